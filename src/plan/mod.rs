@@ -1,0 +1,3 @@
+//! What a study will measure.
+
+pub mod chart;

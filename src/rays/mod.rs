@@ -1,0 +1,1 @@
+//! Rays: generated sets and ray files.

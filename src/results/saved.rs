@@ -1,0 +1,65 @@
+//! Reads a result folder.
+
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+
+use super::manifest::{FORMAT_VERSION, Manifest};
+use super::row::Row;
+use super::table;
+use crate::{Error, Result};
+
+pub(crate) const MANIFEST: &str = "manifest.json";
+pub(crate) const ROWS: &str = "results.csv";
+pub(crate) const SAMPLES: &str = "samples.csv";
+pub(crate) const WORST_RAYS: &str = "worst_rays.csv";
+pub(crate) const DETERMINANTS: &str = "determinants.csv";
+pub(crate) const CHARTS: &str = "charts";
+pub(crate) const IMAGES: &str = "images";
+pub(crate) const REPORT: &str = "report.html";
+
+/// The saved rows of a study, finished or not.
+#[derive(Debug, Clone)]
+pub struct Results {
+    pub(crate) folder: PathBuf,
+    pub(crate) manifest: Manifest,
+    pub(crate) rows: Vec<Row>,
+}
+
+impl Results {
+    /// Opens a result folder of this or any earlier release.
+    pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
+        let folder = folder.as_ref();
+        let manifest = read_manifest(folder)?;
+        Ok(Self { folder: folder.to_owned(), manifest, rows: table::read(&folder.join(ROWS))? })
+    }
+
+    /// One row for each configuration.
+    pub fn rows(&self) -> &[Row] {
+        &self.rows
+    }
+
+    /// The records of one of the tables beside `results.csv`.
+    pub(crate) fn table<T: DeserializeOwned>(&self, name: &str) -> Result<Vec<T>> {
+        table::read(&self.folder.join(name))
+    }
+}
+
+pub(crate) fn read_manifest(folder: &Path) -> Result<Manifest> {
+    let path = folder.join(MANIFEST);
+    let bytes = std::fs::read(&path).map_err(|cause| {
+        Error::in_file(folder, format!("not a result folder: cannot read {MANIFEST}: {cause}"))
+    })?;
+    let manifest: Manifest =
+        serde_json::from_slice(&bytes).map_err(|cause| Error::in_file(&path, cause))?;
+    match manifest.format_version {
+        0 => Err(Error::in_file(&path, "not a raygauge manifest: it has no format_version")),
+        1..=FORMAT_VERSION => Ok(manifest),
+        newer => Err(Error::in_file(
+            &path,
+            format!(
+                "format {newer} is newer than this release's {FORMAT_VERSION}; upgrade raygauge"
+            ),
+        )),
+    }
+}
