@@ -1,5 +1,7 @@
 //! The closed vocabularies that users type and that result files hold.
 
+use std::path::Path;
+
 use crate::error::{Error, unknown_word};
 
 /// Declares an enum whose variants each have one spelling, for parsing and for printing.
@@ -57,6 +59,11 @@ pub(crate) fn look_up<T>(
         known.push(word);
     }
     Err(Error::Input(unknown_word(kind, text, &known)))
+}
+
+/// What rows call a user's file: its name, so that results compare across machines.
+pub(crate) fn file_label(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }
 
 vocabulary! {

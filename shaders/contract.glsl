@@ -1,0 +1,82 @@
+// What the host and every shader agree on. The host sets SHADOW, CULL_BACK, STRICT and the cause
+// codes as constants, and checks these layouts against its own in tests and with the witness.
+
+struct Ray {
+    vec3 origin;
+    float t_min;
+    vec3 direction;
+    float t_max;
+};
+
+struct Hit {
+    uint primitive;
+    float t;
+    float u;
+    float v;
+};
+
+struct Vertex {
+    vec3 position;
+    float spare;
+};
+
+struct Triangle {
+    uvec3 indices;
+    uint material;
+};
+
+struct Sphere {
+    vec3 centre;
+    float radius;
+    uint material;
+};
+
+struct Plane {
+    vec3 point;
+    uint material;
+    vec3 normal;
+};
+
+// What a test computed, as far as it got.
+struct Crossing {
+    float det;
+    float u;
+    float v;
+    float t;
+};
+
+const uint MISS = 0xffffffffu;
+const Hit NO_HIT = Hit(MISS, 0.0, 0.0, 0.0);
+
+layout(std430, set = 0, binding = 0) readonly buffer Rays { Ray rays[]; };
+layout(std430, set = 0, binding = 1) buffer Hits { Hit hits[]; };
+layout(std430, set = 0, binding = 2) writeonly buffer Alarm { uint loops_were_cut; };
+layout(std430, set = 0, binding = 3) readonly buffer Spheres { Sphere spheres[]; };
+layout(std430, set = 0, binding = 4) readonly buffer Planes { Plane planes[]; };
+layout(std430, set = 0, binding = 5) readonly buffer Vertices { Vertex vertices[]; };
+layout(std430, set = 0, binding = 6) readonly buffer Triangles { Triangle triangles[]; };
+layout(std430, set = 0, binding = 7) readonly buffer Normals { vec4 normals[]; };
+layout(std430, set = 0, binding = 8) writeonly buffer Answers { uvec4 answers[]; };
+
+// One dispatch's share of the work.
+layout(push_constant) uniform TraceControl {
+    vec3 frame_centre;    // `screened` works in (x − frame_centre) × frame_scale, within [−1, 1]³
+    float frame_scale;
+    uint first_ray;
+    uint ray_count;
+    uint sphere_count;
+    uint plane_count;
+    uint first_triangle;  // in the bound page
+    uint end_triangle;
+    uint page_primitive;  // the primitive number of the page's triangle 0
+    uint slice_length;    // triangles for each row of workgroups
+    uint resumed_slices;  // so many slices already hold a hit from an earlier dispatch
+    uint has_normals;
+    float epsilon;
+} control;
+
+layout(local_size_x = WORKGROUP_SIZE) in;
+
+vec3 corner(Triangle triangle, int which) {
+    return vertices[triangle.indices[which]].position;
+}

@@ -1,0 +1,48 @@
+// Baldwin and Weber, "Fast Ray-Triangle Intersections by Coordinate Transformation", 2016.
+//
+// Each triangle stores the affine map that takes a point to (u, v, height above its plane).
+//
+// Departures: all twelve coefficients are kept, so that no branch picks an axis, and the height
+// keeps the normal's sign, so that back faces can be culled.
+
+struct Record { vec4 u_row; vec4 v_row; vec4 height_row; };
+struct Setup { vec4 origin; };
+
+Record prepare(vec3 a, vec3 b, vec3 c) {
+    // The map's free direction is the axis along which the normal is largest.
+    vec3 e1 = b - a, e2 = c - a, normal = cross(e1, e2), size = abs(normal);
+    vec3 axis = size.x >= size.y && size.x >= size.z ? vec3(1, 0, 0)
+              : size.y >= size.z ? vec3(0, 1, 0) : vec3(0, 0, 1);
+    float pivot = dot(normal, axis);
+    float inv = pivot == 0.0 ? 0.0 : divide(1.0, pivot);
+    return Record(vec4(cross(e2, axis), dot(cross(c, a), axis)) * inv,
+                  vec4(cross(axis, e1), dot(cross(a, b), axis)) * inv,
+                  vec4(normal, -dot(normal, a)) * abs(inv));
+}
+
+Setup set_up(Ray ray) {
+    return Setup(vec4(ray.origin, 1.0));
+}
+
+// Where the height is zero, and the weights there.
+Crossing transform(Record r, Setup setup, Ray ray) {
+    float descent = -dot(r.height_row.xyz, ray.direction);
+    float t = divide(dot(r.height_row, setup.origin), descent);
+    vec4 point = vec4(ray.origin + ray.direction * t, 1.0);
+    return Crossing(descent, dot(r.u_row, point), dot(r.v_row, point), t);
+}
+
+uint test(Record r, Setup setup, Ray ray, inout Crossing x) {
+    x = transform(r, setup, ray);
+    if (!is_finite(x.det)) return NON_FINITE;
+    if (x.det == 0.0) return DETERMINANT;
+    if (CULL_BACK && x.det < 0.0) return CULLED;
+    if (!is_finite(x.u) || !is_finite(x.v)) return NON_FINITE;
+    if (x.u < 0.0 || x.v < 0.0 || x.u + x.v > 1.0) return EDGE;
+    return check_distance(x.t, ray);
+}
+
+// The test's own u. Where v is not negative and u + v is at most 1, neither is u above 1.
+float pretest(Record r, Setup setup, Ray ray) {
+    return 1.0 - abs(transform(r, setup, ray).u);
+}

@@ -1,0 +1,38 @@
+// The course's test: Möller and Trumbore, "Fast, Minimum Storage Ray/Triangle Intersection", 1997.
+// It solves origin + t d = A + u e1 + v e2 by Cramer's rule.
+//
+// We depart from the course twice, which matters only at epsilon 0 or at overflow: det = 0 is
+// rejected, and so is any value that is not finite.
+
+uint moller_trumbore(vec3 a, vec3 e1, vec3 e2, Ray ray, float epsilon, inout Crossing x) {
+    // 1. The determinant is 2 × area × |d| × cos θ, so this threshold is also a test of size.
+    vec3 p = cross(ray.direction, e2);
+    x.det = dot(e1, p);
+    if (!is_finite(x.det)) return NON_FINITE;
+    if (abs(x.det) < epsilon || x.det == 0.0) return DETERMINANT;
+    if (CULL_BACK && x.det < 0.0) return CULLED;
+
+    // 2. The weight of B.
+    float inv = divide(1.0, x.det);
+    vec3 s = ray.origin - a;
+    x.u = dot(s, p) * inv;
+    if (!is_finite(x.u)) return NON_FINITE;
+    if (x.u < 0.0 || x.u > 1.0) return EDGE;
+
+    // 3. The weight of C. What is left of 1 is the weight of A.
+    vec3 q = cross(s, e1);
+    x.v = dot(ray.direction, q) * inv;
+    if (!is_finite(x.v)) return NON_FINITE;
+    if (x.v < 0.0 || x.u + x.v > 1.0) return EDGE;
+
+    // 4. The distance.
+    x.t = dot(e2, q) * inv;
+    return check_distance(x.t, ray);
+}
+
+// Step 2 without its division. The two roundings in u = (s · p) × (1 / det) are far smaller than
+// 1/64, so where this is negative |u| exceeds 1 or is not finite, and the test above rejects.
+float moller_trumbore_pretest(vec3 a, vec3 e1, vec3 e2, Ray ray) {
+    vec3 p = cross(ray.direction, e2);
+    return abs(dot(e1, p)) * 1.015625 - abs(dot(ray.origin - a, p));
+}

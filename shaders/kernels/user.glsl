@@ -1,0 +1,36 @@
+// Fits a user's `intersect` function into the loops. template.glsl describes what it may use.
+
+#define epsilon control.epsilon
+
+uint named_cause;
+
+bool reject(uint cause) {
+    named_cause = cause;
+    return false;
+}
+
+#include "user's file"
+
+#undef epsilon
+
+struct Record { vec3 a; vec3 b; vec3 c; };
+struct Setup { uint unused; };
+
+Record prepare(vec3 a, vec3 b, vec3 c) {
+    return Record(a, b, c);
+}
+
+Setup set_up(Ray ray) {
+    return Setup(0u);
+}
+
+uint test(Record r, Setup setup, Ray ray, inout Crossing x) {
+    named_cause = UNNAMED;
+    if (intersect(ray, r.a, r.b, r.c, x.t, x.u, x.v)) return ACCEPTED;
+    return named_cause == ACCEPTED ? UNNAMED : named_cause;
+}
+
+// Nothing is known about what the function rejects.
+float pretest(Record r, Setup setup, Ray ray) {
+    return 1.0;
+}

@@ -1,0 +1,29 @@
+//! The twin of `shaders/analytic.glsl`.
+
+use super::twin::{Crossing, Outcome, check_distance, finite, reject_if};
+use crate::ray::Ray;
+use crate::scene::{Plane, Sphere};
+use crate::words::Cause;
+
+pub fn intersect_sphere(sphere: &Sphere, ray: &Ray, x: &mut Crossing) -> Outcome {
+    let to_centre = sphere.centre - ray.origin;
+    let (a, b) = (ray.direction.length_squared(), to_centre.dot(ray.direction));
+    let c = to_centre.length_squared() - sphere.radius * sphere.radius;
+    x.det = b * b - a * c;
+    finite(x.det)?;
+    reject_if(x.det < 0.0, Cause::Edge)?;
+
+    let root = x.det.sqrt();
+    x.t = (b - root) / a;
+    if x.t < ray.t_min {
+        x.t = (b + root) / a;
+    }
+    check_distance(x.t, ray)
+}
+
+pub fn intersect_plane(plane: &Plane, ray: &Ray, x: &mut Crossing) -> Outcome {
+    x.det = plane.normal.dot(ray.direction);
+    reject_if(x.det == 0.0, Cause::Determinant)?;
+    x.t = (plane.point - ray.origin).dot(plane.normal) / x.det;
+    check_distance(x.t, ray)
+}

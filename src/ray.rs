@@ -1,0 +1,105 @@
+//! Rays, and what tracers answer for them. The layouts are those of `shaders/contract.glsl`.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+
+/// The points `origin + t × direction` with `t_min ≤ t ≤ t_max`.
+#[repr(C)]
+#[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
+pub struct Ray {
+    pub(crate) origin: Vec3,
+    pub(crate) t_min: f32,
+    pub(crate) direction: Vec3,
+    pub(crate) t_max: f32,
+}
+
+impl Ray {
+    /// A ray from `t = 0` on, with no upper limit. The direction is not normalised.
+    pub fn new(origin: [f32; 3], direction: [f32; 3]) -> Self {
+        Self { origin: origin.into(), t_min: 0.0, direction: direction.into(), t_max: f32::MAX }
+    }
+
+    /// The same ray within `[t_min, t_max]`. An infinite end becomes the largest f32.
+    #[must_use]
+    pub fn within(self, t_min: f32, t_max: f32) -> Self {
+        let [t_min, t_max] = [t_min, t_max].map(|end| end.clamp(f32::MIN, f32::MAX));
+        Self { t_min, t_max, ..self }
+    }
+
+    /// The point at `t = 0`.
+    pub fn origin(&self) -> [f32; 3] {
+        self.origin.into()
+    }
+
+    /// The step for one unit of `t`, of any length but zero.
+    pub fn direction(&self) -> [f32; 3] {
+        self.direction.into()
+    }
+
+    /// The least `t` that counts.
+    pub fn t_min(&self) -> f32 {
+        self.t_min
+    }
+
+    /// The greatest `t` that counts.
+    pub fn t_max(&self) -> f32 {
+        self.t_max
+    }
+}
+
+/// A tracer's answer for one ray: a primitive and a distance, or a miss.
+#[repr(C)]
+#[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
+pub struct Hit {
+    pub(crate) primitive: u32,
+    pub(crate) t: f32,
+    pub(crate) u: f32,
+    pub(crate) v: f32,
+}
+
+impl Hit {
+    /// The ray hit nothing.
+    pub const MISS: Self = Self { primitive: u32::MAX, t: 0.0, u: 0.0, v: 0.0 };
+
+    /// A hit on `primitive` at `t`, where `u` and `v` weigh a triangle's second and third vertex.
+    pub fn new(primitive: u32, t: f32, u: f32, v: f32) -> Self {
+        Self { primitive, t, u, v }
+    }
+
+    /// The primitive's number: spheres come first, then planes, then triangles.
+    pub fn primitive(&self) -> Option<u32> {
+        self.found().then_some(self.primitive)
+    }
+
+    /// The distance, in lengths of the ray's direction.
+    pub fn t(&self) -> Option<f32> {
+        self.found().then_some(self.t)
+    }
+
+    /// Whether the ray hit something.
+    pub fn found(&self) -> bool {
+        self.primitive != Self::MISS.primitive
+    }
+}
+
+/// Everything that shading needs to know about a ray's closest hit. All zero for a miss.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[non_exhaustive]
+pub struct HitRecord {
+    /// Whether the ray hit something.
+    pub found: bool,
+    /// The distance, in lengths of the ray's direction.
+    pub t: f32,
+    /// `origin + t × direction`.
+    pub position: [f32; 3],
+    /// The geometric normal, of unit length and turned against the ray.
+    pub normal: [f32; 3],
+    /// The interpolated vertex normal, on the side of `normal`. It is `normal` where there is none.
+    pub shading_normal: [f32; 3],
+    /// The weights `(1 − u − v, u, v)` of a triangle's vertices. Zero for a sphere or a plane.
+    pub barycentrics: [f32; 3],
+    /// The primitive's material index.
+    pub material: u32,
+    /// The primitive's number: spheres come first, then planes, then triangles.
+    pub primitive: u32,
+}

@@ -1,0 +1,16 @@
+//! Uniformly distributed lines, which cross each triangle in proportion to its area.
+
+use glam::DVec3;
+
+use super::RaySet;
+
+pub const RANDOM: RaySet = RaySet {
+    name: "random",
+    sampler: |truth, _| {
+        let (centre, radius) = truth.scene().bounding_sphere();
+        Ok(Box::new(move |_, random| {
+            let (from, to) = (random.direction(), random.direction());
+            (centre + from * radius, (to - from).normalize_or(DVec3::Z))
+        }))
+    },
+};

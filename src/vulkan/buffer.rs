@@ -1,0 +1,119 @@
+//! Buffers, and transfers to and from them through host-visible staging.
+
+use std::sync::Arc;
+
+use ash::vk;
+use bytemuck::Pod;
+use gpu_allocator::MemoryLocation;
+use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme};
+
+use super::failed;
+use super::gpu::Gpu;
+use crate::{Error, Result};
+
+/// Transfers go in pieces of this size, each well within the time allowed for a submission.
+const STAGING_BYTES: usize = 16 << 20;
+
+pub struct Buffer {
+    pub handle: vk::Buffer,
+    allocation: Allocation,
+    gpu: Arc<Gpu>,
+}
+
+impl Buffer {
+    pub fn new(gpu: &Arc<Gpu>, bytes: usize, location: MemoryLocation) -> Result<Self> {
+        use vk::BufferUsageFlags as Usage;
+        // Vulkan has no empty buffers, and a binding must hold at least one of its elements.
+        let info = vk::BufferCreateInfo::default()
+            .size(bytes.max(64) as u64)
+            .usage(Usage::STORAGE_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFER_DST);
+        // SAFETY: the device is alive.
+        let handle = unsafe { gpu.device.create_buffer(&info, None) }.map_err(failed("create a buffer"))?;
+        let mut buffer = Self { handle, allocation: Allocation::default(), gpu: gpu.clone() };
+        let request = AllocationCreateDesc {
+            name: "buffer",
+            // SAFETY: the buffer came from this device.
+            requirements: unsafe { gpu.device.get_buffer_memory_requirements(handle) },
+            location,
+            linear: true,
+            allocation_scheme: AllocationScheme::GpuAllocatorManaged,
+        };
+        let allocation = gpu.allocator().as_mut().and_then(|allocator| allocator.allocate(&request).ok());
+        buffer.allocation = allocation.ok_or_else(|| {
+            Error::Failed(format!("the device has no room for {} MiB more", bytes.div_ceil(1 << 20)))
+        })?;
+        // SAFETY: the memory is used only for this binding, and `drop` frees it after the buffer.
+        let memory = unsafe { buffer.allocation.memory() };
+        // SAFETY: the allocation meets the buffer's requirements.
+        unsafe { gpu.device.bind_buffer_memory(handle, memory, buffer.allocation.offset()) }
+            .map_err(failed("bind memory"))?;
+        Ok(buffer)
+    }
+
+    /// The bytes of a host-visible buffer. They are coherent, and no submission is running.
+    pub fn mapped(&mut self) -> Result<&mut [u8]> {
+        self.allocation.mapped_slice_mut().ok_or_else(|| Error::Failed("cannot map device memory".into()))
+    }
+
+    /// Sets the first `bytes`, which must be a multiple of four and not zero, to copies of `word`.
+    pub fn fill(&self, bytes: usize, word: u32) -> Result<()> {
+        // SAFETY: `commands` is being recorded, and callers stay within the buffer.
+        let fill = |commands| unsafe { self.gpu.device.cmd_fill_buffer(commands, self.handle, 0, bytes as u64, word) };
+        self.gpu.submit(fill).map(drop)
+    }
+
+    /// Each submission ends in a barrier, which also lets the first dispatch read an upload.
+    fn copy_to(&self, target: &Self, [from, to]: [usize; 2], bytes: usize) -> Result<()> {
+        let regions = [vk::BufferCopy { src_offset: from as u64, dst_offset: to as u64, size: bytes as u64 }];
+        // SAFETY: `commands` is being recorded, and callers stay within both buffers.
+        let copy = |commands| unsafe { self.gpu.device.cmd_copy_buffer(commands, self.handle, target.handle, &regions) };
+        self.gpu.submit(copy).map(drop)
+    }
+}
+
+impl Drop for Buffer {
+    fn drop(&mut self) {
+        // SAFETY: no submission is running, and the buffer is destroyed once.
+        unsafe { self.gpu.device.destroy_buffer(self.handle, None) };
+        if let Some(allocator) = self.gpu.allocator().as_mut() {
+            // A failure leaves the memory to be freed with the allocator.
+            allocator.free(std::mem::take(&mut self.allocation)).ok();
+        }
+    }
+}
+
+pub struct Staging {
+    outward: Buffer,
+    inward: Buffer,
+}
+
+impl Staging {
+    pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
+        Ok(Self {
+            outward: Buffer::new(gpu, STAGING_BYTES, MemoryLocation::CpuToGpu)?,
+            inward: Buffer::new(gpu, STAGING_BYTES, MemoryLocation::GpuToCpu)?,
+        })
+    }
+
+    /// A device-local buffer that holds `data`.
+    pub fn place<T: Pod>(&mut self, data: &[T]) -> Result<Buffer> {
+        let buffer = Buffer::new(&self.outward.gpu, size_of_val(data), MemoryLocation::GpuOnly)?;
+        self.upload(data, &buffer).map(|()| buffer)
+    }
+
+    pub fn upload<T: Pod>(&mut self, data: &[T], target: &Buffer) -> Result<()> {
+        for (index, piece) in bytemuck::cast_slice(data).chunks(STAGING_BYTES).enumerate() {
+            self.outward.mapped()?[..piece.len()].copy_from_slice(piece);
+            self.outward.copy_to(target, [0, index * STAGING_BYTES], piece.len())?;
+        }
+        Ok(())
+    }
+
+    pub fn download<T: Pod>(&mut self, source: &Buffer, data: &mut [T]) -> Result<()> {
+        for (index, piece) in bytemuck::cast_slice_mut(data).chunks_mut(STAGING_BYTES).enumerate() {
+            source.copy_to(&self.inward, [index * STAGING_BYTES, 0], piece.len())?;
+            piece.copy_from_slice(&self.inward.mapped()?[..piece.len()]);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,216 @@
+//! Loads Vulkan, lists its devices, and collects what the validation layer says.
+
+use std::ffi::{CStr, c_void};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use ash::{ext, khr, vk};
+
+use super::failed;
+use crate::results::manifest::{DeviceLimits, DeviceRecord};
+use crate::{Error, Result};
+
+/// Setting this variable turns validation on, and makes each of its messages an error.
+const VALIDATE: &str = "RAYGAUGE_VALIDATE";
+const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
+/// macOS does not search where the Vulkan SDK and Homebrew put the loader, or MoltenVK itself.
+const MACOS_LOADERS: [&str; 4] = [
+    "/usr/local/lib/libvulkan.1.dylib",
+    "/opt/homebrew/lib/libvulkan.1.dylib",
+    "/usr/local/lib/libMoltenVK.dylib",
+    "/opt/homebrew/lib/libMoltenVK.dylib",
+];
+
+type Messages = Mutex<Vec<String>>;
+
+pub struct Instance {
+    pub handle: ash::Instance,
+    messenger: Option<(ext::debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
+    /// Boxed, since the messenger holds its address.
+    messages: Box<Messages>,
+    /// Keeps the library loaded, so it is dropped last.
+    entry: ash::Entry,
+}
+
+/// A device that can run compute shaders.
+#[derive(Clone)]
+pub struct Adapter {
+    pub(super) instance: Arc<Instance>,
+    pub(super) physical: vk::PhysicalDevice,
+    pub(super) queue_family: u32,
+    pub(super) is_portability_subset: bool,
+    pub(super) limits: DeviceLimits,
+    kind: vk::PhysicalDeviceType,
+    pub record: DeviceRecord,
+}
+
+impl Adapter {
+    pub fn is_software(&self) -> bool {
+        self.kind == vk::PhysicalDeviceType::CPU
+    }
+
+    /// Lower is better for `--device auto`.
+    pub fn rank(&self) -> (bool, bool) {
+        (self.is_software(), self.kind != vk::PhysicalDeviceType::DISCRETE_GPU)
+    }
+}
+
+pub fn adapters() -> Result<Vec<Adapter>> {
+    let instance = Arc::new(Instance::create()?);
+    // SAFETY: the instance is alive.
+    let physicals = unsafe { instance.handle.enumerate_physical_devices() };
+    let physicals = physicals.map_err(failed("list Vulkan devices"))?;
+    Ok(physicals.into_iter().filter_map(|physical| describe(&instance, physical)).collect())
+}
+
+fn describe(instance: &Arc<Instance>, physical: vk::PhysicalDevice) -> Option<Adapter> {
+    let handle = &instance.handle;
+    // SAFETY: `physical` came from this instance, here and in the next four calls.
+    let properties = unsafe { handle.get_physical_device_properties(physical) };
+    // SAFETY: as above.
+    let features = unsafe { handle.get_physical_device_features(physical) };
+    // SAFETY: as above.
+    let families = unsafe { handle.get_physical_device_queue_family_properties(physical) };
+    // SAFETY: as above.
+    let extensions = unsafe { handle.enumerate_device_extension_properties(physical) }.ok()?;
+    let mut driver = vk::PhysicalDeviceDriverProperties::default();
+    if offers(&extensions, khr::driver_properties::NAME) {
+        let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut driver);
+        // SAFETY: as above, and the device offers the chained structure.
+        unsafe { handle.get_physical_device_properties2(physical, &mut chain) };
+    }
+    let (queue_family, family) = (0..)
+        .zip(families)
+        .filter(|(_, family)| family.queue_flags.contains(vk::QueueFlags::COMPUTE))
+        .min_by_key(|(_, family)| family.timestamp_valid_bits == 0)?;
+    let limits = DeviceLimits {
+        storage_buffer_bytes: properties.limits.max_storage_buffer_range.into(),
+        workgroups: properties.limits.max_compute_work_group_count[0],
+        timestamp_bits: family.timestamp_valid_bits,
+        timestamp_period_ns: properties.limits.timestamp_period,
+    };
+    let text = |name: Option<&CStr>| name.unwrap_or_default().to_string_lossy().into_owned();
+    let [name, info] = [driver.driver_name_as_c_str().ok(), driver.driver_info_as_c_str().ok()].map(text);
+    let is_software = properties.device_type == vk::PhysicalDeviceType::CPU;
+    let record = DeviceRecord {
+        name: text(properties.device_name_as_c_str().ok()),
+        kind: if is_software { "software" } else { "gpu" }.into(),
+        driver: match info.as_str() {
+            "" => format!("version {:#x}", properties.driver_version),
+            _ => format!("{name} {info}"),
+        },
+        has_f64: features.shader_float64 == vk::TRUE,
+        limits: Some(limits.clone()),
+        ..DeviceRecord::default()
+    };
+    Some(Adapter {
+        instance: instance.clone(),
+        physical,
+        queue_family,
+        is_portability_subset: offers(&extensions, khr::portability_subset::NAME),
+        limits,
+        kind: properties.device_type,
+        record,
+    })
+}
+
+fn offers(extensions: &[vk::ExtensionProperties], name: &CStr) -> bool {
+    extensions.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name))
+}
+
+fn load() -> Result<ash::Entry> {
+    // SAFETY: loading runs the system's Vulkan loader, which is trusted as any system library is.
+    let mut entry = unsafe { ash::Entry::load() };
+    for path in MACOS_LOADERS.iter().filter(|_| cfg!(target_os = "macos")) {
+        // SAFETY: as above.
+        entry = entry.or_else(|_| unsafe { ash::Entry::load_from(path) });
+    }
+    entry.map_err(|_| Error::Failed("the Vulkan loader is not installed".into()))
+}
+
+unsafe extern "system" fn collect(
+    _: vk::DebugUtilsMessageSeverityFlagsEXT,
+    _: vk::DebugUtilsMessageTypeFlagsEXT,
+    data: *const vk::DebugUtilsMessengerCallbackDataEXT<'_>,
+    messages: *mut c_void,
+) -> vk::Bool32 {
+    // SAFETY: the layer passes valid data, whose message is a C string or null.
+    let text = unsafe { (*data).message_as_c_str() }.unwrap_or_default().to_string_lossy();
+    // SAFETY: this is the address of `Instance::messages`, which outlives the messenger.
+    let messages = unsafe { &*messages.cast::<Messages>() };
+    messages.lock().unwrap_or_else(PoisonError::into_inner).push(text.into_owned());
+    vk::FALSE
+}
+
+impl Instance {
+    fn create() -> Result<Self> {
+        let entry = load()?;
+        let validate = cfg!(test) || std::env::var_os(VALIDATE).is_some();
+        // SAFETY: the library is loaded.
+        let offered = unsafe { entry.enumerate_instance_extension_properties(None) };
+        let offered = offered.map_err(failed("start Vulkan"))?;
+
+        let (mut extensions, mut flags) = (Vec::new(), vk::InstanceCreateFlags::empty());
+        // Without these MoltenVK's devices are not listed.
+        if offers(&offered, khr::portability_enumeration::NAME) {
+            extensions.push(khr::portability_enumeration::NAME.as_ptr());
+            flags = vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR;
+        }
+        let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_1);
+        let mut info = vk::InstanceCreateInfo::default().application_info(&application).flags(flags);
+        let layers = [VALIDATION_LAYER.as_ptr()];
+        let enabled = [vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION];
+        let mut checks = vk::ValidationFeaturesEXT::default().enabled_validation_features(&enabled);
+        if validate {
+            extensions.extend([ext::debug_utils::NAME, ext::validation_features::NAME].map(CStr::as_ptr));
+            info = info.enabled_layer_names(&layers).push_next(&mut checks);
+        }
+        // SAFETY: everything that `info` points to outlives the call.
+        let handle = unsafe { entry.create_instance(&info.enabled_extension_names(&extensions), None) };
+        let doing = if validate { "start Vulkan with its validation layer" } else { "start Vulkan" };
+        let mut instance =
+            Self { handle: handle.map_err(failed(doing))?, messenger: None, messages: Box::default(), entry };
+        if validate {
+            instance.listen()?;
+        }
+        Ok(instance)
+    }
+
+    fn listen(&mut self) -> Result<()> {
+        use vk::{DebugUtilsMessageSeverityFlagsEXT as Severity, DebugUtilsMessageTypeFlagsEXT as Type};
+        let utilities = ext::debug_utils::Instance::new(&self.entry, &self.handle);
+        let info = vk::DebugUtilsMessengerCreateInfoEXT::default()
+            .message_severity(Severity::WARNING | Severity::ERROR)
+            .message_type(Type::VALIDATION | Type::PERFORMANCE)
+            .pfn_user_callback(Some(collect))
+            .user_data(std::ptr::from_ref(&*self.messages).cast_mut().cast());
+        // SAFETY: the extension is enabled, and `drop` destroys the messenger before the messages.
+        let messenger = unsafe { utilities.create_debug_utils_messenger(&info, None) };
+        self.messenger = Some((utilities, messenger.map_err(failed("listen to validation"))?));
+        Ok(())
+    }
+
+    /// Fails if the validation layer has said anything since the last check.
+    pub fn check_messages(&self) -> Result<()> {
+        let messages = std::mem::take(&mut *self.messages.lock().unwrap_or_else(PoisonError::into_inner));
+        if messages.is_empty() {
+            return Ok(());
+        }
+        Err(Error::Failed(format!("Vulkan validation: {}", messages.join("\n"))))
+    }
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        if let Some((utilities, messenger)) = &self.messenger {
+            // SAFETY: it came from this instance, and is destroyed once.
+            unsafe { utilities.destroy_debug_utils_messenger(*messenger, None) };
+        }
+        // SAFETY: every device holds an `Arc` of the instance, so none is left.
+        unsafe { self.handle.destroy_instance(None) };
+        // Leaks and bad destruction order are reported only now.
+        if let Err(late) = self.check_messages() {
+            eprintln!("{late}");
+            assert!(!cfg!(test) || std::thread::panicking(), "{late}");
+        }
+    }
+}
