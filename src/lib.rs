@@ -1,5 +1,6 @@
 //! Measures exhaustive ray tracing.
 
+mod csv_input;
 mod error;
 mod exact;
 mod limits;
@@ -7,6 +8,7 @@ mod mesh;
 mod plan;
 mod rays;
 mod results;
+mod text_input;
 mod typeset;
 mod words;
 

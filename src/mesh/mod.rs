@@ -1,6 +1,21 @@
 //! Triangle meshes in f64, as files and generators give them.
 
+mod builder;
+mod gltf;
+pub mod inspect;
+mod obj;
+mod ply;
+mod polygon;
+mod stl;
+pub mod topology;
+
+use std::path::{Path, PathBuf};
+
 use glam::{DVec3, Vec3};
+
+pub use self::obj::write_obj;
+use crate::text_input::Parsed;
+use crate::{Error, Result};
 
 /// Indexed triangles in their file's order. Every index is in range and every number finite.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -25,4 +40,45 @@ impl Mesh {
             [low.min(position), high.max(position)]
         })
     }
+}
+
+struct Format {
+    extensions: &'static [&'static str],
+    read: fn(&Path) -> Parsed<Mesh>,
+    companions: fn(&Path) -> Parsed<Vec<PathBuf>>,
+}
+
+const FORMATS: &[Format] = &[
+    Format { extensions: &["obj"], read: obj::read, companions: |_| Ok(Vec::new()) },
+    Format { extensions: &["stl"], read: stl::read, companions: |_| Ok(Vec::new()) },
+    Format { extensions: &["ply"], read: ply::read, companions: |_| Ok(Vec::new()) },
+    Format { extensions: &["gltf", "glb"], read: gltf::read, companions: gltf::buffer_files },
+];
+
+fn format_of(path: &Path) -> Parsed<&'static Format> {
+    let extension = path.extension().unwrap_or_default();
+    let matches = |known: &&str| extension.eq_ignore_ascii_case(known);
+    FORMATS.iter().find(|format| format.extensions.iter().any(matches)).ok_or_else(|| {
+        let known: Vec<_> = FORMATS.iter().flat_map(|format| format.extensions).copied().collect();
+        format!("the name of a mesh file must end in one of .{}", known.join(", ."))
+    })
+}
+
+/// Whether the name ends as that of a mesh file does.
+pub fn is_mesh_path(path: &Path) -> bool {
+    format_of(path).is_ok()
+}
+
+/// Reads a mesh with at least one triangle, in the format that its extension names.
+pub fn load(path: &Path) -> Result<Mesh> {
+    format_of(path)
+        .and_then(|format| (format.read)(path))
+        .map_err(|cause| Error::in_file(path, cause))
+}
+
+/// The other files that hold part of this mesh's geometry.
+pub fn companion_files(path: &Path) -> Result<Vec<PathBuf>> {
+    format_of(path)
+        .and_then(|format| (format.companions)(path))
+        .map_err(|cause| Error::in_file(path, cause))
 }

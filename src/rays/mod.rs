@@ -1,1 +1,4 @@
 //! Rays: generated sets and ray files.
+
+pub mod file;
+pub mod hits_file;
