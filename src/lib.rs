@@ -8,6 +8,8 @@ mod mesh;
 mod plan;
 mod rays;
 mod results;
+#[cfg(test)]
+mod test_files;
 mod text_input;
 mod typeset;
 mod words;

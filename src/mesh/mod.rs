@@ -7,6 +7,8 @@ mod obj;
 mod ply;
 mod polygon;
 mod stl;
+#[cfg(test)]
+mod tests;
 pub mod topology;
 
 use std::path::{Path, PathBuf};

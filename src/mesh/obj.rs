@@ -40,6 +40,14 @@ fn continuation(line: &[u8]) -> Option<usize> {
     (!ends_in_path).then_some(start.len())
 }
 
+fn without_comment(line: &[u8]) -> &[u8] {
+    match line.iter().position(|&byte| byte == b'#') {
+        // Old Windows programs print infinity as `1.#INF`, which must not be read as 1.
+        Some(hash) if !line[..hash].ends_with(b"1.") => &line[..hash],
+        _ => line,
+    }
+}
+
 /// The highest index that faces use. It is checked last, as a face may precede its vertices.
 #[derive(Default)]
 struct Highest {
@@ -91,7 +99,7 @@ struct Reader {
 
 impl Reader {
     fn statement(&mut self, line: &[u8], line_number: u64) -> Parsed<()> {
-        let mut words = words(line.split(|&byte| byte == b'#').next().unwrap_or_default());
+        let mut words = words(without_comment(line));
         match words.next().unwrap_or_default() {
             b"v" | b"V" => {
                 self.builder.vertex(vector(&mut words)?, Vec3::ZERO)?;

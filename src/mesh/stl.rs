@@ -29,14 +29,13 @@ pub fn read(path: &Path) -> Parsed<Mesh> {
     let count = u64::from(u32::from_le_bytes(count));
     let needed = HEADER_BYTES as u64 + count * FACET_BYTES as u64;
 
-    // A binary header may start with "solid" too, so the size decides. Where that is wrong, the
-    // count does: four bytes of text spell one that is over the limit.
-    let count_is_text = check_triangle_count(count).is_err();
-    if length == needed && !count_is_text {
+    // A binary header may start with "solid" too, so the size decides.
+    if length == needed {
         return read_binary(body, count);
     }
     read_ascii(path).or_else(|cause| {
-        if count_is_text && header.trim_ascii_start().starts_with(b"solid") {
+        // Any four bytes of text spell a count that is over the limit.
+        if check_triangle_count(count).is_err() && header.trim_ascii_start().starts_with(b"solid") {
             return Err(cause);
         }
         // Some exporters pad the file, by less than a facet.

@@ -1,6 +1,7 @@
 //! Typed views of glTF buffers. The `gltf` crate's own readers panic on malformed ones.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 
 use gltf::json::accessor::{ComponentType, sparse::Sparse};
 use gltf::json::validation::Checked::Valid;
@@ -22,6 +23,7 @@ pub struct Asset<'a> {
 #[derive(Clone, Copy)]
 struct Elements<'a, const N: usize> {
     bytes: &'a [u8],
+    count: usize,
     stride: usize,
     component: ComponentType,
 }
@@ -44,11 +46,27 @@ impl<const N: usize> Elements<'_, N> {
     }
 }
 
+impl Elements<'_, 1> {
+    /// Where `wanted` is among rising values.
+    fn search(&self, wanted: f64) -> Option<usize> {
+        let (mut low, mut high) = (0, self.count);
+        while low < high {
+            let middle = low.midpoint(high);
+            match self.get(middle)[0].total_cmp(&wanted) {
+                Ordering::Less => low = middle + 1,
+                Ordering::Equal => return Some(middle),
+                Ordering::Greater => high = middle,
+            }
+        }
+        None
+    }
+}
+
 pub struct Accessor<'a, const N: usize> {
     pub count: usize,
     dense: Option<Elements<'a, N>>,
     /// The rising indices of the elements that are replaced, and their values.
-    sparse: Option<(Vec<usize>, Elements<'a, N>)>,
+    sparse: Option<(Elements<'a, 1>, Elements<'a, N>)>,
     /// The integer that stands for 1, if the numbers are normalised.
     unit: Option<f64>,
 }
@@ -57,7 +75,7 @@ impl<const N: usize> Accessor<'_, N> {
     /// `index` must be under `count`.
     pub fn get(&self, index: usize) -> [f64; N] {
         let replaced = self.sparse.as_ref().and_then(|(indices, values)| {
-            indices.binary_search(&index).ok().map(|place| values.get(place))
+            indices.search(index as f64).map(|place| values.get(place))
         });
         let numbers = replaced.or_else(|| Some(self.dense?.get(index))).unwrap_or([0.0; N]);
         self.unit.map_or(numbers, |unit| numbers.map(|number| (number / unit).max(-1.0)))
@@ -106,16 +124,15 @@ impl Asset<'_> {
         Sparse { count, indices, values, .. }: &Sparse,
         whole_count: u64,
         component: ComponentType,
-    ) -> Parsed<(Vec<usize>, Elements<'_, N>)> {
+    ) -> Parsed<(Elements<'_, 1>, Elements<'_, N>)> {
         let Valid(index_type) = indices.component_type else {
             return Err("the type of its sparse indices is unknown".into());
         };
         let indices =
             self.elements::<1>(indices.buffer_view, indices.byte_offset.0, count.0, index_type.0)?;
-        let indices: Vec<_> = (0..count.0 as usize).map(|at| indices.get(at)[0] as usize).collect();
-        if !indices.is_sorted_by(|earlier, later| earlier < later)
-            || indices.last().is_some_and(|&last| last as u64 >= whole_count)
-        {
+        let values_and_end =
+            (0..indices.count).map(|at| indices.get(at)[0] as u64).chain([whole_count]);
+        if !values_and_end.is_sorted_by(|earlier, later| earlier < later) {
             return Err(format!("its sparse indices must rise, and stay under {whole_count}"));
         }
         Ok((indices, self.elements(values.buffer_view, values.byte_offset.0, count.0, component)?))
@@ -147,7 +164,7 @@ impl Asset<'_> {
             .map_or(0, |last| last.saturating_mul(stride as u64).saturating_add(size as u64));
         let bytes = part(bytes, offset, length)
             .ok_or_else(|| format!("its {count} elements end beyond buffer view {number}"))?;
-        Ok(Elements { bytes, stride, component })
+        Ok(Elements { bytes, count: count as usize, stride, component })
     }
 }
 

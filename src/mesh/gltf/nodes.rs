@@ -1,5 +1,7 @@
 //! Walks the node tree of a glTF scene, to find where its meshes are placed.
 
+use std::collections::HashSet;
+
 use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4};
 
 use super::accessor::{Accessor, Asset};
@@ -91,8 +93,7 @@ fn roots(document: &Document) -> Parsed<Vec<usize>> {
     if !document.scenes.is_empty() {
         return Ok(entry(&document.scenes, document.scene.unwrap_or(0), "scene")?.nodes.clone());
     }
-    let children: std::collections::HashSet<_> =
-        document.nodes.iter().flat_map(|node| &node.children).collect();
+    let children: HashSet<_> = document.nodes.iter().flat_map(|node| &node.children).collect();
     Ok((0..document.nodes.len()).filter(|node| !children.contains(node)).collect())
 }
 
