@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use csv_core::ReadRecordResult;
 
-use crate::text_input::{Lines, Parsed, parse, quoted};
+use crate::text_input::{Lines, Parsed, parse, quoted, words};
 use crate::{Error, Result};
 
 const DELIMITERS: [u8; 3] = *b",;\t";
@@ -126,7 +126,8 @@ impl Table {
     /// Moves to the next row that is neither empty nor a comment. False at the end of the file.
     pub fn advance(&mut self) -> Result<bool> {
         while self.lines.read(&mut self.line).map_err(|cause| Error::in_file(&self.path, cause))? {
-            if self.line.trim_ascii_start().starts_with(b"#") {
+            // A row that starts with a spreadsheet's `#DIV/0!` is no comment.
+            if words(&self.line).next() == Some(b"#") {
                 continue;
             }
             self.line.push(b'\n');

@@ -93,6 +93,7 @@ fn faults_in_ray_files_are_named_with_their_line() {
         ("1e-30", "-0", "line 3: the direction is zero"),
         ("\n0,0,0", "\r\n\r\n0,nan,0", "line 4: oy `nan` is not finite"),
         ("0.1,", "x,", "line 2: ox `x` is not a number"),
+        ("0.1,", "#DIV/0!,", "line 2: ox `#DIV/0!` is not a number"),
         ("0.1,", ",", "line 2: ox is empty"),
         ("0.1,", "0,1,", "line 2: the row has 9 cells, the header 8"),
         ("0.1,", "\"0,1\",", "must have a point for decimals"),
