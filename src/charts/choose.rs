@@ -1,0 +1,67 @@
+//! Charts for a study that names none.
+
+use super::request::{Kind, Request};
+use crate::results::columns::{
+    ARITHMETIC, CULL, Column, DEVICE, DIRECTION_LENGTH, EPSILON, KERNEL, LOOP, LOSS, OFFSET, QUERY,
+    RAY_COUNT, RAYS, RAYS_PER_SECOND, SCALE, SCENE, SEED, THROUGHPUT, TIME, TIME_WITH_BUILD,
+    TRIANGLES, TRUE_HITS, Value, axes_except, group,
+};
+use crate::results::row::Row;
+use crate::words::Cause;
+
+/// Charts of loss and of speed, against whichever axes vary.
+pub fn choose(all: &[Row]) -> Vec<Request> {
+    let rows: Vec<&Row> = all.iter().filter(|row| row.is_measured()).collect();
+    // An axis that only follows another, as triangles follow the mesh, is not swept.
+    let swept = |axes: &[Column]| -> Vec<Column> {
+        let is_swept = |axis: &Column| {
+            let lines = group(&rows, &axes_except(&[*axis]));
+            lines.iter().any(|line| axis.varies(line))
+        };
+        axes.iter().copied().filter(is_swept).collect()
+    };
+    let sizes = swept(&[TRIANGLES, RAY_COUNT]);
+    let numeric = swept(&[SCALE, EPSILON, OFFSET, DIRECTION_LENGTH, TRIANGLES]);
+    let varying = |axes: &[Column]| axes.iter().copied().find(|axis| axis.varies(&rows));
+    let named = varying(&[KERNEL, SCENE, RAYS, LOOP, DEVICE, ARITHMETIC, QUERY, CULL, RAY_COUNT, SEED]);
+    let has_tracer = rows.iter().any(|row| row.is_external());
+    let named = if has_tracer { DEVICE } else { named.unwrap_or(KERNEL) };
+
+    let chart = |what: &str, kind: Kind, along: &[Column], measure: Column| {
+        let axes: Vec<_> = along.iter().map(|axis| axis.name.replace('_', "-")).collect();
+        Request::new(&format!("{what}-by-{}", axes.join("-and-")), kind, along, measure)
+    };
+    let mut charts: Vec<_> = numeric.iter().map(|&axis| chart("loss", Kind::Lines, &[axis], LOSS)).collect();
+    if let [x, y, ..] = numeric[..] {
+        charts.push(chart("loss", Kind::HeatMap, &[x, y], LOSS));
+    }
+    if numeric.is_empty() {
+        charts.push(chart("loss", Kind::Bars, &[named], LOSS));
+    }
+    let occurs = |cause: &&Cause| rows.iter().any(|row| row.rejected(**cause) > Some(0));
+    if Cause::ALL.iter().filter(occurs).count() > 1 {
+        charts.push(chart("causes", Kind::Causes, &[*numeric.first().unwrap_or(&named)], LOSS));
+    }
+    if numeric == [EPSILON] {
+        charts.push(Request::new("determinants", Kind::Determinants, &[], TRUE_HITS));
+    }
+
+    let lacks_tests = |row: &&Row| row.time_ms.is_some() && THROUGHPUT.value(row) == Value::Missing;
+    let speed = if rows.iter().any(lacks_tests) { RAYS_PER_SECOND } else { THROUGHPUT };
+    for &axis in &sizes {
+        charts.push(chart("throughput", Kind::Lines, &[axis], speed));
+        let mut time = Request { log: Some(true), ..chart("time", Kind::Lines, &[axis], TIME) };
+        if has_tracer {
+            time.beside = Some(TIME_WITH_BUILD);
+            time.title += ", with and without the build";
+        }
+        charts.push(time);
+    }
+    if sizes.is_empty() {
+        charts.push(match numeric.first() {
+            Some(&axis) => chart("throughput", Kind::Lines, &[axis], speed),
+            None => chart("throughput", Kind::Bars, &[named], speed),
+        });
+    }
+    charts
+}

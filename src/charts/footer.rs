@@ -1,0 +1,120 @@
+//! What a reader must know to trust a chart, all of it computed from the rows.
+
+use super::request::Kind;
+use super::selection::{Selection, remark};
+use crate::numbers::{Notation::Typeset, Share, count, counted};
+use crate::results::columns::{
+    AXES, Column, Content, DEVICE, LOSS, RAYS, SCENE, TRACER_AXES, Value, is_usual,
+};
+use crate::results::row::Row;
+use crate::words::Status;
+
+/// More values of an axis than this are given as a range or a count.
+const MOST_LISTED: usize = 3;
+
+/// The notes on reading the chart, if there are any, and then what was measured on what.
+pub fn footer(selection: &Selection) -> Vec<String> {
+    let notes = [bound(selection), intervals(selection), loss(selection), collapsed(selection), left_out(selection)];
+    let notes = notes.into_iter().flatten().collect::<Vec<_>>().join(" ");
+    [notes, setting(selection)].into_iter().filter(|line| !line.is_empty()).collect()
+}
+
+/// The device, scene and rays, and each other axis that the chart does not show.
+fn setting(selection: &Selection) -> String {
+    let Selection { request, rows, facets, series, .. } = selection;
+    let shown = [&request.along[..], facets, series].concat();
+    let is_told = |axis: &Column| match request.kind {
+        Kind::Determinants if *axis != DEVICE && TRACER_AXES.contains(axis) => false,
+        _ if [DEVICE, SCENE, RAYS].contains(axis) => true,
+        _ => (!shown.contains(axis) || !axis.varies(rows)) && !rows.iter().all(|row| is_usual(*axis, row)),
+    };
+    let phrase = |axis: Column| {
+        let mut values = axis.distinct(rows);
+        values.retain(|value| *value != Value::Missing);
+        let write = |value: &Value| selection.write(axis, *value);
+        match &values[..] {
+            [only] => axis.phrase(&write(only)) + remark(axis, *only),
+            few if few.len() <= MOST_LISTED => axis.phrase(&few.iter().map(write).collect::<Vec<_>>().join(", ")),
+            [low @ Value::Number(_), .., high] => axis.phrase(&format!("{} to {}", write(low), write(high))),
+            many => counted(many.len() as u64, if axis == RAYS { "ray set" } else { axis.name }),
+        }
+    };
+    AXES.into_iter().filter(is_told).map(phrase).collect::<Vec<_>>().join(" · ")
+}
+
+/// The weakest of the bounds that "none" stands for.
+fn bound(selection: &Selection) -> Option<String> {
+    let measure = selection.request.measure;
+    let shares = selection.rows.iter().filter_map(|row| measure.share(row));
+    let trials: Vec<u64> = shares.filter(|share| share.events == 0).map(|share| share.trials).collect();
+    let fewest = Share::new(0, *trials.iter().min()?)?;
+    let at_least = if trials.iter().all(|&n| n == fewest.trials) { "" } else { "at least " };
+    Some(format!(
+        "“None” is none in {at_least}{}: under {} at 95% confidence.",
+        counted(fewest.trials, measure.trial()?),
+        Typeset.percent(fewest.interval()[1])
+    ))
+}
+
+fn intervals(selection: &Selection) -> Option<String> {
+    let request = selection.request;
+    let drawn = matches!(request.kind, Kind::Lines | Kind::Scatter | Kind::Bars)
+        && selection.rows.iter().any(|row| request.measure.interval(row).is_some());
+    drawn.then(|| "Whiskers are 95% intervals.".into())
+}
+
+fn shows_speed(selection: &Selection) -> bool {
+    let mut columns = selection.request.along.iter().chain([&selection.request.measure]);
+    columns.any(|column| matches!(column.content, Content::Timed(_) | Content::Speed(_)))
+}
+
+/// Early rejection changes speed, so a speed is shown with its loss.
+fn loss(selection: &Selection) -> Option<String> {
+    if !shows_speed(selection) || selection.request.measure == LOSS {
+        return None;
+    }
+    let shares = selection.rows.iter().filter_map(|row| LOSS.share(row));
+    let worst = shares.max_by(|a, b| a.rate().total_cmp(&b.rate()).then(b.trials.cmp(&a.trials)));
+    Some(match worst {
+        Some(worst) => format!("Largest loss in these rows: {}.", worst.describe("true hit", Typeset)),
+        None => "No ray truly hits anything.".into(),
+    })
+}
+
+/// The truth cannot see what rounding destroyed, so a rate is shown with that.
+fn collapsed(selection: &Selection) -> Option<String> {
+    let request = selection.request;
+    let has_rate = request.along.iter().chain([&request.measure]).any(|column| column.trial().is_some());
+    if !has_rate && !shows_speed(selection) {
+        return None;
+    }
+    let worst = selection.rows.iter().max_by_key(|row| row.collapsed)?;
+    let mark = if request.kind == Kind::Bars && has_rate { "† " } else { "" };
+    Some(match worst.collapsed? {
+        0 => "No triangle collapsed.".into(),
+        most => format!(
+            "{mark}Rounding collapsed up to {} of {}, a loss that no rate includes.",
+            count(most),
+            counted(worst.triangles, "triangle")
+        ),
+    })
+}
+
+fn left_out(selection: &Selection) -> Option<String> {
+    let Selection { request, asked, usable, rows, .. } = selection;
+    let tally = |test: &dyn Fn(&Row) -> bool| asked.iter().filter(|row| test(row)).count();
+    let has_no_rate = |row: &Row| {
+        row.is_measured() && request.measure.trial().is_some() && request.measure.share(row).is_none()
+    };
+    let reasons: Vec<String> = [
+        (tally(&|row| row.status == Status::Failed), "failed"),
+        (tally(&|row| row.status == Status::Unsupported), "unsupported"),
+        (tally(&has_no_rate), "without true hits"),
+        (usable.len() - rows.len(), "for lack of room (see the CSV file)"),
+    ]
+    .into_iter()
+    .filter(|(rows, _)| *rows > 0)
+    .map(|(rows, reason)| format!("{} {reason}", counted(rows as u64, "row")))
+    .collect();
+    (!reasons.is_empty()).then(|| format!("No value shown: {}.", reasons.join(", ")))
+}

@@ -1,0 +1,150 @@
+//! A `[[chart]]` table with its names looked up.
+
+use std::mem::discriminant;
+
+use super::page::Figure;
+use super::selection::Selection;
+use super::theme::Palette;
+use super::{bars, causes, determinants, heat_map, points};
+use crate::plan::chart::ChartSpec;
+use crate::results::columns::{AXES, Column, Content, LOSS, RELATIVE_EPSILON, SWEEP, TRUE_HITS};
+use crate::words::vocabulary;
+use crate::{Error, Result};
+
+vocabulary! {
+    /// The form of a chart.
+    Kind as "chart kind" {
+        /// A quantity against a numeric axis.
+        Lines = "lines",
+        /// A quantity as colour, over two axes.
+        HeatMap = "heat-map",
+        /// Lost hits, stacked by cause, against an axis.
+        Causes = "causes",
+        /// A quantity for each value of an axis.
+        Bars = "bars",
+        /// How the determinants of true hits are distributed.
+        Determinants = "determinants",
+        /// One quantity against another, a point for each row.
+        Scatter = "scatter",
+    }
+}
+
+impl Kind {
+    pub fn draw<'a>(self, selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
+        match self {
+            Self::Lines | Self::Scatter => points::draw(selection, palette),
+            Self::HeatMap => heat_map::draw(selection, palette),
+            Self::Causes => causes::draw(selection, palette),
+            Self::Bars => bars::draw(selection, palette),
+            Self::Determinants => determinants::draw(selection, palette),
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Request {
+    pub name: String,
+    pub title: String,
+    pub kind: Kind,
+    /// The columns that place a row in a panel: none, `x`, or a heat map's `x` and `y`.
+    pub along: Vec<Column>,
+    pub measure: Column,
+    /// A second measure, drawn dashed.
+    pub beside: Option<Column>,
+    pub series: Vec<Column>,
+    pub facets: Vec<Column>,
+    pub sweeps: Vec<String>,
+    pub log: Option<bool>,
+}
+
+const LONGEST_NAME: usize = 100;
+
+impl Request {
+    /// A chart of all rows, with a title made from its columns.
+    pub fn new(name: &str, kind: Kind, along: &[Column], measure: Column) -> Self {
+        let bare = |column: &Column| column.label.split(" (").next().unwrap_or_default();
+        let axes = along.iter().map(bare).collect::<Vec<_>>().join(" and ");
+        let mut title = match kind {
+            Kind::Lines | Kind::Scatter => format!("{} against {axes}", bare(&measure)),
+            Kind::HeatMap | Kind::Bars => format!("{} by {axes}", bare(&measure)),
+            Kind::Causes => format!("causes of lost hits by {axes}"),
+            Kind::Determinants => "determinants of the true hits".into(),
+        };
+        title[..1].make_ascii_uppercase();
+        Self {
+            name: name.into(),
+            title,
+            kind,
+            along: along.into(),
+            measure,
+            beside: None,
+            series: Vec::new(),
+            facets: Vec::new(),
+            sweeps: Vec::new(),
+            log: None,
+        }
+    }
+
+    pub fn read(spec: &ChartSpec) -> Result<Self> {
+        Self::look_up(spec).map_err(|cause| Error::Input(format!("chart `{}`: {cause}", spec.name)))
+    }
+
+    fn look_up(spec: &ChartSpec) -> Result<Self> {
+        let fit_for_file = |letter: char| letter.is_alphanumeric() || "-_".contains(letter);
+        if !(1..=LONGEST_NAME).contains(&spec.name.len()) || !spec.name.chars().all(fit_for_file) {
+            return refuse(format!(
+                "`name` names its files, so it needs 1 to {LONGEST_NAME} letters, digits, `-` or `_`"
+            ));
+        }
+        let kind = if spec.kind.is_empty() { Kind::Lines } else { spec.kind.parse()? };
+        let columns = |names: &[String]| -> Result<Vec<Column>> {
+            names.iter().filter(|name| !name.is_empty()).map(|name| Column::named(name)).collect()
+        };
+        let x = columns(std::slice::from_ref(&spec.x))?;
+        let value = columns(std::slice::from_ref(&spec.value))?;
+        let (along, measure, beside) = match (kind, &x[..], &columns(&spec.y)?[..], &value[..]) {
+            (Kind::Lines | Kind::Bars | Kind::Scatter, &[x], &[y], []) => (vec![x], y, None),
+            (Kind::Lines, &[x], &[y, second], []) => (vec![x], y, Some(second)),
+            (Kind::HeatMap, &[x], &[y], &[] | &[_]) if x != y => {
+                (vec![x, y], value.first().copied().unwrap_or(LOSS), None)
+            }
+            (Kind::Causes, &[x], [], []) => (vec![x], LOSS, None),
+            (Kind::Determinants, [], [], []) => (vec![], TRUE_HITS, None),
+            _ => return refuse(format!("the kind `{kind}` takes {}", columns_taken(kind))),
+        };
+        let (series, facets) = (columns(&spec.series)?, columns(&spec.facets)?);
+
+        let numeric_x = along.iter().filter(|_| matches!(kind, Kind::Lines | Kind::Scatter));
+        let mut numeric = numeric_x.chain([&measure]).chain(&beside);
+        if let Some(column) = numeric.find(|column| matches!(column.content, Content::Name(_))) {
+            let name = column.name;
+            return refuse(format!("`{name}` is not a number; use it as a series, or as the `x` of bars"));
+        }
+        if beside.is_some_and(|second| discriminant(&second.content) != discriminant(&measure.content)) {
+            return refuse("the two `y` columns share an axis, so they need the same unit".into());
+        }
+        let slotted = along.iter().filter(|_| !matches!(kind, Kind::Lines | Kind::Scatter));
+        let is_axis = |column: &Column| AXES.contains(column) || [SWEEP, RELATIVE_EPSILON].contains(column);
+        if let Some(column) = slotted.chain(&series).chain(&facets).find(|column| !is_axis(column)) {
+            return refuse(format!("`{}` is a result, where an axis such as `scale` is needed", column.name));
+        }
+
+        let untitled = Self::new(&spec.name, kind, &along, measure);
+        let title = if spec.title.is_empty() { untitled.title.clone() } else { spec.title.clone() };
+        Ok(Self { title, beside, series, facets, sweeps: spec.sweep.clone(), log: spec.log, ..untitled })
+    }
+}
+
+fn columns_taken(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Lines => "an `x` and one or two `y` columns, and no `value`",
+        Kind::Bars | Kind::Scatter => "an `x` and one `y` column, and no `value`",
+        Kind::HeatMap => "different axes as `x` and `y`, and optionally a `value`",
+        Kind::Causes => "an `x`, and no `y` or `value`",
+        Kind::Determinants => "no `x`, `y` or `value`",
+    }
+}
+
+fn refuse(cause: String) -> Result<Request> {
+    Err(Error::Input(cause))
+}

@@ -1,0 +1,195 @@
+//! Colours, markers and page sizes.
+
+use plotters::style::RGBColor;
+
+use crate::limits::{MAX_IMAGE_SIDE, MAX_PIXELS};
+use crate::words::vocabulary;
+use crate::{Error, Result};
+
+vocabulary! {
+    /// Where a chart will be shown.
+    #[derive(Default)]
+    Theme as "theme" {
+        /// On white, with text for a printed page.
+        #[default]
+        Paper = "paper",
+        /// On white, 16:9, with text for the back of a room.
+        Slides = "slides",
+        /// As `slides`, on a dark ground.
+        Dark = "dark",
+    }
+}
+
+/// How charts look.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Style {
+    pub theme: Theme,
+    /// The PNG's width and height in pixels. Text keeps its proportion to the page.
+    pub size: Option<[u32; 2]>,
+}
+
+const LEAST_SIDE: u32 = 200;
+const MOST_ELONGATION: u32 = 4;
+
+impl Style {
+    pub fn check(&self) -> Result<()> {
+        let Some([width, height]) = self.size else { return Ok(()) };
+        let (short, long) = (width.min(height), width.max(height));
+        let fault = if short < LEAST_SIDE {
+            format!("each side needs at least {LEAST_SIDE} pixels")
+        } else if long > MAX_IMAGE_SIDE || u64::from(width) * u64::from(height) > MAX_PIXELS {
+            format!("the limits are {MAX_IMAGE_SIDE} pixels a side and {MAX_PIXELS} in all")
+        } else if long > MOST_ELONGATION * short {
+            format!("one side may be at most {MOST_ELONGATION} times the other")
+        } else {
+            return Ok(());
+        };
+        Err(Error::Input(format!("cannot draw charts of {width}x{height}: {fault}")))
+    }
+
+    /// The page in points, of which a label is 13 high, and the pixels to a point.
+    pub(super) fn page(&self) -> ([f64; 2], f64) {
+        let (usual, pixels) = match self.theme {
+            Theme::Paper => ([800.0, 520.0], [1600, 1040]),
+            Theme::Slides | Theme::Dark => ([768.0, 432.0], [1920, 1080]),
+        };
+        let pixels = self.size.unwrap_or(pixels).map(f64::from);
+        let zoom = (pixels[0] * pixels[1] / (usual[0] * usual[1])).sqrt();
+        (pixels.map(|side| side / zoom), zoom)
+    }
+}
+
+pub type Colour = RGBColor;
+
+const fn rgb(hex: u32) -> Colour {
+    RGBColor((hex >> 16) as u8, (hex >> 8) as u8, hex as u8)
+}
+
+pub struct Palette {
+    pub ground: Colour,
+    pub ink: Colour,
+    pub muted: Colour,
+    pub grid: Colour,
+    /// Behind zeros, which have no place on a log axis.
+    pub strip: Colour,
+    pub line_width: f64,
+    /// After Okabe and Ito, ordered so that neighbours differ in lightness too.
+    series: [Colour; 7],
+    /// The part of the ramp that stands out from the ground as a line.
+    visible: [f64; 2],
+}
+
+impl Theme {
+    pub(super) fn palette(self) -> Palette {
+        let paper = Palette {
+            ground: rgb(0xffffff),
+            ink: rgb(0x1a1a1a),
+            muted: rgb(0x595959),
+            grid: rgb(0xe2e2e2),
+            strip: rgb(0xf0f0f0),
+            line_width: 1.75,
+            series: [0x005a9c, 0xe69f00, 0x009e73, 0x7a1f00, 0x56b4e9, 0xb8609a, 0x222222].map(rgb),
+            visible: [0.0, 0.85],
+        };
+        match self {
+            Self::Paper => paper,
+            Self::Slides => Palette { line_width: 2.25, ..paper },
+            Self::Dark => Palette {
+                ground: rgb(0x14171c),
+                ink: rgb(0xf2f2f2),
+                muted: rgb(0xb4b9c0),
+                grid: rgb(0x31363e),
+                strip: rgb(0x242830),
+                line_width: 2.25,
+                series: [0x56b4e9, 0xf0e442, 0x009e73, 0xffb07a, 0x4a7fe0, 0xcc79a7, 0xf2f2f2]
+                    .map(rgb),
+                visible: [0.3, 1.0],
+            },
+        }
+    }
+}
+
+impl Palette {
+    /// Seven colours and six markers pair differently for 42 series.
+    pub fn look(&self, place: usize) -> Look {
+        Look {
+            colour: self.series[place % self.series.len()],
+            marker: Marker::CYCLE[place % Marker::CYCLE.len()],
+        }
+    }
+
+    /// For one of `count` series that have an order, which the lightness follows.
+    pub fn ordered_look(&self, place: usize, count: usize) -> Look {
+        let [from, to] = self.visible;
+        let along = place as f64 / (count.max(2) - 1) as f64;
+        Look { colour: ramp(from + (to - from) * along), ..self.look(place) }
+    }
+
+    /// A heat map's colour. More stands out more from the ground.
+    pub fn heat(&self, amount: f64) -> Colour {
+        ramp(if is_dark(self.ground) { 0.1 + 0.9 * amount } else { 1.0 - amount })
+    }
+}
+
+/// Viridis, whose lightness rises steadily from 0 to 1.
+fn ramp(along: f64) -> Colour {
+    const STOPS: [u32; 9] =
+        [0x440154, 0x472d7b, 0x3b528b, 0x2c728e, 0x21918c, 0x28ae80, 0x5ec962, 0xaddc30, 0xfde725];
+    let place = along.clamp(0.0, 1.0) * (STOPS.len() - 1) as f64;
+    let below = (place as usize).min(STOPS.len() - 2);
+    mix(rgb(STOPS[below]), rgb(STOPS[below + 1]), place - below as f64)
+}
+
+pub fn mix(from: Colour, to: Colour, along: f64) -> Colour {
+    let channel = |a: u8, b: u8| (f64::from(a) + (f64::from(b) - f64::from(a)) * along).round() as u8;
+    RGBColor(channel(from.0, to.0), channel(from.1, to.1), channel(from.2, to.2))
+}
+
+fn is_dark(RGBColor(red, green, blue): Colour) -> bool {
+    0.299 * f64::from(red) + 0.587 * f64::from(green) + 0.114 * f64::from(blue) < 135.0
+}
+
+/// Black or white, whichever can be read on `fill`.
+pub fn legible_on(fill: Colour) -> Colour {
+    rgb(if is_dark(fill) { 0xffffff } else { 0x000000 })
+}
+
+/// What tells a series from the others, in colour and without.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Look {
+    pub colour: Colour,
+    pub marker: Marker,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Marker {
+    Circle,
+    Square,
+    Up,
+    Diamond,
+    Down,
+    Star,
+}
+
+impl Marker {
+    const CYCLE: [Self; 6] =
+        [Self::Circle, Self::Square, Self::Up, Self::Diamond, Self::Down, Self::Star];
+
+    /// The corners of a shape that looks as large as the unit circle, which has none.
+    pub fn corners(self) -> Vec<[f64; 2]> {
+        let (radii, first_degrees): (&[f64], f64) = match self {
+            Self::Circle => (&[], 0.0),
+            Self::Square => (&[1.25; 4], 45.0),
+            Self::Up => (&[1.4; 3], -90.0),
+            Self::Diamond => (&[1.3; 4], 0.0),
+            Self::Down => (&[1.4; 3], 90.0),
+            Self::Star => (&[1.6, 0.6, 1.6, 0.6, 1.6, 0.6, 1.6, 0.6], 45.0),
+        };
+        let corner = |(place, radius): (usize, &f64)| {
+            let degrees = first_degrees + 360.0 * place as f64 / radii.len() as f64;
+            let (sine, cosine) = degrees.to_radians().sin_cos();
+            [radius * cosine, radius * sine]
+        };
+        radii.iter().enumerate().map(corner).collect()
+    }
+}
