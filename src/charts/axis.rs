@@ -144,10 +144,14 @@ impl<'a> Axis<'a> {
             &Scale::Log { low, high, .. } => {
                 let decades = low.floor() as i32..=high.ceil() as i32;
                 let powers = low < -3.5 || high > 4.5;
-                let within = decades.clone().flat_map(|n| [1.0, 2.0, 5.0].map(|m| m * power_of_ten(n)));
+                let within =
+                    decades.clone().flat_map(|n| [1.0, 2.0, 5.0].map(|m| m * power_of_ten(n)));
                 let fine = (high - low < 2.0).then(|| self.labelled(within, powers));
                 let every = |step: i32| {
-                    self.labelled(decades.clone().filter(|n| n % step == 0).map(power_of_ten), powers)
+                    self.labelled(
+                        decades.clone().filter(|n| n % step == 0).map(power_of_ten),
+                        powers,
+                    )
                 };
                 fine.into_iter().chain([1, 2, 3, 5, 10, 20, 50, 100, 300].map(every)).collect()
             }
@@ -159,7 +163,9 @@ impl<'a> Axis<'a> {
             let label = match self.column.content {
                 Content::Count(_) if value.fract() != 0.0 => return None,
                 Content::OfTrueHits(_) | Content::OfRays(_) if value > 1.0 => return None,
-                Content::Count(_) | Content::Real(_) | Content::Timed(_) if powers && value != 1.0 => {
+                Content::Count(_) | Content::Real(_) | Content::Timed(_)
+                    if powers && value != 1.0 =>
+                {
                     Typeset.scientific(value, 3)
                 }
                 _ => self.column.write(Value::Number(value), Typeset, 3),

@@ -27,8 +27,10 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     let series_count = selection.series_count() as f64;
     let bar_count = slots.len() as f64 * series_count;
     let thickness = (FILLED / bar_count).min(0.16);
-    let reach: Vec<f64> = extent(measure, &selection.rows).iter().map(|end| end * HEADROOM).collect();
-    let mut figure = Figure::new(selection.labelled(Axis::linear(measure, &reach)), Axis::slots(along, slots));
+    let reach: Vec<f64> =
+        extent(measure, &selection.rows).iter().map(|end| end * HEADROOM).collect();
+    let mut figure =
+        Figure::new(selection.labelled(Axis::linear(measure, &reach)), Axis::slots(along, slots));
     figure.least_panel[1] = (bar_count * (VALUE_SIZE + 1.0) / FILLED).max(80.0);
 
     for (heading, rows) in selection.panels() {
@@ -41,9 +43,11 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
             let length = figure.x.place(measure.value(row)).unwrap_or(0.0);
             let mut end = length;
             if length > 0.0 {
-                let corners = [[0.0, y - 0.46 * thickness], [length.max(0.003), y + 0.46 * thickness]];
+                let corners =
+                    [[0.0, y - 0.46 * thickness], [length.max(0.003), y + 0.46 * thickness]];
                 shapes.push(Shape::Box { corners, colour: look.colour });
-                let ends = measure.interval(row).map(|ends| ends.map(|end| figure.x.place_number(end)));
+                let ends =
+                    measure.interval(row).map(|ends| ends.map(|end| figure.x.place_number(end)));
                 if let Some([Some(low), Some(high)]) = ends {
                     shapes.push(Shape::line([[low, y], [high, y]], palette.ink, 1.0));
                     end = high;

@@ -39,12 +39,16 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
             shapes.extend(is_course(row).then(|| course_line([[x, 0.0], [x, 1.0]], palette)));
             let mut top = 0.0;
             for (place, &cause) in Cause::ALL.iter().enumerate() {
-                let Some(height) = rate(row, cause).and_then(|rate| figure.y.place_number(rate)) else {
+                let Some(height) = rate(row, cause).and_then(|rate| figure.y.place_number(rate))
+                else {
                     continue;
                 };
                 let (bottom, look) = (top, palette.look(place));
                 top += height.max(SLIVER);
-                shapes.push(Shape::Box { corners: [[x - half, bottom], [x + half, top]], colour: look.colour });
+                shapes.push(Shape::Box {
+                    corners: [[x - half, bottom], [x + half, top]],
+                    colour: look.colour,
+                });
                 shapes.extend((height > ROOMY).then(|| emblem([x, (bottom + top) / 2.0], look)));
             }
             shapes.extend((LOSS.number(row) == Some(0.0)).then(|| hollow([x, 0.025])));
@@ -61,7 +65,9 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     }
     let legend = &mut figure.legend;
     legend.extend(rates.contains(&0.0).then(|| Key::new([hollow([0.0; 2])], "none")));
-    legend.extend(any(&Row::has_collapsed).then(|| Key::new([ring([0.0; 2])], "triangles collapsed")));
+    legend.extend(
+        any(&Row::has_collapsed).then(|| Key::new([ring([0.0; 2])], "triangles collapsed")),
+    );
     legend.extend(any(&is_course).then(|| course_key(palette)));
     figure
 }

@@ -23,7 +23,8 @@ pub fn choose(all: &[Row]) -> Vec<Request> {
     let sizes = swept(&[TRIANGLES, RAY_COUNT]);
     let numeric = swept(&[SCALE, EPSILON, OFFSET, DIRECTION_LENGTH, TRIANGLES]);
     let varying = |axes: &[Column]| axes.iter().copied().find(|axis| axis.varies(&rows));
-    let named = varying(&[KERNEL, SCENE, RAYS, LOOP, DEVICE, ARITHMETIC, QUERY, CULL, RAY_COUNT, SEED]);
+    let named =
+        varying(&[KERNEL, SCENE, RAYS, LOOP, DEVICE, ARITHMETIC, QUERY, CULL, RAY_COUNT, SEED]);
     let has_tracer = rows.iter().any(|row| row.is_external());
     let named = if has_tracer { DEVICE } else { named.unwrap_or(KERNEL) };
 
@@ -31,7 +32,8 @@ pub fn choose(all: &[Row]) -> Vec<Request> {
         let axes: Vec<_> = along.iter().map(|axis| axis.name.replace('_', "-")).collect();
         Request::new(&format!("{what}-by-{}", axes.join("-and-")), kind, along, measure)
     };
-    let mut charts: Vec<_> = numeric.iter().map(|&axis| chart("loss", Kind::Lines, &[axis], LOSS)).collect();
+    let mut charts: Vec<_> =
+        numeric.iter().map(|&axis| chart("loss", Kind::Lines, &[axis], LOSS)).collect();
     if let [x, y, ..] = numeric[..] {
         charts.push(chart("loss", Kind::HeatMap, &[x, y], LOSS));
     }

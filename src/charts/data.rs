@@ -3,7 +3,8 @@
 use super::request::Kind;
 use super::selection::Selection;
 use crate::results::columns::{
-    AXES, COLLAPSED, Column, Content, LOSS, PREDICTED_LOSS, TRACER_AXES, TRUE_HITS, Value, axes_except,
+    AXES, COLLAPSED, Column, Content, LOSS, PREDICTED_LOSS, TRACER_AXES, TRUE_HITS, Value,
+    axes_except,
 };
 use crate::results::row::Row;
 use crate::results::table::{encode, text_cell};
@@ -53,7 +54,8 @@ fn bins(selection: &Selection) -> Vec<Vec<Cell>> {
     let mut lines = Vec::new();
     for row in &selection.usable {
         for bin in selection.histograms.get(&row.row).into_iter().flatten() {
-            let mut cells: Vec<Cell> = axes_except(&TRACER_AXES).iter().map(|&axis| cell(axis, row)).collect();
+            let mut cells: Vec<Cell> =
+                axes_except(&TRACER_AXES).iter().map(|&axis| cell(axis, row)).collect();
             cells.push(("log10_low".into(), bin.log10_low.to_string()));
             cells.push(("log10_high".into(), bin.log10_high.to_string()));
             cells.push(("true_hits".into(), bin.true_hits.to_string()));

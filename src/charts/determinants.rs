@@ -16,8 +16,12 @@ const MOST_THRESHOLDS: usize = 3;
 pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     let all = || selection.rows.iter().filter_map(|row| selection.histograms.get(&row.row));
     // Only these kernels compare epsilon with the determinant itself.
-    let plain: Vec<_> =
-        selection.asked.iter().copied().filter(|row| ["lesson", "lesson-f64"].contains(&&*row.kernel)).collect();
+    let plain: Vec<_> = selection
+        .asked
+        .iter()
+        .copied()
+        .filter(|row| ["lesson", "lesson-f64"].contains(&&*row.kernel))
+        .collect();
     let mut thresholds: Vec<f64> = (EPSILON.distinct(&plain).into_iter().filter_map(Value::number))
         .filter(|&epsilon| epsilon > 0.0 && !is_course_epsilon(epsilon))
         .collect();
@@ -25,7 +29,8 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
         thresholds.clear();
     }
 
-    let edges = all().flatten().flat_map(|bin| [bin.log10_low, bin.log10_high]).map(|log| 10_f64.powf(log));
+    let edges =
+        all().flatten().flat_map(|bin| [bin.log10_low, bin.log10_high]).map(|log| 10_f64.powf(log));
     let reach: Vec<f64> = edges.chain(thresholds.iter().copied()).chain([COURSE_EPSILON]).collect();
     let heights: Vec<f64> = all().flat_map(|bins| shares(bins)).collect();
     let mut figure = Figure::new(
@@ -36,16 +41,24 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     let upright = |value: f64| figure.x.place_number(value).map(|x| [[x, 0.0], [x, 1.0]]);
     let threshold_line = |ends: [Point; 2]| Shape::dashes(ends, palette.ink, 1.0);
     for (heading, rows) in selection.panels() {
-        let mut shapes = Vec::from_iter(upright(COURSE_EPSILON).map(|ends| course_line(ends, palette)));
-        shapes.extend(thresholds.iter().filter_map(|&epsilon| upright(epsilon)).map(threshold_line));
+        let mut shapes =
+            Vec::from_iter(upright(COURSE_EPSILON).map(|ends| course_line(ends, palette)));
+        shapes
+            .extend(thresholds.iter().filter_map(|&epsilon| upright(epsilon)).map(threshold_line));
         for row in rows {
             let Some(bins) = selection.histograms.get(&row.row) else { continue };
             let look = selection.look(selection.series_of(row), palette);
             let steps = outline(bins, &figure.x, &figure.y);
-            let peak = steps.windows(2).max_by(|a, b| (a[0][1] + a[1][1]).total_cmp(&(b[0][1] + b[1][1])));
+            let peak =
+                steps.windows(2).max_by(|a, b| (a[0][1] + a[1][1]).total_cmp(&(b[0][1] + b[1][1])));
             let at = peak.map(|step| [(step[0][0] + step[1][0]) / 2.0, step[0][1]]);
             shapes.push(Shape::line(steps, look.colour, palette.line_width));
-            shapes.extend(at.map(|at| Shape::Marker { at, look, radius: MARKER_RADIUS, inside: None }));
+            shapes.extend(at.map(|at| Shape::Marker {
+                at,
+                look,
+                radius: MARKER_RADIUS,
+                inside: None,
+            }));
         }
         figure.panels.push((heading, shapes));
     }
@@ -56,7 +69,8 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     });
     figure.legend.push(course_key(palette));
     if !thresholds.is_empty() {
-        let values: Vec<_> = thresholds.iter().map(|&n| selection.write(EPSILON, Value::Number(n))).collect();
+        let values: Vec<_> =
+            thresholds.iter().map(|&n| selection.write(EPSILON, Value::Number(n))).collect();
         let sample = threshold_line([[0.0, -8.0], [0.0, 8.0]]);
         figure.legend.push(Key::new([sample], EPSILON.phrase(&values.join(", "))));
     }
@@ -73,7 +87,9 @@ fn outline(bins: &[DeterminantBin], x: &Axis, y: &Axis) -> Vec<Point> {
     let mut steps: Vec<Point> = Vec::new();
     for (bin, share) in bins.iter().zip(shares(bins)) {
         let ends = [bin.log10_low, bin.log10_high].map(|log| x.place_number(10_f64.powf(log)));
-        let ([Some(left), Some(right)], Some(top)) = (ends, y.place_number(share)) else { continue };
+        let ([Some(left), Some(right)], Some(top)) = (ends, y.place_number(share)) else {
+            continue;
+        };
         if steps.pop_if(|last| *last == [left, 0.0]).is_none() {
             steps.push([left, 0.0]);
         }

@@ -13,7 +13,9 @@ impl Chart {
         let pixels = typeset::rasterise(&tree, self.pixels[0] as f32 / tree.size().width())?;
         let png = compact_png(pixels.data(), [pixels.width(), pixels.height()])
             .map_err(|cause| Error::Failed(format!("cannot make {}.png: {cause}", self.name)))?;
-        for (extension, bytes) in [("svg", self.svg.as_bytes()), ("png", &png), ("pdf", &pdf), ("csv", &self.csv)] {
+        for (extension, bytes) in
+            [("svg", self.svg.as_bytes()), ("png", &png), ("pdf", &pdf), ("csv", &self.csv)]
+        {
             let path = folder.join(format!("{}.{extension}", self.name));
             std::fs::write(&path, bytes).map_err(Error::writing(&path))?;
         }
@@ -22,8 +24,12 @@ impl Chart {
 }
 
 /// Flat colours pack best unfiltered and without alpha.
-fn compact_png(rgba: &[u8], [width, height]: [u32; 2]) -> std::result::Result<Vec<u8>, png::EncodingError> {
-    let rgb: Vec<u8> = rgba.chunks_exact(4).flat_map(|pixel| [pixel[0], pixel[1], pixel[2]]).collect();
+fn compact_png(
+    rgba: &[u8],
+    [width, height]: [u32; 2],
+) -> std::result::Result<Vec<u8>, png::EncodingError> {
+    let rgb: Vec<u8> =
+        rgba.chunks_exact(4).flat_map(|pixel| [pixel[0], pixel[1], pixel[2]]).collect();
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, width, height);
     encoder.set_color(png::ColorType::Rgb);

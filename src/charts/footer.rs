@@ -14,7 +14,13 @@ const MOST_LISTED: usize = 3;
 
 /// The notes on reading the chart, if there are any, and then what was measured on what.
 pub fn footer(selection: &Selection) -> Vec<String> {
-    let notes = [bound(selection), intervals(selection), loss(selection), collapsed(selection), left_out(selection)];
+    let notes = [
+        bound(selection),
+        intervals(selection),
+        loss(selection),
+        collapsed(selection),
+        left_out(selection),
+    ];
     let notes = notes.into_iter().flatten().collect::<Vec<_>>().join(" ");
     [notes, setting(selection)].into_iter().filter(|line| !line.is_empty()).collect()
 }
@@ -26,7 +32,10 @@ fn setting(selection: &Selection) -> String {
     let is_told = |axis: &Column| match request.kind {
         Kind::Determinants if *axis != DEVICE && TRACER_AXES.contains(axis) => false,
         _ if [DEVICE, SCENE, RAYS].contains(axis) => true,
-        _ => (!shown.contains(axis) || !axis.varies(rows)) && !rows.iter().all(|row| is_usual(*axis, row)),
+        _ => {
+            (!shown.contains(axis) || !axis.varies(rows))
+                && !rows.iter().all(|row| is_usual(*axis, row))
+        }
     };
     let phrase = |axis: Column| {
         let mut values = axis.distinct(rows);
@@ -34,8 +43,12 @@ fn setting(selection: &Selection) -> String {
         let write = |value: &Value| selection.write(axis, *value);
         match &values[..] {
             [only] => axis.phrase(&write(only)) + remark(axis, *only),
-            few if few.len() <= MOST_LISTED => axis.phrase(&few.iter().map(write).collect::<Vec<_>>().join(", ")),
-            [low @ Value::Number(_), .., high] => axis.phrase(&format!("{} to {}", write(low), write(high))),
+            few if few.len() <= MOST_LISTED => {
+                axis.phrase(&few.iter().map(write).collect::<Vec<_>>().join(", "))
+            }
+            [low @ Value::Number(_), .., high] => {
+                axis.phrase(&format!("{} to {}", write(low), write(high)))
+            }
             many => counted(many.len() as u64, if axis == RAYS { "ray set" } else { axis.name }),
         }
     };
@@ -46,7 +59,8 @@ fn setting(selection: &Selection) -> String {
 fn bound(selection: &Selection) -> Option<String> {
     let measure = selection.request.measure;
     let shares = selection.rows.iter().filter_map(|row| measure.share(row));
-    let trials: Vec<u64> = shares.filter(|share| share.events == 0).map(|share| share.trials).collect();
+    let trials: Vec<u64> =
+        shares.filter(|share| share.events == 0).map(|share| share.trials).collect();
     let fewest = Share::new(0, *trials.iter().min()?)?;
     let at_least = if trials.iter().all(|&n| n == fewest.trials) { "" } else { "at least " };
     Some(format!(
@@ -76,7 +90,9 @@ fn loss(selection: &Selection) -> Option<String> {
     let shares = selection.rows.iter().filter_map(|row| LOSS.share(row));
     let worst = shares.max_by(|a, b| a.rate().total_cmp(&b.rate()).then(b.trials.cmp(&a.trials)));
     Some(match worst {
-        Some(worst) => format!("Largest loss in these rows: {}.", worst.describe("true hit", Typeset)),
+        Some(worst) => {
+            format!("Largest loss in these rows: {}.", worst.describe("true hit", Typeset))
+        }
         None => "No ray truly hits anything.".into(),
     })
 }
@@ -84,7 +100,8 @@ fn loss(selection: &Selection) -> Option<String> {
 /// The truth cannot see what rounding destroyed, so a rate is shown with that.
 fn collapsed(selection: &Selection) -> Option<String> {
     let request = selection.request;
-    let has_rate = request.along.iter().chain([&request.measure]).any(|column| column.trial().is_some());
+    let has_rate =
+        request.along.iter().chain([&request.measure]).any(|column| column.trial().is_some());
     if !has_rate && !shows_speed(selection) {
         return None;
     }
@@ -104,7 +121,9 @@ fn left_out(selection: &Selection) -> Option<String> {
     let Selection { request, asked, usable, rows, .. } = selection;
     let tally = |test: &dyn Fn(&Row) -> bool| asked.iter().filter(|row| test(row)).count();
     let has_no_rate = |row: &Row| {
-        row.is_measured() && request.measure.trial().is_some() && request.measure.share(row).is_none()
+        row.is_measured()
+            && request.measure.trial().is_some()
+            && request.measure.share(row).is_none()
     };
     let reasons: Vec<String> = [
         (tally(&|row| row.status == Status::Failed), "failed"),

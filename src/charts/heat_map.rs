@@ -26,7 +26,8 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     };
     let course = along.iter().position(|&column| column == EPSILON).and_then(|side| {
         let values = EPSILON.distinct(&selection.rows);
-        let value = values.into_iter().find(|value| value.number().is_some_and(is_course_epsilon))?;
+        let value =
+            values.into_iter().find(|value| value.number().is_some_and(is_course_epsilon))?;
         let middle = axes[side].place(value)?;
         let mut corners = [[0.0; 2], [1.0; 2]];
         (corners[0][side], corners[1][side]) = (middle - half[side], middle + half[side]);
@@ -37,7 +38,8 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     for (heading, rows) in selection.panels() {
         let mut shapes = Vec::new();
         for row in rows {
-            let [Some(x), Some(y)] = [0, 1].map(|side| axes[side].place(along[side].value(row))) else {
+            let [Some(x), Some(y)] = [0, 1].map(|side| axes[side].place(along[side].value(row)))
+            else {
                 continue;
             };
             let corners = [-0.96, 0.96].map(|reach| [x + reach * half[0], y + reach * half[1]]);
@@ -70,7 +72,8 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
         legend.push(Key::new(outline([[-9.0, -5.0], [9.0, 5.0]], palette), label));
     }
     let [x, y] = axes;
-    let least_panel = [(counts[0] * 7.0).clamp(190.0, 600.0), (counts[1] * 7.0).clamp(150.0, 400.0)];
+    let least_panel =
+        [(counts[0] * 7.0).clamp(190.0, 600.0), (counts[1] * 7.0).clamp(150.0, 400.0)];
     let colour_bar = (!amounts.is_empty()).then_some(colours);
     Figure { x, y, panels, legend, colour_bar, least_panel }
 }

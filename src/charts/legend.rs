@@ -38,7 +38,13 @@ pub fn emblem(at: Point, look: Look) -> Shape {
 }
 
 /// Draws the keys from `corner` on, in lines no wider than `room`, and returns their height.
-pub fn draw(keys: &[Key], corner: Point, room: f64, palette: &Palette, shapes: &mut Vec<Shape>) -> f64 {
+pub fn draw(
+    keys: &[Key],
+    corner: Point,
+    room: f64,
+    palette: &Palette,
+    shapes: &mut Vec<Shape>,
+) -> f64 {
     let [mut x, mut y] = [0.0; 2];
     for key in keys {
         let indent = if key.sample.is_empty() { 0.0 } else { SAMPLE + 5.0 };

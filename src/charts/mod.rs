@@ -59,7 +59,9 @@ pub fn draw(results: &[Results], style: &Style) -> Result<Vec<Chart>> {
     for folder in results {
         for spec in &folder.manifest.charts {
             let request = Request::read(spec);
-            requests.push(request.map_err(|cause| Error::in_file(&folder.folder.join(MANIFEST), cause))?);
+            requests.push(
+                request.map_err(|cause| Error::in_file(&folder.folder.join(MANIFEST), cause))?,
+            );
         }
     }
     if results.iter().any(|folder| folder.manifest.charts.is_empty()) {
@@ -71,7 +73,9 @@ pub fn draw(results: &[Results], style: &Style) -> Result<Vec<Chart>> {
     let mut charts: Vec<Chart> = Vec::new();
     for (place, request) in requests.iter().enumerate() {
         let selection = Selection::new(request, &rows, &histograms);
-        let Some(selection) = selection.filter(|_| !requests[..place].contains(request)) else { continue };
+        let Some(selection) = selection.filter(|_| !requests[..place].contains(request)) else {
+            continue;
+        };
         // Some file systems do not tell letter cases apart.
         let mut name = request.name.clone();
         while charts.iter().any(|chart| chart.name.to_lowercase() == name.to_lowercase()) {
@@ -81,7 +85,11 @@ pub fn draw(results: &[Results], style: &Style) -> Result<Vec<Chart>> {
         charts.push(Chart {
             title: request.title.clone(),
             caption: footer.join(" "),
-            svg: shapes::to_svg(&page.shapes, page.size, page.pixels.map(|side| f64::from(side) / 2.0))?,
+            svg: shapes::to_svg(
+                &page.shapes,
+                page.size,
+                page.pixels.map(|side| f64::from(side) / 2.0),
+            )?,
             csv: data::csv(&selection).map_err(Error::writing(name.as_ref()))?,
             pixels: page.pixels,
             name,
@@ -107,7 +115,8 @@ fn histograms(results: &[Results]) -> Result<Histograms> {
             continue;
         }
         for bin in folder.table::<DeterminantBin>(DETERMINANTS)? {
-            let drawable = bin.true_hits > 0 && bin.log10_low.abs() < 300.0 && bin.log10_high.abs() < 300.0;
+            let drawable =
+                bin.true_hits > 0 && bin.log10_low.abs() < 300.0 && bin.log10_high.abs() < 300.0;
             if let Some(&number) = numbers.get(&bin.row).filter(|_| drawable) {
                 histograms.entry(number).or_default().push(bin);
             }

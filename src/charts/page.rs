@@ -74,10 +74,22 @@ impl Sheet<'_> {
 
         let mut top = MARGIN;
         for line in wrap(title, TITLE, room) {
-            self.shapes.push(Shape::text([MARGIN, top + TITLE / 2.0], &line, TITLE, ink, Align::Start));
+            self.shapes.push(Shape::text(
+                [MARGIN, top + TITLE / 2.0],
+                &line,
+                TITLE,
+                ink,
+                Align::Start,
+            ));
             top += TITLE * LEADING;
         }
-        top += legend::draw(&self.figure.legend, [MARGIN, top + 2.0], room, self.palette, &mut self.shapes);
+        top += legend::draw(
+            &self.figure.legend,
+            [MARGIN, top + 2.0],
+            room,
+            self.palette,
+            &mut self.shapes,
+        );
 
         let mut bottom = height - MARGIN / 2.0;
         for line in footer.iter().flat_map(|text| wrap(text, FOOTER, room)).rev() {
@@ -132,13 +144,25 @@ impl Sheet<'_> {
                 self.label([x, y + 14.0], label, SMALL, name_room, Align::Middle);
             }
             for (along, label) in y_ticks.iter().filter(|_| column == 0) {
-                self.label([x0 - 6.0, to_page([0.0, *along])[1]], label, SMALL, name_room, Align::End);
+                self.label(
+                    [x0 - 6.0, to_page([0.0, *along])[1]],
+                    label,
+                    SMALL,
+                    name_room,
+                    Align::End,
+                );
             }
         }
 
         let (high, low) = (top + heading, top + down - below);
         let middle = [start + (across - GAP) / 2.0, (high + low) / 2.0];
-        self.label([middle[0], bottom - LABEL * 0.7], &figure.x.label, LABEL, across, Align::Middle);
+        self.label(
+            [middle[0], bottom - LABEL * 0.7],
+            &figure.x.label,
+            LABEL,
+            across,
+            Align::Middle,
+        );
         self.label([left + LABEL / 2.0, middle[1]], &figure.y.label, LABEL, down, Align::Upright);
         if let Some(axis) = &figure.colour_bar {
             self.colour_bar(axis, right, [high, low]);
@@ -150,13 +174,17 @@ impl Sheet<'_> {
     fn backdrop(&self, x_ticks: &[Tick], y_ticks: &[Tick]) -> Vec<Shape> {
         let Palette { grid, strip, muted, .. } = *self.palette;
         let mut shapes = Vec::new();
-        for (axis, ticks, turned) in [(&self.figure.x, x_ticks, false), (&self.figure.y, y_ticks, true)] {
+        for (axis, ticks, turned) in
+            [(&self.figure.x, x_ticks, false), (&self.figure.y, y_ticks, true)]
+        {
             let across = |from: f64, to: f64| match turned {
                 true => [[0.0, from], [1.0, to]],
                 false => [[from, 0.0], [to, 1.0]],
             };
             if axis.slot_count().is_none() {
-                shapes.extend(ticks.iter().map(|tick| Shape::line(across(tick.0, tick.0), grid, 0.75)));
+                shapes.extend(
+                    ticks.iter().map(|tick| Shape::line(across(tick.0, tick.0), grid, 0.75)),
+                );
             }
             if axis.has_zero_strip() {
                 shapes.push(Shape::Box { corners: across(0.0, ZERO_STRIP), colour: strip });
@@ -184,6 +212,12 @@ impl Sheet<'_> {
     }
 
     fn label(&mut self, at: Point, text: &str, size: f64, room: f64, align: Align) {
-        self.shapes.push(Shape::text(at, &shorten(text, size, room), size, self.palette.ink, align));
+        self.shapes.push(Shape::text(
+            at,
+            &shorten(text, size, room),
+            size,
+            self.palette.ink,
+            align,
+        ));
     }
 }

@@ -9,7 +9,8 @@ use super::shapes::{Point, Shape};
 use super::theme::{Look, Palette, mix};
 use crate::numbers::Notation::Typeset;
 use crate::results::columns::{
-    AXES, COURSE_EPSILON, Column, EPSILON, LOSS, PREDICTED_LOSS, SEED, TIME_WITH_BUILD, Value, group,
+    AXES, COURSE_EPSILON, Column, EPSILON, LOSS, PREDICTED_LOSS, SEED, TIME_WITH_BUILD, Value,
+    group,
 };
 use crate::results::row::Row;
 
@@ -30,12 +31,17 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     let mut figure = Figure::new(horizontal_axis(selection), y);
 
     let plot = Plot { selection, palette, x: &figure.x, y: &figure.y, dashed };
-    let course = (request.along == [EPSILON]).then(|| plot.x.place_number(COURSE_EPSILON)).flatten();
+    let course =
+        (request.along == [EPSILON]).then(|| plot.x.place_number(COURSE_EPSILON)).flatten();
     for (heading, rows) in selection.panels() {
         let mut layers = Layers::default();
         layers.under.extend(course.map(|x| course_line([[x, 0.0], [x, 1.0]], palette)));
-        group(&rows, &selection.series).into_iter().for_each(|series| plot.series(series, &mut layers));
-        figure.panels.push((heading, [layers.under, layers.lines, layers.dashes, layers.markers].concat()));
+        group(&rows, &selection.series)
+            .into_iter()
+            .for_each(|series| plot.series(series, &mut layers));
+        figure
+            .panels
+            .push((heading, [layers.under, layers.lines, layers.dashes, layers.markers].concat()));
     }
     figure.legend = plot.legend();
     figure.legend.extend(course.map(|_| course_key(palette)));
@@ -63,7 +69,10 @@ fn horizontal_axis<'a>(selection: &Selection<'a>) -> Axis<'a> {
     let fits_log = |row: &&Row| column.number(row).is_some_and(|value| value >= 0.0);
     if selection.request.kind == Kind::Scatter && !AXES.contains(&column) {
         selection.labelled(Axis::measure(column, &values, None))
-    } else if column != SEED && selection.rows.iter().all(fits_log) && values.iter().any(|&value| value > 0.0) {
+    } else if column != SEED
+        && selection.rows.iter().all(fits_log)
+        && values.iter().any(|&value| value > 0.0)
+    {
         selection.labelled(Axis::log(column, &values))
     } else {
         Axis::slots(column, selection.slots(column))
@@ -111,19 +120,28 @@ impl Plot<'_> {
                     layers.under.push(Shape::line([from, to], faint, 0.75));
                 }
             }
-            layers.lines.extend(self.runs(&path).map(|run| Shape::line(run, look.colour, self.palette.line_width)));
+            layers.lines.extend(
+                self.runs(&path).map(|run| Shape::line(run, look.colour, self.palette.line_width)),
+            );
         }
         if let Some(column) = self.dashed {
             let path: Vec<_> = rows.iter().map(|row| point(row, column)).collect();
             layers.dashes.extend(self.runs(&path).map(|run| self.dashes(run, look)));
             let dots = path.iter().flatten().filter(|_| request.beside.is_some());
-            layers.dashes.extend(dots.map(|&at| Shape::Marker { at, look, radius: 2.2, inside: None }));
+            layers.dashes.extend(dots.map(|&at| Shape::Marker {
+                at,
+                look,
+                radius: 2.2,
+                inside: None,
+            }));
         }
 
         for row in rows {
             let Some(at) = point(row, measure) else {
                 let x = self.x.place(along.value(row));
-                layers.markers.extend(x.map(|x| Shape::Ring { at: [x, 1.0], colour: self.palette.ink }));
+                layers
+                    .markers
+                    .extend(x.map(|x| Shape::Ring { at: [x, 1.0], colour: self.palette.ink }));
                 continue;
             };
             let none = measure.value(row) == Value::Number(0.0);
@@ -135,7 +153,11 @@ impl Plot<'_> {
                 let (low, colour) = if none { (at[1], faint) } else { (low, look.colour) };
                 layers.under.push(Shape::line([[at[0], low], [at[0], high]], colour, 1.0));
                 if none {
-                    layers.under.push(Shape::line([[at[0] - 0.006, high], [at[0] + 0.006, high]], colour, 1.0));
+                    layers.under.push(Shape::line(
+                        [[at[0] - 0.006, high], [at[0] + 0.006, high]],
+                        colour,
+                        1.0,
+                    ));
                 }
             }
             if let Some([low, high]) = ends(self.x, along) {
@@ -150,7 +172,11 @@ impl Plot<'_> {
     }
 
     fn radius(&self) -> f64 {
-        if self.selection.request.kind == Kind::Scatter { 1.4 * MARKER_RADIUS } else { MARKER_RADIUS }
+        if self.selection.request.kind == Kind::Scatter {
+            1.4 * MARKER_RADIUS
+        } else {
+            MARKER_RADIUS
+        }
     }
 
     fn is_ringed(&self, row: &Row) -> bool {
@@ -184,9 +210,13 @@ impl Plot<'_> {
     fn legend(&self) -> Vec<Key> {
         let Selection { request, rows, .. } = self.selection;
         let Palette { ink, ground, line_width, .. } = *self.palette;
-        let marker = |look, inside| Shape::Marker { at: [0.0; 2], look, radius: self.radius(), inside };
+        let marker =
+            |look, inside| Shape::Marker { at: [0.0; 2], look, radius: self.radius(), inside };
         let mut keys = self.selection.legend(self.palette, |look, label| match request.kind {
-            Kind::Lines => Key::new([Shape::line(Key::STROKE, look.colour, line_width), marker(look, None)], label),
+            Kind::Lines => Key::new(
+                [Shape::line(Key::STROKE, look.colour, line_width), marker(look, None)],
+                label,
+            ),
             _ => Key::new([marker(look, None)], label),
         });
         let neutral = Look { colour: ink, ..self.palette.look(0) };
@@ -194,10 +224,12 @@ impl Plot<'_> {
             keys.push(Key::new([Shape::line(Key::STROKE, ink, line_width)], request.measure.label));
         }
         if let Some(column) = self.dashed {
-            let label = if request.beside.is_some() { column.label } else { "predicted from determinants" };
+            let label =
+                if request.beside.is_some() { column.label } else { "predicted from determinants" };
             keys.push(Key::new([self.dashes(Key::STROKE.into(), neutral)], label));
         }
-        if rows.iter().any(|row| request.measure.share(row).is_some_and(|share| share.events == 0)) {
+        if rows.iter().any(|row| request.measure.share(row).is_some_and(|share| share.events == 0))
+        {
             keys.push(Key::new([marker(neutral, Some(ground))], "none, with its upper bound"));
         }
         if rows.iter().any(|row| self.is_ringed(row)) {

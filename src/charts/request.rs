@@ -118,20 +118,37 @@ impl Request {
         let mut numeric = numeric_x.chain([&measure]).chain(&beside);
         if let Some(column) = numeric.find(|column| matches!(column.content, Content::Name(_))) {
             let name = column.name;
-            return refuse(format!("`{name}` is not a number; use it as a series, or as the `x` of bars"));
+            return refuse(format!(
+                "`{name}` is not a number; use it as a series, or as the `x` of bars"
+            ));
         }
-        if beside.is_some_and(|second| discriminant(&second.content) != discriminant(&measure.content)) {
+        if beside
+            .is_some_and(|second| discriminant(&second.content) != discriminant(&measure.content))
+        {
             return refuse("the two `y` columns share an axis, so they need the same unit".into());
         }
         let slotted = along.iter().filter(|_| !matches!(kind, Kind::Lines | Kind::Scatter));
-        let is_axis = |column: &Column| AXES.contains(column) || [SWEEP, RELATIVE_EPSILON].contains(column);
-        if let Some(column) = slotted.chain(&series).chain(&facets).find(|column| !is_axis(column)) {
-            return refuse(format!("`{}` is a result, where an axis such as `scale` is needed", column.name));
+        let is_axis =
+            |column: &Column| AXES.contains(column) || [SWEEP, RELATIVE_EPSILON].contains(column);
+        if let Some(column) = slotted.chain(&series).chain(&facets).find(|column| !is_axis(column))
+        {
+            return refuse(format!(
+                "`{}` is a result, where an axis such as `scale` is needed",
+                column.name
+            ));
         }
 
         let untitled = Self::new(&spec.name, kind, &along, measure);
         let title = if spec.title.is_empty() { untitled.title.clone() } else { spec.title.clone() };
-        Ok(Self { title, beside, series, facets, sweeps: spec.sweep.clone(), log: spec.log, ..untitled })
+        Ok(Self {
+            title,
+            beside,
+            series,
+            facets,
+            sweeps: spec.sweep.clone(),
+            log: spec.log,
+            ..untitled
+        })
     }
 }
 

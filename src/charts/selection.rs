@@ -43,7 +43,8 @@ pub struct Selection<'a> {
 impl<'a> Selection<'a> {
     /// `None` when no row has anything to draw.
     pub fn new(request: &'a Request, all: &'a [Row], histograms: &'a Histograms) -> Option<Self> {
-        let in_sweep = |row: &&Row| request.sweeps.is_empty() || request.sweeps.contains(&row.sweep);
+        let in_sweep =
+            |row: &&Row| request.sweeps.is_empty() || request.sweeps.contains(&row.sweep);
         let asked: Vec<&Row> = all.iter().filter(in_sweep).collect();
         let usable = usable_rows(request, &asked, histograms);
         let (facets, series) = divide(request, &usable);
@@ -67,7 +68,8 @@ impl<'a> Selection<'a> {
         let digits = (AXES.iter().chain([&RELATIVE_EPSILON]))
             .map(|&column| (column.name, digits_to_tell_apart(column, &rows)))
             .collect();
-        let selection = Self { request, histograms, asked, usable, rows, facets, series, leaders, digits };
+        let selection =
+            Self { request, histograms, asked, usable, rows, facets, series, leaders, digits };
         (!selection.rows.is_empty()).then_some(selection)
     }
 
@@ -89,7 +91,9 @@ impl<'a> Selection<'a> {
 
     pub fn look(&self, series: usize, palette: &Palette) -> Look {
         match self.series[..] {
-            [Column { content: Content::Real(_) | Content::Count(_), .. }] if self.leaders.len() > 3 => {
+            [Column { content: Content::Real(_) | Content::Count(_), .. }]
+                if self.leaders.len() > 3 =>
+            {
                 palette.ordered_look(series, self.leaders.len())
             }
             _ => palette.look(series),
@@ -129,9 +133,10 @@ impl<'a> Selection<'a> {
             label if label == THROUGHPUT.label => {
                 ("pairs screened per second", "tests, or pairs screened, per second")
             }
-            label if label == SLOTS.label => {
-                ("instruction slots per pair screened", "instruction slots per test, or pair screened")
-            }
+            label if label == SLOTS.label => (
+                "instruction slots per pair screened",
+                "instruction slots per test, or pair screened",
+            ),
             _ => return axis,
         };
         if screened > 0 {
@@ -150,7 +155,9 @@ impl<'a> Selection<'a> {
 
     /// A row's values in these columns. A user's tracer goes by its name alone.
     fn name(&self, row: &Row, columns: &[Column]) -> String {
-        let told = columns.iter().filter(|column| columns.len() == 1 || column.value(row) != Value::Missing);
+        let told = columns
+            .iter()
+            .filter(|column| columns.len() == 1 || column.value(row) != Value::Missing);
         let phrases = told.map(|&column| {
             let value = column.value(row);
             column.phrase(&self.write(column, value)) + remark(column, value)
@@ -170,15 +177,24 @@ pub fn remark(column: Column, value: Value) -> &'static str {
 
 fn usable_rows<'a>(request: &Request, asked: &[&'a Row], histograms: &Histograms) -> Vec<&'a Row> {
     let has_place = |row: &Row| {
-        request.along.iter().all(|column| AXES.contains(column) || column.value(row) != Value::Missing)
+        request
+            .along
+            .iter()
+            .all(|column| AXES.contains(column) || column.value(row) != Value::Missing)
     };
     let has_value = |row: &Row| match request.kind {
         Kind::Determinants => histograms.contains_key(&row.row),
         // A scene that has collapsed whole has no rate, and must not vanish from the chart.
-        _ => request.measure.number(row).is_some() || (request.measure.trial().is_some() && row.has_collapsed()),
+        _ => {
+            request.measure.number(row).is_some()
+                || (request.measure.trial().is_some() && row.has_collapsed())
+        }
     };
-    let usable: Vec<&Row> =
-        asked.iter().copied().filter(|row| row.is_measured() && has_place(row) && has_value(row)).collect();
+    let usable: Vec<&Row> = asked
+        .iter()
+        .copied()
+        .filter(|row| row.is_measured() && has_place(row) && has_value(row))
+        .collect();
     match request.kind {
         // The determinants are the truth's, so every tracer has the same.
         Kind::Determinants => {

@@ -31,14 +31,36 @@ pub enum Align {
 /// Positions are fractions of a panel until the page places them. Sizes are always in points.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Shape {
-    Line { points: Vec<Point>, colour: Colour, width: f64, dashed: bool },
-    Box { corners: [Point; 2], colour: Colour },
+    Line {
+        points: Vec<Point>,
+        colour: Colour,
+        width: f64,
+        dashed: bool,
+    },
+    Box {
+        corners: [Point; 2],
+        colour: Colour,
+    },
     /// A marker is hollow when it has a colour `inside`.
-    Marker { at: Point, look: Look, radius: f64, inside: Option<Colour> },
+    Marker {
+        at: Point,
+        look: Look,
+        radius: f64,
+        inside: Option<Colour>,
+    },
     /// `at` is half way up the letters.
-    Text { at: Point, text: String, size: f64, colour: Colour, align: Align },
+    Text {
+        at: Point,
+        text: String,
+        size: f64,
+        colour: Colour,
+        align: Align,
+    },
     /// A circle around a marker.
-    Ring { at: Point, colour: Colour },
+    Ring {
+        at: Point,
+        colour: Colour,
+    },
 }
 
 impl Shape {
@@ -52,7 +74,8 @@ impl Shape {
 
     pub fn text(at: Point, text: &str, size: f64, colour: Colour, align: Align) -> Self {
         // XML has no way to hold these.
-        let text = text.replace(|c: char| c.is_control() || c == '\u{fffe}' || c == '\u{ffff}', " ");
+        let text =
+            text.replace(|c: char| c.is_control() || c == '\u{fffe}' || c == '\u{ffff}', " ");
         Self::Text { at, text, size, colour, align }
     }
 
@@ -74,7 +97,9 @@ impl Shape {
                 let path: Vec<_> = points.iter().copied().map(coordinates).collect();
                 let stroke = colour.stroke_width(units(width) as u32);
                 match dashed {
-                    true => area.draw(&DashedPathElement::new(path, units(6.0), units(4.0), stroke)),
+                    true => {
+                        area.draw(&DashedPathElement::new(path, units(6.0), units(4.0), stroke))
+                    }
                     false => area.draw(&PathElement::new(path, stroke)),
                 }
             }
@@ -84,13 +109,23 @@ impl Shape {
             Self::Marker { at, look, radius, inside } => {
                 let hollow = inside.map(|colour| (colour, radius - 1.3));
                 let corners = look.marker.corners();
-                [(look.colour, radius)].into_iter().chain(hollow).try_for_each(|(colour, radius)| {
-                    if corners.is_empty() {
-                        return area.draw(&Circle::new(coordinates(at), units(radius), colour.filled()));
-                    }
-                    let corner = |[x, y]: &Point| coordinates([at[0] + radius * x, at[1] + radius * y]);
-                    area.draw(&Polygon::new(corners.iter().map(corner).collect::<Vec<_>>(), colour))
-                })
+                [(look.colour, radius)].into_iter().chain(hollow).try_for_each(
+                    |(colour, radius)| {
+                        if corners.is_empty() {
+                            return area.draw(&Circle::new(
+                                coordinates(at),
+                                units(radius),
+                                colour.filled(),
+                            ));
+                        }
+                        let corner =
+                            |[x, y]: &Point| coordinates([at[0] + radius * x, at[1] + radius * y]);
+                        area.draw(&Polygon::new(
+                            corners.iter().map(corner).collect::<Vec<_>>(),
+                            colour,
+                        ))
+                    },
+                )
             }
             Self::Ring { at, colour } => {
                 let stroke = colour.stroke_width(units(1.0) as u32);
@@ -180,5 +215,8 @@ pub fn to_svg(shapes: &[Shape], page: Point, shown: Point) -> Result<String> {
     let drawn = format!(r#"width="{width}" height="{height}""#);
     let shown = format!(r#"width="{}" height="{}" stroke-linejoin="round""#, shown[0], shown[1]);
     // plotters spells out defaults, which are a fifth of the file.
-    Ok(svg.replacen(&drawn, &shown, 1).replace(r#" opacity="1""#, "").replace(r#" stroke="none""#, ""))
+    Ok(svg
+        .replacen(&drawn, &shown, 1)
+        .replace(r#" opacity="1""#, "")
+        .replace(r#" stroke="none""#, ""))
 }

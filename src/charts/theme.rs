@@ -141,7 +141,8 @@ fn ramp(along: f64) -> Colour {
 }
 
 pub fn mix(from: Colour, to: Colour, along: f64) -> Colour {
-    let channel = |a: u8, b: u8| (f64::from(a) + (f64::from(b) - f64::from(a)) * along).round() as u8;
+    let channel =
+        |a: u8, b: u8| (f64::from(a) + (f64::from(b) - f64::from(a)) * along).round() as u8;
     RGBColor(channel(from.0, to.0), channel(from.1, to.1), channel(from.2, to.2))
 }
 

@@ -132,16 +132,15 @@ pub const PREDICTED_LOSS: Column = column(
     "true hits under the threshold",
     OfTrueHits(|row| row.predicted_determinant),
 );
-pub const FALSE_ACCEPTANCE_RATE: Column = column(
-    "false_acceptance_rate",
-    "rays with a false hit",
-    OfRays(|row| row.false_acceptances),
+pub const ESCAPE_RATE: Column = column(
+    "escape_rate",
+    "rays that escape, of those that truly hit",
+    OfTrueHits(|row| row.escaped),
 );
-pub const WRONG_DISTANCE_RATE: Column = column(
-    "wrong_distance_rate",
-    "rays with a wrong distance",
-    OfRays(|row| row.wrong_distance),
-);
+pub const FALSE_ACCEPTANCE_RATE: Column =
+    column("false_acceptance_rate", "rays with a false hit", OfRays(|row| row.false_acceptances));
+pub const WRONG_DISTANCE_RATE: Column =
+    column("wrong_distance_rate", "rays with a wrong distance", OfRays(|row| row.wrong_distance));
 pub const TRUE_HITS: Column = column("true_hits", "true hits", Count(|row| row.true_hits));
 pub const COLLAPSED: Column =
     column("collapsed", "collapsed triangles", Count(|row| row.collapsed));
@@ -168,7 +167,7 @@ pub const SLOTS: Column = column(
 const OTHERS: &[Column] = &[
     SWEEP, RELATIVE_EPSILON, LOSS, PREDICTED_LOSS, FALSE_ACCEPTANCE_RATE, WRONG_DISTANCE_RATE,
     TRUE_HITS, COLLAPSED, TIME, TIME_WITH_BUILD, THROUGHPUT, RAYS_PER_SECOND, SLOTS,
-    column("escape_rate", "true hits that escaped", OfTrueHits(|row| row.escaped)),
+    ESCAPE_RATE,
     column("error_rate", "rays with a wrong answer", OfRays(Row::wrong_answers)),
     column("pairs", "rays × primitives", Real(|row| Some(row.pairs()))),
     column("false_rejections", "false rejections", Count(|row| row.false_rejections)),
@@ -344,6 +343,8 @@ impl Row {
     }
 
     fn wrong_answers(&self) -> Option<u64> {
-        self.false_rejections?.checked_add(self.false_acceptances?)?.checked_add(self.wrong_distance?)
+        self.false_rejections?
+            .checked_add(self.false_acceptances?)?
+            .checked_add(self.wrong_distance?)
     }
 }

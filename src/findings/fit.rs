@@ -1,0 +1,91 @@
+//! The fit time = overhead + cost × rays × triangles, and what it means for a frame.
+
+use super::{Study, abridged, tracer};
+use crate::numbers::{Notation::Typed, count, counted, duration, round};
+use crate::results::columns::{DEVICE, LOOP, RAY_COUNT, TRIANGLES, axes_except, group};
+use crate::results::row::Row;
+use crate::words::Loop;
+
+const FRAME_RAYS: f64 = 1920.0 * 1080.0;
+const FRAME_MS: f64 = 16.7;
+/// Two points would fit any line, and say nothing of how well.
+const LEAST_POINTS: usize = 3;
+/// Over a narrower ratio of work, overhead and cost cannot be told apart.
+const LEAST_SPAN: f64 = 4.0;
+/// A fit that misses a row by more than this gives only a rough answer.
+const ROUGH: f64 = 0.25;
+
+#[derive(Debug, PartialEq)]
+pub struct Fit {
+    pub overhead_ms: f64,
+    pub cost_ms: f64,
+    /// The largest relative error at any point.
+    pub misfit: f64,
+}
+
+impl Fit {
+    /// Least squares of the relative error, since times span decades. Points are (pairs, time).
+    pub fn through(points: &[(f64, f64)]) -> Option<Self> {
+        let sum = |term: &dyn Fn(f64, f64) -> f64| -> f64 {
+            points.iter().map(|&(pairs, time)| term(pairs, time) / (time * time)).sum()
+        };
+        let weight = sum(&|_, _| 1.0);
+        let (mean_pairs, mean_time) =
+            (sum(&|pairs, _| pairs) / weight, sum(&|_, time| time) / weight);
+        let mut cost_ms = sum(&|pairs, time| (pairs - mean_pairs) * (time - mean_time))
+            / sum(&|pairs, _| (pairs - mean_pairs).powi(2));
+        let mut overhead_ms = mean_time - cost_ms * mean_pairs;
+        if overhead_ms < 0.0 {
+            (overhead_ms, cost_ms) =
+                (0.0, sum(&|pairs, time| pairs * time) / sum(&|pairs, _| pairs * pairs));
+        }
+        let errors =
+            points.iter().map(|(pairs, time)| ((overhead_ms + cost_ms * pairs) / time - 1.0).abs());
+        let misfit = errors.fold(0.0, f64::max);
+        (cost_ms > 0.0 && cost_ms.is_finite()).then_some(Self { overhead_ms, cost_ms, misfit })
+    }
+}
+
+/// For each device, the fit of its best loop that runs the kernel on every pair.
+pub fn lines(study: &Study) -> Vec<String> {
+    let is_exhaustive =
+        |row: &&Row| row.tests_per_second.is_some() && row.time_ms.is_some_and(|time| time > 0.0);
+    let rows: Vec<&Row> = study.rows.iter().copied().filter(is_exhaustive).collect();
+    let of_device = |rows: &Vec<&Row>| {
+        let mut curves = group(rows, &axes_except(&[TRIANGLES, RAY_COUNT]));
+        curves
+            .sort_by_key(|curve| (!curve[0].runs_in(Loop::Tuned), std::cmp::Reverse(curve.len())));
+        curves.iter().find_map(|curve| line(study, curve))
+    };
+    abridged(group(&rows, &[DEVICE]).iter().filter_map(of_device).collect())
+}
+
+fn line(study: &Study, rows: &[&Row]) -> Option<String> {
+    let points: Vec<(f64, f64)> =
+        rows.iter().filter_map(|row| Some((row.pairs(), row.time_ms?))).collect();
+    let least = points.iter().map(|point| point.0).reduce(f64::min)?;
+    if points.len() < LEAST_POINTS || points.iter().all(|point| point.0 < LEAST_SPAN * least) {
+        return None;
+    }
+    let fit = Fit::through(&points)?;
+    let triangles = round(((FRAME_MS - fit.overhead_ms) / (fit.cost_ms * FRAME_RAYS)).floor(), 2);
+    let answer = match triangles as u64 {
+        0 => "not even one triangle".into(),
+        some if fit.misfit > ROUGH => format!("very roughly {}", counted(some, "triangle")),
+        some => format!("about {}", counted(some, "triangle")),
+    };
+    let most_rays = rows.iter().map(|row| row.ray_count).max()?;
+    let basis = match most_rays as f64 * 2.0 < FRAME_RAYS {
+        true => format!(", extrapolating from {} rays", count(most_rays)),
+        false => String::new(),
+    };
+    Some(format!(
+        "{} takes {} + {} × rays × triangles, to within {} on {} ({}). A 1080p frame in {FRAME_MS} ms holds {answer}{basis}.",
+        tracer(rows[0]),
+        duration(fit.overhead_ms),
+        duration(fit.cost_ms),
+        Typed.percent((fit.misfit * 1e3).ceil().max(1.0) / 1e3),
+        counted(points.len() as u64, "row"),
+        study.setting(rows[0], &[DEVICE, LOOP, TRIANGLES]),
+    ))
+}

@@ -1,0 +1,118 @@
+//! Which hits were lost, where the loss sets in, and what else went wrong.
+
+use super::{Study, abridged, loss};
+use crate::numbers::{Notation::Typed, count, counted};
+use crate::results::columns::{
+    Column, DEVICE, DIRECTION_LENGTH, EPSILON, FALSE_ACCEPTANCE_RATE, KERNEL, LOSS, OFFSET, SCALE,
+    TRIANGLES, WRONG_DISTANCE_RATE, axes_except, describe, group, is_course_epsilon,
+};
+use crate::results::row::Row;
+
+/// A study of no more rows than this has a line for each.
+const FEW_ROWS: usize = 5;
+/// The loss that marks where a test stops working.
+const NOTICEABLE: f64 = 0.01;
+
+/// The rows in `told` have had their loss stated already.
+pub fn lines(study: &Study, told: &[&Row]) -> Vec<String> {
+    let mut lines = Vec::new();
+    if study.rows.len() <= FEW_ROWS {
+        let untold = study.rows.iter().filter(|row| !told.iter().any(|told| told.row == row.row));
+        lines.extend(untold.map(|row| {
+            format!("{} {} ({}).", test(row), loss(row), study.setting(row, &[KERNEL]))
+        }));
+    } else {
+        let axes = [SCALE, EPSILON, TRIANGLES, OFFSET, DIRECTION_LENGTH];
+        lines.extend(axes.into_iter().filter_map(|axis| onset(study, axis)));
+        let tests = group(&study.rows, &[KERNEL, DEVICE]);
+        lines.extend(abridged(tests.iter().filter_map(|rows| worst_loss(study, rows)).collect()));
+        lines.extend(most_collapsed(study));
+    }
+    for (column, fault) in
+        [(FALSE_ACCEPTANCE_RATE, "False acceptances"), (WRONG_DISTANCE_RATE, "Wrong distances")]
+    {
+        let Some(row) = worst(&study.rows, column) else { continue };
+        lines.extend(column.share(row).filter(|share| share.events > 0).map(|share| {
+            format!("{fault} reach {} ({}).", share.describe("ray", Typed), study.setting(row, &[]))
+        }));
+    }
+    lines
+}
+
+/// The intersection test of a row, as the subject of a sentence.
+fn test(row: &Row) -> String {
+    if row.is_external() { row.device.clone() } else { format!("The {} kernel", row.kernel) }
+}
+
+/// The first row with the highest rate. Among rows with none, the one with the weakest bound.
+fn worst<'a>(rows: &[&'a Row], column: Column) -> Option<&'a Row> {
+    let shares = rows.iter().filter_map(|&row| Some((column.share(row)?, row)));
+    shares
+        .min_by(|(a, _), (b, _)| b.rate().total_cmp(&a.rate()).then(a.trials.cmp(&b.trials)))
+        .map(|(_, row)| row)
+}
+
+fn worst_loss(study: &Study, rows: &[&Row]) -> Option<String> {
+    let row = worst(rows, LOSS).or(rows.first().copied())?;
+    let most_escaped = rows.iter().filter_map(|row| row.escaped).max()?;
+    let escaped = if most_escaped == 0 && row.false_rejections > Some(0) {
+        " No ray escapes it."
+    } else {
+        ""
+    };
+    Some(format!(
+        "{}, in the worst of {}, {} ({}).{escaped}",
+        test(row),
+        counted(rows.len() as u64, "row"),
+        loss(row),
+        study.setting(row, &[KERNEL])
+    ))
+}
+
+/// Where the loss passes [`NOTICEABLE`] along an axis, on the line nearest the course's setting.
+fn onset(study: &Study, axis: Column) -> Option<String> {
+    let rated: Vec<&Row> =
+        study.rows.iter().copied().filter(|row| LOSS.number(row).is_some()).collect();
+    let strangeness = |row: &Row| {
+        let epsilon = axis != EPSILON && !row.epsilon.is_some_and(is_course_epsilon);
+        f64::from(epsilon) * 1e3 + if axis == SCALE { 0.0 } else { row.scale.log10().abs() }
+    };
+    let mut curves = group(&rated, &axes_except(&[axis]));
+    curves.sort_by(|a, b| strangeness(a[0]).total_cmp(&strangeness(b[0])));
+    curves.into_iter().find_map(|mut curve| {
+        curve.sort_by_key(|row| axis.value(row));
+        let is_lossy = |row: &Row| LOSS.number(row) >= Some(NOTICEABLE);
+        let steps = curve.windows(2).filter(|pair| is_lossy(pair[0]) != is_lossy(pair[1])).take(2);
+        let step = |pair: &[&Row]| {
+            let [good, bad] =
+                if is_lossy(pair[0]) { [pair[1], pair[0]] } else { [pair[0], pair[1]] };
+            format!(
+                "from {} to {}, where it {}",
+                describe(good, &[axis]),
+                describe(bad, &[axis]),
+                loss(bad)
+            )
+        };
+        let steps: Vec<String> = steps.map(step).collect();
+        (!steps.is_empty()).then(|| {
+            format!(
+                "{} ({}) passes a loss of {} {}.",
+                test(curve[0]),
+                study.setting(curve[0], &[KERNEL, axis]),
+                Typed.percent(NOTICEABLE),
+                steps.join("; and ")
+            )
+        })
+    })
+}
+
+fn most_collapsed(study: &Study) -> Option<String> {
+    let row =
+        study.rows.iter().filter(|row| row.has_collapsed()).max_by_key(|row| row.collapsed)?;
+    Some(format!(
+        "Rounding to f32 collapses up to {} of {} ({}). No rate includes that loss.",
+        count(row.collapsed?),
+        counted(row.triangles, "triangle"),
+        study.setting(row, &[DEVICE, KERNEL, EPSILON, TRIANGLES])
+    ))
+}
