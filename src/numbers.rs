@@ -13,19 +13,18 @@ impl Notation {
     /// At most `digits` significant digits, with a power of ten if very small or large.
     pub fn number(self, value: f64, digits: usize) -> String {
         let rounded = round(value, digits);
-        if rounded == 0.0 {
-            "0".into()
-        } else if (1e-3..1e5).contains(&rounded.abs()) || !rounded.is_finite() {
-            self.signed(rounded.to_string())
-        } else {
+        if needs_power(rounded) {
             self.scientific(rounded, digits)
+        } else {
+            self.signed((rounded + 0.0).to_string())
         }
     }
 
-    /// At most `digits` significant digits, and always a power of ten.
+    /// At most `digits` significant digits, and a power of ten unless it would be 10⁰ or 10¹.
     pub fn scientific(self, value: f64, digits: usize) -> String {
         let typed = format!("{:e}", round(value, digits));
         match (self, typed.split_once('e')) {
+            (_, Some((_, "0" | "1"))) => self.signed(round(value, digits).to_string()),
             (Self::Typeset, Some((mantissa, exponent))) => {
                 let exponent: String = exponent.chars().map(superscript).collect();
                 self.signed(match mantissa {
@@ -58,6 +57,11 @@ impl Notation {
     fn signed(self, text: String) -> String {
         if self == Self::Typeset { text.replace('-', "−") } else { text }
     }
+}
+
+/// Whether a number would have too many zeros to take in without a power of ten.
+pub fn needs_power(value: f64) -> bool {
+    value != 0.0 && !(1e-3..1e5).contains(&value.abs())
 }
 
 fn superscript(character: char) -> char {

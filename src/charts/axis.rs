@@ -52,7 +52,7 @@ impl<'a> Axis<'a> {
             (low, high) = ((low - 1e-9).floor(), (high + 1e-9).ceil());
         }
         if column.trial().is_some() {
-            (low, high) = (low.min(-1.0), high.ceil().min(0.0));
+            (low, high) = (low.floor().min(-1.0), high.ceil().min(0.0));
         }
         Self::new(column, Scale::Log { low, high, has_zero: values.contains(&0.0) })
     }
@@ -121,11 +121,17 @@ impl<'a> Axis<'a> {
                 let tick = |(place, slot): (usize, &(Value, String))| {
                     ((place as f64 + 0.5) / slots.len() as f64, slot.1.clone())
                 };
-                // Start each set at a round value, such as 10⁻⁶ rather than 3.16×10⁻⁶.
-                let is_round = |slot: &(Value, String)| {
-                    slot.0.number().is_some_and(|n| (n.log10() - n.log10().round()).abs() < 1e-6)
+                // Each set has the whole power of ten that is nearest to 1, if there is one.
+                let whole_power = |(place, slot): (usize, &(Value, String))| {
+                    let log = slot.0.number()?.log10();
+                    ((log - log.round()).abs() < 1e-6).then_some((log.round().abs() as u32, place))
                 };
-                let round = slots.iter().position(is_round).unwrap_or(0);
+                let round = slots
+                    .iter()
+                    .enumerate()
+                    .filter_map(whole_power)
+                    .min()
+                    .map_or(0, |least| least.1);
                 let every = |step: usize| {
                     slots.iter().enumerate().skip(round % step).step_by(step).map(tick).collect()
                 };
@@ -163,9 +169,7 @@ impl<'a> Axis<'a> {
             let label = match self.column.content {
                 Content::Count(_) if value.fract() != 0.0 => return None,
                 Content::OfTrueHits(_) | Content::OfRays(_) if value > 1.0 => return None,
-                Content::Count(_) | Content::Real(_) | Content::Timed(_)
-                    if powers && value != 1.0 =>
-                {
+                Content::Count(_) | Content::Real(_) | Content::Timed(_) if powers => {
                     Typeset.scientific(value, 3)
                 }
                 _ => self.column.write(Value::Number(value), Typeset, 3),

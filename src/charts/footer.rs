@@ -4,7 +4,8 @@ use super::request::Kind;
 use super::selection::{Selection, remark};
 use crate::numbers::{Notation::Typeset, Share, count, counted};
 use crate::results::columns::{
-    AXES, Column, Content, DEVICE, LOSS, RAYS, SCENE, TRACER_AXES, Value, is_usual,
+    AXES, Column, Content, DEVICE, LOSS, RAYS, RELATIVE_EPSILON, SCENE, TRACER_AXES, Value,
+    is_usual,
 };
 use crate::results::row::Row;
 use crate::words::Status;
@@ -125,10 +126,16 @@ fn left_out(selection: &Selection) -> Option<String> {
             && request.measure.trial().is_some()
             && request.measure.share(row).is_none()
     };
+    let has_no_threshold = |row: &Row| {
+        row.is_measured()
+            && request.along.contains(&RELATIVE_EPSILON)
+            && RELATIVE_EPSILON.number(row).is_none()
+    };
     let reasons: Vec<String> = [
         (tally(&|row| row.status == Status::Failed), "failed"),
         (tally(&|row| row.status == Status::Unsupported), "unsupported"),
         (tally(&has_no_rate), "without true hits"),
+        (tally(&has_no_threshold), "without a threshold"),
         (usable.len() - rows.len(), "for lack of room (see the CSV file)"),
     ]
     .into_iter()

@@ -4,10 +4,15 @@ use super::axis::Axis;
 use super::legend::Key;
 use super::page::Figure;
 use super::selection::Selection;
-use super::shapes::{Point, Shape};
+use super::shapes::{Align, Point, Shape};
 use super::theme::{Look, Palette, legible_on};
 use crate::numbers::Notation::Typeset;
 use crate::results::columns::{COURSE_EPSILON, EPSILON, is_course_epsilon};
+
+/// The most columns and rows of a map whose cells have their values written in them.
+const MOST_VALUES: [f64; 2] = [9.0, 13.0];
+/// The gap around a cell, as a part of the panel.
+const SEAM: f64 = 0.001;
 
 pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     let request = selection.request;
@@ -18,6 +23,8 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     let numbers = selection.rows.iter().filter_map(|row| measure.number(row));
     let (zeros, amounts): (Vec<f64>, Vec<f64>) = numbers.partition(|&number| number == 0.0);
     let colours = selection.labelled(Axis::measure(measure, &amounts, request.log));
+    let has_room_for_values =
+        selection.facets.is_empty() && counts[0] <= MOST_VALUES[0] && counts[1] <= MOST_VALUES[1];
     let shows_collapse = measure.trial().is_some();
 
     let hollow = |at: Point| {
@@ -42,7 +49,8 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
             else {
                 continue;
             };
-            let corners = [-0.96, 0.96].map(|reach| [x + reach * half[0], y + reach * half[1]]);
+            let corners =
+                [-1.0, 1.0].map(|side| [x + side * (half[0] - SEAM), y + side * (half[1] - SEAM)]);
             let amount = measure.number(row);
             let colour = match amount {
                 Some(0.0) => palette.strip,
@@ -50,7 +58,12 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
                 None => palette.ground,
             };
             shapes.push(Shape::Box { corners, colour });
-            shapes.extend((amount == Some(0.0)).then(|| hollow([x, y])));
+            if amount == Some(0.0) {
+                shapes.push(hollow([x, y]));
+            } else if amount.is_some() && has_room_for_values {
+                let text = measure.write(measure.value(row), Typeset, 3);
+                shapes.push(Shape::text([x, y], &text, 10.5, legible_on(colour), Align::Middle));
+            }
             if shows_collapse && row.has_collapsed() {
                 shapes.push(Shape::line(corners, legible_on(colour), 1.0));
             }
@@ -72,8 +85,9 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
         legend.push(Key::new(outline([[-9.0, -5.0], [9.0, 5.0]], palette), label));
     }
     let [x, y] = axes;
+    let cell = if has_room_for_values { [62.0, 14.0] } else { [7.0, 7.0] };
     let least_panel =
-        [(counts[0] * 7.0).clamp(190.0, 600.0), (counts[1] * 7.0).clamp(150.0, 400.0)];
+        [(counts[0] * cell[0]).clamp(190.0, 600.0), (counts[1] * cell[1]).clamp(150.0, 400.0)];
     let colour_bar = (!amounts.is_empty()).then_some(colours);
     Figure { x, y, panels, legend, colour_bar, least_panel }
 }

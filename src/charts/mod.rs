@@ -11,6 +11,7 @@ mod data;
 mod determinants;
 mod files;
 mod footer;
+mod format;
 mod heat_map;
 mod legend;
 mod page;

@@ -167,7 +167,7 @@ impl Sheet<'_> {
         if let Some(axis) = &figure.colour_bar {
             self.colour_bar(axis, right, [high, low]);
         }
-        spare(columns) >= 1.0 && width_of(&figure.y.label, LABEL) <= down
+        spare(columns) >= 1.0 && width_of(&figure.y.label, LABEL) <= low - high + 16.0
     }
 
     /// The grid, the strips for zero and the two axes, in the unit square.

@@ -49,7 +49,7 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
 }
 
 pub fn course_line(ends: [Point; 2], palette: &Palette) -> Shape {
-    Shape::line(ends, mix(palette.ground, palette.ink, 0.45), 2.5)
+    Shape::line(ends, palette.course, 3.5)
 }
 
 pub fn course_key(palette: &Palette) -> Key {
@@ -127,6 +127,14 @@ impl Plot<'_> {
         if let Some(column) = self.dashed {
             let path: Vec<_> = rows.iter().map(|row| point(row, column)).collect();
             layers.dashes.extend(self.runs(&path).map(|run| self.dashes(run, look)));
+            // A point with no neighbour gets a dash of its own.
+            if let [&[x, y]] =
+                path.iter().flatten().filter(|at| !self.is_apart(**at)).collect::<Vec<_>>()[..]
+            {
+                layers
+                    .dashes
+                    .push(self.dashes(vec![[(x - 0.02).max(0.0), y], [x + 0.02, y]], look));
+            }
             let dots = path.iter().flatten().filter(|_| request.beside.is_some());
             layers.dashes.extend(dots.map(|&at| Shape::Marker {
                 at,

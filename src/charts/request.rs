@@ -7,7 +7,9 @@ use super::selection::Selection;
 use super::theme::Palette;
 use super::{bars, causes, determinants, heat_map, points};
 use crate::plan::chart::ChartSpec;
-use crate::results::columns::{AXES, Column, Content, LOSS, RELATIVE_EPSILON, SWEEP, TRUE_HITS};
+use crate::results::columns::{
+    AXES, Column, Content, LOSS, RELATIVE_EPSILON, SWEEP, THROUGHPUT, TRUE_HITS,
+};
 use crate::words::vocabulary;
 use crate::{Error, Result};
 
@@ -62,7 +64,10 @@ const LONGEST_NAME: usize = 100;
 impl Request {
     /// A chart of all rows, with a title made from its columns.
     pub fn new(name: &str, kind: Kind, along: &[Column], measure: Column) -> Self {
-        let bare = |column: &Column| column.label.split(" (").next().unwrap_or_default();
+        let bare = |column: &Column| match *column == THROUGHPUT {
+            true => column.name,
+            false => column.label.split(" (").next().unwrap_or_default(),
+        };
         let axes = along.iter().map(bare).collect::<Vec<_>>().join(" and ");
         let mut title = match kind {
             Kind::Lines | Kind::Scatter => format!("{} against {axes}", bare(&measure)),

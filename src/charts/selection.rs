@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::axis::Axis;
+use super::format::Format;
 use super::legend::Key;
 use super::request::{Kind, Request};
 use super::theme::{Look, Palette};
-use crate::numbers::Notation::Typeset;
+
 use crate::results::columns::{
     self, AXES, Column, Content, EPSILON, LOOP, RAY_COUNT, RELATIVE_EPSILON, SCALE, SLOTS, SWEEP,
     THROUGHPUT, TRACER_AXES, TRIANGLES, Value, group, is_course_epsilon, key,
@@ -14,10 +15,10 @@ use crate::results::columns::{
 use crate::results::row::{DeterminantBin, Row};
 use crate::words::Loop;
 
-/// More than these cannot be read, so the rest is left to the chart's CSV file.
+/// More than these cannot be read, so an even sample is drawn and the CSV file has the rest.
 const MOST_SERIES: usize = 16;
 const MOST_PANELS: usize = 12;
-const MOST_BARS: usize = 48;
+const MOST_BARS: usize = 64;
 const MOST_SLOTS: usize = 128;
 
 /// The histogram of each row that has one, by the row's number.
@@ -36,8 +37,8 @@ pub struct Selection<'a> {
     pub series: Vec<Column>,
     /// A row of each series, in the legend's order.
     leaders: Vec<&'a Row>,
-    /// The digits that tell the values of a column apart, by its name.
-    digits: BTreeMap<&'static str, usize>,
+    /// How the values of each axis are written, by its name.
+    formats: BTreeMap<&'static str, Format>,
 }
 
 impl<'a> Selection<'a> {
@@ -49,27 +50,22 @@ impl<'a> Selection<'a> {
         let usable = usable_rows(request, &asked, histograms);
         let (facets, series) = divide(request, &usable);
 
-        let first = |rows: &[&'a Row], columns: &[Column], most: usize| -> Vec<&'a Row> {
-            let kept: BTreeSet<usize> =
-                group(rows, columns).iter().take(most).flatten().map(|row| row.row).collect();
-            rows.iter().copied().filter(|row| kept.contains(&row.row)).collect()
-        };
-        let mut rows = first(&first(&usable, &facets, MOST_PANELS), &series, MOST_SERIES);
+        let mut rows = thinned(&thinned(&usable, &facets, MOST_PANELS), &series, MOST_SERIES);
         let most = match request.kind {
             Kind::Bars => MOST_BARS / group(&rows, &series).len().max(1),
             Kind::HeatMap | Kind::Causes => MOST_SLOTS,
             _ => usize::MAX,
         };
         for &column in &request.along {
-            rows = first(&rows, &[column], most);
+            rows = thinned(&rows, &[column], most);
         }
 
         let leaders = ordered(&rows, &series).iter().map(|series| series[0]).collect();
-        let digits = (AXES.iter().chain([&RELATIVE_EPSILON]))
-            .map(|&column| (column.name, digits_to_tell_apart(column, &rows)))
+        let formats = (AXES.iter().chain([&RELATIVE_EPSILON]))
+            .map(|&column| (column.name, Format::of(column, &rows)))
             .collect();
         let selection =
-            Self { request, histograms, asked, usable, rows, facets, series, leaders, digits };
+            Self { request, histograms, asked, usable, rows, facets, series, leaders, formats };
         (!selection.rows.is_empty()).then_some(selection)
     }
 
@@ -146,7 +142,7 @@ impl<'a> Selection<'a> {
     }
 
     pub fn write(&self, column: Column, value: Value) -> String {
-        column.write(value, Typeset, self.digits.get(column.name).copied().unwrap_or(3))
+        self.formats.get(column.name).unwrap_or(&Format::USUAL).write(column, value)
     }
 
     fn marked(&self, column: Column, value: Value) -> String {
@@ -227,8 +223,9 @@ fn divide(request: &Request, rows: &[&Row]) -> (Vec<Column>, Vec<Column>) {
         if follows_x(column) {
             settled.extend(&request.along);
         }
-        let is_along = request.along.contains(&column);
-        if !is_along && group(rows, &settled).iter().any(|same| column.varies(same)) {
+        let is_moot = request.along.contains(&column)
+            || (request.kind == Kind::Determinants && TRACER_AXES.contains(&column));
+        if !is_moot && group(rows, &settled).iter().any(|same| column.varies(same)) {
             series.push(column);
         }
     }
@@ -242,6 +239,14 @@ fn divide(request: &Request, rows: &[&Row]) -> (Vec<Column>, Vec<Column>) {
     (facets, series)
 }
 
+/// The rows of at most `most` groups, evenly chosen.
+fn thinned<'a>(rows: &[&'a Row], columns: &[Column], most: usize) -> Vec<&'a Row> {
+    let groups = group(rows, columns);
+    let step = groups.len().div_ceil(most).max(1);
+    let kept: BTreeSet<usize> = groups.iter().step_by(step).flatten().map(|row| row.row).collect();
+    rows.iter().copied().filter(|row| kept.contains(&row.row)).collect()
+}
+
 /// The groups of `rows`, in the order of each column's distinct values.
 fn ordered<'a>(rows: &[&'a Row], columns: &[Column]) -> Vec<Vec<&'a Row>> {
     let orders: Vec<_> = columns.iter().map(|column| column.distinct(rows)).collect();
@@ -251,14 +256,4 @@ fn ordered<'a>(rows: &[&'a Row], columns: &[Column]) -> Vec<Vec<&'a Row>> {
         ranks.map(|(own, order)| order.iter().position(|value| *value == own)).collect::<Vec<_>>()
     });
     groups
-}
-
-fn digits_to_tell_apart(column: Column, rows: &[&Row]) -> usize {
-    let values = column.distinct(rows);
-    let tell_apart = |&digits: &usize| {
-        let write = |value| column.write(value, Typeset, digits);
-        values.windows(2).all(|pair| write(pair[0]) != write(pair[1]))
-    };
-    // Values that agree in nine digits are one value to the device.
-    (3..=9).find(tell_apart).unwrap_or(3)
 }

@@ -7,6 +7,7 @@ use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
+use super::format::without_middle;
 use super::theme::{Colour, Look};
 use crate::{Error, Result};
 
@@ -172,19 +173,14 @@ pub fn width_of(text: &str, size: f64) -> f64 {
     font(LINE_OF_100_EM).box_size(text).map_or(0.0, |(width, _)| f64::from(width) * size / 100.0)
 }
 
-/// `text`, without its middle if it is wider than `room`. File names often differ at the end.
+/// `text`, without its middle if it is wider than `room`.
 pub fn shorten(text: &str, size: f64, room: f64) -> String {
     if width_of(text, size) <= room {
         return text.into();
     }
     let letters: Vec<char> = text.chars().collect();
-    let keeping = |kept: usize| -> String {
-        let (head, tail) = (&letters[..kept - kept / 2], &letters[letters.len() - kept / 2..]);
-        head.iter().chain(&['…']).chain(tail).collect()
-    };
-    let most = letters.len().min(room as usize);
-    let fitting = (0..most).map(keeping).take_while(|short| width_of(short, size) <= room);
-    fitting.last().unwrap_or_default()
+    let shorter = (0..letters.len().min(room as usize)).map(|kept| without_middle(&letters, kept));
+    shorter.take_while(|short| width_of(short, size) <= room).last().unwrap_or_default()
 }
 
 /// `text` as lines no wider than `room`.

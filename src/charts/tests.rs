@@ -221,7 +221,7 @@ fn rows_that_differ_in_an_unnamed_axis_are_never_one_line() {
 #[test]
 fn series_without_room_are_owned_up_to_and_kept_in_the_csv() {
     let chart = chart(LOSS_BY_SCALE, grid(&[0], &Vec::from_iter(-20..0)));
-    assert!(chart.caption.contains("4 rows for lack of room"), "{}", chart.caption);
+    assert!(chart.caption.contains("10 rows for lack of room"), "{}", chart.caption);
     assert_eq!(csv::Reader::from_reader(&chart.csv[..]).records().count(), 20);
 }
 

@@ -72,6 +72,8 @@ pub struct Palette {
     pub grid: Colour,
     /// Behind zeros, which have no place on a log axis.
     pub strip: Colour,
+    /// The mark on the course's epsilon.
+    pub course: Colour,
     pub line_width: f64,
     /// After Okabe and Ito, ordered so that neighbours differ in lightness too.
     series: [Colour; 7],
@@ -87,6 +89,7 @@ impl Theme {
             muted: rgb(0x595959),
             grid: rgb(0xe2e2e2),
             strip: rgb(0xf0f0f0),
+            course: rgb(0xf0a8a0),
             line_width: 1.75,
             series: [0x005a9c, 0xe69f00, 0x009e73, 0x7a1f00, 0x56b4e9, 0xb8609a, 0x222222].map(rgb),
             visible: [0.0, 0.85],
@@ -100,6 +103,7 @@ impl Theme {
                 muted: rgb(0xb4b9c0),
                 grid: rgb(0x31363e),
                 strip: rgb(0x242830),
+                course: rgb(0x9c4a44),
                 line_width: 2.25,
                 series: [0x56b4e9, 0xf0e442, 0x009e73, 0xffb07a, 0x4a7fe0, 0xcc79a7, 0xf2f2f2]
                     .map(rgb),

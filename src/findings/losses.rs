@@ -1,10 +1,12 @@
 //! Which hits were lost, where the loss sets in, and what else went wrong.
 
-use super::{Study, abridged, loss};
-use crate::numbers::{Notation::Typed, count, counted};
+use super::speed::{most_telling, speed_up};
+use super::{COURSE_KERNEL, Study, abridged, loss};
+use crate::numbers::{Notation::Typed, count, counted, short};
 use crate::results::columns::{
     Column, DEVICE, DIRECTION_LENGTH, EPSILON, FALSE_ACCEPTANCE_RATE, KERNEL, LOSS, OFFSET, SCALE,
-    TRIANGLES, WRONG_DISTANCE_RATE, axes_except, describe, group, is_course_epsilon,
+    SCENE, TRIANGLES, WRONG_DISTANCE_RATE, axes_except, describe, group, is_course_epsilon,
+    is_usual,
 };
 use crate::results::row::Row;
 
@@ -22,18 +24,24 @@ pub fn lines(study: &Study, told: &[&Row]) -> Vec<String> {
             format!("{} {} ({}).", test(row), loss(row), study.setting(row, &[KERNEL]))
         }));
     } else {
+        lines.extend(as_in_the_course(study));
         let axes = [SCALE, EPSILON, TRIANGLES, OFFSET, DIRECTION_LENGTH];
         lines.extend(axes.into_iter().filter_map(|axis| onset(study, axis)));
         let tests = group(&study.rows, &[KERNEL, DEVICE]);
         lines.extend(abridged(tests.iter().filter_map(|rows| worst_loss(study, rows)).collect()));
-        lines.extend(most_collapsed(study));
+        lines.push(most_collapsed(study).unwrap_or("No triangle collapsed in rounding.".into()));
     }
     for (column, fault) in
-        [(FALSE_ACCEPTANCE_RATE, "False acceptances"), (WRONG_DISTANCE_RATE, "Wrong distances")]
+        [(FALSE_ACCEPTANCE_RATE, "false acceptances"), (WRONG_DISTANCE_RATE, "wrong distances")]
     {
         let Some(row) = worst(&study.rows, column) else { continue };
         lines.extend(column.share(row).filter(|share| share.events > 0).map(|share| {
-            format!("{fault} reach {} ({}).", share.describe("ray", Typed), study.setting(row, &[]))
+            format!(
+                "{} has the most {fault}: {} ({}).",
+                test(row),
+                share.describe("ray", Typed),
+                study.setting(row, &[KERNEL])
+            )
         }));
     }
     lines
@@ -54,19 +62,48 @@ fn worst<'a>(rows: &[&'a Row], column: Column) -> Option<&'a Row> {
 
 fn worst_loss(study: &Study, rows: &[&Row]) -> Option<String> {
     let row = worst(rows, LOSS).or(rows.first().copied())?;
-    let most_escaped = rows.iter().filter_map(|row| row.escaped).max()?;
-    let escaped = if most_escaped == 0 && row.false_rejections > Some(0) {
-        " No ray escapes it."
-    } else {
-        ""
+    let among = counted(rows.len() as u64, "row");
+    let mut line = match LOSS.share(row) {
+        Some(share) if share.events == 0 => {
+            let device = study.varying.contains(&DEVICE) && !row.is_external();
+            let device = if device { format!(" on {}", row.device) } else { String::new() };
+            let bound = share.describe("true hit", Typed);
+            format!("{}{device} loses nothing in {among}; the weakest bound is {bound}.", test(row))
+        }
+        _ => format!(
+            "{}, in the worst of {among}, {} ({}).",
+            test(row),
+            loss(row),
+            study.setting(row, &[KERNEL])
+        ),
     };
-    Some(format!(
-        "{}, in the worst of {}, {} ({}).{escaped}",
-        test(row),
-        counted(rows.len() as u64, "row"),
-        loss(row),
-        study.setting(row, &[KERNEL])
-    ))
+    if row.false_rejections > Some(0) && rows.iter().all(|row| row.escaped == Some(0)) {
+        line += " No ray escapes it.";
+    }
+    let timed: Vec<&Row> = rows.iter().copied().filter(|row| row.time_ms.is_some()).collect();
+    if let Some(ratio) =
+        most_telling(&timed).and_then(|row| speed_up(study, row, KERNEL, COURSE_KERNEL))
+    {
+        line += &format!(" It runs at {} times the speed of {COURSE_KERNEL}.", short(ratio));
+    }
+    Some(line)
+}
+
+/// What the course's test loses in each scene as it stands, which a sweep around it would bury.
+fn as_in_the_course(study: &Study) -> Vec<String> {
+    let is_plain = |row: &&Row| {
+        row.kernel == COURSE_KERNEL
+            && row.epsilon.is_some_and(is_course_epsilon)
+            && [SCALE, OFFSET, DIRECTION_LENGTH].into_iter().all(|axis| is_usual(axis, row))
+            && row.time_ms.is_none()
+    };
+    let rows: Vec<&Row> = study.rows.iter().copied().filter(is_plain).collect();
+    let line = |rows: &Vec<&Row>| {
+        let row = worst(rows, LOSS)?;
+        Some(format!("The course's test {} ({}).", loss(row), study.setting(row, &[KERNEL])))
+    };
+    let swept = [SCALE, EPSILON].iter().any(|axis| study.varying.contains(axis));
+    abridged(group(&rows, &[SCENE]).iter().filter(|_| swept).filter_map(line).collect())
 }
 
 /// Where the loss passes [`NOTICEABLE`] along an axis, on the line nearest the course's setting.

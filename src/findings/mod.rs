@@ -14,8 +14,9 @@ use crate::results::columns::{
 use crate::results::overlay::{folder_names, overlay};
 use crate::results::row::Row;
 use crate::results::saved::Results;
-use crate::words::{Cause, Status};
+use crate::words::{Cause, Loop, Status};
 
+const COURSE_KERNEL: &str = "lesson";
 /// The most lines of any one sort.
 const MOST_LINES: usize = 8;
 
@@ -58,7 +59,10 @@ impl<'a> Study<'a> {
     fn setting(&self, row: &Row, said: &[Column]) -> String {
         let matters = |axis: &Column| match axis.name {
             _ if [SCENE, RAYS, EPSILON, TRIANGLES].contains(axis) => true,
-            "device" | "kernel" | "loop" | "scale" => self.varying.contains(axis),
+            "device" => !row.is_external() && self.varying.contains(axis),
+            "kernel" => self.varying.contains(axis) || row.kernel != COURSE_KERNEL,
+            "loop" => self.varying.contains(axis) && !row.runs_in(Loop::Tuned),
+            "scale" => self.varying.contains(axis) || row.scale != 1.0,
             "ray_count" => false,
             _ => !is_usual(*axis, row),
         };

@@ -3,7 +3,7 @@
 use super::{Study, abridged};
 use crate::numbers::{count, counted, round};
 use crate::results::columns::{
-    Column, DEVICE, LOOP, TIME, TIME_WITH_BUILD, TRACER_AXES, TRIANGLES, axes_except, group,
+    Column, DEVICE, KERNEL, LOOP, TIME, TIME_WITH_BUILD, TRACER_AXES, TRIANGLES, axes_except, group,
 };
 use crate::results::row::Row;
 use crate::words::Loop;
@@ -38,14 +38,14 @@ fn line(study: &Study, theirs: &[&Row], ours: &[&Row]) -> Option<String> {
     let with_build =
         verdict(TIME_WITH_BUILD).map(|with| format!("; with build time, it is {with}"));
     Some(format!(
-        "Against the {} loop on {}, {} is {}{} ({} at a time; {}).",
+        "Against the {} loop on {} ({}, {}), {} is {}{}.",
         ours[0].schedule,
         ours[0].device,
+        study.setting(ours[0], &[DEVICE, LOOP, KERNEL, TRIANGLES]),
+        counted(ours[0].ray_count, "ray"),
         theirs[0].device,
         verdict(TIME)?,
         with_build.unwrap_or_default(),
-        counted(ours[0].ray_count, "ray"),
-        study.setting(ours[0], &[DEVICE, LOOP, TRIANGLES]),
     ))
 }
 

@@ -3,8 +3,8 @@
 use super::{Study, abridged, loss, tracer};
 use crate::numbers::{Notation::Typed, count, counted, duration, short};
 use crate::results::columns::{
-    ARITHMETIC, Column, DEVICE, KERNEL, LOOP, LOSS, QUERY, RAY_COUNT, RAYS, SCENE, SLOTS,
-    TRIANGLES, axes_except, describe, group, is_usual, key,
+    ARITHMETIC, Column, DEVICE, EPSILON, KERNEL, LOOP, LOSS, QUERY, RAY_COUNT, RAYS, SCENE, SLOTS,
+    THROUGHPUT, TRIANGLES, Value, axes_except, describe, group, is_usual, key,
 };
 use crate::results::row::Row;
 use crate::results::saved::Results;
@@ -19,7 +19,7 @@ pub fn headline_rows<'a>(study: &Study<'a>) -> Vec<&'a Row> {
 /// The first row with the most work, among those that lose under 1% if there are any.
 ///
 /// It is not the fastest, since a test that rejects everything early is fast.
-fn most_telling<'a>(rows: &[&'a Row]) -> Option<&'a Row> {
+pub fn most_telling<'a>(rows: &[&'a Row]) -> Option<&'a Row> {
     let is_sound = |row: &Row| LOSS.number(row).is_some_and(|rate| rate < 0.01);
     let by_merit =
         |a: &&Row, b: &&Row| is_sound(b).cmp(&is_sound(a)).then(b.pairs().total_cmp(&a.pairs()));
@@ -37,38 +37,46 @@ fn rate(row: &Row) -> Option<String> {
 
 pub fn throughput(study: &Study, headline: &[&Row]) -> Vec<String> {
     let line = |row: &&Row| {
-        let mut figures = vec![rate(row)?];
-        figures.extend(
-            speed_up(study, row).map(|ratio| format!("{} times the simple loop", short(ratio))),
-        );
-        if let Some((slots, work)) =
-            SLOTS.number(row).zip(row.tests_per_second.or(row.pairs_screened_per_second))
-        {
-            let unit = if row.runs_in(Loop::Screened) { "pair" } else { "test" };
-            let ceiling = Typed.prefixed(slots * work);
-            figures.push(format!(
-                "{} instruction slots per {unit} at a ceiling of {ceiling} FMA/s",
-                short(slots)
-            ));
-        }
+        let speed_up = speed_up(study, row, LOOP, Loop::Simple.word());
+        let speed_up = speed_up.map(|ratio| format!(", {} times the simple loop", short(ratio)));
         Some(format!(
-            "{}: {} ({}). It {}.",
+            "{} reaches {}{} ({}). It {}.",
             tracer(row),
-            figures.join(", "),
+            rate(row)?,
+            speed_up.unwrap_or_default(),
             study.setting(row, &[DEVICE, LOOP]),
             loss(row)
         ))
     };
-    abridged(headline.iter().filter_map(line).collect())
+    let mut lines = abridged(headline.iter().filter_map(line).collect());
+    lines.extend(abridged(
+        group(headline, &[DEVICE]).iter().filter_map(|rows| slots(rows)).collect(),
+    ));
+    lines
 }
 
-/// Over the `simple` loop on the same work.
-fn speed_up(study: &Study, row: &Row) -> Option<f64> {
-    let others = axes_except(&[LOOP]);
-    let is_twin =
-        |twin: &&&Row| twin.runs_in(Loop::Simple) && key(twin, &others) == key(row, &others);
-    let simple = study.rows.iter().filter(is_twin).find_map(|twin| twin.time_ms)?;
-    (!row.runs_in(Loop::Simple)).then_some(simple / row.time_ms?)
+/// How near the loops of one device come to its ceiling.
+fn slots(rows: &[&Row]) -> Option<String> {
+    let ceiling = rows.iter().find_map(|row| Some(SLOTS.number(row)? * THROUGHPUT.number(row)?))?;
+    let spent = |row: &&Row| {
+        let unit = if row.runs_in(Loop::Screened) { "pair screened" } else { "test" };
+        Some(format!("{} spends {} per {unit}", row.schedule, short(SLOTS.number(row)?)))
+    };
+    Some(format!(
+        "{} has {} instruction slots (fused multiply-adds) per second: {}.",
+        rows[0].device,
+        Typed.prefixed(ceiling),
+        rows.iter().filter_map(spent).collect::<Vec<_>>().join(", ")
+    ))
+}
+
+/// Over the row that does the same work with `reference` as its loop or kernel, if that is another.
+pub fn speed_up(study: &Study, row: &Row, axis: Column, reference: &str) -> Option<f64> {
+    let is_reference = |row: &Row| axis.value(row) == Value::Text(reference);
+    let others = axes_except(&[axis, if row.epsilon.is_none() { EPSILON } else { axis }]);
+    let is_twin = |twin: &&&Row| is_reference(twin) && key(twin, &others) == key(row, &others);
+    let time = study.rows.iter().filter(is_twin).find_map(|twin| twin.time_ms)?;
+    (!is_reference(row)).then_some(time / row.time_ms?)
 }
 
 /// For each device, one sentence with the `tuned` figure and what was timed.

@@ -123,7 +123,7 @@ pub const TRACER_AXES: [Column; 5] = [DEVICE, KERNEL, LOOP, ARITHMETIC, EPSILON]
 pub const RELATIVE_EPSILON: Column = column(
     "epsilon_over_scale_squared",
     "epsilon / scale²",
-    Real(|row| Some(row.epsilon? / row.scale / row.scale)),
+    Real(|row| Some(row.epsilon.filter(|&epsilon| epsilon > 0.0)? / row.scale / row.scale)),
 );
 pub const LOSS: Column =
     column("false_rejection_rate", "true hits lost", OfTrueHits(|row| row.false_rejections));
@@ -132,11 +132,8 @@ pub const PREDICTED_LOSS: Column = column(
     "true hits under the threshold",
     OfTrueHits(|row| row.predicted_determinant),
 );
-pub const ESCAPE_RATE: Column = column(
-    "escape_rate",
-    "rays that escape, of those that truly hit",
-    OfTrueHits(|row| row.escaped),
-);
+pub const ESCAPE_RATE: Column =
+    column("escape_rate", "escaped rays per true hit", OfTrueHits(|row| row.escaped));
 pub const FALSE_ACCEPTANCE_RATE: Column =
     column("false_acceptance_rate", "rays with a false hit", OfRays(|row| row.false_acceptances));
 pub const WRONG_DISTANCE_RATE: Column =
@@ -311,12 +308,11 @@ pub fn describe(row: &Row, axes: &[Column]) -> String {
 /// Whether a row is on an axis's default, which goes without saying.
 pub fn is_usual(axis: Column, row: &Row) -> bool {
     matches!(
-        (axis.name, axis.write(axis.value(row), Notation::Typed, 17).as_str()),
-        ("scale" | "direction_length", "1")
-            | ("offset" | "seed", "0")
-            | ("query", "closest")
-            | ("arithmetic", "native")
-            | (_, "none")
+        (axis.name, axis.value(row)),
+        ("scale" | "direction_length", Value::Number(1.0))
+            | ("offset" | "seed", Value::Number(0.0))
+            | ("query" | "cull" | "arithmetic", Value::Text("closest" | "none" | "native"))
+            | (_, Value::Missing)
     )
 }
 
