@@ -29,7 +29,7 @@ pub fn lines(study: &Study, told: &[&Row]) -> Vec<String> {
         lines.extend(axes.into_iter().filter_map(|axis| onset(study, axis)));
         let tests = group(&study.rows, &[KERNEL, DEVICE]);
         lines.extend(abridged(tests.iter().filter_map(|rows| worst_loss(study, rows)).collect()));
-        lines.push(most_collapsed(study).unwrap_or("No triangle collapsed in rounding.".into()));
+        lines.extend(most_collapsed(study));
     }
     for (column, fault) in
         [(FALSE_ACCEPTANCE_RATE, "false acceptances"), (WRONG_DISTANCE_RATE, "wrong distances")]
@@ -68,7 +68,11 @@ fn worst_loss(study: &Study, rows: &[&Row]) -> Option<String> {
             let device = study.varying.contains(&DEVICE) && !row.is_external();
             let device = if device { format!(" on {}", row.device) } else { String::new() };
             let bound = share.describe("true hit", Typed);
-            format!("{}{device} loses nothing in {among}; the weakest bound is {bound}.", test(row))
+            let collapsed = if rows.iter().any(|row| row.has_collapsed()) { "some" } else { "no" };
+            format!(
+                "{}{device} loses nothing in {among}, with {collapsed} triangles collapsed. The weakest bound is {bound}.",
+                test(row)
+            )
         }
         _ => format!(
             "{}, in the worst of {among}, {} ({}).",
