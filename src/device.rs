@@ -6,7 +6,7 @@ use crate::cpu::{self, Routines};
 use crate::ray::{Hit, HitRecord, Ray};
 use crate::results::manifest::DeviceRecord;
 use crate::scene::Scene;
-use crate::tracer::{Diagnosis, Settings, Timing, Tracer, check_primitive};
+use crate::tracer::{Diagnosis, Settings, Timing, Tracer, check_one_hit_each, check_primitive};
 use crate::vulkan::{self, Adapter, Testimony, VulkanTracer};
 use crate::words::Arithmetic;
 use crate::{Error, Result};
@@ -205,9 +205,7 @@ impl Tracer for Device {
     fn trace(&mut self, rays: &[Ray], settings: &Settings, hits: &mut [Hit]) -> Result<Timing> {
         let scene = self.scene.as_ref().ok_or_else(not_prepared)?;
         check_epsilon(settings)?;
-        if rays.len() != hits.len() {
-            return Err(Error::Input(format!("{} rays need as many hits, not {}", rays.len(), hits.len())));
-        }
+        check_one_hit_each(rays, hits)?;
         match &mut self.backend {
             Backend::Vulkan(tracer) => tracer.trace(rays, settings, hits),
             Backend::Cpu => {

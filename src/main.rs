@@ -1,1 +1,5 @@
-fn main() {}
+//! The `raygauge` command.
+
+fn main() -> std::process::ExitCode {
+    raygauge::command_line()
+}

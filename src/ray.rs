@@ -62,6 +62,7 @@ impl Hit {
     pub const MISS: Self = Self { primitive: u32::MAX, t: 0.0, u: 0.0, v: 0.0 };
 
     /// A hit on `primitive` at `t`, where `u` and `v` weigh a triangle's second and third vertex.
+    /// Pass NaN for weights that you do not compute, and their errors are left empty.
     pub fn new(primitive: u32, t: f32, u: f32, v: f32) -> Self {
         Self { primitive, t, u, v }
     }

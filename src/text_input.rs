@@ -91,6 +91,18 @@ impl Lines {
     }
 }
 
+/// A small file's whole text, with the same line numbers. Bytes that are not UTF-8 are replaced.
+pub fn read_text(path: &Path) -> crate::Result<String> {
+    let read = || {
+        let (mut lines, mut text) = (Lines::open(path)?, Vec::new());
+        while lines.append(&mut text)? {
+            text.push(b'\n');
+        }
+        Ok(String::from_utf8_lossy(&text).replace('\0', "\u{fffd}"))
+    };
+    read().map_err(|cause: String| crate::Error::in_file(path, cause))
+}
+
 pub fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
     line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
 }

@@ -142,3 +142,10 @@ pub(crate) fn check_primitive(scene: &Scene, primitive: u32) -> Result<()> {
     }
     Err(Error::Input(format!("there is no primitive {primitive}: the {count} are numbered from 0")))
 }
+
+pub(crate) fn check_one_hit_each(rays: &[Ray], hits: &[Hit]) -> Result<()> {
+    if rays.len() == hits.len() {
+        return Ok(());
+    }
+    Err(Error::Input(format!("{} rays need as many hits, not {}", rays.len(), hits.len())))
+}

@@ -66,6 +66,12 @@ pub(crate) fn file_label(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }
 
+/// `word` as it must be typed in a shell.
+pub(crate) fn shell_word(word: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || "-_./,:=+".contains(c);
+    if !word.is_empty() && word.chars().all(is_plain) { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}
+
 vocabulary! {
     /// What a ray asks of the scene.
     Query as "query" {
@@ -157,5 +163,23 @@ vocabulary! {
         Unsupported = "unsupported",
         /// Something went wrong. Running the study again retries the row.
         Failed = "failed",
+    }
+}
+
+vocabulary! {
+    /// What a rendered image shows.
+    View as "view" {
+        /// Materials under one light, with shadows.
+        Shaded = "shaded",
+        /// The weights of A, B and C as red, green and blue.
+        Barycentric = "barycentric",
+        /// The shading normal.
+        Normal = "normal",
+        /// The distance, from white for the nearest to dark for the farthest.
+        Depth = "depth",
+        /// A colour for each primitive.
+        Primitive = "primitive",
+        /// Wrong pixels by verdict and cause, over a grey model.
+        Errors = "errors",
     }
 }

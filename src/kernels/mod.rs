@@ -101,7 +101,7 @@ impl Kernel {
             return look_up("kernel", text, entries).map(Self);
         }
         let path = folder.join(text);
-        let glsl = crate::text::read(&path)?;
+        let glsl = crate::text_input::read_text(&path)?;
         Ok(Self(Source::User(Arc::new(UserKernel { path, glsl }))))
     }
 

@@ -48,6 +48,12 @@ pub enum RaySource {
     File(PathBuf),
 }
 
+impl Default for RaySource {
+    fn default() -> Self {
+        Self::Generated(RAY_SETS[0])
+    }
+}
+
 impl PartialEq for RaySource {
     fn eq(&self, other: &Self) -> bool {
         self.argument() == other.argument()

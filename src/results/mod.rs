@@ -8,3 +8,4 @@ pub mod overlay;
 pub mod row;
 pub mod saved;
 pub mod table;
+pub mod writer;

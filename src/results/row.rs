@@ -116,7 +116,7 @@ pub struct Row {
     pub spread: Option<f64>,
     /// Samples far from the rest. They are flagged and kept.
     pub suspect_samples: Option<u64>,
-    /// Why sampling ended: `settled` or `time_limit`.
+    /// Why sampling ended: `settled`, `time_limit` or `sample_limit`.
     pub stopped: String,
     /// What `time_ms` was read from: `device` timestamps or the `host` clock.
     pub clock: String,

@@ -29,6 +29,12 @@ pub enum SceneSource {
     File(PathBuf),
 }
 
+impl Default for SceneSource {
+    fn default() -> Self {
+        Self::Generated(GENERATORS[0])
+    }
+}
+
 impl PartialEq for SceneSource {
     fn eq(&self, other: &Self) -> bool {
         self.argument() == other.argument()
@@ -61,6 +67,14 @@ impl SceneSource {
         match self {
             Self::Generated(generator) => generator.name.into(),
             Self::File(path) => path.display().to_string(),
+        }
+    }
+
+    /// The triangles made when so many are asked for. A file has to be read to tell.
+    pub fn count(&self, asked: u64) -> Option<u64> {
+        match self {
+            Self::Generated(generator) => Some((generator.count)(asked)),
+            Self::File(_) => None,
         }
     }
 

@@ -1,0 +1,232 @@
+//! Experiments: sweeps with a title, a question, charts and images, read from TOML.
+
+use std::ops::Range;
+use std::path::Path;
+use std::time::Duration;
+
+use serde::Deserialize;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue, ValueDeserializer};
+
+use super::axes::{Axes, Axis, split};
+use super::chart::ChartSpec;
+use crate::error::unknown_word;
+use crate::text_input::{Parsed, read_text};
+use crate::words::{View, look_up};
+use crate::{Error, Result};
+
+macro_rules! shipped {
+    ($($name:literal),+) => { &[$(($name, include_str!(concat!("../../experiments/", $name, ".toml")))),+] };
+}
+
+pub const TOUR: &str = "tour";
+pub const SHIPPED: &[(&str, &str)] = shipped![
+    "tour", "triangle-count", "scene-scale", "epsilon", "scale-epsilon", "causes", "cracks", "distance",
+    "kernels", "baseline", "course"
+];
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Sweep {
+    pub name: String,
+    pub axes: Axes,
+    pub timing: bool,
+    /// How long each row may be sampled for.
+    pub max_time: Duration,
+}
+
+impl Default for Sweep {
+    fn default() -> Self {
+        Self { name: String::new(), axes: Axes::default(), timing: true, max_time: Duration::from_secs(1) }
+    }
+}
+
+/// A picture for the report.
+#[derive(Debug, Clone, PartialEq)]
+pub struct ImageSpec {
+    pub name: String,
+    pub caption: String,
+    pub view: View,
+    pub size: [u32; 2],
+    pub axes: Axes,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Experiment {
+    /// For the result folder.
+    pub name: String,
+    pub title: String,
+    pub question: String,
+    pub interactive: bool,
+    pub quote: bool,
+    /// At least one.
+    pub sweeps: Vec<Sweep>,
+    pub charts: Vec<ChartSpec>,
+    pub images: Vec<ImageSpec>,
+}
+
+pub fn seconds(value: f64) -> Parsed<Duration> {
+    Duration::try_from_secs_f64(value).map_err(|_| format!("{value} is not a time in seconds"))
+}
+
+impl Experiment {
+    /// A shipped experiment's name, or the path of a TOML file.
+    pub fn load(name_or_path: &str) -> Result<Self> {
+        let path = Path::new(name_or_path);
+        let text = if name_or_path.contains(['.', '/', '\\']) {
+            read_text(path)?
+        } else {
+            look_up("experiment", name_or_path, SHIPPED.iter().copied())?.into()
+        };
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        Self::parse(&text, &name, path.parent().unwrap_or(path)).map_err(|Fault(span, cause)| {
+            let line = 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
+            Error::in_file(path, format!("line {line}: {cause}"))
+        })
+    }
+
+    fn parse(text: &str, name: &str, folder: &Path) -> Reading<Self> {
+        let root = DeTable::parse(text)?.into_inner();
+        let own = ["title", "question", "interactive", "quote", "timing", "max_time", "sweep", "chart", "image"];
+        let top = Keys::of(&root, &own, Some(folder))?;
+        let base = top.sweep(&Sweep::default())?;
+        let mut experiment = Self {
+            name: name.into(),
+            title: top.get("title")?.unwrap_or_else(|| name.into()),
+            question: top.get("question")?.unwrap_or_default(),
+            interactive: top.get("interactive")?.unwrap_or_default(),
+            quote: top.get("quote")?.unwrap_or_default(),
+            ..Self::default()
+        };
+        for (_, table) in top.tables("sweep")? {
+            experiment.sweeps.push(Keys::of(table, &["name", "timing", "max_time"], Some(folder))?.sweep(&base)?);
+        }
+        for (value, table) in top.tables("chart")? {
+            Keys::of(table, ChartSpec::KEYS, None)?;
+            let chart = ChartSpec::deserialize(ValueDeserializer::from(value.clone()))?;
+            let names = Vec::from_iter(experiment.sweeps.iter().map(|sweep| sweep.name.as_str()));
+            if let Some(unknown) = chart.sweep.iter().find(|name| !names.contains(&name.as_str())) {
+                return Err(Fault(value.span(), unknown_word("sweep", unknown, &names)));
+            }
+            crate::charts::check(&chart).map_err(blame(value))?;
+            experiment.charts.push(chart);
+        }
+        for (value, table) in top.tables("image")? {
+            let keys = Keys::of(table, &["name", "caption", "view", "size"], Some(folder))?;
+            let image = keys.image(&base.axes, experiment.images.len() + 1)?;
+            crate::render::check(&image.axes, image.size).map_err(blame(value))?;
+            experiment.images.push(image);
+        }
+        if experiment.sweeps.is_empty() {
+            experiment.sweeps.push(base);
+        }
+        Ok(experiment)
+    }
+}
+
+/// What is wrong, and where in the text.
+struct Fault(Range<usize>, String);
+type Reading<T> = std::result::Result<T, Fault>;
+type Item<'a> = Spanned<DeValue<'a>>;
+
+impl From<toml::de::Error> for Fault {
+    fn from(error: toml::de::Error) -> Self {
+        Self(error.span().unwrap_or_default(), error.message().into())
+    }
+}
+
+fn blame<E: ToString>(item: &Item) -> impl Fn(E) -> Fault {
+    let span = item.span();
+    move |cause| Fault(span.clone(), cause.to_string())
+}
+
+/// A table whose keys are all known. `ray-count`, as its flag is spelt, is `ray_count` too.
+struct Keys<'a> {
+    entries: Vec<(String, &'a Item<'a>)>,
+    folder: &'a Path,
+}
+
+impl<'a> Keys<'a> {
+    /// With a `folder` for its paths, the table may also set axes.
+    fn of(table: &'a DeTable<'a>, own: &[&str], folder: Option<&'a Path>) -> Reading<Self> {
+        let axes = Axis::ALL.iter().filter(|_| folder.is_some()).map(|axis| axis.word());
+        let (known, mut entries) = (Vec::from_iter(own.iter().copied().chain(axes)), Vec::new());
+        for (key, item) in table {
+            let word = key.get_ref().replace('-', "_");
+            if !known.contains(&word.as_str()) {
+                return Err(Fault(key.span(), unknown_word("key", key.get_ref(), &known)));
+            }
+            if entries.iter().any(|(seen, _)| *seen == word) {
+                return Err(Fault(key.span(), format!("`{word}` is given twice")));
+            }
+            entries.push((word, item));
+        }
+        Ok(Self { entries, folder: folder.unwrap_or(Path::new("")) })
+    }
+
+    fn item(&self, key: &str) -> Option<&'a Item<'a>> {
+        self.entries.iter().find(|(word, _)| word == key).map(|&(_, item)| item)
+    }
+
+    fn get<T: Deserialize<'a>>(&self, key: &str) -> Reading<Option<T>> {
+        self.checked(key, Ok::<T, String>)
+    }
+
+    fn checked<T: Deserialize<'a>, U, E: ToString>(&self, key: &str, check: impl Fn(T) -> std::result::Result<U, E>) -> Reading<Option<U>> {
+        let read = |item: &Item<'a>| check(T::deserialize(ValueDeserializer::from(item.clone()))?).map_err(blame(item));
+        self.item(key).map(read).transpose()
+    }
+
+    fn tables(&self, key: &str) -> Reading<Vec<(&'a Item<'a>, &'a DeTable<'a>)>> {
+        let Some(item) = self.item(key) else { return Ok(Vec::new()) };
+        let table = |item: &'a Item<'a>| Some((item, item.get_ref().as_table()?));
+        let tables = item.get_ref().as_array().and_then(|items| items.iter().map(table).collect());
+        tables.ok_or_else(|| Fault(item.span(), format!("write each {key} as a table, under `[[{key}]]`")))
+    }
+
+    fn axes(&self, base: &Axes) -> Reading<Axes> {
+        let mut axes = base.clone();
+        for (&axis, item) in Axis::ALL.iter().filter_map(|axis| Some((axis, self.item(axis.word())?))) {
+            let texts = match item.get_ref() {
+                DeValue::Array(items) => items.iter().map(|item| scalar(item.get_ref())).collect(),
+                DeValue::String(list) => Some(split(list, self.folder)),
+                other => scalar(other).map(|text| vec![text]),
+            };
+            let texts = texts.ok_or("it takes a number, a text in quotes, or an array of those".into());
+            let set = texts.and_then(|texts: Vec<&str>| axes.set(axis, &texts, self.folder));
+            set.map_err(|cause| Fault(item.span(), format!("{axis}: {cause}")))?;
+        }
+        Ok(axes)
+    }
+
+    fn sweep(&self, base: &Sweep) -> Reading<Sweep> {
+        Ok(Sweep {
+            name: self.get("name")?.unwrap_or_default(),
+            axes: self.axes(&base.axes)?,
+            timing: self.get("timing")?.unwrap_or(base.timing),
+            max_time: self.checked("max_time", seconds)?.unwrap_or(base.max_time),
+        })
+    }
+
+    fn image(&self, base: &Axes, number: usize) -> Reading<ImageSpec> {
+        let file_stem = |name: String| match name.contains(|c: char| !c.is_alphanumeric() && !"-_".contains(c)) {
+            true => Err(format!("`{name}` names a file, so it may have only letters, digits, - and _")),
+            false => Ok(name),
+        };
+        Ok(ImageSpec {
+            name: self.checked("name", file_stem)?.unwrap_or_else(|| format!("image-{number}")),
+            caption: self.get("caption")?.unwrap_or_default(),
+            view: self.checked("view", |view: String| view.parse())?.unwrap_or(View::Shaded),
+            size: self.checked("size", |size: String| super::values::size(&size))?.unwrap_or([480, 360]),
+            axes: self.axes(base)?,
+        })
+    }
+}
+
+fn scalar<'a>(value: &'a DeValue) -> Option<&'a str> {
+    match value {
+        DeValue::String(text) => Some(text),
+        DeValue::Integer(integer) if integer.radix() == 10 => Some(integer.as_str()),
+        DeValue::Float(float) => Some(float.as_str()),
+        _ => None,
+    }
+}

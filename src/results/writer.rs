@@ -1,0 +1,153 @@
+//! Writes a result folder so that whatever ends a run, every finished row is kept.
+
+use std::collections::HashSet;
+use std::fs::{self, File, TryLockError};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::manifest::Manifest;
+use super::row::{DeterminantBin, Row, Sample, WorstRay};
+use super::saved::{CHARTS, DETERMINANTS, IMAGES, MANIFEST, REPORT, ROWS, SAMPLES, WORST_RAYS, read_manifest};
+use super::table;
+use crate::words::Status;
+use crate::{Error, Result};
+
+/// The operating system holds the lock, so a killed run leaves none behind, only the empty file.
+const LOCK: &str = ".lock";
+/// Everything that a run writes beside the manifest. No other file is ever touched.
+const CONTENTS: [&str; 7] = [ROWS, SAMPLES, WORST_RAYS, DETERMINANTS, REPORT, CHARTS, IMAGES];
+
+/// A row with its lines in the other tables.
+#[derive(Debug, Clone, Default)]
+pub struct Finished {
+    pub row: Row,
+    pub samples: Vec<Sample>,
+    pub worst_rays: Vec<WorstRay>,
+    pub determinants: Vec<DeterminantBin>,
+}
+
+pub struct Writer {
+    pub folder: PathBuf,
+    pub manifest: Manifest,
+    /// The rows that an earlier run finished.
+    pub kept: HashSet<usize>,
+    _lock: File,
+}
+
+/// What must be equal for two runs to share a folder, each with a name for messages.
+pub fn identity(manifest: &Manifest) -> [(&'static str, String); 4] {
+    let devices = manifest.devices.iter().map(|device| format!("{} {}\n", device.name, device.driver));
+    [
+        ("plan", manifest.plan.to_string()),
+        ("input file", manifest.inputs.iter().map(|input| input.sha256.as_str()).collect()),
+        ("device or driver", devices.collect()),
+        ("build of raygauge", manifest.build.clone()),
+    ]
+}
+
+/// Takes `folder` for this process alone, for as long as the file lives.
+pub fn lock(folder: &Path) -> Result<File> {
+    fs::create_dir_all(folder).map_err(Error::writing(folder))?;
+    let path = folder.join(LOCK);
+    let file = File::options().create(true).append(true).open(&path).map_err(Error::writing(&path))?;
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::WouldBlock) => Err(Error::in_file(folder, "another run is writing here; wait, or choose another --out")),
+        Err(TryLockError::Error(cause)) => Err(Error::writing(&path)(cause)),
+    }
+}
+
+impl Writer {
+    /// Starts a folder, or resumes the same study in it.
+    pub fn open(folder: &Path, mut manifest: Manifest, overwrite: bool) -> Result<Self> {
+        let _lock = lock(folder)?;
+        if !folder.join(MANIFEST).exists() {
+            if let Some(name) = CONTENTS.iter().find(|name| folder.join(name).exists()) {
+                return Err(Error::in_file(folder, format!("it is no result folder, yet has its own `{name}`; choose another --out")));
+            }
+        } else if let (old, false) = (read_manifest(folder)?, overwrite) {
+            if let Some(((part, _), _)) = identity(&old).iter().zip(identity(&manifest)).find(|(old, new)| **old != *new) {
+                return Err(Error::in_file(folder, format!("it holds results from another {part}; choose another --out, or replace them with --overwrite")));
+            }
+            manifest = Manifest { date: old.date, devices: old.devices, drift: old.drift, ..manifest };
+        } else {
+            // The rows go first, so that they never meet the new manifest.
+            for path in CONTENTS.iter().map(|name| folder.join(name)).filter(|path| path.exists()) {
+                if path.is_dir() { fs::remove_dir_all(&path) } else { fs::remove_file(&path) }.map_err(Error::writing(&path))?;
+            }
+        }
+        let mut writer = Self { folder: folder.to_owned(), manifest, kept: HashSet::new(), _lock };
+        writer.save_manifest()?;
+        writer.kept = writer.tidy(|row| row.status != Status::Failed)?;
+        Ok(writer)
+    }
+
+    pub fn save_manifest(&self) -> Result<()> {
+        let json = serde_json::to_string_pretty(&self.manifest).map_err(Error::writing(&self.folder))?;
+        replace(&self.folder.join(MANIFEST), (json + "\n").as_bytes())
+    }
+
+    /// The row is written last, so it is there only if everything else is.
+    pub fn add(&self, finished: &Finished) -> Result<()> {
+        self.append(SAMPLES, &finished.samples)?;
+        self.append(WORST_RAYS, &finished.worst_rays)?;
+        self.append(DETERMINANTS, &finished.determinants)?;
+        self.append(ROWS, std::slice::from_ref(&finished.row))
+    }
+
+    /// Rewrites the tables in the plan's order with only whole rows to `keep`, and says which.
+    pub fn tidy(&self, keep: impl Fn(&Row) -> bool) -> Result<HashSet<usize>> {
+        let kept = self.rewrite(ROWS, |row: &Row| keep(row).then_some(row.row))?;
+        let if_kept = |row: usize| kept.contains(&row).then_some(row);
+        self.rewrite(SAMPLES, |sample: &Sample| if_kept(sample.row))?;
+        self.rewrite(WORST_RAYS, |ray: &WorstRay| if_kept(ray.row))?;
+        self.rewrite(DETERMINANTS, |bin: &DeterminantBin| if_kept(bin.row))?;
+        Ok(kept)
+    }
+
+    /// Keeps the records for which `row` gives a number.
+    fn rewrite<T: Serialize + DeserializeOwned>(&self, name: &str, row: impl Fn(&T) -> Option<usize>) -> Result<HashSet<usize>> {
+        let path = self.folder.join(name);
+        let mut records: Vec<T> = if path.exists() { table::read(&path)? } else { Vec::new() };
+        records.retain(|record| row(record).is_some());
+        records.sort_by_key(&row);
+        replace(&path, &table::encode(&records, true).map_err(Error::writing(&path))?)?;
+        Ok(records.iter().filter_map(row).collect())
+    }
+
+    fn append<T: Serialize>(&self, name: &str, records: &[T]) -> Result<()> {
+        let path = self.folder.join(name);
+        let append = || -> std::io::Result<()> {
+            let mut file = File::options().append(true).open(&path)?;
+            file.write_all(&table::encode(records, file.metadata()?.len() == 0)?)?;
+            file.sync_data()
+        };
+        if records.is_empty() { Ok(()) } else { append().map_err(Error::writing(&path)) }
+    }
+}
+
+/// Leaves either the old file or the whole new one, whatever happens on the way.
+fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_whole(path, |file| file.write_all(bytes).map_err(Error::writing(path)))
+}
+
+/// The same for content that `write` streams.
+pub fn write_whole<T>(path: &Path, write: impl FnOnce(&mut File) -> Result<T>) -> Result<T> {
+    let folder = path.parent().unwrap_or(Path::new(""));
+    fs::create_dir_all(folder).map_err(Error::writing(folder))?;
+    // A device or a pipe, such as /dev/stdout, cannot be replaced.
+    if path.exists() && (!path.is_file() || path.is_symlink()) {
+        return write(&mut File::create(path).map_err(Error::writing(path))?);
+    }
+    let partial = path.with_added_extension("partial");
+    let written = File::create(&partial).map_err(Error::writing(path)).and_then(|mut file| {
+        let value = write(&mut file)?;
+        file.sync_data().map_err(Error::writing(path))?;
+        drop(file);
+        fs::rename(&partial, path).map_err(Error::writing(path)).map(|()| value)
+    });
+    written.inspect_err(|_| drop(fs::remove_file(&partial)))
+}

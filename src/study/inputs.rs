@@ -1,0 +1,90 @@
+//! Reads every input file once before a run: to refuse a bad one early, count it and hash it.
+
+use std::collections::HashMap;
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+
+use sha2::{Digest, Sha256};
+
+use super::stage::Stage;
+use crate::plan::axes::Axes;
+use crate::plan::groups::Group;
+use crate::rays::file::RayFile;
+use crate::results::manifest::InputFile;
+use crate::scene::SceneSource;
+use crate::words::file_label;
+use crate::{Error, Result, mesh, vulkan};
+
+pub fn hex(hash: Sha256) -> String {
+    hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+pub fn hash_file(path: &Path) -> Result<String> {
+    let hash = || -> std::io::Result<String> {
+        let (mut file, mut hash) = (BufReader::with_capacity(1 << 20, std::fs::File::open(path)?), Sha256::new());
+        while let bytes @ [_, ..] = file.fill_buf()? {
+            hash.update(bytes);
+            let length = bytes.len();
+            file.consume(length);
+        }
+        Ok(hex(hash))
+    };
+    hash().map_err(|cause| Error::in_file(path, cause))
+}
+
+#[derive(Default)]
+pub struct Inputs {
+    pub files: Vec<InputFile>,
+    /// The triangles of each mesh and the rays of each ray file.
+    counts: HashMap<PathBuf, u64>,
+}
+
+impl Inputs {
+    pub fn read(all: &[&Axes], stage: &mut Stage) -> Result<Self> {
+        let mut inputs = Self::default();
+        let mut paths = Vec::new();
+        for path in all.iter().flat_map(|axes| axes.files()) {
+            match paths.iter().find(|known: &&PathBuf| file_label(known) == file_label(&path)) {
+                None => paths.push(path),
+                Some(known) if hash_file(known)? == hash_file(&path)? => {}
+                Some(known) => {
+                    let cause = format!("rows name a file without its folder, and {} has the same name; rename one", known.display());
+                    return Err(Error::in_file(&path, cause));
+                }
+            }
+        }
+        for kernel in all.iter().flat_map(|axes| &axes.kernel).filter(|kernel| kernel.path().is_some()) {
+            vulkan::check_kernel(kernel)?;
+        }
+        for path in all.iter().flat_map(|axes| &axes.rays).filter_map(|rays| rays.path()) {
+            inputs.count(path, || RayFile::open(path)?.try_fold(0, |count, ray| ray.map(|_| count + 1)))?;
+        }
+        // Backwards, so that the stage is left holding the mesh that the run needs first.
+        for source in all.iter().flat_map(|axes| &axes.scene).rev() {
+            let SceneSource::File(path) = source else { continue };
+            inputs.count(path, || {
+                let triangles = stage.design(source, 0)?.mesh.triangles.len() as u64;
+                paths.extend(mesh::companion_files(path)?);
+                Ok(triangles)
+            })?;
+        }
+        for path in paths {
+            inputs.files.push(InputFile { sha256: hash_file(&path)?, path: path.display().to_string() });
+        }
+        Ok(inputs)
+    }
+
+    fn count(&mut self, path: &Path, count: impl FnOnce() -> Result<u64>) -> Result<()> {
+        if !self.counts.contains_key(path) {
+            self.counts.insert(path.to_owned(), count()?);
+        }
+        Ok(())
+    }
+
+    /// The triangles and the rays that a group really has.
+    pub fn size(&self, Group { scene, rays, .. }: &Group) -> (u64, u64) {
+        let in_file = |path: Option<&Path>| self.counts.get(path?).copied();
+        let triangles = in_file(scene.source.path()).or(scene.source.count(scene.triangles));
+        (triangles.unwrap_or_default(), in_file(rays.source.path()).unwrap_or(rays.count))
+    }
+}

@@ -1,0 +1,221 @@
+//! One row while it is being measured.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use rayon::prelude::*;
+
+use crate::random::scramble;
+use crate::ray::Hit;
+use crate::results::manifest::DeviceRecord;
+use crate::results::row::{DeterminantBin, Row};
+use crate::results::writer::Finished;
+use crate::scene::Scene;
+use crate::study::rows::{EXTERNAL, PlannedRow};
+use crate::timing::{self, milliseconds};
+use crate::tracer::{Settings, Timing, Tracer};
+use crate::verdict::{Exam, Judgement, Tally, predicted_determinant};
+use crate::words::{Loop, Query, Status, Verdict};
+use crate::{Error, Result};
+
+/// One invocation follows one ray in `simple`, and large GPUs run about this many at once.
+const RAYS_TO_FILL_A_GPU: u64 = 128 << 10;
+/// Marks a hit that the tracer has yet to write, so that an earlier row's cannot pass for it.
+const UNWRITTEN: Hit = Hit { primitive: u32::MAX - 1, ..Hit::MISS };
+
+/// What all rows of a job have in common.
+pub struct Shared {
+    pub truth_time: Duration,
+    pub determinants: BTreeMap<i32, u64>,
+}
+
+/// The output that was judged for the current chunk.
+#[derive(Default)]
+struct Judged {
+    digest: u64,
+    verdicts: [usize; Verdict::ALL.len()],
+    took: Duration,
+}
+
+pub struct Entry {
+    pub number: usize,
+    pub contender: usize,
+    /// `None` once it is delivered.
+    row: Option<Row>,
+    settings: Settings,
+    tally: Tally,
+    predicted: u64,
+    judged: Judged,
+    /// Each is a sum over the chunks so far. The first chunk decides how many there are.
+    samples: Vec<Timing>,
+    sampling_time: Duration,
+    stopped: Option<&'static str>,
+}
+
+fn digest(hits: &[Hit]) -> u64 {
+    let mix = |(index, &hit): (usize, &Hit)| {
+        let [first, second]: [u64; 2] = bytemuck::cast(hit);
+        scramble(scramble(first.wrapping_add(scramble(index as u64))) ^ second)
+    };
+    hits.par_iter().enumerate().with_min_len(1 << 16).map(mix).reduce(|| 0, u64::wrapping_add)
+}
+
+fn count_verdicts(judgements: &[Judgement]) -> [usize; Verdict::ALL.len()] {
+    let mut counts = [0; Verdict::ALL.len()];
+    judgements.iter().for_each(|judgement| counts[judgement.verdict as usize] += 1);
+    counts
+}
+
+impl Entry {
+    pub fn new(planned: &PlannedRow) -> Self {
+        Self {
+            number: planned.row.row,
+            contender: planned.contender,
+            row: Some(planned.row.clone()),
+            settings: planned.settings.clone(),
+            tally: Tally::default(),
+            predicted: 0,
+            judged: Judged::default(),
+            samples: Vec::new(),
+            sampling_time: Duration::ZERO,
+            stopped: None,
+        }
+    }
+
+    fn open_row(&mut self) -> Option<&mut Row> {
+        self.row.as_mut().filter(|row| row.status == Status::Ok)
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.row.as_ref().is_some_and(|row| row.status == Status::Ok)
+    }
+
+    pub fn fail(&mut self, error: &Error) {
+        if let Some(row) = self.open_row() {
+            row.status = if matches!(error, Error::Unsupported(_)) { Status::Unsupported } else { Status::Failed };
+            (row.reason, row.prepare_ms) = (error.to_string(), None);
+        }
+    }
+
+    /// Runs `step` unless the row is over. An error ends this row alone.
+    pub fn attempt(&mut self, step: impl FnOnce(&mut Self) -> Result<()>) {
+        if self.is_open() && let Err(error) = step(self) {
+            self.fail(&error);
+        }
+    }
+
+    pub fn describe(&mut self, scene: &Scene) {
+        if let Some(row) = self.open_row() {
+            row.primitives = scene.primitive_count().into();
+            (row.collapsed, row.degenerate) = (Some(scene.collapsed), Some(scene.degenerate));
+        }
+    }
+
+    pub fn prepared_in(&mut self, time_ms: Option<f64>) {
+        if let Some(row) = self.open_row() {
+            row.prepare_ms = time_ms;
+        }
+    }
+
+    fn trace(&self, tracer: &mut dyn Tracer, exam: &Exam, hits: &mut [Hit]) -> Result<Timing> {
+        hits.fill(UNWRITTEN);
+        let timing = tracer.trace(exam.rays, &self.settings, hits)?;
+        match hits.iter().position(|hit| hit.primitive == UNWRITTEN.primitive) {
+            Some(ray) => Err(Error::Failed(format!("the tracer wrote nothing for ray {ray}; a miss is Hit::MISS"))),
+            None => Ok(timing),
+        }
+    }
+
+    pub fn judge(&mut self, tracer: &mut dyn Tracer, exam: &Exam, hits: &mut [Hit]) -> Result<()> {
+        let took = self.trace(tracer, exam, hits)?.host;
+        let judgements = exam.judge_with(tracer, &self.settings, hits)?;
+        self.tally.add(exam, hits, &judgements);
+        if let Some(factor) = self.settings.kernel.threshold() {
+            self.predicted += predicted_determinant(exam, factor, self.settings.epsilon);
+        }
+        self.judged = Judged { digest: digest(hits), verdicts: count_verdicts(&judgements), took };
+        Ok(())
+    }
+
+    /// The judged trace counts towards the warm-up, unless it may have been mostly compilation.
+    pub fn warm_up(&mut self, tracer: &mut dyn Tracer, exam: &Exam, hits: &mut [Hit], time: Duration) -> Result<()> {
+        let start = Instant::now();
+        while self.judged.took < 10 * time && start.elapsed() < time {
+            self.trace(tracer, exam, hits)?;
+        }
+        Ok(())
+    }
+
+    pub fn wants_sample(&self, round: usize) -> bool {
+        self.is_open() && (self.stopped.is_none() || round < self.samples.len())
+    }
+
+    pub fn sample(&mut self, tracer: &mut dyn Tracer, exam: &Exam, hits: &mut [Hit], round: usize, allowed: Duration) -> Result<()> {
+        let start = Instant::now();
+        let timing = self.trace(tracer, exam, hits)?;
+        // A user's tracer may break ties differently each time, which changes no verdict.
+        if digest(hits) != self.judged.digest && count_verdicts(&exam.judge(hits)?) != self.judged.verdicts {
+            return Err(Error::Failed("a timed run gave other hits than the run that was judged".into()));
+        }
+        if let Some(sample) = self.samples.get_mut(round) {
+            *sample = sample.plus(timing);
+        } else {
+            self.samples.push(timing);
+            self.sampling_time += start.elapsed();
+            self.stopped = timing::stop(&self.samples, self.sampling_time, allowed);
+        }
+        Ok(())
+    }
+
+    /// The finished row, the first time that this is called.
+    pub fn take(&mut self, shared: &Shared, device: &DeviceRecord) -> Option<Finished> {
+        let row = self.row.take()?;
+        if row.status != Status::Ok {
+            return Some(Finished { row, ..Finished::default() });
+        }
+        let tally = std::mem::take(&mut self.tally);
+        let predicts = device.kind != EXTERNAL && self.settings.kernel.threshold().is_some();
+        let mut finished = Finished {
+            row: tally.fill(Row {
+                predicted_determinant: predicts.then_some(self.predicted),
+                truth_ms: Some(milliseconds(shared.truth_time)),
+                ..row
+            }),
+            samples: Vec::new(),
+            worst_rays: tally.worst_rays(self.number),
+            determinants: Vec::from_iter(shared.determinants.iter().map(|(&quarter, &true_hits)| DeterminantBin {
+                row: self.number,
+                log10_low: f64::from(quarter) / 4.0,
+                log10_high: f64::from(quarter + 1) / 4.0,
+                true_hits,
+            })),
+        };
+        if let Some(stopped) = self.stopped {
+            (finished.row, finished.samples) = timing::fill(Row { stopped: stopped.into(), ..finished.row }, &self.samples);
+            self.add_rates(&mut finished.row, device);
+        }
+        Some(finished)
+    }
+
+    fn add_rates(&self, row: &mut Row, device: &DeviceRecord) {
+        row.rays_per_second = row.time_ms.filter(|&time| time > 0.0).map(|time| row.ray_count as f64 / time * 1e3);
+        // A shadow query exits early, and a user's tracer may skip any pair.
+        let visits_all = self.settings.query == Query::Closest && device.kind != EXTERNAL;
+        let pairs_per_second = row.rays_per_second.filter(|_| visits_all).map(|rays| rays * row.primitives as f64);
+        match self.settings.schedule {
+            Loop::Screened => row.pairs_screened_per_second = pairs_per_second,
+            _ => row.tests_per_second = pairs_per_second,
+        }
+        row.slots_per_test = device.fma_per_second.zip(pairs_per_second).map(|(slots, pairs)| slots / pairs);
+
+        let mut warnings = timing::warnings(row);
+        let starves = device.kind == "gpu" && self.settings.schedule == Loop::Simple && row.ray_count < RAYS_TO_FILL_A_GPU;
+        if starves && !warnings.contains(&timing::TOO_SMALL) {
+            warnings.push(timing::TOO_SMALL);
+        }
+        if row.clock == "host" && device.limits.is_some() {
+            warnings.push("the device gave no timestamps: times are the host's, and include submission");
+        }
+        row.warnings = warnings.join("; ");
+    }
+}

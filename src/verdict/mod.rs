@@ -1,0 +1,166 @@
+//! Judges a tracer's hits against the truth.
+
+mod histogram;
+mod tally;
+
+use rayon::prelude::*;
+
+pub use self::tally::{Tally, determinant_bins, predicted_determinant};
+use crate::ray::{Hit, Ray};
+use crate::tracer::{Diagnosis, Settings, Tracer, check_primitive};
+use crate::truth::{TrueHit, Truth};
+use crate::words::{Cause, Cull, Query, Verdict};
+use crate::{Error, Result};
+
+/// Of the larger of the true t and the primitive's reach. docs/method.md has its calibration.
+const TOLERANCE: f64 = 1.0 / 65536.0;
+
+/// The spacing of f32 values around `value`.
+pub fn ulp(value: f64) -> f64 {
+    const EXPONENT_BITS: u64 = 0x7ff << 52;
+    let power_of_two = f64::from_bits(value.to_bits() & EXPONENT_BITS);
+    power_of_two.max(f32::MIN_POSITIVE.into()) * f64::from(f32::EPSILON)
+}
+
+/// How far from the true distance still counts as the same place.
+pub fn tolerance(truth: &Truth, ray: &Ray, true_hit: &TrueHit) -> f64 {
+    TOLERANCE * true_hit.at.t.abs().max(truth.reach(ray, true_hit.primitive))
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Judgement {
+    pub verdict: Verdict,
+    /// For a false rejection.
+    pub cause: Option<Cause>,
+    /// Where the tracer has the right primitive.
+    pub t_error_ulps: Option<f32>,
+    pub barycentric_error: Option<f32>,
+}
+
+impl From<Verdict> for Judgement {
+    fn from(verdict: Verdict) -> Self {
+        let cause = (verdict == Verdict::FalseRejection).then_some(Cause::Unnamed);
+        Self { verdict, cause, t_error_ulps: None, barycentric_error: None }
+    }
+}
+
+/// Some rays with their true hits, ready to judge any number of answers.
+pub struct Exam<'a> {
+    pub truth: &'a Truth,
+    pub rays: &'a [Ray],
+    pub true_hits: Vec<Option<TrueHit>>,
+    query: Query,
+    cull: Cull,
+}
+
+impl<'a> Exam<'a> {
+    pub fn new(truth: &'a Truth, rays: &'a [Ray], query: Query, cull: Cull) -> Self {
+        Self { truth, rays, true_hits: truth.trace(rays, cull), query, cull }
+    }
+
+    /// One judgement for each hit. Causes are `unnamed`.
+    pub fn judge(&self, hits: &[Hit]) -> Result<Vec<Judgement>> {
+        if let Some(highest) = hits.par_iter().filter_map(Hit::primitive).max() {
+            check_primitive(self.truth.scene(), highest)
+                .map_err(|cause| Error::Failed(format!("the tracer's hits are wrong: {cause}")))?;
+        }
+        let each = self.rays.par_iter().zip(&self.true_hits).zip(hits).with_min_len(4096);
+        Ok(each.map(|((ray, true_hit), hit)| self.judge_one(ray, true_hit.as_ref(), hit)).collect())
+    }
+
+    /// The same, with causes named by the tracer that made the hits.
+    pub fn judge_with(&self, tracer: &mut dyn Tracer, settings: &Settings, hits: &[Hit]) -> Result<Vec<Judgement>> {
+        let mut judgements = self.judge(hits)?;
+        let lost_pair = |(index, judgement): (usize, &Judgement)| {
+            let true_hit = judgement.cause.and(self.true_hits[index].as_ref())?;
+            Some((index, (self.rays[index], true_hit.primitive)))
+        };
+        let (lost, pairs): (Vec<usize>, Vec<_>) = judgements.par_iter().enumerate().filter_map(lost_pair).unzip();
+        if !pairs.is_empty() {
+            for (index, diagnosis) in lost.into_iter().zip(tracer.diagnose(&pairs, settings)?) {
+                judgements[index].cause = Some(cause(&diagnosis, &hits[index]));
+            }
+        }
+        Ok(judgements)
+    }
+
+    /// Traces the rays, and judges the hits.
+    pub fn sit(&self, tracer: &mut dyn Tracer, settings: &Settings) -> Result<(Vec<Hit>, Vec<Judgement>)> {
+        let mut hits = vec![Hit::MISS; self.rays.len()];
+        tracer.trace(self.rays, settings, &mut hits)?;
+        self.judge_with(tracer, settings, &hits).map(|judgements| (hits, judgements))
+    }
+
+    fn judge_one(&self, ray: &Ray, true_hit: Option<&TrueHit>, hit: &Hit) -> Judgement {
+        let closest = match (true_hit, hit.found()) {
+            (None, false) => return Verdict::Agree.into(),
+            (None, true) => return Verdict::FalseAcceptance.into(),
+            (Some(_), false) => return Verdict::FalseRejection.into(),
+            (Some(_), true) if self.query == Query::Shadow => return Verdict::Agree.into(),
+            (Some(closest), true) => closest,
+        };
+        let same = if hit.primitive == closest.primitive {
+            Some(*closest)
+        } else {
+            self.truth.tie(ray, closest, hit.primitive, self.cull)
+        };
+        let tolerance = tolerance(self.truth, ray, same.as_ref().unwrap_or(closest));
+        if let Some(TrueHit { at, .. }) = same {
+            let error = (f64::from(hit.t) - at.t).abs();
+            let weights = at.triangle.map(|true_values| {
+                (f64::from(hit.u) - true_values.u).abs().max((f64::from(hit.v) - true_values.v).abs())
+            });
+            return Judgement {
+                verdict: if error <= tolerance { Verdict::Agree } else { Verdict::WrongDistance },
+                cause: None,
+                t_error_ulps: Some((error / ulp(at.t)) as f32).filter(|error| error.is_finite()),
+                barycentric_error: weights.map(|error| error as f32).filter(|error| error.is_finite()),
+            };
+        }
+        match self.truth.unbounded(ray, hit.primitive, hit.t.into()).map(|other| other.t - closest.at.t) {
+            Some(beyond) if beyond.abs() <= tolerance => Verdict::Neighbour.into(),
+            Some(beyond) if beyond > 0.0 => Verdict::FalseRejection.into(),
+            _ => Verdict::FalseAcceptance.into(),
+        }
+    }
+}
+
+/// Why the true primitive lost to `hit`, given what the test does with it alone.
+fn cause(diagnosis: &Diagnosis, hit: &Hit) -> Cause {
+    diagnosis.cause.unwrap_or(match diagnosis.t.zip(hit.t()) {
+        Some((true_primitives, winners)) if winners <= true_primitives => Cause::Order,
+        _ => Cause::Unexplained,
+    })
+}
+
+impl Truth {
+    /// Each ray's true closest hit, with its values rounded to f32.
+    pub fn hits(&self, rays: &[Ray], cull: Cull) -> Result<Vec<Hit>> {
+        check_finite(rays)?;
+        let rounded = |true_hit: Option<TrueHit>| {
+            let Some(TrueHit { primitive, at }) = true_hit else { return Hit::MISS };
+            let (u, v) = at.triangle.map_or((0.0, 0.0), |values| (values.u, values.v));
+            Hit::new(primitive, at.t as f32, u as f32, v as f32)
+        };
+        Ok(rays.par_iter().with_min_len(256).map(|ray| rounded(self.closest(ray, cull))).collect())
+    }
+
+    /// A verdict for each of the hits that a tracer found with these rays and settings.
+    pub fn verdicts(&self, rays: &[Ray], hits: &[Hit], settings: &Settings) -> Result<Vec<Verdict>> {
+        check_finite(rays)?;
+        crate::tracer::check_one_hit_each(rays, hits)?;
+        let judgements = Exam::new(self, rays, settings.query, settings.cull).judge(hits)?;
+        Ok(judgements.iter().map(|judgement| judgement.verdict).collect())
+    }
+}
+
+fn check_finite(rays: &[Ray]) -> Result<()> {
+    let is_finite = |ray: &Ray| bytemuck::cast::<Ray, [f32; 8]>(*ray).iter().all(|x| x.is_finite());
+    match rays.iter().position(|ray| !is_finite(ray)) {
+        Some(number) => Err(Error::Input(format!("ray {number} has a value that is not finite"))),
+        None => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests;
