@@ -140,6 +140,10 @@ impl Device {
         Ok(())
     }
 
+    pub(crate) fn packs_wrongly(&self) -> bool {
+        matches!(&self.backend, Backend::Vulkan(tracer) if tracer.tuning.vertex_stride != Testimony::read_offset(1))
+    }
+
     /// What the shader fetches for these triangles of the prepared scene.
     pub(crate) fn witness(&mut self, triangles: &[usize]) -> Result<Vec<Testimony>> {
         self.vulkan().ok_or_else(no_buffers)?.with(|session, tuning| session.witness(triangles, tuning))

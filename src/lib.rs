@@ -33,6 +33,7 @@ mod csv_input;
 mod device;
 mod error;
 mod exact;
+mod explain;
 mod findings;
 mod kernels;
 mod limits;

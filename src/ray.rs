@@ -45,6 +45,12 @@ impl Ray {
     pub fn t_max(&self) -> f32 {
         self.t_max
     }
+
+    /// Whether every value is finite, and the direction not zero.
+    pub(crate) fn is_usable(&self) -> bool {
+        let values: [f32; 8] = bytemuck::cast(*self);
+        values.iter().all(|value| value.is_finite()) && self.direction != Vec3::ZERO
+    }
 }
 
 /// A tracer's answer for one ray: a primitive and a distance, or a miss.

@@ -167,6 +167,30 @@ impl Axes {
         }
     }
 
+    /// The first value of each axis.
+    pub fn first(&self) -> Self {
+        fn first<T: Clone>(values: &[T]) -> Vec<T> {
+            values[..1].to_vec()
+        }
+        Self {
+            scene: first(&self.scene),
+            triangles: first(&self.triangles),
+            rays: first(&self.rays),
+            ray_count: first(&self.ray_count),
+            seed: first(&self.seed),
+            scale: first(&self.scale),
+            offset: first(&self.offset),
+            direction_length: first(&self.direction_length),
+            query: first(&self.query),
+            cull: first(&self.cull),
+            epsilon: first(&self.epsilon),
+            kernel: first(&self.kernel),
+            schedule: first(&self.schedule),
+            arithmetic: first(&self.arithmetic),
+            device: first(&self.device),
+        }
+    }
+
     pub fn count(&self, axis: Axis) -> usize {
         self.values(axis).as_array().map_or(1, Vec::len)
     }

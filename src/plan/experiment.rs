@@ -217,7 +217,7 @@ impl<'a> Keys<'a> {
             caption: self.get("caption")?.unwrap_or_default(),
             view: self.checked("view", |view: String| view.parse())?.unwrap_or(View::Shaded),
             size: self.checked("size", |size: String| super::values::size(&size))?.unwrap_or([480, 360]),
-            axes: self.axes(base)?,
+            axes: self.axes(&base.first())?,
         })
     }
 }

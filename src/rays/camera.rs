@@ -64,9 +64,7 @@ impl Camera {
             let aside = right.dot(point - look_at).abs().max(up.dot(point - look_at).abs());
             (aside + size) / half_film - forward.dot(point - look_at)
         };
-        let corners = (0..scene.triangles.len()).flat_map(|n| scene.wide_corners(n)).map(|p| (p, 0.0));
-        let spheres = scene.spheres.iter().map(|s| (s.centre.into(), s.radius.into()));
-        let distance = 1.06 * corners.chain(spheres).map(needs).fold(radius, f64::max);
+        let distance = 1.06 * scene.extremes().map(needs).fold(radius, f64::max);
         let eye = viewpoint.eye.unwrap_or(look_at - forward * distance);
         Ok(Self { eye, forward, right, up, half_film })
     }

@@ -42,6 +42,11 @@ pub struct RayFile {
 }
 
 impl RayFile {
+    /// Reads the whole file, and so finds any fault in it.
+    pub fn count_rays(path: &Path) -> Result<u64> {
+        Self::open(path)?.try_fold(0, |count, ray| ray.map(|_| count + 1))
+    }
+
     pub fn open(path: &Path) -> Result<Self> {
         let mut file = Self { table: Table::open(path, COLUMNS)?, first: None, has_failed: false };
         let first =

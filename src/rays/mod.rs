@@ -5,7 +5,7 @@ pub mod camera;
 mod faces;
 pub mod file;
 pub mod hits_file;
-mod inside;
+pub mod inside;
 mod lines;
 mod stream;
 

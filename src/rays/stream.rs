@@ -58,10 +58,7 @@ impl RayStream {
                 placed.collect::<Result<_>>()?
             }
         };
-        let is_lost = |ray: &Ray| {
-            !ray.origin.is_finite() || !ray.direction.is_finite() || ray.direction == glam::Vec3::ZERO
-        };
-        if let Some(index) = rays.iter().position(is_lost) {
+        if let Some(index) = rays.iter().position(|ray| !ray.is_usable()) {
             return Err(Error::Unsupported(format!(
                 "f32 cannot hold ray {} at this scale, offset and direction length",
                 first + index as u64

@@ -124,6 +124,6 @@ fn element(tag: &str, text: &str) -> String {
 }
 
 /// Text as it must be written in an element or in double quotes.
-fn escape(text: &str) -> String {
+pub fn escape(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }

@@ -5,6 +5,7 @@ pub mod columns;
 pub mod made_up;
 pub mod manifest;
 pub mod overlay;
+pub mod ray_rows;
 pub mod row;
 pub mod saved;
 pub mod table;

@@ -134,6 +134,13 @@ impl Scene {
         }
     }
 
+    /// Each triangle's corners with a radius of zero, and each sphere.
+    pub(crate) fn extremes(&self) -> impl Iterator<Item = (DVec3, f64)> {
+        let corners = (0..self.triangles.len()).flat_map(|triangle| self.wide_corners(triangle));
+        let spheres = self.spheres.iter().map(|sphere| (sphere.centre.into(), sphere.radius.into()));
+        corners.map(|corner| (corner, 0.0)).chain(spheres)
+    }
+
     /// The centre and radius of the sphere around the bounding box.
     pub(crate) fn bounding_sphere(&self) -> (DVec3, f64) {
         sphere_around(self.bounds)

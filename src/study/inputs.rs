@@ -57,7 +57,7 @@ impl Inputs {
             vulkan::check_kernel(kernel)?;
         }
         for path in all.iter().flat_map(|axes| &axes.rays).filter_map(|rays| rays.path()) {
-            inputs.count(path, || RayFile::open(path)?.try_fold(0, |count, ray| ray.map(|_| count + 1)))?;
+            inputs.count(path, || RayFile::count_rays(path))?;
         }
         // Backwards, so that the stage is left holding the mesh that the run needs first.
         for source in all.iter().flat_map(|axes| &axes.scene).rev() {

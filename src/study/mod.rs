@@ -11,6 +11,7 @@ mod stage;
 use std::path::Path;
 use std::time::Duration;
 
+pub use self::inputs::hash_file;
 pub use self::run::Prepared;
 pub use self::stage::{Stage, open_device};
 use crate::plan::axes::Axis;

@@ -15,7 +15,7 @@ use rayon::prelude::*;
 
 use self::bvh::Bvh;
 use self::estimate::Estimate;
-use crate::ray::Ray;
+use crate::ray::{Hit, Ray};
 use crate::scene::{Primitive, Scene, widen};
 use crate::words::Cull;
 
@@ -40,6 +40,13 @@ impl From<&Ray> for WideRay {
 pub struct TrueHit {
     pub primitive: u32,
     pub at: Crossing,
+}
+
+impl TrueHit {
+    pub fn rounded(&self) -> Hit {
+        let (u, v) = self.at.triangle.map_or((0.0, 0.0), |values| (values.u, values.v));
+        Hit::new(self.primitive, self.at.t as f32, u as f32, v as f32)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -118,20 +125,18 @@ impl Truth {
         self.meet(&ray, other, cull).filter(|hit| self.order(&ray, hit, closest).is_eq())
     }
 
-    /// The same hit with every value correctly rounded, for printing.
-    pub(crate) fn refined(&self, ray: &Ray, hit: TrueHit) -> TrueHit {
-        let exact = exactly::meet(&ray.into(), &self.scene.primitive(hit.primitive), Cull::None);
-        TrueHit { at: exact.map_or(hit.at, |exact| exact.rounded()), ..hit }
-    }
-
     /// Where the ray's line meets a triangle's plane, a plane, or a sphere (the root nearest to
     /// `near`), whatever the edges and the interval.
     pub(crate) fn unbounded(&self, ray: &Ray, primitive: u32, near: f64) -> Option<Crossing> {
-        let (ray, primitive) = (WideRay::from(ray), self.scene.primitive(primitive));
-        estimate::unbounded(&ray, &primitive).or_else(|| {
-            let crossings = exactly::crossings(&ray, &primitive).into_iter().map(|c| c.rounded());
-            crossings.min_by(|a, b| (a.t - near).abs().total_cmp(&(b.t - near).abs()))
-        })
+        estimate::unbounded(&ray.into(), &self.scene.primitive(primitive))
+            .or_else(|| self.exactly_unbounded(ray, primitive, near))
+    }
+
+    /// The same with every value correctly rounded, for printing.
+    pub(crate) fn exactly_unbounded(&self, ray: &Ray, primitive: u32, near: f64) -> Option<Crossing> {
+        let crossings = exactly::crossings(&ray.into(), &self.scene.primitive(primitive));
+        let rounded = crossings.iter().map(|crossing| crossing.rounded());
+        rounded.min_by(|a, b| (a.t - near).abs().total_cmp(&(b.t - near).abs()))
     }
 
     /// The distance, in units of t, from the ray's origin to the far end of what defines the

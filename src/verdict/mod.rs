@@ -136,28 +136,23 @@ fn cause(diagnosis: &Diagnosis, hit: &Hit) -> Cause {
 impl Truth {
     /// Each ray's true closest hit, with its values rounded to f32.
     pub fn hits(&self, rays: &[Ray], cull: Cull) -> Result<Vec<Hit>> {
-        check_finite(rays)?;
-        let rounded = |true_hit: Option<TrueHit>| {
-            let Some(TrueHit { primitive, at }) = true_hit else { return Hit::MISS };
-            let (u, v) = at.triangle.map_or((0.0, 0.0), |values| (values.u, values.v));
-            Hit::new(primitive, at.t as f32, u as f32, v as f32)
-        };
-        Ok(rays.par_iter().with_min_len(256).map(|ray| rounded(self.closest(ray, cull))).collect())
+        check_usable(rays)?;
+        let hit = |ray| self.closest(ray, cull).map_or(Hit::MISS, |true_hit| true_hit.rounded());
+        Ok(rays.par_iter().with_min_len(256).map(hit).collect())
     }
 
     /// A verdict for each of the hits that a tracer found with these rays and settings.
     pub fn verdicts(&self, rays: &[Ray], hits: &[Hit], settings: &Settings) -> Result<Vec<Verdict>> {
-        check_finite(rays)?;
+        check_usable(rays)?;
         crate::tracer::check_one_hit_each(rays, hits)?;
         let judgements = Exam::new(self, rays, settings.query, settings.cull).judge(hits)?;
         Ok(judgements.iter().map(|judgement| judgement.verdict).collect())
     }
 }
 
-fn check_finite(rays: &[Ray]) -> Result<()> {
-    let is_finite = |ray: &Ray| bytemuck::cast::<Ray, [f32; 8]>(*ray).iter().all(|x| x.is_finite());
-    match rays.iter().position(|ray| !is_finite(ray)) {
-        Some(number) => Err(Error::Input(format!("ray {number} has a value that is not finite"))),
+fn check_usable(rays: &[Ray]) -> Result<()> {
+    match rays.iter().position(|ray| !ray.is_usable()) {
+        Some(number) => Err(Error::Input(format!("ray {number} is not finite, or has no direction"))),
         None => Ok(()),
     }
 }

@@ -1,0 +1,117 @@
+//! Answers for one mesh: which epsilon is safe, at which scales, and which kernel to use.
+//!
+//! A prediction tests each true hit's own triangle alone, which is cheap enough to search with.
+//! A confirmation traces fresh rays against every triangle.
+
+mod answer;
+mod search;
+mod trial;
+
+use glam::DVec3;
+
+pub use self::answer::{Answer, Gate};
+use self::answer::{Cracks, Engine, KernelLoss};
+use self::trial::Auditor;
+use crate::device::Device;
+use crate::exact::has_no_area;
+use crate::kernels::Kernel;
+use crate::plan::groups::{Group, Method};
+use crate::rays::RaySource;
+use crate::rays::inside::topology;
+use crate::scene::Scene;
+use crate::tracer::{Settings, Tracer};
+use crate::words::{Cull, Query};
+use crate::{Error, Result};
+
+/// The thresholds that well-known engines compare this determinant with, as read in their source.
+const ENGINES: [(f64, &str); 6] = [
+    (1e-5, "Godot"),
+    (1e-6, "Möller's original, raylib, libigl"),
+    (1.19e-7, "Bevy"),
+    (1e-12, "Jolt"),
+    (1e-20, "DirectXMath"),
+    (0.0, "Embree, pbrt-v4, Cycles, parry"),
+];
+/// Cracks take a few percent of aimed rays, so this many find them.
+const CRACK_RAYS: u64 = 16 << 10;
+
+pub fn audit(device: &mut Device, group: &Group, method: &Method, gate: &Gate) -> Result<Answer> {
+    let (settings, device_name) = (&method.settings, device.name());
+    let mut auditor = Auditor::new(device, group, gate.max_loss)?;
+    let (sample, truth) = (auditor.sample(group.scene.placement.scale, 4)?, auditor.truth(group)?);
+    let (scene, joins) = (truth.scene(), topology(truth.scene()));
+    let at_zero = Settings { epsilon: 0.0, ..settings.clone() };
+
+    let loss = auditor.predict_and_trace(&sample, settings, true)?;
+    let loss_at_zero = (method.epsilon.is_some() && settings.epsilon > 0.0).then(|| auditor.predict_and_trace(&sample, &at_zero, true)).transpose()?;
+    let engine = |(epsilon, used_by): (f64, &'static str)| {
+        let settings = Settings { epsilon: epsilon as f32, kernel: Kernel::default(), ..settings.clone() };
+        Ok(Engine { epsilon, used_by, loss: auditor.predict_and_trace(&sample, &settings, false)? })
+    };
+    let engines = ENGINES.into_iter().map(engine).collect::<Result<_>>()?;
+    let rival = |name: &str| {
+        let settings = Settings { kernel: name.parse()?, epsilon: Settings::default().epsilon, ..settings.clone() };
+        Ok(KernelLoss { kernel: name.into(), loss: auditor.predict_and_trace(&sample, &settings, false)? })
+    };
+    let other_kernels = ["relative", "watertight"].into_iter().map(rival).collect::<Result<_>>()?;
+    let cracks = cracks(&mut auditor, group, &at_zero)?;
+    let largest_epsilon = method.epsilon.map(|_| auditor.largest_epsilon(&sample, settings, loss.true_hits)).transpose()?;
+    let scales = auditor.scale_range(settings, loss.true_hits)?;
+
+    let longest_direction = sample.rays.iter().map(|ray| ray.direction.as_dvec3().length()).fold(0.0, f64::max);
+    let mut answer = Answer {
+        mesh: group.scene.source.argument(),
+        triangles: scene.triangles.len() as u64,
+        scale: group.scene.placement.scale,
+        offset: group.scene.placement.offset,
+        kernel: settings.kernel.to_string(),
+        epsilon: method.epsilon,
+        rays: group.rays.source.label(),
+        rays_are_fresh: group.rays.source.path().is_none(),
+        device: device_name,
+        max_loss: gate.max_loss,
+        degenerate: scene.degenerate,
+        collapsed: scene.collapsed,
+        never_hittable: never_hittable(scene, settings, longest_direction),
+        closed: joins.closed,
+        open_edges: joins.open_edges,
+        loss,
+        loss_at_zero,
+        engines,
+        largest_epsilon: largest_epsilon.flatten(),
+        smallest_scale: scales[0].clone(),
+        largest_scale: scales[1].clone(),
+        cracks,
+        other_kernels,
+        recommended_kernel: None,
+        failures: Vec::new(),
+    };
+    (answer.recommended_kernel, answer.failures) = (answer.recommend(), answer.failures(gate));
+    Ok(answer)
+}
+
+/// Triangles with an area whose determinant is under the threshold even when hit head-on.
+/// Unknown for a user's kernel.
+fn never_hittable(scene: &Scene, settings: &Settings, direction_length: f64) -> Option<u64> {
+    let Some(factor) = settings.kernel.threshold() else {
+        return settings.kernel.path().is_none().then_some(0);
+    };
+    let is_too_small = |&corners @ [a, b, c]: &[DVec3; 3]| {
+        let threshold = f64::from(settings.epsilon) * factor(DVec3::X * direction_length, b - a, c - a);
+        (b - a).cross(c - a).length() * direction_length < threshold && !has_no_area(corners)
+    };
+    Some((0..scene.triangles.len()).map(|triangle| scene.wide_corners(triangle)).filter(is_too_small).count() as u64)
+}
+
+/// Hits lost on shared edges at epsilon 0. `None` if no edge is shared.
+fn cracks(auditor: &mut Auditor, group: &Group, at_zero: &Settings) -> Result<Option<Cracks>> {
+    let mut aimed = Group { query: Query::Closest, cull: Cull::None, ..group.clone() };
+    (aimed.rays.source, aimed.rays.count) = (RaySource::parse("edges", "".as_ref())?, CRACK_RAYS);
+    let own = Settings { query: aimed.query, cull: aimed.cull, ..at_zero.clone() };
+    let loss = match auditor.trace(&aimed, &own, false) {
+        Err(Error::Unsupported(_)) => return Ok(None),
+        traced => traced?,
+    };
+    let watertight = auditor.trace(&aimed, &Settings { kernel: "watertight".parse()?, ..own }, false)?;
+    Ok(Some(Cracks { loss, watertight }))
+}

@@ -1,0 +1,100 @@
+//! `audit`.
+
+use clap::Args;
+
+use super::flags::{AxisFlags, Single, share};
+use super::{say, say_json};
+use crate::audit::{Answer, Gate, audit};
+use crate::device::{AUTO, CPU, Device};
+use crate::plan::axes::{Axes, Axis};
+use crate::{Error, Result};
+
+/// Enough true hits, for most meshes, to confirm a loss of half the default limit.
+const RAY_COUNT: u64 = 128 << 10;
+
+#[derive(Args)]
+#[command(after_help = "Here --ray-count defaults to 128k.
+
+Examples:
+  raygauge audit mesh.obj
+  raygauge audit assets/*.glb --scale 0.01 --epsilon 1e-6 --check")]
+pub struct Audit {
+    /// Mesh files, or generated scenes
+    #[arg(required = true, value_name = "MESH")]
+    meshes: Vec<String>,
+    /// The share of true hits that may be lost
+    #[arg(long, value_parser = share, default_value = "0.1%", value_name = "SHARE")]
+    max_loss: f64,
+    /// Exit with status 1 unless the loss's 95% interval, and the counts below, are within limits
+    #[arg(long)]
+    check: bool,
+    /// Triangles that rounding to f32 may flatten
+    #[arg(long, default_value_t = 0, value_name = "COUNT")]
+    max_collapsed: u64,
+    /// Triangles that may be too small for the epsilon
+    #[arg(long, default_value_t = 0, value_name = "COUNT")]
+    max_never_hittable: u64,
+    /// Print JSON: an array with an object for each mesh
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    axes: AxisFlags,
+}
+
+impl Audit {
+    pub fn run(self) -> Result<()> {
+        if self.axes.given().any(|(axis, _)| axis == Axis::Scene) {
+            return Err(Error::Input("`audit` takes its meshes without --scene".into()));
+        }
+        if self.max_loss == 0.0 {
+            return Err(Error::Input("no number of rays can show a loss of 0; try --max-loss 0.01%".into()));
+        }
+        let axes = self.axes.over(Axes { ray_count: vec![RAY_COUNT], ..Axes::default() })?;
+        let mut device = open(&axes)?;
+        let (mut answers, mut errors) = (Vec::new(), Vec::new());
+        // One bad file should not hide the answers for the rest.
+        for mesh in &self.meshes {
+            match self.one(mesh, axes.clone(), &mut device) {
+                Ok(answer) => {
+                    if !self.json {
+                        say(&answer)?;
+                    }
+                    answers.push(answer);
+                }
+                Err(error) => errors.push(error),
+            }
+        }
+        if self.json {
+            say_json(&answers)?;
+        }
+        let failed = answers.iter().filter(|answer| self.check && !answer.failures.is_empty());
+        let failed = failed.map(|answer| Error::Failed(format!("{} fails the check: {}", answer.mesh, answer.failures.join("; "))));
+        let mut errors = failed.chain(errors);
+        let last = errors.next_back();
+        errors.for_each(|error| eprintln!("error: {error}"));
+        last.map_or(Ok(()), Err)
+    }
+
+    fn one(&self, mesh: &str, mut axes: Axes, device: &mut Device) -> Result<Answer> {
+        axes.set(Axis::Scene, &[mesh], "".as_ref()).map_err(Error::Input)?;
+        let Single { group, method, .. } = Single::of(&axes, "audit")?;
+        let Self { max_loss, max_collapsed, max_never_hittable, .. } = *self;
+        eprintln!("Auditing {mesh}.");
+        audit(device, &group, &method, &Gate { max_loss, max_collapsed, max_never_hittable })
+    }
+}
+
+/// An audit times nothing, so without a GPU `auto` takes `cpu`: far faster than software Vulkan.
+fn open(axes: &Axes) -> Result<Device> {
+    let single = Single::of(axes, "audit")?;
+    if axes.device[0] != AUTO || single.method.settings.kernel.path().is_some() {
+        return single.open_device();
+    }
+    match Device::open(AUTO)? {
+        device if device.is_gpu() => Ok(device),
+        _ => {
+            eprintln!("No GPU is in use, so the audit runs on cpu. `raygauge devices` says how to get a driver.");
+            Device::open(CPU)
+        }
+    }
+}

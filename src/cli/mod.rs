@@ -1,0 +1,126 @@
+//! The command line. It parses and prints; the rest of the library does the work.
+
+mod audit;
+mod devices;
+mod explain;
+mod flags;
+mod judge;
+mod render;
+mod saved;
+mod study;
+mod trace;
+mod witness;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::mesh::inspect::Inspection;
+use crate::{Error, Result, kernels, mesh};
+
+/// Measures exhaustive ray tracing: how fast it is, which hits it gets wrong, and why
+#[derive(Parser)]
+#[command(name = "raygauge", version, after_help = EXAMPLES)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLES: &str = "Examples:
+  raygauge run                                   a quick tour, with charts
+  raygauge run baseline --scene mesh.obj         the speed that your tree has to beat
+  raygauge audit mesh.obj                        which epsilon is safe for this mesh
+  raygauge sweep --scale 1e-4..1:9 --epsilon 0,1e-7 --no-timing
+  raygauge render --scale 1,0.003 --view errors --out errors.png
+
+Exit status: 0 done; 1 failed, or a --check was not met; 2 bad usage or input.";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run experiments; with none, a quick tour
+    Run(study::Run),
+    /// Cross the values of some axes, and measure each combination
+    Sweep(study::Sweep),
+    /// Write one row for each ray, with its hit and its verdict
+    Trace(trace::Trace),
+    /// Give verdicts for the hits of any other tracer
+    Judge(judge::Judge),
+    /// Count a mesh's triangles, and find what is wrong with them
+    #[command(after_help = "Example:\n  raygauge inspect part.stl --json")]
+    Inspect {
+        /// An OBJ, STL, PLY, glTF or GLB file
+        mesh: PathBuf,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Find which epsilon, scales and kernel are safe for a mesh
+    Audit(audit::Audit),
+    /// Draw a scene through the tracer
+    Render(render::Render),
+    /// Follow one ray step by step, beside the truth
+    Explain(explain::Explain),
+    /// Show what the shader fetched, beside what the host sent
+    Witness(witness::Witness),
+    /// Draw charts and the report from saved results
+    Plot(saved::Plot),
+    /// Compare two result folders, row by row
+    Compare(saved::Compare),
+    /// List devices, their limits and how they round
+    Devices {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print a commented GLSL kernel to start your own from
+    #[command(after_help = "Example:\n  raygauge template > my.glsl")]
+    Template,
+}
+
+fn standard_output() -> &'static Path {
+    Path::new("standard output")
+}
+
+/// Prints a line of results. Unlike `println!`, it does not panic when the reader has gone.
+fn say(text: impl std::fmt::Display) -> Result<()> {
+    writeln!(std::io::stdout(), "{}", text.to_string().trim_end()).map_err(Error::writing(standard_output()))
+}
+
+fn say_json(value: &impl serde::Serialize) -> Result<()> {
+    say(serde_json::to_string_pretty(value).map_err(Error::writing(standard_output()))?)
+}
+
+/// Prints cells in aligned columns.
+fn say_table(rows: &[Vec<String>]) -> Result<()> {
+    let width = |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max();
+    let widths = Vec::from_iter((0..).map_while(width));
+    rows.iter().try_for_each(|row| say(String::from_iter(row.iter().zip(&widths).map(|(cell, width)| format!("  {cell:<width$}")))))
+}
+
+/// Runs the `raygauge` command with this process's arguments.
+pub fn main() -> ExitCode {
+    let outcome = match Arguments::parse().command {
+        Command::Run(command) => command.run(),
+        Command::Sweep(command) => command.run(),
+        Command::Trace(command) => command.run(),
+        Command::Judge(command) => command.run(),
+        Command::Inspect { mesh, json } => mesh::load(&mesh)
+            .map(|mesh| Inspection::of(&mesh))
+            .and_then(|inspection| if json { say_json(&inspection) } else { say(inspection) }),
+        Command::Audit(command) => command.run(),
+        Command::Render(command) => command.run(),
+        Command::Explain(command) => command.run(),
+        Command::Witness(command) => command.run(),
+        Command::Plot(command) => command.run(),
+        Command::Compare(command) => command.run(),
+        Command::Devices { json } => devices::run(json),
+        Command::Template => say(kernels::TEMPLATE),
+    };
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    if !matches!(&error, Error::Write { source, .. } if source.kind() == std::io::ErrorKind::BrokenPipe) {
+        eprintln!("error: {error}");
+    }
+    ExitCode::from(if matches!(error, Error::Input(_) | Error::Unsupported(_)) { 2 } else { 1 })
+}

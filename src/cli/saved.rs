@@ -1,0 +1,68 @@
+//! `plot` and `compare`, which read saved results and need no device.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::flags::StyleFlags;
+use super::say;
+use crate::compare::{Options, compare};
+use crate::results::saved::{CHARTS, REPORT, Results};
+use crate::{Result, report};
+
+#[derive(Args)]
+#[command(after_help = "Examples:
+  raygauge plot results/epsilon --theme dark --out slides
+  raygauge plot laptop-run server-run --out both")]
+pub struct Plot {
+    /// Result folders. Several are drawn together
+    #[arg(required = true, value_name = "DIR")]
+    folders: Vec<PathBuf>,
+    /// Where charts and report go [default: the result folder, or results/local/overlay]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    style: StyleFlags,
+}
+
+impl Plot {
+    pub fn run(self) -> Result<()> {
+        let results = self.folders.iter().map(Results::open).collect::<Result<Vec<_>>>()?;
+        let out = self.out.unwrap_or_else(|| match &self.folders[..] {
+            [only] => only.clone(),
+            _ => PathBuf::from_iter(["results", "local", "overlay"]),
+        });
+        report::publish(&results, &out, &self.style.style()?)?.iter().try_for_each(say)?;
+        say(format!("\nCharts: {}\nReport: {}", out.join(CHARTS).display(), out.join(REPORT).display()))
+    }
+}
+
+#[derive(Args)]
+#[command(after_help = "Examples:
+  raygauge compare before after --check
+  raygauge compare with-lesson with-watertight --across kernel --errors-only")]
+pub struct Compare {
+    /// The result folder to compare against
+    old: PathBuf,
+    /// The result folder to judge
+    new: PathBuf,
+    /// Exit with status 1 on a regression, or if no rows match
+    #[arg(long)]
+    check: bool,
+    /// Ignore speed
+    #[arg(long)]
+    errors_only: bool,
+    /// Match rows that differ in this axis, such as kernel or epsilon
+    #[arg(long, value_name = "AXIS")]
+    across: Option<String>,
+}
+
+impl Compare {
+    pub fn run(self) -> Result<()> {
+        let options = Options { errors_only: self.errors_only, across: self.across };
+        let comparison = compare(&Results::open(&self.old)?, &Results::open(&self.new)?, &options)?;
+        comparison.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+        say(&comparison)?;
+        if self.check { comparison.check() } else { Ok(()) }
+    }
+}

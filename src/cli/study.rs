@@ -1,0 +1,127 @@
+//! `run` and `sweep`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+
+use super::flags::{AxisFlags, StyleFlags};
+use super::{say, say_table};
+use crate::numbers::short;
+use crate::plan::experiment::{SHIPPED, TOUR, seconds};
+use crate::plan::values::number;
+use crate::results::row::Row;
+use crate::results::saved::{CHARTS, REPORT, ROWS};
+use crate::study::{Prepared, Study};
+use crate::{Error, Result};
+
+#[derive(Args)]
+#[command(after_help = "Axes given here replace the experiment's own.
+
+Examples:
+  raygauge run
+  raygauge run --list
+  raygauge run baseline --scene mesh.obj --rays rays.csv
+  raygauge run my-experiment.toml --out results/mine")]
+pub struct Run {
+    /// TOML files, or the names of shipped experiments
+    #[arg(default_value = TOUR, value_name = "EXPERIMENT")]
+    experiments: Vec<String>,
+    /// List the shipped experiments
+    #[arg(long)]
+    list: bool,
+    #[command(flatten)]
+    common: Sweep,
+}
+
+#[derive(Args)]
+#[command(after_help = "Examples:
+  raygauge sweep --scene mesh.ply --epsilon 0,1e-7,1e-6,1e-5 --no-timing
+  raygauge sweep --scene soup --triangles 16..16k:6 --loop tuned,simple --out results/speed")]
+pub struct Sweep {
+    /// The result folder, or with several experiments their parent [default: under results/local]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Judge the hits, but do not time them
+    #[arg(long)]
+    no_timing: bool,
+    /// Sample each row for this long, unless its median settles sooner [default: 1]
+    #[arg(long, value_name = "SECONDS", value_parser = |text: &str| number(text).and_then(seconds))]
+    max_time: Option<Duration>,
+    /// Replace the results in the folder, instead of resuming them
+    #[arg(long)]
+    overwrite: bool,
+    /// List the rows with an estimate of time and memory, and measure nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    axes: AxisFlags,
+    #[command(flatten)]
+    style: StyleFlags,
+}
+
+impl Run {
+    pub fn run(self) -> Result<()> {
+        if self.list {
+            let row = |&(name, _): &(&str, &str)| Ok(vec![name.to_owned(), Study::load(name)?.experiment.question]);
+            return say_table(&SHIPPED.iter().map(row).collect::<Result<Vec<_>>>()?);
+        }
+        // A mistake in the last file should not show only after the first has run all night.
+        let studies = self.experiments.iter().map(|name| self.common.adjust(Study::load(name)?));
+        let studies = studies.collect::<Result<Vec<_>>>()?;
+        let names = Vec::from_iter(studies.iter().map(|study| study.experiment.name.clone()));
+        if let Some(name) = names.iter().enumerate().find_map(|(at, name)| names[..at].contains(name).then_some(name)) {
+            return Err(Error::Input(format!("two experiments are called `{name}`, and would share a folder")));
+        }
+        let mut outcome = Ok(());
+        for (study, name) in studies.into_iter().zip(&names) {
+            let folder = self.common.out.as_ref().map(|out| if names.len() > 1 { out.join(name) } else { out.clone() });
+            if let Err(earlier) = std::mem::replace(&mut outcome, Ok(())) {
+                eprintln!("error: {earlier}");
+                outcome = Err(Error::Failed("not every experiment ran in full".into()));
+            }
+            outcome = self.common.execute(study, folder).and(outcome);
+        }
+        outcome
+    }
+}
+
+impl Sweep {
+    pub fn run(self) -> Result<()> {
+        self.execute(self.adjust(Study::new("A sweep"))?, self.out.clone())
+    }
+
+    fn adjust(&self, study: Study) -> Result<Study> {
+        let mut study = self.axes.given().try_fold(study, |study, (axis, list)| study.axis(axis.word(), &list))?;
+        if self.no_timing {
+            study = study.timing(false);
+        }
+        Ok(self.max_time.into_iter().fold(study, Study::max_time).overwrite(self.overwrite))
+    }
+
+    fn execute(&self, study: Study, folder: Option<PathBuf>) -> Result<()> {
+        let (style, prepared) = (self.style.style()?, Prepared::new(study)?);
+        let folder = folder.unwrap_or_else(|| prepared.default_folder());
+        if self.dry_run {
+            let heading = "row scene triangles rays ray_count seed scale offset direction_length query cull epsilon kernel loop arithmetic device";
+            let heading = Vec::from_iter(heading.split(' ').map(String::from));
+            say_table(&Vec::from_iter([heading].into_iter().chain(prepared.planned_rows().map(configuration))))?;
+            return say(format!("{}, into {}", prepared.forecast(), folder.display()));
+        }
+        let results = prepared.run(&folder, &style)?;
+        results.findings().iter().try_for_each(say)?;
+        let [rows, charts, report] = [ROWS, CHARTS, REPORT].map(|name| folder.join(name));
+        say(format!("\nRows:   {}\nCharts: {}\nReport: {}", rows.display(), charts.display(), report.display()))?;
+        results.check_no_row_failed()
+    }
+}
+
+fn configuration(row: &Row) -> Vec<String> {
+    let [scale, offset, length] = [row.scale, row.offset, row.direction_length].map(short);
+    let epsilon = row.epsilon.map_or("-".into(), short);
+    let cells: [&dyn ToString; 16] = [
+        &row.row, &row.scene, &row.triangles, &row.rays, &row.ray_count, &row.seed, &scale, &offset, &length,
+        &row.query, &row.cull, &epsilon, &row.kernel, &row.schedule, &row.arithmetic, &row.device,
+    ];
+    cells.map(ToString::to_string).into()
+}
