@@ -100,12 +100,23 @@ impl Device {
     }
 
     /// The records of hits that this device has just found.
-    pub(crate) fn complete(&mut self, rays: &[Ray], hits: &[Hit], settings: &Settings) -> Result<Vec<HitRecord>> {
+    pub(crate) fn complete(
+        &mut self,
+        rays: &[Ray],
+        hits: &[Hit],
+        settings: &Settings,
+    ) -> Result<Vec<HitRecord>> {
         let scene = self.scene.as_ref().ok_or_else(not_prepared)?;
         let strict = settings.arithmetic == Arithmetic::Strict;
         match &mut self.backend {
-            Backend::Cpu => Ok(rays.par_iter().zip(hits).map(|(ray, hit)| cpu::hit_record(scene, ray, hit)).collect()),
-            Backend::Vulkan(tracer) => tracer.with(|session, _| session.hit_records(rays, hits, strict)),
+            Backend::Cpu => Ok(rays
+                .par_iter()
+                .zip(hits)
+                .map(|(ray, hit)| cpu::hit_record(scene, ray, hit))
+                .collect()),
+            Backend::Vulkan(tracer) => {
+                tracer.with(|session, _| session.hit_records(rays, hits, strict))
+            }
         }
     }
 
@@ -124,12 +135,19 @@ impl Device {
     pub(crate) fn describe(&mut self, with_ceiling: bool) -> Result<DeviceRecord> {
         let Some(tracer) = self.vulkan() else {
             let (name, kind) = (CPU.into(), CPU.into());
-            return Ok(DeviceRecord { name, kind, driver: cpu::description(), has_f64: true, ..DeviceRecord::default() });
+            return Ok(DeviceRecord {
+                name,
+                kind,
+                driver: cpu::description(),
+                has_f64: true,
+                ..DeviceRecord::default()
+            });
         };
         let record = tracer.adapter.record.clone();
         tracer.with(|session, tuning| {
             let arithmetic = Some(session.observe_arithmetic()?);
-            let fma_per_second = with_ceiling.then(|| session.measure_ceiling(tuning)).transpose()?;
+            let fma_per_second =
+                with_ceiling.then(|| session.measure_ceiling(tuning)).transpose()?;
             Ok(DeviceRecord { arithmetic, fma_per_second, ..record })
         })
     }
@@ -146,13 +164,16 @@ impl Device {
 
     /// What the shader fetches for these triangles of the prepared scene.
     pub(crate) fn witness(&mut self, triangles: &[usize]) -> Result<Vec<Testimony>> {
-        self.vulkan().ok_or_else(no_buffers)?.with(|session, tuning| session.witness(triangles, tuning))
+        self.vulkan()
+            .ok_or_else(no_buffers)?
+            .with(|session, tuning| session.witness(triangles, tuning))
     }
 
     /// Fails unless the shader fetches the first and the last triangle as the host sent them.
     pub(crate) fn check_upload(&mut self) -> Result<()> {
         let last = self.scene.as_ref().ok_or_else(not_prepared)?.triangles.len() - 1;
-        let testimonies = if self.vulkan().is_some() { self.witness(&[0, last])? } else { Vec::new() };
+        let testimonies =
+            if self.vulkan().is_some() { self.witness(&[0, last])? } else { Vec::new() };
         match testimonies.iter().find(|testimony| !testimony.agrees()) {
             None => Ok(()),
             Some(Testimony { triangle, .. }) => Err(Error::Failed(format!(
@@ -167,21 +188,30 @@ fn no_buffers() -> Error {
 }
 
 fn find(wanted: &str) -> Result<Adapter> {
-    let adapters = vulkan::adapters()
-        .map_err(|cause| Error::Input(format!("no device `{wanted}`: {cause}. Use `cpu`, or {DRIVER_ADVICE}")))?;
+    let adapters = vulkan::adapters().map_err(|cause| {
+        Error::Input(format!("no device `{wanted}`: {cause}. Use `cpu`, or {DRIVER_ADVICE}"))
+    })?;
     let index = wanted.parse::<usize>().ok().filter(|&index| index < adapters.len().max(10));
     let matches = |(at, adapter): &(usize, &Adapter)| match index {
         Some(index) => *at == index,
         // Mesa's software driver is known as lavapipe, but its device is called llvmpipe.
-        None => adapter.record.name.to_lowercase().contains(&wanted.replace("lavapipe", "llvmpipe")),
+        None => {
+            adapter.record.name.to_lowercase().contains(&wanted.replace("lavapipe", "llvmpipe"))
+        }
     };
     let found = Vec::from_iter(adapters.iter().enumerate().filter(matches));
     if let [(_, adapter)] = found[..] {
         return Ok(adapter.clone());
     }
-    let list = adapters.iter().enumerate().map(|(index, adapter)| format!("{index} ({}), ", adapter.record.name));
+    let list = adapters
+        .iter()
+        .enumerate()
+        .map(|(index, adapter)| format!("{index} ({}), ", adapter.record.name));
     let problem = if found.is_empty() { "no device matches" } else { "several devices match" };
-    Err(Error::Input(format!("{problem} `{wanted}`; choose from {}cpu, auto", String::from_iter(list))))
+    Err(Error::Input(format!(
+        "{problem} `{wanted}`; choose from {}cpu, auto",
+        String::from_iter(list)
+    )))
 }
 
 fn check_epsilon(settings: &Settings) -> Result<()> {
@@ -227,7 +257,10 @@ impl Tracer for Device {
             Backend::Vulkan(tracer) => tracer.with(|session, _| session.diagnose(pairs, settings)),
             Backend::Cpu => {
                 let routines = Routines::of_kernel(&settings.kernel)?;
-                Ok(pairs.par_iter().map(|pair| (routines.diagnose)(scene, pair, settings)).collect())
+                Ok(pairs
+                    .par_iter()
+                    .map(|pair| (routines.diagnose)(scene, pair, settings))
+                    .collect())
             }
         }
     }

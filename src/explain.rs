@@ -47,17 +47,28 @@ impl Explanation {
         let exam = Exam::new(truth, &rays, settings.query, settings.cull);
         let ((hits, judgements), true_hit) = (exam.sit(device, settings)?, exam.true_hits[0]);
         let mut pair = |number: u32, near: f64| -> Result<Pair> {
-            let (primitive, first) = (truth.scene().primitive(number), truth.scene().first_triangle());
+            let (primitive, first) =
+                (truth.scene().primitive(number), truth.scene().first_triangle());
             let name = match primitive {
                 Primitive::Sphere(_) => format!("sphere {number}"),
                 Primitive::Plane(_) => format!("plane {number}"),
                 Primitive::Triangle(_) if first == 0 => format!("triangle {number}"),
-                Primitive::Triangle(_) => format!("primitive {number} (triangle {})", number - first),
+                Primitive::Triangle(_) => {
+                    format!("primitive {number} (triangle {})", number - first)
+                }
             };
             let computed = device.diagnose(&[(ray, number)], settings)?[0];
-            Ok(Pair { number, name, primitive, computed, exact: truth.exactly_unbounded(&ray, number, near) })
+            Ok(Pair {
+                number,
+                name,
+                primitive,
+                computed,
+                exact: truth.exactly_unbounded(&ray, number, near),
+            })
         };
-        let other = hits[0].primitive().filter(|&chosen| true_hit.is_none_or(|true_hit| true_hit.primitive != chosen));
+        let other = hits[0]
+            .primitive()
+            .filter(|&chosen| true_hit.is_none_or(|true_hit| true_hit.primitive != chosen));
         Ok(Self {
             closest: true_hit.map(|TrueHit { primitive, at }| pair(primitive, at.t)).transpose()?,
             chosen: other.map(|number| pair(number, hits[0].t.into())).transpose()?,
@@ -76,7 +87,9 @@ impl Explanation {
 
     pub fn overview(&self) -> Table {
         let Ray { origin, direction, t_min, t_max } = self.ray;
-        let place = |pair: Option<&Pair>, t: f64| pair.map_or("nothing".into(), |pair| format!("{} at t = {}", pair.name, digits(t)));
+        let place = |pair: Option<&Pair>, t: f64| {
+            pair.map_or("nothing".into(), |pair| format!("{} at t = {}", pair.name, digits(t)))
+        };
         let true_t = self.closest.as_ref().and_then(|pair| pair.exact).map_or(0.0, |exact| exact.t);
         let cause = self.judgement.cause.map_or(String::new(), |cause| format!(", cause {cause}"));
         let limit = if t_max == f32::MAX { "no limit".into() } else { digits(t_max) };
@@ -96,7 +109,8 @@ impl Explanation {
         let pairs = [("The true hit", &self.closest), ("The device's hit", &self.chosen)];
         let step = |(role, pair): (&str, &Option<Pair>)| {
             let Pair { name, computed, exact, .. } = pair.as_ref()?;
-            let outcome = computed.cause.map_or("accepted".into(), |cause| format!("rejected by {cause}"));
+            let outcome =
+                computed.cause.map_or("accepted".into(), |cause| format!("rejected by {cause}"));
             let triangle = exact.and_then(|exact| exact.triangle);
             let values = [
                 ("det", computed.det, triangle.map(|values| values.det)),
@@ -105,10 +119,18 @@ impl Explanation {
                 ("t", computed.t, exact.map(|exact| exact.t)),
             ];
             let line = |(name, computed, exact): (&str, Option<f32>, Option<f64>)| {
-                vec![name.into(), computed.map_or("not reached".into(), digits), exact.map_or("-".into(), digits)]
+                vec![
+                    name.into(),
+                    computed.map_or("not reached".into(), digits),
+                    exact.map_or("-".into(), digits),
+                ]
             };
-            let lines = values.into_iter().filter(|value| value.1.is_some() || value.2.is_some()).map(line);
-            let table = [["", "device", "true"].map(String::from).into()].into_iter().chain(lines).collect();
+            let lines =
+                values.into_iter().filter(|value| value.1.is_some() || value.2.is_some()).map(line);
+            let table = [["", "device", "true"].map(String::from).into()]
+                .into_iter()
+                .chain(lines)
+                .collect();
             Some((format!("{role}, {name}, tested alone: {outcome}"), table))
         };
         pairs.into_iter().filter_map(step).collect()
@@ -133,12 +155,19 @@ impl Explanation {
         format!("What went wrong: {comparison}\n{why}")
     }
 
-    fn rejection(&self, cause: Cause, Pair { primitive, computed, .. }: &Pair) -> (String, &'static str) {
+    fn rejection(
+        &self,
+        cause: Cause,
+        Pair { primitive, computed, .. }: &Pair,
+    ) -> (String, &'static str) {
         let [det, t] = [computed.det, computed.t].map(Option::unwrap_or_default);
         let threshold = match (self.settings.kernel.threshold(), primitive) {
             (Some(factor), &Primitive::Triangle(corners)) => {
                 let [a, b, c] = widen(corners);
-                Some(f64::from(self.settings.epsilon) * factor(self.ray.direction.into(), b - a, c - a))
+                Some(
+                    f64::from(self.settings.epsilon)
+                        * factor(self.ray.direction.into(), b - a, c - a),
+                )
             }
             _ => None,
         };
@@ -180,7 +209,10 @@ impl Explanation {
                 "the loop lost a hit that the test accepts alone".into(),
                 "The driver rounded the same test differently in two shaders; --arithmetic strict forbids that.",
             ),
-            (Cause::Unnamed, _) => ("the kernel returned false".into(), "It gave no cause; `return reject(EDGE)` and the like would name one."),
+            (Cause::Unnamed, _) => (
+                "the kernel returned false".into(),
+                "It gave no cause; `return reject(EDGE)` and the like would name one.",
+            ),
         }
     }
 
@@ -191,9 +223,14 @@ impl Explanation {
                 "It has no area, lies along the ray or is just passed by, and rounding noise took the place of a zero.",
             );
         };
-        let fault = triangle.and_then(|values| outside(Some(values.u), Some(values.v))).or_else(|| self.beyond_interval(t));
+        let fault = triangle
+            .and_then(|values| outside(Some(values.u), Some(values.v)))
+            .or_else(|| self.beyond_interval(t));
         (
-            format!("the test accepted it, but truly {}", fault.unwrap_or_else(|| "it faces away".into())),
+            format!(
+                "the test accepted it, but truly {}",
+                fault.unwrap_or_else(|| "it faces away".into())
+            ),
             "The ray truly misses this primitive, by less than the test's error.",
         )
     }
@@ -209,7 +246,10 @@ impl Explanation {
         pairs.sort_by_key(|pair| pair.number);
         let corners = |pair: &&Pair| match pair.primitive {
             Primitive::Triangle(corners) => Ok(corners),
-            _ => Err(Error::Input(format!("nothing was saved: an OBJ file cannot hold {}", pair.name))),
+            _ => Err(Error::Input(format!(
+                "nothing was saved: an OBJ file cannot hold {}",
+                pair.name
+            ))),
         };
         if pairs.is_empty() {
             return Err(Error::Input("nothing was saved: the ray involves no triangle".into()));

@@ -88,13 +88,17 @@ fn has_device_clock(samples: &[Timing]) -> bool {
 /// All by one clock: the device's, unless it failed even once.
 fn times_ms(samples: &[Timing]) -> Vec<f64> {
     let on_device = has_device_clock(samples);
-    samples.iter().map(|sample| milliseconds(if on_device { sample.time() } else { sample.host })).collect()
+    samples
+        .iter()
+        .map(|sample| milliseconds(if on_device { sample.time() } else { sample.host }))
+        .collect()
 }
 
 /// `row` with the times of `samples`, which must not be empty, and the samples as they are saved.
 pub fn fill(row: Row, samples: &[Timing]) -> (Row, Vec<Sample>) {
     let (times, median_of) = (times_ms(samples), |part: fn(&Timing) -> Option<Duration>| {
-        let values: Option<Vec<f64>> = samples.iter().map(|sample| part(sample).map(milliseconds)).collect();
+        let values: Option<Vec<f64>> =
+            samples.iter().map(|sample| part(sample).map(milliseconds)).collect();
         values.map(|values| median(&values))
     });
     let sorted = Sorted::of(&times);
@@ -146,7 +150,10 @@ pub fn has_drifted(first: &Row, last: &Row) -> bool {
     let range = |row: &Row| {
         let time = row.time_ms.unwrap_or(0.0);
         let noise = time * row.spread.unwrap_or(0.0).max(NEGLIGIBLE_DRIFT / 2.0);
-        (row.time_low_ms.unwrap_or(time).min(time - noise), row.time_high_ms.unwrap_or(time).max(time + noise))
+        (
+            row.time_low_ms.unwrap_or(time).min(time - noise),
+            row.time_high_ms.unwrap_or(time).max(time + noise),
+        )
     };
     let (first, last) = (range(first), range(last));
     first.1 < last.0 || last.1 < first.0
@@ -182,8 +189,12 @@ mod tests {
 
     #[test]
     fn the_interval_takes_the_ranks_of_the_sign_test() {
-        let interval = |count| Sorted::of(&Vec::from_iter((1..=count).map(f64::from))).median_interval();
-        assert_eq!([5, 6, 10, 100].map(interval), [None, Some([1.0, 6.0]), Some([2.0, 9.0]), Some([40.0, 61.0])]);
+        let interval =
+            |count| Sorted::of(&Vec::from_iter((1..=count).map(f64::from))).median_interval();
+        assert_eq!(
+            [5, 6, 10, 100].map(interval),
+            [None, Some([1.0, 6.0]), Some([2.0, 9.0]), Some([40.0, 61.0])]
+        );
     }
 
     #[test]
@@ -206,7 +217,9 @@ mod tests {
         assert!(warnings(&row([10.0; 3])).is_empty());
         assert_eq!(warnings(&row([0.01; 3])), [TOO_SMALL]);
         for host_ms in [1.0, 40.0] {
-            assert!(warnings(&Row { host_ms: Some(host_ms), ..row([10.0; 3]) })[0].contains("disagree"));
+            assert!(
+                warnings(&Row { host_ms: Some(host_ms), ..row([10.0; 3]) })[0].contains("disagree")
+            );
         }
     }
 

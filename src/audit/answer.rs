@@ -55,7 +55,12 @@ impl Loss {
         match (self.true_hits, self.false_rejections) {
             (0, _) => "no true hits".into(),
             (_, 0) => format!("none (under {})", percent(self.rate_high)),
-            _ => format!("{} ({} to {})", percent(self.false_rejection_rate), percent(self.rate_low), percent(self.rate_high)),
+            _ => format!(
+                "{} ({} to {})",
+                percent(self.false_rejection_rate),
+                percent(self.rate_low),
+                percent(self.rate_high)
+            ),
         }
     }
 
@@ -65,10 +70,19 @@ impl Loss {
 
     fn in_full(&self) -> String {
         let accepted = self.false_acceptances.unwrap_or_default();
-        let accepted = format!("{} in {}", counted(accepted, "false acceptance"), counted(self.ray_count, "ray"));
+        let accepted = format!(
+            "{} in {}",
+            counted(accepted, "false acceptance"),
+            counted(self.ray_count, "ray")
+        );
         match self.true_hits {
             0 => format!("unknown, since no ray truly hits; {accepted}"),
-            hits => format!("{} of {}, predicted {}; {accepted}", self.brief(), counted(hits, "true hit"), self.prediction()),
+            hits => format!(
+                "{} of {}, predicted {}; {accepted}",
+                self.brief(),
+                counted(hits, "true hit"),
+                self.prediction()
+            ),
         }
     }
 }
@@ -136,31 +150,47 @@ pub struct Answer {
 
 impl Answer {
     fn has_cracks(&self) -> bool {
-        self.cracks.as_ref().is_some_and(|cracks| cracks.loss.rate_low > cracks.watertight.rate_high)
+        self.cracks
+            .as_ref()
+            .is_some_and(|cracks| cracks.loss.rate_low > cracks.watertight.rate_high)
     }
 
     /// The user's own kernel if nothing is wrong with it, or else the cheapest that mends what is.
     pub fn recommend(&self) -> Option<String> {
-        if self.loss.is_under(self.max_loss) && !self.has_cracks() && self.never_hittable.unwrap_or(0) == 0 {
+        if self.loss.is_under(self.max_loss)
+            && !self.has_cracks()
+            && self.never_hittable.unwrap_or(0) == 0
+        {
             return Some(self.kernel.clone());
         }
-        let mends = |other: &&KernelLoss| other.loss.is_under(self.max_loss) && (other.kernel == "watertight" || !self.has_cracks());
+        let mends = |other: &&KernelLoss| {
+            other.loss.is_under(self.max_loss)
+                && (other.kernel == "watertight" || !self.has_cracks())
+        };
         self.other_kernels.iter().find(mends).map(|other| other.kernel.clone())
     }
 
     pub fn failures(&self, gate: &Gate) -> Vec<String> {
         let limit = Typed.percent(gate.max_loss);
-        let could_pass = Share::new(0, self.loss.true_hits).is_some_and(|none| none.interval()[1] <= gate.max_loss);
+        let could_pass = Share::new(0, self.loss.true_hits)
+            .is_some_and(|none| none.interval()[1] <= gate.max_loss);
         let loss = match self.loss.rate_high {
             _ if !could_pass => Some(format!(
                 "{} cannot show a loss under {limit}; raise --ray-count, or try --rays faces",
                 counted(self.loss.true_hits, "true hit")
             )),
-            Some(high) if high > gate.max_loss => Some(format!("the loss may be {}, over --max-loss {limit}", Typed.percent(high))),
+            Some(high) if high > gate.max_loss => {
+                Some(format!("the loss may be {}, over --max-loss {limit}", Typed.percent(high)))
+            }
             _ => None,
         };
         let over = |found: u64, allowed: u64, kind: &str| {
-            (found > allowed).then(|| format!("{}, over --max-{kind} {allowed}", counted(found, &format!("{kind} triangle"))))
+            (found > allowed).then(|| {
+                format!(
+                    "{}, over --max-{kind} {allowed}",
+                    counted(found, &format!("{kind} triangle"))
+                )
+            })
         };
         let triangles = [
             over(self.collapsed, gate.max_collapsed, "collapsed"),
@@ -173,30 +203,80 @@ impl Answer {
         let mut lines = Vec::new();
         let mut add = |name: &str, text: String| lines.push((name.to_owned(), text));
         let (limit, unconfirmed) = (Typed.percent(self.max_loss), "none confirmed with these rays");
-        let of_all = |found: u64| format!("{} of {}", count(found), counted(self.triangles, "triangle"));
-        add("Never hittable", self.never_hittable.map_or("unknown for your own kernel".into(), |found| format!("{}, too small for this epsilon from any angle", of_all(found))));
-        add("Collapsed", format!("{}, flattened by rounding to f32; no rate below sees them", of_all(self.collapsed)));
+        let of_all =
+            |found: u64| format!("{} of {}", count(found), counted(self.triangles, "triangle"));
+        add(
+            "Never hittable",
+            self.never_hittable.map_or("unknown for your own kernel".into(), |found| {
+                format!("{}, too small for this epsilon from any angle", of_all(found))
+            }),
+        );
+        add(
+            "Collapsed",
+            format!(
+                "{}, flattened by rounding to f32; no rate below sees them",
+                of_all(self.collapsed)
+            ),
+        );
         add("Degenerate", format!("{}, without area in the file", of_all(self.degenerate)));
         add("Hits lost", self.loss.in_full());
         if let Some(loss) = &self.loss_at_zero {
             add("  at epsilon 0", loss.in_full());
         }
         if self.epsilon.is_some() {
-            add("Safe epsilon", self.largest_epsilon.as_ref().map_or(unconfirmed.into(), |largest| {
-                let reaches = short(largest.predicted_limit.unwrap_or_default());
-                format!("up to {}, which loses {}; {limit} is predicted at {reaches}", short(largest.value), largest.loss.brief())
-            }));
+            add(
+                "Safe epsilon",
+                self.largest_epsilon.as_ref().map_or(unconfirmed.into(), |largest| {
+                    let reaches = short(largest.predicted_limit.unwrap_or_default());
+                    format!(
+                        "up to {}, which loses {}; {limit} is predicted at {reaches}",
+                        short(largest.value),
+                        largest.loss.brief()
+                    )
+                }),
+            );
         }
-        add("Safe scales", match self.smallest_scale.as_ref().zip(self.largest_scale.as_ref()) {
-            Some((least, most)) => format!("{} to {}, which lose {} and {}", short(least.value), short(most.value), least.loss.brief(), most.loss.brief()),
-            None => unconfirmed.into(),
-        });
-        add("Cracks", self.cracks.as_ref().map_or("none, since no edge is shared".into(), |cracks| {
-            format!("rays at shared edges lose {} even at epsilon 0; watertight loses {}", cracks.loss.brief(), cracks.watertight.brief())
-        }));
-        add("Open edges", if self.closed { "none: the mesh is closed".into() } else { format!("{}; no kernel closes a hole", count(self.open_edges)) });
+        add(
+            "Safe scales",
+            match self.smallest_scale.as_ref().zip(self.largest_scale.as_ref()) {
+                Some((least, most)) => format!(
+                    "{} to {}, which lose {} and {}",
+                    short(least.value),
+                    short(most.value),
+                    least.loss.brief(),
+                    most.loss.brief()
+                ),
+                None => unconfirmed.into(),
+            },
+        );
+        add(
+            "Cracks",
+            self.cracks.as_ref().map_or("none, since no edge is shared".into(), |cracks| {
+                format!(
+                    "rays at shared edges lose {} even at epsilon 0; watertight loses {}",
+                    cracks.loss.brief(),
+                    cracks.watertight.brief()
+                )
+            }),
+        );
+        add(
+            "Open edges",
+            if self.closed {
+                "none: the mesh is closed".into()
+            } else {
+                format!("{}; no kernel closes a hole", count(self.open_edges))
+            },
+        );
         for engine in self.engines.iter().filter(|engine| engine.loss.true_hits > 0) {
-            add(&format!("  lesson at {}", short(engine.epsilon)), format!("loses {}, predicted {}: {}", engine.loss.brief(), engine.loss.prediction(), engine.used_by));
+            add(
+                &format!("  lesson at {}", short(engine.epsilon)),
+                format!(
+                    "loses {}, predicted {}: {}",
+                    engine.loss.brief(),
+                    engine.loss.prediction(),
+                    engine.used_by
+                ),
+            );
         }
         for other in self.other_kernels.iter().filter(|other| other.loss.true_hits > 0) {
             add(&format!("  {}", other.kernel), format!("loses {}", other.loss.brief()));
@@ -215,13 +295,21 @@ impl Answer {
 impl Display for Answer {
     fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
         let Self { mesh, kernel, rays, device, .. } = self;
-        let epsilon = self.epsilon.map_or(String::new(), |epsilon| format!(" at epsilon {}", short(epsilon)));
+        let epsilon =
+            self.epsilon.map_or(String::new(), |epsilon| format!(" at epsilon {}", short(epsilon)));
         let (scale, offset) = (short(self.scale), short(self.offset));
-        writeln!(formatter, "{mesh} at scale {scale}, offset {offset}: {kernel}{epsilon}, {rays} rays, on {device}")?;
+        writeln!(
+            formatter,
+            "{mesh} at scale {scale}, offset {offset}: {kernel}{epsilon}, {rays} rays, on {device}"
+        )?;
         for (name, text) in self.lines() {
             writeln!(formatter, "  {name:<20}{text}")?;
         }
         let traced = if self.rays_are_fresh { "fresh rays" } else { "the same rays" };
-        writeln!(formatter, "  Safe is a loss under {}. Each loss was predicted, then traced with {traced}; intervals are 95%.", Typed.percent(self.max_loss))
+        writeln!(
+            formatter,
+            "  Safe is a loss under {}. Each loss was predicted, then traced with {traced}; intervals are 95%.",
+            Typed.percent(self.max_loss)
+        )
     }
 }

@@ -43,22 +43,36 @@ pub fn audit(device: &mut Device, group: &Group, method: &Method, gate: &Gate) -
     let at_zero = Settings { epsilon: 0.0, ..settings.clone() };
 
     let loss = auditor.predict_and_trace(&sample, settings, true)?;
-    let loss_at_zero = (method.epsilon.is_some() && settings.epsilon > 0.0).then(|| auditor.predict_and_trace(&sample, &at_zero, true)).transpose()?;
+    let loss_at_zero = (method.epsilon.is_some() && settings.epsilon > 0.0)
+        .then(|| auditor.predict_and_trace(&sample, &at_zero, true))
+        .transpose()?;
     let engine = |(epsilon, used_by): (f64, &'static str)| {
-        let settings = Settings { epsilon: epsilon as f32, kernel: Kernel::default(), ..settings.clone() };
+        let settings =
+            Settings { epsilon: epsilon as f32, kernel: Kernel::default(), ..settings.clone() };
         Ok(Engine { epsilon, used_by, loss: auditor.predict_and_trace(&sample, &settings, false)? })
     };
     let engines = ENGINES.into_iter().map(engine).collect::<Result<_>>()?;
     let rival = |name: &str| {
-        let settings = Settings { kernel: name.parse()?, epsilon: Settings::default().epsilon, ..settings.clone() };
-        Ok(KernelLoss { kernel: name.into(), loss: auditor.predict_and_trace(&sample, &settings, false)? })
+        let settings = Settings {
+            kernel: name.parse()?,
+            epsilon: Settings::default().epsilon,
+            ..settings.clone()
+        };
+        Ok(KernelLoss {
+            kernel: name.into(),
+            loss: auditor.predict_and_trace(&sample, &settings, false)?,
+        })
     };
     let other_kernels = ["relative", "watertight"].into_iter().map(rival).collect::<Result<_>>()?;
     let cracks = cracks(&mut auditor, group, &at_zero)?;
-    let largest_epsilon = method.epsilon.map(|_| auditor.largest_epsilon(&sample, settings, loss.true_hits)).transpose()?;
+    let largest_epsilon = method
+        .epsilon
+        .map(|_| auditor.largest_epsilon(&sample, settings, loss.true_hits))
+        .transpose()?;
     let scales = auditor.scale_range(settings, loss.true_hits)?;
 
-    let longest_direction = sample.rays.iter().map(|ray| ray.direction.as_dvec3().length()).fold(0.0, f64::max);
+    let longest_direction =
+        sample.rays.iter().map(|ray| ray.direction.as_dvec3().length()).fold(0.0, f64::max);
     let mut answer = Answer {
         mesh: group.scene.source.argument(),
         triangles: scene.triangles.len() as u64,
@@ -97,10 +111,16 @@ fn never_hittable(scene: &Scene, settings: &Settings, direction_length: f64) -> 
         return settings.kernel.path().is_none().then_some(0);
     };
     let is_too_small = |&corners @ [a, b, c]: &[DVec3; 3]| {
-        let threshold = f64::from(settings.epsilon) * factor(DVec3::X * direction_length, b - a, c - a);
+        let threshold =
+            f64::from(settings.epsilon) * factor(DVec3::X * direction_length, b - a, c - a);
         (b - a).cross(c - a).length() * direction_length < threshold && !has_no_area(corners)
     };
-    Some((0..scene.triangles.len()).map(|triangle| scene.wide_corners(triangle)).filter(is_too_small).count() as u64)
+    Some(
+        (0..scene.triangles.len())
+            .map(|triangle| scene.wide_corners(triangle))
+            .filter(is_too_small)
+            .count() as u64,
+    )
 }
 
 /// Hits lost on shared edges at epsilon 0. `None` if no edge is shared.
@@ -112,6 +132,7 @@ fn cracks(auditor: &mut Auditor, group: &Group, at_zero: &Settings) -> Result<Op
         Err(Error::Unsupported(_)) => return Ok(None),
         traced => traced?,
     };
-    let watertight = auditor.trace(&aimed, &Settings { kernel: "watertight".parse()?, ..own }, false)?;
+    let watertight =
+        auditor.trace(&aimed, &Settings { kernel: "watertight".parse()?, ..own }, false)?;
     Ok(Some(Cracks { loss, watertight }))
 }

@@ -18,7 +18,12 @@ const SCALE_STARTS: [f64; 9] = [0.0, 4.0, 8.0, 16.0, 32.0, -8.0, -32.0, 64.0, -6
 const CONFIRMATIONS: u64 = 3;
 
 /// The last safe point on the way from `safe` to `broken`.
-fn bisect(mut safe: f64, mut broken: f64, resolution: f64, mut is_safe: impl FnMut(f64) -> Result<bool>) -> Result<f64> {
+fn bisect(
+    mut safe: f64,
+    mut broken: f64,
+    resolution: f64,
+    mut is_safe: impl FnMut(f64) -> Result<bool>,
+) -> Result<f64> {
     while (broken - safe).abs() > resolution {
         let middle = (safe + broken) / 2.0;
         *(if is_safe(middle)? { &mut safe } else { &mut broken }) = middle;
@@ -33,13 +38,21 @@ fn power_of_two(exponent: f64) -> f64 {
 impl Auditor<'_> {
     /// The largest loss that so many true hits would very likely confirm to be under the limit.
     fn confirmable_loss(&self, true_hits: u64) -> Option<f64> {
-        let passes = |lost: f64| Share::new(lost as u64, true_hits).is_some_and(|share| share.interval()[1] <= self.max_loss);
+        let passes = |lost: f64| {
+            Share::new(lost as u64, true_hits)
+                .is_some_and(|share| share.interval()[1] <= self.max_loss)
+        };
         let most = bisect(0.0, true_hits as f64, 0.5, |lost| Ok(passes(lost))).ok()?.floor();
         passes(0.0).then(|| (most - 1.5 * most.sqrt()).max(0.0) / true_hits as f64)
     }
 
     /// The first of `value`, `value × step`, … whose loss `trace` finds under the limit.
-    fn confirm(&mut self, value: f64, step: f64, mut trace: impl FnMut(&mut Self, f64, u64) -> Result<Loss>) -> Result<Option<Limit>> {
+    fn confirm(
+        &mut self,
+        value: f64,
+        step: f64,
+        mut trace: impl FnMut(&mut Self, f64, u64) -> Result<Loss>,
+    ) -> Result<Option<Limit>> {
         for attempt in 0..CONFIRMATIONS {
             let value = crate::numbers::round(value * step.powi(attempt as i32), 2);
             let loss = trace(self, value, 2 + attempt)?;
@@ -50,18 +63,31 @@ impl Auditor<'_> {
         Ok(None)
     }
 
-    pub fn largest_epsilon(&mut self, sample: &Sample, settings: &Settings, true_hits: u64) -> Result<Option<Limit>> {
+    pub fn largest_epsilon(
+        &mut self,
+        sample: &Sample,
+        settings: &Settings,
+        true_hits: u64,
+    ) -> Result<Option<Limit>> {
         let Some(target) = self.confirmable_loss(true_hits) else { return Ok(None) };
         let with = |epsilon: f64| Settings { epsilon: epsilon as f32, ..settings.clone() };
         let (least, most) = (f64::from(f32::MIN_EXP), f64::from(f32::MAX_EXP - 1));
         let max_loss = self.max_loss;
         let mut reaching = |limit: f64| {
-            let is_safe = |exponent| Ok(self.predict(sample, &with(power_of_two(exponent)))?.is_some_and(|loss| loss <= limit));
-            bisect(least, most, EPSILON_RESOLUTION, is_safe).map(|exponent| if exponent > least { power_of_two(exponent) } else { 0.0 })
+            let is_safe = |exponent| {
+                Ok(self
+                    .predict(sample, &with(power_of_two(exponent)))?
+                    .is_some_and(|loss| loss <= limit))
+            };
+            bisect(least, most, EPSILON_RESOLUTION, is_safe)
+                .map(|exponent| if exponent > least { power_of_two(exponent) } else { 0.0 })
         };
         let (candidate, predicted_limit) = (reaching(target)?, Some(reaching(max_loss)?));
         let limit = self.confirm(candidate, 0.5, |auditor, epsilon, draw| {
-            let (predicted, fresh) = (auditor.predict(sample, &with(epsilon))?, auditor.draw(auditor.group.scene.placement.scale, draw));
+            let (predicted, fresh) = (
+                auditor.predict(sample, &with(epsilon))?,
+                auditor.draw(auditor.group.scene.placement.scale, draw),
+            );
             Ok(Loss { predicted, ..auditor.trace(&fresh, &with(epsilon), false)? })
         })?;
         Ok(limit.map(|limit| Limit { predicted_limit, ..limit }))
@@ -77,21 +103,39 @@ impl Auditor<'_> {
     }
 
     /// The smallest and the largest scale at which the user's settings keep the loss under the limit.
-    pub fn scale_range(&mut self, settings: &Settings, true_hits: u64) -> Result<[Option<Limit>; 2]> {
+    pub fn scale_range(
+        &mut self,
+        settings: &Settings,
+        true_hits: u64,
+    ) -> Result<[Option<Limit>; 2]> {
         // A mesh that is collapsed at the user's scale has no true hits there, but may at another.
         let target = self.confirmable_loss(true_hits).unwrap_or(self.max_loss / 4.0);
-        let is_safe = |auditor: &mut Self, exponent| Ok(auditor.loss_at(power_of_two(exponent), settings)?.is_some_and(|loss| loss <= target));
+        let is_safe = |auditor: &mut Self, exponent| {
+            Ok(auditor
+                .loss_at(power_of_two(exponent), settings)?
+                .is_some_and(|loss| loss <= target))
+        };
         let own = libm::log2(self.group.scene.placement.scale);
         for start in SCALE_STARTS.map(|shift| own + shift) {
             if !is_safe(self, start)? {
                 continue;
             }
             let mut end = |outward: f64| {
-                let exponent = bisect(start, start + outward * SCALE_REACH, SCALE_RESOLUTION, |exponent| is_safe(self, exponent))?;
-                self.confirm(power_of_two(exponent), libm::exp2(-outward), |auditor, scale, draw| {
-                    let predicted = auditor.loss_at(scale, settings)?;
-                    Ok(Loss { predicted, ..auditor.trace(&auditor.draw(scale, draw), settings, false)? })
-                })
+                let exponent =
+                    bisect(start, start + outward * SCALE_REACH, SCALE_RESOLUTION, |exponent| {
+                        is_safe(self, exponent)
+                    })?;
+                self.confirm(
+                    power_of_two(exponent),
+                    libm::exp2(-outward),
+                    |auditor, scale, draw| {
+                        let predicted = auditor.loss_at(scale, settings)?;
+                        Ok(Loss {
+                            predicted,
+                            ..auditor.trace(&auditor.draw(scale, draw), settings, false)?
+                        })
+                    },
+                )
             };
             return Ok([end(-1.0)?, end(1.0)?]);
         }

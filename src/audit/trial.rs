@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::answer::Loss;
+use crate::Result;
 use crate::device::Device;
 use crate::plan::groups::{Group, SceneSpec};
 use crate::ray::Ray;
@@ -11,7 +12,6 @@ use crate::tracer::{Settings, Tracer};
 use crate::truth::Truth;
 use crate::verdict::{Exam, Tally, tolerance};
 use crate::vulkan::CHUNK_RAYS;
-use crate::Result;
 
 /// A distance this many tolerances off is no rounding error: the arithmetic has run out of range.
 const GROSS_ERROR: f64 = 1024.0;
@@ -53,7 +53,8 @@ impl<'a> Auditor<'a> {
     /// The user's rays at `scale`. Draw 0 predicts; each later draw is fresh.
     pub fn draw(&self, scale: f64, draw: u64) -> Group {
         let mut group = self.group.clone();
-        (group.scene.placement.scale, group.rays.seed) = (scale, group.rays.seed.wrapping_add(draw));
+        (group.scene.placement.scale, group.rays.seed) =
+            (scale, group.rays.seed.wrapping_add(draw));
         group
     }
 
@@ -63,8 +64,15 @@ impl<'a> Auditor<'a> {
         group.rays.count *= multiple;
         let truth = self.truth(&group)?;
         let rays = self.stage.rays(&group)?.next_chunk(CHUNK_RAYS)?.unwrap_or_default().1;
-        let hits = rays.iter().zip(truth.trace(&rays, group.cull)).filter_map(|(ray, hit)| Some((ray, hit?)));
-        let (pairs, distances) = hits.map(|(ray, hit)| ((*ray, hit.primitive), (hit.at.t, GROSS_ERROR * tolerance(&truth, ray, &hit)))).unzip();
+        let hits = rays
+            .iter()
+            .zip(truth.trace(&rays, group.cull))
+            .filter_map(|(ray, hit)| Some((ray, hit?)));
+        let (pairs, distances) = hits
+            .map(|(ray, hit)| {
+                ((*ray, hit.primitive), (hit.at.t, GROSS_ERROR * tolerance(&truth, ray, &hit)))
+            })
+            .unzip();
         Ok(Sample { group, rays, pairs, distances, collapsed: truth.scene().collapsed })
     }
 
@@ -72,9 +80,11 @@ impl<'a> Auditor<'a> {
     pub fn predict(&mut self, sample: &Sample, settings: &Settings) -> Result<Option<f64>> {
         self.truth(&sample.group)?;
         let diagnoses = self.device.diagnose(&sample.pairs, settings)?;
-        let kept = diagnoses.iter().zip(&sample.distances).filter(|(diagnosis, (true_t, gross))| {
-            diagnosis.cause.is_none() && diagnosis.t.is_some_and(|t| (f64::from(t) - true_t).abs() <= *gross)
-        });
+        let kept =
+            diagnoses.iter().zip(&sample.distances).filter(|(diagnosis, (true_t, gross))| {
+                diagnosis.cause.is_none()
+                    && diagnosis.t.is_some_and(|t| (f64::from(t) - true_t).abs() <= *gross)
+            });
         let (kept, all) = (kept.count(), sample.pairs.len());
         Ok((all > 0).then(|| (all - kept) as f64 / all as f64))
     }
@@ -97,7 +107,12 @@ impl<'a> Auditor<'a> {
         Ok(Loss::new(&tally, ray_count, with_misses))
     }
 
-    pub fn predict_and_trace(&mut self, sample: &Sample, settings: &Settings, with_misses: bool) -> Result<Loss> {
+    pub fn predict_and_trace(
+        &mut self,
+        sample: &Sample,
+        settings: &Settings,
+        with_misses: bool,
+    ) -> Result<Loss> {
         let predicted = self.predict(sample, settings)?;
         let fresh = self.draw(sample.group.scene.placement.scale, 1);
         Ok(Loss { predicted, ..self.trace(&fresh, settings, with_misses)? })

@@ -47,7 +47,9 @@ impl Audit {
             return Err(Error::Input("`audit` takes its meshes without --scene".into()));
         }
         if self.max_loss == 0.0 {
-            return Err(Error::Input("no number of rays can show a loss of 0; try --max-loss 0.01%".into()));
+            return Err(Error::Input(
+                "no number of rays can show a loss of 0; try --max-loss 0.01%".into(),
+            ));
         }
         let axes = self.axes.over(Axes { ray_count: vec![RAY_COUNT], ..Axes::default() })?;
         let mut device = open(&axes)?;
@@ -68,7 +70,13 @@ impl Audit {
             say_json(&answers)?;
         }
         let failed = answers.iter().filter(|answer| self.check && !answer.failures.is_empty());
-        let failed = failed.map(|answer| Error::Failed(format!("{} fails the check: {}", answer.mesh, answer.failures.join("; "))));
+        let failed = failed.map(|answer| {
+            Error::Failed(format!(
+                "{} fails the check: {}",
+                answer.mesh,
+                answer.failures.join("; ")
+            ))
+        });
         let mut errors = failed.chain(errors);
         let last = errors.next_back();
         errors.for_each(|error| eprintln!("error: {error}"));
@@ -93,7 +101,9 @@ fn open(axes: &Axes) -> Result<Device> {
     match Device::open(AUTO)? {
         device if device.is_gpu() => Ok(device),
         _ => {
-            eprintln!("No GPU is in use, so the audit runs on cpu. `raygauge devices` says how to get a driver.");
+            eprintln!(
+                "No GPU is in use, so the audit runs on cpu. `raygauge devices` says how to get a driver."
+            );
             Device::open(CPU)
         }
     }

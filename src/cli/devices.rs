@@ -22,7 +22,9 @@ pub fn run(json: bool) -> Result<()> {
     for (index, adapter) in vulkan::adapters().unwrap_or_default().into_iter().enumerate() {
         let listed = adapter.record.clone();
         let observed = Device::on(adapter).and_then(|mut device| device.describe(false));
-        let record = observed.inspect_err(|error| eprintln!("warning: device {index}: {error}")).unwrap_or(listed);
+        let record = observed
+            .inspect_err(|error| eprintln!("warning: device {index}: {error}"))
+            .unwrap_or(listed);
         listings.push(Listing { choice: index.to_string(), record });
     }
     listings.push(Listing { choice: CPU.into(), record: Device::open(CPU)?.describe(false)? });
@@ -33,11 +35,18 @@ fn describe(Listing { choice, record }: &Listing) -> Result<()> {
     let answer = |yes: bool| if yes { "yes" } else { "no" };
     say(format!("{choice}: {} ({}; {})", record.name, record.kind, record.driver))?;
     if let Some(limits) = &record.limits {
-        let (buffer, workgroups) = (count(limits.storage_buffer_bytes >> 20), count(limits.workgroups.into()));
-        say(format!("  limits      storage buffers of {buffer} MiB; {workgroups} workgroups; f64: {}", answer(record.has_f64)))?;
+        let (buffer, workgroups) =
+            (count(limits.storage_buffer_bytes >> 20), count(limits.workgroups.into()));
+        say(format!(
+            "  limits      storage buffers of {buffer} MiB; {workgroups} workgroups; f64: {}",
+            answer(record.has_f64)
+        ))?;
         say(match limits.timestamp_bits {
             0 => "  timestamps  none, so the host's clock is used".into(),
-            bits => format!("  timestamps  {bits} bits, every {} ns", short(limits.timestamp_period_ns.into())),
+            bits => format!(
+                "  timestamps  {bits} bits, every {} ns",
+                short(limits.timestamp_period_ns.into())
+            ),
         })?;
     }
     let Some(seen) = &record.arithmetic else { return Ok(()) };
@@ -48,5 +57,9 @@ fn describe(Listing { choice, record }: &Listing) -> Result<()> {
         answer(seen.keeps_subnormals),
         seen.division_error_ulps
     ))?;
-    say(format!("  strict      honours precise: {}; division and square root correctly rounded: {}", answer(seen.honours_precise), answer(seen.strict_is_exact)))
+    say(format!(
+        "  strict      honours precise: {}; division and square root correctly rounded: {}",
+        answer(seen.honours_precise),
+        answer(seen.strict_is_exact)
+    ))
 }

@@ -50,13 +50,18 @@ pub struct Explain {
 }
 
 fn pixel(text: &str) -> Parsed<[u32; 2]> {
-    let pair = text.split_once(',').and_then(|(x, y)| Some([x.trim().parse().ok()?, y.trim().parse().ok()?]));
+    let pair = text
+        .split_once(',')
+        .and_then(|(x, y)| Some([x.trim().parse().ok()?, y.trim().parse().ok()?]));
     pair.ok_or_else(|| "a pixel is two whole numbers, as in 320,240".into())
 }
 
 impl Explain {
     pub fn run(self) -> Result<()> {
-        let (saved, worst) = self.from.as_ref().map_or(Ok((Axes::default(), None)), |folder| saved_row(folder, self.row))?;
+        let (saved, worst) = self
+            .from
+            .as_ref()
+            .map_or(Ok((Axes::default(), None)), |folder| saved_row(folder, self.row))?;
         let axes = self.axes.over(saved)?;
         let (single, mut stage) = (Single::of(&axes, "explain")?, Stage::default());
         let mut device = single.open_device()?;
@@ -64,11 +69,23 @@ impl Explain {
         let picture = self.camera.picture();
         let (name, ray) = match (self.pixel, self.ray.or(worst), picture.size) {
             (Some([x, y]), _, [width, height]) if x >= width || y >= height => {
-                return Err(Error::Input(format!("there is no pixel {x},{y} in an image of {width}x{height}, counted from 0")));
+                return Err(Error::Input(format!(
+                    "there is no pixel {x},{y} in an image of {width}x{height}, counted from 0"
+                )));
             }
-            (Some([x, y]), ..) => (format!("Pixel {x},{y}"), Film::new(truth.scene(), &single.group, &picture)?.ray([x, y])),
-            (None, Some(number), _) => (format!("Ray {number}"), stage.rays(&single.group)?.nth(number)?),
-            (None, None, _) => return Err(Error::Input(format!("row {} has no wrong ray; name one with --ray", self.row))),
+            (Some([x, y]), ..) => (
+                format!("Pixel {x},{y}"),
+                Film::new(truth.scene(), &single.group, &picture)?.ray([x, y]),
+            ),
+            (None, Some(number), _) => {
+                (format!("Ray {number}"), stage.rays(&single.group)?.nth(number)?)
+            }
+            (None, None, _) => {
+                return Err(Error::Input(format!(
+                    "row {} has no wrong ray; name one with --ray",
+                    self.row
+                )));
+            }
         };
         let settings = &single.method.settings;
         let explanation = Explanation::of(&mut device, &truth, ray, settings)?;
@@ -85,17 +102,31 @@ impl Explain {
 }
 
 fn save(explanation: &Explanation, name: &Path, axes: &Axes, settings: &Settings) -> Result<()> {
-    let has_own_extension = name.extension().is_some_and(|extension| extension == "obj" || extension == "csv");
+    let has_own_extension =
+        name.extension().is_some_and(|extension| extension == "obj" || extension == "csv");
     let stem = if has_own_extension { name.with_extension("") } else { name.to_owned() };
-    let paths @ [scene, rays] = &["obj", "csv"].map(|extension| stem.with_added_extension(extension));
+    let paths @ [scene, rays] =
+        &["obj", "csv"].map(|extension| stem.with_added_extension(extension));
     check_not_inputs(paths.iter(), &axes.files())?;
     let triangles = explanation.triangles()?;
-    write_whole(rays, |file| writeln!(file, "{RAY_COLUMNS}\n{}", ray_cells(&explanation.ray)).map_err(Error::writing(rays)))?;
-    mesh::write_obj(scene, triangles.iter().flatten().copied(), (0..triangles.len() as u32).map(|n| [3 * n, 3 * n + 1, 3 * n + 2]))?;
+    write_whole(rays, |file| {
+        writeln!(file, "{RAY_COLUMNS}\n{}", ray_cells(&explanation.ray))
+            .map_err(Error::writing(rays))
+    })?;
+    mesh::write_obj(
+        scene,
+        triangles.iter().flatten().copied(),
+        (0..triangles.len() as u32).map(|n| [3 * n, 3 * n + 1, 3 * n + 2]),
+    )?;
 
     let Settings { query, cull, kernel, epsilon, schedule, arithmetic } = settings;
-    let [scene, rays, kernel, device] =
-        [scene.display().to_string(), rays.display().to_string(), kernel.argument(), axes.device[0].clone()].map(|word| shell_word(&word));
+    let [scene, rays, kernel, device] = [
+        scene.display().to_string(),
+        rays.display().to_string(),
+        kernel.argument(),
+        axes.device[0].clone(),
+    ]
+    .map(|word| shell_word(&word));
     say(format!(
         "\nTo reproduce it:\n  raygauge trace --scene {scene} --rays {rays} --kernel {kernel} --epsilon {epsilon:e} \
          --query {query} --cull {cull} --loop {schedule} --arithmetic {arithmetic} --device {device}"
@@ -106,16 +137,28 @@ fn save(explanation: &Explanation, name: &Path, axes: &Axes, settings: &Settings
 fn saved_row(folder: &Path, number: usize) -> Result<(Axes, Option<u64>)> {
     let results = Results::open(folder)?;
     let row = results.rows.iter().find(|row| row.row == number);
-    let row = row.ok_or_else(|| Error::in_file(folder, format!("there is no row {number} among its {}", results.rows.len())))?;
+    let row = row.ok_or_else(|| {
+        Error::in_file(folder, format!("there is no row {number} among its {}", results.rows.len()))
+    })?;
     if row.kernel.is_empty() {
-        return Err(Error::in_file(folder, format!("row {number} is from the tracer `{}`, which this program does not have", row.device)));
+        return Err(Error::in_file(
+            folder,
+            format!(
+                "row {number} is from the tracer `{}`, which this program does not have",
+                row.device
+            ),
+        ));
     }
     let file_or_name = |label: &String| {
-        let input = results.manifest.inputs.iter().find(|input| file_label(input.path.as_ref()) == *label);
+        let input =
+            results.manifest.inputs.iter().find(|input| file_label(input.path.as_ref()) == *label);
         let Some(input) = input else { return Ok(label.clone()) };
         match crate::study::hash_file(input.path.as_ref())? {
             hash if hash == input.sha256 => Ok(input.path.clone()),
-            _ => Err(Error::in_file(input.path.as_ref(), "it has changed since these results were measured")),
+            _ => Err(Error::in_file(
+                input.path.as_ref(),
+                "it has changed since these results were measured",
+            )),
         }
     };
     let values = [
@@ -137,7 +180,15 @@ fn saved_row(folder: &Path, number: usize) -> Result<(Axes, Option<u64>)> {
     ];
     let mut axes = Axes::default();
     for (axis, value) in values {
-        axes.set(axis, &[&value], "".as_ref()).map_err(|cause| Error::in_file(folder, format!("row {number}: {cause}")))?;
+        axes.set(axis, &[&value], "".as_ref())
+            .map_err(|cause| Error::in_file(folder, format!("row {number}: {cause}")))?;
     }
-    Ok((axes, results.table::<WorstRay>(WORST_RAYS)?.iter().find(|worst| worst.row == number).map(|worst| worst.ray)))
+    Ok((
+        axes,
+        results
+            .table::<WorstRay>(WORST_RAYS)?
+            .iter()
+            .find(|worst| worst.row == number)
+            .map(|worst| worst.ray),
+    ))
 }

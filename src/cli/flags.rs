@@ -76,7 +76,11 @@ impl Single {
     pub fn of(axes: &Axes, command: &str) -> Result<Self> {
         axes.allow_lists_only_in(&[], command)?;
         let group = axes.groups().swap_remove(0);
-        Ok(Self { method: axes.methods(&group).swap_remove(0), group, device: axes.device[0].clone() })
+        Ok(Self {
+            method: axes.methods(&group).swap_remove(0),
+            group,
+            device: axes.device[0].clone(),
+        })
     }
 
     pub fn open_device(&self) -> Result<Device> {
@@ -104,7 +108,9 @@ impl AxisFlags {
             (Axis::Arithmetic, &self.arithmetic),
             (Axis::Device, &self.device),
         ];
-        all.into_iter().filter(|(_, lists)| !lists.is_empty()).map(|(axis, lists)| (axis, lists.join(",")))
+        all.into_iter()
+            .filter(|(_, lists)| !lists.is_empty())
+            .map(|(axis, lists)| (axis, lists.join(",")))
     }
 
     pub fn over(&self, mut axes: Axes) -> Result<Axes> {
@@ -156,23 +162,39 @@ pub struct CameraFlags {
 
 impl CameraFlags {
     pub fn picture(&self) -> Picture {
-        let viewpoint = Viewpoint { eye: self.eye, look_at: self.look_at, up: self.up, field_of_view: self.fov };
+        let viewpoint = Viewpoint {
+            eye: self.eye,
+            look_at: self.look_at,
+            up: self.up,
+            field_of_view: self.fov,
+        };
         Picture { size: self.size, viewpoint, ..Picture::default() }
     }
 }
 
 fn point(text: &str) -> Parsed<DVec3> {
     let coordinates: Vec<f64> = text.split(',').map(number).collect::<Parsed<_>>()?;
-    <[f64; 3]>::try_from(coordinates).map(DVec3::from).map_err(|_| "a point has three numbers, as in 0,1,2.5".into())
+    <[f64; 3]>::try_from(coordinates)
+        .map(DVec3::from)
+        .map_err(|_| "a point has three numbers, as in 0,1,2.5".into())
 }
 
 /// `0.001` or `0.1%`.
 pub fn share(text: &str) -> Parsed<f64> {
-    let value = text.strip_suffix('%').map_or_else(|| number(text), |percent| Ok(number(percent)? / 100.0))?;
-    if (0.0..1.0).contains(&value) { Ok(value) } else { Err("a share is under 1: write 0.001, or 0.1%".into()) }
+    let value = text
+        .strip_suffix('%')
+        .map_or_else(|| number(text), |percent| Ok(number(percent)? / 100.0))?;
+    if (0.0..1.0).contains(&value) {
+        Ok(value)
+    } else {
+        Err("a share is under 1: write 0.001, or 0.1%".into())
+    }
 }
 
 /// Vertices are 16 bytes apart, or 12 to show what goes wrong.
 pub fn stride(text: &str) -> Parsed<usize> {
-    text.parse().ok().filter(|stride| [12, 16].contains(stride)).ok_or_else(|| "the stride is 16, or 12 to pack wrongly".into())
+    text.parse()
+        .ok()
+        .filter(|stride| [12, 16].contains(stride))
+        .ok_or_else(|| "the stride is 16, or 12 to pack wrongly".into())
 }

@@ -18,7 +18,8 @@ use crate::words::Verdict;
 use crate::{Error, Result};
 
 /// Ties and neighbours show the right surface, so they are not among these.
-const WRONG: [Verdict; 3] = [Verdict::FalseRejection, Verdict::FalseAcceptance, Verdict::WrongDistance];
+const WRONG: [Verdict; 3] =
+    [Verdict::FalseRejection, Verdict::FalseAcceptance, Verdict::WrongDistance];
 
 #[derive(Args)]
 #[command(after_help = "Example:
@@ -48,26 +49,42 @@ impl Judge {
         let (Single { group, .. }, mut stage) = (Single::of(&axes, "judge")?, Stage::default());
         check_not_inputs(self.out.iter(), &[axes.files(), vec![self.hits.clone()]].concat())?;
         let truth = stage.truth(&group.scene)?;
-        let ray_count = group.rays.source.path().map_or(Ok(group.rays.count), RayFile::count_rays)?;
+        let ray_count =
+            group.rays.source.path().map_or(Ok(group.rays.count), RayFile::count_rays)?;
         let given = read_hits(&self.hits, ray_count, truth.scene().primitive_count().into())?;
 
         let answer = |first: u64, exam: &Exam| {
-            let hit = |hit: &Option<FileHit>| hit.as_ref().map_or(Hit::MISS, |hit| Hit::new(hit.primitive, hit.t as f32, f32::NAN, f32::NAN));
-            let hits = Vec::from_iter(given.iter().skip(first as usize).take(exam.rays.len()).map(hit));
+            let hit = |hit: &Option<FileHit>| {
+                hit.as_ref().map_or(Hit::MISS, |hit| {
+                    Hit::new(hit.primitive, hit.t as f32, f32::NAN, f32::NAN)
+                })
+            };
+            let hits =
+                Vec::from_iter(given.iter().skip(first as usize).take(exam.rays.len()).map(hit));
             exam.judge(&hits).map(|judgements| (hits, judgements))
         };
         let tally = match &self.out {
-            Some(path) => write_whole(path, |file| judge_all(&mut stage, &group, Some((file, path)), answer)),
+            Some(path) => {
+                write_whole(path, |file| judge_all(&mut stage, &group, Some((file, path)), answer))
+            }
             None => judge_all(&mut stage, &group, None, answer),
         }?;
 
         say(summary(&tally, truth.scene()))?;
-        let mut table = vec![Vec::from(["ray", "verdict", "your hit", "true hit"].map(String::from))];
+        let mut table =
+            vec![Vec::from(["ray", "verdict", "your hit", "true hit"].map(String::from))];
         for worst in tally.worst_rays(0).iter().filter(|worst| WRONG.contains(&worst.verdict)) {
-            let place = |hit: Option<(u32, f64)>| hit.map_or("none".into(), |(primitive, t)| format!("{primitive} at t = {t:.8e}"));
+            let place = |hit: Option<(u32, f64)>| {
+                hit.map_or("none".into(), |(primitive, t)| format!("{primitive} at t = {t:.8e}"))
+            };
             let true_hit = truth.closest(&stage.rays(&group)?.nth(worst.ray)?, group.cull);
             let yours = given[worst.ray as usize].as_ref().map(|hit| (hit.primitive, hit.t));
-            table.push(vec![worst.ray.to_string(), worst.verdict.to_string(), place(yours), place(true_hit.map(|hit| (hit.primitive, hit.at.t)))]);
+            table.push(vec![
+                worst.ray.to_string(),
+                worst.verdict.to_string(),
+                place(yours),
+                place(true_hit.map(|hit| (hit.primitive, hit.at.t))),
+            ]);
         }
         if table.len() > 1 {
             say("The worst rays:")?;
@@ -75,7 +92,12 @@ impl Judge {
         }
         let wrong: u64 = WRONG.iter().map(|&verdict| tally.count(verdict)).sum();
         if self.check && wrong as f64 > self.max_wrong * tally.rays as f64 {
-            return Err(Error::Failed(format!("{} of {} wrong, over --max-wrong {}", wrong, counted(tally.rays, "ray"), short(self.max_wrong))));
+            return Err(Error::Failed(format!(
+                "{} of {} wrong, over --max-wrong {}",
+                wrong,
+                counted(tally.rays, "ray"),
+                short(self.max_wrong)
+            )));
         }
         Ok(())
     }

@@ -85,7 +85,8 @@ fn standard_output() -> &'static Path {
 
 /// Prints a line of results. Unlike `println!`, it does not panic when the reader has gone.
 fn say(text: impl std::fmt::Display) -> Result<()> {
-    writeln!(std::io::stdout(), "{}", text.to_string().trim_end()).map_err(Error::writing(standard_output()))
+    writeln!(std::io::stdout(), "{}", text.to_string().trim_end())
+        .map_err(Error::writing(standard_output()))
 }
 
 fn say_json(value: &impl serde::Serialize) -> Result<()> {
@@ -94,9 +95,15 @@ fn say_json(value: &impl serde::Serialize) -> Result<()> {
 
 /// Prints cells in aligned columns.
 fn say_table(rows: &[Vec<String>]) -> Result<()> {
-    let width = |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max();
+    let width = |column: usize| {
+        rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max()
+    };
     let widths = Vec::from_iter((0..).map_while(width));
-    rows.iter().try_for_each(|row| say(String::from_iter(row.iter().zip(&widths).map(|(cell, width)| format!("  {cell:<width$}")))))
+    rows.iter().try_for_each(|row| {
+        say(String::from_iter(
+            row.iter().zip(&widths).map(|(cell, width)| format!("  {cell:<width$}")),
+        ))
+    })
 }
 
 /// Runs the `raygauge` command with this process's arguments.
@@ -119,7 +126,8 @@ pub fn main() -> ExitCode {
         Command::Template => say(kernels::TEMPLATE),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
-    if !matches!(&error, Error::Write { source, .. } if source.kind() == std::io::ErrorKind::BrokenPipe) {
+    if !matches!(&error, Error::Write { source, .. } if source.kind() == std::io::ErrorKind::BrokenPipe)
+    {
         eprintln!("error: {error}");
     }
     ExitCode::from(if matches!(error, Error::Input(_) | Error::Unsupported(_)) { 2 } else { 1 })

@@ -12,11 +12,13 @@ use crate::words::View;
 use crate::{Error, Result};
 
 #[derive(Args)]
-#[command(after_help = "Several scales, offsets, epsilons or kernels make a labelled contact sheet.
+#[command(
+    after_help = "Several scales, offsets, epsilons or kernels make a labelled contact sheet.
 
 Examples:
   raygauge render --scene lesson --out lesson.png
-  raygauge render --scene mesh.ply --scale 1,0.5,0.25 --view errors --size 320x320 --out sheet.png")]
+  raygauge render --scene mesh.ply --scale 1,0.5,0.25 --view errors --size 320x320 --out sheet.png"
+)]
 pub struct Render {
     /// shaded, barycentric, normal, depth, primitive or errors
     #[arg(long, default_value = "shaded")]
@@ -36,9 +38,13 @@ pub struct Render {
 impl Render {
     pub fn run(self) -> Result<()> {
         if !self.out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
-            return Err(Error::in_file(&self.out, "`render` writes PNG, so the name must end in .png"));
+            return Err(Error::in_file(
+                &self.out,
+                "`render` writes PNG, so the name must end in .png",
+            ));
         }
-        let (axes, picture) = (self.axes.axes()?, Picture { view: self.view, ..self.camera.picture() });
+        let (axes, picture) =
+            (self.axes.axes()?, Picture { view: self.view, ..self.camera.picture() });
         check(&axes, picture.size)?;
         let mut device = open_device(&axes.device[0])?;
         self.stride.map_or(Ok(()), |stride| device.set_vertex_stride(stride))?;

@@ -33,7 +33,11 @@ impl Plot {
             _ => PathBuf::from_iter(["results", "local", "overlay"]),
         });
         report::publish(&results, &out, &self.style.style()?)?.iter().try_for_each(say)?;
-        say(format!("\nCharts: {}\nReport: {}", out.join(CHARTS).display(), out.join(REPORT).display()))
+        say(format!(
+            "\nCharts: {}\nReport: {}",
+            out.join(CHARTS).display(),
+            out.join(REPORT).display()
+        ))
     }
 }
 

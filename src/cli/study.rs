@@ -63,19 +63,31 @@ pub struct Sweep {
 impl Run {
     pub fn run(self) -> Result<()> {
         if self.list {
-            let row = |&(name, _): &(&str, &str)| Ok(vec![name.to_owned(), Study::load(name)?.experiment.question]);
+            let row = |&(name, _): &(&str, &str)| {
+                Ok(vec![name.to_owned(), Study::load(name)?.experiment.question])
+            };
             return say_table(&SHIPPED.iter().map(row).collect::<Result<Vec<_>>>()?);
         }
         // A mistake in the last file should not show only after the first has run all night.
         let studies = self.experiments.iter().map(|name| self.common.adjust(Study::load(name)?));
         let studies = studies.collect::<Result<Vec<_>>>()?;
         let names = Vec::from_iter(studies.iter().map(|study| study.experiment.name.clone()));
-        if let Some(name) = names.iter().enumerate().find_map(|(at, name)| names[..at].contains(name).then_some(name)) {
-            return Err(Error::Input(format!("two experiments are called `{name}`, and would share a folder")));
+        if let Some(name) = names
+            .iter()
+            .enumerate()
+            .find_map(|(at, name)| names[..at].contains(name).then_some(name))
+        {
+            return Err(Error::Input(format!(
+                "two experiments are called `{name}`, and would share a folder"
+            )));
         }
         let mut outcome = Ok(());
         for (study, name) in studies.into_iter().zip(&names) {
-            let folder = self.common.out.as_ref().map(|out| if names.len() > 1 { out.join(name) } else { out.clone() });
+            let folder = self
+                .common
+                .out
+                .as_ref()
+                .map(|out| if names.len() > 1 { out.join(name) } else { out.clone() });
             if let Err(earlier) = std::mem::replace(&mut outcome, Ok(())) {
                 eprintln!("error: {earlier}");
                 outcome = Err(Error::Failed("not every experiment ran in full".into()));
@@ -92,7 +104,10 @@ impl Sweep {
     }
 
     fn adjust(&self, study: Study) -> Result<Study> {
-        let mut study = self.axes.given().try_fold(study, |study, (axis, list)| study.axis(axis.word(), &list))?;
+        let mut study = self
+            .axes
+            .given()
+            .try_fold(study, |study, (axis, list)| study.axis(axis.word(), &list))?;
         if self.no_timing {
             study = study.timing(false);
         }
@@ -105,13 +120,20 @@ impl Sweep {
         if self.dry_run {
             let heading = "row scene triangles rays ray_count seed scale offset direction_length query cull epsilon kernel loop arithmetic device";
             let heading = Vec::from_iter(heading.split(' ').map(String::from));
-            say_table(&Vec::from_iter([heading].into_iter().chain(prepared.planned_rows().map(configuration))))?;
+            say_table(&Vec::from_iter(
+                [heading].into_iter().chain(prepared.planned_rows().map(configuration)),
+            ))?;
             return say(format!("{}, into {}", prepared.forecast(), folder.display()));
         }
         let results = prepared.run(&folder, &style)?;
         results.findings().iter().try_for_each(say)?;
         let [rows, charts, report] = [ROWS, CHARTS, REPORT].map(|name| folder.join(name));
-        say(format!("\nRows:   {}\nCharts: {}\nReport: {}", rows.display(), charts.display(), report.display()))?;
+        say(format!(
+            "\nRows:   {}\nCharts: {}\nReport: {}",
+            rows.display(),
+            charts.display(),
+            report.display()
+        ))?;
         results.check_no_row_failed()
     }
 }
@@ -120,8 +142,22 @@ fn configuration(row: &Row) -> Vec<String> {
     let [scale, offset, length] = [row.scale, row.offset, row.direction_length].map(short);
     let epsilon = row.epsilon.map_or("-".into(), short);
     let cells: [&dyn ToString; 16] = [
-        &row.row, &row.scene, &row.triangles, &row.rays, &row.ray_count, &row.seed, &scale, &offset, &length,
-        &row.query, &row.cull, &epsilon, &row.kernel, &row.schedule, &row.arithmetic, &row.device,
+        &row.row,
+        &row.scene,
+        &row.triangles,
+        &row.rays,
+        &row.ray_count,
+        &row.seed,
+        &scale,
+        &offset,
+        &length,
+        &row.query,
+        &row.cull,
+        &epsilon,
+        &row.kernel,
+        &row.schedule,
+        &row.arithmetic,
+        &row.device,
     ];
     cells.map(ToString::to_string).into()
 }

@@ -50,21 +50,32 @@ impl Trace {
         }
         let name = device.name();
         let mut rows = |out: &mut dyn Write, path: &Path| {
-            judge_all(&mut stage, &single.group, Some((out, path)), |_, exam| exam.sit(&mut device, &single.method.settings))
+            judge_all(&mut stage, &single.group, Some((out, path)), |_, exam| {
+                exam.sit(&mut device, &single.method.settings)
+            })
         };
         let summary = |tally| format!("On {name}: {}", summary(&tally, truth.scene()));
         match &self.out {
             Some(path) => say(summary(write_whole(path, |file| rows(file, path))?)),
-            None => rows(&mut std::io::stdout(), standard_output()).map(|tally| eprintln!("{}", summary(tally))),
+            None => rows(&mut std::io::stdout(), standard_output())
+                .map(|tally| eprintln!("{}", summary(tally))),
         }
     }
 }
 
 /// Refuses to write over a file that the command reads.
-pub fn check_not_inputs<'a>(outputs: impl Iterator<Item = &'a PathBuf>, inputs: &[PathBuf]) -> Result<()> {
+pub fn check_not_inputs<'a>(
+    outputs: impl Iterator<Item = &'a PathBuf>,
+    inputs: &[PathBuf],
+) -> Result<()> {
     for output in outputs {
-        if output.canonicalize().is_ok_and(|output| inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == output))) {
-            return Err(Error::in_file(output, "this is also an input, and would be lost; choose another name"));
+        if output.canonicalize().is_ok_and(|output| {
+            inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == output))
+        }) {
+            return Err(Error::in_file(
+                output,
+                "this is also an input, and would be lost; choose another name",
+            ));
         }
     }
     Ok(())
@@ -72,12 +83,19 @@ pub fn check_not_inputs<'a>(outputs: impl Iterator<Item = &'a PathBuf>, inputs: 
 
 fn save_scene(scene: &Scene, path: &Path) -> Result<()> {
     if scene.first_triangle() > 0 {
-        return Err(Error::Input("--save-scene writes an OBJ file, which cannot hold this scene's spheres and planes".into()));
+        return Err(Error::Input(
+            "--save-scene writes an OBJ file, which cannot hold this scene's spheres and planes"
+                .into(),
+        ));
     }
     if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("obj")) {
         return Err(Error::in_file(path, "--save-scene writes OBJ, so the name must end in .obj"));
     }
-    mesh::write_obj(path, scene.positions.iter().copied(), scene.triangles.iter().map(|triangle| triangle.indices))
+    mesh::write_obj(
+        path,
+        scene.positions.iter().copied(),
+        scene.triangles.iter().map(|triangle| triangle.indices),
+    )
 }
 
 /// Tallies what `answer` says for each chunk, given its first ray's number, and writes the rows.
@@ -94,21 +112,27 @@ pub fn judge_all(
         let (hits, judgements) = answer(first, &exam)?;
         tally.add(&exam, &hits, &judgements);
         if let Some((out, path)) = &mut out {
-            ray_rows::write(*out, first, &exam, &hits, &judgements).map_err(Error::writing(path))?;
+            ray_rows::write(*out, first, &exam, &hits, &judgements)
+                .map_err(Error::writing(path))?;
         }
     }
     Ok(tally)
 }
 
 pub fn summary(tally: &Tally, scene: &Scene) -> String {
-    let verdicts = Verdict::ALL.iter().map(|&verdict| format!("{} {verdict}", count(tally.count(verdict))));
-    let causes = Cause::ALL.iter().filter(|&&cause| cause != Cause::Unnamed && tally.rejected(cause) > 0);
-    let causes = String::from_iter(causes.map(|&cause| format!("; {} by {cause}", count(tally.rejected(cause)))));
+    let verdicts =
+        Verdict::ALL.iter().map(|&verdict| format!("{} {verdict}", count(tally.count(verdict))));
+    let causes =
+        Cause::ALL.iter().filter(|&&cause| cause != Cause::Unnamed && tally.rejected(cause) > 0);
+    let causes = String::from_iter(
+        causes.map(|&cause| format!("; {} by {cause}", count(tally.rejected(cause)))),
+    );
     format!(
         "{}: {}.\nLost: {}{causes}. {}, {} degenerate.",
         counted(tally.rays, "ray"),
         Vec::from_iter(verdicts).join(", "),
-        tally.loss().map_or("unknown, since no ray truly hits".into(), |loss| loss.describe("true hit", Typed)),
+        tally.loss().map_or("unknown, since no ray truly hits".into(), |loss| loss
+            .describe("true hit", Typed)),
         counted(scene.collapsed, "collapsed triangle"),
         count(scene.degenerate),
     )

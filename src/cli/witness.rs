@@ -32,30 +32,53 @@ impl Witness {
         let truth = Stage::default().truth(&single.group.scene)?;
         let count = truth.scene().triangles.len();
         if self.triangle >= count {
-            return Err(Error::Input(format!("there is no triangle {}: the {count} triangles are numbered from 0", self.triangle)));
+            return Err(Error::Input(format!(
+                "there is no triangle {}: the {count} triangles are numbered from 0",
+                self.triangle
+            )));
         }
         let mut device = single.open_device()?;
         device.set_vertex_stride(self.stride)?;
         device.prepare(truth.scene())?;
-        let testimonies = device.witness(&Vec::from_iter(self.triangle..count.min(self.triangle + 2)))?;
+        let testimonies =
+            device.witness(&Vec::from_iter(self.triangle..count.min(self.triangle + 2)))?;
         testimonies.iter().try_for_each(|testimony| self.describe(testimony))?;
         if testimonies.iter().all(Testimony::agrees) {
-            return say(format!("The shader on {} fetched exactly what the host sent.", device.name()));
+            return say(format!(
+                "The shader on {} fetched exactly what the host sent.",
+                device.name()
+            ));
         }
-        let why = if self.stride == 12 { ": vertex n is at byte 12 n, but is read at byte 16 n" } else { "" };
+        let why = if self.stride == 12 {
+            ": vertex n is at byte 12 n, but is read at byte 16 n"
+        } else {
+            ""
+        };
         Err(Error::Failed(format!("the shader did not fetch what the host sent{why}")))
     }
 
     fn describe(&self, testimony: &Testimony) -> Result<()> {
         let Testimony { triangle, page, record_offset, sent, fetched } = testimony;
         let mark = |agrees: bool| if agrees { "same" } else { "DIFFERENT" }.to_owned();
-        let record = |fetch: &Fetch| format!("byte {record_offset}: {:?}, material {}", fetch.record.indices, fetch.record.material);
+        let record = |fetch: &Fetch| {
+            format!(
+                "byte {record_offset}: {:?}, material {}",
+                fetch.record.indices, fetch.record.material
+            )
+        };
         let mut table = vec![
             vec![String::new(), "the host sent".into(), "the shader fetched".into()],
-            vec!["record".into(), record(sent), record(fetched), mark(sent.record == fetched.record)],
+            vec![
+                "record".into(),
+                record(sent),
+                record(fetched),
+                mark(sent.record == fetched.record),
+            ],
         ];
         for (corner, name) in ["A", "B", "C"].into_iter().enumerate() {
-            let vertex = |fetch: &Fetch, byte: usize| format!("byte {byte}: {:?}", fetch.positions[corner].to_array());
+            let vertex = |fetch: &Fetch, byte: usize| {
+                format!("byte {byte}: {:?}", fetch.positions[corner].to_array())
+            };
             table.push(vec![
                 name.into(),
                 vertex(sent, sent.record.indices[corner] as usize * self.stride),

@@ -45,7 +45,9 @@ impl<K: Twin> Search<K> {
         match primitive {
             Primitive::Sphere(sphere) => intersect_sphere(&sphere, &self.ray, x),
             Primitive::Plane(plane) => intersect_plane(&plane, &self.ray, x),
-            Primitive::Triangle(corners) => K::prepare(corners).test(&self.setup, &self.ray, self.cull, x),
+            Primitive::Triangle(corners) => {
+                K::prepare(corners).test(&self.setup, &self.ray, self.cull, x)
+            }
         }
     }
 
@@ -100,7 +102,9 @@ impl Columns {
     #[inline(always)]
     fn get<T: Pod>(&self, lane: usize) -> T {
         let mut record = [T::zeroed()];
-        for (word, column) in bytemuck::cast_slice_mut::<T, f32>(&mut record).iter_mut().zip(&self.0) {
+        for (word, column) in
+            bytemuck::cast_slice_mut::<T, f32>(&mut record).iter_mut().zip(&self.0)
+        {
             *word = column[lane];
         }
         record[0]
@@ -145,12 +149,19 @@ impl<K: Twin> pulp::WithSimd for Tiles<'_, K> {
                     bounds.set(lane, Bound::around(corners, frame));
                 }
             }
-            let (present, primitive) = (u64::MAX >> (TILE - count), scene.first_triangle() + first as u32);
+            let (present, primitive) =
+                (u64::MAX >> (TILE - count), scene.first_triangle() + first as u32);
             for (search, sight) in searches.iter_mut().zip(&sights) {
                 let survivors = match sight {
                     _ if search.is_blocked() => continue,
-                    Some(sight) => bounds.filter(#[inline(always)] |bound| sight.sees(bound)),
-                    None => records.filter(#[inline(always)] |record: &K| record.may_accept(&search.setup, &search.ray)),
+                    Some(sight) => bounds.filter(
+                        #[inline(always)]
+                        |bound| sight.sees(bound),
+                    ),
+                    None => records.filter(
+                        #[inline(always)]
+                        |record: &K| record.may_accept(&search.setup, &search.ray),
+                    ),
                 };
                 search.visit_survivors(&records, survivors & present, primitive);
             }
@@ -162,9 +173,11 @@ pub fn trace<K: Twin>(scene: &Scene, rays: &[Ray], settings: &Settings, hits: &m
     let frame = (settings.schedule == Loop::Screened).then(|| Frame::of(scene));
     let simple = settings.schedule == Loop::Simple;
     let one_by_one = if simple { scene.primitive_count() } else { scene.first_triangle() };
-    let task = (rays.len() / (4 * rayon::current_num_threads())).clamp(*TASK_RAYS.start(), *TASK_RAYS.end());
+    let task = (rays.len() / (4 * rayon::current_num_threads()))
+        .clamp(*TASK_RAYS.start(), *TASK_RAYS.end());
     rays.par_chunks(task).zip(hits.par_chunks_mut(task)).for_each(|(rays, hits)| {
-        let mut searches: Vec<Search<K>> = rays.iter().map(|ray| Search::new(ray, settings)).collect();
+        let mut searches: Vec<Search<K>> =
+            rays.iter().map(|ray| Search::new(ray, settings)).collect();
         searches.iter_mut().for_each(|search| search.visit_each(scene, one_by_one));
         if !simple {
             pulp::Arch::new().dispatch(Tiles { scene, frame, searches: &mut searches });
@@ -173,7 +186,11 @@ pub fn trace<K: Twin>(scene: &Scene, rays: &[Ray], settings: &Settings, hits: &m
     });
 }
 
-pub fn diagnose<K: Twin>(scene: &Scene, (ray, primitive): &(Ray, u32), settings: &Settings) -> Diagnosis {
+pub fn diagnose<K: Twin>(
+    scene: &Scene,
+    (ray, primitive): &(Ray, u32),
+    settings: &Settings,
+) -> Diagnosis {
     let mut x = Crossing::from_bits([UNREACHED; 4]);
     let outcome = Search::<K>::new(ray, settings).test(scene.primitive(*primitive), &mut x);
     x.diagnosis(outcome)

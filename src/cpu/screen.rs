@@ -27,7 +27,10 @@ impl Frame {
         let centre = ((low + high) / 2.0).as_vec3();
         let reach = (high - centre.as_dvec3()).max(centre.as_dvec3() - low).max_element();
         let exponent = libm::frexp(reach).1;
-        Self { centre, scale: if exponent.abs() > 100 { 0.0 } else { libm::scalbnf(1.0, -exponent) } }
+        Self {
+            centre,
+            scale: if exponent.abs() > 100 { 0.0 } else { libm::scalbnf(1.0, -exponent) },
+        }
     }
 
     #[inline(always)]

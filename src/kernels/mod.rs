@@ -90,6 +90,7 @@ impl std::fmt::Display for Kernel {
 }
 
 impl Kernel {
+    #[cfg(test)]
     pub(crate) fn built_in() -> impl Iterator<Item = Self> {
         BUILT_IN.iter().map(|&kernel| Self(Source::BuiltIn(kernel)))
     }
@@ -125,7 +126,8 @@ impl Kernel {
             Source::BuiltIn(kernel) => kernel.threshold.is_some(),
             Source::User(user) => {
                 let code = user.glsl.lines().flat_map(|line| line.split("//").next());
-                let mut words = code.flat_map(|line| line.split(|c: char| c != '_' && !c.is_alphanumeric()));
+                let mut words =
+                    code.flat_map(|line| line.split(|c: char| c != '_' && !c.is_alphanumeric()));
                 words.any(|word| word == "epsilon")
             }
         }

@@ -66,11 +66,6 @@ fn format_of(path: &Path) -> Parsed<&'static Format> {
     })
 }
 
-/// Whether the name ends as that of a mesh file does.
-pub fn is_mesh_path(path: &Path) -> bool {
-    format_of(path).is_ok()
-}
-
 /// Reads a mesh with at least one triangle, in the format that its extension names.
 pub fn load(path: &Path) -> Result<Mesh> {
     format_of(path)

@@ -120,16 +120,22 @@ fn words<T: FromStr<Err = Error> + PartialEq>(items: &[&str]) -> Parsed<Vec<T>> 
 impl Axes {
     /// Replaces an axis's values. Paths are relative to `folder`.
     pub fn set(&mut self, axis: Axis, items: &[&str], folder: &Path) -> Parsed<()> {
-        let seed = |item: &str| one(item.parse().map_err(|_| format!("`{item}` is not a whole number from 0")));
+        let seed = |item: &str| {
+            one(item.parse().map_err(|_| format!("`{item}` is not a whole number from 0")))
+        };
         match axis {
-            Axis::Scene => self.scene = gather(items, |item| one(SceneSource::parse(item, folder)))?,
+            Axis::Scene => {
+                self.scene = gather(items, |item| one(SceneSource::parse(item, folder)))?
+            }
             Axis::Triangles => self.triangles = gather(items, |item| counts(item, MAX_TRIANGLES))?,
             Axis::Rays => self.rays = gather(items, |item| one(RaySource::parse(item, folder)))?,
             Axis::RayCount => self.ray_count = gather(items, |item| counts(item, MAX_RAYS))?,
             Axis::Seed => self.seed = gather(items, seed)?,
             Axis::Scale => self.scale = gather(items, |item| checked(item, positive))?,
             Axis::Offset => self.offset = gather(items, numbers)?,
-            Axis::DirectionLength => self.direction_length = gather(items, |item| checked(item, positive))?,
+            Axis::DirectionLength => {
+                self.direction_length = gather(items, |item| checked(item, positive))?
+            }
             Axis::Query => self.query = words(items)?,
             Axis::Cull => self.cull = words(items)?,
             Axis::Epsilon => self.epsilon = gather(items, |item| checked(item, threshold))?,
@@ -143,7 +149,8 @@ impl Axes {
 
     /// The same from a list as it is typed after the axis's flag.
     pub fn set_typed(&mut self, axis: Axis, list: &str) -> Result<()> {
-        self.set(axis, &split(list, "".as_ref()), "".as_ref()).map_err(|cause| Error::Input(format!("{}: {cause}", axis.flag())))
+        self.set(axis, &split(list, "".as_ref()), "".as_ref())
+            .map_err(|cause| Error::Input(format!("{}: {cause}", axis.flag())))
     }
 
     /// An axis's values for the manifest. Files go by name, since their content is hashed.
@@ -198,14 +205,23 @@ impl Axes {
     /// Refuses several values on any axis but those that `command` can vary.
     pub fn allow_lists_only_in(&self, allowed: &[Axis], command: &str) -> Result<()> {
         match Axis::ALL.iter().find(|axis| self.count(**axis) > 1 && !allowed.contains(axis)) {
-            Some(axis) => Err(Error::Input(format!("`{command}` takes one value for {}; `sweep` takes several", axis.flag()))),
+            Some(axis) => Err(Error::Input(format!(
+                "`{command}` takes one value for {}; `sweep` takes several",
+                axis.flag()
+            ))),
             None => Ok(()),
         }
     }
 
     /// Meshes, ray files and shaders.
     pub fn files(&self) -> Vec<PathBuf> {
-        let (scenes, rays) = (self.scene.iter().map(SceneSource::path), self.rays.iter().map(RaySource::path));
-        scenes.chain(rays).chain(self.kernel.iter().map(Kernel::path)).flatten().map(Path::to_owned).collect()
+        let (scenes, rays) =
+            (self.scene.iter().map(SceneSource::path), self.rays.iter().map(RaySource::path));
+        scenes
+            .chain(rays)
+            .chain(self.kernel.iter().map(Kernel::path))
+            .flatten()
+            .map(Path::to_owned)
+            .collect()
     }
 }

@@ -21,8 +21,17 @@ macro_rules! shipped {
 
 pub const TOUR: &str = "tour";
 pub const SHIPPED: &[(&str, &str)] = shipped![
-    "tour", "triangle-count", "scene-scale", "epsilon", "scale-epsilon", "causes", "cracks", "distance",
-    "kernels", "baseline", "course"
+    "tour",
+    "triangle-count",
+    "scene-scale",
+    "epsilon",
+    "scale-epsilon",
+    "causes",
+    "cracks",
+    "distance",
+    "kernels",
+    "baseline",
+    "course"
 ];
 
 #[derive(Debug, Clone, PartialEq)]
@@ -36,7 +45,12 @@ pub struct Sweep {
 
 impl Default for Sweep {
     fn default() -> Self {
-        Self { name: String::new(), axes: Axes::default(), timing: true, max_time: Duration::from_secs(1) }
+        Self {
+            name: String::new(),
+            axes: Axes::default(),
+            timing: true,
+            max_time: Duration::from_secs(1),
+        }
     }
 }
 
@@ -86,7 +100,17 @@ impl Experiment {
 
     fn parse(text: &str, name: &str, folder: &Path) -> Reading<Self> {
         let root = DeTable::parse(text)?.into_inner();
-        let own = ["title", "question", "interactive", "quote", "timing", "max_time", "sweep", "chart", "image"];
+        let own = [
+            "title",
+            "question",
+            "interactive",
+            "quote",
+            "timing",
+            "max_time",
+            "sweep",
+            "chart",
+            "image",
+        ];
         let top = Keys::of(&root, &own, Some(folder))?;
         let base = top.sweep(&Sweep::default())?;
         let mut experiment = Self {
@@ -98,7 +122,9 @@ impl Experiment {
             ..Self::default()
         };
         for (_, table) in top.tables("sweep")? {
-            experiment.sweeps.push(Keys::of(table, &["name", "timing", "max_time"], Some(folder))?.sweep(&base)?);
+            experiment.sweeps.push(
+                Keys::of(table, &["name", "timing", "max_time"], Some(folder))?.sweep(&base)?,
+            );
         }
         for (value, table) in top.tables("chart")? {
             Keys::of(table, ChartSpec::KEYS, None)?;
@@ -171,8 +197,14 @@ impl<'a> Keys<'a> {
         self.checked(key, Ok::<T, String>)
     }
 
-    fn checked<T: Deserialize<'a>, U, E: ToString>(&self, key: &str, check: impl Fn(T) -> std::result::Result<U, E>) -> Reading<Option<U>> {
-        let read = |item: &Item<'a>| check(T::deserialize(ValueDeserializer::from(item.clone()))?).map_err(blame(item));
+    fn checked<T: Deserialize<'a>, U, E: ToString>(
+        &self,
+        key: &str,
+        check: impl Fn(T) -> std::result::Result<U, E>,
+    ) -> Reading<Option<U>> {
+        let read = |item: &Item<'a>| {
+            check(T::deserialize(ValueDeserializer::from(item.clone()))?).map_err(blame(item))
+        };
         self.item(key).map(read).transpose()
     }
 
@@ -180,18 +212,23 @@ impl<'a> Keys<'a> {
         let Some(item) = self.item(key) else { return Ok(Vec::new()) };
         let table = |item: &'a Item<'a>| Some((item, item.get_ref().as_table()?));
         let tables = item.get_ref().as_array().and_then(|items| items.iter().map(table).collect());
-        tables.ok_or_else(|| Fault(item.span(), format!("write each {key} as a table, under `[[{key}]]`")))
+        tables.ok_or_else(|| {
+            Fault(item.span(), format!("write each {key} as a table, under `[[{key}]]`"))
+        })
     }
 
     fn axes(&self, base: &Axes) -> Reading<Axes> {
         let mut axes = base.clone();
-        for (&axis, item) in Axis::ALL.iter().filter_map(|axis| Some((axis, self.item(axis.word())?))) {
+        for (&axis, item) in
+            Axis::ALL.iter().filter_map(|axis| Some((axis, self.item(axis.word())?)))
+        {
             let texts = match item.get_ref() {
                 DeValue::Array(items) => items.iter().map(|item| scalar(item.get_ref())).collect(),
                 DeValue::String(list) => Some(split(list, self.folder)),
                 other => scalar(other).map(|text| vec![text]),
             };
-            let texts = texts.ok_or("it takes a number, a text in quotes, or an array of those".into());
+            let texts =
+                texts.ok_or("it takes a number, a text in quotes, or an array of those".into());
             let set = texts.and_then(|texts: Vec<&str>| axes.set(axis, &texts, self.folder));
             set.map_err(|cause| Fault(item.span(), format!("{axis}: {cause}")))?;
         }
@@ -208,15 +245,21 @@ impl<'a> Keys<'a> {
     }
 
     fn image(&self, base: &Axes, number: usize) -> Reading<ImageSpec> {
-        let file_stem = |name: String| match name.contains(|c: char| !c.is_alphanumeric() && !"-_".contains(c)) {
-            true => Err(format!("`{name}` names a file, so it may have only letters, digits, - and _")),
+        let file_stem = |name: String| match name
+            .contains(|c: char| !c.is_alphanumeric() && !"-_".contains(c))
+        {
+            true => {
+                Err(format!("`{name}` names a file, so it may have only letters, digits, - and _"))
+            }
             false => Ok(name),
         };
         Ok(ImageSpec {
             name: self.checked("name", file_stem)?.unwrap_or_else(|| format!("image-{number}")),
             caption: self.get("caption")?.unwrap_or_default(),
             view: self.checked("view", |view: String| view.parse())?.unwrap_or(View::Shaded),
-            size: self.checked("size", |size: String| super::values::size(&size))?.unwrap_or([480, 360]),
+            size: self
+                .checked("size", |size: String| super::values::size(&size))?
+                .unwrap_or([480, 360]),
             axes: self.axes(&base.first())?,
         })
     }

@@ -45,9 +45,13 @@ fn if_it_matters<T>(matters: bool, values: &[T]) -> &[T] {
 
 /// Refuses sweeps with too many rows before any is made.
 pub fn check_size<'a>(sweeps: impl Iterator<Item = &'a Axes>) -> Result<()> {
-    let rows: f64 = sweeps.map(|axes| Axis::ALL.iter().map(|&axis| axes.count(axis) as f64).product::<f64>()).sum();
+    let rows: f64 = sweeps
+        .map(|axes| Axis::ALL.iter().map(|&axis| axes.count(axis) as f64).product::<f64>())
+        .sum();
     if rows > MAX_ROWS as f64 {
-        return Err(Error::Input(format!("the axes cross into {rows} rows, over the limit of {MAX_ROWS}; use fewer values")));
+        return Err(Error::Input(format!(
+            "the axes cross into {rows} rows, over the limit of {MAX_ROWS}; use fewer values"
+        )));
     }
     Ok(())
 }
@@ -57,9 +61,15 @@ impl Axes {
         let mut scenes = Vec::new();
         for source in &self.scene {
             let mut made = std::collections::HashSet::new();
-            for &triangles in self.triangles.iter().filter(|&&asked| made.insert(source.count(asked))) {
+            for &triangles in
+                self.triangles.iter().filter(|&&asked| made.insert(source.count(asked)))
+            {
                 for (&scale, &offset) in cross(&self.scale, &self.offset) {
-                    scenes.push(SceneSpec { source: source.clone(), triangles, placement: Placement { scale, offset } });
+                    scenes.push(SceneSpec {
+                        source: source.clone(),
+                        triangles,
+                        placement: Placement { scale, offset },
+                    });
                 }
             }
         }
@@ -70,7 +80,10 @@ impl Axes {
         let mut specs = Vec::new();
         for (source, &direction_length) in cross(&self.rays, &self.direction_length) {
             let generated = source.path().is_none();
-            for (&count, &seed) in cross(if_it_matters(generated, &self.ray_count), if_it_matters(generated, &self.seed)) {
+            for (&count, &seed) in cross(
+                if_it_matters(generated, &self.ray_count),
+                if_it_matters(generated, &self.seed),
+            ) {
                 specs.push(RaySpec { source: source.clone(), count, seed, direction_length });
             }
         }
@@ -94,7 +107,14 @@ impl Axes {
             let uses_epsilon = kernel.uses_epsilon();
             for &epsilon in if_it_matters(uses_epsilon, &self.epsilon) {
                 for (&schedule, &arithmetic) in cross(&self.schedule, &self.arithmetic) {
-                    let settings = Settings { query, cull, kernel: kernel.clone(), epsilon: epsilon as f32, schedule, arithmetic };
+                    let settings = Settings {
+                        query,
+                        cull,
+                        kernel: kernel.clone(),
+                        epsilon: epsilon as f32,
+                        schedule,
+                        arithmetic,
+                    };
                     methods.push(Method { settings, epsilon: uses_epsilon.then_some(epsilon) });
                 }
             }

@@ -4,12 +4,12 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::RaySet;
+use crate::Error;
 use crate::mesh::topology::Topology;
 use crate::random::{Purpose, Random};
 use crate::ray::Ray;
 use crate::scene::Scene;
 use crate::truth::Truth;
-use crate::{Error, Result};
 
 pub const INSIDE: RaySet = RaySet {
     name: "inside",
@@ -30,7 +30,8 @@ const ATTEMPTS: u64 = 1 << 17;
 
 /// How the triangles join up after rounding.
 pub fn topology(scene: &Scene) -> Topology {
-    let positions: Vec<DVec3> = scene.positions.iter().map(|position| position.as_dvec3()).collect();
+    let positions: Vec<DVec3> =
+        scene.positions.iter().map(|position| position.as_dvec3()).collect();
     let triangles: Vec<[u32; 3]> = scene.triangles.iter().map(|t| t.indices).collect();
     Topology::of(&positions, &triangles)
 }
@@ -50,7 +51,8 @@ impl Interior {
                 let ray = Ray::new(centre.into(), random.direction().as_vec3().into());
                 truth.crossings(&ray) % 2 == 1
             };
-            (is_odd() && is_odd()).then(|| (centre.as_dvec3(), clearance(truth.scene(), centre.into())))
+            (is_odd() && is_odd())
+                .then(|| (centre.as_dvec3(), clearance(truth.scene(), centre.into())))
         };
         let attempts = if topology.closed { ATTEMPTS } else { 0 };
         let balls: Vec<_> = (0..attempts)

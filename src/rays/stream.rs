@@ -73,7 +73,9 @@ impl RayStream {
         if let Supply::Generated { count, .. } = self.supply {
             self.next = number.min(count);
         }
-        while let Some((first, rays)) = self.next_chunk((number - self.next + 1).min(1 << 16) as usize)? {
+        while let Some((first, rays)) =
+            self.next_chunk((number - self.next + 1).min(1 << 16) as usize)?
+        {
             if let Some(&ray) = rays.get((number - first) as usize) {
                 return Ok(ray);
             }

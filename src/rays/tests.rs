@@ -4,8 +4,12 @@ use crate::words::Cull;
 
 fn stream(truth: &Truth, set: &str, count: u64) -> RayStream {
     let source = RaySource::parse(set, "".as_ref()).unwrap();
-    RayStream::open(&RaySpec { source, count, seed: 7, direction_length: 1.0 }, truth, Placement::AS_IS)
-        .unwrap()
+    RayStream::open(
+        &RaySpec { source, count, seed: 7, direction_length: 1.0 },
+        truth,
+        Placement::AS_IS,
+    )
+    .unwrap()
 }
 
 #[test]

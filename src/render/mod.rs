@@ -54,11 +54,16 @@ pub struct Film {
 impl Film {
     /// `scene` is that of `group`.
     pub fn new(scene: &Scene, group: &Group, picture: &Picture) -> Result<Self> {
-        let [eye, look_at] = [picture.viewpoint.eye, picture.viewpoint.look_at].map(|point| point.map(|point| group.scene.placement.apply(point)));
+        let [eye, look_at] = [picture.viewpoint.eye, picture.viewpoint.look_at]
+            .map(|point| point.map(|point| group.scene.placement.apply(point)));
         let camera = Camera::new(scene, &Viewpoint { eye, look_at, ..picture.viewpoint })?;
-        let film = Self { camera, size: picture.size, direction_length: group.rays.direction_length };
+        let film =
+            Self { camera, size: picture.size, direction_length: group.rays.direction_length };
         if !film.ray([0, 0]).is_usable() {
-            return Err(Error::Unsupported("f32 cannot hold the camera's rays at this scale, offset and direction length".into()));
+            return Err(Error::Unsupported(
+                "f32 cannot hold the camera's rays at this scale, offset and direction length"
+                    .into(),
+            ));
         }
         Ok(film)
     }
@@ -77,8 +82,12 @@ fn grid(axes: &Axes) -> (usize, usize) {
     let groups = axes.groups();
     match (groups.len(), axes.methods(&groups[0]).len()) {
         (placements @ 2.., methods @ 2..) => (placements * methods, placements),
-        (placements, methods) if placements * methods <= 4 => (placements * methods, placements * methods),
-        (placements, methods) => (placements * methods, (1.5 * (placements * methods) as f64).sqrt().round() as usize),
+        (placements, methods) if placements * methods <= 4 => {
+            (placements * methods, placements * methods)
+        }
+        (placements, methods) => {
+            (placements * methods, (1.5 * (placements * methods) as f64).sqrt().round() as usize)
+        }
     }
 }
 
@@ -87,12 +96,20 @@ pub fn check(axes: &Axes, [width, height]: [u32; 2]) -> Result<()> {
     axes.allow_lists_only_in(&SHEET_AXES, "render")?;
     crate::plan::groups::check_size([axes].into_iter())?;
     let (tiles, columns) = grid(axes);
-    check_pixels(u64::from(width) * columns as u64, u64::from(height) * tiles.div_ceil(columns) as u64)
-        .map_err(|cause| Error::Input(format!("the contact sheet of {cause}")))
+    check_pixels(
+        u64::from(width) * columns as u64,
+        u64::from(height) * tiles.div_ceil(columns) as u64,
+    )
+    .map_err(|cause| Error::Input(format!("the contact sheet of {cause}")))
 }
 
 /// Writes a PNG, and returns what it says about each tile.
-pub fn render(device: &mut Device, axes: &Axes, picture: &Picture, path: &Path) -> Result<Vec<String>> {
+pub fn render(
+    device: &mut Device,
+    axes: &Axes,
+    picture: &Picture,
+    path: &Path,
+) -> Result<Vec<String>> {
     check(axes, picture.size)?;
     let (groups, mut stage, mut tiles) = (axes.groups(), Stage::default(), Vec::new());
     let [width, height] = picture.size;
@@ -108,33 +125,57 @@ pub fn render(device: &mut Device, axes: &Axes, picture: &Picture, path: &Path) 
             if picture.view != View::Errors {
                 method.settings.query = Query::Closest;
             }
-            let mut painter = Painter::new(device, &truth, &film.camera, &method.settings, picture.view);
+            let mut painter =
+                Painter::new(device, &truth, &film.camera, &method.settings, picture.view);
             let mut pixels = Vec::new();
             for first in (0..width * height).step_by(BAND_PIXELS) {
                 let band = first..(width * height).min(first + BAND_PIXELS as u32);
-                pixels.extend(painter.paint(&Vec::from_iter(band.map(|at| film.ray([at % width, at / width]))))?);
+                pixels.extend(
+                    painter.paint(&Vec::from_iter(
+                        band.map(|at| film.ray([at % width, at / width])),
+                    ))?,
+                );
             }
             let (label, faults) = (label(axes, group, &method), painter.faults);
             let collapsed = truth.scene().collapsed;
-            let wrong = (picture.view == View::Errors).then(|| counted(faults.values().sum(), "wrong pixel"));
-            let note = Vec::from_iter(wrong.into_iter().chain((collapsed > 0).then(|| counted(collapsed, "collapsed triangle"))));
-            tiles.push((row * groups.len() + column, Tile { pixels, label, note: note.join(", "), faults }));
+            let wrong = (picture.view == View::Errors)
+                .then(|| counted(faults.values().sum(), "wrong pixel"));
+            let note = Vec::from_iter(
+                wrong
+                    .into_iter()
+                    .chain((collapsed > 0).then(|| counted(collapsed, "collapsed triangle"))),
+            );
+            tiles.push((
+                row * groups.len() + column,
+                Tile { pixels, label, note: note.join(", "), faults },
+            ));
         }
     }
     tiles.sort_by_key(|(place, _)| *place);
     let tiles = Vec::from_iter(tiles.into_iter().map(|(_, tile)| tile));
     let footer = format!("{} on {}", groups[0].scene.source.label(), device.name());
-    let sheet = Sheet { tiles: &tiles, columns: grid(axes).1, size: picture.size, footer, with_legend: picture.view == View::Errors };
+    let sheet = Sheet {
+        tiles: &tiles,
+        columns: grid(axes).1,
+        size: picture.size,
+        footer,
+        with_legend: picture.view == View::Errors,
+    };
     let png = sheet.png()?;
     write_whole(path, |file| file.write_all(&png).map_err(Error::writing(path)))?;
-    Ok(tiles.iter().filter(|tile| !tile.note.is_empty()).map(|tile| format!("{}: {}", tile.label, tile.note)).collect())
+    Ok(tiles
+        .iter()
+        .filter(|tile| !tile.note.is_empty())
+        .map(|tile| format!("{}: {}", tile.label, tile.note))
+        .collect())
 }
 
 fn label(axes: &Axes, group: &Group, method: &Method) -> String {
     let number = |value| Typeset.number(value, 3);
     let placement = group.scene.placement;
     let parts = [
-        (axes.kernel.len() > 1 || method.epsilon.is_none()).then(|| method.settings.kernel.to_string()),
+        (axes.kernel.len() > 1 || method.epsilon.is_none())
+            .then(|| method.settings.kernel.to_string()),
         Some(format!("scale {}", number(placement.scale))),
         (axes.offset != [0.0]).then(|| format!("offset {}", number(placement.offset))),
         method.epsilon.map(|epsilon| format!("ε {}", number(epsilon))),

@@ -43,21 +43,25 @@ impl Sheet<'_> {
         let line = font * 3 / 2;
         let label_lines = 1 + usize::from(self.tiles.iter().any(|tile| !tile.note.is_empty()));
         let cell = [width.max(LEAST_COLUMN) + GAP, height + label_lines * line + GAP];
-        let corner = |index: usize| [index % self.columns * cell[0], index / self.columns * cell[1]];
+        let corner =
+            |index: usize| [index % self.columns * cell[0], index / self.columns * cell[1]];
         let page_width = self.columns * cell[0] - GAP;
 
         let mut marks = String::new();
         for (index, tile) in self.tiles.iter().enumerate() {
             let [x, y] = corner(index);
             for (down, content) in [(1, &tile.label), (2, &tile.note)] {
-                marks += &text([x + GAP, y + height + down * line], font, cell[0] - 2 * GAP, content);
+                marks +=
+                    &text([x + GAP, y + height + down * line], font, cell[0] - 2 * GAP, content);
             }
         }
         let mut y = self.tiles.len().div_ceil(self.columns) * cell[1];
         for (colour, meaning) in self.legend() {
             y += line;
             let (top, [red, green, blue]) = (y - font * 7 / 8, colour);
-            marks += &format!(r#"<rect x="{GAP}" y="{top}" width="{font}" height="{font}" fill="rgb({red},{green},{blue})"/>"#);
+            marks += &format!(
+                r#"<rect x="{GAP}" y="{top}" width="{font}" height="{font}" fill="rgb({red},{green},{blue})"/>"#
+            );
             marks += &text([GAP + line, y], font, page_width - line - 2 * GAP, &meaning);
         }
         marks += &text([GAP, y + line], font * 7 / 8, page_width - 2 * GAP, &self.footer);
@@ -71,7 +75,8 @@ impl Sheet<'_> {
             );
             Some(typeset::rasterise(&typeset::parse(&svg)?, 1.0)?)
         };
-        let mut page = page.ok_or_else(|| Error::Input("an image needs at least one pixel".into()))?;
+        let mut page =
+            page.ok_or_else(|| Error::Input("an image needs at least one pixel".into()))?;
         let stride = page.width() as usize;
         let canvas = page.data_mut().as_chunks_mut::<4>().0;
         for (index, tile) in self.tiles.iter().enumerate() {
@@ -80,14 +85,20 @@ impl Sheet<'_> {
                 canvas[(y + at / width) * stride + x + at % width] = [red, green, blue, u8::MAX];
             }
         }
-        page.encode_png().map_err(|cause| Error::Failed(format!("cannot encode the image: {cause}")))
+        page.encode_png()
+            .map_err(|cause| Error::Failed(format!("cannot encode the image: {cause}")))
     }
 
     fn legend(&self) -> Vec<(Colour, String)> {
-        let entry = |(index, &(verdict, cause, colour)): (usize, &(crate::Verdict, Option<crate::Cause>, Colour))| {
+        let entry = |(index, &(verdict, cause, colour)): (
+            usize,
+            &(crate::Verdict, Option<crate::Cause>, Colour),
+        )| {
             let pixels: u64 = self.tiles.iter().filter_map(|tile| tile.faults.get(&index)).sum();
             let cause = cause.map_or(String::new(), |cause| format!(": {cause}"));
-            (pixels > 0).then(|| (colour, format!("{verdict}{cause} ({})", count(pixels)).replace('_', " ")))
+            (pixels > 0).then(|| {
+                (colour, format!("{verdict}{cause} ({})", count(pixels)).replace('_', " "))
+            })
         };
         let right = self.with_legend.then(|| ([170; 3], "right".to_owned()));
         right.into_iter().chain(FAULTS.iter().enumerate().filter_map(entry)).collect()

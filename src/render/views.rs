@@ -68,12 +68,22 @@ fn gamma(linear: Vec3) -> Colour {
 }
 
 impl<'a> Painter<'a> {
-    pub fn new(device: &'a mut Device, truth: &'a Truth, camera: &Camera, settings: &'a Settings, view: View) -> Self {
-        let light = (camera.up * 0.9 - camera.right * 0.6 - camera.forward * 0.55).normalize().as_vec3();
+    pub fn new(
+        device: &'a mut Device,
+        truth: &'a Truth,
+        camera: &Camera,
+        settings: &'a Settings,
+        view: View,
+    ) -> Self {
+        let light =
+            (camera.up * 0.9 - camera.right * 0.6 - camera.forward * 0.55).normalize().as_vec3();
         let eye = camera.line(DVec2::ZERO).0;
-        let depths = truth.scene().extremes().fold([f64::MAX, 0.0], |[near, far]: [f64; 2], (point, radius)| {
-            [near.min(eye.distance(point) - radius), far.max(eye.distance(point) + radius)]
-        });
+        let depths = truth.scene().extremes().fold(
+            [f64::MAX, 0.0],
+            |[near, far]: [f64; 2], (point, radius)| {
+                [near.min(eye.distance(point) - radius), far.max(eye.distance(point) + radius)]
+            },
+        );
         Self { device, truth, settings, view, light, depths, faults: BTreeMap::new() }
     }
 
@@ -83,44 +93,69 @@ impl<'a> Painter<'a> {
             View::Errors => self.errors(rays),
             View::Shaded => self.shaded(rays),
             View::Barycentric => self.each_hit(rays, |_, record| bytes(record.barycentrics.into())),
-            View::Normal => self.each_hit(rays, |_, record| bytes(Vec3::from(record.shading_normal) * 0.5 + 0.5)),
+            View::Normal => self
+                .each_hit(rays, |_, record| bytes(Vec3::from(record.shading_normal) * 0.5 + 0.5)),
             View::Depth => self.each_hit(rays, |ray, record| {
-                let depth = (f64::from(record.t) * ray.direction.as_dvec3().length() - near) / (far - near);
+                let depth =
+                    (f64::from(record.t) * ray.direction.as_dvec3().length() - near) / (far - near);
                 bytes(Vec3::splat(0.9 - 0.9 * depth as f32))
             }),
             View::Primitive => self.each_hit(rays, |_, record| {
-                let [red, green, blue, ..] = scramble(u64::from(record.primitive) + 1).to_le_bytes();
+                let [red, green, blue, ..] =
+                    scramble(u64::from(record.primitive) + 1).to_le_bytes();
                 [red, green, blue].map(|channel| 40 + channel / 4 * 3)
             }),
         }
     }
 
-    fn each_hit(&mut self, rays: &[Ray], colour: impl Fn(&Ray, &HitRecord) -> Colour) -> Result<Vec<Colour>> {
+    fn each_hit(
+        &mut self,
+        rays: &[Ray],
+        colour: impl Fn(&Ray, &HitRecord) -> Colour,
+    ) -> Result<Vec<Colour>> {
         let records = self.device.hit_records(rays, self.settings)?;
-        Ok(rays.iter().zip(&records).map(|(ray, record)| if record.found { colour(ray, record) } else { BACKGROUND }).collect())
+        Ok(rays
+            .iter()
+            .zip(&records)
+            .map(|(ray, record)| if record.found { colour(ray, record) } else { BACKGROUND })
+            .collect())
     }
 
     fn shaded(&mut self, rays: &[Ray]) -> Result<Vec<Colour>> {
         let (records, light) = (self.device.hit_records(rays, self.settings)?, self.light);
         // The geometric normal, not the smooth one, decides which side is lit and where rays start.
-        let faces_light = |record: &HitRecord| record.found && Vec3::from(record.normal).dot(light) > 0.0;
+        let faces_light =
+            |record: &HitRecord| record.found && Vec3::from(record.normal).dot(light) > 0.0;
         let shadow_ray = |(ray, record): (&Ray, &HitRecord)| {
-            let (position, size) = (Vec3::from(record.position), |vector: Vec3| vector.abs().max_element());
-            let offset = DISTANCE_OFFSET * size(position - ray.origin) + COORDINATE_OFFSET * size(position);
+            let (position, size) =
+                (Vec3::from(record.position), |vector: Vec3| vector.abs().max_element());
+            let offset =
+                DISTANCE_OFFSET * size(position - ray.origin) + COORDINATE_OFFSET * size(position);
             let direction = light * ray.direction.as_dvec3().length() as f32;
-            faces_light(record).then(|| Ray::new((position + Vec3::from(record.normal) * offset).into(), direction.into()))
+            faces_light(record).then(|| {
+                Ray::new((position + Vec3::from(record.normal) * offset).into(), direction.into())
+            })
         };
         let shadow_rays = Vec::from_iter(rays.iter().zip(&records).filter_map(shadow_ray));
         let mut blockers = vec![Hit::MISS; shadow_rays.len()];
-        self.device.trace(&shadow_rays, &Settings { query: Query::Shadow, ..self.settings.clone() }, &mut blockers)?;
+        self.device.trace(
+            &shadow_rays,
+            &Settings { query: Query::Shadow, ..self.settings.clone() },
+            &mut blockers,
+        )?;
 
         let mut blockers = blockers.iter();
         let colour = |(ray, record): (&Ray, &HitRecord)| {
-            let is_lit = faces_light(record) && blockers.next().is_some_and(|blocker| !blocker.found());
+            let is_lit =
+                faces_light(record) && blockers.next().is_some_and(|blocker| !blocker.found());
             let normal = Vec3::from(record.shading_normal);
             let direct = if is_lit { normal.dot(light).max(0.0) } else { 0.0 };
             let reflectance = Vec3::from(MATERIALS[record.material as usize % MATERIALS.len()]);
-            if record.found { gamma(reflectance * (direct + AMBIENT * headlight(ray, normal))) } else { SKY }
+            if record.found {
+                gamma(reflectance * (direct + AMBIENT * headlight(ray, normal)))
+            } else {
+                SKY
+            }
         };
         Ok(rays.iter().zip(&records).map(colour).collect())
     }
@@ -129,7 +164,9 @@ impl<'a> Painter<'a> {
         let exam = Exam::new(self.truth, rays, self.settings.query, self.settings.cull);
         let (_, judgements) = exam.sit(self.device, self.settings)?;
         let mut colours = Vec::new();
-        for ((ray, true_hit), Judgement { verdict, cause, .. }) in rays.iter().zip(&exam.true_hits).zip(judgements) {
+        for ((ray, true_hit), Judgement { verdict, cause, .. }) in
+            rays.iter().zip(&exam.true_hits).zip(judgements)
+        {
             let fault = FAULTS.iter().position(|fault| (fault.0, fault.1) == (verdict, cause));
             colours.push(match (fault, true_hit) {
                 (Some(fault), _) => {

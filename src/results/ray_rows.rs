@@ -16,23 +16,42 @@ fn exact(value: f32) -> String {
 }
 
 pub fn ray_cells(ray: &Ray) -> String {
-    let values = [ray.origin.to_array(), ray.direction.to_array()].into_iter().flatten().chain([ray.t_min, ray.t_max]);
+    let values = [ray.origin.to_array(), ray.direction.to_array()]
+        .into_iter()
+        .flatten()
+        .chain([ray.t_min, ray.t_max]);
     Vec::from_iter(values.map(exact)).join(",")
 }
 
 /// Writes a chunk whose first ray is number `first`, below the header if that is 0.
-pub fn write(out: &mut dyn Write, first: u64, exam: &Exam, hits: &[Hit], judgements: &[Judgement]) -> std::io::Result<()> {
+pub fn write(
+    out: &mut dyn Write,
+    first: u64,
+    exam: &Exam,
+    hits: &[Hit],
+    judgements: &[Judgement],
+) -> std::io::Result<()> {
     if first == 0 {
         writeln!(out, "ray,{RAY_COLUMNS},primitive,t,u,v,true_primitive,true_t,verdict,cause")?;
     }
     let line = |index: usize| {
-        let (ray, hit, Judgement { verdict, cause, .. }) = (&exam.rays[index], hits[index], judgements[index]);
-        let found = hit.primitive().map_or(",,,".into(), |primitive| format!("{primitive},{},{},{}", exact(hit.t), exact(hit.u), exact(hit.v)));
+        let (ray, hit, Judgement { verdict, cause, .. }) =
+            (&exam.rays[index], hits[index], judgements[index]);
+        let found = hit.primitive().map_or(",,,".into(), |primitive| {
+            format!("{primitive},{},{},{}", exact(hit.t), exact(hit.u), exact(hit.v))
+        });
         let true_hit = exam.true_hits[index].map_or(",".into(), |TrueHit { primitive, at }| {
-            format!("{primitive},{:?}", exam.truth.exactly_unbounded(ray, primitive, at.t).unwrap_or(at).t)
+            format!(
+                "{primitive},{:?}",
+                exam.truth.exactly_unbounded(ray, primitive, at.t).unwrap_or(at).t
+            )
         });
         let cause = cause.map_or("", |cause| cause.word());
-        format!("{},{},{found},{true_hit},{verdict},{cause}\n", first + index as u64, ray_cells(ray))
+        format!(
+            "{},{},{found},{true_hit},{verdict},{cause}\n",
+            first + index as u64,
+            ray_cells(ray)
+        )
     };
     out.write_all((0..hits.len()).into_par_iter().map(line).collect::<String>().as_bytes())
 }

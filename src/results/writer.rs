@@ -10,7 +10,9 @@ use serde::de::DeserializeOwned;
 
 use super::manifest::Manifest;
 use super::row::{DeterminantBin, Row, Sample, WorstRay};
-use super::saved::{CHARTS, DETERMINANTS, IMAGES, MANIFEST, REPORT, ROWS, SAMPLES, WORST_RAYS, read_manifest};
+use super::saved::{
+    CHARTS, DETERMINANTS, IMAGES, MANIFEST, REPORT, ROWS, SAMPLES, WORST_RAYS, read_manifest,
+};
 use super::table;
 use crate::words::Status;
 use crate::{Error, Result};
@@ -39,7 +41,8 @@ pub struct Writer {
 
 /// What must be equal for two runs to share a folder, each with a name for messages.
 pub fn identity(manifest: &Manifest) -> [(&'static str, String); 4] {
-    let devices = manifest.devices.iter().map(|device| format!("{} {}\n", device.name, device.driver));
+    let devices =
+        manifest.devices.iter().map(|device| format!("{} {}\n", device.name, device.driver));
     [
         ("plan", manifest.plan.to_string()),
         ("input file", manifest.inputs.iter().map(|input| input.sha256.as_str()).collect()),
@@ -52,10 +55,14 @@ pub fn identity(manifest: &Manifest) -> [(&'static str, String); 4] {
 pub fn lock(folder: &Path) -> Result<File> {
     fs::create_dir_all(folder).map_err(Error::writing(folder))?;
     let path = folder.join(LOCK);
-    let file = File::options().create(true).append(true).open(&path).map_err(Error::writing(&path))?;
+    let file =
+        File::options().create(true).append(true).open(&path).map_err(Error::writing(&path))?;
     match file.try_lock() {
         Ok(()) => Ok(file),
-        Err(TryLockError::WouldBlock) => Err(Error::in_file(folder, "another run is writing here; wait, or choose another --out")),
+        Err(TryLockError::WouldBlock) => Err(Error::in_file(
+            folder,
+            "another run is writing here; wait, or choose another --out",
+        )),
         Err(TryLockError::Error(cause)) => Err(Error::writing(&path)(cause)),
     }
 }
@@ -66,17 +73,31 @@ impl Writer {
         let _lock = lock(folder)?;
         if !folder.join(MANIFEST).exists() {
             if let Some(name) = CONTENTS.iter().find(|name| folder.join(name).exists()) {
-                return Err(Error::in_file(folder, format!("it is no result folder, yet has its own `{name}`; choose another --out")));
+                return Err(Error::in_file(
+                    folder,
+                    format!(
+                        "it is no result folder, yet has its own `{name}`; choose another --out"
+                    ),
+                ));
             }
         } else if let (old, false) = (read_manifest(folder)?, overwrite) {
-            if let Some(((part, _), _)) = identity(&old).iter().zip(identity(&manifest)).find(|(old, new)| **old != *new) {
-                return Err(Error::in_file(folder, format!("it holds results from another {part}; choose another --out, or replace them with --overwrite")));
+            if let Some(((part, _), _)) =
+                identity(&old).iter().zip(identity(&manifest)).find(|(old, new)| **old != *new)
+            {
+                return Err(Error::in_file(
+                    folder,
+                    format!(
+                        "it holds results from another {part}; choose another --out, or replace them with --overwrite"
+                    ),
+                ));
             }
-            manifest = Manifest { date: old.date, devices: old.devices, drift: old.drift, ..manifest };
+            manifest =
+                Manifest { date: old.date, devices: old.devices, drift: old.drift, ..manifest };
         } else {
             // The rows go first, so that they never meet the new manifest.
             for path in CONTENTS.iter().map(|name| folder.join(name)).filter(|path| path.exists()) {
-                if path.is_dir() { fs::remove_dir_all(&path) } else { fs::remove_file(&path) }.map_err(Error::writing(&path))?;
+                if path.is_dir() { fs::remove_dir_all(&path) } else { fs::remove_file(&path) }
+                    .map_err(Error::writing(&path))?;
             }
         }
         let mut writer = Self { folder: folder.to_owned(), manifest, kept: HashSet::new(), _lock };
@@ -86,7 +107,8 @@ impl Writer {
     }
 
     pub fn save_manifest(&self) -> Result<()> {
-        let json = serde_json::to_string_pretty(&self.manifest).map_err(Error::writing(&self.folder))?;
+        let json =
+            serde_json::to_string_pretty(&self.manifest).map_err(Error::writing(&self.folder))?;
         replace(&self.folder.join(MANIFEST), (json + "\n").as_bytes())
     }
 
@@ -109,7 +131,11 @@ impl Writer {
     }
 
     /// Keeps the records for which `row` gives a number.
-    fn rewrite<T: Serialize + DeserializeOwned>(&self, name: &str, row: impl Fn(&T) -> Option<usize>) -> Result<HashSet<usize>> {
+    fn rewrite<T: Serialize + DeserializeOwned>(
+        &self,
+        name: &str,
+        row: impl Fn(&T) -> Option<usize>,
+    ) -> Result<HashSet<usize>> {
         let path = self.folder.join(name);
         let mut records: Vec<T> = if path.exists() { table::read(&path)? } else { Vec::new() };
         records.retain(|record| row(record).is_some());

@@ -85,7 +85,9 @@ impl Design {
                 ..*sphere
             })),
             planes: Vec::from_iter(
-                self.planes.iter().map(|plane| Plane { point: round(plane.point.into()), ..*plane }),
+                self.planes
+                    .iter()
+                    .map(|plane| Plane { point: round(plane.point.into()), ..*plane }),
             ),
             positions: Arc::new(self.mesh.positions.par_iter().map(|&p| round(p)).collect()),
             normals: Arc::new(self.mesh.normals.clone()),

@@ -17,14 +17,19 @@ fn generate(triangles: u64) -> Design {
 
     // The large triangle comes first, so that it is triangle 0 at any size.
     let first = mesh.positions.len() as u32;
-    mesh.positions.extend([[-1.25, 0.1, -0.7], [0.75, 0.1, -1.0], [-0.25, 1.7, -0.9]].map(DVec3::from));
+    mesh.positions
+        .extend([[-1.25, 0.1, -0.7], [0.75, 0.1, -1.0], [-0.25, 1.7, -0.9]].map(DVec3::from));
     mesh.normals.extend([Vec3::ZERO; 3]);
     mesh.triangles.insert(0, [first, first + 1, first + 2]);
     mesh.materials.insert(0, 5);
 
     let mut design = Design::from(mesh);
     design.spheres = [(-1.0, 0.5, 0.375, 1), (-0.125, 0.875, 0.25, 2), (0.5, 1.125, 0.125, 3)]
-        .map(|(x, z, radius, material)| Sphere { centre: Vec3::new(x, radius, z), radius, material })
+        .map(|(x, z, radius, material)| Sphere {
+            centre: Vec3::new(x, radius, z),
+            radius,
+            material,
+        })
         .into();
     design.planes = vec![Plane { point: Vec3::ZERO, normal: Vec3::Y, material: 0 }];
     design

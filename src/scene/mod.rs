@@ -103,8 +103,9 @@ impl Scene {
 
     /// Each triangle's primitive number and vertices, degenerate ones included.
     pub fn triangles(&self) -> impl ExactSizeIterator<Item = (u32, [[f32; 3]; 3])> + '_ {
-        (0..self.triangles.len())
-            .map(|index| (self.first_triangle() + index as u32, self.corners(index).map(Into::into)))
+        (0..self.triangles.len()).map(|index| {
+            (self.first_triangle() + index as u32, self.corners(index).map(Into::into))
+        })
     }
 
     /// The primitive number of triangle 0.
@@ -137,7 +138,8 @@ impl Scene {
     /// Each triangle's corners with a radius of zero, and each sphere.
     pub(crate) fn extremes(&self) -> impl Iterator<Item = (DVec3, f64)> {
         let corners = (0..self.triangles.len()).flat_map(|triangle| self.wide_corners(triangle));
-        let spheres = self.spheres.iter().map(|sphere| (sphere.centre.into(), sphere.radius.into()));
+        let spheres =
+            self.spheres.iter().map(|sphere| (sphere.centre.into(), sphere.radius.into()));
         corners.map(|corner| (corner, 0.0)).chain(spheres)
     }
 

@@ -30,7 +30,9 @@ pub fn rate(contender: &mut Contender) -> Result<f64> {
     // The first trace also compiles, so there are always two.
     for (turn, count) in [1 << 10, 1 << 10, 1 << 13, 1 << 16, 1 << 16].into_iter().enumerate() {
         if turn < 2 || start.elapsed() < Duration::from_millis(200) || fastest > 1e10 {
-            let time = tracer.trace(&rays[..count], &Settings::default(), &mut vec![Hit::MISS; count])?.time();
+            let time = tracer
+                .trace(&rays[..count], &Settings::default(), &mut vec![Hit::MISS; count])?
+                .time();
             fastest = f64::max(fastest, 4096.0 * count as f64 / time.as_secs_f64());
         }
     }
@@ -49,12 +51,16 @@ pub fn seconds(job: &Job, planned: &PlannedRow, rates: &[f64]) -> f64 {
         let allowed = allowed.as_secs_f64();
         allowed / 5.0 + (30.0 * trace).min(allowed).max(3.0 * trace)
     });
-    let truth = (rays * TRUTH_PER_RAY + triangles * BUILD_PER_TRIANGLE) / rayon::current_num_threads() as f64;
+    let truth = (rays * TRUTH_PER_RAY + triangles * BUILD_PER_TRIANGLE)
+        / rayon::current_num_threads() as f64;
     trace + sampling + truth / job.rows.len() as f64
 }
 
 pub fn bytes(jobs: &[Job]) -> u64 {
-    let needs = |planned: &PlannedRow| planned.row.triangles * BYTES_PER_TRIANGLE + planned.row.ray_count.min(CHUNK_RAYS as u64) * BYTES_PER_RAY;
+    let needs = |planned: &PlannedRow| {
+        planned.row.triangles * BYTES_PER_TRIANGLE
+            + planned.row.ray_count.min(CHUNK_RAYS as u64) * BYTES_PER_RAY
+    };
     BASE_BYTES + jobs.iter().flat_map(|job| &job.rows).map(needs).max().unwrap_or(0)
 }
 

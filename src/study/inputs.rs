@@ -21,7 +21,8 @@ pub fn hex(hash: Sha256) -> String {
 
 pub fn hash_file(path: &Path) -> Result<String> {
     let hash = || -> std::io::Result<String> {
-        let (mut file, mut hash) = (BufReader::with_capacity(1 << 20, std::fs::File::open(path)?), Sha256::new());
+        let (mut file, mut hash) =
+            (BufReader::with_capacity(1 << 20, std::fs::File::open(path)?), Sha256::new());
         while let bytes @ [_, ..] = file.fill_buf()? {
             hash.update(bytes);
             let length = bytes.len();
@@ -48,12 +49,17 @@ impl Inputs {
                 None => paths.push(path),
                 Some(known) if hash_file(known)? == hash_file(&path)? => {}
                 Some(known) => {
-                    let cause = format!("rows name a file without its folder, and {} has the same name; rename one", known.display());
+                    let cause = format!(
+                        "rows name a file without its folder, and {} has the same name; rename one",
+                        known.display()
+                    );
                     return Err(Error::in_file(&path, cause));
                 }
             }
         }
-        for kernel in all.iter().flat_map(|axes| &axes.kernel).filter(|kernel| kernel.path().is_some()) {
+        for kernel in
+            all.iter().flat_map(|axes| &axes.kernel).filter(|kernel| kernel.path().is_some())
+        {
             vulkan::check_kernel(kernel)?;
         }
         for path in all.iter().flat_map(|axes| &axes.rays).filter_map(|rays| rays.path()) {
@@ -69,7 +75,9 @@ impl Inputs {
             })?;
         }
         for path in paths {
-            inputs.files.push(InputFile { sha256: hash_file(&path)?, path: path.display().to_string() });
+            inputs
+                .files
+                .push(InputFile { sha256: hash_file(&path)?, path: path.display().to_string() });
         }
         Ok(inputs)
     }

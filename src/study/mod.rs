@@ -46,7 +46,12 @@ impl Study {
     /// One sweep, with every axis at its default.
     pub fn new(title: &str) -> Self {
         let sweeps = vec![Sweep::default()];
-        Self::of(Experiment { name: "sweep".into(), title: title.into(), sweeps, ..Experiment::default() })
+        Self::of(Experiment {
+            name: "sweep".into(),
+            title: title.into(),
+            sweeps,
+            ..Experiment::default()
+        })
     }
 
     /// A shipped experiment by its name, or an experiment file.
@@ -116,7 +121,8 @@ impl Results {
     }
 
     pub(crate) fn check_no_row_failed(&self) -> Result<()> {
-        let failed = Vec::from_iter(self.rows.iter().filter(|row| row.status == crate::Status::Failed));
+        let failed =
+            Vec::from_iter(self.rows.iter().filter(|row| row.status == crate::Status::Failed));
         let Some(first) = failed.first() else { return Ok(()) };
         Err(Error::Failed(format!(
             "{} of {} rows failed, the first because {}. Run the same command to retry them.",

@@ -24,9 +24,18 @@ pub struct Progress {
 impl Progress {
     pub fn new(forecasts: impl Iterator<Item = (usize, f64)>) -> Self {
         let open: HashMap<_, _> = forecasts.map(|(row, seconds)| (row, (seconds, 0.0))).collect();
-        let style = ProgressStyle::with_template("{bar:30} {msg}").unwrap_or_else(|_| ProgressStyle::default_bar());
+        let style = ProgressStyle::with_template("{bar:30} {msg}")
+            .unwrap_or_else(|_| ProgressStyle::default_bar());
         let (total, start) = (open.values().map(|(seconds, _)| seconds).sum(), Instant::now());
-        Self { rows: open.len(), open, total, done: 0.0, start, logged: start, bar: ProgressBar::new(STEPS).with_style(style) }
+        Self {
+            rows: open.len(),
+            open,
+            total,
+            done: 0.0,
+            start,
+            logged: start,
+            bar: ProgressBar::new(STEPS).with_style(style),
+        }
     }
 
     pub fn advance(&mut self, row: usize, share: f64) {
@@ -34,7 +43,12 @@ impl Progress {
         self.done += *seconds * share - std::mem::replace(done, *seconds * share);
         // The forecast says how the rest compares with what is done; the clock says what that took.
         let left = self.start.elapsed().as_secs_f64() * (self.total - self.done) / self.done;
-        let message = format!("{} of {} rows, about {} left", self.rows - self.open.len(), self.rows, spoken(left));
+        let message = format!(
+            "{} of {} rows, about {} left",
+            self.rows - self.open.len(),
+            self.rows,
+            spoken(left)
+        );
         if self.bar.is_hidden() && self.logged.elapsed() > LOG_INTERVAL {
             eprintln!("{message}");
             self.logged = Instant::now();

@@ -45,7 +45,13 @@ pub struct Job {
 pub const EXTERNAL: &str = "external";
 
 /// The jobs of one sweep on the `contenders` numbered so in `records`. Rows count from `first_row`.
-pub fn jobs(sweep: &Sweep, contenders: &[usize], records: &[DeviceRecord], inputs: &Inputs, first_row: usize) -> Vec<Job> {
+pub fn jobs(
+    sweep: &Sweep,
+    contenders: &[usize],
+    records: &[DeviceRecord],
+    inputs: &Inputs,
+    first_row: usize,
+) -> Vec<Job> {
     let mut next_row = first_row;
     let job = |group: Group| {
         let (triangles, ray_count) = inputs.size(&group);
@@ -72,13 +78,20 @@ pub fn jobs(sweep: &Sweep, contenders: &[usize], records: &[DeviceRecord], input
                 next_row += 1;
             };
             if records[contender].kind == EXTERNAL {
-                add(shared.clone(), Settings { query: group.query, cull: group.cull, ..Settings::default() });
+                add(
+                    shared.clone(),
+                    Settings { query: group.query, cull: group.cull, ..Settings::default() },
+                );
                 continue;
             }
             for method in sweep.axes.methods(&group) {
                 let Settings { kernel, schedule, arithmetic, .. } = &method.settings;
-                let (kernel, schedule, arithmetic) = (kernel.to_string(), schedule.to_string(), arithmetic.to_string());
-                add(Row { epsilon: method.epsilon, kernel, schedule, arithmetic, ..shared.clone() }, method.settings);
+                let (kernel, schedule, arithmetic) =
+                    (kernel.to_string(), schedule.to_string(), arithmetic.to_string());
+                add(
+                    Row { epsilon: method.epsilon, kernel, schedule, arithmetic, ..shared.clone() },
+                    method.settings,
+                );
             }
         }
         Job { group, rows, max_time: sweep.timing.then_some(sweep.max_time) }

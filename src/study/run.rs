@@ -41,18 +41,27 @@ impl Prepared {
     pub fn new(Study { experiment, guests, overwrite }: Study) -> Result<Self> {
         let sweeps = &experiment.sweeps;
         check_size(sweeps.iter().map(|sweep| &sweep.axes))?;
-        let all_axes = Vec::from_iter(sweeps.iter().map(|sweep| &sweep.axes).chain(experiment.images.iter().map(|image| &image.axes)));
+        let all_axes = Vec::from_iter(
+            sweeps
+                .iter()
+                .map(|sweep| &sweep.axes)
+                .chain(experiment.images.iter().map(|image| &image.axes)),
+        );
         let mut stage = Stage::default();
         let inputs = Inputs::read(&all_axes, &mut stage)?;
 
-        let (mut contenders, mut records, mut choices) = (Vec::new(), Vec::<DeviceRecord>::new(), Vec::new());
+        let (mut contenders, mut records, mut choices) =
+            (Vec::new(), Vec::<DeviceRecord>::new(), Vec::new());
         for choice in all_axes.iter().flat_map(|axes| &axes.device) {
             if choices.iter().any(|(known, _)| known == choice) {
                 continue;
             }
             let mut device = open_device(choice)?;
             // Rows tell devices apart by name, so one name is one device.
-            let index = records.iter().position(|record| record.name == device.name()).unwrap_or(records.len());
+            let index = records
+                .iter()
+                .position(|record| record.name == device.name())
+                .unwrap_or(records.len());
             if index == records.len() {
                 records.push(device.describe(sweeps.iter().any(|sweep| sweep.timing))?);
                 contenders.push(Contender::Own(device));
@@ -62,20 +71,35 @@ impl Prepared {
         let first_guest = records.len();
         for guest in guests {
             if records.iter().any(|record| record.name == guest.name()) {
-                return Err(Error::Input(format!("two tracers are called `{}`; rename one", guest.name())));
+                return Err(Error::Input(format!(
+                    "two tracers are called `{}`; rename one",
+                    guest.name()
+                )));
             }
-            records.push(DeviceRecord { name: guest.name(), kind: EXTERNAL.into(), ..DeviceRecord::default() });
+            records.push(DeviceRecord {
+                name: guest.name(),
+                kind: EXTERNAL.into(),
+                ..DeviceRecord::default()
+            });
             contenders.push(Contender::Guest(guest));
         }
 
         let (mut all_jobs, mut rows, mut plan) = (Vec::new(), 0, Vec::new());
         for sweep in sweeps {
-            let chosen = |index: &usize| *index >= first_guest || choices.iter().any(|(choice, to)| to == index && sweep.axes.device.contains(choice));
+            let chosen = |index: &usize| {
+                *index >= first_guest
+                    || choices
+                        .iter()
+                        .any(|(choice, to)| to == index && sweep.axes.device.contains(choice))
+            };
             let chosen = Vec::from_iter((0..records.len()).filter(chosen));
             let sweep_jobs = jobs(sweep, &chosen, &records, &inputs, rows);
             rows += sweep_jobs.iter().map(|job| job.rows.len()).sum::<usize>();
             all_jobs.extend(sweep_jobs);
-            plan.push(describe(sweep, chosen.iter().map(|&index| records[index].name.as_str()).collect()));
+            plan.push(describe(
+                sweep,
+                chosen.iter().map(|&index| records[index].name.as_str()).collect(),
+            ));
         }
         let manifest = Manifest {
             plan: json!({ "sweeps": plan }),
@@ -91,8 +115,14 @@ impl Prepared {
 
     /// A folder of its own for each plan, input, device and build, so that a repeat resumes.
     pub fn default_folder(&self) -> PathBuf {
-        let hash = identity(&self.manifest).iter().fold(Sha256::new(), |hash, (_, part)| hash.chain_update(part));
-        PathBuf::from_iter(["results", "local", &format!("{}-{}", self.experiment.name, &hex(hash)[..8])])
+        let hash = identity(&self.manifest)
+            .iter()
+            .fold(Sha256::new(), |hash, (_, part)| hash.chain_update(part));
+        PathBuf::from_iter([
+            "results",
+            "local",
+            &format!("{}-{}", self.experiment.name, &hex(hash)[..8]),
+        ])
     }
 
     pub fn planned_rows(&self) -> impl Iterator<Item = &Row> {
@@ -100,12 +130,17 @@ impl Prepared {
     }
 
     fn forecasts(&self) -> impl Iterator<Item = (usize, f64)> {
-        self.jobs.iter().flat_map(|job| job.rows.iter().map(|planned| (planned.row.row, estimate::seconds(job, planned, &self.rates))))
+        self.jobs.iter().flat_map(|job| {
+            job.rows
+                .iter()
+                .map(|planned| (planned.row.row, estimate::seconds(job, planned, &self.rates)))
+        })
     }
 
     /// `12 rows on cpu: about 3 s and 0.2 GiB`.
     pub fn forecast(&self) -> String {
-        let devices = Vec::from_iter(self.manifest.devices.iter().map(|device| device.name.as_str()));
+        let devices =
+            Vec::from_iter(self.manifest.devices.iter().map(|device| device.name.as_str()));
         format!(
             "{} on {}: about {} and {:.1} GiB",
             counted(self.planned_rows().count() as u64, "row"),
@@ -118,15 +153,25 @@ impl Prepared {
     pub fn run(mut self, folder: &Path, style: &Style) -> Result<Results> {
         let mut writer = Writer::open(folder, self.manifest.clone(), self.overwrite)?;
         self.bench.records.clone_from(&writer.manifest.devices);
-        self.jobs.iter_mut().for_each(|job| job.rows.retain(|planned| !writer.kept.contains(&planned.row.row)));
+        self.jobs
+            .iter_mut()
+            .for_each(|job| job.rows.retain(|planned| !writer.kept.contains(&planned.row.row)));
         self.jobs.retain(|job| !job.rows.is_empty());
         match (writer.kept.len(), self.jobs.is_empty()) {
-            (_, true) => eprintln!("Every row is already in {}. Add --overwrite to measure again.", folder.display()),
+            (_, true) => eprintln!(
+                "Every row is already in {}. Add --overwrite to measure again.",
+                folder.display()
+            ),
             (0, _) => eprintln!("Measuring {}.", self.forecast()),
-            (kept, _) => eprintln!("Resuming after {}. Measuring {}.", counted(kept as u64, "row"), self.forecast()),
+            (kept, _) => eprintln!(
+                "Resuming after {}. Measuring {}.",
+                counted(kept as u64, "row"),
+                self.forecast()
+            ),
         }
 
-        let mut saver = Saver { writer: &writer, progress: Progress::new(self.forecasts()), first_timed: None };
+        let mut saver =
+            Saver { writer: &writer, progress: Progress::new(self.forecasts()), first_timed: None };
         self.jobs.iter().try_for_each(|job| self.bench.measure(job, &mut saver))?;
         let first_timed = saver.first_timed.take();
         drop(saver);
@@ -151,7 +196,12 @@ impl Prepared {
         let mut last = Row::default();
         alone.map_or(Ok(()), |job| self.bench.measure(&job, &mut last))?;
         let significant = timing::has_drifted(first, &last);
-        Ok(first.time_ms.zip(last.time_ms).map(|(first_ms, last_ms)| Drift { row: first.row, first_ms, last_ms, significant }))
+        Ok(first.time_ms.zip(last.time_ms).map(|(first_ms, last_ms)| Drift {
+            row: first.row,
+            first_ms,
+            last_ms,
+            significant,
+        }))
     }
 
     /// An image that cannot be made costs the report that image, and nothing else.
@@ -159,8 +209,15 @@ impl Prepared {
         let mut images = Vec::new();
         for spec in &self.experiment.images {
             let chosen = self.choices.iter().find(|(choice, _)| *choice == spec.axes.device[0]);
-            let Some(Contender::Own(device)) = chosen.map(|&(_, index)| &mut self.bench.contenders[index]) else { continue };
-            let (file, picture) = (format!("{}.png", spec.name), Picture { view: spec.view, size: spec.size, ..Picture::default() });
+            let Some(Contender::Own(device)) =
+                chosen.map(|&(_, index)| &mut self.bench.contenders[index])
+            else {
+                continue;
+            };
+            let (file, picture) = (
+                format!("{}.png", spec.name),
+                Picture { view: spec.view, size: spec.size, ..Picture::default() },
+            );
             match render::render(device, &spec.axes, &picture, &folder.join(&file)) {
                 Ok(_) => images.push(Image { file, caption: spec.caption.clone() }),
                 Err(error) => eprintln!("The image `{}` is left out: {error}", spec.name),
@@ -183,9 +240,15 @@ fn describe(sweep: &Sweep, devices: Value) -> Value {
 
 /// The parts of the manifest that need no device.
 fn heading(experiment: &Experiment) -> Result<Manifest> {
-    let program = std::env::current_exe().map_err(|cause| Error::Failed(format!("cannot find this program: {cause}")))?;
+    let program = std::env::current_exe()
+        .map_err(|cause| Error::Failed(format!("cannot find this program: {cause}")))?;
     let name = program.file_stem().unwrap_or_default().to_owned();
-    let words = Vec::from_iter([name].into_iter().chain(std::env::args_os().skip(1)).map(|word| word.to_string_lossy().into_owned()));
+    let words = Vec::from_iter(
+        [name]
+            .into_iter()
+            .chain(std::env::args_os().skip(1))
+            .map(|word| word.to_string_lossy().into_owned()),
+    );
     Ok(Manifest {
         format_version: FORMAT_VERSION,
         version: env!("CARGO_PKG_VERSION").into(),

@@ -72,7 +72,13 @@ impl Bvh {
         }
     }
 
-    fn descend(&self, at: usize, slabs: &Slabs, mut limit: f64, test: &mut impl FnMut(u32) -> f64) -> f64 {
+    fn descend(
+        &self,
+        at: usize,
+        slabs: &Slabs,
+        mut limit: f64,
+        test: &mut impl FnMut(u32) -> f64,
+    ) -> f64 {
         let node = &self.nodes[at];
         if node.count > 0 {
             let triangles = &self.order[node.link as usize..][..node.count as usize];

@@ -45,7 +45,8 @@ pub fn crossings(ray: &WideRay, primitive: &Primitive) -> Vec<ExactCrossing> {
     let (origin, d) = (ExactVec3::from(ray.origin), ExactVec3::from(ray.direction));
     let flat = |dividend, divisor: Exact, products| {
         let crosses = divisor.sign().is_ne();
-        let crossing = || ExactCrossing { distance: Distance::fraction(dividend, divisor), products };
+        let crossing =
+            || ExactCrossing { distance: Distance::fraction(dividend, divisor), products };
         Vec::from_iter(crosses.then(crossing))
     };
     match *primitive {
@@ -57,7 +58,8 @@ pub fn crossings(ray: &WideRay, primitive: &Primitive) -> Vec<ExactCrossing> {
             flat(s.dot(&normal), det.clone(), Some([det, e2.dot(&moment), -&e1.dot(&moment)]))
         }
         Primitive::Plane(plane) => {
-            let [point, normal] = [plane.point, plane.normal].map(|v| ExactVec3::from(v.as_dvec3()));
+            let [point, normal] =
+                [plane.point, plane.normal].map(|v| ExactVec3::from(v.as_dvec3()));
             flat((&point - &origin).dot(&normal), d.dot(&normal), None)
         }
         Primitive::Sphere(sphere) => {

@@ -120,7 +120,13 @@ impl Truth {
     }
 
     /// The hit on `other`, if it is exactly as far away as `closest`.
-    pub(crate) fn tie(&self, ray: &Ray, closest: &TrueHit, other: u32, cull: Cull) -> Option<TrueHit> {
+    pub(crate) fn tie(
+        &self,
+        ray: &Ray,
+        closest: &TrueHit,
+        other: u32,
+        cull: Cull,
+    ) -> Option<TrueHit> {
         let ray = WideRay::from(ray);
         self.meet(&ray, other, cull).filter(|hit| self.order(&ray, hit, closest).is_eq())
     }
@@ -133,7 +139,12 @@ impl Truth {
     }
 
     /// The same with every value correctly rounded, for printing.
-    pub(crate) fn exactly_unbounded(&self, ray: &Ray, primitive: u32, near: f64) -> Option<Crossing> {
+    pub(crate) fn exactly_unbounded(
+        &self,
+        ray: &Ray,
+        primitive: u32,
+        near: f64,
+    ) -> Option<Crossing> {
         let crossings = exactly::crossings(&ray.into(), &self.scene.primitive(primitive));
         let rounded = crossings.iter().map(|crossing| crossing.rounded());
         rounded.min_by(|a, b| (a.t - near).abs().total_cmp(&(b.t - near).abs()))
@@ -144,11 +155,15 @@ impl Truth {
     pub(crate) fn reach(&self, ray: &Ray, primitive: u32) -> f64 {
         let origin = ray.origin.as_dvec3();
         let distance = match self.scene.primitive(primitive) {
-            Primitive::Sphere(sphere) => origin.distance(sphere.centre.into()) + f64::from(sphere.radius),
-            Primitive::Plane(plane) => origin.distance(plane.point.into()),
-            Primitive::Triangle(corners) => {
-                widen(corners).iter().map(|&corner| origin.distance_squared(corner)).fold(0.0, f64::max).sqrt()
+            Primitive::Sphere(sphere) => {
+                origin.distance(sphere.centre.into()) + f64::from(sphere.radius)
             }
+            Primitive::Plane(plane) => origin.distance(plane.point.into()),
+            Primitive::Triangle(corners) => widen(corners)
+                .iter()
+                .map(|&corner| origin.distance_squared(corner))
+                .fold(0.0, f64::max)
+                .sqrt(),
         };
         distance / ray.direction.as_dvec3().length()
     }
@@ -168,7 +183,8 @@ impl Truth {
         if (a.at.t - b.at.t).abs() > a.at.t_error + b.at.t_error {
             return a.at.t.total_cmp(&b.at.t);
         }
-        let exact = |hit: &TrueHit| exactly::meet(ray, &self.scene.primitive(hit.primitive), Cull::None);
+        let exact =
+            |hit: &TrueHit| exactly::meet(ray, &self.scene.primitive(hit.primitive), Cull::None);
         exact(a).zip(exact(b)).map_or(Ordering::Equal, |(a, b)| a.distance.compare(&b.distance))
     }
 }

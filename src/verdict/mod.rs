@@ -69,13 +69,19 @@ impl<'a> Exam<'a> {
     }
 
     /// The same, with causes named by the tracer that made the hits.
-    pub fn judge_with(&self, tracer: &mut dyn Tracer, settings: &Settings, hits: &[Hit]) -> Result<Vec<Judgement>> {
+    pub fn judge_with(
+        &self,
+        tracer: &mut dyn Tracer,
+        settings: &Settings,
+        hits: &[Hit],
+    ) -> Result<Vec<Judgement>> {
         let mut judgements = self.judge(hits)?;
         let lost_pair = |(index, judgement): (usize, &Judgement)| {
             let true_hit = judgement.cause.and(self.true_hits[index].as_ref())?;
             Some((index, (self.rays[index], true_hit.primitive)))
         };
-        let (lost, pairs): (Vec<usize>, Vec<_>) = judgements.par_iter().enumerate().filter_map(lost_pair).unzip();
+        let (lost, pairs): (Vec<usize>, Vec<_>) =
+            judgements.par_iter().enumerate().filter_map(lost_pair).unzip();
         if !pairs.is_empty() {
             for (index, diagnosis) in lost.into_iter().zip(tracer.diagnose(&pairs, settings)?) {
                 judgements[index].cause = Some(cause(&diagnosis, &hits[index]));
@@ -85,7 +91,11 @@ impl<'a> Exam<'a> {
     }
 
     /// Traces the rays, and judges the hits.
-    pub fn sit(&self, tracer: &mut dyn Tracer, settings: &Settings) -> Result<(Vec<Hit>, Vec<Judgement>)> {
+    pub fn sit(
+        &self,
+        tracer: &mut dyn Tracer,
+        settings: &Settings,
+    ) -> Result<(Vec<Hit>, Vec<Judgement>)> {
         let mut hits = vec![Hit::MISS; self.rays.len()];
         tracer.trace(self.rays, settings, &mut hits)?;
         self.judge_with(tracer, settings, &hits).map(|judgements| (hits, judgements))
@@ -108,16 +118,24 @@ impl<'a> Exam<'a> {
         if let Some(TrueHit { at, .. }) = same {
             let error = (f64::from(hit.t) - at.t).abs();
             let weights = at.triangle.map(|true_values| {
-                (f64::from(hit.u) - true_values.u).abs().max((f64::from(hit.v) - true_values.v).abs())
+                (f64::from(hit.u) - true_values.u)
+                    .abs()
+                    .max((f64::from(hit.v) - true_values.v).abs())
             });
             return Judgement {
                 verdict: if error <= tolerance { Verdict::Agree } else { Verdict::WrongDistance },
                 cause: None,
                 t_error_ulps: Some((error / ulp(at.t)) as f32).filter(|error| error.is_finite()),
-                barycentric_error: weights.map(|error| error as f32).filter(|error| error.is_finite()),
+                barycentric_error: weights
+                    .map(|error| error as f32)
+                    .filter(|error| error.is_finite()),
             };
         }
-        match self.truth.unbounded(ray, hit.primitive, hit.t.into()).map(|other| other.t - closest.at.t) {
+        match self
+            .truth
+            .unbounded(ray, hit.primitive, hit.t.into())
+            .map(|other| other.t - closest.at.t)
+        {
             Some(beyond) if beyond.abs() <= tolerance => Verdict::Neighbour.into(),
             Some(beyond) if beyond > 0.0 => Verdict::FalseRejection.into(),
             _ => Verdict::FalseAcceptance.into(),
@@ -142,7 +160,12 @@ impl Truth {
     }
 
     /// A verdict for each of the hits that a tracer found with these rays and settings.
-    pub fn verdicts(&self, rays: &[Ray], hits: &[Hit], settings: &Settings) -> Result<Vec<Verdict>> {
+    pub fn verdicts(
+        &self,
+        rays: &[Ray],
+        hits: &[Hit],
+        settings: &Settings,
+    ) -> Result<Vec<Verdict>> {
         check_usable(rays)?;
         crate::tracer::check_one_hit_each(rays, hits)?;
         let judgements = Exam::new(self, rays, settings.query, settings.cull).judge(hits)?;
@@ -152,7 +175,9 @@ impl Truth {
 
 fn check_usable(rays: &[Ray]) -> Result<()> {
     match rays.iter().position(|ray| !ray.is_usable()) {
-        Some(number) => Err(Error::Input(format!("ray {number} is not finite, or has no direction"))),
+        Some(number) => {
+            Err(Error::Input(format!("ray {number} is not finite, or has no direction")))
+        }
         None => Ok(()),
     }
 }

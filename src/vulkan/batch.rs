@@ -37,7 +37,11 @@ impl Pace {
 pub enum Step {
     /// All spheres and planes.
     Analytic,
-    Triangles { page: usize, range: Range<u32>, slice_length: u32 },
+    Triangles {
+        page: usize,
+        range: Range<u32>,
+        slice_length: u32,
+    },
     /// Joins the slices, if there is more than one.
     Merge,
 }
@@ -90,7 +94,9 @@ impl Batcher {
         while spent < pairs / 2 || self.pending.front() == Some(&Step::Merge) {
             let Some(dispatch) = self.next_dispatch(pairs) else { break };
             spent += dispatch.pairs;
-            dispatches.extend((dispatch.step != Step::Merge || dispatch.resumed_slices > 1).then_some(dispatch));
+            dispatches.extend(
+                (dispatch.step != Step::Merge || dispatch.resumed_slices > 1).then_some(dispatch),
+            );
         }
         dispatches
     }
@@ -98,7 +104,8 @@ impl Batcher {
     fn next_dispatch(&mut self, pairs: u64) -> Option<Dispatch> {
         if self.pending.is_empty() && self.rays.end < self.ray_count {
             let (first, most) = (self.rays.end, pairs / u64::from(WORKGROUP_SIZE));
-            self.rays = first..first + even_part(self.ray_count - first, most, self.limits.rays_per_workgroup);
+            self.rays = first
+                ..first + even_part(self.ray_count - first, most, self.limits.rays_per_workgroup);
             (self.pending, self.resumed_slices) = (self.steps.clone().into(), 0);
         }
         let (mut step, resumed_slices) = (self.pending.pop_front()?, self.resumed_slices);
@@ -106,21 +113,35 @@ impl Batcher {
         let costed_rays = u64::from(rays.max(self.limits.least_parallel_rays));
         let mut primitives = 1;
         if let Step::Triangles { page, range, slice_length } = &mut step {
-            let wanted = self.limits.wanted_workgroups.div_ceil(rays.div_ceil(self.limits.rays_per_workgroup));
+            let wanted = self
+                .limits
+                .wanted_workgroups
+                .div_ceil(rays.div_ceil(self.limits.rays_per_workgroup));
             let slices = wanted.min(PARTIAL_HITS / rays + 1).min(MAX_SLICES);
-            let most = (pairs / costed_rays).min(u64::from(slices) * u64::from(self.limits.triangles_per_invocation));
+            let most = (pairs / costed_rays)
+                .min(u64::from(slices) * u64::from(self.limits.triangles_per_invocation));
             primitives = even_part(range.len() as u32, most, WORKGROUP_SIZE);
             let rest = range.start + primitives..range.end;
             range.end = rest.start;
-            *slice_length = primitives.div_ceil(slices).max(MIN_SLICE).next_multiple_of(WORKGROUP_SIZE);
+            *slice_length =
+                primitives.div_ceil(slices).max(MIN_SLICE).next_multiple_of(WORKGROUP_SIZE);
             self.resumed_slices = resumed_slices.max(primitives.div_ceil(*slice_length));
             if !rest.is_empty() {
-                self.pending.push_front(Step::Triangles { page: *page, range: rest, slice_length: 0 });
+                self.pending.push_front(Step::Triangles {
+                    page: *page,
+                    range: rest,
+                    slice_length: 0,
+                });
             }
         } else {
             self.resumed_slices = 1;
         }
-        Some(Dispatch { rays: self.rays.clone(), step, resumed_slices, pairs: costed_rays * u64::from(primitives) })
+        Some(Dispatch {
+            rays: self.rays.clone(),
+            step,
+            resumed_slices,
+            pairs: costed_rays * u64::from(primitives),
+        })
     }
 }
 
@@ -128,8 +149,12 @@ impl Batcher {
 mod tests {
     use super::*;
 
-    const LIMITS: Limits =
-        Limits { rays_per_workgroup: 512, wanted_workgroups: 4096, triangles_per_invocation: 2048, least_parallel_rays: 128 };
+    const LIMITS: Limits = Limits {
+        rays_per_workgroup: 512,
+        wanted_workgroups: 4096,
+        triangles_per_invocation: 2048,
+        least_parallel_rays: 128,
+    };
 
     fn page(page: usize, triangles: u32) -> Step {
         Step::Triangles { page, range: 0..triangles, slice_length: 0 }
@@ -145,7 +170,10 @@ mod tests {
                 assert!(dispatch.pairs <= 2 * pairs);
                 if let Step::Triangles { range, slice_length, .. } = dispatch.step {
                     let slices = range.len().div_ceil(slice_length as usize);
-                    assert!(slice_length <= 2048 && (slices - 1) * dispatch.rays.len() <= PARTIAL_HITS as usize);
+                    assert!(
+                        slice_length <= 2048
+                            && (slices - 1) * dispatch.rays.len() <= PARTIAL_HITS as usize
+                    );
                     visited += range.len() * dispatch.rays.len();
                 }
             }

@@ -28,7 +28,8 @@ impl Buffer {
             .size(bytes.max(64) as u64)
             .usage(Usage::STORAGE_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFER_DST);
         // SAFETY: the device is alive.
-        let handle = unsafe { gpu.device.create_buffer(&info, None) }.map_err(failed("create a buffer"))?;
+        let handle =
+            unsafe { gpu.device.create_buffer(&info, None) }.map_err(failed("create a buffer"))?;
         let mut buffer = Self { handle, allocation: Allocation::default(), gpu: gpu.clone() };
         let request = AllocationCreateDesc {
             name: "buffer",
@@ -38,9 +39,13 @@ impl Buffer {
             linear: true,
             allocation_scheme: AllocationScheme::GpuAllocatorManaged,
         };
-        let allocation = gpu.allocator().as_mut().and_then(|allocator| allocator.allocate(&request).ok());
+        let allocation =
+            gpu.allocator().as_mut().and_then(|allocator| allocator.allocate(&request).ok());
         buffer.allocation = allocation.ok_or_else(|| {
-            Error::Failed(format!("the device has no room for {} MiB more", bytes.div_ceil(1 << 20)))
+            Error::Failed(format!(
+                "the device has no room for {} MiB more",
+                bytes.div_ceil(1 << 20)
+            ))
         })?;
         // SAFETY: the memory is used only for this binding, and `drop` frees it after the buffer.
         let memory = unsafe { buffer.allocation.memory() };
@@ -52,21 +57,28 @@ impl Buffer {
 
     /// The bytes of a host-visible buffer. They are coherent, and no submission is running.
     pub fn mapped(&mut self) -> Result<&mut [u8]> {
-        self.allocation.mapped_slice_mut().ok_or_else(|| Error::Failed("cannot map device memory".into()))
+        self.allocation
+            .mapped_slice_mut()
+            .ok_or_else(|| Error::Failed("cannot map device memory".into()))
     }
 
     /// Sets the first `bytes`, which must be a multiple of four and not zero, to copies of `word`.
     pub fn fill(&self, bytes: usize, word: u32) -> Result<()> {
         // SAFETY: `commands` is being recorded, and callers stay within the buffer.
-        let fill = |commands| unsafe { self.gpu.device.cmd_fill_buffer(commands, self.handle, 0, bytes as u64, word) };
+        let fill = |commands| unsafe {
+            self.gpu.device.cmd_fill_buffer(commands, self.handle, 0, bytes as u64, word)
+        };
         self.gpu.submit(fill).map(drop)
     }
 
     /// Each submission ends in a barrier, which also lets the first dispatch read an upload.
     fn copy_to(&self, target: &Self, [from, to]: [usize; 2], bytes: usize) -> Result<()> {
-        let regions = [vk::BufferCopy { src_offset: from as u64, dst_offset: to as u64, size: bytes as u64 }];
+        let regions =
+            [vk::BufferCopy { src_offset: from as u64, dst_offset: to as u64, size: bytes as u64 }];
         // SAFETY: `commands` is being recorded, and callers stay within both buffers.
-        let copy = |commands| unsafe { self.gpu.device.cmd_copy_buffer(commands, self.handle, target.handle, &regions) };
+        let copy = |commands| unsafe {
+            self.gpu.device.cmd_copy_buffer(commands, self.handle, target.handle, &regions)
+        };
         self.gpu.submit(copy).map(drop)
     }
 }

@@ -28,16 +28,34 @@ pub struct Geometry {
 
 impl Geometry {
     /// `shared` are the bindings that do not depend on the scene. `Scene` has checked every index.
-    pub fn upload(gpu: &Arc<Gpu>, staging: &mut Staging, shared: &[(Binding, &Buffer)], scene: &Scene, tuning: &Tuning) -> Result<Self> {
-        let spheres = scene.spheres.iter().map(|sphere| Sphere { centre: sphere.centre, radius: sphere.radius, material: sphere.material, padding: [0; 3] });
-        let planes = scene.planes.iter().map(|plane| Plane { point: plane.point, material: plane.material, normal: plane.normal, padding: 0 });
-        let (spheres, planes) = (staging.place(&Vec::from_iter(spheres))?, staging.place(&Vec::from_iter(planes))?);
+    pub fn upload(
+        gpu: &Arc<Gpu>,
+        staging: &mut Staging,
+        shared: &[(Binding, &Buffer)],
+        scene: &Scene,
+        tuning: &Tuning,
+    ) -> Result<Self> {
+        let spheres = scene.spheres.iter().map(|sphere| Sphere {
+            centre: sphere.centre,
+            radius: sphere.radius,
+            material: sphere.material,
+            padding: [0; 3],
+        });
+        let planes = scene.planes.iter().map(|plane| Plane {
+            point: plane.point,
+            material: plane.material,
+            normal: plane.normal,
+            padding: 0,
+        });
+        let (spheres, planes) =
+            (staging.place(&Vec::from_iter(spheres))?, staging.place(&Vec::from_iter(planes))?);
         let mut pages = Vec::new();
         for range in pages::ranges(scene, tuning.page_bytes) {
             let page = Page::cut(scene, range.clone(), tuning.page_bytes);
             let vertices = staging.place(&page.pack(&scene.positions, tuning.vertex_stride))?;
             let triangles = staging.place(&page.triangles)?;
-            let normals = (!scene.normals.is_empty()).then(|| page.pack(&scene.normals, size_of::<Vertex>()));
+            let normals =
+                (!scene.normals.is_empty()).then(|| page.pack(&scene.normals, size_of::<Vertex>()));
             let normals = staging.place(&normals.unwrap_or_default())?;
             let own = [
                 (Binding::Spheres, &spheres),
@@ -47,9 +65,18 @@ impl Geometry {
                 (Binding::Normals, &normals),
             ];
             let set = BufferSet::new(gpu, shared.iter().copied().chain(own))?;
-            pages.push(DevicePage { set, triangles: range, _buffers: [vertices, triangles, normals] });
+            pages.push(DevicePage {
+                set,
+                triangles: range,
+                _buffers: [vertices, triangles, normals],
+            });
         }
-        Ok(Self { scene: scene.clone(), pages, frame: Frame::of(scene), _analytic: [spheres, planes] })
+        Ok(Self {
+            scene: scene.clone(),
+            pages,
+            frame: Frame::of(scene),
+            _analytic: [spheres, planes],
+        })
     }
 
     /// The control block for all of a page, and the spheres and planes. It names no rays yet.

@@ -52,14 +52,17 @@ impl Gpu {
         let queues = [vk::DeviceQueueCreateInfo::default()
             .queue_family_index(adapter.queue_family)
             .queue_priorities(&[1.0])];
-        let subset = Vec::from_iter(adapter.is_portability_subset.then_some(khr::portability_subset::NAME.as_ptr()));
+        let subset = Vec::from_iter(
+            adapter.is_portability_subset.then_some(khr::portability_subset::NAME.as_ptr()),
+        );
         let features = vk::PhysicalDeviceFeatures::default().shader_float64(adapter.record.has_f64);
         let info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
             .enabled_extension_names(&subset)
             .enabled_features(&features);
         // SAFETY: the adapter's family, extension and feature were read from this physical device.
-        let device = unsafe { adapter.instance.handle.create_device(adapter.physical, &info, None) };
+        let device =
+            unsafe { adapter.instance.handle.create_device(adapter.physical, &info, None) };
         let device = device.map_err(failed("open the device"))?;
         // Handles start as null, which is safe to destroy, so `drop` cleans up after any failure.
         let mut gpu = Self {
@@ -78,7 +81,9 @@ impl Gpu {
             hung: false.into(),
             adapter: adapter.clone(),
         };
-        gpu.create_layouts().and_then(|()| gpu.create_commands()).map_err(failed("set up the device"))?;
+        gpu.create_layouts()
+            .and_then(|()| gpu.create_commands())
+            .map_err(failed("set up the device"))?;
         let allocator = Allocator::new(&AllocatorCreateDesc {
             instance: adapter.instance.handle.clone(),
             device: gpu.device.clone(),
@@ -87,7 +92,10 @@ impl Gpu {
             buffer_device_address: false,
             allocation_sizes: AllocationSizes::new(MEMORY_BLOCK, MEMORY_BLOCK),
         });
-        *gpu.allocator() = Some(allocator.map_err(|cause| Error::Failed(format!("cannot manage device memory: {cause}")))?);
+        *gpu.allocator() = Some(
+            allocator
+                .map_err(|cause| Error::Failed(format!("cannot manage device memory: {cause}")))?,
+        );
         Ok(gpu)
     }
 
@@ -106,7 +114,9 @@ impl Gpu {
         let constants = [vk::PushConstantRange::default()
             .stage_flags(vk::ShaderStageFlags::COMPUTE)
             .size(size_of::<TraceControl>() as u32)];
-        let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets).push_constant_ranges(&constants);
+        let info = vk::PipelineLayoutCreateInfo::default()
+            .set_layouts(&sets)
+            .push_constant_ranges(&constants);
         // SAFETY: as above.
         self.pipeline_layout = unsafe { self.device.create_pipeline_layout(&info, None) }?;
         Ok(())
@@ -118,12 +128,15 @@ impl Gpu {
             .queue_family_index(self.adapter.queue_family);
         // SAFETY: the device is alive, here and in the next three calls.
         self.pool = unsafe { self.device.create_command_pool(&info, None) }?;
-        let info = vk::CommandBufferAllocateInfo::default().command_pool(self.pool).command_buffer_count(1);
+        let info = vk::CommandBufferAllocateInfo::default()
+            .command_pool(self.pool)
+            .command_buffer_count(1);
         // SAFETY: as above.
         self.commands = unsafe { self.device.allocate_command_buffers(&info) }?[0];
         // SAFETY: as above.
         self.fence = unsafe { self.device.create_fence(&Default::default(), None) }?;
-        let info = vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(2);
+        let info =
+            vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(2);
         // SAFETY: as above.
         self.timestamps = unsafe { self.device.create_query_pool(&info, None) }?;
         Ok(())
@@ -146,12 +159,18 @@ impl Gpu {
     /// Makes every earlier transfer and dispatch visible to every later one, and to the host.
     pub fn barrier(&self, commands: vk::CommandBuffer) {
         use vk::{AccessFlags as Access, PipelineStageFlags as Stage};
-        let (stages, writes) = (Stage::TRANSFER | Stage::COMPUTE_SHADER, Access::TRANSFER_WRITE | Access::SHADER_WRITE);
+        let (stages, writes) = (
+            Stage::TRANSFER | Stage::COMPUTE_SHADER,
+            Access::TRANSFER_WRITE | Access::SHADER_WRITE,
+        );
         let reads = Access::TRANSFER_READ | Access::SHADER_READ | Access::HOST_READ;
-        let barriers = [vk::MemoryBarrier::default().src_access_mask(writes).dst_access_mask(writes | reads)];
+        let barriers =
+            [vk::MemoryBarrier::default().src_access_mask(writes).dst_access_mask(writes | reads)];
         let (later, flags) = (stages | Stage::HOST, vk::DependencyFlags::empty());
         // SAFETY: `commands` is being recorded.
-        unsafe { self.device.cmd_pipeline_barrier(commands, stages, later, flags, &barriers, &[], &[]) };
+        unsafe {
+            self.device.cmd_pipeline_barrier(commands, stages, later, flags, &barriers, &[], &[])
+        };
     }
 
     /// Runs what `record` records, between two timestamps, and waits for it.
@@ -160,7 +179,9 @@ impl Gpu {
             self.lost.store(true, Relaxed);
             self.hung.store(code == vk::Result::TIMEOUT, Relaxed);
             match code {
-                vk::Result::TIMEOUT => Error::Failed(format!("the device did not answer within {:?}", self.timeout)),
+                vk::Result::TIMEOUT => {
+                    Error::Failed(format!("the device did not answer within {:?}", self.timeout))
+                }
                 _ => failed("run on the device")(code),
             }
         })?;
@@ -177,7 +198,8 @@ impl Gpu {
                 unsafe { device.cmd_write_timestamp(commands, stage, self.timestamps, query) };
             }
         };
-        let once = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+        let once = vk::CommandBufferBeginInfo::default()
+            .flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: every submission is waited for, and a lost device is not used again.
         unsafe { device.begin_command_buffer(commands, &once) }?;
         // SAFETY: `commands` is being recorded.
@@ -196,16 +218,32 @@ impl Gpu {
         unsafe { device.reset_fences(&[self.fence]) }?;
         let start = Instant::now();
         // SAFETY: the commands are recorded, and what they use outlives the wait.
-        unsafe { device.queue_submit(self.queue, &[vk::SubmitInfo::default().command_buffers(&commands)], self.fence) }?;
+        unsafe {
+            device.queue_submit(
+                self.queue,
+                &[vk::SubmitInfo::default().command_buffers(&commands)],
+                self.fence,
+            )
+        }?;
         // SAFETY: the fence was submitted.
         unsafe { device.wait_for_fences(&[self.fence], true, self.timeout.as_nanos() as u64) }?;
         let (host, mut ticks) = (start.elapsed(), [0u64; 2]);
         if limits.timestamp_bits > 0 {
             // SAFETY: both queries were written by the finished submission.
-            let read = unsafe { device.get_query_pool_results(self.timestamps, 0, &mut ticks, vk::QueryResultFlags::TYPE_64) };
+            let read = unsafe {
+                device.get_query_pool_results(
+                    self.timestamps,
+                    0,
+                    &mut ticks,
+                    vk::QueryResultFlags::TYPE_64,
+                )
+            };
             read.or_else(|code| if code == vk::Result::NOT_READY { Ok(()) } else { Err(code) })?;
         }
-        Ok(Elapsed { device: between(ticks, limits.timestamp_bits, limits.timestamp_period_ns), host })
+        Ok(Elapsed {
+            device: between(ticks, limits.timestamp_bits, limits.timestamp_period_ns),
+            host,
+        })
     }
 }
 
@@ -238,7 +276,8 @@ mod tests {
 
     #[test]
     fn timestamps_that_are_missing_or_zero_give_no_time() {
-        for (ticks, bits) in [([5, 9], 0), ([0, 0], 64), ([0, 77], 64), ([77, 0], 64), ([7, 7], 64)] {
+        for (ticks, bits) in [([5, 9], 0), ([0, 0], 64), ([0, 77], 64), ([77, 0], 64), ([7, 7], 64)]
+        {
             assert_eq!(between(ticks, bits, 1.0), None);
         }
     }

@@ -89,7 +89,8 @@ fn describe(instance: &Arc<Instance>, physical: vk::PhysicalDevice) -> Option<Ad
         timestamp_period_ns: properties.limits.timestamp_period,
     };
     let text = |name: Option<&CStr>| name.unwrap_or_default().to_string_lossy().into_owned();
-    let [name, info] = [driver.driver_name_as_c_str().ok(), driver.driver_info_as_c_str().ok()].map(text);
+    let [name, info] =
+        [driver.driver_name_as_c_str().ok(), driver.driver_info_as_c_str().ok()].map(text);
     let is_software = properties.device_type == vk::PhysicalDeviceType::CPU;
     let record = DeviceRecord {
         name: text(properties.device_name_as_c_str().ok()),
@@ -156,19 +157,27 @@ impl Instance {
             flags = vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR;
         }
         let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_1);
-        let mut info = vk::InstanceCreateInfo::default().application_info(&application).flags(flags);
+        let mut info =
+            vk::InstanceCreateInfo::default().application_info(&application).flags(flags);
         let layers = [VALIDATION_LAYER.as_ptr()];
         let enabled = [vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION];
         let mut checks = vk::ValidationFeaturesEXT::default().enabled_validation_features(&enabled);
         if validate {
-            extensions.extend([ext::debug_utils::NAME, ext::validation_features::NAME].map(CStr::as_ptr));
+            extensions
+                .extend([ext::debug_utils::NAME, ext::validation_features::NAME].map(CStr::as_ptr));
             info = info.enabled_layer_names(&layers).push_next(&mut checks);
         }
         // SAFETY: everything that `info` points to outlives the call.
-        let handle = unsafe { entry.create_instance(&info.enabled_extension_names(&extensions), None) };
-        let doing = if validate { "start Vulkan with its validation layer" } else { "start Vulkan" };
-        let mut instance =
-            Self { handle: handle.map_err(failed(doing))?, messenger: None, messages: Box::default(), entry };
+        let handle =
+            unsafe { entry.create_instance(&info.enabled_extension_names(&extensions), None) };
+        let doing =
+            if validate { "start Vulkan with its validation layer" } else { "start Vulkan" };
+        let mut instance = Self {
+            handle: handle.map_err(failed(doing))?,
+            messenger: None,
+            messages: Box::default(),
+            entry,
+        };
         if validate {
             instance.listen()?;
         }
@@ -176,7 +185,9 @@ impl Instance {
     }
 
     fn listen(&mut self) -> Result<()> {
-        use vk::{DebugUtilsMessageSeverityFlagsEXT as Severity, DebugUtilsMessageTypeFlagsEXT as Type};
+        use vk::{
+            DebugUtilsMessageSeverityFlagsEXT as Severity, DebugUtilsMessageTypeFlagsEXT as Type,
+        };
         let utilities = ext::debug_utils::Instance::new(&self.entry, &self.handle);
         let info = vk::DebugUtilsMessengerCreateInfoEXT::default()
             .message_severity(Severity::WARNING | Severity::ERROR)
@@ -191,7 +202,8 @@ impl Instance {
 
     /// Fails if the validation layer has said anything since the last check.
     pub fn check_messages(&self) -> Result<()> {
-        let messages = std::mem::take(&mut *self.messages.lock().unwrap_or_else(PoisonError::into_inner));
+        let messages =
+            std::mem::take(&mut *self.messages.lock().unwrap_or_else(PoisonError::into_inner));
         if messages.is_empty() {
             return Ok(());
         }

@@ -21,7 +21,6 @@ use ash::vk;
 pub use self::instance::{Adapter, adapters};
 pub use self::layout::CHUNK_RAYS;
 pub use self::probes::{Fetch, Testimony};
-pub use self::session::Tuning;
 pub use self::shader::check_kernel;
 pub use self::tracer::VulkanTracer;
 use crate::Error;

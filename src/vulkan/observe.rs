@@ -23,7 +23,14 @@ const CEILING_SAMPLES: usize = 12;
 
 impl Session {
     fn bare_set(&self) -> Result<BufferSet> {
-        BufferSet::new(&self.gpu, [(Binding::Rays, &self.rays), (Binding::Hits, &self.hits), (Binding::Answers, &self.answers)])
+        BufferSet::new(
+            &self.gpu,
+            [
+                (Binding::Rays, &self.rays),
+                (Binding::Hits, &self.hits),
+                (Binding::Answers, &self.answers),
+            ],
+        )
     }
 
     pub fn observe_arithmetic(&mut self) -> Result<ObservedArithmetic> {
@@ -36,10 +43,13 @@ impl Session {
         let mut rays = vec![operands(a, b), operands(f32::MIN_POSITIVE, 1.0)];
         rays.resize_with(DIVISIONS as usize, || operands(value(), -value()));
 
-        let (pipeline, set) = (self.pipeline(&Program::plain("probes/observe.comp"))?, self.bare_set()?);
+        let (pipeline, set) =
+            (self.pipeline(&Program::plain("probes/observe.comp"))?, self.bare_set()?);
         let control = TraceControl { ray_count: DIVISIONS, ..TraceControl::default() };
         self.staging.upload(&rays, &self.rays)?;
-        self.gpu.submit(|commands| pipeline.dispatch(commands, &set, &control, [DIVISIONS / WORKGROUP_SIZE, 1]))?;
+        self.gpu.submit(|commands| {
+            pipeline.dispatch(commands, &set, &control, [DIVISIONS / WORKGROUP_SIZE, 1])
+        })?;
         let mut answers = vec![[0f32; 8]; rays.len()];
         self.staging.download(&self.answers, &mut answers)?;
 
@@ -54,19 +64,23 @@ impl Session {
             honours_precise: answers[0][2] == 0.0,
             keeps_subnormals: answers[1][3] != 0.0,
             division_error_ulps: divisions().map(error).fold(0.0, f64::max),
-            strict_is_exact: divisions().all(|(ray, answer)| answer[5..7] == [ray.t_min / ray.t_max, ray.t_min.sqrt()]),
+            strict_is_exact: divisions()
+                .all(|(ray, answer)| answer[5..7] == [ray.t_min / ray.t_max, ray.t_min.sqrt()]),
         })
     }
 
     /// Multiply-adds per second, with nothing else to do.
     pub fn measure_ceiling(&mut self, tuning: &Tuning) -> Result<f64> {
-        let (pipeline, set) = (self.pipeline(&Program::plain("probes/ceiling.comp"))?, self.bare_set()?);
+        let (pipeline, set) =
+            (self.pipeline(&Program::plain("probes/ceiling.comp"))?, self.bare_set()?);
         let (mut turns, workgroups) = (1u32, tuning.wanted_workgroups.next_multiple_of(64));
         let frame = Frame { centre: Vec3::new(0.5, 1.0, 0.0), scale: 0.0 };
         let mut rates = Vec::new();
         while rates.len() < CEILING_SAMPLES {
             let control = TraceControl { frame, end_triangle: turns, ..TraceControl::default() };
-            let elapsed = self.gpu.submit(|commands| pipeline.dispatch(commands, &set, &control, [workgroups, 1]))?;
+            let elapsed = self
+                .gpu
+                .submit(|commands| pipeline.dispatch(commands, &set, &control, [workgroups, 1]))?;
             let time = elapsed.device.unwrap_or(elapsed.host);
             if time < CEILING_DISPATCH && turns < tuning.triangles_per_invocation.min(1 << 20) {
                 turns *= 2;

@@ -23,7 +23,9 @@ pub fn ranges(scene: &Scene, page_bytes: usize) -> Vec<Range<usize>> {
 
 impl<'a> Page<'a> {
     pub fn cut(scene: &'a Scene, range: Range<usize>, page_bytes: usize) -> Self {
-        if range.len() == scene.triangles.len() && scene.positions.len() * size_of::<Vertex>() <= page_bytes {
+        if range.len() == scene.triangles.len()
+            && scene.positions.len() * size_of::<Vertex>() <= page_bytes
+        {
             let vertices = (0..scene.positions.len() as u32).collect();
             return Self { triangles: Cow::Borrowed(&scene.triangles), vertices };
         }
@@ -37,7 +39,10 @@ impl<'a> Page<'a> {
             }
             *place - 1
         };
-        let renumber = |triangle: &Triangle| Triangle { indices: triangle.indices.map(&mut local), ..*triangle };
+        let renumber = |triangle: &Triangle| Triangle {
+            indices: triangle.indices.map(&mut local),
+            ..*triangle
+        };
         let triangles = scene.triangles[range].iter().map(renumber).collect();
         Self { triangles, vertices }
     }

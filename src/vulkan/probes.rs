@@ -53,10 +53,18 @@ fn vector([x, y, z, _]: [u32; 4]) -> [f32; 3] {
 
 impl Session {
     /// One answer for each ray, about the primitive of its hit. A miss is answered with poison.
-    fn ask<T: Pod>(&mut self, program: &Program, epsilon: f32, rays: &[Ray], hits: &[Hit]) -> Result<Vec<T>> {
+    fn ask<T: Pod>(
+        &mut self,
+        program: &Program,
+        epsilon: f32,
+        rays: &[Ray],
+        hits: &[Hit],
+    ) -> Result<Vec<T>> {
         let pipeline = self.pipeline(program)?;
         let (mut all, batch) = (vec![T::zeroed(); rays.len()], ANSWER_BYTES / size_of::<T>());
-        for ((rays, hits), answers) in rays.chunks(batch).zip(hits.chunks(batch)).zip(all.chunks_mut(batch)) {
+        for ((rays, hits), answers) in
+            rays.chunks(batch).zip(hits.chunks(batch)).zip(all.chunks_mut(batch))
+        {
             self.staging.upload(rays, &self.rays)?;
             self.staging.upload(hits, &self.hits)?;
             self.answers.fill(size_of_val(answers), POISON)?;
@@ -64,49 +72,72 @@ impl Session {
             for page in &geometry.pages {
                 let control = TraceControl { ray_count, epsilon, ..geometry.control(page) };
                 let workgroups = [ray_count.div_ceil(WORKGROUP_SIZE), 1];
-                self.gpu.submit(|commands| pipeline.dispatch(commands, &page.set, &control, workgroups))?;
+                self.gpu.submit(|commands| {
+                    pipeline.dispatch(commands, &page.set, &control, workgroups)
+                })?;
             }
             self.staging.download(&self.answers, answers)?;
         }
         Ok(all)
     }
 
-    pub fn diagnose(&mut self, pairs: &[(Ray, u32)], settings: &Settings) -> Result<Vec<Diagnosis>> {
-        let (rays, hits): (Vec<Ray>, Vec<Hit>) = pairs.iter().map(|&(ray, primitive)| (ray, Hit { primitive, ..Hit::MISS })).unzip();
-        let program = Program { shadow: false, ..Program::with_kernel("probes/diagnose.comp", settings) };
+    pub fn diagnose(
+        &mut self,
+        pairs: &[(Ray, u32)],
+        settings: &Settings,
+    ) -> Result<Vec<Diagnosis>> {
+        let (rays, hits): (Vec<Ray>, Vec<Hit>) =
+            pairs.iter().map(|&(ray, primitive)| (ray, Hit { primitive, ..Hit::MISS })).unzip();
+        let program =
+            Program { shadow: false, ..Program::with_kernel("probes/diagnose.comp", settings) };
         let diagnosis = |[values, [.., code]]: [[u32; 4]; 2]| match (code, cause_of(code)) {
             (ACCEPTED, _) => Ok(Crossing::from_bits(values).diagnosis(Ok(()))),
             (_, Some(cause)) => Ok(Crossing::from_bits(values).diagnosis(Err(cause))),
-            _ => Err(Error::Failed(format!("the shader named the cause {code}, which does not exist"))),
+            _ => Err(Error::Failed(format!(
+                "the shader named the cause {code}, which does not exist"
+            ))),
         };
         self.ask(&program, settings.epsilon, &rays, &hits)?.into_iter().map(diagnosis).collect()
     }
 
-    pub fn hit_records(&mut self, rays: &[Ray], hits: &[Hit], strict: bool) -> Result<Vec<HitRecord>> {
+    pub fn hit_records(
+        &mut self,
+        rays: &[Ray],
+        hits: &[Hit],
+        strict: bool,
+    ) -> Result<Vec<HitRecord>> {
         let program = Program { strict, ..Program::plain("probes/hit_record.comp") };
         let answers: Vec<[[u32; 4]; 4]> = self.ask(&program, 0.0, rays, hits)?;
-        let record = |(hit, [position, normal, shading_normal, weights]): (&Hit, [[u32; 4]; 4])| match hit.primitive() {
-            None => HitRecord::default(),
-            Some(primitive) => HitRecord {
-                found: true,
-                t: hit.t,
-                position: vector(position),
-                normal: vector(normal),
-                shading_normal: vector(shading_normal),
-                barycentrics: vector(weights),
-                material: position[3],
-                primitive,
-            },
-        };
+        let record =
+            |(hit, [position, normal, shading_normal, weights]): (&Hit, [[u32; 4]; 4])| match hit
+                .primitive()
+            {
+                None => HitRecord::default(),
+                Some(primitive) => HitRecord {
+                    found: true,
+                    t: hit.t,
+                    position: vector(position),
+                    normal: vector(normal),
+                    shading_normal: vector(shading_normal),
+                    barycentrics: vector(weights),
+                    material: position[3],
+                    primitive,
+                },
+            };
         Ok(hits.iter().zip(answers).map(record).collect())
     }
 
     /// The triangles must exist.
     pub fn witness(&mut self, triangles: &[usize], tuning: &Tuning) -> Result<Vec<Testimony>> {
         let scene = self.prepared()?.scene.clone();
-        let hits = Vec::from_iter(triangles.iter().map(|&n| Hit { primitive: scene.first_triangle() + n as u32, ..Hit::MISS }));
+        let hits = Vec::from_iter(
+            triangles
+                .iter()
+                .map(|&n| Hit { primitive: scene.first_triangle() + n as u32, ..Hit::MISS }),
+        );
         let rays = vec![bytemuck::Zeroable::zeroed(); hits.len()];
-        let answers: Vec<[[u32; 4]; 4]> = self.ask(&Program::plain("probes/witness.comp"), 0.0, &rays, &hits)?;
+        let answers: Vec<[[u32; 4]; 4]> =
+            self.ask(&Program::plain("probes/witness.comp"), 0.0, &rays, &hits)?;
         let pages = &self.prepared()?.pages;
         let testimony = |(&triangle, [record, a, b, c]): (&usize, [[u32; 4]; 4])| {
             let page = pages.partition_point(|page| page.triangles.end <= triangle);
@@ -118,7 +149,10 @@ impl Session {
                 page,
                 record_offset: local * size_of::<Triangle>(),
                 sent: Fetch { record: sent, positions: scene.corners(triangle) },
-                fetched: Fetch { record: bytemuck::cast(record), positions: [a, b, c].map(|p| vector(p).into()) },
+                fetched: Fetch {
+                    record: bytemuck::cast(record),
+                    positions: [a, b, c].map(|p| vector(p).into()),
+                },
             }
         };
         Ok(triangles.iter().zip(answers).map(testimony).collect())

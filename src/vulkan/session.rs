@@ -10,7 +10,9 @@ use super::buffer::{Buffer, Staging};
 use super::geometry::Geometry;
 use super::gpu::{Elapsed, Gpu};
 use super::instance::Adapter;
-use super::layout::{Binding, CHUNK_RAYS, PAGE_BYTES, PARTIAL_HITS, TraceControl, Vertex, WORKGROUP_SIZE};
+use super::layout::{
+    Binding, CHUNK_RAYS, PAGE_BYTES, PARTIAL_HITS, TraceControl, Vertex, WORKGROUP_SIZE,
+};
 use super::pipeline::Pipeline;
 use super::shader::{Program, Shape};
 use crate::kernels::Source;
@@ -79,8 +81,10 @@ impl Tuning {
             return Shape::PLAIN;
         }
         // Four rays share each read of a record, but leave a quarter of the workgroups.
-        let workgroups = rays / (4 * WORKGROUP_SIZE as usize) * triangles.div_ceil(MIN_SLICE as usize);
-        let rays_per_invocation = if workgroups >= self.wanted_workgroups as usize / 8 { 4 } else { 1 };
+        let workgroups =
+            rays / (4 * WORKGROUP_SIZE as usize) * triangles.div_ceil(MIN_SLICE as usize);
+        let rays_per_invocation =
+            if workgroups >= self.wanted_workgroups as usize / 8 { 4 } else { 1 };
         // So few triangles are large ones, which survive a pre-test too often for it to pay.
         let has_pretest = matches!(settings.kernel.0, Source::BuiltIn(_));
         let filter = settings.schedule == Loop::Screened || (has_pretest && triangles > 64);
@@ -127,7 +131,8 @@ impl Session {
             (Binding::Alarm, &self.alarm),
             (Binding::Answers, &self.answers),
         ];
-        self.geometry = Some(Geometry::upload(&self.gpu, &mut self.staging, &shared, scene, tuning)?);
+        self.geometry =
+            Some(Geometry::upload(&self.gpu, &mut self.staging, &shared, scene, tuning)?);
         Ok(())
     }
 
@@ -144,15 +149,25 @@ impl Session {
             && kernel.needs_f64
             && !adapter.record.has_f64
         {
-            return Err(Error::Unsupported(format!("`{}` needs f64, which this device lacks", kernel.name)));
+            return Err(Error::Unsupported(format!(
+                "`{}` needs f64, which this device lacks",
+                kernel.name
+            )));
         }
-        let pipeline = Arc::new(Pipeline::new(&self.gpu, &program.compile(adapter.is_software())?)?);
+        let pipeline =
+            Arc::new(Pipeline::new(&self.gpu, &program.compile(adapter.is_software())?)?);
         self.pipelines.push((program.clone(), pipeline.clone()));
         Ok(pipeline)
     }
 
     /// Traces at most `CHUNK_RAYS` rays, and at least one.
-    pub fn trace(&mut self, rays: &[Ray], settings: &Settings, tuning: &Tuning, hits: &mut [Hit]) -> Result<Timing> {
+    pub fn trace(
+        &mut self,
+        rays: &[Ray],
+        settings: &Settings,
+        tuning: &Tuning,
+        hits: &mut [Hit],
+    ) -> Result<Timing> {
         self.hits.fill(size_of_val(hits), POISON)?;
         self.alarm.mapped()?.fill(0);
         let start = Instant::now();
@@ -184,12 +199,20 @@ impl Session {
             Loop::Screened => "loops/screened.comp",
         };
         let key = (Program { shape, ..Program::with_kernel(main, settings) }, rays);
-        let ceiling = if settings.query == Query::Shadow { tuning.shadow_pairs } else { u64::MAX }.min(tuning.most_pairs);
+        let ceiling = if settings.query == Query::Shadow { tuning.shadow_pairs } else { u64::MAX }
+            .min(tuning.most_pairs);
         let known = self.paces.iter().position(|(known, _)| *known == key);
-        let mut pace = known.map_or(Pace { pairs: tuning.first_pairs.min(ceiling), ceiling }, |at| self.paces.swap_remove(at).1);
+        let mut pace = known
+            .map_or(Pace { pairs: tuning.first_pairs.min(ceiling), ceiling }, |at| {
+                self.paces.swap_remove(at).1
+            });
         let limits = Limits {
             rays_per_workgroup: shape.rays_per_invocation * WORKGROUP_SIZE,
-            wanted_workgroups: if settings.schedule == Loop::Simple { 1 } else { tuning.wanted_workgroups },
+            wanted_workgroups: if settings.schedule == Loop::Simple {
+                1
+            } else {
+                tuning.wanted_workgroups
+            },
             triangles_per_invocation: tuning.triangles_per_invocation,
             least_parallel_rays: tuning.least_parallel_rays,
         };
@@ -202,23 +225,35 @@ impl Session {
                 return Ok(total);
             }
             let elapsed = self.submit(&dispatches, &key.0, settings)?;
-            pace.observe(dispatches.iter().map(|dispatch| dispatch.pairs).sum(), elapsed.device.unwrap_or(elapsed.host));
+            pace.observe(
+                dispatches.iter().map(|dispatch| dispatch.pairs).sum(),
+                elapsed.device.unwrap_or(elapsed.host),
+            );
             total.device = total.device.zip(elapsed.device).map(|(sum, more)| sum + more);
             total.host += elapsed.host;
         }
     }
 
-    fn submit(&mut self, dispatches: &[Dispatch], program: &Program, settings: &Settings) -> Result<Elapsed> {
+    fn submit(
+        &mut self,
+        dispatches: &[Dispatch],
+        program: &Program,
+        settings: &Settings,
+    ) -> Result<Elapsed> {
         let pipelines = dispatches.iter().map(|dispatch| match dispatch.step {
             Step::Analytic => self.pipeline(&Program::with_kernel("loops/simple.comp", settings)),
             Step::Triangles { .. } => self.pipeline(program),
-            Step::Merge => self.pipeline(&Program { shadow: program.shadow, ..Program::plain("loops/merge.comp") }),
+            Step::Merge => self.pipeline(&Program {
+                shadow: program.shadow,
+                ..Program::plain("loops/merge.comp")
+            }),
         });
         let (pipelines, geometry) = (pipelines.collect::<Result<Vec<_>>>()?, self.prepared()?);
         self.gpu.submit(|commands| {
             for (index, (dispatch, pipeline)) in dispatches.iter().zip(&pipelines).enumerate() {
                 let ray_count = dispatch.rays.len() as u32;
-                let page = &geometry.pages[if let Step::Triangles { page, .. } = dispatch.step { page } else { 0 }];
+                let page = &geometry.pages
+                    [if let Step::Triangles { page, .. } = dispatch.step { page } else { 0 }];
                 let mut control = TraceControl {
                     first_ray: dispatch.rays.start,
                     ray_count,
@@ -230,8 +265,18 @@ impl Session {
                 let mut workgroups = [ray_count.div_ceil(WORKGROUP_SIZE), 1];
                 if let Step::Triangles { ref range, slice_length, .. } = dispatch.step {
                     let (first_triangle, end_triangle) = (range.start, range.end);
-                    control = TraceControl { first_triangle, end_triangle, slice_length, sphere_count: 0, plane_count: 0, ..control };
-                    workgroups = [workgroups[0].div_ceil(program.shape.rays_per_invocation), (range.len() as u32).div_ceil(slice_length)];
+                    control = TraceControl {
+                        first_triangle,
+                        end_triangle,
+                        slice_length,
+                        sphere_count: 0,
+                        plane_count: 0,
+                        ..control
+                    };
+                    workgroups = [
+                        workgroups[0].div_ceil(program.shape.rays_per_invocation),
+                        (range.len() as u32).div_ceil(slice_length),
+                    ];
                 }
                 if index > 0 {
                     self.gpu.barrier(commands);
@@ -244,7 +289,11 @@ impl Session {
 
 fn steps(geometry: &Geometry, tuning: &Tuning) -> Vec<Step> {
     let pages = geometry.pages.iter().enumerate();
-    let pages = pages.map(|(page, held)| Step::Triangles { page, range: 0..held.triangles.len() as u32, slice_length: 0 });
+    let pages = pages.map(|(page, held)| Step::Triangles {
+        page,
+        range: 0..held.triangles.len() as u32,
+        slice_length: 0,
+    });
     let mut steps = Vec::from_iter(pages.chain([Step::Merge]));
     if geometry.scene.first_triangle() > 0 {
         steps.insert(if tuning.triangles_first { steps.len() } else { 0 }, Step::Analytic);

@@ -76,7 +76,14 @@ pub struct Program {
 impl Program {
     /// A shader that tests no triangles.
     pub fn plain(main: &'static str) -> Self {
-        Self { main, kernel: None, shadow: false, cull_back: false, strict: false, shape: Shape::PLAIN }
+        Self {
+            main,
+            kernel: None,
+            shadow: false,
+            cull_back: false,
+            strict: false,
+            shape: Shape::PLAIN,
+        }
     }
 
     pub fn with_kernel(main: &'static str, settings: &Settings) -> Self {
@@ -90,10 +97,20 @@ impl Program {
     }
 
     fn source(&self, watch_loops: bool) -> String {
-        let Self { main, shadow, cull_back, strict, shape: Shape { rays_per_invocation, filter, unroll }, .. } = self;
+        let Self {
+            main,
+            shadow,
+            cull_back,
+            strict,
+            shape: Shape { rays_per_invocation, filter, unroll },
+            ..
+        } = self;
         let causes = (ACCEPTED + 1..).zip(Cause::ALL);
-        let causes = String::from_iter(causes.map(|(code, cause)| format!(", {} = {code}u", cause.word().to_uppercase())));
-        let kernel = self.kernel.as_ref().map_or(String::new(), |_| format!("#include \"{KERNEL}\""));
+        let causes = String::from_iter(
+            causes.map(|(code, cause)| format!(", {} = {code}u", cause.word().to_uppercase())),
+        );
+        let kernel =
+            self.kernel.as_ref().map_or(String::new(), |_| format!("#include \"{KERNEL}\""));
         format!(
             "#version 450
             #extension GL_GOOGLE_include_directive : require
@@ -115,12 +132,20 @@ impl Program {
 
     /// `watch_loops` adds the check for a driver that cuts long loops short.
     pub fn compile(&self, watch_loops: bool) -> Result<Vec<u32>> {
-        let compiler = Compiler::acquire().ok_or_else(|| Error::Failed("cannot start the GLSL compiler".into()))?;
-        let (source, mut includes) = (ShaderSource::from(self.source(watch_loops)), Includes(self.kernel.as_ref()));
+        let compiler = Compiler::acquire()
+            .ok_or_else(|| Error::Failed("cannot start the GLSL compiler".into()))?;
+        let (source, mut includes) =
+            (ShaderSource::from(self.source(watch_loops)), Includes(self.kernel.as_ref()));
         let no_macros = None::<&[(&str, Option<&str>)]>;
-        let mut module = ShaderInput::new(&source, ShaderStage::Compute, &CompilerOptions::default(), no_macros, Some(&mut includes))
-            .and_then(|input| compiler.create_shader(input)?.compile())
-            .map_err(|error| self.explain(error))?;
+        let mut module = ShaderInput::new(
+            &source,
+            ShaderStage::Compute,
+            &CompilerOptions::default(),
+            no_macros,
+            Some(&mut includes),
+        )
+        .and_then(|input| compiler.create_shader(input)?.compile())
+        .map_err(|error| self.explain(error))?;
         if self.strict {
             forbid_contraction(&mut module);
         }
@@ -129,14 +154,18 @@ impl Program {
 
     fn explain(&self, error: GlslangError) -> Error {
         let log = match error {
-            GlslangError::PreprocessError(log) | GlslangError::ParseError(log) | GlslangError::LinkError(log) => log.log,
+            GlslangError::PreprocessError(log)
+            | GlslangError::ParseError(log)
+            | GlslangError::LinkError(log) => log.log,
             other => other.to_string(),
         };
         let Some(path) = self.kernel.as_ref().and_then(Kernel::path) else {
             return Error::Failed(format!("cannot compile {}: {log}", self.main));
         };
         let errors = log.lines().filter_map(|line| line.strip_prefix("ERROR: "));
-        let errors = errors.filter(|line| !line.contains("compilation terminated") && !line.contains("compilation errors"));
+        let errors = errors.filter(|line| {
+            !line.contains("compilation terminated") && !line.contains("compilation errors")
+        });
         let describe = |line: &str| match line.strip_prefix(USER_FILE) {
             Some(rest) => format!("{}{}", path.display(), rest.trim_end()),
             None if line.contains("'intersect' : no matching") => format!(
@@ -144,7 +173,11 @@ impl Program {
                  out float u, out float v)`; `raygauge template` prints an example",
                 path.display()
             ),
-            None => format!("{}: a brace is unclosed, or a name is one that the loops use: {}", path.display(), line.trim_end()),
+            None => format!(
+                "{}: a brace is unclosed, or a name is one that the loops use: {}",
+                path.display(),
+                line.trim_end()
+            ),
         };
         Error::Input(Vec::from_iter(errors.take(5).map(describe)).join("\n"))
     }
@@ -153,7 +186,13 @@ impl Program {
 struct Includes<'a>(Option<&'a Kernel>);
 
 impl IncludeHandler for Includes<'_> {
-    fn include(&mut self, _: IncludeType, name: &str, _: &str, depth: usize) -> Option<IncludeResult> {
+    fn include(
+        &mut self,
+        _: IncludeType,
+        name: &str,
+        _: &str,
+        depth: usize,
+    ) -> Option<IncludeResult> {
         let file = |name| FILES.iter().find(|file| file.0 == name).map(|file| file.1);
         let text = match (name, self.0.map(|kernel| &kernel.0)) {
             (KERNEL, Some(Source::BuiltIn(kernel))) => kernel.glsl,
@@ -163,15 +202,21 @@ impl IncludeHandler for Includes<'_> {
         };
         // Users' editors want a #version line, but only the joined shader may have one.
         let lines = text.lines().map(|line| if line.starts_with("#version") { "" } else { line });
-        Some(IncludeResult { name: name.into(), data: lines.flat_map(|line| [line, "\n"]).collect() })
+        Some(IncludeResult {
+            name: name.into(),
+            data: lines.flat_map(|line| [line, "\n"]).collect(),
+        })
     }
 }
 
 /// Compiles a user's kernel into each loop, so that its errors come before any work.
 pub fn check_kernel(kernel: &Kernel) -> Result<()> {
     let settings = Settings { kernel: kernel.clone(), ..Settings::default() };
-    let loops = ["loops/simple.comp", "loops/tuned.comp", "loops/screened.comp", "probes/diagnose.comp"];
-    loops.into_iter().try_for_each(|main| Program::with_kernel(main, &settings).compile(true).map(drop))
+    let loops =
+        ["loops/simple.comp", "loops/tuned.comp", "loops/screened.comp", "probes/diagnose.comp"];
+    loops
+        .into_iter()
+        .try_for_each(|main| Program::with_kernel(main, &settings).compile(true).map(drop))
 }
 
 #[cfg(test)]
@@ -184,9 +229,12 @@ mod tests {
         const OP_CAPABILITY: u32 = 17;
         const FLOAT64: &[u32] = &[10];
         for kernel in Kernel::built_in() {
-            let settings = Settings { kernel, arithmetic: Arithmetic::Strict, ..Settings::default() };
-            let module = Program::with_kernel("loops/tuned.comp", &settings).compile(false).unwrap();
-            let asks = instructions(&module).any(|(_, op, operands)| (op, operands) == (OP_CAPABILITY, FLOAT64));
+            let settings =
+                Settings { kernel, arithmetic: Arithmetic::Strict, ..Settings::default() };
+            let module =
+                Program::with_kernel("loops/tuned.comp", &settings).compile(false).unwrap();
+            let asks = instructions(&module)
+                .any(|(_, op, operands)| (op, operands) == (OP_CAPABILITY, FLOAT64));
             assert_eq!(asks, settings.kernel.to_string() == "lesson-f64");
         }
     }
@@ -195,10 +243,12 @@ mod tests {
     fn strict_leaves_no_product_free_to_fuse() {
         let count = |arithmetic, wanted: fn(u32, &[u32]) -> bool| {
             let settings = Settings { arithmetic, ..Settings::default() };
-            let module = Program::with_kernel("loops/simple.comp", &settings).compile(false).unwrap();
+            let module =
+                Program::with_kernel("loops/simple.comp", &settings).compile(false).unwrap();
             instructions(&module).filter(|&(_, op, operands)| wanted(op, operands)).count()
         };
-        let (is_mark, is_dot) = (|op, operands: &[u32]| op == 71 && operands[1] == 42, |op, _: &[u32]| op == 148);
+        let (is_mark, is_dot) =
+            (|op, operands: &[u32]| op == 71 && operands[1] == 42, |op, _: &[u32]| op == 148);
         let sums_and_products = count(Arithmetic::Strict, |op, _| [129, 131, 133].contains(&op));
         assert!(count(Arithmetic::Strict, is_mark) >= sums_and_products && sums_and_products > 20);
         assert_eq!((count(Arithmetic::Strict, is_dot), count(Arithmetic::Native, is_mark)), (0, 0));

@@ -54,7 +54,8 @@ impl VulkanTracer {
         let zero = Some(Duration::ZERO);
         let mut total = Timing { device: zero, host: Duration::ZERO, upload: zero, readback: zero };
         for (rays, hits) in rays.chunks(CHUNK_RAYS).zip(hits.chunks_mut(CHUNK_RAYS)) {
-            total = total.plus(self.with(|session, tuning| session.trace(rays, settings, tuning, hits))?);
+            total = total
+                .plus(self.with(|session, tuning| session.trace(rays, settings, tuning, hits))?);
         }
         Ok(total)
     }

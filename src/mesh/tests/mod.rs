@@ -11,7 +11,7 @@ use glam::DVec3;
 use serde_json::Value;
 
 use super::inspect::Inspection;
-use super::{Mesh, companion_files, is_mesh_path, load};
+use super::{Mesh, companion_files, format_of, load};
 use crate::test_files::{assert_refused, damaged, with_file};
 
 /// The unit square in the plane z = 0, facing +z.
@@ -76,10 +76,10 @@ fn assert_truncation_refused(name: &str, sound: &[u8]) {
 #[test]
 fn the_extension_names_the_format_in_any_case() {
     for name in ["a.obj", "a.STL", "a.b.Ply", "a.glTF", "a.GLB"] {
-        assert!(is_mesh_path(Path::new(name)));
+        assert!(format_of(Path::new(name)).is_ok());
     }
     for name in ["obj", "soup", "a.fbx", "a.obj.gz"] {
-        assert!(!is_mesh_path(Path::new(name)));
+        assert!(format_of(Path::new(name)).is_err());
     }
     refused("a.fbx", "", "must end in one of .obj, .stl");
     for name in ["absent.obj", "absent.stl", "absent.ply", "absent.glb"] {

@@ -92,14 +92,20 @@ impl Entry {
 
     pub fn fail(&mut self, error: &Error) {
         if let Some(row) = self.open_row() {
-            row.status = if matches!(error, Error::Unsupported(_)) { Status::Unsupported } else { Status::Failed };
+            row.status = if matches!(error, Error::Unsupported(_)) {
+                Status::Unsupported
+            } else {
+                Status::Failed
+            };
             (row.reason, row.prepare_ms) = (error.to_string(), None);
         }
     }
 
     /// Runs `step` unless the row is over. An error ends this row alone.
     pub fn attempt(&mut self, step: impl FnOnce(&mut Self) -> Result<()>) {
-        if self.is_open() && let Err(error) = step(self) {
+        if self.is_open()
+            && let Err(error) = step(self)
+        {
             self.fail(&error);
         }
     }
@@ -121,7 +127,9 @@ impl Entry {
         hits.fill(UNWRITTEN);
         let timing = tracer.trace(exam.rays, &self.settings, hits)?;
         match hits.iter().position(|hit| hit.primitive == UNWRITTEN.primitive) {
-            Some(ray) => Err(Error::Failed(format!("the tracer wrote nothing for ray {ray}; a miss is Hit::MISS"))),
+            Some(ray) => Err(Error::Failed(format!(
+                "the tracer wrote nothing for ray {ray}; a miss is Hit::MISS"
+            ))),
             None => Ok(timing),
         }
     }
@@ -138,7 +146,13 @@ impl Entry {
     }
 
     /// The judged trace counts towards the warm-up, unless it may have been mostly compilation.
-    pub fn warm_up(&mut self, tracer: &mut dyn Tracer, exam: &Exam, hits: &mut [Hit], time: Duration) -> Result<()> {
+    pub fn warm_up(
+        &mut self,
+        tracer: &mut dyn Tracer,
+        exam: &Exam,
+        hits: &mut [Hit],
+        time: Duration,
+    ) -> Result<()> {
         let start = Instant::now();
         while self.judged.took < 10 * time && start.elapsed() < time {
             self.trace(tracer, exam, hits)?;
@@ -150,12 +164,23 @@ impl Entry {
         self.is_open() && (self.stopped.is_none() || round < self.samples.len())
     }
 
-    pub fn sample(&mut self, tracer: &mut dyn Tracer, exam: &Exam, hits: &mut [Hit], round: usize, allowed: Duration) -> Result<()> {
+    pub fn sample(
+        &mut self,
+        tracer: &mut dyn Tracer,
+        exam: &Exam,
+        hits: &mut [Hit],
+        round: usize,
+        allowed: Duration,
+    ) -> Result<()> {
         let start = Instant::now();
         let timing = self.trace(tracer, exam, hits)?;
         // A user's tracer may break ties differently each time, which changes no verdict.
-        if digest(hits) != self.judged.digest && count_verdicts(&exam.judge(hits)?) != self.judged.verdicts {
-            return Err(Error::Failed("a timed run gave other hits than the run that was judged".into()));
+        if digest(hits) != self.judged.digest
+            && count_verdicts(&exam.judge(hits)?) != self.judged.verdicts
+        {
+            return Err(Error::Failed(
+                "a timed run gave other hits than the run that was judged".into(),
+            ));
         }
         if let Some(sample) = self.samples.get_mut(round) {
             *sample = sample.plus(timing);
@@ -183,38 +208,48 @@ impl Entry {
             }),
             samples: Vec::new(),
             worst_rays: tally.worst_rays(self.number),
-            determinants: Vec::from_iter(shared.determinants.iter().map(|(&quarter, &true_hits)| DeterminantBin {
-                row: self.number,
-                log10_low: f64::from(quarter) / 4.0,
-                log10_high: f64::from(quarter + 1) / 4.0,
-                true_hits,
-            })),
+            determinants: Vec::from_iter(shared.determinants.iter().map(
+                |(&quarter, &true_hits)| DeterminantBin {
+                    row: self.number,
+                    log10_low: f64::from(quarter) / 4.0,
+                    log10_high: f64::from(quarter + 1) / 4.0,
+                    true_hits,
+                },
+            )),
         };
         if let Some(stopped) = self.stopped {
-            (finished.row, finished.samples) = timing::fill(Row { stopped: stopped.into(), ..finished.row }, &self.samples);
+            (finished.row, finished.samples) =
+                timing::fill(Row { stopped: stopped.into(), ..finished.row }, &self.samples);
             self.add_rates(&mut finished.row, device);
         }
         Some(finished)
     }
 
     fn add_rates(&self, row: &mut Row, device: &DeviceRecord) {
-        row.rays_per_second = row.time_ms.filter(|&time| time > 0.0).map(|time| row.ray_count as f64 / time * 1e3);
+        row.rays_per_second =
+            row.time_ms.filter(|&time| time > 0.0).map(|time| row.ray_count as f64 / time * 1e3);
         // A shadow query exits early, and a user's tracer may skip any pair.
         let visits_all = self.settings.query == Query::Closest && device.kind != EXTERNAL;
-        let pairs_per_second = row.rays_per_second.filter(|_| visits_all).map(|rays| rays * row.primitives as f64);
+        let pairs_per_second =
+            row.rays_per_second.filter(|_| visits_all).map(|rays| rays * row.primitives as f64);
         match self.settings.schedule {
             Loop::Screened => row.pairs_screened_per_second = pairs_per_second,
             _ => row.tests_per_second = pairs_per_second,
         }
-        row.slots_per_test = device.fma_per_second.zip(pairs_per_second).map(|(slots, pairs)| slots / pairs);
+        row.slots_per_test =
+            device.fma_per_second.zip(pairs_per_second).map(|(slots, pairs)| slots / pairs);
 
         let mut warnings = timing::warnings(row);
-        let starves = device.kind == "gpu" && self.settings.schedule == Loop::Simple && row.ray_count < RAYS_TO_FILL_A_GPU;
+        let starves = device.kind == "gpu"
+            && self.settings.schedule == Loop::Simple
+            && row.ray_count < RAYS_TO_FILL_A_GPU;
         if starves && !warnings.contains(&timing::TOO_SMALL) {
             warnings.push(timing::TOO_SMALL);
         }
         if row.clock == "host" && device.limits.is_some() {
-            warnings.push("the device gave no timestamps: times are the host's, and include submission");
+            warnings.push(
+                "the device gave no timestamps: times are the host's, and include submission",
+            );
         }
         row.warnings = warnings.join("; ");
     }

@@ -39,7 +39,13 @@ pub struct Bench {
 
 impl Bench {
     pub fn new(stage: Stage, contenders: Vec<Contender>, records: Vec<DeviceRecord>) -> Self {
-        Self { mounted: vec![None; contenders.len()], stage, contenders, records, chunk_rays: CHUNK_RAYS }
+        Self {
+            mounted: vec![None; contenders.len()],
+            stage,
+            contenders,
+            records,
+            chunk_rays: CHUNK_RAYS,
+        }
     }
 
     /// Gives `listener` every row of `job`, failed ones too. Only an error of its own ends the job.
@@ -54,20 +60,34 @@ impl Bench {
         entries.iter_mut().try_for_each(|entry| self.deliver(entry, &shared, listener))
     }
 
-    fn deliver(&self, entry: &mut Entry, shared: &Shared, listener: &mut dyn Listener) -> Result<()> {
+    fn deliver(
+        &self,
+        entry: &mut Entry,
+        shared: &Shared,
+        listener: &mut dyn Listener,
+    ) -> Result<()> {
         let record = &self.records[entry.contender];
         entry.take(shared, record).map_or(Ok(()), |finished| listener.finish(finished))
     }
 
-    fn chunks(&mut self, job: &Job, entries: &mut [Entry], shared: &mut Shared, listener: &mut dyn Listener) -> Result<()> {
-        let (group, total) = (&job.group, job.rows.first().map_or(0, |planned| planned.row.ray_count));
+    fn chunks(
+        &mut self,
+        job: &Job,
+        entries: &mut [Entry],
+        shared: &mut Shared,
+        listener: &mut dyn Listener,
+    ) -> Result<()> {
+        let (group, total) =
+            (&job.group, job.rows.first().map_or(0, |planned| planned.row.ray_count));
         let truth = self.stage.truth(&group.scene)?;
         shared.truth_time = self.stage.build_time;
         entries.iter_mut().for_each(|entry| entry.describe(truth.scene()));
         let mut stream = self.stage.rays(group)?;
         for entry in entries.iter_mut() {
             let contender = entry.contender;
-            entry.attempt(|entry| self.mount(contender, job, truth.scene()).map(|time| entry.prepared_in(time)));
+            entry.attempt(|entry| {
+                self.mount(contender, job, truth.scene()).map(|time| entry.prepared_in(time))
+            });
         }
         // Equal chunks, so that no small last one runs at a rate of its own.
         let chunks = total.div_ceil(self.chunk_rays as u64).max(1);
@@ -86,7 +106,11 @@ impl Bench {
                 if done == total && job.max_time.is_none() {
                     self.deliver(entry, shared, listener)?;
                 }
-                let untimed_share = if job.max_time.is_some() { first as f64 + rays.len() as f64 / 5.0 } else { done as f64 };
+                let untimed_share = if job.max_time.is_some() {
+                    first as f64 + rays.len() as f64 / 5.0
+                } else {
+                    done as f64
+                };
                 listener.advance(entry.number, untimed_share / total as f64);
             }
             if let Some(max_time) = job.max_time {
@@ -103,7 +127,8 @@ impl Bench {
             entry.attempt(|entry| entry.warm_up(tracer, exam, hits, timing::warm_up(allowed)));
         }
         for round in 0.. {
-            let mut wanting = entries.iter_mut().filter(|entry| entry.wants_sample(round)).peekable();
+            let mut wanting =
+                entries.iter_mut().filter(|entry| entry.wants_sample(round)).peekable();
             if wanting.peek().is_none() {
                 return;
             }
@@ -125,7 +150,11 @@ impl Bench {
         }
         self.mounted[index] = None;
         let (contender, mut times) = (&mut self.contenders[index], Vec::new());
-        let wants_more = |times: &[f64]| timed && times.len() < PREPARE_SAMPLES && times.iter().sum::<f64>() < milliseconds(PREPARE_BUDGET);
+        let wants_more = |times: &[f64]| {
+            timed
+                && times.len() < PREPARE_SAMPLES
+                && times.iter().sum::<f64>() < milliseconds(PREPARE_BUDGET)
+        };
         while times.is_empty() || wants_more(&times) {
             let start = Instant::now();
             contender.tracer().prepare(scene)?;
