@@ -1,6 +1,8 @@
-// Spheres and planes.
+// Spheres and planes. They have no barycentrics.
 
-uint intersect_sphere(Sphere sphere, Ray ray, inout Crossing x) {
+uint intersect_sphere(Sphere sphere, Ray ray, inout Search x) {
+    x.u = x.v = 0.0;
+
     // |origin + t d − centre|² = radius² is a t² − 2 b t + c = 0.
     vec3 to_centre = sphere.centre - ray.origin;
     float a = dot(ray.direction, ray.direction);
@@ -15,13 +17,14 @@ uint intersect_sphere(Sphere sphere, Ray ray, inout Crossing x) {
     float root = square_root(x.det);
     x.t = divide(b - root, a);
     if (x.t < ray.t_min) x.t = divide(b + root, a);
-    return check_distance(x.t, ray);
+    return keep_if_closest(ray, x);
 }
 
-uint intersect_plane(Plane plane, Ray ray, inout Crossing x) {
+uint intersect_plane(Plane plane, Ray ray, inout Search x) {
+    x.u = x.v = 0.0;
     x.det = dot(plane.normal, ray.direction);
     if (x.det == 0.0) return DETERMINANT;
 
     x.t = divide(dot(plane.point - ray.origin, plane.normal), x.det);
-    return check_distance(x.t, ray);
+    return keep_if_closest(ray, x);
 }

@@ -65,9 +65,3 @@ float spelled_dot(vec4 a, vec4 b) { return spelled_dot(a.xyz, b.xyz) + a.w * b.w
 #endif
 
 float norm(vec3 v) { return square_root(dot(v, v)); }
-
-// The last step of every test.
-uint check_distance(float t, Ray ray) {
-    if (!is_finite(t)) return NON_FINITE;
-    return t < ray.t_min || t > ray.t_max ? INTERVAL : ACCEPTED;
-}

@@ -15,11 +15,6 @@ struct Hit {
     float v;
 };
 
-struct Vertex {
-    vec3 position;
-    float spare;
-};
-
 struct Triangle {
     uvec3 indices;
     uint material;
@@ -37,9 +32,11 @@ struct Plane {
     vec3 normal;
 };
 
-// What a test computed, as far as it got.
-struct Crossing {
-    float det;
+// One ray's search for its closest hit.
+struct Search {
+    Hit best;        // until there is a hit, its t is the ray's t_max
+    uint primitive;  // the one under test
+    float det;       // what that test computed, as far as it got
     float u;
     float v;
     float t;
@@ -53,7 +50,8 @@ layout(std430, set = 0, binding = 1) buffer Hits { Hit hits[]; };
 layout(std430, set = 0, binding = 2) writeonly buffer Alarm { uint loops_were_cut; };
 layout(std430, set = 0, binding = 3) readonly buffer Spheres { Sphere spheres[]; };
 layout(std430, set = 0, binding = 4) readonly buffer Planes { Plane planes[]; };
-layout(std430, set = 0, binding = 5) readonly buffer Vertices { Vertex vertices[]; };
+// A vertex is x, y, z and a spare float, so one 16-byte load fetches it.
+layout(std430, set = 0, binding = 5) readonly buffer Vertices { vec4 vertices[]; };
 layout(std430, set = 0, binding = 6) readonly buffer Triangles { Triangle triangles[]; };
 layout(std430, set = 0, binding = 7) readonly buffer Normals { vec4 normals[]; };
 layout(std430, set = 0, binding = 8) writeonly buffer Answers { uvec4 answers[]; };
@@ -78,5 +76,5 @@ layout(push_constant) uniform TraceControl {
 layout(local_size_x = WORKGROUP_SIZE) in;
 
 vec3 corner(Triangle triangle, int which) {
-    return vertices[triangle.indices[which]].position;
+    return vertices[triangle.indices[which]].xyz;
 }

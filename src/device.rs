@@ -120,7 +120,8 @@ impl Device {
         }
     }
 
-    pub(crate) fn is_gpu(&self) -> bool {
+    /// Whether this is graphics hardware, rather than software Vulkan or `cpu`.
+    pub fn is_gpu(&self) -> bool {
         matches!(&self.backend, Backend::Vulkan(tracer) if !tracer.adapter.is_software())
     }
 

@@ -25,24 +25,27 @@ Setup set_up(Ray ray) {
 }
 
 // Where the height is zero, and the weights there.
-Crossing transform(Record r, Setup setup, Ray ray) {
-    float descent = -dot(r.height_row.xyz, ray.direction);
-    float t = divide(dot(r.height_row, setup.origin), descent);
-    vec4 point = vec4(ray.origin + ray.direction * t, 1.0);
-    return Crossing(descent, dot(r.u_row, point), dot(r.v_row, point), t);
+void transform(Record r, Setup setup, Ray ray, inout Search x) {
+    x.det = -dot(r.height_row.xyz, ray.direction);
+    x.t = divide(dot(r.height_row, setup.origin), x.det);
+    vec4 point = vec4(ray.origin + ray.direction * x.t, 1.0);
+    x.u = dot(r.u_row, point);
+    x.v = dot(r.v_row, point);
 }
 
-uint test(Record r, Setup setup, Ray ray, inout Crossing x) {
-    x = transform(r, setup, ray);
+uint test(Record r, Setup setup, Ray ray, inout Search x) {
+    transform(r, setup, ray, x);
     if (!is_finite(x.det)) return NON_FINITE;
     if (x.det == 0.0) return DETERMINANT;
     if (CULL_BACK && x.det < 0.0) return CULLED;
     if (!is_finite(x.u) || !is_finite(x.v)) return NON_FINITE;
     if (x.u < 0.0 || x.v < 0.0 || x.u + x.v > 1.0) return EDGE;
-    return check_distance(x.t, ray);
+    return keep_if_closest(ray, x);
 }
 
 // The test's own u. Where v is not negative and u + v is at most 1, neither is u above 1.
 float pretest(Record r, Setup setup, Ray ray) {
-    return 1.0 - abs(transform(r, setup, ray).u);
+    Search x = begin_search(ray);
+    transform(r, setup, ray, x);
+    return 1.0 - abs(x.u);
 }

@@ -5,7 +5,7 @@ bool signs_differ(vec3 weights) {
 }
 
 // Zero is inside for both triangles on an edge, so that no ray slips between them.
-uint check_weights(vec3 weights, inout Crossing x) {
+uint check_weights(vec3 weights, inout Search x) {
     x.det = (weights.x + weights.y) + weights.z;
     if (!is_finite(x.det)) return NON_FINITE;
     if (x.det != 0.0) {

@@ -13,7 +13,7 @@ Setup set_up(Ray ray) {
 }
 
 // Products of three f32 values neither overflow nor vanish in f64, so only t can be non-finite.
-uint test(Record r, Setup wide, Ray ray, inout Crossing x) {
+uint test(Record r, Setup wide, Ray ray, inout Search x) {
     dvec3 p = cross(wide.direction, r.e2);
     double det = dot(r.e1, p);
     x.det = float(det);
@@ -32,7 +32,7 @@ uint test(Record r, Setup wide, Ray ray, inout Crossing x) {
     if (v < 0.0 || u + v > 1.0) return EDGE;
 
     x.t = float(dot(r.e2, q) * inv);
-    return check_distance(x.t, ray);
+    return keep_if_closest(ray, x);
 }
 
 // As moller_trumbore_pretest.

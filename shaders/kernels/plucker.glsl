@@ -27,7 +27,7 @@ vec3 sides(Record r, Setup setup, Ray ray) {
     return vec3(side(b, c, setup), side(c, a, setup), side(a, b, setup));
 }
 
-uint test(Record r, Setup setup, Ray ray, inout Crossing x) {
+uint test(Record r, Setup setup, Ray ray, inout Search x) {
     uint cause = check_weights(sides(r, setup, ray), x);
     if (cause != ACCEPTED) return cause;
 
@@ -37,7 +37,7 @@ uint test(Record r, Setup setup, Ray ray, inout Crossing x) {
     if (!is_finite(slope)) return NON_FINITE;
     if (slope == 0.0) return DETERMINANT;
     x.t = divide(dot(r.a - ray.origin, normal), slope);
-    return check_distance(x.t, ray);
+    return keep_if_closest(ray, x);
 }
 
 // The test's own first step.

@@ -14,7 +14,7 @@ Setup set_up(Ray ray) {
     return Setup(control.epsilon * norm(ray.direction));
 }
 
-uint test(Record r, Setup setup, Ray ray, inout Crossing x) {
+uint test(Record r, Setup setup, Ray ray, inout Search x) {
     return moller_trumbore(r.a, r.e1, r.e2, ray, setup.epsilon_times_length * r.edge_product, x);
 }
 

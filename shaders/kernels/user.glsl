@@ -24,10 +24,14 @@ Setup set_up(Ray ray) {
     return Setup(0u);
 }
 
-uint test(Record r, Setup setup, Ray ray, inout Crossing x) {
+uint test(Record r, Setup setup, Ray ray, inout Search x) {
     named_cause = UNNAMED;
-    if (intersect(ray, r.a, r.b, r.c, x.t, x.u, x.v)) return ACCEPTED;
-    return named_cause == ACCEPTED ? UNNAMED : named_cause;
+    ray.t_max = x.best.t;
+    if (!intersect(ray, r.a, r.b, r.c, x.t, x.u, x.v)) return named_cause;
+
+    // Not keep_if_closest: the interval is the function's own business, and so are its mistakes.
+    x.best = Hit(x.primitive, x.t, x.u, x.v);
+    return ACCEPTED;
 }
 
 // Nothing is known about what the function rejects.

@@ -49,7 +49,7 @@ vec3 product_error(vec3 a, vec3 b) {
     return error;
 }
 
-uint test(Record r, Setup setup, Ray ray, inout Crossing crossing) {
+uint test(Record r, Setup setup, Ray ray, inout Search search) {
     vec3 x = along(setup.x_row, r, ray), y = along(setup.y_row, r, ray);
     vec3 weights = edge_functions(x, y);
 
@@ -59,11 +59,11 @@ uint test(Record r, Setup setup, Ray ray, inout Crossing crossing) {
         precise vec3 exact = product_error(x.zxy, y.yzx) - product_error(y.zxy, x.yzx);
         weights = mix(weights, exact, unsettled);
     }
-    uint cause = check_weights(weights, crossing);
+    uint cause = check_weights(weights, search);
     if (cause != ACCEPTED) return cause;
 
-    crossing.t = divide(dot(weights, along(setup.z_row, r, ray)), crossing.det);
-    return check_distance(crossing.t, ray);
+    search.t = divide(dot(weights, along(setup.z_row, r, ray)), search.det);
+    return keep_if_closest(ray, search);
 }
 
 // The test's own first step. Settling a zero never makes two opposite signs agree.

@@ -1,6 +1,6 @@
 // Joins a ray's slices into the hit that one pass over all triangles would have found.
 
-#include "loops/reduction.glsl"
+#include "loops/resume.glsl"
 
 bool beats(Hit hit, Hit best) {
     if (hit.primitive == MISS || best.primitive == MISS) return hit.primitive != MISS;

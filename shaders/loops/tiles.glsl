@@ -7,10 +7,10 @@
 //
 // The including file supplies `tile`, `Sight`, `stage`, `take_sight` and `clearance`.
 
-#include "loops/reduction.glsl"
+#include "loops/resume.glsl"
 
 Ray ray[RAYS];
-Hit best[RAYS];
+Search search[RAYS];
 Setup setup[RAYS];
 Sight sight[RAYS];
 
@@ -21,8 +21,8 @@ uint ray_number(uint k) {
 }
 
 void visit(uint slot, uint primitive, uint k) {
-    Crossing x = UNTESTED;
-    if (test(tile[slot], setup[k], ray[k], x) == ACCEPTED) keep(primitive, x, ray[k], best[k]);
+    search[k].primitive = primitive;
+    test(tile[slot], setup[k], ray[k], search[k]);
 }
 
 // The `count` triangles from slot `first` on, at most 32, whose numbers begin at `primitive`.
@@ -40,7 +40,7 @@ void visit_filtered(uint first, uint count, uint primitive) {
     }
     [[unroll]] for (uint k = 0u; k < RAYS; k++) {
         uint survivors = ~rejected[k] & (0xffffffffu >> (32u - count));
-        for (; survivors != 0u && !is_blocked(best[k]); survivors &= survivors - 1u) {
+        for (; survivors != 0u && !is_blocked(search[k]); survivors &= survivors - 1u) {
             uint j = findLSB(survivors);
             visit(first + j, primitive + j, k);
         }
@@ -56,7 +56,7 @@ void visit_tile(uint count, uint primitive) {
     }
     for (uint slot = 0u; slot < count; slot++) {
         [[unroll]] for (uint k = 0u; k < RAYS; k++) {
-            if (!is_blocked(best[k])) visit(slot, primitive + slot, k);
+            if (!is_blocked(search[k])) visit(slot, primitive + slot, k);
         }
     }
 }
@@ -66,7 +66,7 @@ bool all_blocked() {
     if (gl_LocalInvocationID.x == 0u) any_ray_is_open = false;
     barrier();
     [[unroll]] for (uint k = 0u; k < RAYS; k++) {
-        if (!is_blocked(best[k])) any_ray_is_open = true;
+        if (!is_blocked(search[k])) any_ray_is_open = true;
     }
     barrier();
     return !any_ray_is_open;
@@ -76,8 +76,9 @@ void main() {
     uint slice = gl_WorkGroupID.y;
     [[unroll]] for (uint k = 0u; k < RAYS; k++) {
         // Spare places stay for the barriers. They follow the last ray afresh, and store nothing.
-        bool is_spare = ray_number(k) >= control.ray_count;
-        resume(is_spare ? MISS : slice, min(ray_number(k), control.ray_count - 1u), ray[k], best[k]);
+        uint number = min(ray_number(k), control.ray_count - 1u);
+        ray[k] = rays[control.first_ray + number];
+        search[k] = number == ray_number(k) ? resume(slice, number, ray[k]) : begin_search(ray[k]);
         setup[k] = set_up(ray[k]);
         sight[k] = take_sight(ray[k]);
     }
@@ -97,7 +98,7 @@ void main() {
     }
 
     [[unroll]] for (uint k = 0u; k < RAYS; k++) {
-        if (ray_number(k) < control.ray_count) hits[hit_index(slice, ray_number(k))] = best[k];
+        if (ray_number(k) < control.ray_count) suspend(slice, ray_number(k), search[k]);
     }
     check_loops_ran();
 }

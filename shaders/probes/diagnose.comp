@@ -4,30 +4,33 @@
 #include "probes/question.glsl"
 
 // A value that the test never reached keeps these bits, which no arithmetic produces.
-Crossing unreached() {
-    float mark = uintBitsToFloat(UNREACHED);
-    return Crossing(mark, mark, mark, mark);
+Search unreached(Ray ray) {
+    Search x = begin_search(ray);
+    x.det = x.u = x.v = x.t = uintBitsToFloat(UNREACHED);
+    return x;
 }
 
-void report(uint cause, Crossing x) {
+void report(uint cause, Search x) {
     write_answer(2u, 0u, vec3(x.det, x.u, x.v), floatBitsToUint(x.t));
     write_answer(2u, 1u, vec3(0.0), cause);
 }
 
 void answer_sphere(Sphere sphere, Ray ray, Hit hit) {
-    Crossing x = unreached();
+    Search x = unreached(ray);
     uint cause = intersect_sphere(sphere, ray, x);
+    x.u = x.v = uintBitsToFloat(UNREACHED);
     report(cause, x);
 }
 
 void answer_plane(Plane plane, Ray ray, Hit hit) {
-    Crossing x = unreached();
+    Search x = unreached(ray);
     uint cause = intersect_plane(plane, ray, x);
+    x.u = x.v = uintBitsToFloat(UNREACHED);
     report(cause, x);
 }
 
 void answer_triangle(Triangle triangle, Ray ray, Hit hit) {
-    Crossing x = unreached();
+    Search x = unreached(ray);
     Record record = prepare(corner(triangle, 0), corner(triangle, 1), corner(triangle, 2));
     uint cause = test(record, set_up(ray), ray, x);
     report(cause, x);

@@ -38,3 +38,6 @@ fn failed(doing: &'static str) -> impl Fn(vk::Result) -> Error {
         Error::Failed(format!("cannot {doing}: {cause}"))
     }
 }
+
+#[cfg(test)]
+mod tests;

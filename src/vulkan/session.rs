@@ -83,11 +83,10 @@ impl Tuning {
         // Four rays share each read of a record, but leave a quarter of the workgroups.
         let workgroups =
             rays / (4 * WORKGROUP_SIZE as usize) * triangles.div_ceil(MIN_SLICE as usize);
-        let rays_per_invocation =
-            if workgroups >= self.wanted_workgroups as usize / 8 { 4 } else { 1 };
-        // So few triangles are large ones, which survive a pre-test too often for it to pay.
+        let is_plenty = workgroups >= self.wanted_workgroups as usize / 8 && triangles >= 32;
+        let rays_per_invocation = if is_plenty { 4 } else { 1 };
         let has_pretest = matches!(settings.kernel.0, Source::BuiltIn(_));
-        let filter = settings.schedule == Loop::Screened || (has_pretest && triangles > 64);
+        let filter = settings.schedule == Loop::Screened || has_pretest;
         Shape { rays_per_invocation, filter, unroll: self.unroll }
     }
 }

@@ -24,7 +24,7 @@ const FILES: &[(&str, &str)] = embedded![
     "kernels/moller_trumbore.glsl",
     "kernels/user.glsl",
     "loops/merge.comp",
-    "loops/reduction.glsl",
+    "loops/resume.glsl",
     "loops/screened.comp",
     "loops/simple.comp",
     "loops/tiles.glsl",
@@ -35,6 +35,7 @@ const FILES: &[(&str, &str)] = embedded![
     "probes/observe.comp",
     "probes/question.glsl",
     "probes/witness.comp",
+    "reduction.glsl",
 ];
 
 /// The names under which the chosen kernel is included.
@@ -123,6 +124,7 @@ impl Program {
             const uint UNREACHED = {UNREACHED}u, ACCEPTED = {ACCEPTED}u{causes};
             #include \"contract.glsl\"
             #include \"arithmetic.glsl\"
+            #include \"reduction.glsl\"
             {kernel}
             #include \"{main}\"
             ",

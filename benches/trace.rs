@@ -1,0 +1,193 @@
+//! `cargo bench`: tests per second by device timestamps, on output that the truth has checked.
+//!
+//! `RAYGAUGE_DEVICE` chooses the device as `--device` does.
+
+use std::cell::{OnceCell, RefCell};
+use std::time::Duration;
+
+use criterion::measurement::WallTime;
+use criterion::{BenchmarkGroup, Criterion, SamplingMode, Throughput};
+use raygauge::{
+    Cull, Device, Error, Hit, Loop, Query, Ray, Result, Scene, Settings, Tracer, Truth, Verdict,
+};
+
+const KERNELS: [&str; 6] =
+    ["lesson", "relative", "watertight", "plucker", "baldwin-weber", "lesson-f64"];
+/// At epsilon 0 a sound tracer gets about one random ray in a million wrong.
+const MOST_WRONG: f64 = 1e-3;
+
+/// How much work fills a device without taking all day.
+struct Sizes {
+    rays: usize,
+    triangles: [u64; 4],
+}
+
+const GPU: Sizes = Sizes { rays: 2 << 20, triangles: [16, 256, 4 << 10, 64 << 10] };
+const SOFTWARE: Sizes = Sizes { rays: 16 << 10, triangles: [16, 256, 1 << 10, 4 << 10] };
+const CPU: Sizes = Sizes { rays: 16 << 10, triangles: [16, 256, 4 << 10, 16 << 10] };
+
+fn or_exit<T>(result: Result<T>) -> T {
+    result.unwrap_or_else(|error| {
+        eprintln!("error: {error}");
+        std::process::exit(1)
+    })
+}
+
+/// Puts a scene on the device, and returns rays with hits that the truth has passed.
+fn checked(
+    device: &mut Device,
+    triangles: u64,
+    rays: usize,
+    settings: &Settings,
+) -> Result<(Vec<Ray>, Vec<Hit>)> {
+    let scene = Scene::load("soup", triangles)?;
+    let (rays, mut hits) = (raygauge::rays(&scene, "random", rays, 0)?, vec![Hit::MISS; rays]);
+    device.prepare(&scene)?;
+    device.trace(&rays, settings, &mut hits)?;
+    let verdicts = Truth::new(&scene).verdicts(&rays, &hits, settings)?;
+    let wrong = verdicts
+        .iter()
+        .filter(|verdict| !matches!(verdict, Verdict::Agree | Verdict::Neighbour))
+        .count();
+    let summary = format!("{wrong} of {} rays are wrong", rays.len());
+    if wrong as f64 > MOST_WRONG * rays.len() as f64 {
+        return Err(Error::Failed(summary));
+    }
+    eprintln!("\nChecked against the truth: {summary}.");
+    Ok((rays, hits))
+}
+
+fn group<'a>(criterion: &'a mut Criterion, name: &str) -> BenchmarkGroup<'a, WallTime> {
+    let mut group = criterion.benchmark_group(name);
+    group.sampling_mode(SamplingMode::Flat);
+    group
+}
+
+/// Criterion calls the closure only if the filter matches, so nothing is built for the rest.
+fn bench(
+    group: &mut BenchmarkGroup<WallTime>,
+    name: &str,
+    device: &RefCell<Device>,
+    triangles: u64,
+    rays: usize,
+    settings: &Settings,
+) {
+    let per_ray = if settings.query == Query::Shadow { 1 } else { triangles };
+    let work = OnceCell::new();
+    group.throughput(Throughput::Elements(rays as u64 * per_ray));
+    group.bench_function(format!("{name}/{triangles}"), |bencher| {
+        let device = &mut *device.borrow_mut();
+        let (rays, expected) =
+            work.get_or_init(|| or_exit(checked(device, triangles, rays, settings)));
+        let mut hits = vec![Hit::MISS; rays.len()];
+        let mut trace = || match device.trace(rays, settings, &mut hits)? {
+            timing if hits == *expected => Ok(timing.time()),
+            _ => Err(Error::Failed("a timed run gave other hits than the checked one".into())),
+        };
+        bencher.iter_custom(|runs| (0..runs).map(|_| or_exit(trace())).sum());
+    });
+}
+
+fn settings(change: impl FnOnce(&mut Settings)) -> Settings {
+    let mut settings = Settings::default();
+    settings.epsilon = 0.0;
+    change(&mut settings);
+    settings
+}
+
+fn tracers(criterion: &mut Criterion, device: Device, with_kernels: bool) {
+    let name = device.name();
+    let Sizes { rays, triangles } = if device.is_gpu() {
+        GPU
+    } else if name == "cpu" {
+        CPU
+    } else {
+        SOFTWARE
+    };
+    let device = RefCell::new(device);
+    for (unit, schedules) in
+        [("tests", &[Loop::Simple, Loop::Tuned][..]), ("pairs screened", &[Loop::Screened])]
+    {
+        let mut group = group(criterion, &format!("{name}, {unit}"));
+        for (&schedule, count) in
+            schedules.iter().flat_map(|schedule| triangles.map(|count| (schedule, count)))
+        {
+            bench(
+                &mut group,
+                schedule.word(),
+                &device,
+                count,
+                rays,
+                &settings(|settings| settings.schedule = schedule),
+            );
+        }
+    }
+    let shadow = settings(|settings| settings.query = Query::Shadow);
+    bench(
+        &mut group(criterion, &format!("{name}, rays")),
+        "shadow",
+        &device,
+        triangles[2],
+        rays,
+        &shadow,
+    );
+
+    let mut group = group(criterion, &format!("{name}, tests by kernel"));
+    for kernel in KERNELS.into_iter().filter(|_| with_kernels) {
+        let settings = settings(|settings| settings.kernel = or_exit(kernel.parse()));
+        if kernel.ends_with("f64")
+            && matches!(
+                checked(&mut device.borrow_mut(), 1, 1, &settings),
+                Err(Error::Unsupported(_))
+            )
+        {
+            continue;
+        }
+        bench(&mut group, kernel, &device, triangles[2], rays, &settings);
+    }
+}
+
+/// On one core. The bunny is there if `RAYGAUGE_MESHES` names the folder that holds it.
+fn truth(criterion: &mut Criterion) {
+    const RAYS: usize = 64 << 10;
+    let one_core = or_exit(
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(1)
+            .build()
+            .map_err(|cause| Error::Failed(cause.to_string())),
+    );
+    let bunny = std::env::var("RAYGAUGE_MESHES")
+        .ok()
+        .map(|folder| ("bunny", format!("{folder}/bun_zipper.ply")));
+    let mut group = group(criterion, "truth, rays on one core");
+    group.throughput(Throughput::Elements(RAYS as u64));
+    for (name, source) in [("soup", "soup".to_owned())].into_iter().chain(bunny) {
+        let work = OnceCell::new();
+        group.bench_function(name, |bencher| {
+            let (truth, rays) = work.get_or_init(|| {
+                let scene = or_exit(Scene::load(&source, 64 << 10));
+                (Truth::new(&scene), or_exit(raygauge::rays(&scene, "random", RAYS, 0)))
+            });
+            bencher.iter(|| one_core.install(|| or_exit(truth.hits(rays, Cull::None))));
+        });
+    }
+}
+
+fn main() {
+    let mut criterion = Criterion::default()
+        .sample_size(10)
+        .warm_up_time(Duration::from_millis(500))
+        .measurement_time(Duration::from_secs(2))
+        .configure_from_args();
+    let device = or_exit(Device::open(&std::env::var("RAYGAUGE_DEVICE").unwrap_or("auto".into())));
+    if let Some(notice) = device.notice() {
+        eprintln!("{notice}");
+    }
+    let is_cpu = device.name() == "cpu";
+    tracers(&mut criterion, device, true);
+    if !is_cpu {
+        tracers(&mut criterion, or_exit(Device::open("cpu")), false);
+    }
+    truth(&mut criterion);
+    criterion.final_summary();
+}

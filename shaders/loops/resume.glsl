@@ -1,0 +1,28 @@
+// How a search carries on from one dispatch to the next.
+
+// Slice 0 of a ray's hits is its answer. Further slices wait behind all answers to be merged.
+uint hit_index(uint slice, uint ray) {
+    return slice == 0u ? control.first_ray + ray
+                       : FIRST_PARTIAL_HIT + (slice - 1u) * control.ray_count + ray;
+}
+
+Search resume(uint slice, uint number, Ray ray) {
+    Search x = begin_search(ray);
+    if (slice < control.resumed_slices && hits[hit_index(slice, number)].primitive != MISS) {
+        x.best = hits[hit_index(slice, number)];
+    }
+    return x;
+}
+
+void suspend(uint slice, uint number, Search x) {
+    hits[hit_index(slice, number)] = x.best.primitive == MISS ? NO_HIT : x.best;
+}
+
+// Some versions of lavapipe silently end every loop after 65,535 iterations in an invocation. From
+// then on a loop runs only once, which this one, of two to three turns, notices.
+void check_loops_ran() {
+    if (!WATCH_LOOPS) return;
+    uint turns = 0u;
+    for (uint bits = 5u | (control.ray_count & 2u); bits != 0u; bits &= bits - 1u) turns++;
+    if (turns < 2u) loops_were_cut = 1u;
+}
