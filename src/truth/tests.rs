@@ -60,7 +60,7 @@ fn assert_exact(scene: &Scene, rays: &[Ray], cull: Cull) {
 /// On a small lattice, rays often run exactly through edges and vertices, along faces and box
 /// sides, and end exactly on a hit. Triangles often coincide or have no area.
 fn lattice_point() -> impl Strategy<Value = Vec3> {
-    [-2..=2, -2..=2, -2..=2].prop_map(|point: [i8; 3]| Vec3::from(point.map(f32::from)))
+    [-2..=2i8, -2..=2, -2..=2].prop_map(|point: [i8; 3]| Vec3::from(point.map(f32::from)))
 }
 
 proptest! {
