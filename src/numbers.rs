@@ -40,7 +40,11 @@ impl Notation {
     pub fn percent(self, share: f64) -> String {
         let percent = 100.0 * share;
         let digits = (3..17).find(|&digits| share >= 1.0 || round(percent, digits) < 100.0);
-        format!("{}%", self.number(percent, digits.unwrap_or(17)))
+        match round(percent, digits.unwrap_or(17)) {
+            // A power of ten before a percent sign is easily misread, so it is a last resort.
+            tiny if tiny > 0.0 && tiny < 1e-6 => format!("{}%", self.scientific(tiny, 3)),
+            rounded => format!("{rounded}%"),
+        }
     }
 
     /// A rate with its SI prefix: `443 G`.
@@ -166,8 +170,8 @@ mod tests {
 
     #[test]
     fn nearly_all_is_not_all() {
-        let written = [0.0022, 0.9999, 0.999_999, 1.0].map(|share| Typed.percent(share));
-        assert_eq!(written, ["0.22%", "99.99%", "99.9999%", "100%"]);
+        let written = [7.63e-6, 0.0022, 0.9999, 0.999_999, 1.0].map(|share| Typed.percent(share));
+        assert_eq!(written, ["0.000763%", "0.22%", "99.99%", "99.9999%", "100%"]);
     }
 
     #[test]

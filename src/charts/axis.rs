@@ -126,16 +126,14 @@ impl<'a> Axis<'a> {
                     let log = slot.0.number()?.log10();
                     ((log - log.round()).abs() < 1e-6).then_some((log.round().abs() as u32, place))
                 };
-                let round = slots
-                    .iter()
-                    .enumerate()
-                    .filter_map(whole_power)
-                    .min()
-                    .map_or(0, |least| least.1);
+                let powers: Vec<_> = slots.iter().enumerate().filter_map(whole_power).collect();
+                let round = powers.iter().min().map_or(0, |nearest| nearest.1);
+                let decade = powers.windows(2).next().map_or(1, |pair| pair[1].1 - pair[0].1);
                 let every = |step: usize| {
                     slots.iter().enumerate().skip(round % step).step_by(step).map(tick).collect()
                 };
-                [1, 2, 4, 6, 8, 12, 16, 24, 48, slots.len().max(1)].map(every).into()
+                let steps = [1, 2, 3, 4, 6, 8, 12, 24, 48].map(|decades| decades * decade);
+                [1].into_iter().chain(steps).chain([slots.len().max(1)]).map(every).collect()
             }
             Scale::Linear { high } => {
                 let unit = power_of_ten(high.log10().floor() as i32 - 1);
@@ -152,7 +150,7 @@ impl<'a> Axis<'a> {
                 let powers = low < -3.5 || high > 4.5;
                 let within =
                     decades.clone().flat_map(|n| [1.0, 2.0, 5.0].map(|m| m * power_of_ten(n)));
-                let fine = (high - low < 2.0).then(|| self.labelled(within, powers));
+                let fine = (high - low < 2.5).then(|| self.labelled(within, powers));
                 let every = |step: i32| {
                     self.labelled(
                         decades.clone().filter(|n| n % step == 0).map(power_of_ten),

@@ -38,6 +38,9 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
         Axis::linear(Column { label: "true hits per quarter decade", ..LOSS }, &heights),
     );
 
+    // Histograms are compared along x, so panels are better stacked than side by side.
+    figure.least_panel = [400.0, 100.0];
+
     let upright = |value: f64| figure.x.place_number(value).map(|x| [[x, 0.0], [x, 1.0]]);
     let threshold_line = |ends: [Point; 2]| Shape::dashes(ends, palette.ink, 1.0);
     for (heading, rows) in selection.panels() {

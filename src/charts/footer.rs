@@ -11,7 +11,7 @@ use crate::results::row::Row;
 use crate::words::Status;
 
 /// More values of an axis than this are given as a range or a count.
-const MOST_LISTED: usize = 3;
+const MOST_LISTED: usize = 4;
 
 /// The notes on reading the chart, if there are any, and then what was measured on what.
 pub fn footer(selection: &Selection) -> Vec<String> {
@@ -56,25 +56,32 @@ fn setting(selection: &Selection) -> String {
     AXES.into_iter().filter(is_told).map(phrase).collect::<Vec<_>>().join(" · ")
 }
 
-/// The weakest of the bounds that "none" stands for.
+/// Of the rows in which nothing happened, the one that rules out least.
+pub fn weakest_none(measure: Column, rows: &[&Row]) -> Option<Share> {
+    let shares = rows.iter().filter_map(|row| measure.share(row));
+    shares.filter(|share| share.events == 0).min_by_key(|share| share.trials)
+}
+
 fn bound(selection: &Selection) -> Option<String> {
     let measure = selection.request.measure;
-    let shares = selection.rows.iter().filter_map(|row| measure.share(row));
-    let trials: Vec<u64> =
-        shares.filter(|share| share.events == 0).map(|share| share.trials).collect();
-    let fewest = Share::new(0, *trials.iter().min()?)?;
-    let at_least = if trials.iter().all(|&n| n == fewest.trials) { "" } else { "at least " };
+    let weakest = weakest_none(measure, &selection.rows)?;
+    let mut shares = selection.rows.iter().filter_map(|row| measure.share(row));
+    let at_least =
+        if shares.all(|share| share.events > 0 || share == weakest) { "" } else { "at least " };
     Some(format!(
         "“None” is none in {at_least}{}: under {} at 95% confidence.",
-        counted(fewest.trials, measure.trial()?),
-        Typeset.percent(fewest.interval()[1])
+        counted(weakest.trials, measure.trial()?),
+        Typeset.percent(weakest.interval()[1])
     ))
 }
 
 fn intervals(selection: &Selection) -> Option<String> {
     let request = selection.request;
     let drawn = matches!(request.kind, Kind::Lines | Kind::Scatter | Kind::Bars)
-        && selection.rows.iter().any(|row| request.measure.interval(row).is_some());
+        && selection
+            .rows
+            .iter()
+            .any(|row| request.measure.interval(row).is_some_and(|[low, _]| low > 0.0));
     drawn.then(|| "Whiskers are 95% intervals.".into())
 }
 

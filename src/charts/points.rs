@@ -1,6 +1,7 @@
 //! Lines and scatter plots: a marker for each row, with its interval.
 
 use super::axis::{Axis, ZERO_STRIP};
+use super::footer::weakest_none;
 use super::legend::{Key, MARKER_RADIUS};
 use super::page::Figure;
 use super::request::Kind;
@@ -36,6 +37,9 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     for (heading, rows) in selection.panels() {
         let mut layers = Layers::default();
         layers.under.extend(course.map(|x| course_line([[x, 0.0], [x, 1.0]], palette)));
+        let bound = weakest_none(request.measure, &rows)
+            .and_then(|none| plot.y.place_number(none.interval()[1]));
+        layers.under.extend(bound.map(|y| bound_line([[0.0, y], [1.0, y]], palette)));
         group(&rows, &selection.series)
             .into_iter()
             .for_each(|series| plot.series(series, &mut layers));
@@ -50,6 +54,10 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
 
 pub fn course_line(ends: [Point; 2], palette: &Palette) -> Shape {
     Shape::line(ends, palette.course, 3.5)
+}
+
+fn bound_line(ends: [Point; 2], palette: &Palette) -> Shape {
+    Shape::line(ends, mix(palette.ground, palette.ink, 0.4), 1.25)
 }
 
 pub fn course_key(palette: &Palette) -> Key {
@@ -157,16 +165,8 @@ impl Plot<'_> {
                 let [low, high] = column.interval(row)?;
                 Some([axis.place_number(low)?, axis.place_number(high)?])
             };
-            if let Some([low, high]) = ends(self.y, measure) {
-                let (low, colour) = if none { (at[1], faint) } else { (low, look.colour) };
-                layers.under.push(Shape::line([[at[0], low], [at[0], high]], colour, 1.0));
-                if none {
-                    layers.under.push(Shape::line(
-                        [[at[0] - 0.006, high], [at[0] + 0.006, high]],
-                        colour,
-                        1.0,
-                    ));
-                }
+            if let Some([low, high]) = ends(self.y, measure).filter(|_| !none) {
+                layers.under.push(Shape::line([[at[0], low], [at[0], high]], look.colour, 1.0));
             }
             if let Some([low, high]) = ends(self.x, along) {
                 layers.under.push(Shape::line([[low, at[1]], [high, at[1]]], look.colour, 1.0));
@@ -236,9 +236,9 @@ impl Plot<'_> {
                 if request.beside.is_some() { column.label } else { "predicted from determinants" };
             keys.push(Key::new([self.dashes(Key::STROKE.into(), neutral)], label));
         }
-        if rows.iter().any(|row| request.measure.share(row).is_some_and(|share| share.events == 0))
-        {
-            keys.push(Key::new([marker(neutral, Some(ground))], "none, with its upper bound"));
+        if weakest_none(request.measure, rows).is_some() {
+            keys.push(Key::new([marker(neutral, Some(ground))], "none"));
+            keys.push(Key::new([bound_line(Key::STROKE, self.palette)], "upper bound of “none”"));
         }
         if rows.iter().any(|row| self.is_ringed(row)) {
             keys.push(Key::new([Shape::Ring { at: [0.0; 2], colour: ink }], "triangles collapsed"));

@@ -44,6 +44,15 @@ impl Fit {
         let misfit = errors.fold(0.0, f64::max);
         (cost_ms > 0.0 && cost_ms.is_finite()).then_some(Self { overhead_ms, cost_ms, misfit })
     }
+
+    fn frame_holds(&self, overhead_ms: f64) -> String {
+        let triangles = (FRAME_MS - overhead_ms) / (self.cost_ms * FRAME_RAYS);
+        match round(triangles.floor(), 2) as u64 {
+            0 => "not even one triangle".into(),
+            some if self.misfit > ROUGH => format!("very roughly {}", counted(some, "triangle")),
+            some => format!("about {}", counted(some, "triangle")),
+        }
+    }
 }
 
 /// For each device, the fit of its best loop that runs the kernel on every pair.
@@ -68,19 +77,21 @@ fn line(study: &Study, rows: &[&Row]) -> Option<String> {
         return None;
     }
     let fit = Fit::through(&points)?;
-    let triangles = round(((FRAME_MS - fit.overhead_ms) / (fit.cost_ms * FRAME_RAYS)).floor(), 2);
-    let answer = match triangles as u64 {
-        0 => "not even one triangle".into(),
-        some if fit.misfit > ROUGH => format!("very roughly {}", counted(some, "triangle")),
-        some => format!("about {}", counted(some, "triangle")),
-    };
+    let mut answer = fit.frame_holds(fit.overhead_ms);
     let most_rays = rows.iter().map(|row| row.ray_count).max()?;
-    let basis = match most_rays as f64 * 2.0 < FRAME_RAYS {
-        true => format!(", extrapolating from {} rays", count(most_rays)),
-        false => String::new(),
-    };
+    let stretch = FRAME_RAYS / most_rays as f64;
+    if stretch > 2.0 {
+        // At one ray count, work done once cannot be told from work done for each ray.
+        let at_worst = fit.frame_holds(fit.overhead_ms * stretch);
+        let is_open = !RAY_COUNT.varies(rows) && at_worst != answer;
+        answer += &format!(", extrapolating from {} rays", count(most_rays));
+        answer.extend(
+            is_open.then(|| format!(", or {at_worst} if the overhead grows with the rays")),
+        );
+    }
     Some(format!(
-        "{} takes {} + {} × rays × triangles, to within {} on {} ({}). A 1080p frame in {FRAME_MS} ms holds {answer}{basis}.",
+        "{} takes {} + {} × rays × triangles, to within {} on {} ({}). \
+         A 1080p frame in {FRAME_MS} ms holds {answer}.",
         tracer(rows[0]),
         duration(fit.overhead_ms),
         duration(fit.cost_ms),

@@ -24,9 +24,13 @@ pub fn lines(study: &Study, told: &[&Row]) -> Vec<String> {
             format!("{} {} ({}).", test(row), loss(row), study.setting(row, &[KERNEL]))
         }));
     } else {
-        lines.extend(as_in_the_course(study));
+        lines.extend(as_in_the_course(study, told));
         let axes = [SCALE, EPSILON, TRIANGLES, OFFSET, DIRECTION_LENGTH];
-        lines.extend(axes.into_iter().filter_map(|axis| onset(study, axis)));
+        let kernels = group(&study.rows, &[KERNEL]);
+        let onsets = axes
+            .iter()
+            .flat_map(|&axis| kernels.iter().filter_map(move |rows| onset(study, rows, axis)));
+        lines.extend(abridged(onsets.collect()));
         let tests = group(&study.rows, &[KERNEL, DEVICE]);
         lines.extend(abridged(tests.iter().filter_map(|rows| worst_loss(study, rows)).collect()));
         lines.extend(most_collapsed(study));
@@ -60,9 +64,16 @@ fn worst<'a>(rows: &[&'a Row], column: Column) -> Option<&'a Row> {
         .map(|(_, row)| row)
 }
 
-fn worst_loss(study: &Study, rows: &[&Row]) -> Option<String> {
+fn worst_loss(study: &Study, all: &[&Row]) -> Option<String> {
+    // Every kernel fails at some scale, so its worst row there would not tell it from the others.
+    let unscaled: Vec<&Row> = all.iter().copied().filter(|row| is_unchanged(row)).collect();
+    let narrows = study.varying.contains(&KERNEL)
+        && (1..all.len()).contains(&unscaled.len())
+        && all.iter().any(|row| LOSS.number(row) >= Some(NOTICEABLE));
+    let (rows, noun) =
+        if narrows { (&unscaled[..], "unscaled, unmoved row") } else { (all, "row") };
     let row = worst(rows, LOSS).or(rows.first().copied())?;
-    let among = counted(rows.len() as u64, "row");
+    let among = counted(rows.len() as u64, noun);
     let mut line = match LOSS.share(row) {
         Some(share) if share.events == 0 => {
             let device = study.varying.contains(&DEVICE) && !row.is_external();
@@ -94,26 +105,31 @@ fn worst_loss(study: &Study, rows: &[&Row]) -> Option<String> {
 }
 
 /// What the course's test loses in each scene as it stands, which a sweep around it would bury.
-fn as_in_the_course(study: &Study) -> Vec<String> {
+fn as_in_the_course(study: &Study, told: &[&Row]) -> Vec<String> {
     let is_plain = |row: &&Row| {
         row.kernel == COURSE_KERNEL
             && row.epsilon.is_some_and(is_course_epsilon)
-            && [SCALE, OFFSET, DIRECTION_LENGTH].into_iter().all(|axis| is_usual(axis, row))
-            && row.time_ms.is_none()
+            && is_unchanged(row)
+            && !told.iter().any(|told| told.scene == row.scene && row.time_ms.is_some())
     };
     let rows: Vec<&Row> = study.rows.iter().copied().filter(is_plain).collect();
     let line = |rows: &Vec<&Row>| {
+        let is_told = |row: &Row| {
+            told.iter().any(|told| {
+                told.scene == row.scene && told.false_rejections == row.false_rejections
+            })
+        };
         let row = worst(rows, LOSS)?;
         Some(format!("The course's test {} ({}).", loss(row), study.setting(row, &[KERNEL])))
     };
-    let swept = [SCALE, EPSILON].iter().any(|axis| study.varying.contains(axis));
+    let swept = [SCALE, EPSILON].iter().any(|axis| study.varying.contains(axis))
+        && !study.varying.contains(&KERNEL);
     abridged(group(&rows, &[SCENE]).iter().filter(|_| swept).filter_map(line).collect())
 }
 
-/// Where the loss passes [`NOTICEABLE`] along an axis, on the line nearest the course's setting.
-fn onset(study: &Study, axis: Column) -> Option<String> {
-    let rated: Vec<&Row> =
-        study.rows.iter().copied().filter(|row| LOSS.number(row).is_some()).collect();
+/// How far along an axis the loss stays under [`NOTICEABLE`], nearest the course's setting.
+fn onset(study: &Study, rows: &[&Row], axis: Column) -> Option<String> {
+    let rated: Vec<&Row> = rows.iter().copied().filter(|row| LOSS.number(row).is_some()).collect();
     let strangeness = |row: &Row| {
         let epsilon = axis != EPSILON && !row.epsilon.is_some_and(is_course_epsilon);
         f64::from(epsilon) * 1e3 + if axis == SCALE { 0.0 } else { row.scale.log10().abs() }
@@ -123,28 +139,32 @@ fn onset(study: &Study, axis: Column) -> Option<String> {
     curves.into_iter().find_map(|mut curve| {
         curve.sort_by_key(|row| axis.value(row));
         let is_lossy = |row: &Row| LOSS.number(row) >= Some(NOTICEABLE);
-        let steps = curve.windows(2).filter(|pair| is_lossy(pair[0]) != is_lossy(pair[1])).take(2);
-        let step = |pair: &[&Row]| {
-            let [good, bad] =
-                if is_lossy(pair[0]) { [pair[1], pair[0]] } else { [pair[0], pair[1]] };
-            format!(
-                "from {} to {}, where it {}",
-                describe(good, &[axis]),
-                describe(bad, &[axis]),
-                loss(bad)
-            )
+        let stretches: Vec<_> = curve.chunk_by(|a, b| is_lossy(a) == is_lossy(b)).collect();
+        let sound = stretches.iter().enumerate().filter(|(_, stretch)| !is_lossy(stretch[0]));
+        let (place, longest) = sound.max_by_key(|(_, stretch)| stretch.len())?;
+        let at = |row: &Row| describe(row, &[axis]);
+        let range = match longest {
+            [first, .., last] => format!("from {} to {}", at(first), at(last)),
+            _ => format!("at {}", at(longest[0])),
         };
-        let steps: Vec<String> = steps.map(step).collect();
-        (!steps.is_empty()).then(|| {
-            format!(
-                "{} ({}) passes a loss of {} {}.",
-                test(curve[0]),
-                study.setting(curve[0], &[KERNEL, axis]),
-                Typed.percent(NOTICEABLE),
-                steps.join("; and ")
-            )
+        let before = stretches[..place].last().and_then(|stretch| stretch.last());
+        let after = stretches.get(place + 1).and_then(|stretch| stretch.first());
+        let beyond: String = before
+            .into_iter()
+            .chain(after)
+            .map(|row| format!(" At {} it {}.", at(row), loss(row)))
+            .collect();
+        (!beyond.is_empty()).then(|| {
+            let (setting, limit) =
+                (study.setting(curve[0], &[KERNEL, axis]), Typed.percent(NOTICEABLE));
+            format!("{} loses under {limit} {range} ({setting}).{beyond}", test(curve[0]))
         })
     })
+}
+
+/// Whether the scene and its rays are as they were made or read.
+fn is_unchanged(row: &Row) -> bool {
+    [SCALE, OFFSET, DIRECTION_LENGTH].into_iter().all(|axis| is_usual(axis, row))
 }
 
 fn most_collapsed(study: &Study) -> Option<String> {

@@ -7,6 +7,8 @@ mod speed;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
+
 use crate::numbers::{Notation::Typed, count, counted, duration};
 use crate::results::columns::{
     AXES, Column, DEVICE, EPSILON, LOSS, RAYS, SCENE, TRIANGLES, describe, group, is_usual,
@@ -114,21 +116,12 @@ fn abridged(mut lines: Vec<String>) -> Vec<String> {
 }
 
 fn warnings(study: &Study) -> Vec<String> {
-    // Warnings that differ only in their figures are one warning.
-    let wording = |text: &str| text.replace(|c: char| c.is_ascii_digit() || ".,".contains(c), "");
-    let mut sorts: Vec<(&str, u64)> = Vec::new();
-    for warning in
-        study.rows.iter().flat_map(|row| row.warnings.split("; ")).filter(|text| !text.is_empty())
-    {
-        match sorts.iter_mut().find(|sort| wording(sort.0) == wording(warning)) {
-            Some(sort) => sort.1 += 1,
-            None => sorts.push((warning, 1)),
-        }
+    let mut rows_with: BTreeMap<&str, u64> = BTreeMap::new();
+    for warning in study.rows.iter().flat_map(|row| row.warnings.split_terminator("; ")) {
+        *rows_with.entry(warning).or_default() += 1;
     }
-    let line = |(warning, rows): (&str, u64)| {
-        format!("Warning on {}: {}.", counted(rows, "row"), warning.trim_end_matches('.'))
-    };
-    abridged(sorts.into_iter().map(line).collect())
+    let line = |(warning, rows)| format!("Warning on {}: {warning}.", counted(rows, "row"));
+    abridged(rows_with.into_iter().map(line).collect())
 }
 
 fn unmeasured(all: &[Row]) -> Vec<String> {

@@ -41,8 +41,13 @@ fn a_row_that_is_fast_because_it_rejects_everything_is_not_the_headline() {
 
 #[test]
 fn the_fit_recovers_overhead_and_cost() {
-    // (16.7 ms − 10 µs) / (1 ps × 1920 × 1080) is 8,049.
-    let parts = ["10 µs + 1 ps × rays × triangles", "about 8,000 triangles", "from 65,536 rays"];
+    // (16.7 ms − 10 µs) / (1 ps × 1920 × 1080) is 8,049. With 31.6 times the overhead, 7,901.
+    let parts = [
+        "10 µs + 1 ps × rays × triangles",
+        "about 8,000 triangles",
+        "from 65,536 rays",
+        "about 7,900 triangles if the overhead grows",
+    ];
     assert_says(&line_on("1080p", results(speeds())), &parts);
 }
 
@@ -77,7 +82,7 @@ fn a_sweep_says_where_the_courses_epsilon_begins_to_lose() {
     let folder = || results(grid(&[-4, -3, -2, -1, 0], &[-9, -7, -5]));
     assert_says(
         &line_on("from scale", folder()),
-        &["epsilon 1e-7", "from scale 0.01 to scale 0.001, where it loses 100%"],
+        &["epsilon 1e-7", "under 1% from scale 0.01 to scale 1", "At scale 0.001 it loses 100%"],
     );
     assert_says(&line_on("course's test", folder()), &["loses none", "scale 1,"]);
 }
@@ -115,7 +120,7 @@ fn a_users_tracer_overtakes_later_with_its_build() {
 fn trouble_is_reported_and_the_quote_comes_last() {
     let mut rows = speeds();
     rows[0].warnings = "only 2 samples; the work is too small".into();
-    rows[1].warnings = "only 3 samples".into();
+    rows[1].warnings = "only 2 samples".into();
     rows.push(Row {
         status: Status::Failed,
         reason: "the device was lost".into(),
