@@ -15,9 +15,12 @@ Record prepare(vec3 a, vec3 b, vec3 c) {
               : size.y >= size.z ? vec3(0, 1, 0) : vec3(0, 0, 1);
     float pivot = dot(normal, axis);
     float inv = pivot == 0.0 ? 0.0 : divide(1.0, pivot);
-    return Record(vec4(cross(e2, axis), dot(cross(c, a), axis)) * inv,
-                  vec4(cross(axis, e1), dot(cross(a, b), axis)) * inv,
-                  vec4(normal, -dot(normal, a)) * abs(inv));
+
+    // The rows are rounded as if stored, even in a loop that lets the driver fuse them into the test.
+    precise vec4 u_row = vec4(cross(e2, axis), dot(cross(c, a), axis)) * inv;
+    precise vec4 v_row = vec4(cross(axis, e1), dot(cross(a, b), axis)) * inv;
+    precise vec4 height_row = vec4(normal, -dot(normal, a)) * abs(inv);
+    return Record(u_row, v_row, height_row);
 }
 
 Setup set_up(Ray ray) {
@@ -44,8 +47,9 @@ uint test(Record r, Setup setup, Ray ray, inout Search x) {
 }
 
 // The test's own u. Where v is not negative and u + v is at most 1, neither is u above 1.
+// The margin is for a driver that fuses this copy of the arithmetic differently.
 float pretest(Record r, Setup setup, Ray ray) {
     Search x = begin_search(ray);
     transform(r, setup, ray, x);
-    return 1.0 - abs(x.u);
+    return 1.015625 - abs(x.u);
 }

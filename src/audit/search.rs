@@ -14,8 +14,10 @@ const SCALE_RESOLUTION: f64 = 0.25;
 const SCALE_REACH: f64 = 280.0;
 /// Powers of two by which to look for any safe scale, when the user's own is not.
 const SCALE_STARTS: [f64; 9] = [0.0, 4.0, 8.0, 16.0, 32.0, -8.0, -32.0, 64.0, -64.0];
-/// A value that fresh rays do not confirm moves inward by a factor of two, at most this often.
-const CONFIRMATIONS: u64 = 3;
+/// An epsilon that fresh rays do not confirm shrinks by this factor, which halves the loss. A scale
+/// moves by its square root.
+const RETREAT: f64 = 0.7;
+const CONFIRMATIONS: u64 = 4;
 
 /// The last safe point on the way from `safe` to `broken`.
 fn bisect(
@@ -83,7 +85,7 @@ impl Auditor<'_> {
                 .map(|exponent| if exponent > least { power_of_two(exponent) } else { 0.0 })
         };
         let (candidate, predicted_limit) = (reaching(target)?, Some(reaching(max_loss)?));
-        let limit = self.confirm(candidate, 0.5, |auditor, epsilon, draw| {
+        let limit = self.confirm(candidate, RETREAT, |auditor, epsilon, draw| {
             let (predicted, fresh) = (
                 auditor.predict(sample, &with(epsilon))?,
                 auditor.draw(auditor.group.scene.placement.scale, draw),
@@ -127,7 +129,7 @@ impl Auditor<'_> {
                     })?;
                 self.confirm(
                     power_of_two(exponent),
-                    libm::exp2(-outward),
+                    libm::pow(RETREAT, outward / 2.0),
                     |auditor, scale, draw| {
                         let predicted = auditor.loss_at(scale, settings)?;
                         Ok(Loss {

@@ -74,7 +74,7 @@ impl RayStream {
             self.next = number.min(count);
         }
         while let Some((first, rays)) =
-            self.next_chunk((number - self.next + 1).min(1 << 16) as usize)?
+            self.next_chunk((number - self.next).min(1 << 16) as usize + 1)?
         {
             if let Some(&ray) = rays.get((number - first) as usize) {
                 return Ok(ray);

@@ -85,6 +85,9 @@ impl Buffer {
 
 impl Drop for Buffer {
     fn drop(&mut self) {
+        if self.gpu.is_hung() {
+            return;
+        }
         // SAFETY: no submission is running, and the buffer is destroyed once.
         unsafe { self.gpu.device.destroy_buffer(self.handle, None) };
         if let Some(allocator) = self.gpu.allocator().as_mut() {

@@ -151,7 +151,7 @@ impl Gpu {
         self.lost.load(Relaxed)
     }
 
-    /// A submission may still be running, so nothing that it uses may be destroyed.
+    /// A submission may still be running, so everything on this device is leaked, not destroyed.
     pub fn is_hung(&self) -> bool {
         self.hung.load(Relaxed)
     }
@@ -249,8 +249,12 @@ impl Gpu {
 
 impl Drop for Gpu {
     fn drop(&mut self) {
-        // The allocator frees its blocks through the device.
-        *self.allocator() = None;
+        // The allocator frees its blocks through the device, so it goes first.
+        let allocator = self.allocator().take();
+        if self.is_hung() {
+            return std::mem::forget((allocator, self.adapter.instance.clone()));
+        }
+        drop(allocator);
         // SAFETY: buffers and pipelines hold an `Arc` of this, so they are gone, and nothing is
         // running. Each handle is null or came from this device.
         unsafe {

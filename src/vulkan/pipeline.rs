@@ -63,6 +63,9 @@ impl Pipeline {
 
 impl Drop for Pipeline {
     fn drop(&mut self) {
+        if self.gpu.is_hung() {
+            return;
+        }
         // SAFETY: no submission is running, and the pipeline is destroyed once.
         unsafe { self.gpu.device.destroy_pipeline(self.handle, None) };
     }
@@ -110,6 +113,9 @@ impl BufferSet {
 
 impl Drop for BufferSet {
     fn drop(&mut self) {
+        if self.gpu.is_hung() {
+            return;
+        }
         // SAFETY: no submission is running, and the pool is destroyed once.
         unsafe { self.gpu.device.destroy_descriptor_pool(self.pool, None) };
     }

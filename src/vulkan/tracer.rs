@@ -11,7 +11,7 @@ use crate::scene::Scene;
 use crate::tracer::{Settings, Timing};
 
 pub struct VulkanTracer {
-    session: Option<Session>,
+    pub(super) session: Option<Session>,
     scene: Option<Scene>,
     pub tuning: Tuning,
     pub adapter: Adapter,
@@ -23,16 +23,9 @@ impl VulkanTracer {
         Ok(Self { session: Some(Session::open(&adapter, &tuning)?), scene: None, tuning, adapter })
     }
 
-    pub fn close(&mut self) {
-        // A hung device may still be using its memory, so that is never freed.
-        std::mem::forget(self.session.take().filter(|session| session.gpu.is_hung()));
-    }
-
     /// Runs `work` on a healthy session.
     pub fn with<T>(&mut self, work: impl FnOnce(&mut Session, &Tuning) -> Result<T>) -> Result<T> {
-        if self.session.as_ref().is_some_and(|session| session.gpu.is_lost()) {
-            self.close();
-        }
+        self.session.take_if(|session| session.gpu.is_lost());
         let session = match &mut self.session {
             Some(session) => session,
             closed => closed.insert(Session::open(&self.adapter, &self.tuning)?),
@@ -58,11 +51,5 @@ impl VulkanTracer {
                 .plus(self.with(|session, tuning| session.trace(rays, settings, tuning, hits))?);
         }
         Ok(total)
-    }
-}
-
-impl Drop for VulkanTracer {
-    fn drop(&mut self) {
-        self.close();
     }
 }

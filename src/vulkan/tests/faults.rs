@@ -68,16 +68,14 @@ fn a_device_that_times_out_is_opened_anew() {
     let (mut device, scene) = (lavapipe(), placed("soup", 500, 1.0, 0.0));
     let rays = rays(&scene, &["random"], 2000);
     let mut hits = trace(&mut device, &scene, &rays, &strict());
-    let mut trace_within = |timeout, settings: &Settings| {
-        device.vulkan().unwrap().tuning.timeout = timeout;
-        device.vulkan().unwrap().close();
-        let first = device.trace(&rays, settings, &mut hits);
-        device.vulkan().unwrap().tuning.timeout = Duration::from_secs(60);
-        (first, device.trace(&rays, settings, &mut hits))
-    };
-    let (first, second) = trace_within(Duration::ZERO, &strict());
-    assert!(first.unwrap_err().to_string().contains("did not answer"));
-    second.unwrap();
+    let tracer = device.vulkan().unwrap();
+    (tracer.session, tracer.tuning.timeout) = (None, Duration::ZERO);
+    let error = device.trace(&rays, &strict(), &mut hits).unwrap_err();
+    assert!(error.to_string().contains("did not answer"), "{error}");
+
+    device.vulkan().unwrap().tuning.timeout = Duration::from_secs(60);
+    hits.fill(Hit::MISS);
+    device.trace(&rays, &strict(), &mut hits).unwrap();
     assert_same_bits(&hits, &trace(&mut cpu(), &scene, &rays, &strict()), "after a time-out");
 }
 
