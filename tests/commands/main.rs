@@ -1,0 +1,124 @@
+//! The `raygauge` command, used as people use it.
+
+mod audit;
+mod cases;
+mod inside_view;
+mod manual;
+mod studies;
+mod traces;
+
+use std::collections::HashMap;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+type Record = HashMap<String, String>;
+
+/// An empty folder to work in.
+struct Desk(tempfile::TempDir);
+
+struct Outcome {
+    status: Option<i32>,
+    out: String,
+    err: String,
+}
+
+fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+/// A real mesh, if the folder of them is known. They may not be redistributed.
+fn real_mesh(name: &str) -> Option<PathBuf> {
+    let mesh = std::env::var_os("RAYGAUGE_MESHES").map(|folder| Path::new(&folder).join(name));
+    if mesh.is_none() {
+        // Written directly, since the test harness hides `eprintln!`.
+        writeln!(std::io::stderr(), "left out: a test on {name}; RAYGAUGE_MESHES names its folder")
+            .ok();
+    }
+    mesh
+}
+
+#[cfg(test)]
+fn table(path: &Path) -> Vec<Record> {
+    csv::Reader::from_path(path).unwrap().deserialize().map(Result::unwrap).collect()
+}
+
+#[cfg(test)]
+fn number(record: &Record, column: &str) -> f64 {
+    record[column].parse().unwrap()
+}
+
+#[cfg(test)]
+impl Desk {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// Copies a file here, so that command lines need no paths with spaces.
+    fn bring(&self, file: &Path, name: &str) {
+        std::fs::write(self.path(name), std::fs::read(file).unwrap()).unwrap();
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        std::fs::write(self.path(name), text).unwrap();
+    }
+
+    fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    fn table(&self, name: &str) -> Vec<Record> {
+        table(&self.path(name))
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_raygauge"));
+        command.args(line.split_whitespace()).current_dir(&self.0).env("RAYGAUGE_VALIDATE", "1");
+        command
+    }
+
+    fn without_vulkan(&self, line: &str) -> Outcome {
+        let nothing = self.path("no-driver.json");
+        Outcome::of(
+            self.command(line).env("VK_DRIVER_FILES", &nothing).env("VK_ICD_FILENAMES", &nothing),
+        )
+    }
+
+    /// What the command prints. It must succeed.
+    #[track_caller]
+    fn run(&self, line: &str) -> String {
+        self.exits(0, line).out
+    }
+
+    #[track_caller]
+    fn exits(&self, status: i32, line: &str) -> Outcome {
+        let outcome = Outcome::of(&mut self.command(line));
+        assert_eq!(outcome.status, Some(status), "raygauge {line}\n{}{}", outcome.out, outcome.err);
+        outcome
+    }
+
+    #[track_caller]
+    fn refuses(&self, line: &str, cause: &str) {
+        assert_says(&self.exits(2, line).err, cause);
+    }
+}
+
+#[cfg(test)]
+impl Outcome {
+    fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let [out, err] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        assert!(!err.contains("Vulkan validation") && !err.contains("panicked"), "{err}");
+        Self { status: output.status.code(), out, err }
+    }
+}
+
+#[track_caller]
+fn assert_says(text: &str, expected: &str) {
+    assert!(text.contains(expected), "expected \"{expected}\" in:\n{text}");
+}
