@@ -47,6 +47,7 @@ mod render;
 mod report;
 mod results;
 mod scene;
+mod source;
 mod study;
 #[cfg(test)]
 mod test_files;

@@ -61,6 +61,11 @@ pub(crate) fn look_up<T>(
     Err(Error::Input(unknown_word(kind, text, &known)))
 }
 
+/// Whether an argument names a file, rather than something built in.
+pub(crate) fn is_path(argument: &str) -> bool {
+    argument.contains(['.', '/', '\\'])
+}
+
 /// What rows call a user's file: its name, so that results compare across machines.
 pub(crate) fn file_label(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()

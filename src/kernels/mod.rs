@@ -15,7 +15,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use crate::cpu::Routines;
-use crate::words::{file_label, look_up};
+use crate::words::{file_label, is_path, look_up};
 use crate::{Error, Result};
 
 /// What `raygauge template` prints.
@@ -97,7 +97,7 @@ impl Kernel {
 
     /// A kernel's name, or a path relative to `folder`.
     pub(crate) fn parse(text: &str, folder: &Path) -> Result<Self> {
-        if !text.contains(['.', '/', '\\']) {
+        if !is_path(text) {
             let entries = BUILT_IN.iter().map(|&kernel| (kernel.name, Source::BuiltIn(kernel)));
             return look_up("kernel", text, entries).map(Self);
         }

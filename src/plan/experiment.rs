@@ -12,7 +12,7 @@ use super::axes::{Axes, Axis, split};
 use super::chart::ChartSpec;
 use crate::error::unknown_word;
 use crate::text_input::{Parsed, read_text};
-use crate::words::{View, look_up};
+use crate::words::{View, is_path, look_up};
 use crate::{Error, Result};
 
 macro_rules! shipped {
@@ -86,7 +86,7 @@ impl Experiment {
     /// A shipped experiment's name, or the path of a TOML file.
     pub fn load(name_or_path: &str) -> Result<Self> {
         let path = Path::new(name_or_path);
-        let text = if name_or_path.contains(['.', '/', '\\']) {
+        let text = if is_path(name_or_path) {
             read_text(path)?
         } else {
             look_up("experiment", name_or_path, SHIPPED.iter().copied())?.into()

@@ -9,15 +9,13 @@ pub mod inside;
 mod lines;
 mod stream;
 
-use std::path::{Path, PathBuf};
-
 use glam::DVec3;
 
 pub use self::stream::{RaySpec, RayStream, generate};
 use crate::Result;
 use crate::random::Random;
+use crate::source::{Catalogue, Source};
 use crate::truth::Truth;
-use crate::words::{file_label, look_up};
 
 /// An origin and a unit direction, before rounding.
 pub type Line = (DVec3, DVec3);
@@ -41,54 +39,17 @@ const RAY_SETS: &[&RaySet] = &[
     &faces::GRAZING,
 ];
 
+impl Catalogue for RaySet {
+    const KIND: &str = "ray set";
+    const ALL: &[&Self] = RAY_SETS;
+
+    fn name(&self) -> &'static str {
+        self.name
+    }
+}
+
 /// A value of `--rays`.
-#[derive(Debug, Clone)]
-pub enum RaySource {
-    Generated(&'static RaySet),
-    File(PathBuf),
-}
-
-impl Default for RaySource {
-    fn default() -> Self {
-        Self::Generated(RAY_SETS[0])
-    }
-}
-
-impl PartialEq for RaySource {
-    fn eq(&self, other: &Self) -> bool {
-        self.argument() == other.argument()
-    }
-}
-
-impl RaySource {
-    /// A ray set's name, or a path relative to `folder`.
-    pub fn parse(text: &str, folder: &Path) -> Result<Self> {
-        if text.contains(['.', '/', '\\']) {
-            return Ok(Self::File(folder.join(text)));
-        }
-        look_up("ray set", text, RAY_SETS.iter().map(|&set| (set.name, Self::Generated(set))))
-    }
-
-    pub fn path(&self) -> Option<&Path> {
-        match self {
-            Self::Generated(_) => None,
-            Self::File(path) => Some(path),
-        }
-    }
-
-    /// As in the `rays` column.
-    pub fn label(&self) -> String {
-        self.path().map_or_else(|| self.argument(), file_label)
-    }
-
-    /// As typed after `--rays`.
-    pub fn argument(&self) -> String {
-        match self {
-            Self::Generated(set) => set.name.into(),
-            Self::File(path) => path.display().to_string(),
-        }
-    }
-}
+pub type RaySource = Source<RaySet>;
 
 /// The line to `target` from `origin` as f32 will hold it, so that rounding spoils the aim least.
 fn towards(origin: DVec3, target: DVec3) -> Line {

@@ -53,11 +53,15 @@ impl Design {
     }
 
     /// Whether each triangle is degenerate as designed.
-    pub fn flat(&self) -> &[bool] {
+    fn flat(&self) -> &[bool] {
         self.flat.get_or_init(|| {
             let triangles = (0..self.mesh.triangles.len()).into_par_iter();
             triangles.map(|triangle| has_no_area(self.mesh.corners(triangle))).collect()
         })
+    }
+
+    pub fn degenerate(&self) -> u64 {
+        self.flat().iter().filter(|&&flat| flat).count() as u64
     }
 
     fn bounds(&self) -> [DVec3; 2] {
@@ -95,7 +99,7 @@ impl Design {
                 triangles.map(|(n, &indices)| Triangle { indices, material: material(n) }),
             )),
             bounds,
-            degenerate: self.flat().iter().filter(|&&flat| flat).count() as u64,
+            degenerate: self.degenerate(),
             collapsed: 0,
         };
         let collapsed = |&(n, &flat): &(usize, &bool)| !flat && has_no_area(scene.wide_corners(n));

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use sha2::{Digest, Sha256};
 
 use super::stage::Stage;
+use crate::numbers::counted;
 use crate::plan::axes::Axes;
 use crate::plan::groups::Group;
 use crate::rays::file::RayFile;
@@ -69,7 +70,15 @@ impl Inputs {
         for source in all.iter().flat_map(|axes| &axes.scene).rev() {
             let SceneSource::File(path) = source else { continue };
             inputs.count(path, || {
-                let triangles = stage.design(source, 0)?.mesh.triangles.len() as u64;
+                let design = stage.design(source, 0)?;
+                if let degenerate @ 1.. = design.degenerate() {
+                    let found = counted(degenerate, "degenerate triangle");
+                    eprintln!(
+                        "{} has {found}, kept but never truly hit; `inspect` lists them.",
+                        path.display()
+                    );
+                }
+                let triangles = design.mesh.triangles.len() as u64;
                 paths.extend(mesh::companion_files(path)?);
                 Ok(triangles)
             })?;
