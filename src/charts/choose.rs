@@ -40,7 +40,10 @@ pub fn choose(all: &[Row]) -> Vec<Request> {
     if numeric.is_empty() {
         charts.push(chart("loss", Kind::Bars, &[named], LOSS));
     }
-    let occurs = |cause: &&Cause| rows.iter().any(|row| row.rejected(**cause) > Some(0));
+    // A cause that never takes a hundredth of the hits would not show in a stack.
+    let occurs = |cause: &&Cause| {
+        rows.iter().any(|row| row.rejected(**cause) > row.true_hits.map(|hits| hits / 100))
+    };
     if Cause::ALL.iter().filter(occurs).count() > 1 {
         charts.push(chart("causes", Kind::Causes, &[*numeric.first().unwrap_or(&named)], LOSS));
     }

@@ -18,6 +18,7 @@ pub fn footer(selection: &Selection) -> Vec<String> {
     let notes = [
         bound(selection),
         intervals(selection),
+        warnings(selection),
         loss(selection),
         collapsed(selection),
         left_out(selection),
@@ -88,6 +89,12 @@ fn intervals(selection: &Selection) -> Option<String> {
 fn shows_speed(selection: &Selection) -> bool {
     let mut columns = selection.request.along.iter().chain([&selection.request.measure]);
     columns.any(|column| matches!(column.content, Content::Timed(_) | Content::Speed(_)))
+}
+
+fn warnings(selection: &Selection) -> Option<String> {
+    let doubtful = selection.rows.iter().filter(|row| !row.warnings.is_empty()).count() as u64;
+    (doubtful > 0 && shows_speed(selection))
+        .then(|| format!("The timing of {} has a warning.", counted(doubtful, "row")))
 }
 
 /// Early rejection changes speed, so a speed is shown with its loss.

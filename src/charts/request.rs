@@ -91,14 +91,15 @@ impl Request {
     }
 
     pub fn read(spec: &ChartSpec) -> Result<Self> {
-        Self::look_up(spec).map_err(|cause| Error::Input(format!("chart `{}`: {cause}", spec.name)))
+        let name = if spec.name.is_empty() { String::new() } else { format!(" `{}`", spec.name) };
+        Self::look_up(spec).map_err(|cause| Error::Input(format!("chart{name}: {cause}")))
     }
 
     fn look_up(spec: &ChartSpec) -> Result<Self> {
         let fit_for_file = |letter: char| letter.is_alphanumeric() || "-_".contains(letter);
-        if !(1..=LONGEST_NAME).contains(&spec.name.len()) || !spec.name.chars().all(fit_for_file) {
+        if spec.name.len() > LONGEST_NAME || !spec.name.chars().all(fit_for_file) {
             return refuse(format!(
-                "`name` names its files, so it needs 1 to {LONGEST_NAME} letters, digits, `-` or `_`"
+                "`name` names its files, so it takes up to {LONGEST_NAME} letters, digits, `-` or `_`"
             ));
         }
         let kind = if spec.kind.is_empty() { Kind::Lines } else { spec.kind.parse()? };
@@ -143,7 +144,10 @@ impl Request {
             ));
         }
 
-        let untitled = Self::new(&spec.name, kind, &along, measure);
+        let columns = [&measure].into_iter().chain(&along).map(|column| column.name);
+        let made_name = columns.collect::<Vec<_>>().join("-by-").replace('_', "-");
+        let name = if spec.name.is_empty() { &made_name } else { &spec.name };
+        let untitled = Self::new(name, kind, &along, measure);
         let title = if spec.title.is_empty() { untitled.title.clone() } else { spec.title.clone() };
         Ok(Self {
             title,

@@ -305,7 +305,9 @@ fn senseless_charts_are_refused_by_name() {
         let Err(Error::Input(message)) = check(&spec(table)) else { panic!("{table} passed") };
         assert!(message.starts_with("chart `chart`: ") && message.contains(cause), "{message}");
     }
-    for name in ["", "../up", "a/b"] {
+    let nameless = ChartSpec { name: String::new(), ..spec(LOSS_BY_SCALE) };
+    assert_eq!(Request::read(&nameless).unwrap().name, "false-rejection-rate-by-scale");
+    for name in ["../up", "a/b"] {
         assert!(check(&ChartSpec { name: name.into(), ..spec(LOSS_BY_SCALE) }).is_err());
     }
     for size in [[0, 0], [199, 400], [300, 2000], [16_000, 16_000], [u32::MAX; 2]] {

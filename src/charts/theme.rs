@@ -131,7 +131,11 @@ impl Palette {
 
     /// A heat map's colour. More stands out more from the ground.
     pub fn heat(&self, amount: f64) -> Colour {
-        ramp(if is_dark(self.ground) { 0.1 + 0.9 * amount } else { 1.0 - amount })
+        match is_dark(self.ground) {
+            true => ramp(0.1 + 0.9 * amount),
+            // Pale at the low end, so that one stray ray does not shout.
+            false => mix(ramp(1.0 - amount), self.ground, 0.75 * (1.0 - amount).powi(2)),
+        }
     }
 }
 

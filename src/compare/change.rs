@@ -14,6 +14,9 @@ use crate::words::vocabulary;
 const DIFFERENT: f64 = 1.02;
 /// Times are the same if their intervals allow no larger ratio than this.
 const ALIKE: f64 = 1.05;
+/// A time with too few samples for an interval is trusted to this ratio. A row that has become far
+/// slower is just the one to run out of samples, and must not pass for that reason.
+const UNSURE: f64 = 1.5;
 
 vocabulary! {
     /// What two times show.
@@ -118,7 +121,9 @@ impl Change {
 }
 
 fn speed(old: &Row, new: &Row) -> Speed {
-    let intervals = TIME.interval(old).zip(TIME.interval(new)).filter(|_| old.clock == new.clock);
+    let range =
+        |row: &Row| TIME.interval(row).or(row.time_ms.map(|time| [time / UNSURE, time * UNSURE]));
+    let intervals = range(old).zip(range(new)).filter(|_| old.clock == new.clock);
     let Some(([old_low, old_high], [new_low, new_high])) = intervals else {
         return Speed::Undecided;
     };

@@ -23,14 +23,16 @@ fn fault(comparison: &Comparison) -> String {
 #[test]
 fn speed_is_judged_by_the_intervals() {
     let noisy = Row { time_low_ms: Some(0.9), ..row().taking(1.2) };
-    let few_samples = Row { time_low_ms: None, ..row().taking(2.0) };
+    let few_samples = |time| Row { time_low_ms: None, ..row().taking(time) };
     let other_clock = Row { clock: "host".into(), ..row().taking(2.0) };
     for (new, speed) in [
         (row().taking(0.9), Speed::Faster),
         (row().taking(1.1), Speed::Slower),
         (row().taking(1.015), Speed::Same),
         (noisy, Speed::Undecided),
-        (few_samples, Speed::Undecided),
+        (few_samples(1.0), Speed::Undecided),
+        (few_samples(1.4), Speed::Undecided),
+        (few_samples(2.0), Speed::Slower),
         (other_clock, Speed::Undecided),
     ] {
         let comparison = compared(row().taking(1.0), new, &Options::default());

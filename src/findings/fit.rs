@@ -83,7 +83,8 @@ fn line(study: &Study, rows: &[&Row]) -> Option<String> {
     if stretch > 2.0 {
         // At one ray count, work done once cannot be told from work done for each ray.
         let at_worst = fit.frame_holds(fit.overhead_ms * stretch);
-        let is_open = !RAY_COUNT.varies(rows) && at_worst != answer;
+        let matters = fit.overhead_ms * stretch > ROUGH * FRAME_MS && at_worst != answer;
+        let is_open = matters && !RAY_COUNT.varies(rows);
         answer += &format!(", extrapolating from {} rays", count(most_rays));
         answer.extend(
             is_open.then(|| format!(", or {at_worst} if the overhead grows with the rays")),

@@ -114,11 +114,6 @@ fn as_in_the_course(study: &Study, told: &[&Row]) -> Vec<String> {
     };
     let rows: Vec<&Row> = study.rows.iter().copied().filter(is_plain).collect();
     let line = |rows: &Vec<&Row>| {
-        let is_told = |row: &Row| {
-            told.iter().any(|told| {
-                told.scene == row.scene && told.false_rejections == row.false_rejections
-            })
-        };
         let row = worst(rows, LOSS)?;
         Some(format!("The course's test {} ({}).", loss(row), study.setting(row, &[KERNEL])))
     };

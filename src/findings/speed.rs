@@ -40,10 +40,11 @@ pub fn throughput(study: &Study, headline: &[&Row]) -> Vec<String> {
         let speed_up = speed_up(study, row, LOOP, Loop::Simple.word());
         let speed_up = speed_up.map(|ratio| format!(", {} times the simple loop", short(ratio)));
         Some(format!(
-            "{} reaches {}{} ({}). It {}.",
+            "{} reaches {}{}{} ({}). It {}.",
             tracer(row),
             rate(row)?,
             speed_up.unwrap_or_default(),
+            if row.warnings.is_empty() { "" } else { ", with a warning" },
             study.setting(row, &[DEVICE, LOOP]),
             loss(row)
         ))
@@ -75,8 +76,10 @@ pub fn speed_up(study: &Study, row: &Row, axis: Column, reference: &str) -> Opti
     let is_reference = |row: &Row| axis.value(row) == Value::Text(reference);
     let others = axes_except(&[axis, if row.epsilon.is_none() { EPSILON } else { axis }]);
     let is_twin = |twin: &&&Row| is_reference(twin) && key(twin, &others) == key(row, &others);
-    let time = study.rows.iter().filter(is_twin).find_map(|twin| twin.time_ms)?;
-    (!is_reference(row)).then_some(time / row.time_ms?)
+    let twin = study.rows.iter().filter(is_twin).find(|twin| twin.time_ms.is_some())?;
+    // A starved or noisy reference would flatter the other row.
+    let is_fair = row.warnings.is_empty() && twin.warnings.is_empty();
+    (is_fair && !is_reference(row)).then_some(twin.time_ms? / row.time_ms?)
 }
 
 /// For each device, one sentence with the `tuned` figure and what was timed.

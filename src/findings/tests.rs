@@ -40,15 +40,25 @@ fn a_row_that_is_fast_because_it_rejects_everything_is_not_the_headline() {
 }
 
 #[test]
+fn a_speed_up_is_not_claimed_over_a_doubtful_time() {
+    let simple = Row { warnings: "too small".into(), ..row().in_loop("simple").taking(10.0) };
+    let lines = of(&[results([row().taking(1.0), simple])]);
+    assert!(!lines[0].contains("times") && lines[1].contains("with a warning"), "{lines:#?}");
+}
+
+#[test]
 fn the_fit_recovers_overhead_and_cost() {
-    // (16.7 ms − 10 µs) / (1 ps × 1920 × 1080) is 8,049. With 31.6 times the overhead, 7,901.
-    let parts = [
-        "10 µs + 1 ps × rays × triangles",
-        "about 8,000 triangles",
-        "from 65,536 rays",
-        "about 7,900 triangles if the overhead grows",
-    ];
+    // (16.7 ms − 10 µs) / (1 ps × 1920 × 1080) is 8,049.
+    let parts = ["10 µs + 1 ps × rays × triangles", "about 8,000 triangles", "from 65,536 rays"];
     assert_says(&line_on("1080p", results(speeds())), &parts);
+
+    // 0.31 ms for every 65,536 rays would take 9.8 ms of the frame.
+    let slow_start =
+        speeds().into_iter().filter_map(|row| Some(row.clone().taking(row.time_ms? + 0.3)));
+    assert_says(
+        &line_on("1080p", results(slow_start)),
+        &["about 7,900 triangles", "about 3,300 triangles if the overhead grows"],
+    );
 }
 
 #[test]

@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ChartSpec {
-    /// The stem of its files.
+    /// The stem of its files. With none, one is made from the columns.
     pub name: String,
     /// With none, one is made from the columns.
     pub title: String,
