@@ -128,10 +128,7 @@ impl Experiment {
         }
         for (value, table) in top.tables("chart")? {
             Keys::of(table, ChartSpec::KEYS, None)?;
-            let mut chart = ChartSpec::deserialize(ValueDeserializer::from(value.clone()))?;
-            if chart.name.is_empty() {
-                chart.name = format!("chart-{}", experiment.charts.len() + 1);
-            }
+            let chart = ChartSpec::deserialize(ValueDeserializer::from(value.clone()))?;
             let names = Vec::from_iter(experiment.sweeps.iter().map(|sweep| sweep.name.as_str()));
             if let Some(unknown) = chart.sweep.iter().find(|name| !names.contains(&name.as_str())) {
                 return Err(Fault(value.span(), unknown_word("sweep", unknown, &names)));

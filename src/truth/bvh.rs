@@ -4,6 +4,7 @@ use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::WideRay;
+use crate::exact::has_no_area;
 use crate::scene::Scene;
 
 const LEAF_TRIANGLES: usize = 3;
@@ -57,6 +58,8 @@ impl Bvh {
             (Bounds([a.min(b).min(c), a.max(b).max(c)]), triangle as u32)
         };
         let mut items: Vec<Item> = (0..scene.triangles.len()).into_par_iter().map(item).collect();
+        // Nothing hits these, and only exact arithmetic could tell each ray so.
+        items.retain(|item| !has_no_area(scene.wide_corners(item.1 as usize)));
         let mut nodes = Vec::new();
         if !items.is_empty() {
             grow(&mut items, 0, 0, &mut nodes);
