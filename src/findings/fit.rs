@@ -12,6 +12,9 @@ const FRAME_MS: f64 = 16.7;
 const LEAST_POINTS: usize = 3;
 /// Over a narrower ratio of work, overhead and cost cannot be told apart.
 const LEAST_SPAN: f64 = 4.0;
+/// The cost of a test changes with the size of the work. While a fit misses a row by more than
+/// this, the row least like a frame is left out.
+const CLOSE: f64 = 0.1;
 /// A fit that misses a row by more than this gives only a rough answer.
 const ROUGH: f64 = 0.25;
 
@@ -69,14 +72,27 @@ pub fn lines(study: &Study) -> Vec<String> {
     abridged(group(&rows, &[DEVICE]).iter().filter_map(of_device).collect())
 }
 
-fn line(study: &Study, rows: &[&Row]) -> Option<String> {
+fn fit(rows: &[&Row]) -> Option<Fit> {
     let points: Vec<(f64, f64)> =
         rows.iter().filter_map(|row| Some((row.pairs(), row.time_ms?))).collect();
     let least = points.iter().map(|point| point.0).reduce(f64::min)?;
     if points.len() < LEAST_POINTS || points.iter().all(|point| point.0 < LEAST_SPAN * least) {
         return None;
     }
-    let fit = Fit::through(&points)?;
+    Fit::through(&points)
+}
+
+fn line(study: &Study, all: &[&Row]) -> Option<String> {
+    let unlikeness = |row: &Row| row.time_ms.map_or(0.0, |time| (time / FRAME_MS).ln().abs());
+    let mut all = all.to_vec();
+    all.sort_by(|a, b| unlikeness(a).total_cmp(&unlikeness(b)));
+    let fits = (1..=all.len()).rev().filter_map(|kept| Some((&all[..kept], fit(&all[..kept])?)));
+    let (rows, fit) =
+        fits.min_by(|a, b| a.1.misfit.max(CLOSE).total_cmp(&b.1.misfit.max(CLOSE)))?;
+    let among = match counted(rows.len() as u64, "row") {
+        some if rows.len() < all.len() => format!("the {some} nearest a frame's time"),
+        every => every,
+    };
     let mut answer = fit.frame_holds(fit.overhead_ms);
     let most_rays = rows.iter().map(|row| row.ray_count).max()?;
     let stretch = FRAME_RAYS / most_rays as f64;
@@ -91,13 +107,12 @@ fn line(study: &Study, rows: &[&Row]) -> Option<String> {
         );
     }
     Some(format!(
-        "{} takes {} + {} × rays × triangles, to within {} on {} ({}). \
+        "{} takes {} + {} × rays × triangles, to within {} on {among} ({}). \
          A 1080p frame in {FRAME_MS} ms holds {answer}.",
         tracer(rows[0]),
         duration(fit.overhead_ms),
         duration(fit.cost_ms),
         Typed.percent((fit.misfit * 1e3).ceil().max(1.0) / 1e3),
-        counted(points.len() as u64, "row"),
         study.setting(rows[0], &[DEVICE, LOOP, TRIANGLES]),
     ))
 }

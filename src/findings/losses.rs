@@ -41,7 +41,7 @@ pub fn lines(study: &Study, told: &[&Row]) -> Vec<String> {
         let Some(row) = worst(&study.rows, column) else { continue };
         lines.extend(column.share(row).filter(|share| share.events > 0).map(|share| {
             format!(
-                "{} has the most {fault}: {} ({}).",
+                "{} gives {fault} for up to {} ({}).",
                 test(row),
                 share.describe("ray", Typed),
                 study.setting(row, &[KERNEL])

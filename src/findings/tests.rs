@@ -62,6 +62,17 @@ fn the_fit_recovers_overhead_and_cost() {
 }
 
 #[test]
+fn a_frame_is_answered_from_the_rows_that_are_like_one() {
+    // The smallest scene takes twice as long as the line through the others says.
+    let smallest = speeds().iter().map(|row| row.triangles).min();
+    let bent = speeds().into_iter().filter_map(|row| {
+        let factor = if Some(row.triangles) == smallest { 2.0 } else { 1.0 };
+        Some(row.clone().taking(row.time_ms? * factor))
+    });
+    assert_says(&line_on("1080p", results(bent)), &["nearest a frame", "about 8,000 triangles"]);
+}
+
+#[test]
 fn a_fit_never_has_a_negative_overhead_or_cost_and_knows_when_it_is_poor() {
     let steep = Fit::through(&[(1.0, 1.0), (10.0, 100.0), (100.0, 10_000.0)]).unwrap();
     assert!(steep.overhead_ms == 0.0 && steep.misfit > 0.9, "{steep:?}");
