@@ -80,9 +80,12 @@ fn bench(
         let (rays, expected) =
             work.get_or_init(|| or_exit(checked(device, triangles, rays, settings)));
         let mut hits = vec![Hit::MISS; rays.len()];
-        let mut trace = || match device.trace(rays, settings, &mut hits)? {
-            timing if hits == *expected => Ok(timing.time()),
-            _ => Err(Error::Failed("a timed run gave other hits than the checked one".into())),
+        let mut trace = || {
+            device.wake()?;
+            match device.trace(rays, settings, &mut hits)? {
+                timing if hits == *expected => Ok(timing.time()),
+                _ => Err(Error::Failed("a timed run gave other hits than the checked one".into())),
+            }
         };
         bencher.iter_custom(|runs| (0..runs).map(|_| or_exit(trace())).sum());
     });

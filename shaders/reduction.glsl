@@ -1,7 +1,7 @@
 // The closest-hit reduction, which is the last step of every test.
 //
 // A test keeps its own hit, and the cause that it returns is read only when diagnosing. A loop that
-// branched on the returned value would be a seventh slower than the course's.
+// branched on the returned value would be slower than the course's.
 
 Search begin_search(Ray ray) {
     return Search(Hit(MISS, ray.t_max, 0.0, 0.0), MISS, 0.0, 0.0, 0.0, 0.0);

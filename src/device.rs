@@ -125,6 +125,14 @@ impl Device {
         matches!(&self.backend, Backend::Vulkan(tracer) if !tracer.adapter.is_software())
     }
 
+    /// Call this before each trace whose time matters: a GPU that is partly idle lowers its clocks.
+    /// It works the GPU until they are up again, for 3 s at most, and gives the share of its full
+    /// speed that it reached. For any other device it does nothing, and gives `None`.
+    pub fn wake(&mut self) -> Result<Option<f64>> {
+        let gpu = self.vulkan().filter(|tracer| !tracer.adapter.is_software());
+        gpu.map(|tracer| tracer.with(|session, tuning| session.wake(tuning))).transpose()
+    }
+
     pub(crate) fn vulkan(&mut self) -> Option<&mut VulkanTracer> {
         match &mut self.backend {
             Backend::Cpu => None,
@@ -147,8 +155,8 @@ impl Device {
         let record = tracer.adapter.record.clone();
         tracer.with(|session, tuning| {
             let arithmetic = Some(session.observe_arithmetic()?);
-            let fma_per_second =
-                with_ceiling.then(|| session.measure_ceiling(tuning)).transpose()?;
+            let ceiling = with_ceiling.then(|| session.ceiling(tuning)).transpose()?;
+            let fma_per_second = ceiling.map(|ceiling| ceiling.per_second);
             Ok(DeviceRecord { arithmetic, fma_per_second, ..record })
         })
     }

@@ -143,6 +143,12 @@ pub fn warnings(row: &Row) -> Vec<&'static str> {
     .collect()
 }
 
+/// The warning for samples taken at these shares of the device's full speed, if they need one.
+pub fn throttling(speed_shares: &[f64]) -> Option<&'static str> {
+    (!speed_shares.is_empty() && median(speed_shares) < 1.0 - NEGLIGIBLE_DRIFT)
+        .then_some("the device stayed below its full speed: it may be hot, or shared")
+}
+
 pub const TOO_SMALL: &str = "the work is too small to fill the device: raise --ray-count";
 
 /// Whether two measurements of one row differ by more than their noise.
@@ -216,6 +222,8 @@ mod tests {
     fn doubtful_times_get_warnings() {
         assert!(warnings(&row([10.0; 3])).is_empty());
         assert_eq!(warnings(&row([0.01; 3])), [TOO_SMALL]);
+        assert_eq!([&[][..], &[0.5, 1.0, 0.99]].map(throttling), [None; 2]);
+        assert!(throttling(&[0.9, 1.0, 0.9]).is_some());
         for host_ms in [1.0, 40.0] {
             assert!(
                 warnings(&Row { host_ms: Some(host_ms), ..row([10.0; 3]) })[0].contains("disagree")

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::inputs::Inputs;
+use crate::Result;
 use crate::device::Device;
 use crate::plan::experiment::Sweep;
 use crate::plan::groups::Group;
@@ -20,6 +21,13 @@ impl Contender {
         match self {
             Self::Own(device) => device,
             Self::Guest(tracer) => tracer.as_mut(),
+        }
+    }
+
+    pub fn wake(&mut self) -> Result<Option<f64>> {
+        match self {
+            Self::Own(device) => device.wake(),
+            Self::Guest(_) => Ok(None),
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::truth::{TrueHit, Truth};
 use crate::words::{Cause, Cull, Query, Verdict};
 use crate::{Error, Result};
 
-/// Of the larger of the true t and the primitive's reach. docs/method.md has its calibration.
+/// Of the larger of the true t and the primitive's reach. docs/figures.md has its calibration.
 const TOLERANCE: f64 = 1.0 / 65536.0;
 
 /// The spacing of f32 values around `value`.

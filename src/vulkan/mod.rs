@@ -3,6 +3,7 @@
 
 mod batch;
 mod buffer;
+mod ceiling;
 mod geometry;
 mod gpu;
 mod instance;

@@ -1,28 +1,21 @@
-//! Measures the device itself: how it rounds, and how fast it can multiply and add.
-
-use std::time::Duration;
+//! Measures how the device rounds.
 
 use glam::Vec3;
 
-use super::layout::{Binding, CEILING_STEP, TraceControl, WORKGROUP_SIZE};
+use super::layout::{Binding, TraceControl, WORKGROUP_SIZE};
 use super::pipeline::BufferSet;
-use super::session::{Session, Tuning};
+use super::session::Session;
 use super::shader::Program;
 use crate::Result;
-use crate::cpu::Frame;
 use crate::random::{Purpose, Random};
 use crate::ray::Ray;
 use crate::results::manifest::ObservedArithmetic;
-use crate::timing::median;
 
 const DIVISIONS: u32 = 1 << 16;
-/// The ceiling's dispatches grow until they take this long, which dwarfs their overhead.
-const CEILING_DISPATCH: Duration = Duration::from_millis(10);
-/// The first half of them only warms the device up.
-const CEILING_SAMPLES: usize = 12;
 
 impl Session {
-    fn bare_set(&self) -> Result<BufferSet> {
+    /// For a shader that reads no geometry.
+    pub(super) fn bare_set(&self) -> Result<BufferSet> {
         BufferSet::new(
             &self.gpu,
             [
@@ -67,29 +60,5 @@ impl Session {
             strict_is_exact: divisions()
                 .all(|(ray, answer)| answer[5..7] == [ray.t_min / ray.t_max, ray.t_min.sqrt()]),
         })
-    }
-
-    /// Multiply-adds per second, with nothing else to do.
-    pub fn measure_ceiling(&mut self, tuning: &Tuning) -> Result<f64> {
-        let (pipeline, set) =
-            (self.pipeline(&Program::plain("probes/ceiling.comp"))?, self.bare_set()?);
-        let (mut turns, workgroups) = (1u32, tuning.wanted_workgroups.next_multiple_of(64));
-        let frame = Frame { centre: Vec3::new(0.5, 1.0, 0.0), scale: 0.0 };
-        let mut rates = Vec::new();
-        while rates.len() < CEILING_SAMPLES {
-            let control = TraceControl { frame, end_triangle: turns, ..TraceControl::default() };
-            let elapsed = self
-                .gpu
-                .submit(|commands| pipeline.dispatch(commands, &set, &control, [workgroups, 1]))?;
-            let time = elapsed.device.unwrap_or(elapsed.host);
-            if time < CEILING_DISPATCH && turns < tuning.triangles_per_invocation.min(1 << 20) {
-                turns *= 2;
-                rates.clear();
-            } else {
-                let work = [turns, CEILING_STEP, workgroups, WORKGROUP_SIZE].map(f64::from);
-                rates.push(work.iter().product::<f64>() / time.as_secs_f64());
-            }
-        }
-        Ok(median(&rates[CEILING_SAMPLES / 2..]))
     }
 }

@@ -7,6 +7,7 @@ use gpu_allocator::MemoryLocation;
 
 use super::batch::{Batcher, Dispatch, Limits, MIN_SLICE, Pace, Step};
 use super::buffer::{Buffer, Staging};
+use super::ceiling::Ceiling;
 use super::geometry::Geometry;
 use super::gpu::{Elapsed, Gpu};
 use super::instance::Adapter;
@@ -96,6 +97,7 @@ pub struct Session {
     pipelines: Vec<(Program, Arc<Pipeline>)>,
     /// For the prepared scene, by program and ray count.
     paces: Vec<((Program, usize), Pace)>,
+    pub ceiling: Option<Ceiling>,
     pub staging: Staging,
     pub rays: Buffer,
     pub hits: Buffer,
@@ -112,6 +114,7 @@ impl Session {
             geometry: None,
             pipelines: Vec::new(),
             paces: Vec::new(),
+            ceiling: None,
             staging: Staging::new(&gpu)?,
             rays: local(CHUNK_RAYS * size_of::<Ray>())?,
             hits: local((CHUNK_RAYS + PARTIAL_HITS as usize) * size_of::<Hit>())?,

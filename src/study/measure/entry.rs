@@ -11,7 +11,7 @@ use crate::results::manifest::DeviceRecord;
 use crate::results::row::{DeterminantBin, Row};
 use crate::results::writer::Finished;
 use crate::scene::Scene;
-use crate::study::rows::{EXTERNAL, PlannedRow};
+use crate::study::rows::{Contender, EXTERNAL, PlannedRow};
 use crate::timing::{self, milliseconds};
 use crate::tracer::{Settings, Timing, Tracer};
 use crate::verdict::{Exam, Judgement, Tally, predicted_determinant};
@@ -48,6 +48,8 @@ pub struct Entry {
     judged: Judged,
     /// Each is a sum over the chunks so far. The first chunk decides how many there are.
     samples: Vec<Timing>,
+    /// How near a GPU was to its full speed before each trace of them.
+    speed_shares: Vec<f64>,
     sampling_time: Duration,
     stopped: Option<&'static str>,
 }
@@ -77,6 +79,7 @@ impl Entry {
             predicted: 0,
             judged: Judged::default(),
             samples: Vec::new(),
+            speed_shares: Vec::new(),
             sampling_time: Duration::ZERO,
             stopped: None,
         }
@@ -166,14 +169,15 @@ impl Entry {
 
     pub fn sample(
         &mut self,
-        tracer: &mut dyn Tracer,
+        contender: &mut Contender,
         exam: &Exam,
         hits: &mut [Hit],
         round: usize,
         allowed: Duration,
     ) -> Result<()> {
+        self.speed_shares.extend(contender.wake()?);
         let start = Instant::now();
-        let timing = self.trace(tracer, exam, hits)?;
+        let timing = self.trace(contender.tracer(), exam, hits)?;
         // A user's tracer may break ties differently each time, which changes no verdict.
         if digest(hits) != self.judged.digest
             && count_verdicts(&exam.judge(hits)?) != self.judged.verdicts
@@ -240,6 +244,7 @@ impl Entry {
             device.fma_per_second.zip(pairs_per_second).map(|(slots, pairs)| slots / pairs);
 
         let mut warnings = timing::warnings(row);
+        warnings.extend(timing::throttling(&self.speed_shares));
         let starves = device.kind == "gpu"
             && self.settings.schedule == Loop::Simple
             && row.ray_count < RAYS_TO_FILL_A_GPU;

@@ -133,8 +133,8 @@ impl Bench {
                 return;
             }
             for entry in wanting {
-                let tracer = self.contenders[entry.contender].tracer();
-                entry.attempt(|entry| entry.sample(tracer, exam, hits, round, allowed));
+                let contender = &mut self.contenders[entry.contender];
+                entry.attempt(|entry| entry.sample(contender, exam, hits, round, allowed));
             }
         }
     }

@@ -103,3 +103,11 @@ fn strict_division_and_roots_are_observed_to_be_exact() {
     );
     assert!(record.fma_per_second > Some(0.0));
 }
+
+#[test]
+fn waking_runs_on_a_device_and_leaves_software_alone() {
+    let mut device = lavapipe();
+    assert_eq!(device.wake().unwrap(), None);
+    let share = device.vulkan().unwrap().with(|session, tuning| session.wake(tuning)).unwrap();
+    assert!(share > 0.0 && share.is_finite());
+}
