@@ -4,6 +4,7 @@ mod audit;
 mod cases;
 mod inside_view;
 mod manual;
+mod saved;
 mod studies;
 mod traces;
 
@@ -27,13 +28,16 @@ fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
+/// Written directly, since the test harness hides `eprintln!`.
+fn leave_out(what: &str) {
+    writeln!(std::io::stderr(), "left out: a test on {what}").ok();
+}
+
 /// A real mesh, if the folder of them is known. They may not be redistributed.
 fn real_mesh(name: &str) -> Option<PathBuf> {
     let mesh = std::env::var_os("RAYGAUGE_MESHES").map(|folder| Path::new(&folder).join(name));
     if mesh.is_none() {
-        // Written directly, since the test harness hides `eprintln!`.
-        writeln!(std::io::stderr(), "left out: a test on {name}; RAYGAUGE_MESHES names its folder")
-            .ok();
+        leave_out(&format!("{name}; RAYGAUGE_MESHES names its folder"));
     }
     mesh
 }

@@ -111,31 +111,3 @@ fn compare_gates_on_errors() {
     desk.exits(1, "compare tight loose --across epsilon --errors-only --check");
     desk.exits(1, "compare tight loose --check");
 }
-
-#[test]
-fn plot_redraws_every_saved_folder_without_vulkan() {
-    // The published crate leaves the reference results out.
-    let Ok(entries) = std::fs::read_dir(repository().join("results")) else { return };
-    let folders = entries
-        .map(|entry| entry.unwrap().path())
-        .filter(|folder| folder.join("manifest.json").exists());
-    let desk = Desk::new();
-    for folder in folders {
-        std::fs::create_dir(desk.path("saved")).unwrap();
-        for name in ["manifest.json", "results.csv", "determinants.csv"] {
-            desk.bring(&folder.join(name), &format!("saved/{name}"));
-        }
-        if let Ok(images) = std::fs::read_dir(folder.join("images")) {
-            std::fs::create_dir(desk.path("saved/images")).unwrap();
-            images.map(Result::unwrap).for_each(|image| {
-                desk.bring(&image.path(), &format!("saved/images/{}", image.file_name().display()))
-            });
-        }
-        let outcome = desk.without_vulkan("plot saved");
-        assert_eq!(outcome.status, Some(0), "{}: {}", folder.display(), outcome.err);
-        for chart in std::fs::read_dir(folder.join("charts")).unwrap() {
-            assert!(desk.path("saved/charts").join(chart.unwrap().file_name()).exists());
-        }
-        std::fs::remove_dir_all(desk.path("saved")).unwrap();
-    }
-}

@@ -1,0 +1,71 @@
+//! What was saved earlier still opens: the reference results, and each released format.
+
+use super::*;
+
+/// The result folders directly inside `parent`.
+#[cfg(test)]
+fn folders(parent: &str) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(repository().join(parent)).unwrap();
+    let paths = entries.map(|entry| entry.unwrap().path());
+    let folders = Vec::from_iter(paths.filter(|path| path.join("manifest.json").exists()));
+    assert!(!folders.is_empty());
+    folders
+}
+
+#[cfg(test)]
+fn names(folder: &Path) -> Vec<std::ffi::OsString> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten();
+    let mut names = Vec::from_iter(entries.map(|entry| entry.unwrap().file_name()));
+    names.sort();
+    names
+}
+
+/// A desk with a copy of `folder` as `old`, less its charts.
+#[cfg(test)]
+fn desk_with(folder: &Path) -> Desk {
+    let desk = Desk::new();
+    for part in ["", "images"] {
+        std::fs::create_dir(desk.path("old").join(part)).unwrap();
+        for file in names(&folder.join(part)).iter().map(|name| Path::new(part).join(name)) {
+            if folder.join(&file).is_file() {
+                desk.bring(&folder.join(&file), &format!("old/{}", file.display()));
+            }
+        }
+    }
+    desk
+}
+
+#[test]
+fn the_reference_results_are_indexed_and_redrawn_without_vulkan() {
+    if repository().join("Cargo.toml.orig").exists() {
+        return leave_out("the reference results, which the published crate lacks");
+    }
+    let index = std::fs::read_to_string(repository().join("results/README.md")).unwrap();
+    for folder in folders("results") {
+        assert_says(&index, &format!("]({})", folder.file_name().unwrap().display()));
+        let desk = desk_with(&folder);
+        let outcome = desk.without_vulkan("plot old --out new");
+        assert_eq!(outcome.status, Some(0), "{}", outcome.err);
+        let charts = names(&desk.path("new/charts"));
+        assert!(!charts.is_empty() && charts == names(&folder.join("charts")), "{folder:?}");
+    }
+}
+
+#[test]
+fn every_released_format_opens_and_its_experiment_gives_the_same_counts() {
+    for folder in folders("tests/saved") {
+        let desk = desk_with(&folder);
+        let saved = desk.table("old/results.csv");
+        desk.run("plot old");
+        assert_says(&desk.read("old/report.html"), "Wrong pixels.");
+        assert_says(&desk.run("explain --from old --row 3"), "false_rejection");
+
+        desk.run("run old/experiment.toml --out new");
+        for pair in ["old new", "new old"] {
+            let comparison = desk.run(&format!("compare {pair} --errors-only --check"));
+            assert_says(&comparison, &format!("{} rows matched", saved.len()));
+        }
+        let again = desk.table("new/results.csv");
+        assert!(saved[0].keys().all(|column| again[0].contains_key(column)));
+    }
+}
