@@ -5,20 +5,17 @@
 
 mod answer;
 mod search;
+mod text;
 mod trial;
-
-use glam::DVec3;
 
 pub use self::answer::{Answer, Gate};
 use self::answer::{Cracks, Engine, KernelLoss};
 use self::trial::Auditor;
 use crate::device::Device;
-use crate::exact::has_no_area;
 use crate::kernels::Kernel;
 use crate::plan::groups::{Group, Method};
 use crate::rays::RaySource;
 use crate::rays::inside::topology;
-use crate::scene::Scene;
 use crate::tracer::{Settings, Tracer};
 use crate::words::{Cull, Query};
 use crate::{Error, Result};
@@ -69,15 +66,17 @@ pub fn audit(device: &mut Device, group: &Group, method: &Method, gate: &Gate) -
         .epsilon
         .map(|_| auditor.largest_epsilon(&sample, settings, loss.true_hits))
         .transpose()?;
-    let scales = auditor.scale_range(settings, loss.true_hits)?;
+    let scales = auditor.scale_range(&sample, settings, loss.true_hits)?;
 
-    let longest_direction =
-        sample.rays.iter().map(|ray| ray.direction.as_dvec3().length()).fold(0.0, f64::max);
     let mut answer = Answer {
         mesh: group.scene.source.argument(),
         triangles: scene.triangles.len() as u64,
         scale: group.scene.placement.scale,
         offset: group.scene.placement.offset,
+        direction_length: group.rays.direction_length,
+        query: settings.query,
+        cull: settings.cull,
+        arithmetic: settings.arithmetic,
         kernel: settings.kernel.to_string(),
         epsilon: method.epsilon,
         rays: group.rays.source.label(),
@@ -86,7 +85,7 @@ pub fn audit(device: &mut Device, group: &Group, method: &Method, gate: &Gate) -
         max_loss: gate.max_loss,
         degenerate: scene.degenerate,
         collapsed: scene.collapsed,
-        never_hittable: never_hittable(scene, settings, longest_direction),
+        never_hittable: auditor.never_hittable(&sample, group.scene.placement.scale, settings)?,
         closed: joins.closed,
         open_edges: joins.open_edges,
         loss,
@@ -102,25 +101,6 @@ pub fn audit(device: &mut Device, group: &Group, method: &Method, gate: &Gate) -
     };
     (answer.recommended_kernel, answer.failures) = (answer.recommend(), answer.failures(gate));
     Ok(answer)
-}
-
-/// Triangles with an area whose determinant is under the threshold even when hit head-on.
-/// Unknown for a user's kernel.
-fn never_hittable(scene: &Scene, settings: &Settings, direction_length: f64) -> Option<u64> {
-    let Some(factor) = settings.kernel.threshold() else {
-        return settings.kernel.path().is_none().then_some(0);
-    };
-    let is_too_small = |&corners @ [a, b, c]: &[DVec3; 3]| {
-        let threshold =
-            f64::from(settings.epsilon) * factor(DVec3::X * direction_length, b - a, c - a);
-        (b - a).cross(c - a).length() * direction_length < threshold && !has_no_area(corners)
-    };
-    Some(
-        (0..scene.triangles.len())
-            .map(|triangle| scene.wide_corners(triangle))
-            .filter(is_too_small)
-            .count() as u64,
-    )
 }
 
 /// Hits lost on shared edges at epsilon 0. `None` if no edge is shared.

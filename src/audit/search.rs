@@ -58,8 +58,13 @@ impl Auditor<'_> {
         for attempt in 0..CONFIRMATIONS {
             let value = crate::numbers::round(value * step.powi(attempt as i32), 2);
             let loss = trace(self, value, 2 + attempt)?;
-            if loss.is_under(self.max_loss) {
-                return Ok(Some(Limit { value, loss, predicted_limit: None }));
+            if loss.is_safe(self.max_loss) {
+                return Ok(Some(Limit {
+                    value,
+                    loss,
+                    predicted_limit: None,
+                    never_hittable: None,
+                }));
             }
         }
         Ok(None)
@@ -92,7 +97,10 @@ impl Auditor<'_> {
             );
             Ok(Loss { predicted, ..auditor.trace(&fresh, &with(epsilon), false)? })
         })?;
-        Ok(limit.map(|limit| Limit { predicted_limit, ..limit }))
+        let Some(limit) = limit else { return Ok(None) };
+        let never_hittable =
+            self.never_hittable(sample, self.group.scene.placement.scale, &with(limit.value))?;
+        Ok(Some(Limit { predicted_limit, never_hittable, ..limit }))
     }
 
     /// The predicted loss at a scale that f32 holds without flattening a triangle.
@@ -107,6 +115,7 @@ impl Auditor<'_> {
     /// The smallest and the largest scale at which the user's settings keep the loss under the limit.
     pub fn scale_range(
         &mut self,
+        sample: &Sample,
         settings: &Settings,
         true_hits: u64,
     ) -> Result<[Option<Limit>; 2]> {
@@ -122,12 +131,12 @@ impl Auditor<'_> {
             if !is_safe(self, start)? {
                 continue;
             }
-            let mut end = |outward: f64| {
+            let mut end = |outward: f64| -> Result<Option<Limit>> {
                 let exponent =
                     bisect(start, start + outward * SCALE_REACH, SCALE_RESOLUTION, |exponent| {
                         is_safe(self, exponent)
                     })?;
-                self.confirm(
+                let limit = self.confirm(
                     power_of_two(exponent),
                     libm::pow(RETREAT, outward / 2.0),
                     |auditor, scale, draw| {
@@ -137,7 +146,10 @@ impl Auditor<'_> {
                             ..auditor.trace(&auditor.draw(scale, draw), settings, false)?
                         })
                     },
-                )
+                )?;
+                let Some(limit) = limit else { return Ok(None) };
+                let never_hittable = self.never_hittable(sample, limit.value, settings)?;
+                Ok(Some(Limit { never_hittable, ..limit }))
             };
             return Ok([end(-1.0)?, end(1.0)?]);
         }

@@ -60,6 +60,48 @@ fn the_gate_fails_what_no_rate_would_show() {
 }
 
 #[test]
+fn a_safe_limit_names_the_triangles_that_vanish_and_keeps_distances() {
+    let desk = Desk::new();
+    desk.write(
+        "speck.obj",
+        "v 0 0 0\nv 1 0 0\nv 0 1 1\nv 1e-3 0 0\nv 0 0 1e-3\nf 1 2 3\nf 1 4 5\n",
+    );
+    assert_says(&desk.run("audit speck.obj --check"), "1 triangle can never be hit");
+
+    let json = desk.run(&format!("audit icosphere {QUICK} --kernel watertight --json"));
+    let least = &serde_json::from_str::<Value>(&json).unwrap()[0]["smallest_scale"]["value"];
+    desk.run(&format!(
+        "sweep {QUICK} --kernel watertight --scale {least} --device cpu --no-timing --out out"
+    ));
+    let row = &desk.table("out/results.csv")[0];
+    assert!(number(row, "wrong_distance") < 0.002 * number(row, "true_hits"), "{row:?}");
+}
+
+#[test]
+fn a_kernel_that_loses_nothing_can_still_be_wrong() {
+    let desk = Desk::new();
+    let template = desk.run("template");
+    desk.write("one.obj", "v 0 0 0\nv 1 0 0\nv 0 1 1\nf 1 2 3\n");
+    let plant = |right: &str, wrong: &str| {
+        assert_says(&template, right);
+        desk.write("my.glsl", &template.replace(right, wrong));
+    };
+    let audit =
+        || desk.exits(1, "audit one.obj --kernel my.glsl --ray-count 4k --max-loss 2% --check");
+    plant("u + v > 1.0", "v > 1.0");
+    let outcome = audit();
+    assert_says(&outcome.err, "rays get a false hit");
+    assert!(!outcome.out.contains("as you do"));
+    plant("return true;", "t *= 2.0; return true;");
+    assert_says(&audit().err, "100% of true hits are misplaced");
+
+    plant("return true;", "float old = u; u = v; v = old; return true;");
+    let findings = desk.run("sweep --kernel my.glsl --ray-count 1k --no-timing --out out");
+    assert_says(&findings, "has u or v off by");
+    assert_says(&desk.run("explain --kernel my.glsl --ray 5"), "u or v is off by");
+}
+
+#[test]
 fn one_bad_file_does_not_hide_the_other_answers() {
     let outcome = Desk::new().exits(2, &format!("audit missing.obj soup {QUICK}"));
     assert_says(&outcome.err, "missing.obj");
