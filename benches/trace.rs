@@ -87,7 +87,12 @@ fn bench(
                 _ => Err(Error::Failed("a timed run gave other hits than the checked one".into())),
             }
         };
-        bencher.iter_custom(|runs| (0..runs).map(|_| or_exit(trace())).sum());
+        // By the median, since clocks can still drop between waking and tracing.
+        bencher.iter_custom(|runs| {
+            let mut times = Vec::from_iter((0..runs).map(|_| or_exit(trace())));
+            times.sort();
+            times[times.len() / 2].mul_f64(runs as f64)
+        });
     });
 }
 

@@ -8,7 +8,7 @@ use crate::ray::{Hit, Ray};
 use crate::scene::{Primitive, widen};
 use crate::tracer::{Diagnosis, Settings, Tracer};
 use crate::truth::{Crossing, TrueHit, Truth};
-use crate::verdict::{Exam, Judgement, tolerance, ulp};
+use crate::verdict::{Exam, GROSS_WEIGHT, Judgement, tolerance, ulp};
 use crate::words::{Cause, Verdict};
 use crate::{Error, Result};
 
@@ -20,6 +20,8 @@ struct Pair {
     name: String,
     primitive: Primitive,
     computed: Diagnosis,
+    /// A user's kernel tested it, and we know nothing of its steps.
+    is_users: bool,
     /// Where the ray's line truly meets the primitive, or a triangle's plane.
     exact: Option<Crossing>,
 }
@@ -57,12 +59,17 @@ impl Explanation {
                     format!("primitive {number} (triangle {})", number - first)
                 }
             };
+            let is_users = settings.kernel.path().is_some() && number >= first;
             let computed = device.diagnose(&[(ray, number)], settings)?[0];
+            // GLSL leaves the `out` values of a function that returned early undefined.
+            let computed =
+                computed.cause.filter(|_| is_users).map_or(computed, Diagnosis::rejected);
             Ok(Pair {
                 number,
                 name,
                 primitive,
                 computed,
+                is_users,
                 exact: truth.exactly_unbounded(&ray, number, near),
             })
         };
@@ -108,7 +115,8 @@ impl Explanation {
     pub fn steps(&self) -> Vec<(String, Table)> {
         let pairs = [("The true hit", &self.closest), ("The device's hit", &self.chosen)];
         let step = |(role, pair): (&str, &Option<Pair>)| {
-            let Pair { name, computed, exact, .. } = pair.as_ref()?;
+            let Pair { name, computed, exact, is_users, .. } = pair.as_ref()?;
+            let absent = if *is_users { "not given" } else { "not reached" };
             let outcome =
                 computed.cause.map_or("accepted".into(), |cause| format!("rejected by {cause}"));
             let triangle = exact.and_then(|exact| exact.triangle);
@@ -121,7 +129,7 @@ impl Explanation {
             let line = |(name, computed, exact): (&str, Option<f32>, Option<f64>)| {
                 vec![
                     name.into(),
-                    computed.map_or("not reached".into(), digits),
+                    computed.map_or(absent.into(), digits),
                     exact.map_or("-".into(), digits),
                 ]
             };
@@ -150,7 +158,22 @@ impl Explanation {
                 )
             }
             (Verdict::Neighbour, ..) => return "The device chose another primitive at the true distance, so no fault would be seen.".into(),
-            _ => return "Nothing went wrong: the device agrees with the truth.".into(),
+            _ => match self.judgement.barycentric_error.map(f64::from) {
+                Some(error) if error > GROSS_WEIGHT => (
+                    format!("u or v is off by {}", short(error)),
+                    "The hit is right, but the triangle is too thin or too far away for f32 to place it within.",
+                ),
+                _ => return "Nothing went wrong: the device agrees with the truth.".into(),
+            },
+        };
+        let is_users =
+            [&self.closest, &self.chosen].into_iter().flatten().any(|pair| pair.is_users);
+        let why = match self.judgement.cause {
+            Some(Cause::Unnamed | Cause::Unexplained) => why,
+            _ if is_users => {
+                "The kernel is your own, so this may be its threshold, rounding or a mistake: the true values show how near a call it was."
+            }
+            _ => why,
         };
         format!("What went wrong: {comparison}\n{why}")
     }
@@ -190,7 +213,7 @@ impl Explanation {
                 "The test put the ray on the wrong side of an edge, and no neighbouring triangle took it.",
             ),
             (Cause::Interval, _) => (
-                self.beyond_interval(t.into()).unwrap_or_else(named),
+                computed.t.and_then(|t| self.beyond_interval(t.into())).unwrap_or_else(named),
                 "The hit is so near an end of the ray's interval that the error in t carried it outside.",
             ),
             (Cause::NonFinite, _) => (

@@ -2,9 +2,10 @@
 
 use super::request::{Kind, Request};
 use crate::results::columns::{
-    ARITHMETIC, CULL, Column, DEVICE, DIRECTION_LENGTH, EPSILON, KERNEL, LOOP, LOSS, OFFSET, QUERY,
-    RAY_COUNT, RAYS, RAYS_PER_SECOND, SCALE, SCENE, SEED, THROUGHPUT, TIME, TIME_WITH_BUILD,
-    TRIANGLES, TRUE_HITS, Value, axes_except, group,
+    ARITHMETIC, CULL, Column, DEVICE, DIRECTION_LENGTH, EPSILON, ERROR_RATE, FALSE_ACCEPTANCE_RATE,
+    KERNEL, LOOP, LOSS, OFFSET, QUERY, RAY_COUNT, RAYS, RAYS_PER_SECOND, SCALE, SCENE, SEED,
+    THROUGHPUT, TIME, TIME_WITH_BUILD, TRIANGLES, TRUE_HITS, Value, WRONG_DISTANCE_RATE,
+    axes_except, group,
 };
 use crate::results::row::Row;
 use crate::words::Cause;
@@ -39,6 +40,18 @@ pub fn choose(all: &[Row]) -> Vec<Request> {
     }
     if numeric.is_empty() {
         charts.push(chart("loss", Kind::Bars, &[named], LOSS));
+    }
+    // Loss alone would flatter a test that accepts too much.
+    let errs_otherwise = |row: &&Row| {
+        [FALSE_ACCEPTANCE_RATE, WRONG_DISTANCE_RATE]
+            .iter()
+            .any(|rate| rate.number(row) > Some(0.001))
+    };
+    if rows.iter().any(errs_otherwise) {
+        charts.push(match numeric.first() {
+            Some(&axis) => chart("errors", Kind::Lines, &[axis], ERROR_RATE),
+            None => chart("errors", Kind::Bars, &[named], ERROR_RATE),
+        });
     }
     // A cause that never takes a hundredth of the hits would not show in a stack.
     let occurs = |cause: &&Cause| {

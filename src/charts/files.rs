@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::Chart;
+use crate::results::saved::CHART_FORMATS;
 use crate::{Error, Result, typeset};
 
 impl Chart {
@@ -14,7 +15,7 @@ impl Chart {
         let png = compact_png(pixels.data(), [pixels.width(), pixels.height()])
             .map_err(|cause| Error::Failed(format!("cannot make {}.png: {cause}", self.name)))?;
         for (extension, bytes) in
-            [("svg", self.svg.as_bytes()), ("png", &png), ("pdf", &pdf), ("csv", &self.csv)]
+            CHART_FORMATS.into_iter().zip([self.svg.as_bytes(), &png, &pdf, &self.csv])
         {
             let path = folder.join(format!("{}.{extension}", self.name));
             std::fs::write(&path, bytes).map_err(Error::writing(&path))?;

@@ -83,7 +83,14 @@ fn intervals(selection: &Selection) -> Option<String> {
             .rows
             .iter()
             .any(|row| request.measure.interval(row).is_some_and(|[low, _]| low > 0.0));
-    drawn.then(|| "Whiskers are 95% intervals.".into())
+    let lacking =
+        selection.rows.iter().any(|row| row.time_ms.is_some() && row.time_low_ms.is_none());
+    let exception = if lacking && shows_speed(selection) {
+        ", where a time has six samples or more"
+    } else {
+        ""
+    };
+    drawn.then(|| format!("Whiskers are 95% intervals{exception}."))
 }
 
 fn shows_speed(selection: &Selection) -> bool {

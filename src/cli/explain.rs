@@ -9,6 +9,7 @@ use super::flags::{AxisFlags, CameraFlags, Single};
 use super::trace::check_not_inputs;
 use super::{say, say_table};
 use crate::explain::Explanation;
+use crate::numbers::counted;
 use crate::plan::axes::{Axes, Axis};
 use crate::render::Film;
 use crate::results::ray_rows::{RAY_COLUMNS, ray_cells};
@@ -97,6 +98,12 @@ impl Explain {
             say_table(&table)?;
         }
         say(format!("\n{}", explanation.conclusion()))?;
+        if let collapsed @ 1.. = truth.scene().collapsed {
+            say(format!(
+                "Rounding the scene to f32 collapsed {}, which the truth cannot hit either.",
+                counted(collapsed, "triangle")
+            ))?;
+        }
         self.save.as_ref().map_or(Ok(()), |name| save(&explanation, name, &axes, settings))
     }
 }

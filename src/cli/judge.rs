@@ -53,6 +53,7 @@ impl Judge {
             group.rays.source.path().map_or(Ok(group.rays.count), RayFile::count_rays)?;
         let given = read_hits(&self.hits, ray_count, truth.scene().primitive_count().into())?;
 
+        let mut strays = 0;
         let answer = |first: u64, exam: &Exam| {
             let hit = |hit: &Option<FileHit>| {
                 hit.as_ref().map_or(Hit::MISS, |hit| {
@@ -61,7 +62,9 @@ impl Judge {
             };
             let hits =
                 Vec::from_iter(given.iter().skip(first as usize).take(exam.rays.len()).map(hit));
-            exam.judge(&hits).map(|judgements| (hits, judgements))
+            let judgements = exam.judge(&hits)?;
+            strays += exam.strays(&hits, &judgements);
+            Ok((hits, judgements))
         };
         let tally = match &self.out {
             Some(path) => {
@@ -70,7 +73,14 @@ impl Judge {
             None => judge_all(&mut stage, &group, None, answer),
         }?;
 
-        say(summary(&tally, truth.scene()))?;
+        say(format!("In {}: {}", group.scene.source.label(), summary(&tally, truth.scene())))?;
+        if strays > 0 {
+            eprintln!(
+                "warning: for {} the ray passes well clear of the triangle, which only lies in the right plane; \
+                 check that you number primitives from 0, in the file's order",
+                counted(strays, "neighbour")
+            );
+        }
         let mut table =
             vec![Vec::from(["ray", "verdict", "your hit", "true hit"].map(String::from))];
         for worst in tally.worst_rays(0).iter().filter(|worst| WRONG.contains(&worst.verdict)) {

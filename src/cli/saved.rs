@@ -7,8 +7,8 @@ use clap::Args;
 use super::flags::StyleFlags;
 use super::say;
 use crate::compare::{Options, compare};
-use crate::results::saved::{CHARTS, REPORT, Results};
-use crate::{Result, report};
+use crate::results::saved::{CHARTS, MANIFEST, REPORT, Results};
+use crate::{Error, Result, report};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -32,6 +32,13 @@ impl Plot {
             [only] => only.clone(),
             _ => PathBuf::from_iter(["results", "local", "overlay"]),
         });
+        let is_its_own = matches!(&self.folders[..], [only] if only.canonicalize().ok() == out.canonicalize().ok());
+        if out.join(MANIFEST).exists() && !is_its_own {
+            return Err(Error::in_file(
+                &out,
+                "it is a result folder, whose own report would be lost; choose another --out",
+            ));
+        }
         report::publish(&results, &out, &self.style.style()?)?.iter().try_for_each(say)?;
         say(format!(
             "\nCharts: {}\nReport: {}",

@@ -43,6 +43,9 @@ impl Trace {
         let axes = self.axes.axes()?;
         let (single, mut stage) = (Single::of(&axes, "trace")?, Stage::default());
         check_not_inputs([&self.out, &self.save_scene].into_iter().flatten(), &axes.files())?;
+        if self.out.is_some() && self.out == self.save_scene {
+            return Err(Error::Input("--out and --save-scene name the same file".into()));
+        }
         let mut device = single.open_device()?;
         let truth = stage.mount(&single.group.scene, &mut device)?;
         if let Some(path) = &self.save_scene {

@@ -44,7 +44,7 @@ pub fn compare(old: &Results, new: &Results, options: &Options) -> Result<Compar
     let mut warnings = warnings(old, new, &pairs, across);
     pairs.retain(|pair| pair.iter().any(|row| row.is_measured()));
 
-    let rows: Vec<&Row> = pairs.iter().flatten().copied().collect();
+    let rows: Vec<&Row> = old.rows.iter().chain(&new.rows).collect();
     let varying: Vec<Column> = AXES.into_iter().filter(|axis| axis.varies(&rows)).collect();
     let described = |&[old, new]: &[&Row; 2]| {
         (name(old, new, &varying), Change::between(old, new, options.errors_only))

@@ -9,6 +9,7 @@ use crate::results::columns::{
     is_usual,
 };
 use crate::results::row::Row;
+use crate::verdict::GROSS_WEIGHT;
 
 /// A study of no more rows than this has a line for each.
 const FEW_ROWS: usize = 5;
@@ -48,7 +49,18 @@ pub fn lines(study: &Study, told: &[&Row]) -> Vec<String> {
             )
         }));
     }
+    lines.extend(wrong_weights(study));
     lines
+}
+
+/// No verdict looks at u and v, so a kernel that swaps them would otherwise pass for perfect.
+fn wrong_weights(study: &Study) -> Option<String> {
+    let errors = study.rows.iter().filter_map(|row| Some((row.barycentric_error_median?, row)));
+    let (error, row) = errors.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    (error > GROSS_WEIGHT).then(|| {
+        let setting = study.setting(row, &[KERNEL]);
+        format!("{} has u or v off by {} in the median hit ({setting}).", test(row), short(error))
+    })
 }
 
 /// The intersection test of a row, as the subject of a sentence.

@@ -16,13 +16,14 @@ pub fn headline_rows<'a>(study: &Study<'a>) -> Vec<&'a Row> {
     group(&timed, &[DEVICE, LOOP, QUERY]).iter().filter_map(|rows| most_telling(rows)).collect()
 }
 
-/// The first row with the most work, among those that lose under 1% if there are any.
+/// The first row with the most work, among those that lose under 1%, or else the one that loses least.
 ///
 /// It is not the fastest, since a test that rejects everything early is fast.
 pub fn most_telling<'a>(rows: &[&'a Row]) -> Option<&'a Row> {
-    let is_sound = |row: &Row| LOSS.number(row).is_some_and(|rate| rate < 0.01);
+    let flaw =
+        |row: &Row| LOSS.number(row).map_or(1.0, |rate| if rate < 0.01 { 0.0 } else { rate });
     let by_merit =
-        |a: &&Row, b: &&Row| is_sound(b).cmp(&is_sound(a)).then(b.pairs().total_cmp(&a.pairs()));
+        |a: &&Row, b: &&Row| flaw(a).total_cmp(&flaw(b)).then(b.pairs().total_cmp(&a.pairs()));
     rows.iter().copied().min_by(by_merit)
 }
 
@@ -87,11 +88,20 @@ pub fn quotes(folder: &Results) -> Vec<String> {
     let is_quotable =
         |row: &&Row| row.is_measured() && row.runs_in(Loop::Tuned) && rate(row).is_some();
     let rows: Vec<&Row> = folder.rows.iter().filter(is_quotable).collect();
-    group(&rows, &[DEVICE]).iter().filter_map(|rows| quote(most_telling(rows)?)).collect()
+    group(&rows, &[DEVICE]).iter().filter_map(|rows| quote(most_telling(rows)?, folder)).collect()
 }
 
-fn quote(row: &Row) -> Option<String> {
-    let is_notable = |axis: &Column| [KERNEL, ARITHMETIC].contains(axis) || !is_usual(*axis, row);
+fn quote(row: &Row, folder: &Results) -> Option<String> {
+    // `cpu` says too little to quote, and has only one arithmetic.
+    let cpu = folder
+        .manifest
+        .devices
+        .iter()
+        .find(|device| device.name == row.device && device.kind == "cpu");
+    let device = cpu.map_or(row.device.clone(), |cpu| format!("a CPU ({})", cpu.driver));
+    let is_notable = |axis: &Column| {
+        if *axis == ARITHMETIC { cpu.is_none() } else { *axis == KERNEL || !is_usual(*axis, row) }
+    };
     let said = [DEVICE, LOOP, SCENE, RAYS, TRIANGLES, RAY_COUNT];
     let rest: Vec<_> = axes_except(&said).into_iter().filter(is_notable).collect();
     let clock = if row.clock == "device" { "device timestamps" } else { "the host clock" };
@@ -101,9 +111,8 @@ fn quote(row: &Row) -> Option<String> {
         format!(" (warning: {})", row.warnings)
     };
     Some(format!(
-        "On {}, raygauge's tuned exhaustive loop reaches {}, tracing {} {} rays against the {} of {} in {} \
+        "On {device}, raygauge's tuned exhaustive loop reaches {}, tracing {} {} rays against the {} of {} in {} \
          ({}; median of {} by {clock}, without upload or readback), and {}{warning}.",
-        row.device,
         rate(row)?,
         count(row.ray_count),
         row.rays,

@@ -122,9 +122,8 @@ fn area_and_aspect([a, b, c]: [DVec3; 3]) -> (f64, f64) {
     (doubled_area / 2.0 * unit * unit, longest_squared / doubled_area)
 }
 
-/// Six significant digits, with an exponent only for very small and very large values.
 fn short(value: f64) -> String {
-    format!("{:?}", format!("{value:.5e}").parse().unwrap_or(value))
+    crate::numbers::Notation::Typed.number(value, 7)
 }
 
 impl Display for Inspection {

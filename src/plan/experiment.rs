@@ -99,7 +99,17 @@ impl Experiment {
     }
 
     fn parse(text: &str, name: &str, folder: &Path) -> Reading<Self> {
-        let root = DeTable::parse(text)?.into_inner();
+        let root = DeTable::parse(text)
+            .map_err(|error| {
+                let Fault(span, cause) = error.into();
+                let is_number = cause.contains("float") || cause.contains("integer");
+                let hint = if is_number { "; a range, a list or `64k` goes in quotes" } else { "" };
+                Fault(span, cause + hint)
+            })?
+            .into_inner();
+        if root.is_empty() {
+            return Err(Fault(0..0, "the file is empty".into()));
+        }
         let own = [
             "title",
             "question",

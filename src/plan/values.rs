@@ -13,6 +13,11 @@ pub fn number(text: &str) -> Parsed<f64> {
         Some((at, 'G')) => (&plain[..at], 1 << 30),
         _ => (plain.as_str(), 1),
     };
+    if matches!(digits.as_bytes(), [b'0', b'0'..=b'9', ..]) {
+        return Err(format!(
+            "`{text}` has a leading zero; a comma separates values, so write decimals with a point"
+        ));
+    }
     let value = match digits.strip_prefix("2^") {
         Some(exponent) => exponent.parse().ok().map(|exponent| libm::scalbn(1.0, exponent)),
         None => digits.trim_end().parse::<f64>().ok(),

@@ -21,6 +21,12 @@ use crate::{Error, Result, findings};
 /// Writes `charts/` and `report.html` into `out`, and returns the findings.
 pub fn publish(results: &[Results], out: &Path, style: &Style) -> Result<Vec<String>> {
     let charts = charts::draw(results, style)?;
+    let asked = results.iter().flat_map(|folder| &folder.manifest.charts).map(|spec| &spec.name);
+    for name in
+        asked.filter(|name| !name.is_empty() && charts.iter().all(|chart| chart.name != **name))
+    {
+        eprintln!("The chart `{name}` is left out: no row has its values.");
+    }
     let findings = findings::of(results);
     let html = page(results, &findings, &charts, style)?;
 

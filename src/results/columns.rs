@@ -138,6 +138,8 @@ pub const FALSE_ACCEPTANCE_RATE: Column =
     column("false_acceptance_rate", "rays with a false hit", OfRays(|row| row.false_acceptances));
 pub const WRONG_DISTANCE_RATE: Column =
     column("wrong_distance_rate", "rays with a wrong distance", OfRays(|row| row.wrong_distance));
+pub const ERROR_RATE: Column =
+    column("error_rate", "rays with a wrong answer", OfRays(Row::wrong_answers));
 pub const TRUE_HITS: Column = column("true_hits", "true hits", Count(|row| row.true_hits));
 pub const COLLAPSED: Column =
     column("collapsed", "collapsed triangles", Count(|row| row.collapsed));
@@ -164,8 +166,7 @@ pub const SLOTS: Column = column(
 const OTHERS: &[Column] = &[
     SWEEP, RELATIVE_EPSILON, LOSS, PREDICTED_LOSS, FALSE_ACCEPTANCE_RATE, WRONG_DISTANCE_RATE,
     TRUE_HITS, COLLAPSED, TIME, TIME_WITH_BUILD, THROUGHPUT, RAYS_PER_SECOND, SLOTS,
-    ESCAPE_RATE,
-    column("error_rate", "rays with a wrong answer", OfRays(Row::wrong_answers)),
+    ESCAPE_RATE, ERROR_RATE,
     column("pairs", "rays × primitives", Real(|row| Some(row.pairs()))),
     column("false_rejections", "false rejections", Count(|row| row.false_rejections)),
     column("false_acceptances", "false acceptances", Count(|row| row.false_acceptances)),
@@ -256,6 +257,8 @@ impl Column {
         match self.name {
             _ if written == "none" => format!("no {}", self.label),
             "device" | "scene" | "sweep" => written.into(),
+            "triangles" if written == "1" => "1 triangle".into(),
+            "ray_count" if written == "1" => "1 ray".into(),
             "ray_count" => format!("{written} rays"),
             "triangles" | "rays" | "kernel" | "loop" | "arithmetic" | "query" | "cull" => {
                 format!("{written} {}", self.label)

@@ -15,6 +15,7 @@ pub(crate) const SAMPLES: &str = "samples.csv";
 pub(crate) const WORST_RAYS: &str = "worst_rays.csv";
 pub(crate) const DETERMINANTS: &str = "determinants.csv";
 pub(crate) const CHARTS: &str = "charts";
+pub const CHART_FORMATS: [&str; 4] = ["svg", "png", "pdf", "csv"];
 pub(crate) const IMAGES: &str = "images";
 pub(crate) const REPORT: &str = "report.html";
 

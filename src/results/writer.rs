@@ -11,7 +11,8 @@ use serde::de::DeserializeOwned;
 use super::manifest::Manifest;
 use super::row::{DeterminantBin, Row, Sample, WorstRay};
 use super::saved::{
-    CHARTS, DETERMINANTS, IMAGES, MANIFEST, REPORT, ROWS, SAMPLES, WORST_RAYS, read_manifest,
+    CHART_FORMATS, CHARTS, DETERMINANTS, IMAGES, MANIFEST, REPORT, ROWS, SAMPLES, WORST_RAYS,
+    read_manifest,
 };
 use super::table;
 use crate::words::Status;
@@ -19,8 +20,8 @@ use crate::{Error, Result};
 
 /// The operating system holds the lock, so a killed run leaves none behind, only the empty file.
 const LOCK: &str = ".lock";
-/// Everything that a run writes beside the manifest. No other file is ever touched.
-const CONTENTS: [&str; 7] = [ROWS, SAMPLES, WORST_RAYS, DETERMINANTS, REPORT, CHARTS, IMAGES];
+/// What a run writes beside the manifest, apart from charts and images. The rows come first.
+const FILES: [&str; 5] = [ROWS, SAMPLES, WORST_RAYS, DETERMINANTS, REPORT];
 
 /// A row with its lines in the other tables.
 #[derive(Debug, Clone, Default)]
@@ -67,12 +68,37 @@ pub fn lock(folder: &Path) -> Result<File> {
     }
 }
 
+/// The files that a run put in `folder`, and none that a user added. A chart is one in all formats.
+fn own_files(folder: &Path) -> Result<Vec<PathBuf>> {
+    let listing = |name| {
+        Vec::from_iter(
+            fs::read_dir(folder.join(name))
+                .into_iter()
+                .flatten()
+                .flatten()
+                .map(|entry| entry.path()),
+        )
+    };
+    let is_chart = |path: &PathBuf| {
+        let formats = CHART_FORMATS.map(|extension| path.with_extension(extension));
+        formats.contains(path) && formats.iter().all(|format| format.exists())
+    };
+    let images = read_manifest(folder)?.images;
+    let is_image = |path: &PathBuf| images.iter().any(|image| path.ends_with(&image.file));
+    let mut files = Vec::from(FILES.map(|name| folder.join(name)));
+    files.extend(listing(CHARTS).into_iter().filter(is_chart));
+    files.extend(listing(IMAGES).into_iter().filter(is_image));
+    Ok(files)
+}
+
 impl Writer {
     /// Starts a folder, or resumes the same study in it.
     pub fn open(folder: &Path, mut manifest: Manifest, overwrite: bool) -> Result<Self> {
         let _lock = lock(folder)?;
         if !folder.join(MANIFEST).exists() {
-            if let Some(name) = CONTENTS.iter().find(|name| folder.join(name).exists()) {
+            if let Some(name) =
+                FILES.iter().chain(&[CHARTS, IMAGES]).find(|name| folder.join(name).exists())
+            {
                 return Err(Error::in_file(
                     folder,
                     format!(
@@ -95,9 +121,8 @@ impl Writer {
                 Manifest { date: old.date, devices: old.devices, drift: old.drift, ..manifest };
         } else {
             // The rows go first, so that they never meet the new manifest.
-            for path in CONTENTS.iter().map(|name| folder.join(name)).filter(|path| path.exists()) {
-                if path.is_dir() { fs::remove_dir_all(&path) } else { fs::remove_file(&path) }
-                    .map_err(Error::writing(&path))?;
+            for path in own_files(folder)?.iter().filter(|path| path.exists()) {
+                fs::remove_file(path).map_err(Error::writing(path))?;
             }
         }
         let mut writer = Self { folder: folder.to_owned(), manifest, kept: HashSet::new(), _lock };

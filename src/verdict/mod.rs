@@ -14,6 +14,8 @@ use crate::{Error, Result};
 
 /// Of the larger of the true t and the primitive's reach. docs/figures.md has its calibration.
 const TOLERANCE: f64 = 1.0 / 65536.0;
+/// An error in a barycentric weight that would be seen.
+pub const GROSS_WEIGHT: f64 = 0.01;
 
 /// The spacing of f32 values around `value`.
 pub fn ulp(value: f64) -> f64 {
@@ -131,15 +133,26 @@ impl<'a> Exam<'a> {
                     .filter(|error| error.is_finite()),
             };
         }
-        match self
-            .truth
-            .unbounded(ray, hit.primitive, hit.t.into())
-            .map(|other| other.t - closest.at.t)
-        {
-            Some(beyond) if beyond.abs() <= tolerance => Verdict::Neighbour.into(),
-            Some(beyond) if beyond > 0.0 => Verdict::FalseRejection.into(),
+        match self.truth.unbounded(ray, hit.primitive, hit.t.into()) {
+            Some(at) if (at.t - closest.at.t).abs() <= tolerance => {
+                let own =
+                    self::tolerance(self.truth, ray, &TrueHit { primitive: hit.primitive, at });
+                let is_placed = (f64::from(hit.t) - at.t).abs() <= own.max(tolerance);
+                if is_placed { Verdict::Neighbour } else { Verdict::WrongDistance }.into()
+            }
+            Some(at) if at.t > closest.at.t => Verdict::FalseRejection.into(),
             _ => Verdict::FalseAcceptance.into(),
         }
+    }
+
+    /// Neighbours that only share the true hit's plane: the ray passes well clear of them.
+    pub fn strays(&self, hits: &[Hit], judgements: &[Judgement]) -> u64 {
+        let is_stray = |((ray, hit), judgement): &((&Ray, &Hit), &Judgement)| {
+            let weights = || self.truth.unbounded(ray, hit.primitive, hit.t.into())?.triangle;
+            judgement.verdict == Verdict::Neighbour
+                && weights().is_some_and(|at| at.u.min(at.v).min(1.0 - at.u - at.v) < -GROSS_WEIGHT)
+        };
+        self.rays.iter().zip(hits).zip(judgements).filter(is_stray).count() as u64
     }
 }
 

@@ -28,6 +28,7 @@ fn each_ray_gets_the_first_verdict_that_applies() {
         (at(2, 2.0001), Verdict::WrongDistance, Verdict::Agree),
         (at(2, f32::NAN), Verdict::WrongDistance, Verdict::Agree),
         (at(3, 2.0), Verdict::Neighbour, Verdict::Agree),
+        (at(3, -7.0), Verdict::WrongDistance, Verdict::Agree),
         (at(4, 2.0), Verdict::FalseRejection, Verdict::Agree),
         (Hit::MISS, Verdict::FalseRejection, Verdict::FalseRejection),
         (at(0, 2.0), Verdict::FalseAcceptance, Verdict::Agree),

@@ -16,8 +16,8 @@ use crate::timing::median;
 
 /// Bursts grow until they take this long, which dwarfs their overhead.
 const LEAST_BURST: Duration = Duration::from_millis(3);
-/// The first half of it only warms the device up.
-const MEASURING_TIME: Duration = Duration::from_millis(400);
+/// The first half of it only raises the clocks, which takes an H200 up to 350 ms.
+const MEASURING_TIME: Duration = Duration::from_millis(800);
 /// Within this share of its ceiling, a device is at full speed.
 const AWAKE: f64 = 0.985;
 const LONGEST_WAKING: Duration = Duration::from_secs(3);

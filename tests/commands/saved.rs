@@ -61,6 +61,7 @@ fn every_released_format_opens_and_its_experiment_gives_the_same_counts() {
         assert_says(&desk.run("explain --from old --row 3"), "false_rejection");
 
         desk.run("run old/experiment.toml --out new");
+        desk.refuses("plot old --out new", "would be lost");
         for pair in ["old new", "new old"] {
             let comparison = desk.run(&format!("compare {pair} --errors-only --check"));
             assert_says(&comparison, &format!("{} rows matched", saved.len()));

@@ -56,6 +56,20 @@ fn judge_passes_ties_and_neighbours_and_catches_leaks() {
 }
 
 #[test]
+fn judge_doubts_a_triangle_that_only_shares_the_plane() {
+    let desk = Desk::new();
+    desk.write("square.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 1 1 0\nf 1 2 3\nf 2 4 3\n");
+    desk.write("ray.csv", "ox,oy,oz,dx,dy,dz\n0.1,0.1,2,0,0,-1\n");
+    let judge = |status, t| {
+        desk.write("hits.csv", &format!("ray,primitive,t\n0,1,{t}\n"));
+        desk.exits(status, "judge --scene square.obj --rays ray.csv --hits hits.csv --check")
+    };
+    assert_says(&judge(0, 2).err, "for 1 neighbour the ray passes well clear");
+    assert_says(&judge(1, 3).out, "1 wrong_distance");
+    desk.refuses("trace --out same.obj --save-scene same.obj", "the same file");
+}
+
+#[test]
 fn inspect_and_devices_print_json() {
     let desk = Desk::new();
     desk.write("flat.obj", "v 0 0 0\nv 2 0 0\nv 0 1 0\nf 1 2 3\nf 1 1 2\n");
