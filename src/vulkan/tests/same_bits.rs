@@ -8,7 +8,7 @@ use crate::{Cull, Kernel, Loop, Query};
 const HARD_RAYS: [&str; 4] = ["random", "edges", "vertices", "grazing"];
 
 #[test]
-fn loop_and_device_change_no_bit_for_any_kernel() {
+fn settingsand_device_change_no_bit_for_any_kernel() {
     let (mut device, scene) = (lavapipe(), placed("lesson", 320, 1.0, 0.0));
     let rays = rays(&scene, &HARD_RAYS, 600);
     for (kernel, &cull) in Kernel::built_in().zip(Cull::ALL.iter().cycle()) {
@@ -84,6 +84,7 @@ fn the_last_of_over_200_000_triangles_is_found() {
 #[test]
 fn screening_loses_no_true_hit_at_any_scale_offset_or_distance() {
     let mut device = lavapipe();
+    let keeps_subnormals = device.describe(false).unwrap().arithmetic.unwrap().keeps_subnormals;
     let placements = [(1.0, 0.0), (1e-9, 0.0), (1e9, -3e11), (1.0, 3e4), (1e-4, 1.0)];
     for (name, sets) in
         [("icosphere", &HARD_RAYS[..]), ("slivers", &["faces"]), ("mixed-sizes", &["faces"])]
@@ -105,19 +106,20 @@ fn screening_loses_no_true_hit_at_any_scale_offset_or_distance() {
             }
             let tuned = Settings { epsilon: 0.0, ..strict() };
             let screened = Settings { schedule: Loop::Screened, ..tuned.clone() };
-            let (kept, all) = (
-                trace(&mut cpu(), &scene, &rays, &screened),
-                trace(&mut cpu(), &scene, &rays, &tuned),
-            );
-            assert_same_bits(
-                &trace(&mut device, &scene, &rays, &screened),
-                &kept,
-                (name, scale, offset),
-            );
             let true_hits = Truth::new(&scene).hits(&rays, Cull::None).unwrap();
-            for ray in (0..rays.len()).filter(|&ray| all[ray].primitive == true_hits[ray].primitive)
-            {
-                assert_eq!(kept[ray], all[ray], "{name} at {scale}, {offset}: {:?}", rays[ray]);
+            let [on_device, on_cpu] = [&mut device, &mut cpu()].map(|device| {
+                let [kept, all] =
+                    [&screened, &tuned].map(|settings| trace(device, &scene, &rays, settings));
+                for ray in
+                    (0..rays.len()).filter(|&ray| all[ray].primitive == true_hits[ray].primitive)
+                {
+                    assert_eq!(kept[ray], all[ray], "{name} at {scale}, {offset}: {:?}", rays[ray]);
+                }
+                kept
+            });
+            // The cube of the smallest triangles is subnormal here, where `strict` promises nothing.
+            if keeps_subnormals || (name, scale) != ("mixed-sizes", 1e-9) {
+                assert_same_bits(&on_device, &on_cpu, (name, scale, offset));
             }
         }
     }
