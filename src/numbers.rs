@@ -83,6 +83,11 @@ pub fn short(value: f64) -> String {
     Notation::Typed.number(value, 3)
 }
 
+/// Seven significant digits, for values that must be told apart.
+pub fn precise(value: f64) -> String {
+    Notation::Typed.number(value, 7)
+}
+
 /// A whole number with its thousands apart: `65,536`.
 pub fn count(value: u64) -> String {
     match value {

@@ -39,6 +39,7 @@ pub fn audit(device: &mut Device, group: &Group, method: &Method, gate: &Gate) -
     let (scene, joins) = (truth.scene(), topology(truth.scene()));
     let at_zero = Settings { epsilon: 0.0, ..settings.clone() };
 
+    let never_hittable = auditor.never_hittable(&sample, group.scene.placement.scale, settings)?;
     let loss = auditor.predict_and_trace(&sample, settings, true)?;
     let loss_at_zero = (method.epsilon.is_some() && settings.epsilon > 0.0)
         .then(|| auditor.predict_and_trace(&sample, &at_zero, true))
@@ -85,7 +86,7 @@ pub fn audit(device: &mut Device, group: &Group, method: &Method, gate: &Gate) -
         max_loss: gate.max_loss,
         degenerate: scene.degenerate,
         collapsed: scene.collapsed,
-        never_hittable: auditor.never_hittable(&sample, group.scene.placement.scale, settings)?,
+        never_hittable,
         closed: joins.closed,
         open_edges: joins.open_edges,
         loss,

@@ -54,17 +54,12 @@ impl Auditor<'_> {
         value: f64,
         step: f64,
         mut trace: impl FnMut(&mut Self, f64, u64) -> Result<Loss>,
-    ) -> Result<Option<Limit>> {
+    ) -> Result<Option<(f64, Loss)>> {
         for attempt in 0..CONFIRMATIONS {
             let value = crate::numbers::round(value * step.powi(attempt as i32), 2);
             let loss = trace(self, value, 2 + attempt)?;
             if loss.is_safe(self.max_loss) {
-                return Ok(Some(Limit {
-                    value,
-                    loss,
-                    predicted_limit: None,
-                    never_hittable: None,
-                }));
+                return Ok(Some((value, loss)));
             }
         }
         Ok(None)
@@ -90,17 +85,17 @@ impl Auditor<'_> {
                 .map(|exponent| if exponent > least { power_of_two(exponent) } else { 0.0 })
         };
         let (candidate, predicted_limit) = (reaching(target)?, Some(reaching(max_loss)?));
-        let limit = self.confirm(candidate, RETREAT, |auditor, epsilon, draw| {
+        let confirmed = self.confirm(candidate, RETREAT, |auditor, epsilon, draw| {
             let (predicted, fresh) = (
                 auditor.predict(sample, &with(epsilon))?,
                 auditor.draw(auditor.group.scene.placement.scale, draw),
             );
             Ok(Loss { predicted, ..auditor.trace(&fresh, &with(epsilon), false)? })
         })?;
-        let Some(limit) = limit else { return Ok(None) };
+        let Some((value, loss)) = confirmed else { return Ok(None) };
         let never_hittable =
-            self.never_hittable(sample, self.group.scene.placement.scale, &with(limit.value))?;
-        Ok(Some(Limit { predicted_limit, never_hittable, ..limit }))
+            self.never_hittable(sample, self.group.scene.placement.scale, &with(value))?;
+        Ok(Some(Limit { value, loss, predicted_limit, never_hittable }))
     }
 
     /// The predicted loss at a scale that f32 holds without flattening a triangle.
@@ -136,7 +131,7 @@ impl Auditor<'_> {
                     bisect(start, start + outward * SCALE_REACH, SCALE_RESOLUTION, |exponent| {
                         is_safe(self, exponent)
                     })?;
-                let limit = self.confirm(
+                let confirmed = self.confirm(
                     power_of_two(exponent),
                     libm::pow(RETREAT, outward / 2.0),
                     |auditor, scale, draw| {
@@ -147,9 +142,9 @@ impl Auditor<'_> {
                         })
                     },
                 )?;
-                let Some(limit) = limit else { return Ok(None) };
-                let never_hittable = self.never_hittable(sample, limit.value, settings)?;
-                Ok(Some(Limit { never_hittable, ..limit }))
+                let Some((value, loss)) = confirmed else { return Ok(None) };
+                let never_hittable = self.never_hittable(sample, value, settings)?;
+                Ok(Some(Limit { value, loss, predicted_limit: None, never_hittable }))
             };
             return Ok([end(-1.0)?, end(1.0)?]);
         }

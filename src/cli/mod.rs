@@ -106,6 +106,11 @@ fn say_table(rows: &[Vec<String>]) -> Result<()> {
     })
 }
 
+/// Whether both paths lead to one file or folder that exists.
+fn is_same_file(a: &Path, b: &Path) -> bool {
+    matches!((a.canonicalize(), b.canonicalize()), (Ok(a), Ok(b)) if a == b)
+}
+
 /// Runs the `raygauge` command with this process's arguments.
 pub fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {

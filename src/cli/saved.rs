@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::flags::StyleFlags;
-use super::say;
+use super::{is_same_file, say};
 use crate::compare::{Options, compare};
 use crate::results::saved::{CHARTS, MANIFEST, REPORT, Results};
 use crate::{Error, Result, report};
@@ -32,7 +32,7 @@ impl Plot {
             [only] => only.clone(),
             _ => PathBuf::from_iter(["results", "local", "overlay"]),
         });
-        let is_its_own = matches!(&self.folders[..], [only] if only.canonicalize().ok() == out.canonicalize().ok());
+        let is_its_own = matches!(&self.folders[..], [only] if is_same_file(only, &out));
         if out.join(MANIFEST).exists() && !is_its_own {
             return Err(Error::in_file(
                 &out,

@@ -7,7 +7,7 @@ use clap::Args;
 
 use super::flags::{AxisFlags, StyleFlags};
 use super::{say, say_table};
-use crate::numbers::Notation::Typed;
+use crate::numbers::precise;
 use crate::plan::experiment::{SHIPPED, TOUR, seconds};
 use crate::plan::values::number;
 use crate::results::row::Row;
@@ -139,9 +139,8 @@ impl Sweep {
 }
 
 fn configuration(row: &Row) -> Vec<String> {
-    let write = |value| Typed.number(value, 7);
-    let [scale, offset, length] = [row.scale, row.offset, row.direction_length].map(write);
-    let epsilon = row.epsilon.map_or("-".into(), write);
+    let [scale, offset, length] = [row.scale, row.offset, row.direction_length].map(precise);
+    let epsilon = row.epsilon.map_or("-".into(), precise);
     let cells: [&dyn ToString; 16] = [
         &row.row,
         &row.scene,

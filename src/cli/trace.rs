@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::flags::{AxisFlags, Single};
-use super::{say, standard_output};
+use super::{is_same_file, say, standard_output};
 use crate::numbers::Notation::Typed;
 use crate::numbers::{count, counted};
 use crate::plan::groups::Group;
@@ -72,9 +72,7 @@ pub fn check_not_inputs<'a>(
     inputs: &[PathBuf],
 ) -> Result<()> {
     for output in outputs {
-        if output.canonicalize().is_ok_and(|output| {
-            inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == output))
-        }) {
+        if inputs.iter().any(|input| is_same_file(input, output)) {
             return Err(Error::in_file(
                 output,
                 "this is also an input, and would be lost; choose another name",

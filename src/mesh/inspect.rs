@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::Mesh;
 use super::topology::Topology;
 use crate::exact::has_no_area;
+use crate::numbers::precise;
 
 /// A sliver's longest edge is over this many times its height above that edge.
 const SLIVER_ASPECT: f64 = 100.0;
@@ -122,16 +123,12 @@ fn area_and_aspect([a, b, c]: [DVec3; 3]) -> (f64, f64) {
     (doubled_area / 2.0 * unit * unit, longest_squared / doubled_area)
 }
 
-fn short(value: f64) -> String {
-    crate::numbers::Notation::Typed.number(value, 7)
-}
-
 impl Display for Inspection {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        let point = |point: [f64; 3]| point.map(short).join(", ");
+        let point = |point: [f64; 3]| point.map(precise).join(", ");
         writeln!(out, "triangles   {}", self.triangles)?;
         writeln!(out, "vertices    {}", self.vertices)?;
-        writeln!(out, "area        {}", short(self.area))?;
+        writeln!(out, "area        {}", precise(self.area))?;
         writeln!(out, "bounds      ({}) to ({})", point(self.bounds.min), point(self.bounds.max))?;
         if self.closed {
             writeln!(out, "closed      yes")?;

@@ -8,7 +8,7 @@ use crate::{Cull, Kernel, Loop, Query};
 const HARD_RAYS: [&str; 4] = ["random", "edges", "vertices", "grazing"];
 
 #[test]
-fn settingsand_device_change_no_bit_for_any_kernel() {
+fn loop_and_device_change_no_bit_for_any_kernel() {
     let (mut device, scene) = (lavapipe(), placed("lesson", 320, 1.0, 0.0));
     let rays = rays(&scene, &HARD_RAYS, 600);
     for (kernel, &cull) in Kernel::built_in().zip(Cull::ALL.iter().cycle()) {
