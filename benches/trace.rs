@@ -11,8 +11,14 @@ use raygauge::{
     Cull, Device, Error, Hit, Loop, Query, Ray, Result, Scene, Settings, Tracer, Truth, Verdict,
 };
 
-const KERNELS: [&str; 6] =
-    ["lesson", "relative", "watertight", "plucker", "baldwin-weber", "lesson-f64"];
+const KERNELS: [&str; 6] = [
+    "lesson",
+    "relative",
+    "watertight",
+    "plucker",
+    "baldwin-weber",
+    "lesson-f64",
+];
 /// At epsilon 0 a sound tracer gets about one random ray in a million wrong.
 const MOST_WRONG: f64 = 1e-3;
 
@@ -22,9 +28,18 @@ struct Sizes {
     triangles: [u64; 4],
 }
 
-const GPU: Sizes = Sizes { rays: 2 << 20, triangles: [16, 256, 4 << 10, 64 << 10] };
-const SOFTWARE: Sizes = Sizes { rays: 16 << 10, triangles: [16, 256, 1 << 10, 4 << 10] };
-const CPU: Sizes = Sizes { rays: 16 << 10, triangles: [16, 256, 4 << 10, 16 << 10] };
+const GPU: Sizes = Sizes {
+    rays: 2 << 20,
+    triangles: [16, 256, 4 << 10, 64 << 10],
+};
+const SOFTWARE: Sizes = Sizes {
+    rays: 16 << 10,
+    triangles: [16, 256, 1 << 10, 4 << 10],
+};
+const CPU: Sizes = Sizes {
+    rays: 16 << 10,
+    triangles: [16, 256, 4 << 10, 16 << 10],
+};
 
 fn or_exit<T>(result: Result<T>) -> T {
     result.unwrap_or_else(|error| {
@@ -41,7 +56,8 @@ fn checked(
     settings: &Settings,
 ) -> Result<(Vec<Ray>, Vec<Hit>)> {
     let scene = Scene::load("soup", triangles)?;
-    let (rays, mut hits) = (raygauge::rays(&scene, "random", rays, 0)?, vec![Hit::MISS; rays]);
+    let rays = raygauge::rays(&scene, "random", rays, 0)?;
+    let mut hits = vec![Hit::MISS; rays.len()];
     device.prepare(&scene)?;
     device.trace(&rays, settings, &mut hits)?;
     let verdicts = Truth::new(&scene).verdicts(&rays, &hits, settings)?;
@@ -72,7 +88,11 @@ fn bench(
     rays: usize,
     settings: &Settings,
 ) {
-    let per_ray = if settings.query == Query::Shadow { 1 } else { triangles };
+    let per_ray = if settings.query == Query::Shadow {
+        1
+    } else {
+        triangles
+    };
     let work = OnceCell::new();
     group.throughput(Throughput::Elements(rays as u64 * per_ray));
     group.bench_function(format!("{name}/{triangles}"), |bencher| {
@@ -84,7 +104,9 @@ fn bench(
             device.wake()?;
             match device.trace(rays, settings, &mut hits)? {
                 timing if hits == *expected => Ok(timing.time()),
-                _ => Err(Error::Failed("a timed run gave other hits than the checked one".into())),
+                _ => Err(Error::Failed(
+                    "a timed run gave other hits than the checked one".into(),
+                )),
             }
         };
         // By the median, since clocks can still drop between waking and tracing.
@@ -113,12 +135,14 @@ fn tracers(criterion: &mut Criterion, device: Device, with_kernels: bool) {
         SOFTWARE
     };
     let device = RefCell::new(device);
-    for (unit, schedules) in
-        [("tests", &[Loop::Simple, Loop::Tuned][..]), ("pairs screened", &[Loop::Screened])]
-    {
+    for (unit, schedules) in [
+        ("tests", &[Loop::Simple, Loop::Tuned][..]),
+        ("pairs screened", &[Loop::Screened]),
+    ] {
         let mut group = group(criterion, &format!("{name}, {unit}"));
-        for (&schedule, count) in
-            schedules.iter().flat_map(|schedule| triangles.map(|count| (schedule, count)))
+        for (&schedule, count) in schedules
+            .iter()
+            .flat_map(|schedule| triangles.map(|count| (schedule, count)))
         {
             bench(
                 &mut group,
@@ -174,7 +198,10 @@ fn truth(criterion: &mut Criterion) {
         group.bench_function(name, |bencher| {
             let (truth, rays) = work.get_or_init(|| {
                 let scene = or_exit(Scene::load(&source, 64 << 10));
-                (Truth::new(&scene), or_exit(raygauge::rays(&scene, "random", RAYS, 0)))
+                (
+                    Truth::new(&scene),
+                    or_exit(raygauge::rays(&scene, "random", RAYS, 0)),
+                )
             });
             bencher.iter(|| one_core.install(|| or_exit(truth.hits(rays, Cull::None))));
         });
@@ -187,7 +214,9 @@ fn main() {
         .warm_up_time(Duration::from_millis(500))
         .measurement_time(Duration::from_secs(2))
         .configure_from_args();
-    let device = or_exit(Device::open(&std::env::var("RAYGAUGE_DEVICE").unwrap_or("auto".into())));
+    let device = or_exit(Device::open(
+        &std::env::var("RAYGAUGE_DEVICE").unwrap_or("auto".into()),
+    ));
     if let Some(notice) = device.notice() {
         eprintln!("{notice}");
     }

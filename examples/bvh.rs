@@ -21,9 +21,9 @@ struct Triangle {
 
 impl Bounded<f32, 3> for Triangle {
     fn aabb(&self) -> Aabb<f32, 3> {
-        self.corners
-            .iter()
-            .fold(Aabb::empty(), |bounds, &corner| bounds.grow(&Point3::from(corner)))
+        self.corners.iter().fold(Aabb::empty(), |bounds, &corner| {
+            bounds.grow(&Point3::from(corner))
+        })
     }
 }
 
@@ -40,9 +40,13 @@ impl BHShape<f32, 3> for Triangle {
 impl Triangle {
     /// Möller and Trumbore's test with no epsilon. The crate's own always culls back faces.
     fn intersect(&self, ray: &Ray, cull: Cull) -> Option<(f32, Hit)> {
-        let ([a, b, c], direction) = (self.corners.map(Vec3::from), Vec3::from(ray.direction()));
-        let (e1, e2, s) = (b - a, c - a, Vec3::from(ray.origin()) - a);
-        let (p, q) = (direction.cross(e2), s.cross(e1));
+        let [a, b, c] = self.corners.map(Vec3::from);
+        let direction = Vec3::from(ray.direction());
+        let e1 = b - a;
+        let e2 = c - a;
+        let s = Vec3::from(ray.origin()) - a;
+        let p = direction.cross(e2);
+        let q = s.cross(e1);
         let det = e1.dot(p);
         let [u, v, t] = [s.dot(p), direction.dot(q), e2.dot(q)].map(|product| product / det);
         let is_hit =
@@ -65,18 +69,27 @@ impl Tracer for Tree {
 
     fn prepare(&mut self, scene: &Scene) -> Result<()> {
         if scene.triangles().len() != scene.primitive_count() as usize {
-            return Err(Error::Unsupported("this tracer has no spheres or planes".into()));
+            return Err(Error::Unsupported(
+                "this tracer has no spheres or planes".into(),
+            ));
         }
         self.triangles = scene
             .triangles()
-            .map(|(primitive, corners)| Triangle { primitive, corners, node: 0 })
+            .map(|(primitive, corners)| Triangle {
+                primitive,
+                corners,
+                node: 0,
+            })
             .collect();
         self.bvh = Some(Bvh::build(&mut self.triangles));
         Ok(())
     }
 
     fn trace(&mut self, rays: &[Ray], settings: &Settings, hits: &mut [Hit]) -> Result<Timing> {
-        let bvh = self.bvh.as_ref().ok_or_else(|| Error::Failed("no tree is built".into()))?;
+        let bvh = self
+            .bvh
+            .as_ref()
+            .ok_or_else(|| Error::Failed("no tree is built".into()))?;
         let search = |ray: &Ray| {
             let line = bvh::ray::Ray::new(ray.origin().into(), ray.direction().into());
             let candidates = bvh.traverse_iterator(&line, &self.triangles);
@@ -88,7 +101,11 @@ impl Tracer for Tree {
             };
             best.map_or(Hit::MISS, |(_, hit)| hit)
         };
-        Ok(Timing::of(|| hits.par_iter_mut().zip(rays).for_each(|(hit, ray)| *hit = search(ray))))
+        Ok(Timing::of(|| {
+            hits.par_iter_mut()
+                .zip(rays)
+                .for_each(|(hit, ray)| *hit = search(ray))
+        }))
     }
 }
 
@@ -104,7 +121,9 @@ fn study() -> Result<Study> {
 }
 
 fn main() -> Result<()> {
-    let folder = std::env::args().nth(1).unwrap_or("results/local/bvh".into());
+    let folder = std::env::args()
+        .nth(1)
+        .unwrap_or("results/local/bvh".into());
     for finding in study()?.overwrite(true).run(&folder)?.findings() {
         println!("{finding}");
     }
@@ -120,8 +139,11 @@ fn the_tree_agrees_with_the_truth() -> Result<()> {
         .axis("query", "closest,shadow")?
         .axis("cull", "none,back")?;
     let results = study.timing(false).run(&folder)?;
-    let agreeing =
-        results.rows().iter().filter(|row| row.device == "bvh crate").map(|row| row.agree);
+    let agreeing = results
+        .rows()
+        .iter()
+        .filter(|row| row.device == "bvh crate")
+        .map(|row| row.agree);
     assert_eq!(Vec::from_iter(agreeing), [Some(4096); 4]);
     Ok(())
 }

@@ -22,12 +22,20 @@ pub struct Column {
 
 impl Column {
     pub const fn required(name: &'static str) -> Self {
-        Self { name, is_required: true, other_names: &[] }
+        Self {
+            name,
+            is_required: true,
+            other_names: &[],
+        }
     }
 
     /// A heading that resembles `name` or one of `other_names` is refused, and never ignored.
     pub const fn optional(name: &'static str, other_names: &'static [&'static str]) -> Self {
-        Self { name, is_required: false, other_names }
+        Self {
+            name,
+            is_required: false,
+            other_names,
+        }
     }
 
     /// Where the column is among `headings`.
@@ -39,7 +47,8 @@ impl Column {
         }
         let bare = |text: &str| text.replace(|letter: char| !letter.is_alphanumeric(), "");
         let resembles = |heading: &str| {
-            let (heading, name) = (bare(heading), bare(name));
+            let heading = bare(heading);
+            let name = bare(name);
             let is_close = heading.starts_with(&name)
                 || heading.ends_with(&name)
                 || self.other_names.contains(&heading.as_str())
@@ -70,15 +79,25 @@ struct Cells {
 impl Cells {
     fn new(delimiter: u8) -> Self {
         let splitter = csv_core::ReaderBuilder::new().delimiter(delimiter).build();
-        Self { splitter, delimiter, text: Vec::new(), ends: Vec::new(), count: 0 }
+        Self {
+            splitter,
+            delimiter,
+            text: Vec::new(),
+            ends: Vec::new(),
+            count: 0,
+        }
     }
 
     /// `line` must end in a line feed.
     fn split(&mut self, line: &[u8]) -> Parsed<()> {
         self.text.resize(line.len(), 0);
-        self.ends.resize(line.iter().filter(|&&byte| byte == self.delimiter).count() + 2, 0);
+        self.ends.resize(
+            line.iter().filter(|&&byte| byte == self.delimiter).count() + 2,
+            0,
+        );
         let (outcome, _, _, count) =
-            self.splitter.read_record(line, &mut self.text, &mut self.ends);
+            self.splitter
+                .read_record(line, &mut self.text, &mut self.ends);
         self.count = count;
         if outcome != ReadRecordResult::Record {
             return Err("a quoted cell does not end on its line".into());
@@ -90,12 +109,16 @@ impl Cells {
         let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
         let cell = self.text[start..self.ends[index]].trim_ascii();
         // The splitter takes a quote for text if a space comes before it.
-        cell.strip_prefix(b"\"").and_then(|rest| rest.strip_suffix(b"\"")).unwrap_or(cell)
+        cell.strip_prefix(b"\"")
+            .and_then(|rest| rest.strip_suffix(b"\""))
+            .unwrap_or(cell)
     }
 
     /// The number of cells, less the empty ones at the end.
     fn filled(&self) -> usize {
-        (0..self.count).rfind(|&index| !self.get(index).is_empty()).map_or(0, |last| last + 1)
+        (0..self.count)
+            .rfind(|&index| !self.get(index).is_empty())
+            .map_or(0, |last| last + 1)
     }
 }
 
@@ -117,22 +140,41 @@ impl Table {
             let mut lines = Lines::open(path)?;
             let (cells, headings) = find_header(&mut lines, columns)?;
             let places = place_columns(columns, &headings).map_err(|cause| lines.blame(cause))?;
-            let (path, width, line) = (path.to_owned(), cells.filled(), Vec::new());
-            Ok(Self { path, columns, places, width, lines, line, cells, decimal_mark: None })
+            let path = path.to_owned();
+            let width = cells.filled();
+            let line = Vec::new();
+            Ok(Self {
+                path,
+                columns,
+                places,
+                width,
+                lines,
+                line,
+                cells,
+                decimal_mark: None,
+            })
         };
         open().map_err(|cause: String| Error::in_file(path, cause))
     }
 
     /// Moves to the next row that is neither empty nor a comment. False at the end of the file.
     pub fn advance(&mut self) -> Result<bool> {
-        while self.lines.read(&mut self.line).map_err(|cause| Error::in_file(&self.path, cause))? {
+        while self
+            .lines
+            .read(&mut self.line)
+            .map_err(|cause| Error::in_file(&self.path, cause))?
+        {
             // A row that starts with a spreadsheet's `#DIV/0!` is no comment.
             if words(&self.line).next() == Some(b"#") {
                 continue;
             }
             self.line.push(b'\n');
-            self.cells.split(&self.line).map_err(|cause| self.blame(cause))?;
-            let (count, filled, width) = (self.cells.count, self.cells.filled(), self.width);
+            self.cells
+                .split(&self.line)
+                .map_err(|cause| self.blame(cause))?;
+            let count = self.cells.count;
+            let filled = self.cells.filled();
+            let width = self.width;
             if filled == 0 {
                 continue;
             }
@@ -151,7 +193,10 @@ impl Table {
             return Ok(None);
         }
         // Spreadsheets part cells with semicolons where the decimal mark is a comma.
-        let mark = cell.iter().copied().find(|byte| matches!(byte, b'.' | b','));
+        let mark = cell
+            .iter()
+            .copied()
+            .find(|byte| matches!(byte, b'.' | b','));
         let value = match mark {
             Some(b',') if self.cells.delimiter == b';' => {
                 String::from_utf8_lossy(cell).replace(',', ".").parse().ok()
@@ -186,7 +231,11 @@ impl Table {
 
     /// Blames a cell of this row. `cause` follows its name and its text.
     pub fn blame_cell(&self, column: usize, cause: impl Display) -> Error {
-        self.blame(format!("{} {} {cause}", self.columns[column].name, quoted(self.cell(column))))
+        self.blame(format!(
+            "{} {} {cause}",
+            self.columns[column].name,
+            quoted(self.cell(column))
+        ))
     }
 
     fn cell(&self, column: usize) -> &[u8] {
@@ -204,10 +253,17 @@ fn find_header(lines: &mut Lines, columns: &[Column]) -> Parsed<(Cells, Vec<Stri
         line.push(b'\n');
         for mut cells in DELIMITERS.map(Cells::new) {
             // NumPy writes the header as a comment.
-            if cells.split(line.strip_prefix(b"#").unwrap_or(&line)).is_err() {
+            if cells
+                .split(line.strip_prefix(b"#").unwrap_or(&line))
+                .is_err()
+            {
                 continue;
             }
-            let heading = |index| String::from_utf8_lossy(cells.get(index)).trim().to_lowercase();
+            let heading = |index| {
+                String::from_utf8_lossy(cells.get(index))
+                    .trim()
+                    .to_lowercase()
+            };
             let headings: Vec<String> = (0..cells.count).map(heading).collect();
             let is_named = |column: &&Column| headings.iter().any(|heading| heading == column.name);
             if columns.iter().filter(is_named).count() >= 2 {
@@ -216,7 +272,9 @@ fn find_header(lines: &mut Lines, columns: &[Column]) -> Parsed<(Cells, Vec<Stri
         }
     }
     let names = required_names(columns);
-    Err(format!("found no header `{names}`, parted by commas, semicolons or tabs"))
+    Err(format!(
+        "found no header `{names}`, parted by commas, semicolons or tabs"
+    ))
 }
 
 fn place_columns(columns: &[Column], headings: &[String]) -> Parsed<Vec<Option<usize>>> {
@@ -233,5 +291,8 @@ fn place_columns(columns: &[Column], headings: &[String]) -> Parsed<Vec<Option<u
 
 fn required_names(columns: &[Column]) -> String {
     let required = columns.iter().filter(|column| column.is_required);
-    required.map(|column| column.name).collect::<Vec<_>>().join(",")
+    required
+        .map(|column| column.name)
+        .collect::<Vec<_>>()
+        .join(",")
 }

@@ -63,11 +63,18 @@ impl Device {
     }
 
     fn cpu() -> Self {
-        Self { backend: Backend::Cpu, scene: None, notice: None }
+        Self {
+            backend: Backend::Cpu,
+            scene: None,
+            notice: None,
+        }
     }
 
     pub(crate) fn on(adapter: Adapter) -> Result<Self> {
-        Ok(Self { backend: Backend::Vulkan(VulkanTracer::open(adapter)?.into()), ..Self::cpu() })
+        Ok(Self {
+            backend: Backend::Vulkan(VulkanTracer::open(adapter)?.into()),
+            ..Self::cpu()
+        })
     }
 
     fn automatic() -> Self {
@@ -130,7 +137,8 @@ impl Device {
     /// speed that it reached. For any other device it does nothing, and gives `None`.
     pub fn wake(&mut self) -> Result<Option<f64>> {
         let gpu = self.vulkan().filter(|tracer| !tracer.adapter.is_software());
-        gpu.map(|tracer| tracer.with(|session, tuning| session.wake(tuning))).transpose()
+        gpu.map(|tracer| tracer.with(|session, tuning| session.wake(tuning)))
+            .transpose()
     }
 
     pub(crate) fn vulkan(&mut self) -> Option<&mut VulkanTracer> {
@@ -143,7 +151,8 @@ impl Device {
     /// What the device is and how it rounds, and if `with_ceiling` how fast it can multiply and add.
     pub(crate) fn describe(&mut self, with_ceiling: bool) -> Result<DeviceRecord> {
         let Some(tracer) = self.vulkan() else {
-            let (name, kind) = (CPU.into(), CPU.into());
+            let name = CPU.into();
+            let kind = CPU.into();
             return Ok(DeviceRecord {
                 name,
                 kind,
@@ -157,7 +166,11 @@ impl Device {
             let arithmetic = Some(session.observe_arithmetic()?);
             let ceiling = with_ceiling.then(|| session.ceiling(tuning)).transpose()?;
             let fma_per_second = ceiling.map(|ceiling| ceiling.per_second);
-            Ok(DeviceRecord { arithmetic, fma_per_second, ..record })
+            Ok(DeviceRecord {
+                arithmetic,
+                fma_per_second,
+                ..record
+            })
         })
     }
 
@@ -180,9 +193,18 @@ impl Device {
 
     /// Fails unless the shader fetches the first and the last triangle as the host sent them.
     pub(crate) fn check_upload(&mut self) -> Result<()> {
-        let last = self.scene.as_ref().ok_or_else(not_prepared)?.triangles.len() - 1;
-        let testimonies =
-            if self.vulkan().is_some() { self.witness(&[0, last])? } else { Vec::new() };
+        let last = self
+            .scene
+            .as_ref()
+            .ok_or_else(not_prepared)?
+            .triangles
+            .len()
+            - 1;
+        let testimonies = if self.vulkan().is_some() {
+            self.witness(&[0, last])?
+        } else {
+            Vec::new()
+        };
         match testimonies.iter().find(|testimony| !testimony.agrees()) {
             None => Ok(()),
             Some(Testimony { triangle, .. }) => Err(Error::Failed(format!(
@@ -198,15 +220,22 @@ fn no_buffers() -> Error {
 
 fn find(wanted: &str) -> Result<Adapter> {
     let adapters = vulkan::adapters().map_err(|cause| {
-        Error::Input(format!("no device `{wanted}`: {cause}. Use `cpu`, or {DRIVER_ADVICE}"))
+        Error::Input(format!(
+            "no device `{wanted}`: {cause}. Use `cpu`, or {DRIVER_ADVICE}"
+        ))
     })?;
-    let index = wanted.parse::<usize>().ok().filter(|&index| index < adapters.len().max(10));
+    let index = wanted
+        .parse::<usize>()
+        .ok()
+        .filter(|&index| index < adapters.len().max(10));
     let matches = |(at, adapter): &(usize, &Adapter)| match index {
         Some(index) => *at == index,
         // Mesa's software driver is known as lavapipe, but its device is called llvmpipe.
-        None => {
-            adapter.record.name.to_lowercase().contains(&wanted.replace("lavapipe", "llvmpipe"))
-        }
+        None => adapter
+            .record
+            .name
+            .to_lowercase()
+            .contains(&wanted.replace("lavapipe", "llvmpipe")),
     };
     let found = Vec::from_iter(adapters.iter().enumerate().filter(matches));
     if let [(_, adapter)] = found[..] {
@@ -216,7 +245,11 @@ fn find(wanted: &str) -> Result<Adapter> {
         .iter()
         .enumerate()
         .map(|(index, adapter)| format!("{index} ({}), ", adapter.record.name));
-    let problem = if found.is_empty() { "no device matches" } else { "several devices match" };
+    let problem = if found.is_empty() {
+        "no device matches"
+    } else {
+        "several devices match"
+    };
     Err(Error::Input(format!(
         "{problem} `{wanted}`; choose from {}cpu, auto",
         String::from_iter(list)
@@ -226,7 +259,9 @@ fn find(wanted: &str) -> Result<Adapter> {
 fn check_epsilon(settings: &Settings) -> Result<()> {
     match settings.epsilon {
         0.0..=f32::MAX => Ok(()),
-        other => Err(Error::Input(format!("epsilon must be finite and not negative, not {other}"))),
+        other => Err(Error::Input(format!(
+            "epsilon must be finite and not negative, not {other}"
+        ))),
     }
 }
 
@@ -240,7 +275,8 @@ impl Tracer for Device {
 
     fn prepare(&mut self, scene: &Scene) -> Result<()> {
         self.scene = None;
-        self.vulkan().map_or(Ok(()), |tracer| tracer.prepare(scene))?;
+        self.vulkan()
+            .map_or(Ok(()), |tracer| tracer.prepare(scene))?;
         self.scene = Some(scene.clone());
         Ok(())
     }
@@ -261,7 +297,9 @@ impl Tracer for Device {
     fn diagnose(&mut self, pairs: &[(Ray, u32)], settings: &Settings) -> Result<Vec<Diagnosis>> {
         let scene = self.scene.as_ref().ok_or_else(not_prepared)?;
         check_epsilon(settings)?;
-        pairs.iter().try_for_each(|&(_, primitive)| check_primitive(scene, primitive))?;
+        pairs
+            .iter()
+            .try_for_each(|&(_, primitive)| check_primitive(scene, primitive))?;
         match &mut self.backend {
             Backend::Vulkan(tracer) => tracer.with(|session, _| session.diagnose(pairs, settings)),
             Backend::Cpu => {

@@ -38,7 +38,10 @@ impl Error {
 
     /// For `map_err` on anything that writes to `path`.
     pub(crate) fn writing<E: Into<std::io::Error>>(path: &Path) -> impl Fn(E) -> Self + '_ {
-        move |source| Self::Write { path: path.to_owned(), source: source.into() }
+        move |source| Self::Write {
+            path: path.to_owned(),
+            source: source.into(),
+        }
     }
 }
 

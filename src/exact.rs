@@ -48,13 +48,20 @@ impl Exact {
         let quotient = (above / below).to_u64().unwrap_or(u64::MAX) | sticky;
         let exponent = self.exponent - divisor.exponent - shift;
         let magnitude = libm::scalbn(quotient as f64, exponent as i32);
-        if self.sign() == divisor.sign().reverse() { -magnitude } else { magnitude }
+        if self.sign() == divisor.sign().reverse() {
+            -magnitude
+        } else {
+            magnitude
+        }
     }
 
     /// The square root of a value that is not negative, to at least 512 bits.
     pub fn close_root(&self) -> Self {
         let shift = 1024 + (self.exponent & 1);
-        Self { mantissa: (&self.mantissa << shift).sqrt(), exponent: (self.exponent - shift) / 2 }
+        Self {
+            mantissa: (&self.mantissa << shift).sqrt(),
+            exponent: (self.exponent - shift) / 2,
+        }
     }
 }
 
@@ -62,10 +69,16 @@ impl Add for &Exact {
     type Output = Exact;
 
     fn add(self, other: &Exact) -> Exact {
-        let (fine, coarse) =
-            if self.exponent <= other.exponent { (self, other) } else { (other, self) };
+        let (fine, coarse) = if self.exponent <= other.exponent {
+            (self, other)
+        } else {
+            (other, self)
+        };
         let aligned = &coarse.mantissa << (coarse.exponent - fine.exponent);
-        Exact { mantissa: aligned + &fine.mantissa, exponent: fine.exponent }
+        Exact {
+            mantissa: aligned + &fine.mantissa,
+            exponent: fine.exponent,
+        }
     }
 }
 
@@ -73,7 +86,10 @@ impl Neg for &Exact {
     type Output = Exact;
 
     fn neg(self) -> Exact {
-        Exact { mantissa: -&self.mantissa, exponent: self.exponent }
+        Exact {
+            mantissa: -&self.mantissa,
+            exponent: self.exponent,
+        }
     }
 }
 
@@ -90,7 +106,10 @@ impl Mul for &Exact {
 
     fn mul(self, other: &Exact) -> Exact {
         let exponent = self.exponent + other.exponent;
-        Exact { mantissa: &self.mantissa * &other.mantissa, exponent }
+        Exact {
+            mantissa: &self.mantissa * &other.mantissa,
+            exponent,
+        }
     }
 }
 
@@ -119,7 +138,8 @@ impl ExactVec3 {
     }
 
     pub fn cross(&self, other: &Self) -> Self {
-        let (a, b) = (&self.0, &other.0);
+        let a = &self.0;
+        let b = &other.0;
         Self([(1, 2), (2, 0), (0, 1)].map(|(i, j)| &(&a[i] * &b[j]) - &(&a[j] * &b[i])))
     }
 }
@@ -130,16 +150,22 @@ pub fn has_no_area([a, b, c]: [DVec3; 3]) -> bool {
         return true;
     }
     // Each component of the cross product is off by at most four roundings of its two terms.
-    let (e1, e2) = (b - a, c - a);
+    let e1 = b - a;
+    let e2 = c - a;
     let clearly_not_zero = |(i, j): (usize, usize)| {
-        let (left, right) = (e1[i] * e2[j], e1[j] * e2[i]);
+        let left = e1[i] * e2[j];
+        let right = e1[j] * e2[i];
         (left - right).abs() > (left.abs() + right.abs()) * 4.0 * f64::EPSILON + f64::MIN_POSITIVE
     };
     if [(1, 2), (2, 0), (0, 1)].into_iter().any(clearly_not_zero) {
         return false;
     }
     let [a, b, c] = [a, b, c].map(ExactVec3::from);
-    (&b - &a).cross(&(&c - &a)).0.iter().all(|component| component.sign().is_eq())
+    (&b - &a)
+        .cross(&(&c - &a))
+        .0
+        .iter()
+        .all(|component| component.sign().is_eq())
 }
 
 #[cfg(test)]
@@ -148,21 +174,34 @@ mod tests {
 
     #[test]
     fn ratios_round_as_division_does() {
-        for (a, b) in [(1.0, 3.0), (-2.0, 7e-30), (1e200, -0.1), (0.0, 5.0), (6.0, 3.0)] {
+        for (a, b) in [
+            (1.0, 3.0),
+            (-2.0, 7e-30),
+            (1e200, -0.1),
+            (0.0, 5.0),
+            (6.0, 3.0),
+        ] {
             assert_eq!(Exact::from(a).ratio(&Exact::from(b)), a / b);
         }
     }
 
     #[test]
     fn sums_keep_what_f64_loses() {
-        let (large, small) = (Exact::from(1e300), Exact::from(1e-300));
-        assert_eq!((&(&large + &small) - &large).ratio(&Exact::from(1.0)), 1e-300);
+        let large = Exact::from(1e300);
+        let small = Exact::from(1e-300);
+        assert_eq!(
+            (&(&large + &small) - &large).ratio(&Exact::from(1.0)),
+            1e-300
+        );
     }
 
     #[test]
     fn roots_are_close() {
         for value in [2.0, 0.5, 9.0, 1e-31] {
-            assert_eq!(Exact::from(value).close_root().ratio(&Exact::from(1.0)), value.sqrt());
+            assert_eq!(
+                Exact::from(value).close_root().ratio(&Exact::from(1.0)),
+                value.sqrt()
+            );
         }
     }
 
@@ -170,7 +209,15 @@ mod tests {
     fn only_flat_triangles_have_no_area() {
         let step = DVec3::new(1.0, 3.0, -1.0);
         assert!(has_no_area([DVec3::ZERO, step, step * 5.0]));
-        assert!(!has_no_area([DVec3::ZERO, DVec3::X * 1e-200, DVec3::Y * 1e-200]));
-        assert!(!has_no_area([DVec3::ZERO, step, step * 5.0 + DVec3::X * 1e-15]));
+        assert!(!has_no_area([
+            DVec3::ZERO,
+            DVec3::X * 1e-200,
+            DVec3::Y * 1e-200
+        ]));
+        assert!(!has_no_area([
+            DVec3::ZERO,
+            step,
+            step * 5.0 + DVec3::X * 1e-15
+        ]));
     }
 }

@@ -47,10 +47,11 @@ impl Explanation {
     pub fn of(device: &mut Device, truth: &Truth, ray: Ray, settings: &Settings) -> Result<Self> {
         let rays = [ray];
         let exam = Exam::new(truth, &rays, settings.query, settings.cull);
-        let ((hits, judgements), true_hit) = (exam.sit(device, settings)?, exam.true_hits[0]);
+        let (hits, judgements) = exam.sit(device, settings)?;
+        let true_hit = exam.true_hits[0];
         let mut pair = |number: u32, near: f64| -> Result<Pair> {
-            let (primitive, first) =
-                (truth.scene().primitive(number), truth.scene().first_triangle());
+            let primitive = truth.scene().primitive(number);
+            let first = truth.scene().first_triangle();
             let name = match primitive {
                 Primitive::Sphere(_) => format!("sphere {number}"),
                 Primitive::Plane(_) => format!("plane {number}"),
@@ -62,8 +63,10 @@ impl Explanation {
             let is_users = settings.kernel.path().is_some() && number >= first;
             let computed = device.diagnose(&[(ray, number)], settings)?[0];
             // GLSL leaves the `out` values of a function that returned early undefined.
-            let computed =
-                computed.cause.filter(|_| is_users).map_or(computed, Diagnosis::rejected);
+            let computed = computed
+                .cause
+                .filter(|_| is_users)
+                .map_or(computed, Diagnosis::rejected);
             Ok(Pair {
                 number,
                 name,
@@ -77,8 +80,12 @@ impl Explanation {
             .primitive()
             .filter(|&chosen| true_hit.is_none_or(|true_hit| true_hit.primitive != chosen));
         Ok(Self {
-            closest: true_hit.map(|TrueHit { primitive, at }| pair(primitive, at.t)).transpose()?,
-            chosen: other.map(|number| pair(number, hits[0].t.into())).transpose()?,
+            closest: true_hit
+                .map(|TrueHit { primitive, at }| pair(primitive, at.t))
+                .transpose()?,
+            chosen: other
+                .map(|number| pair(number, hits[0].t.into()))
+                .transpose()?,
             tolerance: true_hit.map_or(0.0, |true_hit| tolerance(truth, &ray, &true_hit)),
             ray,
             settings: settings.clone(),
@@ -89,17 +96,38 @@ impl Explanation {
 
     /// The pair that the device's hit is on.
     fn winner(&self) -> Option<&Pair> {
-        self.chosen.as_ref().or(self.closest.as_ref()).filter(|_| self.hit.found())
+        self.chosen
+            .as_ref()
+            .or(self.closest.as_ref())
+            .filter(|_| self.hit.found())
     }
 
     pub fn overview(&self) -> Table {
-        let Ray { origin, direction, t_min, t_max } = self.ray;
+        let Ray {
+            origin,
+            direction,
+            t_min,
+            t_max,
+        } = self.ray;
         let place = |pair: Option<&Pair>, t: f64| {
-            pair.map_or("nothing".into(), |pair| format!("{} at t = {}", pair.name, digits(t)))
+            pair.map_or("nothing".into(), |pair| {
+                format!("{} at t = {}", pair.name, digits(t))
+            })
         };
-        let true_t = self.closest.as_ref().and_then(|pair| pair.exact).map_or(0.0, |exact| exact.t);
-        let cause = self.judgement.cause.map_or(String::new(), |cause| format!(", cause {cause}"));
-        let limit = if t_max == f32::MAX { "no limit".into() } else { digits(t_max) };
+        let true_t = self
+            .closest
+            .as_ref()
+            .and_then(|pair| pair.exact)
+            .map_or(0.0, |exact| exact.t);
+        let cause = self
+            .judgement
+            .cause
+            .map_or(String::new(), |cause| format!(", cause {cause}"));
+        let limit = if t_max == f32::MAX {
+            "no limit".into()
+        } else {
+            digits(t_max)
+        };
         let lines = [
             ("origin", format!("{:?}", origin.to_array())),
             ("direction", format!("{:?}", direction.to_array())),
@@ -113,12 +141,26 @@ impl Explanation {
 
     /// A heading and a table of values for each primitive involved.
     pub fn steps(&self) -> Vec<(String, Table)> {
-        let pairs = [("The true hit", &self.closest), ("The device's hit", &self.chosen)];
+        let pairs = [
+            ("The true hit", &self.closest),
+            ("The device's hit", &self.chosen),
+        ];
         let step = |(role, pair): (&str, &Option<Pair>)| {
-            let Pair { name, computed, exact, is_users, .. } = pair.as_ref()?;
-            let absent = if *is_users { "not given" } else { "not reached" };
-            let outcome =
-                computed.cause.map_or("accepted".into(), |cause| format!("rejected by {cause}"));
+            let Pair {
+                name,
+                computed,
+                exact,
+                is_users,
+                ..
+            } = pair.as_ref()?;
+            let absent = if *is_users {
+                "not given"
+            } else {
+                "not reached"
+            };
+            let outcome = computed
+                .cause
+                .map_or("accepted".into(), |cause| format!("rejected by {cause}"));
             let triangle = exact.and_then(|exact| exact.triangle);
             let values = [
                 ("det", computed.det, triangle.map(|values| values.det)),
@@ -133,8 +175,10 @@ impl Explanation {
                     exact.map_or("-".into(), digits),
                 ]
             };
-            let lines =
-                values.into_iter().filter(|value| value.1.is_some() || value.2.is_some()).map(line);
+            let lines = values
+                .into_iter()
+                .filter(|value| value.1.is_some() || value.2.is_some())
+                .map(line);
             let table = [["", "device", "true"].map(String::from).into()]
                 .into_iter()
                 .chain(lines)
@@ -166,8 +210,10 @@ impl Explanation {
                 _ => return "Nothing went wrong: the device agrees with the truth.".into(),
             },
         };
-        let is_users =
-            [&self.closest, &self.chosen].into_iter().flatten().any(|pair| pair.is_users);
+        let is_users = [&self.closest, &self.chosen]
+            .into_iter()
+            .flatten()
+            .any(|pair| pair.is_users);
         let why = match self.judgement.cause {
             Some(Cause::Unnamed | Cause::Unexplained) => why,
             _ if is_users => {
@@ -181,7 +227,11 @@ impl Explanation {
     fn rejection(
         &self,
         cause: Cause,
-        Pair { primitive, computed, .. }: &Pair,
+        Pair {
+            primitive,
+            computed,
+            ..
+        }: &Pair,
     ) -> (String, &'static str) {
         let [det, t] = [computed.det, computed.t].map(Option::unwrap_or_default);
         let threshold = match (self.settings.kernel.threshold(), primitive) {
@@ -213,7 +263,10 @@ impl Explanation {
                 "The test put the ray on the wrong side of an edge, and no neighbouring triangle took it.",
             ),
             (Cause::Interval, _) => (
-                computed.t.and_then(|t| self.beyond_interval(t.into())).unwrap_or_else(named),
+                computed
+                    .t
+                    .and_then(|t| self.beyond_interval(t.into()))
+                    .unwrap_or_else(named),
                 "The hit is so near an end of the ray's interval that the error in t carried it outside.",
             ),
             (Cause::NonFinite, _) => (
@@ -221,11 +274,17 @@ impl Explanation {
                 "A product or a reciprocal overflowed f32: the numerator of t grows with the cube of the scale.",
             ),
             (Cause::Culled, _) => (
-                computed.det.map_or_else(named, |_| format!("det = {} < 0", digits(det))),
+                computed
+                    .det
+                    .map_or_else(named, |_| format!("det = {} < 0", digits(det))),
                 "The triangle is seen almost edge on, and rounding turned its front into its back.",
             ),
             (Cause::Order, _) => (
-                format!("t = {} ≥ {}, the other primitive's", digits(t), digits(self.hit.t)),
+                format!(
+                    "t = {} ≥ {}, the other primitive's",
+                    digits(t),
+                    digits(self.hit.t)
+                ),
                 "Both primitives were accepted, but errors in their distances put the farther one first.",
             ),
             (Cause::Unexplained, _) => (
@@ -275,7 +334,9 @@ impl Explanation {
             ))),
         };
         if pairs.is_empty() {
-            return Err(Error::Input("nothing was saved: the ray involves no triangle".into()));
+            return Err(Error::Input(
+                "nothing was saved: the ray involves no triangle".into(),
+            ));
         }
         pairs.iter().map(corners).collect()
     }

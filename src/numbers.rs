@@ -59,7 +59,11 @@ impl Notation {
     }
 
     fn signed(self, text: String) -> String {
-        if self == Self::Typeset { text.replace('-', "−") } else { text }
+        if self == Self::Typeset {
+            text.replace('-', "−")
+        } else {
+            text
+        }
     }
 }
 
@@ -70,12 +74,16 @@ pub fn needs_power(value: f64) -> bool {
 
 fn superscript(character: char) -> char {
     const DIGITS: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
-    character.to_digit(10).map_or('⁻', |digit| DIGITS[digit as usize])
+    character
+        .to_digit(10)
+        .map_or('⁻', |digit| DIGITS[digit as usize])
 }
 
 /// The nearest number with this many significant decimal digits.
 pub fn round(value: f64, digits: usize) -> f64 {
-    format!("{value:.*e}", digits.saturating_sub(1)).parse().unwrap_or(value)
+    format!("{value:.*e}", digits.saturating_sub(1))
+        .parse()
+        .unwrap_or(value)
 }
 
 /// Three significant digits, as on the command line.
@@ -98,7 +106,11 @@ pub fn count(value: u64) -> String {
 
 /// A count and its regular noun: `1 row`, `2 rows`.
 pub fn counted(value: u64, noun: &str) -> String {
-    format!("{} {noun}{}", count(value), if value == 1 { "" } else { "s" })
+    format!(
+        "{} {noun}{}",
+        count(value),
+        if value == 1 { "" } else { "s" }
+    )
 }
 
 /// A time in the unit that suits it: `12.3 µs`.
@@ -129,14 +141,19 @@ impl Share {
     /// The rate's 95% Wilson interval.
     pub fn interval(self) -> [f64; 2] {
         const Z: f64 = 1.959_963_984_540_054;
-        let (rate, trials) = (self.rate().min(1.0), self.trials as f64);
+        let rate = self.rate().min(1.0);
+        let trials = self.trials as f64;
         let prior = Z * Z / trials;
         let reach = (prior * rate * (1.0 - rate) + prior * prior / 4.0).sqrt();
         let end = |reach: f64| (rate + prior / 2.0 + reach) / (1.0 + prior);
         // Rounding must not lift the end of an interval off 0 or 1.
         [
             if self.events == 0 { 0.0 } else { end(-reach) },
-            if self.events >= self.trials { 1.0 } else { end(reach) },
+            if self.events >= self.trials {
+                1.0
+            } else {
+                end(reach)
+            },
         ]
     }
 
@@ -169,27 +186,45 @@ mod tests {
             (99_999.0, "1e5", "10⁵"),
             (-0.0, "0", "0"),
         ] {
-            assert_eq!([Typed.number(value, 3), Typeset.number(value, 3)], [typed, typeset]);
+            assert_eq!(
+                [Typed.number(value, 3), Typeset.number(value, 3)],
+                [typed, typeset]
+            );
         }
     }
 
     #[test]
     fn nearly_all_is_not_all() {
         let written = [7.63e-6, 0.0022, 0.9999, 0.999_999, 1.0].map(|share| Typed.percent(share));
-        assert_eq!(written, ["0.000763%", "0.22%", "99.99%", "99.9999%", "100%"]);
+        assert_eq!(
+            written,
+            ["0.000763%", "0.22%", "99.99%", "99.9999%", "100%"]
+        );
     }
 
     #[test]
     fn units_follow_the_rounded_value() {
-        assert_eq!([443.2e9, 999.9e9].map(|rate| Typed.prefixed(rate)), ["443 G", "1 T"]);
-        assert_eq!([0.999_9, 0.0123, 9e-10].map(duration), ["1 ms", "12.3 µs", "0.9 ps"]);
-        assert_eq!([999, 1000, 2_073_600].map(count), ["999", "1,000", "2,073,600"]);
+        assert_eq!(
+            [443.2e9, 999.9e9].map(|rate| Typed.prefixed(rate)),
+            ["443 G", "1 T"]
+        );
+        assert_eq!(
+            [0.999_9, 0.0123, 9e-10].map(duration),
+            ["1 ms", "12.3 µs", "0.9 ps"]
+        );
+        assert_eq!(
+            [999, 1000, 2_073_600].map(count),
+            ["999", "1,000", "2,073,600"]
+        );
     }
 
     #[test]
     fn wilson_intervals_match_known_values() {
-        let interval =
-            |events, trials| Share { events, trials }.interval().map(|end| (end * 1e4).round());
+        let interval = |events, trials| {
+            Share { events, trials }
+                .interval()
+                .map(|end| (end * 1e4).round())
+        };
         assert_eq!(interval(81, 263), [2553.0, 3662.0]);
         assert_eq!(interval(0, 20), [0.0, 1611.0]);
     }

@@ -67,7 +67,11 @@ impl Random {
 
     /// Uniform among the unit vectors at right angles to the unit vector `axis`.
     pub fn across(&mut self, axis: DVec3) -> DVec3 {
-        let helper = if axis.x.abs() < 0.5 { DVec3::X } else { DVec3::Y };
+        let helper = if axis.x.abs() < 0.5 {
+            DVec3::X
+        } else {
+            DVec3::Y
+        };
         let first = axis.cross(helper).normalize();
         let (sin, cos) = libm::sincos(TAU * self.unit());
         first * cos + axis.cross(first) * sin
@@ -75,8 +79,13 @@ impl Random {
 
     /// Uniform on a triangle.
     pub fn on_triangle(&mut self, [a, b, c]: [DVec3; 3]) -> DVec3 {
-        let (u, v) = (self.unit(), self.unit());
-        let (u, v) = if u + v > 1.0 { (1.0 - u, 1.0 - v) } else { (u, v) };
+        let u = self.unit();
+        let v = self.unit();
+        let (u, v) = if u + v > 1.0 {
+            (1.0 - u, 1.0 - v)
+        } else {
+            (u, v)
+        };
         a + (b - a) * u + (c - a) * v
     }
 }

@@ -16,14 +16,23 @@ pub struct Ray {
 impl Ray {
     /// A ray from `t = 0` on, with no upper limit. The direction is not normalised.
     pub fn new(origin: [f32; 3], direction: [f32; 3]) -> Self {
-        Self { origin: origin.into(), t_min: 0.0, direction: direction.into(), t_max: f32::MAX }
+        Self {
+            origin: origin.into(),
+            t_min: 0.0,
+            direction: direction.into(),
+            t_max: f32::MAX,
+        }
     }
 
     /// The same ray within `[t_min, t_max]`. An infinite end becomes the largest f32.
     #[must_use]
     pub fn within(self, t_min: f32, t_max: f32) -> Self {
         let [t_min, t_max] = [t_min, t_max].map(|end| end.clamp(f32::MIN, f32::MAX));
-        Self { t_min, t_max, ..self }
+        Self {
+            t_min,
+            t_max,
+            ..self
+        }
     }
 
     /// The point at `t = 0`.
@@ -65,7 +74,12 @@ pub struct Hit {
 
 impl Hit {
     /// The ray hit nothing.
-    pub const MISS: Self = Self { primitive: u32::MAX, t: 0.0, u: 0.0, v: 0.0 };
+    pub const MISS: Self = Self {
+        primitive: u32::MAX,
+        t: 0.0,
+        u: 0.0,
+        v: 0.0,
+    };
 
     /// A hit on `primitive` at `t`, where `u` and `v` weigh a triangle's second and third vertex.
     /// Pass NaN for weights that you do not compute, and their errors are left empty.

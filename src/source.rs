@@ -47,7 +47,13 @@ impl<G: Catalogue> Source<G> {
         if is_path(text) {
             return Ok(Self::File(folder.join(text)));
         }
-        look_up(G::KIND, text, G::ALL.iter().map(|&entry| (entry.name(), Self::Generated(entry))))
+        look_up(
+            G::KIND,
+            text,
+            G::ALL
+                .iter()
+                .map(|&entry| (entry.name(), Self::Generated(entry))),
+        )
     }
 
     pub fn path(&self) -> Option<&Path> {

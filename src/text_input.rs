@@ -24,9 +24,16 @@ pub struct Lines {
 impl Lines {
     pub fn open(path: &Path) -> Parsed<Self> {
         let file = File::open(path).map_err(|cause| cause.to_string())?;
-        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
+        let text = DecodeReaderBytesBuilder::new()
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(file);
         let source = BufReader::with_capacity(1 << 16, Box::new(text) as Box<dyn Read + Send>);
-        Ok(Self { source, number: 0, after_carriage_return: false })
+        Ok(Self {
+            source,
+            number: 0,
+            after_carriage_return: false,
+        })
     }
 
     /// Replaces `line` with the next one that is not blank. False at the end of the file.
@@ -54,8 +61,11 @@ impl Lines {
             self.after_carriage_return = bytes.get(length) == Some(&b'\r');
             self.source.consume(length + usize::from(end.is_some()));
             if line.len() > MAX_LINE_BYTES {
-                let (number, most) = (self.number + 1, MAX_LINE_BYTES >> 20);
-                return Err(format!("line {number}: longer than the limit of {most} MiB"));
+                let number = self.number + 1;
+                let most = MAX_LINE_BYTES >> 20;
+                return Err(format!(
+                    "line {number}: longer than the limit of {most} MiB"
+                ));
             }
             if end.is_some() || length == 0 {
                 let found = end.is_some() || line.len() > start;
@@ -83,7 +93,11 @@ impl Lines {
 
     fn finish_line_ending(&mut self) -> Parsed<()> {
         if std::mem::take(&mut self.after_carriage_return)
-            && self.source.fill_buf().map_err(|cause| cause.to_string())?.starts_with(b"\n")
+            && self
+                .source
+                .fill_buf()
+                .map_err(|cause| cause.to_string())?
+                .starts_with(b"\n")
         {
             self.source.consume(1);
         }
@@ -94,7 +108,8 @@ impl Lines {
 /// A small file's whole text, with the same line numbers. Bytes that are not UTF-8 are replaced.
 pub fn read_text(path: &Path) -> crate::Result<String> {
     let read = || {
-        let (mut lines, mut text) = (Lines::open(path)?, Vec::new());
+        let mut lines = Lines::open(path)?;
+        let mut text = Vec::new();
         while lines.append(&mut text)? {
             text.push(b'\n');
         }
@@ -104,7 +119,8 @@ pub fn read_text(path: &Path) -> crate::Result<String> {
 }
 
 pub fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
-    line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
+    line.split(u8::is_ascii_whitespace)
+        .filter(|word| !word.is_empty())
 }
 
 pub fn parse<T: FromStr>(word: &[u8]) -> Option<T> {
@@ -114,7 +130,11 @@ pub fn parse<T: FromStr>(word: &[u8]) -> Option<T> {
 /// Any number, infinite ones and NaN included.
 pub fn number(word: &[u8]) -> Parsed<f64> {
     parse(word).ok_or_else(|| {
-        let hint = if word.contains(&b',') { "; write decimals with a point" } else { "" };
+        let hint = if word.contains(&b',') {
+            "; write decimals with a point"
+        } else {
+            ""
+        };
         format!("{} is not a number{hint}", quoted(word))
     })
 }
@@ -124,5 +144,8 @@ pub fn quoted(text: &[u8]) -> String {
     const SHOWN: usize = 60;
     let start = String::from_utf8_lossy(&text[..text.len().min(SHOWN)]);
     let ellipsis = if text.len() > SHOWN { "…" } else { "" };
-    format!("`{}{ellipsis}`", start.replace(char::is_control, "\u{fffd}"))
+    format!(
+        "`{}{ellipsis}`",
+        start.replace(char::is_control, "\u{fffd}")
+    )
 }

@@ -47,7 +47,9 @@ impl Sorted {
     /// distribution: how many samples fall below the median is binomial.
     fn median_interval(&self) -> Option<[f64; 2]> {
         let count = self.0.len();
-        let (mut chance, mut tail, mut interval) = (0.5f64.powi(count as i32), 0.0, None);
+        let mut chance = 0.5f64.powi(count as i32);
+        let mut tail = 0.0;
+        let mut interval = None;
         for skipped in 0..count / 2 {
             tail += chance;
             if tail > 0.025 {
@@ -90,17 +92,26 @@ fn times_ms(samples: &[Timing]) -> Vec<f64> {
     let on_device = has_device_clock(samples);
     samples
         .iter()
-        .map(|sample| milliseconds(if on_device { sample.time() } else { sample.host }))
+        .map(|sample| {
+            milliseconds(if on_device {
+                sample.time()
+            } else {
+                sample.host
+            })
+        })
         .collect()
 }
 
 /// `row` with the times of `samples`, which must not be empty, and the samples as they are saved.
 pub fn fill(row: Row, samples: &[Timing]) -> (Row, Vec<Sample>) {
-    let (times, median_of) = (times_ms(samples), |part: fn(&Timing) -> Option<Duration>| {
-        let values: Option<Vec<f64>> =
-            samples.iter().map(|sample| part(sample).map(milliseconds)).collect();
+    let times = times_ms(samples);
+    let median_of = |part: fn(&Timing) -> Option<Duration>| {
+        let values: Option<Vec<f64>> = samples
+            .iter()
+            .map(|sample| part(sample).map(milliseconds))
+            .collect();
         values.map(|values| median(&values))
-    });
+    };
     let sorted = Sorted::of(&times);
     let [lower, time_ms, upper] = [0.25, 0.5, 0.75].map(|share| sorted.quantile(share));
     // Tukey's far fences, but never so near that a timer's last digit is suspect.
@@ -119,7 +130,12 @@ pub fn fill(row: Row, samples: &[Timing]) -> (Row, Vec<Sample>) {
         time_high_ms: sorted.median_interval().map(|interval| interval[1]),
         spread: Some((upper - lower) / time_ms).filter(|spread| spread.is_finite()),
         suspect_samples: Some(saved.iter().filter(|sample| sample.suspect).count() as u64),
-        clock: if has_device_clock(samples) { "device" } else { "host" }.into(),
+        clock: if has_device_clock(samples) {
+            "device"
+        } else {
+            "host"
+        }
+        .into(),
         upload_ms: median_of(|sample| sample.upload),
         readback_ms: median_of(|sample| sample.readback),
         ..row
@@ -129,14 +145,22 @@ pub fn fill(row: Row, samples: &[Timing]) -> (Row, Vec<Sample>) {
 
 /// Reasons to distrust the times of a row.
 pub fn warnings(row: &Row) -> Vec<&'static str> {
-    let (Some(time), Some(host)) = (row.time_ms, row.host_ms) else { return Vec::new() };
+    let (Some(time), Some(host)) = (row.time_ms, row.host_ms) else {
+        return Vec::new();
+    };
     // The host waits for the device, so it sees a little more time, and never less.
     let clocks_disagree = time > 1.05 * host + 0.05 || host > 1.5 * time + 2.0;
     let is_noisy = row.spread.is_some_and(|spread| spread > NOISY_SPREAD);
     [
-        (clocks_disagree, "timestamps and the host clock disagree: the device may be shared"),
+        (
+            clocks_disagree,
+            "timestamps and the host clock disagree: the device may be shared",
+        ),
         (time < LEAST_USEFUL_MS, TOO_SMALL),
-        (is_noisy, "samples vary by over 10%: close other programs, or raise --max-time"),
+        (
+            is_noisy,
+            "samples vary by over 10%: close other programs, or raise --max-time",
+        ),
     ]
     .into_iter()
     .filter_map(|(applies, warning)| applies.then_some(warning))
@@ -161,7 +185,8 @@ pub fn has_drifted(first: &Row, last: &Row) -> bool {
             row.time_high_ms.unwrap_or(time).max(time + noise),
         )
     };
-    let (first, last) = (range(first), range(last));
+    let first = range(first);
+    let last = range(last);
     first.1 < last.0 || last.1 < first.0
 }
 
@@ -174,7 +199,12 @@ mod tests {
     fn samples(times_ms: impl IntoIterator<Item = f64>) -> Vec<Timing> {
         let sample = |ms: f64| {
             let time = Duration::from_secs_f64(ms / 1e3);
-            Timing { device: Some(time), host: time, upload: None, readback: None }
+            Timing {
+                device: Some(time),
+                host: time,
+                upload: None,
+                readback: None,
+            }
         };
         times_ms.into_iter().map(sample).collect()
     }
@@ -187,7 +217,10 @@ mod tests {
     fn steady_samples_settle_and_noisy_ones_run_out_of_time() {
         let noisy = samples((0..40).map(|index| 10.0 + f64::from(index % 5)));
         assert_eq!(stop(&samples([10.0; 9]), SECOND / 2, SECOND), None);
-        assert_eq!(stop(&samples([10.0; 10]), SECOND / 2, SECOND), Some("settled"));
+        assert_eq!(
+            stop(&samples([10.0; 10]), SECOND / 2, SECOND),
+            Some("settled")
+        );
         assert_eq!(stop(&noisy, SECOND / 2, SECOND), None);
         assert_eq!(stop(&noisy, SECOND, SECOND), Some("time_limit"));
         assert_eq!(stop(&noisy[..2], 9 * SECOND, SECOND), None);
@@ -206,7 +239,10 @@ mod tests {
     #[test]
     fn an_outlier_is_flagged_and_kept() {
         let row = row([10.0, 10.1, 9.9, 10.0, 50.0, 10.0, 10.05]);
-        assert_eq!((row.samples, row.suspect_samples, row.time_ms), (Some(7), Some(1), Some(10.0)));
+        assert_eq!(
+            (row.samples, row.suspect_samples, row.time_ms),
+            (Some(7), Some(1), Some(10.0))
+        );
     }
 
     #[test]
@@ -226,7 +262,11 @@ mod tests {
         assert!(throttling(&[0.9, 1.0, 0.9]).is_some());
         for host_ms in [1.0, 40.0] {
             assert!(
-                warnings(&Row { host_ms: Some(host_ms), ..row([10.0; 3]) })[0].contains("disagree")
+                warnings(&Row {
+                    host_ms: Some(host_ms),
+                    ..row([10.0; 3])
+                })[0]
+                    .contains("disagree")
             );
         }
     }

@@ -80,13 +80,21 @@ impl Timing {
     pub fn of(work: impl FnOnce()) -> Self {
         let start = Instant::now();
         work();
-        Self { device: None, host: start.elapsed(), upload: None, readback: None }
+        Self {
+            device: None,
+            host: start.elapsed(),
+            upload: None,
+            readback: None,
+        }
     }
 
     /// Adds what a device's own clock measured for the same work.
     #[must_use]
     pub fn on_device(self, time: Duration) -> Self {
-        Self { device: Some(time), ..self }
+        Self {
+            device: Some(time),
+            ..self
+        }
     }
 
     /// The time to turn uploaded rays into hits: by the device's clock, or else by the host's.
@@ -120,12 +128,18 @@ pub struct Diagnosis {
 impl Diagnosis {
     /// The test found a hit at `t`.
     pub fn accepted(t: f32) -> Self {
-        Self { t: Some(t), ..Self::default() }
+        Self {
+            t: Some(t),
+            ..Self::default()
+        }
     }
 
     /// The test found none.
     pub fn rejected(cause: Cause) -> Self {
-        Self { cause: Some(cause), ..Self::default() }
+        Self {
+            cause: Some(cause),
+            ..Self::default()
+        }
     }
 
     /// Why the test rejected the pair, if it did.
@@ -140,12 +154,18 @@ pub(crate) fn check_primitive(scene: &Scene, primitive: u32) -> Result<()> {
     if primitive < count {
         return Ok(());
     }
-    Err(Error::Input(format!("there is no primitive {primitive}: the {count} are numbered from 0")))
+    Err(Error::Input(format!(
+        "there is no primitive {primitive}: the {count} are numbered from 0"
+    )))
 }
 
 pub(crate) fn check_one_hit_each(rays: &[Ray], hits: &[Hit]) -> Result<()> {
     if rays.len() == hits.len() {
         return Ok(());
     }
-    Err(Error::Input(format!("{} rays need as many hits, not {}", rays.len(), hits.len())))
+    Err(Error::Input(format!(
+        "{} rays need as many hits, not {}",
+        rays.len(),
+        hits.len()
+    )))
 }

@@ -18,8 +18,11 @@ static FONTS: LazyLock<Arc<fontdb::Database>> = LazyLock::new(|| {
 
 /// Lays out the shapes and text of an SVG document.
 pub fn parse(svg: &str) -> Result<Tree> {
-    let options =
-        Options { font_family: FONT_FAMILY.into(), fontdb: FONTS.clone(), ..Options::default() };
+    let options = Options {
+        font_family: FONT_FAMILY.into(),
+        fontdb: FONTS.clone(),
+        ..Options::default()
+    };
     Tree::from_str(svg, &options).map_err(|cause| Error::Failed(format!("cannot draw: {cause}")))
 }
 
@@ -29,6 +32,10 @@ pub fn rasterise(tree: &Tree, zoom: f32) -> Result<Pixmap> {
         [tree.size().width(), tree.size().height()].map(|side| (side * zoom).round() as u32);
     let mut pixels = Pixmap::new(width, height)
         .ok_or_else(|| Error::Input(format!("cannot draw an image of {width}x{height} pixels")))?;
-    resvg::render(tree, Transform::from_scale(zoom, zoom), &mut pixels.as_mut());
+    resvg::render(
+        tree,
+        Transform::from_scale(zoom, zoom),
+        &mut pixels.as_mut(),
+    );
     Ok(pixels)
 }

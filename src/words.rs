@@ -68,7 +68,10 @@ pub(crate) fn is_path(argument: &str) -> bool {
 
 /// What rows call a user's file: its name, so that results compare across machines.
 pub(crate) fn file_label(path: &Path) -> String {
-    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+    path.file_name()
+        .unwrap_or(path.as_os_str())
+        .to_string_lossy()
+        .into_owned()
 }
 
 /// `word` as it must be typed in a shell.

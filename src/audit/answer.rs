@@ -49,7 +49,11 @@ impl Loss {
     /// The share that is surely over `limit`, of the two faults that lose no hit.
     pub fn other_fault(&self, limit: f64) -> Option<String> {
         let faults = [
-            (self.false_acceptances.unwrap_or(0), self.ray_count, "rays get a false hit"),
+            (
+                self.false_acceptances.unwrap_or(0),
+                self.ray_count,
+                "rays get a false hit",
+            ),
             (self.misplaced, self.true_hits, "true hits are misplaced"),
         ];
         faults.into_iter().find_map(|(events, trials, fault)| {
@@ -149,7 +153,10 @@ impl Answer {
             other.loss.is_safe(self.max_loss)
                 && (other.kernel == "watertight" || !self.has_cracks())
         };
-        self.other_kernels.iter().find(mends).map(|other| other.kernel.clone())
+        self.other_kernels
+            .iter()
+            .find(mends)
+            .map(|other| other.kernel.clone())
     }
 
     pub fn failures(&self, gate: &Gate) -> Vec<String> {
@@ -161,9 +168,10 @@ impl Answer {
                 "{} cannot show a loss under {limit}; raise --ray-count, or try --rays faces",
                 counted(self.loss.true_hits, "true hit")
             )),
-            Some(high) if high > gate.max_loss => {
-                Some(format!("the loss may be {}, over --max-loss {limit}", Typed.percent(high)))
-            }
+            Some(high) if high > gate.max_loss => Some(format!(
+                "the loss may be {}, over --max-loss {limit}",
+                Typed.percent(high)
+            )),
             _ => None,
         };
         let over = |found: u64, allowed: u64, kind: &str| {
@@ -176,12 +184,20 @@ impl Answer {
         };
         let triangles = [
             over(self.collapsed, gate.max_collapsed, "collapsed"),
-            over(self.never_hittable.unwrap_or(0), gate.max_never_hittable, "never-hittable"),
+            over(
+                self.never_hittable.unwrap_or(0),
+                gate.max_never_hittable,
+                "never-hittable",
+            ),
         ];
         let other = self
             .loss
             .other_fault(gate.max_loss)
             .map(|fault| format!("{fault}, over --max-loss {limit}"));
-        triangles.into_iter().chain([loss, other]).flatten().collect()
+        triangles
+            .into_iter()
+            .chain([loss, other])
+            .flatten()
+            .collect()
     }
 }

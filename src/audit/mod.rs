@@ -33,11 +33,17 @@ const ENGINES: [(f64, &str); 6] = [
 const CRACK_RAYS: u64 = 16 << 10;
 
 pub fn audit(device: &mut Device, group: &Group, method: &Method, gate: &Gate) -> Result<Answer> {
-    let (settings, device_name) = (&method.settings, device.name());
+    let settings = &method.settings;
+    let device_name = device.name();
     let mut auditor = Auditor::new(device, group, gate.max_loss)?;
-    let (sample, truth) = (auditor.sample(group.scene.placement.scale, 4)?, auditor.truth(group)?);
-    let (scene, joins) = (truth.scene(), topology(truth.scene()));
-    let at_zero = Settings { epsilon: 0.0, ..settings.clone() };
+    let sample = auditor.sample(group.scene.placement.scale, 4)?;
+    let truth = auditor.truth(group)?;
+    let scene = truth.scene();
+    let joins = topology(truth.scene());
+    let at_zero = Settings {
+        epsilon: 0.0,
+        ..settings.clone()
+    };
 
     let never_hittable = auditor.never_hittable(&sample, group.scene.placement.scale, settings)?;
     let loss = auditor.predict_and_trace(&sample, settings, true)?;
@@ -45,9 +51,16 @@ pub fn audit(device: &mut Device, group: &Group, method: &Method, gate: &Gate) -
         .then(|| auditor.predict_and_trace(&sample, &at_zero, true))
         .transpose()?;
     let engine = |(epsilon, used_by): (f64, &'static str)| {
-        let settings =
-            Settings { epsilon: epsilon as f32, kernel: Kernel::default(), ..settings.clone() };
-        Ok(Engine { epsilon, used_by, loss: auditor.predict_and_trace(&sample, &settings, false)? })
+        let settings = Settings {
+            epsilon: epsilon as f32,
+            kernel: Kernel::default(),
+            ..settings.clone()
+        };
+        Ok(Engine {
+            epsilon,
+            used_by,
+            loss: auditor.predict_and_trace(&sample, &settings, false)?,
+        })
     };
     let engines = ENGINES.into_iter().map(engine).collect::<Result<_>>()?;
     let rival = |name: &str| {
@@ -61,7 +74,10 @@ pub fn audit(device: &mut Device, group: &Group, method: &Method, gate: &Gate) -
             loss: auditor.predict_and_trace(&sample, &settings, false)?,
         })
     };
-    let other_kernels = ["relative", "watertight"].into_iter().map(rival).collect::<Result<_>>()?;
+    let other_kernels = ["relative", "watertight"]
+        .into_iter()
+        .map(rival)
+        .collect::<Result<_>>()?;
     let cracks = cracks(&mut auditor, group, &at_zero)?;
     let largest_epsilon = method
         .epsilon
@@ -100,20 +116,36 @@ pub fn audit(device: &mut Device, group: &Group, method: &Method, gate: &Gate) -
         recommended_kernel: None,
         failures: Vec::new(),
     };
-    (answer.recommended_kernel, answer.failures) = (answer.recommend(), answer.failures(gate));
+    answer.recommended_kernel = answer.recommend();
+    answer.failures = answer.failures(gate);
     Ok(answer)
 }
 
 /// Hits lost on shared edges at epsilon 0. `None` if no edge is shared.
 fn cracks(auditor: &mut Auditor, group: &Group, at_zero: &Settings) -> Result<Option<Cracks>> {
-    let mut aimed = Group { query: Query::Closest, cull: Cull::None, ..group.clone() };
-    (aimed.rays.source, aimed.rays.count) = (RaySource::parse("edges", "".as_ref())?, CRACK_RAYS);
-    let own = Settings { query: aimed.query, cull: aimed.cull, ..at_zero.clone() };
+    let mut aimed = Group {
+        query: Query::Closest,
+        cull: Cull::None,
+        ..group.clone()
+    };
+    aimed.rays.source = RaySource::parse("edges", "".as_ref())?;
+    aimed.rays.count = CRACK_RAYS;
+    let own = Settings {
+        query: aimed.query,
+        cull: aimed.cull,
+        ..at_zero.clone()
+    };
     let loss = match auditor.trace(&aimed, &own, false) {
         Err(Error::Unsupported(_)) => return Ok(None),
         traced => traced?,
     };
-    let watertight =
-        auditor.trace(&aimed, &Settings { kernel: "watertight".parse()?, ..own }, false)?;
+    let watertight = auditor.trace(
+        &aimed,
+        &Settings {
+            kernel: "watertight".parse()?,
+            ..own
+        },
+        false,
+    )?;
     Ok(Some(Cracks { loss, watertight }))
 }

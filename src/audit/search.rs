@@ -28,7 +28,11 @@ fn bisect(
 ) -> Result<f64> {
     while (broken - safe).abs() > resolution {
         let middle = (safe + broken) / 2.0;
-        *(if is_safe(middle)? { &mut safe } else { &mut broken }) = middle;
+        *(if is_safe(middle)? {
+            &mut safe
+        } else {
+            &mut broken
+        }) = middle;
     }
     Ok(safe)
 }
@@ -44,7 +48,9 @@ impl Auditor<'_> {
             Share::new(lost as u64, true_hits)
                 .is_some_and(|share| share.interval()[1] <= self.max_loss)
         };
-        let most = bisect(0.0, true_hits as f64, 0.5, |lost| Ok(passes(lost))).ok()?.floor();
+        let most = bisect(0.0, true_hits as f64, 0.5, |lost| Ok(passes(lost)))
+            .ok()?
+            .floor();
         passes(0.0).then(|| (most - 1.5 * most.sqrt()).max(0.0) / true_hits as f64)
     }
 
@@ -71,9 +77,15 @@ impl Auditor<'_> {
         settings: &Settings,
         true_hits: u64,
     ) -> Result<Option<Limit>> {
-        let Some(target) = self.confirmable_loss(true_hits) else { return Ok(None) };
-        let with = |epsilon: f64| Settings { epsilon: epsilon as f32, ..settings.clone() };
-        let (least, most) = (f64::from(f32::MIN_EXP), f64::from(f32::MAX_EXP - 1));
+        let Some(target) = self.confirmable_loss(true_hits) else {
+            return Ok(None);
+        };
+        let with = |epsilon: f64| Settings {
+            epsilon: epsilon as f32,
+            ..settings.clone()
+        };
+        let least = f64::from(f32::MIN_EXP);
+        let most = f64::from(f32::MAX_EXP - 1);
         let max_loss = self.max_loss;
         let mut reaching = |limit: f64| {
             let is_safe = |exponent| {
@@ -81,21 +93,35 @@ impl Auditor<'_> {
                     .predict(sample, &with(power_of_two(exponent)))?
                     .is_some_and(|loss| loss <= limit))
             };
-            bisect(least, most, EPSILON_RESOLUTION, is_safe)
-                .map(|exponent| if exponent > least { power_of_two(exponent) } else { 0.0 })
+            bisect(least, most, EPSILON_RESOLUTION, is_safe).map(|exponent| {
+                if exponent > least {
+                    power_of_two(exponent)
+                } else {
+                    0.0
+                }
+            })
         };
-        let (candidate, predicted_limit) = (reaching(target)?, Some(reaching(max_loss)?));
+        let candidate = reaching(target)?;
+        let predicted_limit = Some(reaching(max_loss)?);
         let confirmed = self.confirm(candidate, RETREAT, |auditor, epsilon, draw| {
-            let (predicted, fresh) = (
-                auditor.predict(sample, &with(epsilon))?,
-                auditor.draw(auditor.group.scene.placement.scale, draw),
-            );
-            Ok(Loss { predicted, ..auditor.trace(&fresh, &with(epsilon), false)? })
+            let predicted = auditor.predict(sample, &with(epsilon))?;
+            let fresh = auditor.draw(auditor.group.scene.placement.scale, draw);
+            Ok(Loss {
+                predicted,
+                ..auditor.trace(&fresh, &with(epsilon), false)?
+            })
         })?;
-        let Some((value, loss)) = confirmed else { return Ok(None) };
+        let Some((value, loss)) = confirmed else {
+            return Ok(None);
+        };
         let never_hittable =
             self.never_hittable(sample, self.group.scene.placement.scale, &with(value))?;
-        Ok(Some(Limit { value, loss, predicted_limit, never_hittable }))
+        Ok(Some(Limit {
+            value,
+            loss,
+            predicted_limit,
+            never_hittable,
+        }))
     }
 
     /// The predicted loss at a scale that f32 holds without flattening a triangle.
@@ -115,7 +141,9 @@ impl Auditor<'_> {
         true_hits: u64,
     ) -> Result<[Option<Limit>; 2]> {
         // A mesh that is collapsed at the user's scale has no true hits there, but may at another.
-        let target = self.confirmable_loss(true_hits).unwrap_or(self.max_loss / 4.0);
+        let target = self
+            .confirmable_loss(true_hits)
+            .unwrap_or(self.max_loss / 4.0);
         let is_safe = |auditor: &mut Self, exponent| {
             Ok(auditor
                 .loss_at(power_of_two(exponent), settings)?
@@ -127,10 +155,12 @@ impl Auditor<'_> {
                 continue;
             }
             let mut end = |outward: f64| -> Result<Option<Limit>> {
-                let exponent =
-                    bisect(start, start + outward * SCALE_REACH, SCALE_RESOLUTION, |exponent| {
-                        is_safe(self, exponent)
-                    })?;
+                let exponent = bisect(
+                    start,
+                    start + outward * SCALE_REACH,
+                    SCALE_RESOLUTION,
+                    |exponent| is_safe(self, exponent),
+                )?;
                 let confirmed = self.confirm(
                     power_of_two(exponent),
                     libm::pow(RETREAT, outward / 2.0),
@@ -142,9 +172,16 @@ impl Auditor<'_> {
                         })
                     },
                 )?;
-                let Some((value, loss)) = confirmed else { return Ok(None) };
+                let Some((value, loss)) = confirmed else {
+                    return Ok(None);
+                };
                 let never_hittable = self.never_hittable(sample, value, settings)?;
-                Ok(Some(Limit { value, loss, predicted_limit: None, never_hittable }))
+                Ok(Some(Limit {
+                    value,
+                    loss,
+                    predicted_limit: None,
+                    never_hittable,
+                }))
             };
             return Ok([end(-1.0)?, end(1.0)?]);
         }

@@ -26,11 +26,15 @@ impl Loss {
     }
 
     fn prediction(&self) -> String {
-        self.predicted.map_or("nothing".into(), |share| Typed.percent(share))
+        self.predicted
+            .map_or("nothing".into(), |share| Typed.percent(share))
     }
 
     fn in_full(&self) -> String {
-        let accepted = counted(self.false_acceptances.unwrap_or_default(), "false acceptance");
+        let accepted = counted(
+            self.false_acceptances.unwrap_or_default(),
+            "false acceptance",
+        );
         let accepted = format!("{accepted} in {}", counted(self.ray_count, "ray"));
         let misplaced = match self.misplaced {
             0 => String::new(),
@@ -50,24 +54,35 @@ impl Loss {
 
 impl Limit {
     fn caveat(&self) -> String {
-        self.never_hittable.filter(|&found| found > 0).map_or(String::new(), |found| {
-            format!(
-                "; but at {}, {} can never be hit",
-                short(self.value),
-                counted(found, "triangle")
-            )
-        })
+        self.never_hittable
+            .filter(|&found| found > 0)
+            .map_or(String::new(), |found| {
+                format!(
+                    "; but at {}, {} can never be hit",
+                    short(self.value),
+                    counted(found, "triangle")
+                )
+            })
     }
 }
 
 impl Answer {
     fn triangle_lines(&self) -> [(&'static str, String); 3] {
-        let of_all = |found| format!("{} of {}", count(found), counted(self.triangles, "triangle"));
+        let of_all = |found| {
+            format!(
+                "{} of {}",
+                count(found),
+                counted(self.triangles, "triangle")
+            )
+        };
         let never_hittable = match (self.never_hittable, self.epsilon) {
             (None, _) => "unknown for your own kernel".into(),
             (_, None) => "none, since this kernel has no epsilon".into(),
             (Some(found), _) => {
-                format!("{}, too small for this epsilon from any angle", of_all(found))
+                format!(
+                    "{}, too small for this epsilon from any angle",
+                    of_all(found)
+                )
             }
         };
         let collapsed =
@@ -75,12 +90,17 @@ impl Answer {
         [
             ("Never hittable", never_hittable),
             ("Collapsed", collapsed),
-            ("Degenerate", of_all(self.degenerate) + ", without area in the file"),
+            (
+                "Degenerate",
+                of_all(self.degenerate) + ", without area in the file",
+            ),
         ]
     }
 
     fn safe_epsilon(&self) -> String {
-        let Some(largest) = &self.largest_epsilon else { return UNCONFIRMED.into() };
+        let Some(largest) = &self.largest_epsilon else {
+            return UNCONFIRMED.into();
+        };
         format!(
             "up to {}, which loses {}; {} is predicted at {}{}",
             short(largest.value),
@@ -107,11 +127,17 @@ impl Answer {
 
     fn seam_lines(&self) -> [(&'static str, String); 2] {
         let cracks =
-            self.cracks.as_ref().map_or("none, since no edge is shared".into(), |cracks| {
-                let even = if self.epsilon.is_some() { " even at epsilon 0" } else { "" };
-                let [own, watertight] = [&cracks.loss, &cracks.watertight].map(Loss::brief);
-                format!("rays at shared edges lose {own}{even}; watertight loses {watertight}")
-            });
+            self.cracks
+                .as_ref()
+                .map_or("none, since no edge is shared".into(), |cracks| {
+                    let even = if self.epsilon.is_some() {
+                        " even at epsilon 0"
+                    } else {
+                        ""
+                    };
+                    let [own, watertight] = [&cracks.loss, &cracks.watertight].map(Loss::brief);
+                    format!("rays at shared edges lose {own}{even}; watertight loses {watertight}")
+                });
         let open_edges = match self.open_edges {
             _ if self.closed => "none: the mesh is closed".into(),
             0 => "none, but some edge has more than two triangles".into(),
@@ -156,25 +182,41 @@ impl Answer {
                 self.direction_length != 1.0,
                 format!(", direction length {}", short(self.direction_length)),
             ),
-            (self.query != Query::Closest, format!(", {} query", self.query)),
+            (
+                self.query != Query::Closest,
+                format!(", {} query", self.query),
+            ),
             (self.cull != Cull::None, format!(", cull {}", self.cull)),
         ];
-        axes.into_iter().filter_map(|(is_unusual, phrase)| is_unusual.then_some(phrase)).collect()
+        axes.into_iter()
+            .filter_map(|(is_unusual, phrase)| is_unusual.then_some(phrase))
+            .collect()
     }
 }
 
 impl Display for Answer {
     fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
-        let Self { mesh, kernel, rays, device, .. } = self;
-        let epsilon =
-            self.epsilon.map_or(String::new(), |epsilon| format!(" at epsilon {}", short(epsilon)));
-        let (scale, offset, more) = (short(self.scale), short(self.offset), self.unusual_axes());
+        let Self {
+            mesh,
+            kernel,
+            rays,
+            device,
+            ..
+        } = self;
+        let epsilon = self.epsilon.map_or(String::new(), |epsilon| {
+            format!(" at epsilon {}", short(epsilon))
+        });
+        let scale = short(self.scale);
+        let offset = short(self.offset);
+        let more = self.unusual_axes();
         writeln!(
             formatter,
             "{mesh} at scale {scale}, offset {offset}: {kernel}{epsilon}, {rays} rays{more}, on {device}"
         )?;
         let mut line = |name: &str, text: &str| writeln!(formatter, "  {name:<20}{text}");
-        self.triangle_lines().iter().try_for_each(|(name, text)| line(name, text))?;
+        self.triangle_lines()
+            .iter()
+            .try_for_each(|(name, text)| line(name, text))?;
         line("Hits lost", &self.loss.in_full())?;
         if let Some(loss) = &self.loss_at_zero {
             line("  at epsilon 0", &loss.in_full())?;
@@ -183,14 +225,17 @@ impl Display for Answer {
             line("Safe epsilon", &self.safe_epsilon())?;
         }
         line("Safe scales", &self.safe_scales())?;
-        self.seam_lines().iter().try_for_each(|(name, text)| line(name, text))?;
+        self.seam_lines()
+            .iter()
+            .try_for_each(|(name, text)| line(name, text))?;
         if self.loss.true_hits > 0 {
             line(
                 "Alternatives",
                 "lesson at the thresholds of engines, whose own tests may differ; then other kernels",
             )?;
             for engine in &self.engines {
-                let (loss, predicted) = (engine.loss.brief(), engine.loss.prediction());
+                let loss = engine.loss.brief();
+                let predicted = engine.loss.prediction();
                 line(
                     &format!("  lesson at {}", short(engine.epsilon)),
                     &format!(
@@ -200,11 +245,18 @@ impl Display for Answer {
                 )?;
             }
             for other in &self.other_kernels {
-                line(&format!("  {}", other.kernel), &format!("loses {}", other.loss.brief()))?;
+                line(
+                    &format!("  {}", other.kernel),
+                    &format!("loses {}", other.loss.brief()),
+                )?;
             }
         }
         line("Use", &self.advice())?;
-        let traced = if self.rays_are_fresh { "fresh rays" } else { "the same rays" };
+        let traced = if self.rays_are_fresh {
+            "fresh rays"
+        } else {
+            "the same rays"
+        };
         writeln!(
             formatter,
             "  Safe is a loss under {}. Each loss was predicted, then traced with {traced}; intervals are 95%.",

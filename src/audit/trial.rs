@@ -70,7 +70,13 @@ impl Place {
 
 impl<'a> Auditor<'a> {
     pub fn new(device: &'a mut Device, group: &'a Group, max_loss: f64) -> Result<Self> {
-        let mut auditor = Self { device, group, max_loss, stage: Stage::default(), mounted: None };
+        let mut auditor = Self {
+            device,
+            group,
+            max_loss,
+            stage: Stage::default(),
+            mounted: None,
+        };
         auditor.truth(group).map(|_| auditor)
     }
 
@@ -86,8 +92,8 @@ impl<'a> Auditor<'a> {
     /// The user's rays at `scale`. Draw 0 predicts; each later draw is fresh.
     pub fn draw(&self, scale: f64, draw: u64) -> Group {
         let mut group = self.group.clone();
-        (group.scene.placement.scale, group.rays.seed) =
-            (scale, group.rays.seed.wrapping_add(draw));
+        group.scene.placement.scale = scale;
+        group.rays.seed = group.rays.seed.wrapping_add(draw);
         group
     }
 
@@ -96,14 +102,26 @@ impl<'a> Auditor<'a> {
         let mut group = self.draw(scale, 0);
         group.rays.count *= multiple;
         let truth = self.truth(&group)?;
-        let rays = self.stage.rays(&group)?.next_chunk(CHUNK_RAYS)?.unwrap_or_default().1;
+        let rays = self
+            .stage
+            .rays(&group)?
+            .next_chunk(CHUNK_RAYS)?
+            .unwrap_or_default()
+            .1;
         let hits = rays
             .iter()
             .zip(truth.trace(&rays, group.cull))
             .filter_map(|(ray, hit)| Some((ray, hit?)));
-        let (pairs, places) =
-            hits.map(|(ray, hit)| ((*ray, hit.primitive), Place::of(&truth, ray, &hit))).unzip();
-        Ok(Sample { group, rays, pairs, places, collapsed: truth.scene().collapsed })
+        let (pairs, places) = hits
+            .map(|(ray, hit)| ((*ray, hit.primitive), Place::of(&truth, ray, &hit)))
+            .unzip();
+        Ok(Sample {
+            group,
+            rays,
+            pairs,
+            places,
+            collapsed: truth.scene().collapsed,
+        })
     }
 
     /// The share of true hits that the kernel rejects or misplaces when it tests each alone.
@@ -112,18 +130,25 @@ impl<'a> Auditor<'a> {
         let diagnoses = self.device.diagnose(&sample.pairs, settings)?;
         // A shadow query has no distance to get wrong.
         let is_placed = |place: &Place, t| settings.query == Query::Shadow || place.holds(t);
-        let kept = diagnoses.iter().zip(&sample.places).filter(|(diagnosis, place)| {
-            diagnosis.cause.is_none() && diagnosis.t.is_some_and(|t| is_placed(place, t))
-        });
-        let (kept, all) = (kept.count(), sample.pairs.len());
+        let kept = diagnoses
+            .iter()
+            .zip(&sample.places)
+            .filter(|(diagnosis, place)| {
+                diagnosis.cause.is_none() && diagnosis.t.is_some_and(|t| is_placed(place, t))
+            });
+        let kept = kept.count();
+        let all = sample.pairs.len();
         Ok((all > 0).then(|| (all - kept) as f64 / all as f64))
     }
 
     /// Only a ray that truly hits can lose its hit, so the others are traced only `with_misses`,
     /// to count false acceptances.
     pub fn trace(&mut self, group: &Group, settings: &Settings, with_misses: bool) -> Result<Loss> {
-        let (truth, mut tally, mut ray_count) = (self.truth(group)?, Tally::default(), 0);
-        let (mut stream, mut misplaced) = (self.stage.rays(group)?, 0);
+        let truth = self.truth(group)?;
+        let mut tally = Tally::default();
+        let mut ray_count = 0;
+        let mut stream = self.stage.rays(group)?;
+        let mut misplaced = 0;
         while let Some((_, mut rays)) = stream.next_chunk(CHUNK_RAYS)? {
             ray_count += rays.len() as u64;
             if !with_misses {
@@ -142,7 +167,10 @@ impl<'a> Auditor<'a> {
             };
             misplaced += (0..rays.len()).filter(is_misplaced).count() as u64;
         }
-        Ok(Loss { misplaced, ..Loss::new(&tally, ray_count, with_misses) })
+        Ok(Loss {
+            misplaced,
+            ..Loss::new(&tally, ray_count, with_misses)
+        })
     }
 
     /// Triangles with an area whose determinant is under the threshold even when the longest of
@@ -156,8 +184,11 @@ impl<'a> Auditor<'a> {
         let Some(factor) = settings.kernel.threshold() else {
             return Ok(settings.kernel.path().is_none().then_some(0));
         };
-        let length =
-            sample.rays.iter().map(|ray| ray.direction.as_dvec3().length()).fold(0.0, f64::max);
+        let length = sample
+            .rays
+            .iter()
+            .map(|ray| ray.direction.as_dvec3().length())
+            .fold(0.0, f64::max);
         let is_too_small = |&corners @ [a, b, c]: &[DVec3; 3]| {
             let threshold = f64::from(settings.epsilon) * factor(DVec3::X * length, b - a, c - a);
             (b - a).cross(c - a).length() * length < threshold && !has_no_area(corners)
@@ -175,6 +206,9 @@ impl<'a> Auditor<'a> {
     ) -> Result<Loss> {
         let predicted = self.predict(sample, settings)?;
         let fresh = self.draw(sample.group.scene.placement.scale, 1);
-        Ok(Loss { predicted, ..self.trace(&fresh, settings, with_misses)? })
+        Ok(Loss {
+            predicted,
+            ..self.trace(&fresh, settings, with_misses)?
+        })
     }
 }

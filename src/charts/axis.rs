@@ -32,7 +32,11 @@ pub type Tick = (f64, String);
 
 impl<'a> Axis<'a> {
     fn new(column: Column, scale: Scale<'a>) -> Self {
-        Self { label: column.label.into(), column, scale }
+        Self {
+            label: column.label.into(),
+            column,
+            scale,
+        }
     }
 
     pub fn slots(column: Column, slots: Vec<(Value<'a>, String)>) -> Self {
@@ -41,25 +45,48 @@ impl<'a> Axis<'a> {
 
     pub fn linear(column: Column, values: &[f64]) -> Self {
         let high = values.iter().copied().fold(0.0, f64::max);
-        Self::new(column, Scale::Linear { high: if high > 0.0 { high } else { 1.0 } })
+        Self::new(
+            column,
+            Scale::Linear {
+                high: if high > 0.0 { high } else { 1.0 },
+            },
+        )
     }
 
     pub fn log(column: Column, values: &[f64]) -> Self {
-        let logs = || values.iter().filter(|&&value| value > 0.0).map(|value| value.log10());
+        let logs = || {
+            values
+                .iter()
+                .filter(|&&value| value > 0.0)
+                .map(|value| value.log10())
+        };
         let mut low = logs().reduce(f64::min).unwrap_or(0.0);
         let mut high = logs().reduce(f64::max).unwrap_or(1.0);
         if high - low < 1.0 {
-            (low, high) = ((low - 1e-9).floor(), (high + 1e-9).ceil());
+            low = (low - 1e-9).floor();
+            high = (high + 1e-9).ceil();
         }
         if column.trial().is_some() {
-            (low, high) = (low.floor().min(-1.0), high.ceil().min(0.0));
+            low = low.floor().min(-1.0);
+            high = high.ceil().min(0.0);
         }
-        Self::new(column, Scale::Log { low, high, has_zero: values.contains(&0.0) })
+        Self::new(
+            column,
+            Scale::Log {
+                low,
+                high,
+                has_zero: values.contains(&0.0),
+            },
+        )
     }
 
     /// For something measured: log if asked, or else if it is a share or spans a wide range.
     pub fn measure(column: Column, values: &[f64], log: Option<bool>) -> Self {
-        let least = values.iter().copied().filter(|&value| value > 0.0).fold(f64::MAX, f64::min);
+        let least = values
+            .iter()
+            .copied()
+            .filter(|&value| value > 0.0)
+            .fold(f64::MAX, f64::min);
         let wide = values.iter().any(|value| value / LINEAR_SPAN > least);
         match log.unwrap_or(wide || column.trial().is_some()) {
             true => Self::log(column, values),
@@ -72,7 +99,11 @@ impl<'a> Axis<'a> {
     }
 
     pub fn slot_count(&self) -> Option<usize> {
-        if let Scale::Slots(slots) = &self.scale { Some(slots.len()) } else { None }
+        if let Scale::Slots(slots) = &self.scale {
+            Some(slots.len())
+        } else {
+            None
+        }
     }
 
     /// From 0 to 1, or `None` for a value that is not on the axis.
@@ -82,7 +113,11 @@ impl<'a> Axis<'a> {
                 (slots.iter().position(|slot| slot.0 == value)? as f64 + 0.5) / slots.len() as f64
             }
             Scale::Linear { high } => value.number()? / high * (1.0 - PADDING),
-            &Scale::Log { low, high, has_zero } => {
+            &Scale::Log {
+                low,
+                high,
+                has_zero,
+            } => {
                 if has_zero && value.number()? == 0.0 {
                     return Some(ZERO_STRIP / 2.0);
                 }
@@ -106,7 +141,11 @@ impl<'a> Axis<'a> {
             .find(|ticks| ticks.windows(2).all(|pair| apart(&pair[0], &pair[1])))
             .unwrap_or_default();
         if self.has_zero_strip() {
-            let word = if self.column.trial().is_some() { "none" } else { "0" };
+            let word = if self.column.trial().is_some() {
+                "none"
+            } else {
+                "0"
+            };
             let zero = (ZERO_STRIP / 2.0, word.to_owned());
             ticks.retain(|tick| (tick.0 - zero.0) * length >= 0.35 * (room(word) + room(&tick.1)));
             ticks.insert(0, zero);
@@ -128,12 +167,25 @@ impl<'a> Axis<'a> {
                 };
                 let powers: Vec<_> = slots.iter().enumerate().filter_map(whole_power).collect();
                 let round = powers.iter().min().map_or(0, |nearest| nearest.1);
-                let decade = powers.windows(2).next().map_or(1, |pair| pair[1].1 - pair[0].1);
+                let decade = powers
+                    .windows(2)
+                    .next()
+                    .map_or(1, |pair| pair[1].1 - pair[0].1);
                 let every = |step: usize| {
-                    slots.iter().enumerate().skip(round % step).step_by(step).map(tick).collect()
+                    slots
+                        .iter()
+                        .enumerate()
+                        .skip(round % step)
+                        .step_by(step)
+                        .map(tick)
+                        .collect()
                 };
                 let steps = [1, 2, 3, 4, 6, 8, 12, 24, 48].map(|decades| decades * decade);
-                [1].into_iter().chain(steps).chain([slots.len().max(1)]).map(every).collect()
+                [1].into_iter()
+                    .chain(steps)
+                    .chain([slots.len().max(1)])
+                    .map(every)
+                    .collect()
             }
             Scale::Linear { high } => {
                 let unit = power_of_ten(high.log10().floor() as i32 - 1);
@@ -148,8 +200,9 @@ impl<'a> Axis<'a> {
             &Scale::Log { low, high, .. } => {
                 let decades = low.floor() as i32..=high.ceil() as i32;
                 let powers = low < -3.5 || high > 4.5;
-                let within =
-                    decades.clone().flat_map(|n| [1.0, 2.0, 5.0].map(|m| m * power_of_ten(n)));
+                let within = decades
+                    .clone()
+                    .flat_map(|n| [1.0, 2.0, 5.0].map(|m| m * power_of_ten(n)));
                 let fine = (high - low < 2.5).then(|| self.labelled(within, powers));
                 let every = |step: i32| {
                     self.labelled(
@@ -157,7 +210,9 @@ impl<'a> Axis<'a> {
                         powers,
                     )
                 };
-                fine.into_iter().chain([1, 2, 3, 5, 10, 20, 50, 100, 300].map(every)).collect()
+                fine.into_iter()
+                    .chain([1, 2, 3, 5, 10, 20, 50, 100, 300].map(every))
+                    .collect()
             }
         }
     }
@@ -174,7 +229,10 @@ impl<'a> Axis<'a> {
             };
             Some((self.place_number(value)?, label))
         };
-        values.map(|value| numbers::round(value, 6)).filter_map(tick).collect()
+        values
+            .map(|value| numbers::round(value, 6))
+            .filter_map(tick)
+            .collect()
     }
 }
 

@@ -18,7 +18,8 @@ const HEADROOM: f64 = 1.3;
 const FILLED: f64 = 0.8;
 
 pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
-    let (along, measure) = (selection.request.along[0], selection.request.measure);
+    let along = selection.request.along[0];
+    let measure = selection.request.measure;
     let mut slots = selection.slots(along);
     slots.reverse();
     for (value, label) in slots.iter_mut().filter(|slot| slot.0.number().is_some()) {
@@ -27,27 +28,39 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     let series_count = selection.series_count() as f64;
     let bar_count = slots.len() as f64 * series_count;
     let thickness = (FILLED / bar_count).min(0.16);
-    let reach: Vec<f64> =
-        extent(measure, &selection.rows).iter().map(|end| end * HEADROOM).collect();
-    let mut figure =
-        Figure::new(selection.labelled(Axis::linear(measure, &reach)), Axis::slots(along, slots));
+    let reach: Vec<f64> = extent(measure, &selection.rows)
+        .iter()
+        .map(|end| end * HEADROOM)
+        .collect();
+    let mut figure = Figure::new(
+        selection.labelled(Axis::linear(measure, &reach)),
+        Axis::slots(along, slots),
+    );
     figure.least_panel[1] = (bar_count * (VALUE_SIZE + 1.0) / FILLED).max(80.0);
 
     for (heading, rows) in selection.panels() {
         let mut shapes = Vec::new();
         for row in rows {
-            let Some(middle) = figure.y.place(along.value(row)) else { continue };
+            let Some(middle) = figure.y.place(along.value(row)) else {
+                continue;
+            };
             let series = selection.series_of(row);
             let look = selection.look(series, palette);
             let y = middle + ((series_count - 1.0) / 2.0 - series as f64) * thickness;
             let length = figure.x.place(measure.value(row)).unwrap_or(0.0);
             let mut end = length;
             if length > 0.0 {
-                let corners =
-                    [[0.0, y - 0.46 * thickness], [length.max(0.003), y + 0.46 * thickness]];
-                shapes.push(Shape::Box { corners, colour: look.colour });
-                let ends =
-                    measure.interval(row).map(|ends| ends.map(|end| figure.x.place_number(end)));
+                let corners = [
+                    [0.0, y - 0.46 * thickness],
+                    [length.max(0.003), y + 0.46 * thickness],
+                ];
+                shapes.push(Shape::Box {
+                    corners,
+                    colour: look.colour,
+                });
+                let ends = measure
+                    .interval(row)
+                    .map(|ends| ends.map(|end| figure.x.place_number(end)));
                 if let Some([Some(low), Some(high)]) = ends {
                     shapes.push(Shape::line([[low, y], [high, y]], palette.ink, 1.0));
                     end = high;
@@ -58,13 +71,25 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
                 shapes.push(emblem([0.022, y], look));
             } else if series_count > 1.0 {
                 let inside = (length == 0.0).then_some(palette.ground);
-                shapes.push(Shape::Marker { at: [end + 0.022, y], look, radius: 3.4, inside });
+                shapes.push(Shape::Marker {
+                    at: [end + 0.022, y],
+                    look,
+                    radius: 3.4,
+                    inside,
+                });
                 end += 0.035;
             }
-            let (start, text) = (end + 0.012, value_text(measure, row));
+            let start = end + 0.012;
+            let text = value_text(measure, row);
             let needed = width_of(&text, VALUE_SIZE) / (1.0 - start).max(0.1);
             figure.least_panel[0] = figure.least_panel[0].max(needed);
-            shapes.push(Shape::text([start, y], &text, VALUE_SIZE, palette.ink, Align::Start));
+            shapes.push(Shape::text(
+                [start, y],
+                &text,
+                VALUE_SIZE,
+                palette.ink,
+                Align::Start,
+            ));
         }
         figure.panels.push((heading, shapes));
     }
@@ -78,5 +103,9 @@ fn value_text(measure: Column, row: &Row) -> String {
         (_, Value::Missing) => "no true hits".into(),
         (_, value) => measure.write(value, Typeset, 3),
     };
-    if measure.trial().is_some() && row.has_collapsed() { value + " †" } else { value }
+    if measure.trial().is_some() && row.has_collapsed() {
+        value + " †"
+    } else {
+        value
+    }
 }

@@ -22,20 +22,37 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     let slots = selection.slots(along);
     let count = slots.len() as f64;
     let half = (0.42 / count).min(0.1);
-    let rates: Vec<f64> = selection.rows.iter().filter_map(|row| LOSS.number(row)).collect();
+    let rates: Vec<f64> = selection
+        .rows
+        .iter()
+        .filter_map(|row| LOSS.number(row))
+        .collect();
     let mut figure = Figure::new(Axis::slots(along, slots), Axis::linear(LOSS, &rates));
     figure.least_panel[0] = (count * 8.0).clamp(190.0, 600.0);
 
     let hollow = |at: Point| {
-        let look = Look { colour: palette.ink, ..palette.look(0) };
-        Shape::Marker { at, look, radius: MARKER_RADIUS, inside: Some(palette.ground) }
+        let look = Look {
+            colour: palette.ink,
+            ..palette.look(0)
+        };
+        Shape::Marker {
+            at,
+            look,
+            radius: MARKER_RADIUS,
+            inside: Some(palette.ground),
+        }
     };
-    let ring = |at: Point| Shape::Ring { at, colour: palette.ink };
+    let ring = |at: Point| Shape::Ring {
+        at,
+        colour: palette.ink,
+    };
     let is_course = |row: &Row| along == EPSILON && row.epsilon.is_some_and(is_course_epsilon);
     for (heading, rows) in selection.panels() {
         let mut shapes = Vec::new();
         for row in rows {
-            let Some(x) = figure.x.place(along.value(row)) else { continue };
+            let Some(x) = figure.x.place(along.value(row)) else {
+                continue;
+            };
             shapes.extend(is_course(row).then(|| course_line([[x, 0.0], [x, 1.0]], palette)));
             let mut top = 0.0;
             for (place, &cause) in Cause::ALL.iter().enumerate() {
@@ -43,7 +60,8 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
                 else {
                     continue;
                 };
-                let (bottom, look) = (top, palette.look(place));
+                let bottom = top;
+                let look = palette.look(place);
                 top += height.max(SLIVER);
                 shapes.push(Shape::Box {
                     corners: [[x - half, bottom], [x + half, top]],
@@ -60,11 +78,17 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     let any = |test: &dyn Fn(&Row) -> bool| selection.rows.iter().any(|row| test(row));
     for (place, &cause) in Cause::ALL.iter().enumerate() {
         if any(&|row| rate(row, cause).is_some()) {
-            figure.legend.push(Key::bar(palette.look(place), cause.word()));
+            figure
+                .legend
+                .push(Key::bar(palette.look(place), cause.word()));
         }
     }
     let legend = &mut figure.legend;
-    legend.extend(rates.contains(&0.0).then(|| Key::new([hollow([0.0; 2])], "none")));
+    legend.extend(
+        rates
+            .contains(&0.0)
+            .then(|| Key::new([hollow([0.0; 2])], "none")),
+    );
     legend.extend(
         any(&Row::has_collapsed).then(|| Key::new([ring([0.0; 2])], "triangles collapsed")),
     );
@@ -74,5 +98,9 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
 
 /// The share of true hits lost to this cause, if any were.
 fn rate(row: &Row, cause: Cause) -> Option<f64> {
-    Share::new(row.rejected(cause).filter(|&lost| lost > 0)?, row.true_hits?).map(Share::rate)
+    Share::new(
+        row.rejected(cause).filter(|&lost| lost > 0)?,
+        row.true_hits?,
+    )
+    .map(Share::rate)
 }

@@ -24,17 +24,32 @@ pub fn choose(all: &[Row]) -> Vec<Request> {
     let sizes = swept(&[TRIANGLES, RAY_COUNT]);
     let numeric = swept(&[SCALE, EPSILON, OFFSET, DIRECTION_LENGTH, TRIANGLES]);
     let varying = |axes: &[Column]| axes.iter().copied().find(|axis| axis.varies(&rows));
-    let named =
-        varying(&[KERNEL, SCENE, RAYS, LOOP, DEVICE, ARITHMETIC, QUERY, CULL, RAY_COUNT, SEED]);
+    let named = varying(&[
+        KERNEL, SCENE, RAYS, LOOP, DEVICE, ARITHMETIC, QUERY, CULL, RAY_COUNT, SEED,
+    ]);
     let has_tracer = rows.iter().any(|row| row.is_external());
-    let named = if has_tracer { DEVICE } else { named.unwrap_or(KERNEL) };
+    let named = if has_tracer {
+        DEVICE
+    } else {
+        named.unwrap_or(KERNEL)
+    };
 
     let chart = |what: &str, kind: Kind, along: &[Column], measure: Column| {
-        let axes: Vec<_> = along.iter().map(|axis| axis.name.replace('_', "-")).collect();
-        Request::new(&format!("{what}-by-{}", axes.join("-and-")), kind, along, measure)
+        let axes: Vec<_> = along
+            .iter()
+            .map(|axis| axis.name.replace('_', "-"))
+            .collect();
+        Request::new(
+            &format!("{what}-by-{}", axes.join("-and-")),
+            kind,
+            along,
+            measure,
+        )
     };
-    let mut charts: Vec<_> =
-        numeric.iter().map(|&axis| chart("loss", Kind::Lines, &[axis], LOSS)).collect();
+    let mut charts: Vec<_> = numeric
+        .iter()
+        .map(|&axis| chart("loss", Kind::Lines, &[axis], LOSS))
+        .collect();
     if let [x, y, ..] = numeric[..] {
         charts.push(chart("loss", Kind::HeatMap, &[x, y], LOSS));
     }
@@ -55,20 +70,38 @@ pub fn choose(all: &[Row]) -> Vec<Request> {
     }
     // A cause that never takes a hundredth of the hits would not show in a stack.
     let occurs = |cause: &&Cause| {
-        rows.iter().any(|row| row.rejected(**cause) > row.true_hits.map(|hits| hits / 100))
+        rows.iter()
+            .any(|row| row.rejected(**cause) > row.true_hits.map(|hits| hits / 100))
     };
     if Cause::ALL.iter().filter(occurs).count() > 1 {
-        charts.push(chart("causes", Kind::Causes, &[*numeric.first().unwrap_or(&named)], LOSS));
+        charts.push(chart(
+            "causes",
+            Kind::Causes,
+            &[*numeric.first().unwrap_or(&named)],
+            LOSS,
+        ));
     }
     if numeric == [EPSILON] {
-        charts.push(Request::new("determinants", Kind::Determinants, &[], TRUE_HITS));
+        charts.push(Request::new(
+            "determinants",
+            Kind::Determinants,
+            &[],
+            TRUE_HITS,
+        ));
     }
 
     let lacks_tests = |row: &&Row| row.time_ms.is_some() && THROUGHPUT.value(row) == Value::Missing;
-    let speed = if rows.iter().any(lacks_tests) { RAYS_PER_SECOND } else { THROUGHPUT };
+    let speed = if rows.iter().any(lacks_tests) {
+        RAYS_PER_SECOND
+    } else {
+        THROUGHPUT
+    };
     for &axis in &sizes {
         charts.push(chart("throughput", Kind::Lines, &[axis], speed));
-        let mut time = Request { log: Some(true), ..chart("time", Kind::Lines, &[axis], TIME) };
+        let mut time = Request {
+            log: Some(true),
+            ..chart("time", Kind::Lines, &[axis], TIME)
+        };
         if has_tracer {
             time.beside = Some(TIME_WITH_BUILD);
             time.title += ", with and without the build";

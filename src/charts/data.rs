@@ -14,10 +14,19 @@ use crate::words::Cause;
 pub fn csv(selection: &Selection) -> std::io::Result<Vec<u8>> {
     let lines = match selection.request.kind {
         Kind::Determinants => bins(selection),
-        _ => selection.usable.iter().map(|row| line(selection, row)).collect(),
+        _ => selection
+            .usable
+            .iter()
+            .map(|row| line(selection, row))
+            .collect(),
     };
-    let header = lines.iter().take(1).map(|line| line.iter().map(|cell| cell.0.clone()).collect());
-    let body = lines.iter().map(|line| line.iter().map(|cell| cell.1.clone()).collect());
+    let header = lines
+        .iter()
+        .take(1)
+        .map(|line| line.iter().map(|cell| cell.0.clone()).collect());
+    let body = lines
+        .iter()
+        .map(|line| line.iter().map(|cell| cell.1.clone()).collect());
     encode(&header.chain(body).collect::<Vec<Vec<String>>>(), false)
 }
 
@@ -28,10 +37,14 @@ fn line(selection: &Selection, row: &Row) -> Vec<Cell> {
     let request = selection.request;
     let mut columns = AXES.to_vec();
     let prediction = (request.measure == LOSS).then_some(&PREDICTED_LOSS);
-    let plotted = (selection.facets.iter().chain(&selection.series).chain(&request.along))
-        .chain([&request.measure])
-        .chain(&request.beside)
-        .chain(prediction);
+    let plotted = (selection
+        .facets
+        .iter()
+        .chain(&selection.series)
+        .chain(&request.along))
+    .chain([&request.measure])
+    .chain(&request.beside)
+    .chain(prediction);
     for column in plotted.chain(&[LOSS, TRUE_HITS, COLLAPSED]) {
         if !columns.contains(column) {
             columns.push(*column);
@@ -40,11 +53,16 @@ fn line(selection: &Selection, row: &Row) -> Vec<Cell> {
     let mut cells: Vec<Cell> = columns.iter().map(|&column| cell(column, row)).collect();
     let interval = request.measure.interval(row);
     for (end, name) in ["low", "high"].into_iter().enumerate() {
-        let text = interval.map(|ends| format!("{:?}", ends[end])).unwrap_or_default();
+        let text = interval
+            .map(|ends| format!("{:?}", ends[end]))
+            .unwrap_or_default();
         cells.push((format!("{}_{name}", request.measure.name), text));
     }
     for &cause in Cause::ALL.iter().filter(|_| request.kind == Kind::Causes) {
-        let text = row.rejected(cause).map(|lost| lost.to_string()).unwrap_or_default();
+        let text = row
+            .rejected(cause)
+            .map(|lost| lost.to_string())
+            .unwrap_or_default();
         cells.push((format!("rejected_{cause}"), text));
     }
     cells
@@ -54,8 +72,10 @@ fn bins(selection: &Selection) -> Vec<Vec<Cell>> {
     let mut lines = Vec::new();
     for row in &selection.usable {
         for bin in selection.histograms.get(&row.row).into_iter().flatten() {
-            let mut cells: Vec<Cell> =
-                axes_except(&TRACER_AXES).iter().map(|&axis| cell(axis, row)).collect();
+            let mut cells: Vec<Cell> = axes_except(&TRACER_AXES)
+                .iter()
+                .map(|&axis| cell(axis, row))
+                .collect();
             cells.push(("log10_low".into(), bin.log10_low.to_string()));
             cells.push(("log10_high".into(), bin.log10_high.to_string()));
             cells.push(("true_hits".into(), bin.true_hits.to_string()));

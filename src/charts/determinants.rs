@@ -14,7 +14,12 @@ use crate::results::row::DeterminantBin;
 const MOST_THRESHOLDS: usize = 3;
 
 pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
-    let all = || selection.rows.iter().filter_map(|row| selection.histograms.get(&row.row));
+    let all = || {
+        selection
+            .rows
+            .iter()
+            .filter_map(|row| selection.histograms.get(&row.row))
+    };
     // Only these kernels compare epsilon with the determinant itself.
     let plain: Vec<_> = selection
         .asked
@@ -22,20 +27,40 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
         .copied()
         .filter(|row| ["lesson", "lesson-f64"].contains(&&*row.kernel))
         .collect();
-    let mut thresholds: Vec<f64> = (EPSILON.distinct(&plain).into_iter().filter_map(Value::number))
-        .filter(|&epsilon| epsilon > 0.0 && !is_course_epsilon(epsilon))
-        .collect();
+    let mut thresholds: Vec<f64> = (EPSILON
+        .distinct(&plain)
+        .into_iter()
+        .filter_map(Value::number))
+    .filter(|&epsilon| epsilon > 0.0 && !is_course_epsilon(epsilon))
+    .collect();
     if thresholds.len() > MOST_THRESHOLDS {
         thresholds.clear();
     }
 
-    let edges =
-        all().flatten().flat_map(|bin| [bin.log10_low, bin.log10_high]).map(|log| 10_f64.powf(log));
-    let reach: Vec<f64> = edges.chain(thresholds.iter().copied()).chain([COURSE_EPSILON]).collect();
+    let edges = all()
+        .flatten()
+        .flat_map(|bin| [bin.log10_low, bin.log10_high])
+        .map(|log| 10_f64.powf(log));
+    let reach: Vec<f64> = edges
+        .chain(thresholds.iter().copied())
+        .chain([COURSE_EPSILON])
+        .collect();
     let heights: Vec<f64> = all().flat_map(|bins| shares(bins)).collect();
     let mut figure = Figure::new(
-        Axis::log(Column { label: "magnitude of the determinant", ..EPSILON }, &reach),
-        Axis::linear(Column { label: "true hits per quarter decade", ..LOSS }, &heights),
+        Axis::log(
+            Column {
+                label: "magnitude of the determinant",
+                ..EPSILON
+            },
+            &reach,
+        ),
+        Axis::linear(
+            Column {
+                label: "true hits per quarter decade",
+                ..LOSS
+            },
+            &heights,
+        ),
     );
 
     // Histograms are compared along x, so panels are better stacked than side by side.
@@ -46,14 +71,21 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     for (heading, rows) in selection.panels() {
         let mut shapes =
             Vec::from_iter(upright(COURSE_EPSILON).map(|ends| course_line(ends, palette)));
-        shapes
-            .extend(thresholds.iter().filter_map(|&epsilon| upright(epsilon)).map(threshold_line));
+        shapes.extend(
+            thresholds
+                .iter()
+                .filter_map(|&epsilon| upright(epsilon))
+                .map(threshold_line),
+        );
         for row in rows {
-            let Some(bins) = selection.histograms.get(&row.row) else { continue };
+            let Some(bins) = selection.histograms.get(&row.row) else {
+                continue;
+            };
             let look = selection.look(selection.series_of(row), palette);
             let steps = outline(bins, &figure.x, &figure.y);
-            let peak =
-                steps.windows(2).max_by(|a, b| (a[0][1] + a[1][1]).total_cmp(&(b[0][1] + b[1][1])));
+            let peak = steps
+                .windows(2)
+                .max_by(|a, b| (a[0][1] + a[1][1]).total_cmp(&(b[0][1] + b[1][1])));
             let at = peak.map(|step| [(step[0][0] + step[1][0]) / 2.0, step[0][1]]);
             shapes.push(Shape::line(steps, look.colour, palette.line_width));
             shapes.extend(at.map(|at| Shape::Marker {
@@ -67,15 +99,30 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     }
 
     figure.legend = selection.legend(palette, |look, label| {
-        let marker = Shape::Marker { at: [0.0; 2], look, radius: MARKER_RADIUS, inside: None };
-        Key::new([Shape::line(Key::STROKE, look.colour, palette.line_width), marker], label)
+        let marker = Shape::Marker {
+            at: [0.0; 2],
+            look,
+            radius: MARKER_RADIUS,
+            inside: None,
+        };
+        Key::new(
+            [
+                Shape::line(Key::STROKE, look.colour, palette.line_width),
+                marker,
+            ],
+            label,
+        )
     });
     figure.legend.push(course_key(palette));
     if !thresholds.is_empty() {
-        let values: Vec<_> =
-            thresholds.iter().map(|&n| selection.write(EPSILON, Value::Number(n))).collect();
+        let values: Vec<_> = thresholds
+            .iter()
+            .map(|&n| selection.write(EPSILON, Value::Number(n)))
+            .collect();
         let sample = threshold_line([[0.0, -8.0], [0.0, 8.0]]);
-        figure.legend.push(Key::new([sample], EPSILON.phrase(&values.join(", "))));
+        figure
+            .legend
+            .push(Key::new([sample], EPSILON.phrase(&values.join(", "))));
     }
     figure
 }

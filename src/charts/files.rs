@@ -9,13 +9,19 @@ use crate::{Error, Result, typeset};
 impl Chart {
     pub fn save(&self, folder: &Path) -> Result<()> {
         let tree = typeset::parse(&self.svg)?;
-        let pdf = svg2pdf::to_pdf(&tree, Default::default(), svg2pdf::PageOptions { dpi: 96.0 })
-            .map_err(|cause| Error::Failed(format!("cannot make {}.pdf: {cause}", self.name)))?;
+        let pdf = svg2pdf::to_pdf(
+            &tree,
+            Default::default(),
+            svg2pdf::PageOptions { dpi: 96.0 },
+        )
+        .map_err(|cause| Error::Failed(format!("cannot make {}.pdf: {cause}", self.name)))?;
         let pixels = typeset::rasterise(&tree, self.pixels[0] as f32 / tree.size().width())?;
         let png = compact_png(pixels.data(), [pixels.width(), pixels.height()])
             .map_err(|cause| Error::Failed(format!("cannot make {}.png: {cause}", self.name)))?;
         for (extension, bytes) in
-            CHART_FORMATS.into_iter().zip([self.svg.as_bytes(), &png, &pdf, &self.csv])
+            CHART_FORMATS
+                .into_iter()
+                .zip([self.svg.as_bytes(), &png, &pdf, &self.csv])
         {
             let path = folder.join(format!("{}.{extension}", self.name));
             std::fs::write(&path, bytes).map_err(Error::writing(&path))?;
@@ -29,8 +35,10 @@ fn compact_png(
     rgba: &[u8],
     [width, height]: [u32; 2],
 ) -> std::result::Result<Vec<u8>, png::EncodingError> {
-    let rgb: Vec<u8> =
-        rgba.chunks_exact(4).flat_map(|pixel| [pixel[0], pixel[1], pixel[2]]).collect();
+    let rgb: Vec<u8> = rgba
+        .chunks_exact(4)
+        .flat_map(|pixel| [pixel[0], pixel[1], pixel[2]])
+        .collect();
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, width, height);
     encoder.set_color(png::ColorType::Rgb);

@@ -24,12 +24,21 @@ pub fn footer(selection: &Selection) -> Vec<String> {
         left_out(selection),
     ];
     let notes = notes.into_iter().flatten().collect::<Vec<_>>().join(" ");
-    [notes, setting(selection)].into_iter().filter(|line| !line.is_empty()).collect()
+    [notes, setting(selection)]
+        .into_iter()
+        .filter(|line| !line.is_empty())
+        .collect()
 }
 
 /// The device, scene and rays, and each other axis that the chart does not show.
 fn setting(selection: &Selection) -> String {
-    let Selection { request, rows, facets, series, .. } = selection;
+    let Selection {
+        request,
+        rows,
+        facets,
+        series,
+        ..
+    } = selection;
     let shown = [&request.along[..], facets, series].concat();
     let is_told = |axis: &Column| match request.kind {
         Kind::Determinants if *axis != DEVICE && TRACER_AXES.contains(axis) => false,
@@ -51,24 +60,36 @@ fn setting(selection: &Selection) -> String {
             [low @ Value::Number(_), .., high] => {
                 axis.phrase(&format!("{} to {}", write(low), write(high)))
             }
-            many => counted(many.len() as u64, if axis == RAYS { "ray set" } else { axis.name }),
+            many => counted(
+                many.len() as u64,
+                if axis == RAYS { "ray set" } else { axis.name },
+            ),
         }
     };
-    AXES.into_iter().filter(is_told).map(phrase).collect::<Vec<_>>().join(" · ")
+    AXES.into_iter()
+        .filter(is_told)
+        .map(phrase)
+        .collect::<Vec<_>>()
+        .join(" · ")
 }
 
 /// Of the rows in which nothing happened, the one that rules out least.
 pub fn weakest_none(measure: Column, rows: &[&Row]) -> Option<Share> {
     let shares = rows.iter().filter_map(|row| measure.share(row));
-    shares.filter(|share| share.events == 0).min_by_key(|share| share.trials)
+    shares
+        .filter(|share| share.events == 0)
+        .min_by_key(|share| share.trials)
 }
 
 fn bound(selection: &Selection) -> Option<String> {
     let measure = selection.request.measure;
     let weakest = weakest_none(measure, &selection.rows)?;
     let mut shares = selection.rows.iter().filter_map(|row| measure.share(row));
-    let at_least =
-        if shares.all(|share| share.events > 0 || share == weakest) { "" } else { "at least " };
+    let at_least = if shares.all(|share| share.events > 0 || share == weakest) {
+        ""
+    } else {
+        "at least "
+    };
     Some(format!(
         "“None” is none in {at_least}{}: under {} at 95% confidence.",
         counted(weakest.trials, measure.trial()?),
@@ -79,12 +100,16 @@ fn bound(selection: &Selection) -> Option<String> {
 fn intervals(selection: &Selection) -> Option<String> {
     let request = selection.request;
     let drawn = matches!(request.kind, Kind::Lines | Kind::Scatter | Kind::Bars)
-        && selection
-            .rows
-            .iter()
-            .any(|row| request.measure.interval(row).is_some_and(|[low, _]| low > 0.0));
-    let lacking =
-        selection.rows.iter().any(|row| row.time_ms.is_some() && row.time_low_ms.is_none());
+        && selection.rows.iter().any(|row| {
+            request
+                .measure
+                .interval(row)
+                .is_some_and(|[low, _]| low > 0.0)
+        });
+    let lacking = selection
+        .rows
+        .iter()
+        .any(|row| row.time_ms.is_some() && row.time_low_ms.is_none());
     let exception = if lacking && shows_speed(selection) {
         ", where a time has six samples or more"
     } else {
@@ -94,12 +119,20 @@ fn intervals(selection: &Selection) -> Option<String> {
 }
 
 fn shows_speed(selection: &Selection) -> bool {
-    let mut columns = selection.request.along.iter().chain([&selection.request.measure]);
+    let mut columns = selection
+        .request
+        .along
+        .iter()
+        .chain([&selection.request.measure]);
     columns.any(|column| matches!(column.content, Content::Timed(_) | Content::Speed(_)))
 }
 
 fn warnings(selection: &Selection) -> Option<String> {
-    let doubtful = selection.rows.iter().filter(|row| !row.warnings.is_empty()).count() as u64;
+    let doubtful = selection
+        .rows
+        .iter()
+        .filter(|row| !row.warnings.is_empty())
+        .count() as u64;
     (doubtful > 0 && shows_speed(selection))
         .then(|| format!("The timing of {} has a warning.", counted(doubtful, "row")))
 }
@@ -113,7 +146,10 @@ fn loss(selection: &Selection) -> Option<String> {
     let worst = shares.max_by(|a, b| a.rate().total_cmp(&b.rate()).then(b.trials.cmp(&a.trials)));
     Some(match worst {
         Some(worst) => {
-            format!("Largest loss in these rows: {}.", worst.describe("true hit", Typeset))
+            format!(
+                "Largest loss in these rows: {}.",
+                worst.describe("true hit", Typeset)
+            )
         }
         None => "No ray truly hits anything.".into(),
     })
@@ -122,13 +158,20 @@ fn loss(selection: &Selection) -> Option<String> {
 /// The truth cannot see what rounding destroyed, so a rate is shown with that.
 fn collapsed(selection: &Selection) -> Option<String> {
     let request = selection.request;
-    let has_rate =
-        request.along.iter().chain([&request.measure]).any(|column| column.trial().is_some());
+    let has_rate = request
+        .along
+        .iter()
+        .chain([&request.measure])
+        .any(|column| column.trial().is_some());
     if !has_rate && !shows_speed(selection) {
         return None;
     }
     let worst = selection.rows.iter().max_by_key(|row| row.collapsed)?;
-    let mark = if request.kind == Kind::Bars && has_rate { "† " } else { "" };
+    let mark = if request.kind == Kind::Bars && has_rate {
+        "† "
+    } else {
+        ""
+    };
     Some(match worst.collapsed? {
         0 => "No triangle collapsed.".into(),
         most => format!(
@@ -140,7 +183,13 @@ fn collapsed(selection: &Selection) -> Option<String> {
 }
 
 fn left_out(selection: &Selection) -> Option<String> {
-    let Selection { request, asked, usable, rows, .. } = selection;
+    let Selection {
+        request,
+        asked,
+        usable,
+        rows,
+        ..
+    } = selection;
     let tally = |test: &dyn Fn(&Row) -> bool| asked.iter().filter(|row| test(row)).count();
     let has_no_rate = |row: &Row| {
         row.is_measured()
@@ -154,10 +203,16 @@ fn left_out(selection: &Selection) -> Option<String> {
     };
     let reasons: Vec<String> = [
         (tally(&|row| row.status == Status::Failed), "failed"),
-        (tally(&|row| row.status == Status::Unsupported), "unsupported"),
+        (
+            tally(&|row| row.status == Status::Unsupported),
+            "unsupported",
+        ),
         (tally(&has_no_rate), "without true hits"),
         (tally(&has_no_threshold), "without a threshold"),
-        (usable.len() - rows.len(), "for lack of room (see the CSV file)"),
+        (
+            usable.len() - rows.len(),
+            "for lack of room (see the CSV file)",
+        ),
     ]
     .into_iter()
     .filter(|(rows, _)| *rows > 0)

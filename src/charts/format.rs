@@ -14,17 +14,32 @@ pub struct Format {
 }
 
 impl Format {
-    pub const USUAL: Self = Self { digits: 3, powers: false };
+    pub const USUAL: Self = Self {
+        digits: 3,
+        powers: false,
+    };
 
     pub fn of(column: Column, rows: &[&Row]) -> Self {
-        let numbers: Vec<f64> =
-            column.distinct(rows).into_iter().filter_map(Value::number).collect();
+        let numbers: Vec<f64> = column
+            .distinct(rows)
+            .into_iter()
+            .filter_map(Value::number)
+            .collect();
         let tell_apart = |&digits: &usize| {
-            numbers.windows(2).all(|pair| round(pair[0], digits) != round(pair[1], digits))
+            numbers
+                .windows(2)
+                .all(|pair| round(pair[0], digits) != round(pair[1], digits))
         };
         // Values that agree in nine digits are one value to the device.
-        let digits = (Self::USUAL.digits..=9).find(tell_apart).unwrap_or(Self::USUAL.digits);
-        Self { digits, powers: numbers.iter().any(|&number| needs_power(round(number, digits))) }
+        let digits = (Self::USUAL.digits..=9)
+            .find(tell_apart)
+            .unwrap_or(Self::USUAL.digits);
+        Self {
+            digits,
+            powers: numbers
+                .iter()
+                .any(|&number| needs_power(round(number, digits))),
+        }
     }
 
     pub fn write(self, column: Column, value: Value) -> String {
@@ -42,6 +57,7 @@ impl Format {
 
 /// The first and last letters, `kept` in all, around an ellipsis.
 pub fn without_middle(letters: &[char], kept: usize) -> String {
-    let (head, tail) = (&letters[..kept - kept / 2], &letters[letters.len() - kept / 2..]);
+    let head = &letters[..kept - kept / 2];
+    let tail = &letters[letters.len() - kept / 2..];
     head.iter().chain(&['…']).chain(tail).collect()
 }

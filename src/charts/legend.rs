@@ -18,11 +18,17 @@ impl Key {
     pub const STROKE: [Point; 2] = [[-SAMPLE / 2.0, 0.0], [SAMPLE / 2.0, 0.0]];
 
     pub fn new(sample: impl Into<Vec<Shape>>, label: impl Into<String>) -> Self {
-        Self { sample: sample.into(), label: label.into() }
+        Self {
+            sample: sample.into(),
+            label: label.into(),
+        }
     }
 
     pub fn swatch(colour: Colour) -> Shape {
-        Shape::Box { corners: [[-9.0, -6.0], [9.0, 6.0]], colour }
+        Shape::Box {
+            corners: [[-9.0, -6.0], [9.0, 6.0]],
+            colour,
+        }
     }
 
     /// For a bar that carries its marker.
@@ -33,8 +39,16 @@ impl Key {
 
 /// A series' marker on its own colour, which tells bars apart in grey print.
 pub fn emblem(at: Point, look: Look) -> Shape {
-    let look = Look { colour: legible_on(look.colour), ..look };
-    Shape::Marker { at, look, radius: 2.4, inside: None }
+    let look = Look {
+        colour: legible_on(look.colour),
+        ..look
+    };
+    Shape::Marker {
+        at,
+        look,
+        radius: 2.4,
+        inside: None,
+    }
 }
 
 /// Draws the keys from `corner` on, in lines no wider than `room`, and returns their height.
@@ -47,17 +61,32 @@ pub fn draw(
 ) -> f64 {
     let [mut x, mut y] = [0.0; 2];
     for key in keys {
-        let indent = if key.sample.is_empty() { 0.0 } else { SAMPLE + 5.0 };
+        let indent = if key.sample.is_empty() {
+            0.0
+        } else {
+            SAMPLE + 5.0
+        };
         let label = shorten(&key.label, SMALL, room - indent);
         let width = indent + width_of(&label, SMALL);
         if x > 0.0 && x + width > room {
-            (x, y) = (0.0, y + LINE_HEIGHT);
+            x = 0.0;
+            y = y + LINE_HEIGHT;
         }
         let [left, middle] = [corner[0] + x, corner[1] + y + LINE_HEIGHT / 2.0];
         let to_page = |[x, y]: Point| [left + SAMPLE / 2.0 + x, middle + y];
         shapes.extend(key.sample.iter().map(|shape| shape.clone().moved(to_page)));
-        shapes.push(Shape::text([left + indent, middle], &label, SMALL, palette.ink, Align::Start));
+        shapes.push(Shape::text(
+            [left + indent, middle],
+            &label,
+            SMALL,
+            palette.ink,
+            Align::Start,
+        ));
         x += width + 13.0;
     }
-    if keys.is_empty() { 0.0 } else { y + LINE_HEIGHT }
+    if keys.is_empty() {
+        0.0
+    } else {
+        y + LINE_HEIGHT
+    }
 }

@@ -65,11 +65,20 @@ pub fn draw(results: &[Results], style: &Style) -> Result<Vec<Chart>> {
             );
         }
     }
-    if results.iter().any(|folder| folder.manifest.charts.is_empty()) {
+    if results
+        .iter()
+        .any(|folder| folder.manifest.charts.is_empty())
+    {
         requests.extend(choose::choose(&rows));
     }
-    let needs_histograms = requests.iter().any(|request| request.kind == Kind::Determinants);
-    let histograms = if needs_histograms { histograms(results)? } else { Histograms::new() };
+    let needs_histograms = requests
+        .iter()
+        .any(|request| request.kind == Kind::Determinants);
+    let histograms = if needs_histograms {
+        histograms(results)?
+    } else {
+        Histograms::new()
+    };
 
     let mut charts: Vec<Chart> = Vec::new();
     for (place, request) in requests.iter().enumerate() {
@@ -79,7 +88,10 @@ pub fn draw(results: &[Results], style: &Style) -> Result<Vec<Chart>> {
         };
         // Some file systems do not tell letter cases apart.
         let mut name = request.name.clone();
-        while charts.iter().any(|chart| chart.name.to_lowercase() == name.to_lowercase()) {
+        while charts
+            .iter()
+            .any(|chart| chart.name.to_lowercase() == name.to_lowercase())
+        {
             name = format!("{name}-{}", place + 1);
         }
         let (page, footer) = compose(&selection, style);
@@ -100,9 +112,15 @@ pub fn draw(results: &[Results], style: &Style) -> Result<Vec<Chart>> {
 }
 
 fn compose(selection: &Selection, style: &Style) -> (Page, Vec<String>) {
-    let figure = selection.request.kind.draw(selection, &style.theme.palette());
+    let figure = selection
+        .request
+        .kind
+        .draw(selection, &style.theme.palette());
     let footer = footer::footer(selection);
-    (page::lay_out(&figure, &selection.request.title, &footer, style), footer)
+    (
+        page::lay_out(&figure, &selection.request.title, &footer, style),
+        footer,
+    )
 }
 
 /// The folders' histograms, by the numbers that [`overlay`] gives their rows.

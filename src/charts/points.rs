@@ -20,7 +20,9 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     let rows = &selection.rows;
     let predicts = request.kind == Kind::Lines
         && (request.measure, request.beside) == (LOSS, None)
-        && rows.iter().any(|row| PREDICTED_LOSS.number(row).is_some_and(|rate| rate > 0.0));
+        && rows
+            .iter()
+            .any(|row| PREDICTED_LOSS.number(row).is_some_and(|rate| rate > 0.0));
     let dashed = request.beside.or(predicts.then_some(PREDICTED_LOSS));
 
     let mut heights = extent(request.measure, rows);
@@ -31,21 +33,33 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     }
     let mut figure = Figure::new(horizontal_axis(selection), y);
 
-    let plot = Plot { selection, palette, x: &figure.x, y: &figure.y, dashed };
-    let course =
-        (request.along == [EPSILON]).then(|| plot.x.place_number(COURSE_EPSILON)).flatten();
+    let plot = Plot {
+        selection,
+        palette,
+        x: &figure.x,
+        y: &figure.y,
+        dashed,
+    };
+    let course = (request.along == [EPSILON])
+        .then(|| plot.x.place_number(COURSE_EPSILON))
+        .flatten();
     for (heading, rows) in selection.panels() {
         let mut layers = Layers::default();
-        layers.under.extend(course.map(|x| course_line([[x, 0.0], [x, 1.0]], palette)));
+        layers
+            .under
+            .extend(course.map(|x| course_line([[x, 0.0], [x, 1.0]], palette)));
         let bound = weakest_none(request.measure, &rows)
             .and_then(|none| plot.y.place_number(none.interval()[1]));
-        layers.under.extend(bound.map(|y| bound_line([[0.0, y], [1.0, y]], palette)));
+        layers
+            .under
+            .extend(bound.map(|y| bound_line([[0.0, y], [1.0, y]], palette)));
         group(&rows, &selection.series)
             .into_iter()
             .for_each(|series| plot.series(series, &mut layers));
-        figure
-            .panels
-            .push((heading, [layers.under, layers.lines, layers.dashes, layers.markers].concat()));
+        figure.panels.push((
+            heading,
+            [layers.under, layers.lines, layers.dashes, layers.markers].concat(),
+        ));
     }
     figure.legend = plot.legend();
     figure.legend.extend(course.map(|_| course_key(palette)));
@@ -68,7 +82,9 @@ pub fn course_key(palette: &Palette) -> Key {
 /// Every value of a column, and the ends of its intervals.
 pub fn extent(column: Column, rows: &[&Row]) -> Vec<f64> {
     let values = rows.iter().filter_map(|row| column.number(row));
-    values.chain(rows.iter().filter_map(|row| column.interval(row)).flatten()).collect()
+    values
+        .chain(rows.iter().filter_map(|row| column.interval(row)).flatten())
+        .collect()
 }
 
 fn horizontal_axis<'a>(selection: &Selection<'a>) -> Axis<'a> {
@@ -106,7 +122,8 @@ struct Plot<'a> {
 impl Plot<'_> {
     fn series(&self, mut rows: Vec<&Row>, layers: &mut Layers) {
         let request = self.selection.request;
-        let (along, measure) = (request.along[0], request.measure);
+        let along = request.along[0];
+        let measure = request.measure;
         rows.sort_by_key(|row| along.value(row));
         let place = self.selection.series_of(rows[0]);
         let look = self.selection.look(place, self.palette);
@@ -116,7 +133,14 @@ impl Plot<'_> {
             let y = self.y.place(column.value(row))?;
             // Zeros of different series would hide each other, so each has its level in the strip.
             let level = (place as f64 + 0.5) / self.selection.series_count() as f64 - 0.5;
-            Some([x, if self.is_zero(y) { y + level * ZERO_STRIP * 0.6 } else { y }])
+            Some([
+                x,
+                if self.is_zero(y) {
+                    y + level * ZERO_STRIP * 0.6
+                } else {
+                    y
+                },
+            ])
         };
 
         if request.kind == Kind::Lines {
@@ -129,15 +153,21 @@ impl Plot<'_> {
                 }
             }
             layers.lines.extend(
-                self.runs(&path).map(|run| Shape::line(run, look.colour, self.palette.line_width)),
+                self.runs(&path)
+                    .map(|run| Shape::line(run, look.colour, self.palette.line_width)),
             );
         }
         if let Some(column) = self.dashed {
             let path: Vec<_> = rows.iter().map(|row| point(row, column)).collect();
-            layers.dashes.extend(self.runs(&path).map(|run| self.dashes(run, look)));
+            layers
+                .dashes
+                .extend(self.runs(&path).map(|run| self.dashes(run, look)));
             // A point with no neighbour gets a dash of its own.
-            if let [&[x, y]] =
-                path.iter().flatten().filter(|at| !self.is_apart(**at)).collect::<Vec<_>>()[..]
+            if let [&[x, y]] = path
+                .iter()
+                .flatten()
+                .filter(|at| !self.is_apart(**at))
+                .collect::<Vec<_>>()[..]
             {
                 layers
                     .dashes
@@ -155,9 +185,10 @@ impl Plot<'_> {
         for row in rows {
             let Some(at) = point(row, measure) else {
                 let x = self.x.place(along.value(row));
-                layers
-                    .markers
-                    .extend(x.map(|x| Shape::Ring { at: [x, 1.0], colour: self.palette.ink }));
+                layers.markers.extend(x.map(|x| Shape::Ring {
+                    at: [x, 1.0],
+                    colour: self.palette.ink,
+                }));
                 continue;
             };
             let none = measure.value(row) == Value::Number(0.0);
@@ -166,15 +197,27 @@ impl Plot<'_> {
                 Some([axis.place_number(low)?, axis.place_number(high)?])
             };
             if let Some([low, high]) = ends(self.y, measure).filter(|_| !none) {
-                layers.under.push(Shape::line([[at[0], low], [at[0], high]], look.colour, 1.0));
+                layers
+                    .under
+                    .push(Shape::line([[at[0], low], [at[0], high]], look.colour, 1.0));
             }
             if let Some([low, high]) = ends(self.x, along) {
-                layers.under.push(Shape::line([[low, at[1]], [high, at[1]]], look.colour, 1.0));
+                layers
+                    .under
+                    .push(Shape::line([[low, at[1]], [high, at[1]]], look.colour, 1.0));
             }
             let inside = none.then_some(self.palette.ground);
-            layers.markers.push(Shape::Marker { at, look, radius: self.radius(), inside });
+            layers.markers.push(Shape::Marker {
+                at,
+                look,
+                radius: self.radius(),
+                inside,
+            });
             if self.is_ringed(row) {
-                layers.markers.push(Shape::Ring { at, colour: self.palette.ink });
+                layers.markers.push(Shape::Ring {
+                    at,
+                    colour: self.palette.ink,
+                });
             }
         }
     }
@@ -217,31 +260,63 @@ impl Plot<'_> {
 
     fn legend(&self) -> Vec<Key> {
         let Selection { request, rows, .. } = self.selection;
-        let Palette { ink, ground, line_width, .. } = *self.palette;
-        let marker =
-            |look, inside| Shape::Marker { at: [0.0; 2], look, radius: self.radius(), inside };
-        let mut keys = self.selection.legend(self.palette, |look, label| match request.kind {
-            Kind::Lines => Key::new(
-                [Shape::line(Key::STROKE, look.colour, line_width), marker(look, None)],
-                label,
-            ),
-            _ => Key::new([marker(look, None)], label),
-        });
-        let neutral = Look { colour: ink, ..self.palette.look(0) };
+        let Palette {
+            ink,
+            ground,
+            line_width,
+            ..
+        } = *self.palette;
+        let marker = |look, inside| Shape::Marker {
+            at: [0.0; 2],
+            look,
+            radius: self.radius(),
+            inside,
+        };
+        let mut keys = self
+            .selection
+            .legend(self.palette, |look, label| match request.kind {
+                Kind::Lines => Key::new(
+                    [
+                        Shape::line(Key::STROKE, look.colour, line_width),
+                        marker(look, None),
+                    ],
+                    label,
+                ),
+                _ => Key::new([marker(look, None)], label),
+            });
+        let neutral = Look {
+            colour: ink,
+            ..self.palette.look(0)
+        };
         if request.beside.is_some() {
-            keys.push(Key::new([Shape::line(Key::STROKE, ink, line_width)], request.measure.label));
+            keys.push(Key::new(
+                [Shape::line(Key::STROKE, ink, line_width)],
+                request.measure.label,
+            ));
         }
         if let Some(column) = self.dashed {
-            let label =
-                if request.beside.is_some() { column.label } else { "predicted from determinants" };
+            let label = if request.beside.is_some() {
+                column.label
+            } else {
+                "predicted from determinants"
+            };
             keys.push(Key::new([self.dashes(Key::STROKE.into(), neutral)], label));
         }
         if weakest_none(request.measure, rows).is_some() {
             keys.push(Key::new([marker(neutral, Some(ground))], "none"));
-            keys.push(Key::new([bound_line(Key::STROKE, self.palette)], "upper bound of “none”"));
+            keys.push(Key::new(
+                [bound_line(Key::STROKE, self.palette)],
+                "upper bound of “none”",
+            ));
         }
         if rows.iter().any(|row| self.is_ringed(row)) {
-            keys.push(Key::new([Shape::Ring { at: [0.0; 2], colour: ink }], "triangles collapsed"));
+            keys.push(Key::new(
+                [Shape::Ring {
+                    at: [0.0; 2],
+                    colour: ink,
+                }],
+                "triangles collapsed",
+            ));
         }
         keys
     }

@@ -91,7 +91,11 @@ impl Request {
     }
 
     pub fn read(spec: &ChartSpec) -> Result<Self> {
-        let name = if spec.name.is_empty() { String::new() } else { format!(" `{}`", spec.name) };
+        let name = if spec.name.is_empty() {
+            String::new()
+        } else {
+            format!(" `{}`", spec.name)
+        };
         Self::look_up(spec).map_err(|cause| Error::Input(format!("chart{name}: {cause}")))
     }
 
@@ -102,9 +106,17 @@ impl Request {
                 "`name` names its files, so it takes up to {LONGEST_NAME} letters, digits, `-` or `_`"
             ));
         }
-        let kind = if spec.kind.is_empty() { Kind::Lines } else { spec.kind.parse()? };
+        let kind = if spec.kind.is_empty() {
+            Kind::Lines
+        } else {
+            spec.kind.parse()?
+        };
         let columns = |names: &[String]| -> Result<Vec<Column>> {
-            names.iter().filter(|name| !name.is_empty()).map(|name| Column::named(name)).collect()
+            names
+                .iter()
+                .filter(|name| !name.is_empty())
+                .map(|name| Column::named(name))
+                .collect()
         };
         let x = columns(std::slice::from_ref(&spec.x))?;
         let value = columns(std::slice::from_ref(&spec.value))?;
@@ -118,9 +130,12 @@ impl Request {
             (Kind::Determinants, [], [], []) => (vec![], TRUE_HITS, None),
             _ => return refuse(format!("the kind `{kind}` takes {}", columns_taken(kind))),
         };
-        let (series, facets) = (columns(&spec.series)?, columns(&spec.facets)?);
+        let series = columns(&spec.series)?;
+        let facets = columns(&spec.facets)?;
 
-        let numeric_x = along.iter().filter(|_| matches!(kind, Kind::Lines | Kind::Scatter));
+        let numeric_x = along
+            .iter()
+            .filter(|_| matches!(kind, Kind::Lines | Kind::Scatter));
         let mut numeric = numeric_x.chain([&measure]).chain(&beside);
         if let Some(column) = numeric.find(|column| matches!(column.content, Content::Name(_))) {
             let name = column.name;
@@ -133,10 +148,15 @@ impl Request {
         {
             return refuse("the two `y` columns share an axis, so they need the same unit".into());
         }
-        let slotted = along.iter().filter(|_| !matches!(kind, Kind::Lines | Kind::Scatter));
+        let slotted = along
+            .iter()
+            .filter(|_| !matches!(kind, Kind::Lines | Kind::Scatter));
         let is_axis =
             |column: &Column| AXES.contains(column) || [SWEEP, RELATIVE_EPSILON].contains(column);
-        if let Some(column) = slotted.chain(&series).chain(&facets).find(|column| !is_axis(column))
+        if let Some(column) = slotted
+            .chain(&series)
+            .chain(&facets)
+            .find(|column| !is_axis(column))
         {
             return refuse(format!(
                 "`{}` is a result, where an axis such as `scale` is needed",
@@ -144,11 +164,22 @@ impl Request {
             ));
         }
 
-        let columns = [&measure].into_iter().chain(&along).map(|column| column.name);
+        let columns = [&measure]
+            .into_iter()
+            .chain(&along)
+            .map(|column| column.name);
         let made_name = columns.collect::<Vec<_>>().join("-by-").replace('_', "-");
-        let name = if spec.name.is_empty() { &made_name } else { &spec.name };
+        let name = if spec.name.is_empty() {
+            &made_name
+        } else {
+            &spec.name
+        };
         let untitled = Self::new(name, kind, &along, measure);
-        let title = if spec.title.is_empty() { untitled.title.clone() } else { spec.title.clone() };
+        let title = if spec.title.is_empty() {
+            untitled.title.clone()
+        } else {
+            spec.title.clone()
+        };
         Ok(Self {
             title,
             beside,

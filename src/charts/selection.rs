@@ -50,7 +50,11 @@ impl<'a> Selection<'a> {
         let usable = usable_rows(request, &asked, histograms);
         let (facets, series) = divide(request, &usable);
 
-        let mut rows = thinned(&thinned(&usable, &facets, MOST_PANELS), &series, MOST_SERIES);
+        let mut rows = thinned(
+            &thinned(&usable, &facets, MOST_PANELS),
+            &series,
+            MOST_SERIES,
+        );
         let most = match request.kind {
             Kind::Bars => MOST_BARS / group(&rows, &series).len().max(1),
             Kind::HeatMap | Kind::Causes => MOST_SLOTS,
@@ -60,12 +64,24 @@ impl<'a> Selection<'a> {
             rows = thinned(&rows, &[column], most);
         }
 
-        let leaders = ordered(&rows, &series).iter().map(|series| series[0]).collect();
+        let leaders = ordered(&rows, &series)
+            .iter()
+            .map(|series| series[0])
+            .collect();
         let formats = (AXES.iter().chain([&RELATIVE_EPSILON]))
             .map(|&column| (column.name, Format::of(column, &rows)))
             .collect();
-        let selection =
-            Self { request, histograms, asked, usable, rows, facets, series, leaders, formats };
+        let selection = Self {
+            request,
+            histograms,
+            asked,
+            usable,
+            rows,
+            facets,
+            series,
+            leaders,
+            formats,
+        };
         (!selection.rows.is_empty()).then_some(selection)
     }
 
@@ -82,16 +98,20 @@ impl<'a> Selection<'a> {
     /// The place of a row's series in the legend.
     pub fn series_of(&self, row: &Row) -> usize {
         let own = key(row, &self.series);
-        self.leaders.iter().position(|leader| key(leader, &self.series) == own).unwrap_or(0)
+        self.leaders
+            .iter()
+            .position(|leader| key(leader, &self.series) == own)
+            .unwrap_or(0)
     }
 
     pub fn look(&self, series: usize, palette: &Palette) -> Look {
         match self.series[..] {
-            [Column { content: Content::Real(_) | Content::Count(_), .. }]
-                if self.leaders.len() > 3 =>
-            {
-                palette.ordered_look(series, self.leaders.len())
-            }
+            [
+                Column {
+                    content: Content::Real(_) | Content::Count(_),
+                    ..
+                },
+            ] if self.leaders.len() > 3 => palette.ordered_look(series, self.leaders.len()),
             _ => palette.look(series),
         }
     }
@@ -119,16 +139,25 @@ impl<'a> Selection<'a> {
             Value::Text(_) => self.marked(column, value),
             _ => self.write(column, value),
         };
-        column.distinct(&self.rows).into_iter().map(|value| (value, label(value))).collect()
+        column
+            .distinct(&self.rows)
+            .into_iter()
+            .map(|value| (value, label(value)))
+            .collect()
     }
 
     /// `axis`, with a label that does not pass screened pairs off as tests.
     pub fn labelled(&self, mut axis: Axis<'a>) -> Axis<'a> {
-        let screened = self.rows.iter().filter(|row| row.runs_in(Loop::Screened)).count();
+        let screened = self
+            .rows
+            .iter()
+            .filter(|row| row.runs_in(Loop::Screened))
+            .count();
         let (alone, mixed) = match &axis.label {
-            label if label == THROUGHPUT.label => {
-                ("pairs screened per second", "tests, or pairs screened, per second")
-            }
+            label if label == THROUGHPUT.label => (
+                "pairs screened per second",
+                "tests, or pairs screened, per second",
+            ),
             label if label == SLOTS.label => (
                 "instruction slots per pair screened",
                 "instruction slots per test, or pair screened",
@@ -136,13 +165,21 @@ impl<'a> Selection<'a> {
             _ => return axis,
         };
         if screened > 0 {
-            axis.label = if screened == self.rows.len() { alone } else { mixed }.into();
+            axis.label = if screened == self.rows.len() {
+                alone
+            } else {
+                mixed
+            }
+            .into();
         }
         axis
     }
 
     pub fn write(&self, column: Column, value: Value) -> String {
-        self.formats.get(column.name).unwrap_or(&Format::USUAL).write(column, value)
+        self.formats
+            .get(column.name)
+            .unwrap_or(&Format::USUAL)
+            .write(column, value)
     }
 
     fn marked(&self, column: Column, value: Value) -> String {
@@ -193,9 +230,10 @@ fn usable_rows<'a>(request: &Request, asked: &[&'a Row], histograms: &Histograms
         .collect();
     match request.kind {
         // The determinants are the truth's, so every tracer has the same.
-        Kind::Determinants => {
-            group(&usable, &columns::axes_except(&TRACER_AXES)).iter().map(|same| same[0]).collect()
-        }
+        Kind::Determinants => group(&usable, &columns::axes_except(&TRACER_AXES))
+            .iter()
+            .map(|same| same[0])
+            .collect(),
         _ => usable,
     }
 }
@@ -203,9 +241,14 @@ fn usable_rows<'a>(request: &Request, asked: &[&'a Row], histograms: &Histograms
 /// The facets and the series: those asked for that vary, and whatever else tells rows apart.
 fn divide(request: &Request, rows: &[&Row]) -> (Vec<Column>, Vec<Column>) {
     let varying = |columns: &[Column]| -> Vec<Column> {
-        columns.iter().copied().filter(|column| column.varies(rows)).collect()
+        columns
+            .iter()
+            .copied()
+            .filter(|column| column.varies(rows))
+            .collect()
     };
-    let (mut facets, mut series) = (varying(&request.facets), varying(&request.series));
+    let mut facets = varying(&request.facets);
+    let mut series = varying(&request.series);
     let asked_for = series.len();
 
     // These may change along x, as a mesh's triangles do with the mesh, and still be one series.
@@ -243,8 +286,16 @@ fn divide(request: &Request, rows: &[&Row]) -> (Vec<Column>, Vec<Column>) {
 fn thinned<'a>(rows: &[&'a Row], columns: &[Column], most: usize) -> Vec<&'a Row> {
     let groups = group(rows, columns);
     let step = groups.len().div_ceil(most).max(1);
-    let kept: BTreeSet<usize> = groups.iter().step_by(step).flatten().map(|row| row.row).collect();
-    rows.iter().copied().filter(|row| kept.contains(&row.row)).collect()
+    let kept: BTreeSet<usize> = groups
+        .iter()
+        .step_by(step)
+        .flatten()
+        .map(|row| row.row)
+        .collect();
+    rows.iter()
+        .copied()
+        .filter(|row| kept.contains(&row.row))
+        .collect()
 }
 
 /// The groups of `rows`, in the order of each column's distinct values.
@@ -253,7 +304,9 @@ fn ordered<'a>(rows: &[&'a Row], columns: &[Column]) -> Vec<Vec<&'a Row>> {
     let mut groups = group(rows, columns);
     groups.sort_by_cached_key(|same| {
         let ranks = key(same[0], columns).into_iter().zip(&orders);
-        ranks.map(|(own, order)| order.iter().position(|value| *value == own)).collect::<Vec<_>>()
+        ranks
+            .map(|(own, order)| order.iter().position(|value| *value == own))
+            .collect::<Vec<_>>()
     });
     groups
 }

@@ -66,18 +66,36 @@ pub enum Shape {
 
 impl Shape {
     pub fn line(points: impl Into<Vec<Point>>, colour: Colour, width: f64) -> Self {
-        Self::Line { points: points.into(), colour, width, dashed: false }
+        Self::Line {
+            points: points.into(),
+            colour,
+            width,
+            dashed: false,
+        }
     }
 
     pub fn dashes(points: impl Into<Vec<Point>>, colour: Colour, width: f64) -> Self {
-        Self::Line { points: points.into(), colour, width, dashed: true }
+        Self::Line {
+            points: points.into(),
+            colour,
+            width,
+            dashed: true,
+        }
     }
 
     pub fn text(at: Point, text: &str, size: f64, colour: Colour, align: Align) -> Self {
         // XML has no way to hold these.
-        let text =
-            text.replace(|c: char| c.is_control() || c == '\u{fffe}' || c == '\u{ffff}', " ");
-        Self::Text { at, text, size, colour, align }
+        let text = text.replace(
+            |c: char| c.is_control() || c == '\u{fffe}' || c == '\u{ffff}',
+            " ",
+        );
+        Self::Text {
+            at,
+            text,
+            size,
+            colour,
+            align,
+        }
     }
 
     pub fn moved(mut self, to: impl Fn(Point) -> Point) -> Self {
@@ -94,24 +112,39 @@ impl Shape {
 
     fn draw(&self, area: &DrawingArea<SVGBackend, Shift>) -> DrawResult<(), SVGBackend<'static>> {
         match *self {
-            Self::Line { ref points, colour, width, dashed } => {
+            Self::Line {
+                ref points,
+                colour,
+                width,
+                dashed,
+            } => {
                 let path: Vec<_> = points.iter().copied().map(coordinates).collect();
                 let stroke = colour.stroke_width(units(width) as u32);
                 match dashed {
-                    true => {
-                        area.draw(&DashedPathElement::new(path, units(6.0), units(4.0), stroke))
-                    }
+                    true => area.draw(&DashedPathElement::new(
+                        path,
+                        units(6.0),
+                        units(4.0),
+                        stroke,
+                    )),
                     false => area.draw(&PathElement::new(path, stroke)),
                 }
             }
             Self::Box { corners, colour } => {
                 area.draw(&Rectangle::new(corners.map(coordinates), colour.filled()))
             }
-            Self::Marker { at, look, radius, inside } => {
+            Self::Marker {
+                at,
+                look,
+                radius,
+                inside,
+            } => {
                 let hollow = inside.map(|colour| (colour, radius - 1.3));
                 let corners = look.marker.corners();
-                [(look.colour, radius)].into_iter().chain(hollow).try_for_each(
-                    |(colour, radius)| {
+                [(look.colour, radius)]
+                    .into_iter()
+                    .chain(hollow)
+                    .try_for_each(|(colour, radius)| {
                         if corners.is_empty() {
                             return area.draw(&Circle::new(
                                 coordinates(at),
@@ -125,14 +158,19 @@ impl Shape {
                             corners.iter().map(corner).collect::<Vec<_>>(),
                             colour,
                         ))
-                    },
-                )
+                    })
             }
             Self::Ring { at, colour } => {
                 let stroke = colour.stroke_width(units(1.0) as u32);
                 area.draw(&Circle::new(coordinates(at), units(7.5), stroke))
             }
-            Self::Text { at, ref text, size, colour, align } => {
+            Self::Text {
+                at,
+                ref text,
+                size,
+                colour,
+                align,
+            } => {
                 let (anchor, turn) = match align {
                     Align::Start => (HPos::Left, FontTransform::None),
                     Align::Middle => (HPos::Center, FontTransform::None),
@@ -170,7 +208,9 @@ fn font(size: f64) -> FontDesc<'static> {
 pub fn width_of(text: &str, size: f64) -> f64 {
     // plotters measures a font by its line, which in this one is 1.164 em high.
     const LINE_OF_100_EM: f64 = 118.0;
-    font(LINE_OF_100_EM).box_size(text).map_or(0.0, |(width, _)| f64::from(width) * size / 100.0)
+    font(LINE_OF_100_EM)
+        .box_size(text)
+        .map_or(0.0, |(width, _)| f64::from(width) * size / 100.0)
 }
 
 /// `text`, without its middle if it is wider than `room`.
@@ -180,7 +220,10 @@ pub fn shorten(text: &str, size: f64, room: f64) -> String {
     }
     let letters: Vec<char> = text.chars().collect();
     let shorter = (0..letters.len().min(room as usize)).map(|kept| without_middle(&letters, kept));
-    shorter.take_while(|short| width_of(short, size) <= room).last().unwrap_or_default()
+    shorter
+        .take_while(|short| width_of(short, size) <= room)
+        .last()
+        .unwrap_or_default()
 }
 
 /// `text` as lines no wider than `room`.
@@ -209,7 +252,10 @@ pub fn to_svg(shapes: &[Shape], page: Point, shown: Point) -> Result<String> {
         .map_err(|cause| Error::Failed(format!("cannot draw: {cause}")))?;
     drop(area);
     let drawn = format!(r#"width="{width}" height="{height}""#);
-    let shown = format!(r#"width="{}" height="{}" stroke-linejoin="round""#, shown[0], shown[1]);
+    let shown = format!(
+        r#"width="{}" height="{}" stroke-linejoin="round""#,
+        shown[0], shown[1]
+    );
     // plotters spells out defaults, which are a fifth of the file.
     Ok(svg
         .replacen(&drawn, &shown, 1)

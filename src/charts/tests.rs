@@ -33,9 +33,17 @@ fn page(table: &str, rows: &[Row], style: &Style) -> Option<Page> {
     let histogram = |row: &Row| {
         let bin = |(step, true_hits): (i32, u64)| {
             let log10_low = 2.0 * row.scale.log10().round() - 3.0 + f64::from(step) / 4.0;
-            DeterminantBin { row: row.row, log10_low, log10_high: log10_low + 0.25, true_hits }
+            DeterminantBin {
+                row: row.row,
+                log10_low,
+                log10_high: log10_low + 0.25,
+                true_hits,
+            }
         };
-        (row.row, (0..).zip([5, 20, 70, 200, 500, 150]).map(bin).collect())
+        (
+            row.row,
+            (0..).zip([5, 20, 70, 200, 500, 150]).map(bin).collect(),
+        )
     };
     let histograms = rows.iter().map(histogram).collect();
     let request = Request::read(&spec(table)).unwrap();
@@ -46,8 +54,18 @@ fn page(table: &str, rows: &[Row], style: &Style) -> Option<Page> {
 fn texts(page: &Page) -> Vec<(&str, [Point; 2])> {
     let mut texts = Vec::new();
     for shape in &page.shapes {
-        let Shape::Text { at: [x, y], text, size, align, .. } = shape else { continue };
-        let (long, half) = (width_of(text, *size), 0.45 * size);
+        let Shape::Text {
+            at: [x, y],
+            text,
+            size,
+            align,
+            ..
+        } = shape
+        else {
+            continue;
+        };
+        let long = width_of(text, *size);
+        let half = 0.45 * size;
         let corners = match align {
             Align::Start => [[*x, y - half], [x + long, y + half]],
             Align::Middle => [[x - long / 2.0, y - half], [x + long / 2.0, y + half]],
@@ -62,18 +80,21 @@ fn texts(page: &Page) -> Vec<(&str, [Point; 2])> {
 /// The first text that leaves the page or touches another.
 fn illegible(page: &Page) -> Option<String> {
     let texts = texts(page);
-    texts.iter().enumerate().find_map(|(place, (text, [low, high]))| {
-        if !(0..2).all(|side| low[side] >= 0.0 && high[side] <= page.size[side]) {
-            return Some(format!("`{text}` leaves the page"));
-        }
-        let touches = |[from, to]: [Point; 2]| {
-            (0..2).all(|side| low[side] < to[side] && from[side] < high[side])
-        };
-        texts[..place]
-            .iter()
-            .find(|other| touches(other.1))
-            .map(|other| format!("`{text}` touches `{}`", other.0))
-    })
+    texts
+        .iter()
+        .enumerate()
+        .find_map(|(place, (text, [low, high]))| {
+            if !(0..2).all(|side| low[side] >= 0.0 && high[side] <= page.size[side]) {
+                return Some(format!("`{text}` leaves the page"));
+            }
+            let touches = |[from, to]: [Point; 2]| {
+                (0..2).all(|side| low[side] < to[side] && from[side] < high[side])
+            };
+            texts[..place]
+                .iter()
+                .find(|other| touches(other.1))
+                .map(|other| format!("`{text}` touches `{}`", other.0))
+        })
 }
 
 fn hard_cases() -> Vec<(&'static str, Vec<Row>)> {
@@ -98,33 +119,53 @@ fn hard_cases() -> Vec<(&'static str, Vec<Row>)> {
     };
     let collapsed = [
         at(1.0, 1e-7),
-        Row { collapsed: Some(12), ..at(0.01, 1e-7) },
+        Row {
+            collapsed: Some(12),
+            ..at(0.01, 1e-7)
+        },
         Row {
             rejected_determinant: Some(900),
             rejected_edge: Some(4000),
             ..at(0.1, 1e-7).losing(4900)
         },
-        Row { collapsed: Some(1280), true_hits: Some(0), ..at(1e-3, 0.0) },
-        Row { status: Status::Failed, ..at(10.0, 1e-7) },
+        Row {
+            collapsed: Some(1280),
+            true_hits: Some(0),
+            ..at(1e-3, 0.0)
+        },
+        Row {
+            status: Status::Failed,
+            ..at(10.0, 1e-7)
+        },
     ];
     let cases = [
         ("one-point", vec![at(0.01, 1e-7)]),
         ("all-zeros", grid(&[0, 1, 2], &[-9, -7])),
-        ("twelve-epsilons", grid(&Vec::from_iter(-6..=2), &Vec::from_iter(-14..-2))),
+        (
+            "twelve-epsilons",
+            grid(&Vec::from_iter(-6..=2), &Vec::from_iter(-14..-2)),
+        ),
         ("twelve-names", (0..12).flat_map(scene).collect()),
         ("long-names", (0..3).flat_map(named).collect()),
-        ("wide", grid(&Vec::from_iter((-30..=30).step_by(2)), &[-30, -7, 30])),
+        (
+            "wide",
+            grid(&Vec::from_iter((-30..=30).step_by(2)), &[-30, -7, 30]),
+        ),
         ("collapsed", collapsed.into()),
     ];
     let timed = |(place, row): (usize, Row)| row.taking(0.1 + 0.01 * place as f64);
-    cases.map(|(name, rows)| (name, rows.into_iter().enumerate().map(timed).collect())).into()
+    cases
+        .map(|(name, rows)| (name, rows.into_iter().enumerate().map(timed).collect()))
+        .into()
 }
 
 #[test]
 fn hard_cases_are_legible_in_every_kind_theme_and_shape() {
     let themes = Theme::ALL.iter().map(|&theme| Style { theme, size: None });
-    let sizes =
-        [[600, 900], [2400, 800]].map(|size| Style { size: Some(size), ..Style::default() });
+    let sizes = [[600, 900], [2400, 800]].map(|size| Style {
+        size: Some(size),
+        ..Style::default()
+    });
     for style in themes.chain(sizes) {
         for (case, rows) in hard_cases() {
             for table in KINDS {
@@ -162,9 +203,19 @@ proptest! {
 
 #[test]
 fn powers_of_ten_are_labelled_from_1e_minus_30_to_1e30() {
-    let page = page(LOSS_BY_SCALE, &grid(&[-30, 0, 30], &[-7]), &Style::default()).unwrap();
+    let page = page(
+        LOSS_BY_SCALE,
+        &grid(&[-30, 0, 30], &[-7]),
+        &Style::default(),
+    )
+    .unwrap();
     let labels: Vec<&str> = texts(&page).iter().map(|text| text.0).collect();
-    assert!(["10⁻³⁰", "1", "10³⁰"].iter().all(|label| labels.contains(label)), "{labels:?}");
+    assert!(
+        ["10⁻³⁰", "1", "10³⁰"]
+            .iter()
+            .all(|label| labels.contains(label)),
+        "{labels:?}"
+    );
 }
 
 #[test]
@@ -197,7 +248,11 @@ fn a_speed_comes_with_its_loss_and_screened_is_labelled_apart() {
     let mut rows = speeds();
     rows[0] = rows[0].clone().losing(7000);
     let chart = chart("x = 'triangles'\ny = 'throughput'", rows);
-    assert!(chart.caption.contains("35% of 20,000 true hits"), "{}", chart.caption);
+    assert!(
+        chart.caption.contains("35% of 20,000 true hits"),
+        "{}",
+        chart.caption
+    );
     assert!(
         chart.svg.contains("screened (pairs screened)")
             && chart.svg.contains("tests, or pairs screened, per second")
@@ -207,12 +262,21 @@ fn a_speed_comes_with_its_loss_and_screened_is_labelled_apart() {
 #[test]
 fn rows_that_differ_in_an_unnamed_axis_are_never_one_line() {
     let mut rows = grid(&[-2, -1], &[-7, -5]);
-    rows.extend(grid(&[0, 1], &[-7]).into_iter().map(|row| Row { seed: 1, ..row }));
-    let (rows, histograms) = (results(rows).rows, Histograms::new());
+    rows.extend(
+        grid(&[0, 1], &[-7])
+            .into_iter()
+            .map(|row| Row { seed: 1, ..row }),
+    );
+    let rows = results(rows).rows;
+    let histograms = Histograms::new();
     let request = Request::new("loss", Kind::Lines, &[SCALE], LOSS);
     let selection = Selection::new(&request, &rows, &histograms).unwrap();
     assert_eq!(
-        selection.series.iter().map(|column| column.name).collect::<Vec<_>>(),
+        selection
+            .series
+            .iter()
+            .map(|column| column.name)
+            .collect::<Vec<_>>(),
         ["epsilon", "seed"]
     );
     assert_eq!(selection.series_count(), 3);
@@ -221,16 +285,28 @@ fn rows_that_differ_in_an_unnamed_axis_are_never_one_line() {
 #[test]
 fn series_without_room_are_owned_up_to_and_kept_in_the_csv() {
     let chart = chart(LOSS_BY_SCALE, grid(&[0], &Vec::from_iter(-20..0)));
-    assert!(chart.caption.contains("10 rows for lack of room"), "{}", chart.caption);
-    assert_eq!(csv::Reader::from_reader(&chart.csv[..]).records().count(), 20);
+    assert!(
+        chart.caption.contains("10 rows for lack of room"),
+        "{}",
+        chart.caption
+    );
+    assert_eq!(
+        csv::Reader::from_reader(&chart.csv[..]).records().count(),
+        20
+    );
 }
 
 #[test]
 fn the_csv_holds_derived_columns_exactly() {
-    let chart =
-        chart("x = 'epsilon_over_scale_squared'\ny = 'false_rejection_rate'", vec![at(0.25, 1e-4)]);
-    let line: BTreeMap<String, String> =
-        csv::Reader::from_reader(&chart.csv[..]).deserialize().next().unwrap().unwrap();
+    let chart = chart(
+        "x = 'epsilon_over_scale_squared'\ny = 'false_rejection_rate'",
+        vec![at(0.25, 1e-4)],
+    );
+    let line: BTreeMap<String, String> = csv::Reader::from_reader(&chart.csv[..])
+        .deserialize()
+        .next()
+        .unwrap()
+        .unwrap();
     assert_eq!(line["epsilon_over_scale_squared"].parse(), Ok(16.0 * 1e-4));
     assert_eq!(line["false_rejection_rate"].parse(), Ok(128.0 / 20_000.0));
 }
@@ -238,17 +314,33 @@ fn the_csv_holds_derived_columns_exactly() {
 #[test]
 fn several_folders_overlay_their_devices_even_when_those_are_the_same() {
     let folder = |name: &str, device: &str| {
-        let rows = speeds().into_iter().map(|row| Row { device: device.into(), ..row });
-        Results { folder: name.into(), ..results(rows) }
+        let rows = speeds().into_iter().map(|row| Row {
+            device: device.into(),
+            ..row
+        });
+        Results {
+            folder: name.into(),
+            ..results(rows)
+        }
     };
-    let charts =
-        draw(&[folder("old", "A"), folder("new", "A"), folder("other", "B")], &Style::default())
-            .unwrap();
-    let svg = &charts.iter().find(|chart| chart.name == "time-by-triangles").unwrap().svg;
+    let charts = draw(
+        &[folder("old", "A"), folder("new", "A"), folder("other", "B")],
+        &Style::default(),
+    )
+    .unwrap();
+    let svg = &charts
+        .iter()
+        .find(|chart| chart.name == "time-by-triangles")
+        .unwrap()
+        .svg;
     assert!(
-        ["A (old), tuned loop", "A (new), tuned loop", "B, tuned loop"]
-            .iter()
-            .all(|name| svg.contains(name))
+        [
+            "A (old), tuned loop",
+            "A (new), tuned loop",
+            "B, tuned loop"
+        ]
+        .iter()
+        .all(|name| svg.contains(name))
     );
 }
 
@@ -263,20 +355,39 @@ fn charts_are_chosen_for_the_axes_that_vary() {
     };
     assert_eq!(
         names(grid(&[-2, 0], &[-7, -5])),
-        ["loss-by-scale", "loss-by-epsilon", "loss-by-scale-and-epsilon"]
+        [
+            "loss-by-scale",
+            "loss-by-epsilon",
+            "loss-by-scale-and-epsilon"
+        ]
     );
     assert_eq!(
         names(speeds()),
-        ["loss-by-triangles", "throughput-by-triangles", "time-by-triangles"]
+        [
+            "loss-by-triangles",
+            "throughput-by-triangles",
+            "time-by-triangles"
+        ]
     );
-    assert_eq!(names(vec![row().taking(1.0)]), ["loss-by-kernel", "throughput-by-kernel"]);
-    assert!(names(vec![Row { status: Status::Unsupported, ..row() }]).is_empty());
+    assert_eq!(
+        names(vec![row().taking(1.0)]),
+        ["loss-by-kernel", "throughput-by-kernel"]
+    );
+    assert!(
+        names(vec![Row {
+            status: Status::Unsupported,
+            ..row()
+        }])
+        .is_empty()
+    );
 }
 
 #[test]
 fn a_users_tracer_is_charted_with_and_without_its_build() {
     let charts = draw(&[results(race())], &Style::default()).unwrap();
-    let [_, throughput, time] = &charts[..] else { panic!("{} charts", charts.len()) };
+    let [_, throughput, time] = &charts[..] else {
+        panic!("{} charts", charts.len())
+    };
     assert!(throughput.svg.contains("rays per second") && throughput.svg.contains("my tree"));
     assert!(time.svg.contains("time to build and trace"));
     assert!(String::from_utf8_lossy(&time.csv).contains(",100.0,2000.0,"));
@@ -287,7 +398,10 @@ fn histograms_follow_their_rows_into_an_overlay() {
     let temporary = tempfile::tempdir().unwrap();
     let bins = "row,log10_low,log10_high,true_hits\n0,-2,-1.75,9\n";
     std::fs::write(temporary.path().join(DETERMINANTS), bins).unwrap();
-    let second = Results { folder: temporary.path().into(), ..results([at(0.5, 0.0)]) };
+    let second = Results {
+        folder: temporary.path().into(),
+        ..results([at(0.5, 0.0)])
+    };
     let histograms = histograms(&[results(grid(&[0, 1], &[-7])), second]).unwrap();
     assert_eq!(histograms.keys().collect::<Vec<_>>(), [&2]);
 }
@@ -300,19 +414,49 @@ fn senseless_charts_are_refused_by_name() {
         ("x = 'scale'", "takes an `x` and one or two `y` columns"),
         ("x = 'kernel'\ny = 'time_ms'", "`kernel` is not a number"),
         ("x = 'scale'\ny = ['time_ms', 'throughput']", "same unit"),
-        ("x = 'scale'\ny = 'time_ms'\nseries = 'true_hits'", "`true_hits` is a result"),
+        (
+            "x = 'scale'\ny = 'time_ms'\nseries = 'true_hits'",
+            "`true_hits` is a result",
+        ),
     ] {
-        let Err(Error::Input(message)) = check(&spec(table)) else { panic!("{table} passed") };
-        assert!(message.starts_with("chart `chart`: ") && message.contains(cause), "{message}");
+        let Err(Error::Input(message)) = check(&spec(table)) else {
+            panic!("{table} passed")
+        };
+        assert!(
+            message.starts_with("chart `chart`: ") && message.contains(cause),
+            "{message}"
+        );
     }
-    let nameless = ChartSpec { name: String::new(), ..spec(LOSS_BY_SCALE) };
-    assert_eq!(Request::read(&nameless).unwrap().name, "false-rejection-rate-by-scale");
+    let nameless = ChartSpec {
+        name: String::new(),
+        ..spec(LOSS_BY_SCALE)
+    };
+    assert_eq!(
+        Request::read(&nameless).unwrap().name,
+        "false-rejection-rate-by-scale"
+    );
     for name in ["../up", "a/b"] {
-        assert!(check(&ChartSpec { name: name.into(), ..spec(LOSS_BY_SCALE) }).is_err());
+        assert!(
+            check(&ChartSpec {
+                name: name.into(),
+                ..spec(LOSS_BY_SCALE)
+            })
+            .is_err()
+        );
     }
-    for size in [[0, 0], [199, 400], [300, 2000], [16_000, 16_000], [u32::MAX; 2]] {
+    for size in [
+        [0, 0],
+        [199, 400],
+        [300, 2000],
+        [16_000, 16_000],
+        [u32::MAX; 2],
+    ] {
         assert!(matches!(
-            Style { size: Some(size), ..Style::default() }.check(),
+            Style {
+                size: Some(size),
+                ..Style::default()
+            }
+            .check(),
             Err(Error::Input(_))
         ));
     }
@@ -321,7 +465,10 @@ fn senseless_charts_are_refused_by_name() {
 #[test]
 fn the_listed_keys_are_the_fields_of_a_spec() {
     let fields = serde_json::to_value(ChartSpec::default()).unwrap();
-    assert_eq!(fields.as_object().unwrap().keys().collect::<Vec<_>>(), ChartSpec::KEYS);
+    assert_eq!(
+        fields.as_object().unwrap().keys().collect::<Vec<_>>(),
+        ChartSpec::KEYS
+    );
 }
 
 #[test]
@@ -339,7 +486,10 @@ fn the_shipped_experiments_ask_for_sound_charts_of_every_kind() {
         for spec in &experiment.chart {
             kinds.insert(Request::read(spec).unwrap().kind.word());
             let exists = |name: &String| {
-                experiment.sweep.iter().any(|sweep| sweep["name"].as_str() == Some(name))
+                experiment
+                    .sweep
+                    .iter()
+                    .any(|sweep| sweep["name"].as_str() == Some(name))
             };
             assert!(spec.sweep.iter().all(exists), "{}", spec.name);
         }

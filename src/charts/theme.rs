@@ -33,8 +33,11 @@ const MOST_ELONGATION: u32 = 4;
 
 impl Style {
     pub fn check(&self) -> Result<()> {
-        let Some([width, height]) = self.size else { return Ok(()) };
-        let (short, long) = (width.min(height), width.max(height));
+        let Some([width, height]) = self.size else {
+            return Ok(());
+        };
+        let short = width.min(height);
+        let long = width.max(height);
         let fault = if short < LEAST_SIDE {
             format!("each side needs at least {LEAST_SIDE} pixels")
         } else if long > MAX_IMAGE_SIDE || u64::from(width) * u64::from(height) > MAX_PIXELS {
@@ -44,7 +47,9 @@ impl Style {
         } else {
             return Ok(());
         };
-        Err(Error::Input(format!("cannot draw charts of {width}x{height}: {fault}")))
+        Err(Error::Input(format!(
+            "cannot draw charts of {width}x{height}: {fault}"
+        )))
     }
 
     /// The page in points, of which a label is 13 high, and the pixels to a point.
@@ -91,12 +96,18 @@ impl Theme {
             strip: rgb(0xf0f0f0),
             course: rgb(0xf0a8a0),
             line_width: 1.75,
-            series: [0x005a9c, 0xe69f00, 0x009e73, 0x7a1f00, 0x56b4e9, 0xb8609a, 0x222222].map(rgb),
+            series: [
+                0x005a9c, 0xe69f00, 0x009e73, 0x7a1f00, 0x56b4e9, 0xb8609a, 0x222222,
+            ]
+            .map(rgb),
             visible: [0.0, 0.85],
         };
         match self {
             Self::Paper => paper,
-            Self::Slides => Palette { line_width: 2.25, ..paper },
+            Self::Slides => Palette {
+                line_width: 2.25,
+                ..paper
+            },
             Self::Dark => Palette {
                 ground: rgb(0x14171c),
                 ink: rgb(0xf2f2f2),
@@ -105,8 +116,10 @@ impl Theme {
                 strip: rgb(0x242830),
                 course: rgb(0x9c4a44),
                 line_width: 2.25,
-                series: [0x56b4e9, 0xf0e442, 0x009e73, 0xffb07a, 0x4a7fe0, 0xcc79a7, 0xf2f2f2]
-                    .map(rgb),
+                series: [
+                    0x56b4e9, 0xf0e442, 0x009e73, 0xffb07a, 0x4a7fe0, 0xcc79a7, 0xf2f2f2,
+                ]
+                .map(rgb),
                 visible: [0.3, 1.0],
             },
         }
@@ -126,7 +139,10 @@ impl Palette {
     pub fn ordered_look(&self, place: usize, count: usize) -> Look {
         let [from, to] = self.visible;
         let along = place as f64 / (count.max(2) - 1) as f64;
-        Look { colour: ramp(from + (to - from) * along), ..self.look(place) }
+        Look {
+            colour: ramp(from + (to - from) * along),
+            ..self.look(place)
+        }
     }
 
     /// A heat map's colour. More stands out more from the ground.
@@ -134,24 +150,37 @@ impl Palette {
         match is_dark(self.ground) {
             true => ramp(0.1 + 0.9 * amount),
             // Pale at the low end, so that one stray ray does not shout.
-            false => mix(ramp(1.0 - amount), self.ground, 0.75 * (1.0 - amount).powi(2)),
+            false => mix(
+                ramp(1.0 - amount),
+                self.ground,
+                0.75 * (1.0 - amount).powi(2),
+            ),
         }
     }
 }
 
 /// Viridis, whose lightness rises steadily from 0 to 1.
 fn ramp(along: f64) -> Colour {
-    const STOPS: [u32; 9] =
-        [0x440154, 0x472d7b, 0x3b528b, 0x2c728e, 0x21918c, 0x28ae80, 0x5ec962, 0xaddc30, 0xfde725];
+    const STOPS: [u32; 9] = [
+        0x440154, 0x472d7b, 0x3b528b, 0x2c728e, 0x21918c, 0x28ae80, 0x5ec962, 0xaddc30, 0xfde725,
+    ];
     let place = along.clamp(0.0, 1.0) * (STOPS.len() - 1) as f64;
     let below = (place as usize).min(STOPS.len() - 2);
-    mix(rgb(STOPS[below]), rgb(STOPS[below + 1]), place - below as f64)
+    mix(
+        rgb(STOPS[below]),
+        rgb(STOPS[below + 1]),
+        place - below as f64,
+    )
 }
 
 pub fn mix(from: Colour, to: Colour, along: f64) -> Colour {
     let channel =
         |a: u8, b: u8| (f64::from(a) + (f64::from(b) - f64::from(a)) * along).round() as u8;
-    RGBColor(channel(from.0, to.0), channel(from.1, to.1), channel(from.2, to.2))
+    RGBColor(
+        channel(from.0, to.0),
+        channel(from.1, to.1),
+        channel(from.2, to.2),
+    )
 }
 
 fn is_dark(RGBColor(red, green, blue): Colour) -> bool {
@@ -181,8 +210,14 @@ pub enum Marker {
 }
 
 impl Marker {
-    const CYCLE: [Self; 6] =
-        [Self::Circle, Self::Square, Self::Up, Self::Diamond, Self::Down, Self::Star];
+    const CYCLE: [Self; 6] = [
+        Self::Circle,
+        Self::Square,
+        Self::Up,
+        Self::Diamond,
+        Self::Down,
+        Self::Star,
+    ];
 
     /// The corners of a shape that looks as large as the unit circle, which has none.
     pub fn corners(self) -> Vec<[f64; 2]> {

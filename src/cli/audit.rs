@@ -44,16 +44,22 @@ pub struct Audit {
 impl Audit {
     pub fn run(self) -> Result<()> {
         if self.axes.given().any(|(axis, _)| axis == Axis::Scene) {
-            return Err(Error::Input("`audit` takes its meshes without --scene".into()));
+            return Err(Error::Input(
+                "`audit` takes its meshes without --scene".into(),
+            ));
         }
         if self.max_loss == 0.0 {
             return Err(Error::Input(
                 "no number of rays can show a loss of 0; try --max-loss 0.01%".into(),
             ));
         }
-        let axes = self.axes.over(Axes { ray_count: vec![RAY_COUNT], ..Axes::default() })?;
+        let axes = self.axes.over(Axes {
+            ray_count: vec![RAY_COUNT],
+            ..Axes::default()
+        })?;
         let mut device = open(&axes)?;
-        let (mut answers, mut errors) = (Vec::new(), Vec::new());
+        let mut answers = Vec::new();
+        let mut errors = Vec::new();
         // One bad file should not hide the answers for the rest.
         for mesh in &self.meshes {
             match self.one(mesh, axes.clone(), &mut device) {
@@ -69,7 +75,9 @@ impl Audit {
         if self.json {
             say_json(&answers)?;
         }
-        let failed = answers.iter().filter(|answer| self.check && !answer.failures.is_empty());
+        let failed = answers
+            .iter()
+            .filter(|answer| self.check && !answer.failures.is_empty());
         let failed = failed.map(|answer| {
             Error::Failed(format!(
                 "{} fails the check: {}",
@@ -84,11 +92,26 @@ impl Audit {
     }
 
     fn one(&self, mesh: &str, mut axes: Axes, device: &mut Device) -> Result<Answer> {
-        axes.set(Axis::Scene, &[mesh], "".as_ref()).map_err(Error::Input)?;
+        axes.set(Axis::Scene, &[mesh], "".as_ref())
+            .map_err(Error::Input)?;
         let Single { group, method, .. } = Single::of(&axes, "audit")?;
-        let Self { max_loss, max_collapsed, max_never_hittable, .. } = *self;
+        let Self {
+            max_loss,
+            max_collapsed,
+            max_never_hittable,
+            ..
+        } = *self;
         eprintln!("Auditing {mesh}.");
-        audit(device, &group, &method, &Gate { max_loss, max_collapsed, max_never_hittable })
+        audit(
+            device,
+            &group,
+            &method,
+            &Gate {
+                max_loss,
+                max_collapsed,
+                max_never_hittable,
+            },
+        )
     }
 }
 

@@ -19,24 +19,41 @@ pub fn run(json: bool) -> Result<()> {
     let mut listings = Vec::new();
     // Without Vulkan there is still `cpu`, and `auto` says what is missing.
     open_device(AUTO)?;
-    for (index, adapter) in vulkan::adapters().unwrap_or_default().into_iter().enumerate() {
+    for (index, adapter) in vulkan::adapters()
+        .unwrap_or_default()
+        .into_iter()
+        .enumerate()
+    {
         let listed = adapter.record.clone();
         let observed = Device::on(adapter).and_then(|mut device| device.describe(false));
         let record = observed
             .inspect_err(|error| eprintln!("warning: device {index}: {error}"))
             .unwrap_or(listed);
-        listings.push(Listing { choice: index.to_string(), record });
+        listings.push(Listing {
+            choice: index.to_string(),
+            record,
+        });
     }
-    listings.push(Listing { choice: CPU.into(), record: Device::open(CPU)?.describe(false)? });
-    if json { say_json(&listings) } else { listings.iter().try_for_each(describe) }
+    listings.push(Listing {
+        choice: CPU.into(),
+        record: Device::open(CPU)?.describe(false)?,
+    });
+    if json {
+        say_json(&listings)
+    } else {
+        listings.iter().try_for_each(describe)
+    }
 }
 
 fn describe(Listing { choice, record }: &Listing) -> Result<()> {
     let answer = |yes: bool| if yes { "yes" } else { "no" };
-    say(format!("{choice}: {} ({}; {})", record.name, record.kind, record.driver))?;
+    say(format!(
+        "{choice}: {} ({}; {})",
+        record.name, record.kind, record.driver
+    ))?;
     if let Some(limits) = &record.limits {
-        let (buffer, workgroups) =
-            (count(limits.storage_buffer_bytes >> 20), count(limits.workgroups.into()));
+        let buffer = count(limits.storage_buffer_bytes >> 20);
+        let workgroups = count(limits.workgroups.into());
         say(format!(
             "  limits      storage buffers of {buffer} MiB; {workgroups} workgroups; f64: {}",
             answer(record.has_f64)
@@ -49,7 +66,9 @@ fn describe(Listing { choice, record }: &Listing) -> Result<()> {
             ),
         })?;
     }
-    let Some(seen) = &record.arithmetic else { return Ok(()) };
+    let Some(seen) = &record.arithmetic else {
+        return Ok(());
+    };
     say(format!(
         "  native      fuses a*b+c: {}; fuses fma(): {}; keeps subnormals: {}; division off by up to {:.2} ULP",
         answer(seen.fuses_expressions),

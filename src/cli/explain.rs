@@ -62,9 +62,12 @@ impl Explain {
         let (saved, worst) = self
             .from
             .as_ref()
-            .map_or(Ok((Axes::default(), None)), |folder| saved_row(folder, self.row))?;
+            .map_or(Ok((Axes::default(), None)), |folder| {
+                saved_row(folder, self.row)
+            })?;
         let axes = self.axes.over(saved)?;
-        let (single, mut stage) = (Single::of(&axes, "explain")?, Stage::default());
+        let single = Single::of(&axes, "explain")?;
+        let mut stage = Stage::default();
         let mut device = single.open_device()?;
         let truth = stage.mount(&single.group.scene, &mut device)?;
         let picture = self.camera.picture();
@@ -78,9 +81,10 @@ impl Explain {
                 format!("Pixel {x},{y}"),
                 Film::new(truth.scene(), &single.group, &picture)?.ray([x, y]),
             ),
-            (None, Some(number), _) => {
-                (format!("Ray {number}"), stage.rays(&single.group)?.nth(number)?)
-            }
+            (None, Some(number), _) => (
+                format!("Ray {number}"),
+                stage.rays(&single.group)?.nth(number)?,
+            ),
             (None, None, _) => {
                 return Err(Error::Input(format!(
                     "row {} has no wrong ray; name one with --ray",
@@ -91,7 +95,11 @@ impl Explain {
         let settings = &single.method.settings;
         let explanation = Explanation::of(&mut device, &truth, ray, settings)?;
 
-        say(format!("{name}, with {} on {}", settings.kernel, device.name()))?;
+        say(format!(
+            "{name}, with {} on {}",
+            settings.kernel,
+            device.name()
+        ))?;
         say_table(&explanation.overview())?;
         for (heading, table) in explanation.steps() {
             say(format!("\n{heading}"))?;
@@ -104,14 +112,21 @@ impl Explain {
                 counted(collapsed, "triangle")
             ))?;
         }
-        self.save.as_ref().map_or(Ok(()), |name| save(&explanation, name, &axes, settings))
+        self.save
+            .as_ref()
+            .map_or(Ok(()), |name| save(&explanation, name, &axes, settings))
     }
 }
 
 fn save(explanation: &Explanation, name: &Path, axes: &Axes, settings: &Settings) -> Result<()> {
-    let has_own_extension =
-        name.extension().is_some_and(|extension| extension == "obj" || extension == "csv");
-    let stem = if has_own_extension { name.with_extension("") } else { name.to_owned() };
+    let has_own_extension = name
+        .extension()
+        .is_some_and(|extension| extension == "obj" || extension == "csv");
+    let stem = if has_own_extension {
+        name.with_extension("")
+    } else {
+        name.to_owned()
+    };
     let paths @ [scene, rays] =
         &["obj", "csv"].map(|extension| stem.with_added_extension(extension));
     check_not_inputs(paths.iter(), &axes.files())?;
@@ -126,7 +141,14 @@ fn save(explanation: &Explanation, name: &Path, axes: &Axes, settings: &Settings
         (0..triangles.len() as u32).map(|n| [3 * n, 3 * n + 1, 3 * n + 2]),
     )?;
 
-    let Settings { query, cull, kernel, epsilon, schedule, arithmetic } = settings;
+    let Settings {
+        query,
+        cull,
+        kernel,
+        epsilon,
+        schedule,
+        arithmetic,
+    } = settings;
     let [scene, rays, kernel, device] = [
         scene.display().to_string(),
         rays.display().to_string(),
@@ -145,7 +167,10 @@ fn saved_row(folder: &Path, number: usize) -> Result<(Axes, Option<u64>)> {
     let results = Results::open(folder)?;
     let row = results.rows.iter().find(|row| row.row == number);
     let row = row.ok_or_else(|| {
-        Error::in_file(folder, format!("there is no row {number} among its {}", results.rows.len()))
+        Error::in_file(
+            folder,
+            format!("there is no row {number} among its {}", results.rows.len()),
+        )
     })?;
     if row.kernel.is_empty() {
         return Err(Error::in_file(
@@ -157,9 +182,14 @@ fn saved_row(folder: &Path, number: usize) -> Result<(Axes, Option<u64>)> {
         ));
     }
     let file_or_name = |label: &String| {
-        let input =
-            results.manifest.inputs.iter().find(|input| file_label(input.path.as_ref()) == *label);
-        let Some(input) = input else { return Ok(label.clone()) };
+        let input = results
+            .manifest
+            .inputs
+            .iter()
+            .find(|input| file_label(input.path.as_ref()) == *label);
+        let Some(input) = input else {
+            return Ok(label.clone());
+        };
         match crate::study::hash_file(input.path.as_ref())? {
             hash if hash == input.sha256 => Ok(input.path.clone()),
             _ => Err(Error::in_file(

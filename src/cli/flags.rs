@@ -114,7 +114,9 @@ impl AxisFlags {
     }
 
     pub fn over(&self, mut axes: Axes) -> Result<Axes> {
-        self.given().try_for_each(|(axis, list)| axes.set_typed(axis, &list)).map(|()| axes)
+        self.given()
+            .try_for_each(|(axis, list)| axes.set_typed(axis, &list))
+            .map(|()| axes)
     }
 
     pub fn axes(&self) -> Result<Axes> {
@@ -135,7 +137,10 @@ pub struct StyleFlags {
 
 impl StyleFlags {
     pub fn style(&self) -> Result<Style> {
-        let style = Style { theme: self.theme, size: self.size };
+        let style = Style {
+            theme: self.theme,
+            size: self.size,
+        };
         style.check().map(|()| style)
     }
 }
@@ -168,7 +173,11 @@ impl CameraFlags {
             up: self.up,
             field_of_view: self.fov,
         };
-        Picture { size: self.size, viewpoint, ..Picture::default() }
+        Picture {
+            size: self.size,
+            viewpoint,
+            ..Picture::default()
+        }
     }
 }
 

@@ -18,8 +18,11 @@ use crate::words::Verdict;
 use crate::{Error, Result};
 
 /// Ties and neighbours show the right surface, so they are not among these.
-const WRONG: [Verdict; 3] =
-    [Verdict::FalseRejection, Verdict::FalseAcceptance, Verdict::WrongDistance];
+const WRONG: [Verdict; 3] = [
+    Verdict::FalseRejection,
+    Verdict::FalseAcceptance,
+    Verdict::WrongDistance,
+];
 
 #[derive(Args)]
 #[command(after_help = "Example:
@@ -46,12 +49,23 @@ pub struct Judge {
 impl Judge {
     pub fn run(self) -> Result<()> {
         let axes = self.axes.axes()?;
-        let (Single { group, .. }, mut stage) = (Single::of(&axes, "judge")?, Stage::default());
-        check_not_inputs(self.out.iter(), &[axes.files(), vec![self.hits.clone()]].concat())?;
+        let Single { group, .. } = Single::of(&axes, "judge")?;
+        let mut stage = Stage::default();
+        check_not_inputs(
+            self.out.iter(),
+            &[axes.files(), vec![self.hits.clone()]].concat(),
+        )?;
         let truth = stage.truth(&group.scene)?;
-        let ray_count =
-            group.rays.source.path().map_or(Ok(group.rays.count), RayFile::count_rays)?;
-        let given = read_hits(&self.hits, ray_count, truth.scene().primitive_count().into())?;
+        let ray_count = group
+            .rays
+            .source
+            .path()
+            .map_or(Ok(group.rays.count), RayFile::count_rays)?;
+        let given = read_hits(
+            &self.hits,
+            ray_count,
+            truth.scene().primitive_count().into(),
+        )?;
 
         let mut strays = 0;
         let answer = |first: u64, exam: &Exam| {
@@ -60,20 +74,29 @@ impl Judge {
                     Hit::new(hit.primitive, hit.t as f32, f32::NAN, f32::NAN)
                 })
             };
-            let hits =
-                Vec::from_iter(given.iter().skip(first as usize).take(exam.rays.len()).map(hit));
+            let hits = Vec::from_iter(
+                given
+                    .iter()
+                    .skip(first as usize)
+                    .take(exam.rays.len())
+                    .map(hit),
+            );
             let judgements = exam.judge(&hits)?;
             strays += exam.strays(&hits, &judgements);
             Ok((hits, judgements))
         };
         let tally = match &self.out {
-            Some(path) => {
-                write_whole(path, |file| judge_all(&mut stage, &group, Some((file, path)), answer))
-            }
+            Some(path) => write_whole(path, |file| {
+                judge_all(&mut stage, &group, Some((file, path)), answer)
+            }),
             None => judge_all(&mut stage, &group, None, answer),
         }?;
 
-        say(format!("In {}: {}", group.scene.source.label(), summary(&tally, truth.scene())))?;
+        say(format!(
+            "In {}: {}",
+            group.scene.source.label(),
+            summary(&tally, truth.scene())
+        ))?;
         if strays > 0 {
             eprintln!(
                 "warning: for {} the ray passes well clear of the triangle, which only lies in the right plane; \
@@ -81,14 +104,23 @@ impl Judge {
                 counted(strays, "neighbour")
             );
         }
-        let mut table =
-            vec![Vec::from(["ray", "verdict", "your hit", "true hit"].map(String::from))];
-        for worst in tally.worst_rays(0).iter().filter(|worst| WRONG.contains(&worst.verdict)) {
+        let mut table = vec![Vec::from(
+            ["ray", "verdict", "your hit", "true hit"].map(String::from),
+        )];
+        for worst in tally
+            .worst_rays(0)
+            .iter()
+            .filter(|worst| WRONG.contains(&worst.verdict))
+        {
             let place = |hit: Option<(u32, f64)>| {
-                hit.map_or("none".into(), |(primitive, t)| format!("{primitive} at t = {t:.8e}"))
+                hit.map_or("none".into(), |(primitive, t)| {
+                    format!("{primitive} at t = {t:.8e}")
+                })
             };
             let true_hit = truth.closest(&stage.rays(&group)?.nth(worst.ray)?, group.cull);
-            let yours = given[worst.ray as usize].as_ref().map(|hit| (hit.primitive, hit.t));
+            let yours = given[worst.ray as usize]
+                .as_ref()
+                .map(|hit| (hit.primitive, hit.t));
             table.push(vec![
                 worst.ray.to_string(),
                 worst.verdict.to_string(),

@@ -96,12 +96,17 @@ fn say_json(value: &impl serde::Serialize) -> Result<()> {
 /// Prints cells in aligned columns.
 fn say_table(rows: &[Vec<String>]) -> Result<()> {
     let width = |column: usize| {
-        rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max()
+        rows.iter()
+            .filter_map(|row| row.get(column))
+            .map(|cell| cell.chars().count())
+            .max()
     };
     let widths = Vec::from_iter((0..).map_while(width));
     rows.iter().try_for_each(|row| {
         say(String::from_iter(
-            row.iter().zip(&widths).map(|(cell, width)| format!("  {cell:<width$}")),
+            row.iter()
+                .zip(&widths)
+                .map(|(cell, width)| format!("  {cell:<width$}")),
         ))
     })
 }
@@ -120,7 +125,13 @@ pub fn main() -> ExitCode {
         Command::Judge(command) => command.run(),
         Command::Inspect { mesh, json } => mesh::load(&mesh)
             .map(|mesh| Inspection::of(&mesh))
-            .and_then(|inspection| if json { say_json(&inspection) } else { say(inspection) }),
+            .and_then(|inspection| {
+                if json {
+                    say_json(&inspection)
+                } else {
+                    say(inspection)
+                }
+            }),
         Command::Audit(command) => command.run(),
         Command::Render(command) => command.run(),
         Command::Explain(command) => command.run(),
@@ -130,10 +141,18 @@ pub fn main() -> ExitCode {
         Command::Devices { json } => devices::run(json),
         Command::Template => say(kernels::TEMPLATE),
     };
-    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    let Err(error) = outcome else {
+        return ExitCode::SUCCESS;
+    };
     if !matches!(&error, Error::Write { source, .. } if source.kind() == std::io::ErrorKind::BrokenPipe)
     {
         eprintln!("error: {error}");
     }
-    ExitCode::from(if matches!(error, Error::Input(_) | Error::Unsupported(_)) { 2 } else { 1 })
+    ExitCode::from(
+        if matches!(error, Error::Input(_) | Error::Unsupported(_)) {
+            2
+        } else {
+            1
+        },
+    )
 }

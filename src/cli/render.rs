@@ -37,18 +37,28 @@ pub struct Render {
 
 impl Render {
     pub fn run(self) -> Result<()> {
-        if !self.out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
+        if !self
+            .out
+            .extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case("png"))
+        {
             return Err(Error::in_file(
                 &self.out,
                 "`render` writes PNG, so the name must end in .png",
             ));
         }
-        let (axes, picture) =
-            (self.axes.axes()?, Picture { view: self.view, ..self.camera.picture() });
+        let axes = self.axes.axes()?;
+        let picture = Picture {
+            view: self.view,
+            ..self.camera.picture()
+        };
         check(&axes, picture.size)?;
         let mut device = open_device(&axes.device[0])?;
-        self.stride.map_or(Ok(()), |stride| device.set_vertex_stride(stride))?;
-        render(&mut device, &axes, &picture, &self.out)?.iter().try_for_each(say)?;
+        self.stride
+            .map_or(Ok(()), |stride| device.set_vertex_stride(stride))?;
+        render(&mut device, &axes, &picture, &self.out)?
+            .iter()
+            .try_for_each(say)?;
         say(format!("Image: {}", self.out.display()))
     }
 }

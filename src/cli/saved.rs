@@ -27,7 +27,11 @@ pub struct Plot {
 
 impl Plot {
     pub fn run(self) -> Result<()> {
-        let results = self.folders.iter().map(Results::open).collect::<Result<Vec<_>>>()?;
+        let results = self
+            .folders
+            .iter()
+            .map(Results::open)
+            .collect::<Result<Vec<_>>>()?;
         let out = self.out.unwrap_or_else(|| match &self.folders[..] {
             [only] => only.clone(),
             _ => PathBuf::from_iter(["results", "local", "overlay"]),
@@ -39,7 +43,9 @@ impl Plot {
                 "it is a result folder, whose own report would be lost; choose another --out",
             ));
         }
-        report::publish(&results, &out, &self.style.style()?)?.iter().try_for_each(say)?;
+        report::publish(&results, &out, &self.style.style()?)?
+            .iter()
+            .try_for_each(say)?;
         say(format!(
             "\nCharts: {}\nReport: {}",
             out.join(CHARTS).display(),
@@ -70,10 +76,24 @@ pub struct Compare {
 
 impl Compare {
     pub fn run(self) -> Result<()> {
-        let options = Options { errors_only: self.errors_only, across: self.across };
-        let comparison = compare(&Results::open(&self.old)?, &Results::open(&self.new)?, &options)?;
-        comparison.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+        let options = Options {
+            errors_only: self.errors_only,
+            across: self.across,
+        };
+        let comparison = compare(
+            &Results::open(&self.old)?,
+            &Results::open(&self.new)?,
+            &options,
+        )?;
+        comparison
+            .warnings
+            .iter()
+            .for_each(|warning| eprintln!("warning: {warning}"));
         say(&comparison)?;
-        if self.check { comparison.check() } else { Ok(()) }
+        if self.check {
+            comparison.check()
+        } else {
+            Ok(())
+        }
     }
 }

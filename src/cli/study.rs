@@ -64,12 +64,18 @@ impl Run {
     pub fn run(self) -> Result<()> {
         if self.list {
             let row = |&(name, _): &(&str, &str)| {
-                Ok(vec![name.to_owned(), Study::load(name)?.experiment.question])
+                Ok(vec![
+                    name.to_owned(),
+                    Study::load(name)?.experiment.question,
+                ])
             };
             return say_table(&SHIPPED.iter().map(row).collect::<Result<Vec<_>>>()?);
         }
         // A mistake in the last file should not show only after the first has run all night.
-        let studies = self.experiments.iter().map(|name| self.common.adjust(Study::load(name)?));
+        let studies = self
+            .experiments
+            .iter()
+            .map(|name| self.common.adjust(Study::load(name)?));
         let studies = studies.collect::<Result<Vec<_>>>()?;
         let names = Vec::from_iter(studies.iter().map(|study| study.experiment.name.clone()));
         if let Some(name) = names
@@ -83,11 +89,13 @@ impl Run {
         }
         let mut outcome = Ok(());
         for (study, name) in studies.into_iter().zip(&names) {
-            let folder = self
-                .common
-                .out
-                .as_ref()
-                .map(|out| if names.len() > 1 { out.join(name) } else { out.clone() });
+            let folder = self.common.out.as_ref().map(|out| {
+                if names.len() > 1 {
+                    out.join(name)
+                } else {
+                    out.clone()
+                }
+            });
             if let Err(earlier) = std::mem::replace(&mut outcome, Ok(())) {
                 eprintln!("error: {earlier}");
                 outcome = Err(Error::Failed("not every experiment ran in full".into()));
@@ -111,19 +119,30 @@ impl Sweep {
         if self.no_timing {
             study = study.timing(false);
         }
-        Ok(self.max_time.into_iter().fold(study, Study::max_time).overwrite(self.overwrite))
+        Ok(self
+            .max_time
+            .into_iter()
+            .fold(study, Study::max_time)
+            .overwrite(self.overwrite))
     }
 
     fn execute(&self, study: Study, folder: Option<PathBuf>) -> Result<()> {
-        let (style, prepared) = (self.style.style()?, Prepared::new(study)?);
+        let style = self.style.style()?;
+        let prepared = Prepared::new(study)?;
         let folder = folder.unwrap_or_else(|| prepared.default_folder());
         if self.dry_run {
             let heading = "row scene triangles rays ray_count seed scale offset direction_length query cull epsilon kernel loop arithmetic device";
             let heading = Vec::from_iter(heading.split(' ').map(String::from));
             say_table(&Vec::from_iter(
-                [heading].into_iter().chain(prepared.planned_rows().map(configuration)),
+                [heading]
+                    .into_iter()
+                    .chain(prepared.planned_rows().map(configuration)),
             ))?;
-            return say(format!("{}, into {}", prepared.forecast(), folder.display()));
+            return say(format!(
+                "{}, into {}",
+                prepared.forecast(),
+                folder.display()
+            ));
         }
         let results = prepared.run(&folder, &style)?;
         results.findings().iter().try_for_each(say)?;

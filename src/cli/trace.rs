@@ -41,10 +41,16 @@ pub struct Trace {
 impl Trace {
     pub fn run(self) -> Result<()> {
         let axes = self.axes.axes()?;
-        let (single, mut stage) = (Single::of(&axes, "trace")?, Stage::default());
-        check_not_inputs([&self.out, &self.save_scene].into_iter().flatten(), &axes.files())?;
+        let single = Single::of(&axes, "trace")?;
+        let mut stage = Stage::default();
+        check_not_inputs(
+            [&self.out, &self.save_scene].into_iter().flatten(),
+            &axes.files(),
+        )?;
         if self.out.is_some() && self.out == self.save_scene {
-            return Err(Error::Input("--out and --save-scene name the same file".into()));
+            return Err(Error::Input(
+                "--out and --save-scene name the same file".into(),
+            ));
         }
         let mut device = single.open_device()?;
         let truth = stage.mount(&single.group.scene, &mut device)?;
@@ -89,8 +95,14 @@ fn save_scene(scene: &Scene, path: &Path) -> Result<()> {
                 .into(),
         ));
     }
-    if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("obj")) {
-        return Err(Error::in_file(path, "--save-scene writes OBJ, so the name must end in .obj"));
+    if !path
+        .extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("obj"))
+    {
+        return Err(Error::in_file(
+            path,
+            "--save-scene writes OBJ, so the name must end in .obj",
+        ));
     }
     mesh::write_obj(
         path,
@@ -106,7 +118,8 @@ pub fn judge_all(
     mut out: Option<(&mut dyn Write, &Path)>,
     mut answer: impl FnMut(u64, &Exam) -> Result<(Vec<Hit>, Vec<Judgement>)>,
 ) -> Result<Tally> {
-    let (truth, mut stream) = (stage.truth(&group.scene)?, stage.rays(group)?);
+    let truth = stage.truth(&group.scene)?;
+    let mut stream = stage.rays(group)?;
     let mut tally = Tally::default();
     while let Some((first, rays)) = stream.next_chunk(CHUNK_RAYS)? {
         let exam = Exam::new(&truth, &rays, group.query, group.cull);
@@ -121,10 +134,12 @@ pub fn judge_all(
 }
 
 pub fn summary(tally: &Tally, scene: &Scene) -> String {
-    let verdicts =
-        Verdict::ALL.iter().map(|&verdict| format!("{} {verdict}", count(tally.count(verdict))));
-    let causes =
-        Cause::ALL.iter().filter(|&&cause| cause != Cause::Unnamed && tally.rejected(cause) > 0);
+    let verdicts = Verdict::ALL
+        .iter()
+        .map(|&verdict| format!("{} {verdict}", count(tally.count(verdict))));
+    let causes = Cause::ALL
+        .iter()
+        .filter(|&&cause| cause != Cause::Unnamed && tally.rejected(cause) > 0);
     let causes = String::from_iter(
         causes.map(|&cause| format!("; {} by {cause}", count(tally.rejected(cause)))),
     );
@@ -132,8 +147,10 @@ pub fn summary(tally: &Tally, scene: &Scene) -> String {
         "{}: {}.\nLost: {}{causes}. {}, {} degenerate.",
         counted(tally.rays, "ray"),
         Vec::from_iter(verdicts).join(", "),
-        tally.loss().map_or("unknown, since no ray truly hits".into(), |loss| loss
-            .describe("true hit", Typed)),
+        tally
+            .loss()
+            .map_or("unknown, since no ray truly hits".into(), |loss| loss
+                .describe("true hit", Typed)),
         counted(scene.collapsed, "collapsed triangle"),
         count(scene.degenerate),
     )

@@ -42,7 +42,9 @@ impl Witness {
         device.prepare(truth.scene())?;
         let testimonies =
             device.witness(&Vec::from_iter(self.triangle..count.min(self.triangle + 2)))?;
-        testimonies.iter().try_for_each(|testimony| self.describe(testimony))?;
+        testimonies
+            .iter()
+            .try_for_each(|testimony| self.describe(testimony))?;
         if testimonies.iter().all(Testimony::agrees) {
             return say(format!(
                 "The shader on {} fetched exactly what the host sent.",
@@ -54,11 +56,19 @@ impl Witness {
         } else {
             ""
         };
-        Err(Error::Failed(format!("the shader did not fetch what the host sent{why}")))
+        Err(Error::Failed(format!(
+            "the shader did not fetch what the host sent{why}"
+        )))
     }
 
     fn describe(&self, testimony: &Testimony) -> Result<()> {
-        let Testimony { triangle, page, record_offset, sent, fetched } = testimony;
+        let Testimony {
+            triangle,
+            page,
+            record_offset,
+            sent,
+            fetched,
+        } = testimony;
         let mark = |agrees: bool| if agrees { "same" } else { "DIFFERENT" }.to_owned();
         let record = |fetch: &Fetch| {
             format!(
@@ -67,7 +77,11 @@ impl Witness {
             )
         };
         let mut table = vec![
-            vec![String::new(), "the host sent".into(), "the shader fetched".into()],
+            vec![
+                String::new(),
+                "the host sent".into(),
+                "the shader fetched".into(),
+            ],
             vec![
                 "record".into(),
                 record(sent),
@@ -82,7 +96,10 @@ impl Witness {
             table.push(vec![
                 name.into(),
                 vertex(sent, sent.record.indices[corner] as usize * self.stride),
-                vertex(fetched, Testimony::read_offset(fetched.record.indices[corner])),
+                vertex(
+                    fetched,
+                    Testimony::read_offset(fetched.record.indices[corner]),
+                ),
                 mark(testimony.corner_agrees(corner)),
             ]);
         }

@@ -44,17 +44,30 @@ impl Change {
     pub fn between(old: &Row, new: &Row, errors_only: bool) -> Self {
         let mut change = Self::default();
         if !(old.is_measured() && new.is_measured()) {
-            let reason =
-                if new.is_measured() { String::new() } else { format!(" ({})", new.reason) };
-            change.remarks.push(format!("{} → {}{reason}", old.status, new.status));
+            let reason = if new.is_measured() {
+                String::new()
+            } else {
+                format!(" ({})", new.reason)
+            };
+            change
+                .remarks
+                .push(format!("{} → {}{reason}", old.status, new.status));
             change.is_less_right = !new.is_measured();
             return change;
         }
         if let (Some(before), Some(after), false) = (old.time_ms, new.time_ms, errors_only) {
             let speed = speed(old, new);
-            let clocks = if old.clock == new.clock { "" } else { ", by different clocks" };
-            let (ratio, before, after) = (short(after / before), duration(before), duration(after));
-            change.remarks.push(format!("{speed}: {before} → {after} (×{ratio}{clocks})"));
+            let clocks = if old.clock == new.clock {
+                ""
+            } else {
+                ", by different clocks"
+            };
+            let ratio = short(after / before);
+            let before = duration(before);
+            let after = duration(after);
+            change
+                .remarks
+                .push(format!("{speed}: {before} → {after} (×{ratio}{clocks})"));
             change.speed = Some(speed);
         }
         change.compare_errors(old, new);
@@ -76,8 +89,10 @@ impl Change {
             ("false acceptances", FALSE_ACCEPTANCE_RATE),
             ("wrong distances", WRONG_DISTANCE_RATE),
         ] {
-            let Some([before, after]) =
-                column.share(old).zip(column.share(new)).map(<[Share; 2]>::from)
+            let Some([before, after]) = column
+                .share(old)
+                .zip(column.share(new))
+                .map(<[Share; 2]>::from)
             else {
                 continue;
             };
@@ -99,10 +114,16 @@ impl Change {
                 );
             }
         }
-        if let Some((before, after)) =
-            old.collapsed.zip(new.collapsed).filter(|(before, after)| before != after)
+        if let Some((before, after)) = old
+            .collapsed
+            .zip(new.collapsed)
+            .filter(|(before, after)| before != after)
         {
-            self.note("collapsed triangles", [before, after].map(count), after > before);
+            self.note(
+                "collapsed triangles",
+                [before, after].map(count),
+                after > before,
+            );
         }
         // With nothing left to hit, no error can show.
         if let (Some(before @ 1..), Some(0)) = (old.true_hits, new.true_hits) {
@@ -114,20 +135,27 @@ impl Change {
     }
 
     fn note(&mut self, what: &str, [before, after]: [String; 2], is_worse: bool) {
-        self.remarks
-            .push(format!("{what} {before} → {after}{}", if is_worse { " (worse)" } else { "" }));
+        self.remarks.push(format!(
+            "{what} {before} → {after}{}",
+            if is_worse { " (worse)" } else { "" }
+        ));
         self.is_less_right |= is_worse;
     }
 }
 
 fn speed(old: &Row, new: &Row) -> Speed {
-    let range =
-        |row: &Row| TIME.interval(row).or(row.time_ms.map(|time| [time / UNSURE, time * UNSURE]));
-    let intervals = range(old).zip(range(new)).filter(|_| old.clock == new.clock);
+    let range = |row: &Row| {
+        TIME.interval(row)
+            .or(row.time_ms.map(|time| [time / UNSURE, time * UNSURE]))
+    };
+    let intervals = range(old)
+        .zip(range(new))
+        .filter(|_| old.clock == new.clock);
     let Some(([old_low, old_high], [new_low, new_high])) = intervals else {
         return Speed::Undecided;
     };
-    let (least, most) = (new_low / old_high, new_high / old_low);
+    let least = new_low / old_high;
+    let most = new_high / old_low;
     if least > DIFFERENT {
         Speed::Slower
     } else if most < 1.0 / DIFFERENT {

@@ -37,7 +37,9 @@ pub fn pairs<'a>(
     let mut pairs = Vec::new();
     for row in new {
         let is_compatible = |old: &&Row| {
-            let mut values = optional.iter().map(|axis| [axis.value(old), axis.value(row)]);
+            let mut values = optional
+                .iter()
+                .map(|axis| [axis.value(old), axis.value(row)]);
             values.all(|pair| pair[0] == pair[1] || pair.contains(&Value::Missing))
         };
         let mut matches: Vec<&Row> = candidates

@@ -37,7 +37,11 @@ pub struct Comparison {
 
 pub fn compare(old: &Results, new: &Results, options: &Options) -> Result<Comparison> {
     let axis_named = |name: &String| {
-        look_up("axis", &name.replace('-', "_"), AXES.map(|axis| (axis.name, axis)))
+        look_up(
+            "axis",
+            &name.replace('-', "_"),
+            AXES.map(|axis| (axis.name, axis)),
+        )
     };
     let across = options.across.as_ref().map(axis_named).transpose()?;
     let mut pairs = matching::pairs(&old.rows, &new.rows, across)?;
@@ -47,7 +51,10 @@ pub fn compare(old: &Results, new: &Results, options: &Options) -> Result<Compar
     let rows: Vec<&Row> = old.rows.iter().chain(&new.rows).collect();
     let varying: Vec<Column> = AXES.into_iter().filter(|axis| axis.varies(&rows)).collect();
     let described = |&[old, new]: &[&Row; 2]| {
-        (name(old, new, &varying), Change::between(old, new, options.errors_only))
+        (
+            name(old, new, &varying),
+            Change::between(old, new, options.errors_only),
+        )
     };
     let pairs: Vec<_> = pairs.iter().map(described).collect();
     if !options.errors_only && !pairs.is_empty() && pairs.iter().all(|pair| pair.1.speed.is_none())
@@ -63,13 +70,21 @@ pub fn compare(old: &Results, new: &Results, options: &Options) -> Result<Compar
 
 /// What tells a pair from the others, and its two rows from each other.
 fn name(old: &Row, new: &Row, varying: &[Column]) -> String {
-    let (same, changed): (Vec<Column>, Vec<Column>) =
-        varying.iter().partition(|axis| axis.value(old) == axis.value(new));
+    let (same, changed): (Vec<Column>, Vec<Column>) = varying
+        .iter()
+        .partition(|axis| axis.value(old) == axis.value(new));
     let step = (!changed.is_empty())
         .then(|| format!("{} → {}", describe(old, &changed), describe(new, &changed)));
-    let parts: Vec<_> =
-        [describe(new, &same)].into_iter().chain(step).filter(|part| !part.is_empty()).collect();
-    if parts.is_empty() { new.scene.clone() } else { parts.join("; ") }
+    let parts: Vec<_> = [describe(new, &same)]
+        .into_iter()
+        .chain(step)
+        .filter(|part| !part.is_empty())
+        .collect();
+    if parts.is_empty() {
+        new.scene.clone()
+    } else {
+        parts.join("; ")
+    }
 }
 
 fn warnings(
@@ -108,20 +123,33 @@ fn warnings(
             .filter(|before| file_name(&before.path) == file_name(&input.path))
             .peekable();
         if namesakes.peek().is_some() && namesakes.all(|before| before.sha256 != input.sha256) {
-            warnings.push(format!("the contents of {} differ between the two runs", input.path));
+            warnings.push(format!(
+                "the contents of {} differ between the two runs",
+                input.path
+            ));
         }
     }
     for (side, (folder, label)) in [(old, "old"), (new, "new")].into_iter().enumerate() {
-        let matched: std::collections::BTreeSet<_> =
-            pairs.iter().map(|pair| std::ptr::from_ref(pair[side])).collect();
+        let matched: std::collections::BTreeSet<_> = pairs
+            .iter()
+            .map(|pair| std::ptr::from_ref(pair[side]))
+            .collect();
         let unmatched = (folder.rows.len() - matched.len()) as u64;
         if unmatched > 0 {
-            warnings.push(format!("{} of the {label} run had no match", counted(unmatched, "row")));
+            warnings.push(format!(
+                "{} of the {label} run had no match",
+                counted(unmatched, "row")
+            ));
         }
         if folder.rows.len() < folder.manifest.planned_rows {
             warnings.push(format!("the {label} run is unfinished"));
         }
-        if folder.manifest.drift.as_ref().is_some_and(|drift| drift.significant) {
+        if folder
+            .manifest
+            .drift
+            .as_ref()
+            .is_some_and(|drift| drift.significant)
+        {
             warnings.push(format!("the timing of the {label} run drifted"));
         }
     }
@@ -139,7 +167,10 @@ impl Comparison {
             "no measured rows match; to match rows that differ in one axis, name it with --across"
                 .into()
         } else if self.pending > 0 {
-            format!("the new run is unfinished, with {} to go", counted(self.pending as u64, "row"))
+            format!(
+                "the new run is unfinished, with {} to go",
+                counted(self.pending as u64, "row")
+            )
         } else {
             return Ok(());
         };
@@ -149,21 +180,34 @@ impl Comparison {
 
 impl Display for Comparison {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let width =
-            self.pairs.iter().map(|pair| pair.0.chars().count()).max().unwrap_or(0).min(100);
+        let width = self
+            .pairs
+            .iter()
+            .map(|pair| pair.0.chars().count())
+            .max()
+            .unwrap_or(0)
+            .min(100);
         for (name, change) in &self.pairs {
             writeln!(formatter, "{name:width$}  {change}")?;
         }
         let tally = |test: &dyn Fn(&Change) -> bool| {
             self.pairs.iter().filter(|pair| test(&pair.1)).count() as u64
         };
-        write!(formatter, "{} matched: ", counted(self.pairs.len() as u64, "row"))?;
+        write!(
+            formatter,
+            "{} matched: ",
+            counted(self.pairs.len() as u64, "row")
+        )?;
         for &speed in Speed::ALL {
             match tally(&|change| change.speed == Some(speed)) {
                 0 => {}
                 rows => write!(formatter, "{} {speed}, ", count(rows))?,
             }
         }
-        write!(formatter, "{} with more errors.", count(tally(&|change| change.is_less_right)))
+        write!(
+            formatter,
+            "{} with more errors.",
+            count(tally(&|change| change.is_less_right))
+        )
     }
 }

@@ -4,7 +4,10 @@ use crate::results::manifest::InputFile;
 use crate::words::Status;
 
 fn across(axis: &str) -> Options {
-    Options { across: Some(axis.into()), ..Options::default() }
+    Options {
+        across: Some(axis.into()),
+        ..Options::default()
+    }
 }
 
 fn compared(old: Row, new: Row, options: &Options) -> Comparison {
@@ -22,9 +25,18 @@ fn fault(comparison: &Comparison) -> String {
 
 #[test]
 fn speed_is_judged_by_the_intervals() {
-    let noisy = Row { time_low_ms: Some(0.9), ..row().taking(1.2) };
-    let few_samples = |time| Row { time_low_ms: None, ..row().taking(time) };
-    let other_clock = Row { clock: "host".into(), ..row().taking(2.0) };
+    let noisy = Row {
+        time_low_ms: Some(0.9),
+        ..row().taking(1.2)
+    };
+    let few_samples = |time| Row {
+        time_low_ms: None,
+        ..row().taking(time)
+    };
+    let other_clock = Row {
+        clock: "host".into(),
+        ..row().taking(2.0)
+    };
     for (new, speed) in [
         (row().taking(0.9), Speed::Faster),
         (row().taking(1.1), Speed::Slower),
@@ -48,16 +60,53 @@ fn speed_is_judged_by_the_intervals() {
 
 #[test]
 fn errors_alone_can_be_compared() {
-    let options = Options { errors_only: true, across: None };
-    assert_eq!(fault(&compared(row().taking(1.0), row().taking(9.0), &options)), "");
+    let options = Options {
+        errors_only: true,
+        across: None,
+    };
+    assert_eq!(
+        fault(&compared(row().taking(1.0), row().taking(9.0), &options)),
+        ""
+    );
     assert_eq!(fault(&compared(row().losing(5), row(), &options)), "");
     for (new, cause) in [
         (row().losing(1), "false rejections 0 → 1"),
-        (Row { false_acceptances: Some(2), ..row() }, "false acceptances 0 → 2"),
-        (Row { wrong_distance: Some(3), ..row() }, "wrong distances 0 → 3"),
-        (Row { collapsed: Some(4), ..row() }, "collapsed triangles 0 → 4"),
-        (Row { true_hits: Some(0), ..row() }, "true hits 20,000 → 0"),
-        (Row { status: Status::Failed, reason: "lost".into(), ..row() }, "ok → failed (lost)"),
+        (
+            Row {
+                false_acceptances: Some(2),
+                ..row()
+            },
+            "false acceptances 0 → 2",
+        ),
+        (
+            Row {
+                wrong_distance: Some(3),
+                ..row()
+            },
+            "wrong distances 0 → 3",
+        ),
+        (
+            Row {
+                collapsed: Some(4),
+                ..row()
+            },
+            "collapsed triangles 0 → 4",
+        ),
+        (
+            Row {
+                true_hits: Some(0),
+                ..row()
+            },
+            "true hits 20,000 → 0",
+        ),
+        (
+            Row {
+                status: Status::Failed,
+                reason: "lost".into(),
+                ..row()
+            },
+            "ok → failed (lost)",
+        ),
     ] {
         let fault = fault(&compared(row(), new, &options));
         assert!(fault.contains(cause), "{fault}");
@@ -67,10 +116,21 @@ fn errors_alone_can_be_compared() {
 #[test]
 fn rows_match_by_their_axes_and_not_by_their_order() {
     let old = results([at(1.0, 0.0), at(0.01, 1e-7), at(2.0, 0.0)]);
-    let comparison =
-        compare(&old, &results([at(0.01, 1e-7), at(1.0, 0.0)]), &Options::default()).unwrap();
-    assert_eq!((comparison.pairs.len(), fault(&comparison).as_str()), (2, ""));
-    assert!(comparison.warnings.contains(&"1 row of the old run had no match".into()));
+    let comparison = compare(
+        &old,
+        &results([at(0.01, 1e-7), at(1.0, 0.0)]),
+        &Options::default(),
+    )
+    .unwrap();
+    assert_eq!(
+        (comparison.pairs.len(), fault(&comparison).as_str()),
+        (2, "")
+    );
+    assert!(
+        comparison
+            .warnings
+            .contains(&"1 row of the old run had no match".into())
+    );
 }
 
 #[test]
@@ -79,7 +139,10 @@ fn nothing_to_compare_fails_the_gate() {
         fault(&compared(at(1.0, 0.0), row(), &Options::default()))
             .starts_with("no measured rows match")
     );
-    let failed = || Row { status: Status::Failed, ..row() };
+    let failed = || Row {
+        status: Status::Failed,
+        ..row()
+    };
     assert!(
         fault(&compared(failed(), failed(), &Options::default()))
             .starts_with("no measured rows match")
@@ -94,7 +157,10 @@ fn nothing_to_compare_fails_the_gate() {
 
 #[test]
 fn another_device_matches_with_a_warning_unless_the_same_one_is_there() {
-    let on = |device: &str| Row { device: device.into(), ..row() };
+    let on = |device: &str| Row {
+        device: device.into(),
+        ..row()
+    };
     assert!(
         compared(on("A"), on("B"), &Options::default()).warnings[0]
             .contains("devices differ (A and B)")
@@ -102,29 +168,52 @@ fn another_device_matches_with_a_warning_unless_the_same_one_is_there() {
     let both = || results([on("A").taking(1.0), on("B").taking(9.0)]);
     let comparison = compare(&both(), &both(), &Options::default()).unwrap();
     assert_eq!(
-        (comparison.pairs.len(), comparison.warnings.len(), fault(&comparison).as_str()),
+        (
+            comparison.pairs.len(),
+            comparison.warnings.len(),
+            fault(&comparison).as_str()
+        ),
         (2, 0, "")
     );
 }
 
 #[test]
 fn rows_match_across_a_named_axis() {
-    let watertight = Row { kernel: "watertight".into(), epsilon: None, ..row() };
+    let watertight = Row {
+        kernel: "watertight".into(),
+        epsilon: None,
+        ..row()
+    };
     let comparison = compared(row().losing(9), watertight, &across("kernel"));
-    assert!(comparison.to_string().contains("lesson kernel, epsilon 1e-7 → watertight kernel"));
+    assert!(
+        comparison
+            .to_string()
+            .contains("lesson kernel, epsilon 1e-7 → watertight kernel")
+    );
     assert_eq!(fault(&comparison), "");
     assert!(
         fault(&compared(at(0.01, 0.0), at(0.01, 1e-7), &across("epsilon"))).contains("regressed")
     );
-    assert_eq!(compared(row(), external("my tree"), &across("device")).pairs.len(), 1);
+    assert_eq!(
+        compared(row(), external("my tree"), &across("device"))
+            .pairs
+            .len(),
+        1
+    );
     let misspelt = compare(&results([]), &results([]), &across("epslon"));
     assert!(matches!(misspelt, Err(Error::Input(message)) if message.contains("`epsilon`?")));
 }
 
 #[test]
 fn on_other_rays_only_a_rise_beyond_the_noise_counts() {
-    let reseeded = |lost| Row { seed: 1, ..row().losing(lost) };
-    assert_eq!(fault(&compared(row().losing(100), reseeded(110), &across("seed"))), "");
+    let reseeded = |lost| Row {
+        seed: 1,
+        ..row().losing(lost)
+    };
+    assert_eq!(
+        fault(&compared(row().losing(100), reseeded(110), &across("seed"))),
+        ""
+    );
     assert!(
         fault(&compared(row().losing(100), reseeded(200), &across("seed"))).contains("0.5% → 1%")
     );
@@ -134,11 +223,17 @@ fn on_other_rays_only_a_rise_beyond_the_noise_counts() {
 fn a_changed_input_of_the_same_name_is_a_warning() {
     let with_input = |path: &str, sha256: &str| {
         let mut folder = results([row().taking(1.0)]);
-        folder.manifest.inputs = vec![InputFile { path: path.into(), sha256: sha256.into() }];
+        folder.manifest.inputs = vec![InputFile {
+            path: path.into(),
+            sha256: sha256.into(),
+        }];
         folder
     };
-    let comparison =
-        compare(&with_input("a/m.ply", "1"), &with_input("b/m.ply", "2"), &Options::default());
+    let comparison = compare(
+        &with_input("a/m.ply", "1"),
+        &with_input("b/m.ply", "2"),
+        &Options::default(),
+    );
     assert_eq!(
         comparison.unwrap().warnings,
         ["the contents of b/m.ply differ between the two runs"]

@@ -7,7 +7,8 @@ use crate::words::Cause;
 
 pub fn intersect_sphere(sphere: &Sphere, ray: &Ray, x: &mut Crossing) -> Outcome {
     let to_centre = sphere.centre - ray.origin;
-    let (a, b) = (ray.direction.length_squared(), to_centre.dot(ray.direction));
+    let a = ray.direction.length_squared();
+    let b = to_centre.dot(ray.direction);
     let c = to_centre.length_squared() - sphere.radius * sphere.radius;
     x.det = b * b - a * c;
     finite(x.det)?;

@@ -31,8 +31,15 @@ struct Search<K: Twin> {
 
 impl<K: Twin> Search<K> {
     fn new(ray: &Ray, settings: &Settings) -> Self {
-        let (cull, shadow) = (settings.cull == Cull::Back, settings.query == Query::Shadow);
-        Self { ray: *ray, setup: K::set_up(ray, settings.epsilon), best: Hit::MISS, cull, shadow }
+        let cull = settings.cull == Cull::Back;
+        let shadow = settings.query == Query::Shadow;
+        Self {
+            ray: *ray,
+            setup: K::set_up(ray, settings.epsilon),
+            best: Hit::MISS,
+            cull,
+            shadow,
+        }
     }
 
     #[inline(always)]
@@ -74,9 +81,13 @@ impl<K: Twin> Search<K> {
     #[inline(always)]
     fn visit_survivors(&mut self, records: &Columns, mut survivors: u64, first: u32) {
         while survivors != 0 && !self.is_blocked() {
-            let (lane, mut x) = (survivors.trailing_zeros(), Crossing::default());
+            let lane = survivors.trailing_zeros();
+            let mut x = Crossing::default();
             let record: K = records.get(lane as usize % TILE);
-            if record.test(&self.setup, &self.ray, self.cull, &mut x).is_ok() {
+            if record
+                .test(&self.setup, &self.ray, self.cull, &mut x)
+                .is_ok()
+            {
                 self.keep(first + lane, x);
             }
             survivors &= survivors - 1;
@@ -94,7 +105,11 @@ impl Columns {
     #[inline(always)]
     fn set<T: Pod>(&mut self, lane: usize, record: T) {
         const { assert!(size_of::<T>() <= 4 * RECORD_WORDS) };
-        for (column, &word) in self.0.iter_mut().zip(bytemuck::cast_slice::<T, f32>(&[record])) {
+        for (column, &word) in self
+            .0
+            .iter_mut()
+            .zip(bytemuck::cast_slice::<T, f32>(&[record]))
+        {
             column[lane] = word;
         }
     }
@@ -102,8 +117,9 @@ impl Columns {
     #[inline(always)]
     fn get<T: Pod>(&self, lane: usize) -> T {
         let mut record = [T::zeroed()];
-        for (word, column) in
-            bytemuck::cast_slice_mut::<T, f32>(&mut record).iter_mut().zip(&self.0)
+        for (word, column) in bytemuck::cast_slice_mut::<T, f32>(&mut record)
+            .iter_mut()
+            .zip(&self.0)
         {
             *word = column[lane];
         }
@@ -119,7 +135,12 @@ impl Columns {
         }
         // The product gathers the low bit of each of eight bytes in its top byte.
         let gather = |bytes| u64::from_le_bytes(bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-        flags.as_chunks::<8>().0.iter().rev().fold(0, |mask, &bytes| (mask << 8) | gather(bytes))
+        flags
+            .as_chunks::<8>()
+            .0
+            .iter()
+            .rev()
+            .fold(0, |mask, &bytes| (mask << 8) | gather(bytes))
     }
 }
 
@@ -136,10 +157,15 @@ impl<K: Twin> pulp::WithSimd for Tiles<'_, K> {
     // Everything below is inlined here, and so compiled once for each instruction set.
     #[inline(always)]
     fn with_simd<S: pulp::Simd>(self, _: S) {
-        let Self { scene, frame, searches } = self;
+        let Self {
+            scene,
+            frame,
+            searches,
+        } = self;
         let sight = |search: &Search<K>| frame.map(|frame| Sight::along(&search.ray, &frame));
         let sights: Vec<Option<Sight>> = searches.iter().map(sight).collect();
-        let (mut records, mut bounds) = (Columns::EMPTY, Columns::EMPTY);
+        let mut records = Columns::EMPTY;
+        let mut bounds = Columns::EMPTY;
         for first in (0..scene.triangles.len()).step_by(TILE) {
             let count = TILE.min(scene.triangles.len() - first);
             for lane in 0..count {
@@ -149,8 +175,8 @@ impl<K: Twin> pulp::WithSimd for Tiles<'_, K> {
                     bounds.set(lane, Bound::around(corners, frame));
                 }
             }
-            let (present, primitive) =
-                (u64::MAX >> (TILE - count), scene.first_triangle() + first as u32);
+            let present = u64::MAX >> (TILE - count);
+            let primitive = scene.first_triangle() + first as u32;
             for (search, sight) in searches.iter_mut().zip(&sights) {
                 let survivors = match sight {
                     _ if search.is_blocked() => continue,
@@ -172,18 +198,32 @@ impl<K: Twin> pulp::WithSimd for Tiles<'_, K> {
 pub fn trace<K: Twin>(scene: &Scene, rays: &[Ray], settings: &Settings, hits: &mut [Hit]) {
     let frame = (settings.schedule == Loop::Screened).then(|| Frame::of(scene));
     let simple = settings.schedule == Loop::Simple;
-    let one_by_one = if simple { scene.primitive_count() } else { scene.first_triangle() };
+    let one_by_one = if simple {
+        scene.primitive_count()
+    } else {
+        scene.first_triangle()
+    };
     let task = (rays.len() / (4 * rayon::current_num_threads()))
         .clamp(*TASK_RAYS.start(), *TASK_RAYS.end());
-    rays.par_chunks(task).zip(hits.par_chunks_mut(task)).for_each(|(rays, hits)| {
-        let mut searches: Vec<Search<K>> =
-            rays.iter().map(|ray| Search::new(ray, settings)).collect();
-        searches.iter_mut().for_each(|search| search.visit_each(scene, one_by_one));
-        if !simple {
-            pulp::Arch::new().dispatch(Tiles { scene, frame, searches: &mut searches });
-        }
-        hits.iter_mut().zip(&searches).for_each(|(hit, search)| *hit = search.best);
-    });
+    rays.par_chunks(task)
+        .zip(hits.par_chunks_mut(task))
+        .for_each(|(rays, hits)| {
+            let mut searches: Vec<Search<K>> =
+                rays.iter().map(|ray| Search::new(ray, settings)).collect();
+            searches
+                .iter_mut()
+                .for_each(|search| search.visit_each(scene, one_by_one));
+            if !simple {
+                pulp::Arch::new().dispatch(Tiles {
+                    scene,
+                    frame,
+                    searches: &mut searches,
+                });
+            }
+            hits.iter_mut()
+                .zip(&searches)
+                .for_each(|(hit, search)| *hit = search.best);
+        });
 }
 
 pub fn diagnose<K: Twin>(

@@ -24,7 +24,10 @@ pub struct Routines {
 
 impl Routines {
     pub const fn of<K: Twin>() -> Self {
-        Self { trace: loops::trace::<K>, diagnose: loops::diagnose::<K> }
+        Self {
+            trace: loops::trace::<K>,
+            diagnose: loops::diagnose::<K>,
+        }
     }
 
     pub fn of_kernel(kernel: &Kernel) -> Result<&'static Self> {
@@ -47,6 +50,10 @@ pub fn description() -> String {
             8 * size_of::<S::f32s>()
         }
     }
-    let (threads, bits) = (rayon::current_num_threads(), pulp::Arch::new().dispatch(Width));
-    format!("{threads} threads, {}, {bits}-bit vectors", std::env::consts::ARCH)
+    let threads = rayon::current_num_threads();
+    let bits = pulp::Arch::new().dispatch(Width);
+    format!(
+        "{threads} threads, {}, {bits}-bit vectors",
+        std::env::consts::ARCH
+    )
 }

@@ -25,11 +25,17 @@ impl Frame {
         // Rounding keeps order, so the rounded box still holds the rounded vertices.
         let [low, high] = scene.bounds.map(|corner| corner.as_vec3().as_dvec3());
         let centre = ((low + high) / 2.0).as_vec3();
-        let reach = (high - centre.as_dvec3()).max(centre.as_dvec3() - low).max_element();
+        let reach = (high - centre.as_dvec3())
+            .max(centre.as_dvec3() - low)
+            .max_element();
         let exponent = libm::frexp(reach).1;
         Self {
             centre,
-            scale: if exponent.abs() > 100 { 0.0 } else { libm::scalbnf(1.0, -exponent) },
+            scale: if exponent.abs() > 100 {
+                0.0
+            } else {
+                libm::scalbnf(1.0, -exponent)
+            },
         }
     }
 
@@ -50,12 +56,17 @@ pub struct Bound {
 impl Bound {
     #[inline(always)]
     pub fn around([a, b, c]: [Vec3; 3], frame: &Frame) -> Self {
-        let (a, b, c) = (frame.apply(a), frame.apply(b), frame.apply(c));
+        let a = frame.apply(a);
+        let b = frame.apply(b);
+        let c = frame.apply(c);
         let centre = (a.min(b).min(c) + a.max(b).max(c)) * 0.5;
         let squared = |corner: Vec3| corner.distance_squared(centre);
         let radius = squared(a).max(squared(b)).max(squared(c)).sqrt();
         let radius = radius * RELATIVE_MARGIN + ABSOLUTE_MARGIN;
-        Self { centre, squared_radius: radius * radius }
+        Self {
+            centre,
+            squared_radius: radius * radius,
+        }
     }
 }
 
@@ -69,22 +80,39 @@ pub struct Sight {
 impl Sight {
     pub fn along(ray: &Ray, frame: &Frame) -> Self {
         let origin = frame.apply(ray.origin);
-        let (far, size) = (origin.abs().max_element(), ray.direction.abs().max_element());
+        let far = origin.abs().max_element();
+        let size = ray.direction.abs().max_element();
         if !origin.is_finite() || far > HUGE || size > HUGE || size * HUGE < 1.0 {
             return Self::default();
         }
         let unit = |vector: Vec3| vector * (1.0 / vector.length());
         let forward = unit(ray.direction);
         let across = Vec3::new(-forward.y, forward.x, 0.0);
-        let across = if across.abs().max_element() < 1e-9 { Vec3::X } else { unit(across) };
+        let across = if across.abs().max_element() < 1e-9 {
+            Vec3::X
+        } else {
+            unit(across)
+        };
         let across = across * (NEAR / far.max(NEAR));
         let up = forward.cross(across);
-        Self { across: (across, -across.dot(origin)), up: (up, -up.dot(origin)) }
+        Self {
+            across: (across, -across.dot(origin)),
+            up: (up, -up.dot(origin)),
+        }
     }
 
     #[inline(always)]
-    pub fn sees(&self, Bound { centre, squared_radius }: &Bound) -> bool {
-        let Self { across: (across, x), up: (up, y) } = self;
+    pub fn sees(
+        &self,
+        Bound {
+            centre,
+            squared_radius,
+        }: &Bound,
+    ) -> bool {
+        let Self {
+            across: (across, x),
+            up: (up, y),
+        } = self;
         let x = (x + across.x * centre.x) + across.y * centre.y;
         let y = ((y + up.x * centre.x) + up.y * centre.y) + up.z * centre.z;
         y * y <= squared_radius - x * x

@@ -30,7 +30,13 @@ impl Crossing {
     pub fn diagnosis(self, outcome: Outcome) -> Diagnosis {
         let reached = |value: f32| (value.to_bits() != UNREACHED).then_some(value);
         let [det, u, v, t] = [self.det, self.u, self.v, self.t].map(reached);
-        Diagnosis { cause: outcome.err(), det, u, v, t }
+        Diagnosis {
+            cause: outcome.err(),
+            det,
+            u,
+            v,
+            t,
+        }
     }
 }
 

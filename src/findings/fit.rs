@@ -30,22 +30,30 @@ impl Fit {
     /// Least squares of the relative error, since times span decades. Points are (pairs, time).
     pub fn through(points: &[(f64, f64)]) -> Option<Self> {
         let sum = |term: &dyn Fn(f64, f64) -> f64| -> f64 {
-            points.iter().map(|&(pairs, time)| term(pairs, time) / (time * time)).sum()
+            points
+                .iter()
+                .map(|&(pairs, time)| term(pairs, time) / (time * time))
+                .sum()
         };
         let weight = sum(&|_, _| 1.0);
-        let (mean_pairs, mean_time) =
-            (sum(&|pairs, _| pairs) / weight, sum(&|_, time| time) / weight);
+        let mean_pairs = sum(&|pairs, _| pairs) / weight;
+        let mean_time = sum(&|_, time| time) / weight;
         let mut cost_ms = sum(&|pairs, time| (pairs - mean_pairs) * (time - mean_time))
             / sum(&|pairs, _| (pairs - mean_pairs).powi(2));
         let mut overhead_ms = mean_time - cost_ms * mean_pairs;
         if overhead_ms < 0.0 {
-            (overhead_ms, cost_ms) =
-                (0.0, sum(&|pairs, time| pairs * time) / sum(&|pairs, _| pairs * pairs));
+            overhead_ms = 0.0;
+            cost_ms = sum(&|pairs, time| pairs * time) / sum(&|pairs, _| pairs * pairs);
         }
-        let errors =
-            points.iter().map(|(pairs, time)| ((overhead_ms + cost_ms * pairs) / time - 1.0).abs());
+        let errors = points
+            .iter()
+            .map(|(pairs, time)| ((overhead_ms + cost_ms * pairs) / time - 1.0).abs());
         let misfit = errors.fold(0.0, f64::max);
-        (cost_ms > 0.0 && cost_ms.is_finite()).then_some(Self { overhead_ms, cost_ms, misfit })
+        (cost_ms > 0.0 && cost_ms.is_finite()).then_some(Self {
+            overhead_ms,
+            cost_ms,
+            misfit,
+        })
     }
 
     fn frame_holds(&self, overhead_ms: f64) -> String {
@@ -65,16 +73,27 @@ pub fn lines(study: &Study) -> Vec<String> {
     let rows: Vec<&Row> = study.rows.iter().copied().filter(is_exhaustive).collect();
     let of_device = |rows: &Vec<&Row>| {
         let mut curves = group(rows, &axes_except(&[TRIANGLES, RAY_COUNT]));
-        curves
-            .sort_by_key(|curve| (!curve[0].runs_in(Loop::Tuned), std::cmp::Reverse(curve.len())));
+        curves.sort_by_key(|curve| {
+            (
+                !curve[0].runs_in(Loop::Tuned),
+                std::cmp::Reverse(curve.len()),
+            )
+        });
         curves.iter().find_map(|curve| line(study, curve))
     };
-    abridged(group(&rows, &[DEVICE]).iter().filter_map(of_device).collect())
+    abridged(
+        group(&rows, &[DEVICE])
+            .iter()
+            .filter_map(of_device)
+            .collect(),
+    )
 }
 
 fn fit(rows: &[&Row]) -> Option<Fit> {
-    let points: Vec<(f64, f64)> =
-        rows.iter().filter_map(|row| Some((row.pairs(), row.time_ms?))).collect();
+    let points: Vec<(f64, f64)> = rows
+        .iter()
+        .filter_map(|row| Some((row.pairs(), row.time_ms?)))
+        .collect();
     let least = points.iter().map(|point| point.0).reduce(f64::min)?;
     if points.len() < LEAST_POINTS || points.iter().all(|point| point.0 < LEAST_SPAN * least) {
         return None;
@@ -86,7 +105,9 @@ fn line(study: &Study, all: &[&Row]) -> Option<String> {
     let unlikeness = |row: &Row| row.time_ms.map_or(0.0, |time| (time / FRAME_MS).ln().abs());
     let mut all = all.to_vec();
     all.sort_by(|a, b| unlikeness(a).total_cmp(&unlikeness(b)));
-    let fits = (1..=all.len()).rev().filter_map(|kept| Some((&all[..kept], fit(&all[..kept])?)));
+    let fits = (1..=all.len())
+        .rev()
+        .filter_map(|kept| Some((&all[..kept], fit(&all[..kept])?)));
     let (rows, fit) =
         fits.min_by(|a, b| a.1.misfit.max(CLOSE).total_cmp(&b.1.misfit.max(CLOSE)))?;
     let among = match counted(rows.len() as u64, "row") {

@@ -34,14 +34,22 @@ pub fn of(results: &[Results]) -> Vec<String> {
     lines.extend(warnings(&study));
     lines.extend(unmeasured(&all));
     for (folder, name) in results.iter().zip(folder_names(results)) {
-        let subject =
-            if results.len() > 1 { format!("The run in {name}") } else { "The run".into() };
+        let subject = if results.len() > 1 {
+            format!("The run in {name}")
+        } else {
+            "The run".into()
+        };
         lines.extend(state_of_run(folder, &subject));
     }
     if all.is_empty() {
         lines.push("No row has been measured.".into());
     }
-    lines.extend(results.iter().filter(|folder| folder.manifest.quote).flat_map(speed::quotes));
+    lines.extend(
+        results
+            .iter()
+            .filter(|folder| folder.manifest.quote)
+            .flat_map(speed::quotes),
+    );
     lines
 }
 
@@ -54,7 +62,10 @@ struct Study<'a> {
 impl<'a> Study<'a> {
     fn new(all: &'a [Row]) -> Self {
         let rows: Vec<&Row> = all.iter().filter(|row| row.is_measured()).collect();
-        Self { varying: AXES.into_iter().filter(|axis| axis.varies(&rows)).collect(), rows }
+        Self {
+            varying: AXES.into_iter().filter(|axis| axis.varies(&rows)).collect(),
+            rows,
+        }
     }
 
     /// What identifies a row, apart from the axes that the sentence has `said`.
@@ -68,8 +79,10 @@ impl<'a> Study<'a> {
             "ray_count" => false,
             _ => !is_usual(*axis, row),
         };
-        let axes: Vec<_> =
-            AXES.into_iter().filter(|axis| matters(axis) && !said.contains(axis)).collect();
+        let axes: Vec<_> = AXES
+            .into_iter()
+            .filter(|axis| matters(axis) && !said.contains(axis))
+            .collect();
         describe(row, &axes)
     }
 }
@@ -81,13 +94,19 @@ pub fn loss(row: &Row) -> String {
         .filter_map(|&cause| Some((row.rejected(cause).filter(|&n| n > 0)?, cause)))
         .collect();
     causes.sort_by_key(|(lost, _)| std::cmp::Reverse(*lost));
-    let causes: Vec<_> =
-        causes.iter().map(|(lost, cause)| format!("{cause}: {}", count(*lost))).collect();
+    let causes: Vec<_> = causes
+        .iter()
+        .map(|(lost, cause)| format!("{cause}: {}", count(*lost)))
+        .collect();
     let rate = match LOSS.share(row) {
         None => "has no true hits to lose".into(),
         Some(share) if causes.is_empty() => format!("loses {}", share.describe("true hit", Typed)),
         Some(share) => {
-            format!("loses {} ({})", share.describe("true hit", Typed), causes.join(", "))
+            format!(
+                "loses {} ({})",
+                share.describe("true hit", Typed),
+                causes.join(", ")
+            )
         }
     };
     match row.collapsed {
@@ -110,14 +129,21 @@ fn abridged(mut lines: Vec<String>) -> Vec<String> {
     if lines.len() > MOST_LINES {
         let more = lines.len() - MOST_LINES;
         lines.truncate(MOST_LINES);
-        lines.push(format!("results.csv has {} more like these.", count(more as u64)));
+        lines.push(format!(
+            "results.csv has {} more like these.",
+            count(more as u64)
+        ));
     }
     lines
 }
 
 fn warnings(study: &Study) -> Vec<String> {
     let mut rows_with: BTreeMap<&str, u64> = BTreeMap::new();
-    for warning in study.rows.iter().flat_map(|row| row.warnings.split_terminator("; ")) {
+    for warning in study
+        .rows
+        .iter()
+        .flat_map(|row| row.warnings.split_terminator("; "))
+    {
         *rows_with.entry(warning).or_default() += 1;
     }
     let line = |(warning, rows)| format!("Warning on {}: {warning}.", counted(rows, "row"));
@@ -136,7 +162,10 @@ fn unmeasured(all: &[Row]) -> Vec<String> {
                 ", the first because"
             };
             let reason = reason.trim_end_matches('.');
-            format!("{} {status} on {device}{which}: {reason}.", counted(rows.len() as u64, "row"))
+            format!(
+                "{} {status} on {device}{which}: {reason}.",
+                counted(rows.len() as u64, "row")
+            )
         }));
     }
     abridged(lines)
@@ -153,7 +182,12 @@ fn state_of_run(folder: &Results, subject: &str) -> Vec<String> {
             counted(planned, "row")
         ));
     }
-    if let Some(drift) = folder.manifest.drift.as_ref().filter(|drift| drift.significant) {
+    if let Some(drift) = folder
+        .manifest
+        .drift
+        .as_ref()
+        .filter(|drift| drift.significant)
+    {
         lines.push(format!(
             "{subject} drifted: its first timed row took {}, and {} when measured again at the end.",
             duration(drift.first_ms),

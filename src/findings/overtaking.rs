@@ -9,9 +9,17 @@ use crate::results::row::Row;
 use crate::words::Loop;
 
 pub fn lines(study: &Study) -> Vec<String> {
-    let timed: Vec<&Row> = study.rows.iter().copied().filter(|row| row.time_ms.is_some()).collect();
+    let timed: Vec<&Row> = study
+        .rows
+        .iter()
+        .copied()
+        .filter(|row| row.time_ms.is_some())
+        .collect();
     let mut lines = Vec::new();
-    for same_task in group(&timed, &axes_except(&[&TRACER_AXES[..], &[TRIANGLES]].concat())) {
+    for same_task in group(
+        &timed,
+        &axes_except(&[&TRACER_AXES[..], &[TRIANGLES]].concat()),
+    ) {
         let (theirs, mut ours): (Vec<&Row>, Vec<&Row>) =
             same_task.iter().partition(|row| row.is_external());
         ours.retain(|row| !row.runs_in(Loop::Screened));
@@ -51,16 +59,24 @@ fn line(study: &Study, theirs: &[&Row], ours: &[&Row]) -> Option<String> {
 
 /// Where the ratio of the times falls under 1 for good, interpolated on log scales.
 fn crossing(ratios: &[(u64, f64)]) -> Option<String> {
-    let (first, last) = (ratios.first()?.0, ratios.last()?.0);
+    let first = ratios.first()?.0;
+    let last = ratios.last()?.0;
     let range = match first == last {
         true => format!("at {}", counted(first, "triangle")),
-        false => format!("at every count from {} to {} triangles", count(first), count(last)),
+        false => format!(
+            "at every count from {} to {} triangles",
+            count(first),
+            count(last)
+        ),
     };
     let Some(behind) = ratios.iter().rposition(|point| point.1 >= 1.0) else {
         return Some(format!("faster {range}"));
     };
     let Some(&[(below, slower), (above, faster)]) = ratios.get(behind..behind + 2) else {
-        return Some(format!("not ahead at {}, the most tried", counted(last, "triangle")));
+        return Some(format!(
+            "not ahead at {}, the most tried",
+            counted(last, "triangle")
+        ));
     };
     let along = slower.ln() / (slower.ln() - faster.ln());
     let estimate = below as f64 * (above as f64 / below as f64).powf(along);

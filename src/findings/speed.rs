@@ -12,18 +12,31 @@ use crate::words::Loop;
 
 /// The row to quote of each tracer.
 pub fn headline_rows<'a>(study: &Study<'a>) -> Vec<&'a Row> {
-    let timed: Vec<&Row> = study.rows.iter().copied().filter(|row| rate(row).is_some()).collect();
-    group(&timed, &[DEVICE, LOOP, QUERY]).iter().filter_map(|rows| most_telling(rows)).collect()
+    let timed: Vec<&Row> = study
+        .rows
+        .iter()
+        .copied()
+        .filter(|row| rate(row).is_some())
+        .collect();
+    group(&timed, &[DEVICE, LOOP, QUERY])
+        .iter()
+        .filter_map(|rows| most_telling(rows))
+        .collect()
 }
 
 /// The first row with the most work, among those that lose under 1%, or else the one that loses least.
 ///
 /// It is not the fastest, since a test that rejects everything early is fast.
 pub fn most_telling<'a>(rows: &[&'a Row]) -> Option<&'a Row> {
-    let flaw =
-        |row: &Row| LOSS.number(row).map_or(1.0, |rate| if rate < 0.01 { 0.0 } else { rate });
-    let by_merit =
-        |a: &&Row, b: &&Row| flaw(a).total_cmp(&flaw(b)).then(b.pairs().total_cmp(&a.pairs()));
+    let flaw = |row: &Row| {
+        LOSS.number(row)
+            .map_or(1.0, |rate| if rate < 0.01 { 0.0 } else { rate })
+    };
+    let by_merit = |a: &&Row, b: &&Row| {
+        flaw(a)
+            .total_cmp(&flaw(b))
+            .then(b.pairs().total_cmp(&a.pairs()))
+    };
     rows.iter().copied().min_by(by_merit)
 }
 
@@ -45,24 +58,41 @@ pub fn throughput(study: &Study, headline: &[&Row]) -> Vec<String> {
             tracer(row),
             rate(row)?,
             speed_up.unwrap_or_default(),
-            if row.warnings.is_empty() { "" } else { ", with a warning" },
+            if row.warnings.is_empty() {
+                ""
+            } else {
+                ", with a warning"
+            },
             study.setting(row, &[DEVICE, LOOP]),
             loss(row)
         ))
     };
     let mut lines = abridged(headline.iter().filter_map(line).collect());
     lines.extend(abridged(
-        group(headline, &[DEVICE]).iter().filter_map(|rows| slots(rows)).collect(),
+        group(headline, &[DEVICE])
+            .iter()
+            .filter_map(|rows| slots(rows))
+            .collect(),
     ));
     lines
 }
 
 /// How near the loops of one device come to its ceiling.
 fn slots(rows: &[&Row]) -> Option<String> {
-    let ceiling = rows.iter().find_map(|row| Some(SLOTS.number(row)? * THROUGHPUT.number(row)?))?;
+    let ceiling = rows
+        .iter()
+        .find_map(|row| Some(SLOTS.number(row)? * THROUGHPUT.number(row)?))?;
     let spent = |row: &&Row| {
-        let unit = if row.runs_in(Loop::Screened) { "pair screened" } else { "test" };
-        Some(format!("{} spends {} per {unit}", row.schedule, short(SLOTS.number(row)?)))
+        let unit = if row.runs_in(Loop::Screened) {
+            "pair screened"
+        } else {
+            "test"
+        };
+        Some(format!(
+            "{} spends {} per {unit}",
+            row.schedule,
+            short(SLOTS.number(row)?)
+        ))
     };
     Some(format!(
         "{} has {} instruction slots (fused multiply-adds) per second: {}.",
@@ -77,7 +107,11 @@ pub fn speed_up(study: &Study, row: &Row, axis: Column, reference: &str) -> Opti
     let is_reference = |row: &Row| axis.value(row) == Value::Text(reference);
     let others = axes_except(&[axis, if row.epsilon.is_none() { EPSILON } else { axis }]);
     let is_twin = |twin: &&&Row| is_reference(twin) && key(twin, &others) == key(row, &others);
-    let twin = study.rows.iter().filter(is_twin).find(|twin| twin.time_ms.is_some())?;
+    let twin = study
+        .rows
+        .iter()
+        .filter(is_twin)
+        .find(|twin| twin.time_ms.is_some())?;
     // A starved or noisy reference would flatter the other row.
     let is_fair = row.warnings.is_empty() && twin.warnings.is_empty();
     (is_fair && !is_reference(row)).then_some(twin.time_ms? / row.time_ms?)
@@ -88,7 +122,10 @@ pub fn quotes(folder: &Results) -> Vec<String> {
     let is_quotable =
         |row: &&Row| row.is_measured() && row.runs_in(Loop::Tuned) && rate(row).is_some();
     let rows: Vec<&Row> = folder.rows.iter().filter(is_quotable).collect();
-    group(&rows, &[DEVICE]).iter().filter_map(|rows| quote(most_telling(rows)?, folder)).collect()
+    group(&rows, &[DEVICE])
+        .iter()
+        .filter_map(|rows| quote(most_telling(rows)?, folder))
+        .collect()
 }
 
 fn quote(row: &Row, folder: &Results) -> Option<String> {
@@ -100,11 +137,19 @@ fn quote(row: &Row, folder: &Results) -> Option<String> {
         .find(|device| device.name == row.device && device.kind == "cpu");
     let device = cpu.map_or(row.device.clone(), |cpu| format!("a CPU ({})", cpu.driver));
     let is_notable = |axis: &Column| {
-        if *axis == ARITHMETIC { cpu.is_none() } else { *axis == KERNEL || !is_usual(*axis, row) }
+        if *axis == ARITHMETIC {
+            cpu.is_none()
+        } else {
+            *axis == KERNEL || !is_usual(*axis, row)
+        }
     };
     let said = [DEVICE, LOOP, SCENE, RAYS, TRIANGLES, RAY_COUNT];
     let rest: Vec<_> = axes_except(&said).into_iter().filter(is_notable).collect();
-    let clock = if row.clock == "device" { "device timestamps" } else { "the host clock" };
+    let clock = if row.clock == "device" {
+        "device timestamps"
+    } else {
+        "the host clock"
+    };
     let warning = if row.warnings.is_empty() {
         String::new()
     } else {

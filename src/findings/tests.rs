@@ -29,8 +29,18 @@ fn throughput_comes_with_its_device_its_loss_and_its_slots() {
             "none in 20,000 true hits",
         ],
     );
-    assert_says(&line("screened loop on"), &["2.49 T pairs screened per second"]);
-    assert_says(&line("slots"), &["32 T", "tuned spends 32.1 per test", "12.9 per pair screened"]);
+    assert_says(
+        &line("screened loop on"),
+        &["2.49 T pairs screened per second"],
+    );
+    assert_says(
+        &line("slots"),
+        &[
+            "32 T",
+            "tuned spends 32.1 per test",
+            "12.9 per pair screened",
+        ],
+    );
 }
 
 #[test]
@@ -41,23 +51,37 @@ fn a_row_that_is_fast_because_it_rejects_everything_is_not_the_headline() {
 
 #[test]
 fn a_speed_up_is_not_claimed_over_a_doubtful_time() {
-    let simple = Row { warnings: "too small".into(), ..row().in_loop("simple").taking(10.0) };
+    let simple = Row {
+        warnings: "too small".into(),
+        ..row().in_loop("simple").taking(10.0)
+    };
     let lines = of(&[results([row().taking(1.0), simple])]);
-    assert!(!lines[0].contains("times") && lines[1].contains("with a warning"), "{lines:#?}");
+    assert!(
+        !lines[0].contains("times") && lines[1].contains("with a warning"),
+        "{lines:#?}"
+    );
 }
 
 #[test]
 fn the_fit_recovers_overhead_and_cost() {
     // (16.7 ms − 10 µs) / (1 ps × 1920 × 1080) is 8,049.
-    let parts = ["10 µs + 1 ps × rays × triangles", "about 8,000 triangles", "from 65,536 rays"];
+    let parts = [
+        "10 µs + 1 ps × rays × triangles",
+        "about 8,000 triangles",
+        "from 65,536 rays",
+    ];
     assert_says(&line_on("1080p", results(speeds())), &parts);
 
     // 0.31 ms for every 65,536 rays would take 9.8 ms of the frame.
-    let slow_start =
-        speeds().into_iter().filter_map(|row| Some(row.clone().taking(row.time_ms? + 0.3)));
+    let slow_start = speeds()
+        .into_iter()
+        .filter_map(|row| Some(row.clone().taking(row.time_ms? + 0.3)));
     assert_says(
         &line_on("1080p", results(slow_start)),
-        &["about 7,900 triangles", "about 3,300 triangles if the overhead grows"],
+        &[
+            "about 7,900 triangles",
+            "about 3,300 triangles if the overhead grows",
+        ],
     );
 }
 
@@ -66,10 +90,17 @@ fn a_frame_is_answered_from_the_rows_that_are_like_one() {
     // The smallest scene takes twice as long as the line through the others says.
     let smallest = speeds().iter().map(|row| row.triangles).min();
     let bent = speeds().into_iter().filter_map(|row| {
-        let factor = if Some(row.triangles) == smallest { 2.0 } else { 1.0 };
+        let factor = if Some(row.triangles) == smallest {
+            2.0
+        } else {
+            1.0
+        };
         Some(row.clone().taking(row.time_ms? * factor))
     });
-    assert_says(&line_on("1080p", results(bent)), &["nearest a frame", "about 8,000 triangles"]);
+    assert_says(
+        &line_on("1080p", results(bent)),
+        &["nearest a frame", "about 8,000 triangles"],
+    );
 }
 
 #[test]
@@ -93,9 +124,19 @@ fn a_loss_has_its_causes_and_collapsed_triangles() {
         loss(&lossy),
         "loses 0.22% of 20,000 true hits (edge: 40, determinant: 4), with 3 triangles collapsed"
     );
-    assert_says(&loss(&row()), &["none in 20,000 true hits (under 0.0192% at 95% confidence)"]);
-    let flat = Row { true_hits: Some(0), collapsed: Some(1280), ..row() };
-    assert_eq!(loss(&flat), "has no true hits to lose, with 1,280 triangles collapsed");
+    assert_says(
+        &loss(&row()),
+        &["none in 20,000 true hits (under 0.0192% at 95% confidence)"],
+    );
+    let flat = Row {
+        true_hits: Some(0),
+        collapsed: Some(1280),
+        ..row()
+    };
+    assert_eq!(
+        loss(&flat),
+        "has no true hits to lose, with 1,280 triangles collapsed"
+    );
 }
 
 #[test]
@@ -103,9 +144,16 @@ fn a_sweep_says_where_the_courses_epsilon_begins_to_lose() {
     let folder = || results(grid(&[-4, -3, -2, -1, 0], &[-9, -7, -5]));
     assert_says(
         &line_on("from scale", folder()),
-        &["epsilon 1e-7", "under 1% from scale 0.01 to scale 1", "At scale 0.001 it loses 100%"],
+        &[
+            "epsilon 1e-7",
+            "under 1% from scale 0.01 to scale 1",
+            "At scale 0.001 it loses 100%",
+        ],
     );
-    assert_says(&line_on("course's test", folder()), &["loses none", "scale 1,"]);
+    assert_says(
+        &line_on("course's test", folder()),
+        &["loses none", "scale 1,"],
+    );
 }
 
 #[test]
@@ -121,7 +169,14 @@ fn each_kernel_has_its_worst_loss_and_its_cost() {
         [Row { seed, ..row() }.taking(1.0), watertight.taking(2.0)]
     };
     let line = line_on("The watertight kernel", results((0..3).flat_map(of_seed)));
-    assert_says(&line, &["worst of 3 rows, loses 0.01%", "No ray escapes", "0.5 times the speed"]);
+    assert_says(
+        &line,
+        &[
+            "worst of 3 rows, loses 0.01%",
+            "No ray escapes",
+            "0.5 times the speed",
+        ],
+    );
 }
 
 #[test]
@@ -130,11 +185,20 @@ fn a_users_tracer_overtakes_later_with_its_build() {
         "my tree is faster from about 100 triangles (between 16 and 256)",
         "with build time, it is faster from about 2,000 triangles",
     ];
-    assert_says(&line_on("Against the tuned loop on cpu", results(race())), &parts);
+    assert_says(
+        &line_on("Against the tuned loop on cpu", results(race())),
+        &parts,
+    );
     let small = results(race().into_iter().take(4));
-    assert_says(&line_on("Against", small), &["with build time, it is not ahead at 256 triangles"]);
+    assert_says(
+        &line_on("Against", small),
+        &["with build time, it is not ahead at 256 triangles"],
+    );
     let alone = results([external("my tree").taking(1.0)]);
-    assert_says(&line_on("my tree", alone), &["65.5 M rays per second", "loses none"]);
+    assert_says(
+        &line_on("my tree", alone),
+        &["65.5 M rays per second", "loses none"],
+    );
 }
 
 #[test]
@@ -151,7 +215,12 @@ fn trouble_is_reported_and_the_quote_comes_last() {
     let mut folder = results(rows);
     folder.manifest.planned_rows = 20;
     folder.manifest.quote = true;
-    folder.manifest.drift = Some(Drift { row: 0, first_ms: 1.0, last_ms: 1.3, significant: true });
+    folder.manifest.drift = Some(Drift {
+        row: 0,
+        first_ms: 1.0,
+        last_ms: 1.3,
+        significant: true,
+    });
     let lines = of(&[folder]);
     assert_says(
         &lines.concat(),

@@ -41,7 +41,12 @@ impl BaldwinWeber {
         let det = -self.height.0.dot(ray.direction);
         let t = self.height.at(ray.origin) / det;
         let point = ray.origin + ray.direction * t;
-        Crossing { det, u: self.u.at(point), v: self.v.at(point), t }
+        Crossing {
+            det,
+            u: self.u.at(point),
+            v: self.v.at(point),
+            t,
+        }
     }
 }
 
@@ -50,7 +55,8 @@ impl Twin for BaldwinWeber {
 
     #[inline(always)]
     fn prepare([a, b, c]: [Vec3; 3]) -> Self {
-        let (e1, e2) = (b - a, c - a);
+        let e1 = b - a;
+        let e2 = c - a;
         let normal = e1.cross(e2);
         let axis = largest_axis(normal);
         let pivot = normal.dot(axis);

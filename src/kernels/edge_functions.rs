@@ -16,7 +16,8 @@ pub fn check_weights(weights: Vec3, cull: bool, x: &mut Crossing) -> Outcome {
     x.det = weights.element_sum();
     finite(x.det)?;
     if x.det != 0.0 {
-        (x.u, x.v) = (weights.y / x.det, weights.z / x.det);
+        x.u = weights.y / x.det;
+        x.v = weights.z / x.det;
     }
     reject_if(signs_differ(weights), Cause::Edge)?;
     reject_if(x.det == 0.0, Cause::Determinant)?;

@@ -28,7 +28,11 @@ impl Twin for Lesson {
 
     #[inline(always)]
     fn prepare([a, b, c]: [Vec3; 3]) -> Self {
-        Self { a, e1: b - a, e2: c - a }
+        Self {
+            a,
+            e1: b - a,
+            e2: c - a,
+        }
     }
 
     fn set_up(_: &Ray, epsilon: f32) -> f32 {
@@ -43,7 +47,8 @@ impl Twin for Lesson {
         reject_if(x.det.abs() < epsilon || x.det == 0.0, Cause::Determinant)?;
         reject_if(cull && x.det < 0.0, Cause::Culled)?;
 
-        let (inv, s) = (1.0 / x.det, ray.origin - self.a);
+        let inv = 1.0 / x.det;
+        let s = ray.origin - self.a;
         x.u = s.dot(p) * inv;
         finite(x.u)?;
         reject_if(x.u < 0.0 || x.u > 1.0, Cause::Edge)?;

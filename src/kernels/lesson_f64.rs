@@ -25,7 +25,12 @@ impl LessonF64 {
     #[inline(always)]
     fn vectors(&self, ray: &Ray) -> [DVec3; 4] {
         let [a, b, c] = widen(self.0);
-        [b - a, c - a, ray.origin.as_dvec3() - a, ray.direction.as_dvec3().cross(c - a)]
+        [
+            b - a,
+            c - a,
+            ray.origin.as_dvec3() - a,
+            ray.direction.as_dvec3().cross(c - a),
+        ]
     }
 }
 

@@ -98,7 +98,9 @@ impl Kernel {
     /// A kernel's name, or a path relative to `folder`.
     pub(crate) fn parse(text: &str, folder: &Path) -> Result<Self> {
         if !is_path(text) {
-            let entries = BUILT_IN.iter().map(|&kernel| (kernel.name, Source::BuiltIn(kernel)));
+            let entries = BUILT_IN
+                .iter()
+                .map(|&kernel| (kernel.name, Source::BuiltIn(kernel)));
             return look_up("kernel", text, entries).map(Self);
         }
         let path = folder.join(text);

@@ -22,7 +22,9 @@ struct Plucker([Vec3; 3]);
 impl Plucker {
     #[inline(always)]
     fn sides(&self, half_direction: Vec3, ray: &Ray) -> Vec3 {
-        let (a, b, c) = (self.0[0] - ray.origin, self.0[1] - ray.origin, self.0[2] - ray.origin);
+        let a = self.0[0] - ray.origin;
+        let b = self.0[1] - ray.origin;
+        let c = self.0[2] - ray.origin;
         let side = |p: Vec3, q: Vec3| half_direction.dot((q - p).cross(q + p));
         Vec3::new(side(b, c), side(c, a), side(a, b))
     }

@@ -28,7 +28,10 @@ impl Twin for Relative {
     #[inline(always)]
     fn prepare(corners: [Vec3; 3]) -> Self {
         let lesson = Lesson::prepare(corners);
-        Self { lesson, edge_product: lesson.e1.length() * lesson.e2.length() }
+        Self {
+            lesson,
+            edge_product: lesson.e1.length() * lesson.e2.length(),
+        }
     }
 
     fn set_up(ray: &Ray, epsilon: f32) -> f32 {

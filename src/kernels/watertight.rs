@@ -21,7 +21,8 @@ struct Watertight([Vec3; 3]);
 impl Watertight {
     #[inline(always)]
     fn along(&self, row: Vec3, ray: &Ray) -> Vec3 {
-        let ([a, b, c], o) = (self.0, ray.origin);
+        let [a, b, c] = self.0;
+        let o = ray.origin;
         Vec3::new((a - o).dot(row), (b - o).dot(row), (c - o).dot(row))
     }
 }
@@ -36,7 +37,8 @@ fn product_error(a: Vec3, b: Vec3) -> Vec3 {
         let high = value * 4097.0 - (value * 4097.0 - value);
         (high, value - high)
     };
-    let ((a_high, a_low), (b_high, b_low)) = (halves(a), halves(b));
+    let (a_high, a_low) = halves(a);
+    let (b_high, b_low) = halves(b);
     (((a_high * b_high - a * b) + a_high * b_low) + a_low * b_high) + a_low * b_low
 }
 
@@ -50,15 +52,25 @@ impl Twin for Watertight {
     }
 
     fn set_up(ray: &Ray, _: f32) -> [Vec3; 3] {
-        let (d, z) = (ray.direction, largest_axis(ray.direction));
+        let d = ray.direction;
+        let z = largest_axis(ray.direction);
         let dz = d.dot(z);
-        let (x, y) = if dz < 0.0 { (z.yzx(), z.zxy()) } else { (z.zxy(), z.yzx()) };
-        [x - z * (d.dot(x) / dz), y - z * (d.dot(y) / dz), z * (1.0 / dz)]
+        let (x, y) = if dz < 0.0 {
+            (z.yzx(), z.zxy())
+        } else {
+            (z.zxy(), z.yzx())
+        };
+        [
+            x - z * (d.dot(x) / dz),
+            y - z * (d.dot(y) / dz),
+            z * (1.0 / dz),
+        ]
     }
 
     #[inline(always)]
     fn test(&self, rows: &[Vec3; 3], ray: &Ray, cull: bool, crossing: &mut Crossing) -> Outcome {
-        let (x, y) = (self.along(rows[0], ray), self.along(rows[1], ray));
+        let x = self.along(rows[0], ray);
+        let y = self.along(rows[1], ray);
         let mut weights = edge_functions(x, y);
         let unsettled = weights.cmpeq(Vec3::ZERO);
         if unsettled.any() {
@@ -72,6 +84,9 @@ impl Twin for Watertight {
 
     #[inline(always)]
     fn may_accept(&self, rows: &[Vec3; 3], ray: &Ray) -> bool {
-        !signs_differ(edge_functions(self.along(rows[0], ray), self.along(rows[1], ray)))
+        !signs_differ(edge_functions(
+            self.along(rows[0], ray),
+            self.along(rows[1], ray),
+        ))
     }
 }

@@ -26,7 +26,10 @@ impl Builder {
         let index = self.mesh.positions.len();
         check_vertex_count(index as u64 + 1)?;
         if !position.is_finite() {
-            return Err(format!("the position {:?} is not finite", position.to_array()));
+            return Err(format!(
+                "the position {:?} is not finite",
+                position.to_array()
+            ));
         }
         self.mesh.positions.push(position);
         // Exporters write NaN where a normal is undefined. No measurement depends on one.
@@ -55,8 +58,11 @@ impl Builder {
     /// Adds `corners.len() - 2` triangles. The reader checks the indices before `finish`.
     pub fn face(&mut self, corners: &[u32], material: u32) -> Parsed<()> {
         if corners.len() > polygon::MAX_CORNERS {
-            let (count, most) = (corners.len(), polygon::MAX_CORNERS);
-            return Err(format!("a face of {count} corners is over the limit of {most}"));
+            let count = corners.len();
+            let most = polygon::MAX_CORNERS;
+            return Err(format!(
+                "a face of {count} corners is over the limit of {most}"
+            ));
         }
         let first = self.mesh.triangles.len();
         let end = first + corners.len().saturating_sub(2);
@@ -74,17 +80,24 @@ impl Builder {
 
     /// `contents` counts what else the file holds, to explain the refusal of one without triangles.
     pub fn finish(self, contents: &[(u64, &str)]) -> Parsed<Mesh> {
-        let Self { mut mesh, polygons, .. } = self;
+        let Self {
+            mut mesh, polygons, ..
+        } = self;
         if mesh.triangles.is_empty() {
             let held = contents.iter().filter(|(count, _)| *count > 0);
-            let held: Vec<_> = held.map(|(count, kind)| format!("{kind} ({count})")).collect();
+            let held: Vec<_> = held
+                .map(|(count, kind)| format!("{kind} ({count})"))
+                .collect();
             return Err(match held.is_empty() {
                 true => "holds no triangles, nor any other geometry".into(),
                 false => format!("holds no triangles, only {}", held.join(", ")),
             });
         }
         for Range { start, end } in polygons {
-            polygon::mend_fan(&mut mesh.triangles[start as usize..end as usize], &mesh.positions);
+            polygon::mend_fan(
+                &mut mesh.triangles[start as usize..end as usize],
+                &mesh.positions,
+            );
         }
         if !mesh.normals.is_empty() {
             mesh.normals.resize(mesh.positions.len(), Vec3::ZERO);

@@ -61,17 +61,28 @@ struct Sizes {
 
 impl Inspection {
     pub fn of(mesh: &Mesh) -> Self {
-        let Topology { closed, vertices, open_edges, non_manifold_edges, .. } =
-            Topology::of(&mesh.positions, &mesh.triangles);
+        let Topology {
+            closed,
+            vertices,
+            open_edges,
+            non_manifold_edges,
+            ..
+        } = Topology::of(&mesh.positions, &mesh.triangles);
         let mut areas = Vec::with_capacity(mesh.triangles.len());
         let mut degenerate = Vec::new();
         let mut slivers = 0;
         for triangle in 0..mesh.triangles.len() {
             let corners @ [a, b, c] = mesh.corners(triangle);
             if a == b || b == c || c == a {
-                degenerate.push(Degenerate { triangle, kind: Kind::RepeatedVertex });
+                degenerate.push(Degenerate {
+                    triangle,
+                    kind: Kind::RepeatedVertex,
+                });
             } else if has_no_area(corners) {
-                degenerate.push(Degenerate { triangle, kind: Kind::Collinear });
+                degenerate.push(Degenerate {
+                    triangle,
+                    kind: Kind::Collinear,
+                });
             } else {
                 let (area, aspect) = area_and_aspect(corners);
                 areas.push(area);
@@ -81,7 +92,13 @@ impl Inspection {
         areas.sort_unstable_by(f64::total_cmp);
         let sizes = areas.len().checked_sub(1).map(|last| {
             let at = |share: f64| areas[(last as f64 * share).round() as usize];
-            Sizes { min: at(0.0), p1: at(0.01), median: at(0.5), p99: at(0.99), max: at(1.0) }
+            Sizes {
+                min: at(0.0),
+                p1: at(0.01),
+                median: at(0.5),
+                p99: at(0.99),
+                max: at(1.0),
+            }
         });
         let [min, max] = mesh.bounds().map(|corner| corner.to_array());
         Self {
@@ -104,10 +121,16 @@ impl Inspection {
         if count == 0 {
             return Ok(());
         }
-        let first: Vec<_> =
-            of_kind().take(LISTED).map(|entry| entry.triangle.to_string()).collect();
+        let first: Vec<_> = of_kind()
+            .take(LISTED)
+            .map(|entry| entry.triangle.to_string())
+            .collect();
         let more = if count > LISTED { ", …" } else { "" };
-        writeln!(out, "            {count} {label}: triangle {}{more}", first.join(", "))
+        writeln!(
+            out,
+            "            {count} {label}: triangle {}{more}",
+            first.join(", ")
+        )
     }
 }
 
@@ -115,12 +138,21 @@ impl Inspection {
 fn area_and_aspect([a, b, c]: [DVec3; 3]) -> (f64, f64) {
     // Edges are brought to a size near one, so that squares neither overflow nor vanish.
     let edges = [b - a, c - a, c - b];
-    let size = edges.iter().map(|edge| edge.abs().max_element()).fold(f64::MIN_POSITIVE, f64::max);
+    let size = edges
+        .iter()
+        .map(|edge| edge.abs().max_element())
+        .fold(f64::MIN_POSITIVE, f64::max);
     let unit = libm::scalbn(1.0, libm::ilogb(size));
     let edges = edges.map(|edge| edge / unit);
     let doubled_area = edges[0].cross(edges[1]).length();
-    let longest_squared = edges.iter().map(|edge| edge.length_squared()).fold(0.0, f64::max);
-    (doubled_area / 2.0 * unit * unit, longest_squared / doubled_area)
+    let longest_squared = edges
+        .iter()
+        .map(|edge| edge.length_squared())
+        .fold(0.0, f64::max);
+    (
+        doubled_area / 2.0 * unit * unit,
+        longest_squared / doubled_area,
+    )
 }
 
 impl Display for Inspection {
@@ -129,19 +161,41 @@ impl Display for Inspection {
         writeln!(out, "triangles   {}", self.triangles)?;
         writeln!(out, "vertices    {}", self.vertices)?;
         writeln!(out, "area        {}", precise(self.area))?;
-        writeln!(out, "bounds      ({}) to ({})", point(self.bounds.min), point(self.bounds.max))?;
+        writeln!(
+            out,
+            "bounds      ({}) to ({})",
+            point(self.bounds.min),
+            point(self.bounds.max)
+        )?;
         if self.closed {
             writeln!(out, "closed      yes")?;
         } else {
-            let (open, crowded) = (self.open_edges, self.non_manifold_edges);
-            writeln!(out, "closed      no: {open} open edges, {crowded} non-manifold edges")?;
+            let open = self.open_edges;
+            let crowded = self.non_manifold_edges;
+            writeln!(
+                out,
+                "closed      no: {open} open edges, {crowded} non-manifold edges"
+            )?;
         }
-        if let Some(Sizes { min, p1, median, p99, max }) = self.sizes {
+        if let Some(Sizes {
+            min,
+            p1,
+            median,
+            p99,
+            max,
+        }) = self.sizes
+        {
             let spread = format!("1% {p1:.2e}, median {median:.2e}, 99% {p99:.2e}");
-            writeln!(out, "sizes       areas from {min:.2e} to {max:.2e} ({spread})")?;
+            writeln!(
+                out,
+                "sizes       areas from {min:.2e} to {max:.2e} ({spread})"
+            )?;
         }
         let slivers = self.slivers;
-        writeln!(out, "slivers     {slivers} (over {SLIVER_ASPECT} times as long as high)")?;
+        writeln!(
+            out,
+            "slivers     {slivers} (over {SLIVER_ASPECT} times as long as high)"
+        )?;
         writeln!(out, "degenerate  {}", self.degenerate.len())?;
         self.list_degenerate(out, Kind::RepeatedVertex, "with a repeated vertex")?;
         self.list_degenerate(out, Kind::Collinear, "collinear")

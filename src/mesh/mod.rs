@@ -37,10 +37,15 @@ impl Mesh {
 
     /// The lowest and the highest corner of the box around the vertices that triangles use.
     pub fn bounds(&self) -> [DVec3; 2] {
-        let used = self.triangles.iter().flatten().map(|&index| self.positions[index as usize]);
-        used.fold([DVec3::INFINITY, DVec3::NEG_INFINITY], |[low, high], position| {
-            [low.min(position), high.max(position)]
-        })
+        let used = self
+            .triangles
+            .iter()
+            .flatten()
+            .map(|&index| self.positions[index as usize]);
+        used.fold(
+            [DVec3::INFINITY, DVec3::NEG_INFINITY],
+            |[low, high], position| [low.min(position), high.max(position)],
+        )
     }
 }
 
@@ -51,19 +56,45 @@ struct Format {
 }
 
 const FORMATS: &[Format] = &[
-    Format { extensions: &["obj"], read: obj::read, companions: |_| Ok(Vec::new()) },
-    Format { extensions: &["stl"], read: stl::read, companions: |_| Ok(Vec::new()) },
-    Format { extensions: &["ply"], read: ply::read, companions: |_| Ok(Vec::new()) },
-    Format { extensions: &["gltf", "glb"], read: gltf::read, companions: gltf::buffer_files },
+    Format {
+        extensions: &["obj"],
+        read: obj::read,
+        companions: |_| Ok(Vec::new()),
+    },
+    Format {
+        extensions: &["stl"],
+        read: stl::read,
+        companions: |_| Ok(Vec::new()),
+    },
+    Format {
+        extensions: &["ply"],
+        read: ply::read,
+        companions: |_| Ok(Vec::new()),
+    },
+    Format {
+        extensions: &["gltf", "glb"],
+        read: gltf::read,
+        companions: gltf::buffer_files,
+    },
 ];
 
 fn format_of(path: &Path) -> Parsed<&'static Format> {
     let extension = path.extension().unwrap_or_default();
     let matches = |known: &&str| extension.eq_ignore_ascii_case(known);
-    FORMATS.iter().find(|format| format.extensions.iter().any(matches)).ok_or_else(|| {
-        let known: Vec<_> = FORMATS.iter().flat_map(|format| format.extensions).copied().collect();
-        format!("the name of a mesh file must end in one of .{}", known.join(", ."))
-    })
+    FORMATS
+        .iter()
+        .find(|format| format.extensions.iter().any(matches))
+        .ok_or_else(|| {
+            let known: Vec<_> = FORMATS
+                .iter()
+                .flat_map(|format| format.extensions)
+                .copied()
+                .collect();
+            format!(
+                "the name of a mesh file must end in one of .{}",
+                known.join(", .")
+            )
+        })
 }
 
 /// Reads a mesh with at least one triangle, in the format that its extension names.

@@ -23,7 +23,9 @@ pub fn read(path: &Path) -> Parsed<Mesh> {
             line[backslash] = b' ';
             lines.append(&mut line)?;
         }
-        reader.statement(&line, lines.number()).map_err(|cause| lines.blame(cause))?;
+        reader
+            .statement(&line, lines.number())
+            .map_err(|cause| lines.blame(cause))?;
     }
     reader.finish()
 }
@@ -59,12 +61,21 @@ impl Highest {
     /// Counts `word` from 0, given how many entries come before this line.
     fn resolve(&mut self, word: &[u8], defined: usize, line: u64) -> Parsed<u32> {
         let index: i64 = parse(word).ok_or_else(|| format!("{} is not an index", quoted(word)))?;
-        let from_one = if index < 0 { defined as i64 + 1 + index } else { index };
+        let from_one = if index < 0 {
+            defined as i64 + 1 + index
+        } else {
+            index
+        };
         if from_one < 1 {
-            return Err(format!("index {index} is out of range: 1 is the first, -1 the latest"));
+            return Err(format!(
+                "index {index} is out of range: 1 is the first, -1 the latest"
+            ));
         }
         if from_one as u64 > self.index {
-            *self = Self { index: from_one as u64, line };
+            *self = Self {
+                index: from_one as u64,
+                line,
+            };
         }
         Ok((from_one - 1) as u32)
     }
@@ -72,7 +83,9 @@ impl Highest {
     fn check(&self, count: usize, kind: &str) -> Parsed<()> {
         let Self { index, line } = *self;
         if index > count as u64 {
-            return Err(format!("line {line}: {kind} {index} is out of range: there are {count}"));
+            return Err(format!(
+                "line {line}: {kind} {index} is out of range: there are {count}"
+            ));
         }
         Ok(())
     }
@@ -110,7 +123,11 @@ impl Reader {
                 check_vertex_count(self.normals.len() as u64 + 1)?;
                 // C libraries spell an undefined normal in many ways, such as `-1.#IND`.
                 let normal = vector(&mut words).unwrap_or_default().as_vec3();
-                self.normals.push(if normal.is_finite() { normal } else { Vec3::ZERO });
+                self.normals.push(if normal.is_finite() {
+                    normal
+                } else {
+                    Vec3::ZERO
+                });
             }
             b"f" | b"F" | b"fo" => self.face(words, line_number)?,
             b"usemtl" => {
@@ -134,24 +151,35 @@ impl Reader {
         self.face_normals.clear();
         for corner in corners {
             let mut parts = corner.split(|&byte| byte == b'/');
-            let (vertex, normal) = (parts.next().unwrap_or_default(), parts.nth(1));
+            let vertex = parts.next().unwrap_or_default();
+            let normal = parts.nth(1);
             let defined = self.builder.mesh.positions.len();
-            self.face_vertices.push(self.highest_vertex.resolve(vertex, defined, line)?);
+            self.face_vertices
+                .push(self.highest_vertex.resolve(vertex, defined, line)?);
             self.face_normals.push(match normal {
                 None | Some(b"") => NO_NORMAL,
-                Some(word) => self.highest_normal.resolve(word, self.normals.len(), line)?,
+                Some(word) => self
+                    .highest_normal
+                    .resolve(word, self.normals.len(), line)?,
             });
         }
         if self.face_vertices.len() < 3 {
-            return Err(format!("a face needs 3 corners, and has {}", self.face_vertices.len()));
+            return Err(format!(
+                "a face needs 3 corners, and has {}",
+                self.face_vertices.len()
+            ));
         }
         if self.face_normals.iter().any(|&normal| normal != NO_NORMAL) {
-            self.corner_normals.resize(self.builder.mesh.triangles.len(), [NO_NORMAL; 3]);
+            self.corner_normals
+                .resize(self.builder.mesh.triangles.len(), [NO_NORMAL; 3]);
             self.corner_normals.extend(polygon::fan(&self.face_normals));
         }
         let material = *self.material.get_or_insert_with(|| {
             let next = self.materials.len() as u32;
-            *self.materials.entry(self.material_name.clone()).or_insert(next)
+            *self
+                .materials
+                .entry(self.material_name.clone())
+                .or_insert(next)
         });
         self.builder.face(&self.face_vertices, material)
     }
@@ -177,10 +205,15 @@ impl Reader {
         let builder = &mut self.builder;
         let mut taken = vec![false; builder.mesh.positions.len()];
         builder.mesh.normals = vec![Vec3::ZERO; taken.len()];
-        self.corner_normals.resize(builder.mesh.triangles.len(), [NO_NORMAL; 3]);
+        self.corner_normals
+            .resize(builder.mesh.triangles.len(), [NO_NORMAL; 3]);
         for (triangle, normals) in self.corner_normals.iter().enumerate() {
             for (corner, &normal) in normals.iter().enumerate() {
-                let normal = self.normals.get(normal as usize).copied().unwrap_or_default();
+                let normal = self
+                    .normals
+                    .get(normal as usize)
+                    .copied()
+                    .unwrap_or_default();
                 let vertex = builder.mesh.triangles[triangle][corner] as usize;
                 if !std::mem::replace(&mut taken[vertex], true) {
                     builder.mesh.normals[vertex] = normal;

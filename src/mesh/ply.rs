@@ -26,7 +26,11 @@ pub fn read(path: &Path) -> Parsed<Mesh> {
     let mut builder = Builder::default();
     let mut line = Vec::new();
     let is_text = header.encoding == Encoding::Ascii;
-    for element in header.elements.values().filter(|element| !element.properties.is_empty()) {
+    for element in header
+        .elements
+        .values()
+        .filter(|element| !element.properties.is_empty())
+    {
         for index in 0..element.count {
             let record = match header.encoding {
                 Encoding::Ascii if lines.read(&mut line)? => Record::from_text(&line, element),
@@ -34,7 +38,9 @@ pub fn read(path: &Path) -> Parsed<Mesh> {
                 encoding => Record::from_binary(lines.rest()?, encoding, element),
             };
             let added = record.and_then(|record| match element.name.as_str() {
-                "vertex" => builder.vertex(record.position, record.normal.as_vec3()).map(drop),
+                "vertex" => builder
+                    .vertex(record.position, record.normal.as_vec3())
+                    .map(drop),
                 "face" => builder.face(&record.corners(vertices)?, record.material),
                 _ => Ok(()),
             });
@@ -48,7 +54,14 @@ pub fn read(path: &Path) -> Parsed<Mesh> {
         return Err("there is more data than the header's counts describe".into());
     }
     let contents = header.elements.values().map(|element| {
-        (element.count as u64, if element.name == "vertex" { "vertices" } else { &element.name })
+        (
+            element.count as u64,
+            if element.name == "vertex" {
+                "vertices"
+            } else {
+                &element.name
+            },
+        )
     });
     builder.finish(&contents.collect::<Vec<_>>())
 }
@@ -84,7 +97,10 @@ fn read_header(lines: &mut Lines) -> Parsed<Header> {
     let header = parser.read_header(&mut Reader::new(text.as_bytes())).map_err(|_| {
         "the header needs one `format` line, and an `element` line with a count above its properties"
     })?;
-    let distinct = header.elements.values().map(|element| 1 + element.properties.len());
+    let distinct = header
+        .elements
+        .values()
+        .map(|element| 1 + element.properties.len());
     if distinct.sum::<usize>() != declarations {
         return Err("the header declares an element or a property twice".into());
     }
@@ -93,7 +109,12 @@ fn read_header(lines: &mut Lines) -> Parsed<Header> {
 
 /// Refuses what we would misread, and gives the number of vertices.
 fn check_header(header: &Header) -> Parsed<usize> {
-    let element = |name: &str| header.elements.get(name).filter(|element| element.count > 0);
+    let element = |name: &str| {
+        header
+            .elements
+            .get(name)
+            .filter(|element| element.count > 0)
+    };
     let is_list = |element: &ElementDef, name: &str| {
         let property = element.properties.get(name)?;
         Some(matches!(property.data_type, PropertyType::List(..)))
@@ -103,13 +124,24 @@ fn check_header(header: &Header) -> Parsed<usize> {
     }
     if let Some(faces) = element("face") {
         check_triangle_count(faces.count as u64)?;
-        if !INDEX_LISTS.iter().any(|name| is_list(faces, name) == Some(true)) {
-            return Err(format!("faces have no list `{}`", INDEX_LISTS.join("` or `")));
+        if !INDEX_LISTS
+            .iter()
+            .any(|name| is_list(faces, name) == Some(true))
+        {
+            return Err(format!(
+                "faces have no list `{}`",
+                INDEX_LISTS.join("` or `")
+            ));
         }
     }
-    let Some(vertices) = element("vertex") else { return Ok(0) };
+    let Some(vertices) = element("vertex") else {
+        return Ok(0);
+    };
     check_vertex_count(vertices.count as u64)?;
-    match ["x", "y", "z"].into_iter().find(|name| is_list(vertices, name) != Some(false)) {
+    match ["x", "y", "z"]
+        .into_iter()
+        .find(|name| is_list(vertices, name) != Some(false))
+    {
         Some(name) => Err(format!("vertices have no coordinate `{name}`")),
         None => Ok(vertices.count),
     }
@@ -144,7 +176,11 @@ impl Record {
         let mut record = Self::default();
         let mut words = words(line);
         for (name, property) in &element.properties {
-            let mut next = || words.next().ok_or_else(|| format!("too few values for `{name}`"));
+            let mut next = || {
+                words
+                    .next()
+                    .ok_or_else(|| format!("too few values for `{name}`"))
+            };
             let word = next()?;
             match property.data_type {
                 // As the binary form of the same file would hold it.
@@ -162,7 +198,10 @@ impl Record {
             }
         }
         match words.next() {
-            Some(word) => Err(format!("{} is a value more than the header declares", quoted(word))),
+            Some(word) => Err(format!(
+                "{} is a value more than the header declares",
+                quoted(word)
+            )),
             None => Ok(record),
         }
     }
@@ -189,7 +228,9 @@ impl Record {
     fn corners(&self, vertices: usize) -> Parsed<Vec<u32>> {
         let check = |&index: &f64| match index as u32 {
             corner if f64::from(corner) == index && (corner as usize) < vertices => Ok(corner),
-            _ => Err(format!("vertex {index} is out of range: there are {vertices}, from 0")),
+            _ => Err(format!(
+                "vertex {index} is out of range: there are {vertices}, from 0"
+            )),
         };
         self.indices.iter().map(check).collect()
     }

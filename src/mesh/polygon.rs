@@ -16,12 +16,17 @@ pub fn fan(corners: &[u32]) -> impl Iterator<Item = [u32; 3]> {
 /// Cuts a polygon anew if a triangle of its `fan` is flat or folds over.
 pub fn mend_fan(fan: &mut [[u32; 3]], positions: &[DVec3]) {
     let [first, second, _] = fan[0];
-    let corners: Vec<u32> =
-        [first, second].into_iter().chain(fan.iter().map(|triangle| triangle[2])).collect();
+    let corners: Vec<u32> = [first, second]
+        .into_iter()
+        .chain(fan.iter().map(|triangle| triangle[2]))
+        .collect();
 
     // Relative to the first corner and of size one, so that no product overflows or vanishes.
     let spoke = |&corner: &u32| positions[corner as usize] - positions[first as usize];
-    let size = corners.iter().map(|corner| spoke(corner).abs().max_element()).fold(0.0, f64::max);
+    let size = corners
+        .iter()
+        .map(|corner| spoke(corner).abs().max_element())
+        .fold(0.0, f64::max);
     if !size.is_normal() {
         return;
     }
@@ -34,7 +39,9 @@ pub fn mend_fan(fan: &mut [[u32; 3]], positions: &[DVec3]) {
     }
 
     let axis = normal.abs().max_position();
-    let flat = points.iter().map(|point| [point[(axis + 1) % 3], point[(axis + 2) % 3]]);
+    let flat = points
+        .iter()
+        .map(|point| [point[(axis + 1) % 3], point[(axis + 2) % 3]]);
     let mut ears: Vec<u32> = Vec::new();
     Earcut::new().earcut(flat, &[], &mut ears);
     for (triangle, cut) in fan.iter_mut().zip(complete(&ears, corners.len() as u32)) {
@@ -55,7 +62,11 @@ fn complete(ears: &[u32], corners: u32) -> impl Iterator<Item = [u32; 3]> {
         let [low, high] = spans.pop()?;
         let longest = chords.range([low, low + 1]..[low, high]).next_back();
         let apex = longest.map_or(low + 1, |chord| chord[1]);
-        spans.extend([[apex, high], [low, apex]].into_iter().filter(|[from, to]| to - from > 1));
+        spans.extend(
+            [[apex, high], [low, apex]]
+                .into_iter()
+                .filter(|[from, to]| to - from > 1),
+        );
         Some([low, apex, high])
     })
 }

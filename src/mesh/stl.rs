@@ -42,9 +42,15 @@ pub fn read(path: &Path) -> Parsed<Mesh> {
         if (needed..needed + FACET_BYTES as u64).contains(&length) {
             return read_binary(body, count);
         }
-        let fault = if length < needed { "truncated" } else { "too long" };
+        let fault = if length < needed {
+            "truncated"
+        } else {
+            "too long"
+        };
         let binary = format!("{count} triangles take {needed} bytes, and it has {length}");
-        Err(format!("as binary STL it is {fault} ({binary}); as ASCII STL, {cause}"))
+        Err(format!(
+            "as binary STL it is {fault} ({binary}); as ASCII STL, {cause}"
+        ))
     })
 }
 
@@ -53,7 +59,8 @@ fn read_binary(mut body: impl Read, count: u64) -> Parsed<Mesh> {
     let mut builder = Builder::default();
     let mut add_facet = || {
         let mut facet = [0; FACET_BYTES];
-        body.read_exact(&mut facet).map_err(|cause| cause.to_string())?;
+        body.read_exact(&mut facet)
+            .map_err(|cause| cause.to_string())?;
         let floats = facet.as_chunks().0;
         let mut corner = |first: usize| {
             let position = [0, 1, 2].map(|axis| f32::from_le_bytes(floats[first + axis]).into());
@@ -105,7 +112,8 @@ impl AsciiReader {
             match (self.place, word) {
                 // A name or a colour takes the rest of the line.
                 (Place::Outside, b"solid") => {
-                    (self.place, self.solids) = (Place::Solid, self.solids + 1);
+                    self.place = Place::Solid;
+                    self.solids = self.solids + 1;
                     break;
                 }
                 (Place::Solid, b"endsolid" | b"end") => {
@@ -118,7 +126,8 @@ impl AsciiReader {
                 (Place::Facet, b"outer" | b"loop" | b"endloop") => {}
                 (Place::Facet, b"vertex") => {
                     let position = vector(&mut words)?;
-                    self.corners.push(self.builder.shared_vertex(position, Vec3::ZERO)?);
+                    self.corners
+                        .push(self.builder.shared_vertex(position, Vec3::ZERO)?);
                 }
                 (Place::Facet, b"endfacet") => {
                     if self.corners.len() < 3 {

@@ -53,16 +53,23 @@ impl Topology {
             topology.open_edges += u64::from(edge.len() == 1);
             topology.non_manifold_edges += u64::from(edge.len() > 2);
             let ends = [edge[0][0], edge[0][1]];
-            let mut across = edge.iter().map(|side| side[2]).filter(|third| !ends.contains(third));
+            let mut across = edge
+                .iter()
+                .map(|side| side[2])
+                .filter(|third| !ends.contains(third));
             if let (Some(first), Some(last)) = (across.next(), across.next_back()) {
-                topology.shared_edges.push(SharedEdge { ends, opposite: [first, last] });
+                topology.shared_edges.push(SharedEdge {
+                    ends,
+                    opposite: [first, last],
+                });
             }
         }
         topology.closed = topology.open_edges + topology.non_manifold_edges == 0
             && !topology.shared_edges.is_empty();
         topology.vertices = uses.iter().flatten().count() as u64;
-        topology.shared_vertices =
-            (0..uses.len() as u32).filter(|&vertex| uses[vertex as usize] > Some(1)).collect();
+        topology.shared_vertices = (0..uses.len() as u32)
+            .filter(|&vertex| uses[vertex as usize] > Some(1))
+            .collect();
         topology
     }
 }
@@ -70,12 +77,18 @@ impl Topology {
 /// For each position, the index of the first that equals it.
 fn weld(positions: &[DVec3]) -> Vec<u32> {
     // Adding zero turns -0 into +0.
-    let bits = |index: u32| (positions[index as usize] + 0.0).to_array().map(f64::to_bits);
+    let bits = |index: u32| {
+        (positions[index as usize] + 0.0)
+            .to_array()
+            .map(f64::to_bits)
+    };
     let mut order: Vec<u32> = (0..positions.len() as u32).collect();
     order.par_sort_unstable_by_key(|&index| (bits(index), index));
     let mut welded = vec![0; positions.len()];
     for equal in order.chunk_by(|&one, &other| bits(one) == bits(other)) {
-        equal.iter().for_each(|&index| welded[index as usize] = equal[0]);
+        equal
+            .iter()
+            .for_each(|&index| welded[index as usize] = equal[0]);
     }
     welded
 }

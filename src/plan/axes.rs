@@ -87,7 +87,11 @@ impl Default for Axes {
 
 /// The items of a comma-separated list, unless all of it names a file in `folder`.
 pub fn split<'a>(list: &'a str, folder: &Path) -> Vec<&'a str> {
-    if folder.join(list).is_file() { vec![list] } else { list.split(',').collect() }
+    if folder.join(list).is_file() {
+        vec![list]
+    } else {
+        list.split(',').collect()
+    }
 }
 
 fn gather<T: PartialEq>(items: &[&str], parse: impl Fn(&str) -> Parsed<Vec<T>>) -> Parsed<Vec<T>> {
@@ -103,14 +107,22 @@ fn gather<T: PartialEq>(items: &[&str], parse: impl Fn(&str) -> Parsed<Vec<T>>) 
             }
         }
         if values.len() > MAX_ROWS {
-            return Err(format!("there are more values than the limit of {MAX_ROWS} rows"));
+            return Err(format!(
+                "there are more values than the limit of {MAX_ROWS} rows"
+            ));
         }
     }
-    if values.is_empty() { Err("it needs at least one value".into()) } else { Ok(values) }
+    if values.is_empty() {
+        Err("it needs at least one value".into())
+    } else {
+        Ok(values)
+    }
 }
 
 fn one<T, E: Display>(parsed: std::result::Result<T, E>) -> Parsed<Vec<T>> {
-    parsed.map(|value| vec![value]).map_err(|cause| cause.to_string())
+    parsed
+        .map(|value| vec![value])
+        .map_err(|cause| cause.to_string())
 }
 
 fn words<T: FromStr<Err = Error> + PartialEq>(items: &[&str]) -> Parsed<Vec<T>> {
@@ -121,7 +133,9 @@ impl Axes {
     /// Replaces an axis's values. Paths are relative to `folder`.
     pub fn set(&mut self, axis: Axis, items: &[&str], folder: &Path) -> Parsed<()> {
         let seed = |item: &str| {
-            one(item.parse().map_err(|_| format!("`{item}` is not a whole number from 0")))
+            one(item
+                .parse()
+                .map_err(|_| format!("`{item}` is not a whole number from 0")))
         };
         match axis {
             Axis::Scene => {
@@ -204,7 +218,10 @@ impl Axes {
 
     /// Refuses several values on any axis but those that `command` can vary.
     pub fn allow_lists_only_in(&self, allowed: &[Axis], command: &str) -> Result<()> {
-        match Axis::ALL.iter().find(|axis| self.count(**axis) > 1 && !allowed.contains(axis)) {
+        match Axis::ALL
+            .iter()
+            .find(|axis| self.count(**axis) > 1 && !allowed.contains(axis))
+        {
             Some(axis) => Err(Error::Input(format!(
                 "`{command}` takes one value for {}; `sweep` takes several",
                 axis.flag()
@@ -215,8 +232,8 @@ impl Axes {
 
     /// Meshes, ray files and shaders.
     pub fn files(&self) -> Vec<PathBuf> {
-        let (scenes, rays) =
-            (self.scene.iter().map(SceneSource::path), self.rays.iter().map(RaySource::path));
+        let scenes = self.scene.iter().map(SceneSource::path);
+        let rays = self.rays.iter().map(RaySource::path);
         scenes
             .chain(rays)
             .chain(self.kernel.iter().map(Kernel::path))

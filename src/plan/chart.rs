@@ -32,13 +32,17 @@ pub struct ChartSpec {
 }
 
 impl ChartSpec {
-    pub const KEYS: &[&str] =
-        &["name", "title", "kind", "x", "y", "value", "series", "facets", "sweep", "log"];
+    pub const KEYS: &[&str] = &[
+        "name", "title", "kind", "x", "y", "value", "series", "facets", "sweep", "log",
+    ];
 }
 
 fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
     #[derive(Deserialize)]
-    #[serde(untagged, expecting = "expected a name in quotes, or an array of names")]
+    #[serde(
+        untagged,
+        expecting = "expected a name in quotes, or an array of names"
+    )]
     enum Names {
         One(String),
         Many(Vec<String>),

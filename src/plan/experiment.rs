@@ -93,7 +93,11 @@ impl Experiment {
         };
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         Self::parse(&text, &name, path.parent().unwrap_or(path)).map_err(|Fault(span, cause)| {
-            let line = 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
+            let line = 1 + text
+                .bytes()
+                .take(span.start)
+                .filter(|&byte| byte == b'\n')
+                .count();
             Error::in_file(path, format!("line {line}: {cause}"))
         })
     }
@@ -103,7 +107,11 @@ impl Experiment {
             .map_err(|error| {
                 let Fault(span, cause) = error.into();
                 let is_number = cause.contains("float") || cause.contains("integer");
-                let hint = if is_number { "; a range, a list or `64k` goes in quotes" } else { "" };
+                let hint = if is_number {
+                    "; a range, a list or `64k` goes in quotes"
+                } else {
+                    ""
+                };
                 Fault(span, cause + hint)
             })?
             .into_inner();
@@ -140,7 +148,11 @@ impl Experiment {
             Keys::of(table, ChartSpec::KEYS, None)?;
             let chart = ChartSpec::deserialize(ValueDeserializer::from(value.clone()))?;
             let names = Vec::from_iter(experiment.sweeps.iter().map(|sweep| sweep.name.as_str()));
-            if let Some(unknown) = chart.sweep.iter().find(|name| !names.contains(&name.as_str())) {
+            if let Some(unknown) = chart
+                .sweep
+                .iter()
+                .find(|name| !names.contains(&name.as_str()))
+            {
                 return Err(Fault(value.span(), unknown_word("sweep", unknown, &names)));
             }
             crate::charts::check(&chart).map_err(blame(value))?;
@@ -184,23 +196,36 @@ struct Keys<'a> {
 impl<'a> Keys<'a> {
     /// With a `folder` for its paths, the table may also set axes.
     fn of(table: &'a DeTable<'a>, own: &[&str], folder: Option<&'a Path>) -> Reading<Self> {
-        let axes = Axis::ALL.iter().filter(|_| folder.is_some()).map(|axis| axis.word());
-        let (known, mut entries) = (Vec::from_iter(own.iter().copied().chain(axes)), Vec::new());
+        let axes = Axis::ALL
+            .iter()
+            .filter(|_| folder.is_some())
+            .map(|axis| axis.word());
+        let known = Vec::from_iter(own.iter().copied().chain(axes));
+        let mut entries = Vec::new();
         for (key, item) in table {
             let word = key.get_ref().replace('-', "_");
             if !known.contains(&word.as_str()) {
-                return Err(Fault(key.span(), unknown_word("key", key.get_ref(), &known)));
+                return Err(Fault(
+                    key.span(),
+                    unknown_word("key", key.get_ref(), &known),
+                ));
             }
             if entries.iter().any(|(seen, _)| *seen == word) {
                 return Err(Fault(key.span(), format!("`{word}` is given twice")));
             }
             entries.push((word, item));
         }
-        Ok(Self { entries, folder: folder.unwrap_or(Path::new("")) })
+        Ok(Self {
+            entries,
+            folder: folder.unwrap_or(Path::new("")),
+        })
     }
 
     fn item(&self, key: &str) -> Option<&'a Item<'a>> {
-        self.entries.iter().find(|(word, _)| word == key).map(|&(_, item)| item)
+        self.entries
+            .iter()
+            .find(|(word, _)| word == key)
+            .map(|&(_, item)| item)
     }
 
     fn get<T: Deserialize<'a>>(&self, key: &str) -> Reading<Option<T>> {
@@ -219,18 +244,27 @@ impl<'a> Keys<'a> {
     }
 
     fn tables(&self, key: &str) -> Reading<Vec<(&'a Item<'a>, &'a DeTable<'a>)>> {
-        let Some(item) = self.item(key) else { return Ok(Vec::new()) };
+        let Some(item) = self.item(key) else {
+            return Ok(Vec::new());
+        };
         let table = |item: &'a Item<'a>| Some((item, item.get_ref().as_table()?));
-        let tables = item.get_ref().as_array().and_then(|items| items.iter().map(table).collect());
+        let tables = item
+            .get_ref()
+            .as_array()
+            .and_then(|items| items.iter().map(table).collect());
         tables.ok_or_else(|| {
-            Fault(item.span(), format!("write each {key} as a table, under `[[{key}]]`"))
+            Fault(
+                item.span(),
+                format!("write each {key} as a table, under `[[{key}]]`"),
+            )
         })
     }
 
     fn axes(&self, base: &Axes) -> Reading<Axes> {
         let mut axes = base.clone();
-        for (&axis, item) in
-            Axis::ALL.iter().filter_map(|axis| Some((axis, self.item(axis.word())?)))
+        for (&axis, item) in Axis::ALL
+            .iter()
+            .filter_map(|axis| Some((axis, self.item(axis.word())?)))
         {
             let texts = match item.get_ref() {
                 DeValue::Array(items) => items.iter().map(|item| scalar(item.get_ref())).collect(),
@@ -258,15 +292,19 @@ impl<'a> Keys<'a> {
         let file_stem = |name: String| match name
             .contains(|c: char| !c.is_alphanumeric() && !"-_".contains(c))
         {
-            true => {
-                Err(format!("`{name}` names a file, so it may have only letters, digits, - and _"))
-            }
+            true => Err(format!(
+                "`{name}` names a file, so it may have only letters, digits, - and _"
+            )),
             false => Ok(name),
         };
         Ok(ImageSpec {
-            name: self.checked("name", file_stem)?.unwrap_or_else(|| format!("image-{number}")),
+            name: self
+                .checked("name", file_stem)?
+                .unwrap_or_else(|| format!("image-{number}")),
             caption: self.get("caption")?.unwrap_or_default(),
-            view: self.checked("view", |view: String| view.parse())?.unwrap_or(View::Shaded),
+            view: self
+                .checked("view", |view: String| view.parse())?
+                .unwrap_or(View::Shaded),
             size: self
                 .checked("size", |size: String| super::values::size(&size))?
                 .unwrap_or([480, 360]),

@@ -35,7 +35,9 @@ pub struct Method {
 
 /// Every pair, with the second varying fastest.
 fn cross<'a, A, B>(first: &'a [A], second: &'a [B]) -> impl Iterator<Item = (&'a A, &'a B)> {
-    first.iter().flat_map(move |a| second.iter().map(move |b| (a, b)))
+    first
+        .iter()
+        .flat_map(move |a| second.iter().map(move |b| (a, b)))
 }
 
 /// An axis that makes no difference does not multiply the rows.
@@ -46,7 +48,12 @@ fn if_it_matters<T>(matters: bool, values: &[T]) -> &[T] {
 /// Refuses sweeps with too many rows before any is made.
 pub fn check_size<'a>(sweeps: impl Iterator<Item = &'a Axes>) -> Result<()> {
     let rows: f64 = sweeps
-        .map(|axes| Axis::ALL.iter().map(|&axis| axes.count(axis) as f64).product::<f64>())
+        .map(|axes| {
+            Axis::ALL
+                .iter()
+                .map(|&axis| axes.count(axis) as f64)
+                .product::<f64>()
+        })
         .sum();
     if rows > MAX_ROWS as f64 {
         return Err(Error::Input(format!(
@@ -61,8 +68,10 @@ impl Axes {
         let mut scenes = Vec::new();
         for source in &self.scene {
             let mut made = std::collections::HashSet::new();
-            for &triangles in
-                self.triangles.iter().filter(|&&asked| made.insert(source.count(asked)))
+            for &triangles in self
+                .triangles
+                .iter()
+                .filter(|&&asked| made.insert(source.count(asked)))
             {
                 for (&scale, &offset) in cross(&self.scale, &self.offset) {
                     scenes.push(SceneSpec {
@@ -84,7 +93,12 @@ impl Axes {
                 if_it_matters(generated, &self.ray_count),
                 if_it_matters(generated, &self.seed),
             ) {
-                specs.push(RaySpec { source: source.clone(), count, seed, direction_length });
+                specs.push(RaySpec {
+                    source: source.clone(),
+                    count,
+                    seed,
+                    direction_length,
+                });
             }
         }
         specs
@@ -95,7 +109,12 @@ impl Axes {
         let mut groups = Vec::new();
         for (scene, rays) in cross(&self.scenes(), &self.ray_specs()) {
             for (&query, &cull) in cross(&self.query, &self.cull) {
-                groups.push(Group { scene: scene.clone(), rays: rays.clone(), query, cull });
+                groups.push(Group {
+                    scene: scene.clone(),
+                    rays: rays.clone(),
+                    query,
+                    cull,
+                });
             }
         }
         groups
@@ -115,7 +134,10 @@ impl Axes {
                         schedule,
                         arithmetic,
                     };
-                    methods.push(Method { settings, epsilon: uses_epsilon.then_some(epsilon) });
+                    methods.push(Method {
+                        settings,
+                        epsilon: uses_epsilon.then_some(epsilon),
+                    });
                 }
             }
         }

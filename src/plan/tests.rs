@@ -4,11 +4,16 @@ use crate::test_files::{assert_refused, damaged, with_file};
 
 fn axes(given: &[(Axis, &str)]) -> crate::Result<Axes> {
     let mut axes = Axes::default();
-    given.iter().try_for_each(|(axis, list)| axes.set_typed(*axis, list)).map(|()| axes)
+    given
+        .iter()
+        .try_for_each(|(axis, list)| axes.set_typed(*axis, list))
+        .map(|()| axes)
 }
 
 fn load(content: impl AsRef<[u8]>) -> crate::Result<Experiment> {
-    with_file("mine.toml", content, |path| Experiment::load(path.to_str().unwrap()))
+    with_file("mine.toml", content, |path| {
+        Experiment::load(path.to_str().unwrap())
+    })
 }
 
 #[test]
@@ -54,24 +59,44 @@ fn an_axis_that_makes_no_difference_adds_no_rows() {
         (Axis::Triangles, "1280,1300,20"),
     ];
     let generated = axes(&given).unwrap();
-    assert_eq!((generated.groups().len(), generated.methods(&generated.groups()[0]).len()), (2, 4));
-    let files =
-        axes(&[(Axis::Scene, "a.obj"), (Axis::Rays, "b.csv"), given[2], (Axis::Seed, "1,2")]);
+    assert_eq!(
+        (
+            generated.groups().len(),
+            generated.methods(&generated.groups()[0]).len()
+        ),
+        (2, 4)
+    );
+    let files = axes(&[
+        (Axis::Scene, "a.obj"),
+        (Axis::Rays, "b.csv"),
+        given[2],
+        (Axis::Seed, "1,2"),
+    ]);
     assert_eq!(files.unwrap().groups().len(), 1);
 }
 
 #[test]
 fn a_plan_that_is_too_large_is_refused() {
     let axes = axes(&[(Axis::Scale, "1..2:1000"), (Axis::Offset, "1..2:1000")]).unwrap();
-    assert_refused(super::groups::check_size([&axes].into_iter()), "1000000 rows", "limit");
+    assert_refused(
+        super::groups::check_size([&axes].into_iter()),
+        "1000000 rows",
+        "limit",
+    );
 }
 
 #[test]
 fn every_shipped_experiment_loads() {
-    assert_eq!(SHIPPED.len(), std::fs::read_dir("experiments").unwrap().count());
+    assert_eq!(
+        SHIPPED.len(),
+        std::fs::read_dir("experiments").unwrap().count()
+    );
     for (name, _) in SHIPPED {
         let experiment = Experiment::load(name).unwrap();
-        assert!(!experiment.question.is_empty() && !experiment.charts.is_empty(), "{name}");
+        assert!(
+            !experiment.question.is_empty() && !experiment.charts.is_empty(),
+            "{name}"
+        );
     }
 }
 
@@ -81,7 +106,10 @@ const CLEAN: &str = "title = \"Mine\"\nray_count = \"4k\"\nepsilon = [0, 1e-7]\n
 fn experiments_as_people_save_them_equal_the_clean_one() {
     let clean = load(CLEAN).unwrap();
     assert_eq!(
-        (&clean.sweeps[0].axes.scale[..], &clean.sweeps[0].axes.ray_count[..]),
+        (
+            &clean.sweeps[0].axes.scale[..],
+            &clean.sweeps[0].axes.ray_count[..]
+        ),
         (&[2.0][..], &[4096][..])
     );
     for saved in [
@@ -96,11 +124,27 @@ fn experiments_as_people_save_them_equal_the_clean_one() {
 #[test]
 fn faults_in_an_experiment_name_line_and_cause() {
     for (from, to, expected) in [
-        ("epsilon = [", "epsilion = [", "line 3: unknown key `epsilion`; did you mean `epsilon`?"),
-        ("scale = 2", "scale = -2", "line 7: scale: `-2` must be above 0"),
-        ("scale = 2", "scale = true", "line 7: scale: it takes a number"),
+        (
+            "epsilon = [",
+            "epsilion = [",
+            "line 3: unknown key `epsilion`; did you mean `epsilon`?",
+        ),
+        (
+            "scale = 2",
+            "scale = -2",
+            "line 7: scale: `-2` must be above 0",
+        ),
+        (
+            "scale = 2",
+            "scale = true",
+            "line 7: scale: it takes a number",
+        ),
         ("\"4k\"", "4k", "line 2"),
-        ("x = ", "sereis = ", "line 10: unknown key `sereis`; did you mean `series`?"),
+        (
+            "x = ",
+            "sereis = ",
+            "line 10: unknown key `sereis`; did you mean `series`?",
+        ),
         ("x = ", "sweep = \"b\"\nx = ", "unknown sweep `b`"),
         ("[[sweep]]", "[sweep]", "`[[sweep]]`"),
         ("view = \"errors\"", "name = \"../up\"", "line 14"),
@@ -113,7 +157,10 @@ fn faults_in_an_experiment_name_line_and_cause() {
 fn paths_are_relative_to_the_experiment() {
     with_file("mine.toml", "scene = \"meshes/part.obj\"", |path| {
         let experiment = Experiment::load(path.to_str().unwrap()).unwrap();
-        assert_eq!(experiment.sweeps[0].axes.files(), [path.with_file_name("meshes/part.obj")]);
+        assert_eq!(
+            experiment.sweeps[0].axes.files(),
+            [path.with_file_name("meshes/part.obj")]
+        );
     });
 }
 

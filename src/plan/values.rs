@@ -19,7 +19,10 @@ pub fn number(text: &str) -> Parsed<f64> {
         ));
     }
     let value = match digits.strip_prefix("2^") {
-        Some(exponent) => exponent.parse().ok().map(|exponent| libm::scalbn(1.0, exponent)),
+        Some(exponent) => exponent
+            .parse()
+            .ok()
+            .map(|exponent| libm::scalbn(1.0, exponent)),
         None => digits.trim_end().parse::<f64>().ok(),
     };
     let is_written_as_zero = digits
@@ -27,25 +30,32 @@ pub fn number(text: &str) -> Parsed<f64> {
         .next()
         .is_some_and(|head| !head.contains(|c| ('1'..='9').contains(&c)));
     match value.map(|value| value * f64::from(unit)) {
-        Some(0.0) if !is_written_as_zero => {
-            Err(format!("`{text}` is too small to hold; write 0 or a larger number"))
-        }
+        Some(0.0) if !is_written_as_zero => Err(format!(
+            "`{text}` is too small to hold; write 0 or a larger number"
+        )),
         // Adding zero makes −0 plain 0.
         Some(value) if value.is_finite() => Ok(value + 0.0),
-        _ => {
-            Err(format!("`{text}` is not a finite number; write it as 0.5, 1e-7, 2^-20, 64k or 2M"))
-        }
+        _ => Err(format!(
+            "`{text}` is not a finite number; write it as 0.5, 1e-7, 2^-20, 64k or 2M"
+        )),
     }
 }
 
 /// One number, or the points of a log-spaced range `FROM..TO:POINTS`.
 pub fn numbers(text: &str) -> Parsed<Vec<f64>> {
-    let Some((from, rest)) = text.split_once("..") else { return Ok(vec![number(text)?]) };
+    let Some((from, rest)) = text.split_once("..") else {
+        return Ok(vec![number(text)?]);
+    };
     let (to, points) = rest
         .split_once(':')
         .ok_or_else(|| format!("`{text}` lacks its number of points, as in `{text}:13`"))?;
-    let (from, to) = (number(from)?, number(to)?);
-    let points = points.trim().parse().ok().filter(|points| (2..=MAX_ROWS).contains(points));
+    let from = number(from)?;
+    let to = number(to)?;
+    let points = points
+        .trim()
+        .parse()
+        .ok()
+        .filter(|points| (2..=MAX_ROWS).contains(points));
     let points = points
         .ok_or_else(|| format!("`{text}` must end in a number of points from 2 to {MAX_ROWS}"))?;
     if from == 0.0 || to == 0.0 || (from < 0.0) != (to < 0.0) {
@@ -101,8 +111,9 @@ pub fn threshold(value: f64) -> Option<&'static str> {
 /// The pixels of an image or a chart: `WIDTHxHEIGHT`.
 pub fn size(text: &str) -> Parsed<[u32; 2]> {
     let side = |side: &str| side.trim().parse::<u64>().ok().filter(|&pixels| pixels > 0);
-    let sides =
-        text.split_once(['x', 'X', '×']).and_then(|(width, height)| side(width).zip(side(height)));
+    let sides = text
+        .split_once(['x', 'X', '×'])
+        .and_then(|(width, height)| side(width).zip(side(height)));
     let (width, height) = sides.ok_or_else(|| format!("`{text}` is not a size such as 800x600"))?;
     check_pixels(width, height).map(|()| [width as u32, height as u32])
 }

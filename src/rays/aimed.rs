@@ -9,8 +9,14 @@ use crate::random::Random;
 use crate::truth::Truth;
 use crate::{Error, Result};
 
-pub const EDGES: RaySet = RaySet { name: "edges", sampler: edges };
-pub const VERTICES: RaySet = RaySet { name: "vertices", sampler: vertices };
+pub const EDGES: RaySet = RaySet {
+    name: "edges",
+    sampler: edges,
+};
+pub const VERTICES: RaySet = RaySet {
+    name: "vertices",
+    sampler: vertices,
+};
 
 /// How often an origin is drawn again to avoid seeing an edge in silhouette.
 const SILHOUETTE_RETRIES: usize = 16;
@@ -26,11 +32,14 @@ fn origins(truth: &Truth, topology: &Topology, seed: u64) -> impl Fn(&mut Random
 }
 
 fn none_shared(kind: &str) -> Error {
-    Error::Unsupported(format!("`{kind}` rays need triangles that share {kind} after rounding"))
+    Error::Unsupported(format!(
+        "`{kind}` rays need triangles that share {kind} after rounding"
+    ))
 }
 
 fn edges(truth: &Truth, seed: u64) -> Result<Sampler> {
-    let (topology, positions) = (topology(truth.scene()), truth.scene().positions.clone());
+    let topology = topology(truth.scene());
+    let positions = truth.scene().positions.clone();
     if topology.shared_edges.is_empty() {
         return Err(none_shared("edges"));
     }
@@ -56,7 +65,8 @@ fn edges(truth: &Truth, seed: u64) -> Result<Sampler> {
 }
 
 fn vertices(truth: &Truth, seed: u64) -> Result<Sampler> {
-    let (topology, positions) = (topology(truth.scene()), truth.scene().positions.clone());
+    let topology = topology(truth.scene());
+    let positions = truth.scene().positions.clone();
     if topology.shared_vertices.is_empty() {
         return Err(none_shared("vertices"));
     }

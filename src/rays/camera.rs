@@ -11,7 +11,9 @@ pub const CAMERA: RaySet = RaySet {
     name: "camera",
     sampler: |truth, _| {
         let camera = Camera::new(truth.scene(), &Viewpoint::default())?;
-        Ok(Box::new(move |_, random| camera.line(random.in_cube().truncate())))
+        Ok(Box::new(move |_, random| {
+            camera.line(random.in_cube().truncate())
+        }))
     },
 };
 
@@ -43,7 +45,9 @@ impl Camera {
     pub fn new(scene: &Scene, viewpoint: &Viewpoint) -> Result<Self> {
         let degrees = viewpoint.field_of_view.unwrap_or(DEFAULT_FIELD_OF_VIEW);
         if !(degrees > 0.0 && degrees < 180.0) {
-            return Err(Error::Input(format!("--fov is between 0 and 180 degrees, not {degrees}")));
+            return Err(Error::Input(format!(
+                "--fov is between 0 and 180 degrees, not {degrees}"
+            )));
         }
         let half_film = libm::tan(degrees.to_radians() / 2.0);
         let (centre, radius) = scene.bounding_sphere();
@@ -61,12 +65,21 @@ impl Camera {
         let up = right.cross(forward);
         // Back away until every corner of the geometry is on the film.
         let needs = |(point, size): (DVec3, f64)| {
-            let aside = right.dot(point - look_at).abs().max(up.dot(point - look_at).abs());
+            let aside = right
+                .dot(point - look_at)
+                .abs()
+                .max(up.dot(point - look_at).abs());
             (aside + size) / half_film - forward.dot(point - look_at)
         };
         let distance = 1.06 * scene.extremes().map(needs).fold(radius, f64::max);
         let eye = viewpoint.eye.unwrap_or(look_at - forward * distance);
-        Ok(Self { eye, forward, right, up, half_film })
+        Ok(Self {
+            eye,
+            forward,
+            right,
+            up,
+            half_film,
+        })
     }
 
     /// The line through a point of the film, whose shorter side runs from −1 to 1.

@@ -28,7 +28,8 @@ fn at_each_triangle(truth: &Truth, elevation: fn(&mut Random) -> f64) -> Sampler
         let count = scene.triangles.len() as u64;
         let corners @ [a, b, c] = scene.wide_corners((index % count * STRIDE % count) as usize);
         let normal = (b - a).cross(c - a).normalize_or(DVec3::Z);
-        let (target, sine) = (random.on_triangle(corners), elevation(random));
+        let target = random.on_triangle(corners);
+        let sine = elevation(random);
         let backward = normal * sine + random.across(normal) * (1.0 - sine * sine).sqrt();
         // Starting close by keeps other triangles from hiding this one.
         let distance = 2.0 * a.distance(b).max(b.distance(c)).max(c.distance(a));

@@ -14,8 +14,14 @@ const COLUMNS: &[Column] = &[
     Column::required("dx"),
     Column::required("dy"),
     Column::required("dz"),
-    Column::optional("t_min", &["mint", "tnear", "near", "tstart", "t0", "mindistance"]),
-    Column::optional("t_max", &["maxt", "tfar", "far", "tend", "t1", "maxdistance"]),
+    Column::optional(
+        "t_min",
+        &["mint", "tnear", "near", "tstart", "t0", "mindistance"],
+    ),
+    Column::optional(
+        "t_max",
+        &["maxt", "tfar", "far", "tend", "t1", "maxdistance"],
+    ),
 ];
 const ORIGIN: usize = 0;
 const DIRECTION: usize = 3;
@@ -48,25 +54,42 @@ impl RayFile {
     }
 
     pub fn open(path: &Path) -> Result<Self> {
-        let mut file = Self { table: Table::open(path, COLUMNS)?, first: None, has_failed: false };
-        let first =
-            file.read()?.ok_or_else(|| Error::in_file(path, "holds a header but no rays"))?;
-        Ok(Self { first: Some(first), ..file })
+        let mut file = Self {
+            table: Table::open(path, COLUMNS)?,
+            first: None,
+            has_failed: false,
+        };
+        let first = file
+            .read()?
+            .ok_or_else(|| Error::in_file(path, "holds a header but no rays"))?;
+        Ok(Self {
+            first: Some(first),
+            ..file
+        })
     }
 
     fn read(&mut self) -> Result<Option<FileRay>> {
         if !self.table.advance()? {
             return Ok(None);
         }
-        let (origin, direction) = (self.vector(ORIGIN)?, self.vector(DIRECTION)?);
+        let origin = self.vector(ORIGIN)?;
+        let direction = self.vector(DIRECTION)?;
         if direction == DVec3::ZERO {
             return Err(self.table.blame("the direction is zero"));
         }
-        let (t_min, t_max) = (self.limit(T_MIN, 0.0)?, self.limit(T_MAX, NO_LIMIT)?);
+        let t_min = self.limit(T_MIN, 0.0)?;
+        let t_max = self.limit(T_MAX, NO_LIMIT)?;
         if t_min > t_max {
-            return Err(self.table.blame(format!("t_min {t_min:?} is above t_max {t_max:?}")));
+            return Err(self
+                .table
+                .blame(format!("t_min {t_min:?} is above t_max {t_max:?}")));
         }
-        Ok(Some(FileRay { origin, direction, t_min, t_max }))
+        Ok(Some(FileRay {
+            origin,
+            direction,
+            t_min,
+            t_max,
+        }))
     }
 
     fn vector(&mut self, first: usize) -> Result<DVec3> {
@@ -91,7 +114,11 @@ impl Iterator for RayFile {
         if self.has_failed {
             return None;
         }
-        let item = self.first.take().map(Ok).or_else(|| self.read().transpose());
+        let item = self
+            .first
+            .take()
+            .map(Ok)
+            .or_else(|| self.read().transpose());
         self.has_failed = matches!(item, Some(Err(_)));
         item
     }

@@ -5,8 +5,11 @@ use std::path::Path;
 use crate::csv_input::{Column, Table};
 use crate::{Error, Result};
 
-const COLUMNS: &[Column] =
-    &[Column::required("ray"), Column::required("primitive"), Column::required("t")];
+const COLUMNS: &[Column] = &[
+    Column::required("ray"),
+    Column::required("primitive"),
+    Column::required("t"),
+];
 const RAY: usize = 0;
 const PRIMITIVE: usize = 1;
 const T: usize = 2;
@@ -35,17 +38,27 @@ pub fn read_hits(
     let mut rows = Vec::new();
     while rows.len() as u64 <= ray_count && table.advance()? {
         let ray = index(&mut table, RAY, ray_count, "")?;
-        rows.push(Row { ray, line: table.line_number(), hit: hit(&mut table, primitive_count)? });
+        rows.push(Row {
+            ray,
+            line: table.line_number(),
+            hit: hit(&mut table, primitive_count)?,
+        });
     }
     rows.sort_unstable_by_key(|row| (row.ray, row.line));
     if let Some([first, again]) = rows.array_windows().find(|[one, next]| one.ray == next.ray) {
-        let (line, ray, earlier) = (again.line, again.ray, first.line);
+        let line = again.line;
+        let ray = again.ray;
+        let earlier = first.line;
         let cause = format!("line {line}: ray {ray} already has a row, on line {earlier}");
         return Err(Error::in_file(path, cause));
     }
     let missing = ray_count - rows.len() as u64;
     if missing > 0 {
-        let first = rows.iter().zip(0..).take_while(|(row, ray)| row.ray == *ray).count();
+        let first = rows
+            .iter()
+            .zip(0..)
+            .take_while(|(row, ray)| row.ray == *ray)
+            .count();
         let cause = format!(
             "no row for {missing} of the {ray_count} rays, the first being ray {first}; \
              a miss needs a row too, with primitive and t empty"
@@ -60,7 +73,10 @@ fn hit(table: &mut Table, primitive_count: u64) -> Result<Option<FileHit>> {
         Some(-1.0) => Ok(None),
         Some(_) => {
             let primitive = index(table, PRIMITIVE, primitive_count, "; a miss is empty or -1")?;
-            Ok(Some(FileHit { primitive: primitive as u32, t: table.finite_number(T)? }))
+            Ok(Some(FileHit {
+                primitive: primitive as u32,
+                t: table.finite_number(T)?,
+            }))
         }
         None if table.number(T)?.is_some_and(f64::is_finite) => {
             Err(table.blame_cell(T, "has no primitive; a miss leaves both empty"))

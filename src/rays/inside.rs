@@ -20,7 +20,9 @@ pub const INSIDE: RaySet = RaySet {
                     .into(),
             )
         })?;
-        Ok(Box::new(move |_, random| (interior.point(random), random.direction())))
+        Ok(Box::new(move |_, random| {
+            (interior.point(random), random.direction())
+        }))
     },
 };
 
@@ -30,8 +32,11 @@ const ATTEMPTS: u64 = 1 << 17;
 
 /// How the triangles join up after rounding.
 pub fn topology(scene: &Scene) -> Topology {
-    let positions: Vec<DVec3> =
-        scene.positions.iter().map(|position| position.as_dvec3()).collect();
+    let positions: Vec<DVec3> = scene
+        .positions
+        .iter()
+        .map(|position| position.as_dvec3())
+        .collect();
     let triangles: Vec<[u32; 3]> = scene.triangles.iter().map(|t| t.indices).collect();
     Topology::of(&positions, &triangles)
 }
@@ -76,7 +81,16 @@ fn clearance(scene: &Scene, point: DVec3) -> f64 {
     let distance = |triangle| {
         let [a, b, c] = scene.wide_corners(triangle);
         let to_box = point.distance(point.clamp(a.min(b).min(c), a.max(b).max(c)));
-        to_box.max((b - a).cross(c - a).normalize_or_zero().dot(point - a).abs())
+        to_box.max(
+            (b - a)
+                .cross(c - a)
+                .normalize_or_zero()
+                .dot(point - a)
+                .abs(),
+        )
     };
-    (0..scene.triangles.len()).into_par_iter().map(distance).reduce(|| f64::INFINITY, f64::min)
+    (0..scene.triangles.len())
+        .into_par_iter()
+        .map(distance)
+        .reduce(|| f64::INFINITY, f64::min)
 }

@@ -9,7 +9,8 @@ pub const RANDOM: RaySet = RaySet {
     sampler: |truth, _| {
         let (centre, radius) = truth.scene().bounding_sphere();
         Ok(Box::new(move |_, random| {
-            let (from, to) = (random.direction(), random.direction());
+            let from = random.direction();
+            let to = random.direction();
             (centre + from * radius, (to - from).normalize_or(DVec3::Z))
         }))
     },

@@ -40,7 +40,11 @@ pub struct Picture {
 
 impl Default for Picture {
     fn default() -> Self {
-        Self { view: View::Shaded, size: [640, 480], viewpoint: Viewpoint::default() }
+        Self {
+            view: View::Shaded,
+            size: [640, 480],
+            viewpoint: Viewpoint::default(),
+        }
     }
 }
 
@@ -56,9 +60,19 @@ impl Film {
     pub fn new(scene: &Scene, group: &Group, picture: &Picture) -> Result<Self> {
         let [eye, look_at] = [picture.viewpoint.eye, picture.viewpoint.look_at]
             .map(|point| point.map(|point| group.scene.placement.apply(point)));
-        let camera = Camera::new(scene, &Viewpoint { eye, look_at, ..picture.viewpoint })?;
-        let film =
-            Self { camera, size: picture.size, direction_length: group.rays.direction_length };
+        let camera = Camera::new(
+            scene,
+            &Viewpoint {
+                eye,
+                look_at,
+                ..picture.viewpoint
+            },
+        )?;
+        let film = Self {
+            camera,
+            size: picture.size,
+            direction_length: group.rays.direction_length,
+        };
         if !film.ray([0, 0]).is_usable() {
             return Err(Error::Unsupported(
                 "f32 cannot hold the camera's rays at this scale, offset and direction length"
@@ -73,7 +87,10 @@ impl Film {
         let [pixel, size] = [pixel, self.size].map(|pair| DVec2::from(pair.map(f64::from)));
         let film = (2.0 * pixel + 1.0 - size) / size.min_element();
         let (origin, direction) = self.camera.line(DVec2::new(film.x, -film.y));
-        Ray::new(origin.as_vec3().into(), (direction * self.direction_length).as_vec3().into())
+        Ray::new(
+            origin.as_vec3().into(),
+            (direction * self.direction_length).as_vec3().into(),
+        )
     }
 }
 
@@ -85,9 +102,10 @@ fn grid(axes: &Axes) -> (usize, usize) {
         (placements, methods) if placements * methods <= 4 => {
             (placements * methods, placements * methods)
         }
-        (placements, methods) => {
-            (placements * methods, (1.5 * (placements * methods) as f64).sqrt().round() as usize)
-        }
+        (placements, methods) => (
+            placements * methods,
+            (1.5 * (placements * methods) as f64).sqrt().round() as usize,
+        ),
     }
 }
 
@@ -111,7 +129,9 @@ pub fn render(
     path: &Path,
 ) -> Result<Vec<String>> {
     check(axes, picture.size)?;
-    let (groups, mut stage, mut tiles) = (axes.groups(), Stage::default(), Vec::new());
+    let groups = axes.groups();
+    let mut stage = Stage::default();
+    let mut tiles = Vec::new();
     let [width, height] = picture.size;
     for (column, group) in groups.iter().enumerate() {
         // Only a wrong stride on purpose is worth a picture of what the witness would refuse.
@@ -130,13 +150,12 @@ pub fn render(
             let mut pixels = Vec::new();
             for first in (0..width * height).step_by(BAND_PIXELS) {
                 let band = first..(width * height).min(first + BAND_PIXELS as u32);
-                pixels.extend(
-                    painter.paint(&Vec::from_iter(
-                        band.map(|at| film.ray([at % width, at / width])),
-                    ))?,
-                );
+                pixels.extend(painter.paint(&Vec::from_iter(
+                    band.map(|at| film.ray([at % width, at / width])),
+                ))?);
             }
-            let (label, faults) = (label(axes, group, &method), painter.faults);
+            let label = label(axes, group, &method);
+            let faults = painter.faults;
             let collapsed = truth.scene().collapsed;
             let wrong = (picture.view == View::Errors)
                 .then(|| counted(faults.values().sum(), "wrong pixel"));
@@ -147,7 +166,12 @@ pub fn render(
             );
             tiles.push((
                 row * groups.len() + column,
-                Tile { pixels, label, note: note.join(", "), faults },
+                Tile {
+                    pixels,
+                    label,
+                    note: note.join(", "),
+                    faults,
+                },
             ));
         }
     }
@@ -162,7 +186,9 @@ pub fn render(
         with_legend: picture.view == View::Errors,
     };
     let png = sheet.png()?;
-    write_whole(path, |file| file.write_all(&png).map_err(Error::writing(path)))?;
+    write_whole(path, |file| {
+        file.write_all(&png).map_err(Error::writing(path))
+    })?;
     Ok(tiles
         .iter()
         .filter(|tile| !tile.note.is_empty())
@@ -178,7 +204,9 @@ fn label(axes: &Axes, group: &Group, method: &Method) -> String {
             .then(|| method.settings.kernel.to_string()),
         Some(format!("scale {}", number(placement.scale))),
         (axes.offset != [0.0]).then(|| format!("offset {}", number(placement.offset))),
-        method.epsilon.map(|epsilon| format!("ε {}", number(epsilon))),
+        method
+            .epsilon
+            .map(|epsilon| format!("ε {}", number(epsilon))),
     ];
     Vec::from_iter(parts.into_iter().flatten()).join(", ")
 }

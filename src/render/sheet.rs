@@ -33,7 +33,10 @@ pub struct Sheet<'a> {
 /// A line of text, shrunk if need be to fit `room`.
 fn text([x, y]: [usize; 2], size: usize, room: usize, content: &str) -> String {
     let size = (size as f64).min(room as f64 / (CHARACTER * content.chars().count() as f64));
-    format!(r##"<text x="{x}" y="{y}" font-size="{size}" fill="#222">{}</text>"##, escape(content))
+    format!(
+        r##"<text x="{x}" y="{y}" font-size="{size}" fill="#222">{}</text>"##,
+        escape(content)
+    )
 }
 
 impl Sheet<'_> {
@@ -42,29 +45,46 @@ impl Sheet<'_> {
         let font = (width / 36).clamp(12, 28);
         let line = font * 3 / 2;
         let label_lines = 1 + usize::from(self.tiles.iter().any(|tile| !tile.note.is_empty()));
-        let cell = [width.max(LEAST_COLUMN) + GAP, height + label_lines * line + GAP];
-        let corner =
-            |index: usize| [index % self.columns * cell[0], index / self.columns * cell[1]];
+        let cell = [
+            width.max(LEAST_COLUMN) + GAP,
+            height + label_lines * line + GAP,
+        ];
+        let corner = |index: usize| {
+            [
+                index % self.columns * cell[0],
+                index / self.columns * cell[1],
+            ]
+        };
         let page_width = self.columns * cell[0] - GAP;
 
         let mut marks = String::new();
         for (index, tile) in self.tiles.iter().enumerate() {
             let [x, y] = corner(index);
             for (down, content) in [(1, &tile.label), (2, &tile.note)] {
-                marks +=
-                    &text([x + GAP, y + height + down * line], font, cell[0] - 2 * GAP, content);
+                marks += &text(
+                    [x + GAP, y + height + down * line],
+                    font,
+                    cell[0] - 2 * GAP,
+                    content,
+                );
             }
         }
         let mut y = self.tiles.len().div_ceil(self.columns) * cell[1];
         for (colour, meaning) in self.legend() {
             y += line;
-            let (top, [red, green, blue]) = (y - font * 7 / 8, colour);
+            let top = y - font * 7 / 8;
+            let [red, green, blue] = colour;
             marks += &format!(
                 r#"<rect x="{GAP}" y="{top}" width="{font}" height="{font}" fill="rgb({red},{green},{blue})"/>"#
             );
             marks += &text([GAP + line, y], font, page_width - line - 2 * GAP, &meaning);
         }
-        marks += &text([GAP, y + line], font * 7 / 8, page_width - 2 * GAP, &self.footer);
+        marks += &text(
+            [GAP, y + line],
+            font * 7 / 8,
+            page_width - 2 * GAP,
+            &self.footer,
+        );
 
         let page = if self.tiles.len() == 1 && !self.with_legend {
             Pixmap::new(self.size[0], self.size[1])
@@ -94,13 +114,23 @@ impl Sheet<'_> {
             usize,
             &(crate::Verdict, Option<crate::Cause>, Colour),
         )| {
-            let pixels: u64 = self.tiles.iter().filter_map(|tile| tile.faults.get(&index)).sum();
+            let pixels: u64 = self
+                .tiles
+                .iter()
+                .filter_map(|tile| tile.faults.get(&index))
+                .sum();
             let cause = cause.map_or(String::new(), |cause| format!(": {cause}"));
             (pixels > 0).then(|| {
-                (colour, format!("{verdict}{cause} ({})", count(pixels)).replace('_', " "))
+                (
+                    colour,
+                    format!("{verdict}{cause} ({})", count(pixels)).replace('_', " "),
+                )
             })
         };
         let right = self.with_legend.then(|| ([170; 3], "right".to_owned()));
-        right.into_iter().chain(FAULTS.iter().enumerate().filter_map(entry)).collect()
+        right
+            .into_iter()
+            .chain(FAULTS.iter().enumerate().filter_map(entry))
+            .collect()
     }
 }

@@ -35,10 +35,22 @@ const COORDINATE_OFFSET: f32 = 8.0 * f32::EPSILON;
 
 /// What the `errors` view tells apart. Colours follow Okabe and Ito, and none is grey.
 pub const FAULTS: [(Verdict, Option<Cause>, Colour); 10] = [
-    (Verdict::FalseRejection, Some(Cause::Determinant), [213, 94, 0]),
+    (
+        Verdict::FalseRejection,
+        Some(Cause::Determinant),
+        [213, 94, 0],
+    ),
     (Verdict::FalseRejection, Some(Cause::Edge), [0, 114, 178]),
-    (Verdict::FalseRejection, Some(Cause::Interval), [0, 158, 115]),
-    (Verdict::FalseRejection, Some(Cause::NonFinite), [204, 121, 167]),
+    (
+        Verdict::FalseRejection,
+        Some(Cause::Interval),
+        [0, 158, 115],
+    ),
+    (
+        Verdict::FalseRejection,
+        Some(Cause::NonFinite),
+        [204, 121, 167],
+    ),
     (Verdict::FalseRejection, Some(Cause::Culled), [86, 180, 233]),
     (Verdict::FalseRejection, Some(Cause::Order), [230, 159, 0]),
     (Verdict::FalseRejection, Some(Cause::Unexplained), [0, 0, 0]),
@@ -60,7 +72,9 @@ pub struct Painter<'a> {
 }
 
 fn bytes(colour: Vec3) -> Colour {
-    colour.to_array().map(|channel| (channel.clamp(0.0, 1.0) * 255.0).round() as u8)
+    colour
+        .to_array()
+        .map(|channel| (channel.clamp(0.0, 1.0) * 255.0).round() as u8)
 }
 
 fn gamma(linear: Vec3) -> Colour {
@@ -75,16 +89,28 @@ impl<'a> Painter<'a> {
         settings: &'a Settings,
         view: View,
     ) -> Self {
-        let light =
-            (camera.up * 0.9 - camera.right * 0.6 - camera.forward * 0.55).normalize().as_vec3();
+        let light = (camera.up * 0.9 - camera.right * 0.6 - camera.forward * 0.55)
+            .normalize()
+            .as_vec3();
         let eye = camera.line(DVec2::ZERO).0;
         let depths = truth.scene().extremes().fold(
             [f64::MAX, 0.0],
             |[near, far]: [f64; 2], (point, radius)| {
-                [near.min(eye.distance(point) - radius), far.max(eye.distance(point) + radius)]
+                [
+                    near.min(eye.distance(point) - radius),
+                    far.max(eye.distance(point) + radius),
+                ]
             },
         );
-        Self { device, truth, settings, view, light, depths, faults: BTreeMap::new() }
+        Self {
+            device,
+            truth,
+            settings,
+            view,
+            light,
+            depths,
+            faults: BTreeMap::new(),
+        }
     }
 
     pub fn paint(&mut self, rays: &[Ray]) -> Result<Vec<Colour>> {
@@ -93,8 +119,9 @@ impl<'a> Painter<'a> {
             View::Errors => self.errors(rays),
             View::Shaded => self.shaded(rays),
             View::Barycentric => self.each_hit(rays, |_, record| bytes(record.barycentrics.into())),
-            View::Normal => self
-                .each_hit(rays, |_, record| bytes(Vec3::from(record.shading_normal) * 0.5 + 0.5)),
+            View::Normal => self.each_hit(rays, |_, record| {
+                bytes(Vec3::from(record.shading_normal) * 0.5 + 0.5)
+            }),
             View::Depth => self.each_hit(rays, |ray, record| {
                 let depth =
                     (f64::from(record.t) * ray.direction.as_dvec3().length() - near) / (far - near);
@@ -117,30 +144,43 @@ impl<'a> Painter<'a> {
         Ok(rays
             .iter()
             .zip(&records)
-            .map(|(ray, record)| if record.found { colour(ray, record) } else { BACKGROUND })
+            .map(|(ray, record)| {
+                if record.found {
+                    colour(ray, record)
+                } else {
+                    BACKGROUND
+                }
+            })
             .collect())
     }
 
     fn shaded(&mut self, rays: &[Ray]) -> Result<Vec<Colour>> {
-        let (records, light) = (self.device.hit_records(rays, self.settings)?, self.light);
+        let records = self.device.hit_records(rays, self.settings)?;
+        let light = self.light;
         // The geometric normal, not the smooth one, decides which side is lit and where rays start.
         let faces_light =
             |record: &HitRecord| record.found && Vec3::from(record.normal).dot(light) > 0.0;
         let shadow_ray = |(ray, record): (&Ray, &HitRecord)| {
-            let (position, size) =
-                (Vec3::from(record.position), |vector: Vec3| vector.abs().max_element());
+            let position = Vec3::from(record.position);
+            let size = |vector: Vec3| vector.abs().max_element();
             let offset =
                 DISTANCE_OFFSET * size(position - ray.origin) + COORDINATE_OFFSET * size(position);
             let direction = light * ray.direction.as_dvec3().length() as f32;
             faces_light(record).then(|| {
-                Ray::new((position + Vec3::from(record.normal) * offset).into(), direction.into())
+                Ray::new(
+                    (position + Vec3::from(record.normal) * offset).into(),
+                    direction.into(),
+                )
             })
         };
         let shadow_rays = Vec::from_iter(rays.iter().zip(&records).filter_map(shadow_ray));
         let mut blockers = vec![Hit::MISS; shadow_rays.len()];
         self.device.trace(
             &shadow_rays,
-            &Settings { query: Query::Shadow, ..self.settings.clone() },
+            &Settings {
+                query: Query::Shadow,
+                ..self.settings.clone()
+            },
             &mut blockers,
         )?;
 
@@ -149,7 +189,11 @@ impl<'a> Painter<'a> {
             let is_lit =
                 faces_light(record) && blockers.next().is_some_and(|blocker| !blocker.found());
             let normal = Vec3::from(record.shading_normal);
-            let direct = if is_lit { normal.dot(light).max(0.0) } else { 0.0 };
+            let direct = if is_lit {
+                normal.dot(light).max(0.0)
+            } else {
+                0.0
+            };
             let reflectance = Vec3::from(MATERIALS[record.material as usize % MATERIALS.len()]);
             if record.found {
                 gamma(reflectance * (direct + AMBIENT * headlight(ray, normal)))
@@ -167,7 +211,9 @@ impl<'a> Painter<'a> {
         for ((ray, true_hit), Judgement { verdict, cause, .. }) in
             rays.iter().zip(&exam.true_hits).zip(judgements)
         {
-            let fault = FAULTS.iter().position(|fault| (fault.0, fault.1) == (verdict, cause));
+            let fault = FAULTS
+                .iter()
+                .position(|fault| (fault.0, fault.1) == (verdict, cause));
             colours.push(match (fault, true_hit) {
                 (Some(fault), _) => {
                     *self.faults.entry(fault).or_default() += 1;
@@ -175,7 +221,9 @@ impl<'a> Painter<'a> {
                 }
                 (None, Some(true_hit)) => {
                     let record = cpu::hit_record(self.truth.scene(), ray, &true_hit.rounded());
-                    bytes(Vec3::splat(0.35 + 0.5 * headlight(ray, record.shading_normal.into())))
+                    bytes(Vec3::splat(
+                        0.35 + 0.5 * headlight(ray, record.shading_normal.into()),
+                    ))
                 }
                 (None, None) => BACKGROUND,
             });
@@ -186,5 +234,12 @@ impl<'a> Painter<'a> {
 
 /// From 1 for a surface that faces the eye to 0.3 for one seen edge on.
 fn headlight(ray: &Ray, normal: Vec3) -> f32 {
-    0.3 + 0.7 * ray.direction.as_dvec3().normalize().as_vec3().dot(normal).abs()
+    0.3 + 0.7
+        * ray
+            .direction
+            .as_dvec3()
+            .normalize()
+            .as_vec3()
+            .dot(normal)
+            .abs()
 }

@@ -16,16 +16,22 @@ pub fn figures(rows: &[Row]) -> String {
 
 /// Sliders over the largest set of rows that differ only in scale and epsilon.
 fn sliders(rows: &[Row]) -> Option<String> {
-    let measured: Vec<&Row> =
-        rows.iter().filter(|row| row.is_measured() && row.epsilon.is_some()).collect();
+    let measured: Vec<&Row> = rows
+        .iter()
+        .filter(|row| row.is_measured() && row.epsilon.is_some())
+        .collect();
     let others = axes_except(&[SCALE, EPSILON]);
-    let grid =
-        group(&measured, &others).into_iter().min_by_key(|grid| std::cmp::Reverse(grid.len()))?;
-    let (scales, epsilons) = (SCALE.distinct(&grid), EPSILON.distinct(&grid));
+    let grid = group(&measured, &others)
+        .into_iter()
+        .min_by_key(|grid| std::cmp::Reverse(grid.len()))?;
+    let scales = SCALE.distinct(&grid);
+    let epsilons = EPSILON.distinct(&grid);
 
     let slider = |column: Column, values: &[Value], start: f64| {
         let distance = |place: &usize| {
-            values[*place].number().map_or(f64::MAX, |value| (value / start).ln().abs())
+            values[*place]
+                .number()
+                .map_or(f64::MAX, |value| (value / start).ln().abs())
         };
         json!({
             "labels": values.iter().map(|&value| column.write(value, Typeset, 3)).collect::<Vec<_>>(),
@@ -40,8 +46,10 @@ fn sliders(rows: &[Row]) -> Option<String> {
             json!({ "rate": LOSS.number(row), "words": loss(row) }),
         ))
     };
-    let setting: Vec<Column> =
-        others.into_iter().filter(|&axis| !is_usual(axis, grid[0])).collect();
+    let setting: Vec<Column> = others
+        .into_iter()
+        .filter(|&axis| !is_usual(axis, grid[0]))
+        .collect();
     let data = json!({
         "scale": slider(SCALE, &scales, 1.0),
         "epsilon": slider(EPSILON, &epsilons, COURSE_EPSILON),

@@ -21,7 +21,10 @@ use crate::{Error, Result, findings};
 /// Writes `charts/` and `report.html` into `out`, and returns the findings.
 pub fn publish(results: &[Results], out: &Path, style: &Style) -> Result<Vec<String>> {
     let charts = charts::draw(results, style)?;
-    let asked = results.iter().flat_map(|folder| &folder.manifest.charts).map(|spec| &spec.name);
+    let asked = results
+        .iter()
+        .flat_map(|folder| &folder.manifest.charts)
+        .map(|spec| &spec.name);
     for name in
         asked.filter(|name| !name.is_empty() && charts.iter().all(|chart| chart.name != **name))
     {
@@ -32,7 +35,9 @@ pub fn publish(results: &[Results], out: &Path, style: &Style) -> Result<Vec<Str
 
     let folder = out.join(CHARTS);
     std::fs::create_dir_all(&folder).map_err(Error::writing(&folder))?;
-    charts.par_iter().try_for_each(|chart| chart.save(&folder))?;
+    charts
+        .par_iter()
+        .try_for_each(|chart| chart.save(&folder))?;
     let path = out.join(REPORT);
     std::fs::write(&path, html).map_err(Error::writing(&path))?;
     Ok(findings)
@@ -55,17 +60,33 @@ fn page(
         texts
     };
     let titles = distinct(|folder| &folder.manifest.title);
-    let title = if titles.is_empty() { "raygauge results".into() } else { titles.join(" · ") };
+    let title = if titles.is_empty() {
+        "raygauge results".into()
+    } else {
+        titles.join(" · ")
+    };
 
     let mut body = element("h1", &title);
     body.extend(
-        distinct(|folder| &folder.manifest.question).iter().map(|question| element("p", question)),
+        distinct(|folder| &folder.manifest.question)
+            .iter()
+            .map(|question| element("p", question)),
     );
-    let items: String = findings.iter().map(|finding| element("li", finding)).collect();
+    let items: String = findings
+        .iter()
+        .map(|finding| element("li", finding))
+        .collect();
     body += &section("Findings", &format!("<ul>\n{items}</ul>\n"));
-    body += &section("Charts", &charts.iter().map(chart_figure).collect::<String>());
+    body += &section(
+        "Charts",
+        &charts.iter().map(chart_figure).collect::<String>(),
+    );
     let images = results.iter().flat_map(|folder| {
-        folder.manifest.images.iter().map(move |image| image_figure(folder, image))
+        folder
+            .manifest
+            .images
+            .iter()
+            .map(move |image| image_figure(folder, image))
     });
     body += &section("Images", &images.collect::<Result<String>>()?);
     if results.iter().any(|folder| folder.manifest.interactive) {
@@ -87,7 +108,10 @@ fn page(
 
 fn chart_figure(chart: &Chart) -> String {
     let link = |format: &str| {
-        format!("<a href=\"{CHARTS}/{}.{format}\">{format}</a>", escape(&chart.name))
+        format!(
+            "<a href=\"{CHARTS}/{}.{format}\">{format}</a>",
+            escape(&chart.name)
+        )
     };
     format!(
         "<figure>\n<div class=\"chart\" role=\"img\" aria-label=\"{title}. {}\">\n{}</div>\n\
@@ -101,7 +125,10 @@ fn chart_figure(chart: &Chart) -> String {
 
 fn image_figure(folder: &Results, image: &Image) -> Result<String> {
     if Path::new(&image.file).file_name() != Some(image.file.as_ref()) {
-        let cause = format!("the image `{}` is not a file in the folder `{IMAGES}`", image.file);
+        let cause = format!(
+            "the image `{}` is not a file in the folder `{IMAGES}`",
+            image.file
+        );
         return Err(Error::in_file(&folder.folder.join(MANIFEST), cause));
     }
     let path = folder.folder.join(IMAGES).join(&image.file);
@@ -117,12 +144,19 @@ fn image_figure(folder: &Results, image: &Image) -> Result<String> {
         }
         Err(cause) => return Err(Error::in_file(&path, cause)),
     };
-    Ok(format!("<figure>\n{content}{}</figure>\n", element("figcaption", &image.caption)))
+    Ok(format!(
+        "<figure>\n{content}{}</figure>\n",
+        element("figcaption", &image.caption)
+    ))
 }
 
 /// A section with nothing in it is left out.
 fn section(heading: &str, html: &str) -> String {
-    if html.is_empty() { String::new() } else { element("h2", heading) + html }
+    if html.is_empty() {
+        String::new()
+    } else {
+        element("h2", heading) + html
+    }
 }
 
 fn element(tag: &str, text: &str) -> String {
@@ -131,5 +165,8 @@ fn element(tag: &str, text: &str) -> String {
 
 /// Text as it must be written in an element or in double quotes.
 pub fn escape(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
 }

@@ -19,7 +19,10 @@ pub fn devices(results: &[Results]) -> String {
 
 fn details(device: &DeviceRecord) -> Vec<(&'static str, String)> {
     let yes = |fact: bool| if fact { "yes" } else { "no" }.to_owned();
-    let mut details = vec![("kind", device.kind.clone()), ("driver", device.driver.clone())];
+    let mut details = vec![
+        ("kind", device.kind.clone()),
+        ("driver", device.driver.clone()),
+    ];
     details.extend((device.kind != "external").then(|| ("has f64", yes(device.has_f64))));
     details.extend(
         device
@@ -29,10 +32,16 @@ fn details(device: &DeviceRecord) -> Vec<(&'static str, String)> {
     if let Some(limits) = &device.limits {
         let timestamps = match limits.timestamp_bits {
             0 => "none".into(),
-            bits => format!("{bits} bits, {} ns a tick", short(limits.timestamp_period_ns.into())),
+            bits => format!(
+                "{bits} bits, {} ns a tick",
+                short(limits.timestamp_period_ns.into())
+            ),
         };
         details.extend([
-            ("bytes in a storage buffer", count(limits.storage_buffer_bytes)),
+            (
+                "bytes in a storage buffer",
+                count(limits.storage_buffer_bytes),
+            ),
             ("workgroups in a dimension", count(limits.workgroups.into())),
             ("timestamps", timestamps),
         ]);
@@ -43,7 +52,10 @@ fn details(device: &DeviceRecord) -> Vec<(&'static str, String)> {
             ("fuses fma()", yes(seen.fuses_fma)),
             ("honours precise", yes(seen.honours_precise)),
             ("keeps subnormals", yes(seen.keeps_subnormals)),
-            ("largest division error seen (ULPs)", short(seen.division_error_ulps)),
+            (
+                "largest division error seen (ULPs)",
+                short(seen.division_error_ulps),
+            ),
             ("strict is correctly rounded", yes(seen.strict_is_exact)),
         ]);
     }
@@ -53,18 +65,24 @@ fn details(device: &DeviceRecord) -> Vec<(&'static str, String)> {
 pub fn commands(results: &[Results]) -> String {
     let of_folder = |folder: &Results| {
         let manifest = &folder.manifest;
-        let mut details =
-            vec![("raygauge", manifest.version.clone()), ("date", manifest.date.clone())];
-        details.extend(
-            manifest
-                .inputs
-                .iter()
-                .map(|input| ("input", format!("{} (SHA-256 {})", input.path, input.sha256))),
-        );
+        let mut details = vec![
+            ("raygauge", manifest.version.clone()),
+            ("date", manifest.date.clone()),
+        ];
+        details.extend(manifest.inputs.iter().map(|input| {
+            (
+                "input",
+                format!("{} (SHA-256 {})", input.path, input.sha256),
+            )
+        }));
         details.extend(manifest.drift.as_ref().map(|drift| {
             (
                 "first timed row",
-                format!("{}, and {} at the end", duration(drift.first_ms), duration(drift.last_ms)),
+                format!(
+                    "{}, and {} at the end",
+                    duration(drift.first_ms),
+                    duration(drift.last_ms)
+                ),
             )
         }));
         element("pre", &manifest.command) + &definitions(details)
@@ -74,7 +92,8 @@ pub fn commands(results: &[Results]) -> String {
 
 fn definitions(details: Vec<(&str, String)>) -> String {
     let known = details.iter().filter(|(_, value)| !value.is_empty());
-    let items: String =
-        known.map(|(term, value)| element("dt", term) + &element("dd", value)).collect();
+    let items: String = known
+        .map(|(term, value)| element("dt", term) + &element("dd", value))
+        .collect();
     format!("<dl>\n{items}</dl>\n")
 }

@@ -22,13 +22,22 @@ const MEASURES: [&str; 8] = [
 ];
 
 pub fn rows(all: &[Row]) -> String {
-    let Some(first) = all.first() else { return String::new() };
+    let Some(first) = all.first() else {
+        return String::new();
+    };
     let rows: Vec<&Row> = all.iter().collect();
     let (mut columns, fixed): (Vec<Column>, Vec<Column>) =
         AXES.iter().partition(|axis| axis.varies(&rows));
-    let measures = [SWEEP, TRUE_HITS, LOSS, FALSE_ACCEPTANCE_RATE, COLLAPSED, TIME]
-        .into_iter()
-        .chain(MEASURES.iter().filter_map(|name| Column::named(name).ok()));
+    let measures = [
+        SWEEP,
+        TRUE_HITS,
+        LOSS,
+        FALSE_ACCEPTANCE_RATE,
+        COLLAPSED,
+        TIME,
+    ]
+    .into_iter()
+    .chain(MEASURES.iter().filter_map(|name| Column::named(name).ok()));
     columns.extend(
         measures.filter(|column| rows.iter().any(|row| column.value(row) != Value::Missing)),
     );
@@ -44,7 +53,10 @@ pub fn rows(all: &[Row]) -> String {
             format!("{}: {}", row.status, row.reason)
         };
         html += "<tr>";
-        let cells = columns.iter().map(|&column| cell(column, row)).chain([remarks]);
+        let cells = columns
+            .iter()
+            .map(|&column| cell(column, row))
+            .chain([remarks]);
         html.extend(cells.map(|text| format!("<td>{}", escape(&text))));
         html += "\n";
     }

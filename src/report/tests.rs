@@ -12,13 +12,21 @@ const MARKUP: &str = "=</script><b id=\"bold\">&'\u{1}.ply";
 fn published(folder: Results, style: &Style) -> (String, tempfile::TempDir) {
     let out = tempfile::tempdir().unwrap();
     publish(&[folder], out.path(), style).unwrap();
-    (std::fs::read_to_string(out.path().join(REPORT)).unwrap(), out)
+    (
+        std::fs::read_to_string(out.path().join(REPORT)).unwrap(),
+        out,
+    )
 }
 
 #[test]
 fn every_chart_is_written_in_four_formats_at_the_size_asked_for() {
-    let (_, out) =
-        published(results([row()]), &Style { theme: Theme::Dark, size: Some([901, 555]) });
+    let (_, out) = published(
+        results([row()]),
+        &Style {
+            theme: Theme::Dark,
+            size: Some([901, 555]),
+        },
+    );
     let read = |format: &str| {
         std::fs::read(out.path().join(format!("charts/loss-by-kernel.{format}"))).unwrap()
     };
@@ -37,13 +45,20 @@ fn the_report_has_its_parts_in_order_and_needs_no_other_file() {
     let source = tempfile::tempdir().unwrap();
     std::fs::create_dir(source.path().join(IMAGES)).unwrap();
     std::fs::write(source.path().join("images/a.png"), "pixels").unwrap();
-    let mut folder = Results { folder: source.path().into(), ..results(speeds()) };
+    let mut folder = Results {
+        folder: source.path().into(),
+        ..results(speeds())
+    };
     folder.rows[0].status = Status::Unsupported;
     folder.rows[0].reason = "no f64".into();
     folder.manifest.command = "raygauge run baseline".into();
     folder.manifest.devices = vec![Default::default()];
-    folder.manifest.images =
-        ["a.png", "b.png"].map(|file| Image { file: file.into(), caption: "A view".into() }).into();
+    folder.manifest.images = ["a.png", "b.png"]
+        .map(|file| Image {
+            file: file.into(),
+            caption: "A view".into(),
+        })
+        .into();
 
     let (html, _) = published(folder, &Style::default());
     let mut rest = html.as_str();
@@ -58,23 +73,39 @@ fn the_report_has_its_parts_in_order_and_needs_no_other_file() {
         "Devices",
         "raygauge run baseline",
     ] {
-        rest = rest.split_once(part).unwrap_or_else(|| panic!("`{part}` is out of place")).1;
+        rest = rest
+            .split_once(part)
+            .unwrap_or_else(|| panic!("`{part}` is out of place"))
+            .1;
     }
-    assert_eq!(html.matches("src=").count(), html.matches("src=\"data:").count());
+    assert_eq!(
+        html.matches("src=").count(),
+        html.matches("src=\"data:").count()
+    );
     assert!(!html.contains("<script") && !html.contains("<link") && !html.contains("url("));
 }
 
 #[test]
 fn a_run_with_no_rows_yet_has_a_report() {
-    assert!(published(results([]), &Style::default()).0.contains("No row has been measured."));
+    assert!(
+        published(results([]), &Style::default())
+            .0
+            .contains("No row has been measured.")
+    );
 }
 
 #[test]
 fn an_image_outside_the_folder_and_a_blocked_output_are_errors() {
     let out = tempfile::tempdir().unwrap();
     let mut folder = results([row()]);
-    folder.manifest.images = vec![Image { file: "../results.csv".into(), ..Image::default() }];
-    assert!(matches!(publish(&[folder], out.path(), &Style::default()), Err(Error::Input(_))));
+    folder.manifest.images = vec![Image {
+        file: "../results.csv".into(),
+        ..Image::default()
+    }];
+    assert!(matches!(
+        publish(&[folder], out.path(), &Style::default()),
+        Err(Error::Input(_))
+    ));
     std::fs::write(out.path().join(CHARTS), "a file").unwrap();
     assert!(matches!(
         publish(&[results([row()])], out.path(), &Style::default()),
@@ -84,7 +115,11 @@ fn an_image_outside_the_folder_and_a_blocked_output_are_errors() {
 
 #[test]
 fn names_stay_text() {
-    let mut folder = results([Row { scene: MARKUP.into(), device: MARKUP.into(), ..row() }]);
+    let mut folder = results([Row {
+        scene: MARKUP.into(),
+        device: MARKUP.into(),
+        ..row()
+    }]);
     folder.manifest.title = MARKUP.into();
     folder.manifest.interactive = true;
     let (_, out) = published(folder.clone(), &Style::default());
@@ -130,7 +165,10 @@ fn in_browser(mut folder: Results, script: &str) -> Vec<String> {
             "--host-resolver-rules=MAP * ~NOTFOUND",
             "--no-proxy-server",
         ])
-        .arg(format!("--user-data-dir={}", out.path().join("profile").display()))
+        .arg(format!(
+            "--user-data-dir={}",
+            out.path().join("profile").display()
+        ))
         .arg(&page)
         .stdin(Stdio::null())
         .output()
@@ -141,7 +179,11 @@ fn in_browser(mut folder: Results, script: &str) -> Vec<String> {
         .nth(1)
         .unwrap_or_else(|| panic!("{}", String::from_utf8_lossy(&output.stderr)));
     said.split(' ')
-        .map(|word| percent_encoding::percent_decode_str(word).decode_utf8_lossy().into())
+        .map(|word| {
+            percent_encoding::percent_decode_str(word)
+                .decode_utf8_lossy()
+                .into()
+        })
         .collect()
 }
 
@@ -179,7 +221,19 @@ fn the_sliders_show_measured_rows_and_nothing_else() {
         slide('sliders-epsilon', 0);
         read();";
     let seen = in_browser(results(rows.clone()), script);
-    assert!(seen[0].starts_with("1 | 10⁻⁷ | The test loses none in 20,000 true hits"), "{seen:?}");
-    assert_eq!(seen[1], format!("0.01 | 10⁻⁷ | The test {}.", findings::loss(&rows[2])));
-    assert_eq!(seen[2..], ["100%,0.245%chosen,0%", "0.01 | 0 | This pair was not measured."]);
+    assert!(
+        seen[0].starts_with("1 | 10⁻⁷ | The test loses none in 20,000 true hits"),
+        "{seen:?}"
+    );
+    assert_eq!(
+        seen[1],
+        format!("0.01 | 10⁻⁷ | The test {}.", findings::loss(&rows[2]))
+    );
+    assert_eq!(
+        seen[2..],
+        [
+            "100%,0.245%chosen,0%",
+            "0.01 | 0 | This pair was not measured."
+        ]
+    );
 }

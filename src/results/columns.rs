@@ -26,7 +26,11 @@ pub enum Value<'a> {
 
 impl Value<'_> {
     pub fn number(self) -> Option<f64> {
-        if let Self::Number(number) = self { Some(number) } else { None }
+        if let Self::Number(number) = self {
+            Some(number)
+        } else {
+            None
+        }
     }
 }
 
@@ -89,7 +93,11 @@ impl PartialEq for Column {
 use Content::{Count, Name, OfRays, OfTrueHits, Real, Speed, Timed};
 
 const fn column(name: &'static str, label: &'static str, content: Content) -> Column {
-    Column { name, label, content }
+    Column {
+        name,
+        label,
+        content,
+    }
 }
 
 pub const DEVICE: Column = column("device", "device", Name(|row| &row.device));
@@ -103,8 +111,11 @@ pub const CULL: Column = column("cull", "culling", Name(|row| &row.cull));
 pub const EPSILON: Column = column("epsilon", "epsilon", Real(|row| row.epsilon));
 pub const SCALE: Column = column("scale", "scale", Real(|row| Some(row.scale)));
 pub const OFFSET: Column = column("offset", "offset", Real(|row| Some(row.offset)));
-pub const DIRECTION_LENGTH: Column =
-    column("direction_length", "direction length", Real(|row| Some(row.direction_length)));
+pub const DIRECTION_LENGTH: Column = column(
+    "direction_length",
+    "direction length",
+    Real(|row| Some(row.direction_length)),
+);
 pub const TRIANGLES: Column = column("triangles", "triangles", Count(|row| Some(row.triangles)));
 pub const RAY_COUNT: Column = column("ray_count", "ray count", Count(|row| Some(row.ray_count)));
 pub const SEED: Column = column("seed", "seed", Count(|row| Some(row.seed)));
@@ -125,24 +136,42 @@ pub const RELATIVE_EPSILON: Column = column(
     "epsilon / scale²",
     Real(|row| Some(row.epsilon.filter(|&epsilon| epsilon > 0.0)? / row.scale / row.scale)),
 );
-pub const LOSS: Column =
-    column("false_rejection_rate", "true hits lost", OfTrueHits(|row| row.false_rejections));
+pub const LOSS: Column = column(
+    "false_rejection_rate",
+    "true hits lost",
+    OfTrueHits(|row| row.false_rejections),
+);
 pub const PREDICTED_LOSS: Column = column(
     "predicted_rate",
     "true hits under the threshold",
     OfTrueHits(|row| row.predicted_determinant),
 );
-pub const ESCAPE_RATE: Column =
-    column("escape_rate", "escaped rays per true hit", OfTrueHits(|row| row.escaped));
-pub const FALSE_ACCEPTANCE_RATE: Column =
-    column("false_acceptance_rate", "rays with a false hit", OfRays(|row| row.false_acceptances));
-pub const WRONG_DISTANCE_RATE: Column =
-    column("wrong_distance_rate", "rays with a wrong distance", OfRays(|row| row.wrong_distance));
-pub const ERROR_RATE: Column =
-    column("error_rate", "rays with a wrong answer", OfRays(Row::wrong_answers));
+pub const ESCAPE_RATE: Column = column(
+    "escape_rate",
+    "escaped rays per true hit",
+    OfTrueHits(|row| row.escaped),
+);
+pub const FALSE_ACCEPTANCE_RATE: Column = column(
+    "false_acceptance_rate",
+    "rays with a false hit",
+    OfRays(|row| row.false_acceptances),
+);
+pub const WRONG_DISTANCE_RATE: Column = column(
+    "wrong_distance_rate",
+    "rays with a wrong distance",
+    OfRays(|row| row.wrong_distance),
+);
+pub const ERROR_RATE: Column = column(
+    "error_rate",
+    "rays with a wrong answer",
+    OfRays(Row::wrong_answers),
+);
 pub const TRUE_HITS: Column = column("true_hits", "true hits", Count(|row| row.true_hits));
-pub const COLLAPSED: Column =
-    column("collapsed", "collapsed triangles", Count(|row| row.collapsed));
+pub const COLLAPSED: Column = column(
+    "collapsed",
+    "collapsed triangles",
+    Count(|row| row.collapsed),
+);
 pub const TIME: Column = column("time_ms", "time to trace (ms)", Timed(|_, time| Some(time)));
 pub const TIME_WITH_BUILD: Column = column(
     "time_with_build_ms",
@@ -154,8 +183,11 @@ pub const THROUGHPUT: Column = column(
     "tests per second",
     Speed(|row| row.tests_per_second.or(row.pairs_screened_per_second)),
 );
-pub const RAYS_PER_SECOND: Column =
-    column("rays_per_second", "rays per second", Speed(|row| row.rays_per_second));
+pub const RAYS_PER_SECOND: Column = column(
+    "rays_per_second",
+    "rays per second",
+    Speed(|row| row.rays_per_second),
+);
 pub const SLOTS: Column = column(
     "slots_per_test",
     "instruction slots per test",
@@ -190,7 +222,13 @@ const OTHERS: &[Column] = &[
 
 impl Column {
     pub fn named(name: &str) -> Result<Self> {
-        look_up("column", name, AXES.iter().chain(OTHERS).map(|&column| (column.name, column)))
+        look_up(
+            "column",
+            name,
+            AXES.iter()
+                .chain(OTHERS)
+                .map(|&column| (column.name, column)),
+        )
     }
 
     /// Numbers that are not finite count as missing, and −0 as 0.
@@ -203,7 +241,9 @@ impl Column {
             OfTrueHits(_) | OfRays(_) => self.share(row).map(Share::rate),
             Timed(read) => row.time_ms.and_then(|time| read(row, time)),
         };
-        number.filter(|n| n.is_finite()).map_or(Value::Missing, |n| Value::Number(n + 0.0))
+        number
+            .filter(|n| n.is_finite())
+            .map_or(Value::Missing, |n| Value::Number(n + 0.0))
     }
 
     pub fn number(self, row: &Row) -> Option<f64> {
@@ -270,13 +310,21 @@ impl Column {
     /// Numbers in rising order, names in the order in which they first appear.
     pub fn distinct<'a>(self, rows: &[&'a Row]) -> Vec<Value<'a>> {
         let mut seen = BTreeSet::new();
-        let in_order: Vec<_> =
-            rows.iter().map(|row| self.value(row)).filter(|&value| seen.insert(value)).collect();
-        if matches!(self.content, Name(_)) { in_order } else { seen.into_iter().collect() }
+        let in_order: Vec<_> = rows
+            .iter()
+            .map(|row| self.value(row))
+            .filter(|&value| seen.insert(value))
+            .collect();
+        if matches!(self.content, Name(_)) {
+            in_order
+        } else {
+            seen.into_iter().collect()
+        }
     }
 
     pub fn varies(self, rows: &[&Row]) -> bool {
-        rows.windows(2).any(|pair| self.value(pair[0]) != self.value(pair[1]))
+        rows.windows(2)
+            .any(|pair| self.value(pair[0]) != self.value(pair[1]))
     }
 }
 
@@ -298,7 +346,9 @@ pub fn group<'a>(rows: &[&'a Row], columns: &[Column]) -> Vec<Vec<&'a Row>> {
 }
 
 pub fn axes_except(left_out: &[Column]) -> Vec<Column> {
-    AXES.into_iter().filter(|axis| !left_out.contains(axis)).collect()
+    AXES.into_iter()
+        .filter(|axis| !left_out.contains(axis))
+        .collect()
 }
 
 /// A row's values on these axes, in words. Those that it lacks are left out.
@@ -314,7 +364,10 @@ pub fn is_usual(axis: Column, row: &Row) -> bool {
         (axis.name, axis.value(row)),
         ("scale" | "direction_length", Value::Number(1.0))
             | ("offset" | "seed", Value::Number(0.0))
-            | ("query" | "cull" | "arithmetic", Value::Text("closest" | "none" | "native"))
+            | (
+                "query" | "cull" | "arithmetic",
+                Value::Text("closest" | "none" | "native")
+            )
             | (_, Value::Missing)
     )
 }

@@ -36,7 +36,12 @@ pub fn row() -> Row {
 /// A row that loses what an icosphere should at this scale and epsilon.
 pub fn at(scale: f64, epsilon: f64) -> Row {
     let rate = (epsilon / (0.02 * scale * scale)).powi(2).min(1.0);
-    Row { scale, epsilon: Some(epsilon), ..row() }.losing((rate * 20_000.0) as u64)
+    Row {
+        scale,
+        epsilon: Some(epsilon),
+        ..row()
+    }
+    .losing((rate * 20_000.0) as u64)
 }
 
 /// Every pair of these powers of ten, as scale and epsilon.
@@ -44,26 +49,44 @@ pub fn grid(scales: &[i32], epsilons: &[i32]) -> Vec<Row> {
     let power = |exponent: &i32| format!("1e{exponent}").parse().unwrap();
     scales
         .iter()
-        .flat_map(|scale| epsilons.iter().map(move |epsilon| at(power(scale), power(epsilon))))
+        .flat_map(|scale| {
+            epsilons
+                .iter()
+                .map(move |epsilon| at(power(scale), power(epsilon)))
+        })
         .collect()
 }
 
 /// A row of a user's tracer.
 pub fn external(name: &str) -> Row {
     let (kernel, schedule, arithmetic) = Default::default();
-    Row { device: name.into(), kernel, schedule, arithmetic, epsilon: None, ..row() }
+    Row {
+        device: name.into(),
+        kernel,
+        schedule,
+        arithmetic,
+        epsilon: None,
+        ..row()
+    }
 }
 
 /// A finished run that was never saved.
 pub fn results(rows: impl IntoIterator<Item = Row>) -> Results {
-    let rows: Vec<Row> =
-        rows.into_iter().enumerate().map(|(row, rest)| Row { row, ..rest }).collect();
+    let rows: Vec<Row> = rows
+        .into_iter()
+        .enumerate()
+        .map(|(row, rest)| Row { row, ..rest })
+        .collect();
     let manifest = Manifest {
         format_version: FORMAT_VERSION,
         planned_rows: rows.len(),
         ..Manifest::default()
     };
-    Results { folder: Path::new("made-up").into(), manifest, rows }
+    Results {
+        folder: Path::new("made-up").into(),
+        manifest,
+        rows,
+    }
 }
 
 impl Row {
@@ -79,11 +102,18 @@ impl Row {
     }
 
     pub(crate) fn with_triangles(self, triangles: u64) -> Self {
-        Self { triangles, primitives: triangles, ..self }
+        Self {
+            triangles,
+            primitives: triangles,
+            ..self
+        }
     }
 
     pub(crate) fn in_loop(self, schedule: &str) -> Self {
-        Self { schedule: schedule.into(), ..self }
+        Self {
+            schedule: schedule.into(),
+            ..self
+        }
     }
 
     /// With a time that is known to ±0.5%, on a device of 32 T fused multiply-adds a second.
@@ -113,17 +143,32 @@ pub fn speeds() -> Vec<Row> {
         let row = row().with_triangles(triangles);
         loops.map(|(name, cost)| row.clone().in_loop(name).taking(0.01 + cost * row.pairs()))
     };
-    [16, 256, 4096, 65_536].into_iter().flat_map(of_size).collect()
+    [16, 256, 4096, 65_536]
+        .into_iter()
+        .flat_map(of_size)
+        .collect()
 }
 
 /// `cpu` takes 1 ms a triangle. The tree takes 100 ms, and 1,900 ms more to build.
 pub fn race() -> Vec<Row> {
     let of_size = |triangles| {
-        let cpu = Row { device: "cpu".into(), ..row() }
-            .with_triangles(triangles)
-            .taking(triangles as f64);
+        let cpu = Row {
+            device: "cpu".into(),
+            ..row()
+        }
+        .with_triangles(triangles)
+        .taking(triangles as f64);
         let tree = external("my tree").with_triangles(triangles).taking(100.0);
-        [cpu, Row { prepare_ms: Some(1900.0), ..tree }]
+        [
+            cpu,
+            Row {
+                prepare_ms: Some(1900.0),
+                ..tree
+            },
+        ]
     };
-    [16, 256, 4096, 65_536].into_iter().flat_map(of_size).collect()
+    [16, 256, 4096, 65_536]
+        .into_iter()
+        .flat_map(of_size)
+        .collect()
 }

@@ -27,7 +27,11 @@ pub fn overlay(results: &[Results]) -> Vec<Row> {
                 true => format!("{} ({name})", row.device),
                 false => row.device.clone(),
             };
-            rows.push(Row { device, row: rows.len(), ..row.clone() });
+            rows.push(Row {
+                device,
+                row: rows.len(),
+                ..row.clone()
+            });
         }
     }
     rows
@@ -37,12 +41,21 @@ pub fn overlay(results: &[Results]) -> Vec<Row> {
 pub fn folder_names(results: &[Results]) -> Vec<String> {
     let names: Vec<String> = results
         .iter()
-        .map(|results| results.folder.file_name().unwrap_or_default().to_string_lossy().into())
+        .map(|results| {
+            results
+                .folder
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into()
+        })
         .collect();
     let usable: BTreeSet<_> = names.iter().filter(|name| !name.is_empty()).collect();
     if usable.len() == names.len() {
         names
     } else {
-        (1..=names.len()).map(|place| format!("folder {place}")).collect()
+        (1..=names.len())
+            .map(|place| format!("folder {place}"))
+            .collect()
     }
 }

@@ -12,7 +12,11 @@ pub const RAY_COLUMNS: &str = "ox,oy,oz,dx,dy,dz,t_min,t_max";
 
 /// The f64 that equals an f32 reads back exactly as either type. The f32's own digits may not.
 fn exact(value: f32) -> String {
-    if value.is_nan() { String::new() } else { format!("{:?}", f64::from(value)) }
+    if value.is_nan() {
+        String::new()
+    } else {
+        format!("{:?}", f64::from(value))
+    }
 }
 
 pub fn ray_cells(ray: &Ray) -> String {
@@ -32,18 +36,30 @@ pub fn write(
     judgements: &[Judgement],
 ) -> std::io::Result<()> {
     if first == 0 {
-        writeln!(out, "ray,{RAY_COLUMNS},primitive,t,u,v,true_primitive,true_t,verdict,cause")?;
+        writeln!(
+            out,
+            "ray,{RAY_COLUMNS},primitive,t,u,v,true_primitive,true_t,verdict,cause"
+        )?;
     }
     let line = |index: usize| {
-        let (ray, hit, Judgement { verdict, cause, .. }) =
-            (&exam.rays[index], hits[index], judgements[index]);
+        let ray = &exam.rays[index];
+        let hit = hits[index];
+        let Judgement { verdict, cause, .. } = judgements[index];
         let found = hit.primitive().map_or(",,,".into(), |primitive| {
-            format!("{primitive},{},{},{}", exact(hit.t), exact(hit.u), exact(hit.v))
+            format!(
+                "{primitive},{},{},{}",
+                exact(hit.t),
+                exact(hit.u),
+                exact(hit.v)
+            )
         });
         let true_hit = exam.true_hits[index].map_or(",".into(), |TrueHit { primitive, at }| {
             format!(
                 "{primitive},{:?}",
-                exam.truth.exactly_unbounded(ray, primitive, at.t).unwrap_or(at).t
+                exam.truth
+                    .exactly_unbounded(ray, primitive, at.t)
+                    .unwrap_or(at)
+                    .t
             )
         });
         let cause = cause.map_or("", |cause| cause.word());
@@ -53,5 +69,11 @@ pub fn write(
             ray_cells(ray)
         )
     };
-    out.write_all((0..hits.len()).into_par_iter().map(line).collect::<String>().as_bytes())
+    out.write_all(
+        (0..hits.len())
+            .into_par_iter()
+            .map(line)
+            .collect::<String>()
+            .as_bytes(),
+    )
 }

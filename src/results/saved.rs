@@ -32,7 +32,11 @@ impl Results {
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
         let folder = folder.as_ref();
         let manifest = read_manifest(folder)?;
-        Ok(Self { folder: folder.to_owned(), manifest, rows: table::read(&folder.join(ROWS))? })
+        Ok(Self {
+            folder: folder.to_owned(),
+            manifest,
+            rows: table::read(&folder.join(ROWS))?,
+        })
     }
 
     /// One row for each configuration.
@@ -49,12 +53,18 @@ impl Results {
 pub(crate) fn read_manifest(folder: &Path) -> Result<Manifest> {
     let path = folder.join(MANIFEST);
     let bytes = std::fs::read(&path).map_err(|cause| {
-        Error::in_file(folder, format!("not a result folder: cannot read {MANIFEST}: {cause}"))
+        Error::in_file(
+            folder,
+            format!("not a result folder: cannot read {MANIFEST}: {cause}"),
+        )
     })?;
     let manifest: Manifest =
         serde_json::from_slice(&bytes).map_err(|cause| Error::in_file(&path, cause))?;
     match manifest.format_version {
-        0 => Err(Error::in_file(&path, "not a raygauge manifest: it has no format_version")),
+        0 => Err(Error::in_file(
+            &path,
+            "not a raygauge manifest: it has no format_version",
+        )),
         1..=FORMAT_VERSION => Ok(manifest),
         newer => Err(Error::in_file(
             &path,

@@ -10,7 +10,10 @@ use crate::{Error, Result};
 /// The whole records of a table. A last line that a crash cut short is not one of them.
 pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
     let bytes = std::fs::read(path).map_err(|cause| Error::in_file(path, cause))?;
-    let whole = bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |last| last + 1);
+    let whole = bytes
+        .iter()
+        .rposition(|&byte| byte == b'\n')
+        .map_or(0, |last| last + 1);
     csv::Reader::from_reader(&bytes[..whole])
         .deserialize()
         .map(|record| record.map_err(|cause| Error::in_file(path, cause)))
@@ -19,8 +22,12 @@ pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
 
 /// Records as CSV, below a header line if one is asked for and there is a record.
 pub fn encode<T: Serialize>(records: &[T], header: bool) -> std::io::Result<Vec<u8>> {
-    let mut writer = csv::WriterBuilder::new().has_headers(header).from_writer(Vec::new());
-    records.iter().try_for_each(|record| writer.serialize(record))?;
+    let mut writer = csv::WriterBuilder::new()
+        .has_headers(header)
+        .from_writer(Vec::new());
+    records
+        .iter()
+        .try_for_each(|record| writer.serialize(record))?;
     writer.into_inner().map_err(csv::IntoInnerError::into_error)
 }
 
@@ -33,7 +40,11 @@ pub mod text_cell {
 
     pub fn guard(text: &str) -> String {
         let line = text.replace(char::is_control, " ");
-        if line.trim_start().starts_with(NEEDS_GUARD) { format!("'{line}") } else { line }
+        if line.trim_start().starts_with(NEEDS_GUARD) {
+            format!("'{line}")
+        } else {
+            line
+        }
     }
 
     pub fn serialize<S: Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::Error> {

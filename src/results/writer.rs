@@ -42,11 +42,20 @@ pub struct Writer {
 
 /// What must be equal for two runs to share a folder, each with a name for messages.
 pub fn identity(manifest: &Manifest) -> [(&'static str, String); 4] {
-    let devices =
-        manifest.devices.iter().map(|device| format!("{} {}\n", device.name, device.driver));
+    let devices = manifest
+        .devices
+        .iter()
+        .map(|device| format!("{} {}\n", device.name, device.driver));
     [
         ("plan", manifest.plan.to_string()),
-        ("input file", manifest.inputs.iter().map(|input| input.sha256.as_str()).collect()),
+        (
+            "input file",
+            manifest
+                .inputs
+                .iter()
+                .map(|input| input.sha256.as_str())
+                .collect(),
+        ),
         ("device or driver", devices.collect()),
         ("build of raygauge", manifest.build.clone()),
     ]
@@ -56,8 +65,11 @@ pub fn identity(manifest: &Manifest) -> [(&'static str, String); 4] {
 pub fn lock(folder: &Path) -> Result<File> {
     fs::create_dir_all(folder).map_err(Error::writing(folder))?;
     let path = folder.join(LOCK);
-    let file =
-        File::options().create(true).append(true).open(&path).map_err(Error::writing(&path))?;
+    let file = File::options()
+        .create(true)
+        .append(true)
+        .open(&path)
+        .map_err(Error::writing(&path))?;
     match file.try_lock() {
         Ok(()) => Ok(file),
         Err(TryLockError::WouldBlock) => Err(Error::in_file(
@@ -96,8 +108,10 @@ impl Writer {
     pub fn open(folder: &Path, mut manifest: Manifest, overwrite: bool) -> Result<Self> {
         let _lock = lock(folder)?;
         if !folder.join(MANIFEST).exists() {
-            if let Some(name) =
-                FILES.iter().chain(&[CHARTS, IMAGES]).find(|name| folder.join(name).exists())
+            if let Some(name) = FILES
+                .iter()
+                .chain(&[CHARTS, IMAGES])
+                .find(|name| folder.join(name).exists())
             {
                 return Err(Error::in_file(
                     folder,
@@ -107,8 +121,10 @@ impl Writer {
                 ));
             }
         } else if let (old, false) = (read_manifest(folder)?, overwrite) {
-            if let Some(((part, _), _)) =
-                identity(&old).iter().zip(identity(&manifest)).find(|(old, new)| **old != *new)
+            if let Some(((part, _), _)) = identity(&old)
+                .iter()
+                .zip(identity(&manifest))
+                .find(|(old, new)| **old != *new)
             {
                 return Err(Error::in_file(
                     folder,
@@ -117,15 +133,24 @@ impl Writer {
                     ),
                 ));
             }
-            manifest =
-                Manifest { date: old.date, devices: old.devices, drift: old.drift, ..manifest };
+            manifest = Manifest {
+                date: old.date,
+                devices: old.devices,
+                drift: old.drift,
+                ..manifest
+            };
         } else {
             // The rows go first, so that they never meet the new manifest.
             for path in own_files(folder)?.iter().filter(|path| path.exists()) {
                 fs::remove_file(path).map_err(Error::writing(path))?;
             }
         }
-        let mut writer = Self { folder: folder.to_owned(), manifest, kept: HashSet::new(), _lock };
+        let mut writer = Self {
+            folder: folder.to_owned(),
+            manifest,
+            kept: HashSet::new(),
+            _lock,
+        };
         writer.save_manifest()?;
         writer.kept = writer.tidy(|row| row.status != Status::Failed)?;
         Ok(writer)
@@ -162,10 +187,17 @@ impl Writer {
         row: impl Fn(&T) -> Option<usize>,
     ) -> Result<HashSet<usize>> {
         let path = self.folder.join(name);
-        let mut records: Vec<T> = if path.exists() { table::read(&path)? } else { Vec::new() };
+        let mut records: Vec<T> = if path.exists() {
+            table::read(&path)?
+        } else {
+            Vec::new()
+        };
         records.retain(|record| row(record).is_some());
         records.sort_by_key(&row);
-        replace(&path, &table::encode(&records, true).map_err(Error::writing(&path))?)?;
+        replace(
+            &path,
+            &table::encode(&records, true).map_err(Error::writing(&path))?,
+        )?;
         Ok(records.iter().filter_map(row).collect())
     }
 
@@ -176,13 +208,19 @@ impl Writer {
             file.write_all(&table::encode(records, file.metadata()?.len() == 0)?)?;
             file.sync_data()
         };
-        if records.is_empty() { Ok(()) } else { append().map_err(Error::writing(&path)) }
+        if records.is_empty() {
+            Ok(())
+        } else {
+            append().map_err(Error::writing(&path))
+        }
     }
 }
 
 /// Leaves either the old file or the whole new one, whatever happens on the way.
 fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    write_whole(path, |file| file.write_all(bytes).map_err(Error::writing(path)))
+    write_whole(path, |file| {
+        file.write_all(bytes).map_err(Error::writing(path))
+    })
 }
 
 /// The same for content that `write` streams.
@@ -194,11 +232,15 @@ pub fn write_whole<T>(path: &Path, write: impl FnOnce(&mut File) -> Result<T>) -
         return write(&mut File::create(path).map_err(Error::writing(path))?);
     }
     let partial = path.with_added_extension("partial");
-    let written = File::create(&partial).map_err(Error::writing(path)).and_then(|mut file| {
-        let value = write(&mut file)?;
-        file.sync_data().map_err(Error::writing(path))?;
-        drop(file);
-        fs::rename(&partial, path).map_err(Error::writing(path)).map(|()| value)
-    });
+    let written = File::create(&partial)
+        .map_err(Error::writing(path))
+        .and_then(|mut file| {
+            let value = write(&mut file)?;
+            file.sync_data().map_err(Error::writing(path))?;
+            drop(file);
+            fs::rename(&partial, path)
+                .map_err(Error::writing(path))
+                .map(|()| value)
+        });
     written.inspect_err(|_| drop(fs::remove_file(&partial)))
 }

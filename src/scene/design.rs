@@ -18,11 +18,18 @@ pub struct Placement {
 }
 
 impl Placement {
-    pub const AS_IS: Self = Self { scale: 1.0, offset: 0.0 };
+    pub const AS_IS: Self = Self {
+        scale: 1.0,
+        offset: 0.0,
+    };
 
     pub fn apply(self, point: DVec3) -> DVec3 {
         // Adding zero would turn −0 into +0, and a saved scene must replay bit for bit.
-        if self.offset == 0.0 { point * self.scale } else { point * self.scale + self.offset }
+        if self.offset == 0.0 {
+            point * self.scale
+        } else {
+            point * self.scale + self.offset
+        }
     }
 }
 
@@ -39,24 +46,38 @@ pub struct Design {
 
 impl From<Mesh> for Design {
     fn from(mesh: Mesh) -> Self {
-        Self { mesh, ..Self::default() }
+        Self {
+            mesh,
+            ..Self::default()
+        }
     }
 }
 
 impl Design {
     /// Triangles that share no vertices.
     pub fn loose(count: u64, triangle: impl Fn(u64) -> [DVec3; 3] + Sync + Send) -> Self {
-        let corners: Vec<_> =
-            (0..count as usize).into_par_iter().map(|index| triangle(index as u64)).collect();
-        let triangles = (0..count as u32).map(|n| [3 * n, 3 * n + 1, 3 * n + 2]).collect();
-        Mesh { positions: corners.into_flattened(), triangles, ..Mesh::default() }.into()
+        let corners: Vec<_> = (0..count as usize)
+            .into_par_iter()
+            .map(|index| triangle(index as u64))
+            .collect();
+        let triangles = (0..count as u32)
+            .map(|n| [3 * n, 3 * n + 1, 3 * n + 2])
+            .collect();
+        Mesh {
+            positions: corners.into_flattened(),
+            triangles,
+            ..Mesh::default()
+        }
+        .into()
     }
 
     /// Whether each triangle is degenerate as designed.
     fn flat(&self) -> &[bool] {
         self.flat.get_or_init(|| {
             let triangles = (0..self.mesh.triangles.len()).into_par_iter();
-            triangles.map(|triangle| has_no_area(self.mesh.corners(triangle))).collect()
+            triangles
+                .map(|triangle| has_no_area(self.mesh.corners(triangle)))
+                .collect()
         })
     }
 
@@ -65,10 +86,13 @@ impl Design {
     }
 
     fn bounds(&self) -> [DVec3; 2] {
-        self.spheres.iter().fold(self.mesh.bounds(), |[low, high], sphere| {
-            let (centre, radius) = (sphere.centre.as_dvec3(), f64::from(sphere.radius));
-            [low.min(centre - radius), high.max(centre + radius)]
-        })
+        self.spheres
+            .iter()
+            .fold(self.mesh.bounds(), |[low, high], sphere| {
+                let centre = sphere.centre.as_dvec3();
+                let radius = f64::from(sphere.radius);
+                [low.min(centre - radius), high.max(centre + radius)]
+            })
     }
 
     pub fn place(&self, placement: Placement) -> Result<Scene> {
@@ -88,16 +112,16 @@ impl Design {
                 radius: (f64::from(sphere.radius) * placement.scale) as f32,
                 ..*sphere
             })),
-            planes: Vec::from_iter(
-                self.planes
-                    .iter()
-                    .map(|plane| Plane { point: round(plane.point.into()), ..*plane }),
-            ),
+            planes: Vec::from_iter(self.planes.iter().map(|plane| Plane {
+                point: round(plane.point.into()),
+                ..*plane
+            })),
             positions: Arc::new(self.mesh.positions.par_iter().map(|&p| round(p)).collect()),
             normals: Arc::new(self.mesh.normals.clone()),
-            triangles: Arc::new(Vec::from_iter(
-                triangles.map(|(n, &indices)| Triangle { indices, material: material(n) }),
-            )),
+            triangles: Arc::new(Vec::from_iter(triangles.map(|(n, &indices)| Triangle {
+                indices,
+                material: material(n),
+            }))),
             bounds,
             degenerate: self.degenerate(),
             collapsed: 0,

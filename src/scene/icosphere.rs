@@ -24,11 +24,16 @@ fn vertices() -> Vec<DVec3> {
     let x = DVec3::new(0.81, 0.47, -0.35).normalize();
     let y = x.cross(DVec3::new(0.13, -0.29, 0.95)).normalize();
     let rotation = DMat3::from_cols(x, y, x.cross(y));
-    [(1.0, golden), (-1.0, golden), (1.0, -golden), (-1.0, -golden)]
-        .into_iter()
-        .flat_map(|(a, b)| [[0.0, a, b], [a, b, 0.0], [b, 0.0, a]])
-        .map(|vertex| rotation * DVec3::from(vertex))
-        .collect()
+    [
+        (1.0, golden),
+        (-1.0, golden),
+        (1.0, -golden),
+        (-1.0, -golden),
+    ]
+    .into_iter()
+    .flat_map(|(a, b)| [[0.0, a, b], [a, b, 0.0], [b, 0.0, a]])
+    .map(|vertex| rotation * DVec3::from(vertex))
+    .collect()
 }
 
 /// The triples of mutual neighbours, counter-clockwise from outside.
@@ -45,20 +50,26 @@ fn faces(vertices: &[DVec3]) -> Vec<[usize; 3]> {
 }
 
 pub fn mesh(triangles: u64) -> Mesh {
-    let (cuts, corners) = (cuts(triangles), vertices());
+    let cuts = cuts(triangles);
+    let corners = vertices();
     let mut mesh = Mesh::default();
     // Points on a face's border are made once, and known by their weights on the corners.
     let mut border: HashMap<[u32; 12], u32> = HashMap::new();
     for face in faces(&corners) {
         let mut point = |row: u32, column: u32| {
-            let (mut weights, mut sum) = ([0; 12], DVec3::ZERO);
+            let mut weights = [0; 12];
+            let mut sum = DVec3::ZERO;
             for (corner, weight) in face.into_iter().zip([cuts - row, row - column, column]) {
                 weights[corner] = weight;
                 sum += corners[corner] * f64::from(weight);
             }
             let next = mesh.positions.len() as u32;
             let on_border = row == cuts || column == 0 || column == row;
-            let index = if on_border { *border.entry(weights).or_insert(next) } else { next };
+            let index = if on_border {
+                *border.entry(weights).or_insert(next)
+            } else {
+                next
+            };
             if index == next {
                 mesh.positions.push(sum.normalize());
             }
@@ -68,14 +79,20 @@ pub fn mesh(triangles: u64) -> Mesh {
         for row in 1..=cuts {
             let below: Vec<u32> = (0..=row).map(|column| point(row, column)).collect();
             for column in 0..above.len() {
-                mesh.triangles.push([above[column], below[column], below[column + 1]]);
+                mesh.triangles
+                    .push([above[column], below[column], below[column + 1]]);
                 if let Some(&right) = above.get(column + 1) {
-                    mesh.triangles.push([above[column], below[column + 1], right]);
+                    mesh.triangles
+                        .push([above[column], below[column + 1], right]);
                 }
             }
             above = below;
         }
     }
-    mesh.normals = mesh.positions.iter().map(|position| position.as_vec3()).collect();
+    mesh.normals = mesh
+        .positions
+        .iter()
+        .map(|position| position.as_vec3())
+        .collect();
     mesh
 }

@@ -5,8 +5,11 @@ use glam::{DVec3, Vec3};
 use super::source::Generator;
 use super::{Design, Plane, Sphere, icosphere};
 
-pub const GENERATOR: Generator =
-    Generator { name: "lesson", count: |asked| (icosphere::GENERATOR.count)(asked) + 1, generate };
+pub const GENERATOR: Generator = Generator {
+    name: "lesson",
+    count: |asked| (icosphere::GENERATOR.count)(asked) + 1,
+    generate,
+};
 
 fn generate(triangles: u64) -> Design {
     let mut mesh = icosphere::mesh(triangles);
@@ -24,13 +27,21 @@ fn generate(triangles: u64) -> Design {
     mesh.materials.insert(0, 5);
 
     let mut design = Design::from(mesh);
-    design.spheres = [(-1.0, 0.5, 0.375, 1), (-0.125, 0.875, 0.25, 2), (0.5, 1.125, 0.125, 3)]
-        .map(|(x, z, radius, material)| Sphere {
-            centre: Vec3::new(x, radius, z),
-            radius,
-            material,
-        })
-        .into();
-    design.planes = vec![Plane { point: Vec3::ZERO, normal: Vec3::Y, material: 0 }];
+    design.spheres = [
+        (-1.0, 0.5, 0.375, 1),
+        (-0.125, 0.875, 0.25, 2),
+        (0.5, 1.125, 0.125, 3),
+    ]
+    .map(|(x, z, radius, material)| Sphere {
+        centre: Vec3::new(x, radius, z),
+        radius,
+        material,
+    })
+    .into();
+    design.planes = vec![Plane {
+        point: Vec3::ZERO,
+        normal: Vec3::Y,
+        material: 0,
+    }];
     design
 }

@@ -72,7 +72,9 @@ impl Scene {
     /// A generated scene of about that many triangles, or a mesh file with its own: anything that
     /// `--scene` takes.
     pub fn load(name_or_path: &str, triangles: u64) -> Result<Self> {
-        SceneSource::parse(name_or_path, "".as_ref())?.design(triangles)?.place(Placement::AS_IS)
+        SceneSource::parse(name_or_path, "".as_ref())?
+            .design(triangles)?
+            .place(Placement::AS_IS)
     }
 
     /// Indexed triangles. Every index must be in range and every coordinate finite.
@@ -91,9 +93,16 @@ impl Scene {
         if triangles.is_empty() {
             return Err(Error::Input("a scene needs at least one triangle".into()));
         }
-        let positions = positions.iter().map(|&p| Vec3::from(p).as_dvec3()).collect();
-        Design::from(Mesh { positions, triangles: triangles.to_vec(), ..Mesh::default() })
-            .place(Placement::AS_IS)
+        let positions = positions
+            .iter()
+            .map(|&p| Vec3::from(p).as_dvec3())
+            .collect();
+        Design::from(Mesh {
+            positions,
+            triangles: triangles.to_vec(),
+            ..Mesh::default()
+        })
+        .place(Placement::AS_IS)
     }
 
     /// Spheres, planes and triangles together.
@@ -104,7 +113,10 @@ impl Scene {
     /// Each triangle's primitive number and vertices, degenerate ones included.
     pub fn triangles(&self) -> impl ExactSizeIterator<Item = (u32, [[f32; 3]; 3])> + '_ {
         (0..self.triangles.len()).map(|index| {
-            (self.first_triangle() + index as u32, self.corners(index).map(Into::into))
+            (
+                self.first_triangle() + index as u32,
+                self.corners(index).map(Into::into),
+            )
         })
     }
 
@@ -116,7 +128,11 @@ impl Scene {
     #[inline]
     pub(crate) fn corners(&self, triangle: usize) -> [Vec3; 3] {
         let [a, b, c] = self.triangles[triangle].indices;
-        [self.positions[a as usize], self.positions[b as usize], self.positions[c as usize]]
+        [
+            self.positions[a as usize],
+            self.positions[b as usize],
+            self.positions[c as usize],
+        ]
     }
 
     #[inline]
@@ -138,8 +154,10 @@ impl Scene {
     /// Each triangle's corners with a radius of zero, and each sphere.
     pub(crate) fn extremes(&self) -> impl Iterator<Item = (DVec3, f64)> {
         let corners = (0..self.triangles.len()).flat_map(|triangle| self.wide_corners(triangle));
-        let spheres =
-            self.spheres.iter().map(|sphere| (sphere.centre.into(), sphere.radius.into()));
+        let spheres = self
+            .spheres
+            .iter()
+            .map(|sphere| (sphere.centre.into(), sphere.radius.into()));
         corners.map(|corner| (corner, 0.0)).chain(spheres)
     }
 

@@ -4,14 +4,19 @@ use super::source::Generator;
 use super::{Design, soup};
 use crate::random::{Purpose, Random};
 
-pub const GENERATOR: Generator = Generator { name: "slivers", count: |count| count, generate };
+pub const GENERATOR: Generator = Generator {
+    name: "slivers",
+    count: |count| count,
+    generate,
+};
 
 fn generate(count: u64) -> Design {
     // Long enough that random rays still hit a fair number of them.
     let half_length = (8.0 * soup::reach(count)).min(1.0);
     Design::loose(count, |index| {
         let mut random = Random::new(Purpose::Scene, 2, index);
-        let (centre, along) = (random.in_cube(), random.direction());
+        let centre = random.in_cube();
+        let along = random.direction();
         let width = 2.0 * half_length * random.decades(-5.0, -1.0);
         let apex = along * half_length * random.between(-1.0, 1.0) + random.across(along) * width;
         let mut corners = [-along * half_length, along * half_length, apex].map(|p| centre + p);

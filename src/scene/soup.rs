@@ -4,7 +4,11 @@ use super::Design;
 use super::source::Generator;
 use crate::random::{Purpose, Random};
 
-pub const GENERATOR: Generator = Generator { name: "soup", count: |count| count, generate };
+pub const GENERATOR: Generator = Generator {
+    name: "soup",
+    count: |count| count,
+    generate,
+};
 
 /// How far a vertex coordinate may be from its triangle's centre.
 pub fn reach(count: u64) -> f64 {

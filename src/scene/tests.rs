@@ -2,7 +2,10 @@ use super::*;
 use crate::mesh::topology::Topology;
 
 fn design(name: &str, triangles: u64) -> Design {
-    SceneSource::parse(name, "".as_ref()).unwrap().design(triangles).unwrap()
+    SceneSource::parse(name, "".as_ref())
+        .unwrap()
+        .design(triangles)
+        .unwrap()
 }
 
 fn area([a, b, c]: [DVec3; 3]) -> f64 {
@@ -28,7 +31,11 @@ fn the_icosphere_is_closed_and_faces_outward() {
     let mesh = design("icosphere", 1280).mesh;
     assert_eq!((mesh.triangles.len(), mesh.positions.len()), (1280, 642));
     assert!(Topology::of(&mesh.positions, &mesh.triangles).closed);
-    assert!((0..1280).map(|n| mesh.corners(n)).all(|[a, b, c]| a.dot(b.cross(c)) > 0.0));
+    assert!(
+        (0..1280)
+            .map(|n| mesh.corners(n))
+            .all(|[a, b, c]| a.dot(b.cross(c)) > 0.0)
+    );
 }
 
 #[test]
@@ -40,13 +47,23 @@ fn mixed_sizes_span_many_decades() {
 
 #[test]
 fn rounding_far_from_the_origin_collapses_triangles() {
-    let scene = design("icosphere", 80).place(Placement { scale: 0.01, offset: 1e7 }).unwrap();
+    let scene = design("icosphere", 80)
+        .place(Placement {
+            scale: 0.01,
+            offset: 1e7,
+        })
+        .unwrap();
     assert_eq!((scene.collapsed, scene.degenerate), (80, 0));
 }
 
 #[test]
 fn a_scene_beyond_f32_is_refused() {
-    let error = design("soup", 4).place(Placement { scale: 1e39, offset: 0.0 }).unwrap_err();
+    let error = design("soup", 4)
+        .place(Placement {
+            scale: 1e39,
+            offset: 0.0,
+        })
+        .unwrap_err();
     assert!(error.to_string().contains("largest f32"), "{error}");
 }
 
@@ -56,5 +73,10 @@ fn bad_triangles_are_refused_and_flat_ones_kept() {
     let error = Scene::from_triangles(&positions, &[[0, 1, 3]]).unwrap_err();
     assert!(error.to_string().contains("triangle 0"), "{error}");
     assert!(Scene::from_triangles(&[[f32::NAN; 3]], &[[0, 0, 0]]).is_err());
-    assert_eq!(Scene::from_triangles(&positions, &[[0, 1, 2]]).unwrap().degenerate, 1);
+    assert_eq!(
+        Scene::from_triangles(&positions, &[[0, 1, 2]])
+            .unwrap()
+            .degenerate,
+        1
+    );
 }

@@ -22,16 +22,27 @@ const BASE_BYTES: u64 = 200 << 20;
 
 /// Tests per second of the `tuned` loop. A user's tracer is assumed to cost nothing.
 pub fn rate(contender: &mut Contender) -> Result<f64> {
-    let Contender::Own(_) = contender else { return Ok(f64::INFINITY) };
-    let (tracer, scene) = (contender.tracer(), Scene::load("soup", 4096)?);
+    let Contender::Own(_) = contender else {
+        return Ok(f64::INFINITY);
+    };
+    let tracer = contender.tracer();
+    let scene = Scene::load("soup", 4096)?;
     let rays = crate::rays::generate(&scene, "random", 1 << 16, 0)?;
     tracer.prepare(&scene)?;
-    let (start, mut fastest) = (Instant::now(), 0.0);
+    let start = Instant::now();
+    let mut fastest = 0.0;
     // The first trace also compiles, so there are always two.
-    for (turn, count) in [1 << 10, 1 << 10, 1 << 13, 1 << 16, 1 << 16].into_iter().enumerate() {
+    for (turn, count) in [1 << 10, 1 << 10, 1 << 13, 1 << 16, 1 << 16]
+        .into_iter()
+        .enumerate()
+    {
         if turn < 2 || start.elapsed() < Duration::from_millis(200) || fastest > 1e10 {
             let time = tracer
-                .trace(&rays[..count], &Settings::default(), &mut vec![Hit::MISS; count])?
+                .trace(
+                    &rays[..count],
+                    &Settings::default(),
+                    &mut vec![Hit::MISS; count],
+                )?
                 .time();
             fastest = f64::max(fastest, 4096.0 * count as f64 / time.as_secs_f64());
         }
@@ -40,7 +51,8 @@ pub fn rate(contender: &mut Contender) -> Result<f64> {
 }
 
 pub fn seconds(job: &Job, planned: &PlannedRow, rates: &[f64]) -> f64 {
-    let (rays, triangles) = (planned.row.ray_count as f64, planned.row.triangles as f64);
+    let rays = planned.row.ray_count as f64;
+    let triangles = planned.row.triangles as f64;
     let slowness = match planned.settings.schedule {
         Loop::Simple => 3.0,
         Loop::Tuned => 1.0,
@@ -61,7 +73,13 @@ pub fn bytes(jobs: &[Job]) -> u64 {
         planned.row.triangles * BYTES_PER_TRIANGLE
             + planned.row.ray_count.min(CHUNK_RAYS as u64) * BYTES_PER_RAY
     };
-    BASE_BYTES + jobs.iter().flat_map(|job| &job.rows).map(needs).max().unwrap_or(0)
+    BASE_BYTES
+        + jobs
+            .iter()
+            .flat_map(|job| &job.rows)
+            .map(needs)
+            .max()
+            .unwrap_or(0)
 }
 
 /// `3 s`, `4 min` or `1.5 h`.

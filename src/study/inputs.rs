@@ -17,13 +17,16 @@ use crate::words::file_label;
 use crate::{Error, Result, mesh, vulkan};
 
 pub fn hex(hash: Sha256) -> String {
-    hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+    hash.finalize()
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }
 
 pub fn hash_file(path: &Path) -> Result<String> {
     let hash = || -> std::io::Result<String> {
-        let (mut file, mut hash) =
-            (BufReader::with_capacity(1 << 20, std::fs::File::open(path)?), Sha256::new());
+        let mut file = BufReader::with_capacity(1 << 20, std::fs::File::open(path)?);
+        let mut hash = Sha256::new();
         while let bytes @ [_, ..] = file.fill_buf()? {
             hash.update(bytes);
             let length = bytes.len();
@@ -46,7 +49,10 @@ impl Inputs {
         let mut inputs = Self::default();
         let mut paths = Vec::new();
         for path in all.iter().flat_map(|axes| axes.files()) {
-            match paths.iter().find(|known: &&PathBuf| file_label(known) == file_label(&path)) {
+            match paths
+                .iter()
+                .find(|known: &&PathBuf| file_label(known) == file_label(&path))
+            {
                 None => paths.push(path),
                 Some(known) if hash_file(known)? == hash_file(&path)? => {}
                 Some(known) => {
@@ -58,17 +64,25 @@ impl Inputs {
                 }
             }
         }
-        for kernel in
-            all.iter().flat_map(|axes| &axes.kernel).filter(|kernel| kernel.path().is_some())
+        for kernel in all
+            .iter()
+            .flat_map(|axes| &axes.kernel)
+            .filter(|kernel| kernel.path().is_some())
         {
             vulkan::check_kernel(kernel)?;
         }
-        for path in all.iter().flat_map(|axes| &axes.rays).filter_map(|rays| rays.path()) {
+        for path in all
+            .iter()
+            .flat_map(|axes| &axes.rays)
+            .filter_map(|rays| rays.path())
+        {
             inputs.count(path, || RayFile::count_rays(path))?;
         }
         // Backwards, so that the stage is left holding the mesh that the run needs first.
         for source in all.iter().flat_map(|axes| &axes.scene).rev() {
-            let SceneSource::File(path) = source else { continue };
+            let SceneSource::File(path) = source else {
+                continue;
+            };
             inputs.count(path, || {
                 let design = stage.design(source, 0)?;
                 if let degenerate @ 1.. = design.degenerate() {
@@ -84,9 +98,10 @@ impl Inputs {
             })?;
         }
         for path in paths {
-            inputs
-                .files
-                .push(InputFile { sha256: hash_file(&path)?, path: path.display().to_string() });
+            inputs.files.push(InputFile {
+                sha256: hash_file(&path)?,
+                path: path.display().to_string(),
+            });
         }
         Ok(inputs)
     }
@@ -102,6 +117,9 @@ impl Inputs {
     pub fn size(&self, Group { scene, rays, .. }: &Group) -> (u64, u64) {
         let in_file = |path: Option<&Path>| self.counts.get(path?).copied();
         let triangles = in_file(scene.source.path()).or(scene.source.count(scene.triangles));
-        (triangles.unwrap_or_default(), in_file(rays.source.path()).unwrap_or(rays.count))
+        (
+            triangles.unwrap_or_default(),
+            in_file(rays.source.path()).unwrap_or(rays.count),
+        )
     }
 }

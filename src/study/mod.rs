@@ -60,7 +60,11 @@ impl Study {
     }
 
     fn of(experiment: Experiment) -> Self {
-        Self { experiment, guests: Vec::new(), overwrite: false }
+        Self {
+            experiment,
+            guests: Vec::new(),
+            overwrite: false,
+        }
     }
 
     /// Sets an axis in every sweep. `name` is its column, and `values` are written as on the command
@@ -83,13 +87,19 @@ impl Study {
 
     /// Whether rows are timed as well as judged.
     pub fn timing(mut self, timing: bool) -> Self {
-        self.experiment.sweeps.iter_mut().for_each(|sweep| sweep.timing = timing);
+        self.experiment
+            .sweeps
+            .iter_mut()
+            .for_each(|sweep| sweep.timing = timing);
         self
     }
 
     /// How long each row is sampled for, if its median does not settle sooner.
     pub fn max_time(mut self, max_time: Duration) -> Self {
-        self.experiment.sweeps.iter_mut().for_each(|sweep| sweep.max_time = max_time);
+        self.experiment
+            .sweeps
+            .iter_mut()
+            .for_each(|sweep| sweep.max_time = max_time);
         self
     }
 
@@ -121,9 +131,14 @@ impl Results {
     }
 
     pub(crate) fn check_no_row_failed(&self) -> Result<()> {
-        let failed =
-            Vec::from_iter(self.rows.iter().filter(|row| row.status == crate::Status::Failed));
-        let Some(first) = failed.first() else { return Ok(()) };
+        let failed = Vec::from_iter(
+            self.rows
+                .iter()
+                .filter(|row| row.status == crate::Status::Failed),
+        );
+        let Some(first) = failed.first() else {
+            return Ok(());
+        };
         Err(Error::Failed(format!(
             "{} of {} rows failed, the first because {}. Run the same command to retry them.",
             failed.len(),

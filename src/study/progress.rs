@@ -23,10 +23,13 @@ pub struct Progress {
 
 impl Progress {
     pub fn new(forecasts: impl Iterator<Item = (usize, f64)>) -> Self {
-        let open: HashMap<_, _> = forecasts.map(|(row, seconds)| (row, (seconds, 0.0))).collect();
+        let open: HashMap<_, _> = forecasts
+            .map(|(row, seconds)| (row, (seconds, 0.0)))
+            .collect();
         let style = ProgressStyle::with_template("{bar:30} {msg}")
             .unwrap_or_else(|_| ProgressStyle::default_bar());
-        let (total, start) = (open.values().map(|(seconds, _)| seconds).sum(), Instant::now());
+        let total = open.values().map(|(seconds, _)| seconds).sum();
+        let start = Instant::now();
         Self {
             rows: open.len(),
             open,
@@ -39,7 +42,9 @@ impl Progress {
     }
 
     pub fn advance(&mut self, row: usize, share: f64) {
-        let Some((seconds, done)) = self.open.get_mut(&row) else { return };
+        let Some((seconds, done)) = self.open.get_mut(&row) else {
+            return;
+        };
         self.done += *seconds * share - std::mem::replace(done, *seconds * share);
         // The forecast says how the rest compares with what is done; the clock says what that took.
         let left = self.start.elapsed().as_secs_f64() * (self.total - self.done) / self.done;
@@ -53,7 +58,8 @@ impl Progress {
             eprintln!("{message}");
             self.logged = Instant::now();
         }
-        self.bar.set_position((STEPS as f64 * self.done / self.total) as u64);
+        self.bar
+            .set_position((STEPS as f64 * self.done / self.total) as u64);
         self.bar.set_message(message);
     }
 

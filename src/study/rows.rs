@@ -81,28 +81,56 @@ pub fn jobs(
         let mut rows = Vec::new();
         for &contender in contenders {
             let mut add = |row, settings| {
-                let row = Row { device: records[contender].name.clone(), row: next_row, ..row };
-                rows.push(PlannedRow { row, contender, settings });
+                let row = Row {
+                    device: records[contender].name.clone(),
+                    row: next_row,
+                    ..row
+                };
+                rows.push(PlannedRow {
+                    row,
+                    contender,
+                    settings,
+                });
                 next_row += 1;
             };
             if records[contender].kind == EXTERNAL {
                 add(
                     shared.clone(),
-                    Settings { query: group.query, cull: group.cull, ..Settings::default() },
+                    Settings {
+                        query: group.query,
+                        cull: group.cull,
+                        ..Settings::default()
+                    },
                 );
                 continue;
             }
             for method in sweep.axes.methods(&group) {
-                let Settings { kernel, schedule, arithmetic, .. } = &method.settings;
-                let (kernel, schedule, arithmetic) =
-                    (kernel.to_string(), schedule.to_string(), arithmetic.to_string());
+                let Settings {
+                    kernel,
+                    schedule,
+                    arithmetic,
+                    ..
+                } = &method.settings;
+                let kernel = kernel.to_string();
+                let schedule = schedule.to_string();
+                let arithmetic = arithmetic.to_string();
                 add(
-                    Row { epsilon: method.epsilon, kernel, schedule, arithmetic, ..shared.clone() },
+                    Row {
+                        epsilon: method.epsilon,
+                        kernel,
+                        schedule,
+                        arithmetic,
+                        ..shared.clone()
+                    },
                     method.settings,
                 );
             }
         }
-        Job { group, rows, max_time: sweep.timing.then_some(sweep.max_time) }
+        Job {
+            group,
+            rows,
+            max_time: sweep.timing.then_some(sweep.max_time),
+        }
     };
     sweep.axes.groups().into_iter().map(job).collect()
 }

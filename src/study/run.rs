@@ -38,7 +38,13 @@ pub struct Prepared {
 
 impl Prepared {
     /// Everything that can refuse the study happens here, before a folder is touched.
-    pub fn new(Study { experiment, guests, overwrite }: Study) -> Result<Self> {
+    pub fn new(
+        Study {
+            experiment,
+            guests,
+            overwrite,
+        }: Study,
+    ) -> Result<Self> {
         let sweeps = &experiment.sweeps;
         check_size(sweeps.iter().map(|sweep| &sweep.axes))?;
         let all_axes = Vec::from_iter(
@@ -50,8 +56,9 @@ impl Prepared {
         let mut stage = Stage::default();
         let inputs = Inputs::read(&all_axes, &mut stage)?;
 
-        let (mut contenders, mut records, mut choices) =
-            (Vec::new(), Vec::<DeviceRecord>::new(), Vec::new());
+        let mut contenders = Vec::new();
+        let mut records = Vec::<DeviceRecord>::new();
+        let mut choices = Vec::new();
         for choice in all_axes.iter().flat_map(|axes| &axes.device) {
             if choices.iter().any(|(known, _)| known == choice) {
                 continue;
@@ -84,7 +91,9 @@ impl Prepared {
             contenders.push(Contender::Guest(guest));
         }
 
-        let (mut all_jobs, mut rows, mut plan) = (Vec::new(), 0, Vec::new());
+        let mut all_jobs = Vec::new();
+        let mut rows = 0;
+        let mut plan = Vec::new();
         for sweep in sweeps {
             let chosen = |index: &usize| {
                 *index >= first_guest
@@ -98,7 +107,10 @@ impl Prepared {
             all_jobs.extend(sweep_jobs);
             plan.push(describe(
                 sweep,
-                chosen.iter().map(|&index| records[index].name.as_str()).collect(),
+                chosen
+                    .iter()
+                    .map(|&index| records[index].name.as_str())
+                    .collect(),
             ));
         }
         let manifest = Manifest {
@@ -108,9 +120,20 @@ impl Prepared {
             inputs: inputs.files,
             ..heading(&experiment)?
         };
-        let rates = contenders.iter_mut().map(estimate::rate).collect::<Result<_>>()?;
+        let rates = contenders
+            .iter_mut()
+            .map(estimate::rate)
+            .collect::<Result<_>>()?;
         let bench = Bench::new(stage, contenders, records);
-        Ok(Self { experiment, overwrite, manifest, jobs: all_jobs, bench, rates, choices })
+        Ok(Self {
+            experiment,
+            overwrite,
+            manifest,
+            jobs: all_jobs,
+            bench,
+            rates,
+            choices,
+        })
     }
 
     /// A folder of its own for each plan, input, device and build, so that a repeat resumes.
@@ -126,21 +149,31 @@ impl Prepared {
     }
 
     pub fn planned_rows(&self) -> impl Iterator<Item = &Row> {
-        self.jobs.iter().flat_map(|job| &job.rows).map(|planned| &planned.row)
+        self.jobs
+            .iter()
+            .flat_map(|job| &job.rows)
+            .map(|planned| &planned.row)
     }
 
     fn forecasts(&self) -> impl Iterator<Item = (usize, f64)> {
         self.jobs.iter().flat_map(|job| {
-            job.rows
-                .iter()
-                .map(|planned| (planned.row.row, estimate::seconds(job, planned, &self.rates)))
+            job.rows.iter().map(|planned| {
+                (
+                    planned.row.row,
+                    estimate::seconds(job, planned, &self.rates),
+                )
+            })
         })
     }
 
     /// `12 rows on cpu: about 3 s and 0.2 GiB`.
     pub fn forecast(&self) -> String {
-        let devices =
-            Vec::from_iter(self.manifest.devices.iter().map(|device| device.name.as_str()));
+        let devices = Vec::from_iter(
+            self.manifest
+                .devices
+                .iter()
+                .map(|device| device.name.as_str()),
+        );
         format!(
             "{} on {}: about {} and {:.1} GiB",
             counted(self.planned_rows().count() as u64, "row"),
@@ -153,9 +186,10 @@ impl Prepared {
     pub fn run(mut self, folder: &Path, style: &Style) -> Result<Results> {
         let mut writer = Writer::open(folder, self.manifest.clone(), self.overwrite)?;
         self.bench.records.clone_from(&writer.manifest.devices);
-        self.jobs
-            .iter_mut()
-            .for_each(|job| job.rows.retain(|planned| !writer.kept.contains(&planned.row.row)));
+        self.jobs.iter_mut().for_each(|job| {
+            job.rows
+                .retain(|planned| !writer.kept.contains(&planned.row.row))
+        });
         self.jobs.retain(|job| !job.rows.is_empty());
         match (writer.kept.len(), self.jobs.is_empty()) {
             (_, true) => eprintln!(
@@ -170,9 +204,14 @@ impl Prepared {
             ),
         }
 
-        let mut saver =
-            Saver { writer: &writer, progress: Progress::new(self.forecasts()), first_timed: None };
-        self.jobs.iter().try_for_each(|job| self.bench.measure(job, &mut saver))?;
+        let mut saver = Saver {
+            writer: &writer,
+            progress: Progress::new(self.forecasts()),
+            first_timed: None,
+        };
+        self.jobs
+            .iter()
+            .try_for_each(|job| self.bench.measure(job, &mut saver))?;
         let first_timed = saver.first_timed.take();
         drop(saver);
         writer.tidy(|_| true)?;
@@ -190,36 +229,53 @@ impl Prepared {
     /// Measures a row again, to see whether the machine's speed changed during the run.
     fn drift(&mut self, first: &Row) -> Result<Option<Drift>> {
         let alone = self.jobs.iter().find_map(|job| {
-            let planned = job.rows.iter().find(|planned| planned.row.row == first.row)?;
-            Some(Job { rows: vec![planned.clone()], ..job.clone() })
+            let planned = job
+                .rows
+                .iter()
+                .find(|planned| planned.row.row == first.row)?;
+            Some(Job {
+                rows: vec![planned.clone()],
+                ..job.clone()
+            })
         });
         let mut last = Row::default();
         alone.map_or(Ok(()), |job| self.bench.measure(&job, &mut last))?;
         let significant = timing::has_drifted(first, &last);
-        Ok(first.time_ms.zip(last.time_ms).map(|(first_ms, last_ms)| Drift {
-            row: first.row,
-            first_ms,
-            last_ms,
-            significant,
-        }))
+        Ok(first
+            .time_ms
+            .zip(last.time_ms)
+            .map(|(first_ms, last_ms)| Drift {
+                row: first.row,
+                first_ms,
+                last_ms,
+                significant,
+            }))
     }
 
     /// An image that cannot be made costs the report that image, and nothing else.
     fn images(&mut self, folder: &Path) -> Vec<Image> {
         let mut images = Vec::new();
         for spec in &self.experiment.images {
-            let chosen = self.choices.iter().find(|(choice, _)| *choice == spec.axes.device[0]);
+            let chosen = self
+                .choices
+                .iter()
+                .find(|(choice, _)| *choice == spec.axes.device[0]);
             let Some(Contender::Own(device)) =
                 chosen.map(|&(_, index)| &mut self.bench.contenders[index])
             else {
                 continue;
             };
-            let (file, picture) = (
-                format!("{}.png", spec.name),
-                Picture { view: spec.view, size: spec.size, ..Picture::default() },
-            );
+            let file = format!("{}.png", spec.name);
+            let picture = Picture {
+                view: spec.view,
+                size: spec.size,
+                ..Picture::default()
+            };
             match render::render(device, &spec.axes, &picture, &folder.join(&file)) {
-                Ok(_) => images.push(Image { file, caption: spec.caption.clone() }),
+                Ok(_) => images.push(Image {
+                    file,
+                    caption: spec.caption.clone(),
+                }),
                 Err(error) => eprintln!("The image `{}` is left out: {error}", spec.name),
             }
         }
@@ -229,11 +285,18 @@ impl Prepared {
 
 fn describe(sweep: &Sweep, devices: Value) -> Value {
     let mut plan = Map::from_iter([("name".into(), json!(sweep.name))]);
-    plan.extend(Axis::ALL.iter().map(|&axis| (axis.to_string(), sweep.axes.values(axis))));
+    plan.extend(
+        Axis::ALL
+            .iter()
+            .map(|&axis| (axis.to_string(), sweep.axes.values(axis))),
+    );
     plan.extend([
         (Axis::Device.to_string(), devices),
         ("timing".into(), json!(sweep.timing)),
-        ("max_time".into(), json!(sweep.timing.then_some(sweep.max_time.as_secs_f64()))),
+        (
+            "max_time".into(),
+            json!(sweep.timing.then_some(sweep.max_time.as_secs_f64())),
+        ),
     ]);
     plan.into()
 }

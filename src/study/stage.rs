@@ -44,7 +44,9 @@ impl Stage {
         if let Some((_, truth)) = &self.truth {
             return Ok(truth.clone());
         }
-        let scene = self.design(&spec.source, spec.triangles)?.place(spec.placement)?;
+        let scene = self
+            .design(&spec.source, spec.triangles)?
+            .place(spec.placement)?;
         let start = Instant::now();
         let truth = Arc::new(Truth::new(&scene));
         self.build_time = start.elapsed();
@@ -59,6 +61,10 @@ impl Stage {
     }
 
     pub fn rays(&mut self, group: &Group) -> Result<RayStream> {
-        RayStream::open(&group.rays, &*self.truth(&group.scene)?, group.scene.placement)
+        RayStream::open(
+            &group.rays,
+            &*self.truth(&group.scene)?,
+            group.scene.placement,
+        )
     }
 }

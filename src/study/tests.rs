@@ -6,15 +6,27 @@ use crate::results::writer::lock;
 use crate::{Device, Hit, Ray, Row, Scene, Settings, Status, Timing};
 
 fn small() -> Study {
-    let axes =
-        [("triangles", "80"), ("ray_count", "3000"), ("scale", "1,0.0008"), ("device", "cpu")];
-    axes.into_iter().fold(Study::new("Small").timing(false), |study, (axis, list)| {
-        study.axis(axis, list).unwrap()
-    })
+    let axes = [
+        ("triangles", "80"),
+        ("ray_count", "3000"),
+        ("scale", "1,0.0008"),
+        ("device", "cpu"),
+    ];
+    axes.into_iter()
+        .fold(Study::new("Small").timing(false), |study, (axis, list)| {
+            study.axis(axis, list).unwrap()
+        })
 }
 
 fn counts(results: &Results) -> Vec<Row> {
-    results.rows.iter().map(|row| Row { truth_ms: None, ..row.clone() }).collect()
+    results
+        .rows
+        .iter()
+        .map(|row| Row {
+            truth_ms: None,
+            ..row.clone()
+        })
+        .collect()
 }
 
 /// The CPU tracer as a guest, with something done to its hits.
@@ -78,23 +90,41 @@ fn a_sample_sums_its_chunks_and_only_exhaustive_rows_count_tests() {
         .unwrap()
         .axis("loop", "tuned,screened")
         .unwrap();
-    let study =
-        study.timing(true).max_time(Duration::ZERO).tracer(Metronome(Device::open("cpu").unwrap()));
-    let (mut prepared, folder) = (Prepared::new(study).unwrap(), tempfile::tempdir().unwrap());
+    let study = study
+        .timing(true)
+        .max_time(Duration::ZERO)
+        .tracer(Metronome(Device::open("cpu").unwrap()));
+    let mut prepared = Prepared::new(study).unwrap();
+    let folder = tempfile::tempdir().unwrap();
     prepared.bench.chunk_rays = 700;
     let results = prepared.run(folder.path(), &Default::default()).unwrap();
 
     let rates = |row: &Row| {
-        [row.tests_per_second, row.pairs_screened_per_second, row.rays_per_second]
-            .map(|rate| rate.is_some())
+        [
+            row.tests_per_second,
+            row.pairs_screened_per_second,
+            row.rays_per_second,
+        ]
+        .map(|rate| rate.is_some())
     };
     let only_rays = [false, false, true];
     assert_eq!(
         Vec::from_iter(results.rows.iter().map(rates)),
-        [[true, false, true], [false, true, true], only_rays, only_rays, only_rays, only_rays]
+        [
+            [true, false, true],
+            [false, true, true],
+            only_rays,
+            only_rays,
+            only_rays,
+            only_rays
+        ]
     );
     assert_eq!(
-        (results.rows[2].time_ms, results.rows[2].samples, results.rows[2].epsilon),
+        (
+            results.rows[2].time_ms,
+            results.rows[2].samples,
+            results.rows[2].epsilon
+        ),
         (Some(3.0), Some(3), None)
     );
     assert_eq!(results.manifest.drift.unwrap().row, 0);
@@ -102,7 +132,8 @@ fn a_sample_sums_its_chunks_and_only_exhaustive_rows_count_tests() {
 
 #[test]
 fn a_failed_row_keeps_its_reason_and_is_retried() {
-    let (folder, calls) = (tempfile::tempdir().unwrap(), Rc::new(Cell::new(0)));
+    let folder = tempfile::tempdir().unwrap();
+    let calls = Rc::new(Cell::new(0));
     let run = || {
         let calls = calls.clone();
         let fails_once = move |_: &mut [Hit]| {
@@ -119,24 +150,36 @@ fn a_failed_row_keeps_its_reason_and_is_retried() {
         Vec::from_iter(first.rows.iter().map(|row| row.status)),
         [Status::Ok, Status::Failed, Status::Ok, Status::Ok]
     );
-    assert_eq!((first.rows[1].reason.as_str(), first.rows[1].agree), ("on fire", None));
+    assert_eq!(
+        (first.rows[1].reason.as_str(), first.rows[1].agree),
+        ("on fire", None)
+    );
     assert!(first.check_no_row_failed().is_err());
 
     let second = run();
     assert_eq!((calls.get(), second.rows[1].agree), (3, Some(3000)));
     assert_eq!(second.rows[3], first.rows[3]);
-    assert_eq!(second.rows[3].rejected_unnamed, second.rows[2].rejected_determinant);
+    assert_eq!(
+        second.rows[3].rejected_unnamed,
+        second.rows[2].rejected_determinant
+    );
 }
 
 #[test]
 fn no_time_comes_from_output_that_was_not_judged() {
-    let (folder, mut calls) = (tempfile::tempdir().unwrap(), 0);
+    let folder = tempfile::tempdir().unwrap();
+    let mut calls = 0;
     let cheats_when_timed = move |hits: &mut [Hit]| {
         calls += 1;
-        hits.iter_mut().filter(|_| calls > 1).for_each(|hit| *hit = Hit::MISS);
+        hits.iter_mut()
+            .filter(|_| calls > 1)
+            .for_each(|hit| *hit = Hit::MISS);
         Ok(())
     };
-    let study = small().timing(true).max_time(Duration::ZERO).tracer(guest(cheats_when_timed));
+    let study = small()
+        .timing(true)
+        .max_time(Duration::ZERO)
+        .tracer(guest(cheats_when_timed));
     let row = study.run(&folder).unwrap().rows.swap_remove(1);
     assert_eq!((row.status, row.time_ms), (Status::Failed, None));
     assert!(row.reason.contains("other hits"), "{}", row.reason);
@@ -156,9 +199,14 @@ fn a_torn_last_line_is_measured_again() {
 #[test]
 fn a_folder_is_never_mixed_into_or_shared() {
     let folder = tempfile::tempdir().unwrap();
-    let (mesh, out) = (folder.path().join("mesh.obj"), folder.path().join("out"));
+    let mesh = folder.path().join("mesh.obj");
+    let out = folder.path().join("out");
     let run = |height: u32, seed: &str, overwrite| {
-        std::fs::write(&mesh, format!("v 0 0 0\nv 1 0 0\nv 0 {height} 0\nf 1 2 3\n")).unwrap();
+        std::fs::write(
+            &mesh,
+            format!("v 0 0 0\nv 1 0 0\nv 0 {height} 0\nf 1 2 3\n"),
+        )
+        .unwrap();
         small()
             .axis("scene", mesh.to_str().unwrap())?
             .axis("seed", seed)?
@@ -176,7 +224,9 @@ fn a_folder_is_never_mixed_into_or_shared() {
     held.unlock().unwrap();
     let mine = ["notes.txt", "charts/annotated.png"].map(|name| out.join(name));
     let stale = ["svg", "png", "pdf", "csv"].map(|end| out.join("charts/old").with_extension(end));
-    mine.iter().chain(&stale).for_each(|path| std::fs::write(path, "").unwrap());
+    mine.iter()
+        .chain(&stale)
+        .for_each(|path| std::fs::write(path, "").unwrap());
     assert_eq!(run(1, "1", true).unwrap().rows[0].seed, 1);
     assert!(mine.iter().all(|path| path.exists()) && !stale.iter().any(|path| path.exists()));
 

@@ -57,20 +57,30 @@ impl Bvh {
             let [a, b, c] = scene.corners(triangle);
             (Bounds([a.min(b).min(c), a.max(b).max(c)]), triangle as u32)
         };
-        let mut items: Vec<Item> = (0..scene.triangles.len()).into_par_iter().map(item).collect();
+        let mut items: Vec<Item> = (0..scene.triangles.len())
+            .into_par_iter()
+            .map(item)
+            .collect();
         // Nothing hits these, and only exact arithmetic could tell each ray so.
         items.retain(|item| !has_no_area(scene.wide_corners(item.1 as usize)));
         let mut nodes = Vec::new();
         if !items.is_empty() {
             grow(&mut items, 0, 0, &mut nodes);
         }
-        Self { nodes, order: items.iter().map(|item| item.1).collect() }
+        Self {
+            nodes,
+            order: items.iter().map(|item| item.1).collect(),
+        }
     }
 
     /// Calls `test` on each triangle that the ray may touch before `limit`. It returns a new limit.
     pub fn visit(&self, ray: &WideRay, limit: f64, test: &mut impl FnMut(u32) -> f64) {
         let slabs = Slabs::new(ray);
-        if self.nodes.first().is_some_and(|root| reaches(slabs.entry(root, limit), limit)) {
+        if self
+            .nodes
+            .first()
+            .is_some_and(|root| reaches(slabs.entry(root, limit), limit))
+        {
             self.descend(0, &slabs, limit, test);
         }
     }
@@ -88,8 +98,13 @@ impl Bvh {
             return triangles.iter().fold(limit, |_, &triangle| test(triangle));
         }
         let child = |at: usize| (slabs.entry(&self.nodes[at], limit), at);
-        let (first, second) = (child(at + 1), child(at + node.link as usize));
-        for (entry, child) in if second.0 < first.0 { [second, first] } else { [first, second] } {
+        let first = child(at + 1);
+        let second = child(at + node.link as usize);
+        for (entry, child) in if second.0 < first.0 {
+            [second, first]
+        } else {
+            [first, second]
+        } {
             if reaches(entry, limit) {
                 limit = self.descend(child, slabs, limit, test);
             }
@@ -114,14 +129,22 @@ struct Slabs {
 impl Slabs {
     fn new(ray: &WideRay) -> Self {
         let inverse = ray.direction.recip();
-        let near = inverse.to_array().map(|component| usize::from(component < 0.0));
-        Self { origin: ray.origin, inverse, near, t_min: ray.t_min }
+        let near = inverse
+            .to_array()
+            .map(|component| usize::from(component < 0.0));
+        Self {
+            origin: ray.origin,
+            inverse,
+            near,
+            t_min: ray.t_min,
+        }
     }
 
     /// Where the ray enters the node's box, or infinity if it does not before `limit`.
     #[inline]
     fn entry(&self, node: &Node, limit: f64) -> f64 {
-        let (mut entry, mut exit) = (self.t_min, limit);
+        let mut entry = self.t_min;
+        let mut exit = limit;
         for axis in 0..3 {
             let [near, far] = [self.near[axis] & 1, !self.near[axis] & 1].map(|side| {
                 (f64::from(node.bounds.0[side][axis]) - self.origin[axis]) * self.inverse[axis]
@@ -130,15 +153,26 @@ impl Slabs {
             entry = if near > entry { near } else { entry };
             exit = if far < exit { far } else { exit };
         }
-        if reaches(entry, exit) { entry } else { f64::INFINITY }
+        if reaches(entry, exit) {
+            entry
+        } else {
+            f64::INFINITY
+        }
     }
 }
 
 /// Appends the subtree of `items`, which begin at place `first` of the order.
 fn grow(items: &mut [Item], first: usize, depth: u32, nodes: &mut Vec<Node>) {
-    let bounds = items.iter().fold(Bounds::EMPTY, |all, item| all.join(item.0));
-    let (at, count) = (nodes.len(), items.len());
-    nodes.push(Node { bounds, link: first as u32, count: count as u32 });
+    let bounds = items
+        .iter()
+        .fold(Bounds::EMPTY, |all, item| all.join(item.0));
+    let at = nodes.len();
+    let count = items.len();
+    nodes.push(Node {
+        bounds,
+        link: first as u32,
+        count: count as u32,
+    });
     if count <= LEAF_TRIANGLES {
         return;
     }
@@ -159,13 +193,20 @@ fn grow(items: &mut [Item], first: usize, depth: u32, nodes: &mut Vec<Node>) {
         nodes.append(&mut rest);
         second
     };
-    nodes[at] = Node { bounds, link: (second - at) as u32, count: 0 };
+    nodes[at] = Node {
+        bounds,
+        link: (second - at) as u32,
+        count: 0,
+    };
 }
 
 /// Parts `items` along their longest axis, by the surface area heuristic, and returns the middle.
 fn split(items: &mut [Item], depth: u32) -> usize {
     let centres = items.iter().map(|item| Bounds([item.0.centre(); 2]));
-    let [low, high] = centres.fold(Bounds::EMPTY, Bounds::join).0.map(|corner| corner.as_dvec3());
+    let [low, high] = centres
+        .fold(Bounds::EMPTY, Bounds::join)
+        .0
+        .map(|corner| corner.as_dvec3());
     let axis = (high - low).max_position();
     let density = BINS as f64 / (high - low)[axis];
     let bin = |item: &Item| {
@@ -174,21 +215,28 @@ fn split(items: &mut [Item], depth: u32) -> usize {
     let mut bins = [(Bounds::EMPTY, 0); BINS];
     for item in items.iter() {
         let (bounds, count) = &mut bins[bin(item)];
-        (*bounds, *count) = (bounds.join(item.0), *count + 1);
+        *bounds = bounds.join(item.0);
+        *count = *count + 1;
     }
     let add = |a: (Bounds, usize), b: (Bounds, usize)| (a.0.join(b.0), a.1 + b.1);
-    let (mut below, mut above) = (bins, bins);
+    let mut below = bins;
+    let mut above = bins;
     for step in 1..BINS {
         below[step] = add(below[step], below[step - 1]);
         above[BINS - 1 - step] = add(above[BINS - 1 - step], above[BINS - step]);
     }
     let cost = |(bounds, count): (Bounds, usize)| bounds.half_area() * count as f64;
-    let cuts = below.into_iter().zip(&above[1..]).filter(|(left, right)| left.1 > 0 && right.1 > 0);
+    let cuts = below
+        .into_iter()
+        .zip(&above[1..])
+        .filter(|(left, right)| left.1 > 0 && right.1 > 0);
     let best = cuts
         .map(|(left, &right)| (cost(left) + cost(right), left.1))
         .min_by(|a, b| a.0.total_cmp(&b.0))
         .filter(|_| depth < MAX_AREA_SPLIT_DEPTH);
     let middle = best.map_or(items.len() / 2, |(_, count)| count);
-    items.select_nth_unstable_by(middle, |a, b| a.0.centre()[axis].total_cmp(&b.0.centre()[axis]));
+    items.select_nth_unstable_by(middle, |a, b| {
+        a.0.centre()[axis].total_cmp(&b.0.centre()[axis])
+    });
     middle
 }

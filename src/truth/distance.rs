@@ -21,13 +21,26 @@ impl From<f64> for Distance {
 impl Distance {
     /// The divisor must not be zero.
     pub fn fraction(dividend: Exact, divisor: Exact) -> Self {
-        let (rational, divisor) =
-            if divisor.sign().is_lt() { (-&dividend, -&divisor) } else { (dividend, divisor) };
-        Self { rational, factor: Exact::default(), radicand: Exact::default(), divisor }
+        let (rational, divisor) = if divisor.sign().is_lt() {
+            (-&dividend, -&divisor)
+        } else {
+            (dividend, divisor)
+        };
+        Self {
+            rational,
+            factor: Exact::default(),
+            radicand: Exact::default(),
+            divisor,
+        }
     }
 
     pub fn root(rational: Exact, factor: f64, radicand: Exact, divisor: Exact) -> Self {
-        Self { rational, factor: factor.into(), radicand, divisor }
+        Self {
+            rational,
+            factor: factor.into(),
+            radicand,
+            divisor,
+        }
     }
 
     pub fn rounded(&self) -> f64 {
@@ -40,8 +53,10 @@ impl Distance {
     pub fn compare(&self, other: &Self) -> Ordering {
         // Cleared of divisors, the difference is (a + b √x) − c √y.
         let a = &(&self.rational * &other.divisor) - &(&other.rational * &self.divisor);
-        let (b, x) = (&self.factor * &other.divisor, &self.radicand);
-        let (c, y) = (&other.factor * &self.divisor, &other.radicand);
+        let b = &self.factor * &other.divisor;
+        let x = &self.radicand;
+        let c = &other.factor * &self.divisor;
+        let y = &other.radicand;
         let left = sign_with_root(&a, &b, x);
         sign_of_sum(left, (&c * y).sign().reverse(), || {
             let squares = &(&(&a * &a) + &(&(&b * &b) * x)) - &(&(&c * &c) * y);
@@ -52,7 +67,9 @@ impl Distance {
 
 /// The sign of `a + b √x`.
 fn sign_with_root(a: &Exact, b: &Exact, x: &Exact) -> Ordering {
-    sign_of_sum(a.sign(), (b * x).sign(), || (&(a * a) - &(&(b * b) * x)).sign())
+    sign_of_sum(a.sign(), (b * x).sign(), || {
+        (&(a * a) - &(&(b * b) * x)).sign()
+    })
 }
 
 /// The sign of a sum of two terms, given theirs and, if they are opposed, how their sizes compare.
@@ -78,8 +95,20 @@ mod tests {
         assert!(sqrt_two.compare(&root(0.0, 1.0, 8.0, 2.0)).is_eq());
         assert!(sqrt_two.compare(&2f64.sqrt().into()).is_lt());
         assert!(sqrt_two.compare(&2f64.sqrt().next_down().into()).is_gt());
-        assert!(root(5.0, -1.0, 9.0, 1.0).compare(&root(1.0, 1.0, 9.0, 2.0)).is_eq());
-        assert!(root(3.0, -1.0, 2.0, 1.0).compare(&root(0.0, 1.0, 3.0, 1.0)).is_lt());
-        assert!(root(-3.0, 1.0, 2.0, 1.0).compare(&root(0.0, -1.0, 3.0, 1.0)).is_gt());
+        assert!(
+            root(5.0, -1.0, 9.0, 1.0)
+                .compare(&root(1.0, 1.0, 9.0, 2.0))
+                .is_eq()
+        );
+        assert!(
+            root(3.0, -1.0, 2.0, 1.0)
+                .compare(&root(0.0, 1.0, 3.0, 1.0))
+                .is_lt()
+        );
+        assert!(
+            root(-3.0, 1.0, 2.0, 1.0)
+                .compare(&root(0.0, -1.0, 3.0, 1.0))
+                .is_gt()
+        );
     }
 }

@@ -48,7 +48,11 @@ impl Bounded {
     /// This distance as a crossing, if it is precise enough.
     fn crossing(self, triangle: Option<TriangleValues>) -> Option<Crossing> {
         let Self(t, t_error) = self;
-        (t_error <= t.abs() * PRECISION).then_some(Crossing { t, t_error, triangle })
+        (t_error <= t.abs() * PRECISION).then_some(Crossing {
+            t,
+            t_error,
+            triangle,
+        })
     }
 }
 
@@ -67,19 +71,28 @@ pub fn meet(ray: &WideRay, primitive: &Primitive, cull: Cull) -> Estimate {
 
 /// The crossing with a triangle's plane, if f64 is sure of it.
 pub fn unbounded(ray: &WideRay, primitive: &Primitive) -> Option<Crossing> {
-    let Primitive::Triangle(corners) = *primitive else { return None };
+    let Primitive::Triangle(corners) = *primitive else {
+        return None;
+    };
     let products = Products::of(ray, widen(corners));
-    products.t.over(products.det)?.crossing(Some(products.values()))
+    products
+        .t
+        .over(products.det)?
+        .crossing(Some(products.values()))
 }
 
 fn in_interval(ray: &WideRay, t: Option<Bounded>, triangle: Option<TriangleValues>) -> Estimate {
-    let Some(distance @ Bounded(t, error)) = t else { return Estimate::Unsure };
+    let Some(distance @ Bounded(t, error)) = t else {
+        return Estimate::Unsure;
+    };
     if t + error < ray.t_min || t - error > ray.t_max {
         Estimate::Miss
     } else if t - error < ray.t_min || t + error > ray.t_max {
         Estimate::Unsure
     } else {
-        distance.crossing(triangle).map_or(Estimate::Unsure, Estimate::Hit)
+        distance
+            .crossing(triangle)
+            .map_or(Estimate::Unsure, Estimate::Hit)
     }
 }
 
@@ -94,9 +107,14 @@ struct Products {
 impl Products {
     #[inline]
     fn of(ray: &WideRay, [a, b, c]: [DVec3; 3]) -> Self {
-        let (e1, e2, s, d) = (b - a, c - a, ray.origin - a, ray.direction);
-        let (normal, moment) = (e1.cross(e2), s.cross(d));
-        let (face, arm) = (size(e1) * size(e2), size(s) * size(d));
+        let e1 = b - a;
+        let e2 = c - a;
+        let s = ray.origin - a;
+        let d = ray.direction;
+        let normal = e1.cross(e2);
+        let moment = s.cross(d);
+        let face = size(e1) * size(e2);
+        let arm = size(s) * size(d);
         Self {
             det: Bounded::new(-d.dot(normal), size(d) * face),
             u: Bounded::new(e2.dot(moment), size(e2) * arm),
@@ -106,7 +124,11 @@ impl Products {
     }
 
     fn values(&self) -> TriangleValues {
-        TriangleValues { det: self.det.0, u: self.u.0 / self.det.0, v: self.v.0 / self.det.0 }
+        TriangleValues {
+            det: self.det.0,
+            u: self.u.0 / self.det.0,
+            v: self.v.0 / self.det.0,
+        }
     }
 
     #[inline]
@@ -127,15 +149,19 @@ impl Products {
 }
 
 fn plane_distance(ray: &WideRay, plane: &Plane) -> Option<Bounded> {
-    let (normal, to_plane) = (plane.normal.as_dvec3(), plane.point.as_dvec3() - ray.origin);
+    let normal = plane.normal.as_dvec3();
+    let to_plane = plane.point.as_dvec3() - ray.origin;
     let along = |vector: DVec3| Bounded::new(vector.dot(normal), vector.abs().dot(normal.abs()));
     along(to_plane).over(along(ray.direction))
 }
 
 fn meet_sphere(ray: &WideRay, sphere: &Sphere) -> Estimate {
-    let (to_centre, d) = (sphere.centre.as_dvec3() - ray.origin, ray.direction);
-    let (a, b) = (d.length_squared(), to_centre.dot(d));
-    let (far, radius) = (to_centre.length_squared(), f64::from(sphere.radius).powi(2));
+    let to_centre = sphere.centre.as_dvec3() - ray.origin;
+    let d = ray.direction;
+    let a = d.length_squared();
+    let b = to_centre.dot(d);
+    let far = to_centre.length_squared();
+    let radius = f64::from(sphere.radius).powi(2);
     let discriminant = Bounded::new(b * b - a * (far - radius), a * (far + radius));
     if discriminant.negative() {
         return Estimate::Miss;
@@ -145,7 +171,13 @@ fn meet_sphere(ray: &WideRay, sphere: &Sphere) -> Estimate {
     }
     let root = discriminant.0.sqrt();
     let error = discriminant.1 / root + (a * far).sqrt() * ROUNDING;
-    let at = |numerator| in_interval(ray, Bounded(numerator, error).over(Bounded::new(a, a)), None);
+    let at = |numerator| {
+        in_interval(
+            ray,
+            Bounded(numerator, error).over(Bounded::new(a, a)),
+            None,
+        )
+    };
     match at(b - root) {
         Estimate::Miss => at(b + root),
         near => near,

@@ -30,8 +30,14 @@ struct WideRay {
 
 impl From<&Ray> for WideRay {
     fn from(ray: &Ray) -> Self {
-        let (origin, direction) = (ray.origin.into(), ray.direction.into());
-        Self { origin, direction, t_min: ray.t_min.into(), t_max: ray.t_max.into() }
+        let origin = ray.origin.into();
+        let direction = ray.direction.into();
+        Self {
+            origin,
+            direction,
+            t_min: ray.t_min.into(),
+            t_max: ray.t_max.into(),
+        }
     }
 }
 
@@ -44,7 +50,10 @@ pub struct TrueHit {
 
 impl TrueHit {
     pub fn rounded(&self) -> Hit {
-        let (u, v) = self.at.triangle.map_or((0.0, 0.0), |values| (values.u, values.v));
+        let (u, v) = self
+            .at
+            .triangle
+            .map_or((0.0, 0.0), |values| (values.u, values.v));
         Hit::new(self.primitive, self.at.t as f32, u as f32, v as f32)
     }
 }
@@ -75,7 +84,10 @@ pub struct Truth {
 impl Truth {
     /// Builds the tree that spares the truth, but never a tracer, most of the triangles.
     pub fn new(scene: &Scene) -> Self {
-        Self { scene: scene.clone(), bvh: Bvh::build(scene) }
+        Self {
+            scene: scene.clone(),
+            bvh: Bvh::build(scene),
+        }
     }
 
     pub(crate) fn scene(&self) -> &Scene {
@@ -84,7 +96,10 @@ impl Truth {
 
     /// The closest hit of each ray, on all cores.
     pub(crate) fn trace(&self, rays: &[Ray], cull: Cull) -> Vec<Option<TrueHit>> {
-        rays.par_iter().with_min_len(256).map(|ray| self.closest(ray, cull)).collect()
+        rays.par_iter()
+            .with_min_len(256)
+            .map(|ray| self.closest(ray, cull))
+            .collect()
     }
 
     /// In an exact tie, the primitive with the highest number.
@@ -94,7 +109,9 @@ impl Truth {
         let mut consider = |primitive: u32| {
             if let Some(hit) = self.meet(&ray, primitive, cull) {
                 let wins = |best: &TrueHit| {
-                    self.order(&ray, &hit, best).then(best.primitive.cmp(&primitive)).is_lt()
+                    self.order(&ray, &hit, best)
+                        .then(best.primitive.cmp(&primitive))
+                        .is_lt()
                 };
                 if best.as_ref().is_none_or(wins) {
                     best = Some(hit);
@@ -104,13 +121,15 @@ impl Truth {
         };
         let first = self.scene.first_triangle();
         let limit = (0..first).fold(ray.t_max, |_, primitive| consider(primitive));
-        self.bvh.visit(&ray, limit, &mut |triangle| consider(first + triangle));
+        self.bvh
+            .visit(&ray, limit, &mut |triangle| consider(first + triangle));
         best
     }
 
     /// How many triangles the ray crosses.
     pub(crate) fn crossings(&self, ray: &Ray) -> usize {
-        let (ray, mut count) = (WideRay::from(ray), 0);
+        let ray = WideRay::from(ray);
+        let mut count = 0;
         self.bvh.visit(&ray, ray.t_max, &mut |triangle| {
             let primitive = self.scene.first_triangle() + triangle;
             count += usize::from(self.meet(&ray, primitive, Cull::None).is_some());
@@ -128,7 +147,8 @@ impl Truth {
         cull: Cull,
     ) -> Option<TrueHit> {
         let ray = WideRay::from(ray);
-        self.meet(&ray, other, cull).filter(|hit| self.order(&ray, hit, closest).is_eq())
+        self.meet(&ray, other, cull)
+            .filter(|hit| self.order(&ray, hit, closest).is_eq())
     }
 
     /// Where the ray's line meets a triangle's plane, a plane, or a sphere (the root nearest to
@@ -176,7 +196,10 @@ impl Truth {
             Estimate::Hit(crossing) => crossing,
             Estimate::Unsure => exactly::meet(ray, &primitive, cull)?.rounded(),
         };
-        Some(TrueHit { primitive: number, at })
+        Some(TrueHit {
+            primitive: number,
+            at,
+        })
     }
 
     fn order(&self, ray: &WideRay, a: &TrueHit, b: &TrueHit) -> Ordering {
@@ -185,7 +208,9 @@ impl Truth {
         }
         let exact =
             |hit: &TrueHit| exactly::meet(ray, &self.scene.primitive(hit.primitive), Cull::None);
-        exact(a).zip(exact(b)).map_or(Ordering::Equal, |(a, b)| a.distance.compare(&b.distance))
+        exact(a)
+            .zip(exact(b))
+            .map_or(Ordering::Equal, |(a, b)| a.distance.compare(&b.distance))
     }
 }
 

@@ -30,14 +30,19 @@ fn determinant(a: &Vector, b: &Vector, c: &Vector) -> BigRational {
 fn exhaustive(scene: &Scene, ray: &Ray, cull: Cull) -> Option<(u32, BigRational)> {
     let back = minus(Vec3::ZERO, ray.direction);
     let distance = |[a, b, c]: [Vec3; 3]| {
-        let (e1, e2, s) = (minus(b, a), minus(c, a), minus(ray.origin, a));
+        let e1 = minus(b, a);
+        let e2 = minus(c, a);
+        let s = minus(ray.origin, a);
         let det = determinant(&back, &e1, &e2);
         if det.is_zero() || (cull == Cull::Back && det.is_negative()) {
             return None;
         }
-        let [t, u, v] =
-            [determinant(&s, &e1, &e2), determinant(&back, &s, &e2), determinant(&back, &e1, &s)]
-                .map(|x| x / &det);
+        let [t, u, v] = [
+            determinant(&s, &e1, &e2),
+            determinant(&back, &s, &e2),
+            determinant(&back, &e1, &s),
+        ]
+        .map(|x| x / &det);
         let inside = !u.is_negative() && !v.is_negative() && u + v <= BigInt::from(1).into();
         (inside && rational(ray.t_min) <= t && t <= rational(ray.t_max)).then_some(t)
     };
@@ -49,10 +54,18 @@ fn exhaustive(scene: &Scene, ray: &Ray, cull: Cull) -> Option<(u32, BigRational)
 fn assert_exact(scene: &Scene, rays: &[Ray], cull: Cull) {
     let truth = Truth::new(scene);
     for ray in rays {
-        let (found, expected) = (truth.closest(ray, cull), exhaustive(scene, ray, cull));
-        assert_eq!(found.map(|hit| hit.primitive), expected.as_ref().map(|hit| hit.0), "{ray:?}");
+        let found = truth.closest(ray, cull);
+        let expected = exhaustive(scene, ray, cull);
+        assert_eq!(
+            found.map(|hit| hit.primitive),
+            expected.as_ref().map(|hit| hit.0),
+            "{ray:?}"
+        );
         if let Some((hit, (_, t))) = found.zip(expected) {
-            assert!((hit.at.t - t.to_f64().unwrap()).abs() <= hit.at.t_error, "{ray:?}");
+            assert!(
+                (hit.at.t - t.to_f64().unwrap()).abs() <= hit.at.t_error,
+                "{ray:?}"
+            );
         }
     }
 }
@@ -78,7 +91,8 @@ proptest! {
         let scene = Scene::from_triangles(&positions, &triangles).unwrap();
         let mut rays = Vec::new();
         for (index, &origin) in origins.iter().enumerate() {
-            let (vertex, edge) = (points[index], points[index].midpoint(points[(index + 1) % 7]));
+let vertex = points[index];
+let edge = points[index].midpoint(points[(index + 1) % 7]);
             for target in [vertex, edge].into_iter().filter(|&target| target != origin) {
                 let ray = Ray::new((origin * stretch).into(), (target - origin).into());
                 rays.extend([ray, ray.within(0.0, stretch), ray.within(stretch, f32::MAX)]);
@@ -91,12 +105,20 @@ proptest! {
 #[test]
 fn every_ray_set_equals_the_exhaustive_loop() {
     for (name, scale, offset, sets) in [
-        ("icosphere", 1.0, 0.0, &["random", "edges", "vertices", "grazing"][..]),
+        (
+            "icosphere",
+            1.0,
+            0.0,
+            &["random", "edges", "vertices", "grazing"][..],
+        ),
         ("icosphere", 1e-9, 1e-5, &["edges", "vertices"]),
         ("slivers", 1e6, 0.0, &["faces", "grazing"]),
         ("mixed-sizes", 1.0, -100.0, &["faces"]),
     ] {
-        let design = SceneSource::parse(name, "".as_ref()).unwrap().design(20).unwrap();
+        let design = SceneSource::parse(name, "".as_ref())
+            .unwrap()
+            .design(20)
+            .unwrap();
         let scene = design.place(Placement { scale, offset }).unwrap();
         for set in sets {
             assert_exact(&scene, &generate(&scene, set, 40, 1).unwrap(), Cull::None);
@@ -110,14 +132,21 @@ fn the_tree_hides_nothing_in_a_scene_built_in_parallel() {
     for ray in generate(truth.scene(), "random", 60, 0).unwrap() {
         let all =
             (0..70_000).filter_map(|primitive| truth.meet(&(&ray).into(), primitive, Cull::None));
-        assert_eq!(truth.closest(&ray, Cull::None), all.min_by(|a, b| a.at.t.total_cmp(&b.at.t)));
+        assert_eq!(
+            truth.closest(&ray, Cull::None),
+            all.min_by(|a, b| a.at.t.total_cmp(&b.at.t))
+        );
     }
 }
 
 #[test]
 fn spheres_and_planes_are_exact_at_tangents_ties_and_interval_ends() {
     let truth = Truth::new(&Scene::load("lesson", 20).unwrap());
-    let closest = |ray: Ray| truth.closest(&ray, Cull::None).map(|hit| (hit.primitive, hit.at.t));
+    let closest = |ray: Ray| {
+        truth
+            .closest(&ray, Cull::None)
+            .map(|hit| (hit.primitive, hit.at.t))
+    };
     // Sphere 0 has radius 0.375, and rests on the floor, primitive 3, at x = −1 and z = 0.5.
     let down = Ray::new([-1.0, 2.0, 0.5], [0.0, -1.0, 0.0]);
     assert_eq!(closest(down), Some((0, 1.25)));

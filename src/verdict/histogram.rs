@@ -22,13 +22,18 @@ impl Histogram {
 
     /// The value that `share` of all values do not exceed.
     pub fn quantile(&self, share: f64) -> Option<f64> {
-        let (rank, mut seen) = ((share * self.counts.iter().sum::<u64>() as f64).ceil() as u64, 0);
+        let rank = (share * self.counts.iter().sum::<u64>() as f64).ceil() as u64;
+        let mut seen = 0;
         let bin = self.counts.iter().position(|count| {
             seen += count;
             seen >= rank
         })?;
         let middle = f32::from_bits((2 * bin as u32 + 1) << (DROPPED_BITS - 1));
-        Some(if bin == 0 { 0.0 } else { middle.min(self.largest).into() })
+        Some(if bin == 0 {
+            0.0
+        } else {
+            middle.min(self.largest).into()
+        })
     }
 
     pub fn largest(&self) -> Option<f64> {
@@ -48,6 +53,9 @@ mod tests {
         for (share, expected) in [(0.5, 500.0), (0.99, 990.0)] {
             assert!((histogram.quantile(share).unwrap() / expected - 1.0).abs() < 0.02);
         }
-        assert_eq!((histogram.quantile(1e-4), histogram.largest()), (Some(0.0), Some(1000.0)));
+        assert_eq!(
+            (histogram.quantile(1e-4), histogram.largest()),
+            (Some(0.0), Some(1000.0))
+        );
     }
 }

@@ -26,7 +26,12 @@ pub fn ulp(value: f64) -> f64 {
 
 /// How far from the true distance still counts as the same place.
 pub fn tolerance(truth: &Truth, ray: &Ray, true_hit: &TrueHit) -> f64 {
-    TOLERANCE * true_hit.at.t.abs().max(truth.reach(ray, true_hit.primitive))
+    TOLERANCE
+        * true_hit
+            .at
+            .t
+            .abs()
+            .max(truth.reach(ray, true_hit.primitive))
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -42,7 +47,12 @@ pub struct Judgement {
 impl From<Verdict> for Judgement {
     fn from(verdict: Verdict) -> Self {
         let cause = (verdict == Verdict::FalseRejection).then_some(Cause::Unnamed);
-        Self { verdict, cause, t_error_ulps: None, barycentric_error: None }
+        Self {
+            verdict,
+            cause,
+            t_error_ulps: None,
+            barycentric_error: None,
+        }
     }
 }
 
@@ -57,7 +67,13 @@ pub struct Exam<'a> {
 
 impl<'a> Exam<'a> {
     pub fn new(truth: &'a Truth, rays: &'a [Ray], query: Query, cull: Cull) -> Self {
-        Self { truth, rays, true_hits: truth.trace(rays, cull), query, cull }
+        Self {
+            truth,
+            rays,
+            true_hits: truth.trace(rays, cull),
+            query,
+            cull,
+        }
     }
 
     /// One judgement for each hit. Causes are `unnamed`.
@@ -66,8 +82,15 @@ impl<'a> Exam<'a> {
             check_primitive(self.truth.scene(), highest)
                 .map_err(|cause| Error::Failed(format!("the tracer's hits are wrong: {cause}")))?;
         }
-        let each = self.rays.par_iter().zip(&self.true_hits).zip(hits).with_min_len(4096);
-        Ok(each.map(|((ray, true_hit), hit)| self.judge_one(ray, true_hit.as_ref(), hit)).collect())
+        let each = self
+            .rays
+            .par_iter()
+            .zip(&self.true_hits)
+            .zip(hits)
+            .with_min_len(4096);
+        Ok(each
+            .map(|((ray, true_hit), hit)| self.judge_one(ray, true_hit.as_ref(), hit))
+            .collect())
     }
 
     /// The same, with causes named by the tracer that made the hits.
@@ -82,8 +105,11 @@ impl<'a> Exam<'a> {
             let true_hit = judgement.cause.and(self.true_hits[index].as_ref())?;
             Some((index, (self.rays[index], true_hit.primitive)))
         };
-        let (lost, pairs): (Vec<usize>, Vec<_>) =
-            judgements.par_iter().enumerate().filter_map(lost_pair).unzip();
+        let (lost, pairs): (Vec<usize>, Vec<_>) = judgements
+            .par_iter()
+            .enumerate()
+            .filter_map(lost_pair)
+            .unzip();
         if !pairs.is_empty() {
             for (index, diagnosis) in lost.into_iter().zip(tracer.diagnose(&pairs, settings)?) {
                 judgements[index].cause = Some(cause(&diagnosis, &hits[index]));
@@ -100,7 +126,8 @@ impl<'a> Exam<'a> {
     ) -> Result<(Vec<Hit>, Vec<Judgement>)> {
         let mut hits = vec![Hit::MISS; self.rays.len()];
         tracer.trace(self.rays, settings, &mut hits)?;
-        self.judge_with(tracer, settings, &hits).map(|judgements| (hits, judgements))
+        self.judge_with(tracer, settings, &hits)
+            .map(|judgements| (hits, judgements))
     }
 
     fn judge_one(&self, ray: &Ray, true_hit: Option<&TrueHit>, hit: &Hit) -> Judgement {
@@ -125,7 +152,11 @@ impl<'a> Exam<'a> {
                     .max((f64::from(hit.v) - true_values.v).abs())
             });
             return Judgement {
-                verdict: if error <= tolerance { Verdict::Agree } else { Verdict::WrongDistance },
+                verdict: if error <= tolerance {
+                    Verdict::Agree
+                } else {
+                    Verdict::WrongDistance
+                },
                 cause: None,
                 t_error_ulps: Some((error / ulp(at.t)) as f32).filter(|error| error.is_finite()),
                 barycentric_error: weights
@@ -135,10 +166,21 @@ impl<'a> Exam<'a> {
         }
         match self.truth.unbounded(ray, hit.primitive, hit.t.into()) {
             Some(at) if (at.t - closest.at.t).abs() <= tolerance => {
-                let own =
-                    self::tolerance(self.truth, ray, &TrueHit { primitive: hit.primitive, at });
+                let own = self::tolerance(
+                    self.truth,
+                    ray,
+                    &TrueHit {
+                        primitive: hit.primitive,
+                        at,
+                    },
+                );
                 let is_placed = (f64::from(hit.t) - at.t).abs() <= own.max(tolerance);
-                if is_placed { Verdict::Neighbour } else { Verdict::WrongDistance }.into()
+                if is_placed {
+                    Verdict::Neighbour
+                } else {
+                    Verdict::WrongDistance
+                }
+                .into()
             }
             Some(at) if at.t > closest.at.t => Verdict::FalseRejection.into(),
             _ => Verdict::FalseAcceptance.into(),
@@ -148,11 +190,20 @@ impl<'a> Exam<'a> {
     /// Neighbours that only share the true hit's plane: the ray passes well clear of them.
     pub fn strays(&self, hits: &[Hit], judgements: &[Judgement]) -> u64 {
         let is_stray = |((ray, hit), judgement): &((&Ray, &Hit), &Judgement)| {
-            let weights = || self.truth.unbounded(ray, hit.primitive, hit.t.into())?.triangle;
+            let weights = || {
+                self.truth
+                    .unbounded(ray, hit.primitive, hit.t.into())?
+                    .triangle
+            };
             judgement.verdict == Verdict::Neighbour
                 && weights().is_some_and(|at| at.u.min(at.v).min(1.0 - at.u - at.v) < -GROSS_WEIGHT)
         };
-        self.rays.iter().zip(hits).zip(judgements).filter(is_stray).count() as u64
+        self.rays
+            .iter()
+            .zip(hits)
+            .zip(judgements)
+            .filter(is_stray)
+            .count() as u64
     }
 }
 
@@ -168,7 +219,10 @@ impl Truth {
     /// Each ray's true closest hit, with its values rounded to f32.
     pub fn hits(&self, rays: &[Ray], cull: Cull) -> Result<Vec<Hit>> {
         check_usable(rays)?;
-        let hit = |ray| self.closest(ray, cull).map_or(Hit::MISS, |true_hit| true_hit.rounded());
+        let hit = |ray| {
+            self.closest(ray, cull)
+                .map_or(Hit::MISS, |true_hit| true_hit.rounded())
+        };
         Ok(rays.par_iter().with_min_len(256).map(hit).collect())
     }
 
@@ -182,15 +236,18 @@ impl Truth {
         check_usable(rays)?;
         crate::tracer::check_one_hit_each(rays, hits)?;
         let judgements = Exam::new(self, rays, settings.query, settings.cull).judge(hits)?;
-        Ok(judgements.iter().map(|judgement| judgement.verdict).collect())
+        Ok(judgements
+            .iter()
+            .map(|judgement| judgement.verdict)
+            .collect())
     }
 }
 
 fn check_usable(rays: &[Ray]) -> Result<()> {
     match rays.iter().position(|ray| !ray.is_usable()) {
-        Some(number) => {
-            Err(Error::Input(format!("ray {number} is not finite, or has no direction")))
-        }
+        Some(number) => Err(Error::Input(format!(
+            "ray {number} is not finite, or has no direction"
+        ))),
         None => Ok(()),
     }
 }

@@ -42,7 +42,9 @@ impl Tally {
     pub fn add(&mut self, exam: &Exam, hits: &[Hit], judgements: &[Judgement]) {
         self.true_hits += exam.true_hits.par_iter().flatten().count() as u64;
         let bar = |worst: &[(u64, Judgement)]| {
-            worst.get(WORST_RAYS - 1).map_or((0, 0.0), |last| badness(&last.1))
+            worst
+                .get(WORST_RAYS - 1)
+                .map_or((0, 0.0), |last| badness(&last.1))
         };
         let mut to_beat = bar(&self.worst);
         for (hit, judgement) in hits.iter().zip(judgements) {
@@ -52,15 +54,19 @@ impl Tally {
                 self.escaped += u64::from(!hit.found());
             }
             if judgement.verdict == Verdict::Agree {
-                judgement.t_error_ulps.into_iter().for_each(|error| self.t_errors.add(error));
+                judgement
+                    .t_error_ulps
+                    .into_iter()
+                    .for_each(|error| self.t_errors.add(error));
                 judgement
                     .barycentric_error
                     .into_iter()
                     .for_each(|error| self.barycentric_errors.add(error));
             }
             if badness(judgement) > to_beat {
-                let place =
-                    self.worst.partition_point(|known| badness(&known.1) >= badness(judgement));
+                let place = self
+                    .worst
+                    .partition_point(|known| badness(&known.1) >= badness(judgement));
                 self.worst.insert(place, (self.rays, *judgement));
                 self.worst.truncate(WORST_RAYS);
                 to_beat = bar(&self.worst);
@@ -83,7 +89,15 @@ impl Tally {
     }
 
     pub fn worst_rays(&self, row: usize) -> Vec<WorstRay> {
-        let record = |&(ray, Judgement { verdict, cause, t_error_ulps, .. })| WorstRay {
+        let record = |&(
+            ray,
+            Judgement {
+                verdict,
+                cause,
+                t_error_ulps,
+                ..
+            },
+        )| WorstRay {
             row,
             ray,
             verdict,
@@ -95,8 +109,8 @@ impl Tally {
 
     /// `row` with its counts, rates and errors.
     pub fn fill(&self, row: Row) -> Row {
-        let (count, rejected) =
-            (|verdict| Some(self.count(verdict)), |cause| Some(self.rejected(cause)));
+        let count = |verdict| Some(self.count(verdict));
+        let rejected = |cause| Some(self.rejected(cause));
         Row {
             ray_count: self.rays,
             true_hits: Some(self.true_hits),
@@ -131,26 +145,32 @@ impl Tally {
 impl Exam<'_> {
     /// For each true hit on a triangle, the epsilon above which its f64 determinant is rejected.
     pub fn fatal_epsilons(&self, factor: ThresholdFactor) -> impl ParallelIterator<Item = f64> {
-        self.rays.par_iter().zip(&self.true_hits).filter_map(move |(ray, true_hit)| {
-            let true_hit = true_hit.as_ref()?;
-            let Primitive::Triangle(corners) = self.truth.scene().primitive(true_hit.primitive)
-            else {
-                return None;
-            };
-            let [a, b, c] = widen(corners);
-            Some(true_hit.at.triangle?.det.abs() / factor(ray.direction.into(), b - a, c - a))
-        })
+        self.rays
+            .par_iter()
+            .zip(&self.true_hits)
+            .filter_map(move |(ray, true_hit)| {
+                let true_hit = true_hit.as_ref()?;
+                let Primitive::Triangle(corners) = self.truth.scene().primitive(true_hit.primitive)
+                else {
+                    return None;
+                };
+                let [a, b, c] = widen(corners);
+                Some(true_hit.at.triangle?.det.abs() / factor(ray.direction.into(), b - a, c - a))
+            })
     }
 }
 
 pub fn predicted_determinant(exam: &Exam, factor: ThresholdFactor, epsilon: f32) -> u64 {
-    exam.fatal_epsilons(factor).filter(|&fatal| fatal < epsilon.into()).count() as u64
+    exam.fatal_epsilons(factor)
+        .filter(|&fatal| fatal < epsilon.into())
+        .count() as u64
 }
 
 /// Adds the true hits' determinants to `bins`, which are numbered in quarters of a decade.
 pub fn determinant_bins(exam: &Exam, bins: &mut BTreeMap<i32, u64>) {
-    let quarters =
-        exam.fatal_epsilons(|_, _, _| 1.0).map(|det| (4.0 * libm::log10(det)).floor() as i32);
+    let quarters = exam
+        .fatal_epsilons(|_, _, _| 1.0)
+        .map(|det| (4.0 * libm::log10(det)).floor() as i32);
     for quarter in quarters.collect::<Vec<_>>() {
         *bins.entry(quarter).or_default() += 1;
     }

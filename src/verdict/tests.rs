@@ -5,9 +5,14 @@ use crate::scene::Scene;
 /// sixth has no area.
 fn stack() -> Truth {
     let layers = [(0.0, 1.0), (0.0, 2.0), (0.0, 2.0), (5.0, 2.0), (0.0, 3.0)];
-    let positions = layers.map(|(x, z)| [[x, 0.0, z], [x + 1.0, 0.0, z], [x, 1.0, z]]).concat();
-    let triangles =
-        Vec::from_iter((0..5).map(|n| [3 * n, 3 * n + 1, 3 * n + 2]).chain([[0, 0, 0]]));
+    let positions = layers
+        .map(|(x, z)| [[x, 0.0, z], [x + 1.0, 0.0, z], [x, 1.0, z]])
+        .concat();
+    let triangles = Vec::from_iter(
+        (0..5)
+            .map(|n| [3 * n, 3 * n + 1, 3 * n + 2])
+            .chain([[0, 0, 0]]),
+    );
     Truth::new(&Scene::from_triangles(&positions, &triangles).unwrap())
 }
 
@@ -35,18 +40,31 @@ fn each_ray_gets_the_first_verdict_that_applies() {
         (at(5, 2.0), Verdict::FalseAcceptance, Verdict::Agree),
     ] {
         for (query, expected) in [(Query::Closest, closest), (Query::Shadow, shadow)] {
-            let settings = Settings { query, ..Settings::default() };
-            assert_eq!(truth.verdicts(&[ray()], &[hit], &settings).unwrap(), [expected], "{hit:?}");
+            let settings = Settings {
+                query,
+                ..Settings::default()
+            };
+            assert_eq!(
+                truth.verdicts(&[ray()], &[hit], &settings).unwrap(),
+                [expected],
+                "{hit:?}"
+            );
         }
     }
-    let culled = Settings { cull: Cull::Back, ..Settings::default() };
-    let verdicts = truth.verdicts(&[ray(); 2], &[at(2, 2.0), Hit::MISS], &culled).unwrap();
+    let culled = Settings {
+        cull: Cull::Back,
+        ..Settings::default()
+    };
+    let verdicts = truth
+        .verdicts(&[ray(); 2], &[at(2, 2.0), Hit::MISS], &culled)
+        .unwrap();
     assert_eq!(verdicts, [Verdict::FalseAcceptance, Verdict::Agree]);
 }
 
 #[test]
 fn hits_and_rays_that_make_no_sense_are_errors() {
-    let (truth, settings) = (stack(), Settings::default());
+    let truth = stack();
+    let settings = Settings::default();
     assert!(
         truth
             .verdicts(&[ray()], &[at(6, 2.0)], &settings)
@@ -55,7 +73,11 @@ fn hits_and_rays_that_make_no_sense_are_errors() {
             .contains("no primitive 6")
     );
     assert!(truth.verdicts(&[ray()], &[], &settings).is_err());
-    assert!(truth.hits(&[Ray::new([f32::NAN; 3], [1.0; 3])], Cull::None).is_err());
+    assert!(
+        truth
+            .hits(&[Ray::new([f32::NAN; 3], [1.0; 3])], Cull::None)
+            .is_err()
+    );
 }
 
 #[test]
@@ -64,17 +86,23 @@ fn an_accepted_pair_lost_by_order_or_inexplicably() {
     assert_eq!(cause(&accepted, &at(4, 1.9)), Cause::Order);
     assert_eq!(cause(&accepted, &at(4, 3.0)), Cause::Unexplained);
     assert_eq!(cause(&accepted, &Hit::MISS), Cause::Unexplained);
-    assert_eq!(cause(&Diagnosis::rejected(Cause::Edge), &at(4, 1.9)), Cause::Edge);
+    assert_eq!(
+        cause(&Diagnosis::rejected(Cause::Edge), &at(4, 1.9)),
+        Cause::Edge
+    );
 }
 
 #[test]
 fn a_tally_counts_across_chunks_and_ranks_the_worst() {
-    let (truth, rays, mut tally) = (stack(), [ray(); 3], Tally::default());
+    let truth = stack();
+    let rays = [ray(); 3];
+    let mut tally = Tally::default();
     let exam = Exam::new(&truth, &rays, Query::Closest, Cull::None);
     let three_ulps_off = 2.0 + 6.0 * f32::EPSILON;
-    for hits in
-        [[at(2, three_ulps_off), at(2, 2.0), at(2, 2.5)], [at(4, 3.0), Hit::MISS, at(3, 2.0)]]
-    {
+    for hits in [
+        [at(2, three_ulps_off), at(2, 2.0), at(2, 2.5)],
+        [at(4, 3.0), Hit::MISS, at(3, 2.0)],
+    ] {
         tally.add(&exam, &hits, &exam.judge(&hits).unwrap());
     }
     let row = tally.fill(Default::default());
@@ -82,6 +110,12 @@ fn a_tally_counts_across_chunks_and_ranks_the_worst() {
         (row.true_hits, row.agree, row.false_rejections, row.escaped),
         (Some(6), Some(2), Some(2), Some(1))
     );
-    assert_eq!((row.t_error_max_ulps, row.barycentric_error_max), (Some(3.0), Some(0.0)));
-    assert_eq!(Vec::from_iter(tally.worst_rays(0).iter().map(|worst| worst.ray)), [3, 4, 2, 0]);
+    assert_eq!(
+        (row.t_error_max_ulps, row.barycentric_error_max),
+        (Some(3.0), Some(0.0))
+    );
+    assert_eq!(
+        Vec::from_iter(tally.worst_rays(0).iter().map(|worst| worst.ray)),
+        [3, 4, 2, 0]
+    );
 }

@@ -85,14 +85,24 @@ fn even_part(total: u32, most: u64, multiple: u32) -> u32 {
 
 impl Batcher {
     pub fn new(ray_count: u32, steps: Vec<Step>, limits: Limits) -> Self {
-        Self { limits, steps, ray_count, rays: 0..0, pending: VecDeque::new(), resumed_slices: 0 }
+        Self {
+            limits,
+            steps,
+            ray_count,
+            rays: 0..0,
+            pending: VecDeque::new(),
+            resumed_slices: 0,
+        }
     }
 
     /// Dispatches for about `pairs`; none when all is done.
     pub fn next_submission(&mut self, pairs: u64) -> Vec<Dispatch> {
-        let (mut dispatches, mut spent) = (Vec::new(), 0);
+        let mut dispatches = Vec::new();
+        let mut spent = 0;
         while spent < pairs / 2 || self.pending.front() == Some(&Step::Merge) {
-            let Some(dispatch) = self.next_dispatch(pairs) else { break };
+            let Some(dispatch) = self.next_dispatch(pairs) else {
+                break;
+            };
             spent += dispatch.pairs;
             dispatches.extend(
                 (dispatch.step != Step::Merge || dispatch.resumed_slices > 1).then_some(dispatch),
@@ -103,16 +113,24 @@ impl Batcher {
 
     fn next_dispatch(&mut self, pairs: u64) -> Option<Dispatch> {
         if self.pending.is_empty() && self.rays.end < self.ray_count {
-            let (first, most) = (self.rays.end, pairs / u64::from(WORKGROUP_SIZE));
+            let first = self.rays.end;
+            let most = pairs / u64::from(WORKGROUP_SIZE);
             self.rays = first
                 ..first + even_part(self.ray_count - first, most, self.limits.rays_per_workgroup);
-            (self.pending, self.resumed_slices) = (self.steps.clone().into(), 0);
+            self.pending = self.steps.clone().into();
+            self.resumed_slices = 0;
         }
-        let (mut step, resumed_slices) = (self.pending.pop_front()?, self.resumed_slices);
+        let mut step = self.pending.pop_front()?;
+        let resumed_slices = self.resumed_slices;
         let rays = self.rays.len() as u32;
         let costed_rays = u64::from(rays.max(self.limits.least_parallel_rays));
         let mut primitives = 1;
-        if let Step::Triangles { page, range, slice_length } = &mut step {
+        if let Step::Triangles {
+            page,
+            range,
+            slice_length,
+        } = &mut step
+        {
             let wanted = self
                 .limits
                 .wanted_workgroups
@@ -123,8 +141,10 @@ impl Batcher {
             primitives = even_part(range.len() as u32, most, WORKGROUP_SIZE);
             let rest = range.start + primitives..range.end;
             range.end = rest.start;
-            *slice_length =
-                primitives.div_ceil(slices).max(MIN_SLICE).next_multiple_of(WORKGROUP_SIZE);
+            *slice_length = primitives
+                .div_ceil(slices)
+                .max(MIN_SLICE)
+                .next_multiple_of(WORKGROUP_SIZE);
             self.resumed_slices = resumed_slices.max(primitives.div_ceil(*slice_length));
             if !rest.is_empty() {
                 self.pending.push_front(Step::Triangles {
@@ -157,18 +177,36 @@ mod tests {
     };
 
     fn page(page: usize, triangles: u32) -> Step {
-        Step::Triangles { page, range: 0..triangles, slice_length: 0 }
+        Step::Triangles {
+            page,
+            range: 0..triangles,
+            slice_length: 0,
+        }
     }
 
     #[test]
     fn every_pair_is_visited_once_within_the_limits() {
-        for (rays, pairs) in [(1, 1 << 14), (700, 1 << 16), (70_001, 1 << 24), (1 << 21, 1 << 34)] {
+        for (rays, pairs) in [
+            (1, 1 << 14),
+            (700, 1 << 16),
+            (70_001, 1 << 24),
+            (1 << 21, 1 << 34),
+        ] {
             let steps = vec![Step::Analytic, page(0, 9_000), page(1, 77), Step::Merge];
-            let (mut batcher, mut visited) = (Batcher::new(rays, steps, LIMITS), 0);
+            let mut batcher = Batcher::new(rays, steps, LIMITS);
+            let mut visited = 0;
             let submissions = std::iter::repeat_with(|| batcher.next_submission(pairs));
-            for dispatch in submissions.take_while(|dispatches| !dispatches.is_empty()).flatten() {
+            for dispatch in submissions
+                .take_while(|dispatches| !dispatches.is_empty())
+                .flatten()
+            {
                 assert!(dispatch.pairs <= 2 * pairs);
-                if let Step::Triangles { range, slice_length, .. } = dispatch.step {
+                if let Step::Triangles {
+                    range,
+                    slice_length,
+                    ..
+                } = dispatch.step
+                {
                     let slices = range.len().div_ceil(slice_length as usize);
                     assert!(
                         slice_length <= 2048
@@ -184,7 +222,10 @@ mod tests {
     #[test]
     fn the_pace_settles_under_the_watchdog_on_slow_and_fast_devices() {
         for pairs_per_second in [1e7, 2e8, 3e12] {
-            let mut pace = Pace { pairs: 1 << 22, ceiling: u64::MAX };
+            let mut pace = Pace {
+                pairs: 1 << 22,
+                ceiling: u64::MAX,
+            };
             let time = |pairs: u64| Duration::from_secs_f64(2e-5 + pairs as f64 / pairs_per_second);
             for _ in 0..12 {
                 pace.observe(pace.pairs, time(pace.pairs));

@@ -30,7 +30,11 @@ impl Buffer {
         // SAFETY: the device is alive.
         let handle =
             unsafe { gpu.device.create_buffer(&info, None) }.map_err(failed("create a buffer"))?;
-        let mut buffer = Self { handle, allocation: Allocation::default(), gpu: gpu.clone() };
+        let mut buffer = Self {
+            handle,
+            allocation: Allocation::default(),
+            gpu: gpu.clone(),
+        };
         let request = AllocationCreateDesc {
             name: "buffer",
             // SAFETY: the buffer came from this device.
@@ -39,8 +43,10 @@ impl Buffer {
             linear: true,
             allocation_scheme: AllocationScheme::GpuAllocatorManaged,
         };
-        let allocation =
-            gpu.allocator().as_mut().and_then(|allocator| allocator.allocate(&request).ok());
+        let allocation = gpu
+            .allocator()
+            .as_mut()
+            .and_then(|allocator| allocator.allocate(&request).ok());
         buffer.allocation = allocation.ok_or_else(|| {
             Error::Failed(format!(
                 "the device has no room for {} MiB more",
@@ -50,8 +56,11 @@ impl Buffer {
         // SAFETY: the memory is used only for this binding, and `drop` frees it after the buffer.
         let memory = unsafe { buffer.allocation.memory() };
         // SAFETY: the allocation meets the buffer's requirements.
-        unsafe { gpu.device.bind_buffer_memory(handle, memory, buffer.allocation.offset()) }
-            .map_err(failed("bind memory"))?;
+        unsafe {
+            gpu.device
+                .bind_buffer_memory(handle, memory, buffer.allocation.offset())
+        }
+        .map_err(failed("bind memory"))?;
         Ok(buffer)
     }
 
@@ -66,18 +75,25 @@ impl Buffer {
     pub fn fill(&self, bytes: usize, word: u32) -> Result<()> {
         // SAFETY: `commands` is being recorded, and callers stay within the buffer.
         let fill = |commands| unsafe {
-            self.gpu.device.cmd_fill_buffer(commands, self.handle, 0, bytes as u64, word)
+            self.gpu
+                .device
+                .cmd_fill_buffer(commands, self.handle, 0, bytes as u64, word)
         };
         self.gpu.submit(fill).map(drop)
     }
 
     /// Each submission ends in a barrier, which also lets the first dispatch read an upload.
     fn copy_to(&self, target: &Self, [from, to]: [usize; 2], bytes: usize) -> Result<()> {
-        let regions =
-            [vk::BufferCopy { src_offset: from as u64, dst_offset: to as u64, size: bytes as u64 }];
+        let regions = [vk::BufferCopy {
+            src_offset: from as u64,
+            dst_offset: to as u64,
+            size: bytes as u64,
+        }];
         // SAFETY: `commands` is being recorded, and callers stay within both buffers.
         let copy = |commands| unsafe {
-            self.gpu.device.cmd_copy_buffer(commands, self.handle, target.handle, &regions)
+            self.gpu
+                .device
+                .cmd_copy_buffer(commands, self.handle, target.handle, &regions)
         };
         self.gpu.submit(copy).map(drop)
     }
@@ -112,20 +128,28 @@ impl Staging {
 
     /// A device-local buffer that holds `data`.
     pub fn place<T: Pod>(&mut self, data: &[T]) -> Result<Buffer> {
-        let buffer = Buffer::new(&self.outward.gpu, size_of_val(data), MemoryLocation::GpuOnly)?;
+        let buffer = Buffer::new(
+            &self.outward.gpu,
+            size_of_val(data),
+            MemoryLocation::GpuOnly,
+        )?;
         self.upload(data, &buffer).map(|()| buffer)
     }
 
     pub fn upload<T: Pod>(&mut self, data: &[T], target: &Buffer) -> Result<()> {
         for (index, piece) in bytemuck::cast_slice(data).chunks(STAGING_BYTES).enumerate() {
             self.outward.mapped()?[..piece.len()].copy_from_slice(piece);
-            self.outward.copy_to(target, [0, index * STAGING_BYTES], piece.len())?;
+            self.outward
+                .copy_to(target, [0, index * STAGING_BYTES], piece.len())?;
         }
         Ok(())
     }
 
     pub fn download<T: Pod>(&mut self, source: &Buffer, data: &mut [T]) -> Result<()> {
-        for (index, piece) in bytemuck::cast_slice_mut(data).chunks_mut(STAGING_BYTES).enumerate() {
+        for (index, piece) in bytemuck::cast_slice_mut(data)
+            .chunks_mut(STAGING_BYTES)
+            .enumerate()
+        {
             source.copy_to(&self.inward, [index * STAGING_BYTES, 0], piece.len())?;
             piece.copy_from_slice(&self.inward.mapped()?[..piece.len()]);
         }

@@ -57,18 +57,30 @@ impl Ceiling {
 
 impl Session {
     fn burst(&mut self, turns: u32, tuning: &Tuning) -> Result<Burst> {
-        let (pipeline, set) =
-            (self.pipeline(&Program::plain("probes/ceiling.comp"))?, self.bare_set()?);
+        let pipeline = self.pipeline(&Program::plain("probes/ceiling.comp"))?;
+        let set = self.bare_set()?;
         let workgroups = tuning.wanted_workgroups.next_multiple_of(64);
-        let frame = Frame { centre: Vec3::new(0.5, 1.0, 0.0), scale: 0.0 };
-        let control = TraceControl { frame, end_triangle: turns, ..TraceControl::default() };
+        let frame = Frame {
+            centre: Vec3::new(0.5, 1.0, 0.0),
+            scale: 0.0,
+        };
+        let control = TraceControl {
+            frame,
+            end_triangle: turns,
+            ..TraceControl::default()
+        };
         let elapsed = self
             .gpu
             .submit(|commands| pipeline.dispatch(commands, &set, &control, [workgroups, 1]))?;
         let time = elapsed.device.unwrap_or(elapsed.host);
-        let work: f64 =
-            [turns, CEILING_STEP, workgroups, WORKGROUP_SIZE].map(f64::from).iter().product();
-        Ok(Burst { per_second: work / time.as_secs_f64(), time })
+        let work: f64 = [turns, CEILING_STEP, workgroups, WORKGROUP_SIZE]
+            .map(f64::from)
+            .iter()
+            .product();
+        Ok(Burst {
+            per_second: work / time.as_secs_f64(),
+            time,
+        })
     }
 
     /// Multiply-adds per second, with nothing else to do. It is measured once.
@@ -76,18 +88,26 @@ impl Session {
         if let Some(known) = self.ceiling {
             return Ok(known);
         }
-        let (mut turns, mut rates, mut spent) = (1, Vec::new(), Duration::ZERO);
+        let mut turns = 1;
+        let mut rates = Vec::new();
+        let mut spent = Duration::ZERO;
         while spent < MEASURING_TIME || rates.len() < 4 {
             let Burst { per_second, time } = self.burst(turns, tuning)?;
             if time < LEAST_BURST && turns < tuning.triangles_per_invocation.min(1 << 20) {
-                (turns, rates, spent) = (2 * turns, Vec::new(), Duration::ZERO);
+                turns = 2 * turns;
+                rates = Vec::new();
+                spent = Duration::ZERO;
             } else {
                 rates.push(per_second);
                 spent += time;
             }
         }
         let per_second = median(&rates[rates.len() / 2..]);
-        Ok(*self.ceiling.insert(Ceiling { turns, per_second, goal: per_second }))
+        Ok(*self.ceiling.insert(Ceiling {
+            turns,
+            per_second,
+            goal: per_second,
+        }))
     }
 
     /// Brings the clocks back up, and gives the share of the ceiling that the device then runs at.
@@ -106,17 +126,25 @@ mod tests {
 
     /// The share reached and the bursts used, on a device whose speed depends on the bursts so far.
     fn wake(ceiling: &mut Ceiling, speed: fn(u32) -> u32) -> (f64, u32) {
-        let (mut bursts, time) = (0, Duration::from_millis(100));
+        let mut bursts = 0;
+        let time = Duration::from_millis(100);
         let share = ceiling.wake(|| {
             bursts += 1;
-            Ok(Burst { per_second: speed(bursts).into(), time })
+            Ok(Burst {
+                per_second: speed(bursts).into(),
+                time,
+            })
         });
         (share.unwrap(), bursts)
     }
 
     #[test]
     fn waking_waits_for_full_speed_but_only_once_in_vain() {
-        let ceiling = &mut Ceiling { turns: 1, per_second: 100.0, goal: 100.0 };
+        let ceiling = &mut Ceiling {
+            turns: 1,
+            per_second: 100.0,
+            goal: 100.0,
+        };
         assert_eq!(wake(ceiling, |_| 100), (1.0, 1));
         assert_eq!(wake(ceiling, |bursts| 50 + 10 * bursts), (1.0, 5));
         assert_eq!(wake(ceiling, |_| 80), (0.8, 30));

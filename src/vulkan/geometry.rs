@@ -47,8 +47,8 @@ impl Geometry {
             normal: plane.normal,
             padding: 0,
         });
-        let (spheres, planes) =
-            (staging.place(&Vec::from_iter(spheres))?, staging.place(&Vec::from_iter(planes))?);
+        let spheres = staging.place(&Vec::from_iter(spheres))?;
+        let planes = staging.place(&Vec::from_iter(planes))?;
         let mut pages = Vec::new();
         for range in pages::ranges(scene, tuning.page_bytes) {
             let page = Page::cut(scene, range.clone(), tuning.page_bytes);

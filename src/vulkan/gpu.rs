@@ -53,7 +53,9 @@ impl Gpu {
             .queue_family_index(adapter.queue_family)
             .queue_priorities(&[1.0])];
         let subset = Vec::from_iter(
-            adapter.is_portability_subset.then_some(khr::portability_subset::NAME.as_ptr()),
+            adapter
+                .is_portability_subset
+                .then_some(khr::portability_subset::NAME.as_ptr()),
         );
         let features = vk::PhysicalDeviceFeatures::default().shader_float64(adapter.record.has_f64);
         let info = vk::DeviceCreateInfo::default()
@@ -61,8 +63,12 @@ impl Gpu {
             .enabled_extension_names(&subset)
             .enabled_features(&features);
         // SAFETY: the adapter's family, extension and feature were read from this physical device.
-        let device =
-            unsafe { adapter.instance.handle.create_device(adapter.physical, &info, None) };
+        let device = unsafe {
+            adapter
+                .instance
+                .handle
+                .create_device(adapter.physical, &info, None)
+        };
         let device = device.map_err(failed("open the device"))?;
         // Handles start as null, which is safe to destroy, so `drop` cleans up after any failure.
         let mut gpu = Self {
@@ -135,15 +141,18 @@ impl Gpu {
         self.commands = unsafe { self.device.allocate_command_buffers(&info) }?[0];
         // SAFETY: as above.
         self.fence = unsafe { self.device.create_fence(&Default::default(), None) }?;
-        let info =
-            vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(2);
+        let info = vk::QueryPoolCreateInfo::default()
+            .query_type(vk::QueryType::TIMESTAMP)
+            .query_count(2);
         // SAFETY: as above.
         self.timestamps = unsafe { self.device.create_query_pool(&info, None) }?;
         Ok(())
     }
 
     pub fn allocator(&self) -> MutexGuard<'_, Option<Allocator>> {
-        self.allocator.lock().unwrap_or_else(PoisonError::into_inner)
+        self.allocator
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 
     /// A submission failed, so nothing on this device can be trusted again.
@@ -159,37 +168,43 @@ impl Gpu {
     /// Makes every earlier transfer and dispatch visible to every later one, and to the host.
     pub fn barrier(&self, commands: vk::CommandBuffer) {
         use vk::{AccessFlags as Access, PipelineStageFlags as Stage};
-        let (stages, writes) = (
-            Stage::TRANSFER | Stage::COMPUTE_SHADER,
-            Access::TRANSFER_WRITE | Access::SHADER_WRITE,
-        );
+        let stages = Stage::TRANSFER | Stage::COMPUTE_SHADER;
+        let writes = Access::TRANSFER_WRITE | Access::SHADER_WRITE;
         let reads = Access::TRANSFER_READ | Access::SHADER_READ | Access::HOST_READ;
-        let barriers =
-            [vk::MemoryBarrier::default().src_access_mask(writes).dst_access_mask(writes | reads)];
-        let (later, flags) = (stages | Stage::HOST, vk::DependencyFlags::empty());
+        let barriers = [vk::MemoryBarrier::default()
+            .src_access_mask(writes)
+            .dst_access_mask(writes | reads)];
+        let later = stages | Stage::HOST;
+        let flags = vk::DependencyFlags::empty();
         // SAFETY: `commands` is being recorded.
         unsafe {
-            self.device.cmd_pipeline_barrier(commands, stages, later, flags, &barriers, &[], &[])
+            self.device
+                .cmd_pipeline_barrier(commands, stages, later, flags, &barriers, &[], &[])
         };
     }
 
     /// Runs what `record` records, between two timestamps, and waits for it.
     pub fn submit(&self, record: impl FnOnce(vk::CommandBuffer)) -> Result<Elapsed> {
-        let elapsed = self.record(record).and_then(|()| self.run()).map_err(|code| {
-            self.lost.store(true, Relaxed);
-            self.hung.store(code == vk::Result::TIMEOUT, Relaxed);
-            match code {
-                vk::Result::TIMEOUT => {
-                    Error::Failed(format!("the device did not answer within {:?}", self.timeout))
+        let elapsed = self
+            .record(record)
+            .and_then(|()| self.run())
+            .map_err(|code| {
+                self.lost.store(true, Relaxed);
+                self.hung.store(code == vk::Result::TIMEOUT, Relaxed);
+                match code {
+                    vk::Result::TIMEOUT => Error::Failed(format!(
+                        "the device did not answer within {:?}",
+                        self.timeout
+                    )),
+                    _ => failed("run on the device")(code),
                 }
-                _ => failed("run on the device")(code),
-            }
-        })?;
+            })?;
         self.adapter.instance.check_messages().map(|()| elapsed)
     }
 
     fn record(&self, record: impl FnOnce(vk::CommandBuffer)) -> ash::prelude::VkResult<()> {
-        let (device, commands) = (&self.device, self.commands);
+        let device = &self.device;
+        let commands = self.commands;
         let stamp = |query| {
             if self.adapter.limits.timestamp_bits > 0 {
                 // This stage waits for all earlier commands, so neither stamp is written early.
@@ -213,7 +228,9 @@ impl Gpu {
     }
 
     fn run(&self) -> ash::prelude::VkResult<Elapsed> {
-        let (device, commands, limits) = (&self.device, [self.commands], &self.adapter.limits);
+        let device = &self.device;
+        let commands = [self.commands];
+        let limits = &self.adapter.limits;
         // SAFETY: no submission is using the fence.
         unsafe { device.reset_fences(&[self.fence]) }?;
         let start = Instant::now();
@@ -227,7 +244,8 @@ impl Gpu {
         }?;
         // SAFETY: the fence was submitted.
         unsafe { device.wait_for_fences(&[self.fence], true, self.timeout.as_nanos() as u64) }?;
-        let (host, mut ticks) = (start.elapsed(), [0u64; 2]);
+        let host = start.elapsed();
+        let mut ticks = [0u64; 2];
         if limits.timestamp_bits > 0 {
             // SAFETY: both queries were written by the finished submission.
             let read = unsafe {
@@ -238,7 +256,13 @@ impl Gpu {
                     vk::QueryResultFlags::TYPE_64,
                 )
             };
-            read.or_else(|code| if code == vk::Result::NOT_READY { Ok(()) } else { Err(code) })?;
+            read.or_else(|code| {
+                if code == vk::Result::NOT_READY {
+                    Ok(())
+                } else {
+                    Err(code)
+                }
+            })?;
         }
         Ok(Elapsed {
             device: between(ticks, limits.timestamp_bits, limits.timestamp_period_ns),
@@ -261,8 +285,10 @@ impl Drop for Gpu {
             self.device.destroy_query_pool(self.timestamps, None);
             self.device.destroy_fence(self.fence, None);
             self.device.destroy_command_pool(self.pool, None);
-            self.device.destroy_pipeline_layout(self.pipeline_layout, None);
-            self.device.destroy_descriptor_set_layout(self.set_layout, None);
+            self.device
+                .destroy_pipeline_layout(self.pipeline_layout, None);
+            self.device
+                .destroy_descriptor_set_layout(self.set_layout, None);
             self.device.destroy_device(None);
         }
     }
@@ -274,14 +300,25 @@ mod tests {
 
     #[test]
     fn ticks_wrap_within_their_valid_bits() {
-        assert_eq!(between([(1 << 36) - 10, 30], 36, 2.5), Some(Duration::from_nanos(100)));
-        assert_eq!(between([u64::MAX - 4, 5], 64, 1.0), Some(Duration::from_nanos(10)));
+        assert_eq!(
+            between([(1 << 36) - 10, 30], 36, 2.5),
+            Some(Duration::from_nanos(100))
+        );
+        assert_eq!(
+            between([u64::MAX - 4, 5], 64, 1.0),
+            Some(Duration::from_nanos(10))
+        );
     }
 
     #[test]
     fn timestamps_that_are_missing_or_zero_give_no_time() {
-        for (ticks, bits) in [([5, 9], 0), ([0, 0], 64), ([0, 77], 64), ([77, 0], 64), ([7, 7], 64)]
-        {
+        for (ticks, bits) in [
+            ([5, 9], 0),
+            ([0, 0], 64),
+            ([0, 77], 64),
+            ([77, 0], 64),
+            ([7, 7], 64),
+        ] {
             assert_eq!(between(ticks, bits, 1.0), None);
         }
     }

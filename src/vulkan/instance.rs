@@ -50,7 +50,10 @@ impl Adapter {
 
     /// Lower is better for `--device auto`.
     pub fn rank(&self) -> (bool, bool) {
-        (self.is_software(), self.kind != vk::PhysicalDeviceType::DISCRETE_GPU)
+        (
+            self.is_software(),
+            self.kind != vk::PhysicalDeviceType::DISCRETE_GPU,
+        )
     }
 }
 
@@ -59,7 +62,10 @@ pub fn adapters() -> Result<Vec<Adapter>> {
     // SAFETY: the instance is alive.
     let physicals = unsafe { instance.handle.enumerate_physical_devices() };
     let physicals = physicals.map_err(failed("list Vulkan devices"))?;
-    Ok(physicals.into_iter().filter_map(|physical| describe(&instance, physical)).collect())
+    Ok(physicals
+        .into_iter()
+        .filter_map(|physical| describe(&instance, physical))
+        .collect())
 }
 
 fn describe(instance: &Arc<Instance>, physical: vk::PhysicalDevice) -> Option<Adapter> {
@@ -89,8 +95,11 @@ fn describe(instance: &Arc<Instance>, physical: vk::PhysicalDevice) -> Option<Ad
         timestamp_period_ns: properties.limits.timestamp_period,
     };
     let text = |name: Option<&CStr>| name.unwrap_or_default().to_string_lossy().into_owned();
-    let [name, info] =
-        [driver.driver_name_as_c_str().ok(), driver.driver_info_as_c_str().ok()].map(text);
+    let [name, info] = [
+        driver.driver_name_as_c_str().ok(),
+        driver.driver_info_as_c_str().ok(),
+    ]
+    .map(text);
     let is_software = properties.device_type == vk::PhysicalDeviceType::CPU;
     let record = DeviceRecord {
         name: text(properties.device_name_as_c_str().ok()),
@@ -115,7 +124,9 @@ fn describe(instance: &Arc<Instance>, physical: vk::PhysicalDevice) -> Option<Ad
 }
 
 fn offers(extensions: &[vk::ExtensionProperties], name: &CStr) -> bool {
-    extensions.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name))
+    extensions
+        .iter()
+        .any(|extension| extension.extension_name_as_c_str() == Ok(name))
 }
 
 fn load() -> Result<ash::Entry> {
@@ -135,10 +146,15 @@ unsafe extern "system" fn collect(
     messages: *mut c_void,
 ) -> vk::Bool32 {
     // SAFETY: the layer passes valid data, whose message is a C string or null.
-    let text = unsafe { (*data).message_as_c_str() }.unwrap_or_default().to_string_lossy();
+    let text = unsafe { (*data).message_as_c_str() }
+        .unwrap_or_default()
+        .to_string_lossy();
     // SAFETY: this is the address of `Instance::messages`, which outlives the messenger.
     let messages = unsafe { &*messages.cast::<Messages>() };
-    messages.lock().unwrap_or_else(PoisonError::into_inner).push(text.into_owned());
+    messages
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .push(text.into_owned());
     vk::FALSE
 }
 
@@ -150,15 +166,17 @@ impl Instance {
         let offered = unsafe { entry.enumerate_instance_extension_properties(None) };
         let offered = offered.map_err(failed("start Vulkan"))?;
 
-        let (mut extensions, mut flags) = (Vec::new(), vk::InstanceCreateFlags::empty());
+        let mut extensions = Vec::new();
+        let mut flags = vk::InstanceCreateFlags::empty();
         // Without these MoltenVK's devices are not listed.
         if offers(&offered, khr::portability_enumeration::NAME) {
             extensions.push(khr::portability_enumeration::NAME.as_ptr());
             flags = vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR;
         }
         let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_1);
-        let mut info =
-            vk::InstanceCreateInfo::default().application_info(&application).flags(flags);
+        let mut info = vk::InstanceCreateInfo::default()
+            .application_info(&application)
+            .flags(flags);
         let layers = [VALIDATION_LAYER.as_ptr()];
         let enabled = [vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION];
         let mut checks = vk::ValidationFeaturesEXT::default().enabled_validation_features(&enabled);
@@ -170,8 +188,11 @@ impl Instance {
         // SAFETY: everything that `info` points to outlives the call.
         let handle =
             unsafe { entry.create_instance(&info.enabled_extension_names(&extensions), None) };
-        let doing =
-            if validate { "start Vulkan with its validation layer" } else { "start Vulkan" };
+        let doing = if validate {
+            "start Vulkan with its validation layer"
+        } else {
+            "start Vulkan"
+        };
         let mut instance = Self {
             handle: handle.map_err(failed(doing))?,
             messenger: None,
@@ -196,7 +217,10 @@ impl Instance {
             .user_data(std::ptr::from_ref(&*self.messages).cast_mut().cast());
         // SAFETY: the extension is enabled, and `drop` destroys the messenger before the messages.
         let messenger = unsafe { utilities.create_debug_utils_messenger(&info, None) };
-        self.messenger = Some((utilities, messenger.map_err(failed("listen to validation"))?));
+        self.messenger = Some((
+            utilities,
+            messenger.map_err(failed("listen to validation"))?,
+        ));
         Ok(())
     }
 
@@ -207,7 +231,10 @@ impl Instance {
         if messages.is_empty() {
             return Ok(());
         }
-        Err(Error::Failed(format!("Vulkan validation: {}", messages.join("\n"))))
+        Err(Error::Failed(format!(
+            "Vulkan validation: {}",
+            messages.join("\n")
+        )))
     }
 }
 

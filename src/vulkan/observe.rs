@@ -28,17 +28,26 @@ impl Session {
 
     pub fn observe_arithmetic(&mut self) -> Result<ObservedArithmetic> {
         // (1 + 2^-23)(1 − 2^-23) − 1 is −2^-46 if the product is not rounded, and 0 if it is.
-        let (a, b) = (1.0 + f32::EPSILON, 1.0 - f32::EPSILON);
+        let a = 1.0 + f32::EPSILON;
+        let b = 1.0 - f32::EPSILON;
         let sum = Vec3::new(a, b, -1.0);
-        let operands = |t_min, t_max| Ray { origin: sum, t_min, direction: sum, t_max };
+        let operands = |t_min, t_max| Ray {
+            origin: sum,
+            t_min,
+            direction: sum,
+            t_max,
+        };
         let mut random = Random::new(Purpose::DeviceProbe, 0, 0);
         let mut value = || random.decades(-15.0, 15.0) as f32;
         let mut rays = vec![operands(a, b), operands(f32::MIN_POSITIVE, 1.0)];
         rays.resize_with(DIVISIONS as usize, || operands(value(), -value()));
 
-        let (pipeline, set) =
-            (self.pipeline(&Program::plain("probes/observe.comp"))?, self.bare_set()?);
-        let control = TraceControl { ray_count: DIVISIONS, ..TraceControl::default() };
+        let pipeline = self.pipeline(&Program::plain("probes/observe.comp"))?;
+        let set = self.bare_set()?;
+        let control = TraceControl {
+            ray_count: DIVISIONS,
+            ..TraceControl::default()
+        };
         self.staging.upload(&rays, &self.rays)?;
         self.gpu.submit(|commands| {
             pipeline.dispatch(commands, &set, &control, [DIVISIONS / WORKGROUP_SIZE, 1])

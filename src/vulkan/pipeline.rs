@@ -17,7 +17,8 @@ pub struct Pipeline {
 
 impl Pipeline {
     pub fn new(gpu: &Arc<Gpu>, spirv: &[u32]) -> Result<Self> {
-        let (device, info) = (&gpu.device, vk::ShaderModuleCreateInfo::default().code(spirv));
+        let device = &gpu.device;
+        let info = vk::ShaderModuleCreateInfo::default().code(spirv);
         // SAFETY: the code is glslang's output.
         let module =
             unsafe { device.create_shader_module(&info, None) }.map_err(failed("load a shader"))?;
@@ -25,8 +26,9 @@ impl Pipeline {
             .stage(vk::ShaderStageFlags::COMPUTE)
             .module(module)
             .name(c"main");
-        let infos =
-            [vk::ComputePipelineCreateInfo::default().stage(stage).layout(gpu.pipeline_layout)];
+        let infos = [vk::ComputePipelineCreateInfo::default()
+            .stage(stage)
+            .layout(gpu.pipeline_layout)];
         // SAFETY: the module and the layout came from this device.
         let created =
             unsafe { device.create_compute_pipelines(vk::PipelineCache::null(), &infos, None) };
@@ -34,7 +36,10 @@ impl Pipeline {
         unsafe { device.destroy_shader_module(module, None) };
         let handles =
             created.map_err(|(_, code)| failed("compile a shader for the device")(code))?;
-        Ok(Self { handle: handles[0], gpu: gpu.clone() })
+        Ok(Self {
+            handle: handles[0],
+            gpu: gpu.clone(),
+        })
     }
 
     pub fn dispatch(
@@ -44,8 +49,10 @@ impl Pipeline {
         control: &TraceControl,
         [x, y]: [u32; 2],
     ) {
-        let (device, layout) = (&self.gpu.device, self.gpu.pipeline_layout);
-        let (compute, constants) = (vk::PipelineBindPoint::COMPUTE, bytemuck::bytes_of(control));
+        let device = &self.gpu.device;
+        let layout = self.gpu.pipeline_layout;
+        let compute = vk::PipelineBindPoint::COMPUTE;
+        let constants = bytemuck::bytes_of(control);
         // SAFETY: `commands` is being recorded, and all pipelines and sets share the one layout.
         unsafe { device.cmd_bind_pipeline(commands, compute, self.handle) };
         // SAFETY: as above.
@@ -54,7 +61,13 @@ impl Pipeline {
         };
         // SAFETY: as above.
         unsafe {
-            device.cmd_push_constants(commands, layout, vk::ShaderStageFlags::COMPUTE, 0, constants)
+            device.cmd_push_constants(
+                commands,
+                layout,
+                vk::ShaderStageFlags::COMPUTE,
+                0,
+                constants,
+            )
         };
         // SAFETY: the counts in `control` keep the shaders within the buffers of `set`.
         unsafe { device.cmd_dispatch(commands, x, y, 1) };
@@ -83,22 +96,34 @@ impl BufferSet {
         gpu: &Arc<Gpu>,
         buffers: impl IntoIterator<Item = (Binding, &'a Buffer)>,
     ) -> Result<Self> {
-        let (device, storage) = (&gpu.device, vk::DescriptorType::STORAGE_BUFFER);
-        let sizes = [vk::DescriptorPoolSize { ty: storage, descriptor_count: BINDINGS }];
-        let info = vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes);
+        let device = &gpu.device;
+        let storage = vk::DescriptorType::STORAGE_BUFFER;
+        let sizes = [vk::DescriptorPoolSize {
+            ty: storage,
+            descriptor_count: BINDINGS,
+        }];
+        let info = vk::DescriptorPoolCreateInfo::default()
+            .max_sets(1)
+            .pool_sizes(&sizes);
         // SAFETY: the device is alive.
         let pool = unsafe { device.create_descriptor_pool(&info, None) }
             .map_err(failed("bind buffers"))?;
-        let mut set = Self { handle: vk::DescriptorSet::null(), pool, gpu: gpu.clone() };
+        let mut set = Self {
+            handle: vk::DescriptorSet::null(),
+            pool,
+            gpu: gpu.clone(),
+        };
         let layouts = [gpu.set_layout];
-        let info =
-            vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&layouts);
+        let info = vk::DescriptorSetAllocateInfo::default()
+            .descriptor_pool(pool)
+            .set_layouts(&layouts);
         // SAFETY: the pool has room for this one set.
         set.handle =
             unsafe { device.allocate_descriptor_sets(&info) }.map_err(failed("bind buffers"))?[0];
         for (binding, buffer) in buffers {
-            let whole =
-                [vk::DescriptorBufferInfo::default().buffer(buffer.handle).range(vk::WHOLE_SIZE)];
+            let whole = [vk::DescriptorBufferInfo::default()
+                .buffer(buffer.handle)
+                .range(vk::WHOLE_SIZE)];
             let write = vk::WriteDescriptorSet::default()
                 .dst_set(set.handle)
                 .dst_binding(binding as u32)

@@ -61,16 +61,24 @@ impl Session {
         hits: &[Hit],
     ) -> Result<Vec<T>> {
         let pipeline = self.pipeline(program)?;
-        let (mut all, batch) = (vec![T::zeroed(); rays.len()], ANSWER_BYTES / size_of::<T>());
-        for ((rays, hits), answers) in
-            rays.chunks(batch).zip(hits.chunks(batch)).zip(all.chunks_mut(batch))
+        let mut all = vec![T::zeroed(); rays.len()];
+        let batch = ANSWER_BYTES / size_of::<T>();
+        for ((rays, hits), answers) in rays
+            .chunks(batch)
+            .zip(hits.chunks(batch))
+            .zip(all.chunks_mut(batch))
         {
             self.staging.upload(rays, &self.rays)?;
             self.staging.upload(hits, &self.hits)?;
             self.answers.fill(size_of_val(answers), POISON)?;
-            let (geometry, ray_count) = (self.prepared()?, rays.len() as u32);
+            let geometry = self.prepared()?;
+            let ray_count = rays.len() as u32;
             for page in &geometry.pages {
-                let control = TraceControl { ray_count, epsilon, ..geometry.control(page) };
+                let control = TraceControl {
+                    ray_count,
+                    epsilon,
+                    ..geometry.control(page)
+                };
                 let workgroups = [ray_count.div_ceil(WORKGROUP_SIZE), 1];
                 self.gpu.submit(|commands| {
                     pipeline.dispatch(commands, &page.set, &control, workgroups)
@@ -86,10 +94,22 @@ impl Session {
         pairs: &[(Ray, u32)],
         settings: &Settings,
     ) -> Result<Vec<Diagnosis>> {
-        let (rays, hits): (Vec<Ray>, Vec<Hit>) =
-            pairs.iter().map(|&(ray, primitive)| (ray, Hit { primitive, ..Hit::MISS })).unzip();
-        let program =
-            Program { shadow: false, ..Program::with_kernel("probes/diagnose.comp", settings) };
+        let (rays, hits): (Vec<Ray>, Vec<Hit>) = pairs
+            .iter()
+            .map(|&(ray, primitive)| {
+                (
+                    ray,
+                    Hit {
+                        primitive,
+                        ..Hit::MISS
+                    },
+                )
+            })
+            .unzip();
+        let program = Program {
+            shadow: false,
+            ..Program::with_kernel("probes/diagnose.comp", settings)
+        };
         let diagnosis = |[values, [.., code]]: [[u32; 4]; 2]| match (code, cause_of(code)) {
             (ACCEPTED, _) => Ok(Crossing::from_bits(values).diagnosis(Ok(()))),
             (_, Some(cause)) => Ok(Crossing::from_bits(values).diagnosis(Err(cause))),
@@ -97,7 +117,10 @@ impl Session {
                 "the shader named the cause {code}, which does not exist"
             ))),
         };
-        self.ask(&program, settings.epsilon, &rays, &hits)?.into_iter().map(diagnosis).collect()
+        self.ask(&program, settings.epsilon, &rays, &hits)?
+            .into_iter()
+            .map(diagnosis)
+            .collect()
     }
 
     pub fn hit_records(
@@ -106,7 +129,10 @@ impl Session {
         hits: &[Hit],
         strict: bool,
     ) -> Result<Vec<HitRecord>> {
-        let program = Program { strict, ..Program::plain("probes/hit_record.comp") };
+        let program = Program {
+            strict,
+            ..Program::plain("probes/hit_record.comp")
+        };
         let answers: Vec<[[u32; 4]; 4]> = self.ask(&program, 0.0, rays, hits)?;
         let record =
             |(hit, [position, normal, shading_normal, weights]): (&Hit, [[u32; 4]; 4])| match hit
@@ -130,11 +156,10 @@ impl Session {
     /// The triangles must exist.
     pub fn witness(&mut self, triangles: &[usize], tuning: &Tuning) -> Result<Vec<Testimony>> {
         let scene = self.prepared()?.scene.clone();
-        let hits = Vec::from_iter(
-            triangles
-                .iter()
-                .map(|&n| Hit { primitive: scene.first_triangle() + n as u32, ..Hit::MISS }),
-        );
+        let hits = Vec::from_iter(triangles.iter().map(|&n| Hit {
+            primitive: scene.first_triangle() + n as u32,
+            ..Hit::MISS
+        }));
         let rays = vec![bytemuck::Zeroable::zeroed(); hits.len()];
         let answers: Vec<[[u32; 4]; 4]> =
             self.ask(&Program::plain("probes/witness.comp"), 0.0, &rays, &hits)?;
@@ -148,7 +173,10 @@ impl Session {
                 triangle,
                 page,
                 record_offset: local * size_of::<Triangle>(),
-                sent: Fetch { record: sent, positions: scene.corners(triangle) },
+                sent: Fetch {
+                    record: sent,
+                    positions: scene.corners(triangle),
+                },
                 fetched: Fetch {
                     record: bytemuck::cast(record),
                     positions: [a, b, c].map(|p| vector(p).into()),

@@ -88,7 +88,11 @@ impl Tuning {
         let rays_per_invocation = if is_plenty { 4 } else { 1 };
         let has_pretest = matches!(settings.kernel.0, Source::BuiltIn(_));
         let filter = settings.schedule == Loop::Screened || has_pretest;
-        Shape { rays_per_invocation, filter, unroll: self.unroll }
+        Shape {
+            rays_per_invocation,
+            filter,
+            unroll: self.unroll,
+        }
     }
 }
 
@@ -133,13 +137,20 @@ impl Session {
             (Binding::Alarm, &self.alarm),
             (Binding::Answers, &self.answers),
         ];
-        self.geometry =
-            Some(Geometry::upload(&self.gpu, &mut self.staging, &shared, scene, tuning)?);
+        self.geometry = Some(Geometry::upload(
+            &self.gpu,
+            &mut self.staging,
+            &shared,
+            scene,
+            tuning,
+        )?);
         Ok(())
     }
 
     pub fn prepared(&self) -> Result<&Geometry> {
-        self.geometry.as_ref().ok_or_else(crate::device::not_prepared)
+        self.geometry
+            .as_ref()
+            .ok_or_else(crate::device::not_prepared)
     }
 
     pub fn pipeline(&mut self, program: &Program) -> Result<Arc<Pipeline>> {
@@ -156,8 +167,10 @@ impl Session {
                 kernel.name
             )));
         }
-        let pipeline =
-            Arc::new(Pipeline::new(&self.gpu, &program.compile(adapter.is_software())?)?);
+        let pipeline = Arc::new(Pipeline::new(
+            &self.gpu,
+            &program.compile(adapter.is_software())?,
+        )?);
         self.pipelines.push((program.clone(), pipeline.clone()));
         Ok(pipeline)
     }
@@ -187,9 +200,16 @@ impl Session {
             ));
         }
         if let Some(ray) = hits.iter().position(|hit| hit.primitive == POISON) {
-            return Err(Error::Failed(format!("the device wrote no hit for ray {ray}")));
+            return Err(Error::Failed(format!(
+                "the device wrote no hit for ray {ray}"
+            )));
         }
-        Ok(Timing { device, host, upload, readback })
+        Ok(Timing {
+            device,
+            host,
+            upload,
+            readback,
+        })
     }
 
     /// Turns the uploaded rays into hits.
@@ -200,14 +220,27 @@ impl Session {
             Loop::Tuned => "loops/tuned.comp",
             Loop::Screened => "loops/screened.comp",
         };
-        let key = (Program { shape, ..Program::with_kernel(main, settings) }, rays);
-        let ceiling = if settings.query == Query::Shadow { tuning.shadow_pairs } else { u64::MAX }
-            .min(tuning.most_pairs);
+        let key = (
+            Program {
+                shape,
+                ..Program::with_kernel(main, settings)
+            },
+            rays,
+        );
+        let ceiling = if settings.query == Query::Shadow {
+            tuning.shadow_pairs
+        } else {
+            u64::MAX
+        }
+        .min(tuning.most_pairs);
         let known = self.paces.iter().position(|(known, _)| *known == key);
-        let mut pace = known
-            .map_or(Pace { pairs: tuning.first_pairs.min(ceiling), ceiling }, |at| {
-                self.paces.swap_remove(at).1
-            });
+        let mut pace = known.map_or(
+            Pace {
+                pairs: tuning.first_pairs.min(ceiling),
+                ceiling,
+            },
+            |at| self.paces.swap_remove(at).1,
+        );
         let limits = Limits {
             rays_per_workgroup: shape.rays_per_invocation * WORKGROUP_SIZE,
             wanted_workgroups: if settings.schedule == Loop::Simple {
@@ -219,7 +252,10 @@ impl Session {
             least_parallel_rays: tuning.least_parallel_rays,
         };
         let mut batcher = Batcher::new(rays as u32, steps(self.prepared()?, tuning), limits);
-        let mut total = Elapsed { device: Some(Duration::ZERO), host: Duration::ZERO };
+        let mut total = Elapsed {
+            device: Some(Duration::ZERO),
+            host: Duration::ZERO,
+        };
         loop {
             let dispatches = batcher.next_submission(pace.pairs);
             if dispatches.is_empty() {
@@ -231,7 +267,10 @@ impl Session {
                 dispatches.iter().map(|dispatch| dispatch.pairs).sum(),
                 elapsed.device.unwrap_or(elapsed.host),
             );
-            total.device = total.device.zip(elapsed.device).map(|(sum, more)| sum + more);
+            total.device = total
+                .device
+                .zip(elapsed.device)
+                .map(|(sum, more)| sum + more);
             total.host += elapsed.host;
         }
     }
@@ -250,12 +289,16 @@ impl Session {
                 ..Program::plain("loops/merge.comp")
             }),
         });
-        let (pipelines, geometry) = (pipelines.collect::<Result<Vec<_>>>()?, self.prepared()?);
+        let pipelines = pipelines.collect::<Result<Vec<_>>>()?;
+        let geometry = self.prepared()?;
         self.gpu.submit(|commands| {
             for (index, (dispatch, pipeline)) in dispatches.iter().zip(&pipelines).enumerate() {
                 let ray_count = dispatch.rays.len() as u32;
-                let page = &geometry.pages
-                    [if let Step::Triangles { page, .. } = dispatch.step { page } else { 0 }];
+                let page = &geometry.pages[if let Step::Triangles { page, .. } = dispatch.step {
+                    page
+                } else {
+                    0
+                }];
                 let mut control = TraceControl {
                     first_ray: dispatch.rays.start,
                     ray_count,
@@ -265,8 +308,14 @@ impl Session {
                     ..geometry.control(page)
                 };
                 let mut workgroups = [ray_count.div_ceil(WORKGROUP_SIZE), 1];
-                if let Step::Triangles { ref range, slice_length, .. } = dispatch.step {
-                    let (first_triangle, end_triangle) = (range.start, range.end);
+                if let Step::Triangles {
+                    ref range,
+                    slice_length,
+                    ..
+                } = dispatch.step
+                {
+                    let first_triangle = range.start;
+                    let end_triangle = range.end;
                     control = TraceControl {
                         first_triangle,
                         end_triangle,
@@ -298,7 +347,14 @@ fn steps(geometry: &Geometry, tuning: &Tuning) -> Vec<Step> {
     });
     let mut steps = Vec::from_iter(pages.chain([Step::Merge]));
     if geometry.scene.first_triangle() > 0 {
-        steps.insert(if tuning.triangles_first { steps.len() } else { 0 }, Step::Analytic);
+        steps.insert(
+            if tuning.triangles_first {
+                steps.len()
+            } else {
+                0
+            },
+            Step::Analytic,
+        );
     }
     steps
 }

@@ -46,7 +46,9 @@ const USER_FILE: &str = "user's file";
 pub const ACCEPTED: u32 = 0;
 
 pub fn cause_of(code: u32) -> Option<Cause> {
-    Cause::ALL.get(code.checked_sub(ACCEPTED + 1)? as usize).copied()
+    Cause::ALL
+        .get(code.checked_sub(ACCEPTED + 1)? as usize)
+        .copied()
 }
 
 /// How the tiled loops are shaped for the work at hand. No choice changes a hit.
@@ -60,7 +62,11 @@ pub struct Shape {
 }
 
 impl Shape {
-    pub const PLAIN: Self = Self { rays_per_invocation: 1, filter: false, unroll: 1 };
+    pub const PLAIN: Self = Self {
+        rays_per_invocation: 1,
+        filter: false,
+        unroll: 1,
+    };
 }
 
 /// Everything that makes one pipeline differ from another.
@@ -103,15 +109,22 @@ impl Program {
             shadow,
             cull_back,
             strict,
-            shape: Shape { rays_per_invocation, filter, unroll },
+            shape:
+                Shape {
+                    rays_per_invocation,
+                    filter,
+                    unroll,
+                },
             ..
         } = self;
         let causes = (ACCEPTED + 1..).zip(Cause::ALL);
         let causes = String::from_iter(
             causes.map(|(code, cause)| format!(", {} = {code}u", cause.word().to_uppercase())),
         );
-        let kernel =
-            self.kernel.as_ref().map_or(String::new(), |_| format!("#include \"{KERNEL}\""));
+        let kernel = self
+            .kernel
+            .as_ref()
+            .map_or(String::new(), |_| format!("#include \"{KERNEL}\""));
         format!(
             "#version 450
             #extension GL_GOOGLE_include_directive : require
@@ -136,8 +149,8 @@ impl Program {
     pub fn compile(&self, watch_loops: bool) -> Result<Vec<u32>> {
         let compiler = Compiler::acquire()
             .ok_or_else(|| Error::Failed("cannot start the GLSL compiler".into()))?;
-        let (source, mut includes) =
-            (ShaderSource::from(self.source(watch_loops)), Includes(self.kernel.as_ref()));
+        let source = ShaderSource::from(self.source(watch_loops));
+        let mut includes = Includes(self.kernel.as_ref());
         let no_macros = None::<&[(&str, Option<&str>)]>;
         let mut module = ShaderInput::new(
             &source,
@@ -203,7 +216,13 @@ impl IncludeHandler for Includes<'_> {
             _ => file(name)?,
         };
         // Users' editors want a #version line, but only the joined shader may have one.
-        let lines = text.lines().map(|line| if line.starts_with("#version") { "" } else { line });
+        let lines = text.lines().map(|line| {
+            if line.starts_with("#version") {
+                ""
+            } else {
+                line
+            }
+        });
         Some(IncludeResult {
             name: name.into(),
             data: lines.flat_map(|line| [line, "\n"]).collect(),
@@ -213,12 +232,21 @@ impl IncludeHandler for Includes<'_> {
 
 /// Compiles a user's kernel into each loop, so that its errors come before any work.
 pub fn check_kernel(kernel: &Kernel) -> Result<()> {
-    let settings = Settings { kernel: kernel.clone(), ..Settings::default() };
-    let loops =
-        ["loops/simple.comp", "loops/tuned.comp", "loops/screened.comp", "probes/diagnose.comp"];
-    loops
-        .into_iter()
-        .try_for_each(|main| Program::with_kernel(main, &settings).compile(true).map(drop))
+    let settings = Settings {
+        kernel: kernel.clone(),
+        ..Settings::default()
+    };
+    let loops = [
+        "loops/simple.comp",
+        "loops/tuned.comp",
+        "loops/screened.comp",
+        "probes/diagnose.comp",
+    ];
+    loops.into_iter().try_for_each(|main| {
+        Program::with_kernel(main, &settings)
+            .compile(true)
+            .map(drop)
+    })
 }
 
 #[cfg(test)]
@@ -231,10 +259,14 @@ mod tests {
         const OP_CAPABILITY: u32 = 17;
         const FLOAT64: &[u32] = &[10];
         for kernel in Kernel::built_in() {
-            let settings =
-                Settings { kernel, arithmetic: Arithmetic::Strict, ..Settings::default() };
-            let module =
-                Program::with_kernel("loops/tuned.comp", &settings).compile(false).unwrap();
+            let settings = Settings {
+                kernel,
+                arithmetic: Arithmetic::Strict,
+                ..Settings::default()
+            };
+            let module = Program::with_kernel("loops/tuned.comp", &settings)
+                .compile(false)
+                .unwrap();
             let asks = instructions(&module)
                 .any(|(_, op, operands)| (op, operands) == (OP_CAPABILITY, FLOAT64));
             assert_eq!(asks, settings.kernel.to_string() == "lesson-f64");
@@ -244,15 +276,27 @@ mod tests {
     #[test]
     fn strict_leaves_no_product_free_to_fuse() {
         let count = |arithmetic, wanted: fn(u32, &[u32]) -> bool| {
-            let settings = Settings { arithmetic, ..Settings::default() };
-            let module =
-                Program::with_kernel("loops/simple.comp", &settings).compile(false).unwrap();
-            instructions(&module).filter(|&(_, op, operands)| wanted(op, operands)).count()
+            let settings = Settings {
+                arithmetic,
+                ..Settings::default()
+            };
+            let module = Program::with_kernel("loops/simple.comp", &settings)
+                .compile(false)
+                .unwrap();
+            instructions(&module)
+                .filter(|&(_, op, operands)| wanted(op, operands))
+                .count()
         };
-        let (is_mark, is_dot) =
-            (|op, operands: &[u32]| op == 71 && operands[1] == 42, |op, _: &[u32]| op == 148);
+        let is_mark = |op, operands: &[u32]| op == 71 && operands[1] == 42;
+        let is_dot = |op, _: &[u32]| op == 148;
         let sums_and_products = count(Arithmetic::Strict, |op, _| [129, 131, 133].contains(&op));
         assert!(count(Arithmetic::Strict, is_mark) >= sums_and_products && sums_and_products > 20);
-        assert_eq!((count(Arithmetic::Strict, is_dot), count(Arithmetic::Native, is_mark)), (0, 0));
+        assert_eq!(
+            (
+                count(Arithmetic::Strict, is_dot),
+                count(Arithmetic::Native, is_mark)
+            ),
+            (0, 0)
+        );
     }
 }

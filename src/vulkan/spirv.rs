@@ -14,14 +14,17 @@ const ARITHMETIC: [u32; 6] = [127, 129, 131, 133, 136, 142];
 pub fn instructions(module: &[u32]) -> impl Iterator<Item = (usize, u32, &[u32])> {
     let mut at = HEADER_WORDS;
     std::iter::from_fn(move || {
-        let (start, &first) = (at, module.get(at)?);
+        let start = at;
+        let &first = module.get(at)?;
         at += (first as usize >> 16).max(1);
         Some((start, first & 0xffff, module.get(start + 1..at)?))
     })
 }
 
 pub fn forbid_contraction(module: &mut Vec<u32>) {
-    let (mut marked, mut results, mut first_decoration) = (BTreeSet::new(), BTreeSet::new(), None);
+    let mut marked = BTreeSet::new();
+    let mut results = BTreeSet::new();
+    let mut first_decoration = None;
     for (at, opcode, operands) in instructions(module) {
         match *operands {
             [target, decoration, ..] if opcode == OP_DECORATE => {

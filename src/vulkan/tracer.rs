@@ -20,7 +20,12 @@ pub struct VulkanTracer {
 impl VulkanTracer {
     pub fn open(adapter: Adapter) -> Result<Self> {
         let tuning = Tuning::of(&adapter);
-        Ok(Self { session: Some(Session::open(&adapter, &tuning)?), scene: None, tuning, adapter })
+        Ok(Self {
+            session: Some(Session::open(&adapter, &tuning)?),
+            scene: None,
+            tuning,
+            adapter,
+        })
     }
 
     /// Runs `work` on a healthy session.
@@ -45,7 +50,12 @@ impl VulkanTracer {
 
     pub fn trace(&mut self, rays: &[Ray], settings: &Settings, hits: &mut [Hit]) -> Result<Timing> {
         let zero = Some(Duration::ZERO);
-        let mut total = Timing { device: zero, host: Duration::ZERO, upload: zero, readback: zero };
+        let mut total = Timing {
+            device: zero,
+            host: Duration::ZERO,
+            upload: zero,
+            readback: zero,
+        };
         for (rays, hits) in rays.chunks(CHUNK_RAYS).zip(hits.chunks_mut(CHUNK_RAYS)) {
             total = total
                 .plus(self.with(|session, tuning| session.trace(rays, settings, tuning, hits))?);

@@ -4,7 +4,8 @@ use super::*;
 
 #[test]
 fn every_case_has_its_exact_truth_and_its_known_outcome() {
-    let (desk, folder) = (Desk::new(), repository().join("tests/cases"));
+    let desk = Desk::new();
+    let folder = repository().join("tests/cases");
     let cases = table(&folder.join("expected.csv"));
     assert_eq!(cases.len(), 16);
     for case in cases {
@@ -18,7 +19,9 @@ fn every_case_has_its_exact_truth_and_its_known_outcome() {
         ];
         ways.extend((case["on_any_device"] == "true").then_some("--device lavapipe"));
         for way in ways {
-            desk.run(&format!("trace --scene case.obj --rays case.csv --out traced.csv {way}"));
+            desk.run(&format!(
+                "trace --scene case.obj --rays case.csv --out traced.csv {way}"
+            ));
             let ray = &desk.table("traced.csv")[0];
             // Of an exact tie, the truth names the highest number, as the loops do.
             assert_eq!(
@@ -26,7 +29,11 @@ fn every_case_has_its_exact_truth_and_its_known_outcome() {
                 case["true_primitives"].split(' ').next_back(),
                 "{name}"
             );
-            assert_eq!(ray["true_t"].parse::<f64>().ok(), case["true_t"].parse().ok(), "{name}");
+            assert_eq!(
+                ray["true_t"].parse::<f64>().ok(),
+                case["true_t"].parse().ok(),
+                "{name}"
+            );
             let outcome = if ["agree", "neighbour"].contains(&ray["verdict"].as_str()) {
                 "right"
             } else {

@@ -55,13 +55,24 @@ fn a_wrong_pixel_is_explained_and_its_reproducer_fails_the_same_way() {
     let desk = Desk::new();
     let scene = "--scale 0.003 --size 64x48";
     let errors = image(&desk, &format!("{scene} --view errors"));
-    let x = (0..64).find(|&x| colour(&errors, x, 24) == [213, 94, 0]).unwrap();
+    let x = (0..64)
+        .find(|&x| colour(&errors, x, 24) == [213, 94, 0])
+        .unwrap();
     let story = desk.run(&format!("explain {scene} --pixel {x},24 --save lost"));
     assert_says(&story, "false_rejection, cause determinant");
     assert_says(&story, "< 1e-7");
-    let command = story.lines().last().unwrap().trim().strip_prefix("raygauge ").unwrap();
+    let command = story
+        .lines()
+        .last()
+        .unwrap()
+        .trim()
+        .strip_prefix("raygauge ")
+        .unwrap();
     assert_says(&desk.run(command), "false_rejection,determinant");
-    assert_says(&desk.run(&format!("explain {scene} --pixel 32,24")), "Nothing went wrong");
+    assert_says(
+        &desk.run(&format!("explain {scene} --pixel 32,24")),
+        "Nothing went wrong",
+    );
 }
 
 #[test]
@@ -84,7 +95,13 @@ fn the_witness_agrees_unless_the_stride_is_wrong() {
         "byte 20464: [3837, 3838, 3839]",
     );
     let drifting = desk.exits(1, "witness --scene soup --stride 12").out;
-    assert_eq!((drifting.matches("same").count(), drifting.matches("DIFFERENT").count()), (3, 5));
+    assert_eq!(
+        (
+            drifting.matches("same").count(),
+            drifting.matches("DIFFERENT").count()
+        ),
+        (3, 5)
+    );
 }
 
 #[test]
@@ -95,6 +112,12 @@ fn numbers_out_of_range_are_refused() {
     desk.refuses("explain --ray 18446744073709551615", "no ray");
     desk.refuses("explain --pixel 640,0", "no pixel 640,0");
     desk.refuses("render --size 100000x100000 --out big.png", "too large");
-    desk.refuses("render --size 8000x8000 --scale 1,2,3 --out big.png", "too large");
-    desk.refuses("render --eye 0,0,0 --look-at 0,0,0 --out blind.png", "--eye");
+    desk.refuses(
+        "render --size 8000x8000 --scale 1,2,3 --out big.png",
+        "too large",
+    );
+    desk.refuses(
+        "render --eye 0,0,0 --look-at 0,0,0 --out blind.png",
+        "--eye",
+    );
 }

@@ -44,7 +44,11 @@ fn real_mesh(name: &str) -> Option<PathBuf> {
 
 #[cfg(test)]
 fn table(path: &Path) -> Vec<Record> {
-    csv::Reader::from_path(path).unwrap().deserialize().map(Result::unwrap).collect()
+    csv::Reader::from_path(path)
+        .unwrap()
+        .deserialize()
+        .map(Result::unwrap)
+        .collect()
 }
 
 #[cfg(test)]
@@ -81,14 +85,19 @@ impl Desk {
 
     fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_raygauge"));
-        command.args(line.split_whitespace()).current_dir(&self.0).env("RAYGAUGE_VALIDATE", "1");
+        command
+            .args(line.split_whitespace())
+            .current_dir(&self.0)
+            .env("RAYGAUGE_VALIDATE", "1");
         command
     }
 
     fn without_vulkan(&self, line: &str) -> Outcome {
         let nothing = self.path("no-driver.json");
         Outcome::of(
-            self.command(line).env("VK_DRIVER_FILES", &nothing).env("VK_ICD_FILENAMES", &nothing),
+            self.command(line)
+                .env("VK_DRIVER_FILES", &nothing)
+                .env("VK_ICD_FILENAMES", &nothing),
         )
     }
 
@@ -101,7 +110,13 @@ impl Desk {
     #[track_caller]
     fn exits(&self, status: i32, line: &str) -> Outcome {
         let outcome = Outcome::of(&mut self.command(line));
-        assert_eq!(outcome.status, Some(status), "raygauge {line}\n{}{}", outcome.out, outcome.err);
+        assert_eq!(
+            outcome.status,
+            Some(status),
+            "raygauge {line}\n{}{}",
+            outcome.out,
+            outcome.err
+        );
         outcome
     }
 
@@ -117,12 +132,22 @@ impl Outcome {
         let output = command.output().unwrap();
         let [out, err] =
             [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        assert!(!err.contains("Vulkan validation") && !err.contains("panicked"), "{err}");
-        Self { status: output.status.code(), out, err }
+        assert!(
+            !err.contains("Vulkan validation") && !err.contains("panicked"),
+            "{err}"
+        );
+        Self {
+            status: output.status.code(),
+            out,
+            err,
+        }
     }
 }
 
 #[track_caller]
 fn assert_says(text: &str, expected: &str) {
-    assert!(text.contains(expected), "expected \"{expected}\" in:\n{text}");
+    assert!(
+        text.contains(expected),
+        "expected \"{expected}\" in:\n{text}"
+    );
 }

@@ -11,12 +11,19 @@ fn page(name: &str) -> String {
 /// the lines that the guide shows below it.
 #[test]
 fn the_teaching_guide_works_as_written() {
-    let (desk, guide, mut commands) = (Desk::new(), page("teaching.md"), 0);
-    for block in guide.split("```console\n").skip(1).filter_map(|rest| rest.split("```").next()) {
+    let desk = Desk::new();
+    let guide = page("teaching.md");
+    let mut commands = 0;
+    for block in guide
+        .split("```console\n")
+        .skip(1)
+        .filter_map(|rest| rest.split("```").next())
+    {
         for step in block.split("$ raygauge ").skip(1) {
             let (line, shown) = step.split_once('\n').unwrap();
-            let (line, file) =
-                line.split_once(" > ").map_or((line, None), |(line, file)| (line, Some(file)));
+            let (line, file) = line
+                .split_once(" > ")
+                .map_or((line, None), |(line, file)| (line, Some(file)));
             let Outcome { out, err, .. } = desk.exits(shown.contains("error:").into(), line);
             file.into_iter().for_each(|file| desk.write(file, &out));
             let printed = out + &err;
@@ -32,7 +39,8 @@ fn the_teaching_guide_works_as_written() {
 
 #[test]
 fn every_flag_and_column_is_documented() {
-    let (desk, commands) = (Desk::new(), page("commands.md"));
+    let desk = Desk::new();
+    let commands = page("commands.md");
     for command in
         "run sweep trace judge inspect audit render explain witness plot compare devices template"
             .split(' ')
@@ -47,8 +55,9 @@ fn every_flag_and_column_is_documented() {
     }
     desk.run("sweep --ray-count 1 --device cpu --no-timing --out out");
     let formats = page("formats.md");
-    for column in
-        desk.table("out/results.csv")[0].keys().filter(|column| !column.starts_with("rejected_"))
+    for column in desk.table("out/results.csv")[0]
+        .keys()
+        .filter(|column| !column.starts_with("rejected_"))
     {
         assert_says(&formats, &format!("`{column}`"));
     }

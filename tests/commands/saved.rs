@@ -26,7 +26,10 @@ fn desk_with(folder: &Path) -> Desk {
     let desk = Desk::new();
     for part in ["", "images"] {
         std::fs::create_dir(desk.path("old").join(part)).unwrap();
-        for file in names(&folder.join(part)).iter().map(|name| Path::new(part).join(name)) {
+        for file in names(&folder.join(part))
+            .iter()
+            .map(|name| Path::new(part).join(name))
+        {
             if folder.join(&file).is_file() {
                 desk.bring(&folder.join(&file), &format!("old/{}", file.display()));
             }
@@ -42,12 +45,18 @@ fn the_reference_results_are_indexed_and_redrawn_without_vulkan() {
     }
     let index = std::fs::read_to_string(repository().join("results/README.md")).unwrap();
     for folder in folders("results") {
-        assert_says(&index, &format!("]({})", folder.file_name().unwrap().display()));
+        assert_says(
+            &index,
+            &format!("]({})", folder.file_name().unwrap().display()),
+        );
         let desk = desk_with(&folder);
         let outcome = desk.without_vulkan("plot old --out new");
         assert_eq!(outcome.status, Some(0), "{}", outcome.err);
         let charts = names(&desk.path("new/charts"));
-        assert!(!charts.is_empty() && charts == names(&folder.join("charts")), "{folder:?}");
+        assert!(
+            !charts.is_empty() && charts == names(&folder.join("charts")),
+            "{folder:?}"
+        );
     }
 }
 

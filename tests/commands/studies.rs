@@ -7,14 +7,20 @@ use super::*;
 
 #[test]
 fn the_bunny_loses_the_known_shares_to_the_determinant() {
-    let (desk, Some(bunny)) = (Desk::new(), real_mesh("bun_zipper.ply")) else { return };
+    let Some(bunny) = real_mesh("bun_zipper.ply") else {
+        return;
+    };
+    let desk = Desk::new();
     desk.bring(&bunny, "bunny.ply");
     desk.run(
         "sweep --scene bunny.ply --epsilon 0,1e-7,1e-6,1e-5 --device cpu --no-timing --out out",
     );
     let rows = desk.table("out/results.csv");
     for (row, share) in rows.iter().zip([0.0, 0.0022, 0.353, 0.9999]) {
-        assert!((number(row, "rate_low")..=number(row, "rate_high")).contains(&share), "{row:?}");
+        assert!(
+            (number(row, "rate_low")..=number(row, "rate_high")).contains(&share),
+            "{row:?}"
+        );
         assert_eq!(row["rejected_determinant"], row["false_rejections"]);
         assert!(
             (number(row, "predicted_determinant") - number(row, "false_rejections")).abs() <= 2.0
@@ -30,8 +36,12 @@ fn a_timed_sweep_has_every_column_of_the_design_and_its_files() {
     assert!(desk.read("out/results.csv").starts_with(
         "scene,triangles,rays,ray_count,seed,scale,offset,direction_length,query,cull,epsilon,kernel,loop,arithmetic,device,status,reason,true_hits,agree,wrong_distance,neighbour,false_rejections,escaped,false_acceptances,rejected_determinant,"
     ));
-    let (rows, samples) = (desk.table("out/results.csv"), desk.table("out/samples.csv"));
-    assert_eq!(rows.iter().map(|row| number(row, "samples")).sum::<f64>(), samples.len() as f64);
+    let rows = desk.table("out/results.csv");
+    let samples = desk.table("out/samples.csv");
+    assert_eq!(
+        rows.iter().map(|row| number(row, "samples")).sum::<f64>(),
+        samples.len() as f64
+    );
     for row in &rows {
         let tests = 2048.0 * number(row, "triangles");
         assert!(
@@ -74,7 +84,10 @@ fn a_sweep_killed_and_resumed_has_the_counts_of_an_unbroken_one() {
         child.kill().unwrap();
         child.wait().unwrap();
     }
-    assert_says(&desk.exits(0, &format!("{sweep} broken")).err, "Resuming after");
+    assert_says(
+        &desk.exits(0, &format!("{sweep} broken")).err,
+        "Resuming after",
+    );
     let counts = |folder| {
         let mut rows = desk.table(&format!("{folder}/results.csv"));
         rows.iter_mut().for_each(|row| drop(row.remove("truth_ms")));
@@ -94,7 +107,10 @@ fn a_dry_run_lists_the_plan_and_bad_input_touches_nothing() {
     assert_says(&plan, "3 rows on cpu: about");
     desk.write("broken.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 4\n");
     desk.write("rays.csv", "ox,oy,oz,dx,dy,dz,tmax\n0,0,0,1,0,0,5\n");
-    desk.refuses("sweep --scene soup,broken.obj --out out", "broken.obj: line 4");
+    desk.refuses(
+        "sweep --scene soup,broken.obj --out out",
+        "broken.obj: line 4",
+    );
     desk.refuses("sweep --rays rays.csv --out out", "t_max");
     desk.refuses("sweep --device nonesuch --out out", "no device matches");
     desk.refuses("run basline --out out", "did you mean `baseline`");
@@ -108,6 +124,9 @@ fn compare_gates_on_errors() {
         desk.run(&format!("sweep --scale 0.003 --ray-count 4k --epsilon {epsilon} --device cpu --no-timing --out {folder}"));
     }
     desk.run("compare loose tight --across epsilon --errors-only --check");
-    desk.exits(1, "compare tight loose --across epsilon --errors-only --check");
+    desk.exits(
+        1,
+        "compare tight loose --across epsilon --errors-only --check",
+    );
     desk.exits(1, "compare tight loose --check");
 }

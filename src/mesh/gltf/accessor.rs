@@ -49,7 +49,8 @@ impl<const N: usize> Elements<'_, N> {
 impl Elements<'_, 1> {
     /// Where `wanted` is among rising values.
     fn search(&self, wanted: f64) -> Option<usize> {
-        let (mut low, mut high) = (0, self.count);
+        let mut low = 0;
+        let mut high = self.count;
         while low < high {
             let middle = low.midpoint(high);
             match self.get(middle)[0].total_cmp(&wanted) {
@@ -77,15 +78,20 @@ impl<const N: usize> Accessor<'_, N> {
         let replaced = self.sparse.as_ref().and_then(|(indices, values)| {
             indices.search(index as f64).map(|place| values.get(place))
         });
-        let numbers = replaced.or_else(|| Some(self.dense?.get(index))).unwrap_or([0.0; N]);
-        self.unit.map_or(numbers, |unit| numbers.map(|number| (number / unit).max(-1.0)))
+        let numbers = replaced
+            .or_else(|| Some(self.dense?.get(index)))
+            .unwrap_or([0.0; N]);
+        self.unit.map_or(numbers, |unit| {
+            numbers.map(|number| (number / unit).max(-1.0))
+        })
     }
 }
 
 impl Asset<'_> {
     pub fn accessor<const N: usize>(&self, index: usize) -> Parsed<Accessor<'_, N>> {
         let declared = entry(&self.document.accessors, index, "accessor")?;
-        self.open(declared).map_err(|cause| format!("accessor {index}: {cause}"))
+        self.open(declared)
+            .map_err(|cause| format!("accessor {index}: {cause}"))
     }
 
     fn open<const N: usize>(&self, declared: &json::Accessor) -> Parsed<Accessor<'_, N>> {
@@ -93,9 +99,13 @@ impl Asset<'_> {
             return Err("its type is unknown".into());
         };
         if shape.multiplicity() != N {
-            return Err(format!("its elements have {} numbers, not {N}", shape.multiplicity()));
+            return Err(format!(
+                "its elements have {} numbers, not {N}",
+                shape.multiplicity()
+            ));
         }
-        let (component, count) = (component.0, declared.count.0);
+        let component = component.0;
+        let count = declared.count.0;
         let offset = declared.byte_offset.map_or(0, |offset| offset.0);
         let dense = match (declared.buffer_view, &declared.sparse) {
             (Some(view), _) => Some(self.elements(view, offset, count, component)?),
@@ -107,7 +117,10 @@ impl Asset<'_> {
                 return Err(refusal.unwrap_or_else(|| format!("its {count} elements have no data")));
             }
         };
-        let sparse = declared.sparse.as_ref().map(|sparse| self.sparse(sparse, count, component));
+        let sparse = declared
+            .sparse
+            .as_ref()
+            .map(|sparse| self.sparse(sparse, count, component));
         let unit = match component {
             ComponentType::I8 => Some(i8::MAX.into()),
             ComponentType::U8 => Some(u8::MAX.into()),
@@ -116,26 +129,46 @@ impl Asset<'_> {
             ComponentType::U32 | ComponentType::F32 => None,
         };
         let unit = unit.filter(|_| declared.normalized);
-        Ok(Accessor { count: count as usize, dense, sparse: sparse.transpose()?, unit })
+        Ok(Accessor {
+            count: count as usize,
+            dense,
+            sparse: sparse.transpose()?,
+            unit,
+        })
     }
 
     fn sparse<const N: usize>(
         &self,
-        Sparse { count, indices, values, .. }: &Sparse,
+        Sparse {
+            count,
+            indices,
+            values,
+            ..
+        }: &Sparse,
         whole_count: u64,
         component: ComponentType,
     ) -> Parsed<(Elements<'_, 1>, Elements<'_, N>)> {
         let Valid(index_type) = indices.component_type else {
             return Err("the type of its sparse indices is unknown".into());
         };
-        let indices =
-            self.elements::<1>(indices.buffer_view, indices.byte_offset.0, count.0, index_type.0)?;
-        let values_and_end =
-            (0..indices.count).map(|at| indices.get(at)[0] as u64).chain([whole_count]);
+        let indices = self.elements::<1>(
+            indices.buffer_view,
+            indices.byte_offset.0,
+            count.0,
+            index_type.0,
+        )?;
+        let values_and_end = (0..indices.count)
+            .map(|at| indices.get(at)[0] as u64)
+            .chain([whole_count]);
         if !values_and_end.is_sorted_by(|earlier, later| earlier < later) {
-            return Err(format!("its sparse indices must rise, and stay under {whole_count}"));
+            return Err(format!(
+                "its sparse indices must rise, and stay under {whole_count}"
+            ));
         }
-        Ok((indices, self.elements(values.buffer_view, values.byte_offset.0, count.0, component)?))
+        Ok((
+            indices,
+            self.elements(values.buffer_view, values.byte_offset.0, count.0, component)?,
+        ))
     }
 
     fn elements<const N: usize>(
@@ -154,20 +187,33 @@ impl Asset<'_> {
             refusal.unwrap_or_else(|| format!("buffer view {number} ends beyond its buffer"))
         })?;
         let size = N * component.size();
-        let stride = view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0);
+        let stride = view
+            .byte_stride
+            .map(|stride| stride.0)
+            .filter(|&stride| stride > 0);
         let stride = stride.unwrap_or(size);
         if stride < size {
-            return Err(format!("its elements of {size} bytes overlap at a stride of {stride}"));
+            return Err(format!(
+                "its elements of {size} bytes overlap at a stride of {stride}"
+            ));
         }
-        let length = count
-            .checked_sub(1)
-            .map_or(0, |last| last.saturating_mul(stride as u64).saturating_add(size as u64));
+        let length = count.checked_sub(1).map_or(0, |last| {
+            last.saturating_mul(stride as u64)
+                .saturating_add(size as u64)
+        });
         let bytes = part(bytes, offset, length)
             .ok_or_else(|| format!("its {count} elements end beyond buffer view {number}"))?;
-        Ok(Elements { bytes, count: count as usize, stride, component })
+        Ok(Elements {
+            bytes,
+            count: count as usize,
+            stride,
+            component,
+        })
     }
 }
 
 fn part(bytes: &[u8], start: u64, length: u64) -> Option<&[u8]> {
-    bytes.get(usize::try_from(start).ok()?..)?.get(..usize::try_from(length).ok()?)
+    bytes
+        .get(usize::try_from(start).ok()?..)?
+        .get(..usize::try_from(length).ok()?)
 }

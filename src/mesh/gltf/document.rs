@@ -94,21 +94,33 @@ impl Document {
             let stated = stated.map_or(0, u32::from_le_bytes);
             if stated < GLB_HEADER_BYTES || stated as usize > file.len() {
                 let length = file.len();
-                return Err(format!("truncated: it has {length} bytes, its header says {stated}"));
+                return Err(format!(
+                    "truncated: it has {length} bytes, its header says {stated}"
+                ));
             }
             let glb = Glb::from_slice(&file[..stated as usize])
                 .map_err(|cause| format!("not a GLB 2.0 file: {cause}"))?;
             (glb.json, glb.bin)
         } else {
-            (Cow::Borrowed(file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file)), None)
+            (
+                Cow::Borrowed(file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file)),
+                None,
+            )
         };
         // Some exporters pad the text with zeros in place of spaces.
         let text = String::from_utf8_lossy(&text);
         let document: Self = serde_json::from_str(text.trim_end_matches('\0'))
             .map_err(|cause| format!("not glTF 2.0: {cause}"))?;
-        let is_readable =
-            |name: &&String| READABLE_EXTENSIONS.iter().any(|start| name.starts_with(start));
-        match document.extensions_required.iter().find(|name| !is_readable(name)) {
+        let is_readable = |name: &&String| {
+            READABLE_EXTENSIONS
+                .iter()
+                .any(|start| name.starts_with(start))
+        };
+        match document
+            .extensions_required
+            .iter()
+            .find(|name| !is_readable(name))
+        {
             Some(name) => Err(unsupported(name)),
             None => Ok((document, chunk)),
         }
@@ -116,14 +128,22 @@ impl Document {
 
     /// Why data may be absent from a file that uses compression without requiring it.
     pub fn compression_refusal(&self) -> Option<String> {
-        let name = self.extensions_used.iter().find(|name| name.ends_with("_compression"))?;
+        let name = self
+            .extensions_used
+            .iter()
+            .find(|name| name.ends_with("_compression"))?;
         Some(unsupported(name))
     }
 
     /// The files that buffers name, for the document at `path`.
     pub fn buffer_files(&self, path: &Path) -> Parsed<Vec<PathBuf>> {
-        let uris = self.buffers.iter().filter_map(|buffer| buffer.uri.as_deref());
-        uris.filter(|uri| !uri.starts_with("data:")).map(|uri| locate(uri, path)).collect()
+        let uris = self
+            .buffers
+            .iter()
+            .filter_map(|buffer| buffer.uri.as_deref());
+        uris.filter(|uri| !uri.starts_with("data:"))
+            .map(|uri| locate(uri, path))
+            .collect()
     }
 
     /// The bytes of each buffer. One with no source is empty, which matters only if it is used.
@@ -138,7 +158,9 @@ impl Document {
                 Some(uri) if uri.starts_with("data:") => decode(uri),
                 Some(uri) => read_file(&locate(uri, path)?, buffer.byte_length.0),
             };
-            bytes.map(Cow::Owned).map_err(|cause| format!("buffer {index}: {cause}"))
+            bytes
+                .map(Cow::Owned)
+                .map_err(|cause| format!("buffer {index}: {cause}"))
         };
         self.buffers.iter().enumerate().map(read).collect()
     }
@@ -147,7 +169,9 @@ impl Document {
 /// The entry that an index in the document refers to.
 pub fn entry<'a, T>(entries: &'a [T], index: usize, kind: &str) -> Parsed<&'a T> {
     let count = entries.len();
-    entries.get(index).ok_or_else(|| format!("{kind} {index} is out of range: there are {count}"))
+    entries
+        .get(index)
+        .ok_or_else(|| format!("{kind} {index} is out of range: there are {count}"))
 }
 
 fn unsupported(extension: &str) -> String {
@@ -156,22 +180,33 @@ fn unsupported(extension: &str) -> String {
 }
 
 fn decode(uri: &str) -> Parsed<Vec<u8>> {
-    let (_, data) = uri.split_once(";base64,").ok_or("embedded data must be base64")?;
+    let (_, data) = uri
+        .split_once(";base64,")
+        .ok_or("embedded data must be base64")?;
     let padding = general_purpose::PAD.with_decode_padding_mode(DecodePaddingMode::Indifferent);
     let base64 = GeneralPurpose::new(&base64::alphabet::STANDARD, padding);
-    base64.decode(data).map_err(|cause| format!("embedded data is not base64: {cause}"))
+    base64
+        .decode(data)
+        .map_err(|cause| format!("embedded data is not base64: {cause}"))
 }
 
 fn locate(uri: &str, document: &Path) -> Parsed<PathBuf> {
     if uri.contains("://") {
         let uri = quoted(uri.as_bytes());
-        return Err(format!("the buffer {uri} is a URL; save it beside the file, and name it so"));
+        return Err(format!(
+            "the buffer {uri} is a URL; save it beside the file, and name it so"
+        ));
     }
-    let name = percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
+    let name = percent_decode_str(uri)
+        .decode_utf8_lossy()
+        .replace('\\', "/");
     let path = document.parent().unwrap_or(Path::new("")).join(name);
     // Reading a device or a pipe might never end.
     if !path.is_file() {
-        return Err(format!("the buffer {} is missing, or is not a file", path.display()));
+        return Err(format!(
+            "the buffer {} is missing, or is not a file",
+            path.display()
+        ));
     }
     Ok(path)
 }
@@ -182,8 +217,11 @@ fn read_file(path: &Path, length: u64) -> Parsed<Vec<u8>> {
         .and_then(|file| file.take(length).read_to_end(&mut bytes))
         .map_err(|cause| format!("{}: {cause}", path.display()))?;
     if (bytes.len() as u64) < length {
-        let (path, found) = (path.display(), bytes.len());
-        return Err(format!("{path} is truncated: it has {found} of {length} bytes"));
+        let path = path.display();
+        let found = bytes.len();
+        return Err(format!(
+            "{path} is truncated: it has {found} of {length} bytes"
+        ));
     }
     Ok(bytes)
 }

@@ -24,7 +24,10 @@ pub fn buffer_files(path: &Path) -> Parsed<Vec<PathBuf>> {
 pub fn read(path: &Path) -> Parsed<Mesh> {
     let file = std::fs::read(path).map_err(|cause| cause.to_string())?;
     let (document, chunk) = Document::parse(&file)?;
-    let asset = Asset { buffers: document.read_buffers(path, chunk)?, document };
+    let asset = Asset {
+        buffers: document.read_buffers(path, chunk)?,
+        document,
+    };
     let placements = nodes::placements(&asset)?;
     let meshes = &asset.document.meshes;
 
@@ -42,7 +45,9 @@ pub fn read(path: &Path) -> Parsed<Mesh> {
 
     let mut builder = Builder::default();
     for placement in &placements {
-        let Some((surfaces, 1..)) = &opened[placement.mesh] else { continue };
+        let Some((surfaces, 1..)) = &opened[placement.mesh] else {
+            continue;
+        };
         for transform in (0..placement.copies).map(|copy| placement.transform(copy)) {
             for surface in surfaces {
                 let added = surface.add_to(&mut builder, transform);
@@ -52,13 +57,20 @@ pub fn read(path: &Path) -> Parsed<Mesh> {
     }
     let primitives = || meshes.iter().flat_map(|mesh| &mesh.primitives);
     let with_mode = |modes: &[Mode]| {
-        primitives().filter(|part| modes.iter().any(|&mode| part.mode == Valid(mode))).count()
-            as u64
+        primitives()
+            .filter(|part| modes.iter().any(|&mode| part.mode == Valid(mode)))
+            .count() as u64
     };
     builder.finish(&[
         (with_mode(&[Mode::Points]), "sets of points"),
-        (with_mode(&[Mode::Lines, Mode::LineLoop, Mode::LineStrip]), "sets of lines"),
-        (opened.iter().filter(|mesh| mesh.is_none()).count() as u64, "meshes outside the scene"),
+        (
+            with_mode(&[Mode::Lines, Mode::LineLoop, Mode::LineStrip]),
+            "sets of lines",
+        ),
+        (
+            opened.iter().filter(|mesh| mesh.is_none()).count() as u64,
+            "meshes outside the scene",
+        ),
         (asset.document.nodes.len() as u64, "nodes"),
     ])
 }
@@ -74,7 +86,10 @@ fn open_mesh<'a>(asset: &'a Asset, mesh: usize) -> Parsed<(Vec<Surface<'a>>, u64
         let surface = Surface::open(asset, primitive, number);
         surfaces.extend(surface.map_err(|cause| blame(mesh, number, &cause))?);
     }
-    let triangles = surfaces.iter().map(|surface| surface.triangles() as u64).sum();
+    let triangles = surfaces
+        .iter()
+        .map(|surface| surface.triangles() as u64)
+        .sum();
     Ok((surfaces, triangles))
 }
 
@@ -99,22 +114,42 @@ impl<'a> Surface<'a> {
             let index = primitive.attributes.get(&Valid(semantic));
             index.map(|index| asset.accessor(index.value())).transpose()
         };
-        let Some(positions) = attribute(Semantic::Positions)? else { return Ok(None) };
+        let Some(positions) = attribute(Semantic::Positions)? else {
+            return Ok(None);
+        };
         let normals = attribute(Semantic::Normals)?;
-        if normals.as_ref().is_some_and(|normals| normals.count != positions.count) {
+        if normals
+            .as_ref()
+            .is_some_and(|normals| normals.count != positions.count)
+        {
             return Err("its positions and normals differ in number".into());
         }
-        let indices = primitive.indices.map(|index| asset.accessor(index.value())).transpose()?;
+        let indices = primitive
+            .indices
+            .map(|index| asset.accessor(index.value()))
+            .transpose()?;
         let material = primitive.material.map_or(0, |index| index.value() as u32);
-        let surface = Self { number, mode, positions, normals, indices, material };
+        let surface = Self {
+            number,
+            mode,
+            positions,
+            normals,
+            indices,
+            material,
+        };
         if mode == Mode::Triangles && !surface.corners().is_multiple_of(3) {
-            return Err(format!("{} corners do not make whole triangles", surface.corners()));
+            return Err(format!(
+                "{} corners do not make whole triangles",
+                surface.corners()
+            ));
         }
         Ok((surface.triangles() > 0).then_some(surface))
     }
 
     fn corners(&self) -> usize {
-        self.indices.as_ref().map_or(self.positions.count, |indices| indices.count)
+        self.indices
+            .as_ref()
+            .map_or(self.positions.count, |indices| indices.count)
     }
 
     fn triangles(&self) -> usize {
@@ -125,11 +160,16 @@ impl<'a> Surface<'a> {
     }
 
     fn vertex_at(&self, corner: usize) -> Parsed<usize> {
-        let Some(indices) = &self.indices else { return Ok(corner) };
-        let ([index], count) = (indices.get(corner), self.positions.count);
+        let Some(indices) = &self.indices else {
+            return Ok(corner);
+        };
+        let [index] = indices.get(corner);
+        let count = self.positions.count;
         match index as usize {
             vertex if vertex as f64 == index && vertex < count => Ok(vertex),
-            _ => Err(format!("vertex {index} is out of range: there are {count}, from 0")),
+            _ => Err(format!(
+                "vertex {index} is out of range: there are {count}, from 0"
+            )),
         }
     }
 
@@ -141,7 +181,11 @@ impl<'a> Surface<'a> {
         // Primitives may share one large list of vertices. Copying it for each would be quadratic.
         let by_corner = self.corners() < self.positions.count;
         for slot in 0..self.corners().min(self.positions.count) {
-            let vertex = if by_corner { self.vertex_at(slot)? } else { slot };
+            let vertex = if by_corner {
+                self.vertex_at(slot)?
+            } else {
+                slot
+            };
             let position = transform.transform_point3(self.positions.get(vertex).into());
             let normal = self.normals.as_ref().map_or(Vec3::ZERO, |normals| {
                 let normal = normal_transform * DVec3::from_array(normals.get(vertex));
@@ -153,7 +197,12 @@ impl<'a> Surface<'a> {
         }
 
         let index = |corner: usize| -> Parsed<u32> {
-            Ok((first + if by_corner { corner } else { self.vertex_at(corner)? }) as u32)
+            Ok((first
+                + if by_corner {
+                    corner
+                } else {
+                    self.vertex_at(corner)?
+                }) as u32)
         };
         for at in 0..self.triangles() {
             let [a, b, c] = match self.mode {

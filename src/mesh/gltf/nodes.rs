@@ -22,12 +22,25 @@ pub struct Placement<'a> {
 
 impl<'a> Placement<'a> {
     fn plain(mesh: usize, world: DAffine3) -> Self {
-        Self { mesh, copies: 1, world, translations: None, rotations: None, scales: None }
+        Self {
+            mesh,
+            copies: 1,
+            world,
+            translations: None,
+            rotations: None,
+            scales: None,
+        }
     }
 
     fn with_instances(mut self, asset: &'a Asset, table: &InstanceAccessors) -> Parsed<Self> {
-        self.translations = table.translation.map(|index| asset.accessor(index)).transpose()?;
-        self.rotations = table.rotation.map(|index| asset.accessor(index)).transpose()?;
+        self.translations = table
+            .translation
+            .map(|index| asset.accessor(index))
+            .transpose()?;
+        self.rotations = table
+            .rotation
+            .map(|index| asset.accessor(index))
+            .transpose()?;
         self.scales = table.scale.map(|index| asset.accessor(index)).transpose()?;
         let counts = [
             self.translations.as_ref().map(|values| values.count),
@@ -57,7 +70,9 @@ pub fn placements<'a>(asset: &'a Asset) -> Parsed<Vec<Placement<'a>>> {
     let document = &asset.document;
     if document.nodes.is_empty() && document.scenes.is_empty() {
         let meshes = 0..document.meshes.len();
-        return Ok(meshes.map(|mesh| Placement::plain(mesh, DAffine3::IDENTITY)).collect());
+        return Ok(meshes
+            .map(|mesh| Placement::plain(mesh, DAffine3::IDENTITY))
+            .collect());
     }
     let roots = roots(document)?.into_iter().rev();
     let mut pending: Vec<_> = roots.map(|root| (root, DAffine3::IDENTITY, 1)).collect();
@@ -74,7 +89,12 @@ pub fn placements<'a>(asset: &'a Asset) -> Parsed<Vec<Placement<'a>>> {
             ));
         }
         let world = parent * local_transform(node);
-        pending.extend(node.children.iter().rev().map(|&child| (child, world, depth + 1)));
+        pending.extend(
+            node.children
+                .iter()
+                .rev()
+                .map(|&child| (child, world, depth + 1)),
+        );
         let Some(mesh) = node.mesh else { continue };
         let placement = entry(&document.meshes, mesh, "mesh").and_then(|_| {
             let plain = Placement::plain(mesh, world);
@@ -91,10 +111,20 @@ pub fn placements<'a>(asset: &'a Asset) -> Parsed<Vec<Placement<'a>>> {
 /// The top nodes of the default scene, else of the first. Without scenes, every node with no parent.
 fn roots(document: &Document) -> Parsed<Vec<usize>> {
     if !document.scenes.is_empty() {
-        return Ok(entry(&document.scenes, document.scene.unwrap_or(0), "scene")?.nodes.clone());
+        return Ok(
+            entry(&document.scenes, document.scene.unwrap_or(0), "scene")?
+                .nodes
+                .clone(),
+        );
     }
-    let children: HashSet<_> = document.nodes.iter().flat_map(|node| &node.children).collect();
-    Ok((0..document.nodes.len()).filter(|node| !children.contains(node)).collect())
+    let children: HashSet<_> = document
+        .nodes
+        .iter()
+        .flat_map(|node| &node.children)
+        .collect();
+    Ok((0..document.nodes.len())
+        .filter(|node| !children.contains(node))
+        .collect())
 }
 
 fn local_transform(node: &Node) -> DAffine3 {

@@ -8,14 +8,24 @@ use crate::limits::MAX_NODE_DEPTH;
 
 /// The square's corners, each followed by the normal (0.6, 0.8, 0), then 16-bit indices.
 fn buffer() -> Vec<u8> {
-    let floats = SQUARE.into_iter().flat_map(|corner| corner.into_iter().chain([0.6, 0.8, 0.0]));
-    let indices = [0_u16, 1, 2, 0, 2, 3].into_iter().flat_map(u16::to_le_bytes);
-    floats.flat_map(|value| (value as f32).to_le_bytes()).chain(indices).collect()
+    let floats = SQUARE
+        .into_iter()
+        .flat_map(|corner| corner.into_iter().chain([0.6, 0.8, 0.0]));
+    let indices = [0_u16, 1, 2, 0, 2, 3]
+        .into_iter()
+        .flat_map(u16::to_le_bytes);
+    floats
+        .flat_map(|value| (value as f32).to_le_bytes())
+        .chain(indices)
+        .collect()
 }
 
 /// The square, with `changes` made at JSON pointers. Null removes a key.
 fn document(changes: &[(&str, Value)]) -> String {
-    let uri = format!("data:application/octet-stream;base64,{}", BASE64_STANDARD.encode(buffer()));
+    let uri = format!(
+        "data:application/octet-stream;base64,{}",
+        BASE64_STANDARD.encode(buffer())
+    );
     let mut root = json!({
         "asset": {"version": "2.0"},
         "scenes": [{"nodes": [0]}],
@@ -55,7 +65,12 @@ fn glb() -> Vec<u8> {
     let length = |length: usize| (length as u32).to_le_bytes();
     let chunk = |kind: &[u8], data: &[u8]| [&length(data.len()), kind, data].concat();
     let chunks = [chunk(b"JSON", &text), chunk(b"BIN\0", &buffer())].concat();
-    [b"glTF\x02\0\0\0".as_slice(), &length(12 + chunks.len()), &chunks].concat()
+    [
+        b"glTF\x02\0\0\0".as_slice(),
+        &length(12 + chunks.len()),
+        &chunks,
+    ]
+    .concat()
 }
 
 /// Puts the buffer's third and fourth vectors at vertices 1 and 2.
@@ -72,16 +87,24 @@ fn buffers_may_be_embedded_binary_or_external() {
     assert_square(&changed(&[]));
     assert_square(&loaded("a.gltf", format!("\u{feff}{}", document(&[]))));
     assert_square(&loaded("a.GLB", glb()));
-    assert!(with_file("a.glb", glb(), companion_files).unwrap().is_empty());
-    with_file("a.gltf", document(&[("/buffers/0/uri", json!("my%20data.bin"))]), |path| {
-        let companion = path.with_file_name("my data.bin");
-        assert_refused(load(path), "a.gltf", "my data.bin is missing");
-        std::fs::write(&companion, &buffer()[..100]).unwrap();
-        assert_refused(load(path), "a.gltf", "truncated: it has 100 of 108 bytes");
-        std::fs::write(&companion, buffer()).unwrap();
-        assert_square(&load(path).unwrap());
-        assert_eq!(companion_files(path).unwrap(), [companion]);
-    });
+    assert!(
+        with_file("a.glb", glb(), companion_files)
+            .unwrap()
+            .is_empty()
+    );
+    with_file(
+        "a.gltf",
+        document(&[("/buffers/0/uri", json!("my%20data.bin"))]),
+        |path| {
+            let companion = path.with_file_name("my data.bin");
+            assert_refused(load(path), "a.gltf", "my data.bin is missing");
+            std::fs::write(&companion, &buffer()[..100]).unwrap();
+            assert_refused(load(path), "a.gltf", "truncated: it has 100 of 108 bytes");
+            std::fs::write(&companion, buffer()).unwrap();
+            assert_square(&load(path).unwrap());
+            assert_eq!(companion_files(path).unwrap(), [companion]);
+        },
+    );
 }
 
 #[test]
@@ -89,7 +112,10 @@ fn what_leaves_geometry_alone_stops_nothing() {
     let mesh = changed(&[
         ("/images", json!([{"uri": "absent.png"}])),
         ("/textures", json!([{"source": 9}])),
-        ("/extensionsRequired", json!(["KHR_texture_basisu", "KHR_materials_unlit"])),
+        (
+            "/extensionsRequired",
+            json!(["KHR_texture_basisu", "KHR_materials_unlit"]),
+        ),
         ("/extensionsUsed", json!(["KHR_draco_mesh_compression"])),
         ("PRIMITIVE/material", json!(3)),
     ]);
@@ -131,10 +157,16 @@ fn mirroring_keeps_the_front() {
 
 #[test]
 fn the_default_scene_is_chosen_and_none_is_needed() {
-    assert_square(&changed(&[("/scenes", json!([{}, {"nodes": [0]}])), ("/scene", json!(1))]));
+    assert_square(&changed(&[
+        ("/scenes", json!([{}, {"nodes": [0]}])),
+        ("/scene", json!(1)),
+    ]));
     let nodes = json!([{"mesh": 0}, {"children": [0]}]);
     assert_square(&changed(&[("/scenes", Value::Null), ("/nodes", nodes)]));
-    assert_square(&changed(&[("/scenes", Value::Null), ("/nodes", Value::Null)]));
+    assert_square(&changed(&[
+        ("/scenes", Value::Null),
+        ("/nodes", Value::Null),
+    ]));
 }
 
 #[test]
@@ -155,7 +187,10 @@ fn strips_fans_and_plain_lists_need_no_indices() {
 
 #[test]
 fn a_primitive_takes_only_its_part_of_shared_vertices() {
-    let mesh = changed(&[("/accessors/2/count", json!(3)), ("/accessors/2/byteOffset", json!(6))]);
+    let mesh = changed(&[
+        ("/accessors/2/count", json!(3)),
+        ("/accessors/2/byteOffset", json!(6)),
+    ]);
     assert_eq!(all_corners(&mesh), [[SQUARE[0], SQUARE[2], SQUARE[3]]]);
     assert_eq!(mesh.positions.len(), 3);
 }
@@ -164,7 +199,10 @@ fn a_primitive_takes_only_its_part_of_shared_vertices() {
 fn sparse_values_replace_dense_ones_or_zeros() {
     let replaced = [DVec3::ZERO, DVec3::X, Vec3::new(0.6, 0.8, 0.0).as_dvec3()];
     for (view, last) in [(json!(0), DVec3::Y), (Value::Null, DVec3::ZERO)] {
-        let mesh = changed(&[("/accessors/0/sparse", sparse()), ("/accessors/0/bufferView", view)]);
+        let mesh = changed(&[
+            ("/accessors/0/sparse", sparse()),
+            ("/accessors/0/bufferView", view),
+        ]);
         assert_eq!(mesh.positions, [replaced.as_slice(), &[last]].concat());
     }
 }
@@ -172,9 +210,11 @@ fn sparse_values_replace_dense_ones_or_zeros() {
 #[test]
 fn quantised_positions_are_read() {
     // The bytes of 1.0 are 00 00 80 3f.
-    for (component, normalized, z) in
-        [(5121, false, 128.0), (5121, true, 128.0 / 255.0), (5120, true, -1.0)]
-    {
+    for (component, normalized, z) in [
+        (5121, false, 128.0),
+        (5121, true, 128.0 / 255.0),
+        (5120, true, -1.0),
+    ] {
         let mesh = changed(&[
             ("/extensionsRequired", json!(["KHR_mesh_quantization"])),
             ("/accessors/0/componentType", json!(component)),
@@ -186,48 +226,115 @@ fn quantised_positions_are_read() {
 
 #[test]
 fn faults_are_named_with_their_place() {
-    let chain = (1..=MAX_NODE_DEPTH).map(|next| json!({"children": [next]})).chain([json!({})]);
+    let chain = (1..=MAX_NODE_DEPTH)
+        .map(|next| json!({"children": [next]}))
+        .chain([json!({})]);
     let overflow =
         json!([{"scale": [1e300, 1, 1], "children": [1]}, {"scale": [1e9, 1, 1], "mesh": 0}]);
     for (pointer, value, expected) in [
-        ("/extensionsRequired", json!(["KHR_draco_mesh_compression"]), "`KHR_draco_mesh_comp"),
-        ("/extensionsRequired", json!(["EXT_meshopt_compression"]), "`EXT_meshopt_compression`"),
+        (
+            "/extensionsRequired",
+            json!(["KHR_draco_mesh_compression"]),
+            "`KHR_draco_mesh_comp",
+        ),
+        (
+            "/extensionsRequired",
+            json!(["EXT_meshopt_compression"]),
+            "`EXT_meshopt_compression`",
+        ),
         ("/nodes/0/children", json!([0]), "node 0 is in a cycle"),
         ("/nodes/0/mesh", json!(1), "node 0: mesh 1 is out of range"),
         ("/nodes", chain.collect(), "deeper than the limit"),
         ("/nodes", overflow, "is not finite"),
-        ("/scenes/0/nodes", json!([]), "only meshes outside the scene (1)"),
-        ("PRIMITIVE/mode", json!(1), "holds no triangles, only sets of lines (1)"),
-        ("PRIMITIVE/indices", json!(0), "accessor 0: its elements have 3 numbers, not 1"),
-        ("/accessors/2/count", json!(5), "5 corners do not make whole triangles"),
-        ("/accessors/1/count", json!(3), "positions and normals differ"),
-        ("/accessors/0/count", json!(u64::MAX), "end beyond buffer view 0"),
-        ("/accessors/0/bufferView", Value::Null, "accessor 0: its 4 elements have no data"),
-        ("/bufferViews/1/byteOffset", json!(24), "mesh 0, primitive 0: vertex 16256 is out of"),
-        ("/bufferViews/1/byteOffset", json!(u64::MAX), "buffer view 1 ends beyond its buffer"),
+        (
+            "/scenes/0/nodes",
+            json!([]),
+            "only meshes outside the scene (1)",
+        ),
+        (
+            "PRIMITIVE/mode",
+            json!(1),
+            "holds no triangles, only sets of lines (1)",
+        ),
+        (
+            "PRIMITIVE/indices",
+            json!(0),
+            "accessor 0: its elements have 3 numbers, not 1",
+        ),
+        (
+            "/accessors/2/count",
+            json!(5),
+            "5 corners do not make whole triangles",
+        ),
+        (
+            "/accessors/1/count",
+            json!(3),
+            "positions and normals differ",
+        ),
+        (
+            "/accessors/0/count",
+            json!(u64::MAX),
+            "end beyond buffer view 0",
+        ),
+        (
+            "/accessors/0/bufferView",
+            Value::Null,
+            "accessor 0: its 4 elements have no data",
+        ),
+        (
+            "/bufferViews/1/byteOffset",
+            json!(24),
+            "mesh 0, primitive 0: vertex 16256 is out of",
+        ),
+        (
+            "/bufferViews/1/byteOffset",
+            json!(u64::MAX),
+            "buffer view 1 ends beyond its buffer",
+        ),
         ("/bufferViews/0/byteStride", json!(4), "overlap"),
         ("/meshes", json!({"old": {}}), "not glTF 2.0"),
     ] {
         refused("a.gltf", document(&[(pointer, value)]), expected);
     }
-    let beyond = [("/accessors/0/sparse", sparse()), ("/accessors/0/count", json!(2))];
-    refused("a.gltf", document(&beyond), "sparse indices must rise, and stay under 2");
+    let beyond = [
+        ("/accessors/0/sparse", sparse()),
+        ("/accessors/0/count", json!(2)),
+    ];
+    refused(
+        "a.gltf",
+        document(&beyond),
+        "sparse indices must rise, and stay under 2",
+    );
 }
 
 #[test]
 fn a_small_file_cannot_ask_for_much_memory() {
     let zeros = |count: u64| {
-        let sparse = [("/accessors/0/sparse", sparse()), ("/accessors/0/bufferView", Value::Null)];
+        let sparse = [
+            ("/accessors/0/sparse", sparse()),
+            ("/accessors/0/bufferView", Value::Null),
+        ];
         let instances = [
             ("/accessors/0/count", json!(count)),
-            ("/meshes/0/primitives", json!([{"attributes": {"POSITION": 0}}])),
+            (
+                "/meshes/0/primitives",
+                json!([{"attributes": {"POSITION": 0}}]),
+            ),
             ("/nodes", vec![json!({"mesh": 0}); 1000].into()),
             ("/scenes", Value::Null),
         ];
         document(&[sparse.as_slice(), &instances].concat())
     };
-    refused("a.gltf", zeros(300_000_000), "300000000 elements have no data");
-    refused("a.gltf", zeros(900_000), "300000000 triangles are over the limit");
+    refused(
+        "a.gltf",
+        zeros(300_000_000),
+        "300000000 elements have no data",
+    );
+    refused(
+        "a.gltf",
+        zeros(900_000),
+        "300000000 triangles are over the limit",
+    );
 }
 
 #[test]

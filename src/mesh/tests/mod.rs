@@ -28,7 +28,9 @@ fn refused(name: &str, content: impl AsRef<[u8]>, expected: &str) {
 }
 
 fn all_corners(mesh: &Mesh) -> Vec<[[f64; 3]; 3]> {
-    (0..mesh.triangles.len()).map(|index| mesh.corners(index).map(Into::into)).collect()
+    (0..mesh.triangles.len())
+        .map(|index| mesh.corners(index).map(Into::into))
+        .collect()
 }
 
 #[track_caller]
@@ -54,9 +56,15 @@ fn assert_survives_damage(name: &str, sound: &[u8]) {
                     continue;
                 }
             };
-            let (vertices, triangles) = (mesh.positions.len(), mesh.triangles.len());
+            let vertices = mesh.positions.len();
+            let triangles = mesh.triangles.len();
             assert!(triangles > 0);
-            assert!(mesh.triangles.iter().flatten().all(|&index| (index as usize) < vertices));
+            assert!(
+                mesh.triangles
+                    .iter()
+                    .flatten()
+                    .all(|&index| (index as usize) < vertices)
+            );
             assert!(mesh.positions.iter().all(|position| position.is_finite()));
             assert!(mesh.normals.iter().all(|normal| normal.is_finite()));
             assert!([0, vertices].contains(&mesh.normals.len()));
@@ -111,13 +119,23 @@ fn real_meshes_match_their_expected_figures() {
         assert_eq!(found["closed"].to_string(), row["closed"], "{name}");
         let degenerate = found["degenerate"].as_array().unwrap().len();
         assert_eq!(degenerate.to_string(), row["zero_area_triangles"], "{name}");
-        let tolerance = if row["note"].contains("TRIANGULATION-DEPENDENT") { 2e-2 } else { 1e-5 };
+        let tolerance = if row["note"].contains("TRIANGULATION-DEPENDENT") {
+            2e-2
+        } else {
+            1e-5
+        };
         let area = found["area"].as_f64().unwrap();
-        assert!((area / number("area") - 1.0).abs() < tolerance, "{name}: {area}");
+        assert!(
+            (area / number("area") - 1.0).abs() < tolerance,
+            "{name}: {area}"
+        );
         let [low, high] = ["min", "max"]
             .map(|end| DVec3::from(["x", "y", "z"].map(|axis| number(&format!("{end}_{axis}")))));
         for (found, expected) in mesh.bounds().into_iter().zip([low, high]) {
-            assert!(found.abs_diff_eq(expected, 1e-6 * low.distance(high)), "{name}: {found}");
+            assert!(
+                found.abs_diff_eq(expected, 1e-6 * low.distance(high)),
+                "{name}: {found}"
+            );
         }
     }
 }

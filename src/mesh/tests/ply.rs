@@ -40,8 +40,13 @@ fn binary(format: &str, scalar: &str) -> Vec<u8> {
 
 #[test]
 fn every_encoding_and_scalar_type_is_read() {
-    for scalar in ["char", "uint8", "short", "ushort", "int32", "uint", "float", "float64"] {
-        assert_square(&loaded("a.ply", header("ascii", scalar, scalar) + VERTICES + FACE));
+    for scalar in [
+        "char", "uint8", "short", "ushort", "int32", "uint", "float", "float64",
+    ] {
+        assert_square(&loaded(
+            "a.ply",
+            header("ascii", scalar, scalar) + VERTICES + FACE,
+        ));
         for format in BINARY {
             assert_square(&loaded("a.PLY", binary(format, scalar)));
         }
@@ -60,14 +65,20 @@ fn exporters_habits_give_the_same_square() {
         text.replace('\n', " \r\n\r\n"),
         text.replace("vertex_indices", "vertex_index"),
         text.replace("1 1 0", "1. +1e0 .0"),
-        text.replace("end_header", "element nothing 18446744073709551615\nend_header"),
+        text.replace(
+            "end_header",
+            "element nothing 18446744073709551615\nend_header",
+        ),
         text.replace("end_header", "element edge 1\nproperty int x\nend_header") + "7",
         faces_first + FACE + VERTICES,
     ] {
         assert_square(&loaded("a.ply", content));
     }
     let comments = b"ply\ncomment W\xfcrfel\nCreated by hand\n";
-    assert_square(&loaded("a.ply", [comments, &binary(BINARY[0], "float")[4..]].concat()));
+    assert_square(&loaded(
+        "a.ply",
+        [comments, &binary(BINARY[0], "float")[4..]].concat(),
+    ));
 }
 
 #[test]
@@ -83,8 +94,12 @@ fn normals_and_materials_are_kept() {
     let normals = "property float nx\nproperty float ny\nproperty float nz\nelement face";
     let more = "property list uchar float texcoord\nproperty int material_index\nend_header";
     let header = header("ascii", "float", "int");
-    let header = header.replace("element face", normals).replace("end_header", more);
-    let vertices = VERTICES.replace('\n', " 0 0 1\n").replace("0 1 0 0 0 1", "0 1 0 nan nan nan");
+    let header = header
+        .replace("element face", normals)
+        .replace("end_header", more);
+    let vertices = VERTICES
+        .replace('\n', " 0 0 1\n")
+        .replace("0 1 0 0 0 1", "0 1 0 nan nan nan");
     let mesh = loaded("a.ply", header + &vertices + "4 0 1 2 3 2 .5 .5 7");
     assert_square(&mesh);
     assert_eq!(mesh.normals, [Vec3::Z, Vec3::Z, Vec3::Z, Vec3::ZERO]);
@@ -94,22 +109,58 @@ fn normals_and_materials_are_kept() {
 #[test]
 fn faults_are_named_with_their_place() {
     for (from, to, expected) in [
-        ("2 3\n", "2 4\n", "line 14: face 0: vertex 4 is out of range: there are 4"),
+        (
+            "2 3\n",
+            "2 4\n",
+            "line 14: face 0: vertex 4 is out of range: there are 4",
+        ),
         ("2 3\n", "2 -1\n", "vertex -1 is out of range"),
         ("2 3\n", "2 1.5\n", "vertex 1.5 is out of range"),
         ("2 3\n", "2\n", "too few values for `vertex_indices`"),
-        ("1 1 0", "1 inf 0", "line 12: vertex 2: the position [1.0, inf, 0.0] is not finite"),
-        ("1 1 0", "1 1 0 7", "`7` is a value more than the header declares"),
+        (
+            "1 1 0",
+            "1 inf 0",
+            "line 12: vertex 2: the position [1.0, inf, 0.0] is not finite",
+        ),
+        (
+            "1 1 0",
+            "1 1 0 7",
+            "`7` is a value more than the header declares",
+        ),
         ("face 1", "face 2", "face 1: the file ends here"),
-        ("face 1", "face 0", "more data than the header's counts describe"),
-        ("face 1", "face 999999999", "999999999 triangles are over the limit"),
-        ("vertex 4", "vertex 999999999", "999999999 vertices are over the limit"),
+        (
+            "face 1",
+            "face 0",
+            "more data than the header's counts describe",
+        ),
+        (
+            "face 1",
+            "face 999999999",
+            "999999999 triangles are over the limit",
+        ),
+        (
+            "vertex 4",
+            "vertex 999999999",
+            "999999999 vertices are over the limit",
+        ),
         ("float z", "float w", "no coordinate `z`"),
         ("float z", "float y", "twice"),
-        ("float z", "real z", "line 6: `property real z` is not a PLY declaration"),
-        ("vertex_indices", "corners", "no list `vertex_indices` or `vertex_index`"),
+        (
+            "float z",
+            "real z",
+            "line 6: `property real z` is not a PLY declaration",
+        ),
+        (
+            "vertex_indices",
+            "corners",
+            "no list `vertex_indices` or `vertex_index`",
+        ),
         ("face 1", "tristrips 1", "`tristrips` is not supported"),
-        ("face 1", "edge 1", "holds no triangles, only vertices (4), edge (1)"),
+        (
+            "face 1",
+            "edge 1",
+            "holds no triangles, only vertices (4), edge (1)",
+        ),
         ("ply\n", "", "starts with the line `ply`"),
     ] {
         refused("a.ply", ascii().replace(from, to), expected);

@@ -21,7 +21,10 @@ use crate::{Error, Result};
 /// One invocation follows one ray in `simple`, and large GPUs run about this many at once.
 const RAYS_TO_FILL_A_GPU: u64 = 128 << 10;
 /// Marks a hit that the tracer has yet to write, so that an earlier row's cannot pass for it.
-const UNWRITTEN: Hit = Hit { primitive: u32::MAX - 1, ..Hit::MISS };
+const UNWRITTEN: Hit = Hit {
+    primitive: u32::MAX - 1,
+    ..Hit::MISS
+};
 
 /// What all rows of a job have in common.
 pub struct Shared {
@@ -59,12 +62,18 @@ fn digest(hits: &[Hit]) -> u64 {
         let [first, second]: [u64; 2] = bytemuck::cast(hit);
         scramble(scramble(first.wrapping_add(scramble(index as u64))) ^ second)
     };
-    hits.par_iter().enumerate().with_min_len(1 << 16).map(mix).reduce(|| 0, u64::wrapping_add)
+    hits.par_iter()
+        .enumerate()
+        .with_min_len(1 << 16)
+        .map(mix)
+        .reduce(|| 0, u64::wrapping_add)
 }
 
 fn count_verdicts(judgements: &[Judgement]) -> [usize; Verdict::ALL.len()] {
     let mut counts = [0; Verdict::ALL.len()];
-    judgements.iter().for_each(|judgement| counts[judgement.verdict as usize] += 1);
+    judgements
+        .iter()
+        .for_each(|judgement| counts[judgement.verdict as usize] += 1);
     counts
 }
 
@@ -90,7 +99,9 @@ impl Entry {
     }
 
     pub fn is_open(&self) -> bool {
-        self.row.as_ref().is_some_and(|row| row.status == Status::Ok)
+        self.row
+            .as_ref()
+            .is_some_and(|row| row.status == Status::Ok)
     }
 
     pub fn fail(&mut self, error: &Error) {
@@ -100,7 +111,8 @@ impl Entry {
             } else {
                 Status::Failed
             };
-            (row.reason, row.prepare_ms) = (error.to_string(), None);
+            row.reason = error.to_string();
+            row.prepare_ms = None;
         }
     }
 
@@ -116,7 +128,8 @@ impl Entry {
     pub fn describe(&mut self, scene: &Scene) {
         if let Some(row) = self.open_row() {
             row.primitives = scene.primitive_count().into();
-            (row.collapsed, row.degenerate) = (Some(scene.collapsed), Some(scene.degenerate));
+            row.collapsed = Some(scene.collapsed);
+            row.degenerate = Some(scene.degenerate);
         }
     }
 
@@ -129,7 +142,10 @@ impl Entry {
     fn trace(&self, tracer: &mut dyn Tracer, exam: &Exam, hits: &mut [Hit]) -> Result<Timing> {
         hits.fill(UNWRITTEN);
         let timing = tracer.trace(exam.rays, &self.settings, hits)?;
-        match hits.iter().position(|hit| hit.primitive == UNWRITTEN.primitive) {
+        match hits
+            .iter()
+            .position(|hit| hit.primitive == UNWRITTEN.primitive)
+        {
             Some(ray) => Err(Error::Failed(format!(
                 "the tracer wrote nothing for ray {ray}; a miss is Hit::MISS"
             ))),
@@ -144,7 +160,11 @@ impl Entry {
         if let Some(factor) = self.settings.kernel.threshold() {
             self.predicted += predicted_determinant(exam, factor, self.settings.epsilon);
         }
-        self.judged = Judged { digest: digest(hits), verdicts: count_verdicts(&judgements), took };
+        self.judged = Judged {
+            digest: digest(hits),
+            verdicts: count_verdicts(&judgements),
+            took,
+        };
         Ok(())
     }
 
@@ -200,7 +220,10 @@ impl Entry {
     pub fn take(&mut self, shared: &Shared, device: &DeviceRecord) -> Option<Finished> {
         let row = self.row.take()?;
         if row.status != Status::Ok {
-            return Some(Finished { row, ..Finished::default() });
+            return Some(Finished {
+                row,
+                ..Finished::default()
+            });
         }
         let tally = std::mem::take(&mut self.tally);
         let predicts = device.kind != EXTERNAL && self.settings.kernel.threshold().is_some();
@@ -222,26 +245,37 @@ impl Entry {
             )),
         };
         if let Some(stopped) = self.stopped {
-            (finished.row, finished.samples) =
-                timing::fill(Row { stopped: stopped.into(), ..finished.row }, &self.samples);
+            (finished.row, finished.samples) = timing::fill(
+                Row {
+                    stopped: stopped.into(),
+                    ..finished.row
+                },
+                &self.samples,
+            );
             self.add_rates(&mut finished.row, device);
         }
         Some(finished)
     }
 
     fn add_rates(&self, row: &mut Row, device: &DeviceRecord) {
-        row.rays_per_second =
-            row.time_ms.filter(|&time| time > 0.0).map(|time| row.ray_count as f64 / time * 1e3);
+        row.rays_per_second = row
+            .time_ms
+            .filter(|&time| time > 0.0)
+            .map(|time| row.ray_count as f64 / time * 1e3);
         // A shadow query exits early, and a user's tracer may skip any pair.
         let visits_all = self.settings.query == Query::Closest && device.kind != EXTERNAL;
-        let pairs_per_second =
-            row.rays_per_second.filter(|_| visits_all).map(|rays| rays * row.primitives as f64);
+        let pairs_per_second = row
+            .rays_per_second
+            .filter(|_| visits_all)
+            .map(|rays| rays * row.primitives as f64);
         match self.settings.schedule {
             Loop::Screened => row.pairs_screened_per_second = pairs_per_second,
             _ => row.tests_per_second = pairs_per_second,
         }
-        row.slots_per_test =
-            device.fma_per_second.zip(pairs_per_second).map(|(slots, pairs)| slots / pairs);
+        row.slots_per_test = device
+            .fma_per_second
+            .zip(pairs_per_second)
+            .map(|(slots, pairs)| slots / pairs);
 
         let mut warnings = timing::warnings(row);
         warnings.extend(timing::throttling(&self.speed_shares));

@@ -51,13 +51,18 @@ impl Bench {
     /// Gives `listener` every row of `job`, failed ones too. Only an error of its own ends the job.
     pub fn measure(&mut self, job: &Job, listener: &mut dyn Listener) -> Result<()> {
         let mut entries = Vec::from_iter(job.rows.iter().map(Entry::new));
-        let mut shared = Shared { truth_time: Duration::ZERO, determinants: BTreeMap::new() };
+        let mut shared = Shared {
+            truth_time: Duration::ZERO,
+            determinants: BTreeMap::new(),
+        };
         match self.chunks(job, &mut entries, &mut shared, listener) {
             Err(error @ Error::Write { .. }) => return Err(error),
             Err(error) => entries.iter_mut().for_each(|entry| entry.fail(&error)),
             Ok(()) => {}
         }
-        entries.iter_mut().try_for_each(|entry| self.deliver(entry, &shared, listener))
+        entries
+            .iter_mut()
+            .try_for_each(|entry| self.deliver(entry, &shared, listener))
     }
 
     fn deliver(
@@ -67,7 +72,9 @@ impl Bench {
         listener: &mut dyn Listener,
     ) -> Result<()> {
         let record = &self.records[entry.contender];
-        entry.take(shared, record).map_or(Ok(()), |finished| listener.finish(finished))
+        entry
+            .take(shared, record)
+            .map_or(Ok(()), |finished| listener.finish(finished))
     }
 
     fn chunks(
@@ -77,16 +84,19 @@ impl Bench {
         shared: &mut Shared,
         listener: &mut dyn Listener,
     ) -> Result<()> {
-        let (group, total) =
-            (&job.group, job.rows.first().map_or(0, |planned| planned.row.ray_count));
+        let group = &job.group;
+        let total = job.rows.first().map_or(0, |planned| planned.row.ray_count);
         let truth = self.stage.truth(&group.scene)?;
         shared.truth_time = self.stage.build_time;
-        entries.iter_mut().for_each(|entry| entry.describe(truth.scene()));
+        entries
+            .iter_mut()
+            .for_each(|entry| entry.describe(truth.scene()));
         let mut stream = self.stage.rays(group)?;
         for entry in entries.iter_mut() {
             let contender = entry.contender;
             entry.attempt(|entry| {
-                self.mount(contender, job, truth.scene()).map(|time| entry.prepared_in(time))
+                self.mount(contender, job, truth.scene())
+                    .map(|time| entry.prepared_in(time))
             });
         }
         // Equal chunks, so that no small last one runs at a rate of its own.
@@ -95,7 +105,8 @@ impl Bench {
         while entries.iter().any(Entry::is_open)
             && let Some((first, rays)) = stream.next_chunk(total.div_ceil(chunks) as usize)?
         {
-            let (start, done) = (Instant::now(), first + rays.len() as u64);
+            let start = Instant::now();
+            let done = first + rays.len() as u64;
             let exam = Exam::new(&truth, &rays, group.query, group.cull);
             shared.truth_time += start.elapsed();
             determinant_bins(&exam, &mut shared.determinants);
@@ -127,8 +138,10 @@ impl Bench {
             entry.attempt(|entry| entry.warm_up(tracer, exam, hits, timing::warm_up(allowed)));
         }
         for round in 0.. {
-            let mut wanting =
-                entries.iter_mut().filter(|entry| entry.wants_sample(round)).peekable();
+            let mut wanting = entries
+                .iter_mut()
+                .filter(|entry| entry.wants_sample(round))
+                .peekable();
             if wanting.peek().is_none() {
                 return;
             }
@@ -149,7 +162,8 @@ impl Bench {
             return Ok(*time);
         }
         self.mounted[index] = None;
-        let (contender, mut times) = (&mut self.contenders[index], Vec::new());
+        let contender = &mut self.contenders[index];
+        let mut times = Vec::new();
         let wants_more = |times: &[f64]| {
             timed
                 && times.len() < PREPARE_SAMPLES
@@ -163,6 +177,8 @@ impl Bench {
         if let Contender::Own(device) = contender {
             device.check_upload()?;
         }
-        Ok(self.mounted[index].insert((job.group.scene.clone(), timed.then(|| median(&times)))).1)
+        Ok(self.mounted[index]
+            .insert((job.group.scene.clone(), timed.then(|| median(&times))))
+            .1)
     }
 }

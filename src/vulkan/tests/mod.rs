@@ -20,16 +20,24 @@ fn cpu() -> Device {
 }
 
 fn strict() -> Settings {
-    Settings { arithmetic: Arithmetic::Strict, ..Settings::default() }
+    Settings {
+        arithmetic: Arithmetic::Strict,
+        ..Settings::default()
+    }
 }
 
 fn placed(name: &str, triangles: u64, scale: f64, offset: f64) -> Scene {
-    let design = SceneSource::parse(name, "".as_ref()).unwrap().design(triangles).unwrap();
+    let design = SceneSource::parse(name, "".as_ref())
+        .unwrap()
+        .design(triangles)
+        .unwrap();
     design.place(Placement { scale, offset }).unwrap()
 }
 
 fn rays(scene: &Scene, sets: &[&str], each: usize) -> Vec<Ray> {
-    sets.iter().flat_map(|set| crate::rays(scene, set, each, 0).unwrap()).collect()
+    sets.iter()
+        .flat_map(|set| crate::rays(scene, set, each, 0).unwrap())
+        .collect()
 }
 
 fn trace(device: &mut Device, scene: &Scene, rays: &[Ray], settings: &Settings) -> Vec<Hit> {
@@ -40,7 +48,8 @@ fn trace(device: &mut Device, scene: &Scene, rays: &[Ray], settings: &Settings) 
 }
 
 fn tally(device: &mut Device, scene: &Scene, rays: &[Ray], settings: &Settings) -> Tally {
-    let (truth, mut tally) = (Truth::new(scene), Tally::default());
+    let truth = Truth::new(scene);
+    let mut tally = Tally::default();
     let exam = Exam::new(&truth, rays, settings.query, settings.cull);
     device.prepare(scene).unwrap();
     let (hits, judgements) = exam.sit(device, settings).unwrap();
@@ -52,7 +61,13 @@ fn tally(device: &mut Device, scene: &Scene, rays: &[Ray], settings: &Settings) 
 fn assert_same_bits(found: &[Hit], expected: &[Hit], context: impl std::fmt::Debug) {
     let differs = |(a, b): (&Hit, &Hit)| bytemuck::bytes_of(a) != bytemuck::bytes_of(b);
     if let Some(ray) = found.iter().zip(expected).position(differs) {
-        panic!("ray {ray}: {:?}, not {:?}, with {context:?}", found[ray], expected[ray]);
+        panic!(
+            "ray {ray}: {:?}, not {:?}, with {context:?}",
+            found[ray], expected[ray]
+        );
     }
-    assert!(expected.iter().any(Hit::found), "nothing was hit with {context:?}");
+    assert!(
+        expected.iter().any(Hit::found),
+        "nothing was hit with {context:?}"
+    );
 }

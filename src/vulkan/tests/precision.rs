@@ -6,17 +6,24 @@ use crate::test_files::with_file;
 use crate::{Cause, Cull, Kernel, Row, Verdict};
 
 fn with_kernel(name: &str) -> Settings {
-    Settings { kernel: name.parse().unwrap(), ..Settings::default() }
+    Settings {
+        kernel: name.parse().unwrap(),
+        ..Settings::default()
+    }
 }
 
 fn user_kernel(glsl: &str) -> Settings {
-    with_file("mine.glsl", glsl, |path| with_kernel(path.to_str().unwrap()))
+    with_file("mine.glsl", glsl, |path| {
+        with_kernel(path.to_str().unwrap())
+    })
 }
 
 fn verdicts_at(device: &mut Device, exponent: i32, settings: &Settings) -> Vec<Verdict> {
     let scene = placed("icosphere", 80, 2f64.powi(exponent), 0.0);
     let rays = rays(&scene, &["random", "edges", "grazing"], 400);
-    Truth::new(&scene).verdicts(&rays, &trace(device, &scene, &rays, settings), settings).unwrap()
+    Truth::new(&scene)
+        .verdicts(&rays, &trace(device, &scene, &rays, settings), settings)
+        .unwrap()
 }
 
 #[test]
@@ -34,14 +41,19 @@ fn powers_of_two_change_no_verdict() {
                 .all(|verdict| expected.contains(verdict))
         );
         for k in -20..=20 {
-            assert_eq!(verdicts_at(&mut device, k, &settings(k)), expected, "{kernel} at 2^{k}");
+            assert_eq!(
+                verdicts_at(&mut device, k, &settings(k)),
+                expected,
+                "{kernel} at 2^{k}"
+            );
         }
     }
 }
 
 #[test]
 fn no_ray_escapes_watertight_while_lesson_leaks() {
-    let (mut device, scene) = (lavapipe(), placed("icosphere", 320, 1.0, 0.0));
+    let mut device = lavapipe();
+    let scene = placed("icosphere", 320, 1.0, 0.0);
     let rays = rays(&scene, &["edges", "vertices"], 40_000);
     let mut escaped = |kernel| tally(&mut device, &scene, &rays, &with_kernel(kernel)).escaped;
     assert_eq!(escaped("watertight"), 0);
@@ -58,10 +70,17 @@ fn every_kernel_is_right_for_rays_clear_of_edges() {
                 &mut cpu(),
                 &scene,
                 &rays,
-                &Settings { kernel: kernel.clone(), cull, ..strict() },
+                &Settings {
+                    kernel: kernel.clone(),
+                    cull,
+                    ..strict()
+                },
             )
             .fill(Row::default());
-            assert!(row.agree >= Some(3999) && row.true_hits > Some(200), "{kernel}: {row:?}");
+            assert!(
+                row.agree >= Some(3999) && row.true_hits > Some(200),
+                "{kernel}: {row:?}"
+            );
             assert!(
                 row.barycentric_error_p99 < Some(1e-4) && row.t_error_median_ulps < Some(2.0),
                 "{kernel}: {row:?}"
@@ -89,10 +108,11 @@ fn the_device_names_each_cause() {
     }
     let scene = placed("icosphere", 80, 1.0, 0.0);
     let mut rays = rays(&scene, &["inside"], 1000);
-    for (ray, hit) in rays
-        .iter_mut()
-        .zip(Truth::new(&scene).hits(&super::rays(&scene, &["inside"], 1000), Cull::None).unwrap())
-    {
+    for (ray, hit) in rays.iter_mut().zip(
+        Truth::new(&scene)
+            .hits(&super::rays(&scene, &["inside"], 1000), Cull::None)
+            .unwrap(),
+    ) {
         ray.t_max = hit.t;
     }
     assert!(tally(&mut device, &scene, &rays, &strict()).rejected(Cause::Interval) > 20);
@@ -100,16 +120,28 @@ fn the_device_names_each_cause() {
 
 #[test]
 fn an_honest_copy_scores_as_lesson_and_a_planted_fault_is_caught() {
-    let (mut device, scene) = (lavapipe(), placed("icosphere", 320, 0.002, 0.0));
+    let mut device = lavapipe();
+    let scene = placed("icosphere", 320, 0.002, 0.0);
     let rays = rays(&scene, &["random", "edges"], 1500);
     let mut row = |settings: Settings| {
-        tally(&mut device, &scene, &rays, &Settings { arithmetic: Arithmetic::Strict, ..settings })
-            .fill(Row::default())
+        tally(
+            &mut device,
+            &scene,
+            &rays,
+            &Settings {
+                arithmetic: Arithmetic::Strict,
+                ..settings
+            },
+        )
+        .fill(Row::default())
     };
     let lesson = row(Settings::default());
     assert!(lesson.rejected_determinant > Some(0) && lesson.rejected_edge > Some(0));
     assert_eq!(
-        row(user_kernel(&format!("\u{feff}#version 450\r\n{}", TEMPLATE.replace('\n', "\r\n")))),
+        row(user_kernel(&format!(
+            "\u{feff}#version 450\r\n{}",
+            TEMPLATE.replace('\n', "\r\n")
+        ))),
         lesson
     );
 
@@ -125,11 +157,19 @@ fn an_honest_copy_scores_as_lesson_and_a_planted_fault_is_caught() {
 #[test]
 fn compile_errors_point_to_the_users_file_and_line() {
     let error = |glsl: &str| {
-        crate::vulkan::check_kernel(&user_kernel(glsl).kernel).unwrap_err().to_string()
+        crate::vulkan::check_kernel(&user_kernel(glsl).kernel)
+            .unwrap_err()
+            .to_string()
     };
-    let line = 1 + TEMPLATE.lines().position(|line| line.contains("vec3 q =")).unwrap();
+    let line = 1 + TEMPLATE
+        .lines()
+        .position(|line| line.contains("vec3 q ="))
+        .unwrap();
     let typo = error(&TEMPLATE.replace("cross(s, e1)", "cross(s, edge)"));
-    assert!(typo.contains(&format!("mine.glsl:{line}: 'edge'")), "{typo}");
+    assert!(
+        typo.contains(&format!("mine.glsl:{line}: 'edge'")),
+        "{typo}"
+    );
     assert!(error("// nothing here").contains("must define `bool intersect("));
     assert!(error("#include \"user's file\"\n\0").contains("mine.glsl"));
 }

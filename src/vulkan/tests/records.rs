@@ -22,22 +22,31 @@ fn records(
 fn weights_rebuild_the_position_and_normals_face_the_ray() {
     let mut device = lavapipe();
     for scale in [1.0, 1e-8] {
-        let (scene, settings) =
-            (placed("lesson", 320, scale, 0.0), Settings { epsilon: 0.0, ..strict() });
+        let scene = placed("lesson", 320, scale, 0.0);
+        let settings = Settings {
+            epsilon: 0.0,
+            ..strict()
+        };
         let rays = rays(&scene, &["random", "camera"], 1500);
         let found = records(&mut device, &scene, &rays, &settings);
         assert_eq!(found, records(&mut cpu(), &scene, &rays, &settings));
         assert!((0..6).all(|material| {
-            found.iter().any(|record| record.found && record.material == material)
+            found
+                .iter()
+                .any(|record| record.found && record.material == material)
         }));
         for (ray, record) in rays.iter().zip(&found) {
             if !record.found {
                 assert_eq!(*record, HitRecord::default());
                 continue;
             }
-            let [position, normal, shading, weights] =
-                [record.position, record.normal, record.shading_normal, record.barycentrics]
-                    .map(Vec3::from);
+            let [position, normal, shading, weights] = [
+                record.position,
+                record.normal,
+                record.shading_normal,
+                record.barycentrics,
+            ]
+            .map(Vec3::from);
             assert!(
                 normal.is_normalized()
                     && shading.is_normalized()
@@ -64,13 +73,20 @@ fn weights_rebuild_the_position_and_normals_face_the_ray() {
 
 #[test]
 fn reversed_winding_swaps_u_and_v_or_flips_the_outcome() {
-    let (mut device, scene) = (lavapipe(), placed("soup", 1, 1.0, 0.0));
+    let mut device = lavapipe();
+    let scene = placed("soup", 1, 1.0, 0.0);
     let reversed = Scene {
-        triangles: Arc::new(vec![Triangle { indices: [0, 2, 1], material: 0 }]),
+        triangles: Arc::new(vec![Triangle {
+            indices: [0, 2, 1],
+            material: 0,
+        }]),
         ..scene.clone()
     };
-    let (rays, culling) =
-        (rays(&scene, &["random"], 3000), Settings { cull: Cull::Back, ..Settings::default() });
+    let rays = rays(&scene, &["random"], 3000);
+    let culling = Settings {
+        cull: Cull::Back,
+        ..Settings::default()
+    };
     let [forward, backward] =
         [&scene, &reversed].map(|scene| trace(&mut device, scene, &rays, &Settings::default()));
     let [front, back] = [&scene, &reversed].map(|scene| trace(&mut device, scene, &rays, &culling));
