@@ -24,53 +24,45 @@
 //! # Ok::<(), raygauge::Error>(())
 //! ```
 
-mod audit;
-mod charts;
-mod cli;
-mod compare;
-mod cpu;
-mod csv_input;
-mod device;
-mod error;
-mod exact;
-mod explain;
-mod findings;
-mod kernels;
-mod limits;
-mod mesh;
-mod numbers;
-mod plan;
-mod random;
-mod ray;
-mod rays;
-mod render;
-mod report;
-mod results;
-mod scene;
-mod source;
-mod study;
-#[cfg(test)]
-mod test_files;
-mod text_input;
-mod timing;
-mod tracer;
-mod truth;
-mod typeset;
-mod verdict;
-mod vulkan;
-mod words;
+// The layers, from the bottom up. Each imports only those that stand before it here, and
+// tests/structure.rs reads the order from this list. The blank lines keep rustfmt from sorting it.
+mod base;
 
+mod input;
+
+mod geometry;
+
+mod vulkan;
+
+mod tracer;
+
+mod judge;
+
+mod workload;
+
+mod plan;
+
+mod results;
+
+mod present;
+
+mod commands;
+
+mod cli;
+
+pub use base::words::{Arithmetic, Cause, Cull, Query, Verdict};
+pub use base::{Error, Result};
 #[doc(hidden)]
 pub use cli::main as command_line;
-pub use device::Device;
-pub use error::{Error, Result};
-pub use kernels::Kernel;
-pub use ray::{Hit, HitRecord, Ray};
-pub use rays::generate as rays;
-pub use results::row::Row;
+pub use commands::study::Study;
+pub use geometry::ray::{Hit, HitRecord, Ray};
+pub use geometry::scene::Scene;
+pub use judge::truth::Truth;
+pub use results::row::{Row, Status};
 pub use results::saved::Results;
-pub use scene::Scene;
-pub use study::Study;
-pub use tracer::{Diagnosis, Settings, Timing, Tracer};
-pub use truth::Truth;
-pub use words::{Arithmetic, Cause, Cull, Loop, Query, Status, Verdict};
+pub use tracer::device::Device;
+pub use tracer::diagnosis::Diagnosis;
+pub use tracer::interface::{Settings, Timing, Tracer};
+pub use tracer::kernels::Kernel;
+pub use tracer::loops::Loop;
+pub use workload::rays::generate as rays;

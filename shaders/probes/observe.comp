@@ -1,13 +1,23 @@
-// Shows what the device does with arithmetic. The operands come in a ray, so that the compiler
-// cannot fold them: a and b are its t_min and t_max, and the rest is in its vectors.
+// Shows what the device does with arithmetic. The operands come from a buffer, so that the compiler
+// cannot fold them. `free` and `held` are equal, which it cannot know either.
+
+#include "arithmetic.glsl"
+
+struct Operands {
+    vec3 free;
+    float a;
+    vec3 held;
+    float b;
+};
+
+layout(local_size_x = WORKGROUP_SIZE) in;
+layout(std430, set = 0, binding = 0) readonly buffer Questions { Operands operands[]; };
+layout(std430, set = 0, binding = 1) writeonly buffer Answers { uvec4 answers[]; };
 
 void main() {
     uint number = gl_GlobalInvocationID.x;
-    if (number >= control.ray_count) return;
-
-    Ray operands = rays[number];
-    float a = operands.t_min, b = operands.t_max;
-    vec3 free = operands.origin, held = operands.direction;
+    float a = operands[number].a, b = operands[number].b;
+    vec3 free = operands[number].free, held = operands[number].held;
     precise float stepwise = held.x * held.y + held.z;
     vec4 sums = vec4(free.x * free.y + free.z, fma(a, b, free.z), stepwise, a * 0.5);
     answers[2u * number] = floatBitsToUint(sums);

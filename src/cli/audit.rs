@@ -2,12 +2,12 @@
 
 use clap::Args;
 
-use super::flags::{AxisFlags, Single, share};
+use super::flags::{AxisFlags, share};
 use super::{say, say_json};
-use crate::audit::{Answer, Gate, audit};
-use crate::device::{AUTO, CPU, Device};
+use crate::base::{Error, Result};
+use crate::commands::audit::{Audit, Gate, audit};
 use crate::plan::axes::{Axes, Axis};
-use crate::{Error, Result};
+use crate::tracer::device::{AUTO, CPU, Device, open_device};
 
 /// Enough true hits, for most meshes, to confirm a loss of half the default limit.
 const RAY_COUNT: u64 = 128 << 10;
@@ -18,7 +18,7 @@ const RAY_COUNT: u64 = 128 << 10;
 Examples:
   raygauge audit mesh.obj
   raygauge audit assets/*.glb --scale 0.01 --epsilon 1e-6 --check")]
-pub struct Audit {
+pub struct AuditFlags {
     /// Mesh files, or generated scenes
     #[arg(required = true, value_name = "MESH")]
     meshes: Vec<String>,
@@ -41,7 +41,7 @@ pub struct Audit {
     axes: AxisFlags,
 }
 
-impl Audit {
+impl AuditFlags {
     pub fn run(self) -> Result<()> {
         if self.axes.given().any(|(axis, _)| axis == Axis::Scene) {
             return Err(Error::Input(
@@ -91,10 +91,10 @@ impl Audit {
         last.map_or(Ok(()), Err)
     }
 
-    fn one(&self, mesh: &str, mut axes: Axes, device: &mut Device) -> Result<Answer> {
+    fn one(&self, mesh: &str, mut axes: Axes, device: &mut Device) -> Result<Audit> {
         axes.set(Axis::Scene, &[mesh], "".as_ref())
             .map_err(Error::Input)?;
-        let Single { group, method, .. } = Single::of(&axes, "audit")?;
+        let values = axes.single("audit")?;
         let Self {
             max_loss,
             max_collapsed,
@@ -104,8 +104,7 @@ impl Audit {
         eprintln!("Auditing {mesh}.");
         audit(
             device,
-            &group,
-            &method,
+            &values,
             &Gate {
                 max_loss,
                 max_collapsed,
@@ -117,9 +116,9 @@ impl Audit {
 
 /// An audit times nothing, so without a GPU `auto` takes `cpu`: far faster than software Vulkan.
 fn open(axes: &Axes) -> Result<Device> {
-    let single = Single::of(axes, "audit")?;
-    if axes.device[0] != AUTO || single.method.settings.kernel.path().is_some() {
-        return single.open_device();
+    let values = axes.single("audit")?;
+    if values.device != AUTO || values.kernel.path().is_some() {
+        return open_device(&values.device);
     }
     match Device::open(AUTO)? {
         device if device.is_gpu() => Ok(device),

@@ -1,11 +1,11 @@
 //! `devices`.
 
 use super::{say, say_json};
-use crate::device::{AUTO, CPU, Device};
-use crate::numbers::{count, short};
-use crate::results::manifest::DeviceRecord;
-use crate::study::open_device;
-use crate::{Result, vulkan};
+use crate::base::Result;
+use crate::base::numbers::{count, short};
+use crate::tracer::device::{AUTO, CPU, Device, open_device};
+use crate::tracer::device_record::DeviceRecord;
+use crate::vulkan::adapter::adapters;
 
 #[derive(serde::Serialize)]
 struct Listing {
@@ -19,12 +19,8 @@ pub fn run(json: bool) -> Result<()> {
     let mut listings = Vec::new();
     // Without Vulkan there is still `cpu`, and `auto` says what is missing.
     open_device(AUTO)?;
-    for (index, adapter) in vulkan::adapters()
-        .unwrap_or_default()
-        .into_iter()
-        .enumerate()
-    {
-        let listed = adapter.record.clone();
+    for (index, adapter) in adapters().unwrap_or_default().into_iter().enumerate() {
+        let listed = DeviceRecord::of(&adapter);
         let observed = Device::on(adapter).and_then(|mut device| device.describe(false));
         let record = observed
             .inspect_err(|error| eprintln!("warning: device {index}: {error}"))

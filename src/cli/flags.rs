@@ -1,121 +1,65 @@
 //! Flags that several commands share.
 
-use clap::Args;
+use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches};
 use glam::DVec3;
 
-use crate::Result;
-use crate::charts::{Style, Theme};
-use crate::device::Device;
-use crate::plan::axes::{Axes, Axis};
-use crate::plan::groups::{Group, Method};
-use crate::plan::values::{number, size};
-use crate::rays::camera::Viewpoint;
-use crate::render::Picture;
-use crate::study::open_device;
-use crate::text_input::Parsed;
+use crate::base::Result;
+use crate::commands::render::Picture;
+use crate::input::text::Parsed;
+use crate::input::values::{number, size};
+use crate::plan::axes::{Axes, Axis, Configuration};
+use crate::present::charts::{Style, Theme};
+use crate::workload::rays::camera::Viewpoint;
 
-/// Each may be given more than once, which adds to its list.
-#[derive(Args, Default)]
-#[command(next_help_heading = "Axes (a value, a list 0,1e-7 or a log range 1e-6..1e6:13)")]
-pub struct AxisFlags {
-    /// icosphere, soup, slivers, mixed-sizes, lesson, or a mesh file [default: icosphere]
-    #[arg(long)]
-    scene: Vec<String>,
-    /// Size of a generated scene, such as 64k [default: 1280]
-    #[arg(long, allow_hyphen_values = true, value_name = "COUNT")]
-    triangles: Vec<String>,
-    /// Multiplies geometry, ray origins and t intervals [default: 1]
-    #[arg(long, allow_hyphen_values = true, value_name = "FACTOR")]
-    scale: Vec<String>,
-    /// Then moves geometry and origins this far along each axis [default: 0]
-    #[arg(long, allow_hyphen_values = true, value_name = "DISTANCE")]
-    offset: Vec<String>,
-    /// The threshold on the determinant; 0 is allowed [default: 1e-7]
-    #[arg(long, allow_hyphen_values = true)]
-    epsilon: Vec<String>,
-    /// random, camera, inside, edges, vertices, faces, grazing, or a CSV file [default: random]
-    #[arg(long)]
-    rays: Vec<String>,
-    /// How many rays to generate [default: 64k]
-    #[arg(long, allow_hyphen_values = true, value_name = "COUNT")]
-    ray_count: Vec<String>,
-    /// The seed of generated rays [default: 0]
-    #[arg(long, allow_hyphen_values = true)]
-    seed: Vec<String>,
-    /// Multiplies directions, as instancing does [default: 1]
-    #[arg(long, allow_hyphen_values = true, value_name = "FACTOR")]
-    direction_length: Vec<String>,
-    /// closest or shadow [default: closest]
-    #[arg(long)]
-    query: Vec<String>,
-    /// none or back [default: none]
-    #[arg(long)]
-    cull: Vec<String>,
-    /// lesson, relative, watertight, plucker, baldwin-weber, lesson-f64, or a .glsl file [default: lesson]
-    #[arg(long)]
-    kernel: Vec<String>,
-    /// tuned, simple or screened [default: tuned]
-    #[arg(long = "loop", value_name = "LOOP")]
-    schedule: Vec<String>,
-    /// native, or strict for the same bits on every device [default: native]
-    #[arg(long)]
-    arithmetic: Vec<String>,
-    /// auto, cpu, an index from `devices`, or part of a name [default: auto]
-    #[arg(long)]
-    device: Vec<String>,
-}
+/// A flag for each axis. Each may be given more than once, which adds to its list.
+pub struct AxisFlags(Vec<(Axis, String)>);
 
-/// One value for each axis.
-pub struct Single {
-    pub group: Group,
-    pub method: Method,
-    device: String,
-}
-
-impl Single {
-    pub fn of(axes: &Axes, command: &str) -> Result<Self> {
-        axes.allow_lists_only_in(&[], command)?;
-        let group = axes.groups().swap_remove(0);
-        Ok(Self {
-            method: axes.methods(&group).swap_remove(0),
-            group,
-            device: axes.device[0].clone(),
-        })
+impl Args for AxisFlags {
+    fn augment_args(command: clap::Command) -> clap::Command {
+        let defaults = Configuration::default();
+        let flag = |&axis: &Axis| {
+            Arg::new(axis.word())
+                .long(axis.long())
+                .help(axis.help())
+                .value_name(axis.description().placeholder)
+                .action(ArgAction::Append)
+                // A number, or a range of them, may begin with a minus sign.
+                .allow_hyphen_values(number(&defaults.argument(axis)).is_ok())
+        };
+        command
+            .next_help_heading("Axes (a value, a list 0,1e-7 or a log range 1e-6..1e6:13)")
+            .args(Axis::ALL.iter().map(flag))
     }
 
-    pub fn open_device(&self) -> Result<Device> {
-        open_device(&self.device)
+    fn augment_args_for_update(command: clap::Command) -> clap::Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for AxisFlags {
+    fn from_arg_matches(matches: &ArgMatches) -> clap::error::Result<Self> {
+        let given = |&axis: &Axis| {
+            let lists = matches.get_many::<String>(axis.word())?;
+            Some((axis, Vec::from_iter(lists.cloned()).join(",")))
+        };
+        Ok(Self(Axis::ALL.iter().filter_map(given).collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> clap::error::Result<()> {
+        *self = Self::from_arg_matches(matches)?;
+        Ok(())
     }
 }
 
 impl AxisFlags {
     /// The axes that were given, each with its list.
-    pub fn given(&self) -> impl Iterator<Item = (Axis, String)> {
-        let all = [
-            (Axis::Scene, &self.scene),
-            (Axis::Triangles, &self.triangles),
-            (Axis::Scale, &self.scale),
-            (Axis::Offset, &self.offset),
-            (Axis::Epsilon, &self.epsilon),
-            (Axis::Rays, &self.rays),
-            (Axis::RayCount, &self.ray_count),
-            (Axis::Seed, &self.seed),
-            (Axis::DirectionLength, &self.direction_length),
-            (Axis::Query, &self.query),
-            (Axis::Cull, &self.cull),
-            (Axis::Kernel, &self.kernel),
-            (Axis::Loop, &self.schedule),
-            (Axis::Arithmetic, &self.arithmetic),
-            (Axis::Device, &self.device),
-        ];
-        all.into_iter()
-            .filter(|(_, lists)| !lists.is_empty())
-            .map(|(axis, lists)| (axis, lists.join(",")))
+    pub fn given(&self) -> impl Iterator<Item = (Axis, &str)> {
+        self.0.iter().map(|(axis, list)| (*axis, list.as_str()))
     }
 
     pub fn over(&self, mut axes: Axes) -> Result<Axes> {
         self.given()
-            .try_for_each(|(axis, list)| axes.set_typed(axis, &list))
+            .try_for_each(|(axis, list)| axes.set_typed(axis, list))
             .map(|()| axes)
     }
 

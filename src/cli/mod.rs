@@ -17,8 +17,10 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::mesh::inspect::Inspection;
-use crate::{Error, Result, kernels, mesh};
+use crate::base::{Error, Result};
+use crate::input::mesh;
+use crate::input::mesh::inspect::Inspection;
+use crate::tracer::kernels;
 
 /// Measures exhaustive ray tracing: how fast it is, which hits it gets wrong, and why
 #[derive(Parser)]
@@ -40,13 +42,13 @@ Exit status: 0 done; 1 failed, or a --check was not met; 2 bad usage or input.";
 #[derive(Subcommand)]
 enum Command {
     /// Run experiments; with none, a quick tour
-    Run(study::Run),
+    Run(study::RunFlags),
     /// Cross the values of some axes, and measure each combination
-    Sweep(study::Sweep),
+    Sweep(study::SweepFlags),
     /// Write one row for each ray, with its hit and its verdict
-    Trace(trace::Trace),
+    Trace(trace::TraceFlags),
     /// Give verdicts for the hits of any other tracer
-    Judge(judge::Judge),
+    Judge(judge::JudgeFlags),
     /// Count a mesh's triangles, and find what is wrong with them
     #[command(after_help = "Example:\n  raygauge inspect part.stl --json")]
     Inspect {
@@ -57,17 +59,17 @@ enum Command {
         json: bool,
     },
     /// Find which epsilon, scales and kernel are safe for a mesh
-    Audit(audit::Audit),
+    Audit(audit::AuditFlags),
     /// Draw a scene through the tracer
-    Render(render::Render),
+    Render(render::RenderFlags),
     /// Follow one ray step by step, beside the truth
-    Explain(explain::Explain),
+    Explain(explain::ExplainFlags),
     /// Show what the shader fetched, beside what the host sent
-    Witness(witness::Witness),
+    Witness(witness::WitnessFlags),
     /// Draw charts and the report from saved results
-    Plot(saved::Plot),
+    Plot(saved::PlotFlags),
     /// Compare two result folders, row by row
-    Compare(saved::Compare),
+    Compare(saved::CompareFlags),
     /// List devices, their limits and how they round
     Devices {
         /// Print JSON
@@ -109,11 +111,6 @@ fn say_table(rows: &[Vec<String>]) -> Result<()> {
                 .map(|(cell, width)| format!("  {cell:<width$}")),
         ))
     })
-}
-
-/// Whether both paths lead to one file or folder that exists.
-fn is_same_file(a: &Path, b: &Path) -> bool {
-    matches!((a.canonicalize(), b.canonicalize()), (Ok(a), Ok(b)) if a == b)
 }
 
 /// Runs the `raygauge` command with this process's arguments.

@@ -6,10 +6,10 @@ use clap::Args;
 
 use super::flags::{AxisFlags, CameraFlags, stride};
 use super::say;
-use crate::render::{Picture, check, render};
-use crate::study::open_device;
-use crate::words::View;
-use crate::{Error, Result};
+use crate::base::{Error, Result};
+use crate::commands::render::{Picture, render};
+use crate::plan::image::{SheetGrid, View};
+use crate::tracer::device::open_device;
 
 #[derive(Args)]
 #[command(
@@ -19,7 +19,7 @@ Examples:
   raygauge render --scene lesson --out lesson.png
   raygauge render --scene mesh.ply --scale 1,0.5,0.25 --view errors --size 320x320 --out sheet.png"
 )]
-pub struct Render {
+pub struct RenderFlags {
     /// shaded, barycentric, normal, depth, primitive or errors
     #[arg(long, default_value = "shaded")]
     view: View,
@@ -35,7 +35,7 @@ pub struct Render {
     camera: CameraFlags,
 }
 
-impl Render {
+impl RenderFlags {
     pub fn run(self) -> Result<()> {
         if !self
             .out
@@ -52,7 +52,7 @@ impl Render {
             view: self.view,
             ..self.camera.picture()
         };
-        check(&axes, picture.size)?;
+        SheetGrid::of(&axes, picture.size)?;
         let mut device = open_device(&axes.device[0])?;
         self.stride
             .map_or(Ok(()), |stride| device.set_vertex_stride(stride))?;

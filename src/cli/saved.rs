@@ -5,16 +5,18 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::flags::StyleFlags;
-use super::{is_same_file, say};
-use crate::compare::{Options, compare};
+use super::say;
+use crate::base::files::is_same_file;
+use crate::base::{Error, Result};
+use crate::commands::compare::{Options, compare};
+use crate::present::report;
 use crate::results::saved::{CHARTS, MANIFEST, REPORT, Results};
-use crate::{Error, Result, report};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
   raygauge plot results/epsilon --theme dark --out slides
   raygauge plot laptop-run server-run --out both")]
-pub struct Plot {
+pub struct PlotFlags {
     /// Result folders. Several are drawn together
     #[arg(required = true, value_name = "DIR")]
     folders: Vec<PathBuf>,
@@ -25,7 +27,7 @@ pub struct Plot {
     style: StyleFlags,
 }
 
-impl Plot {
+impl PlotFlags {
     pub fn run(self) -> Result<()> {
         let results = self
             .folders
@@ -58,7 +60,7 @@ impl Plot {
 #[command(after_help = "Examples:
   raygauge compare before after --check
   raygauge compare with-lesson with-watertight --across kernel --errors-only")]
-pub struct Compare {
+pub struct CompareFlags {
     /// The result folder to compare against
     old: PathBuf,
     /// The result folder to judge
@@ -74,7 +76,7 @@ pub struct Compare {
     across: Option<String>,
 }
 
-impl Compare {
+impl CompareFlags {
     pub fn run(self) -> Result<()> {
         let options = Options {
             errors_only: self.errors_only,

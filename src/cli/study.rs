@@ -7,13 +7,15 @@ use clap::Args;
 
 use super::flags::{AxisFlags, StyleFlags};
 use super::{say, say_table};
-use crate::numbers::precise;
+use crate::base::numbers::precise;
+use crate::base::{Error, Result};
+use crate::commands::study::{PreparedStudy, Study};
+use crate::input::values::number;
 use crate::plan::experiment::{SHIPPED, TOUR, seconds};
-use crate::plan::values::number;
+use crate::results::column::Content;
+use crate::results::columns::COLUMNS;
 use crate::results::row::Row;
 use crate::results::saved::{CHARTS, REPORT, ROWS};
-use crate::study::{Prepared, Study};
-use crate::{Error, Result};
 
 #[derive(Args)]
 #[command(after_help = "Axes given here replace the experiment's own.
@@ -23,7 +25,7 @@ Examples:
   raygauge run --list
   raygauge run baseline --scene mesh.obj --rays rays.csv
   raygauge run my-experiment.toml --out results/mine")]
-pub struct Run {
+pub struct RunFlags {
     /// TOML files, or the names of shipped experiments
     #[arg(default_value = TOUR, value_name = "EXPERIMENT")]
     experiments: Vec<String>,
@@ -31,14 +33,14 @@ pub struct Run {
     #[arg(long)]
     list: bool,
     #[command(flatten)]
-    common: Sweep,
+    common: SweepFlags,
 }
 
 #[derive(Args)]
 #[command(after_help = "Examples:
   raygauge sweep --scene mesh.ply --epsilon 0,1e-7,1e-6,1e-5 --no-timing
   raygauge sweep --scene soup --triangles 16..16k:6 --loop tuned,simple --out results/speed")]
-pub struct Sweep {
+pub struct SweepFlags {
     /// The result folder, or with several experiments their parent [default: under results/local]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -60,7 +62,7 @@ pub struct Sweep {
     style: StyleFlags,
 }
 
-impl Run {
+impl RunFlags {
     pub fn run(self) -> Result<()> {
         if self.list {
             let row = |&(name, _): &(&str, &str)| {
@@ -106,7 +108,7 @@ impl Run {
     }
 }
 
-impl Sweep {
+impl SweepFlags {
     pub fn run(self) -> Result<()> {
         self.execute(self.adjust(Study::new("A sweep"))?, self.out.clone())
     }
@@ -115,7 +117,7 @@ impl Sweep {
         let mut study = self
             .axes
             .given()
-            .try_fold(study, |study, (axis, list)| study.axis(axis.word(), &list))?;
+            .try_fold(study, |study, (axis, list)| study.axis(axis.word(), list))?;
         if self.no_timing {
             study = study.timing(false);
         }
@@ -128,16 +130,10 @@ impl Sweep {
 
     fn execute(&self, study: Study, folder: Option<PathBuf>) -> Result<()> {
         let style = self.style.style()?;
-        let prepared = Prepared::new(study)?;
+        let prepared = PreparedStudy::new(study)?;
         let folder = folder.unwrap_or_else(|| prepared.default_folder());
         if self.dry_run {
-            let heading = "row scene triangles rays ray_count seed scale offset direction_length query cull epsilon kernel loop arithmetic device";
-            let heading = Vec::from_iter(heading.split(' ').map(String::from));
-            say_table(&Vec::from_iter(
-                [heading]
-                    .into_iter()
-                    .chain(prepared.planned_rows().map(configuration)),
-            ))?;
+            say_table(&plan_table(prepared.planned_rows()))?;
             return say(format!(
                 "{}, into {}",
                 prepared.forecast(),
@@ -157,26 +153,18 @@ impl Sweep {
     }
 }
 
-fn configuration(row: &Row) -> Vec<String> {
-    let [scale, offset, length] = [row.scale, row.offset, row.direction_length].map(precise);
-    let epsilon = row.epsilon.map_or("-".into(), precise);
-    let cells: [&dyn ToString; 16] = [
-        &row.row,
-        &row.scene,
-        &row.triangles,
-        &row.rays,
-        &row.ray_count,
-        &row.seed,
-        &scale,
-        &offset,
-        &length,
-        &row.query,
-        &row.cull,
-        &epsilon,
-        &row.kernel,
-        &row.schedule,
-        &row.arithmetic,
-        &row.device,
-    ];
-    cells.map(ToString::to_string).into()
+/// Each row's number and axes, below their names.
+fn plan_table<'a>(rows: impl Iterator<Item = &'a Row>) -> Vec<Vec<String>> {
+    let axes = Vec::from_iter(COLUMNS.iter().filter(|column| column.axis.is_some()));
+    let names = axes.iter().map(|axis| axis.name);
+    let mut table = vec![["row"].into_iter().chain(names).map(String::from).collect()];
+    for row in rows {
+        let cells = axes.iter().map(|axis| match axis.content {
+            Content::Real(read) => read(row).map(precise),
+            _ => axis.exact_text(row),
+        });
+        let cells = cells.map(|cell| cell.unwrap_or("-".into()));
+        table.push([row.row.to_string()].into_iter().chain(cells).collect());
+    }
+    table
 }

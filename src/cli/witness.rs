@@ -2,12 +2,13 @@
 
 use clap::Args;
 
-use super::flags::{AxisFlags, Single, stride};
+use super::flags::{AxisFlags, stride};
 use super::{say, say_table};
-use crate::study::Stage;
-use crate::tracer::Tracer;
-use crate::vulkan::{Fetch, Testimony};
-use crate::{Error, Result};
+use crate::base::{Error, Result};
+use crate::tracer::compute::{Fetch, FetchComparison};
+use crate::tracer::device::open_device;
+use crate::tracer::interface::Tracer;
+use crate::workload::scene_cache::SceneCache;
 
 #[derive(Args)]
 #[command(after_help = "The exit status is 1 if the two differ.
@@ -15,7 +16,7 @@ use crate::{Error, Result};
 Examples:
   raygauge witness --scene mesh.obj --triangle 41
   raygauge witness --scene soup --stride 12")]
-pub struct Witness {
+pub struct WitnessFlags {
     /// The triangle to show, with the next, numbered from 0
     #[arg(long, default_value_t = 0, value_name = "N")]
     triangle: usize,
@@ -26,10 +27,10 @@ pub struct Witness {
     axes: AxisFlags,
 }
 
-impl Witness {
+impl WitnessFlags {
     pub fn run(self) -> Result<()> {
-        let single = Single::of(&self.axes.axes()?, "witness")?;
-        let truth = Stage::default().truth(&single.group.scene)?;
+        let values = self.axes.axes()?.single("witness")?;
+        let truth = SceneCache::default().truth(&values.workload().scene)?;
         let count = truth.scene().triangles.len();
         if self.triangle >= count {
             return Err(Error::Input(format!(
@@ -37,15 +38,15 @@ impl Witness {
                 self.triangle
             )));
         }
-        let mut device = single.open_device()?;
+        let mut device = open_device(&values.device)?;
         device.set_vertex_stride(self.stride)?;
         device.prepare(truth.scene())?;
-        let testimonies =
+        let comparisons =
             device.witness(&Vec::from_iter(self.triangle..count.min(self.triangle + 2)))?;
-        testimonies
+        comparisons
             .iter()
-            .try_for_each(|testimony| self.describe(testimony))?;
-        if testimonies.iter().all(Testimony::agrees) {
+            .try_for_each(|comparison| self.describe(comparison))?;
+        if comparisons.iter().all(FetchComparison::agrees) {
             return say(format!(
                 "The shader on {} fetched exactly what the host sent.",
                 device.name()
@@ -61,14 +62,14 @@ impl Witness {
         )))
     }
 
-    fn describe(&self, testimony: &Testimony) -> Result<()> {
-        let Testimony {
+    fn describe(&self, comparison: &FetchComparison) -> Result<()> {
+        let FetchComparison {
             triangle,
             page,
             record_offset,
             sent,
             fetched,
-        } = testimony;
+        } = comparison;
         let mark = |agrees: bool| if agrees { "same" } else { "DIFFERENT" }.to_owned();
         let record = |fetch: &Fetch| {
             format!(
@@ -98,9 +99,9 @@ impl Witness {
                 vertex(sent, sent.record.indices[corner] as usize * self.stride),
                 vertex(
                     fetched,
-                    Testimony::read_offset(fetched.record.indices[corner]),
+                    FetchComparison::read_offset(fetched.record.indices[corner]),
                 ),
-                mark(testimony.corner_agrees(corner)),
+                mark(comparison.corner_agrees(corner)),
             ]);
         }
         say(format!("Triangle {triangle}, in page {page}"))?;

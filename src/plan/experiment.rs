@@ -8,12 +8,14 @@ use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
 
-use super::axes::{Axes, Axis, split};
+use super::axes::{Axes, Axis};
 use super::chart::ChartSpec;
-use crate::error::unknown_word;
-use crate::text_input::{Parsed, read_text};
-use crate::words::{View, is_path, look_up};
-use crate::{Error, Result};
+use super::image::{ImageSpec, SheetGrid, View};
+use crate::base::error::unknown_word;
+use crate::base::words::{is_path, look_up};
+use crate::base::{Error, Result};
+use crate::input::text::{Parsed, read_source};
+use crate::input::values::{size, split};
 
 macro_rules! shipped {
     ($($name:literal),+) => { &[$(($name, include_str!(concat!("../../experiments/", $name, ".toml")))),+] };
@@ -54,16 +56,6 @@ impl Default for Sweep {
     }
 }
 
-/// A picture for the report.
-#[derive(Debug, Clone, PartialEq)]
-pub struct ImageSpec {
-    pub name: String,
-    pub caption: String,
-    pub view: View,
-    pub size: [u32; 2],
-    pub axes: Axes,
-}
-
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Experiment {
     /// For the result folder.
@@ -82,41 +74,46 @@ pub fn seconds(value: f64) -> Parsed<Duration> {
     Duration::try_from_secs_f64(value).map_err(|_| format!("{value} is not a time in seconds"))
 }
 
+/// Refuses a chart that could not be drawn, which only a later layer can tell.
+pub type CheckChart = fn(&ChartSpec) -> Result<()>;
+
 impl Experiment {
     /// A shipped experiment's name, or the path of a TOML file.
-    pub fn load(name_or_path: &str) -> Result<Self> {
+    pub fn load(name_or_path: &str, check_chart: CheckChart) -> Result<Self> {
         let path = Path::new(name_or_path);
         let text = if is_path(name_or_path) {
-            read_text(path)?
+            read_source(path)?
         } else {
             look_up("experiment", name_or_path, SHIPPED.iter().copied())?.into()
         };
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        Self::parse(&text, &name, path.parent().unwrap_or(path)).map_err(|Fault(span, cause)| {
-            let line = 1 + text
-                .bytes()
-                .take(span.start)
-                .filter(|&byte| byte == b'\n')
-                .count();
-            Error::in_file(path, format!("line {line}: {cause}"))
-        })
+        Self::parse(&text, &name, path.parent().unwrap_or(path), check_chart).map_err(
+            |TomlFault(span, cause)| {
+                let line = 1 + text
+                    .bytes()
+                    .take(span.start)
+                    .filter(|&byte| byte == b'\n')
+                    .count();
+                Error::in_file(path, format!("line {line}: {cause}"))
+            },
+        )
     }
 
-    fn parse(text: &str, name: &str, folder: &Path) -> Reading<Self> {
+    fn parse(text: &str, name: &str, folder: &Path, check_chart: CheckChart) -> Reading<Self> {
         let root = DeTable::parse(text)
             .map_err(|error| {
-                let Fault(span, cause) = error.into();
+                let TomlFault(span, cause) = error.into();
                 let is_number = cause.contains("float") || cause.contains("integer");
                 let hint = if is_number {
                     "; a range, a list or `64k` goes in quotes"
                 } else {
                     ""
                 };
-                Fault(span, cause + hint)
+                TomlFault(span, cause + hint)
             })?
             .into_inner();
         if root.is_empty() {
-            return Err(Fault(0..0, "the file is empty".into()));
+            return Err(TomlFault(0..0, "the file is empty".into()));
         }
         let own = [
             "title",
@@ -153,15 +150,18 @@ impl Experiment {
                 .iter()
                 .find(|name| !names.contains(&name.as_str()))
             {
-                return Err(Fault(value.span(), unknown_word("sweep", unknown, &names)));
+                return Err(TomlFault(
+                    value.span(),
+                    unknown_word("sweep", unknown, &names),
+                ));
             }
-            crate::charts::check(&chart).map_err(blame(value))?;
+            check_chart(&chart).map_err(blame(value))?;
             experiment.charts.push(chart);
         }
         for (value, table) in top.tables("image")? {
             let keys = Keys::of(table, &["name", "caption", "view", "size"], Some(folder))?;
             let image = keys.image(&base.axes, experiment.images.len() + 1)?;
-            crate::render::check(&image.axes, image.size).map_err(blame(value))?;
+            SheetGrid::of(&image.axes, image.size).map_err(blame(value))?;
             experiment.images.push(image);
         }
         if experiment.sweeps.is_empty() {
@@ -172,24 +172,24 @@ impl Experiment {
 }
 
 /// What is wrong, and where in the text.
-struct Fault(Range<usize>, String);
-type Reading<T> = std::result::Result<T, Fault>;
-type Item<'a> = Spanned<DeValue<'a>>;
+struct TomlFault(Range<usize>, String);
+type Reading<T> = std::result::Result<T, TomlFault>;
+type TomlValue<'a> = Spanned<DeValue<'a>>;
 
-impl From<toml::de::Error> for Fault {
+impl From<toml::de::Error> for TomlFault {
     fn from(error: toml::de::Error) -> Self {
         Self(error.span().unwrap_or_default(), error.message().into())
     }
 }
 
-fn blame<E: ToString>(item: &Item) -> impl Fn(E) -> Fault {
+fn blame<E: ToString>(item: &TomlValue) -> impl Fn(E) -> TomlFault {
     let span = item.span();
-    move |cause| Fault(span.clone(), cause.to_string())
+    move |cause| TomlFault(span.clone(), cause.to_string())
 }
 
 /// A table whose keys are all known. `ray-count`, as its flag is spelt, is `ray_count` too.
 struct Keys<'a> {
-    entries: Vec<(String, &'a Item<'a>)>,
+    entries: Vec<(String, &'a TomlValue<'a>)>,
     folder: &'a Path,
 }
 
@@ -205,13 +205,13 @@ impl<'a> Keys<'a> {
         for (key, item) in table {
             let word = key.get_ref().replace('-', "_");
             if !known.contains(&word.as_str()) {
-                return Err(Fault(
+                return Err(TomlFault(
                     key.span(),
                     unknown_word("key", key.get_ref(), &known),
                 ));
             }
             if entries.iter().any(|(seen, _)| *seen == word) {
-                return Err(Fault(key.span(), format!("`{word}` is given twice")));
+                return Err(TomlFault(key.span(), format!("`{word}` is given twice")));
             }
             entries.push((word, item));
         }
@@ -221,7 +221,7 @@ impl<'a> Keys<'a> {
         })
     }
 
-    fn item(&self, key: &str) -> Option<&'a Item<'a>> {
+    fn item(&self, key: &str) -> Option<&'a TomlValue<'a>> {
         self.entries
             .iter()
             .find(|(word, _)| word == key)
@@ -237,23 +237,23 @@ impl<'a> Keys<'a> {
         key: &str,
         check: impl Fn(T) -> std::result::Result<U, E>,
     ) -> Reading<Option<U>> {
-        let read = |item: &Item<'a>| {
+        let read = |item: &TomlValue<'a>| {
             check(T::deserialize(ValueDeserializer::from(item.clone()))?).map_err(blame(item))
         };
         self.item(key).map(read).transpose()
     }
 
-    fn tables(&self, key: &str) -> Reading<Vec<(&'a Item<'a>, &'a DeTable<'a>)>> {
+    fn tables(&self, key: &str) -> Reading<Vec<(&'a TomlValue<'a>, &'a DeTable<'a>)>> {
         let Some(item) = self.item(key) else {
             return Ok(Vec::new());
         };
-        let table = |item: &'a Item<'a>| Some((item, item.get_ref().as_table()?));
+        let table = |item: &'a TomlValue<'a>| Some((item, item.get_ref().as_table()?));
         let tables = item
             .get_ref()
             .as_array()
             .and_then(|items| items.iter().map(table).collect());
         tables.ok_or_else(|| {
-            Fault(
+            TomlFault(
                 item.span(),
                 format!("write each {key} as a table, under `[[{key}]]`"),
             )
@@ -274,7 +274,7 @@ impl<'a> Keys<'a> {
             let texts =
                 texts.ok_or("it takes a number, a text in quotes, or an array of those".into());
             let set = texts.and_then(|texts: Vec<&str>| axes.set(axis, &texts, self.folder));
-            set.map_err(|cause| Fault(item.span(), format!("{axis}: {cause}")))?;
+            set.map_err(|cause| TomlFault(item.span(), format!("{axis}: {cause}")))?;
         }
         Ok(axes)
     }
@@ -306,9 +306,9 @@ impl<'a> Keys<'a> {
                 .checked("view", |view: String| view.parse())?
                 .unwrap_or(View::Shaded),
             size: self
-                .checked("size", |size: String| super::values::size(&size))?
+                .checked("size", |text: String| size(&text))?
                 .unwrap_or([480, 360]),
-            axes: self.axes(&base.first())?,
+            axes: self.axes(&base.first().into())?,
         })
     }
 }

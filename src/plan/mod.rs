@@ -1,10 +1,12 @@
 //! What a study will measure.
 
 pub mod axes;
+pub mod axis;
+pub mod axis_table;
 pub mod chart;
+mod configuration;
+pub mod crossing;
 pub mod experiment;
-pub mod groups;
-pub mod values;
-
+pub mod image;
 #[cfg(test)]
 mod tests;

@@ -1,8 +1,9 @@
 use super::axes::{Axes, Axis};
 use super::experiment::{Experiment, SHIPPED};
-use crate::test_files::{assert_refused, damaged, with_file};
+use crate::base::test_files::{assert_refused, damaged, with_file};
+use crate::present::charts::check;
 
-fn axes(given: &[(Axis, &str)]) -> crate::Result<Axes> {
+fn axes(given: &[(Axis, &str)]) -> crate::base::Result<Axes> {
     let mut axes = Axes::default();
     given
         .iter()
@@ -10,9 +11,9 @@ fn axes(given: &[(Axis, &str)]) -> crate::Result<Axes> {
         .map(|()| axes)
 }
 
-fn load(content: impl AsRef<[u8]>) -> crate::Result<Experiment> {
+fn load(content: impl AsRef<[u8]>) -> crate::base::Result<Experiment> {
     with_file("mine.toml", content, |path| {
-        Experiment::load(path.to_str().unwrap())
+        Experiment::load(path.to_str().unwrap(), check)
     })
 }
 
@@ -61,8 +62,8 @@ fn an_axis_that_makes_no_difference_adds_no_rows() {
     let generated = axes(&given).unwrap();
     assert_eq!(
         (
-            generated.groups().len(),
-            generated.methods(&generated.groups()[0]).len()
+            generated.workloads().len(),
+            generated.methods(&generated.workloads()[0]).len()
         ),
         (2, 4)
     );
@@ -72,14 +73,14 @@ fn an_axis_that_makes_no_difference_adds_no_rows() {
         given[2],
         (Axis::Seed, "1,2"),
     ]);
-    assert_eq!(files.unwrap().groups().len(), 1);
+    assert_eq!(files.unwrap().workloads().len(), 1);
 }
 
 #[test]
 fn a_plan_that_is_too_large_is_refused() {
     let axes = axes(&[(Axis::Scale, "1..2:1000"), (Axis::Offset, "1..2:1000")]).unwrap();
     assert_refused(
-        super::groups::check_size([&axes].into_iter()),
+        super::crossing::check_size([&axes].into_iter()),
         "1000000 rows",
         "limit",
     );
@@ -92,7 +93,7 @@ fn every_shipped_experiment_loads() {
         std::fs::read_dir("experiments").unwrap().count()
     );
     for (name, _) in SHIPPED {
-        let experiment = Experiment::load(name).unwrap();
+        let experiment = Experiment::load(name, check).unwrap();
         assert!(
             !experiment.question.is_empty() && !experiment.charts.is_empty(),
             "{name}"
@@ -116,7 +117,14 @@ fn experiments_as_people_save_them_equal_the_clean_one() {
         format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")),
         CLEAN.replace("ray_count = \"4k\"", "  ray-count=4_096 # few"),
         CLEAN.replace("[0, 1e-7]", "\"0, 1e-7\""),
+        CLEAN.replace('\n', "\r"),
     ] {
+        assert_eq!(load(saved).unwrap(), clean);
+    }
+    let utf16 = format!("\u{feff}{CLEAN}");
+    let utf16 = Vec::from_iter(utf16.encode_utf16().flat_map(u16::to_le_bytes));
+    let latin1 = [b"# caf\xe9\n", CLEAN.as_bytes()].concat();
+    for saved in [utf16, latin1] {
         assert_eq!(load(saved).unwrap(), clean);
     }
 }
@@ -156,7 +164,7 @@ fn faults_in_an_experiment_name_line_and_cause() {
 #[test]
 fn paths_are_relative_to_the_experiment() {
     with_file("mine.toml", "scene = \"meshes/part.obj\"", |path| {
-        let experiment = Experiment::load(path.to_str().unwrap()).unwrap();
+        let experiment = Experiment::load(path.to_str().unwrap(), check).unwrap();
         assert_eq!(
             experiment.sweeps[0].axes.files(),
             [path.with_file_name("meshes/part.obj")]
@@ -167,6 +175,47 @@ fn paths_are_relative_to_the_experiment() {
 #[test]
 fn damaged_experiments_load_or_are_refused() {
     for content in damaged(CLEAN.as_bytes()) {
-        assert!(matches!(load(content), Ok(_) | Err(crate::Error::Input(_))));
+        assert!(matches!(
+            load(content),
+            Ok(_) | Err(crate::base::Error::Input(_))
+        ));
     }
+}
+
+#[test]
+fn every_axis_takes_its_own_default_as_a_flag_and_as_an_experiment_key() {
+    for &axis in Axis::ALL {
+        let default = Axes::default().first().argument(axis);
+        assert_eq!(
+            axes(&[(axis, &default)]).unwrap(),
+            Axes::default(),
+            "{axis}"
+        );
+        let experiment = load(format!("{axis} = '{default}'")).unwrap();
+        assert_eq!(experiment.sweeps[0].axes, Axes::default(), "{axis}");
+    }
+}
+
+#[test]
+fn later_levels_and_higher_nestings_change_faster() {
+    let axes = axes(&[
+        (Axis::Seed, "1,2"),
+        (Axis::DirectionLength, "3,4"),
+        (Axis::Scale, "5,6"),
+    ])
+    .unwrap();
+    let order = axes
+        .workloads()
+        .into_iter()
+        .map(|one| (one.scale, one.direction_length, one.seed));
+    assert_eq!(
+        Vec::from_iter(order.take(5)),
+        [
+            (5.0, 3.0, 1),
+            (5.0, 3.0, 2),
+            (5.0, 4.0, 1),
+            (5.0, 4.0, 2),
+            (6.0, 3.0, 1)
+        ]
+    );
 }

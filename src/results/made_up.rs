@@ -2,33 +2,22 @@
 
 use std::path::Path;
 
-use super::columns::COURSE_EPSILON;
 use super::manifest::{FORMAT_VERSION, Manifest};
 use super::row::Row;
 use super::saved::Results;
+use crate::plan::axes::Configuration;
+use crate::plan::axis::Level;
 
 /// An untimed row in which nothing went wrong.
 pub fn row() -> Row {
     let row = Row {
-        scene: "icosphere".into(),
-        triangles: 1280,
         primitives: 1280,
-        rays: "random".into(),
-        ray_count: 65_536,
-        scale: 1.0,
-        direction_length: 1.0,
-        query: "closest".into(),
-        cull: "none".into(),
-        epsilon: Some(COURSE_EPSILON),
-        kernel: "lesson".into(),
-        schedule: "tuned".into(),
-        arithmetic: "native".into(),
         device: "Made-up GPU".into(),
         true_hits: Some(20_000),
         false_acceptances: Some(0),
         wrong_distance: Some(0),
         collapsed: Some(0),
-        ..Row::default()
+        ..Row::planned(&Configuration::default(), Level::Method)
     };
     row.losing(0)
 }
@@ -59,12 +48,11 @@ pub fn grid(scales: &[i32], epsilons: &[i32]) -> Vec<Row> {
 
 /// A row of a user's tracer.
 pub fn external(name: &str) -> Row {
-    let (kernel, schedule, arithmetic) = Default::default();
     Row {
         device: name.into(),
-        kernel,
-        schedule,
-        arithmetic,
+        kernel: String::new(),
+        schedule: String::new(),
+        arithmetic: String::new(),
         epsilon: None,
         ..row()
     }
@@ -119,7 +107,7 @@ impl Row {
     /// With a time that is known to ±0.5%, on a device of 32 T fused multiply-adds a second.
     pub(crate) fn taking(self, time_ms: f64) -> Self {
         let rate = (!self.is_external()).then_some(self.pairs() / time_ms * 1e3);
-        let screened = self.schedule == "screened";
+        let screened = self.screens();
         Self {
             samples: Some(10),
             time_ms: Some(time_ms),

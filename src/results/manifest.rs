@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::plan::chart::ChartSpec;
+use crate::tracer::device_record::DeviceRecord;
 
 /// Raised, with a migration, only when a change would stop an older folder from opening.
 pub const FORMAT_VERSION: u32 = 1;
@@ -35,49 +36,6 @@ pub struct Manifest {
     pub inputs: Vec<InputFile>,
     pub images: Vec<Image>,
     pub drift: Option<Drift>,
-}
-
-/// A device, as `devices` lists it.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct DeviceRecord {
-    /// As in the `device` column.
-    pub name: String,
-    /// `gpu`, `software`, `cpu`, or `external` for a user's tracer.
-    pub kind: String,
-    pub driver: String,
-    pub has_f64: bool,
-    pub limits: Option<DeviceLimits>,
-    pub arithmetic: Option<ObservedArithmetic>,
-    /// The measured ceiling, in a run that has timing.
-    pub fma_per_second: Option<f64>,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct DeviceLimits {
-    pub storage_buffer_bytes: u64,
-    pub workgroups: u32,
-    /// Zero on a device without timestamps.
-    pub timestamp_bits: u32,
-    pub timestamp_period_ns: f32,
-}
-
-/// What a small shader saw the device do. Drivers do not report this.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct ObservedArithmetic {
-    /// `a * b + c` was rounded once.
-    pub fuses_expressions: bool,
-    /// `fma(a, b, c)` was rounded once.
-    pub fuses_fma: bool,
-    /// `a * b + c` was rounded twice when marked `precise`.
-    pub honours_precise: bool,
-    pub keeps_subnormals: bool,
-    /// The largest error of `a / b` on the values tried.
-    pub division_error_ulps: f64,
-    /// The division and square root of `strict` were correctly rounded on the values tried.
-    pub strict_is_exact: bool,
 }
 
 /// A mesh, ray file or shader that the run read.

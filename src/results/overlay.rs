@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::columns::{AXES, key};
+use super::grouping::{AXES, key};
 use super::row::Row;
 use super::saved::Results;
 

@@ -4,9 +4,10 @@ use std::io::Write;
 
 use rayon::prelude::*;
 
-use crate::ray::{Hit, Ray};
-use crate::truth::TrueHit;
-use crate::verdict::{Exam, Judgement};
+use crate::geometry::ray::Ray;
+use crate::judge::truth::TrueHit;
+use crate::judge::verdict::Judgement;
+use crate::workload::pass::JudgedChunk;
 
 pub const RAY_COLUMNS: &str = "ox,oy,oz,dx,dy,dz,t_min,t_max";
 
@@ -28,13 +29,13 @@ pub fn ray_cells(ray: &Ray) -> String {
 }
 
 /// Writes a chunk whose first ray is number `first`, below the header if that is 0.
-pub fn write(
-    out: &mut dyn Write,
-    first: u64,
-    exam: &Exam,
-    hits: &[Hit],
-    judgements: &[Judgement],
-) -> std::io::Result<()> {
+pub fn write(out: &mut dyn Write, first: u64, judged: &JudgedChunk) -> std::io::Result<()> {
+    let JudgedChunk {
+        chunk,
+        hits,
+        judgements,
+        ..
+    } = judged;
     if first == 0 {
         writeln!(
             out,
@@ -42,7 +43,7 @@ pub fn write(
         )?;
     }
     let line = |index: usize| {
-        let ray = &exam.rays[index];
+        let ray = &chunk.rays[index];
         let hit = hits[index];
         let Judgement { verdict, cause, .. } = judgements[index];
         let found = hit.primitive().map_or(",,,".into(), |primitive| {
@@ -53,10 +54,11 @@ pub fn write(
                 exact(hit.v)
             )
         });
-        let true_hit = exam.true_hits[index].map_or(",".into(), |TrueHit { primitive, at }| {
+        let true_hit = chunk.true_hits[index].map_or(",".into(), |TrueHit { primitive, at }| {
             format!(
                 "{primitive},{:?}",
-                exam.truth
+                chunk
+                    .truth
                     .exactly_unbounded(ray, primitive, at.t)
                     .unwrap_or(at)
                     .t

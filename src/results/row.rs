@@ -1,154 +1,23 @@
-//! The records of the CSV files in a result folder.
+//! What can be asked of a row. Its fields are declared with the columns.
 
-use serde::{Deserialize, Serialize};
+pub use super::columns::Row;
+use crate::base::words::{Cause, vocabulary};
+use crate::plan::axes::{Axis, Configuration};
+use crate::plan::axis::Level;
+use crate::tracer::loops::{Loop, Work};
 
-use super::table::text_cell;
-use crate::words::{Cause, Status, Verdict};
-
-/// One configuration and what was measured for it: a line of `results.csv`.
-///
-/// Fields are named as the columns are. What was not measured is `None` or empty, never 0.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-#[non_exhaustive]
-pub struct Row {
-    /// A generated scene's name, or a mesh file's.
-    #[serde(with = "text_cell")]
-    pub scene: String,
-    /// The triangles really traced.
-    pub triangles: u64,
-    /// A ray set's name, or a ray file's.
-    #[serde(with = "text_cell")]
-    pub rays: String,
-    /// The rays really traced.
-    pub ray_count: u64,
-    /// The seed of generated rays.
-    pub seed: u64,
-    /// The factor on geometry, origins and intervals.
-    pub scale: f64,
-    /// How far geometry and origins were then moved along each axis.
-    pub offset: f64,
-    /// The factor on directions.
-    pub direction_length: f64,
-    /// `closest` or `shadow`.
-    pub query: String,
-    /// `none` or `back`.
-    pub cull: String,
-    /// The threshold, for a kernel that has one.
-    pub epsilon: Option<f64>,
-    /// The triangle test. Empty for a user's tracer, as are the loop and the arithmetic.
-    #[serde(with = "text_cell")]
-    pub kernel: String,
-    /// `tuned`, `simple` or `screened`: the column `loop`.
-    #[serde(rename = "loop")]
-    pub schedule: String,
-    /// `native` or `strict`.
-    pub arithmetic: String,
-    /// The name of the device, or of a user's tracer.
-    #[serde(with = "text_cell")]
-    pub device: String,
-    /// Whether the row holds a measurement.
-    pub status: Status,
-    /// Why it holds none.
-    #[serde(with = "text_cell")]
-    pub reason: String,
-    /// Rays that truly hit something.
-    pub true_hits: Option<u64>,
-    /// Rays with the verdict `agree`.
-    pub agree: Option<u64>,
-    /// Rays with the verdict `wrong_distance`.
-    pub wrong_distance: Option<u64>,
-    /// Rays with the verdict `neighbour`.
-    pub neighbour: Option<u64>,
-    /// Rays with the verdict `false_rejection`.
-    pub false_rejections: Option<u64>,
-    /// False rejections where the tracer found nothing at all.
-    pub escaped: Option<u64>,
-    /// Rays with the verdict `false_acceptance`.
-    pub false_acceptances: Option<u64>,
-    /// False rejections with the cause `determinant`.
-    pub rejected_determinant: Option<u64>,
-    /// False rejections with the cause `edge`.
-    pub rejected_edge: Option<u64>,
-    /// False rejections with the cause `interval`.
-    pub rejected_interval: Option<u64>,
-    /// False rejections with the cause `non_finite`.
-    pub rejected_non_finite: Option<u64>,
-    /// False rejections with the cause `culled`.
-    pub rejected_culled: Option<u64>,
-    /// False rejections with the cause `order`.
-    pub rejected_order: Option<u64>,
-    /// False rejections with the cause `unexplained`.
-    pub rejected_unexplained: Option<u64>,
-    /// False rejections with the cause `unnamed`.
-    pub rejected_unnamed: Option<u64>,
-    /// True hits whose f64 determinant is under the kernel's threshold.
-    pub predicted_determinant: Option<u64>,
-    /// Triangles that rounding to f32 flattened. The truth cannot see their loss.
-    pub collapsed: Option<u64>,
-    /// False rejections over true hits.
-    pub false_rejection_rate: Option<f64>,
-    /// The lower end of that rate's 95% Wilson interval.
-    pub rate_low: Option<f64>,
-    /// Its upper end.
-    pub rate_high: Option<f64>,
-    /// How many timing samples were taken.
-    pub samples: Option<u64>,
-    /// The median sample, by the `clock`.
-    pub time_ms: Option<f64>,
-    /// The median time that the host waited for the same work.
-    pub host_ms: Option<f64>,
-    /// Work that does not depend on the rays, such as uploading geometry or building a tree.
-    pub prepare_ms: Option<f64>,
-    /// Rays × primitives over the time. Not for shadows, `screened` or a user's tracer.
-    pub tests_per_second: Option<f64>,
-    /// Rays over the time.
-    pub rays_per_second: Option<f64>,
-    /// Rays × primitives over the time, for the `screened` loop.
-    pub pairs_screened_per_second: Option<f64>,
-    /// The device's fused multiply-adds per second over its tests, or pairs screened, per second.
-    pub slots_per_test: Option<f64>,
-    /// The lower end of the median's 95% interval. Needs six samples.
-    pub time_low_ms: Option<f64>,
-    /// Its upper end.
-    pub time_high_ms: Option<f64>,
-    /// The samples' interquartile range over their median.
-    pub spread: Option<f64>,
-    /// Samples far from the rest. They are flagged and kept.
-    pub suspect_samples: Option<u64>,
-    /// Why sampling ended: `settled`, `time_limit` or `sample_limit`.
-    pub stopped: String,
-    /// What `time_ms` was read from: `device` timestamps or the `host` clock.
-    pub clock: String,
-    /// The median time to upload the rays.
-    pub upload_ms: Option<f64>,
-    /// The median time to read the hits back.
-    pub readback_ms: Option<f64>,
-    /// The time that the truth took, once for all rows that share it.
-    pub truth_ms: Option<f64>,
-    /// The median error in t of agreeing hits, in f32 ULPs of the true t.
-    pub t_error_median_ulps: Option<f64>,
-    /// Its 99th percentile.
-    pub t_error_p99_ulps: Option<f64>,
-    /// Its maximum.
-    pub t_error_max_ulps: Option<f64>,
-    /// The median of the larger error in u and v of agreeing hits.
-    pub barycentric_error_median: Option<f64>,
-    /// Its 99th percentile.
-    pub barycentric_error_p99: Option<f64>,
-    /// Its maximum.
-    pub barycentric_error_max: Option<f64>,
-    /// Triangles that had no area before rounding.
-    pub degenerate: Option<u64>,
-    /// Triangles, spheres and planes.
-    pub primitives: u64,
-    /// Reasons to distrust a figure, separated by `; `.
-    pub warnings: String,
-    /// The name of the experiment's `[[sweep]]` that the row belongs to.
-    #[serde(with = "text_cell")]
-    pub sweep: String,
-    /// The row's number in the plan, by which the folder's other files refer to it.
-    pub row: usize,
+vocabulary! {
+    /// Whether a row holds a measurement.
+    #[derive(Default)]
+    Status as "status" {
+        /// Measured.
+        #[default]
+        Ok = "ok",
+        /// The device or the scene cannot run this configuration.
+        Unsupported = "unsupported",
+        /// Something went wrong. Running the study again retries the row.
+        Failed = "failed",
+    }
 }
 
 impl Row {
@@ -165,33 +34,48 @@ impl Row {
             Cause::Unnamed => self.rejected_unnamed,
         }
     }
-}
 
-/// A line of `samples.csv`: one timing sample of a row.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Sample {
-    pub row: usize,
-    pub time_ms: f64,
-    pub host_ms: f64,
-    pub suspect: bool,
-}
+    /// A row with nothing measured yet, and with the cells of the axes up to this level.
+    pub(crate) fn planned(values: &Configuration, last: Level) -> Self {
+        let mut row = Self::default();
+        for &axis in Axis::ALL
+            .iter()
+            .filter(|axis| axis.description().level <= last)
+        {
+            row.set_axis(axis, values);
+        }
+        row
+    }
 
-/// A line of `worst_rays.csv`. Each row's worst ray comes first.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct WorstRay {
-    pub row: usize,
-    pub ray: u64,
-    pub verdict: Verdict,
-    pub cause: Option<Cause>,
-    pub t_error_ulps: Option<f64>,
-}
+    pub(crate) fn is_measured(&self) -> bool {
+        self.status == Status::Ok
+    }
 
-/// A line of `determinants.csv`: how many of a row's true hits have an f64 determinant whose
-/// log10 magnitude is in `[log10_low, log10_high)`. Empty bins are left out.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct DeterminantBin {
-    pub row: usize,
-    pub log10_low: f64,
-    pub log10_high: f64,
-    pub true_hits: u64,
+    /// Whether the row is of a user's tracer, which has no kernel, loop or other method.
+    pub(crate) fn is_external(&self) -> bool {
+        self.kernel.is_empty()
+    }
+
+    pub(crate) fn runs_in(&self, schedule: Loop) -> bool {
+        self.schedule == schedule.word()
+    }
+
+    /// Whether its loop screens pairs, so that its rate is not one of tests.
+    pub(crate) fn screens(&self) -> bool {
+        Work::of_loop(&self.schedule) == Some(Work::PairsScreened)
+    }
+
+    pub(crate) fn has_collapsed(&self) -> bool {
+        self.collapsed.is_some_and(|collapsed| collapsed > 0)
+    }
+
+    pub(crate) fn pairs(&self) -> f64 {
+        self.ray_count as f64 * self.primitives as f64
+    }
+
+    pub(super) fn wrong_answers(&self) -> Option<u64> {
+        self.false_rejections?
+            .checked_add(self.false_acceptances?)?
+            .checked_add(self.wrong_distance?)
+    }
 }

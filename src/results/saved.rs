@@ -7,7 +7,8 @@ use serde::de::DeserializeOwned;
 use super::manifest::{FORMAT_VERSION, Manifest};
 use super::row::Row;
 use super::table;
-use crate::{Error, Result};
+use crate::base::{Error, Result};
+use crate::plan::axes::Axis;
 
 pub(crate) const MANIFEST: &str = "manifest.json";
 pub(crate) const ROWS: &str = "results.csv";
@@ -32,10 +33,16 @@ impl Results {
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
         let folder = folder.as_ref();
         let manifest = read_manifest(folder)?;
+        let (mut rows, headings) = table::read_with_headings::<Row>(&folder.join(ROWS))?;
+        for &axis in Axis::ALL {
+            if !headings.iter().any(|heading| heading == axis.word()) {
+                rows.iter_mut().for_each(|row| row.set_absent_axis(axis));
+            }
+        }
         Ok(Self {
             folder: folder.to_owned(),
             manifest,
-            rows: table::read(&folder.join(ROWS))?,
+            rows,
         })
     }
 

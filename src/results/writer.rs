@@ -9,14 +9,15 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::manifest::Manifest;
-use super::row::{DeterminantBin, Row, Sample, WorstRay};
+use super::records::{DeterminantBin, Sample, WorstRay};
+use super::row::{Row, Status};
 use super::saved::{
     CHART_FORMATS, CHARTS, DETERMINANTS, IMAGES, MANIFEST, REPORT, ROWS, SAMPLES, WORST_RAYS,
     read_manifest,
 };
 use super::table;
-use crate::words::Status;
-use crate::{Error, Result};
+use crate::base::files::write_whole;
+use crate::base::{Error, Result};
 
 /// The operating system holds the lock, so a killed run leaves none behind, only the empty file.
 const LOCK: &str = ".lock";
@@ -216,31 +217,8 @@ impl Writer {
     }
 }
 
-/// Leaves either the old file or the whole new one, whatever happens on the way.
 fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     write_whole(path, |file| {
         file.write_all(bytes).map_err(Error::writing(path))
     })
-}
-
-/// The same for content that `write` streams.
-pub fn write_whole<T>(path: &Path, write: impl FnOnce(&mut File) -> Result<T>) -> Result<T> {
-    let folder = path.parent().unwrap_or(Path::new(""));
-    fs::create_dir_all(folder).map_err(Error::writing(folder))?;
-    // A device or a pipe, such as /dev/stdout, cannot be replaced.
-    if path.exists() && (!path.is_file() || path.is_symlink()) {
-        return write(&mut File::create(path).map_err(Error::writing(path))?);
-    }
-    let partial = path.with_added_extension("partial");
-    let written = File::create(&partial)
-        .map_err(Error::writing(path))
-        .and_then(|mut file| {
-            let value = write(&mut file)?;
-            file.sync_data().map_err(Error::writing(path))?;
-            drop(file);
-            fs::rename(&partial, path)
-                .map_err(Error::writing(path))
-                .map(|()| value)
-        });
-    written.inspect_err(|_| drop(fs::remove_file(&partial)))
 }

@@ -1,5 +1,6 @@
 //! Buffers, and transfers to and from them through host-visible staging.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use ash::vk;
@@ -7,43 +8,53 @@ use bytemuck::Pod;
 use gpu_allocator::MemoryLocation;
 use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme};
 
-use super::failed;
-use super::gpu::Gpu;
-use crate::{Error, Result};
+use super::context::Context;
+use super::failure::failed;
+use crate::base::{Error, Result};
 
 /// Transfers go in pieces of this size, each well within the time allowed for a submission.
 const STAGING_BYTES: usize = 16 << 20;
 
 pub struct Buffer {
-    pub handle: vk::Buffer,
+    pub(super) handle: vk::Buffer,
     allocation: Allocation,
-    gpu: Arc<Gpu>,
+    context: Arc<Context>,
 }
 
 impl Buffer {
-    pub fn new(gpu: &Arc<Gpu>, bytes: usize, location: MemoryLocation) -> Result<Self> {
+    /// In the device's own memory. Data reaches it through [`Staging`].
+    pub fn local(context: &Arc<Context>, bytes: usize) -> Result<Self> {
+        Self::new(context, bytes, MemoryLocation::GpuOnly)
+    }
+
+    /// In memory that the host can read directly.
+    pub fn readable(context: &Arc<Context>, bytes: usize) -> Result<Self> {
+        Self::new(context, bytes, MemoryLocation::GpuToCpu)
+    }
+
+    fn new(context: &Arc<Context>, bytes: usize, location: MemoryLocation) -> Result<Self> {
         use vk::BufferUsageFlags as Usage;
         // Vulkan has no empty buffers, and a binding must hold at least one of its elements.
         let info = vk::BufferCreateInfo::default()
             .size(bytes.max(64) as u64)
             .usage(Usage::STORAGE_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFER_DST);
         // SAFETY: the device is alive.
-        let handle =
-            unsafe { gpu.device.create_buffer(&info, None) }.map_err(failed("create a buffer"))?;
+        let handle = unsafe { context.device.create_buffer(&info, None) }
+            .map_err(failed("create a buffer"))?;
         let mut buffer = Self {
             handle,
             allocation: Allocation::default(),
-            gpu: gpu.clone(),
+            context: context.clone(),
         };
         let request = AllocationCreateDesc {
             name: "buffer",
             // SAFETY: the buffer came from this device.
-            requirements: unsafe { gpu.device.get_buffer_memory_requirements(handle) },
+            requirements: unsafe { context.device.get_buffer_memory_requirements(handle) },
             location,
             linear: true,
             allocation_scheme: AllocationScheme::GpuAllocatorManaged,
         };
-        let allocation = gpu
+        let allocation = context
             .allocator()
             .as_mut()
             .and_then(|allocator| allocator.allocate(&request).ok());
@@ -57,7 +68,8 @@ impl Buffer {
         let memory = unsafe { buffer.allocation.memory() };
         // SAFETY: the allocation meets the buffer's requirements.
         unsafe {
-            gpu.device
+            context
+                .device
                 .bind_buffer_memory(handle, memory, buffer.allocation.offset())
         }
         .map_err(failed("bind memory"))?;
@@ -71,15 +83,16 @@ impl Buffer {
             .ok_or_else(|| Error::Failed("cannot map device memory".into()))
     }
 
-    /// Sets the first `bytes`, which must be a multiple of four and not zero, to copies of `word`.
-    pub fn fill(&self, bytes: usize, word: u32) -> Result<()> {
+    /// Sets these `bytes`, which must be whole words and at least one, to copies of `word`.
+    pub fn fill(&self, bytes: Range<usize>, word: u32) -> Result<()> {
+        let [start, size] = [bytes.start, bytes.len()].map(|count| count as u64);
         // SAFETY: `commands` is being recorded, and callers stay within the buffer.
         let fill = |commands| unsafe {
-            self.gpu
+            self.context
                 .device
-                .cmd_fill_buffer(commands, self.handle, 0, bytes as u64, word)
+                .cmd_fill_buffer(commands, self.handle, start, size, word)
         };
-        self.gpu.submit(fill).map(drop)
+        self.context.submit(fill).map(drop)
     }
 
     /// Each submission ends in a barrier, which also lets the first dispatch read an upload.
@@ -91,22 +104,22 @@ impl Buffer {
         }];
         // SAFETY: `commands` is being recorded, and callers stay within both buffers.
         let copy = |commands| unsafe {
-            self.gpu
+            self.context
                 .device
                 .cmd_copy_buffer(commands, self.handle, target.handle, &regions)
         };
-        self.gpu.submit(copy).map(drop)
+        self.context.submit(copy).map(drop)
     }
 }
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        if self.gpu.is_hung() {
+        if self.context.is_hung() {
             return;
         }
         // SAFETY: no submission is running, and the buffer is destroyed once.
-        unsafe { self.gpu.device.destroy_buffer(self.handle, None) };
-        if let Some(allocator) = self.gpu.allocator().as_mut() {
+        unsafe { self.context.device.destroy_buffer(self.handle, None) };
+        if let Some(allocator) = self.context.allocator().as_mut() {
             // A failure leaves the memory to be freed with the allocator.
             allocator.free(std::mem::take(&mut self.allocation)).ok();
         }
@@ -119,20 +132,16 @@ pub struct Staging {
 }
 
 impl Staging {
-    pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
+    pub fn new(context: &Arc<Context>) -> Result<Self> {
         Ok(Self {
-            outward: Buffer::new(gpu, STAGING_BYTES, MemoryLocation::CpuToGpu)?,
-            inward: Buffer::new(gpu, STAGING_BYTES, MemoryLocation::GpuToCpu)?,
+            outward: Buffer::new(context, STAGING_BYTES, MemoryLocation::CpuToGpu)?,
+            inward: Buffer::readable(context, STAGING_BYTES)?,
         })
     }
 
     /// A device-local buffer that holds `data`.
     pub fn place<T: Pod>(&mut self, data: &[T]) -> Result<Buffer> {
-        let buffer = Buffer::new(
-            &self.outward.gpu,
-            size_of_val(data),
-            MemoryLocation::GpuOnly,
-        )?;
+        let buffer = Buffer::local(&self.outward.context, size_of_val(data))?;
         self.upload(data, &buffer).map(|()| buffer)
     }
 

@@ -3,17 +3,23 @@
 //! A GPU lowers its clocks when it is partly idle, as it is between samples. An H100 halves them
 //! within seconds, so smoothly that the samples of a row still agree.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use glam::Vec3;
+use bytemuck::{Pod, Zeroable};
 
-use super::layout::{CEILING_STEP, TraceControl, WORKGROUP_SIZE};
-use super::session::{Session, Tuning};
-use super::shader::Program;
-use crate::Result;
-use crate::cpu::Frame;
-use crate::timing::median;
+use super::buffer::Buffer;
+use super::context::Context;
+use super::glsl;
+use super::glsl::{ShaderFile, shader};
+use super::pipeline::Pipeline;
+use crate::base::Result;
+use crate::base::statistics::median;
 
+const SHADER: ShaderFile = shader!("probes/ceiling.comp");
+const WORKGROUP_SIZE: u32 = 128;
+/// Multiply-adds in one turn of the shader's loop.
+const STEPS: u32 = 512;
 /// Bursts grow until they take this long, which dwarfs their overhead.
 const LEAST_BURST: Duration = Duration::from_millis(3);
 /// The first half of it only raises the clocks, which takes an H200 up to 350 ms.
@@ -28,74 +34,80 @@ struct Burst {
     time: Duration,
 }
 
-#[derive(Clone, Copy)]
-pub struct Ceiling {
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct BurstConstants {
+    factor: f32,
+    term: f32,
     turns: u32,
-    pub per_second: f64,
-    /// The speed that waking waits for.
-    goal: f64,
 }
 
-impl Ceiling {
-    /// Keeps the device busy until it reaches its goal, and gives its share of the ceiling.
-    fn wake(&mut self, mut burst: impl FnMut() -> Result<Burst>) -> Result<f64> {
-        let mut spent = Duration::ZERO;
-        loop {
-            let Burst { per_second, time } = burst()?;
-            spent += time;
-            if per_second >= AWAKE * self.goal {
-                return Ok(per_second / self.per_second);
-            }
-            if spent >= LONGEST_WAKING {
-                // It is hot or shared, and more work would not help next time either.
-                self.goal = per_second;
-                return Ok(per_second / self.per_second);
-            }
-        }
+/// The shader of nothing but multiply-adds, ready to run.
+struct Load {
+    pipeline: Pipeline<BurstConstants>,
+    sums: Buffer,
+    workgroups: u32,
+    turns: u32,
+    context: Arc<Context>,
+}
+
+impl Load {
+    fn new(context: &Arc<Context>, workgroups: u32) -> Result<Self> {
+        let prelude = format!("const uint WORKGROUP_SIZE = {WORKGROUP_SIZE}u, STEPS = {STEPS}u;");
+        let spirv =
+            glsl::compile(&prelude, SHADER, &|_, _| None).map_err(|log| log.into_error(SHADER))?;
+        let invocations = (workgroups * WORKGROUP_SIZE) as usize;
+        Ok(Self {
+            pipeline: Pipeline::new(context, &spirv)?,
+            sums: Buffer::local(context, invocations * size_of::<f32>())?,
+            workgroups,
+            turns: 1,
+            context: context.clone(),
+        })
     }
-}
 
-impl Session {
-    fn burst(&mut self, turns: u32, tuning: &Tuning) -> Result<Burst> {
-        let pipeline = self.pipeline(&Program::plain("probes/ceiling.comp"))?;
-        let set = self.bare_set()?;
-        let workgroups = tuning.wanted_workgroups.next_multiple_of(64);
-        let frame = Frame {
-            centre: Vec3::new(0.5, 1.0, 0.0),
-            scale: 0.0,
+    fn burst(&self) -> Result<Burst> {
+        let constants = BurstConstants {
+            factor: 0.5,
+            term: 1.0,
+            turns: self.turns,
         };
-        let control = TraceControl {
-            frame,
-            end_triangle: turns,
-            ..TraceControl::default()
-        };
-        let elapsed = self
-            .gpu
-            .submit(|commands| pipeline.dispatch(commands, &set, &control, [workgroups, 1]))?;
-        let time = elapsed.device.unwrap_or(elapsed.host);
-        let work: f64 = [turns, CEILING_STEP, workgroups, WORKGROUP_SIZE]
-            .map(f64::from)
-            .iter()
-            .product();
+        let launch = self
+            .pipeline
+            .launch(&[&self.sums], constants, [self.workgroups, 1])?;
+        let time = self.context.run(&[launch])?.time();
+        let factors = [self.turns, STEPS, self.workgroups, WORKGROUP_SIZE];
+        let work: f64 = factors.map(f64::from).iter().product();
         Ok(Burst {
             per_second: work / time.as_secs_f64(),
             time,
         })
     }
+}
 
-    /// Multiply-adds per second, with nothing else to do. It is measured once.
-    pub fn ceiling(&mut self, tuning: &Tuning) -> Result<Ceiling> {
-        if let Some(known) = self.ceiling {
-            return Ok(known);
-        }
-        let mut turns = 1;
+/// A device's full speed, and the means to bring it back there.
+pub struct Ceiling {
+    /// Multiply-adds per second, with nothing else to do.
+    pub per_second: f64,
+    /// The speed that waking waits for.
+    goal: f64,
+    load: Load,
+}
+
+impl Ceiling {
+    pub fn measure(context: &Arc<Context>) -> Result<Self> {
+        let is_software = context.adapter.is_software();
+        // Enough to fill the largest GPU about ten times over.
+        let mut load = Load::new(context, if is_software { 64 } else { 8192 })?;
+        // lavapipe 22.3 cuts longer loops short.
+        let most_turns = if is_software { 2048 } else { 1 << 20 };
         let mut rates = Vec::new();
         let mut spent = Duration::ZERO;
         while spent < MEASURING_TIME || rates.len() < 4 {
-            let Burst { per_second, time } = self.burst(turns, tuning)?;
-            if time < LEAST_BURST && turns < tuning.triangles_per_invocation.min(1 << 20) {
-                turns = 2 * turns;
-                rates = Vec::new();
+            let Burst { per_second, time } = load.burst()?;
+            if time < LEAST_BURST && load.turns < most_turns {
+                load.turns *= 2;
+                rates.clear();
                 spent = Duration::ZERO;
             } else {
                 rates.push(per_second);
@@ -103,20 +115,33 @@ impl Session {
             }
         }
         let per_second = median(&rates[rates.len() / 2..]);
-        Ok(*self.ceiling.insert(Ceiling {
-            turns,
+        Ok(Self {
             per_second,
             goal: per_second,
-        }))
+            load,
+        })
     }
 
     /// Brings the clocks back up, and gives the share of the ceiling that the device then runs at.
-    pub fn wake(&mut self, tuning: &Tuning) -> Result<f64> {
-        let mut ceiling = self.ceiling(tuning)?;
-        let turns = ceiling.turns;
-        let share = ceiling.wake(|| self.burst(turns, tuning))?;
-        self.ceiling = Some(ceiling);
-        Ok(share)
+    pub fn wake(&mut self) -> Result<f64> {
+        Ok(work_until(&mut self.goal, || self.load.burst())? / self.per_second)
+    }
+}
+
+/// Keeps the device busy until it reaches the speed `goal`, and gives the speed that it did reach.
+fn work_until(goal: &mut f64, mut burst: impl FnMut() -> Result<Burst>) -> Result<f64> {
+    let mut spent = Duration::ZERO;
+    loop {
+        let Burst { per_second, time } = burst()?;
+        spent += time;
+        if per_second >= AWAKE * *goal {
+            return Ok(per_second);
+        }
+        if spent >= LONGEST_WAKING {
+            // It is hot or shared, and more work would not help next time either.
+            *goal = per_second;
+            return Ok(per_second);
+        }
     }
 }
 
@@ -124,30 +149,25 @@ impl Session {
 mod tests {
     use super::*;
 
-    /// The share reached and the bursts used, on a device whose speed depends on the bursts so far.
-    fn wake(ceiling: &mut Ceiling, speed: fn(u32) -> u32) -> (f64, u32) {
+    /// The speed reached and the bursts used, on a device whose speed depends on the bursts so far.
+    fn wake(goal: &mut f64, speed: fn(u32) -> u32) -> (f64, u32) {
         let mut bursts = 0;
-        let time = Duration::from_millis(100);
-        let share = ceiling.wake(|| {
+        let reached = work_until(goal, || {
             bursts += 1;
             Ok(Burst {
                 per_second: speed(bursts).into(),
-                time,
+                time: Duration::from_millis(100),
             })
         });
-        (share.unwrap(), bursts)
+        (reached.unwrap(), bursts)
     }
 
     #[test]
     fn waking_waits_for_full_speed_but_only_once_in_vain() {
-        let ceiling = &mut Ceiling {
-            turns: 1,
-            per_second: 100.0,
-            goal: 100.0,
-        };
-        assert_eq!(wake(ceiling, |_| 100), (1.0, 1));
-        assert_eq!(wake(ceiling, |bursts| 50 + 10 * bursts), (1.0, 5));
-        assert_eq!(wake(ceiling, |_| 80), (0.8, 30));
-        assert_eq!(wake(ceiling, |_| 80), (0.8, 1));
+        let goal = &mut 100.0;
+        assert_eq!(wake(goal, |_| 100), (100.0, 1));
+        assert_eq!(wake(goal, |bursts| 50 + 10 * bursts), (100.0, 5));
+        assert_eq!(wake(goal, |_| 80), (80.0, 30));
+        assert_eq!(wake(goal, |_| 80), (80.0, 1));
     }
 }

@@ -1,14 +1,16 @@
-//! Loads Vulkan, lists its devices, and collects what the validation layer says.
+//! Loads Vulkan, agrees on its version, and collects what the validation layer says.
 
 use std::ffi::{CStr, c_void};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use ash::{ext, khr, vk};
 
-use super::failed;
-use crate::results::manifest::{DeviceLimits, DeviceRecord};
-use crate::{Error, Result};
+use super::failure::failed;
+use crate::base::{Error, Result};
 
+/// All that every tracer needs is in this version. Anything more is a feature.
+pub const OLDEST_VERSION: u32 = vk::API_VERSION_1_1;
+pub const NEWEST_VERSION: u32 = vk::API_VERSION_1_3;
 /// Setting this variable turns validation on, and makes each of its messages an error.
 const VALIDATE: &str = "RAYGAUGE_VALIDATE";
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
@@ -24,6 +26,8 @@ type Messages = Mutex<Vec<String>>;
 
 pub struct Instance {
     pub handle: ash::Instance,
+    /// The newest version that both we and the loader know.
+    pub version: u32,
     messenger: Option<(ext::debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
     /// Boxed, since the messenger holds its address.
     messages: Box<Messages>,
@@ -31,99 +35,7 @@ pub struct Instance {
     entry: ash::Entry,
 }
 
-/// A device that can run compute shaders.
-#[derive(Clone)]
-pub struct Adapter {
-    pub(super) instance: Arc<Instance>,
-    pub(super) physical: vk::PhysicalDevice,
-    pub(super) queue_family: u32,
-    pub(super) is_portability_subset: bool,
-    pub(super) limits: DeviceLimits,
-    kind: vk::PhysicalDeviceType,
-    pub record: DeviceRecord,
-}
-
-impl Adapter {
-    pub fn is_software(&self) -> bool {
-        self.kind == vk::PhysicalDeviceType::CPU
-    }
-
-    /// Lower is better for `--device auto`.
-    pub fn rank(&self) -> (bool, bool) {
-        (
-            self.is_software(),
-            self.kind != vk::PhysicalDeviceType::DISCRETE_GPU,
-        )
-    }
-}
-
-pub fn adapters() -> Result<Vec<Adapter>> {
-    let instance = Arc::new(Instance::create()?);
-    // SAFETY: the instance is alive.
-    let physicals = unsafe { instance.handle.enumerate_physical_devices() };
-    let physicals = physicals.map_err(failed("list Vulkan devices"))?;
-    Ok(physicals
-        .into_iter()
-        .filter_map(|physical| describe(&instance, physical))
-        .collect())
-}
-
-fn describe(instance: &Arc<Instance>, physical: vk::PhysicalDevice) -> Option<Adapter> {
-    let handle = &instance.handle;
-    // SAFETY: `physical` came from this instance, here and in the next four calls.
-    let properties = unsafe { handle.get_physical_device_properties(physical) };
-    // SAFETY: as above.
-    let features = unsafe { handle.get_physical_device_features(physical) };
-    // SAFETY: as above.
-    let families = unsafe { handle.get_physical_device_queue_family_properties(physical) };
-    // SAFETY: as above.
-    let extensions = unsafe { handle.enumerate_device_extension_properties(physical) }.ok()?;
-    let mut driver = vk::PhysicalDeviceDriverProperties::default();
-    if offers(&extensions, khr::driver_properties::NAME) {
-        let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut driver);
-        // SAFETY: as above, and the device offers the chained structure.
-        unsafe { handle.get_physical_device_properties2(physical, &mut chain) };
-    }
-    let (queue_family, family) = (0..)
-        .zip(families)
-        .filter(|(_, family)| family.queue_flags.contains(vk::QueueFlags::COMPUTE))
-        .min_by_key(|(_, family)| family.timestamp_valid_bits == 0)?;
-    let limits = DeviceLimits {
-        storage_buffer_bytes: properties.limits.max_storage_buffer_range.into(),
-        workgroups: properties.limits.max_compute_work_group_count[0],
-        timestamp_bits: family.timestamp_valid_bits,
-        timestamp_period_ns: properties.limits.timestamp_period,
-    };
-    let text = |name: Option<&CStr>| name.unwrap_or_default().to_string_lossy().into_owned();
-    let [name, info] = [
-        driver.driver_name_as_c_str().ok(),
-        driver.driver_info_as_c_str().ok(),
-    ]
-    .map(text);
-    let is_software = properties.device_type == vk::PhysicalDeviceType::CPU;
-    let record = DeviceRecord {
-        name: text(properties.device_name_as_c_str().ok()),
-        kind: if is_software { "software" } else { "gpu" }.into(),
-        driver: match info.as_str() {
-            "" => format!("version {:#x}", properties.driver_version),
-            _ => format!("{name} {info}"),
-        },
-        has_f64: features.shader_float64 == vk::TRUE,
-        limits: Some(limits.clone()),
-        ..DeviceRecord::default()
-    };
-    Some(Adapter {
-        instance: instance.clone(),
-        physical,
-        queue_family,
-        is_portability_subset: offers(&extensions, khr::portability_subset::NAME),
-        limits,
-        kind: properties.device_type,
-        record,
-    })
-}
-
-fn offers(extensions: &[vk::ExtensionProperties], name: &CStr) -> bool {
+pub fn lists(extensions: &[vk::ExtensionProperties], name: &CStr) -> bool {
     extensions
         .iter()
         .any(|extension| extension.extension_name_as_c_str() == Ok(name))
@@ -159,8 +71,13 @@ unsafe extern "system" fn collect(
 }
 
 impl Instance {
-    fn create() -> Result<Self> {
+    /// Asks for the newest version that the loader has, up to `newest`.
+    pub fn create(newest: u32) -> Result<Self> {
         let entry = load()?;
+        // SAFETY: the library is loaded.
+        let version = unsafe { entry.try_enumerate_instance_version() };
+        let version = version.map_err(failed("start Vulkan"))?.unwrap_or_default();
+        let version = version.clamp(OLDEST_VERSION, newest);
         let validate = cfg!(test) || std::env::var_os(VALIDATE).is_some();
         // SAFETY: the library is loaded.
         let offered = unsafe { entry.enumerate_instance_extension_properties(None) };
@@ -169,11 +86,11 @@ impl Instance {
         let mut extensions = Vec::new();
         let mut flags = vk::InstanceCreateFlags::empty();
         // Without these MoltenVK's devices are not listed.
-        if offers(&offered, khr::portability_enumeration::NAME) {
+        if lists(&offered, khr::portability_enumeration::NAME) {
             extensions.push(khr::portability_enumeration::NAME.as_ptr());
             flags = vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR;
         }
-        let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_1);
+        let application = vk::ApplicationInfo::default().api_version(version);
         let mut info = vk::InstanceCreateInfo::default()
             .application_info(&application)
             .flags(flags);
@@ -195,6 +112,7 @@ impl Instance {
         };
         let mut instance = Self {
             handle: handle.map_err(failed(doing))?,
+            version,
             messenger: None,
             messages: Box::default(),
             entry,

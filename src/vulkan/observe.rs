@@ -1,73 +1,120 @@
 //! Measures how the device rounds.
 
-use glam::Vec3;
+use std::sync::Arc;
 
-use super::layout::{Binding, TraceControl, WORKGROUP_SIZE};
-use super::pipeline::BufferSet;
-use super::session::Session;
-use super::shader::Program;
-use crate::Result;
-use crate::random::{Purpose, Random};
-use crate::ray::Ray;
-use crate::results::manifest::ObservedArithmetic;
+use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Serialize};
 
-const DIVISIONS: u32 = 1 << 16;
+use super::buffer::{Buffer, Staging};
+use super::context::Context;
+use super::glsl;
+use super::glsl::{ARITHMETIC, ShaderFile, shader};
+use super::pipeline::Pipeline;
+use crate::base::Result;
+use crate::base::floats::ulp;
+use crate::base::random::{Purpose, Random};
 
-impl Session {
-    /// For a shader that reads no geometry.
-    pub(super) fn bare_set(&self) -> Result<BufferSet> {
-        BufferSet::new(
-            &self.gpu,
-            [
-                (Binding::Rays, &self.rays),
-                (Binding::Hits, &self.hits),
-                (Binding::Answers, &self.answers),
-            ],
-        )
-    }
+const SHADER: ShaderFile = shader!("probes/observe.comp");
+const WORKGROUP_SIZE: u32 = 128;
+const WORKGROUPS: u32 = 512;
 
-    pub fn observe_arithmetic(&mut self) -> Result<ObservedArithmetic> {
-        // (1 + 2^-23)(1 − 2^-23) − 1 is −2^-46 if the product is not rounded, and 0 if it is.
-        let a = 1.0 + f32::EPSILON;
-        let b = 1.0 - f32::EPSILON;
-        let sum = Vec3::new(a, b, -1.0);
-        let operands = |t_min, t_max| Ray {
-            origin: sum,
-            t_min,
-            direction: sum,
-            t_max,
-        };
-        let mut random = Random::new(Purpose::DeviceProbe, 0, 0);
-        let mut value = || random.decades(-15.0, 15.0) as f32;
-        let mut rays = vec![operands(a, b), operands(f32::MIN_POSITIVE, 1.0)];
-        rays.resize_with(DIVISIONS as usize, || operands(value(), -value()));
+/// What a small shader saw the device do. Drivers do not report this.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ObservedArithmetic {
+    /// `a * b + c` was rounded once.
+    pub fuses_expressions: bool,
+    /// `fma(a, b, c)` was rounded once.
+    pub fuses_fma: bool,
+    /// `a * b + c` was rounded twice when marked `precise`.
+    pub honours_precise: bool,
+    pub keeps_subnormals: bool,
+    /// The largest error of `a / b` on the values tried.
+    pub division_error_ulps: f64,
+    /// The division and square root of `strict` were correctly rounded on the values tried.
+    pub strict_is_exact: bool,
+}
 
-        let pipeline = self.pipeline(&Program::plain("probes/observe.comp"))?;
-        let set = self.bare_set()?;
-        let control = TraceControl {
-            ray_count: DIVISIONS,
-            ..TraceControl::default()
-        };
-        self.staging.upload(&rays, &self.rays)?;
-        self.gpu.submit(|commands| {
-            pipeline.dispatch(commands, &set, &control, [DIVISIONS / WORKGROUP_SIZE, 1])
-        })?;
-        let mut answers = vec![[0f32; 8]; rays.len()];
-        self.staging.download(&self.answers, &mut answers)?;
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Operands {
+    free: [f32; 3],
+    a: f32,
+    held: [f32; 3],
+    b: f32,
+}
 
-        let divisions = || rays.iter().zip(&answers).skip(2);
-        let error = |(ray, answer): (&Ray, &[f32; 8])| {
-            let exact = f64::from(ray.t_min) / f64::from(ray.t_max);
-            (f64::from(answer[4]) - exact).abs() / crate::verdict::ulp(exact)
-        };
-        Ok(ObservedArithmetic {
-            fuses_expressions: answers[0][0] != 0.0,
-            fuses_fma: answers[0][1] != 0.0,
-            honours_precise: answers[0][2] == 0.0,
-            keeps_subnormals: answers[1][3] != 0.0,
-            division_error_ulps: divisions().map(error).fold(0.0, f64::max),
-            strict_is_exact: divisions()
-                .all(|(ray, answer)| answer[5..7] == [ray.t_min / ray.t_max, ray.t_min.sqrt()]),
-        })
-    }
+/// What the shader made of one set of operands.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Computed {
+    expression: f32,
+    fma: f32,
+    precise: f32,
+    half_of_a: f32,
+    quotient: f32,
+    strict_quotient: f32,
+    strict_root: f32,
+    padding: f32,
+}
+
+pub fn observe_arithmetic(
+    context: &Arc<Context>,
+    staging: &mut Staging,
+) -> Result<ObservedArithmetic> {
+    // (1 + 2^-23)(1 − 2^-23) − 1 is −2^-46 if the product is not rounded, and 0 if it is.
+    let sum = [1.0 + f32::EPSILON, 1.0 - f32::EPSILON, -1.0];
+    let with = |a, b| Operands {
+        free: sum,
+        a,
+        held: sum,
+        b,
+    };
+    let mut random = Random::new(Purpose::DeviceProbe, 0, 0);
+    let mut value = || random.decades(-15.0, 15.0) as f32;
+    let mut operands = vec![with(sum[0], sum[1]), with(f32::MIN_POSITIVE, 1.0)];
+    operands.resize_with((WORKGROUPS * WORKGROUP_SIZE) as usize, || {
+        with(value(), -value())
+    });
+    let computed = compute(context, staging, &operands)?;
+
+    let divisions = || operands.iter().zip(&computed).skip(2);
+    let error = |(Operands { a, b, .. }, computed): (&Operands, &Computed)| {
+        let exact = f64::from(*a) / f64::from(*b);
+        (f64::from(computed.quotient) - exact).abs() / ulp(exact)
+    };
+    let is_exact = |(Operands { a, b, .. }, computed): (&Operands, &Computed)| {
+        computed.strict_quotient == a / b && computed.strict_root == a.sqrt()
+    };
+    Ok(ObservedArithmetic {
+        fuses_expressions: computed[0].expression != 0.0,
+        fuses_fma: computed[0].fma != 0.0,
+        honours_precise: computed[0].precise == 0.0,
+        keeps_subnormals: computed[1].half_of_a != 0.0,
+        division_error_ulps: divisions().map(error).fold(0.0, f64::max),
+        strict_is_exact: divisions().all(is_exact),
+    })
+}
+
+fn compute(
+    context: &Arc<Context>,
+    staging: &mut Staging,
+    operands: &[Operands],
+) -> Result<Vec<Computed>> {
+    let prelude = format!(
+        "#define SPELLED_PRODUCTS 0
+        const bool STRICT = false;
+        const uint WORKGROUP_SIZE = {WORKGROUP_SIZE}u;"
+    );
+    let spirv = glsl::compile(&prelude, SHADER, &|name, _| {
+        (name == ARITHMETIC.name).then_some(ARITHMETIC.text)
+    });
+    let pipeline = Pipeline::new(context, &spirv.map_err(|log| log.into_error(SHADER))?)?;
+
+    let mut computed = vec![Computed::zeroed(); operands.len()];
+    let input = staging.place(operands)?;
+    let output = Buffer::local(context, size_of_val(&computed[..]))?;
+    context.run(&[pipeline.launch(&[&input, &output], (), [WORKGROUPS, 1])?])?;
+    staging.download(&output, &mut computed)?;
+    Ok(computed)
 }

@@ -1,43 +1,83 @@
-//! Marks all arithmetic in a SPIR-V module as `precise`.
-//!
-//! Doing it here rather than in GLSL lets one source, a user's too, serve both arithmetics.
+//! Reads and edits compiled shaders.
 
 use std::collections::BTreeSet;
 
-const HEADER_WORDS: usize = 5;
-const OP_DECORATE: u32 = 71;
-const NO_CONTRACTION: u32 = 42;
-/// OpFNegate, OpFAdd, OpFSub, OpFMul, OpFDiv and OpVectorTimesScalar.
-const ARITHMETIC: [u32; 6] = [127, 129, 131, 133, 136, 142];
+use rspirv::binary::Assemble;
+use rspirv::dr::{Instruction, Module, Operand};
+use rspirv::spirv::{Decoration, Op, Word};
 
-/// Each instruction's place in the module, its opcode and its operands.
-pub fn instructions(module: &[u32]) -> impl Iterator<Item = (usize, u32, &[u32])> {
-    let mut at = HEADER_WORDS;
-    std::iter::from_fn(move || {
-        let start = at;
-        let &first = module.get(at)?;
-        at += (first as usize >> 16).max(1);
-        Some((start, first & 0xffff, module.get(start + 1..at)?))
-    })
+use crate::base::{Error, Result};
+
+const ARITHMETIC: [Op; 6] = [
+    Op::FNegate,
+    Op::FAdd,
+    Op::FSub,
+    Op::FMul,
+    Op::FDiv,
+    Op::VectorTimesScalar,
+];
+
+pub fn parse(spirv: &[u32]) -> Result<Module> {
+    rspirv::dr::load_words(spirv)
+        .map_err(|cause| Error::Failed(format!("cannot read a compiled shader: {cause}")))
 }
 
-pub fn forbid_contraction(module: &mut Vec<u32>) {
-    let mut marked = BTreeSet::new();
-    let mut results = BTreeSet::new();
-    let mut first_decoration = None;
-    for (at, opcode, operands) in instructions(module) {
-        match *operands {
-            [target, decoration, ..] if opcode == OP_DECORATE => {
-                first_decoration.get_or_insert(at);
-                marked.extend((decoration == NO_CONTRACTION).then_some(target));
-            }
-            [_, result, ..] if ARITHMETIC.contains(&opcode) => drop(results.insert(result)),
-            _ => {}
-        }
-    }
-    // Every module of ours has decorations, on its buffers.
-    if let Some(at) = first_decoration {
-        let decorate = |&result: &u32| [(3 << 16) | OP_DECORATE, result, NO_CONTRACTION];
-        module.splice(at..at, results.difference(&marked).flat_map(decorate));
-    }
+/// Everything that has this decoration, with the decoration's own operands.
+pub fn decorated(module: &Module, wanted: Decoration) -> impl Iterator<Item = (Word, &[Operand])> {
+    module
+        .annotations
+        .iter()
+        .filter_map(move |annotation| match &annotation.operands[..] {
+            [
+                Operand::IdRef(target),
+                Operand::Decoration(found),
+                rest @ ..,
+            ] if *found == wanted => Some((*target, rest)),
+            _ => None,
+        })
+}
+
+/// The bindings that the shader's code uses, in rising order. It may declare more.
+pub fn used_bindings(spirv: &[u32]) -> Result<Vec<u32>> {
+    let module = parse(spirv)?;
+    let code = module
+        .functions
+        .iter()
+        .flat_map(|function| function.all_inst_iter());
+    let operands = code.flat_map(|instruction| &instruction.operands);
+    let used: BTreeSet<Word> = operands.filter_map(Operand::id_ref_any).collect();
+    let binding_if_used = |(variable, operands): (Word, &[Operand])| match operands {
+        &[Operand::LiteralBit32(binding)] if used.contains(&variable) => Some(binding),
+        _ => None,
+    };
+    let bindings: BTreeSet<u32> = decorated(&module, Decoration::Binding)
+        .filter_map(binding_if_used)
+        .collect();
+    Ok(bindings.into_iter().collect())
+}
+
+/// The same shader with all its arithmetic marked as `precise`.
+///
+/// Doing this here rather than in GLSL lets one source, a user's too, serve both arithmetics.
+pub fn forbid_contraction(spirv: &[u32]) -> Result<Vec<u32>> {
+    let mut module = parse(spirv)?;
+    let marked: BTreeSet<Word> = decorated(&module, Decoration::NoContraction)
+        .map(|(target, _)| target)
+        .collect();
+    let mark = |result: Word| {
+        let operands = vec![
+            Operand::IdRef(result),
+            Operand::Decoration(Decoration::NoContraction),
+        ];
+        Instruction::new(Op::Decorate, None, None, operands)
+    };
+    let marks: Vec<Instruction> = module
+        .all_inst_iter()
+        .filter(|instruction| ARITHMETIC.contains(&instruction.class.opcode))
+        .filter_map(|instruction| instruction.result_id)
+        .filter(|result| !marked.contains(result))
+        .map(mark)
+        .collect();
+    module.annotations.extend(marks);
+    Ok(module.assemble())
 }

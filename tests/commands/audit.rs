@@ -157,7 +157,7 @@ fn no_ray_escapes_a_real_closed_mesh_with_watertight() {
         };
         let desk = Desk::new();
         desk.bring(&mesh, "mesh.obj");
-        desk.run("sweep --scene mesh.obj --rays edges,vertices --ray-count 4k --kernel lesson,watertight --device lavapipe --no-timing --out out");
+        desk.run("sweep --scene mesh.obj --rays edges,vertices --ray-count 4k --kernel lesson,watertight --device VULKAN --no-timing --out out");
         for row in desk.table("out/results.csv") {
             assert_eq!(row["true_hits"], "4096");
             assert_eq!(

@@ -14,10 +14,10 @@ fn every_case_has_its_exact_truth_and_its_known_outcome() {
         desk.bring(&folder.join(format!("{name}.csv")), "case.csv");
         let mut ways = vec![
             "--device cpu",
-            "--device lavapipe --arithmetic strict",
-            "--device lavapipe --arithmetic strict --loop simple",
+            "--device VULKAN --arithmetic strict",
+            "--device VULKAN --arithmetic strict --loop simple",
         ];
-        ways.extend((case["on_any_device"] == "true").then_some("--device lavapipe"));
+        ways.extend((case["on_any_device"] == "true").then_some("--device VULKAN"));
         for way in ways {
             desk.run(&format!(
                 "trace --scene case.obj --rays case.csv --out traced.csv {way}"
@@ -60,7 +60,7 @@ fn epsilon_zero_accepts_no_point_triangle_and_watertight_has_no_crack() {
             );
         }
         let summary = desk.run(&format!(
-            "trace --scene case.obj --rays case.csv --out traced.csv --device lavapipe {flags}"
+            "trace --scene case.obj --rays case.csv --out traced.csv --device VULKAN {flags}"
         ));
         assert_says(&summary, "0 false_rejection, 0 false_acceptance");
     }

@@ -28,6 +28,11 @@ fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
+/// The Vulkan device under test: the one that `RAYGAUGE_DEVICE` names, or lavapipe.
+fn test_device() -> String {
+    std::env::var("RAYGAUGE_DEVICE").unwrap_or("lavapipe".into())
+}
+
 /// Written directly, since the test harness hides `eprintln!`.
 fn leave_out(what: &str) {
     writeln!(std::io::stderr(), "left out: a test on {what}").ok();
@@ -83,10 +88,15 @@ impl Desk {
         table(&self.path(name))
     }
 
+    /// The word `VULKAN` in the line stands for the device under test.
     fn command(&self, line: &str) -> Command {
+        let device = test_device();
+        let words = line
+            .split_whitespace()
+            .map(|word| if word == "VULKAN" { &device } else { word });
         let mut command = Command::new(env!("CARGO_BIN_EXE_raygauge"));
         command
-            .args(line.split_whitespace())
+            .args(words)
             .current_dir(&self.0)
             .env("RAYGAUGE_VALIDATE", "1");
         command

@@ -3,6 +3,8 @@
 use std::process::Stdio;
 use std::time::Duration;
 
+use raygauge::Tracer;
+
 use super::*;
 
 #[test]
@@ -31,11 +33,16 @@ fn the_bunny_loses_the_known_shares_to_the_determinant() {
 #[test]
 fn a_timed_sweep_has_every_column_of_the_design_and_its_files() {
     let desk = Desk::new();
-    let printed = desk.run("sweep --scene soup --triangles 64,256 --ray-count 2k --loop tuned,simple --max-time 0.02 --device lavapipe --out out");
-    assert_says(&printed, "llvmpipe");
-    assert!(desk.read("out/results.csv").starts_with(
-        "scene,triangles,rays,ray_count,seed,scale,offset,direction_length,query,cull,epsilon,kernel,loop,arithmetic,device,status,reason,true_hits,agree,wrong_distance,neighbour,false_rejections,escaped,false_acceptances,rejected_determinant,"
-    ));
+    let printed = desk.run("sweep --scene soup --triangles 64,256 --ray-count 2k --loop tuned,simple --max-time 0.02 --device VULKAN --out out");
+    let device = raygauge::Device::open(&test_device()).unwrap();
+    assert_says(&printed, &device.name());
+    // Later releases may add columns between the released ones, but never drop or reorder those.
+    let released = std::fs::read_to_string(repository().join("tests/saved/1/results.csv")).unwrap();
+    let saved = desk.read("out/results.csv");
+    let [released, mut headings] =
+        [&released, &saved].map(|text| Vec::from_iter(text.lines().next().unwrap().split(',')));
+    headings.retain(|heading| released.contains(heading));
+    assert_eq!(headings, released);
     let rows = desk.table("out/results.csv");
     let samples = desk.table("out/samples.csv");
     assert_eq!(

@@ -1,0 +1,16 @@
+//! What every other layer uses: errors, limits, numbers, words and files.
+
+pub mod error;
+pub mod exact;
+pub mod files;
+pub mod floats;
+pub mod limits;
+pub mod numbers;
+pub mod random;
+pub mod source;
+pub mod statistics;
+#[cfg(test)]
+pub mod test_files;
+pub mod words;
+
+pub use self::error::{Error, Result};

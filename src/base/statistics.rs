@@ -1,0 +1,117 @@
+//! Medians and shares, with their 95% intervals.
+
+use super::numbers::{Notation, counted};
+
+/// Values in rising order. There is at least one.
+pub struct Sorted(Vec<f64>);
+
+impl Sorted {
+    pub fn of(values: &[f64]) -> Self {
+        let mut values = values.to_vec();
+        values.sort_by(f64::total_cmp);
+        Self(values)
+    }
+
+    pub fn quantile(&self, share: f64) -> f64 {
+        let place = share * (self.0.len() - 1) as f64;
+        let [below, above] = [place.floor(), place.ceil()].map(|index| self.0[index as usize]);
+        below + (above - below) * place.fract()
+    }
+
+    /// The narrowest pair of samples that holds the true median with 95% confidence, whatever the
+    /// distribution: how many samples fall below the median is binomial.
+    pub fn median_interval(&self) -> Option<[f64; 2]> {
+        let count = self.0.len();
+        let mut chance = 0.5f64.powi(count as i32);
+        let mut tail = 0.0;
+        let mut interval = None;
+        for skipped in 0..count / 2 {
+            tail += chance;
+            if tail > 0.025 {
+                break;
+            }
+            interval = Some([self.0[skipped], self.0[count - 1 - skipped]]);
+            chance *= (count - skipped) as f64 / (skipped + 1) as f64;
+        }
+        interval
+    }
+}
+
+/// `values` must not be empty.
+pub fn median(values: &[f64]) -> f64 {
+    Sorted::of(values).quantile(0.5)
+}
+
+/// So many events in so many trials, of which there is at least one.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Share {
+    pub events: u64,
+    pub trials: u64,
+}
+
+impl Share {
+    pub fn new(events: u64, trials: u64) -> Option<Self> {
+        (trials > 0).then_some(Self { events, trials })
+    }
+
+    pub fn rate(self) -> f64 {
+        self.events as f64 / self.trials as f64
+    }
+
+    /// The rate's 95% Wilson interval.
+    pub fn interval(self) -> [f64; 2] {
+        const Z: f64 = 1.959_963_984_540_054;
+        let rate = self.rate().min(1.0);
+        let trials = self.trials as f64;
+        let prior = Z * Z / trials;
+        let reach = (prior * rate * (1.0 - rate) + prior * prior / 4.0).sqrt();
+        let end = |reach: f64| (rate + prior / 2.0 + reach) / (1.0 + prior);
+        // Rounding must not lift the end of an interval off 0 or 1.
+        [
+            if self.events == 0 { 0.0 } else { end(-reach) },
+            if self.events >= self.trials {
+                1.0
+            } else {
+                end(reach)
+            },
+        ]
+    }
+
+    /// `0.22% of 65,536 true hits`, or a bound when there was no event. `trial` is a noun.
+    pub fn describe(self, trial: &str, notation: Notation) -> String {
+        let trials = counted(self.trials, trial);
+        match self.events {
+            0 => format!(
+                "none in {trials} (under {} at 95% confidence)",
+                notation.percent(self.interval()[1])
+            ),
+            _ => format!("{} of {trials}", notation.percent(self.rate())),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wilson_intervals_match_known_values() {
+        let interval = |events, trials| {
+            Share { events, trials }
+                .interval()
+                .map(|end| (end * 1e4).round())
+        };
+        assert_eq!(interval(81, 263), [2553.0, 3662.0]);
+        assert_eq!(interval(0, 20), [0.0, 1611.0]);
+    }
+
+    #[test]
+    fn the_interval_takes_the_ranks_of_the_sign_test() {
+        let interval =
+            |count| Sorted::of(&Vec::from_iter((1..=count).map(f64::from))).median_interval();
+        assert_eq!(
+            [5, 6, 10, 100].map(interval),
+            [None, Some([1.0, 6.0]), Some([2.0, 9.0]), Some([40.0, 61.0])]
+        );
+    }
+}

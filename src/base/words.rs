@@ -1,0 +1,152 @@
+//! The closed vocabularies that users type and that result files hold.
+
+use std::path::Path;
+
+use super::error::{Error, unknown_word};
+
+/// An enum that `vocabulary!` declared.
+pub trait Vocabulary: Copy + PartialEq + std::fmt::Display {
+    const WORDS: &[&str];
+}
+
+/// Declares an enum whose variants each have one spelling, for parsing and for printing.
+macro_rules! vocabulary {
+    ($(#[$meta:meta])* $name:ident as $kind:literal {
+        $($(#[$variant_meta:meta])* $variant:ident = $word:literal,)+
+    }) => {
+        $(#[$meta])*
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+        #[non_exhaustive]
+        pub enum $name {
+            $($(#[$variant_meta])* #[serde(rename = $word)] $variant,)+
+        }
+
+        impl $name {
+            pub(crate) const ALL: &[Self] = &[$(Self::$variant),+];
+
+            /// The spelling on the command line and in files.
+            pub fn word(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $word,)+
+                }
+            }
+        }
+
+        impl $crate::base::words::Vocabulary for $name {
+            const WORDS: &[&str] = &[$($word),+];
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                formatter.pad(self.word())
+            }
+        }
+
+        impl std::str::FromStr for $name {
+            type Err = $crate::base::Error;
+
+            fn from_str(text: &str) -> $crate::base::Result<Self> {
+                let words = Self::ALL.iter().map(|&value| (value.word(), value));
+                $crate::base::words::look_up($kind, text, words)
+            }
+        }
+    };
+}
+pub(crate) use vocabulary;
+
+/// The entry named `text`, in any letter case, or an error that suggests one.
+pub(crate) fn look_up<T>(
+    kind: &str,
+    text: &str,
+    entries: impl IntoIterator<Item = (&'static str, T)>,
+) -> Result<T, Error> {
+    let mut known = Vec::new();
+    for (word, entry) in entries {
+        if word.eq_ignore_ascii_case(text) {
+            return Ok(entry);
+        }
+        known.push(word);
+    }
+    Err(Error::Input(unknown_word(kind, text, &known)))
+}
+
+/// Whether an argument names a file, rather than something built in.
+pub(crate) fn is_path(argument: &str) -> bool {
+    argument.contains(['.', '/', '\\'])
+}
+
+/// What rows call a user's file: its name, so that results compare across machines.
+pub(crate) fn file_label(path: &Path) -> String {
+    path.file_name()
+        .unwrap_or(path.as_os_str())
+        .to_string_lossy()
+        .into_owned()
+}
+
+vocabulary! {
+    /// What a ray asks of the scene.
+    Query as "query" {
+        /// The nearest hit in the ray's interval.
+        Closest = "closest",
+        /// Whether anything is in the interval. The search ends at the first blocker.
+        Shadow = "shadow",
+    }
+}
+
+vocabulary! {
+    /// Which side of a triangle can be hit.
+    Cull as "culling" {
+        /// Both sides.
+        None = "none",
+        /// Only the front, from which the vertices run counter-clockwise.
+        Back = "back",
+    }
+}
+
+vocabulary! {
+    /// How much freedom the driver has with floating-point operations.
+    Arithmetic as "arithmetic" {
+        /// Whatever the driver does.
+        Native = "native",
+        /// Step by step and correctly rounded, for the same bits on every device.
+        Strict = "strict",
+    }
+}
+
+vocabulary! {
+    /// How a tracer's answer for one ray compares with the truth.
+    Verdict as "verdict" {
+        /// Both miss, or both hit the same primitive at the same distance, within tolerance.
+        Agree = "agree",
+        /// The right primitive, at a distance outside the tolerance.
+        WrongDistance = "wrong_distance",
+        /// Another primitive at the true distance: no visible fault.
+        Neighbour = "neighbour",
+        /// The truth has a hit, and the tracer found nothing or something farther.
+        FalseRejection = "false_rejection",
+        /// The tracer found something nearer than the truth, or where the truth has nothing.
+        FalseAcceptance = "false_acceptance",
+    }
+}
+
+vocabulary! {
+    /// Why a tracer lost a true hit.
+    Cause as "cause" {
+        /// The determinant was zero or under the threshold.
+        Determinant = "determinant",
+        /// The ray seemed to pass outside the primitive.
+        Edge = "edge",
+        /// The distance seemed to be outside the ray's interval.
+        Interval = "interval",
+        /// A value overflowed or was not a number.
+        NonFinite = "non_finite",
+        /// The triangle seemed to face away.
+        Culled = "culled",
+        /// The primitive was accepted, but its computed distance lost to another's.
+        Order = "order",
+        /// The rejection did not repeat when the pair was tested alone.
+        Unexplained = "unexplained",
+        /// A user's kernel or tracer gave no cause.
+        Unnamed = "unnamed",
+    }
+}

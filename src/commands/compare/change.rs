@@ -1,0 +1,172 @@
+//! How one row differs from its match, in speed and in errors.
+
+use std::fmt::{self, Display};
+
+use crate::base::numbers::Notation::Typed;
+use crate::base::numbers::{count, duration, short};
+use crate::base::statistics::Share;
+use crate::base::words::vocabulary;
+use crate::results::column::Content;
+use crate::results::columns::{COLUMNS, TIME};
+use crate::results::grouping::{SAMPLE_AXES, key};
+use crate::results::row::Row;
+
+/// Times must differ by more than this ratio, beyond their intervals. Runs differ by about 1%.
+const DIFFERENT: f64 = 1.02;
+/// Times are the same if their intervals allow no larger ratio than this.
+const ALIKE: f64 = 1.05;
+/// A time with too few samples for an interval is trusted to this ratio. A row that has become far
+/// slower is just the one to run out of samples, and must not pass for that reason.
+const UNSURE: f64 = 1.5;
+
+vocabulary! {
+    /// What two times show.
+    Speed as "change of speed" {
+        /// The new one is surely shorter.
+        Faster = "faster",
+        /// The new one is surely longer.
+        Slower = "slower",
+        /// They are surely close.
+        Same = "same",
+        /// They are too noisy to tell.
+        Undecided = "undecided",
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Change {
+    pub speed: Option<Speed>,
+    /// An error became more frequent, or the row is no longer measured.
+    pub is_less_right: bool,
+    remarks: Vec<String>,
+}
+
+impl Change {
+    pub fn between(old: &Row, new: &Row, errors_only: bool) -> Self {
+        let mut change = Self::default();
+        if !(old.is_measured() && new.is_measured()) {
+            let reason = if new.is_measured() {
+                String::new()
+            } else {
+                format!(" ({})", new.reason)
+            };
+            change
+                .remarks
+                .push(format!("{} → {}{reason}", old.status, new.status));
+            change.is_less_right = !new.is_measured();
+            return change;
+        }
+        if let (Some(before), Some(after), false) = (old.time_ms, new.time_ms, errors_only) {
+            let speed = speed(old, new);
+            let clocks = if old.clock == new.clock {
+                ""
+            } else {
+                ", by different clocks"
+            };
+            let ratio = short(after / before);
+            let before = duration(before);
+            let after = duration(after);
+            change
+                .remarks
+                .push(format!("{speed}: {before} → {after} (×{ratio}{clocks})"));
+            change.speed = Some(speed);
+        }
+        change.compare_errors(old, new);
+        change
+    }
+
+    pub fn is_regression(&self) -> bool {
+        self.is_less_right || self.speed == Some(Speed::Slower)
+    }
+
+    /// On the same rays, counts are exact and any rise counts. On others, rates have noise.
+    fn compare_errors(&mut self, old: &Row, new: &Row) {
+        let same_rays = key(old, &SAMPLE_AXES) == key(new, &SAMPLE_AXES);
+        let told = self.remarks.len();
+        let watched = || {
+            COLUMNS
+                .iter()
+                .filter_map(|column| Some((column.compared_as?, column)))
+        };
+        for (fault, column) in watched() {
+            let Some([before, after]) = column
+                .share(old)
+                .zip(column.share(new))
+                .map(<[Share; 2]>::from)
+            else {
+                continue;
+            };
+            if same_rays && before.events != after.events {
+                self.note(
+                    fault,
+                    [before, after].map(|share| count(share.events)),
+                    after.events > before.events,
+                );
+            } else if !same_rays && before.events + after.events > 0 {
+                let write = |share: Share| match share.events {
+                    0 => format!("none in {}", count(share.trials)),
+                    _ => Typed.percent(share.rate()),
+                };
+                self.note(
+                    fault,
+                    [before, after].map(write),
+                    after.interval()[0] > before.interval()[1],
+                );
+            }
+        }
+        // A count that is no share of the rays has no noise.
+        for (fault, column) in watched() {
+            if let Content::Count(read) = column.content
+                && let Some((before, after)) = read(old).zip(read(new))
+                && before != after
+            {
+                self.note(fault, [before, after].map(count), after > before);
+            }
+        }
+        // With nothing left to hit, no error can show.
+        if let (Some(before @ 1..), Some(0)) = (old.true_hits, new.true_hits) {
+            self.note("true hits", [before, 0].map(count), true);
+        }
+        if self.remarks.len() == told {
+            self.remarks.push("errors unchanged".into());
+        }
+    }
+
+    fn note(&mut self, what: &str, [before, after]: [String; 2], is_worse: bool) {
+        self.remarks.push(format!(
+            "{what} {before} → {after}{}",
+            if is_worse { " (worse)" } else { "" }
+        ));
+        self.is_less_right |= is_worse;
+    }
+}
+
+fn speed(old: &Row, new: &Row) -> Speed {
+    let range = |row: &Row| {
+        TIME.interval(row)
+            .or(row.time_ms.map(|time| [time / UNSURE, time * UNSURE]))
+    };
+    let intervals = range(old)
+        .zip(range(new))
+        .filter(|_| old.clock == new.clock);
+    let Some(([old_low, old_high], [new_low, new_high])) = intervals else {
+        return Speed::Undecided;
+    };
+    let least = new_low / old_high;
+    let most = new_high / old_low;
+    if least > DIFFERENT {
+        Speed::Slower
+    } else if most < 1.0 / DIFFERENT {
+        Speed::Faster
+    } else if least >= 1.0 / ALIKE && most <= ALIKE {
+        Speed::Same
+    } else {
+        Speed::Undecided
+    }
+}
+
+impl Display for Change {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.remarks.join("; "))
+    }
+}

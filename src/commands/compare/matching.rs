@@ -1,0 +1,65 @@
+//! Which old row a new one is compared with.
+
+use std::collections::BTreeMap;
+
+use crate::base::limits::MAX_ROWS;
+use crate::base::{Error, Result};
+use crate::results::column::{Column, Value};
+use crate::results::columns::{DEVICE, EPSILON, KERNEL, SCENE, SWEEP, TRIANGLES};
+use crate::results::grouping::{METHOD_AXES, axes_except, key};
+use crate::results::row::Row;
+
+/// Each new row with the old ones that differ only in device and in the axis `across`.
+///
+/// An old row that agrees in those too is its only match.
+pub fn pairs<'a>(
+    old: &'a [Row],
+    new: &'a [Row],
+    across: Option<Column>,
+) -> Result<Vec<[&'a Row; 2]>> {
+    // A kernel may have no epsilon, and a user's tracer has no settings: these match any value.
+    let optional: &[Column] = match across {
+        Some(axis) if axis == KERNEL => &[EPSILON],
+        Some(axis) if axis == DEVICE => &METHOD_AXES,
+        _ => &[],
+    };
+    let mut free = Vec::from_iter(across);
+    free.push(DEVICE);
+    // A mesh has its own number of triangles.
+    free.extend((across == Some(SCENE)).then_some(TRIANGLES));
+    let fixed = axes_except(&[&free, optional].concat());
+
+    let mut candidates: BTreeMap<_, Vec<&Row>> = BTreeMap::new();
+    for row in old {
+        candidates.entry(key(row, &fixed)).or_default().push(row);
+    }
+    let mut pairs = Vec::new();
+    for row in new {
+        let is_compatible = |old: &&Row| {
+            let mut values = optional
+                .iter()
+                .map(|axis| [axis.value(old), axis.value(row)]);
+            values.all(|pair| pair[0] == pair[1] || pair.contains(&Value::Missing))
+        };
+        let mut matches: Vec<&Row> = candidates
+            .get(&key(row, &fixed))
+            .into_iter()
+            .flatten()
+            .copied()
+            .filter(is_compatible)
+            .collect();
+        for axis in free.iter().chain(&[SWEEP]) {
+            let agrees = |old: &&Row| axis.value(old) == axis.value(row);
+            if matches.iter().any(agrees) {
+                matches.retain(agrees);
+            }
+        }
+        pairs.extend(matches.into_iter().map(|old| [old, row]));
+        if pairs.len() > MAX_ROWS {
+            return Err(Error::Input(format!(
+                "more than {MAX_ROWS} pairs of rows match; compare runs with fewer values of the --across axis"
+            )));
+        }
+    }
+    Ok(pairs)
+}

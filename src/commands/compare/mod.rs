@@ -1,0 +1,219 @@
+//! Two result folders, row by row.
+
+mod change;
+mod matching;
+#[cfg(test)]
+mod tests;
+
+use std::fmt::{self, Display};
+
+use change::{Change, Speed};
+
+use crate::base::numbers::{count, counted};
+use crate::base::words::look_up;
+use crate::base::{Error, Result};
+use crate::results::column::Column;
+use crate::results::columns::DEVICE;
+use crate::results::grouping::{AXES, describe};
+use crate::results::row::Row;
+use crate::results::saved::Results;
+
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    /// Leaves speed out.
+    pub errors_only: bool,
+    /// An axis in which matching rows may differ.
+    pub across: Option<String>,
+}
+
+/// What changed between matching rows.
+#[derive(Debug)]
+pub struct Comparison {
+    /// Reasons to distrust the comparison.
+    pub warnings: Vec<String>,
+    /// Each pair's name and change.
+    pairs: Vec<(String, Change)>,
+    /// Rows that the new run has yet to measure. A regression could be among them.
+    pending: usize,
+}
+
+pub fn compare(old: &Results, new: &Results, options: &Options) -> Result<Comparison> {
+    let axis_named = |name: &String| {
+        look_up(
+            "axis",
+            &name.replace('-', "_"),
+            AXES.iter().map(|&axis| (axis.name, axis)),
+        )
+    };
+    let across = options.across.as_ref().map(axis_named).transpose()?;
+    let mut pairs = matching::pairs(&old.rows, &new.rows, across)?;
+    let mut warnings = warnings(old, new, &pairs, across);
+    pairs.retain(|pair| pair.iter().any(|row| row.is_measured()));
+
+    let rows: Vec<&Row> = old.rows.iter().chain(&new.rows).collect();
+    let varying: Vec<Column> = AXES
+        .iter()
+        .copied()
+        .filter(|axis| axis.varies(&rows))
+        .collect();
+    let described = |&[old, new]: &[&Row; 2]| {
+        (
+            name(old, new, &varying),
+            Change::between(old, new, options.errors_only),
+        )
+    };
+    let pairs: Vec<_> = pairs.iter().map(described).collect();
+    if !options.errors_only && !pairs.is_empty() && pairs.iter().all(|pair| pair.1.speed.is_none())
+    {
+        warnings.push("no row is timed in both folders, so only errors are compared".into());
+    }
+    Ok(Comparison {
+        warnings,
+        pairs,
+        pending: new.manifest.planned_rows.saturating_sub(new.rows.len()),
+    })
+}
+
+/// What tells a pair from the others, and its two rows from each other.
+fn name(old: &Row, new: &Row, varying: &[Column]) -> String {
+    let (same, changed): (Vec<Column>, Vec<Column>) = varying
+        .iter()
+        .partition(|axis| axis.value(old) == axis.value(new));
+    let step = (!changed.is_empty())
+        .then(|| format!("{} → {}", describe(old, &changed), describe(new, &changed)));
+    let parts: Vec<_> = [describe(new, &same)]
+        .into_iter()
+        .chain(step)
+        .filter(|part| !part.is_empty())
+        .collect();
+    if parts.is_empty() {
+        new.scene.clone()
+    } else {
+        parts.join("; ")
+    }
+}
+
+fn warnings(
+    old: &Results,
+    new: &Results,
+    pairs: &[[&Row; 2]],
+    across: Option<Column>,
+) -> Vec<String> {
+    let mut warnings = Vec::new();
+    let moved = pairs.iter().find(|[old, new]| old.device != new.device);
+    if let Some([old, new]) = moved.filter(|_| across != Some(DEVICE)) {
+        warnings.push(format!(
+            "the devices differ ({} and {}), which changes speed, and errors too unless the arithmetic is strict",
+            old.device, new.device
+        ));
+    }
+    for device in &new.manifest.devices {
+        let before = old
+            .manifest
+            .devices
+            .iter()
+            .find(|before| before.name == device.name && before.driver != device.driver);
+        warnings.extend(before.map(|before| {
+            format!(
+                "the driver of {} changed from {} to {}",
+                device.name, before.driver, device.driver
+            )
+        }));
+    }
+    let file_name = |path: &'_ str| path.rsplit(['/', '\\']).next().map(str::to_owned);
+    for input in &new.manifest.inputs {
+        let mut namesakes = old
+            .manifest
+            .inputs
+            .iter()
+            .filter(|before| file_name(&before.path) == file_name(&input.path))
+            .peekable();
+        if namesakes.peek().is_some() && namesakes.all(|before| before.sha256 != input.sha256) {
+            warnings.push(format!(
+                "the contents of {} differ between the two runs",
+                input.path
+            ));
+        }
+    }
+    for (side, (folder, label)) in [(old, "old"), (new, "new")].into_iter().enumerate() {
+        let matched: std::collections::BTreeSet<_> = pairs
+            .iter()
+            .map(|pair| std::ptr::from_ref(pair[side]))
+            .collect();
+        let unmatched = (folder.rows.len() - matched.len()) as u64;
+        if unmatched > 0 {
+            warnings.push(format!(
+                "{} of the {label} run had no match",
+                counted(unmatched, "row")
+            ));
+        }
+        if folder.rows.len() < folder.manifest.planned_rows {
+            warnings.push(format!("the {label} run is unfinished"));
+        }
+        if folder
+            .manifest
+            .drift
+            .as_ref()
+            .is_some_and(|drift| drift.significant)
+        {
+            warnings.push(format!("the timing of the {label} run drifted"));
+        }
+    }
+    warnings
+}
+
+impl Comparison {
+    /// Fails on a regression, and where there is too little to rule one out.
+    pub fn check(&self) -> Result<()> {
+        let mut regressions = self.pairs.iter().filter(|pair| pair.1.is_regression());
+        let fault = if let Some((name, change)) = regressions.next() {
+            let rows = counted(1 + regressions.count() as u64, "row");
+            format!("{rows} regressed; the first is {name}: {change}")
+        } else if self.pairs.is_empty() {
+            "no measured rows match; to match rows that differ in one axis, name it with --across"
+                .into()
+        } else if self.pending > 0 {
+            format!(
+                "the new run is unfinished, with {} to go",
+                counted(self.pending as u64, "row")
+            )
+        } else {
+            return Ok(());
+        };
+        Err(Error::Failed(fault))
+    }
+}
+
+impl Display for Comparison {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let width = self
+            .pairs
+            .iter()
+            .map(|pair| pair.0.chars().count())
+            .max()
+            .unwrap_or(0)
+            .min(100);
+        for (name, change) in &self.pairs {
+            writeln!(formatter, "{name:width$}  {change}")?;
+        }
+        let tally = |test: &dyn Fn(&Change) -> bool| {
+            self.pairs.iter().filter(|pair| test(&pair.1)).count() as u64
+        };
+        write!(
+            formatter,
+            "{} matched: ",
+            counted(self.pairs.len() as u64, "row")
+        )?;
+        for &speed in Speed::ALL {
+            match tally(&|change| change.speed == Some(speed)) {
+                0 => {}
+                rows => write!(formatter, "{} {speed}, ", count(rows))?,
+            }
+        }
+        write!(
+            formatter,
+            "{} with more errors.",
+            count(tally(&|change| change.is_less_right))
+        )
+    }
+}

@@ -1,0 +1,241 @@
+use super::*;
+use crate::results::made_up::{at, external, results, row};
+use crate::results::manifest::InputFile;
+use crate::results::row::Status;
+
+fn across(axis: &str) -> Options {
+    Options {
+        across: Some(axis.into()),
+        ..Options::default()
+    }
+}
+
+fn compared(old: Row, new: Row, options: &Options) -> Comparison {
+    compare(&results([old]), &results([new]), options).unwrap()
+}
+
+/// Why the gate is not met, if it is not.
+fn fault(comparison: &Comparison) -> String {
+    match comparison.check() {
+        Ok(()) => String::new(),
+        Err(Error::Failed(fault)) => fault,
+        Err(other) => panic!("{other}"),
+    }
+}
+
+#[test]
+fn speed_is_judged_by_the_intervals() {
+    let noisy = Row {
+        time_low_ms: Some(0.9),
+        ..row().taking(1.2)
+    };
+    let few_samples = |time| Row {
+        time_low_ms: None,
+        ..row().taking(time)
+    };
+    let other_clock = Row {
+        clock: "host".into(),
+        ..row().taking(2.0)
+    };
+    for (new, speed) in [
+        (row().taking(0.9), Speed::Faster),
+        (row().taking(1.1), Speed::Slower),
+        (row().taking(1.015), Speed::Same),
+        (noisy, Speed::Undecided),
+        (few_samples(1.0), Speed::Undecided),
+        (few_samples(1.4), Speed::Undecided),
+        (few_samples(2.0), Speed::Slower),
+        (other_clock, Speed::Undecided),
+    ] {
+        let comparison = compared(row().taking(1.0), new, &Options::default());
+        assert_eq!(comparison.pairs[0].1.speed, Some(speed));
+        assert_eq!(comparison.check().is_err(), speed == Speed::Slower);
+        assert!(
+            comparison
+                .to_string()
+                .ends_with(&format!("1 row matched: 1 {speed}, 0 with more errors."))
+        );
+    }
+}
+
+#[test]
+fn errors_alone_can_be_compared() {
+    let options = Options {
+        errors_only: true,
+        across: None,
+    };
+    assert_eq!(
+        fault(&compared(row().taking(1.0), row().taking(9.0), &options)),
+        ""
+    );
+    assert_eq!(fault(&compared(row().losing(5), row(), &options)), "");
+    for (new, cause) in [
+        (row().losing(1), "false rejections 0 → 1"),
+        (
+            Row {
+                false_acceptances: Some(2),
+                ..row()
+            },
+            "false acceptances 0 → 2",
+        ),
+        (
+            Row {
+                wrong_distance: Some(3),
+                ..row()
+            },
+            "wrong distances 0 → 3",
+        ),
+        (
+            Row {
+                collapsed: Some(4),
+                ..row()
+            },
+            "collapsed triangles 0 → 4",
+        ),
+        (
+            Row {
+                true_hits: Some(0),
+                ..row()
+            },
+            "true hits 20,000 → 0",
+        ),
+        (
+            Row {
+                status: Status::Failed,
+                reason: "lost".into(),
+                ..row()
+            },
+            "ok → failed (lost)",
+        ),
+    ] {
+        let fault = fault(&compared(row(), new, &options));
+        assert!(fault.contains(cause), "{fault}");
+    }
+}
+
+#[test]
+fn rows_match_by_their_axes_and_not_by_their_order() {
+    let old = results([at(1.0, 0.0), at(0.01, 1e-7), at(2.0, 0.0)]);
+    let comparison = compare(
+        &old,
+        &results([at(0.01, 1e-7), at(1.0, 0.0)]),
+        &Options::default(),
+    )
+    .unwrap();
+    assert_eq!(
+        (comparison.pairs.len(), fault(&comparison).as_str()),
+        (2, "")
+    );
+    assert!(
+        comparison
+            .warnings
+            .contains(&"1 row of the old run had no match".into())
+    );
+}
+
+#[test]
+fn nothing_to_compare_fails_the_gate() {
+    assert!(
+        fault(&compared(at(1.0, 0.0), row(), &Options::default()))
+            .starts_with("no measured rows match")
+    );
+    let failed = || Row {
+        status: Status::Failed,
+        ..row()
+    };
+    assert!(
+        fault(&compared(failed(), failed(), &Options::default()))
+            .starts_with("no measured rows match")
+    );
+    let mut unfinished = results([row()]);
+    unfinished.manifest.planned_rows = 3;
+    assert!(
+        fault(&compare(&results([row()]), &unfinished, &Options::default()).unwrap())
+            .contains("2 rows to go")
+    );
+}
+
+#[test]
+fn another_device_matches_with_a_warning_unless_the_same_one_is_there() {
+    let on = |device: &str| Row {
+        device: device.into(),
+        ..row()
+    };
+    assert!(
+        compared(on("A"), on("B"), &Options::default()).warnings[0]
+            .contains("devices differ (A and B)")
+    );
+    let both = || results([on("A").taking(1.0), on("B").taking(9.0)]);
+    let comparison = compare(&both(), &both(), &Options::default()).unwrap();
+    assert_eq!(
+        (
+            comparison.pairs.len(),
+            comparison.warnings.len(),
+            fault(&comparison).as_str()
+        ),
+        (2, 0, "")
+    );
+}
+
+#[test]
+fn rows_match_across_a_named_axis() {
+    let watertight = Row {
+        kernel: "watertight".into(),
+        epsilon: None,
+        ..row()
+    };
+    let comparison = compared(row().losing(9), watertight, &across("kernel"));
+    assert!(
+        comparison
+            .to_string()
+            .contains("lesson kernel, epsilon 1e-7 → watertight kernel")
+    );
+    assert_eq!(fault(&comparison), "");
+    assert!(
+        fault(&compared(at(0.01, 0.0), at(0.01, 1e-7), &across("epsilon"))).contains("regressed")
+    );
+    assert_eq!(
+        compared(row(), external("my tree"), &across("device"))
+            .pairs
+            .len(),
+        1
+    );
+    let misspelt = compare(&results([]), &results([]), &across("epslon"));
+    assert!(matches!(misspelt, Err(Error::Input(message)) if message.contains("`epsilon`?")));
+}
+
+#[test]
+fn on_other_rays_only_a_rise_beyond_the_noise_counts() {
+    let reseeded = |lost| Row {
+        seed: 1,
+        ..row().losing(lost)
+    };
+    assert_eq!(
+        fault(&compared(row().losing(100), reseeded(110), &across("seed"))),
+        ""
+    );
+    assert!(
+        fault(&compared(row().losing(100), reseeded(200), &across("seed"))).contains("0.5% → 1%")
+    );
+}
+
+#[test]
+fn a_changed_input_of_the_same_name_is_a_warning() {
+    let with_input = |path: &str, sha256: &str| {
+        let mut folder = results([row().taking(1.0)]);
+        folder.manifest.inputs = vec![InputFile {
+            path: path.into(),
+            sha256: sha256.into(),
+        }];
+        folder
+    };
+    let comparison = compare(
+        &with_input("a/m.ply", "1"),
+        &with_input("b/m.ply", "2"),
+        &Options::default(),
+    );
+    assert_eq!(
+        comparison.unwrap().warnings,
+        ["the contents of b/m.ply differ between the two runs"]
+    );
+}

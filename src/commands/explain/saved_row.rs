@@ -1,0 +1,109 @@
+//! `explain --from`: the axes of a saved row, so that it can be traced again.
+
+use std::path::Path;
+
+use crate::base::files::hash_file;
+use crate::base::words::file_label;
+use crate::base::{Error, Result};
+use crate::plan::axes::Axes;
+use crate::results::columns::COLUMNS;
+use crate::results::manifest::InputFile;
+use crate::results::records::WorstRay;
+use crate::results::saved::{Results, WORST_RAYS};
+
+#[derive(Default)]
+pub struct SavedRow {
+    pub axes: Axes,
+    pub worst_ray: Option<u64>,
+}
+
+impl SavedRow {
+    pub fn read(folder: &Path, number: usize) -> Result<Self> {
+        let refuse = |cause: String| Error::in_file(folder, cause);
+        let results = Results::open(folder)?;
+        let row = results.rows.iter().find(|row| row.row == number);
+        let row = row.ok_or_else(|| {
+            refuse(format!(
+                "there is no row {number} among its {}",
+                results.rows.len()
+            ))
+        })?;
+        if row.is_external() {
+            return Err(refuse(format!(
+                "row {number} is from the tracer `{}`, which this program does not have",
+                row.device
+            )));
+        }
+        // A row without an epsilon was traced with no threshold.
+        let mut axes = Axes {
+            epsilon: vec![0.0],
+            ..Axes::default()
+        };
+        for column in COLUMNS {
+            if let Some((axis, cell)) = column.axis.zip(column.exact_text(row)) {
+                let value = path_or_cell(cell, &results.manifest.inputs)?;
+                axes.set(axis, &[&value], "".as_ref())
+                    .map_err(|cause| refuse(format!("row {number}: {cause}")))?;
+            }
+        }
+        let worst_rays = results.table::<WorstRay>(WORST_RAYS)?;
+        let worst = worst_rays.iter().find(|worst| worst.row == number);
+        Ok(Self {
+            axes,
+            worst_ray: worst.map(|worst| worst.ray),
+        })
+    }
+}
+
+/// Rows name a file without its folder, which the manifest knows.
+fn path_or_cell(cell: String, inputs: &[InputFile]) -> Result<String> {
+    let named = inputs
+        .iter()
+        .find(|input| file_label(input.path.as_ref()) == cell);
+    let Some(InputFile { path, sha256 }) = named else {
+        return Ok(cell);
+    };
+    if hash_file(path.as_ref())? != *sha256 {
+        return Err(Error::in_file(
+            path.as_ref(),
+            "it has changed since these results were measured",
+        ));
+    }
+    Ok(path.clone())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::commands::study::Study;
+
+    #[test]
+    fn a_saved_row_gives_back_every_value_that_it_was_measured_with() {
+        let given = [
+            ("scene", "soup"),
+            ("triangles", "7"),
+            ("rays", "faces"),
+            ("ray_count", "9"),
+            // f64 cannot hold this.
+            ("seed", "18446744073709551615"),
+            ("scale", "0.30000000000000004"),
+            ("offset", "-1e-9"),
+            ("direction_length", "3"),
+            ("query", "shadow"),
+            ("cull", "back"),
+            ("epsilon", "2e-5"),
+            ("kernel", "relative"),
+            ("loop", "screened"),
+            ("arithmetic", "strict"),
+            ("device", "cpu"),
+        ];
+        let mut study = Study::new("Nothing as usual").timing(false);
+        for (axis, value) in given {
+            study = study.axis(axis, value).unwrap();
+        }
+        let axes = study.experiment.sweeps[0].axes.clone();
+        let folder = tempfile::tempdir().unwrap();
+        study.run(&folder).unwrap();
+        assert_eq!(SavedRow::read(folder.path(), 0).unwrap().axes, axes);
+    }
+}

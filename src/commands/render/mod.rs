@@ -1,0 +1,187 @@
+//! Pictures through the real tracer: one, or a contact sheet over scales, epsilons and kernels.
+
+mod sheet;
+mod views;
+
+use std::io::Write;
+use std::path::Path;
+
+use glam::DVec2;
+
+use self::sheet::{ContactSheet, Tile};
+use self::views::Painter;
+use crate::base::files::write_whole;
+use crate::base::numbers::Notation::Typeset;
+use crate::base::numbers::counted;
+use crate::base::words::Query;
+use crate::base::{Error, Result};
+use crate::geometry::ray::Ray;
+use crate::geometry::scene::Scene;
+use crate::judge::truth::Truth;
+use crate::plan::axes::{Axes, Configuration};
+use crate::plan::image::{SheetGrid, View};
+use crate::tracer::device::Device;
+use crate::tracer::interface::Tracer;
+use crate::workload::rays::camera::{Camera, Viewpoint};
+use crate::workload::scene_cache::SceneCache;
+use crate::workload::spec::Workload;
+
+/// Pixels traced at a time, which bounds the memory for rays and records.
+const BAND_PIXELS: usize = 1 << 19;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Picture {
+    pub view: View,
+    /// Of one tile.
+    pub size: [u32; 2],
+    /// In the scene's own units, before scale and offset, so that it suits every tile.
+    pub viewpoint: Viewpoint,
+}
+
+impl Default for Picture {
+    fn default() -> Self {
+        Self {
+            view: View::Shaded,
+            size: [640, 480],
+            viewpoint: Viewpoint::default(),
+        }
+    }
+}
+
+/// A camera with pixels.
+pub struct Film {
+    camera: Camera,
+    size: [u32; 2],
+    direction_length: f64,
+}
+
+impl Film {
+    /// `scene` is that of `workload`.
+    pub fn new(scene: &Scene, workload: &Workload, picture: &Picture) -> Result<Self> {
+        let [eye, look_at] = [picture.viewpoint.eye, picture.viewpoint.look_at]
+            .map(|point| point.map(|point| workload.scene.placement.apply(point)));
+        let camera = Camera::new(
+            scene,
+            &Viewpoint {
+                eye,
+                look_at,
+                ..picture.viewpoint
+            },
+        )?;
+        let film = Self {
+            camera,
+            size: picture.size,
+            direction_length: workload.rays.direction_length,
+        };
+        if !film.ray([0, 0]).is_usable() {
+            return Err(Error::Unsupported(
+                "f32 cannot hold the camera's rays at this scale, offset and direction length"
+                    .into(),
+            ));
+        }
+        Ok(film)
+    }
+
+    /// Through the centre of a pixel, counted from the top left.
+    pub fn ray(&self, pixel: [u32; 2]) -> Ray {
+        let [pixel, size] = [pixel, self.size].map(|pair| DVec2::from(pair.map(f64::from)));
+        let film = (2.0 * pixel + 1.0 - size) / size.min_element();
+        let (origin, direction) = self.camera.line(DVec2::new(film.x, -film.y));
+        Ray::new(
+            origin.as_vec3().into(),
+            (direction * self.direction_length).as_vec3().into(),
+        )
+    }
+}
+
+/// Writes a PNG, and returns what it says about each tile.
+pub fn render(
+    device: &mut Device,
+    axes: &Axes,
+    picture: &Picture,
+    path: &Path,
+) -> Result<Vec<String>> {
+    let grid = SheetGrid::of(axes, picture.size)?;
+    let placements = axes.workloads();
+    let mut scenes = SceneCache::default();
+    let mut tiles = Vec::new();
+    for (column, placed) in placements.iter().enumerate() {
+        let workload = placed.workload();
+        let truth = scenes.truth(&workload.scene)?;
+        device.prepare(truth.scene())?;
+        // Only a wrong stride on purpose is worth a picture of what the witness would refuse.
+        if !device.packs_wrongly() {
+            device.check_prepared()?;
+        }
+        let film = Film::new(truth.scene(), &workload, picture)?;
+        for (row, method) in axes.methods(placed).iter().enumerate() {
+            let tile = Tile {
+                label: label(axes, method),
+                ..paint(device, &truth, &film, method, picture.view)?
+            };
+            tiles.push((row * placements.len() + column, tile));
+        }
+    }
+    tiles.sort_by_key(|(place, _)| *place);
+    let tiles = Vec::from_iter(tiles.into_iter().map(|(_, tile)| tile));
+    let sheet = ContactSheet {
+        tiles: &tiles,
+        grid,
+        size: picture.size,
+        footer: format!("{} on {}", axes.scene[0].label(), device.name()),
+        with_legend: picture.view == View::Errors,
+    };
+    let png = sheet.png()?;
+    write_whole(path, |file| {
+        file.write_all(&png).map_err(Error::writing(path))
+    })?;
+    let noted = tiles.iter().filter(|tile| !tile.note.is_empty());
+    Ok(noted
+        .map(|tile| format!("{}: {}", tile.label, tile.note))
+        .collect())
+}
+
+/// A tile, yet without its label.
+fn paint(
+    device: &mut Device,
+    truth: &Truth,
+    film: &Film,
+    method: &Configuration,
+    view: View,
+) -> Result<Tile> {
+    let mut settings = method.settings();
+    if view != View::Errors {
+        settings.query = Query::Closest;
+    }
+    let mut painter = Painter::new(device, truth, &film.camera, &settings, view);
+    let [width, height] = film.size;
+    let mut pixels = Vec::new();
+    for first in (0..width * height).step_by(BAND_PIXELS) {
+        let band = first..(width * height).min(first + BAND_PIXELS as u32);
+        let rays = Vec::from_iter(band.map(|at| film.ray([at % width, at / width])));
+        pixels.extend(painter.paint(&rays)?);
+    }
+    let collapsed = truth.scene().collapsed;
+    let notes = [
+        (view == View::Errors).then(|| counted(painter.faults.values().sum(), "wrong pixel")),
+        (collapsed > 0).then(|| counted(collapsed, "collapsed triangle")),
+    ];
+    Ok(Tile {
+        pixels,
+        label: String::new(),
+        note: Vec::from_iter(notes.into_iter().flatten()).join(", "),
+        faults: painter.faults,
+    })
+}
+
+fn label(axes: &Axes, values: &Configuration) -> String {
+    let number = |value| Typeset.number(value, 3);
+    let epsilon = values.epsilon_in_use();
+    let parts = [
+        (axes.kernel.len() > 1 || epsilon.is_none()).then(|| values.kernel.to_string()),
+        Some(format!("scale {}", number(values.scale))),
+        (axes.offset != [0.0]).then(|| format!("offset {}", number(values.offset))),
+        epsilon.map(|epsilon| format!("ε {}", number(epsilon))),
+    ];
+    Vec::from_iter(parts.into_iter().flatten()).join(", ")
+}

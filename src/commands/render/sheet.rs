@@ -1,0 +1,167 @@
+//! Lays tiles out with their labels and a legend. The first tile always begins at pixel 0,0.
+
+use std::collections::BTreeMap;
+
+use plotters::style::{RGBColor, WHITE};
+use resvg::tiny_skia::Pixmap;
+
+use super::views::{Pixel, WRONG_COLOURS};
+use crate::base::numbers::count;
+use crate::base::words::{Cause, Verdict};
+use crate::base::{Error, Result};
+use crate::plan::image::SheetGrid;
+use crate::present::shapes::{Align, Shape, to_svg, width_of};
+use crate::present::typeset;
+
+const GAP: usize = 8;
+/// Tiles narrower than this still get room for their labels.
+const LEAST_COLUMN: usize = 160;
+const INK: RGBColor = RGBColor(0x22, 0x22, 0x22);
+
+pub struct Tile {
+    pub pixels: Vec<Pixel>,
+    pub label: String,
+    pub note: String,
+    /// Wrong pixels, by their place in `WRONG_COLOURS`.
+    pub faults: BTreeMap<usize, u64>,
+}
+
+pub struct ContactSheet<'a> {
+    pub tiles: &'a [Tile],
+    pub grid: SheetGrid,
+    pub size: [u32; 2],
+    pub footer: String,
+    pub with_legend: bool,
+}
+
+fn point(pixel: [usize; 2]) -> [f64; 2] {
+    pixel.map(|coordinate| coordinate as f64)
+}
+
+/// A line of text that stands on `start`, shrunk if need be to fit `room`.
+fn text(start: [usize; 2], size: usize, room: usize, content: &str) -> Shape {
+    /// How far the middle of the letters is above their foot, as a share of their size.
+    const MIDDLE: f64 = 0.27;
+    let size = (size as f64).min(room as f64 / width_of(content, 1.0));
+    let [x, y] = point(start);
+    Shape::text([x, y - MIDDLE * size], content, size, INK, Align::Start)
+}
+
+impl ContactSheet<'_> {
+    pub fn png(&self) -> Result<Vec<u8>> {
+        let mut page = if self.tiles.len() == 1 && !self.with_legend {
+            Pixmap::new(self.size[0], self.size[1])
+                .ok_or_else(|| Error::Input("an image needs at least one pixel".into()))?
+        } else {
+            self.labelled_page()?
+        };
+        let width = self.size[0] as usize;
+        let stride = page.width() as usize;
+        let canvas = page.data_mut().as_chunks_mut::<4>().0;
+        for (index, tile) in self.tiles.iter().enumerate() {
+            let [x, y] = self.corner(index);
+            for (at, &[red, green, blue]) in tile.pixels.iter().enumerate() {
+                canvas[(y + at / width) * stride + x + at % width] = [red, green, blue, u8::MAX];
+            }
+        }
+        page.encode_png()
+            .map_err(|cause| Error::Failed(format!("cannot encode the image: {cause}")))
+    }
+
+    fn font_size(&self) -> usize {
+        (self.size[0] as usize / 36).clamp(12, 28)
+    }
+
+    fn line_height(&self) -> usize {
+        self.font_size() * 3 / 2
+    }
+
+    /// The room for a tile, its labels and the gaps after them.
+    fn cell(&self) -> [usize; 2] {
+        let [width, height] = self.size.map(|side| side as usize);
+        let label_lines = 1 + usize::from(self.tiles.iter().any(|tile| !tile.note.is_empty()));
+        [
+            width.max(LEAST_COLUMN) + GAP,
+            height + label_lines * self.line_height() + GAP,
+        ]
+    }
+
+    fn corner(&self, index: usize) -> [usize; 2] {
+        let [across, down] = self.cell();
+        [
+            index % self.grid.columns * across,
+            index / self.grid.columns * down,
+        ]
+    }
+
+    /// Everything but the tiles themselves.
+    fn labelled_page(&self) -> Result<Pixmap> {
+        let font = self.font_size();
+        let line = self.line_height();
+        let cell = self.cell();
+        let page_width = self.grid.columns * cell[0] - GAP;
+
+        let mut shapes = Vec::new();
+        for (index, tile) in self.tiles.iter().enumerate() {
+            let [x, y] = self.corner(index);
+            for (down, content) in [(1, &tile.label), (2, &tile.note)] {
+                let start = [x + GAP, y + self.size[1] as usize + down * line];
+                shapes.push(text(start, font, cell[0] - 2 * GAP, content));
+            }
+        }
+        let mut y = self.grid.rows * cell[1];
+        for ([red, green, blue], meaning) in self.legend() {
+            y += line;
+            let top = y - font * 7 / 8;
+            shapes.push(Shape::Box {
+                corners: [[GAP, top], [GAP + font, top + font]].map(point),
+                colour: RGBColor(red, green, blue),
+            });
+            shapes.push(text(
+                [GAP + line, y],
+                font,
+                page_width - line - 2 * GAP,
+                &meaning,
+            ));
+        }
+        shapes.push(text(
+            [GAP, y + line],
+            font * 7 / 8,
+            page_width - 2 * GAP,
+            &self.footer,
+        ));
+
+        let page = point([page_width, y + line + GAP]);
+        shapes.insert(
+            0,
+            Shape::Box {
+                corners: [[0.0; 2], page],
+                colour: WHITE,
+            },
+        );
+        typeset::rasterise(&typeset::parse(&to_svg(&shapes, page, page)?)?, 1.0)
+    }
+
+    fn legend(&self) -> Vec<(Pixel, String)> {
+        let entry =
+            |(index, &(verdict, cause, colour)): (usize, &(Verdict, Option<Cause>, Pixel))| {
+                let pixels: u64 = self
+                    .tiles
+                    .iter()
+                    .filter_map(|tile| tile.faults.get(&index))
+                    .sum();
+                let cause = cause.map_or(String::new(), |cause| format!(": {cause}"));
+                (pixels > 0).then(|| {
+                    (
+                        colour,
+                        format!("{verdict}{cause} ({})", count(pixels)).replace('_', " "),
+                    )
+                })
+            };
+        let right = self.with_legend.then(|| ([170; 3], "right".to_owned()));
+        right
+            .into_iter()
+            .chain(WRONG_COLOURS.iter().enumerate().filter_map(entry))
+            .collect()
+    }
+}

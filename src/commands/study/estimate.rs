@@ -1,0 +1,88 @@
+//! A rough forecast of a run's time and memory, from a moment's tracing on each device.
+
+use std::time::{Duration, Instant};
+
+use super::participant::Participant;
+use super::rows::{Job, PlannedRow};
+use crate::base::Result;
+use crate::base::limits::CHUNK_RAYS;
+use crate::geometry::ray::Hit;
+use crate::geometry::scene::Scene;
+use crate::tracer::interface::Settings;
+
+/// Seconds on one core, as measured on a 2023 server. They only have to be about right.
+const TRUTH_PER_RAY: f64 = 8e-7;
+const BUILD_PER_TRIANGLE: f64 = 1.5e-6;
+/// Moving and judging a ray's hit, little of which runs in parallel.
+const HANDLING_PER_RAY: f64 = 3e-8;
+/// The design, the scene, the truth's tree and a software device's copy, for loose triangles.
+const BYTES_PER_TRIANGLE: u64 = 280;
+const BYTES_PER_RAY: u64 = 220;
+const BASE_BYTES: u64 = 200 << 20;
+
+/// Tests per second of the `tuned` loop. A user's tracer is assumed to cost nothing.
+pub fn rate(participant: &mut Participant) -> Result<f64> {
+    if participant.is_external() {
+        return Ok(f64::INFINITY);
+    }
+    let tracer = &mut participant.tracer;
+    let scene = Scene::load("soup", 4096)?;
+    let rays = crate::workload::rays::generate(&scene, "random", 1 << 16, 0)?;
+    tracer.prepare(&scene)?;
+    let start = Instant::now();
+    let mut fastest = 0.0;
+    // The first trace also compiles, so there are always two.
+    for (turn, count) in [1 << 10, 1 << 10, 1 << 13, 1 << 16, 1 << 16]
+        .into_iter()
+        .enumerate()
+    {
+        if turn < 2 || start.elapsed() < Duration::from_millis(200) || fastest > 1e10 {
+            let time = tracer
+                .trace(
+                    &rays[..count],
+                    &Settings::default(),
+                    &mut vec![Hit::MISS; count],
+                )?
+                .time();
+            fastest = f64::max(fastest, 4096.0 * count as f64 / time.as_secs_f64());
+        }
+    }
+    Ok(fastest)
+}
+
+pub fn seconds(job: &Job, planned: &PlannedRow, rates: &[f64]) -> f64 {
+    let rays = planned.row.ray_count as f64;
+    let triangles = planned.row.triangles as f64;
+    let slowness = planned.settings.schedule.description().relative_time;
+    let trace = slowness * rays * triangles / rates[planned.participant] + rays * HANDLING_PER_RAY;
+    let sampling = job.max_time.map_or(0.0, |allowed| {
+        let allowed = allowed.as_secs_f64();
+        allowed / 5.0 + (30.0 * trace).min(allowed).max(3.0 * trace)
+    });
+    let truth = (rays * TRUTH_PER_RAY + triangles * BUILD_PER_TRIANGLE)
+        / rayon::current_num_threads() as f64;
+    trace + sampling + truth / job.rows.len() as f64
+}
+
+pub fn bytes(jobs: &[Job]) -> u64 {
+    let needs = |planned: &PlannedRow| {
+        planned.row.triangles * BYTES_PER_TRIANGLE
+            + planned.row.ray_count.min(CHUNK_RAYS as u64) * BYTES_PER_RAY
+    };
+    BASE_BYTES
+        + jobs
+            .iter()
+            .flat_map(|job| &job.rows)
+            .map(needs)
+            .max()
+            .unwrap_or(0)
+}
+
+/// `3 s`, `4 min` or `1.5 h`.
+pub fn spoken(seconds: f64) -> String {
+    match seconds {
+        ..90.0 => format!("{:.0} s", seconds.max(1.0)),
+        ..5400.0 => format!("{:.0} min", seconds / 60.0),
+        _ => format!("{:.1} h", seconds / 3600.0),
+    }
+}

@@ -1,0 +1,60 @@
+//! What a study writes into its manifest before it measures anything.
+
+use serde_json::{Map, Value, json};
+
+use super::participant::Participant;
+use crate::base::files::hash_file;
+use crate::base::{Error, Result};
+use crate::plan::axes::Axis;
+use crate::plan::experiment::{Experiment, Sweep};
+use crate::results::manifest::{FORMAT_VERSION, Manifest};
+
+/// All but the input files and the number of rows.
+pub fn manifest(experiment: &Experiment, participants: &[Participant]) -> Result<Manifest> {
+    let program = std::env::current_exe()
+        .map_err(|cause| Error::Failed(format!("cannot find this program: {cause}")))?;
+    let name = program.file_stem().unwrap_or_default().to_owned();
+    let words = [name].into_iter().chain(std::env::args_os().skip(1));
+    let sweeps = experiment
+        .sweeps
+        .iter()
+        .map(|sweep| describe(sweep, participants));
+    Ok(Manifest {
+        format_version: FORMAT_VERSION,
+        version: env!("CARGO_PKG_VERSION").into(),
+        build: hash_file(&program)?,
+        date: format!("{:.0}", jiff::Timestamp::now()),
+        command: shell_words::join(words.map(|word| word.to_string_lossy().into_owned())),
+        title: experiment.title.clone(),
+        question: experiment.question.clone(),
+        plan: json!({ "sweeps": Value::from_iter(sweeps) }),
+        charts: experiment.charts.clone(),
+        interactive: experiment.interactive,
+        quote: experiment.quote,
+        devices: participants
+            .iter()
+            .map(|participant| participant.record.clone())
+            .collect(),
+        ..Manifest::default()
+    })
+}
+
+fn describe(sweep: &Sweep, participants: &[Participant]) -> Value {
+    let taking_part = participants
+        .iter()
+        .filter(|one| one.takes_part_in(&sweep.axes));
+    let devices = taking_part.map(|one| one.record.name.as_str());
+    let max_time = sweep.timing.then_some(sweep.max_time.as_secs_f64());
+    let mut plan = Map::from_iter([("name".into(), json!(sweep.name))]);
+    plan.extend(
+        Axis::ALL
+            .iter()
+            .map(|&axis| (axis.to_string(), sweep.axes.json(axis))),
+    );
+    plan.extend([
+        (Axis::Device.to_string(), devices.collect()),
+        ("timing".into(), json!(sweep.timing)),
+        ("max_time".into(), json!(max_time)),
+    ]);
+    plan.into()
+}

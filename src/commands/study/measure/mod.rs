@@ -1,0 +1,142 @@
+//! Measures one job: chunk of rays by chunk, with one truth for each chunk and all its rows.
+
+mod row_in_progress;
+
+use std::time::Duration;
+
+use self::row_in_progress::{RowInProgress, SharedMeasurements};
+use super::participant::Participant;
+use super::rows::Job;
+use super::timing;
+use crate::base::limits::CHUNK_RAYS;
+use crate::base::{Error, Result};
+use crate::geometry::ray::Hit;
+use crate::judge::tally::determinant_bins;
+use crate::judge::verdict::RayChunk;
+use crate::results::writer::Finished;
+use crate::workload::chunks::NumberedChunk;
+use crate::workload::scene_cache::SceneCache;
+
+/// About this share of a timed row's time goes to judging it, and the rest to sampling.
+const JUDGING_SHARE: f64 = 0.2;
+
+pub trait RowListener {
+    /// A row has been traced over this share of its rays.
+    fn advance(&mut self, row: usize, share: f64);
+    fn finish(&mut self, finished: Finished) -> Result<()>;
+}
+
+pub struct Measurer {
+    scenes: SceneCache,
+    pub participants: Vec<Participant>,
+    pub chunk_rays: usize,
+}
+
+impl Measurer {
+    pub fn new(scenes: SceneCache, participants: Vec<Participant>) -> Self {
+        Self {
+            scenes,
+            participants,
+            chunk_rays: CHUNK_RAYS,
+        }
+    }
+
+    /// Gives `listener` every row of `job`, failed ones too. Only an error of its own ends the job.
+    pub fn measure(&mut self, job: &Job, listener: &mut dyn RowListener) -> Result<()> {
+        let mut rows = Vec::from_iter(job.rows.iter().map(RowInProgress::new));
+        let mut shared = SharedMeasurements::default();
+        match self.trace_chunks(job, &mut rows, &mut shared, listener) {
+            Err(error @ Error::Write { .. }) => return Err(error),
+            Err(error) => rows.iter_mut().for_each(|row| row.fail(&error)),
+            Ok(()) => {}
+        }
+        rows.iter_mut()
+            .try_for_each(|row| self.deliver(row, &shared, listener))
+    }
+
+    fn deliver(
+        &self,
+        row: &mut RowInProgress,
+        shared: &SharedMeasurements,
+        listener: &mut dyn RowListener,
+    ) -> Result<()> {
+        let record = &self.participants[row.participant].record;
+        row.take(shared, record)
+            .map_or(Ok(()), |finished| listener.finish(finished))
+    }
+
+    fn trace_chunks(
+        &mut self,
+        job: &Job,
+        rows: &mut [RowInProgress],
+        shared: &mut SharedMeasurements,
+        listener: &mut dyn RowListener,
+    ) -> Result<()> {
+        let is_timed = job.max_time.is_some();
+        let truth = self.scenes.truth(&job.workload.scene)?;
+        shared.truth_time = self.scenes.build_time;
+        rows.iter_mut().for_each(|row| row.describe(truth.scene()));
+
+        // Equal chunks, so that no small last one runs at a rate of its own.
+        let total = job.rows.first().map_or(0, |planned| planned.row.ray_count);
+        let chunk_count = total.div_ceil(self.chunk_rays as u64).max(1);
+        let mut chunks = self
+            .scenes
+            .chunks(&job.workload, total.div_ceil(chunk_count) as usize)?;
+        for row in rows.iter_mut() {
+            let participant = &mut self.participants[row.participant];
+            row.attempt(|row| {
+                let time = participant.prepare(&job.workload.scene, truth.scene(), is_timed)?;
+                row.prepared_in(time);
+                Ok(())
+            });
+        }
+        while rows.iter().any(RowInProgress::is_open)
+            && let Some(NumberedChunk {
+                first,
+                chunk,
+                truth_time,
+            }) = chunks.next_chunk()?
+        {
+            shared.truth_time += truth_time;
+            determinant_bins(&chunk, &mut shared.determinants);
+            let is_last = first + chunk.rays.len() as u64 == total;
+            let done =
+                first as f64 + chunk.rays.len() as f64 * if is_timed { JUDGING_SHARE } else { 1.0 };
+            for row in rows.iter_mut() {
+                let tracer = self.participants[row.participant].tracer.as_mut();
+                row.attempt(|row| row.judge(tracer, &chunk));
+                if is_last && !is_timed {
+                    self.deliver(row, shared, listener)?;
+                }
+                listener.advance(row.number, done / total as f64);
+            }
+            if let Some(max_time) = job.max_time {
+                self.sample(rows, &chunk, max_time.div_f64(chunk_count as f64));
+            }
+        }
+        Ok(())
+    }
+
+    /// The rows take turns, so that a change in the machine's speed falls on all alike.
+    fn sample(&mut self, rows: &mut [RowInProgress], chunk: &RayChunk, allowed: Duration) {
+        let hits = &mut vec![Hit::MISS; chunk.rays.len()];
+        for row in rows.iter_mut() {
+            let tracer = self.participants[row.participant].tracer.as_mut();
+            row.attempt(|row| row.warm_up(tracer, chunk, hits, timing::warm_up(allowed)));
+        }
+        for round in 0.. {
+            let mut wanting = rows
+                .iter_mut()
+                .filter(|row| row.wants_sample(round))
+                .peekable();
+            if wanting.peek().is_none() {
+                return;
+            }
+            for row in wanting {
+                let tracer = self.participants[row.participant].tracer.as_mut();
+                row.attempt(|row| row.sample(tracer, chunk, hits, round, allowed));
+            }
+        }
+    }
+}

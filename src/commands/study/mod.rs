@@ -1,0 +1,159 @@
+//! Runs an experiment's sweeps and saves what they measure.
+
+mod estimate;
+mod inputs;
+mod manifest;
+mod measure;
+mod participant;
+mod progress;
+mod rows;
+mod run;
+mod timing;
+
+use std::path::Path;
+use std::time::Duration;
+
+pub use self::run::PreparedStudy;
+
+use crate::base::{Error, Result};
+use crate::plan::axes::Axis;
+use crate::plan::experiment::{Experiment, Sweep};
+use crate::present::{charts, findings};
+use crate::results::row::Status;
+use crate::results::saved::Results;
+use crate::tracer::interface::Tracer;
+
+/// Sweeps that are traced, judged against the truth, timed, saved and charted.
+///
+/// ```
+/// # let folder = tempfile::tempdir().unwrap();
+/// let results = raygauge::Study::new("Shrinking")
+///     .axis("scale", "1,0.001")?
+///     .axis("ray_count", "4k")?
+///     .axis("device", "cpu")?
+///     .timing(false)
+///     .run(folder.path())?;
+///
+/// let rates: Vec<_> = results.rows().iter().map(|row| row.false_rejection_rate).collect();
+/// assert_eq!(rates, [Some(0.0), Some(1.0)]);
+/// # Ok::<(), raygauge::Error>(())
+/// ```
+#[must_use]
+pub struct Study {
+    pub(crate) experiment: Experiment,
+    tracers: Vec<Box<dyn Tracer>>,
+    exhaustive: bool,
+    overwrite: bool,
+}
+
+impl Study {
+    /// One sweep, with every axis at its default.
+    pub fn new(title: &str) -> Self {
+        let sweeps = vec![Sweep::default()];
+        Self::of(Experiment {
+            name: "sweep".into(),
+            title: title.into(),
+            sweeps,
+            ..Experiment::default()
+        })
+    }
+
+    /// A shipped experiment by its name, or an experiment file.
+    pub fn load(name_or_path: &str) -> Result<Self> {
+        Experiment::load(name_or_path, charts::check).map(Self::of)
+    }
+
+    fn of(experiment: Experiment) -> Self {
+        Self {
+            experiment,
+            tracers: Vec::new(),
+            exhaustive: true,
+            overwrite: false,
+        }
+    }
+
+    /// Sets an axis in every sweep. `name` is its column, and `values` are written as on the command
+    /// line: `1e-7`, `0,1e-7,1e-5` or `1e-6..1e6:13`.
+    pub fn axis(mut self, name: &str, values: &str) -> Result<Self> {
+        let axis: Axis = name.replace('-', "_").parse()?;
+        for sweep in &mut self.experiment.sweeps {
+            sweep.axes.set_typed(axis, values)?;
+        }
+        // Images keep the scales and epsilons that they were composed for.
+        if matches!(axis, Axis::Scene | Axis::Device) {
+            for image in &mut self.experiment.images {
+                image.axes.set_typed(axis, values)?;
+                image.axes.device.truncate(1);
+                image.axes.scene.truncate(1);
+            }
+        }
+        Ok(self)
+    }
+
+    /// Whether rows are timed as well as judged.
+    pub fn timing(mut self, timing: bool) -> Self {
+        self.experiment
+            .sweeps
+            .iter_mut()
+            .for_each(|sweep| sweep.timing = timing);
+        self
+    }
+
+    /// How long each row is sampled for, if its median does not settle sooner.
+    pub fn max_time(mut self, max_time: Duration) -> Self {
+        self.experiment
+            .sweeps
+            .iter_mut()
+            .for_each(|sweep| sweep.max_time = max_time);
+        self
+    }
+
+    /// Adds your tracer beside the devices. It gets one row for each scene, ray set, query and
+    /// culling.
+    pub fn tracer(mut self, tracer: impl Tracer + 'static) -> Self {
+        self.tracers.push(Box::new(tracer));
+        self
+    }
+
+    /// Whether our exhaustive tracer runs too, as it does unless you turn it off here. Without it,
+    /// only the tracers that you add get rows.
+    pub fn exhaustive(self, exhaustive: bool) -> Self {
+        Self { exhaustive, ..self }
+    }
+
+    /// Whether results already in the folder are replaced. Otherwise the same study resumes, and
+    /// another is refused.
+    pub fn overwrite(self, overwrite: bool) -> Self {
+        Self { overwrite, ..self }
+    }
+
+    /// Measures every row, saving each to `folder` as it is finished, then draws the charts and the
+    /// report. Progress goes to standard error. A row that fails does not fail the study: see its
+    /// [`status`](crate::Row::status).
+    pub fn run(self, folder: impl AsRef<Path>) -> Result<Results> {
+        PreparedStudy::new(self)?.run(folder.as_ref(), &Default::default())
+    }
+}
+
+impl Results {
+    /// What the rows show, in a few plain lines.
+    pub fn findings(&self) -> Vec<String> {
+        findings::of(std::slice::from_ref(self))
+    }
+
+    pub(crate) fn check_no_row_failed(&self) -> Result<()> {
+        let failed = Vec::from_iter(self.rows.iter().filter(|row| row.status == Status::Failed));
+        let Some(first) = failed.first() else {
+            return Ok(());
+        };
+        Err(Error::Failed(format!(
+            "{} of {} rows failed, the first because {}. Run the same command to retry them.",
+            failed.len(),
+            self.rows.len(),
+            first.reason
+        )))
+    }
+}
+
+#[cfg(test)]
+mod tests;

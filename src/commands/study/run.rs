@@ -1,0 +1,274 @@
+//! A study with its inputs read and its devices open, and the run that fills a result folder.
+
+use std::path::{Path, PathBuf};
+
+use sha2::{Digest, Sha256};
+
+use super::inputs::Inputs;
+use super::manifest::manifest;
+use super::measure::{Measurer, RowListener};
+use super::participant::Participant;
+use super::progress::Progress;
+use super::rows::{Job, jobs};
+use super::{Study, estimate, timing};
+use crate::base::files::hex;
+use crate::base::numbers::counted;
+use crate::base::{Error, Result};
+use crate::commands::render;
+use crate::commands::render::Picture;
+use crate::plan::crossing::check_size;
+use crate::plan::experiment::Experiment;
+use crate::plan::image::ImageSpec;
+use crate::present::charts::Style;
+use crate::present::report;
+use crate::results::manifest::{Drift, Image, Manifest};
+use crate::results::row::Row;
+use crate::results::saved::{IMAGES, Results};
+use crate::results::writer::{Finished, Writer, identity};
+use crate::tracer::device::Device;
+use crate::workload::scene_cache::SceneCache;
+
+pub struct PreparedStudy {
+    experiment: Experiment,
+    overwrite: bool,
+    manifest: Manifest,
+    jobs: Vec<Job>,
+    pub(super) measurer: Measurer,
+    /// Each participant's tests per second, for forecasts.
+    rates: Vec<f64>,
+}
+
+impl PreparedStudy {
+    /// Everything that can refuse the study happens here, before a folder is touched.
+    pub fn new(study: Study) -> Result<Self> {
+        let Study {
+            experiment,
+            tracers,
+            exhaustive,
+            overwrite,
+        } = study;
+        let sweeps = &experiment.sweeps;
+        check_size(sweeps.iter().map(|sweep| &sweep.axes))?;
+        let mut all_axes = Vec::from_iter(sweeps.iter().map(|sweep| &sweep.axes));
+        all_axes.extend(experiment.images.iter().map(|image| &image.axes));
+        let mut scenes = SceneCache::default();
+        let inputs = Inputs::read(&all_axes, &mut scenes)?;
+
+        let mut participants = Vec::new();
+        if exhaustive {
+            let is_timed = sweeps.iter().any(|sweep| sweep.timing);
+            for choice in all_axes.iter().flat_map(|axes| &axes.device) {
+                Participant::add_device(&mut participants, choice, is_timed)?;
+            }
+        }
+        for tracer in tracers {
+            Participant::add_external(&mut participants, tracer)?;
+        }
+        if participants.is_empty() {
+            return Err(Error::Input(
+                "the study has no tracer; add yours, or leave the exhaustive one on".into(),
+            ));
+        }
+
+        let jobs = jobs(sweeps, &participants, &inputs);
+        let manifest = Manifest {
+            planned_rows: jobs.iter().map(|job| job.rows.len()).sum(),
+            inputs: inputs.files,
+            ..manifest(&experiment, &participants)?
+        };
+        let rates = participants
+            .iter_mut()
+            .map(estimate::rate)
+            .collect::<Result<_>>()?;
+        let measurer = Measurer::new(scenes, participants);
+        Ok(Self {
+            experiment,
+            overwrite,
+            manifest,
+            jobs,
+            measurer,
+            rates,
+        })
+    }
+
+    /// A folder of its own for each plan, input, device and build, so that a repeat resumes.
+    pub fn default_folder(&self) -> PathBuf {
+        let hash = identity(&self.manifest)
+            .iter()
+            .fold(Sha256::new(), |hash, (_, part)| hash.chain_update(part));
+        PathBuf::from_iter([
+            "results",
+            "local",
+            &format!("{}-{}", self.experiment.name, &hex(hash)[..8]),
+        ])
+    }
+
+    pub fn planned_rows(&self) -> impl Iterator<Item = &Row> {
+        self.jobs
+            .iter()
+            .flat_map(|job| &job.rows)
+            .map(|planned| &planned.row)
+    }
+
+    fn forecasts(&self) -> impl Iterator<Item = (usize, f64)> {
+        self.jobs.iter().flat_map(|job| {
+            job.rows.iter().map(|planned| {
+                (
+                    planned.row.row,
+                    estimate::seconds(job, planned, &self.rates),
+                )
+            })
+        })
+    }
+
+    /// `12 rows on cpu: about 3 s and 0.2 GiB`.
+    pub fn forecast(&self) -> String {
+        let devices = Vec::from_iter(
+            self.manifest
+                .devices
+                .iter()
+                .map(|device| device.name.as_str()),
+        );
+        format!(
+            "{} on {}: about {} and {:.1} GiB",
+            counted(self.planned_rows().count() as u64, "row"),
+            devices.join(" and "),
+            estimate::spoken(self.forecasts().map(|(_, seconds)| seconds).sum()),
+            estimate::bytes(&self.jobs) as f64 / f64::from(1 << 30),
+        )
+    }
+
+    pub fn run(mut self, folder: &Path, style: &Style) -> Result<Results> {
+        let mut writer = Writer::open(folder, self.manifest.clone(), self.overwrite)?;
+        // A resumed run keeps the ceilings that its earlier rows were measured against.
+        for (participant, saved) in self
+            .measurer
+            .participants
+            .iter_mut()
+            .zip(&writer.manifest.devices)
+        {
+            participant.record.clone_from(saved);
+        }
+        self.jobs.iter_mut().for_each(|job| {
+            job.rows
+                .retain(|planned| !writer.kept.contains(&planned.row.row))
+        });
+        self.jobs.retain(|job| !job.rows.is_empty());
+        match (writer.kept.len(), self.jobs.is_empty()) {
+            (_, true) => eprintln!(
+                "Every row is already in {}. Add --overwrite to measure again.",
+                folder.display()
+            ),
+            (0, _) => eprintln!("Measuring {}.", self.forecast()),
+            (kept, _) => eprintln!(
+                "Resuming after {}. Measuring {}.",
+                counted(kept as u64, "row"),
+                self.forecast()
+            ),
+        }
+
+        let mut saver = Saver {
+            writer: &writer,
+            progress: Progress::new(self.forecasts()),
+            first_timed: None,
+        };
+        self.jobs
+            .iter()
+            .try_for_each(|job| self.measurer.measure(job, &mut saver))?;
+        let first_timed = saver.first_timed.take();
+        drop(saver);
+        writer.tidy(|_| true)?;
+        if let Some(first) = first_timed {
+            writer.manifest.drift = self.drift(&first)?;
+        }
+        // The images open their own devices, which should find the memory free.
+        drop(self.measurer);
+        writer.manifest.images = images(&self.experiment.images, &folder.join(IMAGES));
+        writer.save_manifest()?;
+
+        let results = Results::open(folder)?;
+        report::publish(std::slice::from_ref(&results), folder, style)?;
+        Ok(results)
+    }
+
+    /// Measures a row again, to see whether the machine's speed changed during the run.
+    fn drift(&mut self, first: &Row) -> Result<Option<Drift>> {
+        let alone = self.jobs.iter().find_map(|job| {
+            let planned = job
+                .rows
+                .iter()
+                .find(|planned| planned.row.row == first.row)?;
+            Some(Job {
+                rows: vec![planned.clone()],
+                ..job.clone()
+            })
+        });
+        let mut last = Row::default();
+        alone.map_or(Ok(()), |job| self.measurer.measure(&job, &mut last))?;
+        let significant = timing::has_drifted(first, &last);
+        Ok(first
+            .time_ms
+            .zip(last.time_ms)
+            .map(|(first_ms, last_ms)| Drift {
+                row: first.row,
+                first_ms,
+                last_ms,
+                significant,
+            }))
+    }
+}
+
+/// An image that cannot be made costs the report that image, and nothing else.
+fn images(specs: &[ImageSpec], folder: &Path) -> Vec<Image> {
+    let mut images = Vec::new();
+    for spec in specs {
+        let file = format!("{}.png", spec.name);
+        let picture = Picture {
+            view: spec.view,
+            size: spec.size,
+            ..Picture::default()
+        };
+        let rendered = Device::open(&spec.axes.device[0]).and_then(|mut device| {
+            render::render(&mut device, &spec.axes, &picture, &folder.join(&file))
+        });
+        match rendered {
+            Ok(_) => images.push(Image {
+                file,
+                caption: spec.caption.clone(),
+            }),
+            Err(error) => eprintln!("The image `{}` is left out: {error}", spec.name),
+        }
+    }
+    images
+}
+
+struct Saver<'a> {
+    writer: &'a Writer,
+    progress: Progress,
+    first_timed: Option<Row>,
+}
+
+impl RowListener for Saver<'_> {
+    fn advance(&mut self, row: usize, share: f64) {
+        self.progress.advance(row, share);
+    }
+
+    fn finish(&mut self, finished: Finished) -> Result<()> {
+        self.writer.add(&finished)?;
+        self.progress.finish(finished.row.row);
+        if finished.row.time_ms.is_some() {
+            self.first_timed.get_or_insert(finished.row);
+        }
+        Ok(())
+    }
+}
+
+/// Keeps the last row, and saves nothing.
+impl RowListener for Row {
+    fn advance(&mut self, _: usize, _: f64) {}
+
+    fn finish(&mut self, finished: Finished) -> Result<()> {
+        *self = finished.row;
+        Ok(())
+    }
+}

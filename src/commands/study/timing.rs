@@ -1,0 +1,232 @@
+//! When to stop sampling, and what the samples say. Nothing here reads a clock.
+
+use std::time::Duration;
+
+use crate::base::statistics::{Sorted, median};
+use crate::results::records::Sample;
+use crate::results::row::Row;
+use crate::tracer::interface::Timing;
+
+/// Fewer than this have no median worth the name, whatever they cost.
+const LEAST_SAMPLES: usize = 3;
+/// A short run of samples can agree by luck.
+const LEAST_SETTLED_SAMPLES: usize = 10;
+const MOST_SAMPLES: usize = 200;
+/// Settled: the median's 95% interval is at most this share of it wide.
+const SETTLED_WIDTH: f64 = 0.01;
+/// Shorter work is mostly the cost of starting it.
+const LEAST_USEFUL_MS: f64 = 0.2;
+const NOISY_SPREAD: f64 = 0.1;
+/// A change between two measurements that is not worth a warning, however sure it is.
+const NEGLIGIBLE_DRIFT: f64 = 0.03;
+
+pub fn milliseconds(time: Duration) -> f64 {
+    time.as_nanos() as f64 / 1e6
+}
+
+/// Long enough for clocks to rise and caches to fill, and in proportion to the time allowed.
+pub fn warm_up(max_time: Duration) -> Duration {
+    (max_time / 5).min(Duration::from_millis(500))
+}
+
+/// Why sampling ends here, if it does, after `spent` of the `allowed` time.
+pub fn stop(samples: &[Timing], spent: Duration, allowed: Duration) -> Option<&'static str> {
+    if samples.len() < LEAST_SAMPLES {
+        return None;
+    }
+    let times = Sorted::of(&times_ms(samples));
+    let is_tight = |[low, high]: [f64; 2]| high - low <= SETTLED_WIDTH * times.quantile(0.5);
+    if samples.len() >= LEAST_SETTLED_SAMPLES && times.median_interval().is_some_and(is_tight) {
+        Some("settled")
+    } else if spent >= allowed {
+        Some("time_limit")
+    } else {
+        (samples.len() >= MOST_SAMPLES).then_some("sample_limit")
+    }
+}
+
+fn has_device_clock(samples: &[Timing]) -> bool {
+    samples.iter().all(|sample| sample.device.is_some())
+}
+
+/// All by one clock: the device's, unless it failed even once.
+fn times_ms(samples: &[Timing]) -> Vec<f64> {
+    let on_device = has_device_clock(samples);
+    samples
+        .iter()
+        .map(|sample| {
+            milliseconds(if on_device {
+                sample.time()
+            } else {
+                sample.host
+            })
+        })
+        .collect()
+}
+
+/// `row` with the times of `samples`, which must not be empty, and the samples as they are saved.
+pub fn fill(row: Row, samples: &[Timing]) -> (Row, Vec<Sample>) {
+    let times = times_ms(samples);
+    let median_of = |part: fn(&Timing) -> Option<Duration>| {
+        let values: Option<Vec<f64>> = samples
+            .iter()
+            .map(|sample| part(sample).map(milliseconds))
+            .collect();
+        values.map(|values| median(&values))
+    };
+    let sorted = Sorted::of(&times);
+    let [lower, time_ms, upper] = [0.25, 0.5, 0.75].map(|share| sorted.quantile(share));
+    // Tukey's far fences, but never so near that a timer's last digit is suspect.
+    let fence = (3.0 * (upper - lower)).max(0.02 * time_ms);
+    let saved = Vec::from_iter(samples.iter().zip(times).map(|(sample, time_ms)| Sample {
+        row: row.row,
+        time_ms,
+        host_ms: milliseconds(sample.host),
+        suspect: time_ms < lower - fence || time_ms > upper + fence,
+    }));
+    let row = Row {
+        samples: Some(samples.len() as u64),
+        time_ms: Some(time_ms),
+        host_ms: median_of(|sample| Some(sample.host)),
+        time_low_ms: sorted.median_interval().map(|interval| interval[0]),
+        time_high_ms: sorted.median_interval().map(|interval| interval[1]),
+        spread: Some((upper - lower) / time_ms).filter(|spread| spread.is_finite()),
+        suspect_samples: Some(saved.iter().filter(|sample| sample.suspect).count() as u64),
+        clock: if has_device_clock(samples) {
+            "device"
+        } else {
+            "host"
+        }
+        .into(),
+        upload_ms: median_of(|sample| sample.upload),
+        readback_ms: median_of(|sample| sample.readback),
+        ..row
+    };
+    (row, saved)
+}
+
+/// Reasons to distrust the times of a row.
+pub fn warnings(row: &Row) -> Vec<&'static str> {
+    let (Some(time), Some(host)) = (row.time_ms, row.host_ms) else {
+        return Vec::new();
+    };
+    // The host waits for the device, so it sees a little more time, and never less.
+    let clocks_disagree = time > 1.05 * host + 0.05 || host > 1.5 * time + 2.0;
+    let is_noisy = row.spread.is_some_and(|spread| spread > NOISY_SPREAD);
+    [
+        (
+            clocks_disagree,
+            "timestamps and the host clock disagree: the device may be shared",
+        ),
+        (time < LEAST_USEFUL_MS, TOO_SMALL),
+        (
+            is_noisy,
+            "samples vary by over 10%: close other programs, or raise --max-time",
+        ),
+    ]
+    .into_iter()
+    .filter_map(|(applies, warning)| applies.then_some(warning))
+    .collect()
+}
+
+/// The warning for samples taken at these shares of the device's full speed, if they need one.
+pub fn throttling(speed_shares: &[f64]) -> Option<&'static str> {
+    (!speed_shares.is_empty() && median(speed_shares) < 1.0 - NEGLIGIBLE_DRIFT)
+        .then_some("the device stayed below its full speed: it may be hot, or shared")
+}
+
+pub const TOO_SMALL: &str = "the work is too small to fill the device: raise --ray-count";
+
+/// Whether two measurements of one row differ by more than their noise.
+pub fn has_drifted(first: &Row, last: &Row) -> bool {
+    let range = |row: &Row| {
+        let time = row.time_ms.unwrap_or(0.0);
+        let noise = time * row.spread.unwrap_or(0.0).max(NEGLIGIBLE_DRIFT / 2.0);
+        (
+            row.time_low_ms.unwrap_or(time).min(time - noise),
+            row.time_high_ms.unwrap_or(time).max(time + noise),
+        )
+    };
+    let first = range(first);
+    let last = range(last);
+    first.1 < last.0 || last.1 < first.0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SECOND: Duration = Duration::from_secs(1);
+
+    fn samples(times_ms: impl IntoIterator<Item = f64>) -> Vec<Timing> {
+        let sample = |ms: f64| {
+            let time = Duration::from_secs_f64(ms / 1e3);
+            Timing {
+                device: Some(time),
+                host: time,
+                upload: None,
+                readback: None,
+            }
+        };
+        times_ms.into_iter().map(sample).collect()
+    }
+
+    fn row(times_ms: impl IntoIterator<Item = f64>) -> Row {
+        fill(Row::default(), &samples(times_ms)).0
+    }
+
+    #[test]
+    fn steady_samples_settle_and_noisy_ones_run_out_of_time() {
+        let noisy = samples((0..40).map(|index| 10.0 + f64::from(index % 5)));
+        assert_eq!(stop(&samples([10.0; 9]), SECOND / 2, SECOND), None);
+        assert_eq!(
+            stop(&samples([10.0; 10]), SECOND / 2, SECOND),
+            Some("settled")
+        );
+        assert_eq!(stop(&noisy, SECOND / 2, SECOND), None);
+        assert_eq!(stop(&noisy, SECOND, SECOND), Some("time_limit"));
+        assert_eq!(stop(&noisy[..2], 9 * SECOND, SECOND), None);
+    }
+
+    #[test]
+    fn an_outlier_is_flagged_and_kept() {
+        let row = row([10.0, 10.1, 9.9, 10.0, 50.0, 10.0, 10.05]);
+        assert_eq!(
+            (row.samples, row.suspect_samples, row.time_ms),
+            (Some(7), Some(1), Some(10.0))
+        );
+    }
+
+    #[test]
+    fn one_missing_timestamp_puts_the_row_on_the_host_clock() {
+        let mut samples = samples([1.0; 3]);
+        samples.iter_mut().for_each(|sample| sample.host *= 2);
+        samples[1].device = None;
+        let (row, _) = fill(Row::default(), &samples);
+        assert_eq!((row.clock.as_str(), row.time_ms), ("host", Some(2.0)));
+    }
+
+    #[test]
+    fn doubtful_times_get_warnings() {
+        assert!(warnings(&row([10.0; 3])).is_empty());
+        assert_eq!(warnings(&row([0.01; 3])), [TOO_SMALL]);
+        assert_eq!([&[][..], &[0.5, 1.0, 0.99]].map(throttling), [None; 2]);
+        assert!(throttling(&[0.9, 1.0, 0.9]).is_some());
+        for host_ms in [1.0, 40.0] {
+            assert!(
+                warnings(&Row {
+                    host_ms: Some(host_ms),
+                    ..row([10.0; 3])
+                })[0]
+                    .contains("disagree")
+            );
+        }
+    }
+
+    #[test]
+    fn drift_must_exceed_the_noise() {
+        assert!(has_drifted(&row([10.0; 10]), &row([11.0; 10])));
+        assert!(!has_drifted(&row([10.0; 10]), &row([10.1; 10])));
+        assert!(!has_drifted(&row([7.0, 10.0, 13.0]), &row([11.0; 10])));
+    }
+}

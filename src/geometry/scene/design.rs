@@ -1,0 +1,133 @@
+//! Scenes in f64, and the one step that scales, moves and rounds them.
+
+use std::sync::{Arc, OnceLock};
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use super::{Plane, Scene, Sphere, Triangle};
+use crate::base::exact::has_no_area;
+use crate::base::{Error, Result};
+use crate::input::mesh::Mesh;
+
+/// Where a design is put: scaled about the origin, then moved along each axis.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Placement {
+    pub scale: f64,
+    pub offset: f64,
+}
+
+impl Placement {
+    pub const AS_IS: Self = Self {
+        scale: 1.0,
+        offset: 0.0,
+    };
+
+    pub fn apply(self, point: DVec3) -> DVec3 {
+        // Adding zero would turn −0 into +0, and a saved scene must replay bit for bit.
+        if self.offset == 0.0 {
+            point * self.scale
+        } else {
+            point * self.scale + self.offset
+        }
+    }
+}
+
+/// A scene before placement.
+#[derive(Debug, Default)]
+pub struct Design {
+    pub mesh: Mesh,
+    /// Spheres and planes are designed with numbers that f32 holds.
+    pub spheres: Vec<Sphere>,
+    pub planes: Vec<Plane>,
+    /// Which triangles have no area, decided once for all placements.
+    flat: OnceLock<Vec<bool>>,
+}
+
+impl From<Mesh> for Design {
+    fn from(mesh: Mesh) -> Self {
+        Self {
+            mesh,
+            ..Self::default()
+        }
+    }
+}
+
+impl Design {
+    /// Triangles that share no vertices.
+    pub fn loose(count: u64, triangle: impl Fn(u64) -> [DVec3; 3] + Sync + Send) -> Self {
+        let corners: Vec<_> = (0..count as usize)
+            .into_par_iter()
+            .map(|index| triangle(index as u64))
+            .collect();
+        let triangles = (0..count as u32)
+            .map(|n| [3 * n, 3 * n + 1, 3 * n + 2])
+            .collect();
+        Mesh {
+            positions: corners.into_flattened(),
+            triangles,
+            ..Mesh::default()
+        }
+        .into()
+    }
+
+    /// Whether each triangle is degenerate as designed.
+    fn flat(&self) -> &[bool] {
+        self.flat.get_or_init(|| {
+            let triangles = (0..self.mesh.triangles.len()).into_par_iter();
+            triangles
+                .map(|triangle| has_no_area(self.mesh.corners(triangle)))
+                .collect()
+        })
+    }
+
+    pub fn degenerate(&self) -> u64 {
+        self.flat().iter().filter(|&&flat| flat).count() as u64
+    }
+
+    fn bounds(&self) -> [DVec3; 2] {
+        self.spheres
+            .iter()
+            .fold(self.mesh.bounds(), |[low, high], sphere| {
+                let centre = sphere.centre.as_dvec3();
+                let radius = f64::from(sphere.radius);
+                [low.min(centre - radius), high.max(centre + radius)]
+            })
+    }
+
+    pub fn place(&self, placement: Placement) -> Result<Scene> {
+        let bounds = self.bounds().map(|corner| placement.apply(corner));
+        if !bounds.iter().all(|corner| corner.as_vec3().is_finite()) {
+            return Err(Error::Unsupported(format!(
+                "at scale {:e} and offset {:e} the scene reaches beyond the largest f32, 3.4e38",
+                placement.scale, placement.offset
+            )));
+        }
+        let round = |point: DVec3| placement.apply(point).as_vec3();
+        let material = |triangle| self.mesh.materials.get(triangle).copied().unwrap_or(0);
+        let triangles = self.mesh.triangles.iter().enumerate();
+        let mut scene = Scene {
+            spheres: Vec::from_iter(self.spheres.iter().map(|sphere| Sphere {
+                centre: round(sphere.centre.into()),
+                radius: (f64::from(sphere.radius) * placement.scale) as f32,
+                ..*sphere
+            })),
+            planes: Vec::from_iter(self.planes.iter().map(|plane| Plane {
+                point: round(plane.point.into()),
+                ..*plane
+            })),
+            positions: Arc::new(self.mesh.positions.par_iter().map(|&p| round(p)).collect()),
+            normals: Arc::new(self.mesh.normals.clone()),
+            triangles: Arc::new(Vec::from_iter(triangles.map(|(n, &indices)| Triangle {
+                indices,
+                material: material(n),
+            }))),
+            bounds,
+            degenerate: self.degenerate(),
+            collapsed: 0,
+        };
+        let collapsed = |&(n, &flat): &(usize, &bool)| !flat && has_no_area(scene.wide_corners(n));
+        scene.collapsed = self.flat().par_iter().enumerate().filter(collapsed).count() as u64;
+        Ok(scene)
+    }
+}

@@ -1,0 +1,182 @@
+//! Geometry as tracers and the truth receive it: rounded to f32 once.
+
+mod design;
+mod icosphere;
+mod lesson;
+mod mixed_sizes;
+mod slivers;
+mod soup;
+mod source;
+
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec3, Vec3};
+
+pub use design::{Design, Placement};
+pub use source::SceneSource;
+
+use crate::base::{Error, Result};
+use crate::input::mesh::Mesh;
+
+/// Three vertex indices and a material index, as the shader reads them.
+#[repr(C)]
+#[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
+pub struct Triangle {
+    pub indices: [u32; 3],
+    pub material: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Sphere {
+    pub centre: Vec3,
+    pub radius: f32,
+    pub material: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Plane {
+    pub point: Vec3,
+    pub normal: Vec3,
+    pub material: u32,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Primitive {
+    Sphere(Sphere),
+    Plane(Plane),
+    Triangle([Vec3; 3]),
+}
+
+/// The f32 geometry that is traced. Cloning shares it.
+///
+/// Primitives are numbered from 0: spheres, then planes, then triangles. Only the `lesson` scene
+/// has spheres and planes.
+#[derive(Debug, Clone)]
+pub struct Scene {
+    pub(crate) spheres: Vec<Sphere>,
+    pub(crate) planes: Vec<Plane>,
+    pub(crate) positions: Arc<Vec<Vec3>>,
+    /// One for each position, or none at all.
+    pub(crate) normals: Arc<Vec<Vec3>>,
+    pub(crate) triangles: Arc<Vec<Triangle>>,
+    /// The box around triangles and spheres before rounding.
+    pub(crate) bounds: [DVec3; 2],
+    /// Triangles that had no area before rounding.
+    pub(crate) degenerate: u64,
+    /// Triangles that rounding flattened.
+    pub(crate) collapsed: u64,
+}
+
+impl Scene {
+    /// A generated scene of about that many triangles, or a mesh file with its own: anything that
+    /// `--scene` takes.
+    pub fn load(name_or_path: &str, triangles: u64) -> Result<Self> {
+        SceneSource::parse(name_or_path, "".as_ref())?
+            .design(triangles)?
+            .place(Placement::AS_IS)
+    }
+
+    /// Indexed triangles. Every index must be in range and every coordinate finite.
+    pub fn from_triangles(positions: &[[f32; 3]], triangles: &[[u32; 3]]) -> Result<Self> {
+        let strays = |indices: &[u32; 3]| indices.iter().any(|&i| i as usize >= positions.len());
+        if let Some(number) = triangles.iter().position(strays) {
+            return Err(Error::Input(format!(
+                "triangle {number} has the indices {:?}, but there are {} vertices",
+                triangles[number],
+                positions.len()
+            )));
+        }
+        if let Some(number) = positions.iter().position(|&p| !Vec3::from(p).is_finite()) {
+            return Err(Error::Input(format!("vertex {number} is not finite")));
+        }
+        if triangles.is_empty() {
+            return Err(Error::Input("a scene needs at least one triangle".into()));
+        }
+        let positions = positions
+            .iter()
+            .map(|&p| Vec3::from(p).as_dvec3())
+            .collect();
+        Design::from(Mesh {
+            positions,
+            triangles: triangles.to_vec(),
+            ..Mesh::default()
+        })
+        .place(Placement::AS_IS)
+    }
+
+    /// Spheres, planes and triangles together.
+    pub fn primitive_count(&self) -> u32 {
+        self.first_triangle() + self.triangles.len() as u32
+    }
+
+    /// Each triangle's primitive number and vertices, degenerate ones included.
+    pub fn triangles(&self) -> impl ExactSizeIterator<Item = (u32, [[f32; 3]; 3])> + '_ {
+        (0..self.triangles.len()).map(|index| {
+            (
+                self.first_triangle() + index as u32,
+                self.corners(index).map(Into::into),
+            )
+        })
+    }
+
+    /// The primitive number of triangle 0.
+    pub(crate) fn first_triangle(&self) -> u32 {
+        (self.spheres.len() + self.planes.len()) as u32
+    }
+
+    #[inline]
+    pub(crate) fn corners(&self, triangle: usize) -> [Vec3; 3] {
+        let [a, b, c] = self.triangles[triangle].indices;
+        [
+            self.positions[a as usize],
+            self.positions[b as usize],
+            self.positions[c as usize],
+        ]
+    }
+
+    #[inline]
+    pub(crate) fn wide_corners(&self, triangle: usize) -> [DVec3; 3] {
+        widen(self.corners(triangle))
+    }
+
+    #[inline]
+    pub(crate) fn primitive(&self, number: u32) -> Primitive {
+        match number.checked_sub(self.first_triangle()) {
+            Some(triangle) => Primitive::Triangle(self.corners(triangle as usize)),
+            None => match (number as usize).checked_sub(self.spheres.len()) {
+                Some(plane) => Primitive::Plane(self.planes[plane]),
+                None => Primitive::Sphere(self.spheres[number as usize]),
+            },
+        }
+    }
+
+    /// Each triangle's corners with a radius of zero, and each sphere.
+    pub(crate) fn extremes(&self) -> impl Iterator<Item = (DVec3, f64)> {
+        let corners = (0..self.triangles.len()).flat_map(|triangle| self.wide_corners(triangle));
+        let spheres = self
+            .spheres
+            .iter()
+            .map(|sphere| (sphere.centre.into(), sphere.radius.into()));
+        corners.map(|corner| (corner, 0.0)).chain(spheres)
+    }
+
+    /// The centre and radius of the sphere around the bounding box.
+    pub(crate) fn bounding_sphere(&self) -> (DVec3, f64) {
+        sphere_around(self.bounds)
+    }
+}
+
+#[inline]
+pub fn widen([a, b, c]: [Vec3; 3]) -> [DVec3; 3] {
+    [a.as_dvec3(), b.as_dvec3(), c.as_dvec3()]
+}
+
+/// A box that is a single point gets a radius all the same, so that rays have a direction.
+fn sphere_around([low, high]: [DVec3; 2]) -> (DVec3, f64) {
+    let radius = (high - low).length() / 2.0;
+    ((low + high) / 2.0, if radius > 0.0 { radius } else { 1.0 })
+}
+
+#[cfg(test)]
+mod tests;

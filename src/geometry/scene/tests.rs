@@ -1,0 +1,82 @@
+use super::*;
+use crate::input::mesh::topology::Topology;
+
+fn design(name: &str, triangles: u64) -> Design {
+    SceneSource::parse(name, "".as_ref())
+        .unwrap()
+        .design(triangles)
+        .unwrap()
+}
+
+fn area([a, b, c]: [DVec3; 3]) -> f64 {
+    (b - a).cross(c - a).length() / 2.0
+}
+
+#[test]
+fn generators_make_the_count_they_announce() {
+    for name in ["icosphere", "soup", "slivers", "mixed-sizes", "lesson"] {
+        let Ok(SceneSource::Generated(generator)) = SceneSource::parse(name, "".as_ref()) else {
+            panic!("{name} is not generated");
+        };
+        for asked in [1, 100, 1280] {
+            let scene = Scene::load(name, asked).unwrap();
+            assert_eq!(scene.triangles.len() as u64, (generator.count)(asked));
+            assert_eq!((scene.degenerate, scene.collapsed), (0, 0), "{name}");
+        }
+    }
+}
+
+#[test]
+fn the_icosphere_is_closed_and_faces_outward() {
+    let mesh = design("icosphere", 1280).mesh;
+    assert_eq!((mesh.triangles.len(), mesh.positions.len()), (1280, 642));
+    assert!(Topology::of(&mesh.positions, &mesh.triangles).closed);
+    assert!(
+        (0..1280)
+            .map(|n| mesh.corners(n))
+            .all(|[a, b, c]| a.dot(b.cross(c)) > 0.0)
+    );
+}
+
+#[test]
+fn mixed_sizes_span_many_decades() {
+    let mesh = design("mixed-sizes", 1000).mesh;
+    let areas = || (0..1000).map(|n| area(mesh.corners(n)));
+    assert!(areas().fold(0.0, f64::max) / areas().fold(1.0, f64::min) > 1e7);
+}
+
+#[test]
+fn rounding_far_from_the_origin_collapses_triangles() {
+    let scene = design("icosphere", 80)
+        .place(Placement {
+            scale: 0.01,
+            offset: 1e7,
+        })
+        .unwrap();
+    assert_eq!((scene.collapsed, scene.degenerate), (80, 0));
+}
+
+#[test]
+fn a_scene_beyond_f32_is_refused() {
+    let error = design("soup", 4)
+        .place(Placement {
+            scale: 1e39,
+            offset: 0.0,
+        })
+        .unwrap_err();
+    assert!(error.to_string().contains("largest f32"), "{error}");
+}
+
+#[test]
+fn bad_triangles_are_refused_and_flat_ones_kept() {
+    let positions = [[0.0; 3], [1.0, 0.0, 0.0], [2.0, 0.0, 0.0]];
+    let error = Scene::from_triangles(&positions, &[[0, 1, 3]]).unwrap_err();
+    assert!(error.to_string().contains("triangle 0"), "{error}");
+    assert!(Scene::from_triangles(&[[f32::NAN; 3]], &[[0, 0, 0]]).is_err());
+    assert_eq!(
+        Scene::from_triangles(&positions, &[[0, 1, 2]])
+            .unwrap()
+            .degenerate,
+        1
+    );
+}

@@ -1,0 +1,133 @@
+//! Collects what a reader finds, within the limits, and turns it into a mesh.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::ops::Range;
+
+use glam::{DVec3, Vec3};
+
+use super::{Mesh, polygon};
+use crate::base::limits::{MAX_TRIANGLES, MAX_VERTICES};
+use crate::input::text::{Parsed, number};
+
+/// Slots of the table that finds repeated vertices. Files keep neighbours close together, so a
+/// fixed table finds most repeats, where a map of all vertices would outgrow the mesh.
+const RECENT_VERTICES: usize = 1 << 18;
+
+#[derive(Default)]
+pub struct Builder {
+    pub mesh: Mesh,
+    /// The triangles of each face with over three corners. They are fans until all vertices are known.
+    polygons: Vec<Range<u32>>,
+    recent: Vec<u32>,
+}
+
+impl Builder {
+    pub fn vertex(&mut self, position: DVec3, normal: Vec3) -> Parsed<u32> {
+        let index = self.mesh.positions.len();
+        check_vertex_count(index as u64 + 1)?;
+        if !position.is_finite() {
+            return Err(format!(
+                "the position {:?} is not finite",
+                position.to_array()
+            ));
+        }
+        self.mesh.positions.push(position);
+        // Exporters write NaN where a normal is undefined. No measurement depends on one.
+        if normal != Vec3::ZERO && normal.is_finite() {
+            self.mesh.normals.resize(index, Vec3::ZERO);
+            self.mesh.normals.push(normal);
+        }
+        Ok(index as u32)
+    }
+
+    /// Like `vertex`, but reuses a recent one with the same bits.
+    pub fn shared_vertex(&mut self, position: DVec3, normal: Vec3) -> Parsed<u32> {
+        let bits = |position: DVec3| position.to_array().map(f64::to_bits);
+        let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(bits(position));
+        let slot = hash as usize % RECENT_VERTICES;
+        self.recent.resize(RECENT_VERTICES, u32::MAX);
+        let known = self.recent[slot] as usize;
+        if self.mesh.positions.get(known).copied().map(bits) != Some(bits(position))
+            || self.mesh.normals.get(known).copied().unwrap_or_default() != normal
+        {
+            self.recent[slot] = self.vertex(position, normal)?;
+        }
+        Ok(self.recent[slot])
+    }
+
+    /// Adds `corners.len() - 2` triangles. The reader checks the indices before `finish`.
+    pub fn face(&mut self, corners: &[u32], material: u32) -> Parsed<()> {
+        if corners.len() > polygon::MAX_CORNERS {
+            let count = corners.len();
+            let most = polygon::MAX_CORNERS;
+            return Err(format!(
+                "a face of {count} corners is over the limit of {most}"
+            ));
+        }
+        let first = self.mesh.triangles.len();
+        let end = first + corners.len().saturating_sub(2);
+        check_triangle_count(end as u64)?;
+        self.mesh.triangles.extend(polygon::fan(corners));
+        if corners.len() > 3 {
+            self.polygons.push(first as u32..end as u32);
+        }
+        if material != 0 {
+            self.mesh.materials.resize(first, 0);
+            self.mesh.materials.resize(end, material);
+        }
+        Ok(())
+    }
+
+    /// `contents` counts what else the file holds, to explain the refusal of one without triangles.
+    pub fn finish(self, contents: &[(u64, &str)]) -> Parsed<Mesh> {
+        let Self {
+            mut mesh, polygons, ..
+        } = self;
+        if mesh.triangles.is_empty() {
+            let held = contents.iter().filter(|(count, _)| *count > 0);
+            let held: Vec<_> = held
+                .map(|(count, kind)| format!("{kind} ({count})"))
+                .collect();
+            return Err(match held.is_empty() {
+                true => "holds no triangles, nor any other geometry".into(),
+                false => format!("holds no triangles, only {}", held.join(", ")),
+            });
+        }
+        for Range { start, end } in polygons {
+            polygon::mend_fan(
+                &mut mesh.triangles[start as usize..end as usize],
+                &mesh.positions,
+            );
+        }
+        if !mesh.normals.is_empty() {
+            mesh.normals.resize(mesh.positions.len(), Vec3::ZERO);
+        }
+        if !mesh.materials.is_empty() {
+            mesh.materials.resize(mesh.triangles.len(), 0);
+        }
+        mesh.positions.shrink_to_fit();
+        mesh.triangles.shrink_to_fit();
+        Ok(mesh)
+    }
+}
+
+pub fn check_triangle_count(count: u64) -> Parsed<()> {
+    check_count(count, MAX_TRIANGLES, "triangles")
+}
+
+pub fn check_vertex_count(count: u64) -> Parsed<()> {
+    check_count(count, MAX_VERTICES, "vertices")
+}
+
+fn check_count(count: u64, limit: u64, kind: &str) -> Parsed<()> {
+    if count > limit {
+        return Err(format!("{count} {kind} are over the limit of {limit}"));
+    }
+    Ok(())
+}
+
+/// The next three words as a vector.
+pub fn vector<'a>(words: &mut impl Iterator<Item = &'a [u8]>) -> Parsed<DVec3> {
+    let mut next = || number(words.next().ok_or("expected three coordinates")?);
+    Ok(DVec3::new(next()?, next()?, next()?))
+}

@@ -1,0 +1,224 @@
+//! The JSON of a glTF file and its buffers.
+//!
+//! Only the parts that shape geometry are parsed, so a broken texture or an extension for materials
+//! stops nothing. Nodes are declared here because the `gltf` crate rounds their transforms to f32.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use base64::Engine;
+use base64::engine::{DecodePaddingMode, GeneralPurpose, general_purpose};
+use gltf::{Glb, json};
+use percent_encoding::percent_decode_str;
+use serde::Deserialize;
+
+use crate::input::text::{Parsed, quoted, whole_text};
+
+const GLB_HEADER_BYTES: u32 = 12;
+
+/// Beginnings of the names of extensions that we read, or that leave geometry alone.
+const READABLE_EXTENSIONS: [&str; 12] = [
+    "EXT_mesh_gpu_instancing",
+    "KHR_mesh_quantization",
+    "KHR_materials_",
+    "KHR_texture_",
+    "EXT_texture_",
+    "MSFT_texture_",
+    "MSFT_packing_",
+    "KHR_lights_",
+    "EXT_lights_",
+    "KHR_techniques_",
+    "KHR_animation_",
+    "KHR_xmp",
+];
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Document {
+    pub accessors: Vec<json::Accessor>,
+    pub buffer_views: Vec<json::buffer::View>,
+    pub meshes: Vec<json::Mesh>,
+    pub nodes: Vec<GltfNode>,
+    pub scenes: Vec<GltfScene>,
+    pub scene: Option<usize>,
+    buffers: Vec<json::Buffer>,
+    extensions_required: Vec<String>,
+    extensions_used: Vec<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct GltfScene {
+    pub nodes: Vec<usize>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct GltfNode {
+    pub children: Vec<usize>,
+    pub mesh: Option<usize>,
+    pub matrix: Option<[f64; 16]>,
+    pub translation: Option<[f64; 3]>,
+    pub rotation: Option<[f64; 4]>,
+    pub scale: Option<[f64; 3]>,
+    pub extensions: NodeExtensions,
+}
+
+#[derive(Default, Deserialize)]
+pub struct NodeExtensions {
+    #[serde(rename = "EXT_mesh_gpu_instancing")]
+    pub instancing: Option<Instancing>,
+}
+
+#[derive(Deserialize)]
+pub struct Instancing {
+    pub attributes: InstanceAccessors,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub struct InstanceAccessors {
+    pub translation: Option<usize>,
+    pub rotation: Option<usize>,
+    pub scale: Option<usize>,
+}
+
+impl Document {
+    /// The document, and the binary chunk if the file is a GLB that has one.
+    pub fn parse(file: &[u8]) -> Parsed<(Self, Option<Cow<'_, [u8]>>)> {
+        let (text, chunk) = if file.starts_with(b"glTF") {
+            // The crate subtracts the header from the stated length without looking at it.
+            let stated = file.get(8..).and_then(<[u8]>::first_chunk).copied();
+            let stated = stated.map_or(0, u32::from_le_bytes);
+            if stated < GLB_HEADER_BYTES || stated as usize > file.len() {
+                let length = file.len();
+                return Err(format!(
+                    "truncated: it has {length} bytes, its header says {stated}"
+                ));
+            }
+            let glb = Glb::from_slice(&file[..stated as usize])
+                .map_err(|cause| format!("not a GLB 2.0 file: {cause}"))?;
+            (glb.json, glb.bin)
+        } else {
+            (Cow::Borrowed(file), None)
+        };
+        let text = whole_text(&text[..])?;
+        // Some exporters pad the text with zeros in place of spaces.
+        let document: Self = serde_json::from_str(text.trim_end_matches('\0'))
+            .map_err(|cause| format!("not glTF 2.0: {cause}"))?;
+        let is_readable = |name: &&String| {
+            READABLE_EXTENSIONS
+                .iter()
+                .any(|start| name.starts_with(start))
+        };
+        match document
+            .extensions_required
+            .iter()
+            .find(|name| !is_readable(name))
+        {
+            Some(name) => Err(unsupported(name)),
+            None => Ok((document, chunk)),
+        }
+    }
+
+    /// Why data may be absent from a file that uses compression without requiring it.
+    pub fn compression_refusal(&self) -> Option<String> {
+        let name = self
+            .extensions_used
+            .iter()
+            .find(|name| name.ends_with("_compression"))?;
+        Some(unsupported(name))
+    }
+
+    /// The files that buffers name, for the document at `path`.
+    pub fn buffer_files(&self, path: &Path) -> Parsed<Vec<PathBuf>> {
+        let uris = self
+            .buffers
+            .iter()
+            .filter_map(|buffer| buffer.uri.as_deref());
+        uris.filter(|uri| !uri.starts_with("data:"))
+            .map(|uri| locate(uri, path))
+            .collect()
+    }
+
+    /// The bytes of each buffer. One with no source is empty, which matters only if it is used.
+    pub fn read_buffers<'a>(
+        &self,
+        path: &Path,
+        mut chunk: Option<Cow<'a, [u8]>>,
+    ) -> Parsed<Vec<Cow<'a, [u8]>>> {
+        let read = |(index, buffer): (usize, &json::Buffer)| {
+            let bytes = match buffer.uri.as_deref() {
+                None => return Ok(chunk.take().unwrap_or_default()),
+                Some(uri) if uri.starts_with("data:") => decode(uri),
+                Some(uri) => read_file(&locate(uri, path)?, buffer.byte_length.0),
+            };
+            bytes
+                .map(Cow::Owned)
+                .map_err(|cause| format!("buffer {index}: {cause}"))
+        };
+        self.buffers.iter().enumerate().map(read).collect()
+    }
+}
+
+/// The entry that an index in the document refers to.
+pub fn entry<'a, T>(entries: &'a [T], index: usize, kind: &str) -> Parsed<&'a T> {
+    let count = entries.len();
+    entries
+        .get(index)
+        .ok_or_else(|| format!("{kind} {index} is out of range: there are {count}"))
+}
+
+fn unsupported(extension: &str) -> String {
+    let name = quoted(extension.as_bytes());
+    format!("the extension {name} is not supported; export the mesh without it")
+}
+
+fn decode(uri: &str) -> Parsed<Vec<u8>> {
+    let (_, data) = uri
+        .split_once(";base64,")
+        .ok_or("embedded data must be base64")?;
+    let padding = general_purpose::PAD.with_decode_padding_mode(DecodePaddingMode::Indifferent);
+    let base64 = GeneralPurpose::new(&base64::alphabet::STANDARD, padding);
+    base64
+        .decode(data)
+        .map_err(|cause| format!("embedded data is not base64: {cause}"))
+}
+
+fn locate(uri: &str, document: &Path) -> Parsed<PathBuf> {
+    if uri.contains("://") {
+        let uri = quoted(uri.as_bytes());
+        return Err(format!(
+            "the buffer {uri} is a URL; save it beside the file, and name it so"
+        ));
+    }
+    let name = percent_decode_str(uri)
+        .decode_utf8_lossy()
+        .replace('\\', "/");
+    let path = document.parent().unwrap_or(Path::new("")).join(name);
+    // Reading a device or a pipe might never end.
+    if !path.is_file() {
+        return Err(format!(
+            "the buffer {} is missing, or is not a file",
+            path.display()
+        ));
+    }
+    Ok(path)
+}
+
+fn read_file(path: &Path, length: u64) -> Parsed<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(length).read_to_end(&mut bytes))
+        .map_err(|cause| format!("{}: {cause}", path.display()))?;
+    if (bytes.len() as u64) < length {
+        let path = path.display();
+        let found = bytes.len();
+        return Err(format!(
+            "{path} is truncated: it has {found} of {length} bytes"
+        ));
+    }
+    Ok(bytes)
+}

@@ -1,0 +1,149 @@
+//! Walks the node tree of a glTF scene, to find where its meshes are placed.
+
+use std::collections::HashSet;
+
+use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4};
+
+use super::accessor::{Accessor, Asset};
+use super::document::{Document, GltfNode, InstanceAccessors, entry};
+use crate::base::limits::MAX_NODE_DEPTH;
+use crate::input::text::Parsed;
+
+/// A mesh under one node.
+pub struct PlacedMesh<'a> {
+    pub mesh: usize,
+    /// More than one where the node has a table of instances.
+    pub copies: usize,
+    world: DAffine3,
+    translations: Option<Accessor<'a, 3>>,
+    rotations: Option<Accessor<'a, 4>>,
+    scales: Option<Accessor<'a, 3>>,
+}
+
+impl<'a> PlacedMesh<'a> {
+    fn plain(mesh: usize, world: DAffine3) -> Self {
+        Self {
+            mesh,
+            copies: 1,
+            world,
+            translations: None,
+            rotations: None,
+            scales: None,
+        }
+    }
+
+    fn with_instances(mut self, asset: &'a Asset, table: &InstanceAccessors) -> Parsed<Self> {
+        self.translations = table
+            .translation
+            .map(|index| asset.accessor(index))
+            .transpose()?;
+        self.rotations = table
+            .rotation
+            .map(|index| asset.accessor(index))
+            .transpose()?;
+        self.scales = table.scale.map(|index| asset.accessor(index)).transpose()?;
+        let counts = [
+            self.translations.as_ref().map(|values| values.count),
+            self.rotations.as_ref().map(|values| values.count),
+            self.scales.as_ref().map(|values| values.count),
+        ];
+        let mut counts = counts.into_iter().flatten();
+        self.copies = counts.next().unwrap_or(1);
+        if counts.any(|count| count != self.copies) {
+            return Err("the attributes of its instances differ in length".into());
+        }
+        Ok(self)
+    }
+
+    pub fn transform(&self, copy: usize) -> DAffine3 {
+        self.world
+            * compose(
+                self.translations.as_ref().map(|values| values.get(copy)),
+                self.rotations.as_ref().map(|values| values.get(copy)),
+                self.scales.as_ref().map(|values| values.get(copy)),
+            )
+    }
+}
+
+/// The meshes of the default scene, depth first.
+pub fn placements<'a>(asset: &'a Asset) -> Parsed<Vec<PlacedMesh<'a>>> {
+    let document = &asset.document;
+    if document.nodes.is_empty() && document.scenes.is_empty() {
+        let meshes = 0..document.meshes.len();
+        return Ok(meshes
+            .map(|mesh| PlacedMesh::plain(mesh, DAffine3::IDENTITY))
+            .collect());
+    }
+    let roots = roots(document)?.into_iter().rev();
+    let mut pending: Vec<_> = roots.map(|root| (root, DAffine3::IDENTITY, 1)).collect();
+    let mut visited = vec![false; document.nodes.len()];
+    let mut placements = Vec::new();
+    while let Some((index, parent, depth)) = pending.pop() {
+        let node = entry(&document.nodes, index, "node")?;
+        if std::mem::replace(&mut visited[index], true) {
+            return Err(format!("node {index} is in a cycle, or has two parents"));
+        }
+        if depth > MAX_NODE_DEPTH {
+            return Err(format!(
+                "node {index} is nested deeper than the limit of {MAX_NODE_DEPTH}"
+            ));
+        }
+        let world = parent * local_transform(node);
+        pending.extend(
+            node.children
+                .iter()
+                .rev()
+                .map(|&child| (child, world, depth + 1)),
+        );
+        let Some(mesh) = node.mesh else { continue };
+        let placement = entry(&document.meshes, mesh, "mesh").and_then(|_| {
+            let plain = PlacedMesh::plain(mesh, world);
+            match &node.extensions.instancing {
+                Some(instancing) => plain.with_instances(asset, &instancing.attributes),
+                None => Ok(plain),
+            }
+        });
+        placements.push(placement.map_err(|cause| format!("node {index}: {cause}"))?);
+    }
+    Ok(placements)
+}
+
+/// The top nodes of the default scene, else of the first. Without scenes, every node with no parent.
+fn roots(document: &Document) -> Parsed<Vec<usize>> {
+    if !document.scenes.is_empty() {
+        return Ok(
+            entry(&document.scenes, document.scene.unwrap_or(0), "scene")?
+                .nodes
+                .clone(),
+        );
+    }
+    let children: HashSet<_> = document
+        .nodes
+        .iter()
+        .flat_map(|node| &node.children)
+        .collect();
+    Ok((0..document.nodes.len())
+        .filter(|node| !children.contains(node))
+        .collect())
+}
+
+fn local_transform(node: &GltfNode) -> DAffine3 {
+    match &node.matrix {
+        Some(columns) => DAffine3::from_mat4(DMat4::from_cols_array(columns)),
+        None => compose(node.translation, node.rotation, node.scale),
+    }
+}
+
+fn compose(
+    translation: Option<[f64; 3]>,
+    rotation: Option<[f64; 4]>,
+    scale: Option<[f64; 3]>,
+) -> DAffine3 {
+    // Files round their quaternions, and one that is not of unit length would distort the mesh.
+    let rotation = rotation.and_then(|rotation| DVec4::from_array(rotation).try_normalize());
+    DAffine3::from_scale_rotation_translation(
+        scale.map_or(DVec3::ONE, DVec3::from_array),
+        rotation.map_or(DQuat::IDENTITY, DQuat::from_vec4),
+        translation.map_or(DVec3::ZERO, DVec3::from_array),
+    )
+}

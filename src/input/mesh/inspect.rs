@@ -1,0 +1,212 @@
+//! What `inspect` says about a mesh, as it is in its file: before any scaling or rounding.
+
+use std::fmt::{self, Display, Formatter};
+
+use glam::DVec3;
+use serde::Serialize;
+
+use super::Mesh;
+use super::topology::Topology;
+use crate::base::exact::has_no_area;
+use crate::base::numbers::precise;
+
+/// A sliver's longest edge is over this many times its height above that edge.
+const SLIVER_ASPECT: f64 = 100.0;
+/// Degenerate triangles of each kind that the text lists. JSON has them all.
+const LISTED: usize = 10;
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Inspection {
+    triangles: usize,
+    vertices: u64,
+    area: f64,
+    bounds: Bounds,
+    closed: bool,
+    open_edges: u64,
+    non_manifold_edges: u64,
+    degenerate: Vec<Degenerate>,
+    slivers: u64,
+    /// Absent if every triangle is degenerate.
+    sizes: Option<Sizes>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+struct Bounds {
+    min: [f64; 3],
+    max: [f64; 3],
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+struct Degenerate {
+    triangle: usize,
+    kind: DegenerateKind,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum DegenerateKind {
+    RepeatedVertex,
+    Collinear,
+}
+
+/// The spread of the areas of triangles that are not degenerate.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+struct Sizes {
+    min: f64,
+    p1: f64,
+    median: f64,
+    p99: f64,
+    max: f64,
+}
+
+impl Inspection {
+    pub fn of(mesh: &Mesh) -> Self {
+        let Topology {
+            closed,
+            vertices,
+            open_edges,
+            non_manifold_edges,
+            ..
+        } = Topology::of(&mesh.positions, &mesh.triangles);
+        let mut areas = Vec::with_capacity(mesh.triangles.len());
+        let mut degenerate = Vec::new();
+        let mut slivers = 0;
+        for triangle in 0..mesh.triangles.len() {
+            let corners @ [a, b, c] = mesh.corners(triangle);
+            if a == b || b == c || c == a {
+                degenerate.push(Degenerate {
+                    triangle,
+                    kind: DegenerateKind::RepeatedVertex,
+                });
+            } else if has_no_area(corners) {
+                degenerate.push(Degenerate {
+                    triangle,
+                    kind: DegenerateKind::Collinear,
+                });
+            } else {
+                let (area, aspect) = area_and_aspect(corners);
+                areas.push(area);
+                slivers += u64::from(aspect > SLIVER_ASPECT);
+            }
+        }
+        areas.sort_unstable_by(f64::total_cmp);
+        let sizes = areas.len().checked_sub(1).map(|last| {
+            let at = |share: f64| areas[(last as f64 * share).round() as usize];
+            Sizes {
+                min: at(0.0),
+                p1: at(0.01),
+                median: at(0.5),
+                p99: at(0.99),
+                max: at(1.0),
+            }
+        });
+        let [min, max] = mesh.bounds().map(|corner| corner.to_array());
+        Self {
+            triangles: mesh.triangles.len(),
+            vertices,
+            area: areas.iter().fold(0.0, |sum, area| sum + area),
+            bounds: Bounds { min, max },
+            closed,
+            open_edges,
+            non_manifold_edges,
+            degenerate,
+            slivers,
+            sizes,
+        }
+    }
+
+    fn list_degenerate(
+        &self,
+        out: &mut Formatter,
+        kind: DegenerateKind,
+        label: &str,
+    ) -> fmt::Result {
+        let of_kind = || self.degenerate.iter().filter(|entry| entry.kind == kind);
+        let count = of_kind().count();
+        if count == 0 {
+            return Ok(());
+        }
+        let first: Vec<_> = of_kind()
+            .take(LISTED)
+            .map(|entry| entry.triangle.to_string())
+            .collect();
+        let more = if count > LISTED { ", …" } else { "" };
+        writeln!(
+            out,
+            "            {count} {label}: triangle {}{more}",
+            first.join(", ")
+        )
+    }
+}
+
+/// The area, and the longest edge over the height above it.
+fn area_and_aspect([a, b, c]: [DVec3; 3]) -> (f64, f64) {
+    // Edges are brought to a size near one, so that squares neither overflow nor vanish.
+    let edges = [b - a, c - a, c - b];
+    let size = edges
+        .iter()
+        .map(|edge| edge.abs().max_element())
+        .fold(f64::MIN_POSITIVE, f64::max);
+    let unit = libm::scalbn(1.0, libm::ilogb(size));
+    let edges = edges.map(|edge| edge / unit);
+    let doubled_area = edges[0].cross(edges[1]).length();
+    let longest_squared = edges
+        .iter()
+        .map(|edge| edge.length_squared())
+        .fold(0.0, f64::max);
+    (
+        doubled_area / 2.0 * unit * unit,
+        longest_squared / doubled_area,
+    )
+}
+
+impl Display for Inspection {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        let point = |point: [f64; 3]| point.map(precise).join(", ");
+        writeln!(out, "triangles   {}", self.triangles)?;
+        writeln!(out, "vertices    {}", self.vertices)?;
+        writeln!(out, "area        {}", precise(self.area))?;
+        writeln!(
+            out,
+            "bounds      ({}) to ({})",
+            point(self.bounds.min),
+            point(self.bounds.max)
+        )?;
+        if self.closed {
+            writeln!(out, "closed      yes")?;
+        } else {
+            let open = self.open_edges;
+            let crowded = self.non_manifold_edges;
+            writeln!(
+                out,
+                "closed      no: {open} open edges, {crowded} non-manifold edges"
+            )?;
+        }
+        if let Some(Sizes {
+            min,
+            p1,
+            median,
+            p99,
+            max,
+        }) = self.sizes
+        {
+            let spread = format!("1% {p1:.2e}, median {median:.2e}, 99% {p99:.2e}");
+            writeln!(
+                out,
+                "sizes       areas from {min:.2e} to {max:.2e} ({spread})"
+            )?;
+        }
+        let slivers = self.slivers;
+        writeln!(
+            out,
+            "slivers     {slivers} (over {SLIVER_ASPECT} times as long as high)"
+        )?;
+        writeln!(out, "degenerate  {}", self.degenerate.len())?;
+        self.list_degenerate(
+            out,
+            DegenerateKind::RepeatedVertex,
+            "with a repeated vertex",
+        )?;
+        self.list_degenerate(out, DegenerateKind::Collinear, "collinear")
+    }
+}

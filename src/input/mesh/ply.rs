@@ -1,0 +1,265 @@
+//! PLY. `ply-rs-bw` reads the header and binary records. Text records are read here, because it
+//! refuses numbers such as `.5` and `nan`, and passes over surplus ones.
+
+use std::io::{BufRead, ErrorKind};
+use std::path::Path;
+
+use glam::DVec3;
+use ply_rs_bw::parser::{Parser, Reader};
+use ply_rs_bw::ply::{
+    ElementDef, Encoding, Header, Property, PropertyAccess, PropertyAccessResult, PropertyType,
+    ScalarType,
+};
+
+use super::Mesh;
+use super::builder::{Builder, check_triangle_count, check_vertex_count};
+use crate::input::text::{Lines, Parsed, number, parse, quoted, words};
+
+const INDEX_LISTS: [&str; 2] = ["vertex_indices", "vertex_index"];
+const MAX_DECLARATIONS: usize = 4096;
+const TRUNCATED: &str = "the file ends here: it is truncated";
+
+pub fn read(path: &Path) -> Parsed<Mesh> {
+    let mut lines = Lines::open(path)?;
+    let header = read_header(&mut lines)?;
+    let vertices = check_header(&header)?;
+    let mut builder = Builder::default();
+    let mut line = Vec::new();
+    let is_text = header.encoding == Encoding::Ascii;
+    for element in header
+        .elements
+        .values()
+        .filter(|element| !element.properties.is_empty())
+    {
+        for index in 0..element.count {
+            let record = match header.encoding {
+                Encoding::Ascii if lines.read(&mut line)? => PlyRecord::from_text(&line, element),
+                Encoding::Ascii => Err(TRUNCATED.into()),
+                encoding => PlyRecord::from_binary(lines.rest()?, encoding, element),
+            };
+            let added = record.and_then(|record| match element.name.as_str() {
+                "vertex" => builder
+                    .vertex(record.position, record.normal.as_vec3())
+                    .map(drop),
+                "face" => builder.face(&record.corners(vertices)?, record.material),
+                _ => Ok(()),
+            });
+            added.map_err(|cause| {
+                let cause = format!("{} {index}: {cause}", element.name);
+                if is_text { lines.blame(cause) } else { cause }
+            })?;
+        }
+    }
+    if lines.read(&mut line)? {
+        return Err("there is more data than the header's counts describe".into());
+    }
+    let contents = header.elements.values().map(|element| {
+        (
+            element.count as u64,
+            if element.name == "vertex" {
+                "vertices"
+            } else {
+                &element.name
+            },
+        )
+    });
+    builder.finish(&contents.collect::<Vec<_>>())
+}
+
+fn read_header(lines: &mut Lines) -> Parsed<Header> {
+    let parser = Parser::<PlyRecord>::new();
+    let mut line = Vec::new();
+    if !lines.read(&mut line)? || line.trim_ascii() != b"ply" {
+        return Err("a PLY file starts with the line `ply`, and this one does not".into());
+    }
+    let mut text = String::from("ply\n");
+    let mut declarations = 0;
+    while line.trim_ascii() != b"end_header" {
+        if !lines.read(&mut line)? {
+            return Err(lines.blame("the file ends before `end_header`: it is truncated"));
+        }
+        match words(&line).next().unwrap_or_default() {
+            b"element" | b"property" => declarations += 1,
+            b"format" | b"end_header" => {}
+            // Comments need not be UTF-8, and some exporters leave out the word `comment`.
+            _ => continue,
+        }
+        let declaration = String::from_utf8_lossy(line.trim_ascii());
+        if parser.read_header_line(&declaration).is_err() {
+            return Err(lines.blame(format!("{} is not a PLY declaration", quoted(&line))));
+        }
+        if declarations > MAX_DECLARATIONS {
+            return Err(lines.blame(format!("over the limit of {MAX_DECLARATIONS} declarations")));
+        }
+        text += &declaration;
+        text.push('\n');
+    }
+    let header = parser.read_header(&mut Reader::new(text.as_bytes())).map_err(|_| {
+        "the header needs one `format` line, and an `element` line with a count above its properties"
+    })?;
+    let distinct = header
+        .elements
+        .values()
+        .map(|element| 1 + element.properties.len());
+    if distinct.sum::<usize>() != declarations {
+        return Err("the header declares an element or a property twice".into());
+    }
+    Ok(header)
+}
+
+/// Refuses what we would misread, and gives the number of vertices.
+fn check_header(header: &Header) -> Parsed<usize> {
+    let element = |name: &str| {
+        header
+            .elements
+            .get(name)
+            .filter(|element| element.count > 0)
+    };
+    let is_list = |element: &ElementDef, name: &str| {
+        let property = element.properties.get(name)?;
+        Some(matches!(property.data_type, PropertyType::List(..)))
+    };
+    if element("tristrips").is_some() {
+        return Err("the element `tristrips` is not supported; export the mesh with faces".into());
+    }
+    if let Some(faces) = element("face") {
+        check_triangle_count(faces.count as u64)?;
+        if !INDEX_LISTS
+            .iter()
+            .any(|name| is_list(faces, name) == Some(true))
+        {
+            return Err(format!(
+                "faces have no list `{}`",
+                INDEX_LISTS.join("` or `")
+            ));
+        }
+    }
+    let Some(vertices) = element("vertex") else {
+        return Ok(0);
+    };
+    check_vertex_count(vertices.count as u64)?;
+    match ["x", "y", "z"]
+        .into_iter()
+        .find(|name| is_list(vertices, name) != Some(false))
+    {
+        Some(name) => Err(format!("vertices have no coordinate `{name}`")),
+        None => Ok(vertices.count),
+    }
+}
+
+/// The properties that we use, of a vertex or a face.
+#[derive(Default)]
+struct PlyRecord {
+    position: DVec3,
+    normal: DVec3,
+    indices: Vec<f64>,
+    material: u32,
+}
+
+impl PlyRecord {
+    fn from_binary(
+        source: &mut impl BufRead,
+        encoding: Encoding,
+        element: &ElementDef,
+    ) -> Parsed<Self> {
+        let record = match encoding {
+            Encoding::BinaryBigEndian => Parser::new().read_big_endian_element(source, element),
+            _ => Parser::new().read_little_endian_element(source, element),
+        };
+        record.map_err(|cause| match cause.kind() {
+            ErrorKind::UnexpectedEof => TRUNCATED.into(),
+            _ => cause.to_string().replace("\n\t", " "),
+        })
+    }
+
+    fn from_text(line: &[u8], element: &ElementDef) -> Parsed<Self> {
+        let mut record = Self::default();
+        let mut words = words(line);
+        for (name, property) in &element.properties {
+            let mut next = || {
+                words
+                    .next()
+                    .ok_or_else(|| format!("too few values for `{name}`"))
+            };
+            let word = next()?;
+            match property.data_type {
+                // As the binary form of the same file would hold it.
+                PropertyType::Scalar(ScalarType::Float) => match parse::<f32>(word) {
+                    Some(value) => record.set(name, value.into()),
+                    None => record.set(name, number(word)?),
+                },
+                PropertyType::Scalar(_) => record.set(name, number(word)?),
+                PropertyType::List(..) => {
+                    let length: u32 = parse(word)
+                        .ok_or_else(|| format!("{} is not the length of a list", quoted(word)))?;
+                    let values = (0..length).map(|_| number(next()?));
+                    record.set_list(name, values.collect::<Parsed<Vec<_>>>()?);
+                }
+            }
+        }
+        match words.next() {
+            Some(word) => Err(format!(
+                "{} is a value more than the header declares",
+                quoted(word)
+            )),
+            None => Ok(record),
+        }
+    }
+
+    fn set(&mut self, name: &str, value: f64) {
+        match name {
+            "x" => self.position.x = value,
+            "y" => self.position.y = value,
+            "z" => self.position.z = value,
+            "nx" => self.normal.x = value,
+            "ny" => self.normal.y = value,
+            "nz" => self.normal.z = value,
+            "material_index" => self.material = value as u32,
+            _ => {}
+        }
+    }
+
+    fn set_list(&mut self, name: &str, values: Vec<impl Into<f64>>) {
+        if INDEX_LISTS.contains(&name) {
+            self.indices = values.into_iter().map(Into::into).collect();
+        }
+    }
+
+    fn corners(&self, vertices: usize) -> Parsed<Vec<u32>> {
+        let check = |&index: &f64| match index as u32 {
+            corner if f64::from(corner) == index && (corner as usize) < vertices => Ok(corner),
+            _ => Err(format!(
+                "vertex {index} is out of range: there are {vertices}, from 0"
+            )),
+        };
+        self.indices.iter().map(check).collect()
+    }
+}
+
+impl PropertyAccess for PlyRecord {
+    fn new() -> Self {
+        Self::default()
+    }
+
+    fn set_property(&mut self, name: &str, property: Property) -> PropertyAccessResult {
+        match property {
+            Property::Char(value) => self.set(name, value.into()),
+            Property::UChar(value) => self.set(name, value.into()),
+            Property::Short(value) => self.set(name, value.into()),
+            Property::UShort(value) => self.set(name, value.into()),
+            Property::Int(value) => self.set(name, value.into()),
+            Property::UInt(value) => self.set(name, value.into()),
+            Property::Float(value) => self.set(name, value.into()),
+            Property::Double(value) => self.set(name, value),
+            Property::ListChar(values) => self.set_list(name, values),
+            Property::ListUChar(values) => self.set_list(name, values),
+            Property::ListShort(values) => self.set_list(name, values),
+            Property::ListUShort(values) => self.set_list(name, values),
+            Property::ListInt(values) => self.set_list(name, values),
+            Property::ListUInt(values) => self.set_list(name, values),
+            Property::ListFloat(values) => self.set_list(name, values),
+            Property::ListDouble(values) => self.set_list(name, values),
+        }
+        PropertyAccessResult::Set
+    }
+}

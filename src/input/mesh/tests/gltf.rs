@@ -1,0 +1,348 @@
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use glam::Vec3;
+use serde_json::json;
+
+use super::*;
+use crate::base::limits::MAX_NODE_DEPTH;
+
+/// The square's corners, each followed by the normal (0.6, 0.8, 0), then 16-bit indices.
+fn buffer() -> Vec<u8> {
+    let floats = SQUARE
+        .into_iter()
+        .flat_map(|corner| corner.into_iter().chain([0.6, 0.8, 0.0]));
+    let indices = [0_u16, 1, 2, 0, 2, 3]
+        .into_iter()
+        .flat_map(u16::to_le_bytes);
+    floats
+        .flat_map(|value| (value as f32).to_le_bytes())
+        .chain(indices)
+        .collect()
+}
+
+/// The square, with `changes` made at JSON pointers. Null removes a key.
+fn document(changes: &[(&str, Value)]) -> String {
+    let uri = format!(
+        "data:application/octet-stream;base64,{}",
+        BASE64_STANDARD.encode(buffer())
+    );
+    let mut root = json!({
+        "asset": {"version": "2.0"},
+        "scenes": [{"nodes": [0]}],
+        "nodes": [{"mesh": 0}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "NORMAL": 1}, "indices": 2}]}],
+        "accessors": [
+            {"bufferView": 0, "count": 4, "type": "VEC3", "componentType": 5126},
+            {"bufferView": 0, "byteOffset": 12, "count": 4, "type": "VEC3", "componentType": 5126},
+            {"bufferView": 1, "count": 6, "type": "SCALAR", "componentType": 5123},
+        ],
+        "bufferViews": [
+            {"buffer": 0, "byteLength": 96, "byteStride": 24},
+            {"buffer": 0, "byteOffset": 96, "byteLength": 12},
+            {"buffer": 0, "byteLength": 96},
+        ],
+        "buffers": [{"byteLength": 108, "uri": uri}],
+    });
+    for (pointer, value) in changes {
+        let pointer = pointer.replace("PRIMITIVE", "/meshes/0/primitives/0");
+        let (parent, key) = pointer.rsplit_once('/').unwrap();
+        let parent = root.pointer_mut(parent).unwrap().as_object_mut().unwrap();
+        match value {
+            Value::Null => parent.remove(key),
+            _ => parent.insert(key.into(), value.clone()),
+        };
+    }
+    root.to_string()
+}
+
+fn changed(changes: &[(&str, Value)]) -> Mesh {
+    loaded("a.gltf", document(changes))
+}
+
+fn glb() -> Vec<u8> {
+    let mut text = document(&[("/buffers/0/uri", Value::Null)]).into_bytes();
+    text.resize(text.len().next_multiple_of(4), b' ');
+    let length = |length: usize| (length as u32).to_le_bytes();
+    let chunk = |kind: &[u8], data: &[u8]| [&length(data.len()), kind, data].concat();
+    let chunks = [chunk(b"JSON", &text), chunk(b"BIN\0", &buffer())].concat();
+    [
+        b"glTF\x02\0\0\0".as_slice(),
+        &length(12 + chunks.len()),
+        &chunks,
+    ]
+    .concat()
+}
+
+/// Puts the buffer's third and fourth vectors at vertices 1 and 2.
+fn sparse() -> Value {
+    json!({
+        "count": 2,
+        "indices": {"bufferView": 1, "byteOffset": 2, "componentType": 5123},
+        "values": {"bufferView": 2, "byteOffset": 24},
+    })
+}
+
+#[test]
+fn buffers_may_be_embedded_binary_or_external() {
+    assert_square(&changed(&[]));
+    assert_square(&loaded("a.gltf", format!("\u{feff}{}", document(&[]))));
+    assert_square(&loaded("a.GLB", glb()));
+    assert!(
+        with_file("a.glb", glb(), companion_files)
+            .unwrap()
+            .is_empty()
+    );
+    with_file(
+        "a.gltf",
+        document(&[("/buffers/0/uri", json!("my%20data.bin"))]),
+        |path| {
+            let companion = path.with_file_name("my data.bin");
+            assert_refused(load(path), "a.gltf", "my data.bin is missing");
+            std::fs::write(&companion, &buffer()[..100]).unwrap();
+            assert_refused(load(path), "a.gltf", "truncated: it has 100 of 108 bytes");
+            std::fs::write(&companion, buffer()).unwrap();
+            assert_square(&load(path).unwrap());
+            assert_eq!(companion_files(path).unwrap(), [companion]);
+        },
+    );
+}
+
+#[test]
+fn what_leaves_geometry_alone_stops_nothing() {
+    let mesh = changed(&[
+        ("/images", json!([{"uri": "absent.png"}])),
+        ("/textures", json!([{"source": 9}])),
+        (
+            "/extensionsRequired",
+            json!(["KHR_texture_basisu", "KHR_materials_unlit"]),
+        ),
+        ("/extensionsUsed", json!(["KHR_draco_mesh_compression"])),
+        ("PRIMITIVE/material", json!(3)),
+    ]);
+    assert_square(&mesh);
+    assert_eq!(mesh.materials, [3, 3]);
+}
+
+#[test]
+fn nodes_compose_in_f64_and_instance_their_meshes() {
+    let half = std::f64::consts::FRAC_1_SQRT_2;
+    let nodes = json!([
+        {"translation": [6378137.001, 0, 0], "children": [2, 1]},
+        {"mesh": 0, "rotation": [0, 0, half, half], "scale": [2, 1, 1]},
+        {"mesh": 0, "matrix": [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 5, 1]},
+        {"mesh": 0},
+    ]);
+    let mesh = changed(&[("/nodes", nodes)]);
+    assert_eq!(mesh.triangles.len(), 4);
+    assert_eq!(mesh.corners(0)[0], DVec3::new(6378137.001, 0.0, 5.0));
+    assert!(mesh.corners(2)[2].abs_diff_eq(DVec3::new(6378136.001, 2.0, 0.0), 1e-8));
+    assert!(mesh.normals[4].abs_diff_eq(Vec3::new(-0.8, 0.3, 0.0).normalize(), 1e-6));
+}
+
+#[test]
+fn tables_of_instances_are_expanded() {
+    let table = json!({"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 0}}});
+    let mesh = changed(&[("/nodes/0/extensions", table)]);
+    assert_eq!(mesh.triangles.len(), 8);
+    assert_eq!(mesh.bounds()[1], DVec3::new(2.0, 2.0, 0.0));
+}
+
+#[test]
+fn mirroring_keeps_the_front() {
+    let mesh = changed(&[("/nodes/0/scale", json!([-1, 1, 1]))]);
+    let [a, b, c] = mesh.corners(0);
+    assert_eq!((b - a).cross(c - a), DVec3::Z);
+    assert!(mesh.normals[0].abs_diff_eq(Vec3::new(-0.6, 0.8, 0.0), 1e-6));
+}
+
+#[test]
+fn the_default_scene_is_chosen_and_none_is_needed() {
+    assert_square(&changed(&[
+        ("/scenes", json!([{}, {"nodes": [0]}])),
+        ("/scene", json!(1)),
+    ]));
+    let nodes = json!([{"mesh": 0}, {"children": [0]}]);
+    assert_square(&changed(&[("/scenes", Value::Null), ("/nodes", nodes)]));
+    assert_square(&changed(&[
+        ("/scenes", Value::Null),
+        ("/nodes", Value::Null),
+    ]));
+}
+
+#[test]
+fn strips_fans_and_plain_lists_need_no_indices() {
+    let without_indices = |mode: u32, count: u32| {
+        let mesh = changed(&[
+            ("PRIMITIVE/indices", Value::Null),
+            ("PRIMITIVE/mode", json!(mode)),
+            ("/accessors/0/count", json!(count)),
+            ("/accessors/1/count", json!(count)),
+        ]);
+        mesh.triangles
+    };
+    assert_eq!(without_indices(4, 3), [[0, 1, 2]]);
+    assert_eq!(without_indices(5, 4), [[0, 1, 2], [1, 3, 2]]);
+    assert_eq!(without_indices(6, 4), [[1, 2, 0], [2, 3, 0]]);
+}
+
+#[test]
+fn a_primitive_takes_only_its_part_of_shared_vertices() {
+    let mesh = changed(&[
+        ("/accessors/2/count", json!(3)),
+        ("/accessors/2/byteOffset", json!(6)),
+    ]);
+    assert_eq!(all_corners(&mesh), [[SQUARE[0], SQUARE[2], SQUARE[3]]]);
+    assert_eq!(mesh.positions.len(), 3);
+}
+
+#[test]
+fn sparse_values_replace_dense_ones_or_zeros() {
+    let replaced = [DVec3::ZERO, DVec3::X, Vec3::new(0.6, 0.8, 0.0).as_dvec3()];
+    for (view, last) in [(json!(0), DVec3::Y), (Value::Null, DVec3::ZERO)] {
+        let mesh = changed(&[
+            ("/accessors/0/sparse", sparse()),
+            ("/accessors/0/bufferView", view),
+        ]);
+        assert_eq!(mesh.positions, [replaced.as_slice(), &[last]].concat());
+    }
+}
+
+#[test]
+fn quantised_positions_are_read() {
+    // The bytes of 1.0 are 00 00 80 3f.
+    for (component, normalized, z) in [
+        (5121, false, 128.0),
+        (5121, true, 128.0 / 255.0),
+        (5120, true, -1.0),
+    ] {
+        let mesh = changed(&[
+            ("/extensionsRequired", json!(["KHR_mesh_quantization"])),
+            ("/accessors/0/componentType", json!(component)),
+            ("/accessors/0/normalized", json!(normalized)),
+        ]);
+        assert_eq!(mesh.positions[1], DVec3::Z * z);
+    }
+}
+
+#[test]
+fn faults_are_named_with_their_place() {
+    let chain = (1..=MAX_NODE_DEPTH)
+        .map(|next| json!({"children": [next]}))
+        .chain([json!({})]);
+    let overflow =
+        json!([{"scale": [1e300, 1, 1], "children": [1]}, {"scale": [1e9, 1, 1], "mesh": 0}]);
+    for (pointer, value, expected) in [
+        (
+            "/extensionsRequired",
+            json!(["KHR_draco_mesh_compression"]),
+            "`KHR_draco_mesh_comp",
+        ),
+        (
+            "/extensionsRequired",
+            json!(["EXT_meshopt_compression"]),
+            "`EXT_meshopt_compression`",
+        ),
+        ("/nodes/0/children", json!([0]), "node 0 is in a cycle"),
+        ("/nodes/0/mesh", json!(1), "node 0: mesh 1 is out of range"),
+        ("/nodes", chain.collect(), "deeper than the limit"),
+        ("/nodes", overflow, "is not finite"),
+        (
+            "/scenes/0/nodes",
+            json!([]),
+            "only meshes outside the scene (1)",
+        ),
+        (
+            "PRIMITIVE/mode",
+            json!(1),
+            "holds no triangles, only sets of lines (1)",
+        ),
+        (
+            "PRIMITIVE/indices",
+            json!(0),
+            "accessor 0: its elements have 3 numbers, not 1",
+        ),
+        (
+            "/accessors/2/count",
+            json!(5),
+            "5 corners do not make whole triangles",
+        ),
+        (
+            "/accessors/1/count",
+            json!(3),
+            "positions and normals differ",
+        ),
+        (
+            "/accessors/0/count",
+            json!(u64::MAX),
+            "end beyond buffer view 0",
+        ),
+        (
+            "/accessors/0/bufferView",
+            Value::Null,
+            "accessor 0: its 4 elements have no data",
+        ),
+        (
+            "/bufferViews/1/byteOffset",
+            json!(24),
+            "mesh 0, primitive 0: vertex 16256 is out of",
+        ),
+        (
+            "/bufferViews/1/byteOffset",
+            json!(u64::MAX),
+            "buffer view 1 ends beyond its buffer",
+        ),
+        ("/bufferViews/0/byteStride", json!(4), "overlap"),
+        ("/meshes", json!({"old": {}}), "not glTF 2.0"),
+    ] {
+        refused("a.gltf", document(&[(pointer, value)]), expected);
+    }
+    let beyond = [
+        ("/accessors/0/sparse", sparse()),
+        ("/accessors/0/count", json!(2)),
+    ];
+    refused(
+        "a.gltf",
+        document(&beyond),
+        "sparse indices must rise, and stay under 2",
+    );
+}
+
+#[test]
+fn a_small_file_cannot_ask_for_much_memory() {
+    let zeros = |count: u64| {
+        let sparse = [
+            ("/accessors/0/sparse", sparse()),
+            ("/accessors/0/bufferView", Value::Null),
+        ];
+        let instances = [
+            ("/accessors/0/count", json!(count)),
+            (
+                "/meshes/0/primitives",
+                json!([{"attributes": {"POSITION": 0}}]),
+            ),
+            ("/nodes", vec![json!({"mesh": 0}); 1000].into()),
+            ("/scenes", Value::Null),
+        ];
+        document(&[sparse.as_slice(), &instances].concat())
+    };
+    refused(
+        "a.gltf",
+        zeros(300_000_000),
+        "300000000 elements have no data",
+    );
+    refused(
+        "a.gltf",
+        zeros(900_000),
+        "300000000 triangles are over the limit",
+    );
+}
+
+#[test]
+fn damage_is_survived() {
+    let nodes = json!([{"children": [1], "scale": [1, 2, -1], "mesh": 0}, {"mesh": 0}]);
+    let text = document(&[("/accessors/0/sparse", sparse()), ("/nodes", nodes)]);
+    assert_survives_damage("a.gltf", text.as_bytes());
+    assert_survives_damage("a.glb", &glb());
+    assert_truncation_refused("a.glb", &glb());
+    refused("a.glb", b"glTF\x02\0\0\0\x01\0\0\0", "its header says 1");
+}

@@ -1,0 +1,10 @@
+//! Reads what users save and type: meshes, ray files, hits files and numbers.
+
+pub mod hits_file;
+pub mod mesh;
+pub mod ray_file;
+mod table;
+#[cfg(test)]
+mod tests;
+pub mod text;
+pub mod values;

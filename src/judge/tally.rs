@@ -1,0 +1,125 @@
+//! Counts that grow chunk by chunk, and become the error columns of a row.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use super::histogram::Histogram;
+use super::verdict::{Judgement, RayChunk};
+use crate::base::statistics::Share;
+use crate::base::words::{Cause, Verdict};
+use crate::geometry::ray::Hit;
+use crate::geometry::scene::{Primitive, widen};
+use crate::tracer::kernels::ThresholdFactor;
+
+const WORST_RAYS: usize = 8;
+
+#[derive(Debug, Clone, Default)]
+pub struct Tally {
+    pub rays: u64,
+    pub true_hits: u64,
+    pub escaped: u64,
+    verdicts: [u64; Verdict::ALL.len()],
+    causes: [u64; Cause::ALL.len()],
+    /// Of the hits that agree.
+    pub t_errors: Histogram,
+    pub barycentric_errors: Histogram,
+    /// The numbers of the worst rays, worst first, and of equally bad ones the earliest.
+    pub worst: Vec<(u64, Judgement)>,
+}
+
+/// A wrong surface is worse than a wrong distance, and that is worse than any rounding.
+fn badness(judgement: &Judgement) -> (u8, f32) {
+    match judgement.verdict {
+        Verdict::FalseRejection | Verdict::FalseAcceptance => (2, 0.0),
+        Verdict::WrongDistance => (1, judgement.t_error_ulps.unwrap_or(f32::MAX)),
+        Verdict::Agree | Verdict::Neighbour => (0, judgement.t_error_ulps.unwrap_or(0.0)),
+    }
+}
+
+impl Tally {
+    /// Adds the next chunk of rays.
+    pub fn add(&mut self, chunk: &RayChunk, hits: &[Hit], judgements: &[Judgement]) {
+        self.true_hits += chunk.true_hits.par_iter().flatten().count() as u64;
+        let bar = |worst: &[(u64, Judgement)]| {
+            worst
+                .get(WORST_RAYS - 1)
+                .map_or((0, 0.0), |last| badness(&last.1))
+        };
+        let mut to_beat = bar(&self.worst);
+        for (hit, judgement) in hits.iter().zip(judgements) {
+            self.verdicts[judgement.verdict as usize] += 1;
+            if let Some(cause) = judgement.cause {
+                self.causes[cause as usize] += 1;
+                self.escaped += u64::from(!hit.found());
+            }
+            if judgement.verdict == Verdict::Agree {
+                judgement
+                    .t_error_ulps
+                    .into_iter()
+                    .for_each(|error| self.t_errors.add(error));
+                judgement
+                    .barycentric_error
+                    .into_iter()
+                    .for_each(|error| self.barycentric_errors.add(error));
+            }
+            if badness(judgement) > to_beat {
+                let place = self
+                    .worst
+                    .partition_point(|known| badness(&known.1) >= badness(judgement));
+                self.worst.insert(place, (self.rays, *judgement));
+                self.worst.truncate(WORST_RAYS);
+                to_beat = bar(&self.worst);
+            }
+            self.rays += 1;
+        }
+    }
+
+    pub fn count(&self, verdict: Verdict) -> u64 {
+        self.verdicts[verdict as usize]
+    }
+
+    pub fn rejected(&self, cause: Cause) -> u64 {
+        self.causes[cause as usize]
+    }
+
+    /// False rejections among true hits.
+    pub fn loss(&self) -> Option<Share> {
+        Share::new(self.count(Verdict::FalseRejection), self.true_hits)
+    }
+}
+
+impl RayChunk<'_> {
+    /// For each true hit on a triangle, the epsilon above which its f64 determinant is rejected.
+    pub fn fatal_epsilons(&self, factor: ThresholdFactor) -> impl ParallelIterator<Item = f64> {
+        self.rays
+            .par_iter()
+            .zip(&self.true_hits)
+            .filter_map(move |(ray, true_hit)| {
+                let true_hit = true_hit.as_ref()?;
+                let Primitive::Triangle(corners) = self.truth.scene().primitive(true_hit.primitive)
+                else {
+                    return None;
+                };
+                let [a, b, c] = widen(corners);
+                Some(true_hit.at.triangle?.det.abs() / factor(ray.direction.into(), b - a, c - a))
+            })
+    }
+}
+
+pub fn predicted_determinant(chunk: &RayChunk, factor: ThresholdFactor, epsilon: f32) -> u64 {
+    chunk
+        .fatal_epsilons(factor)
+        .filter(|&fatal| fatal < epsilon.into())
+        .count() as u64
+}
+
+/// Adds the true hits' determinants to `bins`, which are numbered in quarters of a decade.
+pub fn determinant_bins(chunk: &RayChunk, bins: &mut BTreeMap<i32, u64>) {
+    let quarters = chunk
+        .fatal_epsilons(|_, _, _| 1.0)
+        .map(|det| (4.0 * libm::log10(det)).floor() as i32);
+    for quarter in quarters.collect::<Vec<_>>() {
+        *bins.entry(quarter).or_default() += 1;
+    }
+}

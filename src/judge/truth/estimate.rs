@@ -1,0 +1,185 @@
+//! Intersections in f64, with error bounds that say when they cannot be trusted.
+//!
+//! Inputs are f32 values, so no product of up to four of them overflows or underflows in f64.
+
+use glam::DVec3;
+
+use super::{Crossing, TriangleValues, WideRay};
+use crate::base::words::Cull;
+use crate::geometry::scene::{Plane, Primitive, Sphere, widen};
+
+/// A triple product has six terms, each through at most eight roundings of 2^-53. Its error is
+/// thus under 48 × 2^-53 of the product of the vectors' largest components; this is 128 × 2^-53.
+const ROUNDING: f64 = 1.0 / (1u64 << 46) as f64;
+/// A true t is good to 1/64 of an f32 ULP, or else it is computed exactly.
+const PRECISION: f64 = 1.0 / (1u64 << 30) as f64;
+
+pub enum Estimate {
+    Miss,
+    Hit(Crossing),
+    Unsure,
+}
+
+/// A value and a bound on its error.
+#[derive(Clone, Copy)]
+struct Bounded(f64, f64);
+
+impl Bounded {
+    /// A sum of products whose factors are at most `size` when multiplied.
+    fn new(value: f64, size: f64) -> Self {
+        Self(value, size * ROUNDING)
+    }
+
+    fn positive(self) -> bool {
+        self.0 > self.1
+    }
+
+    fn negative(self) -> bool {
+        self.0 < -self.1
+    }
+
+    fn over(self, divisor: Self) -> Option<Self> {
+        let least = divisor.0.abs() - divisor.1;
+        let quotient = self.0 / divisor.0;
+        let error = (self.1 + quotient.abs() * divisor.1) / least + quotient.abs() * ROUNDING;
+        (least > 0.0).then_some(Self(quotient, error))
+    }
+
+    /// This distance as a crossing, if it is precise enough.
+    fn crossing(self, triangle: Option<TriangleValues>) -> Option<Crossing> {
+        let Self(t, t_error) = self;
+        (t_error <= t.abs() * PRECISION).then_some(Crossing {
+            t,
+            t_error,
+            triangle,
+        })
+    }
+}
+
+fn size(vector: DVec3) -> f64 {
+    vector.abs().max_element()
+}
+
+#[inline]
+pub fn meet(ray: &WideRay, primitive: &Primitive, cull: Cull) -> Estimate {
+    match *primitive {
+        Primitive::Triangle(corners) => Products::of(ray, widen(corners)).meet(ray, cull),
+        Primitive::Plane(plane) => in_interval(ray, plane_distance(ray, &plane), None),
+        Primitive::Sphere(sphere) => meet_sphere(ray, &sphere),
+    }
+}
+
+/// The crossing with a triangle's plane, if f64 is sure of it.
+pub fn unbounded(ray: &WideRay, primitive: &Primitive) -> Option<Crossing> {
+    let Primitive::Triangle(corners) = *primitive else {
+        return None;
+    };
+    let products = Products::of(ray, widen(corners));
+    products
+        .t
+        .over(products.det)?
+        .crossing(Some(products.values()))
+}
+
+fn in_interval(ray: &WideRay, t: Option<Bounded>, triangle: Option<TriangleValues>) -> Estimate {
+    let Some(distance @ Bounded(t, error)) = t else {
+        return Estimate::Unsure;
+    };
+    if t + error < ray.t_min || t - error > ray.t_max {
+        Estimate::Miss
+    } else if t - error < ray.t_min || t + error > ray.t_max {
+        Estimate::Unsure
+    } else {
+        distance
+            .crossing(triangle)
+            .map_or(Estimate::Unsure, Estimate::Hit)
+    }
+}
+
+/// Cramer's rule for `origin + t d = A + u e1 + v e2`, before its division by `det`.
+struct Products {
+    det: Bounded,
+    u: Bounded,
+    v: Bounded,
+    t: Bounded,
+}
+
+impl Products {
+    #[inline]
+    fn of(ray: &WideRay, [a, b, c]: [DVec3; 3]) -> Self {
+        let e1 = b - a;
+        let e2 = c - a;
+        let s = ray.origin - a;
+        let d = ray.direction;
+        let normal = e1.cross(e2);
+        let moment = s.cross(d);
+        let face = size(e1) * size(e2);
+        let arm = size(s) * size(d);
+        Self {
+            det: Bounded::new(-d.dot(normal), size(d) * face),
+            u: Bounded::new(e2.dot(moment), size(e2) * arm),
+            v: Bounded::new(-e1.dot(moment), size(e1) * arm),
+            t: Bounded::new(s.dot(normal), size(s) * face),
+        }
+    }
+
+    fn values(&self) -> TriangleValues {
+        TriangleValues {
+            det: self.det.0,
+            u: self.u.0 / self.det.0,
+            v: self.v.0 / self.det.0,
+        }
+    }
+
+    #[inline]
+    fn meet(&self, ray: &WideRay, cull: Cull) -> Estimate {
+        let Self { det, u, v, t } = *self;
+        // The slack in ROUNDING covers the two subtractions.
+        let w = Bounded(det.0 - u.0 - v.0, det.1 + u.1 + v.1);
+        let positive = [u, v, w].iter().filter(|weight| weight.positive()).count();
+        let negative = [u, v, w].iter().filter(|weight| weight.negative()).count();
+        if negative > 0 && (positive > 0 || cull == Cull::Back) {
+            Estimate::Miss
+        } else if positive == 3 || negative == 3 {
+            in_interval(ray, t.over(det), Some(self.values()))
+        } else {
+            Estimate::Unsure
+        }
+    }
+}
+
+fn plane_distance(ray: &WideRay, plane: &Plane) -> Option<Bounded> {
+    let normal = plane.normal.as_dvec3();
+    let to_plane = plane.point.as_dvec3() - ray.origin;
+    let along = |vector: DVec3| Bounded::new(vector.dot(normal), vector.abs().dot(normal.abs()));
+    along(to_plane).over(along(ray.direction))
+}
+
+fn meet_sphere(ray: &WideRay, sphere: &Sphere) -> Estimate {
+    let to_centre = sphere.centre.as_dvec3() - ray.origin;
+    let d = ray.direction;
+    let a = d.length_squared();
+    let b = to_centre.dot(d);
+    let far = to_centre.length_squared();
+    let radius = f64::from(sphere.radius).powi(2);
+    let discriminant = Bounded::new(b * b - a * (far - radius), a * (far + radius));
+    if discriminant.negative() {
+        return Estimate::Miss;
+    }
+    if !discriminant.positive() {
+        return Estimate::Unsure;
+    }
+    let root = discriminant.0.sqrt();
+    let error = discriminant.1 / root + (a * far).sqrt() * ROUNDING;
+    let at = |numerator| {
+        in_interval(
+            ray,
+            Bounded(numerator, error).over(Bounded::new(a, a)),
+            None,
+        )
+    };
+    match at(b - root) {
+        Estimate::Miss => at(b + root),
+        near => near,
+    }
+}

@@ -1,0 +1,101 @@
+//! Intersections in exact arithmetic.
+
+use super::distance::Distance;
+use super::{Crossing, TriangleValues, WideRay};
+use crate::base::exact::{Exact, ExactVec3};
+use crate::base::words::Cull;
+use crate::geometry::scene::{Primitive, widen};
+
+pub struct ExactCrossing {
+    pub distance: Distance,
+    /// A triangle's `det`, `u × det` and `v × det`.
+    products: Option<[Exact; 3]>,
+}
+
+impl ExactCrossing {
+    pub fn rounded(&self) -> Crossing {
+        let t = self.distance.rounded();
+        let triangle = self.products.as_ref().map(|[det, u, v]| TriangleValues {
+            det: det.ratio(&1.0.into()),
+            u: u.ratio(det),
+            v: v.ratio(det),
+        });
+        Crossing {
+            t,
+            t_error: t.abs() * f64::EPSILON,
+            triangle,
+        }
+    }
+
+    fn is_within_edges(&self, cull: Cull) -> bool {
+        let Some([det, u, v]) = &self.products else {
+            return true;
+        };
+        let w = &(det - u) - v;
+        let outside = det.sign().reverse();
+        let culled = cull == Cull::Back && det.sign().is_lt();
+        !culled && [u, v, &w].iter().all(|weight| weight.sign() != outside)
+    }
+}
+
+/// The ray's first hit on the primitive. Edges and the ends of the interval count.
+pub fn meet(ray: &WideRay, primitive: &Primitive, cull: Cull) -> Option<ExactCrossing> {
+    crossings(ray, primitive).into_iter().find(|crossing| {
+        crossing.is_within_edges(cull)
+            && crossing.distance.compare(&ray.t_min.into()).is_ge()
+            && crossing.distance.compare(&ray.t_max.into()).is_le()
+    })
+}
+
+/// Where the ray's whole line meets the primitive, or a triangle's plane, in order of distance.
+pub fn crossings(ray: &WideRay, primitive: &Primitive) -> Vec<ExactCrossing> {
+    let origin = ExactVec3::from(ray.origin);
+    let d = ExactVec3::from(ray.direction);
+    let flat = |dividend, divisor: Exact, products| {
+        let crosses = divisor.sign().is_ne();
+        let crossing = || ExactCrossing {
+            distance: Distance::fraction(dividend, divisor),
+            products,
+        };
+        Vec::from_iter(crosses.then(crossing))
+    };
+    match *primitive {
+        Primitive::Triangle(corners) => {
+            let [a, b, c] = widen(corners).map(ExactVec3::from);
+            let e1 = &b - &a;
+            let e2 = &c - &a;
+            let s = &origin - &a;
+            let normal = e1.cross(&e2);
+            let moment = s.cross(&d);
+            let det = -&d.dot(&normal);
+            flat(
+                s.dot(&normal),
+                det.clone(),
+                Some([det, e2.dot(&moment), -&e1.dot(&moment)]),
+            )
+        }
+        Primitive::Plane(plane) => {
+            let [point, normal] =
+                [plane.point, plane.normal].map(|v| ExactVec3::from(v.as_dvec3()));
+            flat((&point - &origin).dot(&normal), d.dot(&normal), None)
+        }
+        Primitive::Sphere(sphere) => {
+            let to_centre = &ExactVec3::from(sphere.centre.as_dvec3()) - &origin;
+            let radius = Exact::from(f64::from(sphere.radius));
+            let a = d.dot(&d);
+            let b = to_centre.dot(&d);
+            let c = &to_centre.dot(&to_centre) - &(&radius * &radius);
+            let discriminant = &(&b * &b) - &(&a * &c);
+            if discriminant.sign().is_lt() || a.sign().is_eq() {
+                return Vec::new();
+            }
+            let root = |side| Distance::root(b.clone(), side, discriminant.clone(), a.clone());
+            [-1.0, 1.0]
+                .map(|side| ExactCrossing {
+                    distance: root(side),
+                    products: None,
+                })
+                .into()
+        }
+    }
+}

@@ -1,0 +1,218 @@
+//! Ground truth: the exact closest hit for the very f32 values that a tracer receives.
+//!
+//! Everything is estimated in f64 with an error bound. Where the bound cannot settle a sign or an
+//! order, exact arithmetic does. No intersection code is shared with any tracer.
+
+mod bvh;
+mod distance;
+mod estimate;
+mod exactly;
+
+use std::cmp::Ordering;
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use self::bvh::Bvh;
+use self::estimate::Estimate;
+use crate::base::words::Cull;
+use crate::geometry::ray::{Hit, Ray};
+use crate::geometry::scene::{Primitive, Scene, widen};
+
+/// A ray's f32 values, held in f64.
+#[derive(Debug, Clone, Copy)]
+struct WideRay {
+    origin: DVec3,
+    direction: DVec3,
+    t_min: f64,
+    t_max: f64,
+}
+
+impl From<&Ray> for WideRay {
+    fn from(ray: &Ray) -> Self {
+        let origin = ray.origin.into();
+        let direction = ray.direction.into();
+        Self {
+            origin,
+            direction,
+            t_min: ray.t_min.into(),
+            t_max: ray.t_max.into(),
+        }
+    }
+}
+
+/// Where a ray truly meets a primitive.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct TrueHit {
+    pub primitive: u32,
+    pub at: Crossing,
+}
+
+impl TrueHit {
+    pub fn rounded(&self) -> Hit {
+        let (u, v) = self
+            .at
+            .triangle
+            .map_or((0.0, 0.0), |values| (values.u, values.v));
+        Hit::new(self.primitive, self.at.t as f32, u as f32, v as f32)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Crossing {
+    pub t: f64,
+    /// A bound on the error in `t`, at most 2^-30 of it.
+    t_error: f64,
+    /// Only a triangle has these.
+    pub triangle: Option<TriangleValues>,
+}
+
+/// The course's `det`, `u` and `v`, without its rounding.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct TriangleValues {
+    pub det: f64,
+    pub u: f64,
+    pub v: f64,
+}
+
+/// The exact answers for one scene.
+pub struct Truth {
+    scene: Scene,
+    bvh: Bvh,
+}
+
+impl Truth {
+    /// Builds the tree that spares the truth, but never a tracer, most of the triangles.
+    pub fn new(scene: &Scene) -> Self {
+        Self {
+            scene: scene.clone(),
+            bvh: Bvh::build(scene),
+        }
+    }
+
+    pub(crate) fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    /// The closest hit of each ray, on all cores.
+    pub(crate) fn trace(&self, rays: &[Ray], cull: Cull) -> Vec<Option<TrueHit>> {
+        rays.par_iter()
+            .with_min_len(256)
+            .map(|ray| self.closest(ray, cull))
+            .collect()
+    }
+
+    /// In an exact tie, the primitive with the highest number.
+    pub(crate) fn closest(&self, ray: &Ray, cull: Cull) -> Option<TrueHit> {
+        let ray = WideRay::from(ray);
+        let mut best: Option<TrueHit> = None;
+        let mut consider = |primitive: u32| {
+            if let Some(hit) = self.meet(&ray, primitive, cull) {
+                let wins = |best: &TrueHit| {
+                    self.order(&ray, &hit, best)
+                        .then(best.primitive.cmp(&primitive))
+                        .is_lt()
+                };
+                if best.as_ref().is_none_or(wins) {
+                    best = Some(hit);
+                }
+            }
+            best.map_or(ray.t_max, |best| best.at.t + best.at.t_error)
+        };
+        let first = self.scene.first_triangle();
+        let limit = (0..first).fold(ray.t_max, |_, primitive| consider(primitive));
+        self.bvh
+            .visit(&ray, limit, &mut |triangle| consider(first + triangle));
+        best
+    }
+
+    /// How many triangles the ray crosses.
+    pub(crate) fn crossings(&self, ray: &Ray) -> usize {
+        let ray = WideRay::from(ray);
+        let mut count = 0;
+        self.bvh.visit(&ray, ray.t_max, &mut |triangle| {
+            let primitive = self.scene.first_triangle() + triangle;
+            count += usize::from(self.meet(&ray, primitive, Cull::None).is_some());
+            ray.t_max
+        });
+        count
+    }
+
+    /// The hit on `other`, if it is exactly as far away as `closest`.
+    pub(crate) fn tie(
+        &self,
+        ray: &Ray,
+        closest: &TrueHit,
+        other: u32,
+        cull: Cull,
+    ) -> Option<TrueHit> {
+        let ray = WideRay::from(ray);
+        self.meet(&ray, other, cull)
+            .filter(|hit| self.order(&ray, hit, closest).is_eq())
+    }
+
+    /// Where the ray's line meets a triangle's plane, a plane, or a sphere (the root nearest to
+    /// `near`), whatever the edges and the interval.
+    pub(crate) fn unbounded(&self, ray: &Ray, primitive: u32, near: f64) -> Option<Crossing> {
+        estimate::unbounded(&ray.into(), &self.scene.primitive(primitive))
+            .or_else(|| self.exactly_unbounded(ray, primitive, near))
+    }
+
+    /// The same with every value correctly rounded, for printing.
+    pub(crate) fn exactly_unbounded(
+        &self,
+        ray: &Ray,
+        primitive: u32,
+        near: f64,
+    ) -> Option<Crossing> {
+        let crossings = exactly::crossings(&ray.into(), &self.scene.primitive(primitive));
+        let rounded = crossings.iter().map(|crossing| crossing.rounded());
+        rounded.min_by(|a, b| (a.t - near).abs().total_cmp(&(b.t - near).abs()))
+    }
+
+    /// The distance, in units of t, from the ray's origin to the far end of what defines the
+    /// primitive. Rounding errors in t are proportional to it.
+    pub(crate) fn reach(&self, ray: &Ray, primitive: u32) -> f64 {
+        let origin = ray.origin.as_dvec3();
+        let distance = match self.scene.primitive(primitive) {
+            Primitive::Sphere(sphere) => {
+                origin.distance(sphere.centre.into()) + f64::from(sphere.radius)
+            }
+            Primitive::Plane(plane) => origin.distance(plane.point.into()),
+            Primitive::Triangle(corners) => widen(corners)
+                .iter()
+                .map(|&corner| origin.distance_squared(corner))
+                .fold(0.0, f64::max)
+                .sqrt(),
+        };
+        distance / ray.direction.as_dvec3().length()
+    }
+
+    #[inline]
+    fn meet(&self, ray: &WideRay, number: u32, cull: Cull) -> Option<TrueHit> {
+        let primitive = self.scene.primitive(number);
+        let at = match estimate::meet(ray, &primitive, cull) {
+            Estimate::Miss => return None,
+            Estimate::Hit(crossing) => crossing,
+            Estimate::Unsure => exactly::meet(ray, &primitive, cull)?.rounded(),
+        };
+        Some(TrueHit {
+            primitive: number,
+            at,
+        })
+    }
+
+    fn order(&self, ray: &WideRay, a: &TrueHit, b: &TrueHit) -> Ordering {
+        if (a.at.t - b.at.t).abs() > a.at.t_error + b.at.t_error {
+            return a.at.t.total_cmp(&b.at.t);
+        }
+        let exact =
+            |hit: &TrueHit| exactly::meet(ray, &self.scene.primitive(hit.primitive), Cull::None);
+        exact(a)
+            .zip(exact(b))
+            .map_or(Ordering::Equal, |(a, b)| a.distance.compare(&b.distance))
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,162 @@
+use glam::Vec3;
+use num_bigint::BigInt;
+use num_rational::BigRational;
+use num_traits::{Signed, ToPrimitive, Zero};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+use crate::geometry::scene::{Placement, SceneSource};
+use crate::workload::rays::generate;
+
+type Vector = [BigRational; 3];
+
+fn rational(value: f32) -> BigRational {
+    BigRational::from_float(value).unwrap()
+}
+
+fn minus(a: Vec3, b: Vec3) -> Vector {
+    [0, 1, 2].map(|axis| rational(a[axis]) - rational(b[axis]))
+}
+
+fn determinant(a: &Vector, b: &Vector, c: &Vector) -> BigRational {
+    [(0, 1, 2), (1, 2, 0), (2, 0, 1)]
+        .map(|(i, j, k)| &a[i] * (&b[j] * &c[k] - &b[k] * &c[j]))
+        .into_iter()
+        .sum()
+}
+
+/// Every triangle in turn, in fractions, with no code in common with the truth.
+fn exhaustive(scene: &Scene, ray: &Ray, cull: Cull) -> Option<(u32, BigRational)> {
+    let back = minus(Vec3::ZERO, ray.direction);
+    let distance = |[a, b, c]: [Vec3; 3]| {
+        let e1 = minus(b, a);
+        let e2 = minus(c, a);
+        let s = minus(ray.origin, a);
+        let det = determinant(&back, &e1, &e2);
+        if det.is_zero() || (cull == Cull::Back && det.is_negative()) {
+            return None;
+        }
+        let [t, u, v] = [
+            determinant(&s, &e1, &e2),
+            determinant(&back, &s, &e2),
+            determinant(&back, &e1, &s),
+        ]
+        .map(|x| x / &det);
+        let inside = !u.is_negative() && !v.is_negative() && u + v <= BigInt::from(1).into();
+        (inside && rational(ray.t_min) <= t && t <= rational(ray.t_max)).then_some(t)
+    };
+    let hits =
+        (0..scene.triangles.len()).filter_map(|n| Some((n as u32, distance(scene.corners(n))?)));
+    hits.min_by(|a, b| a.1.cmp(&b.1).then(b.0.cmp(&a.0)))
+}
+
+fn assert_exact(scene: &Scene, rays: &[Ray], cull: Cull) {
+    let truth = Truth::new(scene);
+    for ray in rays {
+        let found = truth.closest(ray, cull);
+        let expected = exhaustive(scene, ray, cull);
+        assert_eq!(
+            found.map(|hit| hit.primitive),
+            expected.as_ref().map(|hit| hit.0),
+            "{ray:?}"
+        );
+        if let Some((hit, (_, t))) = found.zip(expected) {
+            assert!(
+                (hit.at.t - t.to_f64().unwrap()).abs() <= hit.at.t_error,
+                "{ray:?}"
+            );
+        }
+    }
+}
+
+/// On a small lattice, rays often run exactly through edges and vertices, along faces and box
+/// sides, and end exactly on a hit. Triangles often coincide or have no area.
+fn lattice_point() -> impl Strategy<Value = Vec3> {
+    [-2..=2i8, -2..=2, -2..=2].prop_map(|point: [i8; 3]| Vec3::from(point.map(f32::from)))
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 96, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn ties_edges_and_interval_ends_are_exact(
+        points in prop::collection::vec(lattice_point(), 7),
+        triangles in prop::collection::vec([0..7u32, 0..7, 0..7], 1..14),
+        origins in prop::collection::vec(lattice_point(), 7),
+        stretch in prop::sample::select(vec![1.0f32, 0.1, 3e-12, 7e11]),
+        cull in prop::sample::select(Cull::ALL),
+    ) {
+        let positions = Vec::from_iter(points.iter().map(|&point| (point * stretch).to_array()));
+        let scene = Scene::from_triangles(&positions, &triangles).unwrap();
+        let mut rays = Vec::new();
+        for (index, &origin) in origins.iter().enumerate() {
+let vertex = points[index];
+let edge = points[index].midpoint(points[(index + 1) % 7]);
+            for target in [vertex, edge].into_iter().filter(|&target| target != origin) {
+                let ray = Ray::new((origin * stretch).into(), (target - origin).into());
+                rays.extend([ray, ray.within(0.0, stretch), ray.within(stretch, f32::MAX)]);
+            }
+        }
+        assert_exact(&scene, &rays, cull);
+    }
+}
+
+#[test]
+fn every_ray_set_equals_the_exhaustive_loop() {
+    for (name, scale, offset, sets) in [
+        (
+            "icosphere",
+            1.0,
+            0.0,
+            &["random", "edges", "vertices", "grazing"][..],
+        ),
+        ("icosphere", 1e-9, 1e-5, &["edges", "vertices"]),
+        ("slivers", 1e6, 0.0, &["faces", "grazing"]),
+        ("mixed-sizes", 1.0, -100.0, &["faces"]),
+    ] {
+        let design = SceneSource::parse(name, "".as_ref())
+            .unwrap()
+            .design(20)
+            .unwrap();
+        let scene = design.place(Placement { scale, offset }).unwrap();
+        for set in sets {
+            assert_exact(&scene, &generate(&scene, set, 40, 1).unwrap(), Cull::None);
+        }
+    }
+}
+
+#[test]
+fn the_tree_hides_nothing_in_a_scene_built_in_parallel() {
+    let truth = Truth::new(&Scene::load("soup", 70_000).unwrap());
+    for ray in generate(truth.scene(), "random", 60, 0).unwrap() {
+        let all =
+            (0..70_000).filter_map(|primitive| truth.meet(&(&ray).into(), primitive, Cull::None));
+        assert_eq!(
+            truth.closest(&ray, Cull::None),
+            all.min_by(|a, b| a.at.t.total_cmp(&b.at.t))
+        );
+    }
+}
+
+#[test]
+fn spheres_and_planes_are_exact_at_tangents_ties_and_interval_ends() {
+    let truth = Truth::new(&Scene::load("lesson", 20).unwrap());
+    let closest = |ray: Ray| {
+        truth
+            .closest(&ray, Cull::None)
+            .map(|hit| (hit.primitive, hit.at.t))
+    };
+    // Sphere 0 has radius 0.375, and rests on the floor, primitive 3, at x = −1 and z = 0.5.
+    let down = Ray::new([-1.0, 2.0, 0.5], [0.0, -1.0, 0.0]);
+    assert_eq!(closest(down), Some((0, 1.25)));
+    assert_eq!(closest(down.within(0.0, 1.25)), Some((0, 1.25)));
+    assert_eq!(closest(down.within(0.0, 1.25f32.next_down())), None);
+    assert_eq!(closest(down.within(1.5, 9.0)), Some((3, 2.0)));
+    let tangent = |y: f32| Ray::new([-3.0, y, 0.5], [1.0, 0.0, 0.0]).within(0.0, 2.5);
+    assert_eq!(
+        (closest(tangent(0.75)), closest(tangent(0.75f32.next_up()))),
+        (Some((0, 2.0)), None)
+    );
+    assert_eq!(closest(Ray::new([5.0, 0.0, 5.0], [1.0, 0.0, 0.0])), None);
+}

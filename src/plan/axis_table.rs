@@ -1,0 +1,326 @@
+//! The one description of each axis. Its flag, its experiment key, its column, its place in tables
+//! and charts, and what `compare` and `explain --from` do with it all follow from its entry.
+//!
+//! An entry begins with the axis's variant of `Axis`, its constant among the columns, its field in
+//! `Configuration` and in `Row`, and its name for users. Its comment documents the field of `Row`.
+//!
+//! | part | is |
+//! | --- | --- |
+//! | `value` | The type of one value, and the default |
+//! | `parse` | Turns one item of a list into values. Paths are relative to the folder |
+//! | `cell` | The kind and the type of its column, and what a row of these values holds there |
+//! | `if_absent` | What a folder without that column means, given the rest of its row |
+//! | `description` | Everything else. See [`AxisDescription`](super::axis::AxisDescription) |
+//!
+//! `if_absent` must say how releases before the axis behaved, so it stays as it is even if the
+//! default changes. Where no value can be assumed, it gives an empty cell.
+
+/// Hands the table, and then anything more, to the macro `$declare`. The order is that of the
+/// columns in `results.csv`. Names in `value`, `parse` and `description` are looked up in
+/// `axes.rs`.
+macro_rules! axis_table {
+    ($declare:ident $($more:tt)*) => {
+        $declare! { axes {
+            /// A generated scene's name, or a mesh file's.
+            Scene, SCENE, scene = "scene" {
+                value: SceneSource = SceneSource::default(),
+                parse: |text, folder| one(SceneSource::parse(text, folder)),
+                cell: Name(String) = |values| values.scene.label(),
+                if_absent: |_| String::new(),
+                description: AxisDescription {
+                    help: "{names}, or a mesh file",
+                    placeholder: "SCENE",
+                    level: Level::Scene,
+                    nesting: 10,
+                    effect: Effect::Always,
+                    label: "scene",
+                    phrase: Phrase::Alone,
+                    mention: 20,
+                    default_goes_unsaid: false,
+                    changes_sample: true,
+                },
+            }
+
+            /// The triangles really traced.
+            Triangles, TRIANGLES, triangles = "triangles" {
+                value: u64 = 1280,
+                parse: |text, _| counts(text, MAX_TRIANGLES),
+                cell: Count(u64) = |values| values.triangles,
+                if_absent: |_| 0,
+                description: AxisDescription {
+                    help: "Size of a generated scene, such as 64k",
+                    placeholder: "COUNT",
+                    level: Level::Scene,
+                    nesting: 20,
+                    effect: Effect::Rounded(|values| values.scene.count(values.triangles)),
+                    label: "triangles",
+                    phrase: Phrase::Counted("triangle"),
+                    mention: 130,
+                    default_goes_unsaid: false,
+                    changes_sample: true,
+                },
+            }
+
+            /// A ray set's name, or a ray file's.
+            Rays, RAYS, rays = "rays" {
+                value: RaySource = RaySource::default(),
+                parse: |text, folder| one(RaySource::parse(text, folder)),
+                cell: Name(String) = |values| values.rays.label(),
+                if_absent: |_| String::new(),
+                description: AxisDescription {
+                    help: "{names}, or a CSV file",
+                    placeholder: "RAYS",
+                    level: Level::Rays,
+                    nesting: 10,
+                    effect: Effect::Always,
+                    label: "rays",
+                    phrase: Phrase::LabelAfter,
+                    mention: 30,
+                    default_goes_unsaid: false,
+                    changes_sample: true,
+                },
+            }
+
+            /// The rays really traced.
+            RayCount, RAY_COUNT, ray_count = "ray_count" {
+                value: u64 = 64 << 10,
+                parse: |text, _| counts(text, MAX_RAYS),
+                cell: Count(u64) = |values| values.ray_count,
+                if_absent: |_| 0,
+                description: AxisDescription {
+                    help: "How many rays to generate",
+                    placeholder: "COUNT",
+                    level: Level::Rays,
+                    nesting: 30,
+                    effect: Effect::Where(Configuration::generates_rays),
+                    label: "ray count",
+                    phrase: Phrase::Counted("ray"),
+                    mention: 140,
+                    default_goes_unsaid: false,
+                    changes_sample: true,
+                },
+            }
+
+            /// The seed of generated rays.
+            Seed, SEED, seed = "seed" {
+                value: u64 = 0,
+                parse: |text, _| one(whole_number(text)),
+                cell: Count(u64) = |values| values.seed,
+                if_absent: |_| 0,
+                description: AxisDescription {
+                    help: "The seed of generated rays",
+                    placeholder: "SEED",
+                    level: Level::Rays,
+                    nesting: 40,
+                    effect: Effect::Where(Configuration::generates_rays),
+                    label: "seed",
+                    phrase: Phrase::LabelBefore,
+                    mention: 150,
+                    default_goes_unsaid: true,
+                    changes_sample: true,
+                },
+            }
+
+            /// The factor on geometry, origins and intervals.
+            Scale, SCALE, scale = "scale" {
+                value: f64 = 1.0,
+                parse: |text, _| checked(text, positive),
+                cell: Real(f64) = |values| values.scale,
+                if_absent: |_| 1.0,
+                description: AxisDescription {
+                    help: "Multiplies geometry, ray origins and t intervals",
+                    placeholder: "FACTOR",
+                    level: Level::Scene,
+                    nesting: 30,
+                    effect: Effect::Always,
+                    label: "scale",
+                    phrase: Phrase::LabelBefore,
+                    mention: 100,
+                    default_goes_unsaid: true,
+                    changes_sample: false,
+                },
+            }
+
+            /// How far geometry and origins were then moved along each axis.
+            Offset, OFFSET, offset = "offset" {
+                value: f64 = 0.0,
+                parse: |text, _| numbers(text),
+                cell: Real(f64) = |values| values.offset,
+                if_absent: |_| 0.0,
+                description: AxisDescription {
+                    help: "Then moves geometry and origins this far along each axis",
+                    placeholder: "DISTANCE",
+                    level: Level::Scene,
+                    nesting: 40,
+                    effect: Effect::Always,
+                    label: "offset",
+                    phrase: Phrase::LabelBefore,
+                    mention: 110,
+                    default_goes_unsaid: true,
+                    changes_sample: false,
+                },
+            }
+
+            /// The factor on directions.
+            DirectionLength, DIRECTION_LENGTH, direction_length = "direction_length" {
+                value: f64 = 1.0,
+                parse: |text, _| checked(text, positive),
+                cell: Real(f64) = |values| values.direction_length,
+                if_absent: |_| 1.0,
+                description: AxisDescription {
+                    help: "Multiplies directions, as instancing does",
+                    placeholder: "FACTOR",
+                    level: Level::Rays,
+                    nesting: 20,
+                    effect: Effect::Always,
+                    label: "direction length",
+                    phrase: Phrase::LabelBefore,
+                    mention: 120,
+                    default_goes_unsaid: true,
+                    changes_sample: false,
+                },
+            }
+
+            /// `closest` or `shadow`.
+            Query, QUERY, query = "query" {
+                value: Query = Query::Closest,
+                parse: |text, _| one(text.parse()),
+                cell: Name(String) = |values| values.query.to_string(),
+                if_absent: |_| "closest".into(),
+                description: AxisDescription {
+                    help: "{names}",
+                    placeholder: "QUERY",
+                    level: Level::Question,
+                    nesting: 10,
+                    effect: Effect::Always,
+                    label: "query",
+                    phrase: Phrase::LabelAfter,
+                    mention: 70,
+                    default_goes_unsaid: true,
+                    changes_sample: false,
+                },
+            }
+
+            /// `none` or `back`.
+            Cull, CULL, cull = "cull" {
+                value: Cull = Cull::None,
+                parse: |text, _| one(text.parse()),
+                cell: Name(String) = |values| values.cull.to_string(),
+                if_absent: |_| "none".into(),
+                description: AxisDescription {
+                    help: "{names}",
+                    placeholder: "CULL",
+                    level: Level::Question,
+                    nesting: 20,
+                    effect: Effect::Always,
+                    label: "culling",
+                    phrase: Phrase::LabelAfter,
+                    mention: 80,
+                    default_goes_unsaid: true,
+                    changes_sample: false,
+                },
+            }
+
+            /// The threshold, for a kernel that has one.
+            Epsilon, EPSILON, epsilon = "epsilon" {
+                value: f64 = COURSE_EPSILON,
+                parse: |text, _| checked(text, threshold),
+                cell: Real(Option<f64>) = |values| values.epsilon_in_use(),
+                if_absent: |_| None,
+                description: AxisDescription {
+                    help: "The threshold on the determinant; 0 is allowed",
+                    placeholder: "EPSILON",
+                    level: Level::Method,
+                    nesting: 20,
+                    effect: Effect::Where(|values| values.kernel.uses_epsilon()),
+                    label: "epsilon",
+                    phrase: Phrase::LabelBefore,
+                    mention: 90,
+                    default_goes_unsaid: false,
+                    changes_sample: false,
+                },
+            }
+
+            /// The triangle test. Empty for a user's tracer, as are the loop and the arithmetic.
+            Kernel, KERNEL, kernel = "kernel" {
+                value: Kernel = Kernel::default(),
+                parse: |text, folder| one(Kernel::parse(text, folder)),
+                cell: Name(String) = |values| values.kernel.to_string(),
+                if_absent: |_| String::new(),
+                description: AxisDescription {
+                    help: "{names}, or a .glsl file",
+                    placeholder: "KERNEL",
+                    level: Level::Method,
+                    nesting: 10,
+                    effect: Effect::Always,
+                    label: "kernel",
+                    phrase: Phrase::LabelAfter,
+                    mention: 40,
+                    default_goes_unsaid: false,
+                    changes_sample: false,
+                },
+            }
+
+            /// The name of a loop, such as `tuned`: the column `loop`.
+            Loop, LOOP, schedule = "loop" {
+                value: Loop = Loop::Tuned,
+                parse: |text, _| one(text.parse()),
+                cell: Name(String) = |values| values.schedule.to_string(),
+                if_absent: |_| String::new(),
+                description: AxisDescription {
+                    help: "{names}",
+                    placeholder: "LOOP",
+                    level: Level::Method,
+                    nesting: 30,
+                    effect: Effect::Always,
+                    label: "loop",
+                    phrase: Phrase::LabelAfter,
+                    mention: 50,
+                    default_goes_unsaid: false,
+                    changes_sample: false,
+                },
+            }
+
+            /// `native` or `strict`.
+            Arithmetic, ARITHMETIC, arithmetic = "arithmetic" {
+                value: Arithmetic = Arithmetic::Native,
+                parse: |text, _| one(text.parse()),
+                cell: Name(String) = |values| values.arithmetic.to_string(),
+                if_absent: |row| if row.is_external() { "" } else { "native" }.into(),
+                description: AxisDescription {
+                    help: "native, or strict for the same bits on every device",
+                    placeholder: "ARITHMETIC",
+                    level: Level::Method,
+                    nesting: 40,
+                    effect: Effect::Always,
+                    label: "arithmetic",
+                    phrase: Phrase::LabelAfter,
+                    mention: 60,
+                    default_goes_unsaid: true,
+                    changes_sample: false,
+                },
+            }
+
+            /// The name of the device, or of a user's tracer.
+            Device, DEVICE, device = "device" {
+                value: String = AUTO.into(),
+                parse: |text, _| Ok(vec![text.into()]),
+                cell: Name(String) = |values| values.device.clone(),
+                if_absent: |_| String::new(),
+                description: AxisDescription {
+                    help: "auto, cpu, an index from `devices`, or part of a name",
+                    placeholder: "DEVICE",
+                    level: Level::Device,
+                    nesting: 10,
+                    effect: Effect::Always,
+                    label: "device",
+                    phrase: Phrase::Alone,
+                    mention: 10,
+                    default_goes_unsaid: false,
+                    changes_sample: false,
+                },
+            }
+        } $($more)* }
+    };
+}
+pub(crate) use axis_table;

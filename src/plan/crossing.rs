@@ -1,0 +1,64 @@
+//! Crosses the axes of a sweep into the configurations of its rows.
+
+use std::collections::HashSet;
+
+use super::axes::{Axes, Axis, Configuration};
+use super::axis::{Effect, Level};
+use crate::base::limits::MAX_ROWS;
+use crate::base::{Error, Result};
+
+/// Refuses sweeps with too many rows before any is made.
+pub fn check_size<'a>(sweeps: impl Iterator<Item = &'a Axes>) -> Result<()> {
+    let rows: f64 = sweeps
+        .map(|axes| {
+            Axis::ALL
+                .iter()
+                .map(|&axis| axes.count(axis) as f64)
+                .product::<f64>()
+        })
+        .sum();
+    if rows > MAX_ROWS as f64 {
+        return Err(Error::Input(format!(
+            "the axes cross into {rows} rows, over the limit of {MAX_ROWS}; use fewer values"
+        )));
+    }
+    Ok(())
+}
+
+impl Axes {
+    /// A configuration for each workload, with the first device and method. Those of one scene
+    /// follow each other, so that it is built once.
+    pub fn workloads(&self) -> Vec<Configuration> {
+        self.cross(self.first(), |level| level <= Level::Question)
+    }
+
+    /// Each way in which our tracer is to trace one of the [`workloads`](Self::workloads).
+    pub fn methods(&self, workload: &Configuration) -> Vec<Configuration> {
+        self.cross(workload.clone(), |level| level == Level::Method)
+    }
+
+    fn cross(&self, start: Configuration, is_crossed: fn(Level) -> bool) -> Vec<Configuration> {
+        let mut axes = Axis::ALL.to_vec();
+        axes.retain(|&axis| is_crossed(axis.description().level) && self.count(axis) > 1);
+        axes.sort_by_key(|axis| (axis.description().level, axis.description().nesting));
+        axes.into_iter().fold(vec![start], |so_far, axis| {
+            so_far
+                .into_iter()
+                .flat_map(|values| self.vary(values, axis))
+                .collect()
+        })
+    }
+
+    /// `values` with each value of `axis` that makes a difference.
+    fn vary(&self, values: Configuration, axis: Axis) -> Vec<Configuration> {
+        let each = (0..self.count(axis)).map(|index| self.pick(axis, index, values.clone()));
+        match axis.description().effect {
+            Effect::Where(matters) if !matters(&values) => vec![values],
+            Effect::Always | Effect::Where(_) => each.collect(),
+            Effect::Rounded(size) => {
+                let mut sizes = HashSet::new();
+                each.filter(|varied| sizes.insert(size(varied))).collect()
+            }
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! What a picture shows, and how the tiles of a contact sheet are arranged.
+
+use super::axes::{Axes, Axis};
+use super::crossing::check_size;
+use crate::base::words::vocabulary;
+use crate::base::{Error, Result};
+use crate::input::values::check_pixels;
+
+/// The axes that may have several values, each of which makes a tile.
+const SHEET_AXES: [Axis; 4] = [Axis::Scale, Axis::Offset, Axis::Epsilon, Axis::Kernel];
+
+vocabulary! {
+    /// What a rendered image shows.
+    View as "view" {
+        /// Materials under one light, with shadows.
+        Shaded = "shaded",
+        /// The weights of A, B and C as red, green and blue.
+        Barycentric = "barycentric",
+        /// The shading normal.
+        Normal = "normal",
+        /// The distance, from white for the nearest to dark for the farthest.
+        Depth = "depth",
+        /// A colour for each primitive.
+        Primitive = "primitive",
+        /// Wrong pixels by verdict and cause, over a grey model.
+        Errors = "errors",
+    }
+}
+
+/// A picture for the report.
+#[derive(Debug, Clone, PartialEq)]
+pub struct ImageSpec {
+    pub name: String,
+    pub caption: String,
+    pub view: View,
+    pub size: [u32; 2],
+    pub axes: Axes,
+}
+
+pub struct SheetGrid {
+    pub rows: usize,
+    pub columns: usize,
+}
+
+impl SheetGrid {
+    /// Refuses axes that a picture cannot show, and a sheet that would be too large.
+    pub fn of(axes: &Axes, [width, height]: [u32; 2]) -> Result<Self> {
+        axes.allow_lists_only_in(&SHEET_AXES, "render")?;
+        check_size([axes].into_iter())?;
+        let placements = axes.workloads().len();
+        let tiles = placements * axes.methods(&axes.first()).len();
+        let columns = if placements > 1 && tiles > placements {
+            placements
+        } else if tiles <= 4 {
+            tiles
+        } else {
+            (1.5 * tiles as f64).sqrt().round() as usize
+        };
+        let rows = tiles.div_ceil(columns);
+        check_pixels(
+            u64::from(width) * columns as u64,
+            u64::from(height) * rows as u64,
+        )
+        .map_err(|cause| Error::Input(format!("the contact sheet of {cause}")))?;
+        Ok(Self { rows, columns })
+    }
+}

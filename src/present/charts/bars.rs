@@ -1,0 +1,112 @@
+//! Bars from zero, each with its value. They lie down, to leave room for long names.
+
+use super::axis::ChartAxis;
+use super::legend::{LegendKey, emblem};
+use super::page::Figure;
+use super::points::extent;
+use super::selection::{Selection, remark};
+use super::theme::Palette;
+use crate::base::numbers::Notation::Typeset;
+use crate::base::numbers::count;
+use crate::present::shapes::{Align, Shape, width_of};
+use crate::results::column::{Column, Value};
+use crate::results::row::Row;
+
+const VALUE_SIZE: f64 = 11.0;
+/// The axis reaches this much past the longest bar, to hold its value.
+const HEADROOM: f64 = 1.3;
+/// The part of a slot that its bars fill.
+const FILLED: f64 = 0.8;
+
+pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
+    let along = selection.request.along[0];
+    let measure = selection.request.measure;
+    let mut slots = selection.slots(along);
+    slots.reverse();
+    for (value, label) in slots.iter_mut().filter(|slot| slot.0.number().is_some()) {
+        label.push_str(remark(along, *value));
+    }
+    let series_count = selection.series_count() as f64;
+    let bar_count = slots.len() as f64 * series_count;
+    let thickness = (FILLED / bar_count).min(0.16);
+    let reach: Vec<f64> = extent(measure, &selection.rows)
+        .iter()
+        .map(|end| end * HEADROOM)
+        .collect();
+    let mut figure = Figure::new(
+        selection.labelled(ChartAxis::linear(measure, &reach)),
+        ChartAxis::slots(along, slots),
+    );
+    figure.least_panel[1] = (bar_count * (VALUE_SIZE + 1.0) / FILLED).max(80.0);
+
+    for (heading, rows) in selection.panels() {
+        let mut shapes = Vec::new();
+        for row in rows {
+            let Some(middle) = figure.y.place(along.value(row)) else {
+                continue;
+            };
+            let series = selection.series_of(row);
+            let look = selection.look(series, palette);
+            let y = middle + ((series_count - 1.0) / 2.0 - series as f64) * thickness;
+            let length = figure.x.place(measure.value(row)).unwrap_or(0.0);
+            let mut end = length;
+            if length > 0.0 {
+                let corners = [
+                    [0.0, y - 0.46 * thickness],
+                    [length.max(0.003), y + 0.46 * thickness],
+                ];
+                shapes.push(Shape::Box {
+                    corners,
+                    colour: look.colour,
+                });
+                let ends = measure
+                    .interval(row)
+                    .map(|ends| ends.map(|end| figure.x.place_number(end)));
+                if let Some([Some(low), Some(high)]) = ends {
+                    shapes.push(Shape::line([[low, y], [high, y]], palette.ink, 1.0));
+                    end = high;
+                }
+            }
+            // Every bar shows its series' marker: on itself, or beside it if it is too short.
+            if series_count > 1.0 && length > 0.05 {
+                shapes.push(emblem([0.022, y], look));
+            } else if series_count > 1.0 {
+                let inside = (length == 0.0).then_some(palette.ground);
+                shapes.push(Shape::Marker {
+                    at: [end + 0.022, y],
+                    look,
+                    radius: 3.4,
+                    inside,
+                });
+                end += 0.035;
+            }
+            let start = end + 0.012;
+            let text = value_text(measure, row);
+            let needed = width_of(&text, VALUE_SIZE) / (1.0 - start).max(0.1);
+            figure.least_panel[0] = figure.least_panel[0].max(needed);
+            shapes.push(Shape::text(
+                [start, y],
+                &text,
+                VALUE_SIZE,
+                palette.ink,
+                Align::Start,
+            ));
+        }
+        figure.panels.push((heading, shapes));
+    }
+    figure.legend = selection.legend(palette, LegendKey::bar);
+    figure
+}
+
+fn value_text(measure: Column, row: &Row) -> String {
+    let value = match (measure.share(row), measure.value(row)) {
+        (Some(share), _) if share.events == 0 => format!("none in {}", count(share.trials)),
+        (_, Value::Missing) => "no true hits".into(),
+        (_, value) => measure.write(value, Typeset, 3),
+    };
+    if measure.trial().is_some() && row.has_collapsed() {
+        value + " †"
+    } else {
+        value
+    }
+}

@@ -1,0 +1,119 @@
+//! Charts for a study that names none.
+
+use super::request::{ChartKind, ChartRequest};
+use crate::base::words::Cause;
+use crate::results::column::{Column, Value};
+use crate::results::columns::{
+    DEVICE, EPSILON, ERROR_RATE, FALSE_ACCEPTANCE_RATE, KERNEL, LOOP, LOSS, RAY_COUNT, RAYS,
+    RAYS_PER_SECOND, SCALE, SCENE, THROUGHPUT, TIME, TIME_WITH_BUILD, TRIANGLES, TRUE_HITS,
+    WRONG_DISTANCE_RATE,
+};
+use crate::results::grouping::{axes_except, axes_led_by, group, is_quantity};
+use crate::results::row::Row;
+
+/// Charts of loss and of speed, against whichever axes vary.
+pub fn choose(all: &[Row]) -> Vec<ChartRequest> {
+    let rows: Vec<&Row> = all.iter().filter(|row| row.is_measured()).collect();
+    // An axis that only follows another, as triangles follow the mesh, is not swept.
+    let swept = |axes: &[Column]| -> Vec<Column> {
+        let is_swept = |axis: &Column| {
+            let lines = group(&rows, &axes_except(&[*axis]));
+            lines.iter().any(|line| axis.varies(line))
+        };
+        axes.iter().copied().filter(is_swept).collect()
+    };
+    let sizes = swept(&[TRIANGLES, RAY_COUNT]);
+    let numeric = swept(&axes_led_by(&[SCALE, EPSILON], is_quantity));
+    let varying = |axes: &[Column]| axes.iter().copied().find(|axis| axis.varies(&rows));
+    let named = varying(&axes_led_by(&[KERNEL, SCENE, RAYS, LOOP], |axis| {
+        !is_quantity(axis)
+    }));
+    let has_tracer = rows.iter().any(|row| row.is_external());
+    let named = if has_tracer {
+        DEVICE
+    } else {
+        named.unwrap_or(KERNEL)
+    };
+
+    let chart = |what: &str, kind: ChartKind, along: &[Column], measure: Column| {
+        let axes: Vec<_> = along
+            .iter()
+            .map(|axis| axis.name.replace('_', "-"))
+            .collect();
+        ChartRequest::new(
+            &format!("{what}-by-{}", axes.join("-and-")),
+            kind,
+            along,
+            measure,
+        )
+    };
+    let mut charts: Vec<_> = numeric
+        .iter()
+        .map(|&axis| chart("loss", ChartKind::Lines, &[axis], LOSS))
+        .collect();
+    if let [x, y, ..] = numeric[..] {
+        charts.push(chart("loss", ChartKind::HeatMap, &[x, y], LOSS));
+    }
+    if numeric.is_empty() {
+        charts.push(chart("loss", ChartKind::Bars, &[named], LOSS));
+    }
+    // Loss alone would flatter a test that accepts too much.
+    let errs_otherwise = |row: &&Row| {
+        [FALSE_ACCEPTANCE_RATE, WRONG_DISTANCE_RATE]
+            .iter()
+            .any(|rate| rate.number(row) > Some(0.001))
+    };
+    if rows.iter().any(errs_otherwise) {
+        charts.push(match numeric.first() {
+            Some(&axis) => chart("errors", ChartKind::Lines, &[axis], ERROR_RATE),
+            None => chart("errors", ChartKind::Bars, &[named], ERROR_RATE),
+        });
+    }
+    // A cause that never takes a hundredth of the hits would not show in a stack.
+    let occurs = |cause: &&Cause| {
+        rows.iter()
+            .any(|row| row.rejected(**cause) > row.true_hits.map(|hits| hits / 100))
+    };
+    if Cause::ALL.iter().filter(occurs).count() > 1 {
+        charts.push(chart(
+            "causes",
+            ChartKind::Causes,
+            &[*numeric.first().unwrap_or(&named)],
+            LOSS,
+        ));
+    }
+    if numeric == [EPSILON] {
+        charts.push(ChartRequest::new(
+            "determinants",
+            ChartKind::Determinants,
+            &[],
+            TRUE_HITS,
+        ));
+    }
+
+    let lacks_tests = |row: &&Row| row.time_ms.is_some() && THROUGHPUT.value(row) == Value::Missing;
+    let speed = if rows.iter().any(lacks_tests) {
+        RAYS_PER_SECOND
+    } else {
+        THROUGHPUT
+    };
+    for &axis in &sizes {
+        charts.push(chart("throughput", ChartKind::Lines, &[axis], speed));
+        let mut time = ChartRequest {
+            log: Some(true),
+            ..chart("time", ChartKind::Lines, &[axis], TIME)
+        };
+        if has_tracer {
+            time.beside = Some(TIME_WITH_BUILD);
+            time.title += ", with and without the build";
+        }
+        charts.push(time);
+    }
+    if sizes.is_empty() {
+        charts.push(match numeric.first() {
+            Some(&axis) => chart("throughput", ChartKind::Lines, &[axis], speed),
+            None => chart("throughput", ChartKind::Bars, &[named], speed),
+        });
+    }
+    charts
+}

@@ -1,0 +1,52 @@
+//! A chart as SVG, PNG, PDF and CSV files.
+
+use std::path::Path;
+
+use super::Chart;
+use crate::base::{Error, Result};
+use crate::present::typeset;
+use crate::results::saved::CHART_FORMATS;
+
+impl Chart {
+    pub fn save(&self, folder: &Path) -> Result<()> {
+        let tree = typeset::parse(&self.svg)?;
+        let pdf = svg2pdf::to_pdf(
+            &tree,
+            Default::default(),
+            svg2pdf::PageOptions { dpi: 96.0 },
+        )
+        .map_err(|cause| Error::Failed(format!("cannot make {}.pdf: {cause}", self.name)))?;
+        let pixels = typeset::rasterise(&tree, self.pixels[0] as f32 / tree.size().width())?;
+        let png = compact_png(pixels.data(), [pixels.width(), pixels.height()])
+            .map_err(|cause| Error::Failed(format!("cannot make {}.png: {cause}", self.name)))?;
+        for (extension, bytes) in
+            CHART_FORMATS
+                .into_iter()
+                .zip([self.svg.as_bytes(), &png, &pdf, &self.csv])
+        {
+            let path = folder.join(format!("{}.{extension}", self.name));
+            std::fs::write(&path, bytes).map_err(Error::writing(&path))?;
+        }
+        Ok(())
+    }
+}
+
+/// Flat colours pack best unfiltered and without alpha.
+fn compact_png(
+    rgba: &[u8],
+    [width, height]: [u32; 2],
+) -> std::result::Result<Vec<u8>, png::EncodingError> {
+    let rgb: Vec<u8> = rgba
+        .chunks_exact(4)
+        .flat_map(|pixel| [pixel[0], pixel[1], pixel[2]])
+        .collect();
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, width, height);
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.set_compression(png::Compression::Default);
+    encoder.set_filter(png::FilterType::NoFilter);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(&rgb)?;
+    writer.finish()?;
+    Ok(bytes)
+}

@@ -1,0 +1,225 @@
+//! What a reader must know to trust a chart, all of it computed from the rows.
+
+use super::request::ChartKind;
+use super::selection::{Selection, remark};
+use crate::base::numbers::Notation::Typeset;
+use crate::base::numbers::{count, counted};
+use crate::base::statistics::Share;
+use crate::results::column::{Column, Content, Value};
+use crate::results::columns::{DEVICE, LOSS, RAYS, RELATIVE_EPSILON, SCENE};
+use crate::results::grouping::{AXES, TRACER_AXES, is_usual};
+use crate::results::row::{Row, Status};
+
+/// More values of an axis than this are given as a range or a count.
+const MOST_LISTED: usize = 4;
+
+/// The notes on reading the chart, if there are any, and then what was measured on what.
+pub fn footer(selection: &Selection) -> Vec<String> {
+    let notes = [
+        bound(selection),
+        intervals(selection),
+        warnings(selection),
+        loss(selection),
+        collapsed(selection),
+        left_out(selection),
+    ];
+    let notes = notes.into_iter().flatten().collect::<Vec<_>>().join(" ");
+    [notes, setting(selection)]
+        .into_iter()
+        .filter(|line| !line.is_empty())
+        .collect()
+}
+
+/// The device, scene and rays, and each other axis that the chart does not show.
+fn setting(selection: &Selection) -> String {
+    let Selection {
+        request,
+        rows,
+        facets,
+        series,
+        ..
+    } = selection;
+    let shown = [&request.along[..], facets, series].concat();
+    let is_told = |axis: &Column| match request.kind {
+        ChartKind::Determinants if *axis != DEVICE && TRACER_AXES.contains(axis) => false,
+        _ if [DEVICE, SCENE, RAYS].contains(axis) => true,
+        _ => {
+            (!shown.contains(axis) || !axis.varies(rows))
+                && !rows.iter().all(|row| is_usual(*axis, row))
+        }
+    };
+    let phrase = |axis: Column| {
+        let mut values = axis.distinct(rows);
+        values.retain(|value| *value != Value::Missing);
+        let write = |value: &Value| selection.write(axis, *value);
+        match &values[..] {
+            [only] => axis.phrase(&write(only)) + remark(axis, *only),
+            few if few.len() <= MOST_LISTED => {
+                axis.phrase(&few.iter().map(write).collect::<Vec<_>>().join(", "))
+            }
+            [low @ Value::Number(_), .., high] => {
+                axis.phrase(&format!("{} to {}", write(low), write(high)))
+            }
+            many => counted(
+                many.len() as u64,
+                if axis == RAYS { "ray set" } else { axis.name },
+            ),
+        }
+    };
+    AXES.iter()
+        .copied()
+        .filter(is_told)
+        .map(phrase)
+        .collect::<Vec<_>>()
+        .join(" · ")
+}
+
+/// Of the rows in which nothing happened, the one that rules out least.
+pub fn weakest_none(measure: Column, rows: &[&Row]) -> Option<Share> {
+    let shares = rows.iter().filter_map(|row| measure.share(row));
+    shares
+        .filter(|share| share.events == 0)
+        .min_by_key(|share| share.trials)
+}
+
+fn bound(selection: &Selection) -> Option<String> {
+    let measure = selection.request.measure;
+    let weakest = weakest_none(measure, &selection.rows)?;
+    let mut shares = selection.rows.iter().filter_map(|row| measure.share(row));
+    let at_least = if shares.all(|share| share.events > 0 || share == weakest) {
+        ""
+    } else {
+        "at least "
+    };
+    Some(format!(
+        "“None” is none in {at_least}{}: under {} at 95% confidence.",
+        counted(weakest.trials, measure.trial()?),
+        Typeset.percent(weakest.interval()[1])
+    ))
+}
+
+fn intervals(selection: &Selection) -> Option<String> {
+    let request = selection.request;
+    let drawn = matches!(
+        request.kind,
+        ChartKind::Lines | ChartKind::Scatter | ChartKind::Bars
+    ) && selection.rows.iter().any(|row| {
+        request
+            .measure
+            .interval(row)
+            .is_some_and(|[low, _]| low > 0.0)
+    });
+    let lacking = selection
+        .rows
+        .iter()
+        .any(|row| row.time_ms.is_some() && row.time_low_ms.is_none());
+    let exception = if lacking && shows_speed(selection) {
+        ", where a time has six samples or more"
+    } else {
+        ""
+    };
+    drawn.then(|| format!("Whiskers are 95% intervals{exception}."))
+}
+
+fn shows_speed(selection: &Selection) -> bool {
+    let mut columns = selection
+        .request
+        .along
+        .iter()
+        .chain([&selection.request.measure]);
+    columns.any(|column| matches!(column.content, Content::Timed(_) | Content::Speed(_)))
+}
+
+fn warnings(selection: &Selection) -> Option<String> {
+    let doubtful = selection
+        .rows
+        .iter()
+        .filter(|row| !row.warnings.is_empty())
+        .count() as u64;
+    (doubtful > 0 && shows_speed(selection))
+        .then(|| format!("The timing of {} has a warning.", counted(doubtful, "row")))
+}
+
+/// Early rejection changes speed, so a speed is shown with its loss.
+fn loss(selection: &Selection) -> Option<String> {
+    if !shows_speed(selection) || selection.request.measure == LOSS {
+        return None;
+    }
+    let shares = selection.rows.iter().filter_map(|row| LOSS.share(row));
+    let worst = shares.max_by(|a, b| a.rate().total_cmp(&b.rate()).then(b.trials.cmp(&a.trials)));
+    Some(match worst {
+        Some(worst) => {
+            format!(
+                "Largest loss in these rows: {}.",
+                worst.describe("true hit", Typeset)
+            )
+        }
+        None => "No ray truly hits anything.".into(),
+    })
+}
+
+/// The truth cannot see what rounding destroyed, so a rate is shown with that.
+fn collapsed(selection: &Selection) -> Option<String> {
+    let request = selection.request;
+    let has_rate = request
+        .along
+        .iter()
+        .chain([&request.measure])
+        .any(|column| column.trial().is_some());
+    if !has_rate && !shows_speed(selection) {
+        return None;
+    }
+    let worst = selection.rows.iter().max_by_key(|row| row.collapsed)?;
+    let mark = if request.kind == ChartKind::Bars && has_rate {
+        "† "
+    } else {
+        ""
+    };
+    Some(match worst.collapsed? {
+        0 => "No triangle collapsed.".into(),
+        most => format!(
+            "{mark}Rounding collapsed up to {} of {}, a loss that no rate includes.",
+            count(most),
+            counted(worst.triangles, "triangle")
+        ),
+    })
+}
+
+fn left_out(selection: &Selection) -> Option<String> {
+    let Selection {
+        request,
+        asked,
+        usable,
+        rows,
+        ..
+    } = selection;
+    let tally = |test: &dyn Fn(&Row) -> bool| asked.iter().filter(|row| test(row)).count();
+    let has_no_rate = |row: &Row| {
+        row.is_measured()
+            && request.measure.trial().is_some()
+            && request.measure.share(row).is_none()
+    };
+    let has_no_threshold = |row: &Row| {
+        row.is_measured()
+            && request.along.contains(&RELATIVE_EPSILON)
+            && RELATIVE_EPSILON.number(row).is_none()
+    };
+    let reasons: Vec<String> = [
+        (tally(&|row| row.status == Status::Failed), "failed"),
+        (
+            tally(&|row| row.status == Status::Unsupported),
+            "unsupported",
+        ),
+        (tally(&has_no_rate), "without true hits"),
+        (tally(&has_no_threshold), "without a threshold"),
+        (
+            usable.len() - rows.len(),
+            "for lack of room (see the CSV file)",
+        ),
+    ]
+    .into_iter()
+    .filter(|(rows, _)| *rows > 0)
+    .map(|(rows, reason)| format!("{} {reason}", counted(rows as u64, "row")))
+    .collect();
+    (!reasons.is_empty()).then(|| format!("No value shown: {}.", reasons.join(", ")))
+}

@@ -1,0 +1,209 @@
+//! A `[[chart]]` table with its names looked up.
+
+use std::mem::discriminant;
+
+use super::page::Figure;
+use super::selection::Selection;
+use super::theme::Palette;
+use super::{bars, causes, determinants, heat_map, points};
+use crate::base::words::vocabulary;
+use crate::base::{Error, Result};
+use crate::plan::chart::ChartSpec;
+use crate::results::column::{Column, Content};
+use crate::results::columns::{LOSS, RELATIVE_EPSILON, SWEEP, THROUGHPUT, TRUE_HITS};
+use crate::results::grouping::AXES;
+
+vocabulary! {
+    /// The form of a chart.
+    ChartKind as "chart kind" {
+        /// A quantity against a numeric axis.
+        Lines = "lines",
+        /// A quantity as colour, over two axes.
+        HeatMap = "heat-map",
+        /// Lost hits, stacked by cause, against an axis.
+        Causes = "causes",
+        /// A quantity for each value of an axis.
+        Bars = "bars",
+        /// How the determinants of true hits are distributed.
+        Determinants = "determinants",
+        /// One quantity against another, a point for each row.
+        Scatter = "scatter",
+    }
+}
+
+impl ChartKind {
+    pub fn draw<'a>(self, selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
+        match self {
+            Self::Lines | Self::Scatter => points::draw(selection, palette),
+            Self::HeatMap => heat_map::draw(selection, palette),
+            Self::Causes => causes::draw(selection, palette),
+            Self::Bars => bars::draw(selection, palette),
+            Self::Determinants => determinants::draw(selection, palette),
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct ChartRequest {
+    pub name: String,
+    pub title: String,
+    pub kind: ChartKind,
+    /// The columns that place a row in a panel: none, `x`, or a heat map's `x` and `y`.
+    pub along: Vec<Column>,
+    pub measure: Column,
+    /// A second measure, drawn dashed.
+    pub beside: Option<Column>,
+    pub series: Vec<Column>,
+    pub facets: Vec<Column>,
+    pub sweeps: Vec<String>,
+    pub log: Option<bool>,
+}
+
+const LONGEST_NAME: usize = 100;
+
+impl ChartRequest {
+    /// A chart of all rows, with a title made from its columns.
+    pub fn new(name: &str, kind: ChartKind, along: &[Column], measure: Column) -> Self {
+        let bare = |column: &Column| match *column == THROUGHPUT {
+            true => column.name,
+            false => column.label.split(" (").next().unwrap_or_default(),
+        };
+        let axes = along.iter().map(bare).collect::<Vec<_>>().join(" and ");
+        let mut title = match kind {
+            ChartKind::Lines | ChartKind::Scatter => format!("{} against {axes}", bare(&measure)),
+            ChartKind::HeatMap | ChartKind::Bars => format!("{} by {axes}", bare(&measure)),
+            ChartKind::Causes => format!("causes of lost hits by {axes}"),
+            ChartKind::Determinants => "determinants of the true hits".into(),
+        };
+        title[..1].make_ascii_uppercase();
+        Self {
+            name: name.into(),
+            title,
+            kind,
+            along: along.into(),
+            measure,
+            beside: None,
+            series: Vec::new(),
+            facets: Vec::new(),
+            sweeps: Vec::new(),
+            log: None,
+        }
+    }
+
+    pub fn read(spec: &ChartSpec) -> Result<Self> {
+        let name = if spec.name.is_empty() {
+            String::new()
+        } else {
+            format!(" `{}`", spec.name)
+        };
+        Self::look_up(spec).map_err(|cause| Error::Input(format!("chart{name}: {cause}")))
+    }
+
+    fn look_up(spec: &ChartSpec) -> Result<Self> {
+        let fit_for_file = |letter: char| letter.is_alphanumeric() || "-_".contains(letter);
+        if spec.name.len() > LONGEST_NAME || !spec.name.chars().all(fit_for_file) {
+            return refuse(format!(
+                "`name` names its files, so it takes up to {LONGEST_NAME} letters, digits, `-` or `_`"
+            ));
+        }
+        let kind = if spec.kind.is_empty() {
+            ChartKind::Lines
+        } else {
+            spec.kind.parse()?
+        };
+        let columns = |names: &[String]| -> Result<Vec<Column>> {
+            names
+                .iter()
+                .filter(|name| !name.is_empty())
+                .map(|name| Column::named(name))
+                .collect()
+        };
+        let x = columns(std::slice::from_ref(&spec.x))?;
+        let value = columns(std::slice::from_ref(&spec.value))?;
+        let (along, measure, beside) = match (kind, &x[..], &columns(&spec.y)?[..], &value[..]) {
+            (ChartKind::Lines | ChartKind::Bars | ChartKind::Scatter, &[x], &[y], []) => {
+                (vec![x], y, None)
+            }
+            (ChartKind::Lines, &[x], &[y, second], []) => (vec![x], y, Some(second)),
+            (ChartKind::HeatMap, &[x], &[y], &[] | &[_]) if x != y => {
+                (vec![x, y], value.first().copied().unwrap_or(LOSS), None)
+            }
+            (ChartKind::Causes, &[x], [], []) => (vec![x], LOSS, None),
+            (ChartKind::Determinants, [], [], []) => (vec![], TRUE_HITS, None),
+            _ => return refuse(format!("the kind `{kind}` takes {}", columns_taken(kind))),
+        };
+        let series = columns(&spec.series)?;
+        let facets = columns(&spec.facets)?;
+
+        let numeric_x = along
+            .iter()
+            .filter(|_| matches!(kind, ChartKind::Lines | ChartKind::Scatter));
+        let mut numeric = numeric_x.chain([&measure]).chain(&beside);
+        if let Some(column) = numeric.find(|column| matches!(column.content, Content::Name(_))) {
+            let name = column.name;
+            return refuse(format!(
+                "`{name}` is not a number; use it as a series, or as the `x` of bars"
+            ));
+        }
+        if beside
+            .is_some_and(|second| discriminant(&second.content) != discriminant(&measure.content))
+        {
+            return refuse("the two `y` columns share an axis, so they need the same unit".into());
+        }
+        let slotted = along
+            .iter()
+            .filter(|_| !matches!(kind, ChartKind::Lines | ChartKind::Scatter));
+        let is_axis =
+            |column: &Column| AXES.contains(column) || [SWEEP, RELATIVE_EPSILON].contains(column);
+        if let Some(column) = slotted
+            .chain(&series)
+            .chain(&facets)
+            .find(|column| !is_axis(column))
+        {
+            return refuse(format!(
+                "`{}` is a result, where an axis such as `scale` is needed",
+                column.name
+            ));
+        }
+
+        let columns = [&measure]
+            .into_iter()
+            .chain(&along)
+            .map(|column| column.name);
+        let made_name = columns.collect::<Vec<_>>().join("-by-").replace('_', "-");
+        let name = if spec.name.is_empty() {
+            &made_name
+        } else {
+            &spec.name
+        };
+        let untitled = Self::new(name, kind, &along, measure);
+        let title = if spec.title.is_empty() {
+            untitled.title.clone()
+        } else {
+            spec.title.clone()
+        };
+        Ok(Self {
+            title,
+            beside,
+            series,
+            facets,
+            sweeps: spec.sweep.clone(),
+            log: spec.log,
+            ..untitled
+        })
+    }
+}
+
+fn columns_taken(kind: ChartKind) -> &'static str {
+    match kind {
+        ChartKind::Lines => "an `x` and one or two `y` columns, and no `value`",
+        ChartKind::Bars | ChartKind::Scatter => "an `x` and one `y` column, and no `value`",
+        ChartKind::HeatMap => "different axes as `x` and `y`, and optionally a `value`",
+        ChartKind::Causes => "an `x`, and no `y` or `value`",
+        ChartKind::Determinants => "no `x`, `y` or `value`",
+    }
+}
+
+fn refuse(cause: String) -> Result<ChartRequest> {
+    Err(Error::Input(cause))
+}

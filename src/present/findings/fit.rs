@@ -1,0 +1,141 @@
+//! The fit time = overhead + cost × rays × triangles, and what it means for a frame.
+
+use super::{MeasuredRows, abridged, tracer};
+use crate::base::numbers::Notation::Typed;
+use crate::base::numbers::{count, counted, duration, round};
+use crate::results::columns::{DEVICE, LOOP, RAY_COUNT, TRIANGLES};
+use crate::results::grouping::{axes_except, group};
+use crate::results::row::Row;
+use crate::tracer::loops::Loop;
+
+const FRAME_RAYS: f64 = 1920.0 * 1080.0;
+const FRAME_MS: f64 = 16.7;
+/// Two points would fit any line, and say nothing of how well.
+const LEAST_POINTS: usize = 3;
+/// Over a narrower ratio of work, overhead and cost cannot be told apart.
+const LEAST_SPAN: f64 = 4.0;
+/// The cost of a test changes with the size of the work. While a fit misses a row by more than
+/// this, the row least like a frame is left out.
+const CLOSE: f64 = 0.1;
+/// A fit that misses a row by more than this gives only a rough answer.
+const ROUGH: f64 = 0.25;
+
+#[derive(Debug, PartialEq)]
+pub struct Fit {
+    pub overhead_ms: f64,
+    pub cost_ms: f64,
+    /// The largest relative error at any point.
+    pub misfit: f64,
+}
+
+impl Fit {
+    /// Least squares of the relative error, since times span decades. Points are (pairs, time).
+    pub fn through(points: &[(f64, f64)]) -> Option<Self> {
+        let sum = |term: &dyn Fn(f64, f64) -> f64| -> f64 {
+            points
+                .iter()
+                .map(|&(pairs, time)| term(pairs, time) / (time * time))
+                .sum()
+        };
+        let weight = sum(&|_, _| 1.0);
+        let mean_pairs = sum(&|pairs, _| pairs) / weight;
+        let mean_time = sum(&|_, time| time) / weight;
+        let mut cost_ms = sum(&|pairs, time| (pairs - mean_pairs) * (time - mean_time))
+            / sum(&|pairs, _| (pairs - mean_pairs).powi(2));
+        let mut overhead_ms = mean_time - cost_ms * mean_pairs;
+        if overhead_ms < 0.0 {
+            overhead_ms = 0.0;
+            cost_ms = sum(&|pairs, time| pairs * time) / sum(&|pairs, _| pairs * pairs);
+        }
+        let errors = points
+            .iter()
+            .map(|(pairs, time)| ((overhead_ms + cost_ms * pairs) / time - 1.0).abs());
+        let misfit = errors.fold(0.0, f64::max);
+        (cost_ms > 0.0 && cost_ms.is_finite()).then_some(Self {
+            overhead_ms,
+            cost_ms,
+            misfit,
+        })
+    }
+
+    fn frame_holds(&self, overhead_ms: f64) -> String {
+        let triangles = (FRAME_MS - overhead_ms) / (self.cost_ms * FRAME_RAYS);
+        match round(triangles.floor(), 2) as u64 {
+            0 => "not even one triangle".into(),
+            some if self.misfit > ROUGH => format!("very roughly {}", counted(some, "triangle")),
+            some => format!("about {}", counted(some, "triangle")),
+        }
+    }
+}
+
+/// For each device, the fit of its best loop that runs the kernel on every pair.
+pub fn lines(study: &MeasuredRows) -> Vec<String> {
+    let is_exhaustive =
+        |row: &&Row| row.tests_per_second.is_some() && row.time_ms.is_some_and(|time| time > 0.0);
+    let rows: Vec<&Row> = study.rows.iter().copied().filter(is_exhaustive).collect();
+    let of_device = |rows: &Vec<&Row>| {
+        let mut curves = group(rows, &axes_except(&[TRIANGLES, RAY_COUNT]));
+        curves.sort_by_key(|curve| {
+            (
+                !curve[0].runs_in(Loop::Tuned),
+                std::cmp::Reverse(curve.len()),
+            )
+        });
+        curves.iter().find_map(|curve| line(study, curve))
+    };
+    abridged(
+        group(&rows, &[DEVICE])
+            .iter()
+            .filter_map(of_device)
+            .collect(),
+    )
+}
+
+fn fit(rows: &[&Row]) -> Option<Fit> {
+    let points: Vec<(f64, f64)> = rows
+        .iter()
+        .filter_map(|row| Some((row.pairs(), row.time_ms?)))
+        .collect();
+    let least = points.iter().map(|point| point.0).reduce(f64::min)?;
+    if points.len() < LEAST_POINTS || points.iter().all(|point| point.0 < LEAST_SPAN * least) {
+        return None;
+    }
+    Fit::through(&points)
+}
+
+fn line(study: &MeasuredRows, all: &[&Row]) -> Option<String> {
+    let unlikeness = |row: &Row| row.time_ms.map_or(0.0, |time| (time / FRAME_MS).ln().abs());
+    let mut all = all.to_vec();
+    all.sort_by(|a, b| unlikeness(a).total_cmp(&unlikeness(b)));
+    let fits = (1..=all.len())
+        .rev()
+        .filter_map(|kept| Some((&all[..kept], fit(&all[..kept])?)));
+    let (rows, fit) =
+        fits.min_by(|a, b| a.1.misfit.max(CLOSE).total_cmp(&b.1.misfit.max(CLOSE)))?;
+    let among = match counted(rows.len() as u64, "row") {
+        some if rows.len() < all.len() => format!("the {some} nearest a frame's time"),
+        every => every,
+    };
+    let mut answer = fit.frame_holds(fit.overhead_ms);
+    let most_rays = rows.iter().map(|row| row.ray_count).max()?;
+    let stretch = FRAME_RAYS / most_rays as f64;
+    if stretch > 2.0 {
+        // At one ray count, work done once cannot be told from work done for each ray.
+        let at_worst = fit.frame_holds(fit.overhead_ms * stretch);
+        let matters = fit.overhead_ms * stretch > ROUGH * FRAME_MS && at_worst != answer;
+        let is_open = matters && !RAY_COUNT.varies(rows);
+        answer += &format!(", extrapolating from {} rays", count(most_rays));
+        answer.extend(
+            is_open.then(|| format!(", or {at_worst} if the overhead grows with the rays")),
+        );
+    }
+    Some(format!(
+        "{} takes {} + {} × rays × triangles, to within {} on {among} ({}). \
+         A 1080p frame in {FRAME_MS} ms holds {answer}.",
+        tracer(rows[0]),
+        duration(fit.overhead_ms),
+        duration(fit.cost_ms),
+        Typed.percent((fit.misfit * 1e3).ceil().max(1.0) / 1e3),
+        study.setting(rows[0], &[DEVICE, LOOP, TRIANGLES]),
+    ))
+}

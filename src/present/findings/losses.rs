@@ -1,0 +1,285 @@
+//! Which hits were lost, where the loss sets in, and what else went wrong.
+
+use super::speed::{most_telling, speed_up};
+use super::{COURSE_KERNEL, MeasuredRows, abridged, loss};
+use crate::base::numbers::Notation::Typed;
+use crate::base::numbers::{count, counted, short};
+use crate::judge::verdict::GROSS_WEIGHT;
+use crate::results::column::{Column, Content};
+use crate::results::columns::{
+    DEVICE, EPSILON, FALSE_ACCEPTANCE_RATE, KERNEL, LOSS, SCALE, SCENE, TRIANGLES,
+    WRONG_DISTANCE_RATE,
+};
+use crate::results::grouping::{
+    AXES, TRACER_AXES, axes_except, axes_led_by, describe, group, is_course_epsilon, is_quantity,
+    is_usual,
+};
+use crate::results::row::Row;
+
+/// A study of no more rows than this has a line for each.
+const FEW_ROWS: usize = 5;
+/// The loss that marks where a test stops working.
+const NOTICEABLE: f64 = 0.01;
+
+/// The rows in `told` have had their loss stated already.
+pub fn lines(study: &MeasuredRows, told: &[&Row]) -> Vec<String> {
+    let mut lines = Vec::new();
+    if study.rows.len() <= FEW_ROWS {
+        let untold = study
+            .rows
+            .iter()
+            .filter(|row| !told.iter().any(|told| told.row == row.row));
+        lines.extend(untold.map(|row| {
+            format!(
+                "{} {} ({}).",
+                test(row),
+                loss(row),
+                study.setting(row, &[KERNEL])
+            )
+        }));
+    } else {
+        lines.extend(as_in_the_course(study, told));
+        let axes = axes_led_by(&[SCALE, EPSILON, TRIANGLES], is_quantity);
+        let kernels = group(&study.rows, &[KERNEL]);
+        let onsets = axes.iter().flat_map(|&axis| {
+            kernels
+                .iter()
+                .filter_map(move |rows| onset(study, rows, axis))
+        });
+        lines.extend(abridged(onsets.collect()));
+        let tests = group(&study.rows, &[KERNEL, DEVICE]);
+        lines.extend(abridged(
+            tests
+                .iter()
+                .filter_map(|rows| worst_loss(study, rows))
+                .collect(),
+        ));
+        lines.extend(most_collapsed(study));
+    }
+    for (column, fault) in [
+        (FALSE_ACCEPTANCE_RATE, "false acceptances"),
+        (WRONG_DISTANCE_RATE, "wrong distances"),
+    ] {
+        let Some(row) = worst(&study.rows, column) else {
+            continue;
+        };
+        lines.extend(
+            column
+                .share(row)
+                .filter(|share| share.events > 0)
+                .map(|share| {
+                    format!(
+                        "{} gives {fault} for up to {} ({}).",
+                        test(row),
+                        share.describe("ray", Typed),
+                        study.setting(row, &[KERNEL])
+                    )
+                }),
+        );
+    }
+    lines.extend(wrong_weights(study));
+    lines
+}
+
+/// No verdict looks at u and v, so a kernel that swaps them would otherwise pass for perfect.
+fn wrong_weights(study: &MeasuredRows) -> Option<String> {
+    let errors = study
+        .rows
+        .iter()
+        .filter_map(|row| Some((row.barycentric_error_median?, row)));
+    let (error, row) = errors.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    (error > GROSS_WEIGHT).then(|| {
+        let setting = study.setting(row, &[KERNEL]);
+        format!(
+            "{} has u or v off by {} in the median hit ({setting}).",
+            test(row),
+            short(error)
+        )
+    })
+}
+
+/// The intersection test of a row, as the subject of a sentence.
+fn test(row: &Row) -> String {
+    if row.is_external() {
+        row.device.clone()
+    } else {
+        format!("The {} kernel", row.kernel)
+    }
+}
+
+/// The first row with the highest rate. Among rows with none, the one with the weakest bound.
+fn worst<'a>(rows: &[&'a Row], column: Column) -> Option<&'a Row> {
+    let shares = rows
+        .iter()
+        .filter_map(|&row| Some((column.share(row)?, row)));
+    shares
+        .min_by(|(a, _), (b, _)| b.rate().total_cmp(&a.rate()).then(a.trials.cmp(&b.trials)))
+        .map(|(_, row)| row)
+}
+
+fn worst_loss(study: &MeasuredRows, all: &[&Row]) -> Option<String> {
+    // Every kernel fails at some scale, so its worst row there would not tell it from the others.
+    let unscaled: Vec<&Row> = all
+        .iter()
+        .copied()
+        .filter(|row| is_unchanged(row))
+        .collect();
+    let narrows = study.varying.contains(&KERNEL)
+        && (1..all.len()).contains(&unscaled.len())
+        && all.iter().any(|row| LOSS.number(row) >= Some(NOTICEABLE));
+    let (rows, noun) = if narrows {
+        (&unscaled[..], "unscaled, unmoved row")
+    } else {
+        (all, "row")
+    };
+    let row = worst(rows, LOSS).or(rows.first().copied())?;
+    let among = counted(rows.len() as u64, noun);
+    let mut line = match LOSS.share(row) {
+        Some(share) if share.events == 0 => {
+            let device = study.varying.contains(&DEVICE) && !row.is_external();
+            let device = if device {
+                format!(" on {}", row.device)
+            } else {
+                String::new()
+            };
+            let bound = share.describe("true hit", Typed);
+            let collapsed = if rows.iter().any(|row| row.has_collapsed()) {
+                "some"
+            } else {
+                "no"
+            };
+            format!(
+                "{}{device} loses nothing in {among}, with {collapsed} triangles collapsed. The weakest bound is {bound}.",
+                test(row)
+            )
+        }
+        _ => format!(
+            "{}, in the worst of {among}, {} ({}).",
+            test(row),
+            loss(row),
+            study.setting(row, &[KERNEL])
+        ),
+    };
+    if row.false_rejections > Some(0) && rows.iter().all(|row| row.escaped == Some(0)) {
+        line += " No ray escapes it.";
+    }
+    let timed: Vec<&Row> = rows
+        .iter()
+        .copied()
+        .filter(|row| row.time_ms.is_some())
+        .collect();
+    if let Some(ratio) =
+        most_telling(&timed).and_then(|row| speed_up(study, row, KERNEL, COURSE_KERNEL))
+    {
+        line += &format!(
+            " It runs at {} times the speed of {COURSE_KERNEL}.",
+            short(ratio)
+        );
+    }
+    Some(line)
+}
+
+/// What the course's test loses in each scene as it stands, which a sweep around it would bury.
+fn as_in_the_course(study: &MeasuredRows, told: &[&Row]) -> Vec<String> {
+    let is_plain = |row: &&Row| {
+        row.kernel == COURSE_KERNEL
+            && row.epsilon.is_some_and(is_course_epsilon)
+            && is_unchanged(row)
+            && !told
+                .iter()
+                .any(|told| told.scene == row.scene && row.time_ms.is_some())
+    };
+    let rows: Vec<&Row> = study.rows.iter().copied().filter(is_plain).collect();
+    let line = |rows: &Vec<&Row>| {
+        let row = worst(rows, LOSS)?;
+        Some(format!(
+            "The course's test {} ({}).",
+            loss(row),
+            study.setting(row, &[KERNEL])
+        ))
+    };
+    let swept = [SCALE, EPSILON]
+        .iter()
+        .any(|axis| study.varying.contains(axis))
+        && !study.varying.contains(&KERNEL);
+    abridged(
+        group(&rows, &[SCENE])
+            .iter()
+            .filter(|_| swept)
+            .filter_map(line)
+            .collect(),
+    )
+}
+
+/// How far along an axis the loss stays under [`NOTICEABLE`], nearest the course's setting.
+fn onset(study: &MeasuredRows, rows: &[&Row], axis: Column) -> Option<String> {
+    let rated: Vec<&Row> = rows
+        .iter()
+        .copied()
+        .filter(|row| LOSS.number(row).is_some())
+        .collect();
+    let distance_from_course = |row: &Row| {
+        let epsilon = axis != EPSILON && !row.epsilon.is_some_and(is_course_epsilon);
+        f64::from(epsilon) * 1e3
+            + if axis == SCALE {
+                0.0
+            } else {
+                row.scale.log10().abs()
+            }
+    };
+    let mut curves = group(&rated, &axes_except(&[axis]));
+    curves.sort_by(|a, b| distance_from_course(a[0]).total_cmp(&distance_from_course(b[0])));
+    curves.into_iter().find_map(|mut curve| {
+        curve.sort_by_key(|row| axis.value(row));
+        let is_lossy = |row: &Row| LOSS.number(row) >= Some(NOTICEABLE);
+        let stretches: Vec<_> = curve.chunk_by(|a, b| is_lossy(a) == is_lossy(b)).collect();
+        let sound = stretches
+            .iter()
+            .enumerate()
+            .filter(|(_, stretch)| !is_lossy(stretch[0]));
+        let (place, longest) = sound.max_by_key(|(_, stretch)| stretch.len())?;
+        let at = |row: &Row| describe(row, &[axis]);
+        let range = match longest {
+            [first, .., last] => format!("from {} to {}", at(first), at(last)),
+            _ => format!("at {}", at(longest[0])),
+        };
+        let before = stretches[..place].last().and_then(|stretch| stretch.last());
+        let after = stretches.get(place + 1).and_then(|stretch| stretch.first());
+        let beyond: String = before
+            .into_iter()
+            .chain(after)
+            .map(|row| format!(" At {} it {}.", at(row), loss(row)))
+            .collect();
+        (!beyond.is_empty()).then(|| {
+            let setting = study.setting(curve[0], &[KERNEL, axis]);
+            let limit = Typed.percent(NOTICEABLE);
+            format!(
+                "{} loses under {limit} {range} ({setting}).{beyond}",
+                test(curve[0])
+            )
+        })
+    })
+}
+
+/// Whether the scene and its rays are as they were made or read.
+fn is_unchanged(row: &Row) -> bool {
+    let is_placement =
+        |axis: &&Column| matches!(axis.content, Content::Real(_)) && !TRACER_AXES.contains(axis);
+    AXES.iter()
+        .filter(is_placement)
+        .all(|&axis| is_usual(axis, row))
+}
+
+fn most_collapsed(study: &MeasuredRows) -> Option<String> {
+    let row = study
+        .rows
+        .iter()
+        .filter(|row| row.has_collapsed())
+        .max_by_key(|row| row.collapsed)?;
+    Some(format!(
+        "Rounding to f32 collapses up to {} of {} ({}). No rate includes that loss.",
+        count(row.collapsed?),
+        counted(row.triangles, "triangle"),
+        study.setting(row, &[DEVICE, KERNEL, EPSILON, TRIANGLES])
+    ))
+}

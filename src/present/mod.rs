@@ -1,0 +1,8 @@
+//! Findings, charts and the report, made from saved results alone.
+
+pub mod charts;
+pub mod findings;
+mod look;
+pub mod report;
+pub mod shapes;
+pub mod typeset;

@@ -1,0 +1,41 @@
+//! Turns SVG into pixels with the font that is built in, so that no system font is needed.
+
+use std::sync::{Arc, LazyLock};
+
+use resvg::tiny_skia::{Pixmap, Transform};
+use resvg::usvg::{Options, Tree, fontdb};
+
+use crate::base::{Error, Result};
+
+pub const FONT_FAMILY: &str = "DejaVu Sans";
+
+static FONTS: LazyLock<Arc<fontdb::Database>> = LazyLock::new(|| {
+    let mut fonts = fontdb::Database::new();
+    fonts.load_font_source(fontdb::Source::Binary(Arc::new(dejavu::sans::regular())));
+    fonts.set_sans_serif_family(FONT_FAMILY);
+    Arc::new(fonts)
+});
+
+/// Lays out the shapes and text of an SVG document.
+pub fn parse(svg: &str) -> Result<Tree> {
+    let options = Options {
+        font_family: FONT_FAMILY.into(),
+        fontdb: FONTS.clone(),
+        ..Options::default()
+    };
+    Tree::from_str(svg, &options).map_err(|cause| Error::Failed(format!("cannot draw: {cause}")))
+}
+
+/// Draws `tree` with `zoom` pixels to each of its units.
+pub fn rasterise(tree: &Tree, zoom: f32) -> Result<Pixmap> {
+    let [width, height] =
+        [tree.size().width(), tree.size().height()].map(|side| (side * zoom).round() as u32);
+    let mut pixels = Pixmap::new(width, height)
+        .ok_or_else(|| Error::Input(format!("cannot draw an image of {width}x{height} pixels")))?;
+    resvg::render(
+        tree,
+        Transform::from_scale(zoom, zoom),
+        &mut pixels.as_mut(),
+    );
+    Ok(pixels)
+}

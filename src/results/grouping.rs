@@ -1,0 +1,90 @@
+//! Groups and describes rows by their axes.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use super::column::{Column, Content, Value};
+use super::columns::{COLUMNS, TRIANGLES};
+use super::row::Row;
+use crate::base::numbers::Notation;
+use crate::plan::axes::Configuration;
+use crate::plan::axis::{AxisDescription, Level};
+use crate::tracer::interface::COURSE_EPSILON;
+
+/// What a study varies, in the order in which axes are mentioned.
+pub static AXES: LazyLock<Vec<Column>> = LazyLock::new(|| axes_where(|_| true));
+/// The axes that choose how a ray is traced. The others decide what is true.
+pub static TRACER_AXES: LazyLock<Vec<Column>> =
+    LazyLock::new(|| axes_where(|axis| axis.level >= Level::Device));
+/// Those of them that a user's tracer lacks.
+pub static METHOD_AXES: LazyLock<Vec<Column>> =
+    LazyLock::new(|| axes_where(|axis| axis.level == Level::Method));
+/// The axes that decide which rays and triangles were drawn.
+pub static SAMPLE_AXES: LazyLock<Vec<Column>> =
+    LazyLock::new(|| axes_where(|axis| axis.changes_sample));
+
+fn axes_where(is_wanted: fn(&AxisDescription) -> bool) -> Vec<Column> {
+    let description = |column: &Column| column.axis.map(|axis| axis.description());
+    let mut axes = COLUMNS.to_vec();
+    axes.retain(|column| description(column).is_some_and(|axis| is_wanted(&axis)));
+    axes.sort_by_key(|column| description(column).map(|axis| axis.mention));
+    axes
+}
+
+pub fn axes_except(left_out: &[Column]) -> Vec<Column> {
+    AXES.iter()
+        .copied()
+        .filter(|axis| !left_out.contains(axis))
+        .collect()
+}
+
+/// The axes that are `first`, and then every other that `is_wanted`.
+pub fn axes_led_by(first: &[Column], is_wanted: fn(&Column) -> bool) -> Vec<Column> {
+    let others = axes_except(first).into_iter().filter(is_wanted);
+    first.iter().copied().chain(others).collect()
+}
+
+/// Whether an axis is an amount that errors can grow with.
+pub fn is_quantity(axis: &Column) -> bool {
+    matches!(axis.content, Content::Real(_)) || *axis == TRIANGLES
+}
+
+/// The values that a row has in these columns.
+pub fn key<'a>(row: &'a Row, columns: &[Column]) -> Vec<Value<'a>> {
+    columns.iter().map(|column| column.value(row)).collect()
+}
+
+/// The rows that agree in all these columns, in the order in which they first appear.
+pub fn group<'a>(rows: &[&'a Row], columns: &[Column]) -> Vec<Vec<&'a Row>> {
+    let mut places = BTreeMap::new();
+    let mut groups: Vec<Vec<&Row>> = Vec::new();
+    for &row in rows {
+        let place = *places.entry(key(row, columns)).or_insert(groups.len());
+        groups.resize_with(groups.len().max(place + 1), Vec::new);
+        groups[place].push(row);
+    }
+    groups
+}
+
+/// A row's values on these axes, in words. Those that it lacks are left out.
+pub fn describe(row: &Row, axes: &[Column]) -> String {
+    let present = axes.iter().filter(|axis| axis.value(row) != Value::Missing);
+    let phrases = present.map(|axis| axis.phrase(&axis.write(axis.value(row), Notation::Typed, 4)));
+    phrases.collect::<Vec<_>>().join(", ")
+}
+
+/// Whether a row lacks an axis, or is at a default that goes without saying.
+pub fn is_usual(column: Column, row: &Row) -> bool {
+    static DEFAULT: LazyLock<Row> =
+        LazyLock::new(|| Row::planned(&Configuration::default(), Level::Method));
+    let goes_unsaid = column
+        .axis
+        .is_some_and(|axis| axis.description().default_goes_unsaid);
+    let value = column.value(row);
+    value == Value::Missing || (goes_unsaid && value == column.value(&DEFAULT))
+}
+
+/// Whether the device receives this epsilon as the course's.
+pub fn is_course_epsilon(epsilon: f64) -> bool {
+    epsilon as f32 == COURSE_EPSILON as f32
+}

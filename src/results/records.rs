@@ -1,0 +1,34 @@
+//! The records of the tables beside `results.csv`.
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::words::{Cause, Verdict};
+
+/// A line of `samples.csv`: one timing sample of a row.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Sample {
+    pub row: usize,
+    pub time_ms: f64,
+    pub host_ms: f64,
+    pub suspect: bool,
+}
+
+/// A line of `worst_rays.csv`. Each row's worst ray comes first.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct WorstRay {
+    pub row: usize,
+    pub ray: u64,
+    pub verdict: Verdict,
+    pub cause: Option<Cause>,
+    pub t_error_ulps: Option<f64>,
+}
+
+/// A line of `determinants.csv`: how many of a row's true hits have an f64 determinant whose
+/// log10 magnitude is in `[log10_low, log10_high)`. Empty bins are left out.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct DeterminantBin {
+    pub row: usize,
+    pub log10_low: f64,
+    pub log10_high: f64,
+    pub true_hits: u64,
+}

@@ -1,0 +1,65 @@
+//! Turns a tally into the records that are saved.
+
+use super::records::WorstRay;
+use super::row::Row;
+use crate::base::statistics::Share;
+use crate::base::words::{Cause, Verdict};
+use crate::judge::tally::Tally;
+use crate::judge::verdict::Judgement;
+
+impl Row {
+    /// The same row with its counts, rates and errors.
+    pub(crate) fn with_tally(self, tally: &Tally) -> Self {
+        let count = |verdict| Some(tally.count(verdict));
+        let rejected = |cause| Some(tally.rejected(cause));
+        Self {
+            ray_count: tally.rays,
+            true_hits: Some(tally.true_hits),
+            agree: count(Verdict::Agree),
+            wrong_distance: count(Verdict::WrongDistance),
+            neighbour: count(Verdict::Neighbour),
+            false_rejections: count(Verdict::FalseRejection),
+            escaped: Some(tally.escaped),
+            false_acceptances: count(Verdict::FalseAcceptance),
+            rejected_determinant: rejected(Cause::Determinant),
+            rejected_edge: rejected(Cause::Edge),
+            rejected_interval: rejected(Cause::Interval),
+            rejected_non_finite: rejected(Cause::NonFinite),
+            rejected_culled: rejected(Cause::Culled),
+            rejected_order: rejected(Cause::Order),
+            rejected_unexplained: rejected(Cause::Unexplained),
+            rejected_unnamed: rejected(Cause::Unnamed),
+            false_rejection_rate: tally.loss().map(Share::rate),
+            rate_low: tally.loss().map(|loss| loss.interval()[0]),
+            rate_high: tally.loss().map(|loss| loss.interval()[1]),
+            t_error_median_ulps: tally.t_errors.quantile(0.5),
+            t_error_p99_ulps: tally.t_errors.quantile(0.99),
+            t_error_max_ulps: tally.t_errors.largest(),
+            barycentric_error_median: tally.barycentric_errors.quantile(0.5),
+            barycentric_error_p99: tally.barycentric_errors.quantile(0.99),
+            barycentric_error_max: tally.barycentric_errors.largest(),
+            ..self
+        }
+    }
+}
+
+impl WorstRay {
+    pub fn all_of(tally: &Tally, row: usize) -> Vec<Self> {
+        let record = |&(
+            ray,
+            Judgement {
+                verdict,
+                cause,
+                t_error_ulps,
+                ..
+            },
+        )| Self {
+            row,
+            ray,
+            verdict,
+            cause,
+            t_error_ulps: t_error_ulps.map(f64::from),
+        };
+        tally.worst.iter().map(record).collect()
+    }
+}

@@ -1,0 +1,291 @@
+//! Cuts rays × primitives into dispatches, and those into submissions that no watchdog will kill.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::time::Duration;
+
+use super::layout::{PARTIAL_HITS, WORKGROUP_SIZE};
+
+/// Submissions aim at this and stay under twice it, give or take one more dispatch: about 100 ms.
+const TARGET: Duration = Duration::from_millis(25);
+/// A pace grows by at most this factor at a time, since small submissions predict large ones badly.
+const MAX_GROWTH: u64 = 8;
+const MIN_PAIRS: u64 = 1 << 14;
+/// A slice loads its rays and stores its hits, which this many triangles make negligible.
+pub const MIN_SLICE: u32 = 2 * WORKGROUP_SIZE;
+/// The merge visits each slice in turn, and this keeps its loop short.
+const MAX_SLICES: u32 = 1024;
+
+/// How many pairs go into a submission, learnt from the ones before.
+#[derive(Debug, Clone, Copy)]
+pub struct Pace {
+    pub pairs: u64,
+    pub ceiling: u64,
+}
+
+impl Pace {
+    /// Moves in powers of two, and only when far off, so that samples share one batching.
+    pub fn observe(&mut self, pairs: u64, time: Duration) {
+        let ideal = ((pairs as f64 * TARGET.div_duration_f64(time)) as u64).max(MIN_PAIRS);
+        if time > 2 * TARGET || ideal >= 2 * self.pairs {
+            self.pairs = (1 << ideal.min(MAX_GROWTH * self.pairs).ilog2()).min(self.ceiling);
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Step {
+    /// All spheres and planes.
+    Analytic,
+    Triangles {
+        page: usize,
+        range: Range<u32>,
+        slice_length: u32,
+    },
+    /// Joins the slices, if there is more than one.
+    Merge,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Dispatch {
+    pub rays: Range<u32>,
+    pub step: Step,
+    /// How many slices hold a hit from earlier dispatches.
+    pub resumed_slices: u32,
+    /// Its cost, against a pace.
+    pub pairs: u64,
+}
+
+impl Dispatch {
+    /// Its rows of workgroups, each of which takes one slice of its triangles.
+    pub fn slices(&self) -> u32 {
+        match &self.step {
+            Step::Triangles {
+                range,
+                slice_length,
+                ..
+            } => (range.len() as u32).div_ceil(*slice_length),
+            Step::Analytic | Step::Merge => 1,
+        }
+    }
+
+    /// The places among the partial hits that this dispatch is the first of its batch to write.
+    /// Slice 0 has none there, since it writes the answers themselves.
+    pub fn partial_hits_begun(&self) -> Range<usize> {
+        let places_before = |slice: u32| slice.saturating_sub(1) as usize * self.rays.len();
+        places_before(self.resumed_slices)..places_before(self.slices())
+    }
+}
+
+/// What limits a dispatch besides time.
+#[derive(Debug, Clone, Copy)]
+pub struct BatchLimits {
+    pub rays_per_workgroup: u32,
+    /// Triangles are sliced until there are this many workgroups. 1 for a loop that cannot slice.
+    pub wanted_workgroups: u32,
+    pub triangles_per_invocation: u32,
+    /// Fewer rays than this take no less time, so they are costed as this many.
+    pub least_parallel_rays: u32,
+}
+
+pub struct Batcher {
+    limits: BatchLimits,
+    /// Every step for one batch of rays, with whole pages as its ranges.
+    steps: Vec<Step>,
+    ray_count: u32,
+    rays: Range<u32>,
+    pending: VecDeque<Step>,
+    resumed_slices: u32,
+}
+
+/// The length of the first of the fewest equal parts of `total` that are at most about `most`.
+fn even_part(total: u32, most: u64, multiple: u32) -> u32 {
+    let parts = u64::from(total).div_ceil(most.max(1)) as u32;
+    total.div_ceil(parts).next_multiple_of(multiple).min(total)
+}
+
+impl Batcher {
+    pub fn new(ray_count: u32, steps: Vec<Step>, limits: BatchLimits) -> Self {
+        Self {
+            limits,
+            steps,
+            ray_count,
+            rays: 0..0,
+            pending: VecDeque::new(),
+            resumed_slices: 0,
+        }
+    }
+
+    /// Dispatches for about `pairs`; none when all is done.
+    pub fn next_submission(&mut self, pairs: u64) -> Vec<Dispatch> {
+        let mut dispatches = Vec::new();
+        let mut spent = 0;
+        while spent < pairs / 2 || self.pending.front() == Some(&Step::Merge) {
+            let Some(dispatch) = self.next_dispatch(pairs) else {
+                break;
+            };
+            spent += dispatch.pairs;
+            if dispatch.step != Step::Merge {
+                dispatches.push(dispatch);
+            } else if dispatch.resumed_slices > 1 {
+                dispatches.push(dispatch);
+                // The next batch of rays uses the same places for its slices. They must be poisoned first.
+                break;
+            }
+        }
+        dispatches
+    }
+
+    fn next_dispatch(&mut self, pairs: u64) -> Option<Dispatch> {
+        if self.pending.is_empty() && self.rays.end < self.ray_count {
+            let first = self.rays.end;
+            let most = pairs / u64::from(WORKGROUP_SIZE);
+            self.rays = first
+                ..first + even_part(self.ray_count - first, most, self.limits.rays_per_workgroup);
+            self.pending = self.steps.clone().into();
+            self.resumed_slices = 0;
+        }
+        let mut step = self.pending.pop_front()?;
+        let resumed_slices = self.resumed_slices;
+        let rays = self.rays.len() as u32;
+        let costed_rays = u64::from(rays.max(self.limits.least_parallel_rays));
+        let mut primitives = 1;
+        if let Step::Triangles {
+            page,
+            range,
+            slice_length,
+        } = &mut step
+        {
+            let wanted = self
+                .limits
+                .wanted_workgroups
+                .div_ceil(rays.div_ceil(self.limits.rays_per_workgroup));
+            let slices = wanted.min(PARTIAL_HITS / rays + 1).min(MAX_SLICES);
+            let most = (pairs / costed_rays)
+                .min(u64::from(slices) * u64::from(self.limits.triangles_per_invocation));
+            primitives = even_part(range.len() as u32, most, WORKGROUP_SIZE);
+            let rest = range.start + primitives..range.end;
+            range.end = rest.start;
+            *slice_length = primitives
+                .div_ceil(slices)
+                .max(MIN_SLICE)
+                .next_multiple_of(WORKGROUP_SIZE);
+            self.resumed_slices = resumed_slices.max(primitives.div_ceil(*slice_length));
+            if !rest.is_empty() {
+                self.pending.push_front(Step::Triangles {
+                    page: *page,
+                    range: rest,
+                    slice_length: 0,
+                });
+            }
+        } else {
+            self.resumed_slices = 1;
+        }
+        Some(Dispatch {
+            rays: self.rays.clone(),
+            step,
+            resumed_slices,
+            pairs: costed_rays * u64::from(primitives),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const LIMITS: BatchLimits = BatchLimits {
+        rays_per_workgroup: 512,
+        wanted_workgroups: 4096,
+        triangles_per_invocation: 2048,
+        least_parallel_rays: 128,
+    };
+
+    fn page(page: usize, triangles: u32) -> Step {
+        Step::Triangles {
+            page,
+            range: 0..triangles,
+            slice_length: 0,
+        }
+    }
+
+    #[test]
+    fn every_pair_is_visited_once_within_the_limits() {
+        for (rays, pairs) in [
+            (1, 1 << 14),
+            (700, 1 << 16),
+            (70_001, 1 << 24),
+            (1 << 21, 1 << 34),
+        ] {
+            let steps = vec![Step::Analytic, page(0, 9_000), page(1, 77), Step::Merge];
+            let mut batcher = Batcher::new(rays, steps, LIMITS);
+            let mut visited = 0;
+            let submissions = std::iter::repeat_with(|| batcher.next_submission(pairs));
+            for dispatch in submissions
+                .take_while(|dispatches| !dispatches.is_empty())
+                .flatten()
+            {
+                assert!(dispatch.pairs <= 2 * pairs);
+                if let Step::Triangles {
+                    range,
+                    slice_length,
+                    ..
+                } = dispatch.step
+                {
+                    let slices = range.len().div_ceil(slice_length as usize);
+                    assert!(
+                        slice_length <= 2048
+                            && (slices - 1) * dispatch.rays.len() <= PARTIAL_HITS as usize
+                    );
+                    visited += range.len() * dispatch.rays.len();
+                }
+            }
+            assert_eq!(visited, rays as usize * 9_077);
+        }
+    }
+
+    #[test]
+    fn each_partial_hit_is_poisoned_once_and_never_under_an_earlier_batch() {
+        let steps = vec![page(0, 3_000), Step::Merge];
+        let mut batcher = Batcher::new(4096, steps, LIMITS);
+        let mut poisoned = 0;
+        let mut merges = 0;
+        // A batch begins at a slow pace, and is sliced once the pace has grown.
+        for pairs in [1 << 17, 1 << 20, 1 << 26].into_iter().cycle().take(99) {
+            let dispatches = batcher.next_submission(pairs);
+            for (place, dispatch) in dispatches.iter().enumerate() {
+                let begun = dispatch.partial_hits_begun();
+                if !begun.is_empty() {
+                    assert_eq!(begun.start, poisoned);
+                    poisoned = begun.end;
+                }
+                if dispatch.step == Step::Merge {
+                    assert_eq!(
+                        poisoned,
+                        (dispatch.resumed_slices as usize - 1) * dispatch.rays.len()
+                    );
+                    assert_eq!(place + 1, dispatches.len());
+                    poisoned = 0;
+                    merges += 1;
+                }
+            }
+        }
+        assert!(merges > 1);
+    }
+
+    #[test]
+    fn the_pace_settles_under_the_watchdog_on_slow_and_fast_devices() {
+        for pairs_per_second in [1e7, 2e8, 3e12] {
+            let mut pace = Pace {
+                pairs: 1 << 22,
+                ceiling: u64::MAX,
+            };
+            let time = |pairs: u64| Duration::from_secs_f64(2e-5 + pairs as f64 / pairs_per_second);
+            for _ in 0..12 {
+                pace.observe(pace.pairs, time(pace.pairs));
+                assert!(time(pace.pairs) <= 2 * TARGET);
+            }
+            assert!(time(pace.pairs) > TARGET / 3);
+        }
+    }
+}

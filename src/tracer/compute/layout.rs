@@ -1,0 +1,78 @@
+//! The host's side of `shaders/contract.glsl`.
+
+use std::mem::offset_of;
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+
+use crate::base::limits::CHUNK_RAYS;
+use crate::geometry::ray::{Hit, Ray};
+use crate::geometry::scene::Triangle;
+use crate::tracer::cpu::Frame;
+
+/// Also the number of triangles in a tile.
+pub const WORKGROUP_SIZE: u32 = 128;
+/// Hits of slices that wait to be merged. With the answers they fill 96 MiB of one buffer.
+pub const PARTIAL_HITS: u32 = 1 << 22;
+/// The size of a storage buffer that every device must allow.
+pub const PAGE_BYTES: usize = 128 << 20;
+
+/// Fills buffers before a shader writes them. It is no primitive's number and no cause's code.
+pub const POISON: u32 = 0xfefe_fefe;
+/// The answers of an untimed probe come back in pieces of this size.
+pub const ANSWER_BYTES: usize = 16 << 20;
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Vertex {
+    pub position: Vec3,
+    pub spare: f32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct SphereRecord {
+    pub centre: Vec3,
+    pub radius: f32,
+    pub material: u32,
+    pub padding: [u32; 3],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct PlaneRecord {
+    pub point: Vec3,
+    pub material: u32,
+    pub normal: Vec3,
+    pub padding: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct TraceControl {
+    pub frame: Frame,
+    pub first_ray: u32,
+    pub ray_count: u32,
+    pub sphere_count: u32,
+    pub plane_count: u32,
+    pub first_triangle: u32,
+    pub end_triangle: u32,
+    pub page_primitive: u32,
+    pub slice_length: u32,
+    pub resumed_slices: u32,
+    pub has_normals: u32,
+    pub epsilon: f32,
+}
+
+// std430 aligns a vec3 to 16 bytes, and lets one scalar fill the gap after it.
+const _: () = {
+    assert!(size_of::<Vertex>() == 16 && offset_of!(Vertex, spare) == 12);
+    assert!(size_of::<Triangle>() == 16 && offset_of!(Triangle, material) == 12);
+    assert!(size_of::<Ray>() == 32 && offset_of!(Ray, t_min) == 12);
+    assert!(offset_of!(Ray, direction) == 16 && offset_of!(Ray, t_max) == 28);
+    assert!(size_of::<Hit>() == 16 && offset_of!(Hit, t) == 4);
+    assert!(size_of::<SphereRecord>() == 32 && offset_of!(SphereRecord, material) == 16);
+    assert!(size_of::<PlaneRecord>() == 32 && offset_of!(PlaneRecord, normal) == 16);
+    assert!(size_of::<TraceControl>() == 60 && offset_of!(TraceControl, first_ray) == 16);
+    assert!((CHUNK_RAYS + PARTIAL_HITS as usize) * size_of::<Hit>() <= PAGE_BYTES);
+};

@@ -1,0 +1,117 @@
+//! The exhaustive tracer in Vulkan compute shaders. The GLSL is in `shaders/`.
+
+mod batch;
+mod geometry;
+pub mod layout;
+mod pages;
+mod probes;
+mod program;
+mod trace;
+pub mod tuning;
+mod workspace;
+
+use std::time::Duration;
+
+pub use self::probes::{Fetch, FetchComparison};
+pub use self::program::check_kernel;
+use self::tuning::Tuning;
+use self::workspace::Workspace;
+use super::interface::{Settings, Timing};
+use crate::base::Result;
+use crate::base::limits::CHUNK_RAYS;
+use crate::geometry::ray::{Hit, Ray};
+use crate::geometry::scene::Scene;
+use crate::vulkan::adapter::Adapter;
+use crate::vulkan::ceiling::Ceiling;
+use crate::vulkan::context::Context;
+
+/// Keeps a device open: one that was lost is opened anew, with its scene, on next use.
+pub struct ComputeTracer {
+    workspace: Option<Workspace>,
+    /// Measured when it is first needed.
+    ceiling: Option<Ceiling>,
+    scene: Option<Scene>,
+    pub tuning: Tuning,
+    pub adapter: Adapter,
+}
+
+impl ComputeTracer {
+    pub fn open(adapter: Adapter) -> Result<Self> {
+        let tuning = if adapter.is_software() {
+            Tuning::for_software()
+        } else {
+            Tuning::for_gpu()
+        };
+        let mut tracer = Self {
+            workspace: None,
+            ceiling: None,
+            scene: None,
+            tuning,
+            adapter,
+        };
+        tracer.with(|_, _| Ok(()))?;
+        Ok(tracer)
+    }
+
+    /// Lets go of the device until it is next used.
+    pub fn close(&mut self) {
+        self.ceiling = None;
+        self.workspace = None;
+    }
+
+    /// Runs `work` on a healthy device.
+    pub fn with<T>(
+        &mut self,
+        work: impl FnOnce(&mut Workspace, &Tuning) -> Result<T>,
+    ) -> Result<T> {
+        if self
+            .workspace
+            .as_ref()
+            .is_some_and(|open| open.context.is_lost())
+        {
+            self.close();
+        }
+        let workspace = match &mut self.workspace {
+            Some(workspace) => workspace,
+            closed => closed.insert(Workspace::new(Context::open(
+                &self.adapter,
+                self.tuning.timeout,
+            )?)?),
+        };
+        if let (Some(scene), None) = (&self.scene, &workspace.geometry) {
+            workspace.prepare(scene, &self.tuning)?;
+        }
+        work(workspace, &self.tuning)
+    }
+
+    pub fn ceiling(&mut self) -> Result<&mut Ceiling> {
+        let context = self.with(|workspace, _| Ok(workspace.context.clone()))?;
+        Ok(match &mut self.ceiling {
+            Some(ceiling) => ceiling,
+            unknown => unknown.insert(Ceiling::measure(&context)?),
+        })
+    }
+
+    pub fn prepare(&mut self, scene: &Scene) -> Result<()> {
+        self.scene = None;
+        self.with(|workspace, tuning| workspace.prepare(scene, tuning))?;
+        self.scene = Some(scene.clone());
+        Ok(())
+    }
+
+    pub fn trace(&mut self, rays: &[Ray], settings: &Settings, hits: &mut [Hit]) -> Result<Timing> {
+        let zero = Some(Duration::ZERO);
+        let mut total = Timing {
+            device: zero,
+            host: Duration::ZERO,
+            upload: zero,
+            readback: zero,
+        };
+        for (rays, hits) in rays.chunks(CHUNK_RAYS).zip(hits.chunks_mut(CHUNK_RAYS)) {
+            let timing =
+                self.with(|workspace, tuning| workspace.trace(rays, settings, tuning, hits))?;
+            total = total.plus(timing);
+        }
+        Ok(total)
+    }
+}

@@ -1,0 +1,281 @@
+//! Joins a loop or a probe to a kernel, and compiles them to SPIR-V.
+
+use super::layout::{POISON, WORKGROUP_SIZE};
+use crate::base::limits::CHUNK_RAYS;
+use crate::base::words::{Arithmetic, Cause, Cull, Query};
+use crate::base::{Error, Result};
+use crate::tracer::cpu::UNREACHED;
+use crate::tracer::interface::Settings;
+use crate::tracer::kernels::{Kernel, KernelSource};
+use crate::tracer::loops::Loop;
+use crate::vulkan::adapter::Adapter;
+use crate::vulkan::glsl;
+use crate::vulkan::glsl::{ARITHMETIC, CompilerLog, ShaderFile, shader};
+use crate::vulkan::spirv::forbid_contraction;
+
+pub const MERGE: ShaderFile = shader!("loops/merge.comp");
+pub const DIAGNOSE: ShaderFile = shader!("probes/diagnose.comp");
+const USER_WRAPPER: ShaderFile = shader!("kernels/user.glsl");
+
+/// The files that other shaders include.
+const INCLUDES: &[ShaderFile] = &[
+    ARITHMETIC,
+    shader!("analytic.glsl"),
+    shader!("contract.glsl"),
+    shader!("kernels/edge_functions.glsl"),
+    shader!("kernels/moller_trumbore.glsl"),
+    shader!("loops/resume.glsl"),
+    shader!("loops/tiles.glsl"),
+    shader!("probes/question.glsl"),
+    shader!("reduction.glsl"),
+];
+
+/// The names under which the chosen kernel is included.
+const KERNEL: &str = "kernel";
+const USER_FILE: &str = "user's file";
+
+/// The shaders' code for a test that accepts. Causes follow it, in their order.
+pub const ACCEPTED: u32 = 0;
+
+pub fn cause_of(code: u32) -> Option<Cause> {
+    Cause::ALL
+        .get(code.checked_sub(ACCEPTED + 1)? as usize)
+        .copied()
+}
+
+/// How the tiled loops are shaped for the work at hand. No choice changes a hit.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct TileShape {
+    pub rays_per_invocation: u32,
+    /// Whether a filter runs before the kernel.
+    pub filter: bool,
+    /// Triangles in one turn of the filter's loop: a power of two up to 32.
+    pub unroll: u32,
+}
+
+impl TileShape {
+    pub const PLAIN: Self = Self {
+        rays_per_invocation: 1,
+        filter: false,
+        unroll: 1,
+    };
+}
+
+/// Everything that makes one pipeline differ from another.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Program {
+    pub main: ShaderFile<'static>,
+    pub kernel: Option<Kernel>,
+    pub shadow: bool,
+    pub cull_back: bool,
+    pub strict: bool,
+    pub shape: TileShape,
+    /// Whether it checks for a driver that cuts long loops short.
+    pub watch_loops: bool,
+}
+
+impl Program {
+    /// A shader that tests no triangles.
+    pub fn plain(main: ShaderFile<'static>) -> Self {
+        Self {
+            main,
+            kernel: None,
+            shadow: false,
+            cull_back: false,
+            strict: false,
+            shape: TileShape::PLAIN,
+            watch_loops: false,
+        }
+    }
+
+    pub fn with_kernel(main: ShaderFile<'static>, settings: &Settings) -> Self {
+        Self {
+            kernel: Some(settings.kernel.clone()),
+            shadow: settings.query == Query::Shadow,
+            cull_back: settings.cull == Cull::Back,
+            strict: settings.arithmetic == Arithmetic::Strict,
+            ..Self::plain(main)
+        }
+    }
+
+    pub fn of_loop(schedule: Loop, settings: &Settings) -> Self {
+        Self::with_kernel(schedule.description().shader, settings)
+    }
+
+    /// Refuses a kernel that needs what the device lacks.
+    pub fn check_needs(&self, adapter: &Adapter) -> Result<()> {
+        match &self.kernel {
+            Some(Kernel(KernelSource::BuiltIn(kernel))) => {
+                adapter.require(kernel.name, kernel.needs)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The constants and the includes that stand before the main file.
+    fn prelude(&self) -> String {
+        let Self {
+            shadow,
+            cull_back,
+            strict,
+            watch_loops,
+            ..
+        } = self;
+        let TileShape {
+            rays_per_invocation,
+            filter,
+            unroll,
+        } = self.shape;
+        let causes = (ACCEPTED + 1..).zip(Cause::ALL);
+        let causes = String::from_iter(
+            causes.map(|(code, cause)| format!(", {} = {code}u", cause.word().to_uppercase())),
+        );
+        let kernel = self
+            .kernel
+            .as_ref()
+            .map_or(String::new(), |_| format!("#include \"{KERNEL}\""));
+        format!(
+            "#define SPELLED_PRODUCTS {}
+            const bool SHADOW = {shadow}, CULL_BACK = {cull_back}, STRICT = {strict};
+            const bool FILTER = {filter}, WATCH_LOOPS = {watch_loops};
+            const uint WORKGROUP_SIZE = {WORKGROUP_SIZE}u, RAYS = {rays_per_invocation}u, UNROLL = {unroll}u;
+            const uint FIRST_PARTIAL_HIT = {CHUNK_RAYS}u, POISON_WORD = {POISON}u;
+            const uint UNREACHED = {UNREACHED}u, ACCEPTED = {ACCEPTED}u{causes};
+            #include \"contract.glsl\"
+            #include \"arithmetic.glsl\"
+            #include \"reduction.glsl\"
+            {kernel}",
+            u8::from(*strict)
+        )
+    }
+
+    /// The limits on `depth` stop a user's file from including itself for ever.
+    fn include(&self, name: &str, depth: usize) -> Option<&str> {
+        match (name, self.kernel.as_ref().map(|kernel| &kernel.0)) {
+            (KERNEL, Some(KernelSource::BuiltIn(kernel))) => Some(kernel.glsl),
+            (KERNEL, Some(KernelSource::User(_))) if depth <= 1 => Some(USER_WRAPPER.text),
+            (USER_FILE, Some(KernelSource::User(user))) if depth <= 2 => Some(&user.glsl),
+            _ => INCLUDES
+                .iter()
+                .find(|file| file.name == name)
+                .map(|file| file.text),
+        }
+    }
+
+    pub fn compile(&self) -> Result<Vec<u32>> {
+        let spirv = glsl::compile(&self.prelude(), self.main, &|name, depth| {
+            self.include(name, depth)
+        })
+        .map_err(|log| self.explain(log))?;
+        if self.strict {
+            forbid_contraction(&spirv)
+        } else {
+            Ok(spirv)
+        }
+    }
+
+    fn explain(&self, log: CompilerLog) -> Error {
+        let Some(path) = self.kernel.as_ref().and_then(Kernel::path) else {
+            return log.into_error(self.main);
+        };
+        let errors = log
+            .0
+            .lines()
+            .filter_map(|line| line.strip_prefix("ERROR: "));
+        let errors = errors.filter(|line| {
+            !line.contains("compilation terminated") && !line.contains("compilation errors")
+        });
+        let describe = |line: &str| match line.strip_prefix(USER_FILE) {
+            Some(rest) => format!("{}{}", path.display(), rest.trim_end()),
+            None if line.contains("'intersect' : no matching") => format!(
+                "{}: it must define `bool intersect(Ray ray, vec3 a, vec3 b, vec3 c, out float t, \
+                 out float u, out float v)`; `raygauge template` prints an example",
+                path.display()
+            ),
+            None => format!(
+                "{}: a brace is unclosed, or a name is one that the loops use: {}",
+                path.display(),
+                line.trim_end()
+            ),
+        };
+        Error::Input(Vec::from_iter(errors.take(5).map(describe)).join("\n"))
+    }
+}
+
+/// Compiles a user's kernel into each loop, so that its errors come before any work.
+pub fn check_kernel(kernel: &Kernel) -> Result<()> {
+    let settings = Settings {
+        kernel: kernel.clone(),
+        ..Settings::default()
+    };
+    // `simple` comes first, since it adds the fewest names for the kernel's own to clash with.
+    let others = Loop::ALL
+        .iter()
+        .copied()
+        .filter(|&other| other != Loop::Simple);
+    let loops = [Loop::Simple].into_iter().chain(others);
+    let shaders = loops.map(|schedule| schedule.description().shader);
+    for main in shaders.chain([DIAGNOSE]) {
+        Program {
+            watch_loops: true,
+            ..Program::with_kernel(main, &settings)
+        }
+        .compile()?;
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use rspirv::dr::{Module, Operand};
+    use rspirv::spirv::{Capability, Decoration, Op};
+
+    use super::*;
+    use crate::vulkan::spirv::{decorated, parse};
+
+    fn compiled(schedule: Loop, kernel: Kernel, arithmetic: Arithmetic) -> Module {
+        let settings = Settings {
+            kernel,
+            arithmetic,
+            ..Settings::default()
+        };
+        parse(&Program::of_loop(schedule, &settings).compile().unwrap()).unwrap()
+    }
+
+    #[test]
+    fn only_the_f64_kernel_asks_for_f64() {
+        for kernel in Kernel::built_in() {
+            let module = compiled(Loop::Tuned, kernel.clone(), Arithmetic::Strict);
+            let float64 = [Operand::Capability(Capability::Float64)];
+            let asks = module
+                .capabilities
+                .iter()
+                .any(|asked| asked.operands == float64);
+            assert_eq!(asks, kernel.to_string() == "lesson-f64");
+        }
+    }
+
+    #[test]
+    fn strict_leaves_no_product_free_to_fuse() {
+        let [strict, native] = [Arithmetic::Strict, Arithmetic::Native]
+            .map(|arithmetic| compiled(Loop::Simple, Kernel::default(), arithmetic));
+        let marked = |module| {
+            Vec::from_iter(decorated(module, Decoration::NoContraction).map(|mark| mark.0))
+        };
+        let results_of = |opcodes: &[Op]| {
+            let found = strict
+                .all_inst_iter()
+                .filter(|instruction| opcodes.contains(&instruction.class.opcode));
+            Vec::from_iter(found.filter_map(|instruction| instruction.result_id))
+        };
+        let sums_and_products = results_of(&[Op::FAdd, Op::FSub, Op::FMul]);
+        assert!(sums_and_products.len() > 20);
+        assert!(
+            sums_and_products
+                .iter()
+                .all(|result| marked(&strict).contains(result))
+        );
+        assert!(results_of(&[Op::Dot]).is_empty());
+        assert!(marked(&native).is_empty());
+    }
+}

@@ -1,0 +1,208 @@
+//! The timed pass that turns rays into hits, and the checks that it really ran.
+
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use super::batch::{Batcher, Dispatch, Pace, Step};
+use super::geometry::Geometry;
+use super::layout::{POISON, TraceControl, WORKGROUP_SIZE};
+use super::program::{MERGE, Program};
+use super::tuning::Tuning;
+use super::workspace::Workspace;
+use crate::base::limits::CHUNK_RAYS;
+use crate::base::words::Query;
+use crate::base::{Error, Result};
+use crate::geometry::ray::{Hit, Ray};
+use crate::tracer::interface::{Settings, Timing};
+use crate::tracer::loops::Loop;
+use crate::vulkan::context::Elapsed;
+use crate::vulkan::pipeline::{Launch, Pipeline};
+
+impl Workspace {
+    /// Traces at most `CHUNK_RAYS` rays, and at least one.
+    pub fn trace(
+        &mut self,
+        rays: &[Ray],
+        settings: &Settings,
+        tuning: &Tuning,
+        hits: &mut [Hit],
+    ) -> Result<Timing> {
+        self.poison_hits(0..hits.len())?;
+        self.alarm.mapped()?.fill(0);
+        let start = Instant::now();
+        self.staging.upload(rays, &self.rays)?;
+        let upload = Some(start.elapsed());
+
+        let Elapsed { device, host } = self.run(rays.len(), settings, tuning)?;
+
+        let start = Instant::now();
+        self.staging.download(&self.hits, hits)?;
+        let readback = Some(start.elapsed());
+        if self.alarm.mapped()?[0] != 0 {
+            return Err(Error::Failed(
+                "the driver cut the shader's loops short; a kernel that loops needs a GPU or a newer Mesa".into(),
+            ));
+        }
+        if let Some(ray) = hits.iter().position(|hit| hit.primitive == POISON) {
+            return Err(Error::Failed(format!(
+                "the device wrote no hit for ray {ray}"
+            )));
+        }
+        Ok(Timing {
+            device,
+            host,
+            upload,
+            readback,
+        })
+    }
+
+    /// This is a submission of its own, so it is never timed.
+    fn poison_hits(&self, places: Range<usize>) -> Result<()> {
+        let [start, end] = [places.start, places.end].map(|place| place * size_of::<Hit>());
+        self.hits.fill(start..end, POISON)
+    }
+
+    /// Turns the uploaded rays into hits.
+    fn run(&mut self, rays: usize, settings: &Settings, tuning: &Tuning) -> Result<Elapsed> {
+        let shape = tuning.shape(settings, rays, self.prepared()?.scene.triangles.len());
+        let program = Program {
+            shape,
+            watch_loops: tuning.watch_loops,
+            ..Program::of_loop(settings.schedule, settings)
+        };
+        let description = settings.schedule.description();
+        self.context
+            .adapter
+            .require(settings.schedule.word(), description.needs)?;
+
+        let key = (program, rays);
+        let mut pace = match self.paces.iter().position(|(known, _)| *known == key) {
+            Some(known) => self.paces.swap_remove(known).1,
+            None => first_pace(settings, tuning),
+        };
+        let steps = steps(self.prepared()?, tuning);
+        let mut batcher = Batcher::new(rays as u32, steps, tuning.limits(settings, shape));
+        let mut total = Elapsed {
+            device: Some(Duration::ZERO),
+            host: Duration::ZERO,
+        };
+        while let dispatches @ [_, ..] = &batcher.next_submission(pace.pairs)[..] {
+            let elapsed = self.submit(dispatches, &key.0, settings)?;
+            pace.observe(
+                dispatches.iter().map(|dispatch| dispatch.pairs).sum(),
+                elapsed.time(),
+            );
+            total.device = total
+                .device
+                .zip(elapsed.device)
+                .map(|(sum, more)| sum + more);
+            total.host += elapsed.host;
+        }
+        self.paces.push((key, pace));
+        Ok(total)
+    }
+
+    fn submit(
+        &mut self,
+        dispatches: &[Dispatch],
+        program: &Program,
+        settings: &Settings,
+    ) -> Result<Elapsed> {
+        let mut pipelines = Vec::new();
+        for dispatch in dispatches {
+            pipelines.push(match dispatch.step {
+                Step::Analytic => self.pipeline(&Program {
+                    watch_loops: program.watch_loops,
+                    ..Program::of_loop(Loop::Simple, settings)
+                }),
+                Step::Triangles { .. } => self.pipeline(program),
+                Step::Merge => self.pipeline(&Program {
+                    shadow: program.shadow,
+                    ..Program::plain(MERGE)
+                }),
+            }?);
+            // These places still hold the hits of an earlier batch or pass, which may even be right.
+            let begun = dispatch.partial_hits_begun();
+            if !begun.is_empty() {
+                self.poison_hits(CHUNK_RAYS + begun.start..CHUNK_RAYS + begun.end)?;
+            }
+        }
+        let launches = dispatches
+            .iter()
+            .zip(&pipelines)
+            .map(|(dispatch, pipeline)| {
+                self.launch_of(dispatch, pipeline, program, settings.epsilon)
+            });
+        self.context.run(&launches.collect::<Result<Vec<_>>>()?)
+    }
+
+    fn launch_of<'a>(
+        &'a self,
+        dispatch: &Dispatch,
+        pipeline: &'a Pipeline<TraceControl>,
+        program: &Program,
+        epsilon: f32,
+    ) -> Result<Launch<'a, TraceControl>> {
+        let geometry = self.prepared()?;
+        let ray_count = dispatch.rays.len() as u32;
+        let columns = ray_count.div_ceil(WORKGROUP_SIZE);
+        let without_triangles = |page| TraceControl {
+            first_ray: dispatch.rays.start,
+            ray_count,
+            end_triangle: 0,
+            resumed_slices: dispatch.resumed_slices,
+            epsilon,
+            ..geometry.control(page)
+        };
+        let Step::Triangles {
+            page,
+            ref range,
+            slice_length,
+        } = dispatch.step
+        else {
+            let page = &geometry.pages[0];
+            return self.launch(pipeline, page, without_triangles(page), [columns, 1]);
+        };
+        let page = &geometry.pages[page];
+        let control = TraceControl {
+            first_triangle: range.start,
+            end_triangle: range.end,
+            slice_length,
+            sphere_count: 0,
+            plane_count: 0,
+            ..without_triangles(page)
+        };
+        let columns = columns.div_ceil(program.shape.rays_per_invocation);
+        self.launch(pipeline, page, control, [columns, dispatch.slices()])
+    }
+}
+
+fn first_pace(settings: &Settings, tuning: &Tuning) -> Pace {
+    let ceiling = match settings.query {
+        Query::Shadow => tuning.most_pairs.min(tuning.shadow_pairs),
+        Query::Closest => tuning.most_pairs,
+    };
+    Pace {
+        pairs: tuning.first_pairs.min(ceiling),
+        ceiling,
+    }
+}
+
+fn steps(geometry: &Geometry, tuning: &Tuning) -> Vec<Step> {
+    let pages = geometry.pages.iter().enumerate();
+    let pages = pages.map(|(page, held)| Step::Triangles {
+        page,
+        range: 0..held.triangles.len() as u32,
+        slice_length: 0,
+    });
+    let mut steps = Vec::from_iter(pages.chain([Step::Merge]));
+    if geometry.scene.first_triangle() > 0 {
+        let place = if tuning.triangles_first {
+            steps.len()
+        } else {
+            0
+        };
+        steps.insert(place, Step::Analytic);
+    }
+    steps
+}

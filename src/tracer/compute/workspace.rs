@@ -1,0 +1,101 @@
+//! What the exhaustive tracer keeps on a device: its buffers, its pipelines and the scene.
+
+use std::sync::Arc;
+
+use super::batch::Pace;
+use super::geometry::{DevicePage, Geometry};
+use super::layout::{ANSWER_BYTES, PARTIAL_HITS, TraceControl};
+use super::program::Program;
+use super::tuning::Tuning;
+use crate::base::Result;
+use crate::base::limits::CHUNK_RAYS;
+use crate::geometry::ray::{Hit, Ray};
+use crate::geometry::scene::Scene;
+use crate::tracer::interface::not_prepared;
+use crate::vulkan::buffer::{Buffer, Staging};
+use crate::vulkan::context::Context;
+use crate::vulkan::pipeline::{Launch, Pipeline};
+
+pub struct Workspace {
+    pub geometry: Option<Geometry>,
+    pipelines: Vec<(Program, Arc<Pipeline<TraceControl>>)>,
+    /// For the prepared scene, by program and ray count.
+    pub(super) paces: Vec<((Program, usize), Pace)>,
+    pub staging: Staging,
+    pub rays: Buffer,
+    pub hits: Buffer,
+    pub answers: Buffer,
+    pub alarm: Buffer,
+    pub context: Arc<Context>,
+    /// Lets a test take workgroups away from a launch, as a faulty driver might.
+    #[cfg(test)]
+    pub lose_workgroups: fn(&TraceControl, [u32; 2]) -> [u32; 2],
+}
+
+impl Workspace {
+    pub fn new(context: Arc<Context>) -> Result<Self> {
+        let hit_count = CHUNK_RAYS + PARTIAL_HITS as usize;
+        Ok(Self {
+            geometry: None,
+            pipelines: Vec::new(),
+            paces: Vec::new(),
+            staging: Staging::new(&context)?,
+            rays: Buffer::local(&context, CHUNK_RAYS * size_of::<Ray>())?,
+            hits: Buffer::local(&context, hit_count * size_of::<Hit>())?,
+            answers: Buffer::local(&context, ANSWER_BYTES)?,
+            alarm: Buffer::readable(&context, size_of::<u32>())?,
+            context,
+            #[cfg(test)]
+            lose_workgroups: |_, workgroups| workgroups,
+        })
+    }
+
+    pub fn prepare(&mut self, scene: &Scene, tuning: &Tuning) -> Result<()> {
+        // The old scene goes first, so that the device never holds both.
+        self.geometry = None;
+        self.paces.clear();
+        self.geometry = Some(Geometry::upload(&mut self.staging, scene, tuning)?);
+        Ok(())
+    }
+
+    pub fn prepared(&self) -> Result<&Geometry> {
+        self.geometry.as_ref().ok_or_else(not_prepared)
+    }
+
+    /// Each program is compiled once.
+    pub fn pipeline(&mut self, program: &Program) -> Result<Arc<Pipeline<TraceControl>>> {
+        if let Some((_, pipeline)) = self.pipelines.iter().find(|(known, _)| known == program) {
+            return Ok(pipeline.clone());
+        }
+        program.check_needs(&self.context.adapter)?;
+        let pipeline = Arc::new(Pipeline::new(&self.context, &program.compile()?)?);
+        self.pipelines.push((program.clone(), pipeline.clone()));
+        Ok(pipeline)
+    }
+
+    /// One run of `pipeline` on one page of the prepared scene.
+    pub fn launch<'a>(
+        &'a self,
+        pipeline: &'a Pipeline<TraceControl>,
+        page: &'a DevicePage,
+        control: TraceControl,
+        workgroups: [u32; 2],
+    ) -> Result<Launch<'a, TraceControl>> {
+        let geometry = self.prepared()?;
+        // In the order of the bindings in shaders/contract.glsl.
+        let buffers = [
+            &self.rays,
+            &self.hits,
+            &self.alarm,
+            &geometry.spheres,
+            &geometry.planes,
+            &page.vertices,
+            &page.records,
+            &page.normals,
+            &self.answers,
+        ];
+        #[cfg(test)]
+        let workgroups = (self.lose_workgroups)(&control, workgroups);
+        pipeline.launch(&buffers, control, workgroups)
+    }
+}

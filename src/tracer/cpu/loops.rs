@@ -1,0 +1,252 @@
+//! The three loops on the CPU. Rays are shared among the cores; triangles among vector lanes.
+
+use bytemuck::Pod;
+use glam::Vec3;
+use rayon::prelude::*;
+
+use super::analytic::{intersect_plane, intersect_sphere};
+use super::screen::{Bound, Frame, Sight};
+use super::twin::{TestOutcome, TestValues, Twin, UNREACHED};
+use crate::base::words::{Cull, Query};
+use crate::geometry::ray::{Hit, Ray};
+use crate::geometry::scene::{Primitive, Scene};
+use crate::tracer::diagnosis::Diagnosis;
+use crate::tracer::loops::Traversal;
+
+/// Triangles filtered at a time: one for each bit of a mask.
+const TILE: usize = 64;
+/// The most f32 values in a prepared record.
+const RECORD_WORDS: usize = 12;
+/// A task prepares every triangle once, so it takes enough rays to hide that, if there are so many.
+const TASK_RAYS: std::ops::RangeInclusive<usize> = 16..=1024;
+
+/// The settings that are left once the kernel and the loop are chosen.
+#[derive(Clone, Copy)]
+pub struct SearchRules {
+    pub query: Query,
+    pub cull: Cull,
+    pub epsilon: f32,
+}
+
+/// One ray's closest-hit reduction.
+struct Search<K: Twin> {
+    /// Its `t_max` is the closest distance so far.
+    ray: Ray,
+    setup: K::Setup,
+    best: Hit,
+    cull: bool,
+    shadow: bool,
+}
+
+impl<K: Twin> Search<K> {
+    fn new(ray: &Ray, rules: SearchRules) -> Self {
+        let cull = rules.cull == Cull::Back;
+        let shadow = rules.query == Query::Shadow;
+        Self {
+            ray: *ray,
+            setup: K::set_up(ray, rules.epsilon),
+            best: Hit::MISS,
+            cull,
+            shadow,
+        }
+    }
+
+    #[inline(always)]
+    fn is_blocked(&self) -> bool {
+        self.shadow && self.best.found()
+    }
+
+    #[inline(always)]
+    fn test(&self, primitive: Primitive, x: &mut TestValues) -> TestOutcome {
+        match primitive {
+            Primitive::Sphere(sphere) => intersect_sphere(&sphere, &self.ray, x),
+            Primitive::Plane(plane) => intersect_plane(&plane, &self.ray, x),
+            Primitive::Triangle(corners) => {
+                K::prepare(corners).test(&self.setup, &self.ray, self.cull, x)
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn keep(&mut self, primitive: u32, x: TestValues) {
+        self.best = Hit::new(primitive, x.t, x.u, x.v);
+        self.ray.t_max = x.t;
+    }
+
+    /// The course's loop over the primitives before number `end`.
+    fn visit_each(&mut self, scene: &Scene, end: u32) {
+        for number in 0..end {
+            let mut x = TestValues::default();
+            if self.test(scene.primitive(number), &mut x).is_ok() {
+                self.keep(number, x);
+                if self.shadow {
+                    return;
+                }
+            }
+        }
+    }
+
+    /// Tests, in rising order, the records whose bits are set.
+    #[inline(always)]
+    fn visit_survivors(&mut self, records: &TileColumns, mut survivors: u64, first: u32) {
+        while survivors != 0 && !self.is_blocked() {
+            let lane = survivors.trailing_zeros();
+            let mut x = TestValues::default();
+            let record: K = records.get(lane as usize % TILE);
+            if record
+                .test(&self.setup, &self.ray, self.cull, &mut x)
+                .is_ok()
+            {
+                self.keep(first + lane, x);
+            }
+            survivors &= survivors - 1;
+        }
+    }
+}
+
+/// A tile's records with each field in an array of its own, as vector instructions want them.
+#[repr(align(64))]
+struct TileColumns([[f32; TILE]; RECORD_WORDS]);
+
+impl TileColumns {
+    const EMPTY: Self = Self([[0.0; TILE]; RECORD_WORDS]);
+
+    #[inline(always)]
+    fn set<T: Pod>(&mut self, lane: usize, record: T) {
+        const { assert!(size_of::<T>() <= 4 * RECORD_WORDS) };
+        for (column, &word) in self
+            .0
+            .iter_mut()
+            .zip(bytemuck::cast_slice::<T, f32>(&[record]))
+        {
+            column[lane] = word;
+        }
+    }
+
+    #[inline(always)]
+    fn get<T: Pod>(&self, lane: usize) -> T {
+        let mut record = [T::zeroed()];
+        for (word, column) in bytemuck::cast_slice_mut::<T, f32>(&mut record)
+            .iter_mut()
+            .zip(&self.0)
+        {
+            *word = column[lane];
+        }
+        record[0]
+    }
+
+    /// A bit for each record that `passes`. The compiler turns this loop into vector instructions.
+    #[inline(always)]
+    fn filter<T: Pod>(&self, passes: impl Fn(&T) -> bool) -> u64 {
+        let mut flags = [0u8; TILE];
+        for (lane, flag) in flags.iter_mut().enumerate() {
+            *flag = u8::from(passes(&self.get(lane)));
+        }
+        // The product gathers the low bit of each of eight bytes in its top byte.
+        let gather = |bytes| u64::from_le_bytes(bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+        flags
+            .as_chunks::<8>()
+            .0
+            .iter()
+            .rev()
+            .fold(0, |mask, &bytes| (mask << 8) | gather(bytes))
+    }
+}
+
+/// `tuned`, or `screened` if there is a frame, over all triangles for a task's rays.
+struct Tiles<'a, K: Twin> {
+    scene: &'a Scene,
+    frame: Option<Frame>,
+    searches: &'a mut [Search<K>],
+}
+
+impl<K: Twin> pulp::WithSimd for Tiles<'_, K> {
+    type Output = ();
+
+    // Everything below is inlined here, and so compiled once for each instruction set.
+    #[inline(always)]
+    fn with_simd<S: pulp::Simd>(self, _: S) {
+        let Self {
+            scene,
+            frame,
+            searches,
+        } = self;
+        let sight = |search: &Search<K>| frame.map(|frame| Sight::along(&search.ray, &frame));
+        let sights: Vec<Option<Sight>> = searches.iter().map(sight).collect();
+        let mut records = TileColumns::EMPTY;
+        let mut bounds = TileColumns::EMPTY;
+        for first in (0..scene.triangles.len()).step_by(TILE) {
+            let count = TILE.min(scene.triangles.len() - first);
+            for lane in 0..count {
+                let corners: [Vec3; 3] = scene.corners(first + lane);
+                records.set(lane, K::prepare(corners));
+                if let Some(frame) = &frame {
+                    bounds.set(lane, Bound::around(corners, frame));
+                }
+            }
+            let present = u64::MAX >> (TILE - count);
+            let primitive = scene.first_triangle() + first as u32;
+            for (search, sight) in searches.iter_mut().zip(&sights) {
+                let survivors = match sight {
+                    _ if search.is_blocked() => continue,
+                    Some(sight) => bounds.filter(
+                        #[inline(always)]
+                        |bound| sight.sees(bound),
+                    ),
+                    None => records.filter(
+                        #[inline(always)]
+                        |record: &K| record.may_accept(&search.setup, &search.ray),
+                    ),
+                };
+                search.visit_survivors(&records, survivors & present, primitive);
+            }
+        }
+    }
+}
+
+pub fn trace<K: Twin>(
+    scene: &Scene,
+    rays: &[Ray],
+    traversal: Traversal,
+    rules: SearchRules,
+    hits: &mut [Hit],
+) {
+    let frame = (traversal == Traversal::ScreenedTiles).then(|| Frame::of(scene));
+    let simple = traversal == Traversal::RayByRay;
+    let one_by_one = if simple {
+        scene.primitive_count()
+    } else {
+        scene.first_triangle()
+    };
+    let task = (rays.len() / (4 * rayon::current_num_threads()))
+        .clamp(*TASK_RAYS.start(), *TASK_RAYS.end());
+    rays.par_chunks(task)
+        .zip(hits.par_chunks_mut(task))
+        .for_each(|(rays, hits)| {
+            let mut searches: Vec<Search<K>> =
+                rays.iter().map(|ray| Search::new(ray, rules)).collect();
+            searches
+                .iter_mut()
+                .for_each(|search| search.visit_each(scene, one_by_one));
+            if !simple {
+                pulp::Arch::new().dispatch(Tiles {
+                    scene,
+                    frame,
+                    searches: &mut searches,
+                });
+            }
+            hits.iter_mut()
+                .zip(&searches)
+                .for_each(|(hit, search)| *hit = search.best);
+        });
+}
+
+pub fn diagnose<K: Twin>(
+    scene: &Scene,
+    (ray, primitive): &(Ray, u32),
+    rules: SearchRules,
+) -> Diagnosis {
+    let mut x = TestValues::from_bits([UNREACHED; 4]);
+    let outcome = Search::<K>::new(ray, rules).test(scene.primitive(*primitive), &mut x);
+    x.diagnosis(outcome)
+}

@@ -1,0 +1,71 @@
+//! The twin of `shaders/probes/hit_record.comp`.
+
+use glam::Vec3;
+
+use crate::geometry::ray::{Hit, HitRecord, Ray};
+use crate::geometry::scene::{Primitive, Scene};
+
+fn shrunk(vector: Vec3) -> Vec3 {
+    if vector == Vec3::ZERO {
+        vector
+    } else {
+        vector * (1.0 / vector.abs().max_element())
+    }
+}
+
+fn unit(vector: Vec3) -> Vec3 {
+    if vector == Vec3::ZERO {
+        vector
+    } else {
+        shrunk(vector) * (1.0 / shrunk(vector).length())
+    }
+}
+
+pub fn hit_record(scene: &Scene, ray: &Ray, hit: &Hit) -> HitRecord {
+    if !hit.found() {
+        return HitRecord::default();
+    }
+    let position = ray.origin + ray.direction * hit.t;
+    let mut weights = [0.0; 3];
+    let mut smooth = Vec3::ZERO;
+    let (outward, material) = match scene.primitive(hit.primitive) {
+        Primitive::Sphere(sphere) => (shrunk(position - sphere.centre), sphere.material),
+        Primitive::Plane(plane) => (plane.normal, plane.material),
+        Primitive::Triangle([a, b, c]) => {
+            let triangle = scene.triangles[(hit.primitive - scene.first_triangle()) as usize];
+            weights = [1.0 - hit.u - hit.v, hit.u, hit.v];
+            for (index, weight) in triangle.indices.into_iter().zip(weights) {
+                smooth += scene
+                    .normals
+                    .get(index as usize)
+                    .map_or(Vec3::ZERO, |&n| n * weight);
+            }
+            (shrunk(b - a).cross(shrunk(c - a)), triangle.material)
+        }
+    };
+    let normal = unit(if outward.dot(shrunk(ray.direction)) > 0.0 {
+        -outward
+    } else {
+        outward
+    });
+    let shading = if smooth == Vec3::ZERO {
+        normal
+    } else {
+        unit(smooth)
+    };
+    HitRecord {
+        found: true,
+        t: hit.t,
+        position: position.into(),
+        normal: normal.into(),
+        shading_normal: if shading.dot(normal) < 0.0 {
+            -shading
+        } else {
+            shading
+        }
+        .into(),
+        barycentrics: weights,
+        material,
+        primitive: hit.primitive,
+    }
+}

@@ -1,0 +1,188 @@
+//! The one trait that every tracer implements, ours and yours.
+
+use std::time::{Duration, Instant};
+
+use super::diagnosis::Diagnosis;
+use super::kernels::Kernel;
+use super::loops::Loop;
+use crate::base::words::{Arithmetic, Cause, Cull, Query};
+use crate::base::{Error, Result};
+use crate::geometry::ray::{Hit, Ray};
+use crate::geometry::scene::Scene;
+
+/// The threshold that the course teaches.
+pub(crate) const COURSE_EPSILON: f64 = 1e-7;
+
+/// Marks a hit that the tracer has yet to write, so that an earlier one cannot pass for it.
+const UNWRITTEN: Hit = Hit {
+    primitive: u32::MAX - 1,
+    ..Hit::MISS
+};
+
+/// Anything that turns rays into hits. Give yours to [`Study::tracer`](crate::Study::tracer), and
+/// it goes through the same sweeps, verdicts and charts as ours.
+pub trait Tracer {
+    /// What rows and charts call this tracer.
+    fn name(&self) -> String;
+
+    /// Does the work that does not depend on rays, such as building a tree. It is timed as
+    /// `prepare_ms`. Return [`Error::Unsupported`] for a scene that you cannot trace.
+    fn prepare(&mut self, scene: &Scene) -> Result<()>;
+
+    /// Writes one hit for each ray against the prepared scene, honouring the query and the culling
+    /// of `settings`. For a shadow query any blocker will do.
+    fn trace(&mut self, rays: &[Ray], settings: &Settings, hits: &mut [Hit]) -> Result<Timing>;
+
+    /// Tests each ray against its one primitive, to name the cause of a lost hit. Without this,
+    /// causes are `unnamed`.
+    fn diagnose(&mut self, pairs: &[(Ray, u32)], settings: &Settings) -> Result<Vec<Diagnosis>> {
+        let _ = settings;
+        Ok(vec![Diagnosis::rejected(Cause::Unnamed); pairs.len()])
+    }
+
+    /// Checks that the prepared scene arrived intact. It is called after [`prepare`](Self::prepare),
+    /// and is not timed.
+    fn check_prepared(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Is called before each timed trace, since a GPU that is partly idle lowers its clocks. Bring
+    /// them up again here, and give the share of its full speed that the device reached if you know
+    /// it. A row is warned of when that stays under 0.97.
+    fn wake(&mut self) -> Result<Option<f64>> {
+        Ok(None)
+    }
+}
+
+/// How rays are traced. Start from the default, which is that of the command line.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// Closest hit or shadow.
+    pub query: Query,
+    /// Which sides of a triangle can be hit.
+    pub cull: Cull,
+    /// The triangle test.
+    pub kernel: Kernel,
+    /// The kernel's threshold, if it has one.
+    pub epsilon: f32,
+    /// The order in which pairs are visited.
+    pub schedule: Loop,
+    /// Whether the driver may round as it likes.
+    pub arithmetic: Arithmetic,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            query: Query::Closest,
+            cull: Cull::None,
+            kernel: Kernel::default(),
+            epsilon: COURSE_EPSILON as f32,
+            schedule: Loop::Tuned,
+            arithmetic: Arithmetic::Native,
+        }
+    }
+}
+
+/// How long a call of [`Tracer::trace`] took.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Timing {
+    /// By the device's own clock, if it has one that works.
+    pub(crate) device: Option<Duration>,
+    /// How long the host waited for the same work.
+    pub(crate) host: Duration,
+    pub(crate) upload: Option<Duration>,
+    pub(crate) readback: Option<Duration>,
+}
+
+impl Timing {
+    /// Runs `work` and times it by the wall clock.
+    pub fn of(work: impl FnOnce()) -> Self {
+        let start = Instant::now();
+        work();
+        Self {
+            device: None,
+            host: start.elapsed(),
+            upload: None,
+            readback: None,
+        }
+    }
+
+    /// Adds what a device's own clock measured for the same work.
+    #[must_use]
+    pub fn on_device(self, time: Duration) -> Self {
+        Self {
+            device: Some(time),
+            ..self
+        }
+    }
+
+    /// The time to turn uploaded rays into hits: by the device's clock, or else by the host's.
+    pub fn time(&self) -> Duration {
+        self.device.unwrap_or(self.host)
+    }
+
+    /// Both pieces of work together. What either lacks, the sum lacks.
+    pub(crate) fn plus(self, other: Self) -> Self {
+        let sum = |a: Option<Duration>, b: Option<Duration>| Some(a? + b?);
+        Self {
+            device: sum(self.device, other.device),
+            host: self.host + other.host,
+            upload: sum(self.upload, other.upload),
+            readback: sum(self.readback, other.readback),
+        }
+    }
+}
+
+/// Refuses a primitive number that `scene` does not have.
+pub(crate) fn check_primitive(scene: &Scene, primitive: u32) -> Result<()> {
+    let count = scene.primitive_count();
+    if primitive < count {
+        return Ok(());
+    }
+    Err(Error::Input(format!(
+        "there is no primitive {primitive}: the {count} are numbered from 0"
+    )))
+}
+
+pub(crate) fn check_one_hit_each(rays: &[Ray], hits: &[Hit]) -> Result<()> {
+    if rays.len() == hits.len() {
+        return Ok(());
+    }
+    Err(Error::Input(format!(
+        "{} rays need as many hits, not {}",
+        rays.len(),
+        hits.len()
+    )))
+}
+
+/// Traces into `hits`, and fails unless the tracer wrote every one of them.
+pub(crate) fn trace_all(
+    tracer: &mut dyn Tracer,
+    rays: &[Ray],
+    settings: &Settings,
+    hits: &mut [Hit],
+) -> Result<Timing> {
+    hits.fill(UNWRITTEN);
+    let timing = tracer.trace(rays, settings, hits)?;
+    match hits
+        .iter()
+        .position(|hit| hit.primitive == UNWRITTEN.primitive)
+    {
+        Some(ray) => Err(Error::Failed(format!(
+            "the tracer wrote nothing for ray {ray}; a miss is Hit::MISS"
+        ))),
+        None => Ok(timing),
+    }
+}
+
+/// Gives the tracer a scene, and has it check that the scene arrived.
+pub(crate) fn prepare_checked(tracer: &mut dyn Tracer, scene: &Scene) -> Result<()> {
+    tracer.prepare(scene)?;
+    tracer.check_prepared()
+}
+
+pub(crate) fn not_prepared() -> Error {
+    Error::Input("no scene is prepared; call `prepare` first".into())
+}

@@ -1,0 +1,162 @@
+//! The triangle tests. Each has GLSL in `shaders/kernels`, and here a twin for the CPU that does
+//! the same operations in the same order. The GLSL explains the mathematics.
+
+mod baldwin_weber;
+mod edge_functions;
+mod lesson;
+mod lesson_f64;
+mod plucker;
+mod relative;
+mod watertight;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use super::cpu::Routines;
+use crate::base::words::{file_label, is_path, look_up};
+use crate::base::{Error, Result};
+use crate::vulkan::features::Feature;
+
+/// What `raygauge template` prints.
+pub const TEMPLATE: &str = include_str!("../../../shaders/kernels/template.glsl");
+
+pub const BUILT_IN: &[&BuiltIn] = &[
+    &lesson::KERNEL,
+    &relative::KERNEL,
+    &watertight::KERNEL,
+    &plucker::KERNEL,
+    &baldwin_weber::KERNEL,
+    &lesson_f64::KERNEL,
+];
+
+/// The factor that turns epsilon into the least |det| accepted, from a direction and two edges.
+pub type ThresholdFactor = fn(DVec3, DVec3, DVec3) -> f64;
+
+#[derive(Debug)]
+pub struct BuiltIn {
+    pub name: &'static str,
+    pub glsl: &'static str,
+    pub twin: Routines,
+    /// `None` for a kernel that ignores epsilon.
+    pub threshold: Option<ThresholdFactor>,
+    /// What the GLSL needs of a device, beyond Vulkan 1.1.
+    pub needs: &'static [&'static Feature],
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct UserKernel {
+    pub path: PathBuf,
+    pub glsl: String,
+}
+
+#[derive(Debug, Clone)]
+pub enum KernelSource {
+    BuiltIn(&'static BuiltIn),
+    User(Arc<UserKernel>),
+}
+
+/// A triangle test. Parse one from its name, such as `watertight`, or the path of a `.glsl` file.
+#[derive(Debug, Clone)]
+pub struct Kernel(pub(crate) KernelSource);
+
+impl Default for Kernel {
+    fn default() -> Self {
+        Self(KernelSource::BuiltIn(&lesson::KERNEL))
+    }
+}
+
+impl PartialEq for Kernel {
+    fn eq(&self, other: &Self) -> bool {
+        match (&self.0, &other.0) {
+            (KernelSource::BuiltIn(a), KernelSource::BuiltIn(b)) => a.name == b.name,
+            (KernelSource::User(a), KernelSource::User(b)) => a == b,
+            _ => false,
+        }
+    }
+}
+
+impl std::str::FromStr for Kernel {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        Self::parse(text, "".as_ref())
+    }
+}
+
+impl std::fmt::Display for Kernel {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.pad(&self.path().map_or_else(|| self.argument(), file_label))
+    }
+}
+
+impl Kernel {
+    #[cfg(test)]
+    pub(crate) fn built_in() -> impl Iterator<Item = Self> {
+        BUILT_IN
+            .iter()
+            .map(|&kernel| Self(KernelSource::BuiltIn(kernel)))
+    }
+
+    /// A kernel's name, or a path relative to `folder`.
+    pub(crate) fn parse(text: &str, folder: &Path) -> Result<Self> {
+        if !is_path(text) {
+            let entries = BUILT_IN
+                .iter()
+                .map(|&kernel| (kernel.name, KernelSource::BuiltIn(kernel)));
+            return look_up("kernel", text, entries).map(Self);
+        }
+        let path = folder.join(text);
+        let glsl = crate::input::text::read_source(&path)?;
+        Ok(Self(KernelSource::User(Arc::new(UserKernel {
+            path,
+            glsl,
+        }))))
+    }
+
+    pub(crate) fn path(&self) -> Option<&Path> {
+        match &self.0 {
+            KernelSource::BuiltIn(_) => None,
+            KernelSource::User(user) => Some(&user.path),
+        }
+    }
+
+    /// As typed after `--kernel`.
+    pub(crate) fn argument(&self) -> String {
+        match &self.0 {
+            KernelSource::BuiltIn(kernel) => kernel.name.into(),
+            KernelSource::User(user) => user.path.display().to_string(),
+        }
+    }
+
+    pub(crate) fn uses_epsilon(&self) -> bool {
+        match &self.0 {
+            KernelSource::BuiltIn(kernel) => kernel.threshold.is_some(),
+            KernelSource::User(user) => {
+                let code = user.glsl.lines().flat_map(|line| line.split("//").next());
+                let mut words =
+                    code.flat_map(|line| line.split(|c: char| c != '_' && !c.is_alphanumeric()));
+                words.any(|word| word == "epsilon")
+            }
+        }
+    }
+
+    /// What runs this kernel on `cpu`.
+    pub(crate) fn twin(&self) -> Result<&'static Routines> {
+        match &self.0 {
+            KernelSource::BuiltIn(kernel) => Ok(&kernel.twin),
+            KernelSource::User(_) => Err(Error::Unsupported(
+                "a GLSL kernel needs a Vulkan device; `cpu` runs only the built-in ones".into(),
+            )),
+        }
+    }
+
+    /// Known only for a built-in kernel that uses epsilon.
+    pub(crate) fn threshold(&self) -> Option<ThresholdFactor> {
+        match &self.0 {
+            KernelSource::BuiltIn(kernel) => kernel.threshold,
+            KernelSource::User(_) => None,
+        }
+    }
+}

@@ -1,0 +1,50 @@
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+
+use super::BuiltIn;
+use super::lesson::Lesson;
+use crate::geometry::ray::Ray;
+use crate::tracer::cpu::{Routines, TestOutcome, TestValues, Twin};
+
+pub const KERNEL: BuiltIn = BuiltIn {
+    name: "relative",
+    glsl: include_str!("../../../shaders/kernels/relative.glsl"),
+    twin: Routines::of::<Relative>(),
+    threshold: Some(|direction, e1, e2| direction.length() * e1.length() * e2.length()),
+    needs: &[],
+};
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Relative {
+    lesson: Lesson,
+    edge_product: f32,
+}
+
+impl Twin for Relative {
+    /// Epsilon times the direction's length.
+    type Setup = f32;
+
+    #[inline(always)]
+    fn prepare(corners: [Vec3; 3]) -> Self {
+        let lesson = Lesson::prepare(corners);
+        Self {
+            lesson,
+            edge_product: lesson.e1.length() * lesson.e2.length(),
+        }
+    }
+
+    fn set_up(ray: &Ray, epsilon: f32) -> f32 {
+        epsilon * ray.direction.length()
+    }
+
+    #[inline(always)]
+    fn test(&self, setup: &f32, ray: &Ray, cull: bool, x: &mut TestValues) -> TestOutcome {
+        self.lesson.test(&(setup * self.edge_product), ray, cull, x)
+    }
+
+    #[inline(always)]
+    fn may_accept(&self, setup: &f32, ray: &Ray) -> bool {
+        self.lesson.may_accept(setup, ray)
+    }
+}

@@ -1,0 +1,12 @@
+//! What turns rays into hits: the trait, and our exhaustive tracer on the CPU and on Vulkan.
+
+pub mod compute;
+pub mod cpu;
+pub mod device;
+pub mod device_record;
+pub mod diagnosis;
+pub mod interface;
+pub mod kernels;
+pub mod loops;
+#[cfg(test)]
+mod tests;

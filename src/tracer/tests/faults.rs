@@ -1,0 +1,206 @@
+//! Each self-check is shown to fail when it should.
+
+use std::time::Duration;
+
+use super::*;
+use crate::tracer::compute::layout::TraceControl;
+use crate::vulkan::features::FLOAT64;
+use crate::{Error, Loop, Query};
+
+#[test]
+fn the_witness_catches_the_wrong_stride() {
+    let mut device = test_device();
+    let scene = placed("soup", 9, 1.0, 0.0);
+    device.set_vertex_stride(12).unwrap();
+    device.prepare(&scene).unwrap();
+    let first = device.witness(&[0]).unwrap()[0];
+    assert_eq!(
+        [0, 1, 2].map(|corner| first.corner_agrees(corner)),
+        [true, false, false]
+    );
+    assert_eq!(first.fetched.positions[1].x, first.sent.positions[1].y);
+    assert!(
+        device
+            .check_prepared()
+            .unwrap_err()
+            .to_string()
+            .contains("triangle 0")
+    );
+}
+
+#[test]
+fn loops_that_the_driver_cuts_short_never_pass_for_misses() {
+    let mut device = test_device();
+    let scene = placed("soup", 100_000, 1.0, 0.0);
+    let tuning = &mut device.compute().unwrap().tuning;
+    tuning.triangles_per_invocation = u32::MAX;
+    tuning.first_pairs = 1 << 30;
+    let rays = rays(&scene, &["faces"], 64);
+    let settings = Settings {
+        schedule: Loop::Simple,
+        ..strict()
+    };
+    let mut hits = vec![Hit::MISS; rays.len()];
+    device.prepare(&scene).unwrap();
+    // Newer versions of Mesa have no such limit, and must then be right.
+    match device.trace(&rays, &settings, &mut hits) {
+        Ok(_) => assert_same_bits(
+            &hits,
+            &trace(&mut cpu(), &scene, &rays, &settings),
+            "one dispatch",
+        ),
+        Err(error) => {
+            assert!(
+                error.to_string().contains("cut the shader's loops short"),
+                "{error}"
+            )
+        }
+    }
+}
+
+#[test]
+fn a_device_that_times_out_is_opened_anew() {
+    let mut device = test_device();
+    let scene = placed("soup", 500, 1.0, 0.0);
+    let rays = rays(&scene, &["random"], 2000);
+    let mut hits = trace(&mut device, &scene, &rays, &strict());
+    let tracer = device.compute().unwrap();
+    tracer.close();
+    tracer.tuning.timeout = Duration::ZERO;
+    let error = device.trace(&rays, &strict(), &mut hits).unwrap_err();
+    assert!(error.to_string().contains("did not answer"), "{error}");
+
+    device.compute().unwrap().tuning.timeout = Duration::from_secs(60);
+    hits.fill(Hit::MISS);
+    device.trace(&rays, &strict(), &mut hits).unwrap();
+    assert_same_bits(
+        &hits,
+        &trace(&mut cpu(), &scene, &rays, &strict()),
+        "after a time-out",
+    );
+}
+
+#[test]
+fn a_device_without_timestamps_or_f64_says_so() {
+    let mut adapter = test_device().compute().unwrap().adapter.clone();
+    adapter.limits.timestamp_bits = 0;
+    adapter
+        .features
+        .retain(|feature| feature.name != FLOAT64.name);
+    let mut device = Device::on(adapter).unwrap();
+    let scene = placed("soup", 9, 1.0, 0.0);
+    let mut hits = [Hit::MISS];
+    let rays = rays(&scene, &["faces"], 1);
+    device.prepare(&scene).unwrap();
+    let timing = device.trace(&rays, &strict(), &mut hits).unwrap();
+    assert!(timing.device.is_none() && timing.time() == timing.host && hits[0].found());
+    let wide = Settings {
+        kernel: "lesson-f64".parse().unwrap(),
+        ..strict()
+    };
+    assert!(matches!(
+        device.trace(&rays, &wide, &mut hits),
+        Err(Error::Unsupported(_))
+    ));
+}
+
+#[test]
+fn strict_division_and_roots_are_observed_to_be_exact() {
+    let record = test_device().describe(true).unwrap();
+    let seen = record.arithmetic.unwrap();
+    assert!(
+        seen.strict_is_exact
+            && seen.honours_precise
+            && (0.4..=2.5).contains(&seen.division_error_ulps)
+    );
+    assert!(record.fma_per_second > Some(0.0));
+}
+
+#[test]
+fn only_a_gpu_is_woken() {
+    let mut device = test_device();
+    assert_eq!(device.wake().unwrap().is_some(), device.is_gpu());
+    assert_eq!(cpu().wake().unwrap(), None);
+}
+
+/// From now on the device runs only the workgroups that `kept` leaves of each launch.
+fn lose_workgroups(device: &mut Device, kept: fn(&TraceControl, [u32; 2]) -> [u32; 2]) {
+    let tracer = device.compute().unwrap();
+    tracer
+        .with(|workspace, _| {
+            workspace.lose_workgroups = kept;
+            Ok(())
+        })
+        .unwrap();
+}
+
+#[test]
+fn a_dispatch_that_did_not_run_never_passes_on_earlier_hits() {
+    let scene = placed("soup", 100, 1.0, 0.0);
+    let rays = rays(&scene, &["faces"], 100);
+    for &schedule in Loop::ALL {
+        let mut device = test_device();
+        let settings = Settings {
+            schedule,
+            ..strict()
+        };
+        let mut hits = trace(&mut device, &scene, &rays, &settings);
+        lose_workgroups(&mut device, |_, _| [0, 0]);
+        let error = device.trace(&rays, &settings, &mut hits).unwrap_err();
+        assert_eq!(error.to_string(), "the device wrote no hit for ray 0");
+    }
+}
+
+#[test]
+fn a_slice_that_did_not_run_never_passes_on_earlier_hits() {
+    let scene = placed("soup", 1000, 1.0, 0.0);
+    let rays = rays(&scene, &["faces"], 100);
+    for &query in Query::ALL {
+        let mut device = test_device();
+        // Few rays, so that the triangles are cut into slices.
+        let tuning = &mut device.compute().unwrap().tuning;
+        tuning.first_pairs = 1 << 30;
+        tuning.wanted_workgroups = 1 << 20;
+        let settings = Settings { query, ..strict() };
+        let mut hits = trace(&mut device, &scene, &rays, &settings);
+        lose_workgroups(&mut device, |_, [columns, slices]| {
+            [columns, (slices - 1).max(1)]
+        });
+        let error = device.trace(&rays, &settings, &mut hits).unwrap_err();
+        assert_eq!(
+            error.to_string(),
+            "the device wrote no hit for ray 0",
+            "{query}"
+        );
+    }
+}
+
+#[test]
+fn a_probe_that_did_not_run_never_passes_on_earlier_answers() {
+    let mut device = test_device();
+    let scene = placed("soup", 9, 1.0, 0.0);
+    let rays = rays(&scene, &["faces"], 1);
+    device.prepare(&scene).unwrap();
+    let probe_all = |device: &mut Device| {
+        [
+            device.check_prepared(),
+            device.diagnose(&[(rays[0], 0)], &strict()).map(drop),
+            device.hit_records(&rays, &strict()).map(drop),
+        ]
+    };
+    assert!(probe_all(&mut device).iter().all(Result::is_ok));
+    // Only the loops are given a slice length.
+    lose_workgroups(&mut device, |control, all| {
+        if control.slice_length == 0 {
+            [0, 0]
+        } else {
+            all
+        }
+    });
+    for outcome in probe_all(&mut device) {
+        assert_eq!(
+            outcome.unwrap_err().to_string(),
+            "the device wrote no answer about ray 0"
+        );
+    }
+}

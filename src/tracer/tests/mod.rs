@@ -1,0 +1,71 @@
+//! Our tracer on real Vulkan. Under test, any message of the validation layer is an error.
+
+use crate::geometry::scene::{Placement, SceneSource};
+use crate::judge::tally::Tally;
+use crate::judge::verdict::RayChunk;
+use crate::vulkan::tests::test_device;
+use crate::workload::pass::JudgedChunk;
+use crate::{Arithmetic, Device, Hit, Ray, Scene, Settings, Tracer, Truth};
+
+mod faults;
+mod precision;
+mod records;
+mod same_bits;
+
+fn cpu() -> Device {
+    Device::open("cpu").unwrap()
+}
+
+fn strict() -> Settings {
+    Settings {
+        arithmetic: Arithmetic::Strict,
+        ..Settings::default()
+    }
+}
+
+fn placed(name: &str, triangles: u64, scale: f64, offset: f64) -> Scene {
+    let design = SceneSource::parse(name, "".as_ref())
+        .unwrap()
+        .design(triangles)
+        .unwrap();
+    design.place(Placement { scale, offset }).unwrap()
+}
+
+fn rays(scene: &Scene, sets: &[&str], each: usize) -> Vec<Ray> {
+    sets.iter()
+        .flat_map(|set| crate::rays(scene, set, each, 0).unwrap())
+        .collect()
+}
+
+fn trace(device: &mut Device, scene: &Scene, rays: &[Ray], settings: &Settings) -> Vec<Hit> {
+    let mut hits = vec![Hit::MISS; rays.len()];
+    device.prepare(scene).unwrap();
+    device.trace(rays, settings, &mut hits).unwrap();
+    hits
+}
+
+fn tally(device: &mut Device, scene: &Scene, rays: &[Ray], settings: &Settings) -> Tally {
+    let truth = Truth::new(scene);
+    let mut tally = Tally::default();
+    let chunk = RayChunk::new(&truth, rays, settings.query, settings.cull);
+    device.prepare(scene).unwrap();
+    JudgedChunk::trace(&chunk, device, settings)
+        .unwrap()
+        .add_to(&mut tally);
+    tally
+}
+
+#[track_caller]
+fn assert_same_bits(found: &[Hit], expected: &[Hit], context: impl std::fmt::Debug) {
+    let differs = |(a, b): (&Hit, &Hit)| bytemuck::bytes_of(a) != bytemuck::bytes_of(b);
+    if let Some(ray) = found.iter().zip(expected).position(differs) {
+        panic!(
+            "ray {ray}: {:?}, not {:?}, with {context:?}",
+            found[ray], expected[ray]
+        );
+    }
+    assert!(
+        expected.iter().any(Hit::found),
+        "nothing was hit with {context:?}"
+    );
+}

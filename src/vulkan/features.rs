@@ -1,0 +1,103 @@
+//! What a device may or may not be able to do. A context turns on each feature that its device has.
+
+use std::ffi::CStr;
+
+use ash::{khr, vk};
+
+use super::instance::{OLDEST_VERSION, lists};
+
+/// Everything that we ask a device about.
+pub const FEATURES: &[&Feature] = &[&FLOAT64, &DRIVER_PROPERTIES, &PORTABILITY_SUBSET];
+
+pub const FLOAT64: Feature = Feature {
+    name: "f64",
+    core_since: Some(OLDEST_VERSION),
+    extension: None,
+    switch: Some(|switches| &mut switches.basic.shader_float64),
+};
+
+pub const DRIVER_PROPERTIES: Feature = Feature {
+    name: "driver properties",
+    core_since: Some(vk::API_VERSION_1_2),
+    extension: Some(khr::driver_properties::NAME),
+    switch: None,
+};
+
+/// MoltenVK has it, and Vulkan requires that it be turned on wherever it is offered.
+const PORTABILITY_SUBSET: Feature = Feature {
+    name: "the portability subset",
+    core_since: None,
+    extension: Some(khr::portability_subset::NAME),
+    switch: None,
+};
+
+#[derive(Debug)]
+pub struct Feature {
+    /// As in "this needs f64".
+    pub name: &'static str,
+    /// The version from which it needs no extension.
+    pub core_since: Option<u32>,
+    /// The extension that brings it to other versions.
+    pub extension: Option<&'static CStr>,
+    /// The flag that reports it and turns it on, if it has one.
+    pub switch: Option<fn(&mut Switches) -> &mut vk::Bool32>,
+}
+
+impl Feature {
+    /// The extension to turn on under `version`, if one is needed.
+    pub(super) fn extension_under(&self, version: u32) -> Option<&'static CStr> {
+        self.extension.filter(|_| !self.is_core_in(version))
+    }
+
+    fn is_core_in(&self, version: u32) -> bool {
+        self.core_since.is_some_and(|since| since <= version)
+    }
+
+    /// Whether a device has it, given what the device reports.
+    pub(super) fn is_offered(
+        &self,
+        version: u32,
+        extensions: &[vk::ExtensionProperties],
+        switches: &mut Switches,
+    ) -> bool {
+        let is_known =
+            self.is_core_in(version) || self.extension.is_some_and(|name| lists(extensions, name));
+        is_known
+            && self
+                .switch
+                .is_none_or(|switch| *switch(switches) == vk::TRUE)
+    }
+}
+
+/// Vulkan's structures of feature flags. One of an extension needs a field here, and a link in
+/// [`Self::chain`].
+#[derive(Default)]
+pub struct Switches {
+    pub basic: vk::PhysicalDeviceFeatures,
+    pub of_1_2: vk::PhysicalDeviceVulkan12Features<'static>,
+    pub of_1_3: vk::PhysicalDeviceVulkan13Features<'static>,
+}
+
+impl Switches {
+    /// With the flags of these features on, and no others.
+    pub(super) fn of(features: &[&Feature]) -> Self {
+        let mut switches = Self::default();
+        for switch in features.iter().filter_map(|feature| feature.switch) {
+            *switch(&mut switches) = vk::TRUE;
+        }
+        switches
+    }
+
+    /// Links the structures that exist in `version`, to ask a device about them or to open it with
+    /// them. They can be linked only once.
+    pub(super) fn chain(&mut self, version: u32) -> vk::PhysicalDeviceFeatures2<'_> {
+        let mut chain = vk::PhysicalDeviceFeatures2::default().features(self.basic);
+        if version >= vk::API_VERSION_1_2 {
+            chain = chain.push_next(&mut self.of_1_2);
+        }
+        if version >= vk::API_VERSION_1_3 {
+            chain = chain.push_next(&mut self.of_1_3);
+        }
+        chain
+    }
+}

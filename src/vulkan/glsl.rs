@@ -1,0 +1,110 @@
+//! Compiles GLSL to SPIR-V at run time, with includes that come from inside the program.
+
+use glslang::error::GlslangError;
+use glslang::include::{IncludeHandler, IncludeResult, IncludeType};
+use glslang::{Compiler, CompilerOptions, ShaderInput, ShaderSource, ShaderStage};
+
+use crate::base::Error;
+
+/// GLSL, with the name by which it is included.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct ShaderFile<'a> {
+    pub name: &'a str,
+    pub text: &'a str,
+}
+
+/// Builds a file of the folder `shaders` into the program.
+macro_rules! shader {
+    ($name:literal) => {
+        $crate::vulkan::glsl::ShaderFile {
+            name: $name,
+            text: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/", $name)),
+        }
+    };
+}
+pub(crate) use shader;
+
+pub const ARITHMETIC: ShaderFile = shader!("arithmetic.glsl");
+
+/// What the compiler said when it gave up.
+#[derive(Debug)]
+pub struct CompilerLog(pub String);
+
+impl CompilerLog {
+    /// For a shader of ours, which should never fail to compile.
+    pub fn into_error(self, main: ShaderFile) -> Error {
+        Error::Failed(format!("cannot compile {}: {}", main.name, self.0))
+    }
+}
+
+/// Finds a file by its name and by how deeply it is included, counting from 1.
+pub type FindInclude<'a> = &'a dyn Fn(&str, usize) -> Option<&'a str>;
+
+/// A compute shader of `prelude` and then `main`.
+pub fn compile<'a>(
+    prelude: &str,
+    main: ShaderFile<'a>,
+    find: FindInclude<'a>,
+) -> Result<Vec<u32>, CompilerLog> {
+    let compiler = Compiler::acquire()
+        .ok_or_else(|| CompilerLog("ERROR: the GLSL compiler did not start".into()))?;
+    let source = ShaderSource::from(format!(
+        "#version 450
+        #extension GL_GOOGLE_include_directive : require
+        #extension GL_EXT_control_flow_attributes : require
+        {prelude}
+        #include \"{}\"
+        ",
+        main.name
+    ));
+    let mut includes = Includes { main, find };
+    let no_macros = None::<&[(&str, Option<&str>)]>;
+    let options = CompilerOptions::default();
+    ShaderInput::new(
+        &source,
+        ShaderStage::Compute,
+        &options,
+        no_macros,
+        Some(&mut includes),
+    )
+    .and_then(|input| compiler.create_shader(input)?.compile())
+    .map_err(|error| match error {
+        GlslangError::PreprocessError(log)
+        | GlslangError::ParseError(log)
+        | GlslangError::LinkError(log) => CompilerLog(log.log),
+        other => CompilerLog(other.to_string()),
+    })
+}
+
+struct Includes<'a> {
+    main: ShaderFile<'a>,
+    find: FindInclude<'a>,
+}
+
+impl IncludeHandler for Includes<'_> {
+    fn include(
+        &mut self,
+        _: IncludeType,
+        name: &str,
+        _: &str,
+        depth: usize,
+    ) -> Option<IncludeResult> {
+        let text = if name == self.main.name && depth <= 1 {
+            self.main.text
+        } else {
+            (self.find)(name, depth)?
+        };
+        // Users' editors want a #version line, but only the joined shader may have one.
+        let lines = text.lines().map(|line| {
+            if line.starts_with("#version") {
+                ""
+            } else {
+                line
+            }
+        });
+        Some(IncludeResult {
+            name: name.into(),
+            data: lines.flat_map(|line| [line, "\n"]).collect(),
+        })
+    }
+}

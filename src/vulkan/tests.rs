@@ -1,0 +1,144 @@
+//! Real Vulkan. Under test, any message of the validation layer is an error.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use ash::vk;
+
+use super::adapter::{Adapter, negotiate};
+use super::buffer::{Buffer, Staging};
+use super::ceiling::Ceiling;
+use super::context::Context;
+use super::features::{DRIVER_PROPERTIES, FEATURES, Feature};
+use super::glsl;
+use super::glsl::ShaderFile;
+use super::instance::{NEWEST_VERSION, OLDEST_VERSION};
+use super::pipeline::Pipeline;
+use super::spirv::used_bindings;
+use crate::{Device, Error, Tracer};
+
+/// The device that `RAYGAUGE_DEVICE` names, or lavapipe. A missing driver fails the tests. It does
+/// not skip them.
+pub fn test_device() -> Device {
+    let choice = std::env::var("RAYGAUGE_DEVICE").unwrap_or("lavapipe".into());
+    let mut device = Device::open(&choice)
+        .expect("the tests need a driver and the validation layers: scripts/test installs them");
+    assert!(
+        device.compute().is_some(),
+        "RAYGAUGE_DEVICE must name a Vulkan device"
+    );
+    device
+}
+
+fn test_adapter(newest: u32, wanted: &[&'static Feature]) -> Adapter {
+    let name = test_device().name();
+    let mut adapters = negotiate(newest, wanted).unwrap().into_iter();
+    adapters.find(|adapter| adapter.name == name).unwrap()
+}
+
+/// The test device as it would be if it, or the loader, had only Vulkan 1.1.
+pub fn oldest_adapter() -> Adapter {
+    test_adapter(OLDEST_VERSION, FEATURES)
+}
+
+fn open(adapter: &Adapter) -> Arc<Context> {
+    Context::open(adapter, Duration::from_secs(60)).unwrap()
+}
+
+fn compile(text: &str) -> Vec<u32> {
+    glsl::compile("", ShaderFile { name: "test", text }, &|_, _| None).unwrap()
+}
+
+#[test]
+fn a_feature_is_turned_on_only_under_a_version_that_has_it() {
+    const BYTES: Feature = Feature {
+        name: "8-bit integers",
+        core_since: Some(vk::API_VERSION_1_2),
+        extension: None,
+        switch: Some(|switches| &mut switches.of_1_2.shader_int8),
+    };
+    const UNHEARD_OF: Feature = Feature {
+        name: "clairvoyance",
+        core_since: None,
+        extension: Some(c"VK_TEST_clairvoyance"),
+        switch: None,
+    };
+    let spirv = compile(
+        "#extension GL_EXT_shader_explicit_arithmetic_types_int8 : require
+        layout(binding = 0) buffer Words { uint word; };
+        void main() { word = uint(uint8_t(word)); }",
+    );
+    let wanted = [&BYTES, &UNHEARD_OF, &DRIVER_PROPERTIES];
+    let load = |adapter: &Adapter| {
+        let _pipeline = Pipeline::<()>::new(&open(adapter), &spirv)?;
+        adapter.instance.check_messages()
+    };
+
+    let mut new = test_adapter(NEWEST_VERSION, &wanted);
+    assert!(new.version >= vk::API_VERSION_1_2);
+    assert_eq!(wanted.map(|feature| new.has(feature)), [true, false, true]);
+    load(&new).unwrap();
+    // The shader loaded because the feature was on, and not merely there.
+    new.features.clear();
+    assert!(load(&new).unwrap_err().to_string().contains("Int8"));
+
+    let old = test_adapter(OLDEST_VERSION, &wanted);
+    assert_eq!(wanted.map(|feature| old.has(feature)), [false, false, true]);
+    assert_eq!(old.driver, new.driver);
+    let refusal = old.require("tiny", &[&BYTES]).unwrap_err();
+    assert!(matches!(refusal, Error::Unsupported(why) if why.contains("needs 8-bit integers")));
+}
+
+#[test]
+fn a_pipeline_binds_the_buffers_that_its_shader_uses_and_no_others() {
+    let spirv = compile(
+        "layout(binding = 0) buffer Source { uint source; };
+        layout(binding = 11) buffer Target { uint target; };
+        layout(binding = 40) buffer Unused { uint unused; };
+        layout(push_constant) uniform Constants { uint term; };
+        void main() { target = source + term; }",
+    );
+    assert_eq!(used_bindings(&spirv).unwrap(), [0, 11]);
+    let context = open(&oldest_adapter());
+    let mut staging = Staging::new(&context).unwrap();
+    let source = staging.place(&[40u32]).unwrap();
+    let target = Buffer::local(&context, 4).unwrap();
+    let pipeline = Pipeline::new(&context, &spirv).unwrap();
+
+    let mut buffers = vec![&source; 11];
+    let refusal = pipeline.launch(&buffers, 2u32, [1, 1]).err().unwrap();
+    assert!(refusal.to_string().contains("binding 11"));
+    buffers.push(&target);
+    context
+        .run(&[pipeline.launch(&buffers, 2, [1, 1]).unwrap()])
+        .unwrap();
+    let mut sum = [0u32];
+    staging.download(&target, &mut sum).unwrap();
+    assert_eq!(sum, [42]);
+}
+
+#[test]
+fn validation_messages_are_errors_and_synchronization_is_checked() {
+    let context = open(&test_adapter(NEWEST_VERSION, FEATURES));
+    let buffer = Buffer::local(&context, 64).unwrap();
+    // SAFETY: both fills are within the buffer. That they race is the point.
+    let fill = |commands, word| unsafe {
+        context
+            .device
+            .cmd_fill_buffer(commands, buffer.handle, 0, 64, word)
+    };
+    let outcome = context.submit(|commands| (1..=2).for_each(|word| fill(commands, word)));
+    assert!(
+        outcome
+            .unwrap_err()
+            .to_string()
+            .contains("SYNC-HAZARD-WRITE")
+    );
+}
+
+#[test]
+fn waking_runs_on_any_device() {
+    let mut ceiling = Ceiling::measure(&open(&oldest_adapter())).unwrap();
+    let share = ceiling.wake().unwrap();
+    assert!(share > 0.0 && share.is_finite());
+}

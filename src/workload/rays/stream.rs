@@ -1,0 +1,159 @@
+//! Rays in chunks, placed and rounded, so that memory does not grow with their number.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::{RaySource, Sampler};
+use crate::base::random::{Purpose, Random};
+use crate::base::{Error, Result};
+use crate::geometry::ray::Ray;
+use crate::geometry::scene::{Placement, Scene};
+use crate::input::ray_file::{FileRay, RayFile};
+use crate::judge::truth::Truth;
+
+/// Which rays to send through a placed scene.
+#[derive(Debug, Clone, PartialEq)]
+pub struct RaySpec {
+    pub source: RaySource,
+    /// A file keeps its own count.
+    pub count: u64,
+    pub seed: u64,
+    pub direction_length: f64,
+}
+
+enum Supply {
+    Generated {
+        sampler: Sampler,
+        seed: u64,
+        count: u64,
+    },
+    File {
+        rays: Box<RayFile>,
+        placement: Placement,
+    },
+}
+
+pub struct RayStream {
+    supply: Supply,
+    direction_length: f64,
+    next: u64,
+}
+
+impl RayStream {
+    /// `placement` is the one that made the scene of `truth`.
+    pub fn open(spec: &RaySpec, truth: &Truth, placement: Placement) -> Result<Self> {
+        let supply = match &spec.source {
+            RaySource::File(path) => Supply::File {
+                rays: RayFile::open(path)?.into(),
+                placement,
+            },
+            RaySource::Generated(set) => {
+                let sampler = (set.sampler)(truth, spec.seed)?;
+                Supply::Generated {
+                    sampler,
+                    seed: spec.seed,
+                    count: spec.count,
+                }
+            }
+        };
+        Ok(Self {
+            supply,
+            direction_length: spec.direction_length,
+            next: 0,
+        })
+    }
+
+    /// Up to `most` more rays with the number of the first, or `None` at the end.
+    pub fn next_chunk(&mut self, most: usize) -> Result<Option<(u64, Vec<Ray>)>> {
+        let first = self.next;
+        let length = self.direction_length;
+        let rays: Vec<Ray> = match &mut self.supply {
+            Supply::Generated {
+                sampler,
+                seed,
+                count,
+            } => draw(
+                sampler,
+                *seed,
+                first..(*count).min(first + most as u64),
+                length,
+            ),
+            Supply::File { rays, placement } => {
+                let placed = rays
+                    .take(most)
+                    .map(|ray| Ok(place(&ray?, *placement, length)));
+                placed.collect::<Result<_>>()?
+            }
+        };
+        if let Some(index) = rays.iter().position(|ray| !ray.is_usable()) {
+            return Err(Error::Unsupported(format!(
+                "f32 cannot hold ray {} at this scale, offset and direction length",
+                first + index as u64
+            )));
+        }
+        self.next += rays.len() as u64;
+        Ok((!rays.is_empty()).then_some((first, rays)))
+    }
+
+    /// Ray `number` alone.
+    pub fn nth(mut self, number: u64) -> Result<Ray> {
+        if let Supply::Generated { count, .. } = self.supply {
+            self.next = number.min(count);
+        }
+        while let Some((first, rays)) =
+            self.next_chunk((number - self.next).min(1 << 16) as usize + 1)?
+        {
+            if let Some(&ray) = rays.get((number - first) as usize) {
+                return Ok(ray);
+            }
+        }
+        Err(Error::Input(format!(
+            "there is no ray {number}: the {} rays are numbered from 0",
+            self.next
+        )))
+    }
+}
+
+fn draw(sampler: &Sampler, seed: u64, numbers: Range<u64>, length: f64) -> Vec<Ray> {
+    let ray = |offset: usize| {
+        let number = numbers.start + offset as u64;
+        let (origin, direction) = sampler(number, &mut Random::new(Purpose::Rays, seed, number));
+        Ray::new(
+            origin.as_vec3().into(),
+            (direction * length).as_vec3().into(),
+        )
+    };
+    (0..(numbers.end - numbers.start) as usize)
+        .into_par_iter()
+        .map(ray)
+        .collect()
+}
+
+fn place(ray: &FileRay, placement: Placement, length: f64) -> Ray {
+    let scaled = |end: f64| {
+        let is_no_limit = (end as f32).abs() >= f32::MAX;
+        (if is_no_limit {
+            end
+        } else {
+            end * placement.scale
+        }) as f32
+    };
+    let origin = placement.apply(ray.origin);
+    let direction = ray.direction * length;
+    Ray::new(origin.as_vec3().into(), direction.as_vec3().into())
+        .within(scaled(ray.t_min), scaled(ray.t_max))
+}
+
+/// The first `count` rays of a set such as `random`, or of a ray file: anything that `--rays` takes.
+pub fn generate(scene: &Scene, set_or_path: &str, count: usize, seed: u64) -> Result<Vec<Ray>> {
+    let source = RaySource::parse(set_or_path, "".as_ref())?;
+    let spec = RaySpec {
+        source,
+        count: count as u64,
+        seed,
+        direction_length: 1.0,
+    };
+    let chunk = RayStream::open(&spec, &Truth::new(scene), Placement::AS_IS)?.next_chunk(count)?;
+    Ok(chunk.map_or_else(Vec::new, |(_, rays)| rays))
+}

@@ -1,0 +1,86 @@
+use super::*;
+use crate::base::words::Cull;
+use crate::geometry::scene::{Placement, Scene};
+
+fn stream(truth: &Truth, set: &str, count: u64) -> RayStream {
+    let source = RaySource::parse(set, "".as_ref()).unwrap();
+    RayStream::open(
+        &RaySpec {
+            source,
+            count,
+            seed: 7,
+            direction_length: 1.0,
+        },
+        truth,
+        Placement::AS_IS,
+    )
+    .unwrap()
+}
+
+#[test]
+fn a_ray_depends_only_on_the_seed_and_its_number() {
+    let truth = Truth::new(&Scene::load("icosphere", 80).unwrap());
+    for set in RAY_SETS {
+        let all = generate(truth.scene(), set.name, 300, 7).unwrap();
+        let mut chunks = stream(&truth, set.name, 200);
+        assert_eq!(
+            chunks.next_chunk(150).unwrap().unwrap(),
+            (0, all[..150].to_vec())
+        );
+        assert_eq!(
+            chunks.next_chunk(150).unwrap().unwrap(),
+            (150, all[150..200].to_vec())
+        );
+        assert!(chunks.next_chunk(150).unwrap().is_none());
+        assert_eq!(stream(&truth, set.name, 300).nth(299).unwrap(), all[299]);
+        assert_ne!(generate(truth.scene(), set.name, 1, 8).unwrap()[0], all[0]);
+        assert!(
+            all.iter()
+                .all(|ray| (ray.direction.length() - 1.0).abs() < 1e-6)
+        );
+    }
+}
+
+#[test]
+fn rays_from_inside_always_hit() {
+    let truth = Truth::new(&Scene::load("icosphere", 320).unwrap());
+    for set in ["inside", "edges", "vertices"] {
+        let rays = generate(truth.scene(), set, 2000, 0).unwrap();
+        assert!(
+            truth.trace(&rays, Cull::None).iter().all(Option::is_some),
+            "{set}"
+        );
+        assert!(
+            truth.trace(&rays, Cull::Back).iter().all(Option::is_none),
+            "{set}"
+        );
+    }
+}
+
+#[test]
+fn faces_reaches_every_triangle_once() {
+    let truth = Truth::new(&Scene::load("icosphere", 320).unwrap());
+    let hits = truth.trace(
+        &generate(truth.scene(), "faces", 320, 0).unwrap(),
+        Cull::Back,
+    );
+    let mut primitives: Vec<u32> = hits.iter().map(|hit| hit.unwrap().primitive).collect();
+    primitives.sort_unstable();
+    assert_eq!(primitives, Vec::from_iter(0..320));
+}
+
+#[test]
+fn sets_that_a_scene_cannot_serve_say_why() {
+    let soup = Scene::load("soup", 50).unwrap();
+    for (set, cause) in [
+        ("inside", "closed"),
+        ("edges", "share edges"),
+        ("vertices", "share"),
+    ] {
+        let error = generate(&soup, set, 1, 0).unwrap_err();
+        assert!(
+            matches!(&error, crate::base::Error::Unsupported(why) if why.contains(cause)),
+            "{error}"
+        );
+    }
+}

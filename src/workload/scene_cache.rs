@@ -1,0 +1,70 @@
+//! Builds scenes and their truth, keeping the last of each, since neighbouring rows share them.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::chunks::Chunks;
+use super::rays::RayStream;
+use super::spec::{SceneSpec, Workload};
+use crate::base::Result;
+use crate::geometry::scene::{Design, SceneSource};
+use crate::judge::truth::Truth;
+use crate::tracer::interface::{Tracer, prepare_checked};
+
+#[derive(Default)]
+pub struct SceneCache {
+    design: Option<((SceneSource, Option<u64>), Design)>,
+    truth: Option<(SceneSpec, Arc<Truth>)>,
+    /// How long the last truth took to build.
+    pub build_time: Duration,
+}
+
+impl SceneCache {
+    pub fn design(&mut self, source: &SceneSource, triangles: u64) -> Result<&Design> {
+        let key = (source.clone(), source.count(triangles));
+        // The old one goes before the new one is made, so that memory never holds both.
+        let design = match self.design.take().filter(|(known, _)| *known == key) {
+            Some(kept) => kept,
+            None => (key, source.design(triangles)?),
+        };
+        Ok(&self.design.insert(design).1)
+    }
+
+    pub fn truth(&mut self, spec: &SceneSpec) -> Result<Arc<Truth>> {
+        self.truth = self.truth.take().filter(|(known, _)| known == spec);
+        if let Some((_, truth)) = &self.truth {
+            return Ok(truth.clone());
+        }
+        let scene = self
+            .design(&spec.source, spec.triangles)?
+            .place(spec.placement)?;
+        let start = Instant::now();
+        let truth = Arc::new(Truth::new(&scene));
+        self.build_time = start.elapsed();
+        Ok(self.truth.insert((spec.clone(), truth)).1.clone())
+    }
+
+    /// The truth of a scene that `tracer` now holds.
+    pub fn prepare(&mut self, spec: &SceneSpec, tracer: &mut dyn Tracer) -> Result<Arc<Truth>> {
+        let truth = self.truth(spec)?;
+        prepare_checked(tracer, truth.scene()).map(|()| truth)
+    }
+
+    pub fn rays(&mut self, workload: &Workload) -> Result<RayStream> {
+        RayStream::open(
+            &workload.rays,
+            &*self.truth(&workload.scene)?,
+            workload.scene.placement,
+        )
+    }
+
+    /// The workload's rays with their true hits, at most `most_rays` at a time.
+    pub fn chunks(&mut self, workload: &Workload, most_rays: usize) -> Result<Chunks> {
+        Ok(Chunks::new(
+            self.truth(&workload.scene)?,
+            self.rays(workload)?,
+            workload,
+            most_rays,
+        ))
+    }
+}
