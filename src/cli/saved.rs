@@ -8,7 +8,7 @@ use super::flags::StyleFlags;
 use super::say;
 use crate::base::files::is_same_file;
 use crate::base::{Error, Result};
-use crate::commands::compare::{Options, compare};
+use crate::commands::compare::{CompareOptions, compare};
 use crate::present::report;
 use crate::results::saved::{CHARTS, MANIFEST, REPORT, Results};
 
@@ -78,7 +78,7 @@ pub struct CompareFlags {
 
 impl CompareFlags {
     pub fn run(self) -> Result<()> {
-        let options = Options {
+        let options = CompareOptions {
             errors_only: self.errors_only,
             across: self.across,
         };

@@ -1,7 +1,6 @@
 //! `trace`.
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 
@@ -9,11 +8,7 @@ use super::flags::AxisFlags;
 use super::{say, standard_output};
 use crate::base::files::{check_not_inputs, write_whole};
 use crate::base::{Error, Result};
-use crate::commands::trace::{judge_every_ray, save_scene, summary};
-use crate::tracer::device::open_device;
-use crate::tracer::interface::Tracer;
-use crate::workload::pass::JudgedChunk;
-use crate::workload::scene_cache::SceneCache;
+use crate::commands::trace::ReadyTrace;
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -34,9 +29,6 @@ impl TraceFlags {
     pub fn run(self) -> Result<()> {
         let axes = self.axes.axes()?;
         let values = axes.single("trace")?;
-        let workload = values.workload();
-        let settings = values.settings();
-        let mut scenes = SceneCache::default();
         check_not_inputs(
             [&self.out, &self.save_scene].into_iter().flatten(),
             &axes.files(),
@@ -46,22 +38,19 @@ impl TraceFlags {
                 "--out and --save-scene name the same file".into(),
             ));
         }
-        let mut device = open_device(&values.device)?;
-        let truth = scenes.prepare(&workload.scene, &mut device)?;
+        let trace = ReadyTrace::new(&values)?;
         if let Some(path) = &self.save_scene {
-            save_scene(truth.scene(), path)?;
+            trace.save_scene(path)?;
         }
-        let name = device.name();
-        let mut rows = |out: &mut dyn Write, path: &Path| {
-            judge_every_ray(&mut scenes, &workload, Some((out, path)), |_, chunk| {
-                JudgedChunk::trace(chunk, &mut device, &settings)
-            })
-        };
-        let summary = |tally| format!("On {name}: {}", summary(&tally, truth.scene()));
         match &self.out {
-            Some(path) => say(summary(write_whole(path, |file| rows(file, path))?)),
-            None => rows(&mut std::io::stdout(), standard_output())
-                .map(|tally| eprintln!("{}", summary(tally))),
+            Some(path) => say(write_whole(path, |file| trace.run((file, path)))?),
+            None => {
+                eprintln!(
+                    "{}",
+                    trace.run((&mut std::io::stdout(), standard_output()))?
+                );
+                Ok(())
+            }
         }
     }
 }

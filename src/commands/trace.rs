@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::path::Path;
+use std::sync::Arc;
 
 use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::{count, counted};
@@ -10,8 +11,12 @@ use crate::base::{Error, Result};
 use crate::geometry::scene::Scene;
 use crate::input::mesh;
 use crate::judge::tally::Tally;
+use crate::judge::truth::Truth;
 use crate::judge::verdict::RayChunk;
+use crate::plan::axes::Configuration;
 use crate::results::ray_rows;
+use crate::tracer::device::{Device, open_device};
+use crate::tracer::interface::Tracer;
 use crate::workload::chunks::NumberedChunk;
 use crate::workload::pass::JudgedChunk;
 use crate::workload::scene_cache::SceneCache;
@@ -22,6 +27,63 @@ const CHUNK_RAYS: usize = 1 << 18;
 
 /// Where ray rows are written, and what messages call that place.
 pub type RowOutput<'a> = (&'a mut dyn Write, &'a Path);
+
+/// A device that holds the scene.
+pub struct ReadyTrace<'a> {
+    values: &'a Configuration,
+    device: Device,
+    scenes: SceneCache,
+    truth: Arc<Truth>,
+}
+
+impl<'a> ReadyTrace<'a> {
+    pub fn new(values: &'a Configuration) -> Result<Self> {
+        let mut device = open_device(&values.device)?;
+        let mut scenes = SceneCache::default();
+        let truth = scenes.prepare(&values.workload().scene, &mut device)?;
+        Ok(Self {
+            values,
+            device,
+            scenes,
+            truth,
+        })
+    }
+
+    pub fn save_scene(&self, path: &Path) -> Result<()> {
+        let scene = self.truth.scene();
+        if scene.first_triangle() > 0 {
+            return Err(Error::Input(
+            "--save-scene writes an OBJ file, which cannot hold this scene's spheres and planes"
+                .into(),
+        ));
+        }
+        if !path
+            .extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case("obj"))
+        {
+            return Err(Error::in_file(
+                path,
+                "--save-scene writes OBJ, so the name must end in .obj",
+            ));
+        }
+        mesh::write_obj(
+            path,
+            scene.positions.iter().copied(),
+            scene.triangles.iter().map(|triangle| triangle.indices),
+        )
+    }
+
+    /// Writes each ray's row, and gives a summary of them.
+    pub fn run(mut self, out: RowOutput) -> Result<String> {
+        let workload = self.values.workload();
+        let settings = self.values.settings();
+        let tally = judge_every_ray(&mut self.scenes, &workload, Some(out), |_, chunk| {
+            JudgedChunk::trace(chunk, &mut self.device, &settings)
+        })?;
+        let summary = summary(&tally, self.truth.scene());
+        Ok(format!("On {}: {summary}", self.device.name()))
+    }
+}
 
 /// Tallies what `judge` makes of each chunk, given its first ray's number, and writes the rows.
 pub fn judge_every_ray(
@@ -40,29 +102,6 @@ pub fn judge_every_ray(
         }
     }
     Ok(tally)
-}
-
-pub fn save_scene(scene: &Scene, path: &Path) -> Result<()> {
-    if scene.first_triangle() > 0 {
-        return Err(Error::Input(
-            "--save-scene writes an OBJ file, which cannot hold this scene's spheres and planes"
-                .into(),
-        ));
-    }
-    if !path
-        .extension()
-        .is_some_and(|extension| extension.eq_ignore_ascii_case("obj"))
-    {
-        return Err(Error::in_file(
-            path,
-            "--save-scene writes OBJ, so the name must end in .obj",
-        ));
-    }
-    mesh::write_obj(
-        path,
-        scene.positions.iter().copied(),
-        scene.triangles.iter().map(|triangle| triangle.indices),
-    )
 }
 
 pub fn summary(tally: &Tally, scene: &Scene) -> String {

@@ -99,7 +99,7 @@ impl Experiment {
         )
     }
 
-    fn parse(text: &str, name: &str, folder: &Path, check_chart: CheckChart) -> Reading<Self> {
+    fn parse(text: &str, name: &str, folder: &Path, check_chart: CheckChart) -> TomlResult<Self> {
         let root = DeTable::parse(text)
             .map_err(|error| {
                 let TomlFault(span, cause) = error.into();
@@ -126,7 +126,7 @@ impl Experiment {
             "chart",
             "image",
         ];
-        let top = Keys::of(&root, &own, Some(folder))?;
+        let top = KnownKeys::of(&root, &own, Some(folder))?;
         let base = top.sweep(&Sweep::default())?;
         let mut experiment = Self {
             name: name.into(),
@@ -138,11 +138,12 @@ impl Experiment {
         };
         for (_, table) in top.tables("sweep")? {
             experiment.sweeps.push(
-                Keys::of(table, &["name", "timing", "max_time"], Some(folder))?.sweep(&base)?,
+                KnownKeys::of(table, &["name", "timing", "max_time"], Some(folder))?
+                    .sweep(&base)?,
             );
         }
         for (value, table) in top.tables("chart")? {
-            Keys::of(table, ChartSpec::KEYS, None)?;
+            KnownKeys::of(table, ChartSpec::KEYS, None)?;
             let chart = ChartSpec::deserialize(ValueDeserializer::from(value.clone()))?;
             let names = Vec::from_iter(experiment.sweeps.iter().map(|sweep| sweep.name.as_str()));
             if let Some(unknown) = chart
@@ -159,7 +160,7 @@ impl Experiment {
             experiment.charts.push(chart);
         }
         for (value, table) in top.tables("image")? {
-            let keys = Keys::of(table, &["name", "caption", "view", "size"], Some(folder))?;
+            let keys = KnownKeys::of(table, &["name", "caption", "view", "size"], Some(folder))?;
             let image = keys.image(&base.axes, experiment.images.len() + 1)?;
             SheetGrid::of(&image.axes, image.size).map_err(blame(value))?;
             experiment.images.push(image);
@@ -173,7 +174,7 @@ impl Experiment {
 
 /// What is wrong, and where in the text.
 struct TomlFault(Range<usize>, String);
-type Reading<T> = std::result::Result<T, TomlFault>;
+type TomlResult<T> = std::result::Result<T, TomlFault>;
 type TomlValue<'a> = Spanned<DeValue<'a>>;
 
 impl From<toml::de::Error> for TomlFault {
@@ -188,14 +189,14 @@ fn blame<E: ToString>(item: &TomlValue) -> impl Fn(E) -> TomlFault {
 }
 
 /// A table whose keys are all known. `ray-count`, as its flag is spelt, is `ray_count` too.
-struct Keys<'a> {
+struct KnownKeys<'a> {
     entries: Vec<(String, &'a TomlValue<'a>)>,
     folder: &'a Path,
 }
 
-impl<'a> Keys<'a> {
+impl<'a> KnownKeys<'a> {
     /// With a `folder` for its paths, the table may also set axes.
-    fn of(table: &'a DeTable<'a>, own: &[&str], folder: Option<&'a Path>) -> Reading<Self> {
+    fn of(table: &'a DeTable<'a>, own: &[&str], folder: Option<&'a Path>) -> TomlResult<Self> {
         let axes = Axis::ALL
             .iter()
             .filter(|_| folder.is_some())
@@ -228,7 +229,7 @@ impl<'a> Keys<'a> {
             .map(|&(_, item)| item)
     }
 
-    fn get<T: Deserialize<'a>>(&self, key: &str) -> Reading<Option<T>> {
+    fn get<T: Deserialize<'a>>(&self, key: &str) -> TomlResult<Option<T>> {
         self.checked(key, Ok::<T, String>)
     }
 
@@ -236,14 +237,14 @@ impl<'a> Keys<'a> {
         &self,
         key: &str,
         check: impl Fn(T) -> std::result::Result<U, E>,
-    ) -> Reading<Option<U>> {
+    ) -> TomlResult<Option<U>> {
         let read = |item: &TomlValue<'a>| {
             check(T::deserialize(ValueDeserializer::from(item.clone()))?).map_err(blame(item))
         };
         self.item(key).map(read).transpose()
     }
 
-    fn tables(&self, key: &str) -> Reading<Vec<(&'a TomlValue<'a>, &'a DeTable<'a>)>> {
+    fn tables(&self, key: &str) -> TomlResult<Vec<(&'a TomlValue<'a>, &'a DeTable<'a>)>> {
         let Some(item) = self.item(key) else {
             return Ok(Vec::new());
         };
@@ -260,7 +261,7 @@ impl<'a> Keys<'a> {
         })
     }
 
-    fn axes(&self, base: &Axes) -> Reading<Axes> {
+    fn axes(&self, base: &Axes) -> TomlResult<Axes> {
         let mut axes = base.clone();
         for (&axis, item) in Axis::ALL
             .iter()
@@ -279,7 +280,7 @@ impl<'a> Keys<'a> {
         Ok(axes)
     }
 
-    fn sweep(&self, base: &Sweep) -> Reading<Sweep> {
+    fn sweep(&self, base: &Sweep) -> TomlResult<Sweep> {
         Ok(Sweep {
             name: self.get("name")?.unwrap_or_default(),
             axes: self.axes(&base.axes)?,
@@ -288,7 +289,7 @@ impl<'a> Keys<'a> {
         })
     }
 
-    fn image(&self, base: &Axes, number: usize) -> Reading<ImageSpec> {
+    fn image(&self, base: &Axes, number: usize) -> TomlResult<ImageSpec> {
         let file_stem = |name: String| match name
             .contains(|c: char| !c.is_alphanumeric() && !"-_".contains(c))
         {

@@ -26,14 +26,14 @@ const FILES: [&str; 5] = [ROWS, SAMPLES, WORST_RAYS, DETERMINANTS, REPORT];
 
 /// A row with its lines in the other tables.
 #[derive(Debug, Clone, Default)]
-pub struct Finished {
+pub struct FinishedRow {
     pub row: Row,
     pub samples: Vec<Sample>,
     pub worst_rays: Vec<WorstRay>,
     pub determinants: Vec<DeterminantBin>,
 }
 
-pub struct Writer {
+pub struct FolderWriter {
     pub folder: PathBuf,
     pub manifest: Manifest,
     /// The rows that an earlier run finished.
@@ -104,7 +104,7 @@ fn own_files(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-impl Writer {
+impl FolderWriter {
     /// Starts a folder, or resumes the same study in it.
     pub fn open(folder: &Path, mut manifest: Manifest, overwrite: bool) -> Result<Self> {
         let _lock = lock(folder)?;
@@ -164,7 +164,7 @@ impl Writer {
     }
 
     /// The row is written last, so it is there only if everything else is.
-    pub fn add(&self, finished: &Finished) -> Result<()> {
+    pub fn add(&self, finished: &FinishedRow) -> Result<()> {
         self.append(SAMPLES, &finished.samples)?;
         self.append(WORST_RAYS, &finished.worst_rays)?;
         self.append(DETERMINANTS, &finished.determinants)?;

@@ -43,7 +43,7 @@ struct BurstConstants {
 }
 
 /// The shader of nothing but multiply-adds, ready to run.
-struct Load {
+struct BurstShader {
     pipeline: Pipeline<BurstConstants>,
     sums: Buffer,
     workgroups: u32,
@@ -51,7 +51,7 @@ struct Load {
     context: Arc<Context>,
 }
 
-impl Load {
+impl BurstShader {
     fn new(context: &Arc<Context>, workgroups: u32) -> Result<Self> {
         let prelude = format!("const uint WORKGROUP_SIZE = {WORKGROUP_SIZE}u, STEPS = {STEPS}u;");
         let spirv =
@@ -72,9 +72,9 @@ impl Load {
             term: 1.0,
             turns: self.turns,
         };
-        let launch = self
-            .pipeline
-            .launch(&[&self.sums], constants, [self.workgroups, 1])?;
+        let launch =
+            self.pipeline
+                .launch(&[("Sums", &self.sums)], constants, [self.workgroups, 1])?;
         let time = self.context.run(&[launch])?.time();
         let factors = [self.turns, STEPS, self.workgroups, WORKGROUP_SIZE];
         let work: f64 = factors.map(f64::from).iter().product();
@@ -91,22 +91,22 @@ pub struct Ceiling {
     pub per_second: f64,
     /// The speed that waking waits for.
     goal: f64,
-    load: Load,
+    shader: BurstShader,
 }
 
 impl Ceiling {
     pub fn measure(context: &Arc<Context>) -> Result<Self> {
         let is_software = context.adapter.is_software();
         // Enough to fill the largest GPU about ten times over.
-        let mut load = Load::new(context, if is_software { 64 } else { 8192 })?;
+        let mut shader = BurstShader::new(context, if is_software { 64 } else { 8192 })?;
         // lavapipe 22.3 cuts longer loops short.
         let most_turns = if is_software { 2048 } else { 1 << 20 };
         let mut rates = Vec::new();
         let mut spent = Duration::ZERO;
         while spent < MEASURING_TIME || rates.len() < 4 {
-            let Burst { per_second, time } = load.burst()?;
-            if time < LEAST_BURST && load.turns < most_turns {
-                load.turns *= 2;
+            let Burst { per_second, time } = shader.burst()?;
+            if time < LEAST_BURST && shader.turns < most_turns {
+                shader.turns *= 2;
                 rates.clear();
                 spent = Duration::ZERO;
             } else {
@@ -118,13 +118,13 @@ impl Ceiling {
         Ok(Self {
             per_second,
             goal: per_second,
-            load,
+            shader,
         })
     }
 
     /// Brings the clocks back up, and gives the share of the ceiling that the device then runs at.
     pub fn wake(&mut self) -> Result<f64> {
-        Ok(work_until(&mut self.goal, || self.load.burst())? / self.per_second)
+        Ok(work_until(&mut self.goal, || self.shader.burst())? / self.per_second)
     }
 }
 

@@ -114,7 +114,8 @@ fn compute(
     let mut computed = vec![Computed::zeroed(); operands.len()];
     let input = staging.place(operands)?;
     let output = Buffer::local(context, size_of_val(&computed[..]))?;
-    context.run(&[pipeline.launch(&[&input, &output], (), [WORKGROUPS, 1])?])?;
+    let buffers = [("Questions", &input), ("Answers", &output)];
+    context.run(&[pipeline.launch(&buffers, (), [WORKGROUPS, 1])?])?;
     staging.download(&output, &mut computed)?;
     Ok(computed)
 }

@@ -9,7 +9,7 @@ use bytemuck::Pod;
 use super::buffer::Buffer;
 use super::context::{Context, Elapsed};
 use super::failure::failed;
-use super::spirv::used_bindings;
+use super::spirv::{UsedBuffer, used_buffers};
 use crate::base::{Error, Result};
 
 const STORAGE: vk::DescriptorType = vk::DescriptorType::STORAGE_BUFFER;
@@ -20,8 +20,7 @@ pub struct Pipeline<Constants> {
     handle: vk::Pipeline,
     layout: vk::PipelineLayout,
     set_layout: vk::DescriptorSetLayout,
-    /// The bindings that the shader really uses.
-    bindings: Vec<u32>,
+    buffers: Vec<UsedBuffer>,
     context: Arc<Context>,
     constants: PhantomData<Constants>,
 }
@@ -33,7 +32,7 @@ impl<Constants: Pod> Pipeline<Constants> {
             handle: vk::Pipeline::null(),
             layout: vk::PipelineLayout::null(),
             set_layout: vk::DescriptorSetLayout::null(),
-            bindings: used_bindings(spirv)?,
+            buffers: used_buffers(spirv)?,
             context: context.clone(),
             constants: PhantomData,
         };
@@ -46,9 +45,9 @@ impl<Constants: Pod> Pipeline<Constants> {
 
     fn create_layouts(&mut self) -> ash::prelude::VkResult<()> {
         let device = &self.context.device;
-        let bindings = Vec::from_iter(self.bindings.iter().map(|&binding| {
+        let bindings = Vec::from_iter(self.buffers.iter().map(|used| {
             vk::DescriptorSetLayoutBinding::default()
-                .binding(binding)
+                .binding(used.binding)
                 .descriptor_type(STORAGE)
                 .descriptor_count(1)
                 .stage_flags(COMPUTE)
@@ -95,18 +94,19 @@ impl<Constants: Pod> Pipeline<Constants> {
         Ok(())
     }
 
-    /// Prepares one run of the shader. `buffers` is indexed by binding, and only those that the
-    /// shader uses are bound. The constants and workgroups must keep it within them.
+    /// Prepares one run of the shader. Each buffer comes with the name of its block in the GLSL,
+    /// and only those that the shader uses are bound. The constants and the workgroups must keep
+    /// it within them.
     pub fn launch<'a>(
         &'a self,
-        buffers: &[&'a Buffer],
+        buffers: &[(&str, &'a Buffer)],
         constants: Constants,
         workgroups: [u32; 2],
     ) -> Result<Launch<'a, Constants>> {
         let device = &self.context.device;
         let sizes = [vk::DescriptorPoolSize {
             ty: STORAGE,
-            descriptor_count: self.bindings.len().max(1) as u32,
+            descriptor_count: self.buffers.len().max(1) as u32,
         }];
         let info = vk::DescriptorPoolCreateInfo::default()
             .max_sets(1)
@@ -127,10 +127,11 @@ impl<Constants: Pod> Pipeline<Constants> {
         // SAFETY: the pool has room for this one set.
         let sets = unsafe { device.allocate_descriptor_sets(&info) };
         launch.set = sets.map_err(failed("bind buffers"))?[0];
-        for &binding in &self.bindings {
-            let buffer = buffers.get(binding as usize).ok_or_else(|| {
+        for UsedBuffer { binding, name } in &self.buffers {
+            let given = buffers.iter().find(|(given, _)| given == name);
+            let (_, buffer) = given.ok_or_else(|| {
                 Error::Failed(format!(
-                    "the shader uses binding {binding}, which has no buffer"
+                    "the shader uses the buffer `{name}`, which does not exist"
                 ))
             })?;
             let whole = [vk::DescriptorBufferInfo::default()
@@ -138,7 +139,7 @@ impl<Constants: Pod> Pipeline<Constants> {
                 .range(vk::WHOLE_SIZE)];
             let write = vk::WriteDescriptorSet::default()
                 .dst_set(launch.set)
-                .dst_binding(binding)
+                .dst_binding(*binding)
                 .descriptor_type(STORAGE)
                 .buffer_info(&whole);
             // SAFETY: the set is new, so no submission uses it.

@@ -37,8 +37,16 @@ pub fn decorated(module: &Module, wanted: Decoration) -> impl Iterator<Item = (W
         })
 }
 
-/// The bindings that the shader's code uses, in rising order. It may declare more.
-pub fn used_bindings(spirv: &[u32]) -> Result<Vec<u32>> {
+/// A buffer that a shader's code uses.
+#[derive(Debug, PartialEq)]
+pub struct UsedBuffer {
+    pub binding: u32,
+    /// The name of its block in GLSL.
+    pub name: String,
+}
+
+/// The buffers that the shader uses. It may declare more.
+pub fn used_buffers(spirv: &[u32]) -> Result<Vec<UsedBuffer>> {
     let module = parse(spirv)?;
     let code = module
         .functions
@@ -46,14 +54,37 @@ pub fn used_bindings(spirv: &[u32]) -> Result<Vec<u32>> {
         .flat_map(|function| function.all_inst_iter());
     let operands = code.flat_map(|instruction| &instruction.operands);
     let used: BTreeSet<Word> = operands.filter_map(Operand::id_ref_any).collect();
-    let binding_if_used = |(variable, operands): (Word, &[Operand])| match operands {
-        &[Operand::LiteralBit32(binding)] if used.contains(&variable) => Some(binding),
+    let buffer_if_used = |(variable, operands): (Word, &[Operand])| match operands {
+        &[Operand::LiteralBit32(binding)] if used.contains(&variable) => Some(UsedBuffer {
+            binding,
+            name: block_name(&module, variable).unwrap_or_default().into(),
+        }),
         _ => None,
     };
-    let bindings: BTreeSet<u32> = decorated(&module, Decoration::Binding)
-        .filter_map(binding_if_used)
-        .collect();
-    Ok(bindings.into_iter().collect())
+    Ok(decorated(&module, Decoration::Binding)
+        .filter_map(buffer_if_used)
+        .collect())
+}
+
+/// A buffer's variable is a pointer to its block, and the block has the name.
+fn block_name(module: &Module, variable: Word) -> Option<&str> {
+    let definition = |id| {
+        module
+            .types_global_values
+            .iter()
+            .find(|instruction| instruction.result_id == Some(id))
+    };
+    let pointer = definition(definition(variable)?.result_type?)?;
+    let block = pointer.operands.last()?.id_ref_any()?;
+    module
+        .debug_names
+        .iter()
+        .find_map(|naming| match &naming.operands[..] {
+            [Operand::IdRef(named), Operand::LiteralString(name)] if *named == block => {
+                Some(name.as_str())
+            }
+            _ => None,
+        })
 }
 
 /// The same shader with all its arithmetic marked as `precise`.

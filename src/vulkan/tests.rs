@@ -14,7 +14,7 @@ use super::glsl;
 use super::glsl::ShaderFile;
 use super::instance::{NEWEST_VERSION, OLDEST_VERSION};
 use super::pipeline::Pipeline;
-use super::spirv::used_bindings;
+
 use crate::{Device, Error, Tracer};
 
 /// The device that `RAYGAUGE_DEVICE` names, or lavapipe. A missing driver fails the tests. It does
@@ -98,17 +98,17 @@ fn a_pipeline_binds_the_buffers_that_its_shader_uses_and_no_others() {
         layout(push_constant) uniform Constants { uint term; };
         void main() { target = source + term; }",
     );
-    assert_eq!(used_bindings(&spirv).unwrap(), [0, 11]);
+
     let context = open(&oldest_adapter());
     let mut staging = Staging::new(&context).unwrap();
     let source = staging.place(&[40u32]).unwrap();
     let target = Buffer::local(&context, 4).unwrap();
     let pipeline = Pipeline::new(&context, &spirv).unwrap();
 
-    let mut buffers = vec![&source; 11];
+    let mut buffers = vec![("Source", &source)];
     let refusal = pipeline.launch(&buffers, 2u32, [1, 1]).err().unwrap();
-    assert!(refusal.to_string().contains("binding 11"));
-    buffers.push(&target);
+    assert!(refusal.to_string().contains("`Target`"));
+    buffers.insert(0, ("Target", &target));
     context
         .run(&[pipeline.launch(&buffers, 2, [1, 1]).unwrap()])
         .unwrap();

@@ -81,7 +81,7 @@ pub struct SafeLimit {
 }
 
 #[derive(Debug, Clone, Serialize)]
-pub struct Engine {
+pub struct EngineLoss {
     pub epsilon: f64,
     pub used_by: &'static str,
     pub loss: Loss,
@@ -124,7 +124,7 @@ pub struct Audit {
     pub open_edges: u64,
     pub loss: Loss,
     pub loss_at_zero: Option<Loss>,
-    pub engines: Vec<Engine>,
+    pub engines: Vec<EngineLoss>,
     pub largest_epsilon: Option<SafeLimit>,
     pub smallest_scale: Option<SafeLimit>,
     pub largest_scale: Option<SafeLimit>,

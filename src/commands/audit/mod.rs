@@ -9,7 +9,7 @@ mod text;
 mod trial;
 
 pub use self::answer::{Audit, Gate};
-use self::answer::{Cracks, Engine, KernelLoss};
+use self::answer::{Cracks, EngineLoss, KernelLoss};
 use self::trial::Auditor;
 use crate::base::words::{Cull, Query};
 use crate::base::{Error, Result};
@@ -60,7 +60,7 @@ pub fn audit(device: &mut Device, values: &Configuration, gate: &Gate) -> Result
             kernel: Kernel::default(),
             ..settings.clone()
         };
-        Ok(Engine {
+        Ok(EngineLoss {
             epsilon,
             used_by,
             loss: auditor.predict_and_trace(&sample, &settings, false)?,

@@ -21,7 +21,7 @@ const UNSURE: f64 = 1.5;
 
 vocabulary! {
     /// What two times show.
-    Speed as "change of speed" {
+    SpeedChange as "change of speed" {
         /// The new one is surely shorter.
         Faster = "faster",
         /// The new one is surely longer.
@@ -35,7 +35,7 @@ vocabulary! {
 
 #[derive(Debug, Default)]
 pub struct Change {
-    pub speed: Option<Speed>,
+    pub speed: Option<SpeedChange>,
     /// An error became more frequent, or the row is no longer measured.
     pub is_less_right: bool,
     remarks: Vec<String>,
@@ -76,7 +76,7 @@ impl Change {
     }
 
     pub fn is_regression(&self) -> bool {
-        self.is_less_right || self.speed == Some(Speed::Slower)
+        self.is_less_right || self.speed == Some(SpeedChange::Slower)
     }
 
     /// On the same rays, counts are exact and any rise counts. On others, rates have noise.
@@ -141,7 +141,7 @@ impl Change {
     }
 }
 
-fn speed(old: &Row, new: &Row) -> Speed {
+fn speed(old: &Row, new: &Row) -> SpeedChange {
     let range = |row: &Row| {
         TIME.interval(row)
             .or(row.time_ms.map(|time| [time / UNSURE, time * UNSURE]))
@@ -150,18 +150,18 @@ fn speed(old: &Row, new: &Row) -> Speed {
         .zip(range(new))
         .filter(|_| old.clock == new.clock);
     let Some(([old_low, old_high], [new_low, new_high])) = intervals else {
-        return Speed::Undecided;
+        return SpeedChange::Undecided;
     };
     let least = new_low / old_high;
     let most = new_high / old_low;
     if least > DIFFERENT {
-        Speed::Slower
+        SpeedChange::Slower
     } else if most < 1.0 / DIFFERENT {
-        Speed::Faster
+        SpeedChange::Faster
     } else if least >= 1.0 / ALIKE && most <= ALIKE {
-        Speed::Same
+        SpeedChange::Same
     } else {
-        Speed::Undecided
+        SpeedChange::Undecided
     }
 }
 

@@ -7,7 +7,7 @@ mod tests;
 
 use std::fmt::{self, Display};
 
-use change::{Change, Speed};
+use change::{Change, SpeedChange};
 
 use crate::base::numbers::{count, counted};
 use crate::base::words::look_up;
@@ -19,7 +19,7 @@ use crate::results::row::Row;
 use crate::results::saved::Results;
 
 #[derive(Debug, Clone, Default)]
-pub struct Options {
+pub struct CompareOptions {
     /// Leaves speed out.
     pub errors_only: bool,
     /// An axis in which matching rows may differ.
@@ -37,7 +37,7 @@ pub struct Comparison {
     pending: usize,
 }
 
-pub fn compare(old: &Results, new: &Results, options: &Options) -> Result<Comparison> {
+pub fn compare(old: &Results, new: &Results, options: &CompareOptions) -> Result<Comparison> {
     let axis_named = |name: &String| {
         look_up(
             "axis",
@@ -204,7 +204,7 @@ impl Display for Comparison {
             "{} matched: ",
             counted(self.pairs.len() as u64, "row")
         )?;
-        for &speed in Speed::ALL {
+        for &speed in SpeedChange::ALL {
             match tally(&|change| change.speed == Some(speed)) {
                 0 => {}
                 rows => write!(formatter, "{} {speed}, ", count(rows))?,

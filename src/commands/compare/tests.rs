@@ -3,14 +3,14 @@ use crate::results::made_up::{at, external, results, row};
 use crate::results::manifest::InputFile;
 use crate::results::row::Status;
 
-fn across(axis: &str) -> Options {
-    Options {
+fn across(axis: &str) -> CompareOptions {
+    CompareOptions {
         across: Some(axis.into()),
-        ..Options::default()
+        ..CompareOptions::default()
     }
 }
 
-fn compared(old: Row, new: Row, options: &Options) -> Comparison {
+fn compared(old: Row, new: Row, options: &CompareOptions) -> Comparison {
     compare(&results([old]), &results([new]), options).unwrap()
 }
 
@@ -38,18 +38,18 @@ fn speed_is_judged_by_the_intervals() {
         ..row().taking(2.0)
     };
     for (new, speed) in [
-        (row().taking(0.9), Speed::Faster),
-        (row().taking(1.1), Speed::Slower),
-        (row().taking(1.015), Speed::Same),
-        (noisy, Speed::Undecided),
-        (few_samples(1.0), Speed::Undecided),
-        (few_samples(1.4), Speed::Undecided),
-        (few_samples(2.0), Speed::Slower),
-        (other_clock, Speed::Undecided),
+        (row().taking(0.9), SpeedChange::Faster),
+        (row().taking(1.1), SpeedChange::Slower),
+        (row().taking(1.015), SpeedChange::Same),
+        (noisy, SpeedChange::Undecided),
+        (few_samples(1.0), SpeedChange::Undecided),
+        (few_samples(1.4), SpeedChange::Undecided),
+        (few_samples(2.0), SpeedChange::Slower),
+        (other_clock, SpeedChange::Undecided),
     ] {
-        let comparison = compared(row().taking(1.0), new, &Options::default());
+        let comparison = compared(row().taking(1.0), new, &CompareOptions::default());
         assert_eq!(comparison.pairs[0].1.speed, Some(speed));
-        assert_eq!(comparison.check().is_err(), speed == Speed::Slower);
+        assert_eq!(comparison.check().is_err(), speed == SpeedChange::Slower);
         assert!(
             comparison
                 .to_string()
@@ -60,7 +60,7 @@ fn speed_is_judged_by_the_intervals() {
 
 #[test]
 fn errors_alone_can_be_compared() {
-    let options = Options {
+    let options = CompareOptions {
         errors_only: true,
         across: None,
     };
@@ -119,7 +119,7 @@ fn rows_match_by_their_axes_and_not_by_their_order() {
     let comparison = compare(
         &old,
         &results([at(0.01, 1e-7), at(1.0, 0.0)]),
-        &Options::default(),
+        &CompareOptions::default(),
     )
     .unwrap();
     assert_eq!(
@@ -136,7 +136,7 @@ fn rows_match_by_their_axes_and_not_by_their_order() {
 #[test]
 fn nothing_to_compare_fails_the_gate() {
     assert!(
-        fault(&compared(at(1.0, 0.0), row(), &Options::default()))
+        fault(&compared(at(1.0, 0.0), row(), &CompareOptions::default()))
             .starts_with("no measured rows match")
     );
     let failed = || Row {
@@ -144,13 +144,13 @@ fn nothing_to_compare_fails_the_gate() {
         ..row()
     };
     assert!(
-        fault(&compared(failed(), failed(), &Options::default()))
+        fault(&compared(failed(), failed(), &CompareOptions::default()))
             .starts_with("no measured rows match")
     );
     let mut unfinished = results([row()]);
     unfinished.manifest.planned_rows = 3;
     assert!(
-        fault(&compare(&results([row()]), &unfinished, &Options::default()).unwrap())
+        fault(&compare(&results([row()]), &unfinished, &CompareOptions::default()).unwrap())
             .contains("2 rows to go")
     );
 }
@@ -162,11 +162,11 @@ fn another_device_matches_with_a_warning_unless_the_same_one_is_there() {
         ..row()
     };
     assert!(
-        compared(on("A"), on("B"), &Options::default()).warnings[0]
+        compared(on("A"), on("B"), &CompareOptions::default()).warnings[0]
             .contains("devices differ (A and B)")
     );
     let both = || results([on("A").taking(1.0), on("B").taking(9.0)]);
-    let comparison = compare(&both(), &both(), &Options::default()).unwrap();
+    let comparison = compare(&both(), &both(), &CompareOptions::default()).unwrap();
     assert_eq!(
         (
             comparison.pairs.len(),
@@ -232,7 +232,7 @@ fn a_changed_input_of_the_same_name_is_a_warning() {
     let comparison = compare(
         &with_input("a/m.ply", "1"),
         &with_input("b/m.ply", "2"),
-        &Options::default(),
+        &CompareOptions::default(),
     );
     assert_eq!(
         comparison.unwrap().warnings,

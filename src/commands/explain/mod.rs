@@ -21,7 +21,7 @@ use crate::workload::pass::JudgedChunk;
 type TextTable = Vec<Vec<String>>;
 
 /// The ray and one primitive.
-struct Pair {
+struct TestedPair {
     number: u32,
     name: String,
     primitive: Primitive,
@@ -39,8 +39,8 @@ pub struct Explanation {
     hit: Hit,
     tolerance: f64,
     /// The primitive that is truly closest, and the one that the device chose if it is another.
-    closest: Option<Pair>,
-    chosen: Option<Pair>,
+    closest: Option<TestedPair>,
+    chosen: Option<TestedPair>,
 }
 
 /// Nine digits tell any two f32 values apart.
@@ -56,7 +56,7 @@ impl Explanation {
             hits, judgements, ..
         } = JudgedChunk::trace(&chunk, device, settings)?;
         let true_hit = chunk.true_hits[0];
-        let mut pair = |number: u32, near: f64| -> Result<Pair> {
+        let mut pair = |number: u32, near: f64| -> Result<TestedPair> {
             let primitive = truth.scene().primitive(number);
             let first = truth.scene().first_triangle();
             let name = match primitive {
@@ -74,7 +74,7 @@ impl Explanation {
                 .cause
                 .filter(|_| is_users)
                 .map_or(computed, Diagnosis::rejected);
-            Ok(Pair {
+            Ok(TestedPair {
                 number,
                 name,
                 primitive,
@@ -102,7 +102,7 @@ impl Explanation {
     }
 
     /// The pair that the device's hit is on.
-    fn winner(&self) -> Option<&Pair> {
+    fn winner(&self) -> Option<&TestedPair> {
         self.chosen
             .as_ref()
             .or(self.closest.as_ref())
@@ -116,7 +116,7 @@ impl Explanation {
             t_min,
             t_max,
         } = self.ray;
-        let place = |pair: Option<&Pair>, t: f64| {
+        let place = |pair: Option<&TestedPair>, t: f64| {
             pair.map_or("nothing".into(), |pair| {
                 format!("{} at t = {}", pair.name, digits(t))
             })
@@ -152,8 +152,8 @@ impl Explanation {
             ("The true hit", &self.closest),
             ("The device's hit", &self.chosen),
         ];
-        let step = |(role, pair): (&str, &Option<Pair>)| {
-            let Pair {
+        let step = |(role, pair): (&str, &Option<TestedPair>)| {
+            let TestedPair {
                 name,
                 computed,
                 exact,
@@ -234,11 +234,11 @@ impl Explanation {
     fn rejection(
         &self,
         cause: Cause,
-        Pair {
+        TestedPair {
             primitive,
             computed,
             ..
-        }: &Pair,
+        }: &TestedPair,
     ) -> (String, &'static str) {
         let [det, t] = [computed.det, computed.t].map(Option::unwrap_or_default);
         let threshold = match (self.settings.kernel.threshold(), primitive) {
@@ -305,7 +305,7 @@ impl Explanation {
         }
     }
 
-    fn acceptance(&self, chosen: &Pair) -> (String, &'static str) {
+    fn acceptance(&self, chosen: &TestedPair) -> (String, &'static str) {
         let Some(Crossing { t, triangle, .. }) = chosen.exact else {
             return (
                 "the test accepted a primitive that the ray's line never crosses".into(),
@@ -333,7 +333,7 @@ impl Explanation {
     pub fn triangles(&self) -> Result<Vec<[Vec3; 3]>> {
         let mut pairs = Vec::from_iter([&self.closest, &self.chosen].into_iter().flatten());
         pairs.sort_by_key(|pair| pair.number);
-        let corners = |pair: &&Pair| match pair.primitive {
+        let corners = |pair: &&TestedPair| match pair.primitive {
             Primitive::Triangle(corners) => Ok(corners),
             _ => Err(Error::Input(format!(
                 "nothing was saved: an OBJ file cannot hold {}",

@@ -24,7 +24,7 @@ use crate::present::report;
 use crate::results::manifest::{Drift, Image, Manifest};
 use crate::results::row::Row;
 use crate::results::saved::{IMAGES, Results};
-use crate::results::writer::{Finished, Writer, identity};
+use crate::results::writer::{FinishedRow, FolderWriter, identity};
 use crate::tracer::device::Device;
 use crate::workload::scene_cache::SceneCache;
 
@@ -139,7 +139,7 @@ impl PreparedStudy {
     }
 
     pub fn run(mut self, folder: &Path, style: &Style) -> Result<Results> {
-        let mut writer = Writer::open(folder, self.manifest.clone(), self.overwrite)?;
+        let mut writer = FolderWriter::open(folder, self.manifest.clone(), self.overwrite)?;
         // A resumed run keeps the ceilings that its earlier rows were measured against.
         for (participant, saved) in self
             .measurer
@@ -167,7 +167,7 @@ impl PreparedStudy {
             ),
         }
 
-        let mut saver = Saver {
+        let mut saver = RowSaver {
             writer: &writer,
             progress: Progress::new(self.forecasts()),
             first_timed: None,
@@ -242,18 +242,18 @@ fn images(specs: &[ImageSpec], folder: &Path) -> Vec<Image> {
     images
 }
 
-struct Saver<'a> {
-    writer: &'a Writer,
+struct RowSaver<'a> {
+    writer: &'a FolderWriter,
     progress: Progress,
     first_timed: Option<Row>,
 }
 
-impl RowListener for Saver<'_> {
+impl RowListener for RowSaver<'_> {
     fn advance(&mut self, row: usize, share: f64) {
         self.progress.advance(row, share);
     }
 
-    fn finish(&mut self, finished: Finished) -> Result<()> {
+    fn finish(&mut self, finished: FinishedRow) -> Result<()> {
         self.writer.add(&finished)?;
         self.progress.finish(finished.row.row);
         if finished.row.time_ms.is_some() {
@@ -267,7 +267,7 @@ impl RowListener for Saver<'_> {
 impl RowListener for Row {
     fn advance(&mut self, _: usize, _: f64) {}
 
-    fn finish(&mut self, finished: Finished) -> Result<()> {
+    fn finish(&mut self, finished: FinishedRow) -> Result<()> {
         *self = finished.row;
         Ok(())
     }

@@ -69,10 +69,15 @@ impl Fit {
 }
 
 /// For each device, the fit of its best loop that runs the kernel on every pair.
-pub fn lines(study: &MeasuredRows) -> Vec<String> {
+pub fn lines(measured: &MeasuredRows) -> Vec<String> {
     let is_exhaustive =
         |row: &&Row| row.tests_per_second.is_some() && row.time_ms.is_some_and(|time| time > 0.0);
-    let rows: Vec<&Row> = study.rows.iter().copied().filter(is_exhaustive).collect();
+    let rows: Vec<&Row> = measured
+        .rows
+        .iter()
+        .copied()
+        .filter(is_exhaustive)
+        .collect();
     let of_device = |rows: &Vec<&Row>| {
         let mut curves = group(rows, &axes_except(&[TRIANGLES, RAY_COUNT]));
         curves.sort_by_key(|curve| {
@@ -81,7 +86,7 @@ pub fn lines(study: &MeasuredRows) -> Vec<String> {
                 std::cmp::Reverse(curve.len()),
             )
         });
-        curves.iter().find_map(|curve| line(study, curve))
+        curves.iter().find_map(|curve| line(measured, curve))
     };
     abridged(
         group(&rows, &[DEVICE])
@@ -103,10 +108,11 @@ fn fit(rows: &[&Row]) -> Option<Fit> {
     Fit::through(&points)
 }
 
-fn line(study: &MeasuredRows, all: &[&Row]) -> Option<String> {
-    let unlikeness = |row: &Row| row.time_ms.map_or(0.0, |time| (time / FRAME_MS).ln().abs());
+fn line(measured: &MeasuredRows, all: &[&Row]) -> Option<String> {
+    let distance_from_frame =
+        |row: &Row| row.time_ms.map_or(0.0, |time| (time / FRAME_MS).ln().abs());
     let mut all = all.to_vec();
-    all.sort_by(|a, b| unlikeness(a).total_cmp(&unlikeness(b)));
+    all.sort_by(|a, b| distance_from_frame(a).total_cmp(&distance_from_frame(b)));
     let fits = (1..=all.len())
         .rev()
         .filter_map(|kept| Some((&all[..kept], fit(&all[..kept])?)));
@@ -136,6 +142,6 @@ fn line(study: &MeasuredRows, all: &[&Row]) -> Option<String> {
         duration(fit.overhead_ms),
         duration(fit.cost_ms),
         Typed.percent((fit.misfit * 1e3).ceil().max(1.0) / 1e3),
-        study.setting(rows[0], &[DEVICE, LOOP, TRIANGLES]),
+        measured.setting(rows[0], &[DEVICE, LOOP, TRIANGLES]),
     ))
 }

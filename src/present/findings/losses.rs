@@ -1,6 +1,6 @@
 //! Which hits were lost, where the loss sets in, and what else went wrong.
 
-use super::speed::{most_telling, speed_up};
+use super::speed::{row_to_quote, speed_up};
 use super::{COURSE_KERNEL, MeasuredRows, abridged, loss};
 use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::{count, counted, short};
@@ -22,10 +22,10 @@ const FEW_ROWS: usize = 5;
 const NOTICEABLE: f64 = 0.01;
 
 /// The rows in `told` have had their loss stated already.
-pub fn lines(study: &MeasuredRows, told: &[&Row]) -> Vec<String> {
+pub fn lines(measured: &MeasuredRows, told: &[&Row]) -> Vec<String> {
     let mut lines = Vec::new();
-    if study.rows.len() <= FEW_ROWS {
-        let untold = study
+    if measured.rows.len() <= FEW_ROWS {
+        let untold = measured
             .rows
             .iter()
             .filter(|row| !told.iter().any(|told| told.row == row.row));
@@ -34,33 +34,33 @@ pub fn lines(study: &MeasuredRows, told: &[&Row]) -> Vec<String> {
                 "{} {} ({}).",
                 test(row),
                 loss(row),
-                study.setting(row, &[KERNEL])
+                measured.setting(row, &[KERNEL])
             )
         }));
     } else {
-        lines.extend(as_in_the_course(study, told));
+        lines.extend(as_in_the_course(measured, told));
         let axes = axes_led_by(&[SCALE, EPSILON, TRIANGLES], is_quantity);
-        let kernels = group(&study.rows, &[KERNEL]);
+        let kernels = group(&measured.rows, &[KERNEL]);
         let onsets = axes.iter().flat_map(|&axis| {
             kernels
                 .iter()
-                .filter_map(move |rows| onset(study, rows, axis))
+                .filter_map(move |rows| onset(measured, rows, axis))
         });
         lines.extend(abridged(onsets.collect()));
-        let tests = group(&study.rows, &[KERNEL, DEVICE]);
+        let tests = group(&measured.rows, &[KERNEL, DEVICE]);
         lines.extend(abridged(
             tests
                 .iter()
-                .filter_map(|rows| worst_loss(study, rows))
+                .filter_map(|rows| worst_loss(measured, rows))
                 .collect(),
         ));
-        lines.extend(most_collapsed(study));
+        lines.extend(most_collapsed(measured));
     }
     for (column, fault) in [
         (FALSE_ACCEPTANCE_RATE, "false acceptances"),
         (WRONG_DISTANCE_RATE, "wrong distances"),
     ] {
-        let Some(row) = worst(&study.rows, column) else {
+        let Some(row) = worst(&measured.rows, column) else {
             continue;
         };
         lines.extend(
@@ -72,24 +72,24 @@ pub fn lines(study: &MeasuredRows, told: &[&Row]) -> Vec<String> {
                         "{} gives {fault} for up to {} ({}).",
                         test(row),
                         share.describe("ray", Typed),
-                        study.setting(row, &[KERNEL])
+                        measured.setting(row, &[KERNEL])
                     )
                 }),
         );
     }
-    lines.extend(wrong_weights(study));
+    lines.extend(wrong_weights(measured));
     lines
 }
 
 /// No verdict looks at u and v, so a kernel that swaps them would otherwise pass for perfect.
-fn wrong_weights(study: &MeasuredRows) -> Option<String> {
-    let errors = study
+fn wrong_weights(measured: &MeasuredRows) -> Option<String> {
+    let errors = measured
         .rows
         .iter()
         .filter_map(|row| Some((row.barycentric_error_median?, row)));
     let (error, row) = errors.max_by(|a, b| a.0.total_cmp(&b.0))?;
     (error > GROSS_WEIGHT).then(|| {
-        let setting = study.setting(row, &[KERNEL]);
+        let setting = measured.setting(row, &[KERNEL]);
         format!(
             "{} has u or v off by {} in the median hit ({setting}).",
             test(row),
@@ -117,14 +117,14 @@ fn worst<'a>(rows: &[&'a Row], column: Column) -> Option<&'a Row> {
         .map(|(_, row)| row)
 }
 
-fn worst_loss(study: &MeasuredRows, all: &[&Row]) -> Option<String> {
+fn worst_loss(measured: &MeasuredRows, all: &[&Row]) -> Option<String> {
     // Every kernel fails at some scale, so its worst row there would not tell it from the others.
     let unscaled: Vec<&Row> = all
         .iter()
         .copied()
         .filter(|row| is_unchanged(row))
         .collect();
-    let narrows = study.varying.contains(&KERNEL)
+    let narrows = measured.varying.contains(&KERNEL)
         && (1..all.len()).contains(&unscaled.len())
         && all.iter().any(|row| LOSS.number(row) >= Some(NOTICEABLE));
     let (rows, noun) = if narrows {
@@ -136,7 +136,7 @@ fn worst_loss(study: &MeasuredRows, all: &[&Row]) -> Option<String> {
     let among = counted(rows.len() as u64, noun);
     let mut line = match LOSS.share(row) {
         Some(share) if share.events == 0 => {
-            let device = study.varying.contains(&DEVICE) && !row.is_external();
+            let device = measured.varying.contains(&DEVICE) && !row.is_external();
             let device = if device {
                 format!(" on {}", row.device)
             } else {
@@ -157,7 +157,7 @@ fn worst_loss(study: &MeasuredRows, all: &[&Row]) -> Option<String> {
             "{}, in the worst of {among}, {} ({}).",
             test(row),
             loss(row),
-            study.setting(row, &[KERNEL])
+            measured.setting(row, &[KERNEL])
         ),
     };
     if row.false_rejections > Some(0) && rows.iter().all(|row| row.escaped == Some(0)) {
@@ -169,7 +169,7 @@ fn worst_loss(study: &MeasuredRows, all: &[&Row]) -> Option<String> {
         .filter(|row| row.time_ms.is_some())
         .collect();
     if let Some(ratio) =
-        most_telling(&timed).and_then(|row| speed_up(study, row, KERNEL, COURSE_KERNEL))
+        row_to_quote(&timed).and_then(|row| speed_up(measured, row, KERNEL, COURSE_KERNEL))
     {
         line += &format!(
             " It runs at {} times the speed of {COURSE_KERNEL}.",
@@ -180,7 +180,7 @@ fn worst_loss(study: &MeasuredRows, all: &[&Row]) -> Option<String> {
 }
 
 /// What the course's test loses in each scene as it stands, which a sweep around it would bury.
-fn as_in_the_course(study: &MeasuredRows, told: &[&Row]) -> Vec<String> {
+fn as_in_the_course(measured: &MeasuredRows, told: &[&Row]) -> Vec<String> {
     let is_plain = |row: &&Row| {
         row.kernel == COURSE_KERNEL
             && row.epsilon.is_some_and(is_course_epsilon)
@@ -189,19 +189,19 @@ fn as_in_the_course(study: &MeasuredRows, told: &[&Row]) -> Vec<String> {
                 .iter()
                 .any(|told| told.scene == row.scene && row.time_ms.is_some())
     };
-    let rows: Vec<&Row> = study.rows.iter().copied().filter(is_plain).collect();
+    let rows: Vec<&Row> = measured.rows.iter().copied().filter(is_plain).collect();
     let line = |rows: &Vec<&Row>| {
         let row = worst(rows, LOSS)?;
         Some(format!(
             "The course's test {} ({}).",
             loss(row),
-            study.setting(row, &[KERNEL])
+            measured.setting(row, &[KERNEL])
         ))
     };
     let swept = [SCALE, EPSILON]
         .iter()
-        .any(|axis| study.varying.contains(axis))
-        && !study.varying.contains(&KERNEL);
+        .any(|axis| measured.varying.contains(axis))
+        && !measured.varying.contains(&KERNEL);
     abridged(
         group(&rows, &[SCENE])
             .iter()
@@ -212,7 +212,7 @@ fn as_in_the_course(study: &MeasuredRows, told: &[&Row]) -> Vec<String> {
 }
 
 /// How far along an axis the loss stays under [`NOTICEABLE`], nearest the course's setting.
-fn onset(study: &MeasuredRows, rows: &[&Row], axis: Column) -> Option<String> {
+fn onset(measured: &MeasuredRows, rows: &[&Row], axis: Column) -> Option<String> {
     let rated: Vec<&Row> = rows
         .iter()
         .copied()
@@ -251,7 +251,7 @@ fn onset(study: &MeasuredRows, rows: &[&Row], axis: Column) -> Option<String> {
             .map(|row| format!(" At {} it {}.", at(row), loss(row)))
             .collect();
         (!beyond.is_empty()).then(|| {
-            let setting = study.setting(curve[0], &[KERNEL, axis]);
+            let setting = measured.setting(curve[0], &[KERNEL, axis]);
             let limit = Typed.percent(NOTICEABLE);
             format!(
                 "{} loses under {limit} {range} ({setting}).{beyond}",
@@ -270,8 +270,8 @@ fn is_unchanged(row: &Row) -> bool {
         .all(|&axis| is_usual(axis, row))
 }
 
-fn most_collapsed(study: &MeasuredRows) -> Option<String> {
-    let row = study
+fn most_collapsed(measured: &MeasuredRows) -> Option<String> {
+    let row = measured
         .rows
         .iter()
         .filter(|row| row.has_collapsed())
@@ -280,6 +280,6 @@ fn most_collapsed(study: &MeasuredRows) -> Option<String> {
         "Rounding to f32 collapses up to {} of {} ({}). No rate includes that loss.",
         count(row.collapsed?),
         counted(row.triangles, "triangle"),
-        study.setting(row, &[DEVICE, KERNEL, EPSILON, TRIANGLES])
+        measured.setting(row, &[DEVICE, KERNEL, EPSILON, TRIANGLES])
     ))
 }

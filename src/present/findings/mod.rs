@@ -27,13 +27,13 @@ const MOST_LINES: usize = 8;
 /// The findings of these folders together, with any quotable sentence last.
 pub fn of(results: &[Results]) -> Vec<String> {
     let all = overlay(results);
-    let study = MeasuredRows::new(&all);
-    let headline = speed::headline_rows(&study);
-    let mut lines = speed::throughput(&study, &headline);
-    lines.extend(fit::lines(&study));
-    lines.extend(overtaking::lines(&study));
-    lines.extend(losses::lines(&study, &headline));
-    lines.extend(warnings(&study));
+    let measured = MeasuredRows::new(&all);
+    let headline = speed::headline_rows(&measured);
+    let mut lines = speed::throughput(&measured, &headline);
+    lines.extend(fit::lines(&measured));
+    lines.extend(overtaking::lines(&measured));
+    lines.extend(losses::lines(&measured, &headline));
+    lines.extend(warnings(&measured));
     lines.extend(unmeasured(&all));
     for (folder, name) in results.iter().zip(folder_names(results)) {
         let subject = if results.len() > 1 {
@@ -144,9 +144,9 @@ fn abridged(mut lines: Vec<String>) -> Vec<String> {
     lines
 }
 
-fn warnings(study: &MeasuredRows) -> Vec<String> {
+fn warnings(measured: &MeasuredRows) -> Vec<String> {
     let mut rows_with: BTreeMap<&str, u64> = BTreeMap::new();
-    for warning in study
+    for warning in measured
         .rows
         .iter()
         .flat_map(|row| row.warnings.split_terminator("; "))

@@ -8,8 +8,8 @@ use crate::results::grouping::{TRACER_AXES, axes_except, group};
 use crate::results::row::Row;
 use crate::tracer::loops::Loop;
 
-pub fn lines(study: &MeasuredRows) -> Vec<String> {
-    let timed: Vec<&Row> = study
+pub fn lines(measured: &MeasuredRows) -> Vec<String> {
+    let timed: Vec<&Row> = measured
         .rows
         .iter()
         .copied()
@@ -26,14 +26,14 @@ pub fn lines(study: &MeasuredRows) -> Vec<String> {
         ours.sort_by_key(|row| !row.runs_in(Loop::Tuned));
         for tracer in group(&theirs, &[DEVICE]) {
             for device in group(&ours, &[DEVICE]) {
-                lines.extend(line(study, &tracer, &group(&device, &TRACER_AXES)[0]));
+                lines.extend(line(measured, &tracer, &group(&device, &TRACER_AXES)[0]));
             }
         }
     }
     abridged(lines)
 }
 
-fn line(study: &MeasuredRows, theirs: &[&Row], ours: &[&Row]) -> Option<String> {
+fn line(measured: &MeasuredRows, theirs: &[&Row], ours: &[&Row]) -> Option<String> {
     let verdict = |time: Column| {
         let ratio = |their: &&Row| {
             let our = ours.iter().find(|our| our.triangles == their.triangles)?;
@@ -49,7 +49,7 @@ fn line(study: &MeasuredRows, theirs: &[&Row], ours: &[&Row]) -> Option<String> 
         "Against the {} loop on {} ({}, {}), {} is {}{}.",
         ours[0].schedule,
         ours[0].device,
-        study.setting(ours[0], &[DEVICE, LOOP, KERNEL, TRIANGLES]),
+        measured.setting(ours[0], &[DEVICE, LOOP, KERNEL, TRIANGLES]),
         counted(ours[0].ray_count, "ray"),
         theirs[0].device,
         verdict(TIME)?,

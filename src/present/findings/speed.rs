@@ -15,8 +15,8 @@ use crate::tracer::device_record::DeviceKind;
 use crate::tracer::loops::Loop;
 
 /// The row to quote of each tracer.
-pub fn headline_rows<'a>(study: &MeasuredRows<'a>) -> Vec<&'a Row> {
-    let timed: Vec<&Row> = study
+pub fn headline_rows<'a>(measured: &MeasuredRows<'a>) -> Vec<&'a Row> {
+    let timed: Vec<&Row> = measured
         .rows
         .iter()
         .copied()
@@ -24,14 +24,14 @@ pub fn headline_rows<'a>(study: &MeasuredRows<'a>) -> Vec<&'a Row> {
         .collect();
     group(&timed, &[DEVICE, LOOP, QUERY])
         .iter()
-        .filter_map(|rows| most_telling(rows))
+        .filter_map(|rows| row_to_quote(rows))
         .collect()
 }
 
 /// The first row with the most work, among those that lose under 1%, or else the one that loses least.
 ///
 /// It is not the fastest, since a test that rejects everything early is fast.
-pub fn most_telling<'a>(rows: &[&'a Row]) -> Option<&'a Row> {
+pub fn row_to_quote<'a>(rows: &[&'a Row]) -> Option<&'a Row> {
     let flaw = |row: &Row| {
         LOSS.number(row)
             .map_or(1.0, |rate| if rate < 0.01 { 0.0 } else { rate })
@@ -53,9 +53,9 @@ fn rate(row: &Row) -> Option<String> {
     Some(format!("{} {unit} per second", Typed.prefixed(value)))
 }
 
-pub fn throughput(study: &MeasuredRows, headline: &[&Row]) -> Vec<String> {
+pub fn throughput(measured: &MeasuredRows, headline: &[&Row]) -> Vec<String> {
     let line = |row: &&Row| {
-        let speed_up = speed_up(study, row, LOOP, Loop::Simple.word());
+        let speed_up = speed_up(measured, row, LOOP, Loop::Simple.word());
         let speed_up = speed_up.map(|ratio| format!(", {} times the simple loop", short(ratio)));
         Some(format!(
             "{} reaches {}{}{} ({}). It {}.",
@@ -67,7 +67,7 @@ pub fn throughput(study: &MeasuredRows, headline: &[&Row]) -> Vec<String> {
             } else {
                 ", with a warning"
             },
-            study.setting(row, &[DEVICE, LOOP]),
+            measured.setting(row, &[DEVICE, LOOP]),
             loss(row)
         ))
     };
@@ -107,11 +107,11 @@ fn slots(rows: &[&Row]) -> Option<String> {
 }
 
 /// Over the row that does the same work with `reference` as its loop or kernel, if that is another.
-pub fn speed_up(study: &MeasuredRows, row: &Row, axis: Column, reference: &str) -> Option<f64> {
+pub fn speed_up(measured: &MeasuredRows, row: &Row, axis: Column, reference: &str) -> Option<f64> {
     let is_reference = |row: &Row| axis.value(row) == Value::Text(reference);
     let others = axes_except(&[axis, if row.epsilon.is_none() { EPSILON } else { axis }]);
     let is_twin = |twin: &&&Row| is_reference(twin) && key(twin, &others) == key(row, &others);
-    let twin = study
+    let twin = measured
         .rows
         .iter()
         .filter(is_twin)
@@ -128,7 +128,7 @@ pub fn quotes(folder: &Results) -> Vec<String> {
     let rows: Vec<&Row> = folder.rows.iter().filter(is_quotable).collect();
     group(&rows, &[DEVICE])
         .iter()
-        .filter_map(|rows| quote(most_telling(rows)?, folder))
+        .filter_map(|rows| quote(row_to_quote(rows)?, folder))
         .collect()
 }
 

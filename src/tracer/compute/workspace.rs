@@ -82,17 +82,16 @@ impl Workspace {
         workgroups: [u32; 2],
     ) -> Result<Launch<'a, TraceControl>> {
         let geometry = self.prepared()?;
-        // In the order of the bindings in shaders/contract.glsl.
         let buffers = [
-            &self.rays,
-            &self.hits,
-            &self.alarm,
-            &geometry.spheres,
-            &geometry.planes,
-            &page.vertices,
-            &page.records,
-            &page.normals,
-            &self.answers,
+            ("Rays", &self.rays),
+            ("Hits", &self.hits),
+            ("Alarm", &self.alarm),
+            ("Spheres", &geometry.spheres),
+            ("Planes", &geometry.planes),
+            ("Vertices", &page.vertices),
+            ("Triangles", &page.records),
+            ("Normals", &page.normals),
+            ("Answers", &self.answers),
         ];
         #[cfg(test)]
         let workgroups = (self.lose_workgroups)(&control, workgroups);

@@ -17,12 +17,12 @@ use crate::geometry::scene::Scene;
 
 /// The loops, compiled for one kernel.
 #[derive(Debug)]
-pub struct Routines {
+pub struct CpuRoutines {
     pub trace: fn(&Scene, &[Ray], Traversal, SearchRules, &mut [Hit]),
     pub diagnose: fn(&Scene, &(Ray, u32), SearchRules) -> Diagnosis,
 }
 
-impl Routines {
+impl CpuRoutines {
     pub const fn of<K: Twin>() -> Self {
         Self {
             trace: loops::trace::<K>,

@@ -6,13 +6,13 @@ use super::edge_functions::largest_axis;
 use crate::base::words::Cause;
 use crate::geometry::ray::Ray;
 use crate::tracer::cpu::{
-    Routines, TestOutcome, TestValues, Twin, check_distance, finite, reject_if,
+    CpuRoutines, TestOutcome, TestValues, Twin, check_distance, finite, reject_if,
 };
 
 pub const KERNEL: BuiltIn = BuiltIn {
     name: "baldwin-weber",
     glsl: include_str!("../../../shaders/kernels/baldwin_weber.glsl"),
-    twin: Routines::of::<BaldwinWeber>(),
+    twin: CpuRoutines::of::<BaldwinWeber>(),
     threshold: None,
     needs: &[],
 };

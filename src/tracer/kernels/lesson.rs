@@ -5,13 +5,13 @@ use super::BuiltIn;
 use crate::base::words::Cause;
 use crate::geometry::ray::Ray;
 use crate::tracer::cpu::{
-    Routines, TestOutcome, TestValues, Twin, check_distance, finite, reject_if,
+    CpuRoutines, TestOutcome, TestValues, Twin, check_distance, finite, reject_if,
 };
 
 pub const KERNEL: BuiltIn = BuiltIn {
     name: "lesson",
     glsl: include_str!("../../../shaders/kernels/lesson.glsl"),
-    twin: Routines::of::<Lesson>(),
+    twin: CpuRoutines::of::<Lesson>(),
     threshold: Some(|_, _, _| 1.0),
     needs: &[],
 };

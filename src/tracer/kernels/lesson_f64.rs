@@ -5,13 +5,13 @@ use super::BuiltIn;
 use crate::base::words::Cause;
 use crate::geometry::ray::Ray;
 use crate::geometry::scene::widen;
-use crate::tracer::cpu::{Routines, TestOutcome, TestValues, Twin, check_distance, reject_if};
+use crate::tracer::cpu::{CpuRoutines, TestOutcome, TestValues, Twin, check_distance, reject_if};
 use crate::vulkan::features::FLOAT64;
 
 pub const KERNEL: BuiltIn = BuiltIn {
     name: "lesson-f64",
     glsl: include_str!("../../../shaders/kernels/lesson_f64.glsl"),
-    twin: Routines::of::<LessonF64>(),
+    twin: CpuRoutines::of::<LessonF64>(),
     threshold: Some(|_, _, _| 1.0),
     needs: &[&FLOAT64],
 };

@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::cpu::Routines;
+use super::cpu::CpuRoutines;
 use crate::base::words::{file_label, is_path, look_up};
 use crate::base::{Error, Result};
 use crate::vulkan::features::Feature;
@@ -38,7 +38,7 @@ pub type ThresholdFactor = fn(DVec3, DVec3, DVec3) -> f64;
 pub struct BuiltIn {
     pub name: &'static str,
     pub glsl: &'static str,
-    pub twin: Routines,
+    pub twin: CpuRoutines,
     /// `None` for a kernel that ignores epsilon.
     pub threshold: Option<ThresholdFactor>,
     /// What the GLSL needs of a device, beyond Vulkan 1.1.
@@ -143,7 +143,7 @@ impl Kernel {
     }
 
     /// What runs this kernel on `cpu`.
-    pub(crate) fn twin(&self) -> Result<&'static Routines> {
+    pub(crate) fn twin(&self) -> Result<&'static CpuRoutines> {
         match &self.0 {
             KernelSource::BuiltIn(kernel) => Ok(&kernel.twin),
             KernelSource::User(_) => Err(Error::Unsupported(

@@ -6,13 +6,13 @@ use super::edge_functions::{check_weights, signs_differ};
 use crate::base::words::Cause;
 use crate::geometry::ray::Ray;
 use crate::tracer::cpu::{
-    Routines, TestOutcome, TestValues, Twin, check_distance, finite, reject_if,
+    CpuRoutines, TestOutcome, TestValues, Twin, check_distance, finite, reject_if,
 };
 
 pub const KERNEL: BuiltIn = BuiltIn {
     name: "plucker",
     glsl: include_str!("../../../shaders/kernels/plucker.glsl"),
-    twin: Routines::of::<Plucker>(),
+    twin: CpuRoutines::of::<Plucker>(),
     threshold: None,
     needs: &[],
 };

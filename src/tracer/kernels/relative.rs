@@ -4,12 +4,12 @@ use glam::Vec3;
 use super::BuiltIn;
 use super::lesson::Lesson;
 use crate::geometry::ray::Ray;
-use crate::tracer::cpu::{Routines, TestOutcome, TestValues, Twin};
+use crate::tracer::cpu::{CpuRoutines, TestOutcome, TestValues, Twin};
 
 pub const KERNEL: BuiltIn = BuiltIn {
     name: "relative",
     glsl: include_str!("../../../shaders/kernels/relative.glsl"),
-    twin: Routines::of::<Relative>(),
+    twin: CpuRoutines::of::<Relative>(),
     threshold: Some(|direction, e1, e2| direction.length() * e1.length() * e2.length()),
     needs: &[],
 };

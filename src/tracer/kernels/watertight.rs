@@ -4,12 +4,12 @@ use glam::{Vec3, Vec3Swizzles};
 use super::BuiltIn;
 use super::edge_functions::{check_weights, largest_axis, signs_differ};
 use crate::geometry::ray::Ray;
-use crate::tracer::cpu::{Routines, TestOutcome, TestValues, Twin, check_distance};
+use crate::tracer::cpu::{CpuRoutines, TestOutcome, TestValues, Twin, check_distance};
 
 pub const KERNEL: BuiltIn = BuiltIn {
     name: "watertight",
     glsl: include_str!("../../../shaders/kernels/watertight.glsl"),
-    twin: Routines::of::<Watertight>(),
+    twin: CpuRoutines::of::<Watertight>(),
     threshold: None,
     needs: &[],
 };

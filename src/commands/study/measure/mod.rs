@@ -13,7 +13,7 @@ use crate::base::{Error, Result};
 use crate::geometry::ray::Hit;
 use crate::judge::tally::determinant_bins;
 use crate::judge::verdict::RayChunk;
-use crate::results::writer::Finished;
+use crate::results::writer::FinishedRow;
 use crate::workload::chunks::NumberedChunk;
 use crate::workload::scene_cache::SceneCache;
 
@@ -23,7 +23,7 @@ const JUDGING_SHARE: f64 = 0.2;
 pub trait RowListener {
     /// A row has been traced over this share of its rays.
     fn advance(&mut self, row: usize, share: f64);
-    fn finish(&mut self, finished: Finished) -> Result<()>;
+    fn finish(&mut self, finished: FinishedRow) -> Result<()>;
 }
 
 pub struct Measurer {

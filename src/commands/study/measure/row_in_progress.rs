@@ -17,7 +17,7 @@ use crate::judge::tally::{Tally, predicted_determinant};
 use crate::judge::verdict::{Judgement, RayChunk};
 use crate::results::records::{DeterminantBin, WorstRay};
 use crate::results::row::{Row, Status};
-use crate::results::writer::Finished;
+use crate::results::writer::FinishedRow;
 use crate::tracer::device_record::{DeviceKind, DeviceRecord};
 use crate::tracer::interface::{Settings, Timing, Tracer, trace_all};
 use crate::tracer::loops::{Traversal, Work};
@@ -203,17 +203,21 @@ impl RowInProgress {
     }
 
     /// The finished row, the first time that this is called.
-    pub fn take(&mut self, shared: &SharedMeasurements, device: &DeviceRecord) -> Option<Finished> {
+    pub fn take(
+        &mut self,
+        shared: &SharedMeasurements,
+        device: &DeviceRecord,
+    ) -> Option<FinishedRow> {
         let row = self.row.take()?;
         if row.status != Status::Ok {
-            return Some(Finished {
+            return Some(FinishedRow {
                 row,
-                ..Finished::default()
+                ..FinishedRow::default()
             });
         }
         let tally = std::mem::take(&mut self.tally);
         let predicts = !row.is_external() && self.settings.kernel.threshold().is_some();
-        let mut finished = Finished {
+        let mut finished = FinishedRow {
             row: Row {
                 predicted_determinant: predicts.then_some(self.predicted),
                 truth_ms: Some(milliseconds(shared.truth_time)),
