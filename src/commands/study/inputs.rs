@@ -58,7 +58,7 @@ impl Inputs {
         {
             inputs.count(path, || RayFile::count_rays(path))?;
         }
-        // Backwards, so that the scenes is left holding the mesh that the run needs first.
+        // Backwards, so that the cache is left holding the mesh that the run needs first.
         for source in all.iter().flat_map(|axes| &axes.scene).rev() {
             let SceneSource::File(path) = source else {
                 continue;
