@@ -120,8 +120,10 @@ fn inspect_and_devices_print_json() {
             .iter()
             .map(|device| device["kind"].as_str().unwrap()),
     );
+    let is_gpu = raygauge::Device::open(&test_device()).unwrap().is_gpu();
+    let under_test = if is_gpu { "gpu" } else { "software" };
     assert!(
-        kinds.contains(&"software") && kinds.ends_with(&["cpu"]),
+        kinds.contains(&under_test) && kinds.ends_with(&["cpu"]),
         "{kinds:?}"
     );
 }
