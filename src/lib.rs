@@ -24,7 +24,7 @@
 //! # Ok::<(), raygauge::Error>(())
 //! ```
 
-// The layers, from the bottom up. Each imports only those that stand before it here, and
+// The layers, in order. Each imports only those that stand before it here, and
 // tests/structure.rs reads the order from this list. The blank lines keep rustfmt from sorting it.
 mod base;
 

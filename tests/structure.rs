@@ -8,7 +8,7 @@ fn read(path: impl AsRef<Path>) -> String {
     std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap()
 }
 
-/// The layers, from the bottom up.
+/// The layers, earliest first.
 fn layers() -> Vec<String> {
     let declared = |line: &str| Some(line.strip_prefix("mod ")?.strip_suffix(';')?.to_owned());
     read("src/lib.rs").lines().filter_map(declared).collect()
@@ -37,16 +37,20 @@ fn lines_of_code(source: &str) -> impl Iterator<Item = &str> {
         .filter(|line| !line.starts_with("//"))
 }
 
+fn is_between_words(letter: char) -> bool {
+    !letter.is_alphanumeric() && letter != '_'
+}
+
 fn first_word(text: &str) -> &str {
-    let end = text.find(|letter: char| !letter.is_alphanumeric() && letter != '_');
+    let end = text.find(is_between_words);
     &text[..end.unwrap_or(text.len())]
 }
 
 /// The lines of a module, `depth` modules below the crate's root, that reach beyond the `allowed`
 /// layers. A path must name its layer, so the root's own re-exports are no way around this.
-fn trespasses<'a>(source: &'a str, depth: usize, allowed: &[String]) -> Vec<&'a str> {
+fn forbidden_imports<'a>(source: &'a str, depth: usize, allowed: &[String]) -> Vec<&'a str> {
     let to_root = "super::".repeat(depth);
-    let trespasses = |line: &&str| {
+    let is_forbidden = |line: &&str| {
         let mut paths = ["crate::", &to_root]
             .into_iter()
             .flat_map(|root| line.split(root).skip(1));
@@ -56,7 +60,7 @@ fn trespasses<'a>(source: &'a str, depth: usize, allowed: &[String]) -> Vec<&'a 
         .split("#[cfg(test)]\nmod tests {")
         .next()
         .unwrap_or_default();
-    lines_of_code(product).filter(trespasses).collect()
+    lines_of_code(product).filter(is_forbidden).collect()
 }
 
 #[test]
@@ -70,7 +74,7 @@ fn each_layer_imports_only_earlier_ones() {
             // Tests may use any layer to make their inputs.
             if !modules.iter().any(|&name| name == "tests") {
                 let source = read(&file).replace('\r', "");
-                let found = trespasses(&source, modules.len(), &layers[..=place]);
+                let found = forbidden_imports(&source, modules.len(), &layers[..=place]);
                 assert!(found.is_empty(), "{}: {found:#?}", file.display());
                 checked += 1;
             }
@@ -89,10 +93,11 @@ fn a_later_layer_is_noticed_however_it_is_reached() {
         "use crate::Row;",
         "use super::super::cli;",
     ] {
-        assert_eq!(trespasses(line, 2, &allowed), [line]);
+        assert_eq!(forbidden_imports(line, 2, &allowed), [line]);
     }
-    let lawful = "use crate::base::Error;\nuse super::axes::Axis;\n/// See [`crate::Row`].";
-    assert!(trespasses(lawful, 2, &allowed).is_empty());
+    let allowed_imports =
+        "use crate::base::Error;\nuse super::axes::Axis;\n/// See [`crate::Row`].";
+    assert!(forbidden_imports(allowed_imports, 2, &allowed).is_empty());
 }
 
 #[test]
@@ -121,7 +126,7 @@ fn only_the_vulkan_layer_calls_vulkan_or_is_unsafe() {
         .filter(|file| !file.starts_with("src/vulkan"))
     {
         let source = read(file);
-        let mut words = lines_of_code(&source).flat_map(|line| line.split([' ', '(', ')', ':']));
+        let mut words = lines_of_code(&source).flat_map(|line| line.split(is_between_words));
         let forbidden = words.find(|word| ["ash", "gpu_allocator", "unsafe_code"].contains(word));
         assert_eq!(forbidden, None, "{}", file.display());
     }

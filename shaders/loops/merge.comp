@@ -4,7 +4,7 @@
 
 bool beats(Hit hit, Hit best) {
     // A slice that no dispatch wrote spoils the answer, so that the host notices.
-    if (hit.primitive == POISON_WORD || best.primitive == POISON_WORD) return hit.primitive == POISON_WORD;
+    if (hit.primitive == POISON || best.primitive == POISON) return hit.primitive == POISON;
     if (hit.primitive == MISS || best.primitive == MISS) return hit.primitive != MISS;
     if (SHADOW) return hit.primitive < best.primitive;
     return hit.t < best.t || (hit.t == best.t && hit.primitive > best.primitive);

@@ -58,11 +58,13 @@ pub fn write_whole<T>(path: &Path, write: impl FnOnce(&mut File) -> Result<T>) -
     if path.exists() && (!path.is_file() || path.is_symlink()) {
         return write(&mut File::create(path).map_err(Error::writing(path))?);
     }
-    // `tempfile` would make the file private. `create_new` gives it the user's usual permissions.
+    // The name is always the same, so the next write clears away what a killed run left.
+    // `File::create` gives the user's usual permissions, where `tempfile`'s own are private.
     let mut partial = tempfile::Builder::new()
-        .prefix("raygauge-")
+        .prefix(path.file_name().unwrap_or_default())
+        .rand_bytes(0)
         .suffix(".partial")
-        .make_in(folder, |name| File::create_new(name))
+        .make_in(folder, |name| File::create(name))
         .map_err(Error::writing(path))?;
     let value = write(partial.as_file_mut())?;
     partial
@@ -96,7 +98,13 @@ mod tests {
         assert_eq!(fs::read_to_string(&path).unwrap(), "old");
         assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
 
+        fs::write(
+            folder.path().join("rows.csv.partial"),
+            "left by a killed run",
+        )
+        .unwrap();
         write_then(Ok(())).unwrap();
+        assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
         assert_eq!(fs::read_to_string(&path).unwrap(), "new");
         assert_eq!(path.metadata().unwrap().permissions(), usual_permissions);
     }

@@ -83,6 +83,12 @@ pub(crate) fn file_label(path: &Path) -> String {
         .into_owned()
 }
 
+/// These words as they must be typed in a shell.
+pub(crate) fn shell_command(words: &[String]) -> Result<String, Error> {
+    shlex::try_join(words.iter().map(String::as_str))
+        .map_err(|cause| Error::Input(cause.to_string()))
+}
+
 vocabulary! {
     /// What a ray asks of the scene.
     Query as "query" {

@@ -40,7 +40,7 @@ pub enum Level {
     Rays,
     /// What is asked of each ray. This and the levels before it decide what is true.
     Question,
-    /// Who traces.
+    /// Who traces. This level is not crossed here: a study makes a participant of each value.
     Device,
     /// How our own tracer does it. A user's tracer leaves these columns empty.
     Method,

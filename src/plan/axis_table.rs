@@ -13,7 +13,8 @@
 //! | `description` | Everything else. See [`AxisDescription`](super::axis::AxisDescription) |
 //!
 //! `if_absent` must say how releases before the axis behaved, so it stays as it is even if the
-//! default changes. Where no value can be assumed, it gives an empty cell.
+//! default changes. Where no value can be assumed, it gives an empty cell, or 0 for the two
+//! counts, which every released folder has.
 
 /// Hands the table, and then anything more, to the macro `$declare`. The order is that of the
 /// columns in `results.csv`. Names in `value`, `parse` and `description` are looked up in

@@ -25,6 +25,17 @@ pub fn check_size<'a>(sweeps: impl Iterator<Item = &'a Axes>) -> Result<()> {
     Ok(())
 }
 
+impl Configuration {
+    /// The same with the axes of the method at their defaults, as a user's tracer receives them.
+    pub fn without_method(&self) -> Self {
+        let defaults = Axes::default();
+        let method = Axis::ALL
+            .iter()
+            .filter(|axis| axis.description().level == Level::Method);
+        method.fold(self.clone(), |values, &axis| defaults.pick(axis, 0, values))
+    }
+}
+
 impl Axes {
     /// A configuration for each workload, with the first device and method. Those of one scene
     /// follow each other, so that it is built once.

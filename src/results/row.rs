@@ -4,7 +4,7 @@ pub use super::columns::Row;
 use crate::base::words::{Cause, vocabulary};
 use crate::plan::axes::{Axis, Configuration};
 use crate::plan::axis::Level;
-use crate::tracer::loops::{Loop, Work};
+use crate::tracer::loops::{Loop, RateUnit};
 
 vocabulary! {
     /// Whether a row holds a measurement.
@@ -62,7 +62,7 @@ impl Row {
 
     /// Whether its loop screens pairs, so that its rate is not one of tests.
     pub(crate) fn screens(&self) -> bool {
-        Work::of_loop(&self.schedule) == Some(Work::PairsScreened)
+        RateUnit::of_loop(&self.schedule) == Some(RateUnit::PairsScreened)
     }
 
     pub(crate) fn has_collapsed(&self) -> bool {

@@ -25,7 +25,7 @@ pub struct LoopDescription {
     pub on_vulkan: Traversal,
     /// The same for `cpu`. With none, the loop is `unsupported` there.
     pub on_cpu: Option<Traversal>,
-    pub counts: Work,
+    pub rate_unit: RateUnit,
     /// Roughly how long it takes beside `tuned`, for forecasts.
     pub relative_time: f64,
 }
@@ -42,7 +42,7 @@ pub enum Traversal {
 
 /// What a loop does with each pair, and so what its rate is a rate of.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Work {
+pub enum RateUnit {
     Tests,
     PairsScreened,
 }
@@ -55,7 +55,7 @@ impl Loop {
                 needs: &[],
                 on_vulkan: Traversal::PretestedTiles,
                 on_cpu: Some(Traversal::PretestedTiles),
-                counts: Work::Tests,
+                rate_unit: RateUnit::Tests,
                 relative_time: 1.0,
             },
             Self::Simple => LoopDescription {
@@ -63,7 +63,7 @@ impl Loop {
                 needs: &[],
                 on_vulkan: Traversal::RayByRay,
                 on_cpu: Some(Traversal::RayByRay),
-                counts: Work::Tests,
+                rate_unit: RateUnit::Tests,
                 relative_time: 3.0,
             },
             Self::Screened => LoopDescription {
@@ -71,17 +71,17 @@ impl Loop {
                 needs: &[],
                 on_vulkan: Traversal::ScreenedTiles,
                 on_cpu: Some(Traversal::ScreenedTiles),
-                counts: Work::PairsScreened,
+                rate_unit: RateUnit::PairsScreened,
                 relative_time: 0.5,
             },
         }
     }
 }
 
-impl Work {
+impl RateUnit {
     /// Of the loop that a saved row names. A user's tracer has none.
     pub fn of_loop(word: &str) -> Option<Self> {
         let named = Loop::ALL.iter().find(|known| known.word() == word)?;
-        Some(named.description().counts)
+        Some(named.description().rate_unit)
     }
 }

@@ -58,18 +58,24 @@ impl Adapter {
         wanted: &[&'static Feature],
     ) -> Option<Self> {
         let handle = &instance.handle;
-        // SAFETY: `physical` came from this instance, here and in the next three calls.
+        // SAFETY: `physical` came from this instance, here and in the next four calls.
         let properties = unsafe { handle.get_physical_device_properties(physical) };
         // SAFETY: as above.
         let families = unsafe { handle.get_physical_device_queue_family_properties(physical) };
         // SAFETY: as above.
         let extensions = unsafe { handle.enumerate_device_extension_properties(physical) }.ok()?;
         let version = properties.api_version.min(instance.version);
-        let mut switches = Switches::default();
-        let mut chain = switches.chain(version);
-        // SAFETY: as above, and the chain holds only structures of this version.
-        unsafe { handle.get_physical_device_features2(physical, &mut chain) };
-        switches.basic = chain.features;
+
+        // SAFETY: as above.
+        let basic = unsafe { handle.get_physical_device_features(physical) };
+        let mut switches = Switches {
+            basic,
+            ..Switches::default()
+        };
+        if let Some(mut chain) = switches.chain(version) {
+            // SAFETY: as above, and the chain holds only structures of this version.
+            unsafe { handle.get_physical_device_features2(physical, &mut chain) };
+        }
         let mut features = wanted.to_vec();
         features.retain(|feature| feature.is_offered(version, &extensions, &mut switches));
 

@@ -65,11 +65,15 @@ impl Context {
         let extensions =
             Vec::from_iter(adapter.features.iter().filter_map(needed).map(CStr::as_ptr));
         let mut switches = Switches::of(&adapter.features);
-        let mut features = switches.chain(adapter.version);
+        let basic = switches.basic;
+        let mut chain = switches.chain(adapter.version);
         let info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
-            .enabled_extension_names(&extensions)
-            .push_next(&mut features);
+            .enabled_extension_names(&extensions);
+        let info = match &mut chain {
+            Some(chain) => info.push_next(chain),
+            None => info.enabled_features(&basic),
+        };
         // SAFETY: the adapter's family, extensions and features were read from this physical device.
         let device = unsafe {
             adapter

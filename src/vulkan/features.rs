@@ -4,14 +4,14 @@ use std::ffi::CStr;
 
 use ash::{khr, vk};
 
-use super::instance::{OLDEST_VERSION, lists};
+use super::instance::lists;
 
 /// Everything that we ask a device about.
 pub const FEATURES: &[&Feature] = &[&FLOAT64, &DRIVER_PROPERTIES, &PORTABILITY_SUBSET];
 
 pub const FLOAT64: Feature = Feature {
     name: "f64",
-    core_since: Some(OLDEST_VERSION),
+    core_since: Some(vk::API_VERSION_1_0),
     extension: None,
     switch: Some(|switches| &mut switches.basic.shader_float64),
 };
@@ -89,8 +89,8 @@ impl Switches {
     }
 
     /// Links the structures that exist in `version`, to ask a device about them or to open it with
-    /// them. They can be linked only once.
-    pub(super) fn chain(&mut self, version: u32) -> vk::PhysicalDeviceFeatures2<'_> {
+    /// them. They can be linked only once. Vulkan 1.0 has no chain, and only the `basic` flags.
+    pub(super) fn chain(&mut self, version: u32) -> Option<vk::PhysicalDeviceFeatures2<'_>> {
         let mut chain = vk::PhysicalDeviceFeatures2::default().features(self.basic);
         if version >= vk::API_VERSION_1_2 {
             chain = chain.push_next(&mut self.of_1_2);
@@ -98,6 +98,6 @@ impl Switches {
         if version >= vk::API_VERSION_1_3 {
             chain = chain.push_next(&mut self.of_1_3);
         }
-        chain
+        (version >= vk::API_VERSION_1_1).then_some(chain)
     }
 }

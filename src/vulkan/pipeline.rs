@@ -9,7 +9,7 @@ use bytemuck::Pod;
 use super::buffer::Buffer;
 use super::context::{Context, Elapsed};
 use super::failure::failed;
-use super::spirv::{UsedBuffer, used_buffers};
+use super::spirv::{UsedBinding, used_bindings};
 use crate::base::{Error, Result};
 
 const STORAGE: vk::DescriptorType = vk::DescriptorType::STORAGE_BUFFER;
@@ -20,7 +20,7 @@ pub struct Pipeline<Constants> {
     handle: vk::Pipeline,
     layout: vk::PipelineLayout,
     set_layout: vk::DescriptorSetLayout,
-    buffers: Vec<UsedBuffer>,
+    bindings: Vec<UsedBinding>,
     context: Arc<Context>,
     constants: PhantomData<Constants>,
 }
@@ -32,7 +32,7 @@ impl<Constants: Pod> Pipeline<Constants> {
             handle: vk::Pipeline::null(),
             layout: vk::PipelineLayout::null(),
             set_layout: vk::DescriptorSetLayout::null(),
-            buffers: used_buffers(spirv)?,
+            bindings: used_bindings(spirv)?,
             context: context.clone(),
             constants: PhantomData,
         };
@@ -45,9 +45,9 @@ impl<Constants: Pod> Pipeline<Constants> {
 
     fn create_layouts(&mut self) -> ash::prelude::VkResult<()> {
         let device = &self.context.device;
-        let bindings = Vec::from_iter(self.buffers.iter().map(|used| {
+        let bindings = Vec::from_iter(self.bindings.iter().map(|used| {
             vk::DescriptorSetLayoutBinding::default()
-                .binding(used.binding)
+                .binding(used.number)
                 .descriptor_type(STORAGE)
                 .descriptor_count(1)
                 .stage_flags(COMPUTE)
@@ -106,7 +106,7 @@ impl<Constants: Pod> Pipeline<Constants> {
         let device = &self.context.device;
         let sizes = [vk::DescriptorPoolSize {
             ty: STORAGE,
-            descriptor_count: self.buffers.len().max(1) as u32,
+            descriptor_count: self.bindings.len().max(1) as u32,
         }];
         let info = vk::DescriptorPoolCreateInfo::default()
             .max_sets(1)
@@ -127,11 +127,14 @@ impl<Constants: Pod> Pipeline<Constants> {
         // SAFETY: the pool has room for this one set.
         let sets = unsafe { device.allocate_descriptor_sets(&info) };
         launch.set = sets.map_err(failed("bind buffers"))?[0];
-        for UsedBuffer { binding, name } in &self.buffers {
-            let given = buffers.iter().find(|(given, _)| given == name);
+        for UsedBinding { number, names } in &self.bindings {
+            let given = buffers
+                .iter()
+                .find(|(given, _)| names.iter().any(|name| name == given));
             let (_, buffer) = given.ok_or_else(|| {
+                let names = names.join("` and `");
                 Error::Failed(format!(
-                    "the shader uses the buffer `{name}`, which does not exist"
+                    "the shader uses `{names}` at binding {number}, where there is no buffer"
                 ))
             })?;
             let whole = [vk::DescriptorBufferInfo::default()
@@ -139,7 +142,7 @@ impl<Constants: Pod> Pipeline<Constants> {
                 .range(vk::WHOLE_SIZE)];
             let write = vk::WriteDescriptorSet::default()
                 .dst_set(launch.set)
-                .dst_binding(*binding)
+                .dst_binding(*number)
                 .descriptor_type(STORAGE)
                 .buffer_info(&whole);
             // SAFETY: the set is new, so no submission uses it.

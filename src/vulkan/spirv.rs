@@ -1,6 +1,6 @@
 //! Reads and edits compiled shaders.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rspirv::binary::Assemble;
 use rspirv::dr::{Instruction, Module, Operand};
@@ -37,16 +37,15 @@ pub fn decorated(module: &Module, wanted: Decoration) -> impl Iterator<Item = (W
         })
 }
 
-/// A buffer that a shader's code uses.
-#[derive(Debug, PartialEq)]
-pub struct UsedBuffer {
-    pub binding: u32,
-    /// The name of its block in GLSL.
-    pub name: String,
+/// A binding that a shader's code uses.
+pub struct UsedBinding {
+    pub number: u32,
+    /// The names of the GLSL blocks that are declared there. A user's kernel may add its own.
+    pub names: Vec<String>,
 }
 
-/// The buffers that the shader uses. It may declare more.
-pub fn used_buffers(spirv: &[u32]) -> Result<Vec<UsedBuffer>> {
+/// The bindings that the shader uses. It may declare more.
+pub fn used_bindings(spirv: &[u32]) -> Result<Vec<UsedBinding>> {
     let module = parse(spirv)?;
     let code = module
         .functions
@@ -54,16 +53,23 @@ pub fn used_buffers(spirv: &[u32]) -> Result<Vec<UsedBuffer>> {
         .flat_map(|function| function.all_inst_iter());
     let operands = code.flat_map(|instruction| &instruction.operands);
     let used: BTreeSet<Word> = operands.filter_map(Operand::id_ref_any).collect();
-    let buffer_if_used = |(variable, operands): (Word, &[Operand])| match operands {
-        &[Operand::LiteralBit32(binding)] if used.contains(&variable) => Some(UsedBuffer {
-            binding,
-            name: block_name(&module, variable).unwrap_or_default().into(),
-        }),
-        _ => None,
+    let mut declared: BTreeMap<u32, Vec<Word>> = BTreeMap::new();
+    for (variable, operands) in decorated(&module, Decoration::Binding) {
+        if let &[Operand::LiteralBit32(number)] = operands {
+            declared.entry(number).or_default().push(variable);
+        }
+    }
+    declared.retain(|_, variables| variables.iter().any(|variable| used.contains(variable)));
+    let binding = |(number, variables): (u32, Vec<Word>)| {
+        let names = variables
+            .into_iter()
+            .filter_map(|variable| block_name(&module, variable));
+        UsedBinding {
+            number,
+            names: names.map(String::from).collect(),
+        }
     };
-    Ok(decorated(&module, Decoration::Binding)
-        .filter_map(buffer_if_used)
-        .collect())
+    Ok(declared.into_iter().map(binding).collect())
 }
 
 /// A buffer's variable is a pointer to its block, and the block has the name.

@@ -93,10 +93,11 @@ fn a_feature_is_turned_on_only_under_a_version_that_has_it() {
 fn a_pipeline_binds_the_buffers_that_its_shader_uses_and_no_others() {
     let spirv = compile(
         "layout(binding = 0) buffer Source { uint source; };
+        layout(binding = 0) buffer Alias { uint alias; };
         layout(binding = 11) buffer Target { uint target; };
         layout(binding = 40) buffer Unused { uint unused; };
         layout(push_constant) uniform Constants { uint term; };
-        void main() { target = source + term; }",
+        void main() { target = alias + term; }",
     );
 
     let context = open(&oldest_adapter());

@@ -1,5 +1,5 @@
-//! The one pass that traces and judges a chunk of rays. Every command goes through it, so all have
-//! the same safeguards.
+//! The one pass that traces and judges a chunk of rays. Every command that judges hits goes
+//! through it, so all have the same safeguards.
 
 use std::time::Duration;
 
@@ -79,7 +79,7 @@ impl<'a> JudgedChunk<'a> {
 /// Why the true primitive lost to `hit`, given what the test does with it alone.
 fn cause(diagnosis: &Diagnosis, hit: &Hit) -> Cause {
     diagnosis.cause.unwrap_or(match diagnosis.t.zip(hit.t()) {
-        Some((true_primitives, winners)) if winners <= true_primitives => Cause::Order,
+        Some((lost_t, winning_t)) if winning_t <= lost_t => Cause::Order,
         _ => Cause::Unexplained,
     })
 }

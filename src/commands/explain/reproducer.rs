@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::Explanation;
 use crate::base::files::{check_not_inputs, write_whole};
+use crate::base::words::shell_command;
 use crate::base::{Error, Result};
 use crate::input::mesh;
 use crate::plan::axes::{Axes, Axis};
@@ -42,5 +43,5 @@ pub fn save(explanation: &Explanation, name: &Path, axes: &Axes) -> Result<Strin
             words.extend([axis.flag(), values.argument(axis)]);
         }
     }
-    Ok(shell_words::join(words))
+    shell_command(&words)
 }

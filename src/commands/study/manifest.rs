@@ -4,6 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::participant::Participant;
 use crate::base::files::hash_file;
+use crate::base::words::shell_command;
 use crate::base::{Error, Result};
 use crate::plan::axes::Axis;
 use crate::plan::experiment::{Experiment, Sweep};
@@ -15,6 +16,7 @@ pub fn manifest(experiment: &Experiment, participants: &[Participant]) -> Result
         .map_err(|cause| Error::Failed(format!("cannot find this program: {cause}")))?;
     let name = program.file_stem().unwrap_or_default().to_owned();
     let words = [name].into_iter().chain(std::env::args_os().skip(1));
+    let words = Vec::from_iter(words.map(|word| word.to_string_lossy().into_owned()));
     let sweeps = experiment
         .sweeps
         .iter()
@@ -24,7 +26,7 @@ pub fn manifest(experiment: &Experiment, participants: &[Participant]) -> Result
         version: env!("CARGO_PKG_VERSION").into(),
         build: hash_file(&program)?,
         date: format!("{:.0}", jiff::Timestamp::now()),
-        command: shell_words::join(words.map(|word| word.to_string_lossy().into_owned())),
+        command: shell_command(&words)?,
         title: experiment.title.clone(),
         question: experiment.question.clone(),
         plan: json!({ "sweeps": Value::from_iter(sweeps) }),

@@ -89,11 +89,7 @@ fn ways_to_trace(
     workload: &Configuration,
 ) -> Vec<(Row, Settings)> {
     if participant.is_external() {
-        let settings = Settings {
-            query: workload.query,
-            cull: workload.cull,
-            ..Settings::default()
-        };
+        let settings = workload.without_method().settings();
         return vec![(Row::planned(workload, Level::Device), settings)];
     }
     let way = |method: &Configuration| (Row::planned(method, Level::Method), method.settings());

@@ -17,7 +17,7 @@ use crate::results::grouping::{
 };
 use crate::results::records::DeterminantBin;
 use crate::results::row::Row;
-use crate::tracer::loops::Work;
+use crate::tracer::loops::RateUnit;
 
 /// More than these cannot be read, so an even sample is drawn and the CSV file has the rest.
 const MOST_SERIES: usize = 16;
@@ -211,7 +211,9 @@ impl<'a> Selection<'a> {
 pub fn remark(column: Column, value: Value) -> &'static str {
     match value {
         Value::Number(epsilon) if column == EPSILON && is_course_epsilon(epsilon) => " (course)",
-        Value::Text(word) if column == LOOP && Work::of_loop(word) == Some(Work::PairsScreened) => {
+        Value::Text(word)
+            if column == LOOP && RateUnit::of_loop(word) == Some(RateUnit::PairsScreened) =>
+        {
             " (pairs screened)"
         }
         _ => "",

@@ -130,16 +130,17 @@ impl Program {
         let causes = String::from_iter(
             causes.map(|(code, cause)| format!(", {} = {code}u", cause.word().to_uppercase())),
         );
-        let kernel = self
-            .kernel
-            .as_ref()
-            .map_or(String::new(), |_| format!("#include \"{KERNEL}\""));
+        let kernel = match self.kernel {
+            Some(_) => format!("#include \"{KERNEL}\""),
+            // Only the merge needs this, and beside a user's kernel the name might clash.
+            None => format!("const uint POISON = {POISON}u;"),
+        };
         format!(
             "#define SPELLED_PRODUCTS {}
             const bool SHADOW = {shadow}, CULL_BACK = {cull_back}, STRICT = {strict};
             const bool FILTER = {filter}, WATCH_LOOPS = {watch_loops};
             const uint WORKGROUP_SIZE = {WORKGROUP_SIZE}u, RAYS = {rays_per_invocation}u, UNROLL = {unroll}u;
-            const uint FIRST_PARTIAL_HIT = {CHUNK_RAYS}u, POISON_WORD = {POISON}u;
+            const uint FIRST_PARTIAL_HIT = {CHUNK_RAYS}u;
             const uint UNREACHED = {UNREACHED}u, ACCEPTED = {ACCEPTED}u{causes};
             #include \"contract.glsl\"
             #include \"arithmetic.glsl\"

@@ -296,7 +296,8 @@ fn vulkan_1_1_is_enough_for_every_loop_kernel_and_probe() {
     let mut device = Device::on(oldest_adapter()).unwrap();
     let scene = placed("lesson", 320, 1.0, 0.0);
     let rays = rays(&scene, &["edges"], 500);
-    for (kernel, &schedule) in Kernel::built_in().zip(Loop::ALL.iter().cycle()) {
+    let with_each_loop = |kernel: Kernel| Loop::ALL.iter().map(move |&one| (kernel.clone(), one));
+    for (kernel, schedule) in Kernel::built_in().flat_map(with_each_loop) {
         let settings = Settings {
             kernel,
             schedule,

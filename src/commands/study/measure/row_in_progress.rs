@@ -20,7 +20,7 @@ use crate::results::row::{Row, Status};
 use crate::results::writer::FinishedRow;
 use crate::tracer::device_record::{DeviceKind, DeviceRecord};
 use crate::tracer::interface::{Settings, Timing, Tracer, trace_all};
-use crate::tracer::loops::{Traversal, Work};
+use crate::tracer::loops::{RateUnit, Traversal};
 use crate::workload::pass::JudgedChunk;
 
 /// One invocation follows one ray in `simple`, and large GPUs run about this many at once.
@@ -259,9 +259,9 @@ impl RowInProgress {
             .filter(|_| visits_all)
             .map(|rays| rays * row.primitives as f64);
         let description = self.settings.schedule.description();
-        match description.counts {
-            Work::PairsScreened => row.pairs_screened_per_second = pairs_per_second,
-            Work::Tests => row.tests_per_second = pairs_per_second,
+        match description.rate_unit {
+            RateUnit::PairsScreened => row.pairs_screened_per_second = pairs_per_second,
+            RateUnit::Tests => row.tests_per_second = pairs_per_second,
         }
         row.slots_per_test = device
             .fma_per_second
