@@ -177,12 +177,6 @@ pub(crate) fn trace_all(
     }
 }
 
-/// Gives the tracer a scene, and has it check that the scene arrived.
-pub(crate) fn prepare_checked(tracer: &mut dyn Tracer, scene: &Scene) -> Result<()> {
-    tracer.prepare(scene)?;
-    tracer.check_prepared()
-}
-
 pub(crate) fn not_prepared() -> Error {
     Error::Input("no scene is prepared; call `prepare` first".into())
 }

@@ -9,7 +9,7 @@ use super::spec::{SceneSpec, Workload};
 use crate::base::Result;
 use crate::geometry::scene::{Design, SceneSource};
 use crate::judge::truth::Truth;
-use crate::tracer::interface::{Tracer, prepare_checked};
+use crate::tracer::interface::Tracer;
 
 #[derive(Default)]
 pub struct SceneCache {
@@ -47,7 +47,8 @@ impl SceneCache {
     /// The truth of a scene that `tracer` now holds.
     pub fn prepare(&mut self, spec: &SceneSpec, tracer: &mut dyn Tracer) -> Result<Arc<Truth>> {
         let truth = self.truth(spec)?;
-        prepare_checked(tracer, truth.scene()).map(|()| truth)
+        tracer.prepare(truth.scene())?;
+        tracer.check_prepared().map(|()| truth)
     }
 
     pub fn rays(&mut self, workload: &Workload) -> Result<RayStream> {

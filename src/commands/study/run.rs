@@ -221,15 +221,21 @@ impl PreparedStudy {
 /// An image that cannot be made costs the report that image, and nothing else.
 fn images(specs: &[ImageSpec], folder: &Path) -> Vec<Image> {
     let mut images = Vec::new();
+    // Neighbouring images mostly share a device, and so its compiled shaders.
+    let mut last: Option<(&String, Device)> = None;
     for spec in specs {
+        let choice = &spec.axes.device[0];
+        let kept = last.take().filter(|(known, _)| *known == choice);
+        let device = kept.map_or_else(|| Device::open(choice), |(_, device)| Ok(device));
         let file = format!("{}.png", spec.name);
         let picture = Picture {
             view: spec.view,
             size: spec.size,
             ..Picture::default()
         };
-        let rendered = Device::open(&spec.axes.device[0]).and_then(|mut device| {
-            render::render(&mut device, &spec.axes, &picture, &folder.join(&file))
+        let rendered = device.and_then(|device| {
+            let (_, device) = last.insert((choice, device));
+            render::render(device, &spec.axes, &picture, &folder.join(&file))
         });
         match rendered {
             Ok(_) => images.push(Image {
