@@ -1,12 +1,15 @@
 //! Hashes files, and writes them without losing any.
 
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader};
-use std::path::{Path, PathBuf};
+use std::io::{BufRead, BufReader, ErrorKind, Write};
+use std::path::{Component, Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
-use super::{Error, Result};
+use super::{Error, Result, pipes};
+
+/// Ends the name of a file that is still being written. No user's file is likely to have it.
+const PARTIAL: &str = ".raygauge-partial";
 
 pub fn hex(hash: Sha256) -> String {
     hash.finalize()
@@ -17,7 +20,7 @@ pub fn hex(hash: Sha256) -> String {
 
 pub fn hash_file(path: &Path) -> Result<String> {
     let hash = || -> std::io::Result<String> {
-        let mut file = BufReader::with_capacity(1 << 20, File::open(path)?);
+        let mut file = BufReader::with_capacity(1 << 20, pipes::open(path)?);
         let mut hash = Sha256::new();
         while let bytes @ [_, ..] = file.fill_buf()? {
             hash.update(bytes);
@@ -29,9 +32,29 @@ pub fn hash_file(path: &Path) -> Result<String> {
     hash().map_err(|cause| Error::in_file(path, cause))
 }
 
-/// Whether both paths lead to one file or folder that exists.
+/// Where `path` leads, however it is spelt and whether or not it exists yet.
+fn resolved(path: &Path) -> PathBuf {
+    let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let mut so_far = PathBuf::new();
+    for part in absolute.components() {
+        so_far.push(part);
+        match (part, so_far.canonicalize()) {
+            // On Windows, a drive without its root means that drive's current folder.
+            (Component::Prefix(_), _) => {}
+            (_, Ok(real)) => so_far = real,
+            (Component::ParentDir, Err(_)) => {
+                so_far.pop();
+                so_far.pop();
+            }
+            _ => {}
+        }
+    }
+    so_far
+}
+
+/// Whether both paths lead to one file or folder.
 pub fn is_same_file(a: &Path, b: &Path) -> bool {
-    matches!((a.canonicalize(), b.canonicalize()), (Ok(a), Ok(b)) if a == b)
+    resolved(a) == resolved(b)
 }
 
 /// Refuses to write over a file that the command reads.
@@ -52,33 +75,58 @@ pub fn check_not_inputs<'a>(
 
 /// Leaves either the old file or the whole new one, whatever happens on the way.
 pub fn write_whole<T>(path: &Path, write: impl FnOnce(&mut File) -> Result<T>) -> Result<T> {
-    let folder = path.parent().unwrap_or(Path::new(""));
-    fs::create_dir_all(folder).map_err(Error::writing(folder))?;
+    let old = path.metadata().ok();
     // A device or a pipe, such as /dev/stdout, cannot be replaced.
-    if path.exists() && (!path.is_file() || path.is_symlink()) {
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
         return write(&mut File::create(path).map_err(Error::writing(path))?);
     }
+    let permissions = old.map(|old| old.permissions());
+    if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
+        let cause = std::io::Error::new(ErrorKind::PermissionDenied, "it is read-only");
+        return Err(Error::writing(path)(cause));
+    }
+    let folder = path.parent().unwrap_or(Path::new(""));
+    fs::create_dir_all(folder).map_err(Error::writing(folder))?;
+    // A link stays a link, and the file behind it is replaced.
+    let target = resolved(path);
     // The name is always the same, so the next write clears away what a killed run left.
     // `File::create` gives the user's usual permissions, where `tempfile`'s own are private.
     let mut partial = tempfile::Builder::new()
-        .prefix(path.file_name().unwrap_or_default())
+        .prefix(target.file_name().unwrap_or_default())
         .rand_bytes(0)
-        .suffix(".partial")
-        .make_in(folder, |name| File::create(name))
+        .suffix(PARTIAL)
+        .make_in(target.parent().unwrap_or(folder), |name| File::create(name))
         .map_err(Error::writing(path))?;
+    if let Some(permissions) = permissions {
+        // Some file systems have no permissions to set.
+        partial.as_file().set_permissions(permissions).ok();
+    }
     let value = write(partial.as_file_mut())?;
     partial
         .as_file()
         .sync_data()
         .map_err(Error::writing(path))?;
-    partial.persist(path).map_err(Error::writing(path))?;
+    partial.persist(target).map_err(Error::writing(path))?;
     Ok(value)
+}
+
+/// [`write_whole`] for bytes that are all known.
+pub fn write_bytes(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_whole(path, |file| {
+        file.write_all(bytes).map_err(Error::writing(path))
+    })
+}
+
+/// Removes a file, if it is there.
+pub fn remove(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(cause) if cause.kind() != ErrorKind::NotFound => Err(Error::writing(path)(cause)),
+        _ => Ok(()),
+    }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::io::Write;
-
     use super::*;
 
     #[test]
@@ -99,7 +147,7 @@ mod tests {
         assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
 
         fs::write(
-            folder.path().join("rows.csv.partial"),
+            folder.path().join("rows.csv.raygauge-partial"),
             "left by a killed run",
         )
         .unwrap();
@@ -107,5 +155,38 @@ mod tests {
         assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
         assert_eq!(fs::read_to_string(&path).unwrap(), "new");
         assert_eq!(path.metadata().unwrap().permissions(), usual_permissions);
+    }
+
+    #[test]
+    fn a_file_is_known_under_any_spelling_before_it_exists() {
+        let folder = tempfile::tempdir().unwrap();
+        let same = |a, b| is_same_file(&folder.path().join(a), &folder.path().join(b));
+        assert!(same("a.obj", "./a.obj") && same("new/a.obj", "new/deep/../a.obj"));
+        assert!(!same("a.obj", "new/a.obj") && !same("a.obj", "b.obj"));
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn links_permissions_and_neighbours_survive_a_write() {
+        use std::os::unix::fs::{PermissionsExt, symlink};
+        let folder = tempfile::tempdir().unwrap();
+        let [real, link, draft] =
+            ["real", "link", "real.partial"].map(|name| folder.path().join(name));
+        fs::write(&real, "old").unwrap();
+        fs::write(&draft, "mine").unwrap();
+        fs::set_permissions(&real, fs::Permissions::from_mode(0o600)).unwrap();
+        symlink(&real, &link).unwrap();
+
+        let failed = write_whole(&link, |_| Err::<(), _>(Error::Failed("full".into())));
+        assert!(failed.is_err());
+        assert_eq!(fs::read(&real).unwrap(), b"old");
+
+        write_bytes(&link, b"new").unwrap();
+        assert!(link.is_symlink() && draft.exists());
+        assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+
+        fs::set_permissions(&real, fs::Permissions::from_mode(0o400)).unwrap();
+        assert!(write_bytes(&real, b"newer").is_err());
+        assert_eq!(fs::read(&real).unwrap(), b"new");
     }
 }

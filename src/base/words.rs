@@ -72,7 +72,7 @@ pub(crate) fn look_up<T>(
 
 /// Whether an argument names a file, rather than something built in.
 pub(crate) fn is_path(argument: &str) -> bool {
-    argument.contains(['.', '/', '\\'])
+    argument.contains(['.', '/', '\\']) || argument == super::pipes::STANDARD_INPUT
 }
 
 /// What rows call a user's file: its name, so that results compare across machines.

@@ -10,6 +10,7 @@ use crate::base::Result;
 use crate::base::files::check_not_inputs;
 use crate::base::numbers::counted;
 use crate::commands::judge::{JudgedFile, WrongRay};
+use crate::input::hits_file::FileHit;
 
 #[derive(Args)]
 #[command(after_help = "Example:
@@ -17,7 +18,7 @@ use crate::commands::judge::{JudgedFile, WrongRay};
   your-tracer scene.obj rays.csv > hits.csv
   raygauge judge --scene scene.obj --rays rays.csv --hits hits.csv --check")]
 pub struct JudgeFlags {
-    /// The other tracer's rows: ray,primitive,t
+    /// The other tracer's rows: ray,primitive,t. `-` reads standard input
     #[arg(long, value_name = "FILE.csv")]
     hits: PathBuf,
     /// Also write each ray's verdict, as `trace` does
@@ -39,7 +40,7 @@ impl JudgeFlags {
         let values = axes.single("judge")?;
         check_not_inputs(
             self.out.iter(),
-            &[axes.files(), vec![self.hits.clone()]].concat(),
+            &[axes.input_files()?, vec![self.hits.clone()]].concat(),
         )?;
         let judged = JudgedFile::of(&values.workload(), &self.hits, self.out.as_deref())?;
 
@@ -70,15 +71,16 @@ impl JudgeFlags {
 }
 
 fn cells(ray: &WrongRay) -> Vec<String> {
-    let place = |hit: Option<(u32, f64)>| {
-        hit.map_or("none".into(), |(primitive, t)| {
-            format!("{primitive} at t = {t:.8e}")
-        })
-    };
+    let place = |primitive: u32, t: f64| format!("{primitive} at t = {t:.8e}");
     vec![
         ray.number.to_string(),
         ray.verdict.to_string(),
-        place(ray.given.map(|hit| (hit.primitive, hit.t))),
-        place(ray.true_hit.map(|hit| (hit.primitive, hit.at.t))),
+        match ray.given {
+            FileHit::Miss => "none".into(),
+            FileHit::At { primitive, t } => place(primitive, t),
+            FileHit::Blocked => "blocked".into(),
+        },
+        ray.true_hit
+            .map_or("none".into(), |hit| place(hit.primitive, hit.at.t)),
     ]
 }

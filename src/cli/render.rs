@@ -6,6 +6,7 @@ use clap::Args;
 
 use super::flags::{AxisFlags, CameraFlags, stride};
 use super::say;
+use crate::base::files::check_not_inputs;
 use crate::base::{Error, Result};
 use crate::commands::render::{Picture, render};
 use crate::plan::image::{SheetGrid, View};
@@ -48,6 +49,7 @@ impl RenderFlags {
             ));
         }
         let axes = self.axes.axes()?;
+        check_not_inputs([&self.out].into_iter(), &axes.input_files()?)?;
         let picture = Picture {
             view: self.view,
             ..self.camera.picture()

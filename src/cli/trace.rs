@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::flags::AxisFlags;
 use super::{say, standard_output};
-use crate::base::files::{check_not_inputs, write_whole};
+use crate::base::files::{check_not_inputs, is_same_file, write_whole};
 use crate::base::{Error, Result};
 use crate::commands::trace::ReadyTrace;
 
@@ -31,16 +31,14 @@ impl TraceFlags {
         let values = axes.single("trace")?;
         check_not_inputs(
             [&self.out, &self.save_scene].into_iter().flatten(),
-            &axes.files(),
+            &axes.input_files()?,
         )?;
-        if self.out.is_some() && self.out == self.save_scene {
-            return Err(Error::Input(
-                "--out and --save-scene name the same file".into(),
-            ));
-        }
+        self.check_outputs_differ()?;
         let trace = ReadyTrace::new(&values)?;
         if let Some(path) = &self.save_scene {
             trace.save_scene(path)?;
+            // Only now that the file exists can a link to it, or another letter case, be seen.
+            self.check_outputs_differ()?;
         }
         match &self.out {
             Some(path) => say(write_whole(path, |file| trace.run((file, path)))?),
@@ -51,6 +49,15 @@ impl TraceFlags {
                 );
                 Ok(())
             }
+        }
+    }
+
+    fn check_outputs_differ(&self) -> Result<()> {
+        match (&self.out, &self.save_scene) {
+            (Some(out), Some(scene)) if is_same_file(out, scene) => Err(Error::Input(
+                "--out and --save-scene name the same file".into(),
+            )),
+            _ => Ok(()),
         }
     }
 }

@@ -7,9 +7,10 @@ use crate::base::files::write_whole;
 use crate::base::numbers::{counted, short};
 use crate::base::words::Verdict;
 use crate::base::{Error, Result};
-use crate::geometry::ray::Hit;
-use crate::input::hits_file::{FileHit, read_hits};
-use crate::input::ray_file::RayFile;
+use crate::geometry::ray::{Hit, Ray};
+use crate::input::hits_file::{FileHit, HitLine, HitsFile};
+use crate::input::ray_file::{RayFile, RayNumbers};
+use crate::input::text::Parsed;
 use crate::judge::tally::Tally;
 use crate::judge::truth::TrueHit;
 use crate::workload::pass::JudgedChunk;
@@ -35,7 +36,7 @@ pub struct JudgedFile {
 pub struct WrongRay {
     pub number: u64,
     pub verdict: Verdict,
-    pub given: Option<FileHit>,
+    pub given: FileHit,
     pub true_hit: Option<TrueHit>,
 }
 
@@ -45,14 +46,30 @@ impl JudgedFile {
         let mut scenes = SceneCache::default();
         let truth = scenes.truth(&workload.scene)?;
         let ray_file = workload.rays.source.path();
-        let ray_count = ray_file.map_or(Ok(workload.rays.count), RayFile::count_rays)?;
-        let given = read_hits(hits, ray_count, truth.scene().primitive_count().into())?;
+        let generated = RayNumbers {
+            count: workload.rays.count,
+            labels: Vec::new(),
+        };
+        let rays = ray_file.map_or(Ok(generated), RayFile::numbers)?;
+        let primitives = truth.scene().primitive_count().into();
+        let given = HitsFile::read(hits, &rays, primitives, workload.query)?;
 
         let mut strays = 0;
         let mut judge_into = |out: Option<RowOutput>| {
             judge_every_ray(&mut scenes, workload, out, |first, chunk| {
-                let of_chunk = given.iter().skip(first as usize).take(chunk.rays.len());
-                let judged = JudgedChunk::of_hits(chunk, of_chunk.map(as_hit).collect())?;
+                let rows = given
+                    .rows
+                    .iter()
+                    .skip(first as usize)
+                    .take(chunk.rays.len());
+                for (row, ray) in rows.clone().zip(chunk.rays.iter()) {
+                    check_echoes(row, ray, workload)
+                        .map_err(|cause| Error::in_file(hits, cause))?;
+                }
+                let judged = JudgedChunk {
+                    is_boolean: given.is_boolean,
+                    ..JudgedChunk::of_hits(chunk, rows.map(as_hit).collect())?
+                };
                 strays += chunk.strays(&judged.hits, &judged.judgements);
                 Ok(judged)
             })
@@ -69,7 +86,7 @@ impl JudgedFile {
                 worst.push(WrongRay {
                     number,
                     verdict: judgement.verdict,
-                    given: given[number as usize],
+                    given: given.rows[number as usize].hit,
                     true_hit: truth.closest(&ray, workload.cull),
                 });
             }
@@ -96,9 +113,33 @@ impl JudgedFile {
     }
 }
 
-/// A hits file has no barycentrics.
-fn as_hit(given: &Option<FileHit>) -> Hit {
-    given.map_or(Hit::MISS, |hit| {
-        Hit::new(hit.primitive, hit.t as f32, f32::NAN, f32::NAN)
-    })
+/// Refuses a row that repeats another ray than the one that it would be judged against.
+fn check_echoes(row: &HitLine, ray: &Ray, workload: &Workload) -> Parsed<()> {
+    let actual = [("origin", ray.origin), ("direction", ray.direction)];
+    let echoes = row.echoes.iter().flat_map(|echoes| echoes.iter());
+    let Some((echo, (part, vector))) = echoes
+        .zip(actual)
+        .find(|(echo, (_, vector))| echo.contradicts(*vector))
+    else {
+        return Ok(());
+    };
+    let rays = workload.rays.source.argument();
+    let advice = match workload.rays.source.path() {
+        Some(_) => "give the ray file, --scale, --offset and --direction-length that they answer",
+        None => "name their ray file with --rays, which may be this same file",
+    };
+    Err(format!(
+        "line {}: the row has the {part} {}, but the ray of that number in `{rays}` has {vector}. \
+         These hits are for other rays; {advice}",
+        row.line, echo.vector
+    ))
+}
+
+/// A hits file has no barycentrics. The verdict on a shadow ray reads only whether there is a hit.
+fn as_hit(row: &HitLine) -> Hit {
+    match row.hit {
+        FileHit::Miss => Hit::MISS,
+        FileHit::At { primitive, t } => Hit::new(primitive, t as f32, f32::NAN, f32::NAN),
+        FileHit::Blocked => Hit::new(0, 0.0, f32::NAN, f32::NAN),
+    }
 }

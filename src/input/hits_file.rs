@@ -1,88 +1,239 @@
-//! The answers of another tracer: a CSV file with a row for each ray.
+//! The answers of another tracer: a table with a row for each ray.
 
+use std::collections::HashMap;
 use std::path::Path;
 
-use super::table::{InputColumn, InputTable};
+use glam::{DVec3, Vec3};
+
+use super::ray_file::RayNumbers;
+use super::table::{InputColumn, InputTable, TableFormat};
+use super::text::Parsed;
+use crate::base::words::Query;
 use crate::base::{Error, Result};
 
-const COLUMNS: &[InputColumn] = &[
-    InputColumn::required("ray"),
-    InputColumn::required("primitive"),
-    InputColumn::required("t"),
-];
+const CLOSEST: TableFormat = TableFormat {
+    rows: "hits",
+    header: "ray,primitive,t",
+    columns: &[
+        InputColumn::row_number("ray"),
+        InputColumn::named("primitive"),
+        InputColumn::named("t"),
+        InputColumn::also_called("blocked", &["hit", "is_hit", "occluded", "shadowed"]),
+        InputColumn::named("ox"),
+        InputColumn::named("oy"),
+        InputColumn::named("oz"),
+        InputColumn::named("dx"),
+        InputColumn::named("dy"),
+        InputColumn::named("dz"),
+    ],
+    headerless: &[&["ray", "primitive", "t"]],
+};
+const SHADOW: TableFormat = TableFormat {
+    header: "ray,blocked or ray,primitive,t",
+    headerless: &[
+        &["ray", "primitive", "t"],
+        &["ray", "blocked"],
+        &["blocked"],
+    ],
+    ..CLOSEST
+};
 const RAY: usize = 0;
 const PRIMITIVE: usize = 1;
 const T: usize = 2;
+const BLOCKED: usize = 3;
+const ORIGIN: usize = 4;
+const DIRECTION: usize = 7;
 
-/// A hit as its file has it. The primitive exists, and `t` is finite.
+const RAY_HINT: &str = "; give the --rays, or the --ray-count, that these hits answer";
+/// −1, also as a u32 or a u64, and that u32 after rounding to f32 or to the six digits of `%g`.
+const MISSES: [f64; 5] = [
+    -1.0,
+    u32::MAX as f64,
+    u64::MAX as f64,
+    4294967296.0,
+    4.29497e9,
+];
+/// Of a vector's largest component. `%g` keeps six digits, and drops the zeros that would show it.
+const ECHO_TOLERANCE: f32 = 1e-5;
+
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct FileHit {
-    pub primitive: u32,
-    pub t: f64,
+pub enum FileHit {
+    Miss,
+    /// The primitive exists, and `t` is finite.
+    At {
+        primitive: u32,
+        t: f64,
+    },
+    /// A shadow ray's hit, of which no more is known.
+    Blocked,
 }
 
-struct HitLine {
-    ray: u64,
-    line: u64,
-    hit: Option<FileHit>,
+/// A ray's origin or direction, as a row of hits repeats it. A component that it lacks is NaN.
+#[derive(Debug, Clone, Copy)]
+pub struct Echo {
+    pub vector: Vec3,
+    rounding: Vec3,
 }
 
-/// The hit or miss of each ray, in the order of the rays.
-pub fn read_hits(
-    path: &Path,
-    ray_count: u64,
-    primitive_count: u64,
-) -> Result<Vec<Option<FileHit>>> {
-    let mut table = InputTable::open(path, COLUMNS)?;
-    // Memory follows the file's length, whatever `ray_count` is. One row too many is a duplicate.
-    let mut rows = Vec::new();
-    while rows.len() as u64 <= ray_count && table.advance()? {
-        let ray = index(&mut table, RAY, ray_count, "")?;
-        rows.push(HitLine {
-            ray,
-            line: table.line_number(),
-            hit: hit(&mut table, primitive_count)?,
-        });
+impl Echo {
+    pub fn contradicts(&self, actual: Vec3) -> bool {
+        let tolerance = self.rounding + ECHO_TOLERANCE * actual.abs().max_element();
+        (self.vector - actual).abs().cmpgt(tolerance).any()
     }
+}
+
+#[derive(Debug)]
+pub struct HitLine {
+    ray: u64,
+    pub line: u64,
+    pub hit: FileHit,
+    /// The origin and the direction, if the file has any column of them.
+    pub echoes: Option<Box<[Echo; 2]>>,
+}
+
+#[derive(Debug)]
+pub struct HitsFile {
+    /// One for each ray, in the order of the rays.
+    pub rows: Vec<HitLine>,
+    /// The file says only whether each ray is blocked.
+    pub is_boolean: bool,
+}
+
+impl HitsFile {
+    pub fn read(path: &Path, rays: &RayNumbers, primitives: u64, query: Query) -> Result<Self> {
+        let (mut table, is_boolean) = open(path, query)?;
+        let has_echoes = (ORIGIN..DIRECTION + 3).any(|column| table.heading(column).is_some());
+        let end = rays
+            .labels
+            .iter()
+            .fold(rays.count, |end, label| end.max(label.saturating_add(1)));
+        // Memory follows the file's length, whatever the rays' count is.
+        let mut rows = Vec::new();
+        while rows.len() as u64 <= rays.count && table.advance()? {
+            let ray = match table.heading(RAY) {
+                Some(_) => index(&mut table, RAY, end, RAY_HINT)?,
+                None if rows.len() as u64 == rays.count => {
+                    return Err(table.blame(format!("there are more rows than rays{RAY_HINT}")));
+                }
+                None => rows.len() as u64,
+            };
+            let hit = match is_boolean {
+                true if table.boolean(BLOCKED)? => FileHit::Blocked,
+                true => FileHit::Miss,
+                false => hit(&mut table, primitives)?,
+            };
+            let echoes = match has_echoes {
+                true => Some([echo(&mut table, ORIGIN)?, echo(&mut table, DIRECTION)?].into()),
+                false => None,
+            };
+            let line = table.line_number();
+            rows.push(HitLine {
+                ray,
+                line,
+                hit,
+                echoes,
+            });
+        }
+        pair_with_rays(&mut rows, rays).map_err(|cause| Error::in_file(path, cause))?;
+        table.note_columns();
+        Ok(Self { rows, is_boolean })
+    }
+}
+
+/// The table, and whether it is read for a Boolean in place of a primitive and a distance.
+fn open(path: &Path, query: Query) -> Result<(InputTable, bool)> {
+    let is_shadow = query == Query::Shadow;
+    let mut table = InputTable::open(path, if is_shadow { &SHADOW } else { &CLOSEST })?;
+    let is_boolean = match (table.heading(BLOCKED), table.heading(PRIMITIVE)) {
+        (Some(_), None) if !is_shadow => {
+            return Err(table.blame(
+                "no column `primitive`; if the file says only which rays are blocked, add --query shadow",
+            ));
+        }
+        (Some(_), None) | (Some("blocked"), _) => is_shadow,
+        _ => false,
+    };
+    if is_boolean {
+        table.ignore(PRIMITIVE);
+        table.ignore(T);
+        // A plain list of Booleans is in the rays' order. Any other column might be their numbers.
+        table.require((table.width() > 1).then_some(RAY))?;
+    } else {
+        table.ignore(BLOCKED);
+        table.require([RAY, PRIMITIVE, T])?;
+    }
+    Ok((table, is_boolean))
+}
+
+/// Sorts the rows into the rays' order, if each ray has exactly one.
+fn pair_with_rays(rows: &mut [HitLine], rays: &RayNumbers) -> Parsed<()> {
     rows.sort_unstable_by_key(|row| (row.ray, row.line));
     if let Some([first, again]) = rows.array_windows().find(|[one, next]| one.ray == next.ray) {
-        let line = again.line;
-        let ray = again.ray;
-        let earlier = first.line;
-        let cause = format!("line {line}: ray {ray} already has a row, on line {earlier}");
-        return Err(Error::in_file(path, cause));
+        return Err(format!(
+            "line {}: ray {} already has a row, on line {}",
+            again.line, again.ray, first.line
+        ));
     }
-    let missing = ray_count - rows.len() as u64;
+    // Hits may keep the numbers of a ray file that was cut from a longer one.
+    let is_labelled = rows.last().is_some_and(|last| last.ray >= rays.count);
+    if is_labelled {
+        let places: HashMap<u64, u64> = rays.labels.iter().copied().zip(0..).collect();
+        for row in rows.iter_mut() {
+            row.ray = *places
+                .get(&row.ray)
+                .ok_or_else(|| format!("line {}: the ray file has no ray {}", row.line, row.ray))?;
+        }
+        rows.sort_unstable_by_key(|row| row.ray);
+    }
+    let missing = rays.count - rows.len() as u64;
     if missing > 0 {
-        let first = rows
+        let present = rows
             .iter()
             .zip(0..)
             .take_while(|(row, ray)| row.ray == *ray)
             .count();
-        let cause = format!(
-            "no row for {missing} of the {ray_count} rays, the first being ray {first}; \
-             a miss needs a row too, with primitive and t empty"
-        );
-        return Err(Error::in_file(path, cause));
+        let first = if is_labelled {
+            rays.labels[present]
+        } else {
+            present as u64
+        };
+        return Err(format!(
+            "no row for {missing} of the {} rays, the first being ray {first}. A miss needs a \
+             row too{RAY_HINT}",
+            rays.count
+        ));
     }
-    Ok(rows.into_iter().map(|row| row.hit).collect())
+    Ok(())
 }
 
-fn hit(table: &mut InputTable, primitive_count: u64) -> Result<Option<FileHit>> {
-    match table.number(PRIMITIVE)? {
-        Some(-1.0) => Ok(None),
-        Some(_) => {
-            let primitive = index(table, PRIMITIVE, primitive_count, "; a miss is empty or -1")?;
-            Ok(Some(FileHit {
-                primitive: primitive as u32,
-                t: table.finite_number(T)?,
-            }))
-        }
-        None if table.number(T)?.is_some_and(f64::is_finite) => {
-            Err(table.blame_cell(T, "has no primitive; a miss leaves both empty"))
-        }
-        None => Ok(None),
+/// A miss may have any `t`, since tracers leave there whatever they began with.
+fn hit(table: &mut InputTable, primitives: u64) -> Result<FileHit> {
+    if table.is_gap(PRIMITIVE)
+        || table
+            .number(PRIMITIVE)?
+            .is_some_and(|n| MISSES.contains(&n))
+    {
+        return Ok(FileHit::Miss);
     }
+    Ok(FileHit::At {
+        primitive: index(table, PRIMITIVE, primitives, "; a miss is empty or -1")? as u32,
+        t: table.finite_number(T)?,
+    })
+}
+
+fn echo(table: &mut InputTable, first: usize) -> Result<Echo> {
+    let mut vector = DVec3::NAN;
+    let mut rounding = DVec3::ZERO;
+    for axis in 0..3 {
+        if !table.is_gap(first + axis) {
+            vector[axis] = table.finite_number(first + axis)?;
+            rounding[axis] = table.rounding(first + axis);
+        }
+    }
+    Ok(Echo {
+        vector: vector.as_vec3(),
+        rounding: rounding.as_vec3(),
+    })
 }
 
 /// A whole number under `count`. Data frames write those as `7.0` in a column with gaps.

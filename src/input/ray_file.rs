@@ -1,32 +1,63 @@
 //! Rays from a CSV file, read as they are needed.
 
+use std::collections::VecDeque;
 use std::path::Path;
 
 use glam::DVec3;
 
-use super::table::{InputColumn, InputTable};
+use super::table::{InputColumn, InputTable, TableFormat};
 use crate::base::{Error, Result};
 
-const COLUMNS: &[InputColumn] = &[
-    InputColumn::required("ox"),
-    InputColumn::required("oy"),
-    InputColumn::required("oz"),
-    InputColumn::required("dx"),
-    InputColumn::required("dy"),
-    InputColumn::required("dz"),
-    InputColumn::optional(
-        "t_min",
-        &["mint", "tnear", "near", "tstart", "t0", "mindistance"],
-    ),
-    InputColumn::optional(
-        "t_max",
-        &["maxt", "tfar", "far", "tend", "t1", "maxdistance"],
-    ),
-];
+const FORMAT: TableFormat = TableFormat {
+    rows: "rays",
+    header: "ox,oy,oz,dx,dy,dz",
+    columns: &[
+        InputColumn::named("ox"),
+        InputColumn::named("oy"),
+        InputColumn::named("oz"),
+        InputColumn::named("dx"),
+        InputColumn::named("dy"),
+        InputColumn::named("dz"),
+        InputColumn::defaulted("t_min", |heading| {
+            heading == "t0" || names_a_limit(heading, &LOW_WORDS)
+        }),
+        InputColumn::defaulted("t_max", |heading| {
+            matches!(heading, "t1" | "t2") || names_a_limit(heading, &HIGH_WORDS)
+        }),
+        InputColumn::row_number("ray"),
+    ],
+    headerless: &[
+        &["ox", "oy", "oz", "dx", "dy", "dz"],
+        &["ox", "oy", "oz", "dx", "dy", "dz", "t_min", "t_max"],
+    ],
+};
 const ORIGIN: usize = 0;
 const DIRECTION: usize = 3;
 const T_MIN: usize = 6;
 const T_MAX: usize = 7;
+const NUMBER: usize = 8;
+
+/// Other programs name a limit with one of these, and perhaps one of the `DISTANCE_WORDS`.
+const LOW_WORDS: [&str; 9] = [
+    "min", "minimum", "near", "start", "begin", "from", "lo", "low", "lower",
+];
+const HIGH_WORDS: [&str; 11] = [
+    "max", "maximum", "far", "end", "stop", "to", "hi", "high", "upper", "limit", "range",
+];
+const DISTANCE_WORDS: [&str; 15] = [
+    "", "t", "d", "dist", "distance", "len", "length", "range", "depth", "clip", "plane", "bound",
+    "limit", "param", "interval",
+];
+
+fn names_a_limit(heading: &str, sides: &[&str]) -> bool {
+    let heading = heading.replace("ray", "");
+    sides.iter().any(|side| {
+        [heading.strip_prefix(side), heading.strip_suffix(side)]
+            .iter()
+            .flatten()
+            .any(|rest| DISTANCE_WORDS.contains(rest))
+    })
+}
 
 const NO_LIMIT: f64 = f32::MAX as f64;
 
@@ -39,33 +70,116 @@ pub struct FileRay {
     pub t_max: f64,
 }
 
-/// The rays of a file, in order. An error is the last item.
+impl FileRay {
+    /// Whether eight numbers make more sense as an origin, t_min, a direction and t_max.
+    fn looks_interleaved(&self) -> bool {
+        let is_unit = |vector: DVec3| (vector.length() - 1.0).abs() < 1e-4;
+        let DVec3 { x, y, z } = self.direction;
+        let shifted = DVec3::new(y, z, self.t_min);
+        x >= 0.0
+            && (self.t_min < 0.0
+                || (self.t_min > x && is_unit(shifted) && !is_unit(self.direction)))
+    }
+}
+
+/// How many rays a file has, and what it calls them.
+#[derive(Debug, Clone, Default)]
+pub struct RayNumbers {
+    pub count: u64,
+    /// Each ray's value in the column `ray`, where those are distinct but do not count from 0.
+    pub labels: Vec<u64>,
+}
+
+/// The rays of a file, in the order of their numbers. An error is the last item.
+///
+/// Rows are streamed while they are in order. From the first that is not, the rest are held.
 pub struct RayFile {
     table: InputTable,
-    /// Read by `open`, to refuse a file without rays.
-    first: Option<FileRay>,
+    /// Rays that are read but not yet given out.
+    held: VecDeque<FileRay>,
+    numbers: RayNumbers,
     has_failed: bool,
 }
 
 impl RayFile {
     /// Reads the whole file, and so finds any fault in it.
-    pub fn count_rays(path: &Path) -> Result<u64> {
-        Self::open(path)?.try_fold(0, |count, ray| ray.map(|_| count + 1))
+    pub fn numbers(path: &Path) -> Result<RayNumbers> {
+        let mut file = Self::open(path)?;
+        file.try_for_each(|ray| ray.map(drop))?;
+        Ok(file.numbers)
     }
 
     pub fn open(path: &Path) -> Result<Self> {
+        let table = InputTable::open(path, &FORMAT)?;
+        table.require(ORIGIN..T_MIN)?;
         let mut file = Self {
-            table: InputTable::open(path, COLUMNS)?,
-            first: None,
+            table,
+            held: VecDeque::new(),
+            numbers: RayNumbers::default(),
             has_failed: false,
         };
-        let first = file
-            .read()?
-            .ok_or_else(|| Error::in_file(path, "holds a header but no rays"))?;
-        Ok(Self {
-            first: Some(first),
-            ..file
-        })
+        file.read_ahead()?;
+        if file.held.is_empty() {
+            return Err(Error::in_file(path, "holds a header but no rays"));
+        }
+        file.table.note_columns();
+        Ok(file)
+    }
+
+    /// Holds at least the next ray, if there is one.
+    fn read_ahead(&mut self) -> Result<()> {
+        let Some(ray) = self.read()? else {
+            return Ok(());
+        };
+        let first = self.numbers.count;
+        let number = self.number();
+        if self.table.heading(NUMBER).is_none() || number == Some(first) {
+            self.held.push_back(ray);
+        } else {
+            let mut rest = vec![(number, ray)];
+            while let Some(ray) = self.read()? {
+                rest.push((self.number(), ray));
+            }
+            self.put_in_order(first, &mut rest);
+            self.held = rest.into_iter().map(|(_, ray)| ray).collect();
+        }
+        self.numbers.count += self.held.len() as u64;
+        Ok(())
+    }
+
+    /// `rest` are the rows from `first` on, each with its number if it has one.
+    fn put_in_order(&mut self, first: u64, rest: &mut [(Option<u64>, FileRay)]) {
+        let column = match self.table.heading(NUMBER) {
+            Some("ray") => "the column `ray`",
+            _ => "the index column",
+        };
+        let given = rest.iter().map(|(number, _)| *number);
+        let labels: Option<Vec<u64>> = (0..first).map(Some).chain(given).collect();
+        let labels = labels.unwrap_or_default();
+        let mut distinct = labels.clone();
+        distinct.sort_unstable();
+        distinct.dedup();
+        let count = first + rest.len() as u64;
+        if distinct.iter().copied().eq(0..count) {
+            rest.sort_unstable_by_key(|(number, _)| *number);
+            self.table.note(format!(
+                "the rows are out of order, so each ray takes its number from {column}."
+            ));
+            return;
+        }
+        if distinct.len() as u64 == count {
+            self.numbers.labels = labels;
+        }
+        self.table.note(format!(
+            "{column} does not hold each number from 0 to {}, so the rays are numbered anew from \
+             0, in the order of the rows.",
+            count - 1
+        ));
+    }
+
+    fn number(&mut self) -> Option<u64> {
+        let value = self.table.number(NUMBER).ok()??;
+        (value >= 0.0 && value.fract() == 0.0).then_some(value as u64)
     }
 
     fn read(&mut self) -> Result<Option<FileRay>> {
@@ -79,17 +193,24 @@ impl RayFile {
         }
         let t_min = self.limit(T_MIN, 0.0)?;
         let t_max = self.limit(T_MAX, NO_LIMIT)?;
+        let ray = FileRay {
+            origin,
+            direction,
+            t_min,
+            t_max,
+        };
+        if !self.table.has_header() && ray.looks_interleaved() {
+            return Err(self.table.blame(
+                "t_min may be the fourth number or the seventh; add a header that names the \
+                 columns, such as ox,oy,oz,t_min,dx,dy,dz,t_max",
+            ));
+        }
         if t_min > t_max {
             return Err(self
                 .table
                 .blame(format!("t_min {t_min:?} is above t_max {t_max:?}")));
         }
-        Ok(Some(FileRay {
-            origin,
-            direction,
-            t_min,
-            t_max,
-        }))
+        Ok(Some(ray))
     }
 
     fn vector(&mut self, first: usize) -> Result<DVec3> {
@@ -114,12 +235,12 @@ impl Iterator for RayFile {
         if self.has_failed {
             return None;
         }
-        let item = self
-            .first
-            .take()
-            .map(Ok)
-            .or_else(|| self.read().transpose());
-        self.has_failed = matches!(item, Some(Err(_)));
-        item
+        if self.held.is_empty()
+            && let Err(error) = self.read_ahead()
+        {
+            self.has_failed = true;
+            return Some(Err(error));
+        }
+        self.held.pop_front().map(Ok)
     }
 }

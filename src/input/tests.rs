@@ -4,10 +4,11 @@ use std::path::Path;
 
 use glam::DVec3;
 
-use super::hits_file::{FileHit, read_hits};
-use super::ray_file::{FileRay, RayFile};
+use super::hits_file::{FileHit, HitsFile};
+use super::ray_file::{FileRay, RayFile, RayNumbers};
 use crate::base::Result;
 use crate::base::test_files::{assert_refused, damaged, with_file};
+use crate::base::words::Query;
 
 const NO_LIMIT: f64 = f32::MAX as f64;
 const RAYS: &str = "ox,oy,oz,dx,dy,dz,t_min,t_max\n0.1,2,3,0,0,-2,0.5,7\n0,0,0,1e-30,0,0,0,inf\n";
@@ -26,8 +27,26 @@ fn rays(content: impl AsRef<[u8]>) -> Result<Vec<FileRay>> {
     with_file("rays.csv", content, read_rays)
 }
 
-fn hits(content: impl AsRef<[u8]>, ray_count: u64) -> Result<Vec<Option<FileHit>>> {
-    with_file("hits.csv", content, |path| read_hits(path, ray_count, 5))
+fn hits_for(content: impl AsRef<[u8]>, rays: &RayNumbers, query: Query) -> Result<Vec<FileHit>> {
+    let file = with_file("hits.csv", content, |path| {
+        HitsFile::read(path, rays, 5, query)
+    })?;
+    Ok(file.rows.iter().map(|row| row.hit).collect())
+}
+
+fn counted(count: u64) -> RayNumbers {
+    RayNumbers {
+        count,
+        labels: Vec::new(),
+    }
+}
+
+fn hits(content: impl AsRef<[u8]>, ray_count: u64) -> Result<Vec<FileHit>> {
+    hits_for(content, &counted(ray_count), Query::Closest)
+}
+
+fn hit(primitive: u32, t: f64) -> FileHit {
+    FileHit::At { primitive, t }
 }
 
 /// The same table, as people and their programs save it.
@@ -36,7 +55,17 @@ fn saved_forms(clean: &str) -> impl Iterator<Item = Vec<u8>> {
         .encode_utf16()
         .flat_map(u16::to_le_bytes)
         .collect();
+    let (header, body) = clean.split_once('\n').unwrap();
+    let spaced = |text: &str| text.replace(',', " ");
     let texts = [
+        spaced(clean),
+        format!("# {}", spaced(clean)),
+        format!("# {header}\n{}", spaced(body)),
+        format!("# {}\n{body}", spaced(header)),
+        format!("# each ray has a primitive, or an ox and a dx\nMy file\n{clean}"),
+        body.to_owned(),
+        format!("# made today\n{}", spaced(body)),
+        body.replace(',', ";").replace('.', ","),
         clean.to_owned(),
         clean.trim_end().to_owned(),
         format!("\u{feff}{clean}"),
@@ -116,6 +145,13 @@ fn near_misses_of_a_column_are_refused() {
         "t_amx",
         "tfar",
         "max_t",
+        "max_dist",
+        "MaxDistance",
+        "dist_max",
+        "ray.far",
+        "far_clip",
+        "range",
+        "end",
         "t_max (m)",
     ] {
         let outcome = rays(RAYS.replace("t_max", heading));
@@ -133,7 +169,7 @@ fn faults_in_ray_files_are_named_with_their_line() {
         ),
         ("dz", "w", "line 1: no column `dz`"),
         ("t_min", "OX", "two columns `ox`"),
-        (",", " ", "found no header `ox,oy,oz,dx,dy,dz`"),
+        (",", "|", "found no header `ox,oy,oz,dx,dy,dz`"),
         ("1e-30", "-0", "line 3: the direction is zero"),
         (
             "\n0,0,0",
@@ -178,11 +214,30 @@ fn rays_stream_up_to_the_first_fault() {
 
 #[test]
 fn hits_files_read_alike_in_any_order_and_form() {
-    let hit = |primitive, t| Some(FileHit { primitive, t });
-    let expected = [hit(4, 1.5), None, hit(0, 0.25)];
-    let misses = ["1,-1,", "1,-1,1e30", "1,-1.0,nan", "1,,inf"];
+    let expected = [hit(4, 1.5), FileHit::Miss, hit(0, 0.25)];
+    let misses = [
+        "1,-1,",
+        "1,-1,1e30",
+        "1,-1.0,nan",
+        "1,,inf",
+        "1,,0",
+        "1,4294967295,inf",
+        "1,nan,nan",
+        "1,NA,NA",
+        "1,<NA>,7",
+        "1,4.294967295e+09,0",
+        "1,18446744073709551615,0",
+        "1,None,None",
+    ];
+    let frames = [
+        ",primitive,t\n2,0,0.25\n1,,\n0,4,1.5",
+        ",Unnamed: 0,primitive,t\n0,2,0,0.25\n1,1,,\n2,0,4,1.5",
+        ",ray,primitive,t\n0,2,0,0.25\n1,1,,\n2,0,4,1.5",
+        " primitive t\n2 0 0.25\n1  \n0 4 1.5",
+        "  ray  primitive  t\n    0    4   1.5\n    1   -1   inf\n    2    0  0.25",
+    ];
     let others = misses.map(|miss| format!("ray,primitive,t\n2,0.0,.25\n{miss}\n0,4e0,1.5").into());
-    for content in saved_forms(HITS).chain(others) {
+    for content in saved_forms(HITS).chain(others).chain(frames.map(Vec::from)) {
         assert_eq!(
             hits(&content, 3).unwrap(),
             expected,
@@ -219,7 +274,6 @@ fn faults_in_hits_files_are_named() {
         ),
         ("0,4,", "0,-2,", "a miss is empty or -1"),
         ("0,4,", "0,0.5,", "not a whole number"),
-        ("0,4,", "0,,", "line 2: t `1.5` has no primitive"),
         ("1.5", "", "line 2: t is empty"),
         ("1.5", "inf", "t `inf` is not finite"),
         ("primitive", "triangle", "no column `primitive`"),
@@ -227,6 +281,84 @@ fn faults_in_hits_files_are_named() {
         assert_refused(hits(HITS.replace(from, to), 3), "hits.csv", expected);
     }
     assert_refused(hits(HITS, 1 << 40), "hits.csv", "the first being ray 3");
+}
+
+#[test]
+fn columns_without_a_header_are_refused_where_there_is_doubt() {
+    assert_eq!(rays("1 2 3 0 0 1").unwrap()[0].origin.z, 3.0);
+    for (content, expected) in [
+        ("0 1 2 3 0 0 1", "rows of 7 numbers"),
+        ("# u v w x y z\n1 2 3 0 0 1", "may give other names"),
+        ("x,y,z,nx,ny,nz\n1,2,3,0,0,1", "found no header"),
+        ("1 2 3 0.001 0 0.6 0.8 99", "fourth number or the seventh"),
+        ("1 2 3 0 0 2 -1 99", "fourth number or the seventh"),
+        (
+            "1 2 3 0 0 1\n1 2 3 0 0 1 0 9",
+            "line 2: the row has 8 cells, the first row 6",
+        ),
+    ] {
+        assert_refused(rays(content), "rays.csv", expected);
+    }
+    assert_refused(hits("4 1.5", 1), "hits.csv", "rows of 2 numbers");
+}
+
+#[test]
+fn rays_take_their_numbers_from_their_column() {
+    let file = |heading: &str, numbers: &[&str]| {
+        let rows = numbers
+            .iter()
+            .enumerate()
+            .map(|(place, n)| format!("{n},{place},0,0,0,0,1\n"));
+        format!("{heading},ox,oy,oz,dx,dy,dz\n{}", String::from_iter(rows))
+    };
+    let places = |heading, numbers| {
+        Vec::from_iter(
+            rays(file(heading, numbers))
+                .unwrap()
+                .iter()
+                .map(|ray| ray.origin.x),
+        )
+    };
+    assert_eq!(places("ray", &["0", "3", "1", "2"]), [0.0, 2.0, 3.0, 1.0]);
+    assert_eq!(places("", &["1", "0"]), [1.0, 0.0]);
+    for unusable in [&["9", "4", "5"], &["1", "0", "1"], &["b", "a", ""]] {
+        assert_eq!(places("ray", unusable), [0.0, 1.0, 2.0]);
+    }
+
+    // Hits for a few rays cut from a longer file may use either the old numbers or the new.
+    let cut = with_file("rays.csv", file("ray", &["9", "1"]), RayFile::numbers).unwrap();
+    let answer = |rows| hits_for(format!("ray,primitive,t\n{rows}"), &cut, Query::Closest);
+    for rows in ["1,,\n9,4,2", "0,4,2\n1,,"] {
+        assert_eq!(answer(rows).unwrap(), [hit(4, 2.0), FileHit::Miss]);
+    }
+    assert_refused(answer("0,,\n9,,"), "hits.csv", "the ray file has no ray 0");
+    assert_refused(answer("9,,"), "hits.csv", "the first being ray 1");
+}
+
+#[test]
+fn shadow_hits_may_be_booleans() {
+    let shadows = |content: &str| hits_for(content, &counted(2), Query::Shadow);
+    for content in [
+        "ray,blocked\n1,0\n0,1",
+        "ray,hit\n0,True\n1,False",
+        ",occluded\n0,TRUE\n1,FALSE",
+        "0 1.0e+00\n1 0.0e+00",
+        "blocked\ntrue\nfalse",
+        "1\n0",
+    ] {
+        assert_eq!(
+            shadows(content).unwrap(),
+            [FileHit::Blocked, FileHit::Miss],
+            "{content}"
+        );
+    }
+    assert_refused(
+        shadows("0 2\n1 0"),
+        "hits.csv",
+        "must be 0, 1, true or false",
+    );
+    assert_refused(shadows("1\n0\n1"), "hits.csv", "more rows than rays");
+    assert_refused(hits("ray,hit\n0,1", 1), "hits.csv", "add --query shadow");
 }
 
 #[test]
@@ -244,11 +376,10 @@ fn damage_is_survived() {
         match hits(content, 3) {
             Ok(hits) => {
                 assert_eq!(hits.len(), 3);
-                assert!(
-                    hits.iter()
-                        .flatten()
-                        .all(|hit| hit.primitive < 5 && hit.t.is_finite())
-                );
+                assert!(hits.iter().all(|hit| match hit {
+                    FileHit::At { primitive, t } => *primitive < 5 && t.is_finite(),
+                    other => *other == FileHit::Miss,
+                }));
             }
             refusal => assert_refused(refusal, "hits.csv", ""),
         }

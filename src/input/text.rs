@@ -1,7 +1,6 @@
 //! Lines and numbers of text files, for every reader of meshes and tables.
 
 use std::fmt::Display;
-use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 use std::str::FromStr;
@@ -9,6 +8,7 @@ use std::str::FromStr;
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
 use crate::base::Error;
+use crate::base::pipes::{self, ByteStream};
 
 /// A value, or why a file does not give it. The caller adds the file's name.
 pub type Parsed<T> = Result<T, String>;
@@ -38,7 +38,7 @@ pub fn whole_text(source: impl Read) -> Parsed<String> {
 /// An experiment or a kernel. Their parsers take neither a lone CR as the end of a line, nor NUL.
 pub fn read_source(path: &Path) -> crate::base::Result<String> {
     let read = || {
-        let file = File::open(path).map_err(|cause| cause.to_string())?;
+        let file = pipes::open(path).map_err(|cause| cause.to_string())?;
         let mut start = file.take(MAX_SOURCE_BYTES + 1);
         let text = whole_text(&mut start)?;
         if start.limit() == 0 {
@@ -57,14 +57,14 @@ pub fn read_source(path: &Path) -> crate::base::Result<String> {
 
 /// Lines that end in LF, CRLF or CR.
 pub struct Lines {
-    source: BufReader<DecodeReaderBytes<File, Vec<u8>>>,
+    source: BufReader<DecodeReaderBytes<ByteStream, Vec<u8>>>,
     number: u64,
     after_carriage_return: bool,
 }
 
 impl Lines {
     pub fn open(path: &Path) -> Parsed<Self> {
-        let file = File::open(path).map_err(|cause| cause.to_string())?;
+        let file = pipes::open(path).map_err(|cause| cause.to_string())?;
         let source = BufReader::with_capacity(1 << 16, decode(file));
         Ok(Self {
             source,

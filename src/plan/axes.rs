@@ -8,6 +8,7 @@ use crate::base::limits::{MAX_RAYS, MAX_TRIANGLES};
 use crate::base::words::{Arithmetic, Cull, Query, vocabulary};
 use crate::base::{Error, Result};
 use crate::geometry::scene::SceneSource;
+use crate::input::mesh;
 use crate::input::text::Parsed;
 use crate::input::values::{
     checked, counts, gather, numbers, one, positive, split, threshold, whole_number,
@@ -147,6 +148,15 @@ impl Axes {
     pub fn set_typed(&mut self, axis: Axis, list: &str) -> Result<()> {
         self.set(axis, &split(list, "".as_ref()), "".as_ref())
             .map_err(|cause| Error::Input(format!("{}: {cause}", axis.flag())))
+    }
+
+    /// Every file that is read: the [`files`](Self::files), and those that a mesh refers to.
+    pub fn input_files(&self) -> Result<Vec<PathBuf>> {
+        let mut files = self.files();
+        for mesh in self.scene.iter().filter_map(SceneSource::path) {
+            files.extend(mesh::companion_files(mesh)?);
+        }
+        Ok(files)
     }
 
     /// Refuses several values on any axis but those that `command` can vary.

@@ -8,6 +8,7 @@ pub mod grouping;
 pub mod made_up;
 pub mod manifest;
 pub mod overlay;
+pub mod published;
 pub mod ray_rows;
 pub mod records;
 pub mod row;

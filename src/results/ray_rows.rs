@@ -34,26 +34,36 @@ pub fn write(out: &mut dyn Write, first: u64, judged: &JudgedChunk) -> std::io::
         chunk,
         hits,
         judgements,
+        is_boolean,
         ..
     } = judged;
     if first == 0 {
+        let blocked = if *is_boolean { ",blocked" } else { "" };
         writeln!(
             out,
-            "ray,{RAY_COLUMNS},primitive,t,u,v,true_primitive,true_t,verdict,cause"
+            "ray,{RAY_COLUMNS},primitive,t,u,v,true_primitive,true_t,verdict,cause{blocked}"
         )?;
     }
     let line = |index: usize| {
         let ray = &chunk.rays[index];
         let hit = hits[index];
         let Judgement { verdict, cause, .. } = judgements[index];
-        let found = hit.primitive().map_or(",,,".into(), |primitive| {
-            format!(
-                "{primitive},{},{},{}",
-                exact(hit.t),
-                exact(hit.u),
-                exact(hit.v)
-            )
-        });
+        let blocked = match (is_boolean, hit.found()) {
+            (false, _) => "",
+            (true, false) => ",0",
+            (true, true) => ",1",
+        };
+        let found = hit
+            .primitive()
+            .filter(|_| !is_boolean)
+            .map_or(",,,".into(), |primitive| {
+                format!(
+                    "{primitive},{},{},{}",
+                    exact(hit.t),
+                    exact(hit.u),
+                    exact(hit.v)
+                )
+            });
         let true_hit = chunk.true_hits[index].map_or(",".into(), |TrueHit { primitive, at }| {
             format!(
                 "{primitive},{:?}",
@@ -66,7 +76,7 @@ pub fn write(out: &mut dyn Write, first: u64, judged: &JudgedChunk) -> std::io::
         });
         let cause = cause.map_or("", |cause| cause.word());
         format!(
-            "{},{},{found},{true_hit},{verdict},{cause}\n",
+            "{},{},{found},{true_hit},{verdict},{cause}{blocked}\n",
             first + index as u64,
             ray_cells(ray)
         )

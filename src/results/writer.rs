@@ -2,27 +2,27 @@
 
 use std::collections::HashSet;
 use std::fs::{self, File, TryLockError};
-use std::io::Write;
+use std::io::{Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::manifest::Manifest;
+use super::published::{Published, chart_files, is_plain_name};
 use super::records::{DeterminantBin, Sample, WorstRay};
 use super::row::{Row, Status};
 use super::saved::{
-    CHART_FORMATS, CHARTS, DETERMINANTS, IMAGES, MANIFEST, REPORT, ROWS, SAMPLES, WORST_RAYS,
-    read_manifest,
+    CHARTS, DETERMINANTS, IMAGES, MANIFEST, REPORT, ROWS, SAMPLES, WORST_RAYS, read_manifest,
 };
 use super::table;
-use crate::base::files::write_whole;
+use crate::base::files::{check_not_inputs, remove, write_bytes};
 use crate::base::{Error, Result};
 
 /// The operating system holds the lock, so a killed run leaves none behind, only the empty file.
 const LOCK: &str = ".lock";
-/// What a run writes beside the manifest, apart from charts and images. The rows come first.
-const FILES: [&str; 5] = [ROWS, SAMPLES, WORST_RAYS, DETERMINANTS, REPORT];
+/// The rows come first, so that they are removed first and never meet a new manifest.
+const TABLES: [&str; 4] = [ROWS, SAMPLES, WORST_RAYS, DETERMINANTS];
 
 /// A row with its lines in the other tables.
 #[derive(Debug, Clone, Default)]
@@ -66,9 +66,12 @@ pub fn identity(manifest: &Manifest) -> [(&'static str, String); 4] {
 pub fn lock(folder: &Path) -> Result<File> {
     fs::create_dir_all(folder).map_err(Error::writing(folder))?;
     let path = folder.join(LOCK);
+    // Windows cannot lock a file that is open only for appending.
     let file = File::options()
         .create(true)
-        .append(true)
+        .truncate(false)
+        .read(true)
+        .write(true)
         .open(&path)
         .map_err(Error::writing(&path))?;
     match file.try_lock() {
@@ -81,27 +84,20 @@ pub fn lock(folder: &Path) -> Result<File> {
     }
 }
 
-/// The files that a run put in `folder`, and none that a user added. A chart is one in all formats.
-fn own_files(folder: &Path) -> Result<Vec<PathBuf>> {
-    let listing = |name| {
-        Vec::from_iter(
-            fs::read_dir(folder.join(name))
-                .into_iter()
-                .flatten()
-                .flatten()
-                .map(|entry| entry.path()),
-        )
-    };
-    let is_chart = |path: &PathBuf| {
-        let formats = CHART_FORMATS.map(|extension| path.with_extension(extension));
-        formats.contains(path) && formats.iter().all(|format| format.exists())
-    };
-    let images = read_manifest(folder)?.images;
-    let is_image = |path: &PathBuf| images.iter().any(|image| path.ends_with(&image.file));
-    let mut files = Vec::from(FILES.map(|name| folder.join(name)));
-    files.extend(listing(CHARTS).into_iter().filter(is_chart));
-    files.extend(listing(IMAGES).into_iter().filter(is_image));
-    Ok(files)
+/// The files that a run put in `folder`, and none that a user added.
+fn own_files(folder: &Path, old: &Manifest, report: &Published) -> Vec<PathBuf> {
+    let mut files = Vec::from(TABLES.map(|name| folder.join(name)));
+    files.extend(
+        report
+            .charts
+            .iter()
+            .flat_map(|name| chart_files(folder, name)),
+    );
+    let images = old.images.iter().filter(|image| is_plain_name(&image.file));
+    files.extend(images.map(|image| folder.join(IMAGES).join(&image.file)));
+    // The report lists the charts, so it goes after them.
+    files.push(folder.join(REPORT));
+    files
 }
 
 impl FolderWriter {
@@ -109,9 +105,9 @@ impl FolderWriter {
     pub fn open(folder: &Path, mut manifest: Manifest, overwrite: bool) -> Result<Self> {
         let _lock = lock(folder)?;
         if !folder.join(MANIFEST).exists() {
-            if let Some(name) = FILES
+            if let Some(name) = TABLES
                 .iter()
-                .chain(&[CHARTS, IMAGES])
+                .chain(&[REPORT, CHARTS, IMAGES])
                 .find(|name| folder.join(name).exists())
             {
                 return Err(Error::in_file(
@@ -122,6 +118,7 @@ impl FolderWriter {
                 ));
             }
         } else if let (old, false) = (read_manifest(folder)?, overwrite) {
+            Published::read(folder)?;
             if let Some(((part, _), _)) = identity(&old)
                 .iter()
                 .zip(identity(&manifest))
@@ -138,13 +135,17 @@ impl FolderWriter {
                 date: old.date,
                 devices: old.devices,
                 drift: old.drift,
+                images: old.images,
                 ..manifest
             };
         } else {
-            // The rows go first, so that they never meet the new manifest.
-            for path in own_files(folder)?.iter().filter(|path| path.exists()) {
-                fs::remove_file(path).map_err(Error::writing(path))?;
-            }
+            let files = own_files(folder, &read_manifest(folder)?, &Published::read(folder)?);
+            let inputs = manifest
+                .inputs
+                .iter()
+                .map(|input| PathBuf::from(&input.path));
+            check_not_inputs(files.iter(), &Vec::from_iter(inputs))?;
+            files.iter().try_for_each(|path| remove(path))?;
         }
         let mut writer = Self {
             folder: folder.to_owned(),
@@ -160,7 +161,7 @@ impl FolderWriter {
     pub fn save_manifest(&self) -> Result<()> {
         let json =
             serde_json::to_string_pretty(&self.manifest).map_err(Error::writing(&self.folder))?;
-        replace(&self.folder.join(MANIFEST), (json + "\n").as_bytes())
+        write_bytes(&self.folder.join(MANIFEST), (json + "\n").as_bytes())
     }
 
     /// The row is written last, so it is there only if everything else is.
@@ -195,7 +196,7 @@ impl FolderWriter {
         };
         records.retain(|record| row(record).is_some());
         records.sort_by_key(&row);
-        replace(
+        write_bytes(
             &path,
             &table::encode(&records, true).map_err(Error::writing(&path))?,
         )?;
@@ -205,8 +206,10 @@ impl FolderWriter {
     fn append<T: Serialize>(&self, name: &str, records: &[T]) -> Result<()> {
         let path = self.folder.join(name);
         let append = || -> std::io::Result<()> {
-            let mut file = File::options().append(true).open(&path)?;
-            file.write_all(&table::encode(records, file.metadata()?.len() == 0)?)?;
+            // Windows gives fewer rights to a file that is open only for appending.
+            let mut file = File::options().write(true).open(&path)?;
+            let is_empty = file.seek(SeekFrom::End(0))? == 0;
+            file.write_all(&table::encode(records, is_empty)?)?;
             file.sync_data()
         };
         if records.is_empty() {
@@ -215,10 +218,4 @@ impl FolderWriter {
             append().map_err(Error::writing(&path))
         }
     }
-}
-
-fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    write_whole(path, |file| {
-        file.write_all(bytes).map_err(Error::writing(path))
-    })
 }

@@ -20,6 +20,8 @@ pub struct JudgedChunk<'a> {
     pub judgements: Vec<Judgement>,
     /// How long the host waited for the trace. Zero for hits that came ready-made.
     pub trace_time: Duration,
+    /// The hits say only which rays are blocked: their primitives and distances mean nothing.
+    pub is_boolean: bool,
 }
 
 impl<'a> JudgedChunk<'a> {
@@ -47,6 +49,7 @@ impl<'a> JudgedChunk<'a> {
             judgements: chunk.judge(&hits)?,
             hits,
             trace_time: Duration::ZERO,
+            is_boolean: false,
         })
     }
 

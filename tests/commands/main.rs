@@ -4,6 +4,8 @@ mod audit;
 mod cases;
 mod inside_view;
 mod manual;
+mod outside_files;
+mod own_files;
 mod saved;
 mod studies;
 mod traces;

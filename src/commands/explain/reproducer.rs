@@ -24,7 +24,7 @@ pub fn save(explanation: &Explanation, name: &Path, axes: &Axes) -> Result<Strin
     };
     let paths @ [scene, rays] =
         &["obj", "csv"].map(|extension| stem.with_added_extension(extension));
-    check_not_inputs(paths.iter(), &axes.files())?;
+    check_not_inputs(paths.iter(), &axes.input_files()?)?;
     let triangles = explanation.triangles()?;
     write_whole(rays, |file| {
         writeln!(file, "{RAY_COLUMNS}\n{}", ray_cells(&explanation.ray))

@@ -56,7 +56,7 @@ impl Inputs {
             .flat_map(|axes| &axes.rays)
             .filter_map(|rays| rays.path())
         {
-            inputs.count(path, || RayFile::count_rays(path))?;
+            inputs.count(path, || Ok(RayFile::numbers(path)?.count))?;
         }
         // Backwards, so that the cache is left holding the mesh that the run needs first.
         for source in all.iter().flat_map(|axes| &axes.scene).rev() {

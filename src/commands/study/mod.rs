@@ -15,7 +15,7 @@ use std::time::Duration;
 
 pub use self::run::PreparedStudy;
 
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, pipes};
 use crate::plan::axes::Axis;
 use crate::plan::experiment::{Experiment, Sweep};
 use crate::present::{charts, findings};
@@ -131,7 +131,12 @@ impl Study {
     /// report. Progress goes to standard error. A row that fails does not fail the study: see its
     /// [`status`](crate::Row::status).
     pub fn run(self, folder: impl AsRef<Path>) -> Result<Results> {
-        PreparedStudy::new(self)?.run(folder.as_ref(), &Default::default())
+        let sweeps = self.experiment.sweeps.iter();
+        let files = Vec::from_iter(sweeps.flat_map(|sweep| sweep.axes.files()));
+        let results = PreparedStudy::new(self)
+            .and_then(|study| study.run(folder.as_ref(), &Default::default()));
+        files.iter().for_each(|file| pipes::forget(file));
+        results
     }
 }
 

@@ -223,13 +223,7 @@ fn a_folder_is_never_mixed_into_or_shared() {
     let held = lock(&out).unwrap();
     assert!(refusal(run(1, "0", true)).contains("another run"));
     held.unlock().unwrap();
-    let mine = ["notes.txt", "charts/annotated.png"].map(|name| out.join(name));
-    let stale = ["svg", "png", "pdf", "csv"].map(|end| out.join("charts/old").with_extension(end));
-    mine.iter()
-        .chain(&stale)
-        .for_each(|path| std::fs::write(path, "").unwrap());
     assert_eq!(run(1, "1", true).unwrap().rows[0].seed, 1);
-    assert!(mine.iter().all(|path| path.exists()) && !stale.iter().any(|path| path.exists()));
 
     std::fs::remove_file(out.join("manifest.json")).unwrap();
     assert!(refusal(run(1, "1", true)).contains("no result folder"));

@@ -9,6 +9,7 @@ use glam::Vec3;
 
 use super::builder::{Builder, check_vertex_count, vector};
 use super::{Mesh, polygon};
+use crate::base::files::write_whole;
 use crate::base::{Error, Result};
 use crate::input::text::{Lines, Parsed, number, parse, quoted, words};
 
@@ -233,8 +234,8 @@ pub fn write_obj(
     positions: impl Iterator<Item = Vec3>,
     triangles: impl Iterator<Item = [u32; 3]>,
 ) -> Result<()> {
-    let write = || -> std::io::Result<()> {
-        let mut file = BufWriter::new(File::create(path)?);
+    let write = |file: &mut File| -> std::io::Result<()> {
+        let mut file = BufWriter::new(file);
         // The shortest digits of an f32 can change it when they are read as f64 and then rounded.
         for [x, y, z] in positions.map(|position| position.as_dvec3().to_array()) {
             writeln!(file, "v {x:?} {y:?} {z:?}")?;
@@ -244,5 +245,5 @@ pub fn write_obj(
         }
         file.flush()
     };
-    write().map_err(Error::writing(path))
+    write_whole(path, |file| write(file).map_err(Error::writing(path)))
 }

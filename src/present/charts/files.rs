@@ -3,11 +3,13 @@
 use std::path::Path;
 
 use super::Chart;
+use crate::base::files::write_bytes;
 use crate::base::{Error, Result};
 use crate::present::typeset;
-use crate::results::saved::CHART_FORMATS;
+use crate::results::published::chart_files;
 
 impl Chart {
+    /// Writes the chart into the `charts` folder inside `folder`.
     pub fn save(&self, folder: &Path) -> Result<()> {
         let tree = typeset::parse(&self.svg)?;
         let pdf = svg2pdf::to_pdf(
@@ -19,13 +21,9 @@ impl Chart {
         let pixels = typeset::rasterise(&tree, self.pixels[0] as f32 / tree.size().width())?;
         let png = compact_png(pixels.data(), [pixels.width(), pixels.height()])
             .map_err(|cause| Error::Failed(format!("cannot make {}.png: {cause}", self.name)))?;
-        for (extension, bytes) in
-            CHART_FORMATS
-                .into_iter()
-                .zip([self.svg.as_bytes(), &png, &pdf, &self.csv])
-        {
-            let path = folder.join(format!("{}.{extension}", self.name));
-            std::fs::write(&path, bytes).map_err(Error::writing(&path))?;
+        let contents = [self.svg.as_bytes(), &png, &pdf, &self.csv];
+        for (path, bytes) in chart_files(folder, &self.name).iter().zip(contents) {
+            write_bytes(path, bytes)?;
         }
         Ok(())
     }

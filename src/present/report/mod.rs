@@ -3,6 +3,56 @@
 mod interactive;
 mod provenance;
 mod table;
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD as BASE64;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use rayon::prelude::*;
+
+use super::charts::{Chart, Style};
+use super::{charts, findings};
+use crate::base::files::{remove, write_bytes};
+use crate::base::{Error, Result};
+use crate::results::manifest::Image;
+use crate::results::overlay::overlay;
+use crate::results::published::{Published, chart_files, is_plain_name};
+use crate::results::saved::{CHART_FORMATS, CHARTS, IMAGES, MANIFEST, REPORT, Results};
+
+/// Writes `charts/` and `report.html` into `out` in place of our earlier ones, and returns the
+/// findings.
+pub fn publish(results: &[Results], out: &Path, style: &Style) -> Result<Vec<String>> {
+    let charts = charts::draw(results, style)?;
+    let asked = results
+        .iter()
+        .flat_map(|folder| &folder.manifest.charts)
+        .map(|spec| &spec.name);
+    let is_drawn = |name: &String| charts.iter().any(|chart| chart.name == *name);
+    for name in asked.filter(|name| !name.is_empty() && !is_drawn(name)) {
+        eprintln!("The chart `{name}` is left out: no row has its values.");
+    }
+    let findings = findings::of(results);
+    let html = page(results, &findings, &charts, style)?.into_string();
+
+    let before = Published::read(out)?;
+    for chart in &charts {
+        before.check_free(out, &chart.name)?;
+    }
+    for stale in before.charts.iter().filter(|name| !is_drawn(name)) {
+        chart_files(out, stale)
+            .iter()
+            .try_for_each(|path| remove(path))?;
+    }
+    let folder = out.join(CHARTS);
+    std::fs::create_dir_all(&folder).map_err(Error::writing(&folder))?;
+    charts.par_iter().try_for_each(|chart| chart.save(out))?;
+    write_bytes(&out.join(REPORT), html.as_bytes())?;
+    Ok(findings)
+}
+
 fn page(
     results: &[Results],
     findings: &[String],
@@ -78,7 +128,7 @@ fn chart_figure(chart: &Chart) -> Markup {
 }
 
 fn image_figure(folder: &Results, image: &Image) -> Result<Markup> {
-    if Path::new(&image.file).file_name() != Some(image.file.as_ref()) {
+    if !is_plain_name(&image.file) {
         let cause = format!(
             "the image `{}` is not a file in the folder `{IMAGES}`",
             image.file
@@ -102,47 +152,4 @@ fn image_figure(folder: &Results, image: &Image) -> Result<Markup> {
 /// A section with nothing in it is left out.
 fn section(heading: &str, content: Markup) -> Markup {
     html! { @if !content.0.is_empty() { h2 { (heading) } (content) } }
-}
-
-#[cfg(test)]
-mod tests;
-
-use std::path::Path;
-
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD as BASE64;
-use maud::{DOCTYPE, Markup, PreEscaped, html};
-use rayon::prelude::*;
-
-use super::charts::{Chart, Style};
-use super::{charts, findings};
-use crate::base::{Error, Result};
-use crate::results::manifest::Image;
-use crate::results::overlay::overlay;
-use crate::results::saved::CHART_FORMATS;
-use crate::results::saved::{CHARTS, IMAGES, MANIFEST, REPORT, Results};
-
-/// Writes `charts/` and `report.html` into `out`, and returns the findings.
-pub fn publish(results: &[Results], out: &Path, style: &Style) -> Result<Vec<String>> {
-    let charts = charts::draw(results, style)?;
-    let asked = results
-        .iter()
-        .flat_map(|folder| &folder.manifest.charts)
-        .map(|spec| &spec.name);
-    for name in
-        asked.filter(|name| !name.is_empty() && charts.iter().all(|chart| chart.name != **name))
-    {
-        eprintln!("The chart `{name}` is left out: no row has its values.");
-    }
-    let findings = findings::of(results);
-    let html = page(results, &findings, &charts, style)?.into_string();
-
-    let folder = out.join(CHARTS);
-    std::fs::create_dir_all(&folder).map_err(Error::writing(&folder))?;
-    charts
-        .par_iter()
-        .try_for_each(|chart| chart.save(&folder))?;
-    let path = out.join(REPORT);
-    std::fs::write(&path, html).map_err(Error::writing(&path))?;
-    Ok(findings)
 }

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::{RaySource, Sampler};
 use crate::base::random::{Purpose, Random};
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, pipes};
 use crate::geometry::ray::Ray;
 use crate::geometry::scene::{Placement, Scene};
 use crate::input::ray_file::{FileRay, RayFile};
@@ -154,6 +154,8 @@ pub fn generate(scene: &Scene, set_or_path: &str, count: usize, seed: u64) -> Re
         seed,
         direction_length: 1.0,
     };
-    let chunk = RayStream::open(&spec, &Truth::new(scene), Placement::AS_IS)?.next_chunk(count)?;
-    Ok(chunk.map_or_else(Vec::new, |(_, rays)| rays))
+    let chunk = RayStream::open(&spec, &Truth::new(scene), Placement::AS_IS)
+        .and_then(|mut rays| rays.next_chunk(count));
+    spec.source.path().into_iter().for_each(pipes::forget);
+    Ok(chunk?.map_or_else(Vec::new, |(_, rays)| rays))
 }

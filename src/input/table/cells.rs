@@ -1,0 +1,128 @@
+//! Splits a line of a table into its cells.
+
+use std::collections::VecDeque;
+
+use csv::ByteRecord;
+
+use crate::input::text::{Parsed, parse, words};
+
+/// As a delimiter, any run of spaces and tabs.
+pub const SPACES: u8 = b' ';
+/// In the order in which they are tried.
+pub const DELIMITERS: [u8; 4] = [b';', b',', b'\t', SPACES];
+/// What R, pandas, spreadsheets, databases and C libraries write where a value is missing.
+const GAPS: [&str; 11] = [
+    "",
+    "na",
+    "<na>",
+    "n/a",
+    "#n/a",
+    "null",
+    "none",
+    "nan",
+    "-nan",
+    "nan(ind)",
+    "-nan(ind)",
+];
+
+pub fn is_gap(cell: &[u8]) -> bool {
+    GAPS.iter()
+        .any(|gap| cell.eq_ignore_ascii_case(gap.as_bytes()))
+}
+
+pub fn boolean(cell: &[u8]) -> Option<bool> {
+    match parse::<f64>(cell) {
+        Some(number) => (number == 0.0 || number == 1.0).then_some(number == 1.0),
+        None => parse(&cell.to_ascii_lowercase()),
+    }
+}
+
+/// Splits one line at a time, so that a stray quote cannot swallow the rows below it.
+pub struct Cells {
+    splitter: csv::Reader<VecDeque<u8>>,
+    pub delimiter: u8,
+    record: ByteRecord,
+}
+
+impl Cells {
+    pub fn new(delimiter: u8) -> Self {
+        let splitter = csv::ReaderBuilder::new()
+            .delimiter(delimiter)
+            .has_headers(false)
+            .flexible(true)
+            .from_reader(VecDeque::new());
+        Self {
+            splitter,
+            delimiter,
+            record: ByteRecord::new(),
+        }
+    }
+
+    /// `line` split by the first delimiter that parts it.
+    pub fn of(line: &[u8]) -> Self {
+        let parted = DELIMITERS.into_iter().find_map(|delimiter| {
+            let mut cells = Self::new(delimiter);
+            (cells.split(line).is_ok() && cells.count() > 1).then_some(cells)
+        });
+        parted.unwrap_or_else(|| Self {
+            record: words(line).collect(),
+            ..Self::new(b',')
+        })
+    }
+
+    pub fn split(&mut self, line: &[u8]) -> Parsed<()> {
+        if self.delimiter == SPACES {
+            self.record.clear();
+            self.record.extend(words(line));
+            return Ok(());
+        }
+        self.split_at_each_delimiter(line)
+    }
+
+    /// Unlike `split`, this finds an empty cell between two spaces.
+    pub fn split_at_each_delimiter(&mut self, line: &[u8]) -> Parsed<()> {
+        self.splitter.get_mut().extend(line);
+        self.splitter.get_mut().push_back(b'\n');
+        let outcome = self.splitter.read_byte_record(&mut self.record);
+        // Only an open quote makes the line feed part of a cell.
+        if !matches!(outcome, Ok(true)) || self.record.as_slice().ends_with(b"\n") {
+            return Err("a quoted cell does not end on its line".into());
+        }
+        Ok(())
+    }
+
+    pub fn count(&self) -> usize {
+        self.record.len()
+    }
+
+    pub fn get(&self, index: usize) -> &[u8] {
+        let cell = self.record[index].trim_ascii();
+        // The splitter takes a quote for text if a space comes before it.
+        cell.strip_prefix(b"\"")
+            .and_then(|rest| rest.strip_suffix(b"\""))
+            .unwrap_or(cell)
+    }
+
+    /// The number of cells, less the empty ones at the end.
+    pub fn filled(&self) -> usize {
+        (0..self.count())
+            .rfind(|&index| !self.get(index).is_empty())
+            .map_or(0, |last| last + 1)
+    }
+
+    /// The cells as names of columns.
+    pub fn headings(&self) -> Vec<String> {
+        let heading = |index| {
+            String::from_utf8_lossy(self.get(index))
+                .trim()
+                .to_lowercase()
+        };
+        (0..self.filled()).map(heading).collect()
+    }
+
+    /// Whether this is a row, and no title or header.
+    pub fn starts_with_value(&self) -> bool {
+        let with_point = || String::from_utf8_lossy(self.get(0)).replace(',', ".");
+        self.count() > 0 && (boolean(self.get(0)).is_some() || with_point().parse::<f64>().is_ok())
+    }
+}

@@ -1,0 +1,102 @@
+//! The columns that a kind of table has, and how each is found among a file's headings.
+
+use crate::input::text::{Parsed, quoted};
+
+/// What pandas calls its index: nothing, or the second name once it has been read and saved again.
+const INDEX_HEADINGS: [&str; 2] = ["", "unnamed: 0"];
+
+pub struct TableFormat {
+    /// What the rows are, for messages.
+    pub rows: &'static str,
+    pub columns: &'static [InputColumn],
+    /// The columns of a file without a header, for each number of them that leaves no doubt.
+    pub headerless: &'static [&'static [&'static str]],
+    /// The usual header, for messages.
+    pub header: &'static str,
+}
+
+#[derive(Clone, Copy)]
+pub struct InputColumn {
+    pub name: &'static str,
+    kind: ColumnKind,
+}
+
+#[derive(Clone, Copy)]
+enum ColumnKind {
+    /// Found under its own name, or else under one of these.
+    Named(&'static [&'static str]),
+    /// Found under its own name, or else as a data frame's index.
+    RowNumber,
+    /// It has a default, so to overlook it would give wrong results in silence. The function knows
+    /// what other programs call it, in lower case and without punctuation.
+    Defaulted(fn(&str) -> bool),
+}
+
+impl InputColumn {
+    pub const fn named(name: &'static str) -> Self {
+        Self::also_called(name, &[])
+    }
+
+    pub const fn also_called(name: &'static str, others: &'static [&'static str]) -> Self {
+        Self {
+            name,
+            kind: ColumnKind::Named(others),
+        }
+    }
+
+    pub const fn row_number(name: &'static str) -> Self {
+        Self {
+            name,
+            kind: ColumnKind::RowNumber,
+        }
+    }
+
+    /// A heading that resembles `name`, or `is_likely` to mean it, is refused and never ignored.
+    pub const fn defaulted(name: &'static str, is_likely: fn(&str) -> bool) -> Self {
+        Self {
+            name,
+            kind: ColumnKind::Defaulted(is_likely),
+        }
+    }
+
+    pub(super) fn is_called(&self, heading: &str) -> bool {
+        heading == self.name
+            || matches!(self.kind, ColumnKind::Named(others) if others.contains(&heading))
+    }
+
+    /// Where the column is among `headings`.
+    pub(super) fn find(&self, headings: &[String]) -> Parsed<Option<usize>> {
+        let name = self.name;
+        let place = headings.iter().position(|heading| heading == name);
+        if place != headings.iter().rposition(|heading| heading == name) {
+            return Err(format!("there are two columns `{name}`"));
+        }
+        let bare = |text: &str| text.replace(|letter: char| !letter.is_alphanumeric(), "");
+        let resembles = |heading: &str| {
+            let heading = bare(heading);
+            let name = bare(name);
+            let ColumnKind::Defaulted(is_likely) = self.kind else {
+                return heading == name;
+            };
+            let is_close = heading.starts_with(&name)
+                || heading.ends_with(&name)
+                || is_likely(&heading)
+                || (heading.len() <= name.len() + 1
+                    && strsim::damerau_levenshtein(&heading, &name) == 1);
+            heading == name || (place.is_none() && is_close)
+        };
+        let is_near_miss = |heading: &&String| *heading != name && resembles(heading);
+        if let Some(heading) = headings.iter().find(is_near_miss) {
+            let heading = quoted(heading.as_bytes());
+            return Err(format!("unknown column {heading}; did you mean `{name}`?"));
+        }
+        Ok(place.or_else(|| match self.kind {
+            ColumnKind::RowNumber => {
+                // Each round through pandas adds a new index before the old one.
+                let is_index = |heading: &&String| INDEX_HEADINGS.contains(&heading.as_str());
+                headings.iter().take_while(is_index).count().checked_sub(1)
+            }
+            _ => headings.iter().position(|heading| self.is_called(heading)),
+        }))
+    }
+}

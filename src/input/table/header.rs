@@ -1,0 +1,119 @@
+//! Finds where a table's rows begin, what parts their cells, and what their columns are called.
+
+use super::cells::{Cells, DELIMITERS, SPACES};
+use super::column::TableFormat;
+use crate::base::numbers::counted;
+use crate::input::text::{Lines, Parsed, words};
+
+/// Lines of titles and comments that may stand above the header.
+const MAX_TITLE_LINES: usize = 100;
+
+pub struct TableHeader {
+    pub headings: Vec<String>,
+    /// What parts the rows, which need not be what parts the header.
+    pub delimiter: u8,
+    /// The header's line, or 0 if the file has none and the headings are assumed.
+    pub line: u64,
+    /// It starts with a space, which is all that pandas writes there for the name of its index.
+    may_hide_index: bool,
+}
+
+/// A row that starts with a spreadsheet's `#DIV/0!` is no comment.
+pub fn is_comment(line: &[u8]) -> bool {
+    words(line).next() == Some(b"#")
+}
+
+impl TableHeader {
+    /// Reads on past the header, so `lines` is of no use afterwards.
+    pub fn find(mut lines: Lines, format: &TableFormat) -> Parsed<Self> {
+        let mut line = Vec::new();
+        let mut found: Option<Self> = None;
+        let mut headerless = None;
+        // The number of words in the last comment, which may be a header with unknown names.
+        let mut comment_width = 0;
+        for _ in 0..MAX_TITLE_LINES {
+            if !lines.read(&mut line)? {
+                break;
+            }
+            // A sentence can look like a header with spaces, so a later header replaces that kind.
+            if found.as_ref().is_none_or(|found| found.delimiter == SPACES)
+                && let Some(header) = Self::on(&line, lines.number(), format)
+            {
+                found = Some(header);
+            } else if is_comment(&line) {
+                comment_width = Cells::of(&line.trim_ascii_start()[1..]).count();
+            } else if let Some(header) = &mut found {
+                let row = Cells::of(&line);
+                if header.delimiter != SPACES || row.starts_with_value() {
+                    header.fit_to(&line, &row);
+                    break;
+                }
+            } else {
+                let row = Cells::of(&line);
+                headerless.get_or_insert_with(|| Self::assumed(&row, comment_width, format));
+            }
+        }
+        let no_header = |cause: String| format!("found no header `{}`{cause}", format.header);
+        found.map_or_else(
+            || headerless.unwrap_or(Err(String::new())).map_err(no_header),
+            Ok,
+        )
+    }
+
+    /// The header on this line, if it names two of the columns, or is nothing but one's name.
+    fn on(line: &[u8], number: u64, format: &TableFormat) -> Option<Self> {
+        let is_indented = line.starts_with(b" ");
+        // NumPy writes the header as a comment.
+        let line = line.strip_prefix(b"#").unwrap_or(line);
+        DELIMITERS.into_iter().find_map(|delimiter| {
+            let mut cells = Cells::new(delimiter);
+            cells.split(line).ok()?;
+            let headings = cells.headings();
+            let named = format
+                .columns
+                .iter()
+                .filter(|column| headings.iter().any(|heading| column.is_called(heading)));
+            let words = headings.iter().filter(|heading| !heading.is_empty());
+            let is_header = matches!((named.count(), words.count()), (2.., _) | (1, 1));
+            // A lone word has no delimiter, and is as likely to be a title as a sentence is.
+            (is_header && (headings.len() > 1 || delimiter == SPACES)).then_some(Self {
+                headings,
+                delimiter,
+                line: number,
+                may_hide_index: is_indented && delimiter == SPACES,
+            })
+        })
+    }
+
+    /// Takes from the first row what the header does not show.
+    fn fit_to(&mut self, line: &[u8], row: &Cells) {
+        // NumPy writes the header as it was typed, whatever parts the rows.
+        if self.delimiter == SPACES || !line.contains(&self.delimiter) {
+            self.delimiter = row.delimiter;
+        }
+        if self.may_hide_index && row.count() == self.headings.len() + 1 {
+            self.headings.insert(0, String::new());
+        }
+    }
+
+    /// The header of a file that begins with `row`, or the end of the sentence that refuses it.
+    fn assumed(row: &Cells, comment_width: usize, format: &TableFormat) -> Parsed<Self> {
+        if !row.starts_with_value() {
+            return Err(String::new());
+        }
+        let fits = |names: &&&[&str]| (row.filled()..=row.count()).contains(&names.len());
+        match format.headerless.iter().find(fits) {
+            Some(names) if names.len() != comment_width => Ok(Self {
+                headings: names.iter().map(|&name| name.into()).collect(),
+                delimiter: row.delimiter,
+                line: 0,
+                may_hide_index: false,
+            }),
+            Some(_) => Err(", and the comment above the rows may give other names".into()),
+            None => Err(format!(
+                ", and without one it is not clear what rows of {} hold",
+                counted(row.filled() as u64, "number")
+            )),
+        }
+    }
+}

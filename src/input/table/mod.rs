@@ -1,0 +1,236 @@
+//! Tables of numbers with named columns, as people, programs and spreadsheets save them.
+
+mod cells;
+mod column;
+mod header;
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use self::cells::{Cells, SPACES, boolean, is_gap};
+pub use self::column::{InputColumn, TableFormat};
+use self::header::{TableHeader, is_comment};
+use super::text::{Lines, Parsed, parse, quoted};
+use crate::base::notice::note_once;
+use crate::base::{Error, Result};
+
+/// A table that is read a row at a time. Columns are numbered as in its format.
+pub struct InputTable {
+    path: PathBuf,
+    format: &'static TableFormat,
+    header: TableHeader,
+    places: Vec<Option<usize>>,
+    lines: Lines,
+    line: Vec<u8>,
+    cells: Cells,
+    decimal_mark: Option<u8>,
+}
+
+impl InputTable {
+    pub fn open(path: &Path, format: &'static TableFormat) -> Result<Self> {
+        let open = || {
+            let header = TableHeader::find(Lines::open(path)?, format)?;
+            let mut lines = Lines::open(path)?;
+            let mut line = Vec::new();
+            while lines.number() < header.line && lines.read(&mut line)? {}
+            let place = |column: &InputColumn| column.find(&header.headings);
+            let places = format.columns.iter().map(place).collect::<Parsed<_>>();
+            Ok(Self {
+                path: path.to_owned(),
+                format,
+                places: places.map_err(|cause| lines.blame(cause))?,
+                cells: Cells::new(header.delimiter),
+                header,
+                lines,
+                line,
+                decimal_mark: None,
+            })
+        };
+        open().map_err(|cause: String| Error::in_file(path, cause))
+    }
+
+    pub fn width(&self) -> usize {
+        self.header.headings.len()
+    }
+
+    pub fn has_header(&self) -> bool {
+        self.header.line > 0
+    }
+
+    /// The file's name for a column, if it has that column.
+    pub fn heading(&self, column: usize) -> Option<&str> {
+        Some(&self.header.headings[self.places[column]?])
+    }
+
+    pub fn require(&self, columns: impl IntoIterator<Item = usize>) -> Result<()> {
+        match columns
+            .into_iter()
+            .find(|&column| self.places[column].is_none())
+        {
+            Some(absent) => Err(self.blame(format!(
+                "no column `{}`; the header needs {}",
+                self.format.columns[absent].name, self.format.header
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// Treats a column as if the format did not know it.
+    pub fn ignore(&mut self, column: usize) {
+        self.places[column] = None;
+    }
+
+    /// Tells the user which columns are assumed, and which are ignored.
+    pub fn note_columns(&self) {
+        let headings = &self.header.headings;
+        if !self.has_header() {
+            let names = headings.join(",");
+            self.note(format!(
+                "there is no header, so the columns are taken to be {names}."
+            ));
+        }
+        let is_ignored = |(place, _): &(usize, _)| !self.places.contains(&Some(*place));
+        let name = |(place, heading): (usize, &String)| match heading.as_str() {
+            "" => format!("number {}", place + 1),
+            _ => quoted(heading.as_bytes()),
+        };
+        match &Vec::from_iter(headings.iter().enumerate().filter(is_ignored).map(name))[..] {
+            [] => {}
+            [one] => self.note(format!("the column {one} is ignored.")),
+            several => self.note(format!("the columns {} are ignored.", several.join(", "))),
+        }
+    }
+
+    pub fn note(&self, text: impl Display) {
+        let Self { path, format, .. } = self;
+        note_once(format!(
+            "in the {} of {}, {text}",
+            format.rows,
+            path.display()
+        ));
+    }
+
+    /// Moves to the next row that is neither empty nor a comment. False at the end of the file.
+    pub fn advance(&mut self) -> Result<bool> {
+        while self
+            .lines
+            .read(&mut self.line)
+            .map_err(|cause| Error::in_file(&self.path, cause))?
+        {
+            if is_comment(&self.line) {
+                continue;
+            }
+            let width = self.width();
+            self.split(width).map_err(|cause| self.blame(cause))?;
+            let count = self.cells.count();
+            let filled = self.cells.filled();
+            if filled == 0 {
+                continue;
+            }
+            if count < width || filled > width {
+                let first = if self.has_header() {
+                    "header"
+                } else {
+                    "first row"
+                };
+                return Err(self.blame(format!("the row has {count} cells, the {first} {width}")));
+            }
+            return Ok(true);
+        }
+        Ok(false)
+    }
+
+    fn split(&mut self, width: usize) -> Parsed<()> {
+        self.cells.split(&self.line)?;
+        // Spaces may align the cells, or stand one between each two with some cells empty.
+        if self.cells.delimiter == SPACES && self.cells.count() < width {
+            self.cells.split_at_each_delimiter(&self.line)?;
+            if self.cells.count() != width || self.line.starts_with(b" ") {
+                self.cells.split(&self.line)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether this row has no value in a column, however that is written.
+    pub fn is_gap(&self, column: usize) -> bool {
+        is_gap(self.cell(column))
+    }
+
+    pub fn boolean(&self, column: usize) -> Result<bool> {
+        boolean(self.cell(column))
+            .ok_or_else(|| self.blame_cell(column, "must be 0, 1, true or false"))
+    }
+
+    /// How much printing may have changed the number in a column: a unit of its last digit. A
+    /// number as short as `2` or `0.5` is taken to be exact.
+    pub fn rounding(&self, column: usize) -> f64 {
+        let mut parts = self.cell(column).split(|byte| matches!(byte, b'e' | b'E'));
+        let digits = parts.next().unwrap_or_default();
+        let exponent = parts.next().and_then(parse::<f64>).unwrap_or(0.0);
+        match digits
+            .iter()
+            .rev()
+            .position(|byte| matches!(byte, b'.' | b','))
+        {
+            Some(decimals @ 2..) => 10f64.powf(exponent - decimals as f64),
+            _ => 0.0,
+        }
+    }
+
+    /// The number in a column of this row, which may be infinite or NaN. None if there is no text.
+    pub fn number(&mut self, column: usize) -> Result<Option<f64>> {
+        let cell = self.cell(column);
+        if cell.is_empty() {
+            return Ok(None);
+        }
+        // Spreadsheets part cells with semicolons where the decimal mark is a comma.
+        let mark = cell
+            .iter()
+            .copied()
+            .find(|byte| matches!(byte, b'.' | b','));
+        let value = match mark {
+            Some(b',') if self.cells.delimiter == b';' => {
+                String::from_utf8_lossy(cell).replace(',', ".").parse().ok()
+            }
+            Some(b',') => return Err(self.blame_cell(column, "must have a point for decimals")),
+            _ => parse(cell),
+        };
+        let value = value.ok_or_else(|| self.blame_cell(column, "is not a number"))?;
+        if mark.is_some_and(|mark| *self.decimal_mark.get_or_insert(mark) != mark) {
+            let cause = "is ambiguous, as the file has numbers with points and with commas";
+            return Err(self.blame_cell(column, cause));
+        }
+        Ok(Some(value))
+    }
+
+    pub fn finite_number(&mut self, column: usize) -> Result<f64> {
+        match self.number(column)? {
+            Some(value) if value.is_finite() => Ok(value),
+            Some(_) => Err(self.blame_cell(column, "is not finite")),
+            None => Err(self.blame(format!("{} is empty", self.format.columns[column].name))),
+        }
+    }
+
+    pub fn line_number(&self) -> u64 {
+        self.lines.number()
+    }
+
+    /// Blames this row.
+    pub fn blame(&self, cause: impl Display) -> Error {
+        Error::in_file(&self.path, self.lines.blame(cause))
+    }
+
+    /// Blames a cell of this row. `cause` follows its name and its text.
+    pub fn blame_cell(&self, column: usize, cause: impl Display) -> Error {
+        self.blame(format!(
+            "{} {} {cause}",
+            self.format.columns[column].name,
+            quoted(self.cell(column))
+        ))
+    }
+
+    fn cell(&self, column: usize) -> &[u8] {
+        self.places[column].map_or(&[], |place| self.cells.get(place))
+    }
+}

@@ -1,0 +1,83 @@
+//! Tells the report and charts that raygauge wrote in a folder from a user's files beside them.
+//!
+//! Every release's report links to its charts, so it serves as their list.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use super::saved::{CHART_FORMATS, CHARTS, REPORT};
+use crate::base::{Error, Result};
+
+/// How every report begins, and a text that every one holds. A release must keep both.
+const REPORT_MARKS: [&str; 2] = [
+    "<!DOCTYPE html><html lang=\"en\" class=",
+    "<h2>To reproduce</h2>",
+];
+/// The same for a chart's SVG file.
+const CHART_MARKS: [&str; 2] = ["<svg width=", "\"DejaVu Sans, Verdana, sans-serif\""];
+
+pub struct Published {
+    /// The names of the charts in the report, if there is one.
+    pub charts: Vec<String>,
+}
+
+impl Published {
+    /// Refuses a folder whose report is someone else's.
+    pub fn read(folder: &Path) -> Result<Self> {
+        let path = folder.join(REPORT);
+        let report = text_if_any(&path)?;
+        if !report.is_empty() && !has_marks(&report, REPORT_MARKS) {
+            return Err(not_ours(&path));
+        }
+        let link = format!("<a href=\"{CHARTS}/");
+        let names = report
+            .split(&link)
+            .skip(1)
+            .filter_map(|rest| rest.split('"').next()?.strip_suffix(".svg"));
+        let charts = names.filter(|name| is_plain_name(name)).map(String::from);
+        Ok(Self {
+            charts: charts.collect(),
+        })
+    }
+
+    /// Refuses to draw the chart `name` over a user's file.
+    pub fn check_free(&self, folder: &Path, name: &str) -> Result<()> {
+        let files @ [svg, ..] = &chart_files(folder, name);
+        let is_listed = self.charts.iter().any(|chart| chart == name);
+        // A run that was stopped, or a report that was deleted, leaves charts that are not listed.
+        if is_listed || has_marks(&text_if_any(svg)?, CHART_MARKS) {
+            return Ok(());
+        }
+        let taken = files.iter().find(|file| file.exists());
+        taken.map_or(Ok(()), |file| Err(not_ours(file)))
+    }
+}
+
+/// The files of one chart, in the order of [`CHART_FORMATS`].
+pub fn chart_files(folder: &Path, name: &str) -> [PathBuf; 4] {
+    CHART_FORMATS.map(|format| folder.join(CHARTS).join(format!("{name}.{format}")))
+}
+
+/// Whether a name from a saved file stays inside the folder that it is joined to.
+pub fn is_plain_name(name: &str) -> bool {
+    Path::new(name).file_name() == Some(name.as_ref())
+}
+
+fn has_marks(text: &str, [start, inside]: [&str; 2]) -> bool {
+    text.starts_with(start) && text.contains(inside)
+}
+
+fn text_if_any(path: &Path) -> Result<String> {
+    match std::fs::read(path) {
+        Ok(bytes) => Ok(String::from_utf8_lossy(&bytes).into_owned()),
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(String::new()),
+        Err(cause) => Err(Error::in_file(path, cause)),
+    }
+}
+
+fn not_ours(path: &Path) -> Error {
+    Error::in_file(
+        path,
+        "raygauge did not write this file, and it would be lost; move it, or choose another --out",
+    )
+}
