@@ -52,7 +52,7 @@ enum Command {
     /// Count a mesh's triangles, and find what is wrong with them
     #[command(after_help = "Example:\n  raygauge inspect part.stl --json")]
     Inspect {
-        /// An OBJ, STL, PLY, glTF or GLB file
+        /// An OBJ, STL, PLY, OFF, glTF or GLB file
         mesh: PathBuf,
         /// Print JSON
         #[arg(long)]

@@ -4,6 +4,7 @@ mod builder;
 mod gltf;
 pub mod inspect;
 mod obj;
+mod off;
 mod ply;
 mod polygon;
 mod stl;
@@ -69,6 +70,11 @@ const FORMATS: &[MeshFormat] = &[
     MeshFormat {
         extensions: &["ply"],
         read: ply::read,
+        companions: |_| Ok(Vec::new()),
+    },
+    MeshFormat {
+        extensions: &["off"],
+        read: off::read,
         companions: |_| Ok(Vec::new()),
     },
     MeshFormat {

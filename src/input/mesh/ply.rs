@@ -41,7 +41,8 @@ pub fn read(path: &Path) -> Parsed<Mesh> {
                 "vertex" => builder
                     .vertex(record.position, record.normal.as_vec3())
                     .map(drop),
-                "face" => builder.face(&record.corners(vertices)?, record.material),
+                "face" => builder.face(&corners(&record.indices, vertices)?, record.material),
+                "tristrips" => add_strips(&mut builder, &record, vertices),
                 _ => Ok(()),
             });
             added.map_err(|cause| {
@@ -66,6 +67,47 @@ pub fn read(path: &Path) -> Parsed<Mesh> {
     builder.finish(&contents.collect::<Vec<_>>())
 }
 
+/// Each three corners in a row make a triangle, and every second one is wound the other way.
+fn add_strips(builder: &mut Builder, record: &PlyRecord, vertices: usize) -> Parsed<()> {
+    let ends_strip = |&index: &f64| index == -1.0 || index == f64::from(u32::MAX);
+    for strip in record.indices.split(ends_strip) {
+        for (at, &[a, b, c]) in corners(strip, vertices)?.array_windows().enumerate() {
+            let triangle = if at % 2 == 0 { [a, b, c] } else { [b, a, c] };
+            builder.face(&triangle, record.material)?;
+        }
+    }
+    Ok(())
+}
+
+fn corners(indices: &[f64], vertices: usize) -> Parsed<Vec<u32>> {
+    let check = |&index: &f64| match index as u32 {
+        corner if f64::from(corner) == index && (corner as usize) < vertices => Ok(corner),
+        _ => Err(format!(
+            "vertex {index} is out of range: there are {vertices}, from 0"
+        )),
+    };
+    indices.iter().map(check).collect()
+}
+
+/// A declaration with its name respelt if `ply-rs-bw` would refuse it, as it does `uv[0]` or `a.b`.
+fn with_plain_name(line: &[u8]) -> String {
+    let mut words = Vec::from_iter(words(line).map(String::from_utf8_lossy));
+    let name = match &mut words[..] {
+        [keyword, name, _] if keyword == "element" => Some(name),
+        [keyword, _, .., name] if keyword == "property" => Some(name),
+        _ => None,
+    };
+    if let Some(name) = name {
+        let spell = |(at, letter): (usize, char)| match letter {
+            'a'..='z' | 'A'..='Z' | '_' => letter.to_string(),
+            '0'..='9' | '-' if at > 0 => letter.to_string(),
+            _ => format!("_{:x}_", u32::from(letter)),
+        };
+        *name = name.char_indices().map(spell).collect();
+    }
+    words.join(" ")
+}
+
 fn read_header(lines: &mut Lines) -> Parsed<Header> {
     let parser = Parser::<PlyRecord>::new();
     let mut line = Vec::new();
@@ -84,7 +126,7 @@ fn read_header(lines: &mut Lines) -> Parsed<Header> {
             // Comments need not be UTF-8, and some exporters leave out the word `comment`.
             _ => continue,
         }
-        let declaration = String::from_utf8_lossy(line.trim_ascii());
+        let declaration = with_plain_name(&line);
         if parser.read_header_line(&declaration).is_err() {
             return Err(lines.blame(format!("{} is not a PLY declaration", quoted(&line))));
         }
@@ -119,10 +161,7 @@ fn check_header(header: &Header) -> Parsed<usize> {
         let property = element.properties.get(name)?;
         Some(matches!(property.data_type, PropertyType::List(..)))
     };
-    if element("tristrips").is_some() {
-        return Err("the element `tristrips` is not supported; export the mesh with faces".into());
-    }
-    if let Some(faces) = element("face") {
+    for faces in ["face", "tristrips"].into_iter().filter_map(element) {
         check_triangle_count(faces.count as u64)?;
         if !INDEX_LISTS
             .iter()
@@ -223,16 +262,6 @@ impl PlyRecord {
         if INDEX_LISTS.contains(&name) {
             self.indices = values.into_iter().map(Into::into).collect();
         }
-    }
-
-    fn corners(&self, vertices: usize) -> Parsed<Vec<u32>> {
-        let check = |&index: &f64| match index as u32 {
-            corner if f64::from(corner) == index && (corner as usize) < vertices => Ok(corner),
-            _ => Err(format!(
-                "vertex {index} is out of range: there are {vertices}, from 0"
-            )),
-        };
-        self.indices.iter().map(check).collect()
     }
 }
 

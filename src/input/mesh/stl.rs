@@ -109,21 +109,33 @@ impl AsciiReader {
     fn line(&mut self, line: &[u8]) -> Parsed<()> {
         let mut words = words(line);
         while let Some(word) = words.next() {
+            // Some exporters write `end facet` and `end loop`.
+            let word = match (self.place, word) {
+                (Nesting::Facet, b"end") => match words.next() {
+                    Some(b"facet") => b"endfacet".as_slice(),
+                    Some(b"loop") => b"endloop",
+                    _ => word,
+                },
+                _ => word,
+            };
             match (self.place, word) {
-                // A name or a colour takes the rest of the line.
-                (Nesting::Outside, b"solid") => {
+                // A name or a colour takes the rest of the line. No space need stand before a name.
+                (Nesting::Outside, _) if word.starts_with(b"solid") => {
                     self.place = Nesting::Solid;
                     self.solids += 1;
                     break;
                 }
-                (Nesting::Solid, b"endsolid" | b"end") => {
+                (Nesting::Solid, _) if word == b"end" || word.starts_with(b"endsolid") => {
                     self.place = Nesting::Outside;
                     break;
                 }
                 (Nesting::Solid, b"color") | (Nesting::Outside, b"\x1a") => break,
                 (Nesting::Solid, b"facet") => self.place = Nesting::Facet,
-                (Nesting::Facet, b"normal") => words.by_ref().take(3).for_each(drop),
-                (Nesting::Facet, b"outer" | b"loop" | b"endloop") => {}
+                (Nesting::Solid, b"facetnormal") | (Nesting::Facet, b"normal") => {
+                    self.place = Nesting::Facet;
+                    words.by_ref().take(3).for_each(drop);
+                }
+                (Nesting::Facet, b"outer" | b"loop" | b"outerloop" | b"endloop") => {}
                 (Nesting::Facet, b"vertex") => {
                     let position = vector(&mut words)?;
                     self.corners

@@ -1,7 +1,11 @@
 //! How triangles meet, once exactly equal positions are welded.
 
+use std::collections::BTreeMap;
+
 use glam::DVec3;
 use rayon::prelude::*;
+
+use crate::base::exact::has_no_area;
 
 /// An edge on which two triangles meet. All four are indices of positions.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -12,10 +16,13 @@ pub struct SharedEdge {
 }
 
 /// Of equal positions the first stands for all, and lists are in the order of indices, so that
-/// nothing here depends on scale. A triangle with a repeated vertex shares nothing.
+/// nothing here depends on scale.
+///
+/// A triangle without area is no part of the surface, so it never makes an edge open or
+/// non-manifold. It can close one, though: that is how exporters stitch a T-junction.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Topology {
-    /// Every edge belongs to exactly two triangles.
+    /// No edge is open or non-manifold.
     pub closed: bool,
     /// Distinct positions that triangles use.
     pub vertices: u64,
@@ -33,31 +40,34 @@ impl Topology {
     pub fn of(positions: &[DVec3], triangles: &[[u32; 3]]) -> Self {
         let welded = weld(positions);
         let mut uses: Vec<Option<u8>> = vec![None; positions.len()];
-        // Each side of each triangle: its lower end, its higher end and the vertex across from it.
         let mut sides = Vec::with_capacity(3 * triangles.len());
+        let mut collinear = Vec::new();
         for triangle in triangles {
-            let [a, b, c] = triangle.map(|index| welded[index as usize]);
+            let corners @ [a, b, c] = triangle.map(|index| welded[index as usize]);
             let is_proper = a != b && b != c && c != a;
-            for [from, to, across] in [[a, b, c], [b, c, a], [c, a, b]] {
-                let count = uses[from as usize].get_or_insert(0);
+            for corner in corners {
+                let count = uses[corner as usize].get_or_insert(0);
                 *count = count.saturating_add(is_proper.into());
-                if from != to {
-                    sides.push([from.min(to), from.max(to), across]);
+            }
+            if is_proper {
+                sides.extend(sides_of(corners));
+                if has_no_area(corners.map(|index| positions[index as usize])) {
+                    collinear.push(corners);
                 }
             }
         }
         sides.par_sort_unstable();
+        let seams = seams(&collinear, &sides);
 
         let mut topology = Self::default();
         for edge in sides.chunk_by(|one, other| one[..2] == other[..2]) {
-            topology.open_edges += u64::from(edge.len() == 1);
-            topology.non_manifold_edges += u64::from(edge.len() > 2);
             let ends = [edge[0][0], edge[0][1]];
-            let mut across = edge
-                .iter()
-                .map(|side| side[2])
-                .filter(|third| !ends.contains(third));
-            if let (Some(first), Some(last)) = (across.next(), across.next_back()) {
+            let seam = seams.get(&ends);
+            let with_area = seam.map_or(edge.len(), |seam| seam.with_area);
+            let is_stitched = seam.is_some_and(|seam| seam.stitches > 0);
+            topology.open_edges += u64::from(with_area == 1 && !is_stitched);
+            topology.non_manifold_edges += u64::from(with_area > 2);
+            if let [[.., first], .., [.., last]] = *edge {
                 topology.shared_edges.push(SharedEdge {
                     ends,
                     opposite: [first, last],
@@ -65,13 +75,63 @@ impl Topology {
             }
         }
         topology.closed = topology.open_edges + topology.non_manifold_edges == 0
-            && !topology.shared_edges.is_empty();
+            && sides.len() > 3 * collinear.len();
         topology.vertices = uses.iter().flatten().count() as u64;
         topology.shared_vertices = (0..uses.len() as u32)
             .filter(|&vertex| uses[vertex as usize] > Some(1))
             .collect();
         topology
     }
+}
+
+/// Each side of a triangle: its lower end, its higher end and the vertex across from it.
+fn sides_of([a, b, c]: [u32; 3]) -> [[u32; 3]; 3] {
+    [[a, b, c], [b, c, a], [c, a, b]].map(|[from, to, across]| [from.min(to), from.max(to), across])
+}
+
+/// An edge on which collinear triangles lie.
+#[derive(Default)]
+struct Seam {
+    collinear: Vec<usize>,
+    /// How many of those have a neighbour on each side, and so leave no gap.
+    stitches: usize,
+    with_area: usize,
+}
+
+/// `sides` are those of all triangles, sorted.
+fn seams(collinear: &[[u32; 3]], sides: &[[u32; 3]]) -> BTreeMap<[u32; 2], Seam> {
+    let edges = |triangle: usize| sides_of(collinear[triangle]).map(|[low, high, _]| [low, high]);
+    let mut seams: BTreeMap<_, Seam> = BTreeMap::new();
+    for triangle in 0..collinear.len() {
+        for ends in edges(triangle) {
+            seams.entry(ends).or_default().collinear.push(triangle);
+        }
+    }
+    let mut loose: Vec<usize> = Vec::new();
+    for (ends, seam) in &mut seams {
+        let all = sides.partition_point(|side| side[..2] <= ends[..])
+            - sides.partition_point(|side| side[..2] < ends[..]);
+        seam.stitches = seam.collinear.len();
+        seam.with_area = all - seam.stitches;
+        if all == 1 {
+            loose.extend(&seam.collinear);
+        }
+    }
+    // Taking away a triangle that stitches nothing can leave its neighbour loose in turn.
+    let mut is_gone = vec![false; collinear.len()];
+    while let Some(triangle) = loose.pop() {
+        if std::mem::replace(&mut is_gone[triangle], true) {
+            continue;
+        }
+        for ends in edges(triangle) {
+            let seam = seams.entry(ends).or_default();
+            seam.stitches -= 1;
+            if seam.stitches == 1 && seam.with_area == 0 {
+                loose.extend(&seam.collinear);
+            }
+        }
+    }
+    seams
 }
 
 /// For each position, the index of the first that equals it.

@@ -90,11 +90,29 @@ impl<const N: usize> Accessor<'_, N> {
 impl Asset<'_> {
     pub fn accessor<const N: usize>(&self, index: usize) -> Parsed<Accessor<'_, N>> {
         let declared = entry(&self.document.accessors, index, "accessor")?;
-        self.open(declared)
+        self.open(declared, false)
             .map_err(|cause| format!("accessor {index}: {cause}"))
     }
 
-    fn open<const N: usize>(&self, declared: &json::Accessor) -> Parsed<Accessor<'_, N>> {
+    /// An accessor with an element for each of so many vertices. It may be all zeros.
+    pub fn per_vertex<const N: usize>(
+        &self,
+        index: usize,
+        vertices: usize,
+    ) -> Parsed<Accessor<'_, N>> {
+        let declared = entry(&self.document.accessors, index, "accessor")?;
+        let opened = match declared.count.0 {
+            count if count == vertices as u64 => self.open(declared, true),
+            count => Err(format!("it has {count} elements for {vertices} vertices")),
+        };
+        opened.map_err(|cause| format!("accessor {index}: {cause}"))
+    }
+
+    fn open<const N: usize>(
+        &self,
+        declared: &json::Accessor,
+        is_count_known: bool,
+    ) -> Parsed<Accessor<'_, N>> {
         let (Valid(component), Valid(shape)) = (declared.component_type, declared.type_) else {
             return Err("its type is unknown".into());
         };
@@ -109,6 +127,7 @@ impl Asset<'_> {
         let offset = declared.byte_offset.map_or(0, |offset| offset.0);
         let dense = match (declared.buffer_view, &declared.sparse) {
             (Some(view), _) => Some(self.elements(view, offset, count, component)?),
+            (None, _) if is_count_known => None,
             (None, Some(sparse)) if count.saturating_sub(sparse.count.0) <= MAX_IMPLICIT_ZEROS => {
                 None
             }

@@ -13,39 +13,42 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, general_purpose};
 use gltf::{Glb, json};
 use percent_encoding::percent_decode_str;
 use serde::Deserialize;
+use serde_json::{Map, Value};
 
+use super::extensions::{self, unsupported};
 use crate::input::text::{Parsed, quoted, whole_text};
 
 const GLB_HEADER_BYTES: u32 = 12;
-
-/// Beginnings of the names of extensions that we read, or that leave geometry alone.
-const READABLE_EXTENSIONS: [&str; 12] = [
-    "EXT_mesh_gpu_instancing",
-    "KHR_mesh_quantization",
-    "KHR_materials_",
-    "KHR_texture_",
-    "EXT_texture_",
-    "MSFT_texture_",
-    "MSFT_packing_",
-    "KHR_lights_",
-    "EXT_lights_",
-    "KHR_techniques_",
-    "KHR_animation_",
-    "KHR_xmp",
-];
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Document {
     pub accessors: Vec<json::Accessor>,
     pub buffer_views: Vec<json::buffer::View>,
-    pub meshes: Vec<json::Mesh>,
+    pub meshes: Vec<GltfMesh>,
+    pub skins: Vec<GltfSkin>,
     pub nodes: Vec<GltfNode>,
     pub scenes: Vec<GltfScene>,
     pub scene: Option<usize>,
     buffers: Vec<json::Buffer>,
-    extensions_required: Vec<String>,
-    extensions_used: Vec<String>,
+    pub extensions_required: Vec<String>,
+    pub extensions_used: Vec<String>,
+    pub extensions: Map<String, Value>,
+}
+
+#[derive(Deserialize)]
+pub struct GltfMesh {
+    pub primitives: Vec<json::mesh::Primitive>,
+    /// Of its morph targets.
+    #[serde(default)]
+    pub weights: Vec<f64>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct GltfSkin {
+    pub joints: Vec<usize>,
+    pub inverse_bind_matrices: Option<usize>,
 }
 
 #[derive(Default, Deserialize)]
@@ -59,6 +62,9 @@ pub struct GltfScene {
 pub struct GltfNode {
     pub children: Vec<usize>,
     pub mesh: Option<usize>,
+    pub skin: Option<usize>,
+    /// In place of those of its mesh.
+    pub weights: Option<Vec<f64>>,
     pub matrix: Option<[f64; 16]>,
     pub translation: Option<[f64; 3]>,
     pub rotation: Option<[f64; 4]>,
@@ -70,6 +76,13 @@ pub struct GltfNode {
 pub struct NodeExtensions {
     #[serde(rename = "EXT_mesh_gpu_instancing")]
     pub instancing: Option<Instancing>,
+    #[serde(rename = "KHR_node_visibility")]
+    pub visibility: Option<Visibility>,
+}
+
+#[derive(Deserialize)]
+pub struct Visibility {
+    pub visible: Option<bool>,
 }
 
 #[derive(Deserialize)]
@@ -106,21 +119,22 @@ impl Document {
         };
         let text = whole_text(&text[..])?;
         // Some exporters pad the text with zeros in place of spaces.
-        let document: Self = serde_json::from_str(text.trim_end_matches('\0'))
+        let document = Self::from_json(text.trim_end_matches('\0'))
             .map_err(|cause| format!("not glTF 2.0: {cause}"))?;
-        let is_readable = |name: &&String| {
-            READABLE_EXTENSIONS
-                .iter()
-                .any(|start| name.starts_with(start))
-        };
-        match document
-            .extensions_required
-            .iter()
-            .find(|name| !is_readable(name))
-        {
-            Some(name) => Err(unsupported(name)),
-            None => Ok((document, chunk)),
-        }
+        extensions::check(&document)?;
+        Ok((document, chunk))
+    }
+
+    /// JSON does not tell 3.0 from 3, but `serde` does.
+    fn from_json(text: &str) -> serde_json::Result<Self> {
+        serde_json::from_str(text).or_else(|with_line| {
+            let mut tree = serde_json::from_str(text)?;
+            make_integers(&mut tree);
+            serde_json::from_value(tree).map_err(|cause| {
+                let is_same_fault = with_line.to_string().starts_with(&cause.to_string());
+                if is_same_fault { with_line } else { cause }
+            })
+        })
     }
 
     /// Why data may be absent from a file that uses compression without requiring it.
@@ -171,9 +185,17 @@ pub fn entry<'a, T>(entries: &'a [T], index: usize, kind: &str) -> Parsed<&'a T>
         .ok_or_else(|| format!("{kind} {index} is out of range: there are {count}"))
 }
 
-fn unsupported(extension: &str) -> String {
-    let name = quoted(extension.as_bytes());
-    format!("the extension {name} is not supported; export the mesh without it")
+fn make_integers(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(make_integers),
+        Value::Object(fields) => fields.values_mut().for_each(make_integers),
+        _ => {
+            let is_whole = |number: &f64| (*number as u64 as f64).to_bits() == number.to_bits();
+            if let Some(whole) = value.as_f64().filter(is_whole) {
+                *value = (whole as u64).into();
+            }
+        }
+    }
 }
 
 fn decode(uri: &str) -> Parsed<Vec<u8>> {

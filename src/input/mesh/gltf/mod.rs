@@ -2,16 +2,24 @@
 
 mod accessor;
 mod document;
+mod extensions;
 mod nodes;
+mod pose;
+mod surface;
 
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::path::{Path, PathBuf};
 
-use glam::{DAffine3, DVec3, Vec3};
-use gltf::json::mesh::{Mode, Primitive, Semantic};
+use glam::DMat4;
+use gltf::json::mesh::Mode;
 use gltf::json::validation::Checked::Valid;
 
-use self::accessor::{Accessor, Asset};
+use self::accessor::Asset;
 use self::document::Document;
+use self::nodes::PlacedMesh;
+use self::pose::{Pose, joint_matrices};
+use self::surface::Surface;
 use super::Mesh;
 use super::builder::{Builder, check_triangle_count};
 use crate::input::text::Parsed;
@@ -24,6 +32,7 @@ pub fn buffer_files(path: &Path) -> Parsed<Vec<PathBuf>> {
 pub fn read(path: &Path) -> Parsed<Mesh> {
     let file = std::fs::read(path).map_err(|cause| cause.to_string())?;
     let (document, chunk) = Document::parse(&file)?;
+    extensions::note_unknown(&document, path);
     let asset = Asset {
         buffers: document.read_buffers(path, chunk)?,
         document,
@@ -43,17 +52,20 @@ pub fn read(path: &Path) -> Parsed<Mesh> {
     }
     check_triangle_count(total)?;
 
+    let worlds = nodes::world_transforms(&asset.document);
+    let mut skins = HashMap::new();
     let mut builder = Builder::default();
     for placement in &placements {
         let Some((surfaces, 1..)) = &opened[placement.mesh] else {
             continue;
         };
-        for transform in (0..placement.copies).map(|copy| placement.transform(copy)) {
-            for surface in surfaces {
-                let added = surface.add_to(&mut builder, transform);
-                added.map_err(|cause| blame(placement.mesh, surface.number, &cause))?;
-            }
+        if let Some(skin) = placement.skin
+            && let Entry::Vacant(slot) = skins.entry(skin)
+        {
+            slot.insert(joint_matrices(&asset, skin, &worlds)?);
         }
+        let joints = placement.skin.map(|skin| skins[&skin].as_slice());
+        add_placed(&mut builder, &asset, placement, surfaces, joints)?;
     }
     let primitives = || meshes.iter().flat_map(|mesh| &mesh.primitives);
     let with_mode = |modes: &[Mode]| {
@@ -75,6 +87,30 @@ pub fn read(path: &Path) -> Parsed<Mesh> {
     ])
 }
 
+fn add_placed(
+    builder: &mut Builder,
+    asset: &Asset,
+    placement: &PlacedMesh,
+    surfaces: &[Surface],
+    joints: Option<&[DMat4]>,
+) -> Parsed<()> {
+    let mesh = &asset.document.meshes[placement.mesh];
+    let weights = placement.weights.unwrap_or(&mesh.weights);
+    let pose = |surface: &Surface| {
+        let primitive = &mesh.primitives[surface.number];
+        Pose::new(asset, primitive, surface.vertices(), weights, joints)
+            .map_err(|cause| blame(placement.mesh, surface.number, &cause))
+    };
+    let poses = surfaces.iter().map(pose).collect::<Parsed<Vec<_>>>()?;
+    for transform in (0..placement.copies).map(|copy| placement.transform(copy)) {
+        for (surface, pose) in surfaces.iter().zip(&poses) {
+            let added = surface.add_to(builder, transform, pose);
+            added.map_err(|cause| blame(placement.mesh, surface.number, &cause))?;
+        }
+    }
+    Ok(())
+}
+
 fn blame(mesh: usize, primitive: usize, cause: &str) -> String {
     format!("mesh {mesh}, primitive {primitive}: {cause}")
 }
@@ -91,129 +127,4 @@ fn open_mesh<'a>(asset: &'a Asset, mesh: usize) -> Parsed<(Vec<Surface<'a>>, u64
         .map(|surface| surface.triangles() as u64)
         .sum();
     Ok((surfaces, triangles))
-}
-
-/// A primitive made of triangles.
-struct Surface<'a> {
-    number: usize,
-    mode: Mode,
-    positions: Accessor<'a, 3>,
-    normals: Option<Accessor<'a, 3>>,
-    indices: Option<Accessor<'a, 1>>,
-    material: u32,
-}
-
-impl<'a> Surface<'a> {
-    fn open(asset: &'a Asset, primitive: &Primitive, number: usize) -> Parsed<Option<Self>> {
-        let mode = match primitive.mode {
-            Valid(mode @ (Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan)) => mode,
-            Valid(_) => return Ok(None),
-            _ => return Err("its mode is unknown".into()),
-        };
-        let attribute = |semantic| {
-            let index = primitive.attributes.get(&Valid(semantic));
-            index.map(|index| asset.accessor(index.value())).transpose()
-        };
-        let Some(positions) = attribute(Semantic::Positions)? else {
-            return Ok(None);
-        };
-        let normals = attribute(Semantic::Normals)?;
-        if normals
-            .as_ref()
-            .is_some_and(|normals| normals.count != positions.count)
-        {
-            return Err("its positions and normals differ in number".into());
-        }
-        let indices = primitive
-            .indices
-            .map(|index| asset.accessor(index.value()))
-            .transpose()?;
-        let material = primitive.material.map_or(0, |index| index.value() as u32);
-        let surface = Self {
-            number,
-            mode,
-            positions,
-            normals,
-            indices,
-            material,
-        };
-        if mode == Mode::Triangles && !surface.corners().is_multiple_of(3) {
-            return Err(format!(
-                "{} corners do not make whole triangles",
-                surface.corners()
-            ));
-        }
-        Ok((surface.triangles() > 0).then_some(surface))
-    }
-
-    fn corners(&self) -> usize {
-        self.indices
-            .as_ref()
-            .map_or(self.positions.count, |indices| indices.count)
-    }
-
-    fn triangles(&self) -> usize {
-        match self.mode {
-            Mode::Triangles => self.corners() / 3,
-            _ => self.corners().saturating_sub(2),
-        }
-    }
-
-    fn vertex_at(&self, corner: usize) -> Parsed<usize> {
-        let Some(indices) = &self.indices else {
-            return Ok(corner);
-        };
-        let [index] = indices.get(corner);
-        let count = self.positions.count;
-        match index as usize {
-            vertex if vertex as f64 == index && vertex < count => Ok(vertex),
-            _ => Err(format!(
-                "vertex {index} is out of range: there are {count}, from 0"
-            )),
-        }
-    }
-
-    fn add_to(&self, builder: &mut Builder, transform: DAffine3) -> Parsed<()> {
-        let mirrored = transform.matrix3.determinant() < 0.0;
-        let normal_transform = transform.matrix3.inverse().transpose();
-        let first = builder.mesh.positions.len();
-
-        // Primitives may share one large list of vertices. Copying it for each would be quadratic.
-        let by_corner = self.corners() < self.positions.count;
-        for slot in 0..self.corners().min(self.positions.count) {
-            let vertex = if by_corner {
-                self.vertex_at(slot)?
-            } else {
-                slot
-            };
-            let position = transform.transform_point3(self.positions.get(vertex).into());
-            let normal = self.normals.as_ref().map_or(Vec3::ZERO, |normals| {
-                let normal = normal_transform * DVec3::from_array(normals.get(vertex));
-                normal.normalize_or_zero().as_vec3()
-            });
-            builder
-                .vertex(position, normal)
-                .map_err(|cause| format!("vertex {vertex}: {cause}"))?;
-        }
-
-        let index = |corner: usize| -> Parsed<u32> {
-            Ok((first
-                + if by_corner {
-                    corner
-                } else {
-                    self.vertex_at(corner)?
-                }) as u32)
-        };
-        for at in 0..self.triangles() {
-            let [a, b, c] = match self.mode {
-                Mode::TriangleStrip => [at, at + 1 + at % 2, at + 2 - at % 2],
-                Mode::TriangleFan => [at + 1, at + 2, 0],
-                _ => [3 * at, 3 * at + 1, 3 * at + 2],
-            };
-            // Mirroring turns the winding round, and the front must stay the front.
-            let [b, c] = if mirrored { [c, b] } else { [b, c] };
-            builder.face(&[index(a)?, index(b)?, index(c)?], self.material)?;
-        }
-        Ok(())
-    }
 }

@@ -14,6 +14,9 @@ pub struct PlacedMesh<'a> {
     pub mesh: usize,
     /// More than one where the node has a table of instances.
     pub copies: usize,
+    pub skin: Option<usize>,
+    /// Of the mesh's morph targets, if the node has its own.
+    pub weights: Option<&'a [f64]>,
     world: DAffine3,
     translations: Option<Accessor<'a, 3>>,
     rotations: Option<Accessor<'a, 4>>,
@@ -25,6 +28,8 @@ impl<'a> PlacedMesh<'a> {
         Self {
             mesh,
             copies: 1,
+            skin: None,
+            weights: None,
             world,
             translations: None,
             rotations: None,
@@ -88,6 +93,10 @@ pub fn placements<'a>(asset: &'a Asset) -> Parsed<Vec<PlacedMesh<'a>>> {
                 "node {index} is nested deeper than the limit of {MAX_NODE_DEPTH}"
             ));
         }
+        let visibility = node.extensions.visibility.as_ref();
+        if visibility.is_some_and(|extension| extension.visible == Some(false)) {
+            continue;
+        }
         let world = parent * local_transform(node);
         pending.extend(
             node.children
@@ -97,8 +106,15 @@ pub fn placements<'a>(asset: &'a Asset) -> Parsed<Vec<PlacedMesh<'a>>> {
         );
         let Some(mesh) = node.mesh else { continue };
         let placement = entry(&document.meshes, mesh, "mesh").and_then(|_| {
-            let plain = PlacedMesh::plain(mesh, world);
+            let plain = PlacedMesh {
+                skin: node.skin,
+                weights: node.weights.as_deref(),
+                ..PlacedMesh::plain(mesh, world)
+            };
             match &node.extensions.instancing {
+                Some(_) if node.skin.is_some() => {
+                    Err("a skinned mesh cannot have instances".into())
+                }
                 Some(instancing) => plain.with_instances(asset, &instancing.attributes),
                 None => Ok(plain),
             }
@@ -117,14 +133,30 @@ fn roots(document: &Document) -> Parsed<Vec<usize>> {
                 .clone(),
         );
     }
+    Ok(parentless(document).collect())
+}
+
+fn parentless(document: &Document) -> impl Iterator<Item = usize> {
     let children: HashSet<_> = document
         .nodes
         .iter()
         .flat_map(|node| &node.children)
         .collect();
-    Ok((0..document.nodes.len())
-        .filter(|node| !children.contains(node))
-        .collect())
+    (0..document.nodes.len()).filter(move |node| !children.contains(node))
+}
+
+/// Where each node is, in the scene or not. A node in a cycle is nowhere.
+pub fn world_transforms(document: &Document) -> Vec<Option<DAffine3>> {
+    let mut worlds = vec![None; document.nodes.len()];
+    let mut pending = Vec::from_iter(parentless(document).map(|root| (root, DAffine3::IDENTITY)));
+    while let Some((index, parent)) = pending.pop() {
+        if let Some(slot @ None) = worlds.get_mut(index) {
+            let node = &document.nodes[index];
+            let world = *slot.insert(parent * local_transform(node));
+            pending.extend(node.children.iter().map(|&child| (child, world)));
+        }
+    }
+    worlds
 }
 
 fn local_transform(node: &GltfNode) -> DAffine3 {

@@ -114,7 +114,13 @@ fn what_leaves_geometry_alone_stops_nothing() {
         ("/textures", json!([{"source": 9}])),
         (
             "/extensionsRequired",
-            json!(["KHR_texture_basisu", "KHR_materials_unlit"]),
+            json!([
+                "KHR_texture_basisu",
+                "KHR_materials_unlit",
+                "ADOBE_materials_thin_transparency",
+                "KHR_technique_webgl",
+                "KHR_blend"
+            ]),
         ),
         ("/extensionsUsed", json!(["KHR_draco_mesh_compression"])),
         ("PRIMITIVE/material", json!(3)),
@@ -242,6 +248,23 @@ fn faults_are_named_with_their_place() {
             json!(["EXT_meshopt_compression"]),
             "`EXT_meshopt_compression`",
         ),
+        (
+            "/extensions",
+            json!({"CESIUM_RTC": {"center": [6378137, 0, 0]}}),
+            "`CESIUM_RTC` moves",
+        ),
+        (
+            "/extensionsUsed",
+            json!(["WEB3D_quantized_attributes"]),
+            "`WEB3D_quant",
+        ),
+        (
+            "/extensionsRequired",
+            json!(["EXT_materials_displacement"]),
+            "`EXT_materials_disp",
+        ),
+        ("/nodes/0/skin", json!(0), "skin 0 is out of range"),
+        ("/nodes/0/mesh", json!(0.5), "at line 1 column"),
         ("/nodes/0/children", json!([0]), "node 0 is in a cycle"),
         ("/nodes/0/mesh", json!(1), "node 0: mesh 1 is out of range"),
         ("/nodes", chain.collect(), "deeper than the limit"),
@@ -345,4 +368,102 @@ fn damage_is_survived() {
     assert_survives_damage("a.glb", &glb());
     assert_truncation_refused("a.glb", &glb());
     refused("a.glb", b"glTF\x02\0\0\0\x01\0\0\0", "its header says 1");
+}
+
+#[test]
+fn integers_may_be_written_with_a_point() {
+    assert_square(&changed(&[
+        ("/nodes/0/mesh", json!(0.0)),
+        ("/accessors/0/count", json!(4.0)),
+        ("/accessors/0/componentType", json!(5126.0)),
+        ("PRIMITIVE/mode", json!(4.0)),
+    ]));
+}
+
+#[test]
+fn a_hidden_node_is_left_out() {
+    let hidden = json!({"mesh": 0, "extensions": {"KHR_node_visibility": {"visible": false}}});
+    assert_square(&changed(&[(
+        "/nodes",
+        json!([{"mesh": 0, "children": [1]}, hidden]),
+    )]));
+}
+
+#[test]
+fn default_morph_weights_move_vertices_before_their_node_does() {
+    // The first target adds each position to itself, and the second adds its normal.
+    let corner = |node: Value| {
+        let targets = (
+            "PRIMITIVE/targets",
+            json!([{"POSITION": 0}, {"POSITION": 1}]),
+        );
+        let weights = ("/meshes/0/weights", json!([0.5, 0]));
+        changed(&[targets, weights, ("/nodes", json!([node]))]).corners(0)[2]
+    };
+    assert_eq!(
+        corner(json!({"mesh": 0, "translation": [1, 0, 0]})),
+        DVec3::new(2.5, 1.5, 0.0)
+    );
+    assert!(
+        corner(json!({"mesh": 0, "weights": [0, 5]})).abs_diff_eq(DVec3::new(4.0, 5.0, 0.0), 1e-6)
+    );
+}
+
+/// The square under a node that shrinks it, bound to two joints with the given weights.
+fn skinned(weights: [u8; 4]) -> String {
+    let binds = [glam::Mat4::IDENTITY, glam::Mat4::from_translation(Vec3::X)];
+    let mut bytes = [[0, 1, 9, 9].repeat(4), weights.repeat(4)].concat();
+    bytes.extend(
+        binds
+            .iter()
+            .flat_map(glam::Mat4::to_cols_array)
+            .flat_map(f32::to_le_bytes),
+    );
+    let mut root: Value = serde_json::from_str(&document(&[
+        (
+            "/nodes",
+            json!([
+                {"mesh": 0, "skin": 0, "scale": [0.01, 0.01, 0.01]},
+                {"translation": [0, 0, 8], "children": [2]},
+                {"scale": [3, 3, 3]},
+            ]),
+        ),
+        (
+            "/skins",
+            json!([{"joints": [1, 2], "inverseBindMatrices": 5}]),
+        ),
+        ("PRIMITIVE/attributes/JOINTS_0", json!(3)),
+        ("PRIMITIVE/attributes/WEIGHTS_0", json!(4)),
+    ]))
+    .unwrap();
+    let uri = format!("data:;base64,{}", BASE64_STANDARD.encode(bytes));
+    for (list, item) in [
+        ("buffers", json!({"byteLength": 160, "uri": uri})),
+        ("bufferViews", json!({"buffer": 1, "byteLength": 160})),
+        (
+            "accessors",
+            json!({"bufferView": 3, "count": 4, "type": "VEC4", "componentType": 5121}),
+        ),
+        (
+            "accessors",
+            json!({"bufferView": 3, "byteOffset": 16, "count": 4, "type": "VEC4", "componentType": 5121, "normalized": true}),
+        ),
+        (
+            "accessors",
+            json!({"bufferView": 3, "byteOffset": 32, "count": 2, "type": "MAT4", "componentType": 5126}),
+        ),
+    ] {
+        root[list].as_array_mut().unwrap().push(item);
+    }
+    root.to_string()
+}
+
+#[test]
+fn a_skinned_mesh_follows_its_joints_and_not_its_node() {
+    let corner = |weights| loaded("a.gltf", skinned(weights)).corners(0)[2];
+    assert_eq!(corner([255, 0, 0, 0]), DVec3::new(1.0, 1.0, 8.0));
+    assert_eq!(corner([0, 255, 0, 0]), DVec3::new(6.0, 3.0, 8.0));
+    assert!(corner([127, 127, 0, 0]).abs_diff_eq(DVec3::new(3.5, 2.0, 8.0), 1e-12));
+    refused("a.gltf", skinned([0, 0, 255, 0]), "joint 9 is out of range");
+    assert_survives_damage("a.gltf", skinned([127, 127, 0, 0]).as_bytes());
 }

@@ -1,5 +1,6 @@
 mod gltf;
 mod obj;
+mod off;
 mod ply;
 mod shape;
 mod stl;

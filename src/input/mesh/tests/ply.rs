@@ -155,7 +155,6 @@ fn faults_are_named_with_their_place() {
             "corners",
             "no list `vertex_indices` or `vertex_index`",
         ),
-        ("face 1", "tristrips 1", "`tristrips` is not supported"),
         (
             "face 1",
             "edge 1",
@@ -175,4 +174,27 @@ fn damage_is_survived() {
         assert_survives_damage("a.ply", &binary(format, "float"));
         assert_truncation_refused("a.ply", &binary(format, "int32"));
     }
+}
+
+#[test]
+fn strips_keep_one_winding_and_restart_at_minus_one() {
+    let text = ascii().replace("face 1", "tristrips 1");
+    let mesh = loaded("a.ply", text.replace(FACE, "9 1 2 0 3 -1 0 1 2 -1\n"));
+    assert_eq!(mesh.triangles, [[1, 2, 0], [0, 2, 3], [0, 1, 2]]);
+    refused(
+        "a.ply",
+        text.replace(FACE, "3 0 1 -2\n"),
+        "vertex -2 is out of range",
+    );
+}
+
+#[test]
+fn names_may_have_brackets_and_dots() {
+    let extra = "property float uv[0]\nproperty float uv.0\nproperty float 2nd\nelement face";
+    let header = header("ascii", "float", "int").replace("element face", extra);
+    let header = header.replace("end_header", "element my.data 0\nend_header");
+    assert_square(&loaded(
+        "a.ply",
+        header + &VERTICES.replace('\n', " 7 8 9\n") + FACE,
+    ));
 }

@@ -161,7 +161,7 @@ fn holes_and_crowded_edges_are_not_closed() {
         summary(&[FACES.as_slice(), &FACES[..1]].concat()),
         (false, 0, 3, (6, 4))
     );
-    assert_eq!(summary(&[[0, 1, 2], [0, 0, 1]]), (false, 2, 1, (0, 0)));
+    assert_eq!(summary(&[[0, 1, 2], [0, 0, 1]]), (false, 3, 0, (0, 0)));
     assert_eq!(summary(&[[0; 3], [1, 1, 2]]), (false, 0, 0, (0, 0)));
 }
 
@@ -196,4 +196,24 @@ fn degenerate_triangles_are_told_exactly_from_tiny_and_thin_ones() {
     );
     assert!(text.contains("1 collinear: triangle 3"), "{text}");
     assert_eq!(facts(&soup(&[[x; 3]]))["sizes"], Value::Null);
+}
+
+#[test]
+fn a_degenerate_triangle_opens_and_crowds_no_edge_but_may_stitch_one() {
+    let [a, b, c] = FACES[0];
+    let middle = TETRAHEDRON[a as usize].midpoint(TETRAHEDRON[b as usize]);
+    let positions = [TETRAHEDRON.as_slice(), &[middle]].concat();
+    let summary = |parts: &[&[[u32; 3]]]| {
+        let found = Topology::of(&positions, &parts.concat());
+        (found.closed, found.open_edges, found.non_manifold_edges)
+    };
+    let (repeated, collinear) = ([a, a, b], [a, b, 4]);
+    assert_eq!(summary(&[&FACES, &[repeated, collinear]]), (true, 0, 0));
+    assert_eq!(
+        summary(&[&FACES[1..], &[repeated, collinear]]),
+        (false, 3, 0)
+    );
+    let halves = [[a, 4, c], [4, b, c]];
+    assert_eq!(summary(&[&FACES[1..], &halves]), (false, 3, 0));
+    assert_eq!(summary(&[&FACES[1..], &halves, &[collinear]]), (true, 0, 0));
 }

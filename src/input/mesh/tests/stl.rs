@@ -38,6 +38,9 @@ fn every_ascii_solid_is_read() {
     let text = ascii();
     let forms = [
         text.to_uppercase(),
+        text.replace("solid ", "solid"),
+        text.replace("end", "end "),
+        text.replace("facet n", "facetn").replace("outer ", "outer"),
         text.replace('\n', "\r\n\r\n  "),
         format!("\u{feff}{text}"),
     ];

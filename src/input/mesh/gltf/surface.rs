@@ -1,0 +1,141 @@
+//! One glTF primitive that is made of triangles.
+
+use glam::{DAffine3, DVec3, Vec3};
+use gltf::json::mesh::{Mode, Primitive, Semantic};
+use gltf::json::validation::Checked::Valid;
+
+use super::accessor::{Accessor, Asset};
+use super::pose::Pose;
+use crate::input::mesh::builder::Builder;
+use crate::input::text::Parsed;
+
+pub struct Surface<'a> {
+    pub number: usize,
+    mode: Mode,
+    positions: Accessor<'a, 3>,
+    normals: Option<Accessor<'a, 3>>,
+    indices: Option<Accessor<'a, 1>>,
+    material: u32,
+}
+
+impl<'a> Surface<'a> {
+    pub fn open(asset: &'a Asset, primitive: &Primitive, number: usize) -> Parsed<Option<Self>> {
+        let mode = match primitive.mode {
+            Valid(mode @ (Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan)) => mode,
+            Valid(_) => return Ok(None),
+            _ => return Err("its mode is unknown".into()),
+        };
+        let attribute = |semantic| {
+            let index = primitive.attributes.get(&Valid(semantic));
+            index.map(|index| asset.accessor(index.value())).transpose()
+        };
+        let Some(positions) = attribute(Semantic::Positions)? else {
+            return Ok(None);
+        };
+        let normals = attribute(Semantic::Normals)?;
+        if normals
+            .as_ref()
+            .is_some_and(|normals| normals.count != positions.count)
+        {
+            return Err("its positions and normals differ in number".into());
+        }
+        let indices = primitive
+            .indices
+            .map(|index| asset.accessor(index.value()))
+            .transpose()?;
+        let material = primitive.material.map_or(0, |index| index.value() as u32);
+        let surface = Self {
+            number,
+            mode,
+            positions,
+            normals,
+            indices,
+            material,
+        };
+        if mode == Mode::Triangles && !surface.corners().is_multiple_of(3) {
+            return Err(format!(
+                "{} corners do not make whole triangles",
+                surface.corners()
+            ));
+        }
+        Ok((surface.triangles() > 0).then_some(surface))
+    }
+
+    pub fn vertices(&self) -> usize {
+        self.positions.count
+    }
+
+    fn corners(&self) -> usize {
+        self.indices
+            .as_ref()
+            .map_or(self.positions.count, |indices| indices.count)
+    }
+
+    pub fn triangles(&self) -> usize {
+        match self.mode {
+            Mode::Triangles => self.corners() / 3,
+            _ => self.corners().saturating_sub(2),
+        }
+    }
+
+    fn vertex_at(&self, corner: usize) -> Parsed<usize> {
+        let Some(indices) = &self.indices else {
+            return Ok(corner);
+        };
+        let [index] = indices.get(corner);
+        let count = self.positions.count;
+        match index as usize {
+            vertex if vertex as f64 == index && vertex < count => Ok(vertex),
+            _ => Err(format!(
+                "vertex {index} is out of range: there are {count}, from 0"
+            )),
+        }
+    }
+
+    pub fn add_to(&self, builder: &mut Builder, node: DAffine3, pose: &Pose) -> Parsed<()> {
+        let transform = |vertex| -> Parsed<_> { Ok(pose.skinning(vertex)?.unwrap_or(node)) };
+        let mirrored = transform(self.vertex_at(0)?)?.matrix3.determinant() < 0.0;
+        let first = builder.mesh.positions.len();
+
+        // Primitives may share one large list of vertices. Copying it for each would be quadratic.
+        let by_corner = self.corners() < self.positions.count;
+        for slot in 0..self.corners().min(self.positions.count) {
+            let vertex = if by_corner {
+                self.vertex_at(slot)?
+            } else {
+                slot
+            };
+            let transform = transform(vertex)?;
+            let position = pose.position(vertex, self.positions.get(vertex).into());
+            let position = transform.transform_point3(position);
+            let normal = self.normals.as_ref().map_or(Vec3::ZERO, |normals| {
+                let normal = pose.normal(vertex, DVec3::from_array(normals.get(vertex)));
+                let normal = transform.matrix3.inverse().transpose() * normal;
+                normal.normalize_or_zero().as_vec3()
+            });
+            builder
+                .vertex(position, normal)
+                .map_err(|cause| format!("vertex {vertex}: {cause}"))?;
+        }
+
+        let index = |corner: usize| -> Parsed<u32> {
+            Ok((first
+                + if by_corner {
+                    corner
+                } else {
+                    self.vertex_at(corner)?
+                }) as u32)
+        };
+        for at in 0..self.triangles() {
+            let [a, b, c] = match self.mode {
+                Mode::TriangleStrip => [at, at + 1 + at % 2, at + 2 - at % 2],
+                Mode::TriangleFan => [at + 1, at + 2, 0],
+                _ => [3 * at, 3 * at + 1, 3 * at + 2],
+            };
+            // Mirroring turns the winding round, and the front must stay the front.
+            let [b, c] = if mirrored { [c, b] } else { [b, c] };
+            builder.face(&[index(a)?, index(b)?, index(c)?], self.material)?;
+        }
+        Ok(())
+    }
+}
