@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, Criterion, SamplingMode, Throughput};
+use glam::{Quat, Vec2, Vec3};
 use raygauge::{
     Cull, Device, Error, Hit, Loop, Query, Ray, Result, Scene, Settings, Tracer, Truth, Verdict,
 };
@@ -179,6 +180,33 @@ fn tracers(criterion: &mut Criterion, device: Device, with_kernels: bool) {
     }
 }
 
+type MakeScene = Box<dyn Fn() -> Result<Scene>>;
+
+/// One triangle a hundred times over, as in a part that was exported again and again.
+fn coincident() -> Result<Scene> {
+    let corners = [[0.0, 0.0, 0.0], [1.0, 0.1, 0.3], [0.2, 1.0, 0.7]];
+    Scene::from_triangles(&corners, &[[0, 1, 2]; 100])
+}
+
+/// A cylinder as CAD programs export it: 10,000 long, thin triangles, lying across all three axes.
+fn thin_cylinder() -> Result<Scene> {
+    const CORNERS: u32 = 5000;
+    let turn = Quat::from_rotation_arc(Vec3::Z, Vec3::ONE.normalize());
+    let position = |corner: u32| {
+        let rim = Vec2::from_angle((corner & !1) as f32 / CORNERS as f32 * std::f32::consts::TAU);
+        (turn * rim.extend((corner % 2 * 10) as f32)).to_array()
+    };
+    let segment = |at: u32| {
+        let next = (at + 2) % CORNERS;
+        let [side, other_side] = [[at, next, next + 1], [at, next + 1, at + 1]];
+        [side, other_side, [0, next, at], [1, at + 1, next + 1]]
+    };
+    Scene::from_triangles(
+        &Vec::from_iter((0..CORNERS).map(position)),
+        &Vec::from_iter((0..CORNERS).step_by(2).flat_map(segment)),
+    )
+}
+
 /// On one core. The bunny is there if `RAYGAUGE_MESHES` names the folder that holds it.
 fn truth(criterion: &mut Criterion) {
     const RAYS: usize = 64 << 10;
@@ -190,14 +218,24 @@ fn truth(criterion: &mut Criterion) {
     );
     let bunny = std::env::var("RAYGAUGE_MESHES")
         .ok()
-        .map(|folder| ("bunny", format!("{folder}/bun_zipper.ply")));
+        .map(|folder| format!("{folder}/bun_zipper.ply"));
     let mut group = group(criterion, "truth, rays on one core");
     group.throughput(Throughput::Elements(RAYS as u64));
-    for (name, source) in [("soup", "soup".to_owned())].into_iter().chain(bunny) {
+    let loaded = |source: String, triangles| -> MakeScene {
+        Box::new(move || Scene::load(&source, triangles))
+    };
+    let mut scenes: Vec<(&str, MakeScene)> = vec![
+        ("soup", loaded("soup".into(), 64 << 10)),
+        ("icosphere", loaded("icosphere".into(), 10_000)),
+        ("coincident", Box::new(coincident)),
+        ("thin cylinder", Box::new(thin_cylinder)),
+    ];
+    scenes.extend(bunny.map(|path| ("bunny", loaded(path, 0))));
+    for (name, make_scene) in scenes {
         let work = OnceCell::new();
         group.bench_function(name, |bencher| {
             let (truth, rays) = work.get_or_init(|| {
-                let scene = or_exit(Scene::load(&source, 64 << 10));
+                let scene = or_exit(make_scene());
                 (
                     Truth::new(&scene),
                     or_exit(raygauge::rays(&scene, "random", RAYS, 0)),

@@ -14,7 +14,7 @@ Search search[RAYS];
 Setup setup[RAYS];
 Sight sight[RAYS];
 
-shared bool any_ray_is_open;
+shared uint any_ray_is_open;
 
 uint ray_number(uint k) {
     return (gl_WorkGroupID.x * RAYS + k) * WORKGROUP_SIZE + gl_LocalInvocationID.x;
@@ -63,13 +63,14 @@ void visit_tile(uint count, uint primitive) {
 
 // Whether every shadow ray of the workgroup has found its blocker.
 bool all_blocked() {
-    if (gl_LocalInvocationID.x == 0u) any_ray_is_open = false;
+    bool is_open = false;
+    [[unroll]] for (uint k = 0u; k < RAYS; k++) is_open = is_open || !is_blocked(search[k]);
+    if (gl_LocalInvocationID.x == 0u) any_ray_is_open = 0u;
     barrier();
-    [[unroll]] for (uint k = 0u; k < RAYS; k++) {
-        if (!is_blocked(search[k])) any_ray_is_open = true;
-    }
+    // Plain stores from several invocations would race, even though all store the same value.
+    if (is_open) atomicOr(any_ray_is_open, 1u);
     barrier();
-    return !any_ray_is_open;
+    return any_ray_is_open == 0u;
 }
 
 void main() {

@@ -5,6 +5,7 @@ pub mod exact;
 pub mod files;
 pub mod floats;
 pub mod limits;
+pub mod memory;
 pub mod notice;
 pub mod numbers;
 pub mod pipes;

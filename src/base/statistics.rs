@@ -2,6 +2,13 @@
 
 use super::numbers::{Notation, counted};
 
+/// The most samples for which [`Sorted::median_interval`] keeps its confidence.
+pub const MOST_SAMPLES: usize = 200;
+/// The chance that one end of one interval misses. Over all counts, the misses add up to under 5%.
+const MISS_PER_LOOK: f64 = 0.001;
+/// The fewest samples whose whole range holds the median with 95% confidence.
+const LEAST_FOR_AN_INTERVAL: usize = 6;
+
 /// Values in rising order. There is at least one.
 pub struct Sorted(Vec<f64>);
 
@@ -18,23 +25,28 @@ impl Sorted {
         below + (above - below) * place.fract()
     }
 
-    /// The narrowest pair of samples that holds the true median with 95% confidence, whatever the
-    /// distribution: how many samples fall below the median is binomial.
+    /// Two samples that hold the true median with 95% confidence, whatever the distribution.
+    ///
+    /// Sampling stops when the interval looks narrow, which favours intervals that are narrow by
+    /// luck. So the 95% is the chance that the intervals at *all* counts hold the median at once.
     pub fn median_interval(&self) -> Option<[f64; 2]> {
         let count = self.0.len();
-        let mut chance = 0.5f64.powi(count as i32);
-        let mut tail = 0.0;
-        let mut interval = None;
-        for skipped in 0..count / 2 {
-            tail += chance;
-            if tail > 0.025 {
-                break;
-            }
-            interval = Some([self.0[skipped], self.0[count - 1 - skipped]]);
-            chance *= (count - skipped) as f64 / (skipped + 1) as f64;
-        }
-        interval
+        let skipped = skipped_at_each_end(count)?;
+        Some([self.0[skipped], self.0[count - 1 - skipped]])
     }
+}
+
+/// How many of `count` samples fall below the median is binomial.
+fn skipped_at_each_end(count: usize) -> Option<usize> {
+    let mut chance = 0.5f64.powi(count as i32);
+    let mut tail = 0.0;
+    let is_safe = |&skipped: &usize| {
+        tail += chance;
+        chance *= (count - skipped) as f64 / (skipped + 1) as f64;
+        tail <= MISS_PER_LOOK
+    };
+    let most = (0..count / 2).take_while(is_safe).last();
+    (count >= LEAST_FOR_AN_INTERVAL).then_some(most.unwrap_or(0))
 }
 
 /// `values` must not be empty.
@@ -111,7 +123,32 @@ mod tests {
             |count| Sorted::of(&Vec::from_iter((1..=count).map(f64::from))).median_interval();
         assert_eq!(
             [5, 6, 10, 100].map(interval),
-            [None, Some([1.0, 6.0]), Some([2.0, 9.0]), Some([40.0, 61.0])]
+            [
+                None,
+                Some([1.0, 6.0]),
+                Some([1.0, 10.0]),
+                Some([35.0, 66.0])
+            ]
         );
+    }
+
+    #[test]
+    fn the_interval_covers_95_percent_wherever_sampling_stops() {
+        // The chance of so many samples below the median, with no interval having missed it yet.
+        let mut chances = vec![1.0];
+        for count in 1..=MOST_SAMPLES {
+            let before = |below: usize| chances.get(below).copied().unwrap_or(0.0);
+            let holds = |below| {
+                skipped_at_each_end(count)
+                    .is_none_or(|skipped| skipped < below && below < count - skipped)
+            };
+            let next = |below: usize| match holds(below) {
+                true => (before(below) + before(below.wrapping_sub(1))) / 2.0,
+                false => 0.0,
+            };
+            chances = (0..=count).map(next).collect();
+        }
+        let coverage: f64 = chances.iter().sum();
+        assert!((0.95..0.96).contains(&coverage), "{coverage}");
     }
 }

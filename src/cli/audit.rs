@@ -3,11 +3,13 @@
 use clap::Args;
 
 use super::flags::{AxisFlags, share};
+use super::unused::note_no_effect;
 use super::{say, say_json};
 use crate::base::{Error, Result};
 use crate::commands::audit::{Audit, Gate, audit};
+use crate::geometry::scene::SceneSource;
 use crate::plan::axes::{Axes, Axis};
-use crate::tracer::device::{AUTO, CPU, Device, open_device};
+use crate::tracer::device::{AUTO, CPU, Device, open_device, with_notice};
 
 /// Enough true hits, for most meshes, to confirm a loss of half the default limit.
 const RAY_COUNT: u64 = 128 << 10;
@@ -57,6 +59,7 @@ impl AuditFlags {
             ray_count: vec![RAY_COUNT],
             ..Axes::default()
         })?;
+        self.note_unused(axes.clone());
         let mut device = open(&axes)?;
         let mut answers = Vec::new();
         let mut errors = Vec::new();
@@ -91,6 +94,24 @@ impl AuditFlags {
         last.map_or(Ok(()), Err)
     }
 
+    fn note_unused(&self, mut axes: Axes) {
+        let scenes = self
+            .meshes
+            .iter()
+            .map(|mesh| SceneSource::parse(mesh, "".as_ref()));
+        axes.scene = scenes.flatten().collect();
+        self.axes.note_unused(&[&axes], |_| None);
+        let limits = [
+            ("--max-collapsed", self.max_collapsed),
+            ("--max-never-hittable", self.max_never_hittable),
+        ];
+        for (flag, limit) in limits {
+            if limit > 0 && !self.check && !self.json {
+                note_no_effect(flag, "only --check and --json use it");
+            }
+        }
+    }
+
     fn one(&self, mesh: &str, mut axes: Axes, device: &mut Device) -> Result<Audit> {
         axes.set(Axis::Scene, &[mesh], "".as_ref())
             .map_err(Error::Input)?;
@@ -121,7 +142,7 @@ fn open(axes: &Axes) -> Result<Device> {
         return open_device(&values.device);
     }
     match Device::open(AUTO)? {
-        device if device.is_gpu() => Ok(device),
+        device if device.is_gpu() => Ok(with_notice(device)),
         _ => {
             eprintln!(
                 "No GPU is in use, so the audit runs on cpu. `raygauge devices` says how to get a driver."

@@ -51,7 +51,8 @@ fn describe(Listing { choice, record }: &Listing) -> Result<()> {
         let buffer = count(limits.storage_buffer_bytes >> 20);
         let workgroups = count(limits.workgroups.into());
         say(format!(
-            "  limits      storage buffers of {buffer} MiB; {workgroups} workgroups; f64: {}",
+            "  limits      {} storage buffers of {buffer} MiB; {workgroups} workgroups; f64: {}",
+            count(limits.storage_buffers.into()),
             answer(record.has_f64)
         ))?;
         say(match limits.timestamp_bits {
@@ -73,8 +74,13 @@ fn describe(Listing { choice, record }: &Listing) -> Result<()> {
         seen.division_error_ulps
     ))?;
     say(format!(
-        "  strict      honours precise: {}; division and square root correctly rounded: {}",
+        "  strict      honours precise: {}; division and square root correctly rounded: {}; keeps -0, infinity and NaN: {}",
         answer(seen.honours_precise),
-        answer(seen.strict_is_exact)
+        answer(seen.strict_is_exact),
+        if record.preserves_special_values == Some(true) {
+            "yes"
+        } else {
+            "not promised"
+        }
     ))
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Args};
 
 use super::flags::{AxisFlags, CameraFlags};
+use super::unused::{chooses_rays, note_no_effect};
 use super::{say, say_table};
 use crate::base::numbers::counted;
 use crate::base::{Error, Result};
@@ -59,6 +60,12 @@ impl ExplainFlags {
         };
         let axes = self.axes.over(saved.axes)?;
         let values = axes.single("explain")?;
+        self.axes.note_unused(&[&axes], |axis| {
+            (self.pixel.is_some() && chooses_rays(axis)).then_some("--pixel chooses the ray")
+        });
+        for flag in self.camera.given().filter(|_| self.pixel.is_none()) {
+            note_no_effect(flag, "only --pixel uses the camera");
+        }
         let workload = values.workload();
         let mut scenes = SceneCache::default();
         let mut device = open_device(&values.device)?;

@@ -92,9 +92,9 @@ impl StyleFlags {
 #[derive(Args)]
 #[command(next_help_heading = "Camera (in the scene's own units; by default it frames the scene)")]
 pub struct CameraFlags {
-    /// The pixels of the image, or of each tile of a contact sheet
-    #[arg(long, value_parser = size, value_name = "WxH", default_value = "640x480")]
-    size: [u32; 2],
+    /// The pixels of the image, or of each tile of a contact sheet [default: 640x480]
+    #[arg(long, value_parser = size, value_name = "WxH")]
+    size: Option<[u32; 2]>,
     /// Where the camera is
     #[arg(long, value_parser = point, value_name = "X,Y,Z", allow_hyphen_values = true)]
     eye: Option<DVec3>,
@@ -110,6 +110,17 @@ pub struct CameraFlags {
 }
 
 impl CameraFlags {
+    pub fn given(&self) -> impl Iterator<Item = &'static str> {
+        let flags = [
+            self.size.map(|_| "--size"),
+            self.eye.map(|_| "--eye"),
+            self.look_at.map(|_| "--look-at"),
+            self.up.map(|_| "--up"),
+            self.fov.map(|_| "--fov"),
+        ];
+        flags.into_iter().flatten()
+    }
+
     pub fn picture(&self) -> Picture {
         let viewpoint = Viewpoint {
             eye: self.eye,
@@ -118,7 +129,7 @@ impl CameraFlags {
             field_of_view: self.fov,
         };
         Picture {
-            size: self.size,
+            size: self.size.unwrap_or(Picture::default().size),
             viewpoint,
             ..Picture::default()
         }

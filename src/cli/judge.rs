@@ -5,12 +5,14 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::flags::{AxisFlags, share};
+use super::unused::note_no_effect;
 use super::{say, say_table};
 use crate::base::Result;
 use crate::base::files::check_not_inputs;
 use crate::base::numbers::counted;
 use crate::commands::judge::{JudgedFile, WrongRay};
 use crate::input::hits_file::FileHit;
+use crate::plan::axis::Level;
 
 #[derive(Args)]
 #[command(after_help = "Example:
@@ -38,6 +40,12 @@ impl JudgeFlags {
     pub fn run(self) -> Result<()> {
         let axes = self.axes.axes()?;
         let values = axes.single("judge")?;
+        self.axes.note_unused(&[&axes], |axis| {
+            (axis.description().level >= Level::Device).then_some("`judge` traces nothing itself")
+        });
+        if self.max_wrong > 0.0 && !self.check {
+            note_no_effect("--max-wrong", "only --check uses it");
+        }
         check_not_inputs(
             self.out.iter(),
             &[axes.input_files()?, vec![self.hits.clone()]].concat(),

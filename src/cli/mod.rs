@@ -9,6 +9,7 @@ mod render;
 mod saved;
 mod study;
 mod trace;
+mod unused;
 mod witness;
 
 use std::io::Write;

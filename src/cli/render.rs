@@ -6,9 +6,11 @@ use clap::Args;
 
 use super::flags::{AxisFlags, CameraFlags, stride};
 use super::say;
+use super::unused::chooses_rays;
 use crate::base::files::check_not_inputs;
 use crate::base::{Error, Result};
 use crate::commands::render::{Picture, render};
+use crate::plan::axes::Axis;
 use crate::plan::image::{SheetGrid, View};
 use crate::tracer::device::open_device;
 
@@ -49,6 +51,10 @@ impl RenderFlags {
             ));
         }
         let axes = self.axes.axes()?;
+        self.axes.note_unused(&[&axes], |axis| match axis {
+            Axis::Query if self.view != View::Errors => Some("only --view errors uses it"),
+            _ => chooses_rays(axis).then_some("`render` sends one ray through each pixel"),
+        });
         check_not_inputs([&self.out].into_iter(), &axes.input_files()?)?;
         let picture = Picture {
             view: self.view,

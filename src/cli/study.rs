@@ -6,6 +6,7 @@ use std::time::Duration;
 use clap::Args;
 
 use super::flags::{AxisFlags, StyleFlags};
+use super::unused::note_no_effect;
 use super::{say, say_table};
 use crate::base::numbers::precise;
 use crate::base::{Error, Result};
@@ -65,6 +66,9 @@ pub struct SweepFlags {
 impl RunFlags {
     pub fn run(self) -> Result<()> {
         if self.list {
+            self.common
+                .axes
+                .note_unused(&[], |_| Some("--list runs nothing"));
             let row = |&(name, _): &(&str, &str)| {
                 Ok(vec![
                     name.to_owned(),
@@ -130,9 +134,20 @@ impl SweepFlags {
 
     fn execute(&self, study: Study, folder: Option<PathBuf>) -> Result<()> {
         let style = self.style.style()?;
+        let sweeps = &study.experiment.sweeps;
+        self.axes.note_unused(
+            &Vec::from_iter(sweeps.iter().map(|sweep| &sweep.axes)),
+            |_| None,
+        );
+        if self.max_time.is_some() && sweeps.iter().all(|sweep| !sweep.timing) {
+            note_no_effect("--max-time", "nothing is timed");
+        }
         let prepared = PreparedStudy::new(study)?;
         let folder = folder.unwrap_or_else(|| prepared.default_folder());
         if self.dry_run {
+            if let Err(too_large) = prepared.check_memory() {
+                eprintln!("warning: the run would be refused: {too_large}");
+            }
             say_table(&plan_table(prepared.planned_rows()))?;
             return say(format!(
                 "{}, into {}",

@@ -29,6 +29,7 @@ impl TraceFlags {
     pub fn run(self) -> Result<()> {
         let axes = self.axes.axes()?;
         let values = axes.single("trace")?;
+        self.axes.note_unused(&[&axes], |_| None);
         check_not_inputs(
             [&self.out, &self.save_scene].into_iter().flatten(),
             &axes.input_files()?,

@@ -5,6 +5,7 @@ use clap::Args;
 use super::flags::{AxisFlags, stride};
 use super::{say, say_table};
 use crate::base::{Error, Result};
+use crate::plan::axes::Axis;
 use crate::tracer::compute::{Fetch, FetchComparison};
 use crate::tracer::device::open_device;
 use crate::tracer::interface::Tracer;
@@ -29,7 +30,15 @@ pub struct WitnessFlags {
 
 impl WitnessFlags {
     pub fn run(self) -> Result<()> {
-        let values = self.axes.axes()?.single("witness")?;
+        let axes = self.axes.axes()?;
+        let values = axes.single("witness")?;
+        self.axes.note_unused(&[&axes], |axis| {
+            let is_used = matches!(
+                axis,
+                Axis::Scene | Axis::Triangles | Axis::Scale | Axis::Offset | Axis::Device
+            );
+            (!is_used).then_some("`witness` traces no rays")
+        });
         let truth = SceneCache::default().truth(&values.workload().scene)?;
         let count = truth.scene().triangles.len();
         if self.triangle >= count {

@@ -2,19 +2,17 @@
 //!
 //! Every release's report links to its charts, so it serves as their list.
 
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::saved::{CHART_FORMATS, CHARTS, REPORT};
 use crate::base::{Error, Result};
 
-/// How every report begins, and a text that every one holds. A release must keep both.
-const REPORT_MARKS: [&str; 2] = [
-    "<!DOCTYPE html><html lang=\"en\" class=",
-    "<h2>To reproduce</h2>",
+/// Texts that every report holds, and every chart's SVG file. Each release must keep them.
+const REPORT_MARKS: [&str; 2] = ["<html lang=\"en\" class=", "<h2>To reproduce</h2>"];
+const CHART_MARKS: [&str; 2] = [
+    "stroke-linejoin=\"round\"",
+    "\"DejaVu Sans, Verdana, sans-serif\"",
 ];
-/// The same for a chart's SVG file.
-const CHART_MARKS: [&str; 2] = ["<svg width=", "\"DejaVu Sans, Verdana, sans-serif\""];
 
 pub struct Published {
     /// The names of the charts in the report, if there is one.
@@ -63,14 +61,14 @@ pub fn is_plain_name(name: &str) -> bool {
     Path::new(name).file_name() == Some(name.as_ref())
 }
 
-fn has_marks(text: &str, [start, inside]: [&str; 2]) -> bool {
-    text.starts_with(start) && text.contains(inside)
+fn has_marks(text: &str, marks: [&str; 2]) -> bool {
+    marks.iter().all(|mark| text.contains(mark))
 }
 
 fn text_if_any(path: &Path) -> Result<String> {
     match std::fs::read(path) {
         Ok(bytes) => Ok(String::from_utf8_lossy(&bytes).into_owned()),
-        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(String::new()),
+        Err(_) if !path.is_file() => Ok(String::new()),
         Err(cause) => Err(Error::in_file(path, cause)),
     }
 }

@@ -1,7 +1,8 @@
-//! Our own tracer, on a Vulkan device or on the CPU, and how one is chosen.
+//! Our own tracer, on a Vulkan device or on the CPU.
 
 use rayon::prelude::*;
 
+use super::choice;
 use super::compute::{ComputeTracer, FetchComparison};
 use super::cpu;
 use super::cpu::SearchRules;
@@ -19,14 +20,6 @@ use crate::vulkan::observe::observe_arithmetic;
 
 pub(crate) const AUTO: &str = "auto";
 pub(crate) const CPU: &str = "cpu";
-
-const DRIVER_ADVICE: &str = if cfg!(target_os = "macos") {
-    "install MoltenVK: `brew install molten-vk vulkan-loader`, or the Vulkan SDK"
-} else if cfg!(windows) {
-    "install the current graphics driver from its maker, which includes Vulkan"
-} else {
-    "install its Vulkan driver: `apt install libvulkan1 mesa-vulkan-drivers`, or NVIDIA's own"
-};
 
 enum Backend {
     Cpu,
@@ -54,13 +47,14 @@ pub struct Device {
 }
 
 impl Device {
-    /// Opens `auto`, `cpu`, an index from `raygauge devices`, or the device whose name contains
-    /// `choice`. `auto` takes a hardware GPU, else a software Vulkan device, else `cpu`.
+    /// Opens `auto`, `cpu`, an index from `raygauge devices`, or the device whose name is or
+    /// contains `choice`. `auto` takes the first that works of the hardware GPUs, the software
+    /// Vulkan devices and `cpu`.
     pub fn open(choice: &str) -> Result<Self> {
         match choice.trim().to_lowercase().as_str() {
             CPU => Ok(Self::cpu()),
             AUTO => Ok(Self::automatic()),
-            wanted => Self::on(find(wanted)?),
+            wanted => Self::on(choice::find(wanted)?),
         }
     }
 
@@ -80,23 +74,18 @@ impl Device {
     }
 
     fn automatic() -> Self {
-        let best = adapters().and_then(|adapters| {
-            let best = adapters.into_iter().min_by_key(Adapter::rank);
-            Self::on(best.ok_or_else(|| Error::Failed("Vulkan lists no device".into()))?)
+        let candidates = adapters().map(|mut adapters| {
+            adapters.sort_by_key(Adapter::rank);
+            adapters
         });
-        let (mut device, why) = match best {
-            Ok(device) if device.is_gpu() => return device,
-            Ok(device) => (device, "Vulkan has only a software device".into()),
-            Err(error) => (Self::cpu(), error.to_string()),
-        };
-        device.notice = Some(format!(
-            "No GPU is in use ({why}), so speeds are those of {}. If you have a GPU, {DRIVER_ADVICE}.",
-            device.name()
-        ));
-        device
+        let (opened, notice) = choice::first_usable(candidates, Self::on);
+        Self {
+            notice,
+            ..opened.unwrap_or_else(Self::cpu)
+        }
     }
 
-    /// Why `auto` did not get a GPU, and how to get a driver.
+    /// Why `auto` did not get a GPU, or not the first one that it tried, and what to do about it.
     pub fn notice(&self) -> Option<&str> {
         self.notice.as_deref()
     }
@@ -182,52 +171,18 @@ impl Device {
 
 /// Opens a device, and passes on what `auto` has to say.
 pub fn open_device(choice: &str) -> Result<Device> {
-    let device = Device::open(choice)?;
+    Device::open(choice).map(with_notice)
+}
+
+pub fn with_notice(device: Device) -> Device {
     if let Some(notice) = device.notice() {
         eprintln!("{notice}");
     }
-    Ok(device)
+    device
 }
 
 fn no_buffers() -> Error {
     Error::Input("this needs a Vulkan device: `cpu` has no buffers to misread".into())
-}
-
-fn find(wanted: &str) -> Result<Adapter> {
-    let adapters = adapters().map_err(|cause| {
-        Error::Input(format!(
-            "no device `{wanted}`: {cause}. Use `cpu`, or {DRIVER_ADVICE}"
-        ))
-    })?;
-    let index = wanted
-        .parse::<usize>()
-        .ok()
-        .filter(|&index| index < adapters.len().max(10));
-    let matches = |(at, adapter): &(usize, &Adapter)| match index {
-        Some(index) => *at == index,
-        // Mesa's software driver is known as lavapipe, but its device is called llvmpipe.
-        None => adapter
-            .name
-            .to_lowercase()
-            .contains(&wanted.replace("lavapipe", "llvmpipe")),
-    };
-    let found = Vec::from_iter(adapters.iter().enumerate().filter(matches));
-    if let [(_, adapter)] = found[..] {
-        return Ok(adapter.clone());
-    }
-    let list = adapters
-        .iter()
-        .enumerate()
-        .map(|(index, adapter)| format!("{index} ({}), ", adapter.name));
-    let problem = if found.is_empty() {
-        "no device matches"
-    } else {
-        "several devices match"
-    };
-    Err(Error::Input(format!(
-        "{problem} `{wanted}`; choose from {}cpu, auto",
-        String::from_iter(list)
-    )))
 }
 
 fn check_epsilon(settings: &Settings) -> Result<()> {

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::words::vocabulary;
+use super::interface::Settings;
+use crate::base::words::{Arithmetic, vocabulary};
 use crate::vulkan::adapter::{Adapter, DeviceLimits};
 use crate::vulkan::features::FLOAT64;
 use crate::vulkan::observe::ObservedArithmetic;
@@ -32,6 +33,8 @@ pub struct DeviceRecord {
     pub kind: DeviceKind,
     pub driver: String,
     pub has_f64: bool,
+    /// Whether `strict` can forbid a Vulkan driver to assume away −0, infinity and NaN in f32.
+    pub preserves_special_values: Option<bool>,
     pub limits: Option<DeviceLimits>,
     pub arithmetic: Option<ObservedArithmetic>,
     /// The measured ceiling, in a run that has timing.
@@ -50,9 +53,73 @@ impl DeviceRecord {
             },
             driver: adapter.driver.clone(),
             has_f64: adapter.has(&FLOAT64),
+            preserves_special_values: Some(adapter.preserved_widths.contains(&32)),
             limits: Some(adapter.limits.clone()),
             arithmetic: None,
             fma_per_second: None,
         }
+    }
+
+    /// Reasons to distrust what this device does with these settings.
+    pub fn arithmetic_warnings(&self, settings: &Settings, is_timed: bool) -> Vec<&'static str> {
+        let Some(seen) = &self.arithmetic else {
+            return Vec::new();
+        };
+        let is_strict = settings.arithmetic == Arithmetic::Strict;
+        let is_precise = is_strict || settings.kernel.uses_precise();
+        [
+            (
+                is_precise && !seen.honours_precise,
+                "the driver ignored `precise` in a probe, so these hits may not be the kernel's own",
+            ),
+            (
+                is_strict && !seen.strict_is_exact,
+                "strict division or square root was wrong in a probe, so other devices may give other hits",
+            ),
+            (
+                is_precise && is_timed && self.driver.contains("MoltenVK"),
+                "MoltenVK does not optimise `precise` code, so this may be far slower than the GPU can be",
+            ),
+        ]
+        .into_iter()
+        .filter_map(|(applies, warning)| applies.then_some(warning))
+        .collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn failed_probes_and_moltenvk_warn_only_where_the_code_is_precise() {
+        let warnings = |driver: &str, passed, kernel: &str, arithmetic, is_timed| {
+            let seen = ObservedArithmetic {
+                honours_precise: passed,
+                strict_is_exact: passed,
+                ..Default::default()
+            };
+            let record = DeviceRecord {
+                driver: driver.into(),
+                arithmetic: Some(seen),
+                ..Default::default()
+            };
+            let settings = Settings {
+                kernel: kernel.parse().unwrap(),
+                arithmetic,
+                ..Settings::default()
+            };
+            record.arithmetic_warnings(&settings, is_timed).len()
+        };
+        use Arithmetic::{Native, Strict};
+        assert_eq!(warnings("Mesa", true, "watertight", Strict, true), 0);
+        assert_eq!(warnings("Mesa", false, "lesson", Strict, false), 2);
+        assert_eq!(warnings("Mesa", false, "watertight", Native, false), 1);
+        assert_eq!(warnings("MoltenVK 1.4", false, "lesson", Native, true), 0);
+        assert_eq!(
+            warnings("MoltenVK 1.4", true, "watertight", Native, true),
+            1
+        );
+        assert_eq!(warnings("MoltenVK 1.4", true, "lesson", Strict, false), 0);
     }
 }

@@ -1,5 +1,6 @@
 //! What turns rays into hits: the trait, and our exhaustive tracer on the CPU and on Vulkan.
 
+mod choice;
 pub mod compute;
 pub mod cpu;
 pub mod device;

@@ -1,5 +1,6 @@
 //! The devices that Vulkan lists, each with the version and the features that we can use on it.
 
+use std::collections::HashMap;
 use std::ffi::CStr;
 use std::sync::Arc;
 
@@ -7,14 +8,19 @@ use ash::vk;
 use serde::{Deserialize, Serialize};
 
 use super::failure::failed;
-use super::features::{DRIVER_PROPERTIES, FEATURES, Feature, Switches};
+use super::features::{
+    DRIVER_PROPERTIES, FEATURES, FLOAT_CONTROLS, Feature, Switches, feature_for,
+};
 use super::instance::{Instance, NEWEST_VERSION};
+use super::spirv;
 use crate::base::{Error, Result};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct DeviceLimits {
     pub storage_buffer_bytes: u64,
+    /// How many storage buffers one shader may use. Zero in results that did not record it.
+    pub storage_buffers: u32,
     pub workgroups: u32,
     /// Zero on a device without timestamps.
     pub timestamp_bits: u32,
@@ -31,6 +37,11 @@ pub struct Adapter {
     pub version: u32,
     /// Those of the features that were asked about that the device has.
     pub features: Vec<&'static Feature>,
+    /// The widths of floats for which a shader may ask that −0, infinity and NaN be kept.
+    pub preserved_widths: Vec<u32>,
+    /// Lets a test stand in for a device with little memory.
+    #[cfg(test)]
+    pub memory_bytes: u64,
     pub(super) instance: Arc<Instance>,
     pub(super) physical: vk::PhysicalDevice,
     pub(super) queue_family: u32,
@@ -48,7 +59,21 @@ pub(super) fn negotiate(newest: u32, wanted: &[&'static Feature]) -> Result<Vec<
     let physicals = unsafe { instance.handle.enumerate_physical_devices() };
     let physicals = physicals.map_err(failed("list Vulkan devices"))?;
     let adapter = |physical| Adapter::of(&instance, physical, wanted);
-    Ok(physicals.into_iter().filter_map(adapter).collect())
+    let mut adapters = Vec::from_iter(physicals.into_iter().filter_map(adapter));
+    number_twins(adapters.iter_mut().map(|adapter| &mut adapter.name));
+    Ok(adapters)
+}
+
+/// Rows tell devices apart by name, so a second device of one name gains ` #2`.
+pub(super) fn number_twins<'a>(names: impl Iterator<Item = &'a mut String>) {
+    let mut seen = HashMap::new();
+    for name in names {
+        let count = seen.entry(name.clone()).or_insert(0);
+        *count += 1;
+        if *count > 1 {
+            *name = format!("{name} #{count}");
+        }
+    }
 }
 
 impl Adapter {
@@ -88,12 +113,16 @@ impl Adapter {
             driver: format!("version {:#x}", properties.driver_version),
             limits: DeviceLimits {
                 storage_buffer_bytes: properties.limits.max_storage_buffer_range.into(),
+                storage_buffers: properties.limits.max_per_stage_descriptor_storage_buffers,
                 workgroups: properties.limits.max_compute_work_group_count[0],
                 timestamp_bits: family.timestamp_valid_bits,
                 timestamp_period_ns: properties.limits.timestamp_period,
             },
             version,
             features,
+            preserved_widths: Vec::new(),
+            #[cfg(test)]
+            memory_bytes: u64::MAX,
             instance: instance.clone(),
             physical,
             queue_family,
@@ -102,7 +131,36 @@ impl Adapter {
         if let Some(name) = adapter.name_of_driver() {
             adapter.driver = name;
         }
+        adapter.preserved_widths = adapter.ask_preserved_widths();
         Some(adapter)
+    }
+
+    fn ask_preserved_widths(&self) -> Vec<u32> {
+        let mut controls = vk::PhysicalDeviceFloatControlsProperties::default();
+        if self.has(&FLOAT_CONTROLS) {
+            let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut controls);
+            let handle = &self.instance.handle;
+            // SAFETY: the device came from this instance, and offers the chained structure.
+            unsafe { handle.get_physical_device_properties2(self.physical, &mut chain) };
+        }
+        let offers = [
+            (16, controls.shader_signed_zero_inf_nan_preserve_float16),
+            (32, controls.shader_signed_zero_inf_nan_preserve_float32),
+            (64, controls.shader_signed_zero_inf_nan_preserve_float64),
+        ];
+        let offered = offers.into_iter().filter(|&(_, flag)| flag == vk::TRUE);
+        offered.map(|(width, _)| width).collect()
+    }
+
+    /// Nanoseconds for each tick. MoltenVK estimates this anew when asked, and badly at first.
+    pub(super) fn timestamp_period_now(&self) -> f32 {
+        // SAFETY: the device came from this instance.
+        let properties = unsafe {
+            self.instance
+                .handle
+                .get_physical_device_properties(self.physical)
+        };
+        properties.limits.timestamp_period
     }
 
     /// What the driver calls itself, if it says.
@@ -135,8 +193,45 @@ impl Adapter {
         }
     }
 
+    /// Refuses a compiled shader, called `name`, that this device cannot run. A driver need not
+    /// check, and may crash or compute nonsense instead.
+    pub fn admit(&self, name: &str, spirv: &[u32]) -> Result<()> {
+        let refuse = |why: String| Err(Error::Unsupported(format!("`{name}` needs {why}")));
+        for capability in spirv::optional_capabilities(spirv)? {
+            match feature_for(capability) {
+                Some(feature) => self.require(name, &[feature])?,
+                None => {
+                    return refuse(format!(
+                        "the SPIR-V capability {capability:?}, which raygauge does not turn on"
+                    ));
+                }
+            }
+        }
+        if let Some(extension) = spirv::foreign_extension(spirv)? {
+            return refuse(format!(
+                "the extension {extension}, which raygauge does not turn on"
+            ));
+        }
+        let allowed = self.limits.storage_buffers as usize;
+        match spirv::used_bindings(spirv)?.len() {
+            used if used > allowed => refuse(format!(
+                "{used} storage buffers, and this device allows only {allowed}"
+            )),
+            _ => Ok(()),
+        }
+    }
+
     pub fn is_software(&self) -> bool {
         self.kind == vk::PhysicalDeviceType::CPU
+    }
+
+    #[cfg(test)]
+    pub fn posing_as_gpu(self, name: &str) -> Self {
+        Self {
+            name: name.into(),
+            kind: vk::PhysicalDeviceType::DISCRETE_GPU,
+            ..self
+        }
     }
 
     /// Lower is better for `--device auto`.

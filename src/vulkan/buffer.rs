@@ -12,9 +12,6 @@ use super::context::Context;
 use super::failure::failed;
 use crate::base::{Error, Result};
 
-/// Transfers go in pieces of this size, each well within the time allowed for a submission.
-const STAGING_BYTES: usize = 16 << 20;
-
 pub struct Buffer {
     pub(super) handle: vk::Buffer,
     allocation: Allocation,
@@ -54,10 +51,15 @@ impl Buffer {
             linear: true,
             allocation_scheme: AllocationScheme::GpuAllocatorManaged,
         };
-        let allocation = context
-            .allocator()
-            .as_mut()
-            .and_then(|allocator| allocator.allocate(&request).ok());
+        let allocation = context.allocator().as_mut().and_then(|allocator| {
+            #[cfg(test)]
+            if allocator.generate_report().total_allocated_bytes + bytes as u64
+                > context.adapter.memory_bytes
+            {
+                return None;
+            }
+            allocator.allocate(&request).ok()
+        });
         buffer.allocation = allocation.ok_or_else(|| {
             Error::Failed(format!(
                 "the device has no room for {} MiB more",
@@ -129,13 +131,16 @@ impl Drop for Buffer {
 pub struct Staging {
     outward: Buffer,
     inward: Buffer,
+    /// Transfers go in pieces of this size.
+    piece_bytes: usize,
 }
 
 impl Staging {
-    pub fn new(context: &Arc<Context>) -> Result<Self> {
+    pub fn new(context: &Arc<Context>, piece_bytes: usize) -> Result<Self> {
         Ok(Self {
-            outward: Buffer::new(context, STAGING_BYTES, MemoryLocation::CpuToGpu)?,
-            inward: Buffer::readable(context, STAGING_BYTES)?,
+            piece_bytes,
+            outward: Buffer::new(context, piece_bytes, MemoryLocation::CpuToGpu)?,
+            inward: Buffer::readable(context, piece_bytes)?,
         })
     }
 
@@ -146,20 +151,23 @@ impl Staging {
     }
 
     pub fn upload<T: Pod>(&mut self, data: &[T], target: &Buffer) -> Result<()> {
-        for (index, piece) in bytemuck::cast_slice(data).chunks(STAGING_BYTES).enumerate() {
+        for (index, piece) in bytemuck::cast_slice(data)
+            .chunks(self.piece_bytes)
+            .enumerate()
+        {
             self.outward.mapped()?[..piece.len()].copy_from_slice(piece);
             self.outward
-                .copy_to(target, [0, index * STAGING_BYTES], piece.len())?;
+                .copy_to(target, [0, index * self.piece_bytes], piece.len())?;
         }
         Ok(())
     }
 
     pub fn download<T: Pod>(&mut self, source: &Buffer, data: &mut [T]) -> Result<()> {
         for (index, piece) in bytemuck::cast_slice_mut(data)
-            .chunks_mut(STAGING_BYTES)
+            .chunks_mut(self.piece_bytes)
             .enumerate()
         {
-            source.copy_to(&self.inward, [index * STAGING_BYTES, 0], piece.len())?;
+            source.copy_to(&self.inward, [index * self.piece_bytes, 0], piece.len())?;
             piece.copy_from_slice(&self.inward.mapped()?[..piece.len()]);
         }
         Ok(())

@@ -22,6 +22,8 @@ const WORKGROUP_SIZE: u32 = 128;
 const STEPS: u32 = 512;
 /// Bursts grow until they take this long, which dwarfs their overhead.
 const LEAST_BURST: Duration = Duration::from_millis(3);
+/// By the host's clock, so that wrong timestamps cannot lengthen a burst until a watchdog trips.
+const LONGEST_BURST: Duration = Duration::from_millis(100);
 /// The first half of it only raises the clocks, which takes an H200 up to 350 ms.
 const MEASURING_TIME: Duration = Duration::from_millis(800);
 /// Within this share of its ceiling, a device is at full speed.
@@ -32,6 +34,8 @@ const LONGEST_WAKING: Duration = Duration::from_secs(3);
 struct Burst {
     per_second: f64,
     time: Duration,
+    /// How long the host waited.
+    host: Duration,
 }
 
 #[repr(C)]
@@ -75,12 +79,14 @@ impl BurstShader {
         let launch =
             self.pipeline
                 .launch(&[("Sums", &self.sums)], constants, [self.workgroups, 1])?;
-        let time = self.context.run(&[launch])?.time();
+        let elapsed = self.context.run(&[launch])?;
+        let time = elapsed.time();
         let factors = [self.turns, STEPS, self.workgroups, WORKGROUP_SIZE];
         let work: f64 = factors.map(f64::from).iter().product();
         Ok(Burst {
             per_second: work / time.as_secs_f64(),
             time,
+            host: elapsed.host,
         })
     }
 }
@@ -104,14 +110,18 @@ impl Ceiling {
         let mut rates = Vec::new();
         let mut spent = Duration::ZERO;
         while spent < MEASURING_TIME || rates.len() < 4 {
-            let Burst { per_second, time } = shader.burst()?;
-            if time < LEAST_BURST && shader.turns < most_turns {
+            let Burst {
+                per_second,
+                time,
+                host,
+            } = shader.burst()?;
+            if time < LEAST_BURST && host < LONGEST_BURST && shader.turns < most_turns {
                 shader.turns *= 2;
                 rates.clear();
                 spent = Duration::ZERO;
             } else {
                 rates.push(per_second);
-                spent += time;
+                spent += host;
             }
         }
         let per_second = median(&rates[rates.len() / 2..]);
@@ -132,8 +142,10 @@ impl Ceiling {
 fn work_until(goal: &mut f64, mut burst: impl FnMut() -> Result<Burst>) -> Result<f64> {
     let mut spent = Duration::ZERO;
     loop {
-        let Burst { per_second, time } = burst()?;
-        spent += time;
+        let Burst {
+            per_second, host, ..
+        } = burst()?;
+        spent += host;
         if per_second >= AWAKE * *goal {
             return Ok(per_second);
         }
@@ -157,6 +169,7 @@ mod tests {
             Ok(Burst {
                 per_second: speed(bursts).into(),
                 time: Duration::from_millis(100),
+                host: Duration::from_millis(100),
             })
         });
         (reached.unwrap(), bursts)

@@ -253,7 +253,11 @@ impl Context {
             })?;
         }
         Ok(Elapsed {
-            device: between(ticks, limits.timestamp_bits, limits.timestamp_period_ns),
+            device: between(
+                ticks,
+                limits.timestamp_bits,
+                self.adapter.timestamp_period_now(),
+            ),
             host,
         })
     }

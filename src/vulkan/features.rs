@@ -3,17 +3,75 @@
 use std::ffi::CStr;
 
 use ash::{khr, vk};
+use rspirv::spirv::Capability;
 
 use super::instance::lists;
 
 /// Everything that we ask a device about.
-pub const FEATURES: &[&Feature] = &[&FLOAT64, &DRIVER_PROPERTIES, &PORTABILITY_SUBSET];
+pub const FEATURES: &[&Feature] = &[
+    &FLOAT64,
+    &FLOAT16,
+    &INT64,
+    &INT16,
+    &INT8,
+    &FLOAT_CONTROLS,
+    &DRIVER_PROPERTIES,
+    &PORTABILITY_SUBSET,
+];
+
+/// The feature that a shader's capability needs. `None` for one that we never turn on.
+pub fn feature_for(capability: Capability) -> Option<&'static Feature> {
+    match capability {
+        Capability::Float64 => Some(&FLOAT64),
+        Capability::Float16 => Some(&FLOAT16),
+        Capability::Int64 => Some(&INT64),
+        Capability::Int16 => Some(&INT16),
+        Capability::Int8 => Some(&INT8),
+        Capability::SignedZeroInfNanPreserve => Some(&FLOAT_CONTROLS),
+        _ => None,
+    }
+}
 
 pub const FLOAT64: Feature = Feature {
     name: "f64",
     core_since: Some(vk::API_VERSION_1_0),
     extension: None,
     switch: Some(|switches| &mut switches.basic.shader_float64),
+};
+
+const FLOAT16: Feature = Feature {
+    name: "f16",
+    core_since: Some(vk::API_VERSION_1_2),
+    extension: None,
+    switch: Some(|switches| &mut switches.of_1_2.shader_float16),
+};
+
+const INT64: Feature = Feature {
+    name: "64-bit integers",
+    core_since: Some(vk::API_VERSION_1_0),
+    extension: None,
+    switch: Some(|switches| &mut switches.basic.shader_int64),
+};
+
+const INT16: Feature = Feature {
+    name: "16-bit integers",
+    core_since: Some(vk::API_VERSION_1_0),
+    extension: None,
+    switch: Some(|switches| &mut switches.basic.shader_int16),
+};
+
+const INT8: Feature = Feature {
+    name: "8-bit integers",
+    core_since: Some(vk::API_VERSION_1_2),
+    extension: None,
+    switch: Some(|switches| &mut switches.of_1_2.shader_int8),
+};
+
+pub const FLOAT_CONTROLS: Feature = Feature {
+    name: "float controls",
+    core_since: Some(vk::API_VERSION_1_2),
+    extension: Some(khr::shader_float_controls::NAME),
+    switch: None,
 };
 
 pub const DRIVER_PROPERTIES: Feature = Feature {

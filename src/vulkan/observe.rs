@@ -10,6 +10,7 @@ use super::context::Context;
 use super::glsl;
 use super::glsl::{ARITHMETIC, ShaderFile, shader};
 use super::pipeline::Pipeline;
+use super::spirv::make_strict;
 use crate::base::Result;
 use crate::base::floats::ulp;
 use crate::base::random::{Purpose, Random};
@@ -76,9 +77,12 @@ pub fn observe_arithmetic(
     operands.resize_with((WORKGROUPS * WORKGROUP_SIZE) as usize, || {
         with(value(), -value())
     });
-    let computed = compute(context, staging, &operands)?;
+    let native = compile()?;
+    let strict = make_strict(&native, &context.adapter.preserved_widths)?;
+    let computed = compute(context, staging, &native, &operands)?;
+    let strictly = compute(context, staging, &strict, &operands)?;
 
-    let divisions = || operands.iter().zip(&computed).skip(2);
+    let divisions = operands.iter().zip(&computed).skip(2);
     let error = |(Operands { a, b, .. }, computed): (&Operands, &Computed)| {
         let exact = f64::from(*a) / f64::from(*b);
         (f64::from(computed.quotient) - exact).abs() / ulp(exact)
@@ -91,26 +95,30 @@ pub fn observe_arithmetic(
         fuses_fma: computed[0].fma != 0.0,
         honours_precise: computed[0].precise == 0.0,
         keeps_subnormals: computed[1].half_of_a != 0.0,
-        division_error_ulps: divisions().map(error).fold(0.0, f64::max),
-        strict_is_exact: divisions().all(is_exact),
+        division_error_ulps: divisions.map(error).fold(0.0, f64::max),
+        strict_is_exact: operands.iter().zip(&strictly).skip(2).all(is_exact),
     })
 }
 
-fn compute(
-    context: &Arc<Context>,
-    staging: &mut Staging,
-    operands: &[Operands],
-) -> Result<Vec<Computed>> {
+fn compile() -> Result<Vec<u32>> {
     let prelude = format!(
         "#define SPELLED_PRODUCTS 0
         const bool STRICT = false;
         const uint WORKGROUP_SIZE = {WORKGROUP_SIZE}u;"
     );
-    let spirv = glsl::compile(&prelude, SHADER, &|name, _| {
+    glsl::compile(&prelude, SHADER, &|name, _| {
         (name == ARITHMETIC.name).then_some(ARITHMETIC.text)
-    });
-    let pipeline = Pipeline::new(context, &spirv.map_err(|log| log.into_error(SHADER))?)?;
+    })
+    .map_err(|log| log.into_error(SHADER))
+}
 
+fn compute(
+    context: &Arc<Context>,
+    staging: &mut Staging,
+    spirv: &[u32],
+    operands: &[Operands],
+) -> Result<Vec<Computed>> {
+    let pipeline = Pipeline::new(context, spirv)?;
     let mut computed = vec![Computed::zeroed(); operands.len()];
     let input = staging.place(operands)?;
     let output = Buffer::local(context, size_of_val(&computed[..]))?;

@@ -9,7 +9,7 @@ use bytemuck::Pod;
 use super::buffer::Buffer;
 use super::context::{Context, Elapsed};
 use super::failure::failed;
-use super::spirv::{UsedBinding, used_bindings};
+use super::spirv::{UsedBinding, used_bindings, without_names};
 use crate::base::{Error, Result};
 
 const STORAGE: vk::DescriptorType = vk::DescriptorType::STORAGE_BUFFER;
@@ -39,7 +39,7 @@ impl<Constants: Pod> Pipeline<Constants> {
         pipeline
             .create_layouts()
             .map_err(failed("lay out a shader's buffers"))?;
-        pipeline.compile(spirv)?;
+        pipeline.compile(&without_names(spirv)?)?;
         Ok(pipeline)
     }
 

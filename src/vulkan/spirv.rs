@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rspirv::binary::Assemble;
 use rspirv::dr::{Instruction, Module, Operand};
-use rspirv::spirv::{Decoration, Op, Word};
+use rspirv::spirv::{Capability, Decoration, ExecutionMode, Op, Word};
 
 use crate::base::{Error, Result};
 
@@ -16,6 +16,8 @@ const ARITHMETIC: [Op; 6] = [
     Op::FDiv,
     Op::VectorTimesScalar,
 ];
+
+const FLOAT_CONTROLS: &str = "SPV_KHR_float_controls";
 
 pub fn parse(spirv: &[u32]) -> Result<Module> {
     rspirv::dr::load_words(spirv)
@@ -93,11 +95,86 @@ fn block_name(module: &Module, variable: Word) -> Option<&str> {
         })
 }
 
-/// The same shader with all its arithmetic marked as `precise`.
+/// What the shader asks for beyond what every device has.
+pub fn optional_capabilities(spirv: &[u32]) -> Result<Vec<Capability>> {
+    let asked = parse(spirv)?
+        .capabilities
+        .into_iter()
+        .flat_map(|line| line.operands);
+    let optional = asked.filter_map(|operand| match operand {
+        Operand::Capability(Capability::Shader | Capability::Matrix) => None,
+        Operand::Capability(other) => Some(other),
+        _ => None,
+    });
+    Ok(optional.collect())
+}
+
+/// An extension that the shader uses, and that neither Vulkan 1.1 nor our features bring.
+pub fn foreign_extension(spirv: &[u32]) -> Result<Option<String>> {
+    let known = [FLOAT_CONTROLS, "SPV_KHR_storage_buffer_storage_class"];
+    let mut used = parse(spirv)?
+        .extensions
+        .into_iter()
+        .flat_map(|line| line.operands);
+    Ok(used.find_map(|operand| match operand {
+        Operand::LiteralString(name) if !known.contains(&name.as_str()) => Some(name),
+        _ => None,
+    }))
+}
+
+/// The same shader without the names of its functions and variables. MoltenVK would copy them into
+/// Metal source, where some, such as `divide`, are reserved.
+pub fn without_names(spirv: &[u32]) -> Result<Vec<u32>> {
+    let mut module = parse(spirv)?;
+    module.debug_names.clear();
+    Ok(module.assemble())
+}
+
+/// Forbids the driver to assume that floats of these widths are never −0, infinite or NaN.
+fn preserve_special_values(module: &mut Module, widths: &[u32]) {
+    let floats = module
+        .types_global_values
+        .iter()
+        .filter(|line| line.class.opcode == Op::TypeFloat);
+    let mut modes = Vec::new();
+    for width in floats.filter_map(|float| float.operands.first()) {
+        for entry_point in &module.entry_points {
+            if let Some(function) = entry_point.operands.get(1)
+                && widths
+                    .iter()
+                    .any(|&offered| *width == Operand::LiteralBit32(offered))
+            {
+                let mode = ExecutionMode::SignedZeroInfNanPreserve.into();
+                modes.push(statement(
+                    Op::ExecutionMode,
+                    vec![function.clone(), mode, width.clone()],
+                ));
+            }
+        }
+    }
+    if !modes.is_empty() {
+        let capability = Capability::SignedZeroInfNanPreserve.into();
+        module
+            .capabilities
+            .push(statement(Op::Capability, vec![capability]));
+        module
+            .extensions
+            .push(statement(Op::Extension, vec![FLOAT_CONTROLS.into()]));
+        module.execution_modes.extend(modes);
+    }
+}
+
+fn statement(opcode: Op, operands: Vec<Operand>) -> Instruction {
+    Instruction::new(opcode, None, None, operands)
+}
+
+/// The same shader with all its arithmetic marked as `precise`, and with special values kept in
+/// floats of the `preserved_widths`.
 ///
 /// Doing this here rather than in GLSL lets one source, a user's too, serve both arithmetics.
-pub fn forbid_contraction(spirv: &[u32]) -> Result<Vec<u32>> {
+pub fn make_strict(spirv: &[u32], preserved_widths: &[u32]) -> Result<Vec<u32>> {
     let mut module = parse(spirv)?;
+    preserve_special_values(&mut module, preserved_widths);
     let marked: BTreeSet<Word> = decorated(&module, Decoration::NoContraction)
         .map(|(target, _)| target)
         .collect();
@@ -106,7 +183,7 @@ pub fn forbid_contraction(spirv: &[u32]) -> Result<Vec<u32>> {
             Operand::IdRef(result),
             Operand::Decoration(Decoration::NoContraction),
         ];
-        Instruction::new(Op::Decorate, None, None, operands)
+        statement(Op::Decorate, operands)
     };
     let marks: Vec<Instruction> = module
         .all_inst_iter()

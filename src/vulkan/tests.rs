@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use ash::vk;
 
-use super::adapter::{Adapter, negotiate};
+use super::adapter::{Adapter, negotiate, number_twins};
 use super::buffer::{Buffer, Staging};
 use super::ceiling::Ceiling;
 use super::context::Context;
@@ -101,7 +101,7 @@ fn a_pipeline_binds_the_buffers_that_its_shader_uses_and_no_others() {
     );
 
     let context = open(&oldest_adapter());
-    let mut staging = Staging::new(&context).unwrap();
+    let mut staging = Staging::new(&context, 64).unwrap();
     let source = staging.place(&[40u32]).unwrap();
     let target = Buffer::local(&context, 4).unwrap();
     let pipeline = Pipeline::new(&context, &spirv).unwrap();
@@ -142,4 +142,43 @@ fn waking_runs_on_any_device() {
     let mut ceiling = Ceiling::measure(&open(&oldest_adapter())).unwrap();
     let share = ceiling.wake().unwrap();
     assert!(share > 0.0 && share.is_finite());
+}
+
+#[test]
+fn identical_devices_get_names_of_their_own() {
+    let mut names = ["A", "B", "A", "A"].map(String::from);
+    number_twins(names.iter_mut());
+    assert_eq!(names, ["A", "B", "A #2", "A #3"]);
+}
+
+#[test]
+fn a_timestamp_period_that_was_wrong_at_first_is_not_used() {
+    let mut adapter = oldest_adapter();
+    adapter.limits.timestamp_period_ns *= 1e9;
+    let elapsed = open(&adapter).submit(|_| ()).unwrap();
+    assert!(elapsed.time() < Duration::from_secs(1) + elapsed.host);
+}
+
+#[test]
+fn a_shader_is_admitted_only_with_what_the_device_has() {
+    let using = |extension: &str, value: &str| {
+        compile(&format!(
+            "#extension {extension} : require
+            layout(binding = 0) buffer Words {{ uint word; }};
+            void main() {{ word = uint({value}); }}"
+        ))
+    };
+    let wide = using("GL_ARB_gpu_shader_int64", "uint64_t(word) * word");
+    let clock = using("GL_ARB_shader_clock", "clock2x32ARB().x");
+    let mut adapter = test_adapter(NEWEST_VERSION, FEATURES);
+    adapter.admit("mine", &wide).unwrap();
+    Pipeline::<()>::new(&open(&adapter), &wide).unwrap();
+    adapter.instance.check_messages().unwrap();
+
+    let refusal = |adapter: &Adapter, spirv| adapter.admit("mine", spirv).unwrap_err().to_string();
+    assert!(refusal(&adapter, &clock).contains("ShaderClockKHR"));
+    adapter.limits.storage_buffers = 0;
+    assert!(refusal(&adapter, &wide).contains("this device allows only 0"));
+    adapter.features.clear();
+    assert!(refusal(&adapter, &wide).contains("`mine` needs 64-bit integers"));
 }

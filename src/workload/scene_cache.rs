@@ -7,6 +7,7 @@ use super::chunks::Chunks;
 use super::rays::RayStream;
 use super::spec::{SceneSpec, Workload};
 use crate::base::Result;
+use crate::base::memory::{self, BYTES_PER_TRIANGLE};
 use crate::geometry::scene::{Design, SceneSource};
 use crate::judge::truth::Truth;
 use crate::tracer::interface::Tracer;
@@ -25,7 +26,13 @@ impl SceneCache {
         // The old one goes before the new one is made, so that memory never holds both.
         let design = match self.design.take().filter(|(known, _)| *known == key) {
             Some(kept) => kept,
-            None => (key, source.design(triangles)?),
+            None => {
+                // A file's triangles are not known before it is read.
+                key.1.map_or(Ok(()), |count| {
+                    memory::check(count.saturating_mul(BYTES_PER_TRIANGLE))
+                })?;
+                (key, source.design(triangles)?)
+            }
         };
         Ok(&self.design.insert(design).1)
     }

@@ -50,6 +50,9 @@ fn the_reference_results_are_indexed_and_redrawn_without_vulkan() {
             &format!("]({})", folder.file_name().unwrap().display()),
         );
         let desk = desk_with(&folder);
+        // A report of an earlier release is known as ours, and so is replaced.
+        std::fs::create_dir(desk.path("new")).unwrap();
+        desk.bring(&folder.join("report.html"), "new/report.html");
         let outcome = desk.without_vulkan("plot old --out new");
         assert_eq!(outcome.status, Some(0), "{}", outcome.err);
         let charts = names(&desk.path("new/charts"));

@@ -6,6 +6,7 @@ use super::participant::Participant;
 use super::rows::{Job, PlannedRow};
 use crate::base::Result;
 use crate::base::limits::CHUNK_RAYS;
+use crate::base::memory::BYTES_PER_TRIANGLE;
 use crate::geometry::ray::Hit;
 use crate::geometry::scene::Scene;
 use crate::tracer::interface::Settings;
@@ -15,8 +16,6 @@ const TRUTH_PER_RAY: f64 = 8e-7;
 const BUILD_PER_TRIANGLE: f64 = 1.5e-6;
 /// Moving and judging a ray's hit, little of which runs in parallel.
 const HANDLING_PER_RAY: f64 = 3e-8;
-/// The design, the scene, the truth's tree and a software device's copy, for loose triangles.
-const BYTES_PER_TRIANGLE: u64 = 280;
 const BYTES_PER_RAY: u64 = 220;
 const BASE_BYTES: u64 = 200 << 20;
 

@@ -13,7 +13,7 @@ use super::rows::{Job, jobs};
 use super::{Study, estimate, timing};
 use crate::base::files::hex;
 use crate::base::numbers::counted;
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, memory};
 use crate::commands::render;
 use crate::commands::render::Picture;
 use crate::plan::crossing::check_size;
@@ -138,7 +138,13 @@ impl PreparedStudy {
         )
     }
 
+    /// Refuses a plan that is forecast to need more memory than the process can have.
+    pub fn check_memory(&self) -> Result<()> {
+        memory::check(estimate::bytes(&self.jobs))
+    }
+
     pub fn run(mut self, folder: &Path, style: &Style) -> Result<Results> {
+        self.check_memory()?;
         let mut writer = FolderWriter::open(folder, self.manifest.clone(), self.overwrite)?;
         // A resumed run keeps the ceilings that its earlier rows were measured against.
         for (participant, saved) in self
@@ -178,9 +184,14 @@ impl PreparedStudy {
         let first_timed = saver.first_timed.take();
         drop(saver);
         writer.tidy(|_| true)?;
-        if let Some(first) = first_timed {
-            writer.manifest.drift = self.drift(&first)?;
-        }
+        // Rows that were kept from a run that drifted are as doubtful as they were.
+        let earlier = writer.manifest.drift.take();
+        let has_drifted =
+            earlier.as_ref().is_some_and(|drift| drift.significant) && !writer.kept.is_empty();
+        writer.manifest.drift = match first_timed {
+            Some(first) if !has_drifted => self.drift(&first)?.or(earlier),
+            _ => earlier,
+        };
         // The images open their own devices, which should find the memory free.
         drop(self.measurer);
         writer.manifest.images = images(&self.experiment.images, &folder.join(IMAGES));

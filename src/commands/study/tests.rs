@@ -167,6 +167,57 @@ fn a_failed_row_keeps_its_reason_and_is_retried() {
 }
 
 #[test]
+fn a_retry_keeps_the_drift_warning_of_the_rows_that_stay() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |is_first: bool| {
+        // In the first run the shadow row fails, and everything after it is far slower.
+        let tracer = Moody {
+            device: Device::open("cpu").unwrap(),
+            fails_shadows: is_first,
+            time: Duration::from_millis(1),
+        };
+        let study = small()
+            .axis("scale", "1")
+            .unwrap()
+            .axis("query", "closest,shadow")
+            .unwrap();
+        let study = study
+            .timing(true)
+            .max_time(Duration::ZERO)
+            .exhaustive(false);
+        study.tracer(tracer).run(&folder).unwrap()
+    };
+    struct Moody {
+        device: Device,
+        fails_shadows: bool,
+        time: Duration,
+    }
+    impl Tracer for Moody {
+        fn name(&self) -> String {
+            "moody".into()
+        }
+        fn prepare(&mut self, scene: &Scene) -> Result<()> {
+            self.device.prepare(scene)
+        }
+        fn trace(&mut self, rays: &[Ray], settings: &Settings, hits: &mut [Hit]) -> Result<Timing> {
+            if self.fails_shadows && settings.query == crate::Query::Shadow {
+                self.time *= 10;
+                return Err(Error::Failed("on fire".into()));
+            }
+            Ok(self
+                .device
+                .trace(rays, settings, hits)?
+                .on_device(self.time))
+        }
+    }
+    let warning = run(true).manifest.drift.unwrap();
+    assert!(warning.significant);
+    let retried = run(false);
+    assert!(retried.check_no_row_failed().is_ok());
+    assert_eq!(retried.manifest.drift, Some(warning));
+}
+
+#[test]
 fn no_time_comes_from_output_that_was_not_judged() {
     let folder = tempfile::tempdir().unwrap();
     let mut calls = 0;

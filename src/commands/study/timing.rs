@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::base::statistics::{Sorted, median};
+use crate::base::statistics::{MOST_SAMPLES, Sorted, median};
 use crate::results::records::Sample;
 use crate::results::row::Row;
 use crate::tracer::interface::Timing;
@@ -11,7 +11,6 @@ use crate::tracer::interface::Timing;
 const LEAST_SAMPLES: usize = 3;
 /// A short run of samples can agree by luck.
 const LEAST_SETTLED_SAMPLES: usize = 10;
-const MOST_SAMPLES: usize = 200;
 /// Settled: the median's 95% interval is at most this share of it wide.
 const SETTLED_WIDTH: f64 = 0.01;
 /// Shorter work is mostly the cost of starting it.

@@ -4,7 +4,7 @@ use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::WideRay;
-use crate::base::exact::has_no_area;
+use super::oriented::OrientedBox;
 use crate::geometry::scene::Scene;
 
 const LEAF_TRIANGLES: usize = 3;
@@ -16,11 +16,24 @@ const PARALLEL_TRIANGLES: usize = 1 << 15;
 /// A slab distance has three roundings of 2^-53. Two of them differ by much less than this.
 const SLACK: f64 = 1.0 / (1u64 << 48) as f64;
 
+/// Triangles are tried in oriented boxes if a ray through their node meets this many of their own
+/// upright boxes on average, and if those have this many times the triangles' area.
+const CROWDED: f64 = 4.0;
+const HOLLOW: f64 = 32.0;
+
+fn half_area(DVec3 { x, y, z }: DVec3) -> f64 {
+    x * y + y * z + z * x
+}
+
 #[derive(Clone, Copy)]
 struct NodeBounds([Vec3; 2]);
 
 impl NodeBounds {
     const EMPTY: Self = Self([Vec3::INFINITY, Vec3::NEG_INFINITY]);
+
+    fn of([a, b, c]: [Vec3; 3]) -> Self {
+        Self([a.min(b).min(c), a.max(b).max(c)])
+    }
 
     fn join(self, other: Self) -> Self {
         Self([self.0[0].min(other.0[0]), self.0[1].max(other.0[1])])
@@ -31,8 +44,7 @@ impl NodeBounds {
     }
 
     fn half_area(self) -> f64 {
-        let DVec3 { x, y, z } = self.0[1].as_dvec3() - self.0[0].as_dvec3();
-        x * y + y * z + z * x
+        half_area(self.0[1].as_dvec3() - self.0[0].as_dvec3())
     }
 }
 
@@ -40,39 +52,103 @@ struct BvhNode {
     bounds: NodeBounds,
     /// A leaf's first place in `order`, or how far after an inner node its second child is.
     link: u32,
-    /// Zero for an inner node, whose first child follows it.
-    count: u32,
+    /// The low bits count a leaf's triangles, and are zero for an inner node, whose first child
+    /// follows it. The rest are the place of its oriented box, from 1. Two nodes fill a cache line.
+    packed: u32,
+}
+
+impl BvhNode {
+    const COUNT_BITS: u32 = LEAF_TRIANGLES.ilog2() + 1;
+
+    fn count(&self) -> usize {
+        (self.packed % (1 << Self::COUNT_BITS)) as usize
+    }
+
+    fn oriented(&self) -> Option<usize> {
+        ((self.packed >> Self::COUNT_BITS) as usize).checked_sub(1)
+    }
 }
 
 pub struct Bvh {
     nodes: Vec<BvhNode>,
     order: Vec<u32>,
+    /// Second, tighter bounds for the few nodes that gain from them.
+    oriented: Vec<OrientedBox>,
+}
+
+/// What the triangles below a node add up to.
+#[derive(Clone, Copy, Default)]
+struct Contents {
+    count: usize,
+    area: f64,
+    half_area_of_boxes: f64,
 }
 
 type BoxedTriangle = (NodeBounds, u32);
 
 impl Bvh {
-    pub fn build(scene: &Scene) -> Self {
-        let item = |triangle: usize| {
-            let [a, b, c] = scene.corners(triangle);
-            (
-                NodeBounds([a.min(b).min(c), a.max(b).max(c)]),
-                triangle as u32,
-            )
+    /// The tree of these triangles of the scene.
+    pub fn build(scene: &Scene, triangles: Vec<u32>) -> Self {
+        let boxed = |triangle: u32| (NodeBounds::of(scene.corners(triangle as usize)), triangle);
+        let mut items: Vec<BoxedTriangle> = triangles.into_par_iter().map(boxed).collect();
+        let mut tree = Self {
+            nodes: Vec::new(),
+            order: Vec::new(),
+            oriented: Vec::new(),
         };
-        let mut items: Vec<BoxedTriangle> = (0..scene.triangles.len())
-            .into_par_iter()
-            .map(item)
-            .collect();
-        // Nothing hits these, and only exact arithmetic could tell each ray so.
-        items.retain(|item| !has_no_area(scene.wide_corners(item.1 as usize)));
-        let mut nodes = Vec::new();
         if !items.is_empty() {
-            grow(&mut items, 0, 0, &mut nodes);
+            grow(&mut items, 0, 0, &mut tree.nodes);
+            tree.order = items.iter().map(|item| item.1).collect();
+            drop(items);
+            tree.orient(scene, 0, 0);
         }
-        Self {
-            nodes,
-            order: items.iter().map(|item| item.1).collect(),
+        tree
+    }
+
+    /// Gives oriented boxes to the subtree at `at`, whose triangles begin at place `first`.
+    fn orient(&mut self, scene: &Scene, at: usize, first: usize) -> Contents {
+        let node = &self.nodes[at];
+        let upright = node.bounds.half_area();
+        let mut contents = Contents::default();
+        for &triangle in &self.order[first..][..node.count()] {
+            let [a, b, c] = scene.wide_corners(triangle as usize);
+            contents.count += 1;
+            contents.area += (b - a).cross(c - a).length() / 2.0;
+            contents.half_area_of_boxes +=
+                NodeBounds::of(scene.corners(triangle as usize)).half_area();
+        }
+        if node.count() == 0 {
+            for child in [at + 1, at + node.link as usize] {
+                let below = self.orient(scene, child, first + contents.count);
+                contents.count += below.count;
+                contents.area += below.area;
+                contents.half_area_of_boxes += below.half_area_of_boxes;
+            }
+        }
+        if contents.half_area_of_boxes > (CROWDED * upright).max(HOLLOW * contents.area) {
+            let triangles = &self.order[first..][..contents.count];
+            let corners = |&triangle: &u32| scene.wide_corners(triangle as usize);
+            let model = corners(&triangles[triangles.len() / 2]);
+            let fitted = OrientedBox::around(triangles.iter().flat_map(corners), model);
+            if half_area(fitted.extent()) < upright / 2.0 {
+                self.oriented.push(fitted);
+                self.nodes[at].packed |= (self.oriented.len() as u32) << BvhNode::COUNT_BITS;
+            }
+        }
+        contents
+    }
+
+    /// Where the ray enters a node's bounds, or infinity if it does not before `limit`.
+    #[inline]
+    fn entry(&self, node: &BvhNode, slabs: &Slabs, limit: f64) -> f64 {
+        let mut span = slabs.clip(node.bounds, limit);
+        if let Some(place) = node.oriented().filter(|_| reaches(span[0], span[1])) {
+            span = self.oriented[place].clip(&slabs.ray, span);
+        }
+        if reaches(span[0], span[1]) {
+            span[0]
+        } else {
+            f64::INFINITY
         }
     }
 
@@ -82,7 +158,7 @@ impl Bvh {
         if self
             .nodes
             .first()
-            .is_some_and(|root| reaches(slabs.entry(root, limit), limit))
+            .is_some_and(|root| reaches(self.entry(root, &slabs, limit), limit))
         {
             self.descend(0, &slabs, limit, test);
         }
@@ -96,11 +172,11 @@ impl Bvh {
         test: &mut impl FnMut(u32) -> f64,
     ) -> f64 {
         let node = &self.nodes[at];
-        if node.count > 0 {
-            let triangles = &self.order[node.link as usize..][..node.count as usize];
+        if node.count() > 0 {
+            let triangles = &self.order[node.link as usize..][..node.count()];
             return triangles.iter().fold(limit, |_, &triangle| test(triangle));
         }
-        let child = |at: usize| (slabs.entry(&self.nodes[at], limit), at);
+        let child = |at: usize| (self.entry(&self.nodes[at], slabs, limit), at);
         let first = child(at + 1);
         let second = child(at + node.link as usize);
         for (entry, child) in if second.0 < first.0 {
@@ -122,11 +198,10 @@ fn reaches(entry: f64, exit: f64) -> bool {
 }
 
 struct Slabs {
-    origin: DVec3,
+    ray: WideRay,
     inverse: DVec3,
     /// For each axis, which of a box's two corners the ray meets first.
     near: [usize; 3],
-    t_min: f64,
 }
 
 impl Slabs {
@@ -136,31 +211,26 @@ impl Slabs {
             .to_array()
             .map(|component| usize::from(component < 0.0));
         Self {
-            origin: ray.origin,
+            ray: *ray,
             inverse,
             near,
-            t_min: ray.t_min,
         }
     }
 
-    /// Where the ray enters the node's box, or infinity if it does not before `limit`.
+    /// The part of the ray before `limit` that may be in the box.
     #[inline]
-    fn entry(&self, node: &BvhNode, limit: f64) -> f64 {
-        let mut entry = self.t_min;
+    fn clip(&self, bounds: NodeBounds, limit: f64) -> [f64; 2] {
+        let mut entry = self.ray.t_min;
         let mut exit = limit;
         for axis in 0..3 {
             let [near, far] = [self.near[axis] & 1, !self.near[axis] & 1].map(|side| {
-                (f64::from(node.bounds.0[side][axis]) - self.origin[axis]) * self.inverse[axis]
+                (f64::from(bounds.0[side][axis]) - self.ray.origin[axis]) * self.inverse[axis]
             });
             // A ray that runs along a face gives 0 × ∞. These comparisons ignore that NaN.
             entry = if near > entry { near } else { entry };
             exit = if far < exit { far } else { exit };
         }
-        if reaches(entry, exit) {
-            entry
-        } else {
-            f64::INFINITY
-        }
+        [entry, exit]
     }
 }
 
@@ -174,7 +244,7 @@ fn grow(items: &mut [BoxedTriangle], first: usize, depth: u32, nodes: &mut Vec<B
     nodes.push(BvhNode {
         bounds,
         link: first as u32,
-        count: count as u32,
+        packed: count as u32,
     });
     if count <= LEAF_TRIANGLES {
         return;
@@ -199,7 +269,7 @@ fn grow(items: &mut [BoxedTriangle], first: usize, depth: u32, nodes: &mut Vec<B
     nodes[at] = BvhNode {
         bounds,
         link: (second - at) as u32,
-        count: 0,
+        packed: 0,
     };
 }
 

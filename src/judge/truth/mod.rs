@@ -4,16 +4,20 @@
 //! order, exact arithmetic does. No intersection code is shared with any tracer.
 
 mod bvh;
+mod copies;
 mod distance;
 mod estimate;
 mod exactly;
+mod oriented;
 
 use std::cmp::Ordering;
+use std::collections::HashMap;
 
 use glam::DVec3;
 use rayon::prelude::*;
 
 use self::bvh::Bvh;
+use self::copies::{DistinctTriangles, distinct_triangles, plainly_coplanar};
 use self::estimate::Estimate;
 use crate::base::words::Cull;
 use crate::geometry::ray::{Hit, Ray};
@@ -79,14 +83,18 @@ pub struct TriangleValues {
 pub struct Truth {
     scene: Scene,
     bvh: Bvh,
+    /// How many equal triangles one in the tree stands for, besides itself.
+    copies: HashMap<u32, usize>,
 }
 
 impl Truth {
     /// Builds the tree that spares the truth, but never a tracer, most of the triangles.
     pub fn new(scene: &Scene) -> Self {
+        let DistinctTriangles { kept, copies } = distinct_triangles(scene);
         Self {
             scene: scene.clone(),
-            bvh: Bvh::build(scene),
+            bvh: Bvh::build(scene, kept),
+            copies,
         }
     }
 
@@ -132,7 +140,9 @@ impl Truth {
         let mut count = 0;
         self.bvh.visit(&ray, ray.t_max, &mut |triangle| {
             let primitive = self.scene.first_triangle() + triangle;
-            count += usize::from(self.meet(&ray, primitive, Cull::None).is_some());
+            if self.meet(&ray, primitive, Cull::None).is_some() {
+                count += 1 + self.copies.get(&triangle).unwrap_or(&0);
+            }
             ray.t_max
         });
         count
@@ -205,6 +215,12 @@ impl Truth {
     fn order(&self, ray: &WideRay, a: &TrueHit, b: &TrueHit) -> Ordering {
         if (a.at.t - b.at.t).abs() > a.at.t_error + b.at.t_error {
             return a.at.t.total_cmp(&b.at.t);
+        }
+        if let [Primitive::Triangle(one), Primitive::Triangle(other)] =
+            [a, b].map(|hit| self.scene.primitive(hit.primitive))
+            && plainly_coplanar(one, other)
+        {
+            return Ordering::Equal;
         }
         let exact =
             |hit: &TrueHit| exactly::meet(ray, &self.scene.primitive(hit.primitive), Cull::None);

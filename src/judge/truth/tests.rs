@@ -160,3 +160,77 @@ fn spheres_and_planes_are_exact_at_tangents_ties_and_interval_ends() {
     );
     assert_eq!(closest(Ray::new([5.0, 0.0, 5.0], [1.0, 0.0, 0.0])), None);
 }
+
+/// A closed tube of long, thin triangles with a fan at each end, lying across all three axes.
+fn tube(segments: u32, scale: f32, offset: f32) -> Scene {
+    let turn = glam::Quat::from_rotation_arc(Vec3::Z, Vec3::ONE.normalize());
+    let rim = (0..segments).flat_map(|segment| {
+        let (y, x) = (segment as f32 / segments as f32 * std::f32::consts::TAU).sin_cos();
+        [Vec3::new(x, y, 0.0), Vec3::new(x, y, 10.0)]
+    });
+    let positions = Vec::from_iter(rim.map(|point| (turn * point * scale + offset).to_array()));
+    let mut triangles = Vec::new();
+    for at in (0..2 * segments).step_by(2) {
+        let next = (at + 2) % (2 * segments);
+        triangles.extend([[at, next, next + 1], [at, next + 1, at + 1]]);
+        triangles.extend([[0, next, at], [1, at + 1, next + 1]]);
+    }
+    Scene::from_triangles(&positions, &triangles).unwrap()
+}
+
+fn tests_per_ray(truth: &Truth, rays: &[Ray]) -> usize {
+    let mut tests = 0;
+    for ray in rays {
+        truth.bvh.visit(&ray.into(), ray.t_max.into(), &mut |_| {
+            tests += 1;
+            ray.t_max.into()
+        });
+    }
+    tests / rays.len()
+}
+
+#[test]
+fn oriented_boxes_hide_nothing_and_spare_most_thin_triangles() {
+    for (scale, offset) in [(1.0, 0.0), (1e-12, 0.0), (1e9, 0.0), (1.0, 300.0)] {
+        let truth = Truth::new(&tube(600, scale, offset));
+        let scene = truth.scene();
+        let mut rays = Vec::new();
+        for set in ["random", "edges", "vertices", "grazing"] {
+            rays.extend(generate(scene, set, 100, 0).unwrap());
+        }
+        // From a corner, so exactly on the sides of boxes: along an edge, and across the tube.
+        for [a, b, c] in (0..2400)
+            .step_by(61)
+            .map(|triangle| scene.corners(triangle))
+        {
+            let directions = [b - a, c - a, Vec3::X]
+                .into_iter()
+                .filter(|way| *way != Vec3::ZERO);
+            rays.extend(directions.map(|way| Ray::new(a.into(), way.into())));
+        }
+        for ray in &rays {
+            let meets = |&triangle: &u32| truth.meet(&ray.into(), triangle, Cull::None).is_some();
+            assert_eq!(
+                truth.crossings(ray),
+                (0..2400).filter(meets).count(),
+                "{ray:?}"
+            );
+        }
+        assert!(tests_per_ray(&truth, &rays[..100]) < 60);
+    }
+}
+
+#[test]
+fn equal_triangles_cost_one_test_and_the_last_wins() {
+    let corners = [[0.0, 0.0, 0.0], [1.0, 0.1, 0.3], [0.2, 1.0, 0.7]];
+    let triangles = [[0, 1, 2], [1, 2, 0], [2, 1, 0]].repeat(30);
+    let truth = Truth::new(&Scene::from_triangles(&corners, &triangles).unwrap());
+    let rays = generate(truth.scene(), "faces", 20, 0).unwrap();
+    for &cull in Cull::ALL {
+        assert_exact(truth.scene(), &rays, cull);
+    }
+    assert_eq!(
+        (tests_per_ray(&truth, &rays), truth.crossings(&rays[0])),
+        (2, 90)
+    );
+}

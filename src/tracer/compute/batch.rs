@@ -2,36 +2,13 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
-use std::time::Duration;
 
-use super::layout::{PARTIAL_HITS, WORKGROUP_SIZE};
+use super::layout::WORKGROUP_SIZE;
 
-/// Submissions aim at this and stay under twice it, give or take one more dispatch: about 100 ms.
-const TARGET: Duration = Duration::from_millis(25);
-/// A pace grows by at most this factor at a time, since small submissions predict large ones badly.
-const MAX_GROWTH: u64 = 8;
-const MIN_PAIRS: u64 = 1 << 14;
 /// A slice loads its rays and stores its hits, which this many triangles make negligible.
 pub const MIN_SLICE: u32 = 2 * WORKGROUP_SIZE;
 /// The merge visits each slice in turn, and this keeps its loop short.
 const MAX_SLICES: u32 = 1024;
-
-/// How many pairs go into a submission, learnt from the ones before.
-#[derive(Debug, Clone, Copy)]
-pub struct Pace {
-    pub pairs: u64,
-    pub ceiling: u64,
-}
-
-impl Pace {
-    /// Moves in powers of two, and only when far off, so that samples share one batching.
-    pub fn observe(&mut self, pairs: u64, time: Duration) {
-        let ideal = ((pairs as f64 * TARGET.div_duration_f64(time)) as u64).max(MIN_PAIRS);
-        if time > 2 * TARGET || ideal >= 2 * self.pairs {
-            self.pairs = (1 << ideal.min(MAX_GROWTH * self.pairs).ilog2()).min(self.ceiling);
-        }
-    }
-}
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Step {
@@ -86,6 +63,8 @@ pub struct BatchLimits {
     pub triangles_per_invocation: u32,
     /// Fewer rays than this take no less time, so they are costed as this many.
     pub least_parallel_rays: u32,
+    /// The room for hits of slices that wait to be merged.
+    pub partial_hits: u32,
 }
 
 pub struct Batcher {
@@ -160,7 +139,9 @@ impl Batcher {
                 .limits
                 .wanted_workgroups
                 .div_ceil(rays.div_ceil(self.limits.rays_per_workgroup));
-            let slices = wanted.min(PARTIAL_HITS / rays + 1).min(MAX_SLICES);
+            let slices = wanted
+                .min(self.limits.partial_hits / rays + 1)
+                .min(MAX_SLICES);
             let most = (pairs / costed_rays)
                 .min(u64::from(slices) * u64::from(self.limits.triangles_per_invocation));
             primitives = even_part(range.len() as u32, most, WORKGROUP_SIZE);
@@ -199,6 +180,7 @@ mod tests {
         wanted_workgroups: 4096,
         triangles_per_invocation: 2048,
         least_parallel_rays: 128,
+        partial_hits: 1 << 22,
     };
 
     fn page(page: usize, triangles: u32) -> Step {
@@ -235,7 +217,7 @@ mod tests {
                     let slices = range.len().div_ceil(slice_length as usize);
                     assert!(
                         slice_length <= 2048
-                            && (slices - 1) * dispatch.rays.len() <= PARTIAL_HITS as usize
+                            && (slices - 1) * dispatch.rays.len() <= LIMITS.partial_hits as usize
                     );
                     visited += range.len() * dispatch.rays.len();
                 }
@@ -271,21 +253,5 @@ mod tests {
             }
         }
         assert!(merges > 1);
-    }
-
-    #[test]
-    fn the_pace_settles_under_the_watchdog_on_slow_and_fast_devices() {
-        for pairs_per_second in [1e7, 2e8, 3e12] {
-            let mut pace = Pace {
-                pairs: 1 << 22,
-                ceiling: u64::MAX,
-            };
-            let time = |pairs: u64| Duration::from_secs_f64(2e-5 + pairs as f64 / pairs_per_second);
-            for _ in 0..12 {
-                pace.observe(pace.pairs, time(pace.pairs));
-                assert!(time(pace.pairs) <= 2 * TARGET);
-            }
-            assert!(time(pace.pairs) > TARGET / 3);
-        }
     }
 }

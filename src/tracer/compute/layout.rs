@@ -12,15 +12,44 @@ use crate::tracer::cpu::Frame;
 
 /// Also the number of triangles in a tile.
 pub const WORKGROUP_SIZE: u32 = 128;
-/// Hits of slices that wait to be merged. With the answers they fill 96 MiB of one buffer.
-pub const PARTIAL_HITS: u32 = 1 << 22;
 /// The size of a storage buffer that every device must allow.
 pub const PAGE_BYTES: usize = 128 << 20;
 
 /// Fills buffers before a shader writes them. It is no primitive's number and no cause's code.
 pub const POISON: u32 = 0xfefe_fefe;
-/// The answers of an untimed probe come back in pieces of this size.
-pub const ANSWER_BYTES: usize = 16 << 20;
+/// The most storage buffers that one of our shaders uses. Vulkan guarantees only four.
+pub const STORAGE_BUFFERS: u32 = 8;
+
+/// The sizes of the buffers that do not depend on the scene.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Capacity {
+    /// How many are on the device at once.
+    pub rays: usize,
+}
+
+impl Capacity {
+    /// 208 MiB in all.
+    pub const FULL: Self = Self { rays: CHUNK_RAYS };
+    /// What to try in turn where memory is short.
+    pub const SMALLER: [Self; 2] = [
+        Self {
+            rays: CHUNK_RAYS / 4,
+        },
+        Self {
+            rays: CHUNK_RAYS / 32,
+        },
+    ];
+
+    /// Hits of slices that wait to be merged. They share a buffer with the rays' own hits.
+    pub const fn partial_hits(self) -> usize {
+        2 * self.rays
+    }
+
+    /// Transfers, and the answers of an untimed probe, go in pieces of this size.
+    pub const fn piece_bytes(self) -> usize {
+        8 * self.rays
+    }
+}
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -74,5 +103,5 @@ const _: () = {
     assert!(size_of::<SphereRecord>() == 32 && offset_of!(SphereRecord, material) == 16);
     assert!(size_of::<PlaneRecord>() == 32 && offset_of!(PlaneRecord, normal) == 16);
     assert!(size_of::<TraceControl>() == 60 && offset_of!(TraceControl, first_ray) == 16);
-    assert!((CHUNK_RAYS + PARTIAL_HITS as usize) * size_of::<Hit>() <= PAGE_BYTES);
+    assert!((CHUNK_RAYS + Capacity::FULL.partial_hits()) * size_of::<Hit>() <= PAGE_BYTES);
 };

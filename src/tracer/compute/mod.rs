@@ -3,6 +3,7 @@
 mod batch;
 mod geometry;
 pub mod layout;
+mod pace;
 mod pages;
 mod probes;
 mod program;
@@ -12,13 +13,13 @@ mod workspace;
 
 use std::time::Duration;
 
+use self::layout::Capacity;
 pub use self::probes::{Fetch, FetchComparison};
 pub use self::program::check_kernel;
 use self::tuning::Tuning;
 use self::workspace::Workspace;
 use super::interface::{Settings, Timing};
 use crate::base::Result;
-use crate::base::limits::CHUNK_RAYS;
 use crate::geometry::ray::{Hit, Ray};
 use crate::geometry::scene::Scene;
 use crate::vulkan::adapter::Adapter;
@@ -73,14 +74,15 @@ impl ComputeTracer {
         }
         let workspace = match &mut self.workspace {
             Some(workspace) => workspace,
-            closed => closed.insert(Workspace::new(Context::open(
-                &self.adapter,
-                self.tuning.timeout,
-            )?)?),
+            closed => {
+                let context = Context::open(&self.adapter, self.tuning.timeout)?;
+                closed.insert(Workspace::fitted(
+                    &context,
+                    self.scene.as_ref(),
+                    &self.tuning,
+                )?)
+            }
         };
-        if let (Some(scene), None) = (&self.scene, &workspace.geometry) {
-            workspace.prepare(scene, &self.tuning)?;
-        }
         work(workspace, &self.tuning)
     }
 
@@ -94,7 +96,23 @@ impl ComputeTracer {
 
     pub fn prepare(&mut self, scene: &Scene) -> Result<()> {
         self.scene = None;
-        self.with(|workspace, tuning| workspace.prepare(scene, tuning))?;
+        let context = self.with(|workspace, _| Ok(workspace.context.clone()))?;
+        // Buffers that were shrunk for another scene would slow this one.
+        self.workspace
+            .take_if(|open| open.capacity != Capacity::FULL);
+        match self
+            .workspace
+            .as_mut()
+            .map(|open| open.prepare(scene, &self.tuning))
+        {
+            Some(outcome) if outcome.is_ok() || context.is_lost() => outcome?,
+            _ => {
+                self.workspace = None;
+                // If this fails too, the next use opens the device anew.
+                let fitted = Workspace::fitted(&context, Some(scene), &self.tuning);
+                self.workspace = Some(fitted.inspect_err(|_| self.close())?);
+            }
+        }
         self.scene = Some(scene.clone());
         Ok(())
     }
@@ -107,11 +125,12 @@ impl ComputeTracer {
             upload: zero,
             readback: zero,
         };
-        for (rays, hits) in rays.chunks(CHUNK_RAYS).zip(hits.chunks_mut(CHUNK_RAYS)) {
-            let timing =
-                self.with(|workspace, tuning| workspace.trace(rays, settings, tuning, hits))?;
-            total = total.plus(timing);
-        }
-        Ok(total)
+        self.with(|workspace, tuning| {
+            let most = workspace.capacity.rays;
+            for (rays, hits) in rays.chunks(most).zip(hits.chunks_mut(most)) {
+                total = total.plus(workspace.trace(rays, settings, tuning, hits)?);
+            }
+            Ok(total)
+        })
     }
 }

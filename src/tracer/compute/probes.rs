@@ -3,7 +3,7 @@
 use bytemuck::Pod;
 use glam::Vec3;
 
-use super::layout::{ANSWER_BYTES, POISON, TraceControl, Vertex, WORKGROUP_SIZE};
+use super::layout::{POISON, TraceControl, Vertex, WORKGROUP_SIZE};
 use super::pages::TrianglePage;
 use super::program::{ACCEPTED, DIAGNOSE, Program, cause_of};
 use super::tuning::Tuning;
@@ -65,7 +65,7 @@ impl Workspace {
     ) -> Result<Vec<T>> {
         let pipeline = self.pipeline(program)?;
         let mut all = vec![T::zeroed(); rays.len()];
-        let batch = ANSWER_BYTES / size_of::<T>();
+        let batch = self.capacity.piece_bytes() / size_of::<T>();
         for ((rays, hits), answers) in rays
             .chunks(batch)
             .zip(hits.chunks(batch))

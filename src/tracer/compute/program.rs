@@ -1,7 +1,6 @@
 //! Joins a loop or a probe to a kernel, and compiles them to SPIR-V.
 
-use super::layout::{POISON, WORKGROUP_SIZE};
-use crate::base::limits::CHUNK_RAYS;
+use super::layout::{Capacity, POISON, WORKGROUP_SIZE};
 use crate::base::words::{Arithmetic, Cause, Cull, Query};
 use crate::base::{Error, Result};
 use crate::tracer::cpu::UNREACHED;
@@ -11,7 +10,7 @@ use crate::tracer::loops::Loop;
 use crate::vulkan::adapter::Adapter;
 use crate::vulkan::glsl;
 use crate::vulkan::glsl::{ARITHMETIC, CompilerLog, ShaderFile, shader};
-use crate::vulkan::spirv::forbid_contraction;
+use crate::vulkan::spirv::make_strict;
 
 pub const MERGE: ShaderFile = shader!("loops/merge.comp");
 pub const DIAGNOSE: ShaderFile = shader!("probes/diagnose.comp");
@@ -102,6 +101,13 @@ impl Program {
         Self::with_kernel(schedule.description().shader, settings)
     }
 
+    /// For messages.
+    pub fn name(&self) -> String {
+        self.kernel
+            .as_ref()
+            .map_or(self.main.name.into(), Kernel::to_string)
+    }
+
     /// Refuses a kernel that needs what the device lacks.
     pub fn check_needs(&self, adapter: &Adapter) -> Result<()> {
         match &self.kernel {
@@ -113,7 +119,7 @@ impl Program {
     }
 
     /// The constants and the includes that stand before the main file.
-    fn prelude(&self) -> String {
+    fn prelude(&self, Capacity { rays }: Capacity) -> String {
         let Self {
             shadow,
             cull_back,
@@ -140,7 +146,7 @@ impl Program {
             const bool SHADOW = {shadow}, CULL_BACK = {cull_back}, STRICT = {strict};
             const bool FILTER = {filter}, WATCH_LOOPS = {watch_loops};
             const uint WORKGROUP_SIZE = {WORKGROUP_SIZE}u, RAYS = {rays_per_invocation}u, UNROLL = {unroll}u;
-            const uint FIRST_PARTIAL_HIT = {CHUNK_RAYS}u;
+            const uint FIRST_PARTIAL_HIT = {rays}u;
             const uint UNREACHED = {UNREACHED}u, ACCEPTED = {ACCEPTED}u{causes};
             #include \"contract.glsl\"
             #include \"arithmetic.glsl\"
@@ -163,13 +169,13 @@ impl Program {
         }
     }
 
-    pub fn compile(&self) -> Result<Vec<u32>> {
-        let spirv = glsl::compile(&self.prelude(), self.main, &|name, depth| {
+    pub fn compile(&self, capacity: Capacity, preserved_widths: &[u32]) -> Result<Vec<u32>> {
+        let spirv = glsl::compile(&self.prelude(capacity), self.main, &|name, depth| {
             self.include(name, depth)
         })
         .map_err(|log| self.explain(log))?;
         if self.strict {
-            forbid_contraction(&spirv)
+            make_strict(&spirv, preserved_widths)
         } else {
             Ok(spirv)
         }
@@ -221,7 +227,7 @@ pub fn check_kernel(kernel: &Kernel) -> Result<()> {
             watch_loops: true,
             ..Program::with_kernel(main, &settings)
         }
-        .compile()?;
+        .compile(Capacity::FULL, &[32])?;
     }
     Ok(())
 }
@@ -232,7 +238,7 @@ mod tests {
     use rspirv::spirv::{Capability, Decoration, Op};
 
     use super::*;
-    use crate::vulkan::spirv::{decorated, parse};
+    use crate::vulkan::spirv::{decorated, optional_capabilities, parse, without_names};
 
     fn compiled(schedule: Loop, kernel: Kernel, arithmetic: Arithmetic) -> Module {
         let settings = Settings {
@@ -240,7 +246,12 @@ mod tests {
             arithmetic,
             ..Settings::default()
         };
-        parse(&Program::of_loop(schedule, &settings).compile().unwrap()).unwrap()
+        parse(
+            &Program::of_loop(schedule, &settings)
+                .compile(Capacity::FULL, &[32])
+                .unwrap(),
+        )
+        .unwrap()
     }
 
     #[test]
@@ -278,5 +289,30 @@ mod tests {
         );
         assert!(results_of(&[Op::Dot]).is_empty());
         assert!(marked(&native).is_empty());
+    }
+
+    #[test]
+    fn strict_keeps_special_values_where_the_device_offers_it() {
+        let asks = |strict, widths: &[u32]| {
+            let program = Program {
+                strict,
+                ..Program::of_loop(Loop::Tuned, &Settings::default())
+            };
+            optional_capabilities(&program.compile(Capacity::FULL, widths).unwrap()).unwrap()
+        };
+        assert_eq!(
+            asks(true, &[32, 64]),
+            [Capability::SignedZeroInfNanPreserve]
+        );
+        assert!(asks(true, &[64]).is_empty() && asks(false, &[32]).is_empty());
+    }
+
+    #[test]
+    fn a_driver_sees_none_of_our_names() {
+        let program = Program::of_loop(Loop::Screened, &Settings::default());
+        let named = program.compile(Capacity::FULL, &[]).unwrap();
+        let says_divide =
+            |spirv: &[u32]| String::from_utf8_lossy(bytemuck::cast_slice(spirv)).contains("divide");
+        assert!(says_divide(&named) && !says_divide(&without_names(&named).unwrap()));
     }
 }

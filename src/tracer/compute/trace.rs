@@ -3,13 +3,13 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use super::batch::{Batcher, Dispatch, Pace, Step};
+use super::batch::{Batcher, Dispatch, Step};
 use super::geometry::Geometry;
 use super::layout::{POISON, TraceControl, WORKGROUP_SIZE};
+use super::pace::Pace;
 use super::program::{MERGE, Program};
 use super::tuning::Tuning;
 use super::workspace::Workspace;
-use crate::base::limits::CHUNK_RAYS;
 use crate::base::words::Query;
 use crate::base::{Error, Result};
 use crate::geometry::ray::{Hit, Ray};
@@ -19,7 +19,7 @@ use crate::vulkan::context::Elapsed;
 use crate::vulkan::pipeline::{Launch, Pipeline};
 
 impl Workspace {
-    /// Traces at most `CHUNK_RAYS` rays, and at least one.
+    /// Traces at least one ray, and at most as many as the buffers hold.
     pub fn trace(
         &mut self,
         rays: &[Ray],
@@ -27,7 +27,6 @@ impl Workspace {
         tuning: &Tuning,
         hits: &mut [Hit],
     ) -> Result<Timing> {
-        self.poison_hits(0..hits.len())?;
         self.alarm.mapped()?.fill(0);
         let start = Instant::now();
         self.staging.upload(rays, &self.rays)?;
@@ -64,34 +63,21 @@ impl Workspace {
 
     /// Turns the uploaded rays into hits.
     fn run(&mut self, rays: usize, settings: &Settings, tuning: &Tuning) -> Result<Elapsed> {
-        let shape = tuning.shape(settings, rays, self.prepared()?.scene.triangles.len());
-        let program = Program {
-            shape,
-            watch_loops: tuning.watch_loops,
-            ..Program::of_loop(settings.schedule, settings)
-        };
-        let description = settings.schedule.description();
-        self.context
-            .adapter
-            .require(settings.schedule.word(), description.needs)?;
-
+        let program = self.program(rays, settings, tuning)?;
         let key = (program, rays);
         let mut pace = match self.paces.iter().position(|(known, _)| *known == key) {
             Some(known) => self.paces.swap_remove(known).1,
-            None => first_pace(settings, tuning),
+            None => self.first_pace(rays, settings, tuning)?,
         };
-        let steps = steps(self.prepared()?, tuning);
-        let mut batcher = Batcher::new(rays as u32, steps, tuning.limits(settings, shape));
+        self.poison_hits(0..rays)?;
+        let mut batcher = self.batcher(rays, &key.0, settings, tuning)?;
         let mut total = Elapsed {
             device: Some(Duration::ZERO),
             host: Duration::ZERO,
         };
         while let dispatches @ [_, ..] = &batcher.next_submission(pace.pairs)[..] {
             let elapsed = self.submit(dispatches, &key.0, settings)?;
-            pace.observe(
-                dispatches.iter().map(|dispatch| dispatch.pairs).sum(),
-                elapsed.time(),
-            );
+            pace.observe(pairs_of(dispatches), elapsed.host);
             total.device = total
                 .device
                 .zip(elapsed.device)
@@ -100,6 +86,60 @@ impl Workspace {
         }
         self.paces.push((key, pace));
         Ok(total)
+    }
+
+    fn program(&self, rays: usize, settings: &Settings, tuning: &Tuning) -> Result<Program> {
+        let needs = settings.schedule.description().needs;
+        self.context
+            .adapter
+            .require(settings.schedule.word(), needs)?;
+        Ok(Program {
+            shape: tuning.shape(settings, rays, self.prepared()?.scene.triangles.len()),
+            watch_loops: tuning.watch_loops,
+            ..Program::of_loop(settings.schedule, settings)
+        })
+    }
+
+    fn batcher(
+        &self,
+        rays: usize,
+        program: &Program,
+        settings: &Settings,
+        tuning: &Tuning,
+    ) -> Result<Batcher> {
+        let limits = tuning.limits(settings, program.shape, self.capacity);
+        Ok(Batcher::new(
+            rays as u32,
+            steps(self.prepared()?, tuning),
+            limits,
+        ))
+    }
+
+    /// Shadow rays that are blocked early say nothing of how long later ones may take. So their
+    /// pace is capped by untimed trials of the closest hit, which never exits early.
+    fn first_pace(&mut self, rays: usize, settings: &Settings, tuning: &Tuning) -> Result<Pace> {
+        let pace = Pace {
+            pairs: tuning.first_pairs.min(tuning.most_pairs),
+            ceiling: tuning.most_pairs,
+        };
+        let all_pairs = rays as u64 * u64::from(self.prepared()?.scene.primitive_count());
+        if settings.query == Query::Closest || all_pairs <= pace.pairs {
+            return Ok(pace);
+        }
+        let closest = &Settings {
+            query: Query::Closest,
+            ..settings.clone()
+        };
+        let program = self.program(rays, closest, tuning)?;
+        pace.capped_by(|pairs| {
+            let dispatches = self
+                .batcher(rays, &program, closest, tuning)?
+                .next_submission(pairs);
+            Ok((
+                pairs_of(&dispatches),
+                self.submit(&dispatches, &program, closest)?.host,
+            ))
+        })
     }
 
     fn submit(
@@ -124,7 +164,8 @@ impl Workspace {
             // These places still hold the hits of an earlier batch or pass, which may even be right.
             let begun = dispatch.partial_hits_begun();
             if !begun.is_empty() {
-                self.poison_hits(CHUNK_RAYS + begun.start..CHUNK_RAYS + begun.end)?;
+                let first = self.capacity.rays;
+                self.poison_hits(first + begun.start..first + begun.end)?;
             }
         }
         let launches = dispatches
@@ -177,15 +218,8 @@ impl Workspace {
     }
 }
 
-fn first_pace(settings: &Settings, tuning: &Tuning) -> Pace {
-    let ceiling = match settings.query {
-        Query::Shadow => tuning.most_pairs.min(tuning.shadow_pairs),
-        Query::Closest => tuning.most_pairs,
-    };
-    Pace {
-        pairs: tuning.first_pairs.min(ceiling),
-        ceiling,
-    }
+fn pairs_of(dispatches: &[Dispatch]) -> u64 {
+    dispatches.iter().map(|dispatch| dispatch.pairs).sum()
 }
 
 fn steps(geometry: &Geometry, tuning: &Tuning) -> Vec<Step> {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::batch::{BatchLimits, MIN_SLICE};
-use super::layout::{PAGE_BYTES, Vertex, WORKGROUP_SIZE};
+use super::layout::{Capacity, PAGE_BYTES, Vertex, WORKGROUP_SIZE};
 use super::program::TileShape;
 use crate::tracer::interface::Settings;
 use crate::tracer::kernels::KernelSource;
@@ -18,8 +18,6 @@ pub struct Tuning {
     pub triangles_first: bool,
     /// Pairs in the first submission, before any has been timed.
     pub first_pairs: u64,
-    /// Pairs in any submission of a shadow query, whose early exits make timings no guide.
-    pub shadow_pairs: u64,
     pub most_pairs: u64,
     pub wanted_workgroups: u32,
     pub triangles_per_invocation: u32,
@@ -36,8 +34,7 @@ impl Tuning {
             page_bytes: PAGE_BYTES,
             vertex_stride: size_of::<Vertex>(),
             triangles_first: false,
-            first_pairs: 1 << 26,
-            shadow_pairs: 1 << 32,
+            first_pairs: 1 << 24,
             most_pairs: 1 << 40,
             // Ten waves or so on the largest GPUs, so that the last, partly idle, one costs little.
             wanted_workgroups: 8192,
@@ -52,7 +49,6 @@ impl Tuning {
     pub fn for_software() -> Self {
         Self {
             first_pairs: 1 << 20,
-            shadow_pairs: 1 << 23,
             wanted_workgroups: 16,
             // lavapipe 22.3 ends an invocation's loops after 65,535 iterations in all.
             triangles_per_invocation: 2048,
@@ -83,13 +79,14 @@ impl Tuning {
         }
     }
 
-    pub fn limits(&self, settings: &Settings, shape: TileShape) -> BatchLimits {
+    pub fn limits(&self, settings: &Settings, shape: TileShape, capacity: Capacity) -> BatchLimits {
         let can_slice = settings.schedule.description().on_vulkan != Traversal::RayByRay;
         BatchLimits {
             rays_per_workgroup: shape.rays_per_invocation * WORKGROUP_SIZE,
             wanted_workgroups: if can_slice { self.wanted_workgroups } else { 1 },
             triangles_per_invocation: self.triangles_per_invocation,
             least_parallel_rays: self.least_parallel_rays,
+            partial_hits: capacity.partial_hits() as u32,
         }
     }
 }

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use super::batch::Pace;
 use super::geometry::{DevicePage, Geometry};
-use super::layout::{ANSWER_BYTES, PARTIAL_HITS, TraceControl};
+use super::layout::{Capacity, TraceControl};
+use super::pace::Pace;
 use super::program::Program;
 use super::tuning::Tuning;
 use crate::base::Result;
-use crate::base::limits::CHUNK_RAYS;
+use crate::base::notice::note_once;
+use crate::base::numbers::count;
 use crate::geometry::ray::{Hit, Ray};
 use crate::geometry::scene::Scene;
 use crate::tracer::interface::not_prepared;
@@ -21,6 +22,7 @@ pub struct Workspace {
     pipelines: Vec<(Program, Arc<Pipeline<TraceControl>>)>,
     /// For the prepared scene, by program and ray count.
     pub(super) paces: Vec<((Program, usize), Pace)>,
+    pub capacity: Capacity,
     pub staging: Staging,
     pub rays: Buffer,
     pub hits: Buffer,
@@ -33,16 +35,40 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    pub fn new(context: Arc<Context>) -> Result<Self> {
-        let hit_count = CHUNK_RAYS + PARTIAL_HITS as usize;
+    /// A workspace that holds `scene`, with the largest buffers that leave room for it.
+    pub fn fitted(context: &Arc<Context>, scene: Option<&Scene>, tuning: &Tuning) -> Result<Self> {
+        let attempt = |capacity| {
+            let mut workspace = Self::new(context.clone(), capacity)?;
+            scene.map_or(Ok(()), |scene| workspace.prepare(scene, tuning))?;
+            Ok(workspace)
+        };
+        let mut outcome: Result<Self> = attempt(Capacity::FULL);
+        for capacity in Capacity::SMALLER {
+            if outcome.is_err() && !context.is_lost() {
+                outcome = attempt(capacity).inspect(|_| {
+                    note_once(format!(
+                        "{} is short of memory, so it traces at most {} rays at a time. Its hits \
+                         are the same, but its speeds may be lower.",
+                        context.adapter.name,
+                        count(capacity.rays as u64)
+                    ));
+                });
+            }
+        }
+        outcome
+    }
+
+    fn new(context: Arc<Context>, capacity: Capacity) -> Result<Self> {
+        let hit_count = capacity.rays + capacity.partial_hits();
         Ok(Self {
+            capacity,
             geometry: None,
             pipelines: Vec::new(),
             paces: Vec::new(),
-            staging: Staging::new(&context)?,
-            rays: Buffer::local(&context, CHUNK_RAYS * size_of::<Ray>())?,
+            staging: Staging::new(&context, capacity.piece_bytes())?,
+            rays: Buffer::local(&context, capacity.rays * size_of::<Ray>())?,
             hits: Buffer::local(&context, hit_count * size_of::<Hit>())?,
-            answers: Buffer::local(&context, ANSWER_BYTES)?,
+            answers: Buffer::local(&context, capacity.piece_bytes())?,
             alarm: Buffer::readable(&context, size_of::<u32>())?,
             context,
             #[cfg(test)]
@@ -67,8 +93,11 @@ impl Workspace {
         if let Some((_, pipeline)) = self.pipelines.iter().find(|(known, _)| known == program) {
             return Ok(pipeline.clone());
         }
-        program.check_needs(&self.context.adapter)?;
-        let pipeline = Arc::new(Pipeline::new(&self.context, &program.compile()?)?);
+        let adapter = &self.context.adapter;
+        program.check_needs(adapter)?;
+        let spirv = program.compile(self.capacity, &adapter.preserved_widths)?;
+        adapter.admit(&program.name(), &spirv)?;
+        let pipeline = Arc::new(Pipeline::new(&self.context, &spirv)?);
         self.pipelines.push((program.clone(), pipeline.clone()));
         Ok(pipeline)
     }

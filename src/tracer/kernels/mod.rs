@@ -92,6 +92,17 @@ impl std::fmt::Display for Kernel {
 }
 
 impl Kernel {
+    /// Whether its GLSL marks any arithmetic as `precise`.
+    pub(crate) fn uses_precise(&self) -> bool {
+        let glsl = match &self.0 {
+            KernelSource::BuiltIn(kernel) => kernel.glsl,
+            KernelSource::User(user) => &user.glsl,
+        };
+        let code = glsl.lines().filter_map(|line| line.split("//").next());
+        code.flat_map(|line| line.split([' ', '\t', '(', ';', '{']))
+            .any(|word| word == "precise")
+    }
+
     #[cfg(test)]
     pub(crate) fn built_in() -> impl Iterator<Item = Self> {
         BUILT_IN

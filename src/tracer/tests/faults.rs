@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::*;
-use crate::tracer::compute::layout::TraceControl;
+use crate::tracer::compute::layout::{Capacity, STORAGE_BUFFERS, TraceControl};
 use crate::vulkan::features::FLOAT64;
 use crate::{Error, Loop, Query};
 
@@ -203,4 +203,68 @@ fn a_probe_that_did_not_run_never_passes_on_earlier_answers() {
             "the device wrote no answer about ray 0"
         );
     }
+}
+
+#[test]
+fn buffers_shrink_where_memory_is_short_and_grow_again() {
+    const MIB: u64 = 1 << 20;
+    let open = |memory_bytes| {
+        let mut adapter = test_device().compute().unwrap().adapter.clone();
+        adapter.memory_bytes = memory_bytes;
+        Device::on(adapter)
+    };
+    let capacity = |device: &mut Device| {
+        let tracer = device.compute().unwrap();
+        tracer.with(|workspace, _| Ok(workspace.capacity)).unwrap()
+    };
+    assert!(open(MIB).err().unwrap().to_string().contains("no room"));
+
+    let small = placed("soup", 600, 1.0, 0.0);
+    let mut device = open(10 * MIB).unwrap();
+    let rays = rays(&small, &["faces"], capacity(&mut device).rays + 100);
+    let hits = trace(&mut device, &small, &rays, &strict());
+    assert_same_bits(
+        &hits,
+        &trace(&mut cpu(), &small, &rays, &strict()),
+        "small buffers",
+    );
+    let records = device.hit_records(&rays, &strict()).unwrap();
+    assert!(
+        records
+            .iter()
+            .zip(&hits)
+            .all(|(record, hit)| record.found == hit.found())
+    );
+
+    let mut device = open(210 * MIB).unwrap();
+    device.prepare(&placed("soup", 50_000, 1.0, 0.0)).unwrap();
+    assert_eq!(capacity(&mut device), Capacity::SMALLER[0]);
+    device.check_prepared().unwrap();
+    device.prepare(&small).unwrap();
+    assert_eq!(capacity(&mut device), Capacity::FULL);
+}
+
+#[test]
+fn every_shader_fits_the_storage_buffers_that_auto_asks_for() {
+    let scene = placed("lesson", 20, 1.0, 0.0);
+    let rays = rays(&scene, &["faces"], 9);
+    let run_all = |storage_buffers| -> crate::Result<()> {
+        let mut adapter = test_device().compute().unwrap().adapter.clone();
+        adapter.limits.storage_buffers = storage_buffers;
+        let mut device = Device::on(adapter)?;
+        device.prepare(&scene)?;
+        for &schedule in Loop::ALL {
+            device.hit_records(
+                &rays,
+                &Settings {
+                    schedule,
+                    ..strict()
+                },
+            )?;
+        }
+        device.diagnose(&[(rays[0], 0)], &strict())?;
+        device.check_prepared()
+    };
+    run_all(STORAGE_BUFFERS).unwrap();
+    assert!(matches!(run_all(4), Err(Error::Unsupported(why)) if why.contains("allows only 4")));
 }

@@ -244,6 +244,7 @@ impl RowInProgress {
             );
             self.add_rates(&mut finished.row, device);
         }
+        finished.row.warnings = self.warnings(&finished.row, device).join("; ");
         Some(finished)
     }
 
@@ -267,11 +268,16 @@ impl RowInProgress {
             .fma_per_second
             .zip(pairs_per_second)
             .map(|(slots, pairs)| slots / pairs);
+    }
 
+    fn warnings(&self, row: &Row, device: &DeviceRecord) -> Vec<&'static str> {
+        let is_timed = row.time_ms.is_some();
         let mut warnings = timing::warnings(row);
         warnings.extend(timing::throttling(&self.speed_shares));
-        let starves = device.kind == DeviceKind::Gpu
-            && description.on_vulkan == Traversal::RayByRay
+        warnings.extend(device.arithmetic_warnings(&self.settings, is_timed));
+        let starves = is_timed
+            && device.kind == DeviceKind::Gpu
+            && self.settings.schedule.description().on_vulkan == Traversal::RayByRay
             && row.ray_count < RAYS_TO_FILL_A_GPU;
         if starves && !warnings.contains(&timing::TOO_SMALL) {
             warnings.push(timing::TOO_SMALL);
@@ -281,6 +287,6 @@ impl RowInProgress {
                 "the device gave no timestamps: times are the host's, and include submission",
             );
         }
-        row.warnings = warnings.join("; ");
+        warnings
     }
 }
