@@ -114,7 +114,7 @@ vocabulary! {
     Arithmetic as "arithmetic" {
         /// Whatever the driver does.
         Native = "native",
-        /// Step by step and correctly rounded, for the same bits on every device.
+        /// Step by step and correctly rounded, as on `cpu`, as far as the driver allows.
         Strict = "strict",
     }
 }

@@ -289,7 +289,7 @@ macro_rules! axis_table {
                 cell: Name(String) = |values| values.arithmetic.to_string(),
                 if_absent: |row| if row.is_external() { "" } else { "native" }.into(),
                 description: AxisDescription {
-                    help: "native, or strict for the same bits on every device",
+                    help: "native, or strict to forbid fusing, reordering and inexact division",
                     placeholder: "ARITHMETIC",
                     level: Level::Method,
                     nesting: 40,
