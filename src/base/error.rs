@@ -33,7 +33,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 impl Error {
     /// Something is wrong with the input file at `path`.
     pub(crate) fn in_file(path: &Path, cause: impl Display) -> Self {
-        Self::Input(format!("{}: {cause}", path.display()))
+        Self::Input(format!("{}: {cause}", super::pipes::name_of(path)))
     }
 
     /// For `map_err` on anything that writes to `path`.

@@ -63,7 +63,11 @@ pub fn check_not_inputs<'a>(
     inputs: &[PathBuf],
 ) -> Result<()> {
     for output in outputs {
-        if inputs.iter().any(|input| is_same_file(input, output)) {
+        let is_output = |input: &PathBuf| match input == pipes::STANDARD_INPUT {
+            true => is_same_file("/dev/stdin".as_ref(), output),
+            false => is_same_file(input, output),
+        };
+        if output.is_file() && inputs.iter().any(is_output) {
             return Err(Error::in_file(
                 output,
                 "this is also an input, and would be lost; choose another name",
@@ -76,8 +80,8 @@ pub fn check_not_inputs<'a>(
 /// Leaves either the old file or the whole new one, whatever happens on the way.
 pub fn write_whole<T>(path: &Path, write: impl FnOnce(&mut File) -> Result<T>) -> Result<T> {
     let old = path.metadata().ok();
-    // A device or a pipe, such as /dev/stdout, cannot be replaced.
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
+    // A device or a pipe cannot be replaced, and /dev/stdout must not be.
+    if pipes::is_open_stream(path) || old.as_ref().is_some_and(|old| !old.is_file()) {
         return write(&mut File::create(path).map_err(Error::writing(path))?);
     }
     let permissions = old.map(|old| old.permissions());

@@ -5,15 +5,25 @@ use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 use super::{Error, Result};
 
-/// The design, the scene, the truth's tree and a software device's copy, for loose triangles.
-pub const BYTES_PER_TRIANGLE: u64 = 280;
+/// Under this, a forecast is mostly the program itself, and too rough to refuse anything by.
+const TOO_LITTLE_TO_ASK: u64 = 256 << 20;
+
+/// The design, the scene, the truth's tree and a software device's copy of them.
+pub fn scene_bytes(triangles: u64, vertices: u64) -> u64 {
+    triangles
+        .saturating_mul(120)
+        .saturating_add(vertices.saturating_mul(50))
+}
 
 /// Refuses work that is forecast to need this many bytes, if that is too many.
 pub fn check(bytes: u64) -> Result<()> {
     let gib = |bytes: u64| bytes as f64 / f64::from(1 << 30);
+    if bytes < TOO_LITTLE_TO_ASK {
+        return Ok(());
+    }
     match limits().into_iter().filter(|&(limit, _)| limit > 0).min() {
         Some((limit, holder)) if bytes > limit => Err(Error::Input(format!(
-            "this needs about {:.1} GiB of memory, but {holder} only {:.1} GiB; use fewer triangles or rays",
+            "this needs about {:.2} GiB of memory, but {holder} only {:.2} GiB; use fewer triangles or rays",
             gib(bytes),
             gib(limit)
         ))),

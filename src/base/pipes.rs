@@ -38,6 +38,26 @@ impl Read for PipeReader {
     }
 }
 
+/// What messages call an input.
+pub fn name_of(path: &Path) -> String {
+    match path == STANDARD_INPUT {
+        true => "standard input".into(),
+        false => path.display().to_string(),
+    }
+}
+
+/// Whether `path` names something that this process was given open, whatever lies behind it.
+pub fn is_open_stream(path: &Path) -> bool {
+    let places = [
+        "/dev/stdin",
+        "/dev/stdout",
+        "/dev/stderr",
+        "/dev/fd",
+        "/proc/self/fd",
+    ];
+    places.iter().any(|place| path.starts_with(place))
+}
+
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -51,7 +71,7 @@ pub fn open(path: &Path) -> io::Result<ByteStream> {
         } else {
             let file = File::open(path)?;
             // On macOS, all who open /dev/stdin share one position, even in a plain file.
-            if path.is_file() && !path.starts_with("/dev/fd") && path != "/dev/stdin" {
+            if path.is_file() && !is_open_stream(path) {
                 return Ok(Box::new(file));
             }
             Box::new(file)

@@ -66,9 +66,7 @@ pub struct SweepFlags {
 impl RunFlags {
     pub fn run(self) -> Result<()> {
         if self.list {
-            self.common
-                .axes
-                .note_unused(&[], |_| Some("--list runs nothing"));
+            self.common.note_all_unused("--list runs nothing");
             let row = |&(name, _): &(&str, &str)| {
                 Ok(vec![
                     name.to_owned(),
@@ -115,6 +113,21 @@ impl RunFlags {
 impl SweepFlags {
     pub fn run(self) -> Result<()> {
         self.execute(self.adjust(Study::new("A sweep"))?, self.out.clone())
+    }
+
+    fn note_all_unused(&self, why: &'static str) {
+        self.axes.note_unused(&[], |_| Some(why));
+        for (flag, is_given) in [
+            ("--out", self.out.is_some()),
+            ("--no-timing", self.no_timing),
+            ("--max-time", self.max_time.is_some()),
+            ("--overwrite", self.overwrite),
+            ("--dry-run", self.dry_run),
+        ] {
+            if is_given {
+                note_no_effect(flag, why);
+            }
+        }
     }
 
     fn adjust(&self, study: Study) -> Result<Study> {

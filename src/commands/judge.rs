@@ -115,12 +115,16 @@ impl JudgedFile {
 
 /// Refuses a row that repeats another ray than the one that it would be judged against.
 fn check_echoes(row: &HitLine, ray: &Ray, workload: &Workload) -> Parsed<()> {
-    let actual = [("origin", ray.origin), ("direction", ray.direction)];
-    let echoes = row.echoes.iter().flat_map(|echoes| echoes.iter());
-    let Some((echo, (part, vector))) = echoes
-        .zip(actual)
-        .find(|(echo, (_, vector))| echo.contradicts(*vector))
-    else {
+    let Some([origin, direction]) = row.echoes.as_deref() else {
+        return Ok(());
+    };
+    // Some tracers print a direction after they have normalised it.
+    let unit = ray.direction.as_dvec3().normalize_or_zero().as_vec3();
+    let (part, echo, vector) = if origin.contradicts(ray.origin) {
+        ("origin", origin, ray.origin)
+    } else if direction.contradicts(ray.direction) && direction.contradicts(unit) {
+        ("direction", direction, ray.direction)
+    } else {
         return Ok(());
     };
     let rays = workload.rays.source.argument();
@@ -129,8 +133,8 @@ fn check_echoes(row: &HitLine, ray: &Ray, workload: &Workload) -> Parsed<()> {
         None => "name their ray file with --rays, which may be this same file",
     };
     Err(format!(
-        "line {}: the row has the {part} {}, but the ray of that number in `{rays}` has {vector}. \
-         These hits are for other rays; {advice}",
+        "line {}: the row has the {part} {}, but that ray of `{rays}`, as placed in the scene, \
+         has {vector}. These hits are for other rays; {advice}",
         row.line, echo.vector
     ))
 }

@@ -1,19 +1,18 @@
 //! The answers of another tracer: a table with a row for each ray.
 
-use std::collections::HashMap;
 use std::path::Path;
 
 use glam::{DVec3, Vec3};
 
+use super::pairing::{RAY_HINT, pair_with_rays};
 use super::ray_file::RayNumbers;
 use super::table::{InputColumn, InputTable, TableFormat};
-use super::text::Parsed;
 use crate::base::words::Query;
 use crate::base::{Error, Result};
 
 const CLOSEST: TableFormat = TableFormat {
     rows: "hits",
-    header: "ray,primitive,t",
+    header: "`ray,primitive,t`",
     columns: &[
         InputColumn::row_number("ray"),
         InputColumn::named("primitive"),
@@ -29,7 +28,7 @@ const CLOSEST: TableFormat = TableFormat {
     headerless: &[&["ray", "primitive", "t"]],
 };
 const SHADOW: TableFormat = TableFormat {
-    header: "ray,blocked or ray,primitive,t",
+    header: "`ray,blocked` or `ray,primitive,t`",
     headerless: &[
         &["ray", "primitive", "t"],
         &["ray", "blocked"],
@@ -44,17 +43,13 @@ const BLOCKED: usize = 3;
 const ORIGIN: usize = 4;
 const DIRECTION: usize = 7;
 
-const RAY_HINT: &str = "; give the --rays, or the --ray-count, that these hits answer";
-/// −1, also as a u32 or a u64, and that u32 after rounding to f32 or to the six digits of `%g`.
-const MISSES: [f64; 5] = [
-    -1.0,
-    u32::MAX as f64,
-    u64::MAX as f64,
-    4294967296.0,
-    4.29497e9,
-];
-/// Of a vector's largest component. `%g` keeps six digits, and drops the zeros that would show it.
-const ECHO_TOLERANCE: f32 = 1e-5;
+/// −1, also as a u32 or a u64, and that u32 with the six digits of `%g`. Each is rounded to f32,
+/// since it may have passed through one.
+const MISSES: [f32; 4] = [-1.0, u32::MAX as f32, u64::MAX as f32, 4.29497e9];
+/// Of each component. `%.4g` keeps four digits, and drops the zeros that would show it.
+const PRINTING_ERROR: f32 = 5e-4;
+/// Of a vector's largest component, for a tracer that computes it anew.
+const COMPUTING_ERROR: f32 = 1e-5;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum FileHit {
@@ -77,14 +72,16 @@ pub struct Echo {
 
 impl Echo {
     pub fn contradicts(&self, actual: Vec3) -> bool {
-        let tolerance = self.rounding + ECHO_TOLERANCE * actual.abs().max_element();
+        let tolerance = self.rounding
+            + PRINTING_ERROR * actual.abs()
+            + COMPUTING_ERROR * actual.abs().max_element();
         (self.vector - actual).abs().cmpgt(tolerance).any()
     }
 }
 
 #[derive(Debug)]
 pub struct HitLine {
-    ray: u64,
+    pub(super) ray: u64,
     pub line: u64,
     pub hit: FileHit,
     /// The origin and the direction, if the file has any column of them.
@@ -95,18 +92,21 @@ pub struct HitLine {
 pub struct HitsFile {
     /// One for each ray, in the order of the rays.
     pub rows: Vec<HitLine>,
-    /// The file says only whether each ray is blocked.
+    /// Some rows say only that their ray is blocked.
     pub is_boolean: bool,
 }
 
 impl HitsFile {
     pub fn read(path: &Path, rays: &RayNumbers, primitives: u64, query: Query) -> Result<Self> {
-        let (mut table, is_boolean) = open(path, query)?;
+        let mut table = open(path, query)?;
+        let by_index = table.is_index(RAY);
         let has_echoes = (ORIGIN..DIRECTION + 3).any(|column| table.heading(column).is_some());
         let end = rays
             .labels
             .iter()
-            .fold(rays.count, |end, label| end.max(label.saturating_add(1)));
+            .fold(rays.count + u64::from(by_index), |end, label| {
+                end.max(label.saturating_add(1))
+            });
         // Memory follows the file's length, whatever the rays' count is.
         let mut rows = Vec::new();
         while rows.len() as u64 <= rays.count && table.advance()? {
@@ -117,11 +117,7 @@ impl HitsFile {
                 }
                 None => rows.len() as u64,
             };
-            let hit = match is_boolean {
-                true if table.boolean(BLOCKED)? => FileHit::Blocked,
-                true => FileHit::Miss,
-                false => hit(&mut table, primitives)?,
-            };
+            let hit = answer(&mut table, primitives, query)?;
             let echoes = match has_echoes {
                 true => Some([echo(&mut table, ORIGIN)?, echo(&mut table, DIRECTION)?].into()),
                 false => None,
@@ -134,76 +130,65 @@ impl HitsFile {
                 echoes,
             });
         }
-        pair_with_rays(&mut rows, rays).map_err(|cause| Error::in_file(path, cause))?;
+        pair_with_rays(&mut rows, rays, by_index).map_err(|cause| Error::in_file(path, cause))?;
         table.note_columns();
+        if by_index {
+            table.note(
+                "there is no column `ray`, so the index in the first column numbers the rays.",
+            );
+        }
+        let is_boolean = rows.iter().any(|row| row.hit == FileHit::Blocked);
         Ok(Self { rows, is_boolean })
     }
 }
 
-/// The table, and whether it is read for a Boolean in place of a primitive and a distance.
-fn open(path: &Path, query: Query) -> Result<(InputTable, bool)> {
+fn open(path: &Path, query: Query) -> Result<InputTable> {
     let is_shadow = query == Query::Shadow;
     let mut table = InputTable::open(path, if is_shadow { &SHADOW } else { &CLOSEST })?;
-    let is_boolean = match (table.heading(BLOCKED), table.heading(PRIMITIVE)) {
-        (Some(_), None) if !is_shadow => {
+    match (table.heading(BLOCKED), table.heading(PRIMITIVE)) {
+        (Some(_), None) if is_shadow => {
+            table.ignore(T);
+            // A plain list of Booleans is in the rays' order. Another column might be their numbers.
+            table.require((table.width() > 1).then_some(RAY))?;
+        }
+        (Some(_), None) => {
             return Err(table.blame(
                 "no column `primitive`; if the file says only which rays are blocked, add --query shadow",
             ));
         }
-        (Some(_), None) | (Some("blocked"), _) => is_shadow,
-        _ => false,
-    };
-    if is_boolean {
-        table.ignore(PRIMITIVE);
-        table.ignore(T);
-        // A plain list of Booleans is in the rays' order. Any other column might be their numbers.
-        table.require((table.width() > 1).then_some(RAY))?;
-    } else {
-        table.ignore(BLOCKED);
-        table.require([RAY, PRIMITIVE, T])?;
+        (flag, _) => {
+            // Beside closest hits, the other names are about a second ray, towards a light.
+            if !is_shadow && !matches!(flag, Some("hit" | "is_hit")) {
+                table.ignore(BLOCKED);
+            }
+            table.require([RAY, PRIMITIVE, T])?;
+        }
     }
-    Ok((table, is_boolean))
+    // Without `dz`, for example, `dx` and `dy` are something else.
+    for vector in [ORIGIN..DIRECTION, DIRECTION..DIRECTION + 3] {
+        if vector.clone().any(|column| table.heading(column).is_none()) {
+            vector.for_each(|column| table.ignore(column));
+        }
+    }
+    Ok(table)
 }
 
-/// Sorts the rows into the rays' order, if each ray has exactly one.
-fn pair_with_rays(rows: &mut [HitLine], rays: &RayNumbers) -> Parsed<()> {
-    rows.sort_unstable_by_key(|row| (row.ray, row.line));
-    if let Some([first, again]) = rows.array_windows().find(|[one, next]| one.ray == next.ray) {
-        return Err(format!(
-            "line {}: ray {} already has a row, on line {}",
-            again.line, again.ray, first.line
-        ));
+/// Where a row has a flag, that says whether it is a hit. The rest of a miss may be left over.
+fn answer(table: &mut InputTable, primitives: u64, query: Query) -> Result<FileHit> {
+    let flag = match table.heading(PRIMITIVE) {
+        None => Some(table.boolean(BLOCKED)?),
+        Some(_) => table.boolean(BLOCKED).ok(),
+    };
+    if flag == Some(false) {
+        return Ok(FileHit::Miss);
     }
-    // Hits may keep the numbers of a ray file that was cut from a longer one.
-    let is_labelled = rows.last().is_some_and(|last| last.ray >= rays.count);
-    if is_labelled {
-        let places: HashMap<u64, u64> = rays.labels.iter().copied().zip(0..).collect();
-        for row in rows.iter_mut() {
-            row.ray = *places
-                .get(&row.ray)
-                .ok_or_else(|| format!("line {}: the ray file has no ray {}", row.line, row.ray))?;
+    match (flag, hit(table, primitives)?) {
+        (Some(_), FileHit::Miss) if query == Query::Shadow => Ok(FileHit::Blocked),
+        (Some(_), FileHit::Miss) => {
+            Err(table.blame("the row is marked as a hit, but has no primitive"))
         }
-        rows.sort_unstable_by_key(|row| row.ray);
+        (_, hit) => Ok(hit),
     }
-    let missing = rays.count - rows.len() as u64;
-    if missing > 0 {
-        let present = rows
-            .iter()
-            .zip(0..)
-            .take_while(|(row, ray)| row.ray == *ray)
-            .count();
-        let first = if is_labelled {
-            rays.labels[present]
-        } else {
-            present as u64
-        };
-        return Err(format!(
-            "no row for {missing} of the {} rays, the first being ray {first}. A miss needs a \
-             row too{RAY_HINT}",
-            rays.count
-        ));
-    }
-    Ok(())
 }
 
 /// A miss may have any `t`, since tracers leave there whatever they began with.
@@ -211,7 +196,7 @@ fn hit(table: &mut InputTable, primitives: u64) -> Result<FileHit> {
     if table.is_gap(PRIMITIVE)
         || table
             .number(PRIMITIVE)?
-            .is_some_and(|n| MISSES.contains(&n))
+            .is_some_and(|n| MISSES.contains(&(n as f32)))
     {
         return Ok(FileHit::Miss);
     }

@@ -2,9 +2,12 @@
 
 pub mod hits_file;
 pub mod mesh;
+mod pairing;
 pub mod ray_file;
 mod table;
 #[cfg(test)]
 mod tests;
 pub mod text;
 pub mod values;
+
+pub use self::table::TRACE_HEADER;

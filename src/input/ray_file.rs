@@ -10,7 +10,7 @@ use crate::base::{Error, Result};
 
 const FORMAT: TableFormat = TableFormat {
     rows: "rays",
-    header: "ox,oy,oz,dx,dy,dz",
+    header: "`ox,oy,oz,dx,dy,dz`",
     columns: &[
         InputColumn::named("ox"),
         InputColumn::named("oy"),
@@ -38,15 +38,16 @@ const T_MAX: usize = 7;
 const NUMBER: usize = 8;
 
 /// Other programs name a limit with one of these, and perhaps one of the `DISTANCE_WORDS`.
-const LOW_WORDS: [&str; 9] = [
-    "min", "minimum", "near", "start", "begin", "from", "lo", "low", "lower",
+const LOW_WORDS: [&str; 11] = [
+    "min", "minimum", "near", "start", "begin", "from", "lo", "low", "lower", "enter", "entry",
 ];
-const HIGH_WORDS: [&str; 11] = [
-    "max", "maximum", "far", "end", "stop", "to", "hi", "high", "upper", "limit", "range",
+const HIGH_WORDS: [&str; 13] = [
+    "max", "maximum", "far", "end", "stop", "to", "hi", "high", "upper", "exit", "limit", "range",
+    "length",
 ];
-const DISTANCE_WORDS: [&str; 15] = [
-    "", "t", "d", "dist", "distance", "len", "length", "range", "depth", "clip", "plane", "bound",
-    "limit", "param", "interval",
+const DISTANCE_WORDS: [&str; 14] = [
+    "", "t", "d", "dist", "distance", "len", "length", "range", "clip", "plane", "bound", "limit",
+    "param", "interval",
 ];
 
 fn names_a_limit(heading: &str, sides: &[&str]) -> bool {
@@ -86,7 +87,8 @@ impl FileRay {
 #[derive(Debug, Clone, Default)]
 pub struct RayNumbers {
     pub count: u64,
-    /// Each ray's value in the column `ray`, where those are distinct but do not count from 0.
+    /// What the file calls each ray, if those numbers are distinct and are not the rays' own. They
+    /// come from a column `ray` that does not count from 0, or from a data frame's index.
     pub labels: Vec<u64>,
 }
 
@@ -98,6 +100,8 @@ pub struct RayFile {
     /// Rays that are read but not yet given out.
     held: VecDeque<FileRay>,
     numbers: RayNumbers,
+    /// Whether each `ox` so far is its row's number.
+    may_be_numbered: bool,
     has_failed: bool,
 }
 
@@ -114,6 +118,7 @@ impl RayFile {
         table.require(ORIGIN..T_MIN)?;
         let mut file = Self {
             table,
+            may_be_numbered: true,
             held: VecDeque::new(),
             numbers: RayNumbers::default(),
             has_failed: false,
@@ -149,10 +154,6 @@ impl RayFile {
 
     /// `rest` are the rows from `first` on, each with its number if it has one.
     fn put_in_order(&mut self, first: u64, rest: &mut [(Option<u64>, FileRay)]) {
-        let column = match self.table.heading(NUMBER) {
-            Some("ray") => "the column `ray`",
-            _ => "the index column",
-        };
         let given = rest.iter().map(|(number, _)| *number);
         let labels: Option<Vec<u64>> = (0..first).map(Some).chain(given).collect();
         let labels = labels.unwrap_or_default();
@@ -160,19 +161,26 @@ impl RayFile {
         distinct.sort_unstable();
         distinct.dedup();
         let count = first + rest.len() as u64;
-        if distinct.iter().copied().eq(0..count) {
+        // Programs that read a ray file know nothing of an index, and go by the order of the rows.
+        let is_index = self.table.is_index(NUMBER);
+        if !is_index && distinct.iter().copied().eq(0..count) {
             rest.sort_unstable_by_key(|(number, _)| *number);
-            self.table.note(format!(
-                "the rows are out of order, so each ray takes its number from {column}."
-            ));
-            return;
+            return self.table.note(
+                "the rows are out of order, so each ray takes its number from the column `ray`. \
+                 Hits must use those numbers too, and not the order of the rows.",
+            );
         }
         if distinct.len() as u64 == count {
             self.numbers.labels = labels;
         }
+        let column = if is_index {
+            "the index"
+        } else {
+            "the column `ray`"
+        };
         self.table.note(format!(
-            "{column} does not hold each number from 0 to {}, so the rays are numbered anew from \
-             0, in the order of the rows.",
+            "{column} does not count from 0 to {}, so the rays are numbered anew from 0, in the \
+             order of the rows.",
             count - 1
         ));
     }
@@ -205,6 +213,13 @@ impl RayFile {
                  columns, such as ox,oy,oz,t_min,dx,dy,dz,t_max",
             ));
         }
+        self.may_be_numbered &= origin.x == self.numbers.count as f64;
+        let is_unnamed_eight = !self.table.has_header() && self.table.heading(T_MAX).is_some();
+        if is_unnamed_eight && self.may_be_numbered && self.numbers.count == 2 {
+            return Err(self.table.blame(
+                "the first column may be ox or the ray's number; add a header that names the columns",
+            ));
+        }
         if t_min > t_max {
             return Err(self
                 .table
@@ -219,7 +234,15 @@ impl RayFile {
     }
 
     fn limit(&mut self, column: usize, default: f64) -> Result<f64> {
-        match self.table.number(column)?.unwrap_or(default) {
+        // R writes `NA` for an empty cell. NaN, though, comes from a calculation that went wrong.
+        let given = self.table.number(column).or_else(|error| {
+            if self.table.is_gap(column) {
+                Ok(None)
+            } else {
+                Err(error)
+            }
+        })?;
+        match given.unwrap_or(default) {
             value if value.is_nan() => Err(self.table.blame_cell(column, "is not a number")),
             // However the largest f32 was printed, it means no limit.
             value if value.abs() as f32 >= f32::MAX => Ok(NO_LIMIT.copysign(value)),

@@ -127,7 +127,7 @@ fn an_absent_or_huge_limit_is_none() {
         interval("dz,dy,dx,time,t,oz,oy,ox\n1,0,0,5,5,0,0,0"),
         (0.0, NO_LIMIT)
     );
-    for t_max in ["", "Infinity", "1e300", "3.402823466e38"] {
+    for t_max in ["", "NA", "Infinity", "1e300", "3.402823466e38"] {
         assert_eq!(
             interval(&RAYS.replace("0.5,7", &format!(",{t_max}"))),
             (0.0, NO_LIMIT)
@@ -233,6 +233,11 @@ fn hits_files_read_alike_in_any_order_and_form() {
         ",primitive,t\n2,0,0.25\n1,,\n0,4,1.5",
         ",Unnamed: 0,primitive,t\n0,2,0,0.25\n1,1,,\n2,0,4,1.5",
         ",ray,primitive,t\n0,2,0,0.25\n1,1,,\n2,0,4,1.5",
+        " primitive t\n1  \n2 0 0.25\n0 4 1.5",
+        "\"primitive\" \"t\"\n\"1\" 4 1.5\n\"2\" NA NA\n\"3\" 0 0.25",
+        "ray,hit,primitive,t\n0,1,4,1.5\n1,0,0,0\n2,1,0,0.25",
+        "ray,shadowed,primitive,t,dx,o_x\n0,0,4,1.5,a,b\n1,1,,,a,b\n2,0,0,0.25,a,b",
+        "# ray primitive t\n# t is along the ray\n0 4 1.5\n1 4.2949673e+09 0\n2 0 0.25",
         " primitive t\n2 0 0.25\n1  \n0 4 1.5",
         "  ray  primitive  t\n    0    4   1.5\n    1   -1   inf\n    2    0  0.25",
     ];
@@ -288,7 +293,18 @@ fn columns_without_a_header_are_refused_where_there_is_doubt() {
     assert_eq!(rays("1 2 3 0 0 1").unwrap()[0].origin.z, 3.0);
     for (content, expected) in [
         ("0 1 2 3 0 0 1", "rows of 7 numbers"),
-        ("# u v w x y z\n1 2 3 0 0 1", "may give other names"),
+        (
+            "0,1,2,3,4,5\n1,2,3,0,0,1",
+            "the column numbers that pandas writes",
+        ),
+        (
+            "0 5 5 5 0 0 1 9\n1 5 5 5 0 0 1 9\n2 5 5 5 0 0 1 9",
+            "ox or the ray's number",
+        ),
+        (
+            "# u v w x y z\n1 2 3 0 0 1",
+            "may be a header with other names",
+        ),
         ("x,y,z,nx,ny,nz\n1,2,3,0,0,1", "found no header"),
         ("1 2 3 0.001 0 0.6 0.8 99", "fourth number or the seventh"),
         ("1 2 3 0 0 2 -1 99", "fourth number or the seventh"),
@@ -320,7 +336,7 @@ fn rays_take_their_numbers_from_their_column() {
         )
     };
     assert_eq!(places("ray", &["0", "3", "1", "2"]), [0.0, 2.0, 3.0, 1.0]);
-    assert_eq!(places("", &["1", "0"]), [1.0, 0.0]);
+    assert_eq!(places("", &["1", "0"]), [0.0, 1.0]);
     for unusable in [&["9", "4", "5"], &["1", "0", "1"], &["b", "a", ""]] {
         assert_eq!(places("ray", unusable), [0.0, 1.0, 2.0]);
     }
@@ -331,8 +347,33 @@ fn rays_take_their_numbers_from_their_column() {
     for rows in ["1,,\n9,4,2", "0,4,2\n1,,"] {
         assert_eq!(answer(rows).unwrap(), [hit(4, 2.0), FileHit::Miss]);
     }
-    assert_refused(answer("0,,\n9,,"), "hits.csv", "the ray file has no ray 0");
+    assert_refused(answer("0,,\n9,,"), "hits.csv", "there is no ray 0");
     assert_refused(answer("9,,"), "hits.csv", "the first being ray 1");
+}
+
+#[test]
+fn an_index_numbers_hits_only_where_nothing_else_could() {
+    let rays = ",ox,oy,oz,dx,dy,dz\n1,0,0,0,0,0,1\n0,0,0,0,0,0,1";
+    let shuffled = with_file("rays.csv", rays, RayFile::numbers).unwrap();
+    let answer = |content| hits_for(content, &shuffled, Query::Closest);
+    for content in [",primitive,t\n1,4,2\n0,,", "ray,primitive,t\n0,4,2\n1,,"] {
+        assert_eq!(answer(content).unwrap(), [hit(4, 2.0), FileHit::Miss]);
+    }
+    assert_refused(
+        answer(",primitive,t\n0,4,2\n1,,"),
+        "hits.csv",
+        "its index may mean",
+    );
+    assert_refused(
+        hits(",ray_id,primitive,t\n0,0,,", 1),
+        "hits.csv",
+        "no column `ray`",
+    );
+    assert_refused(
+        hits(",primitive,t\n0,,\n2,,", 2),
+        "hits.csv",
+        "there is no ray",
+    );
 }
 
 #[test]

@@ -14,6 +14,8 @@ const CHART_MARKS: [&str; 2] = [
     "\"DejaVu Sans, Verdana, sans-serif\"",
 ];
 
+const SIGNATURE_START: &str = "<!-- raygauge chart ";
+
 pub struct Published {
     /// The names of the charts in the report, if there is one.
     pub charts: Vec<String>,
@@ -43,12 +45,20 @@ impl Published {
         let files @ [svg, ..] = &chart_files(folder, name);
         let is_listed = self.charts.iter().any(|chart| chart == name);
         // A run that was stopped, or a report that was deleted, leaves charts that are not listed.
-        if is_listed || has_marks(&text_if_any(svg)?, CHART_MARKS) {
+        let svg = text_if_any(svg)?;
+        let is_a_copy = svg.contains(SIGNATURE_START) && !svg.contains(&signature(name));
+        if is_listed || (has_marks(&svg, CHART_MARKS) && !is_a_copy) {
             return Ok(());
         }
         let taken = files.iter().find(|file| file.exists());
         taken.map_or(Ok(()), |file| Err(not_ours(file)))
     }
+}
+
+/// Ends a chart's SVG file, so that a copy under another name is known as the user's.
+pub fn signature(name: &str) -> String {
+    // A comment may not hold two hyphens in a row.
+    format!("{SIGNATURE_START}{} -->", name.replace('-', "_"))
 }
 
 /// The files of one chart, in the order of [`CHART_FORMATS`].
@@ -73,9 +83,9 @@ fn text_if_any(path: &Path) -> Result<String> {
     }
 }
 
-fn not_ours(path: &Path) -> Error {
+pub fn not_ours(path: &Path) -> Error {
     Error::in_file(
         path,
-        "raygauge did not write this file, and it would be lost; move it, or choose another --out",
+        "raygauge did not write this file, and it would be lost; move it and try again, or choose another --out",
     )
 }

@@ -5,6 +5,7 @@ use std::io::Write;
 use rayon::prelude::*;
 
 use crate::geometry::ray::Ray;
+use crate::input::TRACE_HEADER;
 use crate::judge::truth::TrueHit;
 use crate::judge::verdict::Judgement;
 use crate::workload::pass::JudgedChunk;
@@ -39,10 +40,7 @@ pub fn write(out: &mut dyn Write, first: u64, judged: &JudgedChunk) -> std::io::
     } = judged;
     if first == 0 {
         let blocked = if *is_boolean { ",blocked" } else { "" };
-        writeln!(
-            out,
-            "ray,{RAY_COLUMNS},primitive,t,u,v,true_primitive,true_t,verdict,cause{blocked}"
-        )?;
+        writeln!(out, "{TRACE_HEADER}{blocked}")?;
     }
     let line = |index: usize| {
         let ray = &chunk.rays[index];

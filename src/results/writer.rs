@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::manifest::Manifest;
-use super::published::{Published, chart_files, is_plain_name};
+use super::published::{Published, chart_files, is_plain_name, not_ours};
 use super::records::{DeterminantBin, Sample, WorstRay};
 use super::row::{Row, Status};
 use super::saved::{
@@ -84,6 +84,17 @@ pub fn lock(folder: &Path) -> Result<File> {
     }
 }
 
+/// Refuses a folder in which a user's file stands where the report or an image is to go.
+fn check_room(folder: &Path, old: &Manifest, new: &Manifest) -> Result<Published> {
+    for image in &new.images {
+        let path = folder.join(IMAGES).join(&image.file);
+        if path.exists() && old.images.iter().all(|own| own.file != image.file) {
+            return Err(not_ours(&path));
+        }
+    }
+    Published::read(folder)
+}
+
 /// The files that a run put in `folder`, and none that a user added.
 fn own_files(folder: &Path, old: &Manifest, report: &Published) -> Vec<PathBuf> {
     let mut files = Vec::from(TABLES.map(|name| folder.join(name)));
@@ -118,7 +129,7 @@ impl FolderWriter {
                 ));
             }
         } else if let (old, false) = (read_manifest(folder)?, overwrite) {
-            Published::read(folder)?;
+            check_room(folder, &old, &manifest)?;
             if let Some(((part, _), _)) = identity(&old)
                 .iter()
                 .zip(identity(&manifest))
@@ -135,11 +146,12 @@ impl FolderWriter {
                 date: old.date,
                 devices: old.devices,
                 drift: old.drift,
-                images: old.images,
+
                 ..manifest
             };
         } else {
-            let files = own_files(folder, &read_manifest(folder)?, &Published::read(folder)?);
+            let old = read_manifest(folder)?;
+            let files = own_files(folder, &old, &check_room(folder, &old, &manifest)?);
             let inputs = manifest
                 .inputs
                 .iter()

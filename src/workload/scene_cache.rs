@@ -7,7 +7,7 @@ use super::chunks::Chunks;
 use super::rays::RayStream;
 use super::spec::{SceneSpec, Workload};
 use crate::base::Result;
-use crate::base::memory::{self, BYTES_PER_TRIANGLE};
+use crate::base::memory;
 use crate::geometry::scene::{Design, SceneSource};
 use crate::judge::truth::Truth;
 use crate::tracer::interface::Tracer;
@@ -26,13 +26,7 @@ impl SceneCache {
         // The old one goes before the new one is made, so that memory never holds both.
         let design = match self.design.take().filter(|(known, _)| *known == key) {
             Some(kept) => kept,
-            None => {
-                // A file's triangles are not known before it is read.
-                key.1.map_or(Ok(()), |count| {
-                    memory::check(count.saturating_mul(BYTES_PER_TRIANGLE))
-                })?;
-                (key, source.design(triangles)?)
-            }
+            None => (key, source.design(triangles)?),
         };
         Ok(&self.design.insert(design).1)
     }
@@ -42,6 +36,12 @@ impl SceneCache {
         if let Some((_, truth)) = &self.truth {
             return Ok(truth.clone());
         }
+        // A generated scene is checked before it is made, and a file once it is read.
+        let bytes = match spec.source.bytes(spec.triangles) {
+            Some(bytes) => bytes,
+            None => self.design(&spec.source, spec.triangles)?.mesh.bytes(),
+        };
+        memory::check(bytes)?;
         let scene = self
             .design(&spec.source, spec.triangles)?
             .place(spec.placement)?;

@@ -45,13 +45,14 @@ fn hits_that_repeat_other_rays_are_refused() {
     assert!(!desk.path("v.csv").exists());
 
     // Rays that were only printed with fewer digits are the same rays.
-    let mut rounded = String::from("ray,primitive,t,ox,dz\n");
+    let mut rounded = String::from("ray,primitive,t,ox,oy,oz,dx,dy,dz\n");
     for row in desk.table("t.csv") {
-        let [ox, dz] = ["ox", "dz"].map(|column| number(&row, column));
-        rounded += &format!(
-            "{},{},{},{ox:.3},{dz:.2e}\n",
-            row["ray"], row["primitive"], row["t"]
-        );
+        let [ox, oy, oz, dx, dy, dz] =
+            ["ox", "oy", "oz", "dx", "dy", "dz"].map(|column| number(&row, column));
+        let hit = ["ray", "primitive", "t"]
+            .map(|column| row[column].as_str())
+            .join(",");
+        rounded += &format!("{hit},{ox:.1},{oy:.3},{oz:.6},{dx:.2e},{dy:.4},{dz}\n");
     }
     desk.write("rounded.csv", &rounded);
     desk.run("judge --rays t.csv --hits rounded.csv --check");
@@ -67,6 +68,10 @@ fn every_ignored_column_is_named_once() {
     assert_says(
         &notes,
         "in the hits of h.csv, the column `steps` is ignored",
+    );
+    assert_eq!(
+        traced("").0.exits(0, "judge --rays t.csv --hits t.csv").err,
+        ""
     );
 }
 

@@ -62,6 +62,19 @@ fn a_report_or_chart_of_someone_else_is_not_replaced() {
     // Without their report, our charts are still known to be ours.
     std::fs::remove_file(desk.path("a/report.html")).unwrap();
     desk.run("plot a --theme dark");
+
+    // A copy is the user's, even under a name that a later chart wants.
+    let copy = "a/charts/loss-by-epsilon.svg";
+    desk.bring(&desk.path("a/charts/loss-by-scale.svg"), copy);
+    desk.refuses(
+        &format!("{SWEEP} --epsilon 1e-7,1 --out a --overwrite"),
+        "loss-by-epsilon.svg",
+    );
+
+    std::fs::create_dir(desk.path("a/images")).unwrap();
+    desk.write("a/images/view.png", "mine");
+    desk.write("e.toml", "[[image]]\nname = 'view'");
+    desk.refuses("run e.toml --device cpu --out a --overwrite", "view.png");
 }
 
 #[test]
@@ -123,4 +136,25 @@ fn a_scene_that_cannot_be_saved_whole_leaves_the_old_one() {
     let outcome = Outcome::of(shell.current_dir(&desk.0));
     assert_says(&outcome.err, "cannot write s.obj");
     assert_eq!(desk.read("s.obj"), "old");
+}
+
+#[cfg(unix)]
+#[test]
+fn output_through_a_descriptor_reaches_the_file_that_the_caller_holds() {
+    let desk = Desk::new();
+    let held = std::fs::File::create(desk.path("held.csv")).unwrap();
+    let mut trace = desk.command("trace --device cpu --ray-count 99 --out /dev/fd/2");
+    assert!(
+        trace
+            .stderr(held.try_clone().unwrap())
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    assert_eq!(desk.table("held.csv").len(), 99);
+    assert_eq!(
+        held.metadata().unwrap().len(),
+        desk.read("held.csv").len() as u64
+    );
 }

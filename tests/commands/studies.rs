@@ -193,7 +193,7 @@ fn work_that_cannot_fit_in_memory_is_refused_at_once() {
         let mut shell = Command::new("sh");
         shell.args(["-c", &script, env!("CARGO_BIN_EXE_raygauge")]);
         let outcome = Outcome::of(shell.current_dir(&desk.0).env("RAYON_NUM_THREADS", "2"));
-        assert_says(&outcome.err, "`ulimit` allows only 1.0 GiB");
+        assert_says(&outcome.err, "`ulimit` allows only 0.95 GiB");
         assert_eq!(outcome.status, Some(status));
     }
     assert!(!desk.path("big").exists());

@@ -63,6 +63,10 @@ fn path_or_cell(cell: String, inputs: &[InputFile]) -> Result<String> {
     let Some(InputFile { path, sha256 }) = named else {
         return Ok(cell);
     };
+    if !Path::new(path).is_file() {
+        let cause = "these results were measured with it, but it is gone, or was a pipe";
+        return Err(Error::in_file(path.as_ref(), cause));
+    }
     if hash_file(path.as_ref())? != *sha256 {
         return Err(Error::in_file(
             path.as_ref(),

@@ -6,7 +6,6 @@ use super::participant::Participant;
 use super::rows::{Job, PlannedRow};
 use crate::base::Result;
 use crate::base::limits::CHUNK_RAYS;
-use crate::base::memory::BYTES_PER_TRIANGLE;
 use crate::geometry::ray::Hit;
 use crate::geometry::scene::Scene;
 use crate::tracer::interface::Settings;
@@ -64,17 +63,11 @@ pub fn seconds(job: &Job, planned: &PlannedRow, rates: &[f64]) -> f64 {
 }
 
 pub fn bytes(jobs: &[Job]) -> u64 {
-    let needs = |planned: &PlannedRow| {
-        planned.row.triangles * BYTES_PER_TRIANGLE
-            + planned.row.ray_count.min(CHUNK_RAYS as u64) * BYTES_PER_RAY
+    let needs = |job: &Job| {
+        let rays = job.rows.first().map_or(0, |planned| planned.row.ray_count);
+        job.scene_bytes + rays.min(CHUNK_RAYS as u64) * BYTES_PER_RAY
     };
-    BASE_BYTES
-        + jobs
-            .iter()
-            .flat_map(|job| &job.rows)
-            .map(needs)
-            .max()
-            .unwrap_or(0)
+    BASE_BYTES + jobs.iter().map(needs).max().unwrap_or(0)
 }
 
 /// `3 s`, `4 min` or `1.5 h`.

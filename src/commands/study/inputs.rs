@@ -22,6 +22,7 @@ pub struct Inputs {
     pub files: Vec<InputFile>,
     /// The triangles of each mesh and the rays of each ray file.
     counts: HashMap<PathBuf, u64>,
+    mesh_bytes: HashMap<PathBuf, u64>,
 }
 
 impl Inputs {
@@ -58,6 +59,7 @@ impl Inputs {
         {
             inputs.count(path, || Ok(RayFile::numbers(path)?.count))?;
         }
+        let mut mesh_bytes = HashMap::new();
         // Backwards, so that the cache is left holding the mesh that the run needs first.
         for source in all.iter().flat_map(|axes| &axes.scene).rev() {
             let SceneSource::File(path) = source else {
@@ -65,6 +67,7 @@ impl Inputs {
             };
             inputs.count(path, || {
                 let design = scenes.design(source, 0)?;
+                mesh_bytes.insert(path.clone(), design.mesh.bytes());
                 if let degenerate @ 1.. = design.degenerate() {
                     let found = counted(degenerate, "degenerate triangle");
                     eprintln!(
@@ -83,7 +86,10 @@ impl Inputs {
                 path: path.display().to_string(),
             });
         }
-        Ok(inputs)
+        Ok(Self {
+            mesh_bytes,
+            ..inputs
+        })
     }
 
     fn count(&mut self, path: &Path, count: impl FnOnce() -> Result<u64>) -> Result<()> {
@@ -91,6 +97,15 @@ impl Inputs {
             self.counts.insert(path.to_owned(), count()?);
         }
         Ok(())
+    }
+
+    pub fn scene_bytes(&self, Workload { scene, .. }: &Workload) -> u64 {
+        let of_file = || self.mesh_bytes.get(scene.source.path()?).copied();
+        scene
+            .source
+            .bytes(scene.triangles)
+            .or_else(of_file)
+            .unwrap_or_default()
     }
 
     /// The triangles and the rays that a workload really has.

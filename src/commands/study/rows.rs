@@ -24,6 +24,8 @@ pub struct PlannedRow {
 #[derive(Clone)]
 pub struct Job {
     pub workload: Workload,
+    /// About how much memory its scene takes.
+    pub scene_bytes: u64,
     pub rows: Vec<PlannedRow>,
     /// The time allowed for sampling each row, or `None` for no timing.
     pub max_time: Option<Duration>,
@@ -76,6 +78,7 @@ fn job(
         }
     }
     Job {
+        scene_bytes: inputs.scene_bytes(&workload),
         workload,
         rows,
         max_time: sweep.timing.then_some(sweep.max_time),

@@ -73,6 +73,7 @@ impl PreparedStudy {
         let jobs = jobs(sweeps, &participants, &inputs);
         let manifest = Manifest {
             planned_rows: jobs.iter().map(|job| job.rows.len()).sum(),
+            images: experiment.images.iter().map(image_of).collect(),
             inputs: inputs.files,
             ..manifest(&experiment, &participants)?
         };
@@ -229,6 +230,13 @@ impl PreparedStudy {
     }
 }
 
+fn image_of(spec: &ImageSpec) -> Image {
+    Image {
+        file: format!("{}.png", spec.name),
+        caption: spec.caption.clone(),
+    }
+}
+
 /// An image that cannot be made costs the report that image, and nothing else.
 fn images(specs: &[ImageSpec], folder: &Path) -> Vec<Image> {
     let mut images = Vec::new();
@@ -238,7 +246,7 @@ fn images(specs: &[ImageSpec], folder: &Path) -> Vec<Image> {
         let choice = &spec.axes.device[0];
         let kept = last.take().filter(|(known, _)| *known == choice);
         let device = kept.map_or_else(|| Device::open(choice), |(_, device)| Ok(device));
-        let file = format!("{}.png", spec.name);
+        let image = image_of(spec);
         let picture = Picture {
             view: spec.view,
             size: spec.size,
@@ -246,13 +254,10 @@ fn images(specs: &[ImageSpec], folder: &Path) -> Vec<Image> {
         };
         let rendered = device.and_then(|device| {
             let (_, device) = last.insert((choice, device));
-            render::render(device, &spec.axes, &picture, &folder.join(&file))
+            render::render(device, &spec.axes, &picture, &folder.join(&image.file))
         });
         match rendered {
-            Ok(_) => images.push(Image {
-                file,
-                caption: spec.caption.clone(),
-            }),
+            Ok(_) => images.push(image),
             Err(error) => eprintln!("The image `{}` is left out: {error}", spec.name),
         }
     }

@@ -11,6 +11,7 @@ use crate::input::mesh::Mesh;
 pub const GENERATOR: Generator = Generator {
     name: "icosphere",
     count: |asked| 20 * u64::from(cuts(asked)).pow(2),
+    vertices: |triangles| triangles / 2,
     generate: |asked| Design::from(mesh(asked)),
 };
 

@@ -8,6 +8,7 @@ use super::{Design, Plane, Sphere, icosphere};
 pub const GENERATOR: Generator = Generator {
     name: "lesson",
     count: |asked| (icosphere::GENERATOR.count)(asked) + 1,
+    vertices: |triangles| triangles / 2,
     generate,
 };
 

@@ -7,6 +7,7 @@ use crate::base::random::{Purpose, Random};
 pub const GENERATOR: Generator = Generator {
     name: "mixed-sizes",
     count: |count| count,
+    vertices: |triangles| 3 * triangles,
     generate,
 };
 

@@ -2,6 +2,7 @@
 
 use super::{Design, icosphere, lesson, mixed_sizes, slivers, soup};
 use crate::base::limits::MAX_TRIANGLES;
+use crate::base::memory::scene_bytes;
 use crate::base::source::{Catalogue, Source};
 use crate::base::{Error, Result};
 use crate::input::mesh;
@@ -11,6 +12,8 @@ pub struct Generator {
     pub name: &'static str,
     /// How many triangles `generate` makes when asked for so many.
     pub count: fn(u64) -> u64,
+    /// About how many vertices that many triangles have.
+    pub vertices: fn(u64) -> u64,
     pub generate: fn(u64) -> Design,
 }
 
@@ -40,6 +43,15 @@ impl SceneSource {
             Self::Generated(generator) => Some((generator.count)(asked)),
             Self::File(_) => None,
         }
+    }
+
+    /// About how much memory the scene takes. A file has to be read to tell.
+    pub fn bytes(&self, asked: u64) -> Option<u64> {
+        let Self::Generated(generator) = self else {
+            return None;
+        };
+        let triangles = (generator.count)(asked);
+        Some(scene_bytes(triangles, (generator.vertices)(triangles)))
     }
 
     pub fn design(&self, triangles: u64) -> Result<Design> {

@@ -18,6 +18,7 @@ use glam::{DVec3, Vec3};
 
 pub use self::obj::write_obj;
 use super::text::Parsed;
+use crate::base::memory::scene_bytes;
 use crate::base::{Error, Result};
 
 /// Indexed triangles in their file's order. Every index is in range and every number finite.
@@ -34,6 +35,11 @@ pub struct Mesh {
 impl Mesh {
     pub fn corners(&self, triangle: usize) -> [DVec3; 3] {
         self.triangles[triangle].map(|index| self.positions[index as usize])
+    }
+
+    /// About how much memory it takes to study this mesh.
+    pub fn bytes(&self) -> u64 {
+        scene_bytes(self.triangles.len() as u64, self.positions.len() as u64)
     }
 
     /// The lowest and the highest corner of the box around the vertices that triangles use.

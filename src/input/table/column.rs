@@ -3,7 +3,9 @@
 use crate::input::text::{Parsed, quoted};
 
 /// What pandas calls its index: nothing, or the second name once it has been read and saved again.
-const INDEX_HEADINGS: [&str; 2] = ["", "unnamed: 0"];
+pub fn is_index_heading(heading: &str) -> bool {
+    matches!(heading, "" | "unnamed: 0")
+}
 
 pub struct TableFormat {
     /// What the rows are, for messages.
@@ -11,7 +13,7 @@ pub struct TableFormat {
     pub columns: &'static [InputColumn],
     /// The columns of a file without a header, for each number of them that leaves no doubt.
     pub headerless: &'static [&'static [&'static str]],
-    /// The usual header, for messages.
+    /// The usual header in backticks, for messages.
     pub header: &'static str,
 }
 
@@ -64,6 +66,20 @@ impl InputColumn {
             || matches!(self.kind, ColumnKind::Named(others) if others.contains(&heading))
     }
 
+    /// Whether `heading` may be meant for this column, which is at `place` under its own name.
+    fn is_near_miss(&self, heading: &str, place: Option<usize>) -> bool {
+        let ColumnKind::Defaulted(is_likely) = self.kind else {
+            return false;
+        };
+        let bare = |text: &str| text.replace(|letter: char| !letter.is_alphanumeric(), "");
+        let (given, name) = (bare(heading), bare(self.name));
+        let is_close = given.starts_with(&name)
+            || given.ends_with(&name)
+            || is_likely(&given)
+            || (given.len() <= name.len() + 1 && strsim::damerau_levenshtein(&given, &name) == 1);
+        heading != self.name && (given == name || (place.is_none() && is_close))
+    }
+
     /// Where the column is among `headings`.
     pub(super) fn find(&self, headings: &[String]) -> Parsed<Option<usize>> {
         let name = self.name;
@@ -71,30 +87,25 @@ impl InputColumn {
         if place != headings.iter().rposition(|heading| heading == name) {
             return Err(format!("there are two columns `{name}`"));
         }
-        let bare = |text: &str| text.replace(|letter: char| !letter.is_alphanumeric(), "");
-        let resembles = |heading: &str| {
-            let heading = bare(heading);
-            let name = bare(name);
-            let ColumnKind::Defaulted(is_likely) = self.kind else {
-                return heading == name;
-            };
-            let is_close = heading.starts_with(&name)
-                || heading.ends_with(&name)
-                || is_likely(&heading)
-                || (heading.len() <= name.len() + 1
-                    && strsim::damerau_levenshtein(&heading, &name) == 1);
-            heading == name || (place.is_none() && is_close)
-        };
-        let is_near_miss = |heading: &&String| *heading != name && resembles(heading);
-        if let Some(heading) = headings.iter().find(is_near_miss) {
-            let heading = quoted(heading.as_bytes());
-            return Err(format!("unknown column {heading}; did you mean `{name}`?"));
+        if let Some(heading) = headings
+            .iter()
+            .find(|heading| self.is_near_miss(heading, place))
+        {
+            return Err(format!(
+                "unknown column {}; did you mean `{name}`? If not, give it a name less like that one",
+                quoted(heading.as_bytes())
+            ));
         }
         Ok(place.or_else(|| match self.kind {
             ColumnKind::RowNumber => {
                 // Each round through pandas adds a new index before the old one.
-                let is_index = |heading: &&String| INDEX_HEADINGS.contains(&heading.as_str());
-                headings.iter().take_while(is_index).count().checked_sub(1)
+                let is_index = |heading: &&String| is_index_heading(heading);
+                let index = headings.iter().take_while(is_index).count().checked_sub(1);
+                // A column such as `ray_id` is more likely than the index to hold the numbers.
+                let is_rival = |heading: &String| {
+                    heading.contains(name) || ["id", "idx", "index"].contains(&heading.as_str())
+                };
+                index.filter(|_| !headings.iter().any(is_rival))
             }
             _ => headings.iter().position(|heading| self.is_called(heading)),
         }))

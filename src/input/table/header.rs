@@ -14,6 +14,8 @@ pub struct TableHeader {
     pub delimiter: u8,
     /// The header's line, or 0 if the file has none and the headings are assumed.
     pub line: u64,
+    /// How many of the format's columns it names.
+    known: usize,
     /// It starts with a space, which is all that pandas writes there for the name of its index.
     may_hide_index: bool,
 }
@@ -35,9 +37,8 @@ impl TableHeader {
             if !lines.read(&mut line)? {
                 break;
             }
-            // A sentence can look like a header with spaces, so a later header replaces that kind.
-            if found.as_ref().is_none_or(|found| found.delimiter == SPACES)
-                && let Some(header) = Self::on(&line, lines.number(), format)
+            if let Some(header) = Self::on(&line, lines.number(), format)
+                && found.as_ref().is_none_or(|found| header.replaces(found))
             {
                 found = Some(header);
             } else if is_comment(&line) {
@@ -53,7 +54,7 @@ impl TableHeader {
                 headerless.get_or_insert_with(|| Self::assumed(&row, comment_width, format));
             }
         }
-        let no_header = |cause: String| format!("found no header `{}`{cause}", format.header);
+        let no_header = |cause: String| format!("found no header {}{cause}", format.header);
         found.map_or_else(
             || headerless.unwrap_or(Err(String::new())).map_err(no_header),
             Ok,
@@ -74,24 +75,40 @@ impl TableHeader {
                 .iter()
                 .filter(|column| headings.iter().any(|heading| column.is_called(heading)));
             let words = headings.iter().filter(|heading| !heading.is_empty());
-            let is_header = matches!((named.count(), words.count()), (2.., _) | (1, 1));
+            let known = named.count();
+            let is_header = matches!((known, words.count()), (2.., _) | (1, 1));
             // A lone word has no delimiter, and is as likely to be a title as a sentence is.
             (is_header && (headings.len() > 1 || delimiter == SPACES)).then_some(Self {
                 headings,
                 delimiter,
                 line: number,
+                known,
                 may_hide_index: is_indented && delimiter == SPACES,
             })
         })
     }
 
+    /// A sentence can look like a header with spaces, so a better line below it takes its place.
+    fn replaces(&self, earlier: &Self) -> bool {
+        earlier.delimiter == SPACES && (self.delimiter != SPACES || self.known >= earlier.known)
+    }
+
     /// Takes from the first row what the header does not show.
     fn fit_to(&mut self, line: &[u8], row: &Cells) {
         // NumPy writes the header as it was typed, whatever parts the rows.
-        if self.delimiter == SPACES || !line.contains(&self.delimiter) {
+        if row.count() > 1 && (self.delimiter == SPACES || !line.contains(&self.delimiter)) {
             self.delimiter = row.delimiter;
         }
-        if self.may_hide_index && row.count() == self.headings.len() + 1 {
+        let with_index = self.headings.len() + 1;
+        let is_from_pandas = self.may_hide_index
+            && !line.starts_with(b" ")
+            && line.split(|&byte| byte == SPACES).count() == with_index
+            && line.first().is_some_and(u8::is_ascii_digit);
+        // R writes no heading at all for its index, but puts each value of it in quotes.
+        let is_from_r = line.starts_with(b"\"")
+            && row.filled() == with_index
+            && row.get(0).iter().all(u8::is_ascii_digit);
+        if is_from_pandas || is_from_r {
             self.headings.insert(0, String::new());
         }
     }
@@ -101,17 +118,22 @@ impl TableHeader {
         if !row.starts_with_value() {
             return Err(String::new());
         }
+        let counts_up = (0..row.count()).all(|at| row.get(at) == at.to_string().as_bytes());
+        if counts_up && row.count() > 3 {
+            return Err(", only the column numbers that pandas writes; name the columns".into());
+        }
         let fits = |names: &&&[&str]| (row.filled()..=row.count()).contains(&names.len());
         match format.headerless.iter().find(fits) {
             Some(names) if names.len() != comment_width => Ok(Self {
                 headings: names.iter().map(|&name| name.into()).collect(),
                 delimiter: row.delimiter,
                 line: 0,
+known: names.len(),
                 may_hide_index: false,
             }),
-            Some(_) => Err(", and the comment above the rows may give other names".into()),
+            Some(_) => Err(". The comment above the rows may be a header with other names; change or remove it".into()),
             None => Err(format!(
-                ", and without one it is not clear what rows of {} hold",
+                ", and without one it is not clear what rows of {} hold; add one",
                 counted(row.filled() as u64, "number")
             )),
         }

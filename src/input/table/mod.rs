@@ -8,11 +8,16 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use self::cells::{Cells, SPACES, boolean, is_gap};
+use self::column::is_index_heading;
 pub use self::column::{InputColumn, TableFormat};
 use self::header::{TableHeader, is_comment};
 use super::text::{Lines, Parsed, parse, quoted};
 use crate::base::notice::note_once;
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, pipes};
+
+/// The columns that `trace` writes.
+pub const TRACE_HEADER: &str =
+    "ray,ox,oy,oz,dx,dy,dz,t_min,t_max,primitive,t,u,v,true_primitive,true_t,verdict,cause";
 
 /// A table that is read a row at a time. Columns are numbered as in its format.
 pub struct InputTable {
@@ -75,6 +80,11 @@ impl InputTable {
         }
     }
 
+    /// Whether a column is a data frame's index, which has no name of its own.
+    pub fn is_index(&self, column: usize) -> bool {
+        self.heading(column).is_some_and(is_index_heading)
+    }
+
     /// Treats a column as if the format did not know it.
     pub fn ignore(&mut self, column: usize) {
         self.places[column] = None;
@@ -89,9 +99,18 @@ impl InputTable {
                 "there is no header, so the columns are taken to be {names}."
             ));
         }
-        let is_ignored = |(place, _): &(usize, _)| !self.places.contains(&Some(*place));
+        // A note on every use of our own files would teach people to skip notes.
+        let is_from_trace = headings.join(",").starts_with(TRACE_HEADER);
+        let first_unknown = if is_from_trace {
+            TRACE_HEADER.split(',').count()
+        } else {
+            0
+        };
+        let is_ignored = |(place, _): &(usize, _)| {
+            *place >= first_unknown && !self.places.contains(&Some(*place))
+        };
         let name = |(place, heading): (usize, &String)| match heading.as_str() {
-            "" => format!("number {}", place + 1),
+            "" => format!("{} (unnamed)", place + 1),
             _ => quoted(heading.as_bytes()),
         };
         match &Vec::from_iter(headings.iter().enumerate().filter(is_ignored).map(name))[..] {
@@ -106,7 +125,7 @@ impl InputTable {
         note_once(format!(
             "in the {} of {}, {text}",
             format.rows,
-            path.display()
+            pipes::name_of(path)
         ));
     }
 
@@ -162,8 +181,7 @@ impl InputTable {
             .ok_or_else(|| self.blame_cell(column, "must be 0, 1, true or false"))
     }
 
-    /// How much printing may have changed the number in a column: a unit of its last digit. A
-    /// number as short as `2` or `0.5` is taken to be exact.
+    /// How much printing may have changed the number in a column: half a unit of its last decimal.
     pub fn rounding(&self, column: usize) -> f64 {
         let mut parts = self.cell(column).split(|byte| matches!(byte, b'e' | b'E'));
         let digits = parts.next().unwrap_or_default();
@@ -173,8 +191,8 @@ impl InputTable {
             .rev()
             .position(|byte| matches!(byte, b'.' | b','))
         {
-            Some(decimals @ 2..) => 10f64.powf(exponent - decimals as f64),
-            _ => 0.0,
+            Some(decimals) => 10f64.powf(exponent - decimals as f64) / 2.0,
+            None => 0.0,
         }
     }
 

@@ -6,7 +6,7 @@ use super::Chart;
 use crate::base::files::write_bytes;
 use crate::base::{Error, Result};
 use crate::present::typeset;
-use crate::results::published::chart_files;
+use crate::results::published::{chart_files, signature};
 
 impl Chart {
     /// Writes the chart into the `charts` folder inside `folder`.
@@ -21,7 +21,8 @@ impl Chart {
         let pixels = typeset::rasterise(&tree, self.pixels[0] as f32 / tree.size().width())?;
         let png = compact_png(pixels.data(), [pixels.width(), pixels.height()])
             .map_err(|cause| Error::Failed(format!("cannot make {}.png: {cause}", self.name)))?;
-        let contents = [self.svg.as_bytes(), &png, &pdf, &self.csv];
+        let svg = format!("{}\n{}\n", self.svg, signature(&self.name));
+        let contents = [svg.as_bytes(), &png, &pdf, &self.csv];
         for (path, bytes) in chart_files(folder, &self.name).iter().zip(contents) {
             write_bytes(path, bytes)?;
         }
