@@ -74,7 +74,7 @@ fn settle_index(rows: &mut [HitLine], rays: &RayNumbers) -> Parsed<()> {
     } else if is_shuffled {
         return Err(
             "its index may mean the ray file's index or the order of its rows, which differ; \
-                    name the column `ray`, and number the rays in the order of their rows"
+             name the column `ray`, and number the rays in the order of their rows"
                 .into(),
         );
     } else if rays.labels.is_empty()

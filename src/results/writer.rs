@@ -146,7 +146,6 @@ impl FolderWriter {
                 date: old.date,
                 devices: old.devices,
                 drift: old.drift,
-
                 ..manifest
             };
         } else {

@@ -9,6 +9,8 @@ use super::{Mesh, polygon};
 use crate::base::limits::{MAX_TRIANGLES, MAX_VERTICES};
 use crate::input::text::{Parsed, number};
 
+pub const TRUNCATED: &str = "the file ends here: it is truncated";
+
 /// Slots of the table that finds repeated vertices. Files keep neighbours close together, so a
 /// fixed table finds most repeats, where a map of all vertices would outgrow the mesh.
 const RECENT_VERTICES: usize = 1 << 18;
@@ -117,6 +119,16 @@ pub fn check_triangle_count(count: u64) -> Parsed<()> {
 
 pub fn check_vertex_count(count: u64) -> Parsed<()> {
     check_count(count, MAX_VERTICES, "vertices")
+}
+
+/// A file's number as the index of one of so many vertices, which count from 0.
+pub fn vertex_index(index: f64, vertices: usize) -> Parsed<u32> {
+    match index as u32 {
+        vertex if f64::from(vertex) == index && (vertex as usize) < vertices => Ok(vertex),
+        _ => Err(format!(
+            "vertex {index} is out of range: there are {vertices}, from 0"
+        )),
+    }
 }
 
 fn check_count(count: u64, limit: u64, kind: &str) -> Parsed<()> {

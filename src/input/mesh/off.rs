@@ -5,7 +5,9 @@ use std::path::Path;
 use glam::DVec3;
 
 use super::Mesh;
-use super::builder::{Builder, check_triangle_count, check_vertex_count, vector};
+use super::builder::{
+    Builder, TRUNCATED, check_triangle_count, check_vertex_count, vector, vertex_index,
+};
 use crate::input::text::{Lines, Parsed, parse, quoted, words};
 
 struct OffHeader {
@@ -56,7 +58,7 @@ fn next_line(lines: &mut Lines, line: &mut Vec<u8>) -> Parsed<bool> {
 fn expect_line(lines: &mut Lines, line: &mut Vec<u8>) -> Parsed<()> {
     match next_line(lines, line)? {
         true => Ok(()),
-        false => Err(lines.blame("the file ends here: it is truncated")),
+        false => Err(lines.blame(TRUNCATED)),
     }
 }
 
@@ -123,11 +125,6 @@ fn corners(line: &[u8], vertices: u64) -> Parsed<Vec<u32>> {
     };
     let count = next()?;
     (0..count)
-        .map(|_| match next()? {
-            index if u64::from(index) < vertices => Ok(index),
-            index => Err(format!(
-                "vertex {index} is out of range: there are {vertices}, from 0"
-            )),
-        })
+        .map(|_| vertex_index(next()?.into(), vertices as usize))
         .collect()
 }

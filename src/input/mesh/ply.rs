@@ -12,12 +12,11 @@ use ply_rs_bw::ply::{
 };
 
 use super::Mesh;
-use super::builder::{Builder, check_triangle_count, check_vertex_count};
+use super::builder::{Builder, TRUNCATED, check_triangle_count, check_vertex_count, vertex_index};
 use crate::input::text::{Lines, Parsed, number, parse, quoted, words};
 
 const INDEX_LISTS: [&str; 2] = ["vertex_indices", "vertex_index"];
 const MAX_DECLARATIONS: usize = 4096;
-const TRUNCATED: &str = "the file ends here: it is truncated";
 
 pub fn read(path: &Path) -> Parsed<Mesh> {
     let mut lines = Lines::open(path)?;
@@ -80,12 +79,7 @@ fn add_strips(builder: &mut Builder, record: &PlyRecord, vertices: usize) -> Par
 }
 
 fn corners(indices: &[f64], vertices: usize) -> Parsed<Vec<u32>> {
-    let check = |&index: &f64| match index as u32 {
-        corner if f64::from(corner) == index && (corner as usize) < vertices => Ok(corner),
-        _ => Err(format!(
-            "vertex {index} is out of range: there are {vertices}, from 0"
-        )),
-    };
+    let check = |&index: &f64| vertex_index(index, vertices);
     indices.iter().map(check).collect()
 }
 

@@ -128,10 +128,14 @@ impl TableHeader {
                 headings: names.iter().map(|&name| name.into()).collect(),
                 delimiter: row.delimiter,
                 line: 0,
-known: names.len(),
+                known: names.len(),
                 may_hide_index: false,
             }),
-            Some(_) => Err(". The comment above the rows may be a header with other names; change or remove it".into()),
+            Some(_) => Err(
+                ". The comment above the rows may be a header with other names; change or \
+                 remove it"
+                    .into(),
+            ),
             None => Err(format!(
                 ", and without one it is not clear what rows of {} hold; add one",
                 counted(row.filled() as u64, "number")

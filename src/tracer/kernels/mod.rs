@@ -91,6 +91,13 @@ impl std::fmt::Display for Kernel {
     }
 }
 
+/// Whether GLSL has this word outside its `//` comments.
+fn uses_word(glsl: &str, wanted: &str) -> bool {
+    let code = glsl.lines().flat_map(|line| line.split("//").next());
+    code.flat_map(|line| line.split(|c: char| c != '_' && !c.is_alphanumeric()))
+        .any(|word| word == wanted)
+}
+
 impl Kernel {
     /// Whether its GLSL marks any arithmetic as `precise`.
     pub(crate) fn uses_precise(&self) -> bool {
@@ -98,9 +105,7 @@ impl Kernel {
             KernelSource::BuiltIn(kernel) => kernel.glsl,
             KernelSource::User(user) => &user.glsl,
         };
-        let code = glsl.lines().filter_map(|line| line.split("//").next());
-        code.flat_map(|line| line.split([' ', '\t', '(', ';', '{']))
-            .any(|word| word == "precise")
+        uses_word(glsl, "precise")
     }
 
     #[cfg(test)]
@@ -144,12 +149,7 @@ impl Kernel {
     pub(crate) fn uses_epsilon(&self) -> bool {
         match &self.0 {
             KernelSource::BuiltIn(kernel) => kernel.threshold.is_some(),
-            KernelSource::User(user) => {
-                let code = user.glsl.lines().flat_map(|line| line.split("//").next());
-                let mut words =
-                    code.flat_map(|line| line.split(|c: char| c != '_' && !c.is_alphanumeric()));
-                words.any(|word| word == "epsilon")
-            }
+            KernelSource::User(user) => uses_word(&user.glsl, "epsilon"),
         }
     }
 

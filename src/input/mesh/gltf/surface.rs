@@ -6,7 +6,7 @@ use gltf::json::validation::Checked::Valid;
 
 use super::accessor::{Accessor, Asset};
 use super::pose::Pose;
-use crate::input::mesh::builder::Builder;
+use crate::input::mesh::builder::{Builder, vertex_index};
 use crate::input::text::Parsed;
 
 pub struct Surface<'a> {
@@ -83,18 +83,14 @@ impl<'a> Surface<'a> {
             return Ok(corner);
         };
         let [index] = indices.get(corner);
-        let count = self.positions.count;
-        match index as usize {
-            vertex if vertex as f64 == index && vertex < count => Ok(vertex),
-            _ => Err(format!(
-                "vertex {index} is out of range: there are {count}, from 0"
-            )),
-        }
+        Ok(vertex_index(index, self.positions.count)? as usize)
     }
 
     pub fn add_to(&self, builder: &mut Builder, node: DAffine3, pose: &Pose) -> Parsed<()> {
-        let transform = |vertex| -> Parsed<_> { Ok(pose.skinning(vertex)?.unwrap_or(node)) };
-        let mirrored = transform(self.vertex_at(0)?)?.matrix3.determinant() < 0.0;
+        let of_first_corner = pose.skinning(self.vertex_at(0)?)?.unwrap_or(node);
+        let mirrored = of_first_corner.matrix3.determinant() < 0.0;
+        let for_normals = |transform: DAffine3| transform.matrix3.inverse().transpose();
+        let node_for_normals = for_normals(node);
         let first = builder.mesh.positions.len();
 
         // Primitives may share one large list of vertices. Copying it for each would be quadratic.
@@ -105,12 +101,12 @@ impl<'a> Surface<'a> {
             } else {
                 slot
             };
-            let transform = transform(vertex)?;
+            let skinning = pose.skinning(vertex)?;
             let position = pose.position(vertex, self.positions.get(vertex).into());
-            let position = transform.transform_point3(position);
+            let position = skinning.unwrap_or(node).transform_point3(position);
             let normal = self.normals.as_ref().map_or(Vec3::ZERO, |normals| {
                 let normal = pose.normal(vertex, DVec3::from_array(normals.get(vertex)));
-                let normal = transform.matrix3.inverse().transpose() * normal;
+                let normal = skinning.map_or(node_for_normals, for_normals) * normal;
                 normal.normalize_or_zero().as_vec3()
             });
             builder
