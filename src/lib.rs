@@ -1,7 +1,7 @@
 //! Measures exhaustive ray tracing: how fast it is, which hits it gets wrong, and why.
 //!
 //! - A [`Device`] tests every [`Ray`] against every primitive of a [`Scene`], on Vulkan or the CPU.
-//! - The [`Truth`] gives each [`Hit`] a [`Verdict`].
+//! - The [`Truth`] gives each [`Hit`] a [`Verdict`], and each wrong one a [`Severity`].
 //! - A [`Study`] sweeps both over many settings, and saves [`Results`] with charts and a report.
 //! - Implement [`Tracer`] to put your own tracer through the same study.
 //!
@@ -50,13 +50,14 @@ mod commands;
 
 mod cli;
 
-pub use base::words::{Arithmetic, Cause, Cull, Query, Verdict};
+pub use base::words::{Arithmetic, Cause, Cull, Query, Severity, Verdict};
 pub use base::{Error, Result};
 #[doc(hidden)]
 pub use cli::main as command_line;
 pub use commands::study::Study;
 pub use geometry::ray::{Hit, HitRecord, Ray};
 pub use geometry::scene::Scene;
+pub use judge::judgement::Judgement;
 pub use judge::truth::Truth;
 pub use results::row::{Row, Status};
 pub use results::saved::Results;

@@ -68,6 +68,11 @@ impl<G: Catalogue> Source<G> {
         self.path().map_or_else(|| self.argument(), file_label)
     }
 
+    /// Whether a cell of its column names a file.
+    pub fn labels_file(label: &str) -> bool {
+        G::ALL.iter().all(|generator| generator.name() != label)
+    }
+
     /// As typed after its flag.
     pub fn argument(&self) -> String {
         match self {

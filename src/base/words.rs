@@ -124,19 +124,29 @@ vocabulary! {
     Verdict as "verdict" {
         /// Both miss, or both hit the same primitive at the same distance, within tolerance.
         Agree = "agree",
-        /// The right primitive, at a distance outside the tolerance.
+        /// The right surface, with a wrong distance or wrong barycentrics.
         WrongDistance = "wrong_distance",
-        /// Another primitive at the true distance: no visible fault.
+        /// Another primitive that the ray all but hits at the true distance. It looks the same.
         Neighbour = "neighbour",
         /// The truth has a hit, and the tracer found nothing or something farther.
         FalseRejection = "false_rejection",
-        /// The tracer found something nearer than the truth, or where the truth has nothing.
+        /// The tracer's primitive is not truly hit, and is no farther than the true hit.
         FalseAcceptance = "false_acceptance",
     }
 }
 
 vocabulary! {
-    /// Why a tracer lost a true hit.
+    /// Whether anyone could be blamed for a wrong answer.
+    Severity as "severity" {
+        /// The answer is right for a ray a few ULPs away, so f32 could not be expected to do better.
+        Rounding = "rounding",
+        /// No nearby ray was found that has this answer.
+        Fault = "fault",
+    }
+}
+
+vocabulary! {
+    /// Why a tracer lost a true hit, or what is wrong with one that it found.
     Cause as "cause" {
         /// The determinant was zero or under the threshold.
         Determinant = "determinant",
@@ -154,5 +164,12 @@ vocabulary! {
         Unexplained = "unexplained",
         /// A user's kernel or tracer gave no cause.
         Unnamed = "unnamed",
+        /// The triangle and the distance are right, but u or v is not. No hit was lost.
+        Barycentrics = "barycentrics",
     }
+}
+
+impl Cause {
+    /// The causes of false rejections.
+    pub(crate) const OF_LOSS: &[Self] = Self::ALL.split_at(Self::Barycentrics as usize).0;
 }

@@ -1,6 +1,6 @@
 //! `explain`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args};
 
@@ -8,21 +8,27 @@ use super::flags::{AxisFlags, CameraFlags};
 use super::unused::{chooses_rays, note_no_effect};
 use super::{say, say_table};
 use crate::base::numbers::counted;
+use crate::base::pipes::name_of;
 use crate::base::{Error, Result};
+use crate::commands::explain::Explanation;
 use crate::commands::explain::saved_row::SavedRow;
-use crate::commands::explain::{Explanation, reproducer};
+use crate::commands::judge::GivenHits;
 use crate::commands::render::Film;
+use crate::geometry::ray::Ray;
 use crate::input::text::Parsed;
+use crate::plan::axes::Configuration;
+use crate::plan::axis::Level;
 use crate::tracer::device::open_device;
 use crate::tracer::interface::Tracer;
 use crate::workload::scene_cache::SceneCache;
 
 #[derive(Args)]
-#[command(group(ArgGroup::new("which").args(["ray", "pixel", "from"]).required(true).multiple(true)))]
+#[command(group(ArgGroup::new("which").args(["ray", "pixel", "from", "hits"]).required(true).multiple(true)))]
 #[command(after_help = "Examples:
   raygauge explain --scale 0.002 --ray 5
   raygauge explain --scale 0.003 --pixel 320,30 --save lost
-  raygauge explain --from results/cracks --row 6")]
+  raygauge explain --from results/cracks --row 6
+  raygauge explain --scene scene.obj --rays rays.csv --hits hits.csv --ray 5")]
 pub struct ExplainFlags {
     /// The ray's number, from 0
     #[arg(long, value_name = "N")]
@@ -36,6 +42,9 @@ pub struct ExplainFlags {
     /// That row's number, as in the column `row`
     #[arg(long, value_name = "N", default_value_t = 0, requires = "from")]
     row: usize,
+    /// Explain another tracer's answer from this hits file, and without --ray its worst one
+    #[arg(long, value_name = "FILE.csv", conflicts_with_all = ["pixel", "from"])]
+    hits: Option<PathBuf>,
     /// Save the ray and the triangles involved, bit for bit, as NAME.obj and NAME.csv
     #[arg(long, value_name = "NAME")]
     save: Option<PathBuf>,
@@ -61,45 +70,45 @@ impl ExplainFlags {
         let axes = self.axes.over(saved.axes)?;
         let values = axes.single("explain")?;
         self.axes.note_unused(&[&axes], |axis| {
-            (self.pixel.is_some() && chooses_rays(axis)).then_some("--pixel chooses the ray")
+            let is_of_tracer = self.hits.is_some() && axis.description().level >= Level::Device;
+            (self.pixel.is_some() && chooses_rays(axis))
+                .then_some("--pixel chooses the ray")
+                .or(is_of_tracer.then_some("--hits gives the answer"))
         });
         for flag in self.camera.given().filter(|_| self.pixel.is_none()) {
             note_no_effect(flag, "only --pixel uses the camera");
         }
-        let workload = values.workload();
-        let mut scenes = SceneCache::default();
-        let mut device = open_device(&values.device)?;
-        let truth = scenes.prepare(&workload.scene, &mut device)?;
-        let picture = self.camera.picture();
-        let (name, ray) = match (self.pixel, self.ray.or(saved.worst_ray), picture.size) {
-            (Some([x, y]), _, [width, height]) if x >= width || y >= height => {
-                return Err(Error::Input(format!(
-                    "there is no pixel {x},{y} in an image of {width}x{height}, counted from 0"
-                )));
+        let scenes = &mut SceneCache::default();
+        let scene = values.workload().scene;
+        let truth = scenes.truth(&scene)?;
+        let settings = &values.settings();
+        let (heading, explanation) = match &self.hits {
+            Some(path) => {
+                let workload = &values.workload();
+                let given = GivenHits::read(path, workload, scenes)?;
+                let number = self
+                    .ray
+                    .map_or_else(|| worst_ray(&given, scenes, path), Ok)?;
+                let ray = scenes.rays(workload)?.nth(number)?;
+                let explanation = Explanation::of_file(&given, &truth, (number, ray), settings)?;
+                (
+                    format!("Ray {number}, as {} answers it", name_of(path)),
+                    explanation,
+                )
             }
-            (Some([x, y]), ..) => (
-                format!("Pixel {x},{y}"),
-                Film::new(truth.scene(), &workload, &picture)?.ray([x, y]),
-            ),
-            (None, Some(number), _) => (
-                format!("Ray {number}"),
-                scenes.rays(&workload)?.nth(number)?,
-            ),
-            (None, None, _) => {
-                return Err(Error::Input(format!(
-                    "row {} has no wrong ray; name one with --ray",
-                    self.row
-                )));
+            None => {
+                let mut device = open_device(&values.device)?;
+                scenes.prepare(&scene, &mut device)?;
+                let (name, ray) = self.chosen_ray(&values, scenes, saved.worst_ray)?;
+                let explanation = Explanation::of_device(&mut device, &truth, ray, settings)?;
+                (
+                    format!("{name}, with {} on {}", settings.kernel, device.name()),
+                    explanation,
+                )
             }
         };
-        let settings = &values.settings();
-        let explanation = Explanation::of(&mut device, &truth, ray, settings)?;
 
-        say(format!(
-            "{name}, with {} on {}",
-            settings.kernel,
-            device.name()
-        ))?;
+        say(heading)?;
         say_table(&explanation.overview())?;
         for (heading, table) in explanation.steps() {
             say(format!("\n{heading}"))?;
@@ -115,7 +124,46 @@ impl ExplainFlags {
         let Some(name) = &self.save else {
             return Ok(());
         };
-        let command = reproducer::save(&explanation, name, &axes)?;
+        let inputs = Vec::from_iter(axes.input_files()?.into_iter().chain(self.hits.clone()));
+        let command = explanation.save(name, &values, &inputs)?;
         say(format!("\nTo reproduce it:\n  {command}"))
     }
+
+    /// The ray that the flags name, and what to call it.
+    fn chosen_ray(
+        &self,
+        values: &Configuration,
+        scenes: &mut SceneCache,
+        worst: Option<u64>,
+    ) -> Result<(String, Ray)> {
+        let workload = &values.workload();
+        let picture = self.camera.picture();
+        match (self.pixel, self.ray.or(worst), picture.size) {
+            (Some([x, y]), _, [width, height]) if x >= width || y >= height => {
+                Err(Error::Input(format!(
+                    "there is no pixel {x},{y} in an image of {width}x{height}, counted from 0"
+                )))
+            }
+            (Some([x, y]), ..) => {
+                let film = Film::new(scenes.truth(&workload.scene)?.scene(), workload, &picture)?;
+                Ok((format!("Pixel {x},{y}"), film.ray([x, y])))
+            }
+            (None, Some(number), _) => {
+                Ok((format!("Ray {number}"), scenes.rays(workload)?.nth(number)?))
+            }
+            (None, None, _) => Err(Error::Input(format!(
+                "row {} has no wrong ray; name one with --ray",
+                self.row
+            ))),
+        }
+    }
+}
+
+fn worst_ray(given: &GivenHits, scenes: &mut SceneCache, path: &Path) -> Result<u64> {
+    let worst = given
+        .judge_all(scenes, None)?
+        .worst
+        .first()
+        .map(|worst| worst.ray);
+    worst.ok_or_else(|| Error::in_file(path, "it has no wrong answer; name a ray with --ray"))
 }

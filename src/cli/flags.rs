@@ -3,7 +3,9 @@
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches};
 use glam::DVec3;
 
+use super::unused::note_no_effect;
 use crate::base::Result;
+use crate::commands::check::Check;
 use crate::commands::render::Picture;
 use crate::input::text::Parsed;
 use crate::input::values::{number, size};
@@ -65,6 +67,32 @@ impl AxisFlags {
 
     pub fn axes(&self) -> Result<Axes> {
         self.over(Axes::default())
+    }
+}
+
+#[derive(Args)]
+pub struct CheckFlags {
+    /// Exit with status 1 on false rejections, false acceptances or wrong distances
+    #[arg(long)]
+    check: bool,
+    /// The same check, but it ignores wrong answers that rounding explains
+    #[arg(long)]
+    faults_only: bool,
+    /// The share of rays that the check allows to be wrong, such as 0.01%
+    #[arg(long, value_parser = share, default_value = "0", value_name = "SHARE")]
+    max_wrong: f64,
+}
+
+impl CheckFlags {
+    pub fn asked(&self) -> Option<Check> {
+        let is_asked = self.check || self.faults_only;
+        if self.max_wrong > 0.0 && !is_asked {
+            note_no_effect("--max-wrong", "only --check uses it");
+        }
+        is_asked.then_some(Check {
+            faults_only: self.faults_only,
+            max_wrong: self.max_wrong,
+        })
     }
 }
 
@@ -152,6 +180,14 @@ pub fn share(text: &str) -> Parsed<f64> {
         Ok(value)
     } else {
         Err("a share is under 1: write 0.001, or 0.1%".into())
+    }
+}
+
+/// A share, or a percentage of any size.
+pub fn growth(text: &str) -> Parsed<f64> {
+    match text.strip_suffix('%').map(number) {
+        Some(Ok(percent @ 100.0..)) => Ok(percent / 100.0),
+        _ => share(text),
     }
 }
 

@@ -3,35 +3,36 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use serde_json::{Value, json};
 
-use super::flags::{AxisFlags, share};
-use super::unused::note_no_effect;
-use super::{say, say_table};
-use crate::base::Result;
+use super::flags::{AxisFlags, CheckFlags};
+use super::{say, say_json, say_table};
 use crate::base::files::check_not_inputs;
-use crate::base::numbers::counted;
-use crate::commands::judge::{JudgedFile, WrongRay};
+use crate::base::numbers::short;
+use crate::base::{Error, Result};
+use crate::commands::check::blind_spot;
+use crate::commands::judge::{GivenHits, JudgedFile, WrongRay};
 use crate::input::hits_file::FileHit;
 use crate::plan::axis::Level;
+use crate::workload::scene_cache::SceneCache;
 
 #[derive(Args)]
 #[command(after_help = "Example:
-  raygauge trace --rays edges --out rays.csv --save-scene scene.obj
+  raygauge rays --rays edges --out rays.csv --save-scene scene.obj
   your-tracer scene.obj rays.csv > hits.csv
-  raygauge judge --scene scene.obj --rays rays.csv --hits hits.csv --check")]
+  raygauge judge --scene scene.obj --rays rays.csv --hits hits.csv --check --faults-only")]
 pub struct JudgeFlags {
-    /// The other tracer's rows: ray,primitive,t. `-` reads standard input
+    /// The other tracer's rows: ray,primitive,t, and u,v if it has them. `-` reads standard input
     #[arg(long, value_name = "FILE.csv")]
     hits: PathBuf,
     /// Also write each ray's verdict, as `trace` does
     #[arg(long, value_name = "FILE.csv")]
     out: Option<PathBuf>,
-    /// Exit with status 1 on false rejections, false acceptances or wrong distances
+    /// Print JSON
     #[arg(long)]
-    check: bool,
-    /// The share of rays that --check allows to be wrong, such as 0.01%
-    #[arg(long, value_parser = share, default_value = "0", value_name = "SHARE")]
-    max_wrong: f64,
+    json: bool,
+    #[command(flatten)]
+    check: CheckFlags,
     #[command(flatten)]
     axes: AxisFlags,
 }
@@ -43,52 +44,101 @@ impl JudgeFlags {
         self.axes.note_unused(&[&axes], |axis| {
             (axis.description().level >= Level::Device).then_some("`judge` traces nothing itself")
         });
-        if self.max_wrong > 0.0 && !self.check {
-            note_no_effect("--max-wrong", "only --check uses it");
-        }
+        let check = self.check.asked();
         check_not_inputs(
             self.out.iter(),
             &[axes.input_files()?, vec![self.hits.clone()]].concat(),
         )?;
-        let judged = JudgedFile::of(&values.workload(), &self.hits, self.out.as_deref())?;
+        let workload = values.workload();
+        let scenes = &mut SceneCache::default();
+        let judged = GivenHits::read(&self.hits, &workload, scenes)?
+            .judge_all(scenes, self.out.as_deref())?;
 
-        say(format!("In {}: {}", values.scene.label(), judged.summary))?;
-        if judged.strays > 0 {
-            eprintln!(
-                "warning: for {} the ray passes well clear of the triangle, which only lies in the right plane; \
-                 check that you number primitives from 0, in the file's order",
-                counted(judged.strays, "neighbour")
-            );
-        }
-        if !judged.worst.is_empty() {
-            let mut table = vec![
-                ["ray", "verdict", "your hit", "true hit"]
-                    .map(String::from)
-                    .into(),
-            ];
-            table.extend(judged.worst.iter().map(cells));
-            say("The worst rays:")?;
-            say_table(&table)?;
-        }
-        if self.check {
-            judged.check(self.max_wrong)
+        // Programs rely on a plain --check passing where no answer is wrong, so there this only warns.
+        let blind_spot = blind_spot(&judged.row);
+        let failure = check.and_then(|check| {
+            let blind_spot = blind_spot.clone().filter(|_| check.faults_only);
+            check.excess(&judged.row).or(blind_spot)
+        });
+        if self.json {
+            say_json(&as_json(&judged, &blind_spot, &failure))?;
         } else {
-            Ok(())
+            say(format!("In {}: {}", values.scene.label(), judged.summary))?;
+            say_worst(&judged.worst)?;
         }
+        if let Some(warning) = blind_spot.filter(|warning| Some(warning) != failure.as_ref()) {
+            eprintln!("warning: {warning}");
+        }
+        failure.map_or(Ok(()), |failure| Err(Error::Failed(failure)))
     }
 }
 
+/// The counts and errors have the names of their columns in `results.csv`.
+fn as_json(judged: &JudgedFile, warning: &Option<String>, failure: &Option<String>) -> Value {
+    let row = &judged.row;
+    json!({
+        "ray_count": row.ray_count,
+        "true_hits": row.true_hits,
+        "faults": row.faults,
+        "rounding": row.wrong_by_rounding(),
+        "margin_max_ulps": row.margin_max_ulps,
+        "coarse_hits": row.coarse_hits,
+        "agree": row.agree,
+        "wrong_distance": row.wrong_distance,
+        "neighbour": row.neighbour,
+        "false_rejections": row.false_rejections,
+        "false_acceptances": row.false_acceptances,
+        "escaped": row.escaped,
+        "wrong_barycentrics": row.wrong_barycentrics,
+        "false_rejection_rate": row.false_rejection_rate,
+        "rate_low": row.rate_low,
+        "rate_high": row.rate_high,
+        "t_error_median_ulps": row.t_error_median_ulps,
+        "t_error_p99_ulps": row.t_error_p99_ulps,
+        "t_error_max_ulps": row.t_error_max_ulps,
+        "barycentric_error_median": row.barycentric_error_median,
+        "barycentric_error_p99": row.barycentric_error_p99,
+        "barycentric_error_max": row.barycentric_error_max,
+        "collapsed": row.collapsed,
+        "degenerate": row.degenerate,
+        "diagnosis": judged.suspects,
+        "worst_rays": judged.worst,
+        "warnings": warning.as_slice(),
+        "failures": failure.as_slice(),
+    })
+}
+
+fn say_worst(worst: &[WrongRay]) -> Result<()> {
+    if worst.is_empty() {
+        return Ok(());
+    }
+    let header = [
+        "ray", "severity", "verdict", "your hit", "true hit", "clues",
+    ];
+    let table = [header.map(String::from).into()]
+        .into_iter()
+        .chain(worst.iter().map(cells));
+    say("The worst rays, which `explain --hits` can follow:")?;
+    say_table(&Vec::from_iter(table))
+}
+
 fn cells(ray: &WrongRay) -> Vec<String> {
-    let place = |primitive: u32, t: f64| format!("{primitive} at t = {t:.8e}");
+    let place = |(primitive, t): (u32, f64)| format!("{primitive} at t = {t:.8e}");
+    let margin = ray
+        .margin_ulps
+        .map(|margin| format!(" ({} ULPs)", short(margin.into())));
     vec![
-        ray.number.to_string(),
+        ray.ray.to_string(),
+        format!("{}{}", ray.severity, margin.unwrap_or_default()),
         ray.verdict.to_string(),
         match ray.given {
             FileHit::Miss => "none".into(),
-            FileHit::At { primitive, t } => place(primitive, t),
+            FileHit::At { primitive, t, .. } => place((primitive, t)),
             FileHit::Blocked => "blocked".into(),
         },
-        ray.true_hit
-            .map_or("none".into(), |hit| place(hit.primitive, hit.at.t)),
+        ray.true_primitive
+            .zip(ray.true_t)
+            .map_or("none".into(), place),
+        Vec::from_iter(ray.clues.iter().map(|clue| clue.word())).join(", "),
     ]
 }

@@ -47,7 +47,14 @@ enum Command {
     /// Cross the values of some axes, and measure each combination
     Sweep(study::SweepFlags),
     /// Write one row for each ray, with its hit and its verdict
-    Trace(trace::TraceFlags),
+    #[command(after_help = "Examples:
+  raygauge trace --rays edges --out rays.csv --save-scene scene.obj
+  raygauge trace --scene scene.obj --rays rays.csv --out again.csv")]
+    Trace(trace::RayRowFlags),
+    /// Write rays without answers, for another tracer
+    #[command(after_help = "Example:
+  raygauge rays --scene boxes --rays axial --out rays.csv --save-scene scene.obj")]
+    Rays(trace::RayRowFlags),
     /// Give verdicts for the hits of any other tracer
     Judge(judge::JudgeFlags),
     /// Count a mesh's triangles, and find what is wrong with them
@@ -119,7 +126,8 @@ pub fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Run(command) => command.run(),
         Command::Sweep(command) => command.run(),
-        Command::Trace(command) => command.run(),
+        Command::Trace(command) => command.trace(),
+        Command::Rays(command) => command.rays(),
         Command::Judge(command) => command.run(),
         Command::Inspect { mesh, json } => mesh::load(&mesh)
             .map(|mesh| Inspection::of(&mesh))

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::flags::StyleFlags;
+use super::flags::{StyleFlags, growth};
 use super::say;
+use super::unused::note_no_effect;
 use crate::base::files::is_same_file;
 use crate::base::{Error, Result};
 use crate::commands::compare::{CompareOptions, compare};
@@ -59,6 +60,7 @@ impl PlotFlags {
 #[derive(Args)]
 #[command(after_help = "Examples:
   raygauge compare before after --check
+  raygauge compare before after --check --require-all --speed-tolerance 25%
   raygauge compare with-lesson with-watertight --across kernel --errors-only")]
 pub struct CompareFlags {
     /// The result folder to compare against
@@ -74,6 +76,12 @@ pub struct CompareFlags {
     /// Match rows that differ in this axis, such as kernel or epsilon
     #[arg(long, value_name = "AXIS")]
     across: Option<String>,
+    /// The check, and it also fails if an old row has no match, or no time to compare with
+    #[arg(long)]
+    require_all: bool,
+    /// How much a time may grow before it counts as slower, for a noisy machine [default: 2%]
+    #[arg(long, value_parser = growth, value_name = "SHARE")]
+    speed_tolerance: Option<f64>,
 }
 
 impl CompareFlags {
@@ -81,7 +89,12 @@ impl CompareFlags {
         let options = CompareOptions {
             errors_only: self.errors_only,
             across: self.across,
+            speed_tolerance: self.speed_tolerance,
+            require_all: self.require_all,
         };
+        if self.errors_only && self.speed_tolerance.is_some() {
+            note_no_effect("--speed-tolerance", "--errors-only leaves speed out");
+        }
         let comparison = compare(
             &Results::open(&self.old)?,
             &Results::open(&self.new)?,
@@ -92,7 +105,7 @@ impl CompareFlags {
             .iter()
             .for_each(|warning| eprintln!("warning: {warning}"));
         say(&comparison)?;
-        if self.check {
+        if self.check || self.require_all {
             comparison.check()
         } else {
             Ok(())

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::flags::{AxisFlags, StyleFlags};
+use super::flags::{AxisFlags, CheckFlags, StyleFlags};
 use super::unused::note_no_effect;
 use super::{say, say_table};
 use crate::base::numbers::precise;
@@ -31,7 +31,7 @@ pub struct RunFlags {
     #[arg(default_value = TOUR, value_name = "EXPERIMENT")]
     experiments: Vec<String>,
     /// List the shipped experiments
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["check", "faults_only"])]
     list: bool,
     #[command(flatten)]
     common: SweepFlags,
@@ -40,7 +40,8 @@ pub struct RunFlags {
 #[derive(Args)]
 #[command(after_help = "Examples:
   raygauge sweep --scene mesh.ply --epsilon 0,1e-7,1e-6,1e-5 --no-timing
-  raygauge sweep --scene soup --triangles 16..16k:6 --loop tuned,simple --out results/speed")]
+  raygauge sweep --scene soup --triangles 16..16k:6 --loop tuned,simple --out results/speed
+  raygauge sweep --kernel my.glsl --scene boxes --rays axial,coplanar,segments --no-timing --faults-only")]
 pub struct SweepFlags {
     /// The result folder, or with several experiments their parent [default: under results/local]
     #[arg(long, value_name = "DIR")]
@@ -55,8 +56,10 @@ pub struct SweepFlags {
     #[arg(long)]
     overwrite: bool,
     /// List the rows with an estimate of time and memory, and measure nothing
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["check", "faults_only"])]
     dry_run: bool,
+    #[command(flatten)]
+    check: CheckFlags,
     #[command(flatten)]
     axes: AxisFlags,
     #[command(flatten)]
@@ -102,7 +105,9 @@ impl RunFlags {
             });
             if let Err(earlier) = std::mem::replace(&mut outcome, Ok(())) {
                 eprintln!("error: {earlier}");
-                outcome = Err(Error::Failed("not every experiment ran in full".into()));
+                outcome = Err(Error::Failed(
+                    "an earlier experiment failed, as is said above".into(),
+                ));
             }
             outcome = self.common.execute(study, folder).and(outcome);
         }
@@ -147,6 +152,7 @@ impl SweepFlags {
 
     fn execute(&self, study: Study, folder: Option<PathBuf>) -> Result<()> {
         let style = self.style.style()?;
+        let check = self.check.asked();
         let sweeps = &study.experiment.sweeps;
         self.axes.note_unused(
             &Vec::from_iter(sweeps.iter().map(|sweep| &sweep.axes)),
@@ -177,7 +183,8 @@ impl SweepFlags {
             charts.display(),
             report.display()
         ))?;
-        results.check_no_row_failed()
+        results.check_no_row_failed()?;
+        check.map_or(Ok(()), |check| check.every_row(results.rows()))
     }
 }
 

@@ -1,4 +1,4 @@
-//! `trace`.
+//! `trace` and `rays`, which write a row for each ray.
 
 use std::path::PathBuf;
 
@@ -7,47 +7,76 @@ use clap::Args;
 use super::flags::AxisFlags;
 use super::{say, standard_output};
 use crate::base::files::{check_not_inputs, is_same_file, write_whole};
+use crate::base::numbers::counted;
 use crate::base::{Error, Result};
-use crate::commands::trace::ReadyTrace;
+use crate::commands::export::{save_scene, write_rays};
+use crate::commands::trace::{ReadyTrace, RowOutput};
+use crate::geometry::scene::Scene;
+use crate::plan::axes::{Axis, Configuration};
+use crate::plan::axis::Level;
+use crate::workload::scene_cache::SceneCache;
 
 #[derive(Args)]
-#[command(after_help = "Examples:
-  raygauge trace --rays edges --out rays.csv --save-scene scene.obj
-  raygauge trace --scene scene.obj --rays rays.csv --out again.csv")]
-pub struct TraceFlags {
+pub struct RayRowFlags {
     /// Where the rows go [default: standard output]
     #[arg(long, value_name = "FILE.csv")]
     out: Option<PathBuf>,
-    /// Also write the triangles as traced, bit for bit
+    /// Also write the triangles that these rays are for, bit for bit
     #[arg(long, value_name = "FILE.obj")]
     save_scene: Option<PathBuf>,
     #[command(flatten)]
     axes: AxisFlags,
 }
 
-impl TraceFlags {
-    pub fn run(self) -> Result<()> {
+impl RayRowFlags {
+    pub fn trace(self) -> Result<()> {
+        let values = self.values("trace", |_| None)?;
+        let trace = ReadyTrace::new(&values)?;
+        self.save(trace.scene())?;
+        self.write(|out| trace.run(out))
+    }
+
+    pub fn rays(self) -> Result<()> {
+        let values = self.values("rays", |axis| {
+            (axis.description().level >= Level::Question).then_some("`rays` traces nothing")
+        })?;
+        let workload = values.workload();
+        let mut scenes = SceneCache::default();
+        let rays = scenes.rays(&workload)?;
+        self.save(scenes.truth(&workload.scene)?.scene())?;
+        self.write(|out| Ok(format!("Wrote {}.", counted(write_rays(rays, out)?, "ray"))))
+    }
+
+    fn values(
+        &self,
+        command: &str,
+        ignores: fn(Axis) -> Option<&'static str>,
+    ) -> Result<Configuration> {
         let axes = self.axes.axes()?;
-        let values = axes.single("trace")?;
-        self.axes.note_unused(&[&axes], |_| None);
+        let values = axes.single(command)?;
+        self.axes.note_unused(&[&axes], ignores);
         check_not_inputs(
             [&self.out, &self.save_scene].into_iter().flatten(),
             &axes.input_files()?,
         )?;
-        self.check_outputs_differ()?;
-        let trace = ReadyTrace::new(&values)?;
-        if let Some(path) = &self.save_scene {
-            trace.save_scene(path)?;
-            // Only now that the file exists can a link to it, or another letter case, be seen.
-            self.check_outputs_differ()?;
-        }
+        self.check_outputs_differ().map(|()| values)
+    }
+
+    fn save(&self, scene: &Scene) -> Result<()> {
+        let Some(path) = &self.save_scene else {
+            return Ok(());
+        };
+        save_scene(scene, path)?;
+        // Only now that the file exists can a link to it, or another letter case, be seen.
+        self.check_outputs_differ()
+    }
+
+    /// `rows` gives a summary, which must not end up among the rows.
+    fn write(&self, rows: impl FnOnce(RowOutput) -> Result<String>) -> Result<()> {
         match &self.out {
-            Some(path) => say(write_whole(path, |file| trace.run((file, path)))?),
+            Some(path) => say(write_whole(path, |file| rows((file, path)))?),
             None => {
-                eprintln!(
-                    "{}",
-                    trace.run((&mut std::io::stdout(), standard_output()))?
-                );
+                eprintln!("{}", rows((&mut std::io::stdout(), standard_output()))?);
                 Ok(())
             }
         }

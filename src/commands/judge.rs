@@ -1,77 +1,98 @@
 //! `judge`: verdicts for the hits that another tracer wrote to a file.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::trace::{RowOutput, judge_every_ray, summary};
+use serde::Serialize;
+
+use super::summary::summary;
+use super::trace::{RowOutput, judge_every_ray};
 use crate::base::files::write_whole;
-use crate::base::numbers::{counted, short};
-use crate::base::words::Verdict;
+use crate::base::words::{Cause, Severity, Verdict};
 use crate::base::{Error, Result};
 use crate::geometry::ray::{Hit, Ray};
 use crate::input::hits_file::{FileHit, HitLine, HitsFile};
 use crate::input::ray_file::{RayFile, RayNumbers};
 use crate::input::text::Parsed;
-use crate::judge::tally::Tally;
-use crate::judge::truth::TrueHit;
+use crate::judge::clues::Clue;
+use crate::judge::suspects::Suspect;
+use crate::judge::verdict::{Detail, RayChunk};
+use crate::results::row::Row;
 use crate::workload::pass::JudgedChunk;
 use crate::workload::scene_cache::SceneCache;
 use crate::workload::spec::Workload;
 
-/// Ties and neighbours show the right surface, so they are not among these.
-const WRONG: [Verdict; 3] = [
-    Verdict::FalseRejection,
-    Verdict::FalseAcceptance,
-    Verdict::WrongDistance,
-];
+/// A hits file, paired with the rays that it answers.
+pub struct GivenHits<'a> {
+    workload: &'a Workload,
+    path: PathBuf,
+    rows: Vec<HitLine>,
+    detail: Detail,
+}
 
 pub struct JudgedFile {
     pub summary: String,
-    /// Neighbours that only share the true hit's plane.
-    pub strays: u64,
+    /// Its counts and errors. It has no axes.
+    pub row: Row,
+    pub suspects: Vec<Suspect>,
     /// Worst first.
     pub worst: Vec<WrongRay>,
-    tally: Tally,
 }
 
+#[derive(Serialize)]
 pub struct WrongRay {
-    pub number: u64,
+    pub ray: u64,
     pub verdict: Verdict,
+    pub severity: Severity,
+    pub margin_ulps: Option<f32>,
+    pub cause: Option<Cause>,
+    pub clues: Vec<Clue>,
+    #[serde(skip)]
     pub given: FileHit,
-    pub true_hit: Option<TrueHit>,
+    pub true_primitive: Option<u32>,
+    pub true_t: Option<f64>,
 }
 
-impl JudgedFile {
-    /// Judges the file `hits`, and writes each ray's row to `out` if there is one.
-    pub fn of(workload: &Workload, hits: &Path, out: Option<&Path>) -> Result<Self> {
-        let mut scenes = SceneCache::default();
-        let truth = scenes.truth(&workload.scene)?;
-        let ray_file = workload.rays.source.path();
+impl<'a> GivenHits<'a> {
+    pub fn read(path: &Path, workload: &'a Workload, scenes: &mut SceneCache) -> Result<Self> {
+        let primitives = scenes.truth(&workload.scene)?.scene().primitive_count();
         let generated = RayNumbers {
             count: workload.rays.count,
             labels: Vec::new(),
         };
-        let rays = ray_file.map_or(Ok(generated), RayFile::numbers)?;
-        let primitives = truth.scene().primitive_count().into();
-        let given = HitsFile::read(hits, &rays, primitives, workload.query)?;
+        let rays = workload
+            .rays
+            .source
+            .path()
+            .map_or(Ok(generated), RayFile::numbers)?;
+        let file = HitsFile::read(path, &rays, primitives.into(), workload.query)?;
+        let detail = match file.is_boolean {
+            true => Detail::Boolean,
+            false => Detail::of(file.rows.iter().map(as_hit)),
+        };
+        Ok(Self {
+            workload,
+            path: path.into(),
+            rows: file.rows,
+            detail,
+        })
+    }
 
-        let mut strays = 0;
+    /// Judges the answers for a chunk whose first ray is number `first`.
+    pub fn judge<'c>(&self, first: u64, chunk: &'c RayChunk<'c>) -> Result<JudgedChunk<'c>> {
+        let rows = self.rows.iter().skip(first as usize).take(chunk.rays.len());
+        for (row, ray) in rows.clone().zip(chunk.rays.iter()) {
+            check_echoes(row, ray, self.workload)
+                .map_err(|cause| Error::in_file(&self.path, cause))?;
+        }
+        JudgedChunk::of_hits(chunk, rows.map(as_hit).collect(), self.detail)
+    }
+
+    /// Judges every answer, and writes each ray's row to `out` if there is one.
+    pub fn judge_all(&self, scenes: &mut SceneCache, out: Option<&Path>) -> Result<JudgedFile> {
+        let workload = self.workload;
         let mut judge_into = |out: Option<RowOutput>| {
-            judge_every_ray(&mut scenes, workload, out, |first, chunk| {
-                let rows = given
-                    .rows
-                    .iter()
-                    .skip(first as usize)
-                    .take(chunk.rays.len());
-                for (row, ray) in rows.clone().zip(chunk.rays.iter()) {
-                    check_echoes(row, ray, workload)
-                        .map_err(|cause| Error::in_file(hits, cause))?;
-                }
-                let judged = JudgedChunk {
-                    is_boolean: given.is_boolean,
-                    ..JudgedChunk::of_hits(chunk, rows.map(as_hit).collect())?
-                };
-                strays += chunk.strays(&judged.hits, &judged.judgements);
-                Ok(judged)
+            judge_every_ray(scenes, workload, out, |first, chunk| {
+                self.judge(first, chunk)
             })
         };
         let tally = match out {
@@ -79,37 +100,30 @@ impl JudgedFile {
             None => judge_into(None),
         }?;
 
+        let truth = scenes.truth(&workload.scene)?;
         let mut worst = Vec::new();
         for &(number, judgement) in &tally.worst {
-            if WRONG.contains(&judgement.verdict) {
-                let ray = scenes.rays(workload)?.nth(number)?;
+            if let Some(severity) = judgement.severity() {
+                let true_hit = truth.closest(&scenes.rays(workload)?.nth(number)?, workload.cull);
                 worst.push(WrongRay {
-                    number,
+                    ray: number,
                     verdict: judgement.verdict,
-                    given: given.rows[number as usize].hit,
-                    true_hit: truth.closest(&ray, workload.cull),
+                    severity,
+                    margin_ulps: judgement.margin_ulps,
+                    cause: judgement.cause,
+                    clues: judgement.clues.iter().collect(),
+                    given: self.rows[number as usize].hit,
+                    true_primitive: true_hit.map(|hit| hit.primitive),
+                    true_t: true_hit.map(|hit| hit.at.t),
                 });
             }
         }
-        Ok(Self {
+        Ok(JudgedFile {
             summary: summary(&tally, truth.scene()),
-            strays,
+            row: Row::of_scene(truth.scene()).with_tally(&tally),
+            suspects: tally.evidence.suspects(),
             worst,
-            tally,
         })
-    }
-
-    /// Fails if more than this share of the rays is wrong.
-    pub fn check(&self, max_wrong: f64) -> Result<()> {
-        let wrong: u64 = WRONG.iter().map(|&verdict| self.tally.count(verdict)).sum();
-        if wrong as f64 <= max_wrong * self.tally.rays as f64 {
-            return Ok(());
-        }
-        Err(Error::Failed(format!(
-            "{wrong} of {} wrong, over --max-wrong {}",
-            counted(self.tally.rays, "ray"),
-            short(max_wrong)
-        )))
     }
 }
 
@@ -139,11 +153,14 @@ fn check_echoes(row: &HitLine, ray: &Ray, workload: &Workload) -> Parsed<()> {
     ))
 }
 
-/// A hits file has no barycentrics. The verdict on a shadow ray reads only whether there is a hit.
 fn as_hit(row: &HitLine) -> Hit {
     match row.hit {
         FileHit::Miss => Hit::MISS,
-        FileHit::At { primitive, t } => Hit::new(primitive, t as f32, f32::NAN, f32::NAN),
+        FileHit::At {
+            primitive,
+            t,
+            weights: [u, v],
+        } => Hit::new(primitive, t as f32, u, v),
         FileHit::Blocked => Hit::new(0, 0.0, f32::NAN, f32::NAN),
     }
 }

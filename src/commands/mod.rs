@@ -1,9 +1,12 @@
 //! The work behind each command.
 
 pub mod audit;
+pub mod check;
 pub mod compare;
 pub mod explain;
+pub mod export;
 pub mod judge;
 pub mod render;
 pub mod study;
+mod summary;
 pub mod trace;

@@ -82,7 +82,7 @@ impl Hit {
     };
 
     /// A hit on `primitive` at `t`, where `u` and `v` weigh a triangle's second and third vertex.
-    /// Pass NaN for weights that you do not compute, and their errors are left empty.
+    /// Pass NaN for weights that you do not compute, and they are not judged.
     pub fn new(primitive: u32, t: f32, u: f32, v: f32) -> Self {
         Self { primitive, t, u, v }
     }

@@ -24,6 +24,8 @@ const CLOSEST: TableFormat = TableFormat {
         InputColumn::named("dx"),
         InputColumn::named("dy"),
         InputColumn::named("dz"),
+        InputColumn::named("u"),
+        InputColumn::named("v"),
     ],
     headerless: &[&["ray", "primitive", "t"]],
 };
@@ -42,6 +44,7 @@ const T: usize = 2;
 const BLOCKED: usize = 3;
 const ORIGIN: usize = 4;
 const DIRECTION: usize = 7;
+const WEIGHTS: usize = 10;
 
 /// −1, also as a u32 or a u64, and that u32 with the six digits of `%g`. Each is rounded to f32,
 /// since it may have passed through one.
@@ -54,10 +57,11 @@ const COMPUTING_ERROR: f32 = 1e-5;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum FileHit {
     Miss,
-    /// The primitive exists, and `t` is finite.
+    /// The primitive exists. The numbers may be anything, and a weight that is not given is NaN.
     At {
         primitive: u32,
         t: f64,
+        weights: [f32; 2],
     },
     /// A shadow ray's hit, of which no more is known.
     Blocked,
@@ -100,7 +104,7 @@ impl HitsFile {
     pub fn read(path: &Path, rays: &RayNumbers, primitives: u64, query: Query) -> Result<Self> {
         let mut table = open(path, query)?;
         let by_index = table.is_index(RAY);
-        let has_echoes = (ORIGIN..DIRECTION + 3).any(|column| table.heading(column).is_some());
+        let has_echoes = (ORIGIN..WEIGHTS).any(|column| table.heading(column).is_some());
         let end = rays
             .labels
             .iter()
@@ -165,7 +169,7 @@ fn open(path: &Path, query: Query) -> Result<InputTable> {
         }
     }
     // Without `dz`, for example, `dx` and `dy` are something else.
-    for vector in [ORIGIN..DIRECTION, DIRECTION..DIRECTION + 3] {
+    for vector in [ORIGIN..DIRECTION, DIRECTION..WEIGHTS, WEIGHTS..WEIGHTS + 2] {
         if vector.clone().any(|column| table.heading(column).is_none()) {
             vector.for_each(|column| table.ignore(column));
         }
@@ -200,9 +204,19 @@ fn hit(table: &mut InputTable, primitives: u64) -> Result<FileHit> {
     {
         return Ok(FileHit::Miss);
     }
+    let primitive = index(table, PRIMITIVE, primitives, "; a miss is empty or -1")? as u32;
+    if table.is_empty(T) {
+        return Err(table.blame(
+            "t is empty; write `nan` if the tracer gave NaN, or -1 as the primitive of a miss",
+        ));
+    }
     Ok(FileHit::At {
-        primitive: index(table, PRIMITIVE, primitives, "; a miss is empty or -1")? as u32,
-        t: table.finite_number(T)?,
+        primitive,
+        t: table.number_or_nan(T)?,
+        weights: [
+            table.number_or_nan(WEIGHTS)? as f32,
+            table.number_or_nan(WEIGHTS + 1)? as f32,
+        ],
     })
 }
 

@@ -1,6 +1,12 @@
-//! Says what is true, and how a tracer's hits compare with it.
+//! Says what is true, how a tracer's hits compare with it, and whether rounding explains them.
 
+mod answer;
+pub mod clues;
+mod detour;
 pub mod histogram;
+pub mod judgement;
+pub mod nearness;
+pub mod suspects;
 pub mod tally;
 #[cfg(test)]
 mod tests;

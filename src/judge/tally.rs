@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use super::histogram::Histogram;
-use super::verdict::{Judgement, RayChunk};
+use super::judgement::Judgement;
+use super::suspects::Evidence;
+use super::verdict::RayChunk;
 use crate::base::statistics::Share;
 use crate::base::words::{Cause, Verdict};
 use crate::geometry::ray::Hit;
@@ -18,7 +20,13 @@ const WORST_RAYS: usize = 8;
 pub struct Tally {
     pub rays: u64,
     pub true_hits: u64,
+    pub coarse_hits: u64,
     pub escaped: u64,
+    /// Wrong answers that rounding does not explain, for each verdict.
+    faults: [u64; Verdict::ALL.len()],
+    /// Of the wrong answers that it does explain.
+    pub largest_margin: Option<f32>,
+    pub evidence: Evidence,
     verdicts: [u64; Verdict::ALL.len()],
     causes: [u64; Cause::ALL.len()],
     /// Of the hits that agree.
@@ -28,23 +36,25 @@ pub struct Tally {
     pub worst: Vec<(u64, Judgement)>,
 }
 
-/// A wrong surface is worse than a wrong distance, and that is worse than any rounding.
-fn badness(judgement: &Judgement) -> (u8, f32) {
-    match judgement.verdict {
-        Verdict::FalseRejection | Verdict::FalseAcceptance => (2, 0.0),
-        Verdict::WrongDistance => (1, judgement.t_error_ulps.unwrap_or(f32::MAX)),
-        Verdict::Agree | Verdict::Neighbour => (0, judgement.t_error_ulps.unwrap_or(0.0)),
-    }
+/// A fault is worse than any rounding. Then a wrong surface is worse than a wrong distance.
+fn badness(judgement: &Judgement) -> (bool, u8, f32) {
+    let (kind, size) = match judgement.verdict {
+        Verdict::FalseRejection | Verdict::FalseAcceptance => (2, judgement.margin_ulps),
+        Verdict::WrongDistance => (1, judgement.t_error_ulps.or(Some(f32::MAX))),
+        Verdict::Agree | Verdict::Neighbour => (0, judgement.t_error_ulps),
+    };
+    (judgement.is_fault(), kind, size.unwrap_or(0.0))
 }
 
 impl Tally {
     /// Adds the next chunk of rays.
     pub fn add(&mut self, chunk: &RayChunk, hits: &[Hit], judgements: &[Judgement]) {
         self.true_hits += chunk.true_hits.par_iter().flatten().count() as u64;
+        self.coarse_hits += chunk.coarse_hits;
         let bar = |worst: &[(u64, Judgement)]| {
             worst
                 .get(WORST_RAYS - 1)
-                .map_or((0, 0.0), |last| badness(&last.1))
+                .map_or((false, 0, 0.0), |last| badness(&last.1))
         };
         let mut to_beat = bar(&self.worst);
         for (hit, judgement) in hits.iter().zip(judgements) {
@@ -52,6 +62,10 @@ impl Tally {
             if let Some(cause) = judgement.cause {
                 self.causes[cause as usize] += 1;
                 self.escaped += u64::from(!hit.found());
+            }
+            self.faults[judgement.verdict as usize] += u64::from(judgement.is_fault());
+            if judgement.margin_ulps > self.largest_margin {
+                self.largest_margin = judgement.margin_ulps;
             }
             if judgement.verdict == Verdict::Agree {
                 judgement
@@ -79,7 +93,15 @@ impl Tally {
         self.verdicts[verdict as usize]
     }
 
-    pub fn rejected(&self, cause: Cause) -> u64 {
+    pub fn faults(&self) -> u64 {
+        self.faults.iter().sum()
+    }
+
+    pub fn faults_among(&self, verdict: Verdict) -> u64 {
+        self.faults[verdict as usize]
+    }
+
+    pub fn with_cause(&self, cause: Cause) -> u64 {
         self.causes[cause as usize]
     }
 

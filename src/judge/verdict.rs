@@ -1,49 +1,37 @@
 //! Judges a tracer's hits against the truth.
 
-use std::borrow::Cow;
+use std::borrow::{Borrow, Cow};
 
 use rayon::prelude::*;
 
+use super::answer::Answer;
+use super::judgement::Judgement;
+use super::nearness::is_too_coarse;
 use super::truth::{TrueHit, Truth};
-use crate::base::floats::ulp;
-use crate::base::words::{Cause, Cull, Query, Verdict};
+use crate::base::words::{Cull, Query, Verdict};
 use crate::base::{Error, Result};
 use crate::geometry::ray::{Hit, Ray};
 use crate::tracer::interface::{Settings, check_one_hit_each, check_primitive};
 
-/// Of the larger of the true t and the primitive's reach. docs/figures.md has its calibration.
-const TOLERANCE: f64 = 1.0 / 65536.0;
-/// An error in a barycentric weight that would be seen.
-pub const GROSS_WEIGHT: f64 = 0.01;
-
-/// How far from the true distance still counts as the same place.
-pub fn tolerance(truth: &Truth, ray: &Ray, true_hit: &TrueHit) -> f64 {
-    TOLERANCE
-        * true_hit
-            .at
-            .t
-            .abs()
-            .max(truth.reach(ray, true_hit.primitive))
-}
-
+/// How much of a hit a tracer really gave.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Judgement {
-    pub verdict: Verdict,
-    /// For a false rejection.
-    pub cause: Option<Cause>,
-    /// Where the tracer has the right primitive.
-    pub t_error_ulps: Option<f32>,
-    pub barycentric_error: Option<f32>,
+pub enum Detail {
+    /// Only whether a shadow ray is blocked: the primitive and the distance mean nothing.
+    Boolean,
+    /// A primitive and a distance.
+    Distance,
+    /// Barycentrics too, wherever they are not NaN.
+    Weights,
 }
 
-impl From<Verdict> for Judgement {
-    fn from(verdict: Verdict) -> Self {
-        let cause = (verdict == Verdict::FalseRejection).then_some(Cause::Unnamed);
-        Self {
-            verdict,
-            cause,
-            t_error_ulps: None,
-            barycentric_error: None,
+impl Detail {
+    /// A tracer whose every u and v is 0 has only filled in the blanks.
+    pub fn of(hits: impl IntoIterator<Item = impl Borrow<Hit>>) -> Self {
+        let has_weight = |hit: &Hit| hit.found() && (hit.u.abs() > 0.0 || hit.v.abs() > 0.0);
+        if hits.into_iter().any(|hit| has_weight(hit.borrow())) {
+            Self::Weights
+        } else {
+            Self::Distance
         }
     }
 }
@@ -53,6 +41,8 @@ pub struct RayChunk<'a> {
     pub truth: &'a Truth,
     pub rays: Cow<'a, [Ray]>,
     pub true_hits: Vec<Option<TrueHit>>,
+    /// True hits on primitives too small to tell a fault from rounding.
+    pub coarse_hits: u64,
     query: Query,
     cull: Cull,
 }
@@ -65,9 +55,14 @@ impl<'a> RayChunk<'a> {
         cull: Cull,
     ) -> Self {
         let rays = rays.into();
+        let true_hits = truth.trace(&rays, cull);
+        let is_coarse = |(ray, hit): &(&Ray, &Option<TrueHit>)| {
+            hit.is_some_and(|hit| is_too_coarse(ray, &truth.scene().primitive(hit.primitive)))
+        };
         Self {
             truth,
-            true_hits: truth.trace(&rays, cull),
+            coarse_hits: rays.par_iter().zip(&true_hits).filter(is_coarse).count() as u64,
+            true_hits,
             rays,
             query,
             cull,
@@ -84,7 +79,7 @@ impl<'a> RayChunk<'a> {
     }
 
     /// One judgement for each hit. Causes are `unnamed`.
-    pub fn judge(&self, hits: &[Hit]) -> Result<Vec<Judgement>> {
+    pub fn judge(&self, hits: &[Hit], detail: Detail) -> Result<Vec<Judgement>> {
         if let Some(highest) = hits.par_iter().filter_map(Hit::primitive).max() {
             check_primitive(self.truth.scene(), highest)
                 .map_err(|cause| Error::Failed(format!("the tracer's hits are wrong: {cause}")))?;
@@ -94,86 +89,34 @@ impl<'a> RayChunk<'a> {
             .par_iter()
             .zip(&self.true_hits)
             .zip(hits)
-            .with_min_len(4096);
+            .with_min_len(512);
         Ok(each
-            .map(|((ray, true_hit), hit)| self.judge_one(ray, true_hit.as_ref(), hit))
+            .map(|((ray, true_hit), hit)| self.judge_one(ray, true_hit.as_ref(), *hit, detail))
             .collect())
     }
 
-    fn judge_one(&self, ray: &Ray, true_hit: Option<&TrueHit>, hit: &Hit) -> Judgement {
-        let closest = match (true_hit, hit.found()) {
-            (None, false) => return Verdict::Agree.into(),
-            (None, true) => return Verdict::FalseAcceptance.into(),
-            (Some(_), false) => return Verdict::FalseRejection.into(),
-            (Some(_), true) if self.query == Query::Shadow => return Verdict::Agree.into(),
-            (Some(closest), true) => closest,
+    fn judge_one(
+        &self,
+        ray: &Ray,
+        true_hit: Option<&TrueHit>,
+        hit: Hit,
+        detail: Detail,
+    ) -> Judgement {
+        let answer = Answer {
+            truth: self.truth,
+            ray,
+            cull: self.cull,
+            true_hit,
+            hit: match detail {
+                Detail::Weights => hit,
+                _ => Hit::new(hit.primitive, hit.t, f32::NAN, f32::NAN),
+            },
         };
-        let same = if hit.primitive == closest.primitive {
-            Some(*closest)
-        } else {
-            self.truth.tie(ray, closest, hit.primitive, self.cull)
-        };
-        let tolerance = tolerance(self.truth, ray, same.as_ref().unwrap_or(closest));
-        if let Some(TrueHit { at, .. }) = same {
-            let error = (f64::from(hit.t) - at.t).abs();
-            let weights = at.triangle.map(|true_values| {
-                (f64::from(hit.u) - true_values.u)
-                    .abs()
-                    .max((f64::from(hit.v) - true_values.v).abs())
-            });
-            return Judgement {
-                verdict: if error <= tolerance {
-                    Verdict::Agree
-                } else {
-                    Verdict::WrongDistance
-                },
-                cause: None,
-                t_error_ulps: Some((error / ulp(at.t)) as f32).filter(|error| error.is_finite()),
-                barycentric_error: weights
-                    .map(|error| error as f32)
-                    .filter(|error| error.is_finite()),
-            };
+        match (self.query, detail) {
+            (Query::Closest, _) => answer.judge_closest(),
+            (Query::Shadow, Detail::Boolean) => answer.judge_boolean(),
+            (Query::Shadow, _) => answer.judge_blocker(),
         }
-        match self.truth.unbounded(ray, hit.primitive, hit.t.into()) {
-            Some(at) if (at.t - closest.at.t).abs() <= tolerance => {
-                let own = self::tolerance(
-                    self.truth,
-                    ray,
-                    &TrueHit {
-                        primitive: hit.primitive,
-                        at,
-                    },
-                );
-                let is_placed = (f64::from(hit.t) - at.t).abs() <= own.max(tolerance);
-                if is_placed {
-                    Verdict::Neighbour
-                } else {
-                    Verdict::WrongDistance
-                }
-                .into()
-            }
-            Some(at) if at.t > closest.at.t => Verdict::FalseRejection.into(),
-            _ => Verdict::FalseAcceptance.into(),
-        }
-    }
-
-    /// Neighbours that only share the true hit's plane: the ray passes well clear of them.
-    pub fn strays(&self, hits: &[Hit], judgements: &[Judgement]) -> u64 {
-        let is_stray = |((ray, hit), judgement): &((&Ray, &Hit), &Judgement)| {
-            let weights = || {
-                self.truth
-                    .unbounded(ray, hit.primitive, hit.t.into())?
-                    .triangle
-            };
-            judgement.verdict == Verdict::Neighbour
-                && weights().is_some_and(|at| at.u.min(at.v).min(1.0 - at.u - at.v) < -GROSS_WEIGHT)
-        };
-        self.rays
-            .iter()
-            .zip(hits)
-            .zip(judgements)
-            .filter(is_stray)
-            .count() as u64
     }
 }
 
@@ -195,13 +138,23 @@ impl Truth {
         hits: &[Hit],
         settings: &Settings,
     ) -> Result<Vec<Verdict>> {
+        let judgements = self.judgements(rays, hits, settings)?;
+        Ok(judgements.iter().map(Judgement::verdict).collect())
+    }
+
+    /// The same verdicts, each with its severity: whether rounding explains a wrong answer.
+    ///
+    /// Rounding excuses nearly anything where triangles are only a few ULPs wide. A study counts
+    /// such hits in [`Row::coarse_hits`](crate::Row::coarse_hits).
+    pub fn judgements(
+        &self,
+        rays: &[Ray],
+        hits: &[Hit],
+        settings: &Settings,
+    ) -> Result<Vec<Judgement>> {
         check_usable(rays)?;
         check_one_hit_each(rays, hits)?;
-        let judgements = RayChunk::new(self, rays, settings.query, settings.cull).judge(hits)?;
-        Ok(judgements
-            .iter()
-            .map(|judgement| judgement.verdict)
-            .collect())
+        RayChunk::new(self, rays, settings.query, settings.cull).judge(hits, Detail::of(hits))
     }
 }
 

@@ -135,6 +135,17 @@ axis_table! {
         sweep: String => SWEEP = Name("sweep").phrased(Phrase::Alone).in_table(10);
         /// The row's number in the plan, by which the folder's other files refer to it.
         row: usize;
+        /// Wrong answers that rounding does not explain.
+        faults: Option<u64> => FAULTS = Count("faults");
+        /// The largest margin, in ULPs, among the wrong answers that rounding does explain.
+        margin_max_ulps: Option<f64> => MARGIN_MAX = Real("largest margin of rounding (ULPs)");
+        /// True hits on triangles that are too small, in ULPs, to tell a fault from rounding.
+        coarse_hits: Option<u64> => COARSE_HITS = Count("true hits too coarse to judge");
+        /// Wrong distances with the cause `barycentrics`.
+        wrong_barycentrics: Option<u64>
+            => WRONG_BARYCENTRICS = Count("rays with wrong barycentrics");
+        /// For a user's kernel or tracer, the likely cause of the faults that it named none for.
+        diagnosis: String;
     }
 
     derived {
@@ -164,7 +175,24 @@ axis_table! {
             "rays with a wrong distance",
             OfRays(|row| row.wrong_distance),
         )
+        .in_table(45)
         .compared_as("wrong distances");
+        LOST_OR_MISPLACED = Column::new(
+            "lost_or_misplaced_rate",
+            "true hits lost or misplaced",
+            OfTrueHits(|row| row.false_rejections?.checked_add(row.wrong_distance?)),
+        );
+        FAULT_RATE = Column::new("fault_rate", "rays with a fault", OfRays(|row| row.faults))
+            .in_table(25)
+            .compared_as("faults");
+        BARYCENTRICS_RATE = Column::new(
+            "wrong_barycentrics_rate",
+            "rays with wrong barycentrics",
+            OfRays(|row| row.wrong_barycentrics),
+        )
+        .compared_as("wrong barycentrics");
+        ROUNDING_RATE =
+            Column::new("rounding_rate", "rays wrong by rounding", OfRays(Row::wrong_by_rounding));
         ERROR_RATE =
             Column::new("error_rate", "rays with a wrong answer", OfRays(Row::wrong_answers));
         TIME_WITH_BUILD = Column::new(

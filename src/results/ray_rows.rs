@@ -4,10 +4,12 @@ use std::io::Write;
 
 use rayon::prelude::*;
 
-use crate::geometry::ray::Ray;
+use crate::base::numbers::short;
+use crate::base::words::{Cause, Severity};
+use crate::geometry::ray::{Hit, Ray};
 use crate::input::TRACE_HEADER;
 use crate::judge::truth::TrueHit;
-use crate::judge::verdict::Judgement;
+use crate::judge::verdict::Detail;
 use crate::workload::pass::JudgedChunk;
 
 pub const RAY_COLUMNS: &str = "ox,oy,oz,dx,dy,dz,t_min,t_max";
@@ -29,39 +31,52 @@ pub fn ray_cells(ray: &Ray) -> String {
     Vec::from_iter(values.map(exact)).join(",")
 }
 
+/// The cells `primitive,t,u,v`. A t of NaN is written out, since it is an answer and no gap.
+pub fn hit_cells(hit: &Hit) -> String {
+    hit.primitive().map_or(",,,".into(), |primitive| {
+        format!(
+            "{primitive},{:?},{},{}",
+            f64::from(hit.t),
+            exact(hit.u),
+            exact(hit.v)
+        )
+    })
+}
+
+/// Writes rays alone. The first is number `first`, and stands below the header if that is 0.
+pub fn write_unanswered(out: &mut dyn Write, first: u64, rays: &[Ray]) -> std::io::Result<()> {
+    if first == 0 {
+        writeln!(out, "ray,{RAY_COLUMNS}")?;
+    }
+    let line = |(index, ray)| format!("{},{}\n", first + index as u64, ray_cells(ray));
+    let lines: String = rays.par_iter().enumerate().map(line).collect();
+    out.write_all(lines.as_bytes())
+}
+
 /// Writes a chunk whose first ray is number `first`, below the header if that is 0.
 pub fn write(out: &mut dyn Write, first: u64, judged: &JudgedChunk) -> std::io::Result<()> {
     let JudgedChunk {
         chunk,
         hits,
         judgements,
-        is_boolean,
+        detail,
         ..
     } = judged;
+    let is_boolean = *detail == Detail::Boolean;
     if first == 0 {
-        let blocked = if *is_boolean { ",blocked" } else { "" };
+        let blocked = if is_boolean { ",blocked" } else { "" };
         writeln!(out, "{TRACE_HEADER}{blocked}")?;
     }
     let line = |index: usize| {
         let ray = &chunk.rays[index];
         let hit = hits[index];
-        let Judgement { verdict, cause, .. } = judgements[index];
+        let judgement = judgements[index];
         let blocked = match (is_boolean, hit.found()) {
             (false, _) => "",
             (true, false) => ",0",
             (true, true) => ",1",
         };
-        let found = hit
-            .primitive()
-            .filter(|_| !is_boolean)
-            .map_or(",,,".into(), |primitive| {
-                format!(
-                    "{primitive},{},{},{}",
-                    exact(hit.t),
-                    exact(hit.u),
-                    exact(hit.v)
-                )
-            });
+        let found = hit_cells(if is_boolean { &Hit::MISS } else { &hit });
         let true_hit = chunk.true_hits[index].map_or(",".into(), |TrueHit { primitive, at }| {
             format!(
                 "{primitive},{:?}",
@@ -72,11 +87,17 @@ pub fn write(out: &mut dyn Write, first: u64, judged: &JudgedChunk) -> std::io::
                     .t
             )
         });
-        let cause = cause.map_or("", |cause| cause.word());
+        let cause = judgement.cause.map_or("", Cause::word);
+        let severity = judgement.severity().map_or("", Severity::word);
+        let margin = judgement
+            .margin_ulps
+            .map_or(String::new(), |margin| short(margin.into()));
         format!(
-            "{},{},{found},{true_hit},{verdict},{cause}{blocked}\n",
+            "{},{},{found},{true_hit},{},{cause},{severity},{margin},{}{blocked}\n",
             first + index as u64,
-            ray_cells(ray)
+            ray_cells(ray),
+            judgement.verdict,
+            judgement.clues
         )
     };
     out.write_all(

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::words::{Cause, Verdict};
+use crate::base::words::{Cause, Severity, Verdict};
 
 /// A line of `samples.csv`: one timing sample of a row.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -21,6 +21,10 @@ pub struct WorstRay {
     pub verdict: Verdict,
     pub cause: Option<Cause>,
     pub t_error_ulps: Option<f64>,
+    #[serde(default)]
+    pub severity: Option<Severity>,
+    #[serde(default)]
+    pub margin_ulps: Option<f64>,
 }
 
 /// A line of `determinants.csv`: how many of a row's true hits have an f64 determinant whose

@@ -1,10 +1,14 @@
 //! What can be asked of a row. Its fields are declared with the columns.
 
 pub use super::columns::Row;
+use crate::base::statistics::Share;
 use crate::base::words::{Cause, vocabulary};
 use crate::plan::axes::{Axis, Configuration};
 use crate::plan::axis::Level;
 use crate::tracer::loops::{Loop, RateUnit};
+
+/// A few slivers in a mesh are too coarse to judge at any offset, and should not fail every gate.
+const MOST_COARSE: f64 = 0.1;
 
 vocabulary! {
     /// Whether a row holds a measurement.
@@ -32,6 +36,7 @@ impl Row {
             Cause::Order => self.rejected_order,
             Cause::Unexplained => self.rejected_unexplained,
             Cause::Unnamed => self.rejected_unnamed,
+            Cause::Barycentrics => None,
         }
     }
 
@@ -73,7 +78,24 @@ impl Row {
         self.ray_count as f64 * self.primitives as f64
     }
 
-    pub(super) fn wrong_answers(&self) -> Option<u64> {
+    /// The share of true hits that are too coarse to judge, if it is enough to make `faults` mislead.
+    pub(crate) fn too_coarse(&self) -> Option<Share> {
+        Share::new(self.coarse_hits?, self.true_hits?).filter(|share| share.rate() > MOST_COARSE)
+    }
+
+    /// The share of true hits that have a wrong distance or wrong barycentrics, if any do.
+    pub(crate) fn misplaced(&self) -> Option<Share> {
+        Share::new(
+            self.wrong_distance.filter(|&rays| rays > 0)?,
+            self.true_hits?,
+        )
+    }
+
+    pub(crate) fn wrong_by_rounding(&self) -> Option<u64> {
+        self.wrong_answers()?.checked_sub(self.faults?)
+    }
+
+    pub(crate) fn wrong_answers(&self) -> Option<u64> {
         self.false_rejections?
             .checked_add(self.false_acceptances?)?
             .checked_add(self.wrong_distance?)

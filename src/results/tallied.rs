@@ -4,14 +4,25 @@ use super::records::WorstRay;
 use super::row::Row;
 use crate::base::statistics::Share;
 use crate::base::words::{Cause, Verdict};
+use crate::geometry::scene::Scene;
+use crate::judge::judgement::Judgement;
 use crate::judge::tally::Tally;
-use crate::judge::verdict::Judgement;
 
 impl Row {
+    /// A row that says only what rounding did to a scene.
+    pub(crate) fn of_scene(scene: &Scene) -> Self {
+        Self {
+            collapsed: Some(scene.collapsed),
+            degenerate: Some(scene.degenerate),
+            ..Self::default()
+        }
+    }
+
     /// The same row with its counts, rates and errors.
     pub(crate) fn with_tally(self, tally: &Tally) -> Self {
         let count = |verdict| Some(tally.count(verdict));
-        let rejected = |cause| Some(tally.rejected(cause));
+        let rejected = |cause| Some(tally.with_cause(cause));
+        let suspects = tally.evidence.suspects().into_iter();
         Self {
             ray_count: tally.rays,
             true_hits: Some(tally.true_hits),
@@ -38,6 +49,12 @@ impl Row {
             barycentric_error_median: tally.barycentric_errors.quantile(0.5),
             barycentric_error_p99: tally.barycentric_errors.quantile(0.99),
             barycentric_error_max: tally.barycentric_errors.largest(),
+            faults: Some(tally.faults()),
+            margin_max_ulps: tally.largest_margin.map(f64::from),
+            coarse_hits: Some(tally.coarse_hits),
+            wrong_barycentrics: Some(tally.with_cause(Cause::Barycentrics))
+                .filter(|&wrong| wrong > 0 || tally.barycentric_errors.largest().is_some()),
+            diagnosis: Vec::from_iter(suspects.map(|suspect| suspect.text)).join(" "),
             ..self
         }
     }
@@ -45,20 +62,14 @@ impl Row {
 
 impl WorstRay {
     pub fn all_of(tally: &Tally, row: usize) -> Vec<Self> {
-        let record = |&(
-            ray,
-            Judgement {
-                verdict,
-                cause,
-                t_error_ulps,
-                ..
-            },
-        )| Self {
+        let record = |&(ray, judgement): &(u64, Judgement)| Self {
             row,
             ray,
-            verdict,
-            cause,
-            t_error_ulps: t_error_ulps.map(f64::from),
+            verdict: judgement.verdict,
+            cause: judgement.cause,
+            t_error_ulps: judgement.t_error_ulps.map(f64::from),
+            severity: judgement.severity(),
+            margin_ulps: judgement.margin_ulps.map(f64::from),
         };
         tally.worst.iter().map(record).collect()
     }

@@ -6,10 +6,14 @@ use std::time::Duration;
 use rayon::prelude::*;
 
 use crate::base::Result;
-use crate::base::words::Cause;
-use crate::geometry::ray::Hit;
+use crate::base::words::{Cause, Verdict};
+use crate::geometry::ray::{Hit, Ray};
+use crate::judge::clues::Clues;
+use crate::judge::judgement::Judgement;
+use crate::judge::suspects::Traits;
 use crate::judge::tally::Tally;
-use crate::judge::verdict::{Judgement, RayChunk};
+use crate::judge::truth::TrueHit;
+use crate::judge::verdict::{Detail, RayChunk};
 use crate::tracer::diagnosis::Diagnosis;
 use crate::tracer::interface::{Settings, Tracer, trace_all};
 
@@ -20,8 +24,9 @@ pub struct JudgedChunk<'a> {
     pub judgements: Vec<Judgement>,
     /// How long the host waited for the trace. Zero for hits that came ready-made.
     pub trace_time: Duration,
-    /// The hits say only which rays are blocked: their primitives and distances mean nothing.
-    pub is_boolean: bool,
+    pub detail: Detail,
+    /// What is special about each ray. Empty unless a hit was lost with no cause named.
+    ray_clues: Vec<Clues>,
 }
 
 impl<'a> JudgedChunk<'a> {
@@ -34,22 +39,30 @@ impl<'a> JudgedChunk<'a> {
     ) -> Result<Self> {
         let mut hits = vec![Hit::MISS; chunk.rays.len()];
         let trace_time = trace_all(tracer, &chunk.rays, settings, &mut hits)?.host;
-        let mut judged = Self {
-            trace_time,
-            ..Self::of_hits(chunk, hits)?
-        };
+        let detail = Detail::of(&hits);
+        let mut judged = Self::new(chunk, hits, detail, trace_time)?;
         judged.name_causes(tracer, settings)?;
-        Ok(judged)
+        Ok(judged.with_clues())
     }
 
     /// Judges hits whose tracer cannot be asked, so causes are `unnamed`.
-    pub fn of_hits(chunk: &'a RayChunk<'a>, hits: Vec<Hit>) -> Result<Self> {
+    pub fn of_hits(chunk: &'a RayChunk<'a>, hits: Vec<Hit>, detail: Detail) -> Result<Self> {
+        Self::new(chunk, hits, detail, Duration::ZERO).map(Self::with_clues)
+    }
+
+    fn new(
+        chunk: &'a RayChunk<'a>,
+        hits: Vec<Hit>,
+        detail: Detail,
+        trace_time: Duration,
+    ) -> Result<Self> {
         Ok(Self {
             chunk,
-            judgements: chunk.judge(&hits)?,
+            judgements: chunk.judge(&hits, detail)?,
             hits,
-            trace_time: Duration::ZERO,
-            is_boolean: false,
+            trace_time,
+            detail,
+            ray_clues: Vec::new(),
         })
     }
 
@@ -57,10 +70,54 @@ impl<'a> JudgedChunk<'a> {
         tally.add(self.chunk, &self.hits, &self.judgements);
     }
 
+    /// Adds what a likely diagnosis is made from: the faults whose cause the tracer did not name, and
+    /// the right answers to hold them against.
+    pub fn add_evidence_to(&self, tally: &mut Tally) {
+        for (index, judgement) in self.judgements.iter().enumerate() {
+            let true_hit = self.chunk.true_hits[index];
+            let clues = match (judgement.severity(), self.ray_clues.get(index)) {
+                (None, Some(&clues)) if true_hit.is_some() => clues,
+                _ if judgement.is_fault() && !has_named_cause(judgement) => judgement.clues,
+                _ => continue,
+            };
+            let determinant = true_hit.and_then(|hit| Some(hit.at.triangle?.det));
+            tally
+                .evidence
+                .add(Traits::new(clues, determinant), judgement.is_fault());
+        }
+    }
+
+    /// Where a tracer lost a hit without saying why, notes what the truth knows of the ray.
+    fn with_clues(mut self) -> Self {
+        let needs_clues = |judgement: &Judgement| {
+            judgement.cause == Some(Cause::Unnamed) && judgement.clues.is_empty()
+        };
+        if !self.judgements.par_iter().any(needs_clues) {
+            return self;
+        }
+        let chunk = self.chunk;
+        let of_ray = |(ray, hit): (&Ray, &Option<TrueHit>)| {
+            hit.map_or_else(Clues::default, |hit| Clues::of_ray(chunk.truth, ray, &hit))
+        };
+        self.ray_clues = chunk
+            .rays
+            .par_iter()
+            .zip(&chunk.true_hits)
+            .map(of_ray)
+            .collect();
+        for (judgement, &clues) in self.judgements.iter_mut().zip(&self.ray_clues) {
+            if needs_clues(judgement) {
+                judgement.clues = clues;
+            }
+        }
+        self
+    }
+
     fn name_causes(&mut self, tracer: &mut dyn Tracer, settings: &Settings) -> Result<()> {
         let chunk = self.chunk;
         let lost_pair = |(index, judgement): (usize, &Judgement)| {
-            let true_hit = judgement.cause.and(chunk.true_hits[index].as_ref())?;
+            let is_lost = judgement.verdict == Verdict::FalseRejection;
+            let true_hit = chunk.true_hits[index].as_ref().filter(|_| is_lost)?;
             Some((index, (chunk.rays[index], true_hit.primitive)))
         };
         let (lost, pairs): (Vec<usize>, Vec<_>) = self
@@ -77,6 +134,10 @@ impl<'a> JudgedChunk<'a> {
         }
         Ok(())
     }
+}
+
+fn has_named_cause(judgement: &Judgement) -> bool {
+    judgement.verdict == Verdict::FalseRejection && judgement.cause != Some(Cause::Unnamed)
 }
 
 /// Why the true primitive lost to `hit`, given what the test does with it alone.

@@ -107,7 +107,7 @@ pub fn audit(device: &mut Device, values: &Configuration, gate: &Gate) -> Result
         collapsed: scene.collapsed,
         never_hittable,
         closed: joins.closed,
-        open_edges: joins.open_edges,
+        open_edges: joins.open.len() as u64,
         loss,
         loss_at_zero,
         engines,

@@ -13,7 +13,6 @@ use crate::geometry::ray::Ray;
 use crate::geometry::scene::{Primitive, widen};
 use crate::judge::tally::Tally;
 use crate::judge::truth::{TrueHit, Truth};
-use crate::judge::verdict::tolerance;
 use crate::tracer::device::Device;
 use crate::tracer::interface::{Settings, Tracer};
 use crate::workload::chunks::NumberedChunk;
@@ -62,7 +61,7 @@ impl TrueDistance {
         };
         Self {
             t: hit.at.t,
-            leeway: tolerance(truth, ray, hit) * (magnification / COVERED).max(1.0),
+            leeway: 1.0 * (magnification / COVERED).max(1.0),
         }
     }
 

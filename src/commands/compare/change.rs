@@ -2,22 +2,27 @@
 
 use std::fmt::{self, Display};
 
+use super::CompareOptions;
 use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::{count, duration, short};
 use crate::base::statistics::Share;
 use crate::base::words::vocabulary;
 use crate::results::column::Content;
-use crate::results::columns::{COLUMNS, TIME};
+use crate::results::columns::{BARYCENTRIC_ERROR_MEDIAN, BARYCENTRIC_ERROR_P99, COLUMNS, TIME};
 use crate::results::grouping::{SAMPLE_AXES, key};
 use crate::results::row::Row;
 
-/// Times must differ by more than this ratio, beyond their intervals. Runs differ by about 1%.
-const DIFFERENT: f64 = 1.02;
+/// Times must differ by more than this share, beyond their intervals. Runs differ by about 1%.
+const SPEED_TOLERANCE: f64 = 0.02;
 /// Times are the same if their intervals allow no larger ratio than this.
 const ALIKE: f64 = 1.05;
 /// A time with too few samples for an interval is trusted to this ratio. A row that has become far
 /// slower is just the one to run out of samples, and must not pass for that reason.
 const UNSURE: f64 = 1.5;
+/// Errors in u and v are worse when they grow by this factor, which sound kernels do not differ by.
+const WEIGHT_GROWTH: f64 = 8.0;
+/// No error in u or v under this is worse than another.
+const WEIGHT_NOISE: f64 = 1.0 / 65536.0;
 
 vocabulary! {
     /// What two times show.
@@ -42,7 +47,7 @@ pub struct Change {
 }
 
 impl Change {
-    pub fn between(old: &Row, new: &Row, errors_only: bool) -> Self {
+    pub fn between(old: &Row, new: &Row, options: &CompareOptions) -> Self {
         let mut change = Self::default();
         if !(old.is_measured() && new.is_measured()) {
             let reason = if new.is_measured() {
@@ -56,8 +61,9 @@ impl Change {
             change.is_less_right = !new.is_measured();
             return change;
         }
-        if let (Some(before), Some(after), false) = (old.time_ms, new.time_ms, errors_only) {
-            let speed = speed(old, new);
+        if let (Some(before), Some(after), false) = (old.time_ms, new.time_ms, options.errors_only)
+        {
+            let speed = speed(old, new, options.speed_tolerance.unwrap_or(SPEED_TOLERANCE));
             let clocks = if old.clock == new.clock {
                 ""
             } else {
@@ -123,12 +129,30 @@ impl Change {
                 self.note(fault, [before, after].map(count), after > before);
             }
         }
+        self.compare_weights(old, new);
         // With nothing left to hit, no error can show.
         if let (Some(before @ 1..), Some(0)) = (old.true_hits, new.true_hits) {
             self.note("true hits", [before, 0].map(count), true);
         }
         if self.remarks.len() == told {
             self.remarks.push("errors unchanged".into());
+        }
+    }
+
+    /// Errors in u and v that are too small for a verdict can still have grown.
+    fn compare_weights(&mut self, old: &Row, new: &Row) {
+        // Rows without `faults` are from a release that took a tracer's placeholders for weights.
+        let should_have_weights =
+            old.faults.is_some() && old.kernel == new.kernel && new.t_error_max_ulps.is_some();
+        for column in [BARYCENTRIC_ERROR_MEDIAN, BARYCENTRIC_ERROR_P99] {
+            let texts = match (column.number(old), column.number(new)) {
+                (Some(before), Some(after)) if after > WEIGHT_NOISE.max(WEIGHT_GROWTH * before) => {
+                    [before, after].map(short)
+                }
+                (Some(before), None) if should_have_weights => [short(before), "not given".into()],
+                _ => continue,
+            };
+            return self.note(column.label, texts, true);
         }
     }
 
@@ -141,7 +165,7 @@ impl Change {
     }
 }
 
-fn speed(old: &Row, new: &Row) -> SpeedChange {
+fn speed(old: &Row, new: &Row, tolerance: f64) -> SpeedChange {
     let range = |row: &Row| {
         TIME.interval(row)
             .or(row.time_ms.map(|time| [time / UNSURE, time * UNSURE]))
@@ -154,11 +178,13 @@ fn speed(old: &Row, new: &Row) -> SpeedChange {
     };
     let least = new_low / old_high;
     let most = new_high / old_low;
-    if least > DIFFERENT {
+    let different = 1.0 + tolerance;
+    let alike = ALIKE.max(different);
+    if least > different {
         SpeedChange::Slower
-    } else if most < 1.0 / DIFFERENT {
+    } else if most < 1.0 / different {
         SpeedChange::Faster
-    } else if least >= 1.0 / ALIKE && most <= ALIKE {
+    } else if least >= 1.0 / alike && most <= alike {
         SpeedChange::Same
     } else {
         SpeedChange::Undecided

@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 
 use crate::base::limits::MAX_ROWS;
 use crate::base::{Error, Result};
+use crate::geometry::scene::SceneSource;
 use crate::results::column::{Column, Value};
-use crate::results::columns::{DEVICE, EPSILON, KERNEL, SCENE, SWEEP, TRIANGLES};
-use crate::results::grouping::{METHOD_AXES, axes_except, key};
+use crate::results::columns::{DEVICE, EPSILON, KERNEL, RAY_COUNT, RAYS, SCENE, SWEEP, TRIANGLES};
+use crate::results::grouping::{METHOD_AXES, axes_except};
 use crate::results::row::Row;
+use crate::workload::rays::RaySource;
 
 /// Each new row with the old ones that differ only in device and in the axis `across`.
 ///
@@ -25,13 +27,29 @@ pub fn pairs<'a>(
     };
     let mut free = Vec::from_iter(across);
     free.push(DEVICE);
-    // A mesh has its own number of triangles.
+    // A mesh has its own number of triangles, and a ray file its own number of rays.
+    let uses_ray_file = old
+        .iter()
+        .chain(new)
+        .any(|row| is_decided_by_file(RAY_COUNT, row));
     free.extend((across == Some(SCENE)).then_some(TRIANGLES));
+    free.extend(
+        (across == Some(RAYS))
+            .then_some(RAY_COUNT)
+            .filter(|_| uses_ray_file),
+    );
     let fixed = axes_except(&[&free, optional].concat());
+    let key = |row: &'a Row| -> Vec<Value> {
+        let value = |axis: &Column| match is_decided_by_file(*axis, row) {
+            true => Value::Missing,
+            false => axis.value(row),
+        };
+        fixed.iter().map(value).collect()
+    };
 
     let mut candidates: BTreeMap<_, Vec<&Row>> = BTreeMap::new();
     for row in old {
-        candidates.entry(key(row, &fixed)).or_default().push(row);
+        candidates.entry(key(row)).or_default().push(row);
     }
     let mut pairs = Vec::new();
     for row in new {
@@ -42,7 +60,7 @@ pub fn pairs<'a>(
             values.all(|pair| pair[0] == pair[1] || pair.contains(&Value::Missing))
         };
         let mut matches: Vec<&Row> = candidates
-            .get(&key(row, &fixed))
+            .get(&key(row))
             .into_iter()
             .flatten()
             .copied()
@@ -62,4 +80,10 @@ pub fn pairs<'a>(
         }
     }
     Ok(pairs)
+}
+
+/// A file's size is no setting, so a row still matches after its file was edited.
+fn is_decided_by_file(axis: Column, row: &Row) -> bool {
+    (axis == TRIANGLES && SceneSource::labels_file(&row.scene))
+        || (axis == RAY_COUNT && RaySource::labels_file(&row.rays))
 }

@@ -5,6 +5,7 @@ mod matching;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
 use change::{Change, SpeedChange};
@@ -24,6 +25,10 @@ pub struct CompareOptions {
     pub errors_only: bool,
     /// An axis in which matching rows may differ.
     pub across: Option<String>,
+    /// By what share a time may change and still be the same.
+    pub speed_tolerance: Option<f64>,
+    /// Every old row must have a match, and every old time a new one.
+    pub require_all: bool,
 }
 
 /// What changed between matching rows.
@@ -35,6 +40,8 @@ pub struct Comparison {
     pairs: Vec<(String, Change)>,
     /// Rows that the new run has yet to measure. A regression could be among them.
     pending: usize,
+    /// What is missing, of all that is required.
+    gaps: Vec<String>,
 }
 
 pub fn compare(old: &Results, new: &Results, options: &CompareOptions) -> Result<Comparison> {
@@ -56,12 +63,9 @@ pub fn compare(old: &Results, new: &Results, options: &CompareOptions) -> Result
         .copied()
         .filter(|axis| axis.varies(&rows))
         .collect();
-    let described = |&[old, new]: &[&Row; 2]| {
-        (
-            name(old, new, &varying),
-            Change::between(old, new, options.errors_only),
-        )
-    };
+    let described =
+        |&[old, new]: &[&Row; 2]| (name(old, new, &varying), Change::between(old, new, options));
+    let gaps = gaps(&old.rows, &pairs, &varying, options);
     let pairs: Vec<_> = pairs.iter().map(described).collect();
     if !options.errors_only && !pairs.is_empty() && pairs.iter().all(|pair| pair.1.speed.is_none())
     {
@@ -70,8 +74,42 @@ pub fn compare(old: &Results, new: &Results, options: &CompareOptions) -> Result
     Ok(Comparison {
         warnings,
         pairs,
+        gaps,
         pending: new.manifest.planned_rows.saturating_sub(new.rows.len()),
     })
+}
+
+/// The old rows whose errors or speed nothing is compared with, if all are required.
+fn gaps(
+    old: &[Row],
+    pairs: &[[&Row; 2]],
+    varying: &[Column],
+    options: &CompareOptions,
+) -> Vec<String> {
+    let is_timed = |[old, new]: [&Row; 2]| new.time_ms.is_some() && old.clock == new.clock;
+    let mut matched: BTreeMap<*const Row, bool> = BTreeMap::new();
+    for &pair in pairs {
+        *matched.entry(pair[0]).or_insert(true) &= is_timed(pair);
+    }
+    // An experiment may leave some of its sweeps untimed, but not all of them.
+    let has_times = old.iter().any(|row| row.time_ms.is_some());
+    let gap = |row: &Row| {
+        let needs_time = !options.errors_only && (row.time_ms.is_some() || !has_times);
+        let lack = match matched.get(&std::ptr::from_ref(row)) {
+            None => "has no match in the new run",
+            Some(false) if needs_time => "is not timed in both runs by the same clock",
+            Some(_) => return None,
+        };
+        Some(format!(
+            "row {} ({}) {lack}",
+            row.row,
+            name(row, row, varying)
+        ))
+    };
+    let required = old
+        .iter()
+        .filter(|row| options.require_all && row.is_measured());
+    required.filter_map(gap).collect()
 }
 
 /// What tells a pair from the others, and its two rows from each other.
@@ -106,6 +144,16 @@ fn warnings(
             "the devices differ ({} and {}), which changes speed, and errors too unless the arithmetic is strict",
             old.device, new.device
         ));
+    }
+    let is_judged_otherwise = |[old, new]: &[&Row; 2]| {
+        old.is_measured() && new.is_measured() && old.faults.is_some() != new.faults.is_some()
+    };
+    if pairs.iter().any(is_judged_otherwise) {
+        warnings.push(
+            "one run is from a release without severity, whose verdicts let more errors pass; \
+             run it again to compare faults"
+                .into(),
+        );
     }
     for device in &new.manifest.devices {
         let before = old
@@ -172,6 +220,11 @@ impl Comparison {
         } else if self.pairs.is_empty() {
             "no measured rows match; to match rows that differ in one axis, name it with --across"
                 .into()
+        } else if let Some(gap) = self.gaps.first() {
+            format!(
+                "--require-all is not met for {} of the old run: {gap}",
+                counted(self.gaps.len() as u64, "row")
+            )
         } else if self.pending > 0 {
             format!(
                 "the new run is unfinished, with {} to go",

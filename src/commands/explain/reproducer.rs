@@ -1,47 +1,133 @@
 //! `explain --save`: one ray and its triangles, as files that fail in the same way.
 
-use std::io::Write;
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
-use super::Explanation;
-use crate::base::files::{check_not_inputs, write_whole};
+use glam::Vec3;
+
+use super::{Author, Explanation};
+use crate::base::files::{check_not_inputs, write_bytes};
 use crate::base::words::shell_command;
 use crate::base::{Error, Result};
+use crate::geometry::scene::Primitive;
 use crate::input::mesh;
-use crate::plan::axes::{Axes, Axis};
+use crate::judge::nearness::{BUDGET_ULPS, RayFrame, ulp_of_pair};
+use crate::judge::verdict::Detail;
+use crate::plan::axes::{Axis, Configuration};
 use crate::plan::axis::Level;
-use crate::results::ray_rows::{RAY_COLUMNS, ray_cells};
+use crate::results::ray_rows::{RAY_COLUMNS, hit_cells, ray_cells};
 
-/// Writes `name` as an OBJ file and a ray file, and gives the command that traces them again.
-pub fn save(explanation: &Explanation, name: &Path, axes: &Axes) -> Result<String> {
-    let has_own_extension = name
-        .extension()
-        .is_some_and(|extension| extension == "obj" || extension == "csv");
-    let stem = if has_own_extension {
-        name.with_extension("")
-    } else {
-        name.to_owned()
-    };
-    let paths @ [scene, rays] =
-        &["obj", "csv"].map(|extension| stem.with_added_extension(extension));
-    check_not_inputs(paths.iter(), &axes.input_files()?)?;
-    let triangles = explanation.triangles()?;
-    write_whole(rays, |file| {
-        writeln!(file, "{RAY_COLUMNS}\n{}", ray_cells(&explanation.ray))
-            .map_err(Error::writing(rays))
-    })?;
-    let indices = (0..triangles.len() as u32).map(|n| [3 * n, 3 * n + 1, 3 * n + 2]);
-    mesh::write_obj(scene, triangles.iter().flatten().copied(), indices)?;
+impl Explanation<'_> {
+    /// Writes `name` as an OBJ file and a ray file, with a hits file for another tracer's answer.
+    /// It gives the command that shows the same verdict from them.
+    pub fn save(&self, name: &Path, values: &Configuration, inputs: &[PathBuf]) -> Result<String> {
+        let has_own_extension = name
+            .extension()
+            .is_some_and(|extension| extension == "obj" || extension == "csv");
+        let stem = if has_own_extension {
+            name.with_extension("")
+        } else {
+            name.to_owned()
+        };
+        let [scene, rays, hits] =
+            &["obj", "csv", "hits.csv"].map(|extension| stem.with_added_extension(extension));
+        let hits = Some(hits).filter(|_| self.author == Author::HitsFile);
+        check_not_inputs([scene, rays].into_iter().chain(hits), inputs)?;
 
-    let mut words = vec!["raygauge".to_owned(), "trace".into()];
-    words.extend([Axis::Scene.flag(), scene.display().to_string()]);
-    words.extend([Axis::Rays.flag(), rays.display().to_string()]);
-    // The two files already hold all that the earlier levels decide.
-    let values = axes.first();
-    for &axis in Axis::ALL {
-        if axis.description().level >= Level::Question {
-            words.extend([axis.flag(), values.argument(axis)]);
+        let triangles = self.triangles()?;
+        write_bytes(
+            rays,
+            format!("{RAY_COLUMNS}\n{}\n", ray_cells(&self.ray)).as_bytes(),
+        )?;
+        let indices = (0..triangles.len() as u32).map(|n| [3 * n, 3 * n + 1, 3 * n + 2]);
+        mesh::write_obj(
+            scene,
+            triangles.iter().flat_map(|triangle| triangle.1),
+            indices,
+        )?;
+
+        let mut words = vec![
+            "raygauge".to_owned(),
+            hits.map_or("trace", |_| "judge").into(),
+        ];
+        words.extend([Axis::Scene.flag(), scene.display().to_string()]);
+        words.extend([Axis::Rays.flag(), rays.display().to_string()]);
+        if let Some(hits) = hits {
+            write_bytes(hits, self.hits_file(&triangles).as_bytes())?;
+            words.extend(["--hits".into(), hits.display().to_string()]);
         }
+        // The files already hold all that the earlier levels decide.
+        let last = hits.map_or(Level::Method, |_| Level::Question);
+        for &axis in Axis::ALL {
+            if (Level::Question..=last).contains(&axis.description().level) {
+                words.extend([axis.flag(), values.argument(axis)]);
+            }
+        }
+        shell_command(&words)
     }
-    shell_command(&words)
+
+    fn hits_file(&self, triangles: &[(u32, [Vec3; 3])]) -> String {
+        if self.detail == Detail::Boolean {
+            return format!("ray,blocked\n0,{}\n", u8::from(self.hit.found()));
+        }
+        let mut hit = self.hit;
+        if let Some(place) = triangles
+            .iter()
+            .position(|triangle| triangle.0 == hit.primitive)
+        {
+            hit.primitive = place as u32;
+        }
+        format!("ray,primitive,t,u,v\n0,{}\n", hit_cells(&hit))
+    }
+
+    /// The triangles involved with their numbers, in the scene's order, which decides ties.
+    fn triangles(&self) -> Result<Vec<(u32, [Vec3; 3])>> {
+        let scene = self.truth.scene();
+        let mut numbers = BTreeSet::new();
+        for pair in [&self.closest, &self.chosen].into_iter().flatten() {
+            if pair.number < scene.first_triangle() {
+                let cause = format!("nothing was saved: an OBJ file cannot hold {}", pair.name);
+                return Err(Error::Input(cause));
+            }
+            numbers.insert(pair.number);
+        }
+        if numbers.is_empty() {
+            return Err(Error::Input(
+                "nothing was saved: the ray involves no triangle".into(),
+            ));
+        }
+        numbers.extend(self.beside_lost_hit());
+        let triangle = |number| match scene.primitive(number) {
+            Primitive::Triangle(corners) => Some((number, corners)),
+            _ => None,
+        };
+        Ok(numbers.into_iter().filter_map(triangle).collect())
+    }
+
+    /// What else blocks the nearby rays. Without it a crack would be a silhouette, and mere rounding.
+    fn beside_lost_hit(&self) -> Vec<u32> {
+        let Some(lost) = self.closest.as_ref().filter(|_| self.judgement.is_fault()) else {
+            return Vec::new();
+        };
+        let radius = BUDGET_ULPS * ulp_of_pair(&self.ray, &lost.primitive);
+        let passed = self
+            .ray
+            .within(self.ray.t_min, self.hit.t().unwrap_or(self.ray.t_max));
+        let frame = RayFrame::of(&passed);
+        let mut beside = Vec::new();
+        self.truth.visit_near(
+            &(&passed).into(),
+            |_| radius,
+            |number| {
+                if frame
+                    .see(&self.truth.scene().primitive(number))
+                    .clearance(frame.depths)
+                    <= radius
+                {
+                    beside.push(number);
+                }
+            },
+        );
+        beside
+    }
 }

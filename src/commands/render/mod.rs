@@ -163,14 +163,14 @@ fn paint(
     }
     let collapsed = truth.scene().collapsed;
     let notes = [
-        (view == View::Errors).then(|| counted(painter.faults.values().sum(), "wrong pixel")),
+        (view == View::Errors).then(|| counted(painter.wrong_pixels.values().sum(), "wrong pixel")),
         (collapsed > 0).then(|| counted(collapsed, "collapsed triangle")),
     ];
     Ok(Tile {
         pixels,
         label: String::new(),
         note: Vec::from_iter(notes.into_iter().flatten()).join(", "),
-        faults: painter.faults,
+        wrong_pixels: painter.wrong_pixels,
     })
 }
 

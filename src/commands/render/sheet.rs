@@ -23,7 +23,7 @@ pub struct Tile {
     pub label: String,
     pub note: String,
     /// Wrong pixels, by their place in `WRONG_COLOURS`.
-    pub faults: BTreeMap<usize, u64>,
+    pub wrong_pixels: BTreeMap<usize, u64>,
 }
 
 pub struct ContactSheet<'a> {
@@ -148,7 +148,7 @@ impl ContactSheet<'_> {
                 let pixels: u64 = self
                     .tiles
                     .iter()
-                    .filter_map(|tile| tile.faults.get(&index))
+                    .filter_map(|tile| tile.wrong_pixels.get(&index))
                     .sum();
                 let cause = cause.map_or(String::new(), |cause| format!(": {cause}"));
                 (pixels > 0).then(|| {

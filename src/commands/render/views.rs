@@ -8,8 +8,9 @@ use crate::base::Result;
 use crate::base::random::scramble;
 use crate::base::words::{Cause, Query, Verdict};
 use crate::geometry::ray::{Hit, HitRecord, Ray};
+use crate::judge::judgement::Judgement;
 use crate::judge::truth::Truth;
-use crate::judge::verdict::{Judgement, RayChunk};
+use crate::judge::verdict::RayChunk;
 use crate::plan::image::View;
 use crate::tracer::cpu;
 use crate::tracer::device::Device;
@@ -37,7 +38,7 @@ const DISTANCE_OFFSET: f32 = 1.0 / 65536.0;
 const COORDINATE_OFFSET: f32 = 8.0 * f32::EPSILON;
 
 /// What the `errors` view tells apart. Colours follow Okabe and Ito, and none is grey.
-pub const WRONG_COLOURS: [(Verdict, Option<Cause>, Pixel); 10] = [
+pub const WRONG_COLOURS: [(Verdict, Option<Cause>, Pixel); 11] = [
     (
         Verdict::FalseRejection,
         Some(Cause::Determinant),
@@ -60,6 +61,11 @@ pub const WRONG_COLOURS: [(Verdict, Option<Cause>, Pixel); 10] = [
     (Verdict::FalseRejection, Some(Cause::Unnamed), [136, 34, 85]),
     (Verdict::FalseAcceptance, None, [51, 34, 136]),
     (Verdict::WrongDistance, None, [240, 228, 66]),
+    (
+        Verdict::WrongDistance,
+        Some(Cause::Barycentrics),
+        [153, 153, 51],
+    ),
 ];
 
 pub struct Painter<'a> {
@@ -71,7 +77,7 @@ pub struct Painter<'a> {
     /// The nearest and farthest that triangles and spheres can be from the eye.
     depths: [f64; 2],
     /// Wrong pixels, by their place in `WRONG_COLOURS`.
-    pub faults: BTreeMap<usize, u64>,
+    pub wrong_pixels: BTreeMap<usize, u64>,
 }
 
 fn bytes(colour: Vec3) -> Pixel {
@@ -112,7 +118,7 @@ impl<'a> Painter<'a> {
             view,
             light,
             depths,
-            faults: BTreeMap::new(),
+            wrong_pixels: BTreeMap::new(),
         }
     }
 
@@ -215,13 +221,13 @@ impl<'a> Painter<'a> {
         for ((ray, true_hit), Judgement { verdict, cause, .. }) in
             rays.iter().zip(&chunk.true_hits).zip(judgements)
         {
-            let fault = WRONG_COLOURS
+            let kind = WRONG_COLOURS
                 .iter()
-                .position(|fault| (fault.0, fault.1) == (verdict, cause));
-            colours.push(match (fault, true_hit) {
-                (Some(fault), _) => {
-                    *self.faults.entry(fault).or_default() += 1;
-                    WRONG_COLOURS[fault].2
+                .position(|kind| (kind.0, kind.1) == (verdict, cause));
+            colours.push(match (kind, true_hit) {
+                (Some(kind), _) => {
+                    *self.wrong_pixels.entry(kind).or_default() += 1;
+                    WRONG_COLOURS[kind].2
                 }
                 (None, Some(true_hit)) => {
                     let record = cpu::hit_record(self.truth.scene(), ray, &true_hit.rounded());

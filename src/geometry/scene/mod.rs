@@ -1,5 +1,6 @@
 //! Geometry as tracers and the truth receive it: rounded to f32 once.
 
+mod boxes;
 mod design;
 mod icosphere;
 mod lesson;

@@ -1,6 +1,6 @@
 //! The values of `--scene`.
 
-use super::{Design, icosphere, lesson, mixed_sizes, slivers, soup};
+use super::{Design, boxes, icosphere, lesson, mixed_sizes, slivers, soup};
 use crate::base::limits::MAX_TRIANGLES;
 use crate::base::memory::scene_bytes;
 use crate::base::source::{Catalogue, Source};
@@ -23,6 +23,7 @@ const GENERATORS: &[&Generator] = &[
     &slivers::GENERATOR,
     &mixed_sizes::GENERATOR,
     &lesson::GENERATOR,
+    &boxes::GENERATOR,
 ];
 
 impl Catalogue for Generator {

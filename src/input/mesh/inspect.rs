@@ -64,7 +64,7 @@ impl Inspection {
         let Topology {
             closed,
             vertices,
-            open_edges,
+            open,
             non_manifold_edges,
             ..
         } = Topology::of(&mesh.positions, &mesh.triangles);
@@ -107,7 +107,7 @@ impl Inspection {
             area: areas.iter().fold(0.0, |sum, area| sum + area),
             bounds: Bounds { min, max },
             closed,
-            open_edges,
+            open_edges: open.len() as u64,
             non_manifold_edges,
             degenerate,
             slivers,

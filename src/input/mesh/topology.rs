@@ -26,8 +26,8 @@ pub struct Topology {
     pub closed: bool,
     /// Distinct positions that triangles use.
     pub vertices: u64,
-    /// Edges of one triangle.
-    pub open_edges: u64,
+    /// Edges of one triangle: the two ends, and the vertex across from them.
+    pub open: Vec<[u32; 3]>,
     /// Edges of three triangles or more.
     pub non_manifold_edges: u64,
     /// Edges of two triangles or more.
@@ -57,15 +57,19 @@ impl Topology {
             }
         }
         sides.par_sort_unstable();
-        let seams = seams(&collinear, &sides);
+        let stitched = stitched_edges(&collinear, &sides);
 
         let mut topology = Self::default();
         for edge in sides.chunk_by(|one, other| one[..2] == other[..2]) {
             let ends = [edge[0][0], edge[0][1]];
-            let seam = seams.get(&ends);
-            let with_area = seam.map_or(edge.len(), |seam| seam.with_area);
-            let is_stitched = seam.is_some_and(|seam| seam.stitches > 0);
-            topology.open_edges += u64::from(with_area == 1 && !is_stitched);
+            let joint = stitched.get(&ends);
+            let with_area = joint.map_or(edge.len(), |joint| joint.with_area);
+            let is_stitched = joint.is_some_and(|joint| joint.stitches > 0);
+            if with_area == 1 && !is_stitched {
+                let has_area =
+                    |side: &&[u32; 3]| !has_no_area(side.map(|index| positions[index as usize]));
+                topology.open.extend(edge.iter().find(has_area));
+            }
             topology.non_manifold_edges += u64::from(with_area > 2);
             if let [[.., first], .., [.., last]] = *edge {
                 topology.shared_edges.push(SharedEdge {
@@ -74,7 +78,8 @@ impl Topology {
                 });
             }
         }
-        topology.closed = topology.open_edges + topology.non_manifold_edges == 0
+        topology.closed = topology.open.is_empty()
+            && topology.non_manifold_edges == 0
             && sides.len() > 3 * collinear.len();
         topology.vertices = uses.iter().flatten().count() as u64;
         topology.shared_vertices = (0..uses.len() as u32)
@@ -91,7 +96,7 @@ fn sides_of([a, b, c]: [u32; 3]) -> [[u32; 3]; 3] {
 
 /// An edge on which collinear triangles lie.
 #[derive(Default)]
-struct Seam {
+struct StitchedEdge {
     collinear: Vec<usize>,
     /// How many of those have a neighbour on each side, and so leave no gap.
     stitches: usize,
@@ -99,22 +104,22 @@ struct Seam {
 }
 
 /// `sides` are those of all triangles, sorted.
-fn seams(collinear: &[[u32; 3]], sides: &[[u32; 3]]) -> BTreeMap<[u32; 2], Seam> {
+fn stitched_edges(collinear: &[[u32; 3]], sides: &[[u32; 3]]) -> BTreeMap<[u32; 2], StitchedEdge> {
     let edges = |triangle: usize| sides_of(collinear[triangle]).map(|[low, high, _]| [low, high]);
-    let mut seams: BTreeMap<_, Seam> = BTreeMap::new();
+    let mut stitched: BTreeMap<_, StitchedEdge> = BTreeMap::new();
     for triangle in 0..collinear.len() {
         for ends in edges(triangle) {
-            seams.entry(ends).or_default().collinear.push(triangle);
+            stitched.entry(ends).or_default().collinear.push(triangle);
         }
     }
     let mut loose: Vec<usize> = Vec::new();
-    for (ends, seam) in &mut seams {
+    for (ends, joint) in &mut stitched {
         let all = sides.partition_point(|side| side[..2] <= ends[..])
             - sides.partition_point(|side| side[..2] < ends[..]);
-        seam.stitches = seam.collinear.len();
-        seam.with_area = all - seam.stitches;
+        joint.stitches = joint.collinear.len();
+        joint.with_area = all - joint.stitches;
         if all == 1 {
-            loose.extend(&seam.collinear);
+            loose.extend(&joint.collinear);
         }
     }
     // Taking away a triangle that stitches nothing can leave its neighbour loose in turn.
@@ -124,14 +129,14 @@ fn seams(collinear: &[[u32; 3]], sides: &[[u32; 3]]) -> BTreeMap<[u32; 2], Seam>
             continue;
         }
         for ends in edges(triangle) {
-            let seam = seams.entry(ends).or_default();
-            seam.stitches -= 1;
-            if seam.stitches == 1 && seam.with_area == 0 {
-                loose.extend(&seam.collinear);
+            let joint = stitched.entry(ends).or_default();
+            joint.stitches -= 1;
+            if joint.stitches == 1 && joint.with_area == 0 {
+                loose.extend(&joint.collinear);
             }
         }
     }
-    seams
+    stitched
 }
 
 /// For each position, the index of the first that equals it.

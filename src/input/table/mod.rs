@@ -16,8 +16,10 @@ use crate::base::notice::note_once;
 use crate::base::{Error, Result, pipes};
 
 /// The columns that `trace` writes.
-pub const TRACE_HEADER: &str =
-    "ray,ox,oy,oz,dx,dy,dz,t_min,t_max,primitive,t,u,v,true_primitive,true_t,verdict,cause";
+pub const TRACE_HEADER: &str = "ray,ox,oy,oz,dx,dy,dz,t_min,t_max,primitive,t,u,v,\
+    true_primitive,true_t,verdict,cause,severity,margin_ulps,clues";
+/// Every release of `trace` has written at least this many of them.
+const FIRST_TRACE_COLUMNS: usize = 17;
 
 /// A table that is read a row at a time. Columns are numbered as in its format.
 pub struct InputTable {
@@ -100,9 +102,10 @@ impl InputTable {
             ));
         }
         // A note on every use of our own files would teach people to skip notes.
-        let is_from_trace = headings.join(",").starts_with(TRACE_HEADER);
-        let first_unknown = if is_from_trace {
-            TRACE_HEADER.split(',').count()
+        let both = headings.iter().zip(TRACE_HEADER.split(','));
+        let as_in_trace = both.take_while(|(found, own)| found == own).count();
+        let first_unknown = if as_in_trace >= FIRST_TRACE_COLUMNS {
+            as_in_trace
         } else {
             0
         };
@@ -220,6 +223,18 @@ impl InputTable {
             return Err(self.blame_cell(column, cause));
         }
         Ok(Some(value))
+    }
+
+    /// Any number, and NaN for one that is missing, however that is written.
+    pub fn number_or_nan(&mut self, column: usize) -> Result<f64> {
+        match self.is_gap(column) {
+            true => Ok(f64::NAN),
+            false => Ok(self.number(column)?.unwrap_or(f64::NAN)),
+        }
+    }
+
+    pub fn is_empty(&self, column: usize) -> bool {
+        self.cell(column).is_empty()
     }
 
     pub fn finite_number(&mut self, column: usize) -> Result<f64> {

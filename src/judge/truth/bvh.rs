@@ -141,9 +141,14 @@ impl Bvh {
     /// Where the ray enters a node's bounds, or infinity if it does not before `limit`.
     #[inline]
     fn entry(&self, node: &BvhNode, slabs: &Slabs, limit: f64) -> f64 {
-        let mut span = slabs.clip(node.bounds, limit);
+        self.padded_entry(node, slabs, limit, None)
+    }
+
+    #[inline(always)]
+    fn padded_entry(&self, node: &BvhNode, slabs: &Slabs, limit: f64, padding: Option<f64>) -> f64 {
+        let mut span = slabs.clip(node.bounds, limit, padding);
         if let Some(place) = node.oriented().filter(|_| reaches(span[0], span[1])) {
-            span = self.oriented[place].clip(&slabs.ray, span);
+            span = self.oriented[place].clip(&slabs.ray, span, padding.unwrap_or(0.0));
         }
         if reaches(span[0], span[1]) {
             span[0]
@@ -161,6 +166,33 @@ impl Bvh {
             .is_some_and(|root| reaches(self.entry(root, &slabs, limit), limit))
         {
             self.descend(0, &slabs, limit, test);
+        }
+    }
+
+    /// Calls `visit` on each triangle that may be within `radius` of the ray, given the largest
+    /// coordinate of the ray's origin and the triangle.
+    pub fn visit_near(
+        &self,
+        ray: &WideRay,
+        radius: &impl Fn(f64) -> f64,
+        visit: &mut impl FnMut(u32),
+    ) {
+        let slabs = Slabs::new(ray);
+        let mut waiting = Vec::from_iter((!self.nodes.is_empty()).then_some(0));
+        while let Some(at) = waiting.pop() {
+            let node = &self.nodes[at];
+            let [low, high] = node.bounds.0.map(|corner| corner.as_dvec3().abs());
+            let padding = radius(low.max(high).max(ray.origin.abs()).max_element());
+            if self.padded_entry(node, &slabs, ray.t_max, Some(padding)) == f64::INFINITY {
+                continue;
+            }
+            match node.count() {
+                0 => waiting.extend([at + 1, at + node.link as usize]),
+                count => self.order[node.link as usize..][..count]
+                    .iter()
+                    .copied()
+                    .for_each(&mut *visit),
+            }
         }
     }
 
@@ -217,14 +249,16 @@ impl Slabs {
         }
     }
 
-    /// The part of the ray before `limit` that may be in the box.
-    #[inline]
-    fn clip(&self, bounds: NodeBounds, limit: f64) -> [f64; 2] {
+    /// The part of the ray before `limit` that may be in the box, or within `padding` of it.
+    #[inline(always)]
+    fn clip(&self, bounds: NodeBounds, limit: f64, padding: Option<f64>) -> [f64; 2] {
         let mut entry = self.ray.t_min;
         let mut exit = limit;
         for axis in 0..3 {
             let [near, far] = [self.near[axis] & 1, !self.near[axis] & 1].map(|side| {
-                (f64::from(bounds.0[side][axis]) - self.ray.origin[axis]) * self.inverse[axis]
+                let to_side = f64::from(bounds.0[side][axis]) - self.ray.origin[axis];
+                padding.map_or(to_side, |padding| to_side + [-padding, padding][side])
+                    * self.inverse[axis]
             });
             // A ray that runs along a face gives 0 × ∞. These comparisons ignore that NaN.
             entry = if near > entry { near } else { entry };

@@ -23,13 +23,13 @@ use crate::base::words::Cull;
 use crate::geometry::ray::{Hit, Ray};
 use crate::geometry::scene::{Primitive, Scene, widen};
 
-/// A ray's f32 values, held in f64.
+/// A ray in f64, so that it can also be moved by less than f32 could hold.
 #[derive(Debug, Clone, Copy)]
-struct WideRay {
-    origin: DVec3,
-    direction: DVec3,
-    t_min: f64,
-    t_max: f64,
+pub struct WideRay {
+    pub origin: DVec3,
+    pub direction: DVec3,
+    pub t_min: f64,
+    pub t_max: f64,
 }
 
 impl From<&Ray> for WideRay {
@@ -111,8 +111,8 @@ impl Truth {
     }
 
     /// In an exact tie, the primitive with the highest number.
-    pub(crate) fn closest(&self, ray: &Ray, cull: Cull) -> Option<TrueHit> {
-        let ray = WideRay::from(ray);
+    pub(crate) fn closest(&self, ray: impl Into<WideRay>, cull: Cull) -> Option<TrueHit> {
+        let ray = ray.into();
         let mut best: Option<TrueHit> = None;
         let mut consider = |primitive: u32| {
             if let Some(hit) = self.meet(&ray, primitive, cull) {
@@ -148,15 +148,34 @@ impl Truth {
         count
     }
 
+    /// Calls `visit` with every primitive that may be near the ray. `radius` says how near, given the
+    /// largest coordinate involved. Of equal triangles it visits one, and it skips those without area.
+    pub(crate) fn visit_near(
+        &self,
+        ray: &WideRay,
+        radius: impl Fn(f64) -> f64,
+        mut visit: impl FnMut(u32),
+    ) {
+        let first = self.scene.first_triangle();
+        (0..first).for_each(&mut visit);
+        self.bvh
+            .visit_near(ray, &radius, &mut |triangle| visit(first + triangle));
+    }
+
+    /// Whether the ray hits this primitive, even if another is nearer.
+    pub(crate) fn is_hit(&self, ray: &Ray, primitive: u32, cull: Cull) -> bool {
+        self.meet(&ray.into(), primitive, cull).is_some()
+    }
+
     /// The hit on `other`, if it is exactly as far away as `closest`.
     pub(crate) fn tie(
         &self,
-        ray: &Ray,
+        ray: impl Into<WideRay>,
         closest: &TrueHit,
         other: u32,
         cull: Cull,
     ) -> Option<TrueHit> {
-        let ray = WideRay::from(ray);
+        let ray = ray.into();
         self.meet(&ray, other, cull)
             .filter(|hit| self.order(&ray, hit, closest).is_eq())
     }

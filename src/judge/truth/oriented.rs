@@ -59,12 +59,12 @@ impl OrientedBox {
         self.axes.map(|axis| axis.as_dvec3().dot(vector)).into()
     }
 
-    /// The part of an interval of the ray that may be in the box.
+    /// The part of an interval of the ray that may be in the box, or within `padding` of it.
     #[inline]
-    pub fn clip(&self, ray: &WideRay, [mut entry, mut exit]: [f64; 2]) -> [f64; 2] {
+    pub fn clip(&self, ray: &WideRay, [mut entry, mut exit]: [f64; 2], padding: f64) -> [f64; 2] {
         let origin = self.turn(ray.origin);
         let inverse = self.turn(ray.direction).recip();
-        let margin = ROUNDING * size(ray.origin);
+        let margin = ROUNDING * size(ray.origin) + padding;
         let to_low = (self.low - margin - origin) * inverse;
         let to_high = (self.high + margin - origin) * inverse;
         for axis in 0..3 {

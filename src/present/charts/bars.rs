@@ -10,6 +10,7 @@ use crate::base::numbers::Notation::Typeset;
 use crate::base::numbers::count;
 use crate::present::shapes::{Align, Shape, width_of};
 use crate::results::column::{Column, Value};
+use crate::results::columns::LOSS;
 use crate::results::row::Row;
 
 const VALUE_SIZE: f64 = 11.0;
@@ -103,6 +104,10 @@ fn value_text(measure: Column, row: &Row) -> String {
         (Some(share), _) if share.events == 0 => format!("none in {}", count(share.trials)),
         (_, Value::Missing) => "no true hits".into(),
         (_, value) => measure.write(value, Typeset, 3),
+    };
+    let value = match row.misplaced().filter(|_| measure == LOSS) {
+        Some(share) => format!("{value}; {} misplaced", Typeset.percent(share.rate())),
+        None => value,
     };
     if measure.trial().is_some() && row.has_collapsed() {
         value + " †"

@@ -4,9 +4,9 @@ use super::request::{ChartKind, ChartRequest};
 use crate::base::words::Cause;
 use crate::results::column::{Column, Value};
 use crate::results::columns::{
-    DEVICE, EPSILON, ERROR_RATE, FALSE_ACCEPTANCE_RATE, KERNEL, LOOP, LOSS, RAY_COUNT, RAYS,
-    RAYS_PER_SECOND, SCALE, SCENE, THROUGHPUT, TIME, TIME_WITH_BUILD, TRIANGLES, TRUE_HITS,
-    WRONG_DISTANCE_RATE,
+    DEVICE, EPSILON, ERROR_RATE, FALSE_ACCEPTANCE_RATE, FAULT_RATE, KERNEL, LOOP, LOSS, RAY_COUNT,
+    RAYS, RAYS_PER_SECOND, ROUNDING_RATE, SCALE, SCENE, THROUGHPUT, TIME, TIME_WITH_BUILD,
+    TRIANGLES, TRUE_HITS, WRONG_DISTANCE_RATE,
 };
 use crate::results::grouping::{axes_except, axes_led_by, group, is_quantity};
 use crate::results::row::Row;
@@ -69,12 +69,20 @@ pub fn choose(all: &[Row]) -> Vec<ChartRequest> {
             None => chart("errors", ChartKind::Bars, &[named], ERROR_RATE),
         });
     }
+    // Where rounding explains next to nothing, the charts above already show the faults.
+    if rows
+        .iter()
+        .any(|row| ROUNDING_RATE.number(row) > Some(0.001))
+    {
+        let along = *numeric.first().unwrap_or(&named);
+        charts.push(chart("severity", ChartKind::Severity, &[along], FAULT_RATE));
+    }
     // A cause that never takes a hundredth of the hits would not show in a stack.
     let occurs = |cause: &&Cause| {
         rows.iter()
             .any(|row| row.rejected(**cause) > row.true_hits.map(|hits| hits / 100))
     };
-    if Cause::ALL.iter().filter(occurs).count() > 1 {
+    if Cause::OF_LOSS.iter().filter(occurs).count() > 1 {
         charts.push(chart(
             "causes",
             ChartKind::Causes,

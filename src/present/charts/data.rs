@@ -4,7 +4,9 @@ use super::request::ChartKind;
 use super::selection::Selection;
 use crate::base::words::Cause;
 use crate::results::column::{Column, Content};
-use crate::results::columns::{COLLAPSED, LOSS, PREDICTED_LOSS, TRUE_HITS};
+use crate::results::columns::{
+    COLLAPSED, FAULTS, LOSS, PREDICTED_LOSS, ROUNDING_RATE, TRUE_HITS, WRONG_DISTANCE,
+};
 use crate::results::grouping::{AXES, TRACER_AXES, axes_except};
 use crate::results::row::Row;
 use crate::results::table::{encode, guard};
@@ -57,7 +59,7 @@ fn line(selection: &Selection, row: &Row) -> Vec<Cell> {
             .unwrap_or_default();
         cells.push((format!("{}_{name}", request.measure.name), text));
     }
-    for &cause in Cause::ALL
+    for &cause in Cause::OF_LOSS
         .iter()
         .filter(|_| request.kind == ChartKind::Causes)
     {
@@ -67,6 +69,12 @@ fn line(selection: &Selection, row: &Row) -> Vec<Cell> {
             .unwrap_or_default();
         cells.push((format!("rejected_{cause}"), text));
     }
+    let beside = [WRONG_DISTANCE, FAULTS, ROUNDING_RATE].into_iter();
+    cells.extend(
+        beside
+            .filter(|column| !columns.contains(column))
+            .map(|column| cell(column, row)),
+    );
     cells
 }
 

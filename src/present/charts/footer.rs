@@ -2,11 +2,12 @@
 
 use super::request::ChartKind;
 use super::selection::{Selection, remark};
+use super::stacks;
 use crate::base::numbers::Notation::Typeset;
 use crate::base::numbers::{count, counted};
 use crate::base::statistics::Share;
 use crate::results::column::{Column, Content, Value};
-use crate::results::columns::{DEVICE, LOSS, RAYS, RELATIVE_EPSILON, SCENE};
+use crate::results::columns::{DEVICE, FAULTS, LOSS, RAYS, RELATIVE_EPSILON, SCENE};
 use crate::results::grouping::{AXES, TRACER_AXES, is_usual};
 use crate::results::row::{Row, Status};
 
@@ -20,6 +21,8 @@ pub fn footer(selection: &Selection) -> Vec<String> {
         intervals(selection),
         warnings(selection),
         loss(selection),
+        misplaced(selection),
+        severity(selection),
         collapsed(selection),
         left_out(selection),
     ];
@@ -83,7 +86,7 @@ pub fn weakest_none(measure: Column, rows: &[&Row]) -> Option<Share> {
 }
 
 fn bound(selection: &Selection) -> Option<String> {
-    let measure = selection.request.measure;
+    let measure = stacks::total(selection);
     let weakest = weakest_none(measure, &selection.rows)?;
     let mut shares = selection.rows.iter().filter_map(|row| measure.share(row));
     let at_least = if shares.all(|share| share.events > 0 || share == weakest) {
@@ -156,6 +159,60 @@ fn loss(selection: &Selection) -> Option<String> {
         }
         None => "No ray truly hits anything.".into(),
     })
+}
+
+/// A hit in the wrong place is not lost, so a loss alone can flatter a test.
+fn misplaced(selection: &Selection) -> Option<String> {
+    let tells_loss = stacks::total(selection) == LOSS || shows_speed(selection);
+    let shares = selection.rows.iter().filter_map(|row| row.misplaced());
+    let most = shares
+        .map(Share::rate)
+        .reduce(f64::max)
+        .filter(|_| tells_loss)?;
+    Some(format!(
+        "Up to {} of true hits are found but misplaced, which is not counted as a loss.",
+        Typeset.percent(most)
+    ))
+}
+
+/// How much of what a chart of errors shows is only rounding.
+fn severity(selection: &Selection) -> Option<String> {
+    let measure = selection.request.measure;
+    if measure.trial().is_none() && measure != FAULTS {
+        return None;
+    }
+    let sum = |read: fn(&Row) -> Option<u64>| {
+        selection
+            .rows
+            .iter()
+            .try_fold(0u64, |sum, row| sum.checked_add(read(row)?))
+    };
+    let [faults, wrong] = [sum(|row| row.faults)?, sum(Row::wrong_answers)?];
+    let told = match faults {
+        _ if wrong == 0 || selection.request.kind == ChartKind::Severity => None,
+        0 => Some("Rounding explains every wrong answer in these rows.".into()),
+        _ if faults == wrong => {
+            Some("Every wrong answer in these rows is a fault, not rounding.".into())
+        }
+        _ => Some(format!(
+            "{} of the wrong answers in these rows are faults, and the rest rounding.",
+            Typeset.percent(faults as f64 / wrong as f64)
+        )),
+    };
+    let coarse = selection
+        .rows
+        .iter()
+        .filter(|row| row.too_coarse().is_some())
+        .count() as u64;
+    let untold = (coarse > 0).then(|| {
+        format!(
+            "The scene is too coarse to tell faults from rounding in {}.",
+            counted(coarse, "row")
+        )
+    });
+    told.into_iter()
+        .chain(untold)
+        .reduce(|told, untold| format!("{told} {untold}"))
 }
 
 /// The truth cannot see what rounding destroyed, so a rate is shown with that.

@@ -5,7 +5,6 @@
 
 mod axis;
 mod bars;
-mod causes;
 mod choose;
 mod data;
 mod determinants;
@@ -18,7 +17,7 @@ mod page;
 mod points;
 mod request;
 mod selection;
-
+mod stacks;
 #[cfg(test)]
 mod tests;
 mod theme;

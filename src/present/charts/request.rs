@@ -5,12 +5,12 @@ use std::mem::discriminant;
 use super::page::Figure;
 use super::selection::Selection;
 use super::theme::Palette;
-use super::{bars, causes, determinants, heat_map, points};
+use super::{bars, determinants, heat_map, points, stacks};
 use crate::base::words::vocabulary;
 use crate::base::{Error, Result};
 use crate::plan::chart::ChartSpec;
 use crate::results::column::{Column, Content};
-use crate::results::columns::{LOSS, RELATIVE_EPSILON, SWEEP, THROUGHPUT, TRUE_HITS};
+use crate::results::columns::{FAULT_RATE, LOSS, RELATIVE_EPSILON, SWEEP, THROUGHPUT, TRUE_HITS};
 use crate::results::grouping::AXES;
 
 vocabulary! {
@@ -22,6 +22,8 @@ vocabulary! {
         HeatMap = "heat-map",
         /// Lost hits, stacked by cause, against an axis.
         Causes = "causes",
+        /// Wrong answers, stacked as faults and rounding, against an axis.
+        Severity = "severity",
         /// A quantity for each value of an axis.
         Bars = "bars",
         /// How the determinants of true hits are distributed.
@@ -36,7 +38,7 @@ impl ChartKind {
         match self {
             Self::Lines | Self::Scatter => points::draw(selection, palette),
             Self::HeatMap => heat_map::draw(selection, palette),
-            Self::Causes => causes::draw(selection, palette),
+            Self::Causes | Self::Severity => stacks::draw(selection, palette),
             Self::Bars => bars::draw(selection, palette),
             Self::Determinants => determinants::draw(selection, palette),
         }
@@ -73,6 +75,7 @@ impl ChartRequest {
             ChartKind::Lines | ChartKind::Scatter => format!("{} against {axes}", bare(&measure)),
             ChartKind::HeatMap | ChartKind::Bars => format!("{} by {axes}", bare(&measure)),
             ChartKind::Causes => format!("causes of lost hits by {axes}"),
+            ChartKind::Severity => format!("faults and rounding by {axes}"),
             ChartKind::Determinants => "determinants of the true hits".into(),
         };
         title[..1].make_ascii_uppercase();
@@ -129,6 +132,7 @@ impl ChartRequest {
                 (vec![x, y], value.first().copied().unwrap_or(LOSS), None)
             }
             (ChartKind::Causes, &[x], [], []) => (vec![x], LOSS, None),
+            (ChartKind::Severity, &[x], [], []) => (vec![x], FAULT_RATE, None),
             (ChartKind::Determinants, [], [], []) => (vec![], TRUE_HITS, None),
             _ => return refuse(format!("the kind `{kind}` takes {}", columns_taken(kind))),
         };
@@ -199,7 +203,7 @@ fn columns_taken(kind: ChartKind) -> &'static str {
         ChartKind::Lines => "an `x` and one or two `y` columns, and no `value`",
         ChartKind::Bars | ChartKind::Scatter => "an `x` and one `y` column, and no `value`",
         ChartKind::HeatMap => "different axes as `x` and `y`, and optionally a `value`",
-        ChartKind::Causes => "an `x`, and no `y` or `value`",
+        ChartKind::Causes | ChartKind::Severity => "an `x`, and no `y` or `value`",
         ChartKind::Determinants => "no `x`, `y` or `value`",
     }
 }

@@ -65,7 +65,7 @@ impl<'a> Selection<'a> {
         );
         let most = match request.kind {
             ChartKind::Bars => MOST_BARS / group(&rows, &series).len().max(1),
-            ChartKind::HeatMap | ChartKind::Causes => MOST_SLOTS,
+            ChartKind::HeatMap | ChartKind::Causes | ChartKind::Severity => MOST_SLOTS,
             _ => usize::MAX,
         };
         for &column in &request.along {
@@ -289,7 +289,10 @@ fn divide(request: &ChartRequest, rows: &[&Row]) -> (Vec<Column>, Vec<Column>) {
         }
     }
 
-    if matches!(request.kind, ChartKind::HeatMap | ChartKind::Causes) {
+    if matches!(
+        request.kind,
+        ChartKind::HeatMap | ChartKind::Causes | ChartKind::Severity
+    ) {
         facets.append(&mut series);
     }
     while series.len() > 1 && group(rows, &series).len() > MOST_SERIES {

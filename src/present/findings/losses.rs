@@ -4,11 +4,10 @@ use super::speed::{row_to_quote, speed_up};
 use super::{COURSE_KERNEL, MeasuredRows, abridged, loss};
 use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::{count, counted, short};
-use crate::judge::verdict::GROSS_WEIGHT;
 use crate::results::column::{Column, Content};
 use crate::results::columns::{
-    DEVICE, EPSILON, FALSE_ACCEPTANCE_RATE, KERNEL, LOSS, SCALE, SCENE, TRIANGLES,
-    WRONG_DISTANCE_RATE,
+    DEVICE, EPSILON, FALSE_ACCEPTANCE_RATE, KERNEL, LOSS, LOST_OR_MISPLACED, SCALE, SCENE,
+    TRIANGLES, WRONG_DISTANCE_RATE,
 };
 use crate::results::grouping::{
     AXES, TRACER_AXES, axes_except, axes_led_by, describe, group, is_course_epsilon, is_quantity,
@@ -20,6 +19,8 @@ use crate::results::row::Row;
 const FEW_ROWS: usize = 5;
 /// The loss that marks where a test stops working.
 const NOTICEABLE: f64 = 0.01;
+/// An error in a barycentric weight that would be seen.
+const GROSS_WEIGHT: f64 = 0.01;
 
 /// The rows in `told` have had their loss stated already.
 pub fn lines(measured: &MeasuredRows, told: &[&Row]) -> Vec<String> {
@@ -81,7 +82,7 @@ pub fn lines(measured: &MeasuredRows, told: &[&Row]) -> Vec<String> {
     lines
 }
 
-/// No verdict looks at u and v, so a kernel that swaps them would otherwise pass for perfect.
+/// Rows without `faults` are from a release whose verdicts did not look at u and v.
 fn wrong_weights(measured: &MeasuredRows) -> Option<String> {
     let errors = measured
         .rows
@@ -99,7 +100,7 @@ fn wrong_weights(measured: &MeasuredRows) -> Option<String> {
 }
 
 /// The intersection test of a row, as the subject of a sentence.
-fn test(row: &Row) -> String {
+pub fn test(row: &Row) -> String {
     if row.is_external() {
         row.device.clone()
     } else {
@@ -108,7 +109,7 @@ fn test(row: &Row) -> String {
 }
 
 /// The first row with the highest rate. Among rows with none, the one with the weakest bound.
-fn worst<'a>(rows: &[&'a Row], column: Column) -> Option<&'a Row> {
+pub fn worst<'a>(rows: &[&'a Row], column: Column) -> Option<&'a Row> {
     let shares = rows
         .iter()
         .filter_map(|&row| Some((column.share(row)?, row)));
@@ -126,22 +127,19 @@ fn worst_loss(measured: &MeasuredRows, all: &[&Row]) -> Option<String> {
         .collect();
     let narrows = measured.varying.contains(&KERNEL)
         && (1..all.len()).contains(&unscaled.len())
-        && all.iter().any(|row| LOSS.number(row) >= Some(NOTICEABLE));
+        && all
+            .iter()
+            .any(|row| LOST_OR_MISPLACED.number(row) >= Some(NOTICEABLE));
     let (rows, noun) = if narrows {
         (&unscaled[..], "unscaled, unmoved row")
     } else {
         (all, "row")
     };
-    let row = worst(rows, LOSS).or(rows.first().copied())?;
+    let row = worst(rows, LOST_OR_MISPLACED).or(rows.first().copied())?;
     let among = counted(rows.len() as u64, noun);
-    let mut line = match LOSS.share(row) {
+    let mut line = match LOST_OR_MISPLACED.share(row) {
         Some(share) if share.events == 0 => {
-            let device = measured.varying.contains(&DEVICE) && !row.is_external();
-            let device = if device {
-                format!(" on {}", row.device)
-            } else {
-                String::new()
-            };
+            let device = measured.on_device(row);
             let bound = share.describe("true hit", Typed);
             let collapsed = if rows.iter().any(|row| row.has_collapsed()) {
                 "some"
@@ -191,7 +189,7 @@ fn as_in_the_course(measured: &MeasuredRows, told: &[&Row]) -> Vec<String> {
     };
     let rows: Vec<&Row> = measured.rows.iter().copied().filter(is_plain).collect();
     let line = |rows: &Vec<&Row>| {
-        let row = worst(rows, LOSS)?;
+        let row = worst(rows, LOST_OR_MISPLACED)?;
         Some(format!(
             "The course's test {} ({}).",
             loss(row),
@@ -211,7 +209,8 @@ fn as_in_the_course(measured: &MeasuredRows, told: &[&Row]) -> Vec<String> {
     )
 }
 
-/// How far along an axis the loss stays under [`NOTICEABLE`], nearest the course's setting.
+/// How far along an axis the lost and misplaced hits surely stay under [`NOTICEABLE`], nearest the
+/// course's setting.
 fn onset(measured: &MeasuredRows, rows: &[&Row], axis: Column) -> Option<String> {
     let rated: Vec<&Row> = rows
         .iter()
@@ -231,7 +230,10 @@ fn onset(measured: &MeasuredRows, rows: &[&Row], axis: Column) -> Option<String>
     curves.sort_by(|a, b| distance_from_course(a[0]).total_cmp(&distance_from_course(b[0])));
     curves.into_iter().find_map(|mut curve| {
         curve.sort_by_key(|row| axis.value(row));
-        let is_lossy = |row: &Row| LOSS.number(row) >= Some(NOTICEABLE);
+        let is_lossy = |row: &Row| {
+            let interval = LOST_OR_MISPLACED.interval(row);
+            interval.is_none_or(|[_, high]| high >= NOTICEABLE)
+        };
         let stretches: Vec<_> = curve.chunk_by(|a, b| is_lossy(a) == is_lossy(b)).collect();
         let sound = stretches
             .iter()
@@ -248,7 +250,15 @@ fn onset(measured: &MeasuredRows, rows: &[&Row], axis: Column) -> Option<String>
         let beyond: String = before
             .into_iter()
             .chain(after)
-            .map(|row| format!(" At {} it {}.", at(row), loss(row)))
+            .map(|row| {
+                let is_unsure = LOST_OR_MISPLACED.number(row) < Some(NOTICEABLE);
+                let doubt = if is_unsure {
+                    ", which is too few hits to rule out more"
+                } else {
+                    ""
+                };
+                format!(" At {} it {}{doubt}.", at(row), loss(row))
+            })
             .collect();
         (!beyond.is_empty()).then(|| {
             let setting = measured.setting(curve[0], &[KERNEL, axis]);

@@ -1,5 +1,6 @@
 //! What a study found, in a few plain lines. Every number is computed from the rows.
 
+mod faults;
 mod fit;
 mod losses;
 mod overtaking;
@@ -9,6 +10,7 @@ mod tests;
 
 use std::collections::BTreeMap;
 
+pub use self::faults::too_coarse;
 use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::{count, counted, duration};
 use crate::base::words::Cause;
@@ -29,7 +31,8 @@ pub fn of(results: &[Results]) -> Vec<String> {
     let all = overlay(results);
     let measured = MeasuredRows::new(&all);
     let headline = speed::headline_rows(&measured);
-    let mut lines = speed::throughput(&measured, &headline);
+    let mut lines = faults::lines(&measured);
+    lines.extend(speed::throughput(&measured, &headline));
     lines.extend(fit::lines(&measured));
     lines.extend(overtaking::lines(&measured));
     lines.extend(losses::lines(&measured, &headline));
@@ -92,11 +95,29 @@ impl<'a> MeasuredRows<'a> {
             .collect();
         describe(row, &axes)
     }
+
+    /// ` on DEVICE`, where that tells one of our rows from the others.
+    fn on_device(&self, row: &Row) -> String {
+        match self.varying.contains(&DEVICE) && !row.is_external() {
+            true => format!(" on {}", row.device),
+            false => String::new(),
+        }
+    }
 }
 
-/// A row's loss or the bound on it, its causes, and the triangles that no rate can include.
+/// The share of true hits that were found but are in the wrong place, if any are.
+pub fn misplacement(row: &Row) -> Option<String> {
+    let share = row.misplaced()?.describe("true hit", Typed);
+    Some(match row.wrong_barycentrics {
+        Some(wrong @ 1..) => format!("{share} (barycentrics: {})", count(wrong)),
+        _ => share,
+    })
+}
+
+/// A row's loss or the bound on it, its causes, its misplaced hits, and the triangles that no rate
+/// can include.
 pub fn loss(row: &Row) -> String {
-    let mut causes: Vec<(u64, Cause)> = Cause::ALL
+    let mut causes: Vec<(u64, Cause)> = Cause::OF_LOSS
         .iter()
         .filter_map(|&cause| Some((row.rejected(cause).filter(|&n| n > 0)?, cause)))
         .collect();
@@ -115,6 +136,12 @@ pub fn loss(row: &Row) -> String {
                 causes.join(", ")
             )
         }
+    };
+    // To lead with "loses none" would praise a test whose hits are in the wrong place.
+    let rate = match misplacement(row) {
+        Some(misplaced) if causes.is_empty() => format!("misplaces {misplaced}"),
+        Some(misplaced) => format!("{rate} and misplaces {misplaced}"),
+        None => rate,
     };
     match row.collapsed {
         Some(0) => format!("{rate}, with no triangle collapsed"),

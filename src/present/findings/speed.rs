@@ -5,8 +5,8 @@ use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::{count, counted, duration, short};
 use crate::results::column::{Column, Value};
 use crate::results::columns::{
-    ARITHMETIC, DEVICE, EPSILON, KERNEL, LOOP, LOSS, QUERY, RAY_COUNT, RAYS, SCENE, SLOTS,
-    THROUGHPUT, TRIANGLES,
+    ARITHMETIC, DEVICE, EPSILON, KERNEL, LOOP, LOST_OR_MISPLACED, QUERY, RAY_COUNT, RAYS, SCENE,
+    SLOTS, THROUGHPUT, TRIANGLES,
 };
 use crate::results::grouping::{axes_except, describe, group, is_usual, key};
 use crate::results::row::Row;
@@ -33,7 +33,8 @@ pub fn headline_rows<'a>(measured: &MeasuredRows<'a>) -> Vec<&'a Row> {
 /// It is not the fastest, since a test that rejects everything early is fast.
 pub fn row_to_quote<'a>(rows: &[&'a Row]) -> Option<&'a Row> {
     let flaw = |row: &Row| {
-        LOSS.number(row)
+        LOST_OR_MISPLACED
+            .number(row)
             .map_or(1.0, |rate| if rate < 0.01 { 0.0 } else { rate })
     };
     let by_merit = |a: &&Row, b: &&Row| {

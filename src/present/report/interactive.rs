@@ -6,7 +6,7 @@ use serde_json::json;
 use crate::base::numbers::Notation::Typeset;
 use crate::present::findings::loss;
 use crate::results::column::{Column, Value};
-use crate::results::columns::{EPSILON, LOSS, SCALE};
+use crate::results::columns::{EPSILON, LOST_OR_MISPLACED, SCALE};
 use crate::results::grouping::{axes_except, describe, group, is_usual};
 use crate::results::row::Row;
 use crate::tracer::interface::COURSE_EPSILON;
@@ -47,7 +47,7 @@ fn sliders(rows: &[Row]) -> Option<Markup> {
         let epsilon = epsilons.binary_search(&EPSILON.value(row)).ok()?;
         Some((
             format!("{scale},{epsilon}"),
-            json!({ "rate": LOSS.number(row), "words": loss(row) }),
+            json!({ "rate": LOST_OR_MISPLACED.number(row), "words": loss(row) }),
         ))
     };
     let setting: Vec<Column> = others

@@ -42,7 +42,11 @@ pub fn rows(all: &[Row]) -> Markup {
 
 fn remarks(row: &Row) -> String {
     if row.is_measured() {
-        row.warnings.clone()
+        let coarse = row
+            .too_coarse()
+            .map(|_| "too coarse to tell faults from rounding");
+        let remarks = [coarse.unwrap_or_default(), &row.warnings, &row.diagnosis].into_iter();
+        Vec::from_iter(remarks.filter(|remark| !remark.is_empty())).join("; ")
     } else {
         format!("{}: {}", row.status, row.reason)
     }

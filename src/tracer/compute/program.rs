@@ -37,7 +37,7 @@ const USER_FILE: &str = "user's file";
 pub const ACCEPTED: u32 = 0;
 
 pub fn cause_of(code: u32) -> Option<Cause> {
-    Cause::ALL
+    Cause::OF_LOSS
         .get(code.checked_sub(ACCEPTED + 1)? as usize)
         .copied()
 }
@@ -132,7 +132,7 @@ impl Program {
             filter,
             unroll,
         } = self.shape;
-        let causes = (ACCEPTED + 1..).zip(Cause::ALL);
+        let causes = (ACCEPTED + 1..).zip(Cause::OF_LOSS);
         let causes = String::from_iter(
             causes.map(|(code, cause)| format!(", {} = {code}u", cause.word().to_uppercase())),
         );

@@ -1,4 +1,4 @@
-//! Rays aimed at the seams between triangles, where random rays never go.
+//! Rays aimed at where triangles meet, where random rays never go.
 
 use glam::DVec3;
 
@@ -37,6 +37,13 @@ fn none_shared(kind: &str) -> Error {
     ))
 }
 
+/// Whether the two triangles on an edge lie on the same side of it, seen from `origin`. A ray that
+/// slips past such an edge has found no crack, and would be counted as one.
+pub fn is_silhouette([a, b]: [DVec3; 2], opposite: [DVec3; 2], origin: DVec3) -> bool {
+    let [left, right] = opposite.map(|corner| (b - a).cross(origin - a).dot(corner - a));
+    (left > 0.0) == (right > 0.0)
+}
+
 fn edges(truth: &Truth, seed: u64) -> Result<Sampler> {
     let topology = topology(truth.scene());
     let positions = truth.scene().positions.clone();
@@ -48,19 +55,14 @@ fn edges(truth: &Truth, seed: u64) -> Result<Sampler> {
         let edge = random.pick(&topology.shared_edges);
         let [[a, b], opposite] =
             [edge.ends, edge.opposite].map(|pair| pair.map(|i| positions[i as usize].as_dvec3()));
-        // A ray that slips past a silhouette has found no crack, and would be counted as one.
-        let is_silhouette = |origin: DVec3| {
-            let [left, right] = opposite.map(|corner| (b - a).cross(origin - a).dot(corner - a));
-            (left > 0.0) == (right > 0.0)
-        };
         let mut origin = draw_origin(random);
         for _ in 0..SILHOUETTE_RETRIES {
-            if !is_silhouette(origin) {
+            if !is_silhouette([a, b], opposite, origin) {
                 break;
             }
             origin = draw_origin(random);
         }
-        towards(origin, a + (b - a) * random.unit())
+        towards(origin, a + (b - a) * random.unit()).into()
     }))
 }
 
@@ -73,6 +75,6 @@ fn vertices(truth: &Truth, seed: u64) -> Result<Sampler> {
     let draw_origin = origins(truth, &topology, seed);
     Ok(Box::new(move |_, random| {
         let target = positions[*random.pick(&topology.shared_vertices) as usize];
-        towards(draw_origin(random), target.into())
+        towards(draw_origin(random), target.into()).into()
     }))
 }

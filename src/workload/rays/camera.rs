@@ -12,7 +12,7 @@ pub const CAMERA: RaySet = RaySet {
     sampler: |truth, _| {
         let camera = Camera::new(truth.scene(), &Viewpoint::default())?;
         Ok(Box::new(move |_, random| {
-            camera.line(random.in_cube().truncate())
+            camera.line(random.in_cube().truncate()).into()
         }))
     },
 };

@@ -1,9 +1,11 @@
-//! Rays aimed at the front of each triangle in turn, so that small ones count as much as large.
+//! Rays aimed at each triangle in turn, so that small ones count as much as large.
 
 use glam::DVec3;
 
-use super::{RaySet, Sampler, towards};
+use super::{Aim, Line, RaySet, Sampler, towards};
 use crate::base::random::Random;
+use crate::geometry::scene::Scene;
+use crate::judge::nearness::{BUDGET_ULPS, coarsest_ulp};
 use crate::judge::truth::Truth;
 
 /// The angles are those at which `random` rays meet a triangle.
@@ -18,21 +20,72 @@ pub const GRAZING: RaySet = RaySet {
     sampler: |truth, _| Ok(at_each_triangle(truth, |random| random.decades(-5.0, -1.0))),
 };
 
-/// `elevation` draws the sine of the angle between the ray and the triangle's plane.
-fn at_each_triangle(truth: &Truth, elevation: fn(&mut Random) -> f64) -> Sampler {
-    let scene = truth.scene().clone();
-    // Consecutive rays stride through the mesh, so that fewer rays than triangles still sample
-    // all parts of it. The stride is a prime above any triangle count.
+/// Exactly in the plane of a triangle that lines up with the axes, and within rounding of any other.
+pub const COPLANAR: RaySet = RaySet {
+    name: "coplanar",
+    sampler: |truth, _| Ok(at_each_triangle(truth, |_| 0.0)),
+};
+
+/// One end of each ray's interval lies just before, or just after, its hit on the triangle.
+pub const SEGMENTS: RaySet = RaySet {
+    name: "segments",
+    sampler: |truth, _| {
+        let scene = truth.scene().clone();
+        Ok(Box::new(move |index, random| {
+            segment(&scene, index, random)
+        }))
+    },
+};
+
+/// The triangle of ray `index`. Consecutive rays stride through the mesh, so that fewer rays than
+/// triangles still sample all parts of it.
+pub fn in_turn(scene: &Scene, index: u64) -> [DVec3; 3] {
+    /// A prime above any triangle count.
     const STRIDE: u64 = 2_654_435_761;
-    Box::new(move |index, random| {
-        let count = scene.triangles.len() as u64;
-        let corners @ [a, b, c] = scene.wide_corners((index % count * STRIDE % count) as usize);
-        let normal = (b - a).cross(c - a).normalize_or(DVec3::Z);
-        let target = random.on_triangle(corners);
-        let sine = elevation(random);
-        let backward = normal * sine + random.across(normal) * (1.0 - sine * sine).sqrt();
-        // Starting close by keeps other triangles from hiding this one.
-        let distance = 2.0 * a.distance(b).max(b.distance(c)).max(c.distance(a));
-        towards(target + backward * distance, target)
-    })
+    let count = scene.triangles.len() as u64;
+    scene.wide_corners((index % count * STRIDE % count) as usize)
+}
+
+/// Draws the sine of the angle between a ray and its triangle's plane.
+type Elevation = fn(&mut Random) -> f64;
+
+fn at_each_triangle(truth: &Truth, elevation: Elevation) -> Sampler {
+    let scene = truth.scene().clone();
+    Box::new(move |index, random| at_front(in_turn(&scene, index), elevation, random).0.into())
+}
+
+/// A line to a point of the triangle, and how far away that is.
+fn at_front(
+    corners @ [a, b, c]: [DVec3; 3],
+    elevation: Elevation,
+    random: &mut Random,
+) -> (Line, f64) {
+    let normal = (b - a).cross(c - a).normalize_or(DVec3::Z);
+    let target = random.on_triangle(corners);
+    let sine = elevation(random);
+    let backward = normal * sine + random.across(normal) * (1.0 - sine * sine).sqrt();
+    // Starting close by keeps other triangles from hiding this one.
+    let distance = 2.0 * a.distance(b).max(b.distance(c)).max(c.distance(a));
+    let line = towards(target + backward * distance, target);
+    (line, line.0.distance(target))
+}
+
+fn segment(scene: &Scene, index: u64, random: &mut Random) -> Aim {
+    let corners = in_turn(scene, index);
+    let (line, distance) = at_front(corners, |random| random.between(0.5, 1.0), random);
+    // The gap is wider than rounding, so that a sound tracer gets these rays right.
+    let ulp = coarsest_ulp(
+        corners
+            .into_iter()
+            .chain([line.0])
+            .map(|point| point.as_vec3()),
+    );
+    let gap = (distance * random.decades(-4.0, -2.0)).max(4.0 * BUDGET_ULPS * ulp);
+    let end = distance + gap.min(distance / 2.0) * random.pick(&[-1.0, 1.0]);
+    let start = distance * random.between(0.01, 0.4);
+    let past_the_scene = 2.0 * distance + 2.0 * scene.bounding_sphere().1;
+    Aim {
+        line,
+        interval: Some(*random.pick(&[[start, end], [end, past_the_scene]])),
+    }
 }

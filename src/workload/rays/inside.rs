@@ -21,7 +21,7 @@ pub const INSIDE: RaySet = RaySet {
             )
         })?;
         Ok(Box::new(move |_, random| {
-            (interior.point(random), random.direction())
+            (interior.point(random), random.direction()).into()
         }))
     },
 };

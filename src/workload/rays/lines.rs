@@ -11,7 +11,7 @@ pub const RANDOM: RaySet = RaySet {
         Ok(Box::new(move |_, random| {
             let from = random.direction();
             let to = random.direction();
-            (centre + from * radius, (to - from).normalize_or(DVec3::Z))
+            (centre + from * radius, (to - from).normalize_or(DVec3::Z)).into()
         }))
     },
 };

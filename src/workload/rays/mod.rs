@@ -1,11 +1,12 @@
 //! Rays: generated sets and ray files.
 
 mod aimed;
+mod axial;
 pub mod camera;
 mod faces;
-
 pub mod inside;
 mod lines;
+pub mod seams;
 mod stream;
 
 use glam::DVec3;
@@ -18,8 +19,25 @@ use crate::judge::truth::Truth;
 
 /// An origin and a unit direction, before rounding.
 pub type Line = (DVec3, DVec3);
+
+/// A ray before rounding.
+struct Aim {
+    line: Line,
+    /// In lengths of the unit direction. Without it the ray starts at 0 and has no end.
+    interval: Option<[f64; 2]>,
+}
+
+impl From<Line> for Aim {
+    fn from(line: Line) -> Self {
+        Self {
+            line,
+            interval: None,
+        }
+    }
+}
+
 /// Draws ray number `index` from its own random numbers.
-type Sampler = Box<dyn Fn(u64, &mut Random) -> Line + Send + Sync>;
+type Sampler = Box<dyn Fn(u64, &mut Random) -> Aim + Send + Sync>;
 
 #[derive(Debug)]
 pub struct RaySet {
@@ -36,6 +54,10 @@ const RAY_SETS: &[&RaySet] = &[
     &aimed::VERTICES,
     &faces::FACES,
     &faces::GRAZING,
+    &axial::AXIAL,
+    &faces::COPLANAR,
+    &faces::SEGMENTS,
+    &seams::SEAMS,
 ];
 
 impl Catalogue for RaySet {

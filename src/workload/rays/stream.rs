@@ -118,11 +118,15 @@ impl RayStream {
 fn draw(sampler: &Sampler, seed: u64, numbers: Range<u64>, length: f64) -> Vec<Ray> {
     let ray = |offset: usize| {
         let number = numbers.start + offset as u64;
-        let (origin, direction) = sampler(number, &mut Random::new(Purpose::Rays, seed, number));
-        Ray::new(
+        let aim = sampler(number, &mut Random::new(Purpose::Rays, seed, number));
+        let (origin, direction) = aim.line;
+        let ray = Ray::new(
             origin.as_vec3().into(),
             (direction * length).as_vec3().into(),
-        )
+        );
+        aim.interval.map_or(ray, |[near, far]| {
+            ray.within((near / length) as f32, (far / length) as f32)
+        })
     };
     (0..(numbers.end - numbers.start) as usize)
         .into_par_iter()

@@ -13,8 +13,9 @@ use crate::commands::study::timing;
 use crate::commands::study::timing::milliseconds;
 use crate::geometry::ray::Hit;
 use crate::geometry::scene::Scene;
+use crate::judge::judgement::Judgement;
 use crate::judge::tally::{Tally, predicted_determinant};
-use crate::judge::verdict::{Judgement, RayChunk};
+use crate::judge::verdict::{Detail, RayChunk};
 use crate::results::records::{DeterminantBin, WorstRay};
 use crate::results::row::{Row, Status};
 use crate::results::writer::FinishedRow;
@@ -70,11 +71,15 @@ fn digest(hits: &[Hit]) -> u64 {
         .reduce(|| 0, u64::wrapping_add)
 }
 
+/// Neighbours count as agreeing, since either may be found first.
 fn count_verdicts(judgements: &[Judgement]) -> [usize; Verdict::ALL.len()] {
     let mut counts = [0; Verdict::ALL.len()];
-    judgements
-        .iter()
-        .for_each(|judgement| counts[judgement.verdict as usize] += 1);
+    for judgement in judgements {
+        let verdict = judgement
+            .severity()
+            .map_or(Verdict::Agree, |_| judgement.verdict);
+        counts[verdict as usize] += 1;
+    }
     counts
 }
 
@@ -143,6 +148,10 @@ impl RowInProgress {
     pub fn judge(&mut self, tracer: &mut dyn Tracer, chunk: &RayChunk) -> Result<()> {
         let judged = JudgedChunk::trace(chunk, tracer, &self.settings)?;
         judged.add_to(&mut self.tally);
+        if self.row.as_ref().is_some_and(Row::is_external) || self.settings.kernel.path().is_some()
+        {
+            judged.add_evidence_to(&mut self.tally);
+        }
         if let Some(factor) = self.settings.kernel.threshold() {
             self.predicted += predicted_determinant(chunk, factor, self.settings.epsilon);
         }
@@ -186,7 +195,7 @@ impl RowInProgress {
         let timing = trace_all(tracer, &chunk.rays, &self.settings, hits)?;
         // A user's tracer may break ties differently each time, which changes no verdict.
         if digest(hits) != self.judged.digest
-            && count_verdicts(&chunk.judge(hits)?) != self.judged.verdicts
+            && count_verdicts(&chunk.judge(hits, Detail::of(&*hits))?) != self.judged.verdicts
         {
             return Err(Error::Failed(
                 "a timed run gave other hits than the run that was judged".into(),

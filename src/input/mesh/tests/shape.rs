@@ -141,7 +141,7 @@ fn equal_positions_are_welded_whatever_the_sign_of_zero() {
         assert_eq!(Topology::of(&scaled, &mesh.triangles), topology);
     }
     mesh.positions[3].x = 1e-300;
-    assert_eq!(Topology::of(&mesh.positions, &mesh.triangles).open_edges, 4);
+    assert_eq!(Topology::of(&mesh.positions, &mesh.triangles).open.len(), 4);
 }
 
 #[test]
@@ -151,7 +151,7 @@ fn holes_and_crowded_edges_are_not_closed() {
         let shared = (found.shared_edges.len(), found.shared_vertices.len());
         (
             found.closed,
-            found.open_edges,
+            found.open.len(),
             found.non_manifold_edges,
             shared,
         )
@@ -205,7 +205,7 @@ fn a_degenerate_triangle_opens_and_crowds_no_edge_but_may_stitch_one() {
     let positions = [TETRAHEDRON.as_slice(), &[middle]].concat();
     let summary = |parts: &[&[[u32; 3]]]| {
         let found = Topology::of(&positions, &parts.concat());
-        (found.closed, found.open_edges, found.non_manifold_edges)
+        (found.closed, found.open.len(), found.non_manifold_edges)
     };
     let (repeated, collinear) = ([a, a, b], [a, b, 4]);
     assert_eq!(summary(&[&FACES, &[repeated, collinear]]), (true, 0, 0));

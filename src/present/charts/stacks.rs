@@ -1,16 +1,18 @@
-//! Lost hits, stacked by cause.
+//! Wrong answers, stacked by their cause or by their severity.
 
 use super::axis::ChartAxis;
 use super::legend::{LegendKey, MARKER_RADIUS, emblem};
 use super::page::Figure;
 use super::points::{course_key, course_line};
+use super::request::ChartKind;
 use super::selection::Selection;
 use super::theme::Palette;
 use crate::base::statistics::Share;
-use crate::base::words::Cause;
+use crate::base::words::{Cause, Severity};
 use crate::present::look::Look;
 use crate::present::shapes::{Point, Shape};
-use crate::results::columns::{EPSILON, LOSS};
+use crate::results::column::Column;
+use crate::results::columns::{EPSILON, ERROR_RATE, FAULT_RATE, LOST_OR_MISPLACED, ROUNDING_RATE};
 use crate::results::grouping::is_course_epsilon;
 use crate::results::row::Row;
 
@@ -19,19 +21,74 @@ const SLIVER: f64 = 0.008;
 /// The least height of a layer that carries its marker.
 const ROOMY: f64 = 0.06;
 
+/// One part of each stack.
+#[derive(Clone, Copy)]
+enum Layer {
+    Lost(Cause),
+    Misplaced,
+    Wrong(Severity),
+}
+
+impl Layer {
+    /// From the bottom up, each with its place in the palette.
+    fn all(kind: ChartKind) -> Vec<(usize, Self)> {
+        if kind == ChartKind::Severity {
+            return vec![
+                (3, Self::Wrong(Severity::Fault)),
+                (4, Self::Wrong(Severity::Rounding)),
+            ];
+        }
+        // The seventh colour is otherwise that of `unexplained`, which is all but never seen.
+        let lost = Cause::OF_LOSS.iter().map(|&cause| Self::Lost(cause));
+        lost.enumerate().chain([(13, Self::Misplaced)]).collect()
+    }
+
+    fn label(self) -> &'static str {
+        match self {
+            Self::Lost(cause) => cause.word(),
+            Self::Misplaced => "found, but misplaced",
+            Self::Wrong(Severity::Fault) => "fault: no nearby ray has this answer",
+            Self::Wrong(Severity::Rounding) => "rounding: right for a nearby ray",
+        }
+    }
+
+    /// Its share, if the row has any of it.
+    fn rate(self, row: &Row) -> Option<f64> {
+        let share = match self {
+            Self::Lost(cause) => Share::new(row.rejected(cause)?, row.true_hits?),
+            Self::Misplaced => row.misplaced(),
+            Self::Wrong(Severity::Fault) => FAULT_RATE.share(row),
+            Self::Wrong(Severity::Rounding) => ROUNDING_RATE.share(row),
+        };
+        share.filter(|share| share.events > 0).map(Share::rate)
+    }
+}
+
+/// What a chart's whole stacks add up to. For any other chart, that is its measure.
+pub fn total(selection: &Selection) -> Column {
+    let has_misplaced = selection.rows.iter().any(|row| row.misplaced().is_some());
+    match selection.request.kind {
+        ChartKind::Severity => ERROR_RATE,
+        ChartKind::Causes if has_misplaced => LOST_OR_MISPLACED,
+        _ => selection.request.measure,
+    }
+}
+
 pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     let along = selection.request.along[0];
+    let total = total(selection);
+    let layers = Layer::all(selection.request.kind);
     let slots = selection.slots(along);
     let count = slots.len() as f64;
     let half = (0.42 / count).min(0.1);
     let rates: Vec<f64> = selection
         .rows
         .iter()
-        .filter_map(|row| LOSS.number(row))
+        .filter_map(|row| total.number(row))
         .collect();
     let mut figure = Figure::new(
         ChartAxis::slots(along, slots),
-        ChartAxis::linear(LOSS, &rates),
+        ChartAxis::linear(total, &rates),
     );
     figure.least_panel[0] = (count * 8.0).clamp(190.0, 600.0);
 
@@ -60,8 +117,8 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
             };
             shapes.extend(is_course(row).then(|| course_line([[x, 0.0], [x, 1.0]], palette)));
             let mut top = 0.0;
-            for (place, &cause) in Cause::ALL.iter().enumerate() {
-                let Some(height) = rate(row, cause).and_then(|rate| figure.y.place_number(rate))
+            for &(place, layer) in &layers {
+                let Some(height) = layer.rate(row).and_then(|rate| figure.y.place_number(rate))
                 else {
                     continue;
                 };
@@ -74,18 +131,18 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
                 });
                 shapes.extend((height > ROOMY).then(|| emblem([x, (bottom + top) / 2.0], look)));
             }
-            shapes.extend((LOSS.number(row) == Some(0.0)).then(|| hollow([x, 0.025])));
+            shapes.extend((total.number(row) == Some(0.0)).then(|| hollow([x, 0.025])));
             shapes.extend(row.has_collapsed().then(|| ring([x, f64::max(top, 0.025)])));
         }
         figure.panels.push((heading, shapes));
     }
 
     let any = |test: &dyn Fn(&Row) -> bool| selection.rows.iter().any(|row| test(row));
-    for (place, &cause) in Cause::ALL.iter().enumerate() {
-        if any(&|row| rate(row, cause).is_some()) {
+    for &(place, layer) in &layers {
+        if any(&|row| layer.rate(row).is_some()) {
             figure
                 .legend
-                .push(LegendKey::bar(palette.look(place), cause.word()));
+                .push(LegendKey::bar(palette.look(place), layer.label()));
         }
     }
     let legend = &mut figure.legend;
@@ -99,13 +156,4 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     );
     legend.extend(any(&is_course).then(|| course_key(palette)));
     figure
-}
-
-/// The share of true hits lost to this cause, if any were.
-fn rate(row: &Row, cause: Cause) -> Option<f64> {
-    Share::new(
-        row.rejected(cause).filter(|&lost| lost > 0)?,
-        row.true_hits?,
-    )
-    .map(Share::rate)
 }

@@ -1,0 +1,77 @@
+//! `--check` for `judge`, `sweep` and `run`: whether a tracer's answers are good enough.
+
+use crate::base::numbers::{count, counted, short};
+use crate::base::{Error, Result};
+use crate::present::findings::too_coarse;
+use crate::results::grouping::{AXES, describe};
+use crate::results::row::Row;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Check {
+    /// Wrong answers that rounding explains are not counted.
+    pub faults_only: bool,
+    /// The share of the rays that may be counted.
+    pub max_wrong: f64,
+}
+
+/// Why a row would look fine even if its tracer had a bug.
+pub fn blind_spot(row: &Row) -> Option<String> {
+    if row.true_hits == Some(0) {
+        return Some(
+            "no ray truly hits anything, so a tracer that always misses would be right".into(),
+        );
+    }
+    too_coarse(row)
+}
+
+impl Check {
+    /// How many answers are wrong, if that is more than is allowed.
+    pub fn excess(&self, row: &Row) -> Option<String> {
+        let faults = row.faults?;
+        let wrong = if self.faults_only {
+            faults
+        } else {
+            row.wrong_answers()?
+        };
+        if wrong as f64 <= self.max_wrong * row.ray_count as f64 {
+            return None;
+        }
+        let share = format!("{} of {}", count(wrong), counted(row.ray_count, "ray"));
+        let limit = format!("over --max-wrong {}", short(self.max_wrong));
+        Some(match faults {
+            _ if self.faults_only => format!("{share} with a fault, {limit}"),
+            0 => format!(
+                "{share} wrong, {limit}; rounding explains them all, and --faults-only ignores that"
+            ),
+            _ => format!(
+                "{share} wrong, {limit}, with {} among them",
+                counted(faults, "fault")
+            ),
+        })
+    }
+
+    /// Fails unless every row was measured, could have shown a bug, and shows none.
+    pub fn every_row(&self, rows: &[Row]) -> Result<()> {
+        let failure = |row: &Row| match row.is_measured() {
+            true => self.excess(row).or_else(|| blind_spot(row)),
+            false => Some(format!("it is {}, because {}", row.status, row.reason)),
+        };
+        let mut failures = Vec::from_iter(rows.iter().filter_map(|row| Some((row, failure(row)?))));
+        failures.sort_by_key(|(row, _)| std::cmp::Reverse(row.faults));
+        let Some((row, why)) = failures.first() else {
+            return Ok(());
+        };
+        let all = Vec::from_iter(rows);
+        let varying = Vec::from_iter(AXES.iter().copied().filter(|axis| axis.varies(&all)));
+        let setting = match describe(row, &varying).as_str() {
+            "" => String::new(),
+            setting => format!(" ({setting})"),
+        };
+        Err(Error::Failed(format!(
+            "the check fails for {} of {}. The worst is row {}{setting}: {why}",
+            count(failures.len() as u64),
+            counted(rows.len() as u64, "row"),
+            row.row
+        )))
+    }
+}

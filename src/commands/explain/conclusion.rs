@@ -1,0 +1,253 @@
+//! The end of an explanation: what went wrong, why, and whether rounding excuses it.
+
+use super::{Author, Explanation, TestedPair, digits};
+use crate::base::floats::ulp;
+use crate::base::numbers::short;
+use crate::base::words::{Cause, Verdict};
+use crate::geometry::scene::{Primitive, widen};
+use crate::judge::clues::Clue;
+use crate::judge::nearness::{BUDGET_ULPS, is_too_coarse};
+use crate::judge::truth::Crossing;
+
+/// An error in a barycentric weight that would be seen.
+const GROSS_WEIGHT: f64 = 0.01;
+const SPHERE_CANCELS: &str = "The sphere's discriminant is the difference of two large, nearly equal \
+    numbers when the sphere is small or far away, so its digits cancelled.";
+
+impl Explanation<'_> {
+    pub fn conclusion(&self) -> String {
+        let Some((comparison, why)) = self.mistake() else {
+            return match self.judgement.verdict {
+                Verdict::Neighbour => format!(
+                    "The {} chose another primitive that the ray all but hits, which looks the same.",
+                    self.answerer()
+                ),
+                _ => format!(
+                    "Nothing went wrong: the {} agrees with the truth.",
+                    self.answerer()
+                ),
+            };
+        };
+        let mut pairs = [&self.closest, &self.chosen].into_iter().flatten();
+        let is_built_in =
+            self.author != Author::HitsFile && pairs.all(|pair| pair.author == Author::BuiltIn);
+        let is_about_any_kernel = self.author == Author::UsersKernel
+            && matches!(
+                self.judgement.cause,
+                Some(Cause::Unnamed | Cause::Unexplained)
+            );
+        let lines = [
+            Some(format!("What went wrong: {comparison}")),
+            (is_built_in || is_about_any_kernel).then(|| why.into()),
+            self.severity(),
+        ];
+        let clues = self.clues().filter(|_| !is_built_in);
+        Vec::from_iter(lines.into_iter().flatten().chain(clues)).join("\n")
+    }
+
+    /// The comparison that went wrong, if one did, and why that happens in our own kernels.
+    fn mistake(&self) -> Option<(String, &'static str)> {
+        let weight_error = self.judgement.barycentric_error.map(f64::from);
+        let weights = || {
+            weight_error.map_or("u or v is wrong".into(), |error| {
+                format!("u or v is off by {}", short(error))
+            })
+        };
+        let too_thin = "The hit is right, but the triangle is too thin or too far away for f32 to place it within.";
+        Some(
+            match (self.judgement.verdict, self.judgement.cause, &self.closest) {
+                (Verdict::FalseRejection, Some(cause), Some(closest)) => {
+                    self.rejection(cause, closest)
+                }
+                (Verdict::FalseAcceptance, ..) => self.acceptance(),
+                (_, Some(Cause::Barycentrics), _) => (weights(), too_thin),
+                (Verdict::WrongDistance, ..) => self.wrong_distance(),
+                _ if weight_error > Some(GROSS_WEIGHT) => (weights(), too_thin),
+                _ => return None,
+            },
+        )
+    }
+
+    fn severity(&self) -> Option<String> {
+        self.judgement.severity()?;
+        let mut pairs = [&self.closest, &self.chosen].into_iter().flatten();
+        let is_coarse = pairs.any(|pair| is_too_coarse(&self.ray, &pair.primitive));
+        Some(match self.judgement.margin_ulps {
+            None => format!(
+                "This is a fault: no ray was found within {BUDGET_ULPS} ULPs that has this answer."
+            ),
+            Some(_) if is_coarse => format!(
+                "Rounding could explain this, but so it could a bug: {BUDGET_ULPS} ULPs are as large as the primitive itself."
+            ),
+            Some(margin) => format!(
+                "This is rounding: the answer is right for a ray {} ULPs away.",
+                short(margin.into())
+            ),
+        })
+    }
+
+    /// Only a fault calls for a guess at its cause.
+    fn clues(&self) -> impl Iterator<Item = String> {
+        let line = |clue: Clue| match self.judgement.is_fault() {
+            true => format!("A clue: {}. {}", clue.observation(), clue.usual_mistake()),
+            false => format!("A clue: {}.", clue.observation()),
+        };
+        self.judgement.clues.iter().map(line)
+    }
+
+    fn wrong_distance(&self) -> (String, &'static str) {
+        let t = f64::from(self.hit.t);
+        let true_t = self
+            .winner()
+            .and_then(|pair| pair.exact)
+            .map_or(0.0, |exact| exact.t);
+        let error = (t - true_t).abs();
+        let comparison = match self.beyond_interval(t) {
+            _ if !t.is_finite() => format!("t is {t}"),
+            Some(comparison) => comparison,
+            None => format!(
+                "t is off by {}, which is {} ULPs of t",
+                short(error),
+                short(error / ulp(true_t))
+            ),
+        };
+        let why = match self.winner().map(|pair| pair.primitive) {
+            Some(Primitive::Sphere(_)) => SPHERE_CANCELS,
+            _ => {
+                "The primitive is right, but t is a quotient of values that cancellation or underflow has left with few true digits."
+            }
+        };
+        (comparison, why)
+    }
+
+    fn rejection(
+        &self,
+        cause: Cause,
+        TestedPair {
+            primitive,
+            computed,
+            ..
+        }: &TestedPair,
+    ) -> (String, &'static str) {
+        let [det, t] = [computed.det, computed.t].map(Option::unwrap_or_default);
+        let threshold = match (self.settings.kernel.threshold(), primitive) {
+            (Some(factor), &Primitive::Triangle(corners)) => {
+                let [a, b, c] = widen(corners);
+                Some(
+                    f64::from(self.settings.epsilon)
+                        * factor(self.ray.direction.into(), b - a, c - a),
+                )
+            }
+            _ => None,
+        };
+        let named = || format!("the kernel's own `{cause}` test");
+        match (cause, threshold) {
+            (Cause::Determinant, Some(threshold)) if threshold > 0.0 => (
+                format!("abs(det) = {} < {}", digits(det.abs()), short(threshold)),
+                "The determinant is 2 × area × |d| × cos θ, so the threshold takes a small triangle, a short direction or a grazing ray for a parallel one.",
+            ),
+            (Cause::Determinant, _) => (
+                computed.det.map_or_else(named, |_| "det = 0".into()),
+                "The determinant was too small to use, although the ray is not parallel to the surface.",
+            ),
+            (Cause::Edge, _) if matches!(primitive, Primitive::Sphere(_)) => (
+                format!("the discriminant {} < 0", digits(det)),
+                SPHERE_CANCELS,
+            ),
+            (Cause::Edge, _) => (
+                outside(computed.u.map(f64::from), computed.v.map(f64::from)).unwrap_or_else(named),
+                "The test put the ray on the wrong side of an edge, and no neighbouring triangle took it.",
+            ),
+            (Cause::Interval, _) => (
+                computed
+                    .t
+                    .and_then(|t| self.beyond_interval(t.into()))
+                    .unwrap_or_else(named),
+                "The hit is so near an end of the ray's interval that the error in t carried it outside.",
+            ),
+            (Cause::NonFinite, _) => (
+                "a value is not finite".into(),
+                "A product or a reciprocal overflowed f32: the numerator of t grows with the cube of the scale.",
+            ),
+            (Cause::Culled, _) => (
+                computed
+                    .det
+                    .map_or_else(named, |_| format!("det = {} < 0", digits(det))),
+                "The triangle is seen almost edge on, and rounding turned its front into its back.",
+            ),
+            (Cause::Order, _) => (
+                format!(
+                    "t = {} ≥ {}, the other primitive's",
+                    digits(t),
+                    digits(self.hit.t)
+                ),
+                "Both primitives were accepted, but errors in their distances put the farther one first.",
+            ),
+            (Cause::Unexplained, _) => (
+                "the loop lost a hit that the test accepts alone".into(),
+                "The driver rounded the same test differently in two shaders; --arithmetic strict forbids that.",
+            ),
+            _ if self.author == Author::HitsFile => {
+                ("the tracer passed the true hit by".into(), "")
+            }
+            (Cause::Unnamed | Cause::Barycentrics, _) => (
+                "the kernel returned false".into(),
+                "It gave no cause; `return reject(EDGE)` and the like would name one.",
+            ),
+        }
+    }
+
+    fn acceptance(&self) -> (String, &'static str) {
+        let Some(chosen) = &self.chosen else {
+            return (
+                "the ray is said to be blocked, but nothing truly blocks it".into(),
+                "",
+            );
+        };
+        let near_miss = "The ray truly misses this primitive, by less than the test's error.";
+        match (chosen.exact, chosen.primitive) {
+            (None, Primitive::Sphere(_)) => (
+                "the test accepted a sphere that the ray's line passes by".into(),
+                SPHERE_CANCELS,
+            ),
+            (None, _) => (
+                "the test accepted a primitive that the ray's line never crosses".into(),
+                "It has no area or lies along the ray, and rounding noise took the place of a zero.",
+            ),
+            (Some(Crossing { t, triangle, .. }), _) => {
+                let is_culled = self.culls() && triangle.is_some_and(|values| values.det < 0.0);
+                let truly = triangle
+                    .and_then(|values| outside(Some(values.u), Some(values.v)))
+                    .or_else(|| self.beyond_interval(t))
+                    .unwrap_or(
+                        if is_culled {
+                            "it faces away"
+                        } else {
+                            "the ray just misses it"
+                        }
+                        .into(),
+                    );
+                (
+                    format!("the test accepted it, but truly {truly}"),
+                    near_miss,
+                )
+            }
+        }
+    }
+
+    fn beyond_interval(&self, t: f64) -> Option<String> {
+        let below = (t < self.ray.t_min.into()).then(|| format!("t = {} < t_min", digits(t)));
+        below.or_else(|| (t > self.ray.t_max.into()).then(|| format!("t = {} > t_max", digits(t))))
+    }
+}
+
+/// The first of the course's comparisons that puts these weights outside the triangle.
+fn outside(u: Option<f64>, v: Option<f64>) -> Option<String> {
+    match (u?, v) {
+        (u, _) if u < 0.0 => Some(format!("u = {} < 0", digits(u))),
+        (u, _) if u > 1.0 => Some(format!("u = {} > 1", digits(u))),
+        (_, Some(v)) if v < 0.0 => Some(format!("v = {} < 0", digits(v))),
+        (u, Some(v)) if u + v > 1.0 => Some(format!("u + v = 1 + {} > 1", short(u + v - 1.0))),
+        _ => None,
+    }
+}

@@ -1,0 +1,42 @@
+//! `rays` and `--save-scene`: what another tracer needs as its input.
+
+use std::path::Path;
+
+use super::trace::{CHUNK_RAYS, RowOutput};
+use crate::base::{Error, Result};
+use crate::geometry::scene::Scene;
+use crate::input::mesh;
+use crate::results::ray_rows;
+use crate::workload::rays::RayStream;
+
+pub fn save_scene(scene: &Scene, path: &Path) -> Result<()> {
+    if scene.first_triangle() > 0 {
+        let cause =
+            "--save-scene writes an OBJ file, which cannot hold this scene's spheres and planes";
+        return Err(Error::Input(cause.into()));
+    }
+    if !path
+        .extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("obj"))
+    {
+        return Err(Error::in_file(
+            path,
+            "--save-scene writes OBJ, so the name must end in .obj",
+        ));
+    }
+    mesh::write_obj(
+        path,
+        scene.positions.iter().copied(),
+        scene.triangles.iter().map(|triangle| triangle.indices),
+    )
+}
+
+/// Writes a ray file with no answers in it, and gives the number of its rays.
+pub fn write_rays(mut rays: RayStream, (out, path): RowOutput) -> Result<u64> {
+    let mut written = 0;
+    while let Some((first, chunk)) = rays.next_chunk(CHUNK_RAYS)? {
+        ray_rows::write_unanswered(out, first, &chunk).map_err(Error::writing(path))?;
+        written += chunk.len() as u64;
+    }
+    Ok(written)
+}

@@ -1,0 +1,83 @@
+//! What `trace` and `judge` say of all their rays together.
+
+use crate::base::numbers::Notation::Typed;
+use crate::base::numbers::{count, counted, short};
+use crate::base::words::{Cause, Verdict};
+use crate::geometry::scene::Scene;
+use crate::judge::tally::Tally;
+use crate::present::findings::misplacement;
+use crate::results::row::Row;
+
+/// Several lines, of which the first continues a sentence.
+pub fn summary(tally: &Tally, scene: &Scene) -> String {
+    let row = Row::default().with_tally(tally);
+    let verdicts = Verdict::ALL
+        .iter()
+        .map(|&verdict| format!("{} {verdict}", count(tally.count(verdict))));
+    let lines = [
+        Some(severities(&row)),
+        (!row.diagnosis.is_empty()).then(|| format!("Likely diagnosis: {}", row.diagnosis)),
+        Some(format!(
+            "{}: {}.",
+            counted(tally.rays, "ray"),
+            Vec::from_iter(verdicts).join(", ")
+        )),
+        Some(losses(tally, scene)),
+        (tally.count(Verdict::FalseRejection) > 0).then(|| {
+            format!(
+                "Escaped: {} of the lost rays, which hit nothing at all.",
+                count(tally.escaped)
+            )
+        }),
+        misplacement(&row).map(|misplaced| format!("Misplaced: {misplaced}.")),
+        distance_errors(&row),
+    ];
+    Vec::from_iter(lines.into_iter().flatten()).join("\n")
+}
+
+fn severities(row: &Row) -> String {
+    let faults = match row.faults.unwrap_or_default() {
+        0 => "no fault".into(),
+        faults => counted(faults, "fault"),
+    };
+    let rounding = row
+        .wrong_by_rounding()
+        .zip(row.margin_max_ulps)
+        .map(|(rays, margin)| {
+            format!(
+                " Rounding explains {}: each is right for a ray at most {} ULPs away.",
+                counted(rays, "wrong answer"),
+                short(margin)
+            )
+        });
+    format!(
+        "{faults} in {}.{}",
+        counted(row.ray_count, "ray"),
+        rounding.unwrap_or_default()
+    )
+}
+
+fn losses(tally: &Tally, scene: &Scene) -> String {
+    let causes = Cause::OF_LOSS
+        .iter()
+        .filter(|&&cause| cause != Cause::Unnamed && tally.with_cause(cause) > 0);
+    let causes = String::from_iter(
+        causes.map(|&cause| format!("; {} by {cause}", count(tally.with_cause(cause)))),
+    );
+    let loss = tally.loss().map(|loss| loss.describe("true hit", Typed));
+    format!(
+        "Lost: {}{causes}. {}, {} degenerate.",
+        loss.unwrap_or("unknown, since no ray truly hits".into()),
+        counted(scene.collapsed, "collapsed triangle"),
+        count(scene.degenerate),
+    )
+}
+
+fn distance_errors(row: &Row) -> Option<String> {
+    Some(format!(
+        "Error in t of the hits that agree, in ULPs: median {}, 99th percentile {}, largest {}.",
+        short(row.t_error_median_ulps?),
+        short(row.t_error_p99_ulps?),
+        short(row.t_error_max_ulps?)
+    ))
+}

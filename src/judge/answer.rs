@@ -1,0 +1,269 @@
+//! The rules that give one answer its verdict and its severity.
+
+use super::clues::{Clue, Clues};
+use super::detour::Detour;
+use super::judgement::Judgement;
+use super::nearness::{BUDGET_ULPS, RayFrame, Seen, ulp_of_pair};
+use super::truth::{Crossing, TrueHit, Truth};
+use crate::base::floats::ulp;
+use crate::base::words::{Cause, Cull, Verdict};
+use crate::geometry::ray::{Hit, Ray};
+use crate::geometry::scene::Primitive;
+
+/// Distances this close, as a share of t, are the same place. docs/figures.md has its calibration.
+const TOLERANCE: f64 = 1.0 / 65536.0;
+/// No smaller error in u or v counts, so weights may be printed with four digits or held in f16.
+const WEIGHT_TOLERANCE: f64 = 1.0 / 1024.0;
+/// A grazing ray magnifies the error in t, which can slide a hit over an edge of its triangle. This
+/// much of the triangle's longest edge is allowed.
+const SLIDE: f64 = 1.0 / 16.0;
+
+/// The margin of an answer that rounding explains, or else what is wrong with a reported hit.
+type Excuse = Result<f64, Option<Clue>>;
+
+fn excused(verdict: Verdict, excuse: Excuse) -> Judgement {
+    Judgement {
+        margin_ulps: excuse.ok().map(|margin| margin as f32),
+        clues: Clues::from_iter(excuse.err().flatten()),
+        ..Judgement::new(verdict)
+    }
+}
+
+/// A tracer's hit or miss for one ray, beside what is true.
+pub struct Answer<'a> {
+    pub truth: &'a Truth,
+    pub ray: &'a Ray,
+    pub cull: Cull,
+    pub true_hit: Option<&'a TrueHit>,
+    pub hit: Hit,
+}
+
+/// A ray and one primitive, for measuring distances between them.
+struct Encounter {
+    frame: RayFrame,
+    seen: Seen,
+    ulp: f64,
+}
+
+impl Answer<'_> {
+    /// For a closest-hit query.
+    pub fn judge_closest(&self) -> Judgement {
+        let (Some(closest), true) = (self.true_hit, self.hit.found()) else {
+            return self.judge_presence(|| self.excuse_hit(None));
+        };
+        let Self {
+            truth, ray, hit, ..
+        } = *self;
+        let same = if hit.primitive == closest.primitive {
+            Some(*closest)
+        } else {
+            truth.tie(ray, closest, hit.primitive, self.cull)
+        };
+        if let Some(same @ TrueHit { at, .. }) = same {
+            let finite = |error: f64| Some(error as f32).filter(|error| error.is_finite());
+            let is_placed = self.is_same_place(&same, hit.t.into());
+            return Judgement {
+                t_error_ulps: finite((f64::from(hit.t) - at.t).abs() / ulp(at.t)),
+                barycentric_error: self.weight_error(&at).and_then(finite),
+                ..self.judge_place(Verdict::Agree, &at, is_placed)
+            };
+        }
+        let crossing = truth.unbounded(ray, hit.primitive, hit.t.into());
+        if let Some(at) = crossing.filter(|at| self.is_same_place(closest, at.t)) {
+            if !self.is_neighbour(closest) {
+                return excused(Verdict::FalseAcceptance, self.excuse_hit(Some(&at)));
+            }
+            let primitive = hit.primitive;
+            let is_placed = [closest, &TrueHit { primitive, at }]
+                .iter()
+                .any(|place| self.is_same_place(place, hit.t.into()));
+            return self.judge_place(Verdict::Neighbour, &at, is_placed);
+        }
+        let verdict = match crossing {
+            Some(at) if at.t > closest.at.t => Verdict::FalseRejection,
+            _ => Verdict::FalseAcceptance,
+        };
+        let excuse = self.excuse_hit(crossing.as_ref()).and_then(|margin| {
+            let is_beyond = f64::from(hit.t) > closest.at.t;
+            let detour = if is_beyond {
+                self.excuse_loss(closest)?
+            } else {
+                0.0
+            };
+            Ok(margin.max(detour))
+        });
+        excused(verdict, excuse)
+    }
+
+    /// For a shadow query whose hit names the blocker. Any t in the interval will do.
+    pub fn judge_blocker(&self) -> Judgement {
+        let excuse = || {
+            self.check_interval()?;
+            self.excuse_blocker(self.hit.primitive)
+        };
+        let (Some(closest), true) = (self.true_hit, self.hit.found()) else {
+            return self.judge_presence(excuse);
+        };
+        let blocks = self.hit.primitive == closest.primitive
+            || self.truth.is_hit(self.ray, self.hit.primitive, self.cull);
+        match (blocks, self.check_interval()) {
+            (true, Ok(())) => Judgement::new(Verdict::Agree),
+            (true, Err(clue)) => excused(Verdict::WrongDistance, Err(clue)),
+            (false, _) => match excuse() {
+                Ok(_) => Judgement::new(Verdict::Neighbour),
+                fault => excused(Verdict::FalseAcceptance, fault),
+            },
+        }
+    }
+
+    /// For a shadow query whose hit says only that the ray is blocked.
+    pub fn judge_boolean(&self) -> Judgement {
+        self.judge_presence(|| {
+            let mut margins = Vec::new();
+            let budget = |size| BUDGET_ULPS * ulp(size);
+            self.truth
+                .visit_near(&self.ray.into(), budget, |primitive| {
+                    margins.extend(self.excuse_blocker(primitive));
+                });
+            margins.into_iter().reduce(f64::min).ok_or(None)
+        })
+    }
+
+    /// Compares only whether something is hit.
+    fn judge_presence(&self, excuse_hit: impl FnOnce() -> Excuse) -> Judgement {
+        match (self.true_hit, self.hit.found()) {
+            (None, true) => excused(Verdict::FalseAcceptance, excuse_hit()),
+            (Some(lost), false) => excused(Verdict::FalseRejection, self.excuse_loss(lost)),
+            _ => Judgement::new(Verdict::Agree),
+        }
+    }
+
+    /// For a hit on the right surface, which deserves `verdict` if its values are right too.
+    fn judge_place(&self, verdict: Verdict, at: &Crossing, is_placed: bool) -> Judgement {
+        if !is_placed || self.check_interval().is_err() {
+            return excused(Verdict::WrongDistance, self.excuse_hit(Some(at)));
+        }
+        match self.check_weights(at) {
+            Ok(()) => Judgement::new(verdict),
+            Err(clue) => Judgement {
+                cause: Some(Cause::Barycentrics),
+                ..excused(Verdict::WrongDistance, Err(clue))
+            },
+        }
+    }
+
+    /// `t` says how far along the ray the primitive is met. Only a plane has no size to tell that.
+    fn encounter(&self, number: u32, t: f64) -> Encounter {
+        let primitive = self.truth.scene().primitive(number);
+        let frame = RayFrame::of(self.ray);
+        let of_point = match primitive {
+            Primitive::Plane(_) => ulp(t * frame.speed),
+            _ => 0.0,
+        };
+        Encounter {
+            seen: frame.see(&primitive),
+            ulp: ulp_of_pair(self.ray, &primitive).max(of_point),
+            frame,
+        }
+    }
+
+    /// Near the origin, a large primitive's own rounding outweighs a share of t. That is allowed for
+    /// as far as the point stays on the surface.
+    fn is_same_place(&self, place: &TrueHit, t: f64) -> bool {
+        let error = (t - place.at.t).abs();
+        let is_on_surface = || {
+            let Encounter { frame, seen, ulp } = self.encounter(place.primitive, t);
+            let distance = seen.off_surface(t * frame.speed);
+            distance.is_some_and(|distance| distance <= BUDGET_ULPS * ulp)
+        };
+        error <= TOLERANCE * place.at.t.abs()
+            || (error <= TOLERANCE * self.truth.reach(self.ray, place.primitive) && is_on_surface())
+    }
+
+    /// Whether the ray all but hits the tracer's primitive, whose surface is at the true distance.
+    fn is_neighbour(&self, closest: &TrueHit) -> bool {
+        let encounter = self.encounter(self.hit.primitive, closest.at.t);
+        let Encounter { frame, seen, ulp } = &encounter;
+        let allowed = (BUDGET_ULPS * ulp).max(TOLERANCE * closest.at.t.abs() * frame.speed);
+        self.excuse_facing(&encounter).is_ok() && seen.clearance(frame.depths) <= allowed
+    }
+
+    fn check_interval(&self) -> Result<(), Option<Clue>> {
+        match self.hit.t {
+            t if !t.is_finite() => Err(Some(Clue::NotFinite)),
+            t if t < self.ray.t_min => Err(Some(Clue::BeforeInterval)),
+            t if t > self.ray.t_max => Err(Some(Clue::BeyondInterval)),
+            _ => Ok(()),
+        }
+    }
+
+    /// The larger error of the weights that are given. NaN stands for one that is not.
+    fn weight_error(&self, at: &Crossing) -> Option<f64> {
+        let true_values = at.triangle?;
+        let of_u = (f64::from(self.hit.u) - true_values.u).abs();
+        let of_v = (f64::from(self.hit.v) - true_values.v).abs();
+        Some(of_u.max(of_v)).filter(|error| !error.is_nan())
+    }
+
+    /// The narrower a triangle looks, the more its weights change when the ray moves.
+    fn check_weights(&self, at: &Crossing) -> Result<(), Option<Clue>> {
+        let is_wrong = |error: f64| {
+            let Encounter { seen, ulp, .. } = self.encounter(self.hit.primitive, at.t);
+            let width = seen.apparent_width().unwrap_or_default().abs();
+            error * width > BUDGET_ULPS * ulp
+        };
+        match self.weight_error(at) {
+            Some(error) if error > WEIGHT_TOLERANCE && is_wrong(error) => {
+                Err(Some(Clue::Barycentrics))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Rounding can turn a back face around only if it is seen edge on.
+    fn excuse_facing(&self, Encounter { seen, ulp, .. }: &Encounter) -> Excuse {
+        let width = seen.apparent_width().filter(|_| self.cull == Cull::Back);
+        within_budget((-width.unwrap_or_default()).max(0.0) / ulp, Clue::BackFace)
+    }
+
+    fn excuse_blocker(&self, primitive: u32) -> Excuse {
+        let encounter = self.encounter(primitive, 0.0);
+        let Encounter { frame, seen, ulp } = &encounter;
+        let clearance = within_budget(seen.clearance(frame.depths) / ulp, Clue::PassesClear)?;
+        Ok(clearance.max(self.excuse_facing(&encounter)?))
+    }
+
+    /// How near the reported point is to the reported primitive, whose surface is crossed `at`.
+    fn excuse_hit(&self, at: Option<&Crossing>) -> Excuse {
+        self.check_interval()?;
+        let encounter = self.encounter(self.hit.primitive, self.hit.t.into());
+        let Encounter { frame, seen, ulp } = &encounter;
+        let depth = f64::from(self.hit.t) * frame.speed;
+        let clearance = seen.clearance(frame.depths);
+        within_budget(clearance / ulp, Clue::PassesClear)?;
+
+        let distance = seen.off_primitive(depth);
+        let may_have_slid = seen
+            .longest_edge()
+            .is_some_and(|edge| distance <= SLIDE * edge);
+        let off_surface = seen.off_surface(depth).filter(|_| may_have_slid);
+        let distance = off_surface.map_or(distance, |off_surface| off_surface.max(clearance));
+        let margin = within_budget(distance / ulp, Clue::OffSurface)?;
+        let facing = self.excuse_facing(&encounter)?;
+        at.map_or(Ok(()), |at| self.check_weights(at))?;
+        Ok(margin.max(facing))
+    }
+
+    fn excuse_loss(&self, lost: &TrueHit) -> Excuse {
+        let detour = Detour::new(self.truth, self.ray, self.cull, lost, &self.hit);
+        detour.margin().ok_or(None)
+    }
+}
+
+fn within_budget(margin: f64, flaw: Clue) -> Excuse {
+    if margin <= BUDGET_ULPS {
+        Ok(margin)
+    } else {
+        Err(Some(flaw))
+    }
+}

@@ -1,0 +1,216 @@
+//! What the truth knows of a wrong answer, for a tracer that cannot say why it gave it.
+
+use std::fmt::{self, Display};
+
+use glam::{BVec3, Vec3};
+
+use super::nearness::{BUDGET_ULPS, RayFrame, Seen, off_edge, sides, ulp_of_pair};
+use super::truth::{TrueHit, Truth};
+use crate::base::words::vocabulary;
+use crate::geometry::ray::Ray;
+use crate::geometry::scene::Primitive;
+
+/// The largest threshold that tests are commonly written with.
+const TINY_DETERMINANT: f64 = 1e-4;
+/// A hit is at an end of its interval when it is within this share of its t, or of its reach.
+const NEAR_END: f64 = 0.01;
+
+vocabulary! {
+    /// Of two clues that fit some faults equally well, the earlier is the likelier cause.
+    Clue as "clue" {
+        /// The reported t is NaN or infinite.
+        NotFinite = "not_finite",
+        /// The reported t is under t_min.
+        BeforeInterval = "before_t_min",
+        /// The reported t is over t_max.
+        BeyondInterval = "beyond_t_max",
+        /// The ray passes well clear of the reported primitive.
+        PassesClear = "passes_clear",
+        /// The reported point is not on the reported primitive.
+        OffSurface = "off_surface",
+        /// The reported triangle should have been culled.
+        BackFace = "back_face",
+        /// The reported u or v is wrong.
+        Barycentrics = "barycentrics",
+        /// The lost hit is on a corner of its triangle.
+        Vertex = "vertex",
+        /// The lost hit is on an edge that another triangle shares.
+        SharedEdge = "shared_edge",
+        /// The lost hit has a determinant that a common threshold rejects.
+        TinyDeterminant = "tiny_determinant",
+        /// The direction has a component of −0.
+        NegativeZero = "negative_zero",
+        /// The ray runs within a side of the lost triangle's bounding box.
+        BoxPlane = "box_plane",
+        /// The lost triangle's bounding box has no thickness.
+        FlatBox = "flat_box",
+        /// The direction has a component of 0 or −0.
+        ZeroComponent = "zero_component",
+        /// The lost hit is near t_min or t_max.
+        IntervalEnd = "interval_end",
+    }
+}
+
+impl Clue {
+    /// What is so, as a clause.
+    pub fn observation(self) -> &'static str {
+        match self {
+            Self::NotFinite => "the reported t is NaN or infinite",
+            Self::BeforeInterval => "the reported t is under t_min",
+            Self::BeyondInterval => "the reported t is over t_max",
+            Self::PassesClear => "the ray passes well clear of the reported primitive",
+            Self::OffSurface => "the point at the reported t is not on the reported primitive",
+            Self::BackFace => "the reported triangle faces away, and should have been culled",
+            Self::Barycentrics => "the triangle is right, but u or v is wrong",
+            Self::Vertex => "the ray goes through a vertex",
+            Self::SharedEdge => "the ray goes through an edge that two triangles share",
+            Self::TinyDeterminant => "the determinant is tiny",
+            Self::NegativeZero => "the direction has a component of −0",
+            Self::BoxPlane => "the ray runs within a side of the triangle's bounding box",
+            Self::FlatBox => "the triangle's bounding box is flat",
+            Self::ZeroComponent => "the direction has a component of zero",
+            Self::IntervalEnd => "the true hit is near an end of the ray's interval",
+        }
+    }
+
+    /// The mistake that usually leads to it, as a sentence.
+    pub fn usual_mistake(self) -> &'static str {
+        match self {
+            Self::NotFinite => {
+                "Every comparison with NaN is false, so a test that only rejects lets NaN through."
+            }
+            Self::BeforeInterval => "The tracer probably does not compare t with t_min.",
+            Self::BeyondInterval => "The tracer probably does not compare t with t_max.",
+            Self::PassesClear => {
+                "An edge test may be wrong, or primitives may not be numbered from 0 in the file's order."
+            }
+            Self::OffSurface => {
+                "Either t is not in lengths of the ray's own direction, or the test has lost its digits."
+            }
+            Self::BackFace => {
+                "The front is the side from which the vertices run counter-clockwise."
+            }
+            Self::Barycentrics => "The weight u belongs to the second vertex, and v to the third.",
+            Self::Vertex | Self::SharedEdge => {
+                "The triangle test, or the box test before it, is probably not watertight."
+            }
+            Self::TinyDeterminant => {
+                "The triangle test probably has a threshold that is too large."
+            }
+            Self::NegativeZero => {
+                "A box test probably takes −0 for positive, although 1 / −0 is minus infinity."
+            }
+            Self::BoxPlane => "A box test probably computes 0 × ∞ there, and mishandles the NaN.",
+            Self::FlatBox => {
+                "A box test probably demands entry < exit, but on a flat box the two are equal."
+            }
+            Self::ZeroComponent => "A box test probably mishandles the division by zero.",
+            Self::IntervalEnd => {
+                "The tracer probably shortens the interval by an epsilon of its own."
+            }
+        }
+    }
+}
+
+/// A set of clues.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Clues(u16);
+
+impl Clues {
+    pub fn has(self, clue: Clue) -> bool {
+        self.0 & (1 << clue as u16) != 0
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Clue> {
+        Clue::ALL
+            .iter()
+            .copied()
+            .filter(move |&clue| self.has(clue))
+    }
+
+    /// What is special about a ray and its true hit, whether or not a tracer lost it.
+    pub fn of_ray(truth: &Truth, ray: &Ray, hit: &TrueHit) -> Self {
+        let primitive = truth.scene().primitive(hit.primitive);
+        let zeros = ray.direction.cmpeq(Vec3::ZERO);
+        let is_negative_zero = |component: &f32| *component == 0.0 && component.is_sign_negative();
+        let near_end = NEAR_END
+            * hit
+                .at
+                .t
+                .abs()
+                .max(NEAR_END * truth.reach(ray, hit.primitive));
+        let is_near = |end: f32| (hit.at.t - f64::from(end)).abs() <= near_end;
+        let mut clues = vec![
+            (Clue::ZeroComponent, zeros.any()),
+            (
+                Clue::NegativeZero,
+                ray.direction.to_array().iter().any(is_negative_zero),
+            ),
+            (Clue::IntervalEnd, is_near(ray.t_min) || is_near(ray.t_max)),
+        ];
+        if let (Primitive::Triangle([a, b, c]), Some(values)) = (primitive, hit.at.triangle) {
+            let [low, high] = [a.min(b).min(c), a.max(b).max(c)];
+            let on_a_side: BVec3 = ray.origin.cmpeq(low) | ray.origin.cmpeq(high);
+            clues.extend([
+                (Clue::TinyDeterminant, values.det.abs() < TINY_DETERMINANT),
+                (Clue::FlatBox, low.cmpeq(high).any()),
+                (Clue::BoxPlane, (zeros & on_a_side).any()),
+            ]);
+        }
+        let holding = clues
+            .into_iter()
+            .filter_map(|(clue, holds)| holds.then_some(clue));
+        holding.chain(on_rim(truth, ray, hit)).collect()
+    }
+}
+
+/// Whether the ray goes through a vertex of its triangle, or else through a shared edge.
+fn on_rim(truth: &Truth, ray: &Ray, hit: &TrueHit) -> Option<Clue> {
+    let primitive = truth.scene().primitive(hit.primitive);
+    let (Primitive::Triangle(own), Seen::Triangle { corners, .. }) =
+        (primitive, RayFrame::of(ray).see(&primitive))
+    else {
+        return None;
+    };
+    let budget = BUDGET_ULPS * ulp_of_pair(ray, &primitive);
+    if corners
+        .iter()
+        .any(|corner| corner.truncate().length() <= budget)
+    {
+        return Some(Clue::Vertex);
+    }
+    let mut edges = sides(own).into_iter().zip(sides(corners));
+    let (ends, _) = edges.find(|&(_, seen)| off_edge(seen) <= budget)?;
+    let mut is_shared = false;
+    truth.visit_near(
+        &ray.into(),
+        |_| budget,
+        |other| {
+            if let Primitive::Triangle(corners) = truth.scene().primitive(other) {
+                is_shared |= corners != own && ends.iter().all(|end| corners.contains(end));
+            }
+        },
+    );
+    is_shared.then_some(Clue::SharedEdge)
+}
+
+impl FromIterator<Clue> for Clues {
+    fn from_iter<I: IntoIterator<Item = Clue>>(clues: I) -> Self {
+        Self(
+            clues
+                .into_iter()
+                .fold(0, |bits, clue| bits | 1 << clue as u16),
+        )
+    }
+}
+
+/// Joined by `+`, which no kind of table takes for a delimiter.
+impl Display for Clues {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(&Vec::from_iter(self.iter().map(Clue::word)).join("+"))
+    }
+}

@@ -1,0 +1,62 @@
+//! What is said of one answer.
+
+use super::clues::Clues;
+use crate::base::words::{Cause, Severity, Verdict};
+
+/// How one hit compares with the truth, and whether rounding explains the difference.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Judgement {
+    pub(crate) verdict: Verdict,
+    /// For a false rejection, and for wrong barycentrics.
+    pub(crate) cause: Option<Cause>,
+    /// For a wrong answer that rounding explains.
+    pub(crate) margin_ulps: Option<f32>,
+    pub(crate) clues: Clues,
+    /// Where the tracer has the right primitive.
+    pub(crate) t_error_ulps: Option<f32>,
+    pub(crate) barycentric_error: Option<f32>,
+}
+
+impl Judgement {
+    /// A wrong verdict is a fault until it is given a margin.
+    pub(crate) fn new(verdict: Verdict) -> Self {
+        Self {
+            verdict,
+            cause: (verdict == Verdict::FalseRejection).then_some(Cause::Unnamed),
+            margin_ulps: None,
+            clues: Clues::default(),
+            t_error_ulps: None,
+            barycentric_error: None,
+        }
+    }
+
+    /// How the hit differs from the true one.
+    pub fn verdict(&self) -> Verdict {
+        self.verdict
+    }
+
+    /// Whether rounding explains a wrong answer. `None` for `agree` and `neighbour`.
+    pub fn severity(&self) -> Option<Severity> {
+        match (self.verdict, self.margin_ulps) {
+            (Verdict::Agree | Verdict::Neighbour, _) => None,
+            (_, Some(_)) => Some(Severity::Rounding),
+            (_, None) => Some(Severity::Fault),
+        }
+    }
+
+    /// For rounding, how far away the ray is for which the answer is right. The unit is the ULP of
+    /// the largest coordinate of the ray's origin and the primitive.
+    pub fn margin_ulps(&self) -> Option<f32> {
+        self.margin_ulps
+    }
+
+    /// `barycentrics` for a `wrong_distance` whose u or v is wrong. For a false rejection it is
+    /// `unnamed`, since only the tracer knows more.
+    pub fn cause(&self) -> Option<Cause> {
+        self.cause
+    }
+
+    pub(crate) fn is_fault(&self) -> bool {
+        self.severity() == Some(Severity::Fault)
+    }
+}

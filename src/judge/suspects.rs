@@ -1,0 +1,190 @@
+//! Sums up the clues of many rays as a likely diagnosis.
+//!
+//! A clue counts when it is common among the faults and rare among the right answers. On a scene of
+//! boxes every triangle has a flat box, so that clue alone says little.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::clues::{Clue, Clues};
+use crate::base::numbers::Notation::Typed;
+use crate::base::numbers::{count, counted, short};
+
+/// A clue must account for this share of the faults to be named.
+const LEAST_SHARE: f64 = 0.05;
+/// Faults must be this many times as common with a clue as without it.
+const LEAST_CONTRAST: f64 = 2.0;
+/// Determinants are told apart in this many steps to a decade, to find a tracer's threshold.
+const STEPS_PER_DECADE: f64 = 4.0;
+
+/// All that the diagnosis knows of a ray.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Traits {
+    clues: Clues,
+    /// For a tiny determinant, the first step above it.
+    step: Option<i32>,
+}
+
+impl Traits {
+    pub fn new(clues: Clues, determinant: Option<f64>) -> Self {
+        let tiny = determinant.filter(|_| clues.has(Clue::TinyDeterminant));
+        let step = |det: f64| (STEPS_PER_DECADE * libm::log10(det.abs())).ceil() as i32;
+        Self {
+            clues,
+            step: tiny.map(step),
+        }
+    }
+
+    fn fits(&self, clue: Clue, step: Option<i32>) -> bool {
+        self.clues.has(clue) && (step.is_none() || self.step <= step)
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+struct FaultCount {
+    rays: u64,
+    faults: u64,
+}
+
+impl FaultCount {
+    fn sum<'a>(counts: impl Iterator<Item = &'a Self>) -> Self {
+        counts.fold(Self::default(), |sum, count| Self {
+            rays: sum.rays + count.rays,
+            faults: sum.faults + count.faults,
+        })
+    }
+
+    fn rate(self) -> f64 {
+        self.faults as f64 / self.rays as f64
+    }
+}
+
+/// How often rays of each kind were answered with a fault.
+#[derive(Debug, Clone, Default)]
+pub struct Evidence(BTreeMap<Traits, FaultCount>);
+
+/// A clue that accounts for some of the faults.
+#[derive(Debug, Clone, Serialize)]
+pub struct Suspect {
+    pub clue: Clue,
+    pub faults: u64,
+    pub text: String,
+}
+
+/// How well one clue parts the faults from the right answers.
+struct Split {
+    clue: Clue,
+    step: Option<i32>,
+    with: FaultCount,
+    without: FaultCount,
+}
+
+impl Split {
+    /// The F-measure: 1 when the clue marks all the faults and nothing else.
+    fn score(&self) -> f64 {
+        let Self { with, without, .. } = self;
+        2.0 * with.faults as f64 / (with.rays + with.faults + without.faults) as f64
+    }
+
+    fn observation(&self) -> String {
+        match self.step {
+            Some(step) => {
+                let threshold = libm::exp10(f64::from(step) / STEPS_PER_DECADE);
+                format!("the determinant is under {}", short(threshold))
+            }
+            None => self.clue.observation().into(),
+        }
+    }
+}
+
+impl Evidence {
+    pub fn add(&mut self, traits: Traits, is_fault: bool) {
+        let count = self.0.entry(traits).or_default();
+        count.rays += 1;
+        count.faults += u64::from(is_fault);
+    }
+
+    /// The clues that account for the most faults, each for those that the earlier ones left.
+    pub fn suspects(&self) -> Vec<Suspect> {
+        let all_faults = FaultCount::sum(self.0.values()).faults;
+        let mut left = self.clone();
+        let mut suspects = Vec::new();
+        loop {
+            let mut splits = left.splits();
+            splits.retain(|Split { with, without, .. }| {
+                with.faults > 0
+                    && with.faults as f64 >= LEAST_SHARE * all_faults as f64
+                    && (with.faults == with.rays
+                        || without.rays == 0
+                        || with.rate() >= LEAST_CONTRAST * without.rate())
+            });
+            splits.sort_by(|a, b| b.score().total_cmp(&a.score()));
+            let Some(best) = splits.first() else {
+                return suspects;
+            };
+            let rival = splits
+                .iter()
+                .find(|other| other.clue != best.clue && other.score() == best.score());
+            suspects.push(Suspect {
+                clue: best.clue,
+                faults: best.with.faults,
+                text: describe(best, rival, all_faults),
+            });
+            left.0
+                .retain(|traits, _| !traits.fits(best.clue, best.step));
+        }
+    }
+
+    fn splits(&self) -> Vec<Split> {
+        let split = |clue: Clue, step: Option<i32>| {
+            let side = |fits: bool| {
+                let kinds = self
+                    .0
+                    .iter()
+                    .filter(|(traits, _)| traits.fits(clue, step) == fits);
+                FaultCount::sum(kinds.map(|(_, count)| count))
+            };
+            Split {
+                clue,
+                step,
+                with: side(true),
+                without: side(false),
+            }
+        };
+        let mut steps = Vec::from_iter(self.0.keys().filter_map(|traits| traits.step));
+        steps.sort_unstable();
+        steps.dedup();
+        let of_clue = |&clue: &Clue| match clue {
+            Clue::TinyDeterminant => {
+                Vec::from_iter(steps.iter().map(|&step| split(clue, Some(step))))
+            }
+            _ => vec![split(clue, None)],
+        };
+        Clue::ALL.iter().flat_map(of_clue).collect()
+    }
+}
+
+fn describe(best: &Split, rival: Option<&Split>, all_faults: u64) -> String {
+    let Split { with, without, .. } = best;
+    let mut text = format!(
+        "In {} of {}, {}. {}",
+        count(with.faults),
+        counted(all_faults, "fault"),
+        best.observation(),
+        best.clue.usual_mistake()
+    );
+    if with.faults < with.rays && without.rays > 0 {
+        text += &format!(
+            " Of such rays {} have a fault, and of the others {}.",
+            Typed.percent(with.rate()),
+            Typed.percent(without.rate())
+        );
+    } else if with.faults < with.rays {
+        text += " But every ray is like that, so try other rays to be sure.";
+    }
+    if let Some(rival) = rival {
+        text += &format!(" It fits just as well that {}.", rival.observation());
+    }
+    text
+}

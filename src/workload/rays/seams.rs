@@ -1,0 +1,141 @@
+//! Seams: open edges that lie along other open edges, as at a T-junction or between patches that
+//! were never welded. Nothing holds their two sides together, so rounding can open them.
+
+use std::collections::HashSet;
+
+use glam::{DVec3, Vec3};
+use rayon::prelude::*;
+
+use super::aimed::is_silhouette;
+use super::inside::topology;
+use super::{Aim, RaySet, Sampler, towards};
+use crate::base::{Error, Result};
+use crate::geometry::scene::{Primitive, widen};
+use crate::input::mesh::topology::Topology;
+use crate::judge::nearness::{BUDGET_ULPS, coarsest_ulp};
+use crate::judge::truth::{Truth, WideRay};
+
+/// Each ray's interval ends soon after its seam, so a true miss is a ray that passes through.
+pub const SEAMS: RaySet = RaySet {
+    name: "seams",
+    sampler,
+};
+
+/// A gap wider than this share of its triangles' height is a hole, and probably meant.
+const WIDEST_SHARE: f64 = 0.01;
+/// How often a direction is drawn again to avoid seeing a seam in silhouette.
+const SILHOUETTE_RETRIES: usize = 64;
+
+/// A stretch along which two open edges run side by side.
+pub struct Seam {
+    /// On one of the edges.
+    ends: [DVec3; 2],
+    /// The third vertex of each triangle.
+    opposite: [DVec3; 2],
+    /// That of the lower triangle, over its edge.
+    height: f64,
+    /// The most that the two edges are apart.
+    pub gap: f64,
+}
+
+/// The ends of an edge, and the vertex across from it.
+type OpenEdge = [Vec3; 3];
+
+fn identity([from, to, _]: OpenEdge) -> [[u32; 3]; 2] {
+    // Adding zero turns -0 into +0.
+    let [from, to] = [from, to].map(|end| (end + 0.0).to_array().map(f32::to_bits));
+    [from.min(to), from.max(to)]
+}
+
+fn height(edge: OpenEdge) -> f64 {
+    let [from, to, across] = widen(edge);
+    (across - from).reject_from(to - from).length()
+}
+
+/// Rounding alone may open a gap beside a very thin triangle.
+fn widest_gap(edge: OpenEdge) -> f64 {
+    let rounding = BUDGET_ULPS * coarsest_ulp(edge);
+    rounding.clamp(WIDEST_SHARE * height(edge), height(edge) / 2.0)
+}
+
+pub fn find(truth: &Truth, topology: &Topology) -> Vec<Seam> {
+    let scene = truth.scene();
+    let corners = |edge: &[u32; 3]| edge.map(|index| scene.positions[index as usize]);
+    let open: HashSet<_> = topology.open.iter().map(corners).map(identity).collect();
+    let along = |edge: OpenEdge| {
+        let [from, to, _] = widen(edge);
+        let ray = WideRay {
+            origin: from,
+            direction: to - from,
+            t_min: 0.0,
+            t_max: 1.0,
+        };
+        let radius = widest_gap(edge);
+        let mut seams = Vec::new();
+        truth.visit_near(
+            &ray,
+            |_| radius,
+            |primitive| {
+                if let Primitive::Triangle([a, b, c]) = scene.primitive(primitive) {
+                    // Each pair is met from both sides, and is kept from one.
+                    let others = [[a, b, c], [b, c, a], [c, a, b]].into_iter();
+                    let others = others.filter(|&other| identity(other) > identity(edge));
+                    let others = others.filter(|&other| open.contains(&identity(other)));
+                    seams.extend(others.filter_map(|other| Seam::between(edge, other)));
+                }
+            },
+        );
+        seams
+    };
+    topology
+        .open
+        .par_iter()
+        .map(corners)
+        .flat_map_iter(along)
+        .collect()
+}
+
+impl Seam {
+    fn between(edge: OpenEdge, other: OpenEdge) -> Option<Self> {
+        let [from, to, across] = widen(edge);
+        let [other_from, other_to, other_across] = widen(other);
+        let (along, length) = (to - from).normalize_and_length();
+        let [first, last] = [other_from, other_to].map(|end| (end - from).dot(along));
+        let stretch = [first.min(last).max(0.0), first.max(last).min(length)];
+        let ends = stretch.map(|distance| from + along * distance);
+        let beside = stretch.map(|at| other_from.lerp(other_to, (at - first) / (last - first)));
+        let gap = ends[0].distance(beside[0]).max(ends[1].distance(beside[1]));
+
+        // Edges that only meet at a corner stay near each other for a very short stretch.
+        let widest = widest_gap(edge).min(widest_gap(other));
+        let shorter = length.min(other_from.distance(other_to));
+        let is_long = stretch[1] - stretch[0] > (2.0 * widest).max(0.1 * shorter);
+        (is_long && gap <= widest).then(|| Self {
+            ends,
+            opposite: [across, other_across],
+            height: height(edge).min(height(other)),
+            gap,
+        })
+    }
+}
+
+fn sampler(truth: &Truth, _: u64) -> Result<Sampler> {
+    let seams = find(truth, &topology(truth.scene()));
+    if seams.is_empty() {
+        return Err(Error::Unsupported(
+            "`seams` rays need open edges that lie along other open edges".into(),
+        ));
+    }
+    Ok(Box::new(move |_, random| {
+        let seam = random.pick(&seams);
+        let [from, to] = seam.ends;
+        let target = from.lerp(to, random.unit());
+        let mut draw = || target + random.direction() * seam.height;
+        let mut origins = std::iter::repeat_with(&mut draw).take(SILHOUETTE_RETRIES);
+        let origin = origins.find(|&origin| !is_silhouette(seam.ends, seam.opposite, origin));
+        Aim {
+            line: towards(origin.unwrap_or_else(draw), target),
+            interval: Some([0.5 * seam.height, 1.5 * seam.height]),
+        }
+    }))
+}
