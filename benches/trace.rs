@@ -246,6 +246,35 @@ fn truth(criterion: &mut Criterion) {
     }
 }
 
+/// What a verdict with its severity costs, the truth included, when no hit is lost and when all are.
+fn severity(criterion: &mut Criterion) {
+    const RAYS: usize = 64 << 10;
+    let mesh = std::env::var("RAYGAUGE_MESHES").map(|folder| format!("{folder}/bun_zipper.ply"));
+    let mesh = mesh.unwrap_or("icosphere".into());
+    let mut group = group(criterion, "severity, rays");
+    group.throughput(Throughput::Elements(RAYS as u64));
+    for (set, loses_all) in [("random", false), ("random", true), ("edges", true)] {
+        let work = OnceCell::new();
+        let name = format!(
+            "{set}, {}",
+            if loses_all { "all lost" } else { "none lost" }
+        );
+        group.bench_function(name, |bencher| {
+            let (truth, rays, hits) = work.get_or_init(|| {
+                let scene = or_exit(Scene::load(&mesh, 64 << 10));
+                let truth = Truth::new(&scene);
+                let rays = or_exit(raygauge::rays(&scene, set, RAYS, 0));
+                let hits = match loses_all {
+                    true => vec![Hit::MISS; RAYS],
+                    false => or_exit(truth.hits(&rays, Cull::None)),
+                };
+                (truth, rays, hits)
+            });
+            bencher.iter(|| or_exit(truth.judgements(rays, hits, &Settings::default())));
+        });
+    }
+}
+
 fn main() {
     let mut criterion = Criterion::default()
         .sample_size(10)
@@ -264,5 +293,6 @@ fn main() {
         tracers(&mut criterion, or_exit(Device::open("cpu")), false);
     }
     truth(&mut criterion);
+    severity(&mut criterion);
     criterion.final_summary();
 }

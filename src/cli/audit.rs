@@ -3,7 +3,6 @@
 use clap::Args;
 
 use super::flags::{AxisFlags, share};
-use super::unused::note_no_effect;
 use super::{say, say_json};
 use crate::base::{Error, Result};
 use crate::commands::audit::{Audit, Gate, audit};
@@ -70,6 +69,11 @@ impl AuditFlags {
                     if !self.json {
                         say(&answer)?;
                     }
+                    if self.check && answer.leaks_at_seams() {
+                        eprintln!(
+                            "warning: rays pass through the seams of {mesh}, which --check does not count"
+                        );
+                    }
                     answers.push(answer);
                 }
                 Err(error) => errors.push(error),
@@ -101,15 +105,6 @@ impl AuditFlags {
             .map(|mesh| SceneSource::parse(mesh, "".as_ref()));
         axes.scene = scenes.flatten().collect();
         self.axes.note_unused(&[&axes], |_| None);
-        let limits = [
-            ("--max-collapsed", self.max_collapsed),
-            ("--max-never-hittable", self.max_never_hittable),
-        ];
-        for (flag, limit) in limits {
-            if limit > 0 && !self.check && !self.json {
-                note_no_effect(flag, "only --check and --json use it");
-            }
-        }
     }
 
     fn one(&self, mesh: &str, mut axes: Axes, device: &mut Device) -> Result<Audit> {
@@ -126,7 +121,7 @@ impl AuditFlags {
         audit(
             device,
             &values,
-            &Gate {
+            Gate {
                 max_loss,
                 max_collapsed,
                 max_never_hittable,
@@ -135,7 +130,7 @@ impl AuditFlags {
     }
 }
 
-/// An audit times nothing, so without a GPU `auto` takes `cpu`: far faster than software Vulkan.
+/// An audit is about hits, so without a GPU `auto` takes `cpu`: far faster than software Vulkan.
 fn open(axes: &Axes) -> Result<Device> {
     let values = axes.single("audit")?;
     if values.device != AUTO || values.kernel.path().is_some() {

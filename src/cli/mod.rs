@@ -66,7 +66,7 @@ enum Command {
         #[arg(long)]
         json: bool,
     },
-    /// Find which epsilon, scales and kernel are safe for a mesh
+    /// Find which kernel, epsilons, scales and offsets are safe for a mesh
     Audit(audit::AuditFlags),
     /// Draw a scene through the tracer
     Render(render::RenderFlags),

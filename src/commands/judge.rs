@@ -160,7 +160,12 @@ fn as_hit(row: &HitLine) -> Hit {
             primitive,
             t,
             weights: [u, v],
-        } => Hit::new(primitive, t as f32, u, v),
+        } => Hit::new(
+            primitive,
+            t as f32,
+            u.unwrap_or(f32::NAN),
+            v.unwrap_or(f32::NAN),
+        ),
         FileHit::Blocked => Hit::new(0, 0.0, f32::NAN, f32::NAN),
     }
 }

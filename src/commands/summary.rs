@@ -25,8 +25,9 @@ pub fn summary(tally: &Tally, scene: &Scene) -> String {
         Some(losses(tally, scene)),
         (tally.count(Verdict::FalseRejection) > 0).then(|| {
             format!(
-                "Escaped: {} of the lost rays, which hit nothing at all.",
-                count(tally.escaped)
+                "Of the lost rays, {} escaped and hit nothing, and {} hit something farther.",
+                count(tally.escaped),
+                count(tally.count(Verdict::FalseRejection) - tally.escaped)
             )
         }),
         misplacement(&row).map(|misplaced| format!("Misplaced: {misplaced}.")),

@@ -57,11 +57,11 @@ const COMPUTING_ERROR: f32 = 1e-5;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum FileHit {
     Miss,
-    /// The primitive exists. The numbers may be anything, and a weight that is not given is NaN.
+    /// The primitive exists. The numbers may be anything.
     At {
         primitive: u32,
         t: f64,
-        weights: [f32; 2],
+        weights: [Option<f32>; 2],
     },
     /// A shadow ray's hit, of which no more is known.
     Blocked,
@@ -213,11 +213,12 @@ fn hit(table: &mut InputTable, primitives: u64) -> Result<FileHit> {
     Ok(FileHit::At {
         primitive,
         t: table.number_or_nan(T)?,
-        weights: [
-            table.number_or_nan(WEIGHTS)? as f32,
-            table.number_or_nan(WEIGHTS + 1)? as f32,
-        ],
+        weights: [weight(table, WEIGHTS)?, weight(table, WEIGHTS + 1)?],
     })
+}
+
+fn weight(table: &mut InputTable, column: usize) -> Result<Option<f32>> {
+    Ok(Some(table.number_or_nan(column)? as f32).filter(|weight| !weight.is_nan()))
 }
 
 fn echo(table: &mut InputTable, first: usize) -> Result<Echo> {

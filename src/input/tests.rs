@@ -46,7 +46,11 @@ fn hits(content: impl AsRef<[u8]>, ray_count: u64) -> Result<Vec<FileHit>> {
 }
 
 fn hit(primitive: u32, t: f64) -> FileHit {
-    FileHit::At { primitive, t }
+    FileHit::At {
+        primitive,
+        t,
+        weights: [None; 2],
+    }
 }
 
 /// The same table, as people and their programs save it.
@@ -250,7 +254,26 @@ fn hits_files_read_alike_in_any_order_and_form() {
             content.escape_ascii()
         );
     }
-    assert_eq!(hits(TRACE, 2).unwrap(), expected[..2]);
+}
+
+#[test]
+fn a_hit_keeps_its_weights_and_any_t() {
+    let weighted = FileHit::At {
+        primitive: 4,
+        t: 1.5,
+        weights: [Some(0.1), Some(0.2)],
+    };
+    assert_eq!(hits(TRACE, 2).unwrap(), [weighted, FileHit::Miss]);
+    for unweighted in [
+        "ray,primitive,t,u,v\n0,4,inf,,nan",
+        "ray,primitive,t,u\n0,4,inf,7",
+    ] {
+        assert_eq!(hits(unweighted, 1).unwrap(), [hit(4, f64::INFINITY)]);
+    }
+    for nan in ["nan", "NaN", "-nan(ind)"] {
+        let read = hits(HITS.replace("1.5", nan), 3).unwrap();
+        assert!(matches!(read[0], FileHit::At { t, .. } if t.is_nan()));
+    }
 }
 
 #[test]
@@ -280,7 +303,7 @@ fn faults_in_hits_files_are_named() {
         ("0,4,", "0,-2,", "a miss is empty or -1"),
         ("0,4,", "0,0.5,", "not a whole number"),
         ("1.5", "", "line 2: t is empty"),
-        ("1.5", "inf", "t `inf` is not finite"),
+        ("1.5", "far", "t `far` is not a number"),
         ("primitive", "triangle", "no column `primitive`"),
     ] {
         assert_refused(hits(HITS.replace(from, to), 3), "hits.csv", expected);
@@ -418,7 +441,7 @@ fn damage_is_survived() {
             Ok(hits) => {
                 assert_eq!(hits.len(), 3);
                 assert!(hits.iter().all(|hit| match hit {
-                    FileHit::At { primitive, t } => *primitive < 5 && t.is_finite(),
+                    FileHit::At { primitive, .. } => *primitive < 5,
                     other => *other == FileHit::Miss,
                 }));
             }

@@ -11,7 +11,7 @@ use crate::geometry::ray::{Hit, Ray};
 use crate::geometry::scene::Primitive;
 
 /// Distances this close, as a share of t, are the same place. docs/figures.md has its calibration.
-const TOLERANCE: f64 = 1.0 / 65536.0;
+pub const TOLERANCE: f64 = 1.0 / 65536.0;
 /// No smaller error in u or v counts, so weights may be printed with four digits or held in f16.
 const WEIGHT_TOLERANCE: f64 = 1.0 / 1024.0;
 /// A grazing ray magnifies the error in t, which can slide a hit over an edge of its triangle. This

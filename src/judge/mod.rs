@@ -1,6 +1,6 @@
 //! Says what is true, how a tracer's hits compare with it, and whether rounding explains them.
 
-mod answer;
+pub mod answer;
 pub mod clues;
 mod detour;
 pub mod histogram;

@@ -22,8 +22,8 @@ pub struct Tally {
     pub true_hits: u64,
     pub coarse_hits: u64,
     pub escaped: u64,
-    /// Wrong answers that rounding does not explain, for each verdict.
-    faults: [u64; Verdict::ALL.len()],
+    /// Wrong answers that rounding does not explain.
+    pub faults: u64,
     /// Of the wrong answers that it does explain.
     pub largest_margin: Option<f32>,
     pub evidence: Evidence,
@@ -63,7 +63,7 @@ impl Tally {
                 self.causes[cause as usize] += 1;
                 self.escaped += u64::from(!hit.found());
             }
-            self.faults[judgement.verdict as usize] += u64::from(judgement.is_fault());
+            self.faults += u64::from(judgement.is_fault());
             if judgement.margin_ulps > self.largest_margin {
                 self.largest_margin = judgement.margin_ulps;
             }
@@ -91,14 +91,6 @@ impl Tally {
 
     pub fn count(&self, verdict: Verdict) -> u64 {
         self.verdicts[verdict as usize]
-    }
-
-    pub fn faults(&self) -> u64 {
-        self.faults.iter().sum()
-    }
-
-    pub fn faults_among(&self, verdict: Verdict) -> u64 {
-        self.faults[verdict as usize]
     }
 
     pub fn with_cause(&self, cause: Cause) -> u64 {

@@ -30,6 +30,7 @@ pub const SHIPPED: &[(&str, &str)] = shipped![
     "scale-epsilon",
     "causes",
     "cracks",
+    "severity",
     "distance",
     "kernels",
     "baseline",

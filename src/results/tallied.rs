@@ -49,7 +49,7 @@ impl Row {
             barycentric_error_median: tally.barycentric_errors.quantile(0.5),
             barycentric_error_p99: tally.barycentric_errors.quantile(0.99),
             barycentric_error_max: tally.barycentric_errors.largest(),
-            faults: Some(tally.faults()),
+            faults: Some(tally.faults),
             margin_max_ulps: tally.largest_margin.map(f64::from),
             coarse_hits: Some(tally.coarse_hits),
             wrong_barycentrics: Some(tally.with_cause(Cause::Barycentrics))

@@ -6,7 +6,9 @@ mod inside_view;
 mod manual;
 mod outside_files;
 mod own_files;
+mod planted;
 mod saved;
+mod severity;
 mod studies;
 mod traces;
 

@@ -42,7 +42,7 @@ fn every_flag_and_column_is_documented() {
     let desk = Desk::new();
     let commands = page("commands.md");
     for command in
-        "run sweep trace judge inspect audit render explain witness plot compare devices template"
+        "run sweep trace rays judge inspect audit render explain witness plot compare devices template"
             .split(' ')
     {
         assert_says(&commands, &format!("`{command}"));

@@ -68,6 +68,14 @@ fn every_released_format_opens_and_its_experiment_gives_the_same_counts() {
     for folder in folders("tests/saved") {
         let desk = desk_with(&folder);
         let saved = desk.table("old/results.csv");
+        let opened = raygauge::Results::open(&folder).unwrap();
+        let has_faults = saved[0].contains_key("faults");
+        assert!(
+            opened
+                .rows()
+                .iter()
+                .all(|row| row.faults.is_some() == has_faults)
+        );
         desk.run("plot old");
         assert_says(&desk.read("old/report.html"), "Wrong pixels.");
         assert_says(&desk.run("explain --from old --row 3"), "false_rejection");

@@ -169,10 +169,7 @@ fn a_flag_without_effect_is_accepted_and_said_to_have_none() {
             "sweep --device cpu --dry-run --no-timing --kernel watertight",
             "--epsilon 1 --max-time 2",
         ),
-        (
-            "audit m.obj --device cpu --ray-count 64",
-            "--triangles 80 --max-collapsed 3",
-        ),
+        ("audit m.obj --device cpu --ray-count 64", "--triangles 80"),
     ] {
         let plain = desk.exits(0, used);
         assert!(!plain.err.contains("no effect"), "{}", plain.err);

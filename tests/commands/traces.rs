@@ -73,7 +73,7 @@ fn judge_passes_ties_and_neighbours_and_catches_leaks() {
 }
 
 #[test]
-fn judge_doubts_a_triangle_that_only_shares_the_plane() {
+fn judge_faults_a_triangle_that_only_shares_the_plane() {
     let desk = Desk::new();
     desk.write(
         "square.obj",
@@ -87,11 +87,8 @@ fn judge_doubts_a_triangle_that_only_shares_the_plane() {
             "judge --scene square.obj --rays ray.csv --hits hits.csv --check",
         )
     };
-    assert_says(
-        &judge(0, 2).err,
-        "for 1 neighbour the ray passes well clear",
-    );
-    assert_says(&judge(1, 3).out, "1 wrong_distance");
+    assert_says(&judge(1, 2).out, "may not be numbered from 0");
+    assert_says(&judge(1, 3).out, "1 false_acceptance");
     desk.refuses(
         "trace --out same.obj --save-scene same.obj",
         "the same file",

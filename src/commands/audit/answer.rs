@@ -1,20 +1,12 @@
-//! What an audit found, which kernel that speaks for, and whether it passes the gate.
+//! What an audit found, and which kernel that speaks for.
 
 use serde::Serialize;
 
+use super::gate::Obstacle;
 use crate::base::numbers::Notation::Typed;
-use crate::base::numbers::counted;
 use crate::base::statistics::Share;
 use crate::base::words::{Arithmetic, Cull, Query, Verdict};
 use crate::judge::tally::Tally;
-
-/// What `--check` allows.
-#[derive(Debug, Clone, Copy)]
-pub struct Gate {
-    pub max_loss: f64,
-    pub max_collapsed: u64,
-    pub max_never_hittable: u64,
-}
 
 /// One traced set of rays.
 #[derive(Debug, Clone, Serialize)]
@@ -28,8 +20,12 @@ pub struct Loss {
     pub rate_high: Option<f64>,
     /// Counted only where rays that truly miss were traced too.
     pub false_acceptances: Option<u64>,
-    /// Wrong distances that no rounding explains.
+    /// Wrong answers of any kind that rounding does not explain.
+    pub faults: u64,
+    /// Faults in a distance or in barycentrics, apart from the next.
     pub misplaced: u64,
+    /// Faults in a distance that the thinness of the triangle accounts for.
+    pub off_thin_triangles: u64,
 }
 
 impl Loss {
@@ -43,13 +39,15 @@ impl Loss {
             rate_low: tally.loss().map(|loss| loss.interval()[0]),
             rate_high: tally.loss().map(|loss| loss.interval()[1]),
             false_acceptances: with_misses.then(|| tally.count(Verdict::FalseAcceptance)),
+            faults: tally.faults,
             misplaced: 0,
+            off_thin_triangles: 0,
         }
     }
 
-    /// The share that is surely over `limit`, of the two faults that lose no hit.
-    pub fn other_fault(&self, limit: f64) -> Option<String> {
-        let faults = [
+    /// The share that is surely over `limit`, of the two errors that lose no hit.
+    pub fn other_error(&self, limit: f64) -> Option<String> {
+        let errors = [
             (
                 self.false_acceptances.unwrap_or(0),
                 self.ray_count,
@@ -57,26 +55,27 @@ impl Loss {
             ),
             (self.misplaced, self.true_hits, "true hits are misplaced"),
         ];
-        faults.into_iter().find_map(|(events, trials, fault)| {
+        errors.into_iter().find_map(|(events, trials, error)| {
             let share = Share::new(events, trials).filter(|share| share.interval()[0] > limit)?;
-            Some(format!("{} of {fault}", Typed.percent(share.rate())))
+            Some(format!("{} of {error}", Typed.percent(share.rate())))
         })
     }
 
     pub fn is_safe(&self, limit: f64) -> bool {
-        self.rate_high.is_some_and(|high| high <= limit) && self.other_fault(limit).is_none()
+        self.rate_high.is_some_and(|high| high <= limit) && self.other_error(limit).is_none()
     }
 }
 
-/// A value at which the loss was confirmed to be under the limit.
+/// The end of a range in which `--check` passes.
 #[derive(Debug, Clone, Serialize)]
 pub struct SafeLimit {
     pub value: f64,
+    pub limited_by: Obstacle,
     pub loss: Loss,
     /// Where the loss is predicted to reach the limit itself.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub predicted_limit: Option<f64>,
-    /// The triangles that vanish there, which a loss by area hides.
+    /// The triangles that vanish there, which `--max-never-hittable` has allowed.
     pub never_hittable: Option<u64>,
 }
 
@@ -84,6 +83,8 @@ pub struct SafeLimit {
 pub struct EngineLoss {
     pub epsilon: f64,
     pub used_by: &'static str,
+    /// Why the threshold does not carry over to unit directions in world space, if it does not.
+    pub caveat: Option<&'static str>,
     pub loss: Loss,
 }
 
@@ -98,6 +99,18 @@ pub struct KernelLoss {
 pub struct Cracks {
     pub loss: Loss,
     pub watertight: Loss,
+}
+
+/// Open edges that lie along other open edges, and the rays aimed at them.
+#[derive(Debug, Clone, Serialize)]
+pub struct Seams {
+    pub count: u64,
+    pub widest_gap: f64,
+    /// The rays that even the truth lets through.
+    pub passed_through: u64,
+    pub pass_through_rate: f64,
+    /// What the kernel loses of the other rays, at epsilon 0.
+    pub loss: Loss,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -119,18 +132,25 @@ pub struct Audit {
     pub max_loss: f64,
     pub degenerate: u64,
     pub collapsed: u64,
+    /// Triangles so thin that rounding could flatten them at any scale.
+    pub may_collapse: u64,
     pub never_hittable: Option<u64>,
     pub closed: bool,
     pub open_edges: u64,
     pub loss: Loss,
     pub loss_at_zero: Option<Loss>,
     pub engines: Vec<EngineLoss>,
+    pub smallest_epsilon: Option<f64>,
     pub largest_epsilon: Option<SafeLimit>,
     pub smallest_scale: Option<SafeLimit>,
     pub largest_scale: Option<SafeLimit>,
+    pub largest_offset: Option<SafeLimit>,
     pub cracks: Option<Cracks>,
+    pub seams: Option<Seams>,
     pub other_kernels: Vec<KernelLoss>,
     pub recommended_kernel: Option<String>,
+    /// That kernel's speed over the speed of the user's, if it is another.
+    pub recommended_speed: Option<f64>,
     /// Why `--check` fails, if it does.
     pub failures: Vec<String>,
 }
@@ -140,6 +160,12 @@ impl Audit {
         self.cracks
             .as_ref()
             .is_some_and(|cracks| cracks.loss.rate_low > cracks.watertight.rate_high)
+    }
+
+    pub fn leaks_at_seams(&self) -> bool {
+        self.seams
+            .as_ref()
+            .is_some_and(|seams| seams.passed_through > 0)
     }
 
     /// The user's own kernel if nothing is wrong with it, or else the cheapest that mends what is.
@@ -158,47 +184,5 @@ impl Audit {
             .iter()
             .find(mends)
             .map(|other| other.kernel.clone())
-    }
-
-    pub fn failures(&self, gate: &Gate) -> Vec<String> {
-        let limit = Typed.percent(gate.max_loss);
-        let could_pass = Share::new(0, self.loss.true_hits)
-            .is_some_and(|none| none.interval()[1] <= gate.max_loss);
-        let loss = match self.loss.rate_high {
-            _ if !could_pass => Some(format!(
-                "{} cannot show a loss under {limit}; raise --ray-count, or try --rays faces",
-                counted(self.loss.true_hits, "true hit")
-            )),
-            Some(high) if high > gate.max_loss => Some(format!(
-                "the loss may be {}, over --max-loss {limit}",
-                Typed.percent(high)
-            )),
-            _ => None,
-        };
-        let over = |found: u64, allowed: u64, kind: &str| {
-            (found > allowed).then(|| {
-                format!(
-                    "{}, over --max-{kind} {allowed}",
-                    counted(found, &format!("{kind} triangle"))
-                )
-            })
-        };
-        let triangles = [
-            over(self.collapsed, gate.max_collapsed, "collapsed"),
-            over(
-                self.never_hittable.unwrap_or(0),
-                gate.max_never_hittable,
-                "never-hittable",
-            ),
-        ];
-        let other = self
-            .loss
-            .other_fault(gate.max_loss)
-            .map(|fault| format!("{fault}, over --max-loss {limit}"));
-        triangles
-            .into_iter()
-            .chain([loss, other])
-            .flatten()
-            .collect()
     }
 }

@@ -1,98 +1,111 @@
-//! Answers for one mesh: which epsilon is safe, at which scales, and which kernel to use.
+//! Answers for one mesh: which kernel to use, and which epsilons, scales and offsets are safe.
 //!
 //! A prediction tests each true hit's own triangle alone, which is cheap enough to search with.
-//! A confirmation traces fresh rays against every triangle.
+//! A confirmation traces fresh rays against every triangle, as `--check` does.
 
 mod answer;
+mod gate;
 mod search;
 mod text;
 mod trial;
+mod triangles;
 
-pub use self::answer::{Audit, Gate};
-use self::answer::{Cracks, EngineLoss, KernelLoss};
-use self::trial::Auditor;
+pub use self::answer::Audit;
+use self::answer::{Cracks, EngineLoss, KernelLoss, Seams};
+pub use self::gate::Gate;
+use self::search::RangeSearch;
+use self::trial::{Auditor, PredictionRays};
 use crate::base::words::{Cull, Query};
 use crate::base::{Error, Result};
+use crate::geometry::scene::Placement;
 use crate::plan::axes::Configuration;
 use crate::tracer::device::Device;
 use crate::tracer::interface::{Settings, Tracer};
 use crate::tracer::kernels::Kernel;
-use crate::workload::rays::RaySource;
 use crate::workload::rays::inside::topology;
+use crate::workload::rays::{RaySource, seams};
 use crate::workload::spec::Workload;
 
 /// The thresholds that well-known engines compare this determinant with, as read in their source.
-const ENGINES: [(f64, &str); 6] = [
-    (1e-5, "Godot"),
-    (1e-6, "Möller's original, raylib, libigl"),
-    (1.19e-7, "Bevy"),
-    (1e-12, "Jolt"),
-    (1e-20, "DirectXMath"),
-    (0.0, "Embree, pbrt-v4, Cycles, parry"),
+/// Where an engine's determinant is not that of a unit direction in world space, a caveat says so.
+const ENGINES: [(f64, &str, Option<&str>); 6] = [
+    (
+        1e-5,
+        "Godot",
+        Some("Godot's segment test does not normalise its direction"),
+    ),
+    (1e-6, "Möller's original, raylib, libigl", None),
+    (1.19e-7, "Bevy", Some("Bevy tests in the mesh's own space")),
+    (1e-12, "Jolt", Some("Jolt does not normalise its direction")),
+    (1e-20, "DirectXMath", None),
+    (0.0, "Embree, pbrt-v4, Cycles, parry", None),
 ];
 /// Cracks take a few percent of aimed rays, so this many find them.
-const CRACK_RAYS: u64 = 16 << 10;
+const AIMED_RAYS: u64 = 16 << 10;
 
-pub fn audit(device: &mut Device, values: &Configuration, gate: &Gate) -> Result<Audit> {
+pub fn audit(device: &mut Device, values: &Configuration, gate: Gate) -> Result<Audit> {
     let workload = &values.workload();
     let settings = &values.settings();
+    let placement = workload.scene.placement;
     let epsilon = values.epsilon_in_use();
     let device_name = device.name();
-    let mut auditor = Auditor::new(device, workload, gate.max_loss)?;
-    let sample = auditor.sample(workload.scene.placement.scale, 4)?;
+    let (mut auditor, sample) = Auditor::new(device, workload, gate)?;
     let truth = auditor.truth(workload)?;
     let scene = truth.scene();
-    let joins = topology(truth.scene());
+    let joins = topology(scene);
     let at_zero = Settings {
         epsilon: 0.0,
         ..settings.clone()
     };
 
-    let never_hittable =
-        auditor.never_hittable(&sample, workload.scene.placement.scale, settings)?;
-    let loss = auditor.predict_and_trace(&sample, settings, true)?;
-    let loss_at_zero = (epsilon.is_some() && settings.epsilon > 0.0)
-        .then(|| auditor.predict_and_trace(&sample, &at_zero, true))
+    let own = auditor.check(&sample, settings)?;
+    let without_epsilon = (epsilon.is_some() && settings.epsilon > 0.0)
+        .then(|| auditor.check(&sample, &at_zero))
         .transpose()?;
-    let engine = |(epsilon, used_by): (f64, &'static str)| {
-        let settings = Settings {
-            epsilon: epsilon as f32,
-            kernel: Kernel::default(),
-            ..settings.clone()
-        };
-        Ok(EngineLoss {
-            epsilon,
-            used_by,
-            loss: auditor.predict_and_trace(&sample, &settings, false)?,
-        })
-    };
-    let engines = ENGINES.into_iter().map(engine).collect::<Result<_>>()?;
+    let engines = engines(&mut auditor, &sample, settings)?;
     let rival = |name: &str| {
-        let settings = Settings {
-            kernel: name.parse()?,
-            epsilon: Settings::default().epsilon,
-            ..settings.clone()
-        };
         Ok(KernelLoss {
             kernel: name.into(),
-            loss: auditor.predict_and_trace(&sample, &settings, false)?,
+            loss: auditor.predict_and_trace(&sample, &with_kernel(name, settings)?, false)?,
         })
     };
     let other_kernels = ["relative", "watertight"]
         .into_iter()
         .map(rival)
         .collect::<Result<_>>()?;
-    let cracks = cracks(&mut auditor, workload, &at_zero)?;
-    let largest_epsilon = epsilon
-        .map(|_| auditor.largest_epsilon(&sample, settings, loss.true_hits))
+    let cracks = cracks(&mut auditor, &at_zero)?;
+    let gaps = Vec::from_iter(seams::find(&truth, &joins).iter().map(|seam| seam.gap));
+    let seams = (!gaps.is_empty())
+        .then(|| aim_at_seams(&mut auditor, &gaps, &at_zero))
         .transpose()?;
-    let scales = auditor.scale_range(&sample, settings, loss.true_hits)?;
+
+    let unmoved = Placement {
+        offset: 0.0,
+        ..placement
+    };
+    let may_collapse = auditor
+        .lost_triangles_at_worst(unmoved, settings)?
+        .collapsed;
+    let mut search = RangeSearch::new(&mut auditor, &sample, settings, &own);
+    let largest_epsilon = epsilon
+        .map(|_| search.largest_epsilon())
+        .transpose()?
+        .flatten();
+    let [smallest_scale, largest_scale] =
+        search.scales()?.map_or([None, None], |ends| ends.map(Some));
+    let largest_offset = search.largest_offset()?;
+    // A larger epsilon only loses more hits and accepts fewer false ones, so all between two that pass do.
+    let smallest_epsilon = largest_epsilon.as_ref().map(|largest| match epsilon {
+        _ if without_epsilon.as_ref().unwrap_or(&own).failures.is_empty() => 0.0,
+        Some(epsilon) if own.failures.is_empty() => epsilon.min(largest.value),
+        _ => largest.value,
+    });
 
     let mut answer = Audit {
         mesh: workload.scene.source.argument(),
         triangles: scene.triangles.len() as u64,
-        scale: workload.scene.placement.scale,
-        offset: workload.scene.placement.offset,
+        scale: placement.scale,
+        offset: placement.offset,
         direction_length: workload.rays.direction_length,
         query: settings.query,
         cull: settings.cull,
@@ -105,54 +118,103 @@ pub fn audit(device: &mut Device, values: &Configuration, gate: &Gate) -> Result
         max_loss: gate.max_loss,
         degenerate: scene.degenerate,
         collapsed: scene.collapsed,
-        never_hittable,
+        may_collapse,
+        never_hittable: own.triangles.never_hittable,
         closed: joins.closed,
         open_edges: joins.open.len() as u64,
-        loss,
-        loss_at_zero,
+        loss: own.loss,
+        loss_at_zero: without_epsilon.map(|checked| checked.loss),
         engines,
-        largest_epsilon: largest_epsilon.flatten(),
-        smallest_scale: scales[0].clone(),
-        largest_scale: scales[1].clone(),
+        smallest_epsilon,
+        largest_epsilon,
+        smallest_scale,
+        largest_scale,
+        largest_offset,
         cracks,
+        seams,
         other_kernels,
         recommended_kernel: None,
-        failures: Vec::new(),
+        recommended_speed: None,
+        failures: own.failures,
     };
     answer.recommended_kernel = answer.recommend();
-    answer.failures = answer.failures(gate);
+    if let Some(other) = answer
+        .recommended_kernel
+        .as_ref()
+        .filter(|&other| *other != answer.kernel)
+    {
+        answer.recommended_speed =
+            auditor.relative_speed(&sample, settings, &with_kernel(other, settings)?)?;
+    }
     Ok(answer)
 }
 
-/// Hits lost on shared edges at epsilon 0. `None` if no edge is shared.
-fn cracks(
+fn with_kernel(name: &str, settings: &Settings) -> Result<Settings> {
+    Ok(Settings {
+        kernel: name.parse()?,
+        epsilon: Settings::default().epsilon,
+        ..settings.clone()
+    })
+}
+
+fn engines(
     auditor: &mut Auditor,
-    workload: &Workload,
-    at_zero: &Settings,
-) -> Result<Option<Cracks>> {
+    sample: &PredictionRays,
+    settings: &Settings,
+) -> Result<Vec<EngineLoss>> {
+    let engine = |(epsilon, used_by, caveat)| {
+        let settings = Settings {
+            epsilon: epsilon as f32,
+            kernel: Kernel::default(),
+            ..settings.clone()
+        };
+        Ok(EngineLoss {
+            epsilon,
+            used_by,
+            caveat,
+            loss: auditor.predict_and_trace(sample, &settings, false)?,
+        })
+    };
+    ENGINES.into_iter().map(engine).collect()
+}
+
+/// Closest hits without culling, for the rays of this set.
+fn aimed(workload: &Workload, set: &str, settings: &Settings) -> Result<(Workload, Settings)> {
     let mut aimed = Workload {
         query: Query::Closest,
         cull: Cull::None,
         ..workload.clone()
     };
-    aimed.rays.source = RaySource::parse("edges", "".as_ref())?;
-    aimed.rays.count = CRACK_RAYS;
-    let own = Settings {
+    aimed.rays.source = RaySource::parse(set, "".as_ref())?;
+    aimed.rays.count = AIMED_RAYS;
+    let settings = Settings {
         query: aimed.query,
         cull: aimed.cull,
-        ..at_zero.clone()
+        ..settings.clone()
     };
+    Ok((aimed, settings))
+}
+
+/// Hits lost on shared edges at epsilon 0. `None` if no edge is shared.
+fn cracks(auditor: &mut Auditor, at_zero: &Settings) -> Result<Option<Cracks>> {
+    let (aimed, own) = aimed(auditor.workload, "edges", at_zero)?;
     let loss = match auditor.trace(&aimed, &own, false) {
         Err(Error::Unsupported(_)) => return Ok(None),
         traced => traced?,
     };
-    let watertight = auditor.trace(
-        &aimed,
-        &Settings {
-            kernel: "watertight".parse()?,
-            ..own
-        },
-        false,
-    )?;
+    let watertight = auditor.trace(&aimed, &with_kernel("watertight", &own)?, false)?;
     Ok(Some(Cracks { loss, watertight }))
+}
+
+fn aim_at_seams(auditor: &mut Auditor, gaps: &[f64], at_zero: &Settings) -> Result<Seams> {
+    let (aimed, own) = aimed(auditor.workload, "seams", at_zero)?;
+    let loss = auditor.trace(&aimed, &own, false)?;
+    let passed_through = loss.ray_count - loss.true_hits;
+    Ok(Seams {
+        count: gaps.len() as u64,
+        widest_gap: gaps.iter().copied().fold(0.0, f64::max),
+        passed_through,
+        pass_through_rate: passed_through as f64 / loss.ray_count as f64,
+        loss,
+    })
 }

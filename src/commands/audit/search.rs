@@ -1,190 +1,259 @@
-//! Finds by prediction where the loss reaches its limit, then confirms a value just inside.
+//! Finds by prediction how far a value can go, and then runs the check itself just inside that.
 
-use super::answer::{Loss, SafeLimit};
-use super::trial::{Auditor, PredictionRays};
-use crate::base::statistics::Share;
+use super::answer::SafeLimit;
+use super::gate::Obstacle;
+use super::trial::{Auditor, Checked, PredictionRays};
+use crate::base::numbers::round;
 use crate::base::{Error, Result};
+use crate::geometry::scene::Placement;
 use crate::tracer::interface::Settings;
 
 /// Searches run over powers of two, and stop within this many: 4%, which is two digits.
 const EPSILON_RESOLUTION: f64 = 1.0 / 16.0;
-/// Each step in scale builds a truth, so this search is coarser: 19%.
-const SCALE_RESOLUTION: f64 = 0.25;
+/// Each step in scale or offset builds a truth, so those searches are coarser: 19%.
+const PLACEMENT_RESOLUTION: f64 = 0.25;
 /// No mesh that f32 holds is still held after scaling by this power of two, either way.
 const SCALE_REACH: f64 = 280.0;
 /// Powers of two by which to look for any safe scale, when the user's own is not.
 const SCALE_STARTS: [f64; 9] = [0.0, 4.0, 8.0, 16.0, 32.0, -8.0, -32.0, 64.0, -64.0];
-/// An epsilon that fresh rays do not confirm shrinks by this factor, which halves the loss. A scale
-/// moves by its square root.
+/// Offsets are tried between these powers of two of the mesh's size. At the last, it is one point.
+const OFFSET_REACH: [f64; 2] = [-10.0, 26.0];
+/// An epsilon or an offset that fails the check shrinks by this factor, which halves a loss to the
+/// threshold. A scale moves by its square root.
 const RETREAT: f64 = 0.7;
-const CONFIRMATIONS: u64 = 4;
+const CONFIRMATIONS: i32 = 4;
 
-/// The last safe point on the way from `safe` to `broken`.
+/// The last clear point on the way from `clear` to `blocked`, and what is in the way beyond it.
 fn bisect(
-    mut safe: f64,
-    mut broken: f64,
+    mut clear: f64,
+    mut blocked: f64,
     resolution: f64,
-    mut is_safe: impl FnMut(f64) -> Result<bool>,
-) -> Result<f64> {
-    while (broken - safe).abs() > resolution {
-        let middle = (safe + broken) / 2.0;
-        *(if is_safe(middle)? {
-            &mut safe
-        } else {
-            &mut broken
-        }) = middle;
+    mut obstacle_at: impl FnMut(f64) -> Result<Option<Obstacle>>,
+) -> Result<(f64, Obstacle)> {
+    let mut beyond = Obstacle::Loss;
+    while (blocked - clear).abs() > resolution {
+        let middle = (clear + blocked) / 2.0;
+        match obstacle_at(middle)? {
+            Some(obstacle) => (blocked, beyond) = (middle, obstacle),
+            None => clear = middle,
+        }
     }
-    Ok(safe)
+    Ok((clear, beyond))
 }
 
 fn power_of_two(exponent: f64) -> f64 {
-    crate::base::numbers::round(libm::exp2(exponent), 2)
+    round(libm::exp2(exponent), 2)
 }
 
-impl Auditor<'_> {
-    /// The largest loss that so many true hits would very likely confirm to be under the limit.
-    fn confirmable_loss(&self, true_hits: u64) -> Option<f64> {
-        let passes = |lost: f64| {
-            Share::new(lost as u64, true_hits)
-                .is_some_and(|share| share.interval()[1] <= self.max_loss)
-        };
-        let most = bisect(0.0, true_hits as f64, 0.5, |lost| Ok(passes(lost)))
-            .ok()?
-            .floor();
-        passes(0.0).then(|| (most - 1.5 * most.sqrt()).max(0.0) / true_hits as f64)
+fn loss_unless(is_safe: bool) -> Option<Obstacle> {
+    (!is_safe).then_some(Obstacle::Loss)
+}
+
+impl SafeLimit {
+    fn new(value: f64, limited_by: Obstacle, checked: Checked) -> Self {
+        Self {
+            value,
+            limited_by,
+            loss: checked.loss,
+            predicted_limit: None,
+            never_hittable: checked.triangles.never_hittable,
+        }
+    }
+}
+
+/// Looks for safe values around the user's own.
+pub struct RangeSearch<'a, 'b> {
+    auditor: &'a mut Auditor<'b>,
+    /// At the user's own placement.
+    sample: &'a PredictionRays,
+    settings: &'a Settings,
+    own_passes: bool,
+    /// The largest predicted loss that the check would very likely pass.
+    target: f64,
+}
+
+impl<'a, 'b> RangeSearch<'a, 'b> {
+    pub fn new(
+        auditor: &'a mut Auditor<'b>,
+        sample: &'a PredictionRays,
+        settings: &'a Settings,
+        own: &Checked,
+    ) -> Self {
+        let gate = auditor.gate;
+        let true_hits = own.loss.true_hits;
+        let allowed = (0..=true_hits).take_while(|&lost| gate.allows_loss(lost, true_hits));
+        // A mesh that is collapsed where it stands has no true hits there, but may have elsewhere.
+        let target = allowed.last().map_or(gate.max_loss / 4.0, |most| {
+            (most as f64 - 1.5 * (most as f64).sqrt()).max(0.0) / true_hits as f64
+        });
+        Self {
+            auditor,
+            sample,
+            settings,
+            own_passes: own.failures.is_empty(),
+            target,
+        }
     }
 
-    /// The first of `value`, `value × step`, … whose loss `trace` finds under the limit.
+    /// The first of `value`, `value × step`, … that passes the check.
     fn confirm(
         &mut self,
-        value: f64,
+        (value, mut limited_by): (f64, Obstacle),
         step: f64,
-        mut trace: impl FnMut(&mut Self, f64, u64) -> Result<Loss>,
-    ) -> Result<Option<(f64, Loss)>> {
+        mut check: impl FnMut(&mut Self, f64) -> Result<Checked>,
+    ) -> Result<Option<SafeLimit>> {
         for attempt in 0..CONFIRMATIONS {
-            let value = crate::base::numbers::round(value * step.powi(attempt as i32), 2);
-            let loss = trace(self, value, 2 + attempt)?;
-            if loss.is_safe(self.max_loss) {
-                return Ok(Some((value, loss)));
+            let value = round(value * step.powi(attempt), 2);
+            let checked = check(self, value)?;
+            if checked.failures.is_empty() {
+                return Ok(Some(SafeLimit::new(value, limited_by, checked)));
             }
+            if !self.auditor.gate.allows_loss(0, checked.loss.true_hits) {
+                break;
+            }
+            limited_by = Obstacle::Loss;
         }
         Ok(None)
     }
 
-    pub fn largest_epsilon(
-        &mut self,
-        sample: &PredictionRays,
-        settings: &Settings,
-        true_hits: u64,
-    ) -> Result<Option<SafeLimit>> {
-        let Some(target) = self.confirmable_loss(true_hits) else {
-            return Ok(None);
-        };
-        let with = |epsilon: f64| Settings {
+    fn with_epsilon(&self, epsilon: f64) -> Settings {
+        Settings {
             epsilon: epsilon as f32,
-            ..settings.clone()
-        };
-        let least = f64::from(f32::MIN_EXP);
-        let most = f64::from(f32::MAX_EXP - 1);
-        let max_loss = self.max_loss;
-        let mut reaching = |limit: f64| {
-            let is_safe = |exponent| {
-                Ok(self
-                    .predict(sample, &with(power_of_two(exponent)))?
-                    .is_some_and(|loss| loss <= limit))
-            };
-            bisect(least, most, EPSILON_RESOLUTION, is_safe).map(|exponent| {
-                if exponent > least {
-                    power_of_two(exponent)
-                } else {
-                    0.0
-                }
-            })
-        };
-        let candidate = reaching(target)?;
-        let predicted_limit = Some(reaching(max_loss)?);
-        let confirmed = self.confirm(candidate, RETREAT, |auditor, epsilon, draw| {
-            let predicted = auditor.predict(sample, &with(epsilon))?;
-            let fresh = auditor.draw(auditor.workload.scene.placement.scale, draw);
-            Ok(Loss {
-                predicted,
-                ..auditor.trace(&fresh, &with(epsilon), false)?
-            })
-        })?;
-        let Some((value, loss)) = confirmed else {
+            ..self.settings.clone()
+        }
+    }
+
+    pub fn largest_epsilon(&mut self) -> Result<Option<SafeLimit>> {
+        let at_zero = self
+            .auditor
+            .lost_triangles(self.sample, &self.with_epsilon(0.0))?;
+        if self.auditor.gate.obstacle(at_zero).is_some() {
             return Ok(None);
-        };
-        let never_hittable =
-            self.never_hittable(sample, self.workload.scene.placement.scale, &with(value))?;
-        Ok(Some(SafeLimit {
-            value,
-            loss,
+        }
+        let candidate = self.epsilon_reaching(self.target, true)?;
+        let predicted_limit = Some(self.epsilon_reaching(self.auditor.gate.max_loss, false)?.0);
+        let confirmed = self.confirm(candidate, RETREAT, |search, epsilon| {
+            search
+                .auditor
+                .check(search.sample, &search.with_epsilon(epsilon))
+        })?;
+        Ok(confirmed.map(|limit| SafeLimit {
             predicted_limit,
-            never_hittable,
+            ..limit
         }))
     }
 
-    /// The predicted loss at a scale that f32 holds without flattening a triangle.
-    fn loss_at(&mut self, scale: f64, settings: &Settings) -> Result<Option<f64>> {
-        match self.sample(scale, 1) {
-            Ok(sample) if sample.collapsed == 0 => self.predict(&sample, settings),
-            Ok(_) | Err(Error::Unsupported(_)) => Ok(None),
-            Err(error) => Err(error),
-        }
+    fn epsilon_reaching(&mut self, loss: f64, counts_triangles: bool) -> Result<(f64, Obstacle)> {
+        let [least, most] = [f32::MIN_EXP, f32::MAX_EXP - 1].map(f64::from);
+        let (exponent, obstacle) = bisect(least, most, EPSILON_RESOLUTION, |exponent| {
+            let settings = self.with_epsilon(power_of_two(exponent));
+            let predicted = self.auditor.predict(self.sample, &settings)?;
+            match loss_unless(predicted.is_some_and(|predicted| predicted <= loss)) {
+                None if counts_triangles => {
+                    let lost = self.auditor.lost_triangles(self.sample, &settings)?;
+                    Ok(self.auditor.gate.obstacle(lost))
+                }
+                obstacle => Ok(obstacle),
+            }
+        })?;
+        Ok((
+            if exponent > least {
+                power_of_two(exponent)
+            } else {
+                0.0
+            },
+            obstacle,
+        ))
     }
 
-    /// The smallest and the largest scale at which the user's settings keep the loss under the limit.
-    pub fn scale_range(
-        &mut self,
-        sample: &PredictionRays,
-        settings: &Settings,
-        true_hits: u64,
-    ) -> Result<[Option<SafeLimit>; 2]> {
-        // A mesh that is collapsed at the user's scale has no true hits there, but may at another.
-        let target = self
-            .confirmable_loss(true_hits)
-            .unwrap_or(self.max_loss / 4.0);
-        let is_safe = |auditor: &mut Self, exponent| {
-            Ok(auditor
-                .loss_at(power_of_two(exponent), settings)?
-                .is_some_and(|loss| loss <= target))
+    /// What is predicted to fail the check at this placement, or could at one like it.
+    fn obstacle_at(&mut self, placement: Placement) -> Result<Option<Obstacle>> {
+        let at_worst = self
+            .auditor
+            .lost_triangles_at_worst(placement, self.settings)?;
+        if let Some(obstacle) = self.auditor.gate.obstacle(at_worst) {
+            return Ok(Some(obstacle));
+        }
+        let predicted = match self.auditor.sample(placement, 1) {
+            Err(Error::Unsupported(_)) => None,
+            sample => self.auditor.predict(&sample?, self.settings)?,
         };
-        let own = libm::log2(self.workload.scene.placement.scale);
-        for start in SCALE_STARTS.map(|shift| own + shift) {
-            if !is_safe(self, start)? {
+        Ok(loss_unless(
+            predicted.is_some_and(|loss| loss <= self.target),
+        ))
+    }
+
+    /// The last safe value from one power of two towards another. It stops short of the user's `own`
+    /// value if that has failed.
+    fn last_safe(
+        &mut self,
+        [start, mut end]: [f64; 2],
+        own: f64,
+        retreat: f64,
+        place: impl Fn(f64) -> Placement,
+    ) -> Result<Option<SafeLimit>> {
+        let own = libm::log2(own);
+        if !self.own_passes && (start.min(end)..=start.max(end)).contains(&own) {
+            end = own;
+        }
+        let (exponent, obstacle) = bisect(start, end, PLACEMENT_RESOLUTION, |exponent| {
+            self.obstacle_at(place(power_of_two(exponent)))
+        })?;
+        self.confirm(
+            (power_of_two(exponent), obstacle),
+            retreat,
+            |search, value| search.check_at(place(value)),
+        )
+    }
+
+    fn check_at(&mut self, placement: Placement) -> Result<Checked> {
+        let sample = self.auditor.sample(placement, 1)?;
+        self.auditor.check(&sample, self.settings)
+    }
+
+    /// The smallest and the largest safe scale, at the user's offset.
+    pub fn scales(&mut self) -> Result<Option<[SafeLimit; 2]>> {
+        let own = self.auditor.workload.scene.placement;
+        let place = |scale| Placement { scale, ..own };
+        for shift in SCALE_STARTS.into_iter().skip(usize::from(!self.own_passes)) {
+            let start = libm::log2(own.scale) + shift;
+            if self.obstacle_at(place(power_of_two(start)))?.is_some() {
                 continue;
             }
-            let mut end = |outward: f64| -> Result<Option<SafeLimit>> {
-                let exponent = bisect(
-                    start,
-                    start + outward * SCALE_REACH,
-                    SCALE_RESOLUTION,
-                    |exponent| is_safe(self, exponent),
-                )?;
-                let confirmed = self.confirm(
-                    power_of_two(exponent),
-                    libm::pow(RETREAT, outward / 2.0),
-                    |auditor, scale, draw| {
-                        let predicted = auditor.loss_at(scale, settings)?;
-                        Ok(Loss {
-                            predicted,
-                            ..auditor.trace(&auditor.draw(scale, draw), settings, false)?
-                        })
-                    },
-                )?;
-                let Some((value, loss)) = confirmed else {
-                    return Ok(None);
-                };
-                let never_hittable = self.never_hittable(sample, value, settings)?;
-                Ok(Some(SafeLimit {
-                    value,
-                    loss,
-                    predicted_limit: None,
-                    never_hittable,
-                }))
+            let mut end = |outward: f64| {
+                let retreat = libm::pow(RETREAT, outward / 2.0);
+                self.last_safe(
+                    [start, start + outward * SCALE_REACH],
+                    own.scale,
+                    retreat,
+                    place,
+                )
             };
-            return Ok([end(-1.0)?, end(1.0)?]);
+            let Some(least) = end(-1.0)? else {
+                break;
+            };
+            let most = end(1.0)?.filter(|most| most.value >= least.value);
+            return Ok(most.map(|most| [least, most]));
         }
-        Ok([None, None])
+        Ok(None)
+    }
+
+    /// The largest offset up to which every offset is safe, at the user's scale.
+    pub fn largest_offset(&mut self) -> Result<Option<SafeLimit>> {
+        let own = self.auditor.workload.scene.placement;
+        let place = |offset| Placement { offset, ..own };
+        let [low, high] = self.auditor.design()?.bounds();
+        let reach = OFFSET_REACH.map(|shift| libm::log2(low.distance(high) * own.scale) + shift);
+        if !reach[0].is_finite() || self.obstacle_at(place(power_of_two(reach[0])))?.is_some() {
+            return Ok(None);
+        }
+        let passes_at_origin = match own.offset {
+            0.0 => self.own_passes,
+            _ => self.check_at(place(0.0))?.failures.is_empty(),
+        };
+        match passes_at_origin {
+            true => self.last_safe(reach, own.offset.abs(), RETREAT, place),
+            false => Ok(None),
+        }
     }
 }

@@ -1,19 +1,25 @@
-//! An audit's short plain answer.
+//! An audit's short plain answer. It leads with what to do, and leaves out what did not happen.
 
 use std::fmt::{self, Display, Formatter};
 
-use super::answer::{Audit, Loss, SafeLimit};
+use super::answer::{Audit, EngineLoss, Loss, SafeLimit, Seams};
+use super::gate::Obstacle;
 use crate::base::numbers::Notation::Typed;
-use crate::base::numbers::{count, counted, short};
+use crate::base::numbers::{count, counted, round, short};
+use crate::base::statistics::Share;
 use crate::base::words::{Cull, Query};
 
-const UNCONFIRMED: &str = "none confirmed with these rays";
+const FOOTNOTE: &str = "Safe means that --check passes. The thresholds of Bevy, Jolt and Godot's \
+    segment test are in other units, and do not carry over.";
+
+/// A heading and its text.
+type AuditLine = (&'static str, String);
 
 impl Loss {
     /// `0.22% (0.17% to 0.27%)`, or a bound.
     fn brief(&self) -> String {
         let percent = |share: Option<f64>| Typed.percent(share.unwrap_or_default());
-        match (self.true_hits, self.false_rejections) {
+        let lost = match (self.true_hits, self.false_rejections) {
             (0, _) => "no true hits".into(),
             (_, 0) => format!("none (under {})", percent(self.rate_high)),
             _ => format!(
@@ -22,141 +28,70 @@ impl Loss {
                 percent(self.rate_low),
                 percent(self.rate_high)
             ),
+        };
+        match Share::new(self.misplaced, self.true_hits).filter(|share| share.events > 0) {
+            Some(share) => format!("{lost}, with {} misplaced", Typed.percent(share.rate())),
+            None => lost,
         }
     }
 
-    fn prediction(&self) -> String {
-        self.predicted
-            .map_or("nothing".into(), |share| Typed.percent(share))
-    }
-
     fn in_full(&self) -> String {
-        let accepted = counted(
-            self.false_acceptances.unwrap_or_default(),
-            "false acceptance",
-        );
-        let accepted = format!("{accepted} in {}", counted(self.ray_count, "ray"));
-        let misplaced = match self.misplaced {
-            0 => String::new(),
-            some => format!("; {} misplaced", count(some)),
+        let lost = match self.true_hits {
+            0 => "unknown, since no ray truly hits".into(),
+            hits => format!("{} in {}", self.brief(), counted(hits, "true hit")),
         };
-        match self.true_hits {
-            0 => format!("unknown, since no ray truly hits; {accepted}"),
-            hits => format!(
-                "{} of {}, predicted {}{misplaced}; {accepted}",
-                self.brief(),
-                counted(hits, "true hit"),
-                self.prediction()
-            ),
+        match self.false_acceptances {
+            Some(accepted @ 1..) => {
+                format!(
+                    "{lost}; {} in {}",
+                    counted(accepted, "false hit"),
+                    counted(self.ray_count, "ray")
+                )
+            }
+            _ => lost,
         }
     }
 }
 
 impl SafeLimit {
-    fn caveat(&self) -> String {
-        self.never_hittable
-            .filter(|&found| found > 0)
-            .map_or(String::new(), |found| {
-                format!(
-                    "; but at {}, {} can never be hit",
-                    short(self.value),
-                    counted(found, "triangle")
-                )
-            })
+    /// The value, and the flag that would move it if a few triangles are all that hold it back.
+    fn brief(&self) -> String {
+        let reason = match self.limited_by {
+            Obstacle::Loss => "",
+            Obstacle::Collapsed => " (then triangles may collapse)",
+            Obstacle::NeverHittable => " (then triangles may vanish)",
+        };
+        format!("{}{reason}", short(self.value))
+    }
+}
+
+impl Seams {
+    fn describe(&self) -> String {
+        format!(
+            "open edges lie along each other in {}, with a widest gap of {}. {} of the rays aimed there truly pass through.",
+            counted(self.count, "place"),
+            short(self.widest_gap),
+            match self.passed_through {
+                0 => "None".into(),
+                _ => Typed.percent(self.pass_through_rate),
+            }
+        )
     }
 }
 
 impl Audit {
-    fn triangle_lines(&self) -> [(&'static str, String); 3] {
-        let of_all = |found| {
-            format!(
-                "{} of {}",
-                count(found),
-                counted(self.triangles, "triangle")
-            )
-        };
-        let never_hittable = match (self.never_hittable, self.epsilon) {
-            (None, _) => "unknown for your own kernel".into(),
-            (_, None) => "none, since this kernel has no epsilon".into(),
-            (Some(found), _) => {
-                format!(
-                    "{}, too small for this epsilon from any angle",
-                    of_all(found)
-                )
-            }
-        };
-        let collapsed =
-            of_all(self.collapsed) + ", flattened by rounding to f32; no rate below sees them";
-        [
-            ("Never hittable", never_hittable),
-            ("Collapsed", collapsed),
-            (
-                "Degenerate",
-                of_all(self.degenerate) + ", without area in the file",
-            ),
-        ]
-    }
-
-    fn safe_epsilon(&self) -> String {
-        let Some(largest) = &self.largest_epsilon else {
-            return UNCONFIRMED.into();
-        };
-        format!(
-            "up to {}, which loses {}; {} is predicted at {}{}",
-            short(largest.value),
-            largest.loss.brief(),
-            Typed.percent(self.max_loss),
-            short(largest.predicted_limit.unwrap_or_default()),
-            largest.caveat()
-        )
-    }
-
-    fn safe_scales(&self) -> String {
-        let (Some(least), Some(most)) = (&self.smallest_scale, &self.largest_scale) else {
-            return UNCONFIRMED.into();
-        };
-        format!(
-            "{} to {}, which lose {} and {}{}",
-            short(least.value),
-            short(most.value),
-            least.loss.brief(),
-            most.loss.brief(),
-            least.caveat()
-        )
-    }
-
-    fn seam_lines(&self) -> [(&'static str, String); 2] {
-        let cracks =
-            self.cracks
-                .as_ref()
-                .map_or("none, since no edge is shared".into(), |cracks| {
-                    let even = if self.epsilon.is_some() {
-                        " even at epsilon 0"
-                    } else {
-                        ""
-                    };
-                    let [own, watertight] = [&cracks.loss, &cracks.watertight].map(Loss::brief);
-                    format!("rays at shared edges lose {own}{even}; watertight loses {watertight}")
-                });
-        let open_edges = match self.open_edges {
-            _ if self.closed => "none: the mesh is closed".into(),
-            0 => "none, but some edge has more than two triangles".into(),
-            some => format!("{}; no kernel closes a hole", count(some)),
-        };
-        [("Cracks", cracks), ("Open edges", open_edges)]
-    }
-
     fn advice(&self) -> String {
         let limit = Typed.percent(self.max_loss);
-        let might_do = |loss: &Loss| loss.rate_low.is_none_or(|low| low <= self.max_loss);
-        match &self.recommended_kernel {
+        let might_do = |loss: &Loss| {
+            loss.rate_low.is_none_or(|low| low <= self.max_loss) && loss.misplaced == 0
+        };
+        let advice = match &self.recommended_kernel {
             _ if self.collapsed > 0 => {
-                "a smaller offset or a larger scale first: no kernel restores a collapsed triangle"
-                    .into()
+                return "a smaller offset or a larger scale first: no kernel restores a collapsed triangle.".into();
             }
             Some(kernel) if *kernel == self.kernel => format!("{kernel}, as you do"),
-            Some(kernel) if let Some(fault) = self.loss.other_fault(self.max_loss) => {
-                format!("{kernel}, since with yours {fault}")
+            Some(kernel) if let Some(error) = self.loss.other_error(self.max_loss) => {
+                format!("{kernel}, since with yours {error}")
             }
             Some(kernel) if self.has_cracks() => {
                 format!("{kernel}, which has no epsilon and mends the cracks")
@@ -164,15 +99,166 @@ impl Audit {
             Some(kernel) => {
                 format!("{kernel}, whose loss does not depend on the size of triangles")
             }
-            None if self
-                .other_kernels
-                .iter()
-                .any(|other| might_do(&other.loss) && other.loss.misplaced == 0) =>
-            {
+            None if self.other_kernels.iter().any(|other| might_do(&other.loss)) => {
                 format!("more rays: no kernel was confirmed to lose under {limit}")
             }
             None => format!("none of these: with these rays, each gets over {limit} wrong"),
+        };
+        let cost = self.recommended_speed.map(|speed| {
+            let Self { device, kernel, .. } = self;
+            format!(
+                " On {device} it runs at about {} times the speed of {kernel}.",
+                round(speed, 2)
+            )
+        });
+        let weld = self
+            .leaks_at_seams()
+            .then_some(" No kernel closes a seam, so weld the mesh too.");
+        format!(
+            "{advice}.{}{}",
+            cost.unwrap_or_default(),
+            weld.unwrap_or_default()
+        )
+    }
+
+    fn loss_lines(&self) -> Vec<AuditLine> {
+        let own = self.loss.in_full();
+        let mut lines = match self.loss_at_zero.as_ref().map(Loss::in_full) {
+            Some(at_zero) if at_zero == own => {
+                vec![("Hits lost", format!("{own}, as at epsilon 0"))]
+            }
+            Some(at_zero) => vec![("Hits lost", own), ("At epsilon 0", at_zero)],
+            None => vec![("Hits lost", own)],
+        };
+        let off_surface = Share::new(self.loss.off_thin_triangles, self.loss.true_hits);
+        lines.extend(off_surface.filter(|share| share.rate() > self.max_loss).map(|share| {
+            let rate = Typed.percent(share.rate());
+            ("Slivers", format!("{rate} of hits lie off their thin triangle by more than rounding, which --check allows"))
+        }));
+        lines
+    }
+
+    fn triangle_lines(&self) -> impl Iterator<Item = AuditLine> {
+        let kinds = [
+            (
+                "Never hittable",
+                self.never_hittable.unwrap_or(0),
+                "too small for this epsilon from any angle",
+            ),
+            (
+                "Collapsed",
+                self.collapsed,
+                "flattened by rounding to f32; no rate here sees them",
+            ),
+            ("Degenerate", self.degenerate, "without area in the file"),
+        ];
+        kinds
+            .into_iter()
+            .filter(|kind| kind.1 > 0)
+            .map(|(name, found, meaning)| {
+                (
+                    name,
+                    format!(
+                        "{} of {}, {meaning}",
+                        count(found),
+                        counted(self.triangles, "triangle")
+                    ),
+                )
+            })
+    }
+
+    fn join_lines(&self) -> Vec<AuditLine> {
+        let cracks = match &self.cracks {
+            None => "none, since no edge is shared".into(),
+            Some(cracks) => {
+                let even = if self.epsilon.is_some() {
+                    ", even at epsilon 0,"
+                } else {
+                    ""
+                };
+                let [own, watertight] = [&cracks.loss, &cracks.watertight].map(Loss::brief);
+                match own == watertight {
+                    true => format!("rays at shared edges lose {own}"),
+                    false => format!(
+                        "rays at shared edges lose{even} {own}; watertight loses {watertight}"
+                    ),
+                }
+            }
+        };
+        let mut lines = vec![("Cracks", cracks)];
+        lines.extend(self.seams.as_ref().map(|seams| ("Seams", seams.describe())));
+        lines.extend((self.open_edges > 0).then(|| {
+            (
+                "Open edges",
+                format!("{}; no kernel closes a hole", count(self.open_edges)),
+            )
+        }));
+        lines
+    }
+
+    fn safe_lines(&self) -> Vec<AuditLine> {
+        let epsilons = self.smallest_epsilon.zip(self.largest_epsilon.as_ref());
+        let epsilons = epsilons.map(|(least, most)| match least {
+            0.0 => format!("epsilon up to {}", most.brief()),
+            _ => format!("epsilon {} to {}", short(least), most.brief()),
+        });
+        let scales = self
+            .smallest_scale
+            .as_ref()
+            .zip(self.largest_scale.as_ref());
+        let scales =
+            scales.map(|(least, most)| format!("scales {} to {}", least.brief(), most.brief()));
+        let offsets = self.largest_offset.as_ref();
+        let offsets =
+            offsets.map(|most| format!("distance from the origin up to {}", most.brief()));
+        let ranges = self.epsilon.map(|_| ("epsilon", epsilons)).into_iter();
+        let ranges = ranges.chain([("scales", scales), ("distance from the origin", offsets)]);
+        let told = ranges.map(|(name, range)| range.unwrap_or(format!("{name}: none confirmed")));
+        let mut lines = vec![("Safe", Vec::from_iter(told).join("; "))];
+        if self.may_collapse > 0 && self.smallest_scale.is_none() {
+            let thin = counted(self.may_collapse, "triangle");
+            let advice = "--max-collapsed and --max-never-hittable can allow that";
+            lines.push((
+                "",
+                format!("rounding could flatten {thin} at any scale; {advice}"),
+            ));
         }
+        lines.extend(
+            self.failures
+                .first()
+                .map(|why| ("Not safe now", why.clone())),
+        );
+        lines
+    }
+
+    /// Neighbouring thresholds that lose the same share a line.
+    fn engine_lines(&self) -> Vec<AuditLine> {
+        let of_group = |group: &[EngineLoss]| {
+            let users = Vec::from_iter(group.iter().map(|engine| engine.used_by)).join(", ");
+            let thresholds = match group {
+                [most, .., least] => {
+                    format!("{} down to {}", short(most.epsilon), short(least.epsilon))
+                }
+                _ => short(group[0].epsilon),
+            };
+            format!(
+                "lesson at {thresholds} loses {}: {users}",
+                group[0].loss.brief()
+            )
+        };
+        let groups = self
+            .engines
+            .chunk_by(|a, b| a.loss.brief() == b.loss.brief());
+        let headings = ["Engines"].into_iter().chain(std::iter::repeat(""));
+        let mut lines = Vec::from_iter(headings.zip(groups.map(of_group)));
+        if !self.loss.is_safe(self.max_loss) {
+            let others = self.other_kernels.iter();
+            let others =
+                others.map(|other| format!("{} loses {}", other.kernel, other.loss.brief()));
+            lines.push(("Kernels", Vec::from_iter(others).join("; ")));
+        }
+        lines.retain(|_| self.loss.true_hits > 0);
+        lines
     }
 
     /// The axes that are worth a word only where they are not as usual.
@@ -213,54 +299,16 @@ impl Display for Audit {
             formatter,
             "{mesh} at scale {scale}, offset {offset}: {kernel}{epsilon}, {rays} rays{more}, on {device}"
         )?;
-        let mut line = |name: &str, text: &str| writeln!(formatter, "  {name:<20}{text}");
-        self.triangle_lines()
-            .iter()
-            .try_for_each(|(name, text)| line(name, text))?;
-        line("Hits lost", &self.loss.in_full())?;
-        if let Some(loss) = &self.loss_at_zero {
-            line("  at epsilon 0", &loss.in_full())?;
+        let lines = [("Use", self.advice())]
+            .into_iter()
+            .chain(self.safe_lines())
+            .chain(self.triangle_lines())
+            .chain(self.loss_lines())
+            .chain(self.join_lines())
+            .chain(self.engine_lines());
+        for (name, text) in lines {
+            writeln!(formatter, "  {name:<16}{text}")?;
         }
-        if self.epsilon.is_some() {
-            line("Safe epsilon", &self.safe_epsilon())?;
-        }
-        line("Safe scales", &self.safe_scales())?;
-        self.seam_lines()
-            .iter()
-            .try_for_each(|(name, text)| line(name, text))?;
-        if self.loss.true_hits > 0 {
-            line(
-                "Alternatives",
-                "lesson at the thresholds of engines, whose own tests may differ; then other kernels",
-            )?;
-            for engine in &self.engines {
-                let loss = engine.loss.brief();
-                let predicted = engine.loss.prediction();
-                line(
-                    &format!("  lesson at {}", short(engine.epsilon)),
-                    &format!(
-                        "loses {loss}, predicted {predicted} (the threshold of {})",
-                        engine.used_by
-                    ),
-                )?;
-            }
-            for other in &self.other_kernels {
-                line(
-                    &format!("  {}", other.kernel),
-                    &format!("loses {}", other.loss.brief()),
-                )?;
-            }
-        }
-        line("Use", &self.advice())?;
-        let traced = if self.rays_are_fresh {
-            "fresh rays"
-        } else {
-            "the same rays"
-        };
-        writeln!(
-            formatter,
-            "  Safe is a loss under {}. Each loss was predicted, then traced with {traced}; intervals are 95%.",
-            Typed.percent(self.max_loss)
-        )
+        writeln!(formatter, "  {FOOTNOTE}")
     }
 }

@@ -1,67 +1,82 @@
-//! The two measurements that an audit is made of.
+//! The measurements that an audit is made of.
 
 use std::sync::Arc;
 
 use glam::DVec3;
 
 use super::answer::Loss;
+use super::gate::Gate;
+use super::triangles::{LostTriangles, Threshold};
 use crate::base::Result;
-use crate::base::exact::has_no_area;
 use crate::base::limits::CHUNK_RAYS;
-use crate::base::words::{Query, Verdict};
-use crate::geometry::ray::Ray;
-use crate::geometry::scene::{Primitive, widen};
+use crate::base::statistics::median;
+use crate::base::words::{Cause, Query, Verdict};
+use crate::geometry::ray::{Hit, Ray};
+use crate::geometry::scene::{Design, Placement, Primitive, widen};
+use crate::judge::answer::TOLERANCE;
+use crate::judge::nearness::{BUDGET_ULPS, ulp_of_pair};
 use crate::judge::tally::Tally;
 use crate::judge::truth::{TrueHit, Truth};
 use crate::tracer::device::Device;
-use crate::tracer::interface::{Settings, Tracer};
+use crate::tracer::interface::{Settings, Tracer, trace_all};
 use crate::workload::chunks::NumberedChunk;
 use crate::workload::pass::JudgedChunk;
 use crate::workload::scene_cache::SceneCache;
 use crate::workload::spec::{SceneSpec, Workload};
 
+/// Kernels are timed in turn this often, on about this many pairs of a ray and a triangle.
+const TIMINGS: usize = 5;
+const TIMED_PAIRS_ON_GPU: u64 = 1 << 34;
+const TIMED_PAIRS: u64 = 1 << 26;
+
 pub struct Auditor<'a> {
     device: &'a mut Device,
     pub workload: &'a Workload,
-    pub max_loss: f64,
+    pub gate: Gate,
     scenes: SceneCache,
     prepared: Option<SceneSpec>,
+    longest_direction: f64,
 }
 
-/// Rays to predict from, at one scale.
+/// Rays to predict from, at one placement.
 pub struct PredictionRays {
     workload: Workload,
-    pub rays: Vec<Ray>,
+    rays: Vec<Ray>,
     /// Each ray that truly hits, with its primitive.
     pairs: Vec<(Ray, u32)>,
     places: Vec<TrueDistance>,
-    pub collapsed: u64,
 }
 
-/// A true distance, and how far from it rounding can put a hit.
+/// What `--check` finds at one placement, with one kernel and epsilon.
+pub struct Checked {
+    pub triangles: LostTriangles,
+    pub loss: Loss,
+    pub failures: Vec<String>,
+}
+
+/// A true distance, and how far from it any f32 kernel can put a hit.
 struct TrueDistance {
     t: f64,
     leeway: f64,
 }
 
 impl TrueDistance {
-    /// A thin triangle or a grazing ray magnifies rounding at any scale and in any kernel. An error
-    /// beyond that means that the arithmetic has run out of range, or that the kernel is wrong.
+    /// A thin triangle magnifies errors at every scale and epsilon, so that is allowed for. An error
+    /// beyond it means that the arithmetic has run out of range, or that the kernel is wrong.
     fn of(truth: &Truth, ray: &Ray, hit: &TrueHit) -> Self {
-        /// The tolerance covers this much magnification by itself.
-        const COVERED: f64 = 8.0;
-        let magnification = match (truth.scene().primitive(hit.primitive), hit.at.triangle) {
+        let primitive = truth.scene().primitive(hit.primitive);
+        let leeway = match (primitive, hit.at.triangle) {
             (Primitive::Triangle(corners), Some(values)) => {
                 let [a, b, c] = widen(corners);
-                let longest = [b - a, c - a, c - b].map(DVec3::length_squared);
-                DVec3::from(longest).max_element() * ray.direction.as_dvec3().length()
+                let edges_squared = DVec3::from([b - a, c - a, c - b].map(DVec3::length_squared));
+                BUDGET_ULPS * ulp_of_pair(ray, &primitive) * edges_squared.max_element()
                     / values.det.abs()
             }
-            _ => 1.0,
+            _ => TOLERANCE * truth.reach(ray, hit.primitive),
         };
         Self {
             t: hit.at.t,
-            leeway: 1.0 * (magnification / COVERED).max(1.0),
+            leeway: leeway.max(TOLERANCE * hit.at.t.abs()),
         }
     }
 
@@ -71,15 +86,27 @@ impl TrueDistance {
 }
 
 impl<'a> Auditor<'a> {
-    pub fn new(device: &'a mut Device, workload: &'a Workload, max_loss: f64) -> Result<Self> {
+    /// Also gives rays to predict from, where the scene stands.
+    pub fn new(
+        device: &'a mut Device,
+        workload: &'a Workload,
+        gate: Gate,
+    ) -> Result<(Self, PredictionRays)> {
         let mut auditor = Self {
             device,
             workload,
-            max_loss,
+            gate,
             scenes: SceneCache::default(),
             prepared: None,
+            longest_direction: 0.0,
         };
-        auditor.truth(workload).map(|_| auditor)
+        let sample = auditor.sample(workload.scene.placement, 4)?;
+        let lengths = sample
+            .rays
+            .iter()
+            .map(|ray| ray.direction.as_dvec3().length());
+        auditor.longest_direction = lengths.fold(0.0, f64::max);
+        Ok((auditor, sample))
     }
 
     /// The truth of a scene that is now on the device.
@@ -91,17 +118,17 @@ impl<'a> Auditor<'a> {
         self.scenes.truth(&workload.scene)
     }
 
-    /// The user's rays at `scale`. Draw 0 predicts; each later draw is fresh.
-    pub fn draw(&self, scale: f64, draw: u64) -> Workload {
+    /// The user's rays at `placement`. Draw 0 predicts, and draw 1 is traced.
+    fn draw(&self, placement: Placement, draw: u64) -> Workload {
         let mut workload = self.workload.clone();
-        workload.scene.placement.scale = scale;
+        workload.scene.placement = placement;
         workload.rays.seed = workload.rays.seed.wrapping_add(draw);
         workload
     }
 
-    /// `multiple` times as many rays as a confirmation has, within one chunk.
-    pub fn sample(&mut self, scale: f64, multiple: u64) -> Result<PredictionRays> {
-        let mut workload = self.draw(scale, 0);
+    /// `multiple` times as many rays as are traced, within one chunk.
+    pub fn sample(&mut self, placement: Placement, multiple: u64) -> Result<PredictionRays> {
+        let mut workload = self.draw(placement, 0);
         workload.rays.count *= multiple;
         let truth = self.truth(&workload)?;
         let rays = self
@@ -122,7 +149,6 @@ impl<'a> Auditor<'a> {
             rays,
             pairs,
             places,
-            collapsed: truth.scene().collapsed,
         })
     }
 
@@ -155,7 +181,7 @@ impl<'a> Auditor<'a> {
         let mut tally = Tally::default();
         let mut ray_count = 0;
         let mut chunks = self.scenes.chunks(workload, CHUNK_RAYS)?;
-        let mut misplaced = 0;
+        let [mut misplaced, mut off_thin_triangles] = [0; 2];
         while let Some(NumberedChunk { mut chunk, .. }) = chunks.next_chunk()? {
             ray_count += chunk.rays.len() as u64;
             if !with_misses {
@@ -163,44 +189,25 @@ impl<'a> Auditor<'a> {
             }
             let judged = JudgedChunk::trace(&chunk, self.device, settings)?;
             judged.add_to(&mut tally);
-            let is_misplaced = |&ray: &usize| {
-                let place = |hit| TrueDistance::of(&truth, &chunk.rays[ray], hit);
-                judged.judgements[ray].verdict == Verdict::WrongDistance
-                    && chunk.true_hits[ray]
-                        .as_ref()
-                        .is_some_and(|hit| !place(hit).holds(judged.hits[ray].t))
-            };
-            misplaced += (0..chunk.rays.len()).filter(is_misplaced).count() as u64;
+            for (ray, judgement) in judged.judgements.iter().enumerate() {
+                if judgement.verdict == Verdict::WrongDistance && judgement.is_fault() {
+                    let holds = |hit| {
+                        TrueDistance::of(&truth, &chunk.rays[ray], &hit).holds(judged.hits[ray].t)
+                    };
+                    match judgement.cause != Some(Cause::Barycentrics)
+                        && chunk.true_hits[ray].is_some_and(holds)
+                    {
+                        true => off_thin_triangles += 1,
+                        false => misplaced += 1,
+                    }
+                }
+            }
         }
         Ok(Loss {
             misplaced,
+            off_thin_triangles,
             ..Loss::new(&tally, ray_count, with_misses)
         })
-    }
-
-    /// Triangles with an area whose determinant is under the threshold even when the longest of
-    /// these rays hits them head-on. Unknown for a user's kernel.
-    pub fn never_hittable(
-        &mut self,
-        sample: &PredictionRays,
-        scale: f64,
-        settings: &Settings,
-    ) -> Result<Option<u64>> {
-        let Some(factor) = settings.kernel.threshold() else {
-            return Ok(settings.kernel.path().is_none().then_some(0));
-        };
-        let length = sample
-            .rays
-            .iter()
-            .map(|ray| ray.direction.as_dvec3().length())
-            .fold(0.0, f64::max);
-        let is_too_small = |&corners @ [a, b, c]: &[DVec3; 3]| {
-            let threshold = f64::from(settings.epsilon) * factor(DVec3::X * length, b - a, c - a);
-            (b - a).cross(c - a).length() * length < threshold && !has_no_area(corners)
-        };
-        let truth = self.scenes.truth(&self.draw(scale, 0).scene)?;
-        let triangles = (0..truth.scene().triangles.len()).map(|at| truth.scene().wide_corners(at));
-        Ok(Some(triangles.filter(is_too_small).count() as u64))
     }
 
     pub fn predict_and_trace(
@@ -210,10 +217,86 @@ impl<'a> Auditor<'a> {
         with_misses: bool,
     ) -> Result<Loss> {
         let predicted = self.predict(sample, settings)?;
-        let fresh = self.draw(sample.workload.scene.placement.scale, 1);
+        let fresh = self.draw(sample.workload.scene.placement, 1);
         Ok(Loss {
             predicted,
             ..self.trace(&fresh, settings, with_misses)?
         })
+    }
+
+    /// The very rays and counts of an `audit --check` at the sample's placement.
+    pub fn check(&mut self, sample: &PredictionRays, settings: &Settings) -> Result<Checked> {
+        let loss = self.predict_and_trace(sample, settings, true)?;
+        let triangles = self.lost_triangles(sample, settings)?;
+        Ok(Checked {
+            failures: self.gate.failures(triangles, &loss),
+            triangles,
+            loss,
+        })
+    }
+
+    fn threshold<'s>(&self, settings: &'s Settings) -> Threshold<'s> {
+        Threshold {
+            settings,
+            direction_length: self.longest_direction,
+        }
+    }
+
+    pub fn design(&mut self) -> Result<&Design> {
+        let SceneSpec {
+            source, triangles, ..
+        } = &self.workload.scene;
+        self.scenes.design(source, *triangles)
+    }
+
+    pub fn lost_triangles(
+        &mut self,
+        sample: &PredictionRays,
+        settings: &Settings,
+    ) -> Result<LostTriangles> {
+        let threshold = self.threshold(settings);
+        let truth = self.truth(&sample.workload)?;
+        Ok(LostTriangles::of(self.design()?, truth.scene(), &threshold))
+    }
+
+    pub fn lost_triangles_at_worst(
+        &mut self,
+        placement: Placement,
+        settings: &Settings,
+    ) -> Result<LostTriangles> {
+        let threshold = self.threshold(settings);
+        Ok(LostTriangles::at_worst(
+            self.design()?,
+            placement,
+            &threshold,
+        ))
+    }
+
+    /// How many times as fast `other` is as `own`, on this device and mesh.
+    pub fn relative_speed(
+        &mut self,
+        sample: &PredictionRays,
+        own: &Settings,
+        other: &Settings,
+    ) -> Result<Option<f64>> {
+        let primitives = self.truth(&sample.workload)?.scene().primitive_count();
+        let pairs = if self.device.is_gpu() {
+            TIMED_PAIRS_ON_GPU
+        } else {
+            TIMED_PAIRS
+        };
+        let count = (pairs.div_ceil(primitives.into()) as usize).min(sample.rays.len());
+        let hits = &mut vec![Hit::MISS; count];
+        let mut time = |settings: &Settings| -> Result<f64> {
+            self.device.wake()?;
+            Ok(
+                trace_all(self.device, &sample.rays[..count], settings, hits)?
+                    .time()
+                    .as_secs_f64(),
+            )
+        };
+        let ratios = (0..TIMINGS).map(|_| Ok(time(own)? / time(other)?));
+        let ratio = median(&ratios.collect::<Result<Vec<_>>>()?);
+        Ok(ratio.is_normal().then_some(ratio))
     }
 }

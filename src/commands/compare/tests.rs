@@ -62,7 +62,7 @@ fn speed_is_judged_by_the_intervals() {
 fn errors_alone_can_be_compared() {
     let options = CompareOptions {
         errors_only: true,
-        across: None,
+        ..CompareOptions::default()
     };
     assert_eq!(
         fault(&compared(row().taking(1.0), row().taking(9.0), &options)),
@@ -238,4 +238,79 @@ fn a_changed_input_of_the_same_name_is_a_warning() {
         comparison.unwrap().warnings,
         ["the contents of b/m.ply differ between the two runs"]
     );
+}
+
+#[test]
+fn a_speed_tolerance_moves_the_line_between_same_and_slower() {
+    let options = CompareOptions {
+        speed_tolerance: Some(0.3),
+        ..CompareOptions::default()
+    };
+    let speeds = [0.7, 1.25, 1.35].map(|time| {
+        compared(row().taking(1.0), row().taking(time), &options).pairs[0]
+            .1
+            .speed
+    });
+    assert_eq!(
+        speeds,
+        [SpeedChange::Faster, SpeedChange::Same, SpeedChange::Slower].map(Some)
+    );
+}
+
+#[test]
+fn every_old_row_can_be_required_to_have_a_match_and_a_time() {
+    let timed = || row().taking(1.0);
+    let untimed = || at(2.0, 0.0);
+    for (old, new, errors_only, gap) in [
+        (
+            vec![timed(), untimed()],
+            vec![timed(), untimed()],
+            false,
+            "",
+        ),
+        (
+            vec![timed(), untimed()],
+            vec![timed()],
+            true,
+            "row 1 (epsilon 0, scale 2) has no match",
+        ),
+        (vec![timed()], vec![row()], false, "is not timed in both"),
+        (vec![row()], vec![row()], false, "is not timed in both"),
+        (vec![timed()], vec![row()], true, ""),
+    ] {
+        let [old, new] = [old, new].map(results);
+        let fault = |require_all| {
+            let options = CompareOptions {
+                errors_only,
+                require_all,
+                ..CompareOptions::default()
+            };
+            fault(&compare(&old, &new, &options).unwrap())
+        };
+        assert_eq!(fault(false), "");
+        assert!(
+            fault(true).contains(gap) && fault(true).is_empty() == gap.is_empty(),
+            "{}",
+            fault(true)
+        );
+    }
+}
+
+#[test]
+fn rounding_that_turns_into_faults_is_a_regression() {
+    let with_faults = |faults| Row {
+        faults,
+        ..row().losing(5)
+    };
+    let between = |old, new| {
+        compared(
+            with_faults(old),
+            with_faults(new),
+            &CompareOptions::default(),
+        )
+    };
+    assert!(fault(&between(Some(0), Some(5))).contains("faults 0 → 5"));
+    let with_a_release = between(None, Some(5));
+    assert_eq!(fault(&with_a_release), "");
+    assert!(with_a_release.warnings[0].contains("without severity"));
 }

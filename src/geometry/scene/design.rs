@@ -72,7 +72,7 @@ impl Design {
     }
 
     /// Whether each triangle is degenerate as designed.
-    fn flat(&self) -> &[bool] {
+    pub fn flat(&self) -> &[bool] {
         self.flat.get_or_init(|| {
             let triangles = (0..self.mesh.triangles.len()).into_par_iter();
             triangles
@@ -85,7 +85,7 @@ impl Design {
         self.flat().iter().filter(|&&flat| flat).count() as u64
     }
 
-    fn bounds(&self) -> [DVec3; 2] {
+    pub fn bounds(&self) -> [DVec3; 2] {
         self.spheres
             .iter()
             .fold(self.mesh.bounds(), |[low, high], sphere| {

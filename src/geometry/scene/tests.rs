@@ -14,7 +14,14 @@ fn area([a, b, c]: [DVec3; 3]) -> f64 {
 
 #[test]
 fn generators_make_the_count_they_announce() {
-    for name in ["icosphere", "soup", "slivers", "mixed-sizes", "lesson"] {
+    for name in [
+        "icosphere",
+        "soup",
+        "slivers",
+        "mixed-sizes",
+        "lesson",
+        "boxes",
+    ] {
         let Ok(SceneSource::Generated(generator)) = SceneSource::parse(name, "".as_ref()) else {
             panic!("{name} is not generated");
         };
@@ -36,6 +43,20 @@ fn the_icosphere_is_closed_and_faces_outward() {
             .map(|n| mesh.corners(n))
             .all(|[a, b, c]| a.dot(b.cross(c)) > 0.0)
     );
+}
+
+#[test]
+fn boxes_are_closed_face_outward_and_have_flat_bounds() {
+    let mesh = design("boxes", 1280).mesh;
+    assert!(Topology::of(&mesh.positions, &mesh.triangles).closed);
+    for first in (0..mesh.triangles.len()).step_by(48) {
+        let triangles = || (first..first + 48).map(|n| mesh.corners(n));
+        let centre = triangles().flatten().sum::<DVec3>() / 144.0;
+        for [a, b, c] in triangles() {
+            assert!((b - a).cross(c - a).dot(a - centre) > 0.0);
+            assert!((a.cmpeq(b) & a.cmpeq(c)).any());
+        }
+    }
 }
 
 #[test]

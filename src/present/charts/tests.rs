@@ -14,6 +14,7 @@ const CAUSES: &str = "kind = 'causes'\nx = 'scale'";
 const BARS: &str = "kind = 'bars'\nx = 'scene'\ny = 'escape_rate'";
 const SCATTER: &str = "kind = 'scatter'\nx = 'throughput'\ny = 'error_rate'";
 const HISTOGRAM: &str = "kind = 'determinants'";
+const SEVERITY: &str = "kind = 'severity'\nx = 'scale'";
 const KINDS: [&str; 6] = [LOSS_BY_SCALE, HEAT_MAP, CAUSES, BARS, SCATTER, HISTOGRAM];
 
 fn spec(table: &str) -> ChartSpec {
@@ -494,4 +495,32 @@ fn the_shipped_experiments_ask_for_sound_charts_of_every_kind() {
         }
     }
     assert_eq!(kinds.len(), ChartKind::ALL.len());
+}
+
+#[test]
+fn misplaced_hits_and_severity_are_shown() {
+    let rows = || {
+        vec![Row {
+            wrong_distance: Some(19_000),
+            faults: Some(4750),
+            ..row()
+        }]
+    };
+    let causes = chart(CAUSES, rows());
+    assert!(
+        causes.svg.contains("found, but misplaced")
+            && !causes.svg.contains("\nnone\n")
+            && !causes.caption.contains("None")
+    );
+    let caption = chart(LOSS_BY_SCALE, rows()).caption;
+    assert!(
+        caption.contains("95% of true hits are found but misplaced"),
+        "{caption}"
+    );
+    assert!(
+        caption.contains("25% of the wrong answers in these rows are faults"),
+        "{caption}"
+    );
+    let severity = chart(SEVERITY, rows()).svg;
+    assert!(severity.contains("fault: ") && severity.contains("rounding: "));
 }

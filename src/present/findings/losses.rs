@@ -253,7 +253,7 @@ fn onset(measured: &MeasuredRows, rows: &[&Row], axis: Column) -> Option<String>
             .map(|row| {
                 let is_unsure = LOST_OR_MISPLACED.number(row) < Some(NOTICEABLE);
                 let doubt = if is_unsure {
-                    ", which is too few hits to rule out more"
+                    "; so few hits cannot rule out more"
                 } else {
                     ""
                 };

@@ -140,7 +140,7 @@ pub fn loss(row: &Row) -> String {
     // To lead with "loses none" would praise a test whose hits are in the wrong place.
     let rate = match misplacement(row) {
         Some(misplaced) if causes.is_empty() => format!("misplaces {misplaced}"),
-        Some(misplaced) => format!("{rate} and misplaces {misplaced}"),
+        Some(misplaced) => format!("{rate}, and misplaces {misplaced}"),
         None => rate,
     };
     match row.collapsed {

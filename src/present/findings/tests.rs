@@ -244,3 +244,36 @@ fn trouble_is_reported_and_the_quote_comes_last() {
     );
     assert_eq!(of(&[results([])]), ["No row has been measured."]);
 }
+
+#[test]
+fn under_one_percent_is_claimed_only_where_the_interval_shows_it() {
+    let few_hits = |row: Row| Row {
+        true_hits: Some(100),
+        ..row.losing(0)
+    };
+    let mut rows = grid(&[-4, -3, -2, -1, 0, 1], &[-7]);
+    rows[5] = few_hits(rows[5].clone());
+    assert_says(
+        &line_on("under 1%", results(rows.clone())),
+        &[
+            "from scale 0.01 to scale 1 ",
+            "so few hits cannot rule out more",
+        ],
+    );
+    let lines = of(&[results(rows.into_iter().map(few_hits))]);
+    assert!(!lines.concat().contains("under 1%"), "{lines:#?}");
+}
+
+#[test]
+fn a_row_without_severity_is_not_called_free_of_faults() {
+    let judged = Row {
+        faults: Some(0),
+        margin_max_ulps: Some(0.5),
+        ..row().losing(7)
+    };
+    assert_says(
+        &of(&[results([judged])])[0],
+        &["has no fault", "7 wrong answers", "0.5 ULPs"],
+    );
+    assert!(!of(&[results([row().losing(7)])]).concat().contains("fault"));
+}

@@ -101,8 +101,8 @@ fn the_device_names_each_cause() {
         let scene = placed("icosphere", 80, scale, 0.0);
         let tally = tally(&mut device, &scene, &rays(&scene, &[set], 1000), &strict());
         assert!(
-            tally.rejected(cause) > 20
-                && tally.rejected(cause) == tally.count(Verdict::FalseRejection),
+            tally.with_cause(cause) > 20
+                && tally.with_cause(cause) == tally.count(Verdict::FalseRejection),
             "{cause} at {scale}"
         );
     }
@@ -115,7 +115,7 @@ fn the_device_names_each_cause() {
     ) {
         ray.t_max = hit.t;
     }
-    assert!(tally(&mut device, &scene, &rays, &strict()).rejected(Cause::Interval) > 20);
+    assert!(tally(&mut device, &scene, &rays, &strict()).with_cause(Cause::Interval) > 20);
 }
 
 #[test]

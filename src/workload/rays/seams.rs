@@ -28,8 +28,8 @@ const SILHOUETTE_RETRIES: usize = 64;
 
 /// A stretch along which two open edges run side by side.
 pub struct Seam {
-    /// On one of the edges.
-    ends: [DVec3; 2],
+    /// The two ends of the stretch, on each of the edges.
+    sides: [[DVec3; 2]; 2],
     /// The third vertex of each triangle.
     opposite: [DVec3; 2],
     /// That of the lower triangle, over its edge.
@@ -111,7 +111,7 @@ impl Seam {
         let shorter = length.min(other_from.distance(other_to));
         let is_long = stretch[1] - stretch[0] > (2.0 * widest).max(0.1 * shorter);
         (is_long && gap <= widest).then(|| Self {
-            ends,
+            sides: [ends, beside],
             opposite: [across, other_across],
             height: height(edge).min(height(other)),
             gap,
@@ -128,11 +128,12 @@ fn sampler(truth: &Truth, _: u64) -> Result<Sampler> {
     }
     Ok(Box::new(move |_, random| {
         let seam = random.pick(&seams);
-        let [from, to] = seam.ends;
-        let target = from.lerp(to, random.unit());
+        let along = random.unit();
+        let [one, other] = seam.sides.map(|[from, to]| from.lerp(to, along));
+        let target = one.lerp(other, random.unit());
         let mut draw = || target + random.direction() * seam.height;
         let mut origins = std::iter::repeat_with(&mut draw).take(SILHOUETTE_RETRIES);
-        let origin = origins.find(|&origin| !is_silhouette(seam.ends, seam.opposite, origin));
+        let origin = origins.find(|&origin| !is_silhouette(seam.sides[0], seam.opposite, origin));
         Aim {
             line: towards(origin.unwrap_or_else(draw), target),
             interval: Some([0.5 * seam.height, 1.5 * seam.height]),

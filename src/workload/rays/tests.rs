@@ -20,7 +20,8 @@ fn stream(truth: &Truth, set: &str, count: u64) -> RayStream {
 #[test]
 fn a_ray_depends_only_on_the_seed_and_its_number() {
     let truth = Truth::new(&Scene::load("icosphere", 80).unwrap());
-    for set in RAY_SETS {
+    // A closed mesh has no seams.
+    for set in RAY_SETS.iter().filter(|set| set.name != "seams") {
         let all = generate(truth.scene(), set.name, 300, 7).unwrap();
         let mut chunks = stream(&truth, set.name, 200);
         assert_eq!(
@@ -76,6 +77,7 @@ fn sets_that_a_scene_cannot_serve_say_why() {
         ("inside", "closed"),
         ("edges", "share edges"),
         ("vertices", "share"),
+        ("seams", "open edges"),
     ] {
         let error = generate(&soup, set, 1, 0).unwrap_err();
         assert!(
@@ -83,4 +85,24 @@ fn sets_that_a_scene_cannot_serve_say_why() {
             "{error}"
         );
     }
+}
+
+#[test]
+fn segments_end_just_before_or_after_a_hit_at_either_end() {
+    let truth = Truth::new(&Scene::load("icosphere", 80).unwrap());
+    let mut kinds = std::collections::BTreeSet::new();
+    for ray in generate(truth.scene(), "segments", 200, 0).unwrap() {
+        assert!(0.0 < ray.t_min && ray.t_min < ray.t_max && ray.t_max < 100.0);
+        let t = truth
+            .closest(&ray.within(0.0, f32::MAX), Cull::None)
+            .unwrap()
+            .at
+            .t as f32;
+        let end = [ray.t_min, ray.t_max]
+            .into_iter()
+            .find(|end| (end / t - 1.0).abs() < 0.0101)
+            .unwrap();
+        kinds.insert((end == ray.t_min, end < t));
+    }
+    assert_eq!(kinds.len(), 4);
 }

@@ -1,5 +1,7 @@
+mod severity;
+
 use super::tally::Tally;
-use super::verdict::RayChunk;
+use super::verdict::{Detail, RayChunk};
 use crate::geometry::scene::Scene;
 use crate::results::records::WorstRay;
 use crate::{Cull, Hit, Query, Ray, Row, Settings, Truth, Verdict};
@@ -34,13 +36,35 @@ fn each_ray_gets_the_first_verdict_that_applies() {
         (at(2, 2.0), Verdict::Agree, Verdict::Agree),
         (at(1, 2.00001), Verdict::Agree, Verdict::Agree),
         (at(2, 2.0001), Verdict::WrongDistance, Verdict::Agree),
-        (at(2, f32::NAN), Verdict::WrongDistance, Verdict::Agree),
-        (at(3, 2.0), Verdict::Neighbour, Verdict::Agree),
-        (at(3, -7.0), Verdict::WrongDistance, Verdict::Agree),
+        (
+            at(2, f32::NAN),
+            Verdict::WrongDistance,
+            Verdict::WrongDistance,
+        ),
+        (at(2, 1.0), Verdict::WrongDistance, Verdict::WrongDistance),
+        (
+            Hit::new(2, 2.0, 0.5, 0.25),
+            Verdict::WrongDistance,
+            Verdict::Agree,
+        ),
+        (Hit::new(2, 2.0, 0.0, 0.0), Verdict::Agree, Verdict::Agree),
+        (
+            at(3, 2.0),
+            Verdict::FalseAcceptance,
+            Verdict::FalseAcceptance,
+        ),
         (at(4, 2.0), Verdict::FalseRejection, Verdict::Agree),
         (Hit::MISS, Verdict::FalseRejection, Verdict::FalseRejection),
-        (at(0, 2.0), Verdict::FalseAcceptance, Verdict::Agree),
-        (at(5, 2.0), Verdict::FalseAcceptance, Verdict::Agree),
+        (
+            at(0, 2.0),
+            Verdict::FalseAcceptance,
+            Verdict::FalseAcceptance,
+        ),
+        (
+            at(5, 2.0),
+            Verdict::FalseAcceptance,
+            Verdict::FalseAcceptance,
+        ),
     ] {
         for (query, expected) in [(Query::Closest, closest), (Query::Shadow, shadow)] {
             let settings = Settings {
@@ -94,7 +118,7 @@ fn a_tally_counts_across_chunks_and_ranks_the_worst() {
         [at(2, three_ulps_off), at(2, 2.0), at(2, 2.5)],
         [at(4, 3.0), Hit::MISS, at(3, 2.0)],
     ] {
-        tally.add(&chunk, &hits, &chunk.judge(&hits).unwrap());
+        tally.add(&chunk, &hits, &chunk.judge(&hits, Detail::Weights).unwrap());
     }
     let row = Row::default().with_tally(&tally);
     assert_eq!(
@@ -107,6 +131,6 @@ fn a_tally_counts_across_chunks_and_ranks_the_worst() {
     );
     assert_eq!(
         Vec::from_iter(WorstRay::all_of(&tally, 0).iter().map(|worst| worst.ray)),
-        [3, 4, 2, 0]
+        [3, 4, 5, 2, 0]
     );
 }
