@@ -5,7 +5,7 @@ use crate::base::numbers::{count, counted, short};
 use crate::base::words::{Cause, Verdict};
 use crate::geometry::scene::Scene;
 use crate::judge::tally::Tally;
-use crate::present::findings::misplacement;
+use crate::present::findings::{misplacement, too_coarse};
 use crate::results::row::Row;
 
 /// Several lines, of which the first continues a sentence.
@@ -41,6 +41,10 @@ fn severities(row: &Row) -> String {
         0 => "no fault".into(),
         faults => counted(faults, "fault"),
     };
+    let found = format!("{faults} in {}", counted(row.ray_count, "ray"));
+    if let Some(why) = too_coarse(row) {
+        return format!("{found}, but {why}.");
+    }
     let rounding = row
         .wrong_by_rounding()
         .zip(row.margin_max_ulps)
@@ -51,11 +55,7 @@ fn severities(row: &Row) -> String {
                 short(margin)
             )
         });
-    format!(
-        "{faults} in {}.{}",
-        counted(row.ray_count, "ray"),
-        rounding.unwrap_or_default()
-    )
+    format!("{found}.{}", rounding.unwrap_or_default())
 }
 
 fn losses(tally: &Tally, scene: &Scene) -> String {

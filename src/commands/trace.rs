@@ -11,9 +11,7 @@ use crate::judge::tally::Tally;
 use crate::judge::truth::Truth;
 use crate::judge::verdict::RayChunk;
 use crate::plan::axes::Configuration;
-use crate::present::findings::too_coarse;
 use crate::results::ray_rows;
-use crate::results::row::Row;
 use crate::tracer::device::{Device, open_device};
 use crate::tracer::interface::Tracer;
 use crate::workload::chunks::NumberedChunk;
@@ -62,9 +60,6 @@ impl<'a> ReadyTrace<'a> {
         // Our own kernels name their causes, so they need no guesses.
         if settings.kernel.path().is_none() {
             tally.evidence = Default::default();
-        }
-        if let Some(warning) = too_coarse(&Row::default().with_tally(&tally)) {
-            eprintln!("warning: {warning}");
         }
         let summary = summary(&tally, self.truth.scene());
         Ok(format!("On {}: {summary}", self.device.name()))

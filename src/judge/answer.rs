@@ -119,13 +119,11 @@ impl Answer<'_> {
     /// For a shadow query whose hit says only that the ray is blocked.
     pub fn judge_boolean(&self) -> Judgement {
         self.judge_presence(|| {
-            let mut margins = Vec::new();
-            let budget = |size| BUDGET_ULPS * ulp(size);
-            self.truth
-                .visit_near(&self.ray.into(), budget, |primitive| {
-                    margins.extend(self.excuse_blocker(primitive));
-                });
-            margins.into_iter().reduce(f64::min).ok_or(None)
+            let near = self
+                .truth
+                .near(self.ray.into(), |size| BUDGET_ULPS * ulp(size));
+            let margins = near.filter_map(|primitive| self.excuse_blocker(primitive).ok());
+            margins.reduce(f64::min).ok_or(None)
         })
     }
 

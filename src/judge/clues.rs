@@ -185,16 +185,10 @@ fn on_rim(truth: &Truth, ray: &Ray, hit: &TrueHit) -> Option<Clue> {
     }
     let mut edges = sides(own).into_iter().zip(sides(corners));
     let (ends, _) = edges.find(|&(_, seen)| off_edge(seen) <= budget)?;
-    let mut is_shared = false;
-    truth.visit_near(
-        &ray.into(),
-        |_| budget,
-        |other| {
-            if let Primitive::Triangle(corners) = truth.scene().primitive(other) {
-                is_shared |= corners != own && ends.iter().all(|end| corners.contains(end));
-            }
-        },
-    );
+    let is_shared = truth.near(ray.into(), |_| budget).any(|other| {
+        matches!(truth.scene().primitive(other), Primitive::Triangle(corners)
+            if corners != own && ends.iter().all(|end| corners.contains(end)))
+    });
     is_shared.then_some(Clue::SharedEdge)
 }
 

@@ -4,6 +4,8 @@
 //! lies just beyond the border of one, or just beyond a corner where two borders cross. So only
 //! those few rays are tried, and the exact truth decides whether each gets through.
 
+use std::f64::consts::TAU;
+
 use glam::{DMat2, DVec2, DVec3};
 
 use super::nearness::{BUDGET_ULPS, RayFrame, Seen, off_edge, sides, ulp_of_pair};
@@ -15,6 +17,11 @@ use crate::geometry::ray::{Hit, Ray};
 const STEP_ULPS: f64 = 1.0 / 16384.0;
 /// Only the nearest borders are tried, since their corners grow with the square of their number.
 const MOST_BORDERS: usize = 24;
+/// With this many primitives near the ray, a few rings of rays are tried in place of all borders.
+/// That happens in a scene that is too coarse to tell anyway, and at the hub of a large fan.
+const CROWD: usize = 256;
+const RING_ULPS: [f64; 3] = [1.0, 4.0, BUDGET_ULPS];
+const RAYS_IN_A_RING: u32 = 12;
 /// To move a ray along itself is to shorten its interval. These amounts are tried, in ULPs.
 const TRIMS: [f64; 6] = [0.0, 0.5, 1.0, 2.0, 4.0, 8.0];
 
@@ -207,25 +214,23 @@ impl<'a> Detour<'a> {
         if near > far || (!is_in_the_way && self.is_free(&trimmed)) {
             return Some(0.0);
         }
-        self.truth.visit_near(
-            &trimmed,
-            |_| radius,
-            |primitive| {
-                if primitive != self.lost.primitive && primitive != self.goal.primitive {
-                    let seen = self.see(primitive);
-                    let is_culled = self.cull == Cull::Back && seen.apparent_width() < Some(0.0);
-                    if !(is_culled && matches!(seen, Seen::Triangle { .. })) {
-                        outline.add(&seen);
-                    }
-                }
-            },
-        );
-        let goal = self.goal.primitive().map(|goal| self.see(goal));
-        let steps = steps_beyond(
-            &outline.borders(goal.as_ref()),
-            STEP_ULPS * self.ulp,
-            radius,
-        );
+        let near = Vec::from_iter(self.truth.near(trimmed, |_| radius).take(CROWD));
+        let steps = if near.len() == CROWD {
+            rings(self.ulp)
+        } else {
+            for seen in near
+                .into_iter()
+                .filter_map(|primitive| self.other_blocker(primitive))
+            {
+                outline.add(&seen);
+            }
+            let goal = self.goal.primitive().map(|goal| self.see(goal));
+            steps_beyond(
+                &outline.borders(goal.as_ref()),
+                STEP_ULPS * self.ulp,
+                radius,
+            )
+        };
         let frees = |&step: &DVec2| {
             self.is_free(&WideRay {
                 origin: trimmed.origin + self.frame.sideways(step),
@@ -238,6 +243,15 @@ impl<'a> Detour<'a> {
             .map(|step| step.length() / self.ulp)
     }
 
+    /// The primitive, unless it is the lost one, the tracer's own, or culled.
+    fn other_blocker(&self, primitive: u32) -> Option<Seen> {
+        let seen = self.see(primitive);
+        let is_culled =
+            self.cull == Cull::Back && seen.apparent_width().is_some_and(|width| width < 0.0);
+        (!is_culled && ![self.lost.primitive, self.goal.primitive].contains(&primitive))
+            .then_some(seen)
+    }
+
     /// Whether the ray meets nothing, or meets the tracer's primitive first.
     fn is_free(&self, ray: &WideRay) -> bool {
         self.truth.closest(*ray, self.cull).is_none_or(|first| {
@@ -245,6 +259,15 @@ impl<'a> Detour<'a> {
             self.goal.primitive().is_some_and(is_first)
         })
     }
+}
+
+fn rings(ulp: f64) -> Vec<DVec2> {
+    let direction = |place: u32| {
+        let (sine, cosine) = libm::sincos(TAU * f64::from(place) / f64::from(RAYS_IN_A_RING));
+        DVec2::new(cosine, sine)
+    };
+    let ring = |ulps: f64| (0..RAYS_IN_A_RING).map(move |place| direction(place) * ulps * ulp);
+    RING_ULPS.into_iter().flat_map(ring).collect()
 }
 
 /// The points `extra` beyond each border and each pair of them, nearest first, up to `radius`.

@@ -86,13 +86,13 @@ impl Explanation<'_> {
         })
     }
 
-    /// Only a fault calls for a guess at its cause.
+    /// Only a fault calls for a guess at its cause, and the first clue is the likeliest.
     fn clues(&self) -> impl Iterator<Item = String> {
-        let line = |clue: Clue| match self.judgement.is_fault() {
+        let line = |(place, clue): (usize, Clue)| match place == 0 && self.judgement.is_fault() {
             true => format!("A clue: {}. {}", clue.observation(), clue.usual_mistake()),
             false => format!("A clue: {}.", clue.observation()),
         };
-        self.judgement.clues.iter().map(line)
+        self.judgement.clues.iter().enumerate().map(line)
     }
 
     fn wrong_distance(&self) -> (String, &'static str) {
@@ -187,9 +187,7 @@ impl Explanation<'_> {
                 "the loop lost a hit that the test accepts alone".into(),
                 "The driver rounded the same test differently in two shaders; --arithmetic strict forbids that.",
             ),
-            _ if self.author == Author::HitsFile => {
-                ("the tracer passed the true hit by".into(), "")
-            }
+            _ if self.author == Author::HitsFile => ("the tracer lost the true hit".into(), ""),
             (Cause::Unnamed | Cause::Barycentrics, _) => (
                 "the kernel returned false".into(),
                 "It gave no cause; `return reject(EDGE)` and the like would name one.",

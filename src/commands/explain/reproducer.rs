@@ -114,20 +114,15 @@ impl Explanation<'_> {
             .ray
             .within(self.ray.t_min, self.hit.t().unwrap_or(self.ray.t_max));
         let frame = RayFrame::of(&passed);
-        let mut beside = Vec::new();
-        self.truth.visit_near(
-            &(&passed).into(),
-            |_| radius,
-            |number| {
-                if frame
-                    .see(&self.truth.scene().primitive(number))
-                    .clearance(frame.depths)
-                    <= radius
-                {
-                    beside.push(number);
-                }
-            },
-        );
-        beside
+        let is_beside = |&number: &u32| {
+            frame
+                .see(&self.truth.scene().primitive(number))
+                .clearance(frame.depths)
+                <= radius
+        };
+        self.truth
+            .near((&passed).into(), |_| radius)
+            .filter(is_beside)
+            .collect()
     }
 }

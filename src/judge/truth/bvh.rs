@@ -169,31 +169,24 @@ impl Bvh {
         }
     }
 
-    /// Calls `visit` on each triangle that may be within `radius` of the ray, given the largest
-    /// coordinate of the ray's origin and the triangle.
-    pub fn visit_near(
-        &self,
-        ray: &WideRay,
-        radius: &impl Fn(f64) -> f64,
-        visit: &mut impl FnMut(u32),
-    ) {
-        let slabs = Slabs::new(ray);
+    /// The triangles that may be within `radius` of the ray, given the largest coordinate of the
+    /// ray's origin and the triangle.
+    pub fn near(&self, ray: WideRay, radius: impl Fn(f64) -> f64) -> impl Iterator<Item = u32> {
+        let slabs = Slabs::new(&ray);
         let mut waiting = Vec::from_iter((!self.nodes.is_empty()).then_some(0));
-        while let Some(at) = waiting.pop() {
+        let next_leaf = move || loop {
+            let at = waiting.pop()?;
             let node = &self.nodes[at];
             let [low, high] = node.bounds.0.map(|corner| corner.as_dvec3().abs());
             let padding = radius(low.max(high).max(ray.origin.abs()).max_element());
-            if self.padded_entry(node, &slabs, ray.t_max, Some(padding)) == f64::INFINITY {
-                continue;
+            if self.padded_entry(node, &slabs, ray.t_max, Some(padding)) < f64::INFINITY {
+                match node.count() {
+                    0 => waiting.extend([at + 1, at + node.link as usize]),
+                    count => return Some(&self.order[node.link as usize..][..count]),
+                }
             }
-            match node.count() {
-                0 => waiting.extend([at + 1, at + node.link as usize]),
-                count => self.order[node.link as usize..][..count]
-                    .iter()
-                    .copied()
-                    .for_each(&mut *visit),
-            }
-        }
+        };
+        std::iter::from_fn(next_leaf).flatten().copied()
     }
 
     fn descend(

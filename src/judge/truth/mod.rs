@@ -148,18 +148,19 @@ impl Truth {
         count
     }
 
-    /// Calls `visit` with every primitive that may be near the ray. `radius` says how near, given the
-    /// largest coordinate involved. Of equal triangles it visits one, and it skips those without area.
-    pub(crate) fn visit_near(
+    /// Every primitive that may be near the ray. `radius` says how near, given the largest
+    /// coordinate involved. Of equal triangles it gives one, and it skips those without area.
+    pub(crate) fn near(
         &self,
-        ray: &WideRay,
+        ray: WideRay,
         radius: impl Fn(f64) -> f64,
-        mut visit: impl FnMut(u32),
-    ) {
+    ) -> impl Iterator<Item = u32> {
         let first = self.scene.first_triangle();
-        (0..first).for_each(&mut visit);
-        self.bvh
-            .visit_near(ray, &radius, &mut |triangle| visit(first + triangle));
+        (0..first).chain(
+            self.bvh
+                .near(ray, radius)
+                .map(move |triangle| first + triangle),
+        )
     }
 
     /// Whether the ray hits this primitive, even if another is nearer.

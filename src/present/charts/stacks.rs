@@ -2,7 +2,7 @@
 
 use super::axis::ChartAxis;
 use super::legend::{LegendKey, MARKER_RADIUS, emblem};
-use super::page::Figure;
+use super::page::{Figure, SMALL};
 use super::points::{course_key, course_line};
 use super::request::ChartKind;
 use super::selection::Selection;
@@ -10,7 +10,7 @@ use super::theme::Palette;
 use crate::base::statistics::Share;
 use crate::base::words::{Cause, Severity};
 use crate::present::look::Look;
-use crate::present::shapes::{Point, Shape};
+use crate::present::shapes::{Point, Shape, width_of};
 use crate::results::column::Column;
 use crate::results::columns::{EPSILON, ERROR_RATE, FAULT_RATE, LOST_OR_MISPLACED, ROUNDING_RATE};
 use crate::results::grouping::is_course_epsilon;
@@ -38,7 +38,7 @@ impl Layer {
                 (4, Self::Wrong(Severity::Rounding)),
             ];
         }
-        // The seventh colour is otherwise that of `unexplained`, which is all but never seen.
+        // Place 13 has a marker of its own, and the colour of `unexplained`, which is very rare.
         let lost = Cause::OF_LOSS.iter().map(|&cause| Self::Lost(cause));
         lost.enumerate().chain([(13, Self::Misplaced)]).collect()
     }
@@ -86,11 +86,16 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
         .iter()
         .filter_map(|row| total.number(row))
         .collect();
+    // Numbers may go unlabelled between others, but every name must be read.
+    let names = slots.iter().filter(|slot| slot.0.number().is_none());
+    let slot_width = names
+        .map(|slot| width_of(&slot.1, SMALL) + 4.0)
+        .fold(8.0, f64::max);
     let mut figure = Figure::new(
         ChartAxis::slots(along, slots),
         ChartAxis::linear(total, &rates),
     );
-    figure.least_panel[0] = (count * 8.0).clamp(190.0, 600.0);
+    figure.least_panel[0] = (count * slot_width).clamp(190.0, 600.0);
 
     let hollow = |at: Point| {
         let look = Look {

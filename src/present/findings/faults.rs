@@ -20,6 +20,9 @@ pub fn lines(measured: &MeasuredRows) -> Vec<String> {
     );
     let tests = group(&judged, &[KERNEL, DEVICE]);
     let mut lines = Vec::from_iter(tests.iter().filter_map(|rows| with_faults(measured, rows)));
+    if let Some(first) = lines.first_mut() {
+        *first += " A fault is a wrong answer that rounding does not explain.";
+    }
     lines.extend(
         tests
             .iter()
@@ -42,7 +45,7 @@ fn with_faults(measured: &MeasuredRows, rows: &[&Row]) -> Option<String> {
         ),
     };
     let mut line = format!(
-        "{} has faults, which are wrong answers that rounding does not explain, {extent} {} ({}).",
+        "{} has faults {extent} {} ({}).",
         test(row),
         share.describe("ray", Typed),
         measured.setting(row, &[KERNEL])

@@ -6,8 +6,8 @@ use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::{count, counted, short};
 use crate::results::column::{Column, Content};
 use crate::results::columns::{
-    DEVICE, EPSILON, FALSE_ACCEPTANCE_RATE, KERNEL, LOSS, LOST_OR_MISPLACED, SCALE, SCENE,
-    TRIANGLES, WRONG_DISTANCE_RATE,
+    DEVICE, EPSILON, FALSE_ACCEPTANCE_RATE, FAULT_RATE, KERNEL, LOSS, LOST_OR_MISPLACED, SCALE,
+    SCENE, TRIANGLES, WRONG_DISTANCE_RATE,
 };
 use crate::results::grouping::{
     AXES, TRACER_AXES, axes_except, axes_led_by, describe, group, is_course_epsilon, is_quantity,
@@ -135,7 +135,12 @@ fn worst_loss(measured: &MeasuredRows, all: &[&Row]) -> Option<String> {
     } else {
         (all, "row")
     };
-    let row = worst(rows, LOST_OR_MISPLACED).or(rows.first().copied())?;
+    // Rounding can misplace a third of grazing hits, which must not hide a crack.
+    let with_faults = worst(rows, FAULT_RATE)
+        .filter(|row| row.faults > Some(0) && LOST_OR_MISPLACED.number(row) > Some(0.0));
+    let row = with_faults
+        .or(worst(rows, LOST_OR_MISPLACED))
+        .or(rows.first().copied())?;
     let among = counted(rows.len() as u64, noun);
     let mut line = match LOST_OR_MISPLACED.share(row) {
         Some(share) if share.events == 0 => {

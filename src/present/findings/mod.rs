@@ -15,7 +15,7 @@ use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::{count, counted, duration};
 use crate::base::words::Cause;
 use crate::results::column::Column;
-use crate::results::columns::{DEVICE, EPSILON, LOSS, RAYS, SCENE, TRIANGLES};
+use crate::results::columns::{DEVICE, EPSILON, LOSS, LOST_OR_MISPLACED, RAYS, SCENE, TRIANGLES};
 use crate::results::grouping::{AXES, describe, group, is_usual};
 use crate::results::overlay::{folder_names, overlay};
 use crate::results::row::{Row, Status};
@@ -142,6 +142,11 @@ pub fn loss(row: &Row) -> String {
         Some(misplaced) if causes.is_empty() => format!("misplaces {misplaced}"),
         Some(misplaced) => format!("{rate}, and misplaces {misplaced}"),
         None => rate,
+    };
+    let is_rounding = row.faults == Some(0) && row.too_coarse().is_none();
+    let rate = match LOST_OR_MISPLACED.number(row) > Some(0.0) && is_rounding {
+        true => rate + ", all by rounding",
+        false => rate,
     };
     match row.collapsed {
         Some(0) => format!("{rate}, with no triangle collapsed"),

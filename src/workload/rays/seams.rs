@@ -71,21 +71,21 @@ pub fn find(truth: &Truth, topology: &Topology) -> Vec<Seam> {
             t_max: 1.0,
         };
         let radius = widest_gap(edge);
-        let mut seams = Vec::new();
-        truth.visit_near(
-            &ray,
-            |_| radius,
-            |primitive| {
-                if let Primitive::Triangle([a, b, c]) = scene.primitive(primitive) {
-                    // Each pair is met from both sides, and is kept from one.
-                    let others = [[a, b, c], [b, c, a], [c, a, b]].into_iter();
-                    let others = others.filter(|&other| identity(other) > identity(edge));
-                    let others = others.filter(|&other| open.contains(&identity(other)));
-                    seams.extend(others.filter_map(|other| Seam::between(edge, other)));
-                }
-            },
-        );
-        seams
+        let edges_of = |primitive| match scene.primitive(primitive) {
+            Primitive::Triangle([a, b, c]) => Some([[a, b, c], [b, c, a], [c, a, b]]),
+            _ => None,
+        };
+        // Each pair is met from both sides, and is kept from one.
+        let is_later = |other: &OpenEdge| identity(*other) > identity(edge);
+        let others = truth
+            .near(ray, |_| radius)
+            .filter_map(edges_of)
+            .flatten()
+            .filter(is_later);
+        let seams = others.filter_map(|other| {
+            Seam::between(edge, other).filter(|_| open.contains(&identity(other)))
+        });
+        Vec::from_iter(seams)
     };
     topology
         .open
