@@ -3,7 +3,8 @@
 //     raygauge sweep --kernel lesson,my.glsl --rays random,edges
 //
 // Return true for a hit with ray.t_min <= t <= ray.t_max, and set t, u and v, where the hit point
-// is (1 - u - v) a + u b + v c. The loops lower ray.t_max to the closest hit so far.
+// is (1 - u - v) a + u b + v c. If you never set u and v, only t is judged. The loops lower
+// ray.t_max to the closest hit so far.
 //
 // You may use:
 //   Ray              vec3 origin, vec3 direction (of any length), float t_min, float t_max

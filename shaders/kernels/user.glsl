@@ -1,6 +1,8 @@
 // Fits a user's `intersect` function into the loops. template.glsl describes what it may use.
 
 #define epsilon control.epsilon
+// An `out` that is never set holds garbage, which would be judged as a wrong u or v.
+#define out inout
 
 uint named_cause;
 
@@ -12,6 +14,7 @@ bool reject(uint cause) {
 #include "user's file"
 
 #undef epsilon
+#undef out
 
 struct Record { vec3 a; vec3 b; vec3 c; };
 struct Setup { uint unused; };

@@ -62,7 +62,11 @@ impl FaultCount {
 
 /// How often rays of each kind were answered with a fault.
 #[derive(Debug, Clone, Default)]
-pub struct Evidence(BTreeMap<Traits, FaultCount>);
+pub struct Evidence {
+    kinds: BTreeMap<Traits, FaultCount>,
+    /// Whether some faults are not among them, because the tracer named their cause.
+    pub omits_named_faults: bool,
+}
 
 /// A clue that accounts for some of the faults.
 #[derive(Debug, Clone, Serialize)]
@@ -100,14 +104,18 @@ impl Split {
 
 impl Evidence {
     pub fn add(&mut self, traits: Traits, is_fault: bool) {
-        let count = self.0.entry(traits).or_default();
+        let count = self.kinds.entry(traits).or_default();
         count.rays += 1;
         count.faults += u64::from(is_fault);
     }
 
     /// The clues that account for the most faults, each for those that the earlier ones left.
     pub fn suspects(&self) -> Vec<Suspect> {
-        let all_faults = FaultCount::sum(self.0.values()).faults;
+        let all_faults = FaultCount::sum(self.kinds.values()).faults;
+        let mut among = counted(all_faults, "fault");
+        if self.omits_named_faults {
+            among += " without a named cause";
+        }
         let mut left = self.clone();
         let mut suspects = Vec::new();
         loop {
@@ -129,9 +137,9 @@ impl Evidence {
             suspects.push(Suspect {
                 clue: best.clue,
                 faults: best.with.faults,
-                text: describe(best, rival, all_faults),
+                text: describe(best, rival, &among),
             });
-            left.0
+            left.kinds
                 .retain(|traits, _| !traits.fits(best.clue, best.step));
         }
     }
@@ -140,7 +148,7 @@ impl Evidence {
         let split = |clue: Clue, step: Option<i32>| {
             let side = |fits: bool| {
                 let kinds = self
-                    .0
+                    .kinds
                     .iter()
                     .filter(|(traits, _)| traits.fits(clue, step) == fits);
                 FaultCount::sum(kinds.map(|(_, count)| count))
@@ -152,7 +160,7 @@ impl Evidence {
                 without: side(false),
             }
         };
-        let mut steps = Vec::from_iter(self.0.keys().filter_map(|traits| traits.step));
+        let mut steps = Vec::from_iter(self.kinds.keys().filter_map(|traits| traits.step));
         steps.sort_unstable();
         steps.dedup();
         let of_clue = |&clue: &Clue| match clue {
@@ -165,12 +173,11 @@ impl Evidence {
     }
 }
 
-fn describe(best: &Split, rival: Option<&Split>, all_faults: u64) -> String {
+fn describe(best: &Split, rival: Option<&Split>, among: &str) -> String {
     let Split { with, without, .. } = best;
     let mut text = format!(
-        "In {} of {}, {}. {}",
+        "In {} of {among}, {}. {}",
         count(with.faults),
-        counted(all_faults, "fault"),
         best.observation(),
         best.clue.usual_mistake()
     );

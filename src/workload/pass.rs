@@ -77,8 +77,12 @@ impl<'a> JudgedChunk<'a> {
             let true_hit = self.chunk.true_hits[index];
             let clues = match (judgement.severity(), self.ray_clues.get(index)) {
                 (None, Some(&clues)) if true_hit.is_some() => clues,
-                _ if judgement.is_fault() && !has_named_cause(judgement) => judgement.clues,
-                _ => continue,
+                _ if !judgement.is_fault() => continue,
+                _ if has_named_cause(judgement) => {
+                    tally.evidence.omits_named_faults = true;
+                    continue;
+                }
+                _ => judgement.clues,
             };
             let determinant = true_hit.and_then(|hit| Some(hit.at.triangle?.det));
             tally

@@ -43,10 +43,28 @@ fn generated_rays_expose_kernels_that_random_rays_pass() {
 
 #[test]
 fn a_kernel_that_gives_no_barycentrics_is_not_faulted() {
-    let row = planted_kernel(&[("return true;", "u = 0.0; v = 0.0; return true;")], "");
-    let cells = ["faults", "wrong_barycentrics", "barycentric_error_max"]
-        .map(|column| row[column].as_str());
-    assert_eq!(cells, ["0", "", ""]);
+    let zeros = ("return true;", "u = 0.0; v = 0.0; return true;");
+    let never_set = (
+        "out float u, out float v) {",
+        "out float no_u, out float no_v) { float u, v;",
+    );
+    for change in [zeros, never_set] {
+        let row = planted_kernel(&[change], "");
+        let cells = ["faults", "wrong_barycentrics", "barycentric_error_max"]
+            .map(|column| row[column].as_str());
+        assert_eq!(cells, ["0", "", ""]);
+    }
+}
+
+#[test]
+fn a_diagnosis_says_when_it_covers_only_some_of_the_faults() {
+    let ignores_t_min = ("t < ray.t_min", "t < 0.0");
+    let names_its_losses = ("u + v > 1.0", "u + v > 0.7");
+    let flags = "--scene boxes --rays segments";
+    let whole = planted_kernel(&[ignores_t_min], flags);
+    assert!(!whole["diagnosis"].contains("named cause"), "{whole:?}");
+    let part = planted_kernel(&[ignores_t_min, names_its_losses], flags);
+    assert_says(&part["diagnosis"], "faults without a named cause");
 }
 
 #[test]
