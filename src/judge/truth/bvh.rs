@@ -139,7 +139,7 @@ impl Bvh {
     }
 
     /// Where the ray enters a node's bounds, or infinity if it does not before `limit`.
-    #[inline]
+    #[inline(never)] // Inlined into `descend`, it makes the truth slower.
     fn entry(&self, node: &BvhNode, slabs: &Slabs, limit: f64) -> f64 {
         self.padded_entry(node, slabs, limit, None)
     }
@@ -248,11 +248,13 @@ impl Slabs {
         let mut entry = self.ray.t_min;
         let mut exit = limit;
         for axis in 0..3 {
-            let [near, far] = [self.near[axis] & 1, !self.near[axis] & 1].map(|side| {
+            let reach = |side: usize| {
                 let to_side = f64::from(bounds.0[side][axis]) - self.ray.origin[axis];
                 padding.map_or(to_side, |padding| to_side + [-padding, padding][side])
                     * self.inverse[axis]
-            });
+            };
+            // Not `array::map`, which the compiler leaves as a call in this hottest of loops.
+            let (near, far) = (reach(self.near[axis] & 1), reach(!self.near[axis] & 1));
             // A ray that runs along a face gives 0 × ∞. These comparisons ignore that NaN.
             entry = if near > entry { near } else { entry };
             exit = if far < exit { far } else { exit };
