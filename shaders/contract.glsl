@@ -1,19 +1,7 @@
 // What the host and every shader agree on. The host sets SHADOW, CULL_BACK, STRICT and the cause
 // codes as constants, and checks these layouts against its own in tests and with the witness.
 
-struct Ray {
-    vec3 origin;
-    float t_min;
-    vec3 direction;
-    float t_max;
-};
-
-struct Hit {
-    uint primitive;
-    float t;
-    float u;
-    float v;
-};
+#include "ray.glsl"
 
 struct Triangle {
     uvec3 indices;
@@ -41,9 +29,6 @@ struct Search {
     float v;
     float t;
 };
-
-const uint MISS = 0xffffffffu;
-const Hit NO_HIT = Hit(MISS, 0.0, 0.0, 0.0);
 
 layout(std430, set = 0, binding = 0) readonly buffer Rays { Ray rays[]; };
 layout(std430, set = 0, binding = 1) buffer Hits { Hit hits[]; };

@@ -3,6 +3,7 @@
 //! - A [`Device`] tests every [`Ray`] against every primitive of a [`Scene`], on Vulkan or the CPU.
 //! - The [`Truth`] gives each [`Hit`] a [`Verdict`], and each wrong one a [`Severity`].
 //! - A [`Study`] sweeps both over many settings, and saves [`Results`] with charts and a report.
+//! - A [`DriverTree`] traces with the Vulkan driver's own acceleration structure, for comparison.
 //! - Implement [`Tracer`] to put your own tracer through the same study.
 //!
 //! ```
@@ -63,6 +64,7 @@ pub use results::row::{Row, Status};
 pub use results::saved::Results;
 pub use tracer::device::Device;
 pub use tracer::diagnosis::Diagnosis;
+pub use tracer::driver::DriverTree;
 pub use tracer::interface::{Settings, Timing, Tracer};
 pub use tracer::kernels::Kernel;
 pub use tracer::loops::Loop;

@@ -15,6 +15,11 @@
 //   is_finite(x)     unlike isnan and isinf, drivers cannot optimise it away
 //   divide(a, b), square_root(x)    correctly rounded under --arithmetic strict
 //
+// Your own names never collide with these: declare a `Ray` or an `epsilon`, and it is yours.
+// `#include "file.glsl"` finds a file beside this one. The course's form works too:
+//
+//     Hit intersectTriangle(Ray ray, vec3 a, vec3 b, vec3 c, float tMin, float tMax)
+//
 // As it stands this is the course's test, and it scores as `lesson` does.
 
 bool intersect(Ray ray, vec3 a, vec3 b, vec3 c, out float t, out float u, out float v) {

@@ -1,8 +1,7 @@
-// Fits a user's `intersect` function into the loops. template.glsl describes what it may use.
+// Fits a user's function into the loops. template.glsl describes what it may use.
 
-#define epsilon control.epsilon
-// An `out` that is never set holds garbage, which would be judged as a wrong u or v.
-#define out inout
+// A variable, and no macro, so that a local `epsilon` of the user's simply hides it.
+float epsilon = control.epsilon;
 
 uint named_cause;
 
@@ -11,10 +10,8 @@ bool reject(uint cause) {
     return false;
 }
 
-#include "user's file"
-
-#undef epsilon
-#undef out
+// The user's file, and `raygauge_call`, which calls its function. The host writes this part.
+#include "user's section"
 
 struct Record { vec3 a; vec3 b; vec3 c; };
 struct Setup { uint unused; };
@@ -29,8 +26,9 @@ Setup set_up(Ray ray) {
 
 uint test(Record r, Setup setup, Ray ray, inout Search x) {
     named_cause = UNNAMED;
-    ray.t_max = x.best.t;
-    if (!intersect(ray, r.a, r.b, r.c, x.t, x.u, x.v)) return named_cause;
+    if (!raygauge_call(ray.origin, ray.direction, ray.t_min, x.best.t, r.a, r.b, r.c, x.t, x.u, x.v)) {
+        return named_cause;
+    }
 
     // Not keep_if_closest: the interval is the function's own business, and so are its mistakes.
     x.best = Hit(x.primitive, x.t, x.u, x.v);

@@ -4,12 +4,30 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader, ErrorKind, Write};
 use std::path::{Component, Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::{Error, Result, pipes};
 
 /// Ends the name of a file that is still being written. No user's file is likely to have it.
 const PARTIAL: &str = ".raygauge-partial";
+
+/// A mesh, ray file, shader or program that a run read.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct InputFile {
+    pub path: String,
+    pub sha256: String,
+}
+
+impl InputFile {
+    pub fn of(path: &Path) -> Result<Self> {
+        Ok(Self {
+            sha256: hash_file(path)?,
+            path: path.display().to_string(),
+        })
+    }
+}
 
 pub fn hex(hash: Sha256) -> String {
     hash.finalize()

@@ -4,6 +4,8 @@ pub mod error;
 pub mod exact;
 pub mod files;
 pub mod floats;
+#[cfg(test)]
+pub mod left_out;
 pub mod limits;
 pub mod memory;
 pub mod notice;

@@ -16,6 +16,7 @@ pub enum Purpose {
     Rays = 2,
     Interior = 3,
     DeviceProbe = 4,
+    Battery = 5,
 }
 
 pub struct Random(Pcg64Mcg);

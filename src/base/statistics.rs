@@ -38,11 +38,12 @@ impl Sorted {
 
 /// How many of `count` samples fall below the median is binomial.
 fn skipped_at_each_end(count: usize) -> Option<usize> {
-    let mut chance = 0.5f64.powi(count as i32);
+    // As a logarithm, since an outside program may report so many samples that 2⁻ⁿ underflows.
+    let mut log_chance = -(count as f64);
     let mut tail = 0.0;
     let is_safe = |&skipped: &usize| {
-        tail += chance;
-        chance *= (count - skipped) as f64 / (skipped + 1) as f64;
+        tail += libm::exp2(log_chance);
+        log_chance += libm::log2((count - skipped) as f64 / (skipped + 1) as f64);
         tail <= MISS_PER_LOOK
     };
     let most = (0..count / 2).take_while(is_safe).last();

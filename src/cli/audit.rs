@@ -44,7 +44,7 @@ pub struct AuditFlags {
 
 impl AuditFlags {
     pub fn run(self) -> Result<()> {
-        if self.axes.given().any(|(axis, _)| axis == Axis::Scene) {
+        if self.axes.has(Axis::Scene) {
             return Err(Error::Input(
                 "`audit` takes its meshes without --scene".into(),
             ));
@@ -58,6 +58,12 @@ impl AuditFlags {
             ray_count: vec![RAY_COUNT],
             ..Axes::default()
         })?;
+        if !axes.has_exhaustive() {
+            return Err(Error::Input(
+                "`audit` is about our own kernels; `grade` and `sweep` take another --tracer"
+                    .into(),
+            ));
+        }
         self.note_unused(axes.clone());
         let mut device = open(&axes)?;
         let mut answers = Vec::new();

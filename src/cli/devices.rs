@@ -47,6 +47,12 @@ fn describe(Listing { choice, record }: &Listing) -> Result<()> {
         "{choice}: {} ({}; {})",
         record.name, record.kind, record.driver
     ))?;
+    say(match record.has_driver_tree {
+        Some(true) => {
+            "  own tree    yes: it has ray-tracing pipelines, so --tracer driver runs here"
+        }
+        _ => "  own tree    no: it has no ray-tracing pipelines, so --tracer driver is unsupported",
+    })?;
     if let Some(limits) = &record.limits {
         let buffer = count(limits.storage_buffer_bytes >> 20);
         let workgroups = count(limits.workgroups.into());

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args};
 
-use super::flags::{AxisFlags, CameraFlags};
+use super::flags::{AxisFlags, CameraFlags, ProgramFlags};
 use super::unused::{chooses_rays, note_no_effect};
 use super::{say, say_table};
 use crate::base::numbers::counted;
@@ -16,10 +16,8 @@ use crate::commands::judge::GivenHits;
 use crate::commands::render::Film;
 use crate::geometry::ray::Ray;
 use crate::input::text::Parsed;
-use crate::plan::axes::Configuration;
+use crate::plan::axes::{Axis, Configuration};
 use crate::plan::axis::Level;
-use crate::tracer::device::open_device;
-use crate::tracer::interface::Tracer;
 use crate::workload::scene_cache::SceneCache;
 
 #[derive(Args)]
@@ -49,6 +47,8 @@ pub struct ExplainFlags {
     #[arg(long, value_name = "NAME")]
     save: Option<PathBuf>,
     #[command(flatten)]
+    programs: ProgramFlags,
+    #[command(flatten)]
     axes: AxisFlags,
     #[command(flatten)]
     camera: CameraFlags,
@@ -64,7 +64,7 @@ fn pixel(text: &str) -> Parsed<[u32; 2]> {
 impl ExplainFlags {
     pub fn run(self) -> Result<()> {
         let saved = match &self.from {
-            Some(folder) => SavedRow::read(folder, self.row)?,
+            Some(folder) => SavedRow::read(folder, self.row, self.axes.has(Axis::Tracer))?,
             None => SavedRow::default(),
         };
         let axes = self.axes.over(saved.axes)?;
@@ -78,6 +78,7 @@ impl ExplainFlags {
         for flag in self.camera.given().filter(|_| self.pixel.is_none()) {
             note_no_effect(flag, "only --pixel uses the camera");
         }
+        let timeout = self.programs.get_ready(&[&axes])?;
         let scenes = &mut SceneCache::default();
         let scene = values.workload().scene;
         let truth = scenes.truth(&scene)?;
@@ -97,12 +98,12 @@ impl ExplainFlags {
                 )
             }
             None => {
-                let mut device = open_device(&values.device)?;
-                scenes.prepare(&scene, &mut device)?;
+                let mut open = values.open_tracer(timeout)?;
+                scenes.prepare(&scene, open.tracer())?;
                 let (name, ray) = self.chosen_ray(&values, scenes, saved.worst_ray)?;
-                let explanation = Explanation::of_device(&mut device, &truth, ray, settings)?;
+                let explanation = Explanation::of_tracer(&mut open, &truth, ray, settings)?;
                 (
-                    format!("{name}, with {} on {}", settings.kernel, device.name()),
+                    format!("{name}, with {}", open.describe(settings)),
                     explanation,
                 )
             }

@@ -1,20 +1,26 @@
 //! Flags that several commands share.
 
+use std::time::Duration;
+
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches};
 use glam::DVec3;
 
 use super::unused::note_no_effect;
 use crate::base::Result;
+use crate::base::limits::LONGEST_WAIT;
 use crate::commands::check::Check;
 use crate::commands::render::Picture;
 use crate::input::text::Parsed;
 use crate::input::values::{number, size};
 use crate::plan::axes::{Axes, Axis, Configuration};
+use crate::plan::experiment::seconds;
 use crate::present::charts::{Style, Theme};
+use crate::tracer::named::NamedTracer;
+use crate::tracer::outside::watch_interrupts;
 use crate::workload::rays::camera::Viewpoint;
 
 /// A flag for each axis. Each may be given more than once, which adds to its list.
-pub struct AxisFlags(Vec<(Axis, String)>);
+pub struct AxisFlags(Vec<(Axis, Vec<String>)>);
 
 impl Args for AxisFlags {
     fn augment_args(command: clap::Command) -> clap::Command {
@@ -42,7 +48,7 @@ impl FromArgMatches for AxisFlags {
     fn from_arg_matches(matches: &ArgMatches) -> clap::error::Result<Self> {
         let given = |&axis: &Axis| {
             let lists = matches.get_many::<String>(axis.word())?;
-            Some((axis, Vec::from_iter(lists.cloned()).join(",")))
+            Some((axis, lists.cloned().collect()))
         };
         Ok(Self(Axis::ALL.iter().filter_map(given).collect()))
     }
@@ -54,19 +60,51 @@ impl FromArgMatches for AxisFlags {
 }
 
 impl AxisFlags {
-    /// The axes that were given, each with its list.
-    pub fn given(&self) -> impl Iterator<Item = (Axis, &str)> {
-        self.0.iter().map(|(axis, list)| (*axis, list.as_str()))
+    /// The axes that were given, each with what followed each use of its flag.
+    pub fn given(&self) -> impl Iterator<Item = (Axis, Vec<&str>)> {
+        let given = self.0.iter();
+        given.map(|(axis, lists)| (*axis, lists.iter().map(String::as_str).collect()))
+    }
+
+    pub fn has(&self, axis: Axis) -> bool {
+        self.0.iter().any(|(given, _)| *given == axis)
     }
 
     pub fn over(&self, mut axes: Axes) -> Result<Axes> {
         self.given()
-            .try_for_each(|(axis, list)| axes.set_typed(axis, list))
+            .try_for_each(|(axis, lists)| axes.set_typed(axis, &lists))
             .map(|()| axes)
     }
 
     pub fn axes(&self) -> Result<Axes> {
         self.over(Axes::default())
+    }
+}
+
+#[derive(Args)]
+pub struct ProgramFlags {
+    /// Stop an outside program that has run for this long on one batch of rays [default: 60]
+    #[arg(long, value_name = "SECONDS", value_parser = timeout)]
+    timeout: Option<Duration>,
+}
+
+impl ProgramFlags {
+    /// Gets ready to run the outside programs of these sweeps, and says how long each run may take.
+    pub fn get_ready(&self, sweeps: &[&Axes]) -> Result<Duration> {
+        let mut tracers = sweeps.iter().flat_map(|axes| &axes.tracer);
+        if tracers.any(NamedTracer::is_program) {
+            watch_interrupts()?;
+        } else if self.timeout.is_some() {
+            note_no_effect("--timeout", "no outside program runs");
+        }
+        Ok(self.timeout.unwrap_or(LONGEST_WAIT))
+    }
+}
+
+fn timeout(text: &str) -> Parsed<Duration> {
+    match number(text).and_then(seconds)? {
+        Duration::ZERO => Err("a program needs more than 0 seconds".into()),
+        time => Ok(time),
     }
 }
 

@@ -4,6 +4,7 @@ mod audit;
 mod devices;
 mod explain;
 mod flags;
+mod grade;
 mod judge;
 mod render;
 mod saved;
@@ -35,6 +36,7 @@ const EXAMPLES: &str = "Examples:
   raygauge run                                   a quick tour, with charts
   raygauge run baseline --scene mesh.obj         the speed that your tree has to beat
   raygauge audit mesh.obj                        which epsilon is safe for this mesh
+  raygauge grade --kernel my.glsl                what is wrong with your triangle test
   raygauge sweep --scale 1e-4..1:9 --epsilon 0,1e-7 --no-timing
   raygauge render --scale 1,0.003 --view errors --out errors.png
 
@@ -50,13 +52,15 @@ enum Command {
     #[command(after_help = "Examples:
   raygauge trace --rays edges --out rays.csv --save-scene scene.obj
   raygauge trace --scene scene.obj --rays rays.csv --out again.csv")]
-    Trace(trace::RayRowFlags),
+    Trace(trace::TraceFlags),
     /// Write rays without answers, for another tracer
     #[command(after_help = "Example:
   raygauge rays --scene boxes --rays axial --out rays.csv --save-scene scene.obj")]
     Rays(trace::RayRowFlags),
     /// Give verdicts for the hits of any other tracer
     Judge(judge::JudgeFlags),
+    /// Say what is wrong with a kernel or a tracer, from a fixed battery of checks
+    Grade(grade::GradeFlags),
     /// Count a mesh's triangles, and find what is wrong with them
     #[command(after_help = "Example:\n  raygauge inspect part.stl --json")]
     Inspect {
@@ -126,9 +130,10 @@ pub fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Run(command) => command.run(),
         Command::Sweep(command) => command.run(),
-        Command::Trace(command) => command.trace(),
+        Command::Trace(command) => command.run(),
         Command::Rays(command) => command.rays(),
         Command::Judge(command) => command.run(),
+        Command::Grade(command) => command.run(),
         Command::Inspect { mesh, json } => mesh::load(&mesh)
             .map(|mesh| Inspection::of(&mesh))
             .and_then(|inspection| {

@@ -4,15 +4,15 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::flags::{AxisFlags, CameraFlags, stride};
+use super::flags::{AxisFlags, CameraFlags, ProgramFlags, stride};
 use super::say;
-use super::unused::chooses_rays;
+use super::unused::{chooses_rays, note_no_effect};
 use crate::base::files::check_not_inputs;
 use crate::base::{Error, Result};
 use crate::commands::render::{Picture, render};
 use crate::plan::axes::Axis;
 use crate::plan::image::{SheetGrid, View};
-use crate::tracer::device::open_device;
+use crate::tracer::open::OpenTracer;
 
 #[derive(Args)]
 #[command(
@@ -32,6 +32,8 @@ pub struct RenderFlags {
     /// 12 packs the vertices wrongly on purpose [default: 16]
     #[arg(long, value_parser = stride, value_name = "BYTES")]
     stride: Option<usize>,
+    #[command(flatten)]
+    programs: ProgramFlags,
     #[command(flatten)]
     axes: AxisFlags,
     #[command(flatten)]
@@ -61,10 +63,15 @@ impl RenderFlags {
             ..self.camera.picture()
         };
         SheetGrid::of(&axes, picture.size)?;
-        let mut device = open_device(&axes.device[0])?;
-        self.stride
-            .map_or(Ok(()), |stride| device.set_vertex_stride(stride))?;
-        render(&mut device, &axes, &picture, &self.out)?
+        let mut open = axes
+            .first()
+            .open_tracer(self.programs.get_ready(&[&axes])?)?;
+        match (self.stride, &mut open) {
+            (Some(stride), OpenTracer::Exhaustive(device)) => device.set_vertex_stride(stride)?,
+            (Some(_), _) => note_no_effect("--stride", "only the exhaustive tracer has it"),
+            (None, _) => {}
+        }
+        render(&mut open, &axes, &picture, &self.out)?
             .iter()
             .try_for_each(say)?;
         say(format!("Image: {}", self.out.display()))

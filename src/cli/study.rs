@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::flags::{AxisFlags, CheckFlags, StyleFlags};
+use super::flags::{AxisFlags, CheckFlags, ProgramFlags, StyleFlags};
 use super::unused::note_no_effect;
 use super::{say, say_table};
 use crate::base::numbers::precise;
@@ -17,6 +17,7 @@ use crate::results::column::Content;
 use crate::results::columns::COLUMNS;
 use crate::results::row::Row;
 use crate::results::saved::{CHARTS, REPORT, ROWS};
+use crate::tracer::named::NamedTracer;
 
 #[derive(Args)]
 #[command(after_help = "Axes given here replace the experiment's own.
@@ -41,7 +42,8 @@ pub struct RunFlags {
 #[command(after_help = "Examples:
   raygauge sweep --scene mesh.ply --epsilon 0,1e-7,1e-6,1e-5 --no-timing
   raygauge sweep --scene soup --triangles 16..16k:6 --loop tuned,simple --out results/speed
-  raygauge sweep --kernel my.glsl --scene boxes --rays axial,coplanar,segments --no-timing --faults-only")]
+  raygauge sweep --kernel my.glsl --scene boxes --rays axial,coplanar,segments --no-timing --faults-only
+  raygauge sweep --triangles 16..16k:6 --tracer exhaustive --tracer driver --tracer 'mine=./mine {scene} {rays} {hits}'")]
 pub struct SweepFlags {
     /// The result folder, or with several experiments their parent [default: under results/local]
     #[arg(long, value_name = "DIR")]
@@ -60,6 +62,8 @@ pub struct SweepFlags {
     dry_run: bool,
     #[command(flatten)]
     check: CheckFlags,
+    #[command(flatten)]
+    programs: ProgramFlags,
     #[command(flatten)]
     axes: AxisFlags,
     #[command(flatten)]
@@ -139,7 +143,7 @@ impl SweepFlags {
         let mut study = self
             .axes
             .given()
-            .try_fold(study, |study, (axis, list)| study.axis(axis.word(), list))?;
+            .try_fold(study, |study, (axis, lists)| study.with_typed(axis, &lists))?;
         if self.no_timing {
             study = study.timing(false);
         }
@@ -150,17 +154,19 @@ impl SweepFlags {
             .overwrite(self.overwrite))
     }
 
-    fn execute(&self, study: Study, folder: Option<PathBuf>) -> Result<()> {
+    fn execute(&self, mut study: Study, folder: Option<PathBuf>) -> Result<()> {
         let style = self.style.style()?;
         let check = self.check.asked();
         let sweeps = &study.experiment.sweeps;
-        self.axes.note_unused(
-            &Vec::from_iter(sweeps.iter().map(|sweep| &sweep.axes)),
-            |_| None,
-        );
+        let all_axes = Vec::from_iter(sweeps.iter().map(|sweep| &sweep.axes));
+        self.axes.note_unused(&all_axes, |_| None);
+        let mut tracers = all_axes.iter().flat_map(|axes| &axes.tracer);
         if self.max_time.is_some() && sweeps.iter().all(|sweep| !sweep.timing) {
             note_no_effect("--max-time", "nothing is timed");
+        } else if self.max_time.is_some() && tracers.all(NamedTracer::is_program) {
+            note_no_effect("--max-time", "an outside program takes its own samples");
         }
+        study.timeout = self.programs.get_ready(&all_axes)?;
         let prepared = PreparedStudy::new(study)?;
         let folder = folder.unwrap_or_else(|| prepared.default_folder());
         if self.dry_run {

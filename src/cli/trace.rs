@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::flags::AxisFlags;
+use super::flags::{AxisFlags, ProgramFlags};
 use super::{say, standard_output};
 use crate::base::files::{check_not_inputs, is_same_file, write_whole};
 use crate::base::numbers::counted;
@@ -28,14 +28,25 @@ pub struct RayRowFlags {
     axes: AxisFlags,
 }
 
-impl RayRowFlags {
-    pub fn trace(self) -> Result<()> {
-        let values = self.values("trace", |_| None)?;
-        let trace = ReadyTrace::new(&values)?;
-        self.save(trace.scene())?;
-        self.write(|out| trace.run(out))
-    }
+#[derive(Args)]
+pub struct TraceFlags {
+    #[command(flatten)]
+    programs: ProgramFlags,
+    #[command(flatten)]
+    rows: RayRowFlags,
+}
 
+impl TraceFlags {
+    pub fn run(self) -> Result<()> {
+        let values = self.rows.values("trace", |_| None)?;
+        let timeout = self.programs.get_ready(&[&values.clone().into()])?;
+        let trace = ReadyTrace::new(&values, timeout)?;
+        self.rows.save(trace.scene())?;
+        self.rows.write(|out| trace.run(out))
+    }
+}
+
+impl RayRowFlags {
     pub fn rays(self) -> Result<()> {
         let values = self.values("rays", |axis| {
             (axis.description().level >= Level::Question).then_some("`rays` traces nothing")

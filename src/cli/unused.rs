@@ -4,7 +4,9 @@
 use super::flags::AxisFlags;
 use crate::base::notice::note_once;
 use crate::plan::axes::{Axes, Axis};
+use crate::plan::axis::Level;
 use crate::tracer::device::CPU;
+use crate::tracer::named::NamedTracer;
 
 /// `why` follows "has no effect, because".
 pub fn note_no_effect(flag: &str, why: &str) {
@@ -32,6 +34,14 @@ impl AxisFlags {
 /// Why the other axes leave this one with nothing to decide, if they do.
 fn overruled(axis: Axis, axes: &Axes) -> Option<&'static str> {
     let (is_overruled, why) = match axis {
+        _ if axis.description().level == Level::Method && !axes.has_exhaustive() => (
+            true,
+            "only the exhaustive tracer has it; add --tracer exhaustive to run that too",
+        ),
+        Axis::Device => (
+            axes.tracer.iter().all(NamedTracer::is_program),
+            "an outside program chooses its own device",
+        ),
         Axis::Triangles => (
             axes.scene.iter().all(|scene| scene.path().is_some()),
             "a mesh file keeps its own triangles",

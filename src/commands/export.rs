@@ -4,9 +4,8 @@ use std::path::Path;
 
 use super::trace::{CHUNK_RAYS, RowOutput};
 use crate::base::{Error, Result};
+use crate::geometry::files;
 use crate::geometry::scene::Scene;
-use crate::input::mesh;
-use crate::results::ray_rows;
 use crate::workload::rays::RayStream;
 
 pub fn save_scene(scene: &Scene, path: &Path) -> Result<()> {
@@ -24,18 +23,14 @@ pub fn save_scene(scene: &Scene, path: &Path) -> Result<()> {
             "--save-scene writes OBJ, so the name must end in .obj",
         ));
     }
-    mesh::write_obj(
-        path,
-        scene.positions.iter().copied(),
-        scene.triangles.iter().map(|triangle| triangle.indices),
-    )
+    files::write_scene(scene, path)
 }
 
 /// Writes a ray file with no answers in it, and gives the number of its rays.
 pub fn write_rays(mut rays: RayStream, (out, path): RowOutput) -> Result<u64> {
     let mut written = 0;
     while let Some((first, chunk)) = rays.next_chunk(CHUNK_RAYS)? {
-        ray_rows::write_unanswered(out, first, &chunk).map_err(Error::writing(path))?;
+        files::write_rays(out, first, &chunk).map_err(Error::writing(path))?;
         written += chunk.len() as u64;
     }
     Ok(written)

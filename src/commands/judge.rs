@@ -65,10 +65,7 @@ impl<'a> GivenHits<'a> {
             .path()
             .map_or(Ok(generated), RayFile::numbers)?;
         let file = HitsFile::read(path, &rays, primitives.into(), workload.query)?;
-        let detail = match file.is_boolean {
-            true => Detail::Boolean,
-            false => Detail::of(file.rows.iter().map(as_hit)),
-        };
+        let detail = Detail::of(file.rows.iter().map(|row| Hit::from(row.hit)));
         Ok(Self {
             workload,
             path: path.into(),
@@ -84,7 +81,7 @@ impl<'a> GivenHits<'a> {
             check_echoes(row, ray, self.workload)
                 .map_err(|cause| Error::in_file(&self.path, cause))?;
         }
-        JudgedChunk::of_hits(chunk, rows.map(as_hit).collect(), self.detail)
+        JudgedChunk::of_hits(chunk, rows.map(|row| row.hit.into()).collect(), self.detail)
     }
 
     /// Judges every answer, and writes each ray's row to `out` if there is one.
@@ -151,21 +148,4 @@ fn check_echoes(row: &HitLine, ray: &Ray, workload: &Workload) -> Parsed<()> {
          has {vector}. These hits are for other rays; {advice}",
         row.line, echo.vector
     ))
-}
-
-fn as_hit(row: &HitLine) -> Hit {
-    match row.hit {
-        FileHit::Miss => Hit::MISS,
-        FileHit::At {
-            primitive,
-            t,
-            weights: [u, v],
-        } => Hit::new(
-            primitive,
-            t as f32,
-            u.unwrap_or(f32::NAN),
-            v.unwrap_or(f32::NAN),
-        ),
-        FileHit::Blocked => Hit::new(0, 0.0, f32::NAN, f32::NAN),
-    }
 }

@@ -5,6 +5,7 @@ pub mod check;
 pub mod compare;
 pub mod explain;
 pub mod export;
+pub mod grade;
 pub mod judge;
 pub mod render;
 pub mod study;

@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::summary::summary;
 use crate::base::{Error, Result};
@@ -12,8 +13,7 @@ use crate::judge::truth::Truth;
 use crate::judge::verdict::RayChunk;
 use crate::plan::axes::Configuration;
 use crate::results::ray_rows;
-use crate::tracer::device::{Device, open_device};
-use crate::tracer::interface::Tracer;
+use crate::tracer::open::OpenTracer;
 use crate::workload::chunks::NumberedChunk;
 use crate::workload::pass::JudgedChunk;
 use crate::workload::scene_cache::SceneCache;
@@ -25,22 +25,22 @@ pub const CHUNK_RAYS: usize = 1 << 18;
 /// Where ray rows are written, and what messages call that place.
 pub type RowOutput<'a> = (&'a mut dyn Write, &'a Path);
 
-/// A device that holds the scene.
+/// A tracer that holds the scene.
 pub struct ReadyTrace<'a> {
     values: &'a Configuration,
-    device: Device,
+    open: OpenTracer,
     scenes: SceneCache,
     truth: Arc<Truth>,
 }
 
 impl<'a> ReadyTrace<'a> {
-    pub fn new(values: &'a Configuration) -> Result<Self> {
-        let mut device = open_device(&values.device)?;
+    pub fn new(values: &'a Configuration, timeout: Duration) -> Result<Self> {
+        let mut open = values.open_tracer(timeout)?;
         let mut scenes = SceneCache::default();
-        let truth = scenes.prepare(&values.workload().scene, &mut device)?;
+        let truth = scenes.prepare(&values.workload().scene, open.tracer())?;
         Ok(Self {
             values,
-            device,
+            open,
             scenes,
             truth,
         })
@@ -55,14 +55,19 @@ impl<'a> ReadyTrace<'a> {
         let workload = self.values.workload();
         let settings = self.values.settings();
         let mut tally = judge_every_ray(&mut self.scenes, &workload, Some(out), |_, chunk| {
-            JudgedChunk::trace(chunk, &mut self.device, &settings)
+            JudgedChunk::trace(chunk, self.open.tracer(), &settings)
         })?;
         // Our own kernels name their causes, so they need no guesses.
-        if settings.kernel.path().is_none() {
+        if self.open.is_exhaustive() && settings.kernel.path().is_none() {
             tally.evidence = Default::default();
         }
         let summary = summary(&tally, self.truth.scene());
-        Ok(format!("On {}: {summary}", self.device.name()))
+        let lead = if self.open.is_exhaustive() {
+            "On"
+        } else {
+            "With"
+        };
+        Ok(format!("{lead} {}: {summary}", self.open.tracer().name()))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Rays, and what tracers answer for them. The layouts are those of `shaders/contract.glsl`.
+//! Rays, and what tracers answer for them. The layouts are those of `shaders/ray.glsl`.
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
@@ -79,6 +79,12 @@ impl Hit {
         t: 0.0,
         u: 0.0,
         v: 0.0,
+    };
+
+    /// A shadow ray is blocked, and its tracer says no more than that.
+    pub(crate) const BLOCKED: Self = Self {
+        primitive: u32::MAX - 2,
+        ..Self::MISS
     };
 
     /// A hit on `primitive` at `t`, where `u` and `v` weigh a triangle's second and third vertex.

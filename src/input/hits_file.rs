@@ -96,8 +96,6 @@ pub struct HitLine {
 pub struct HitsFile {
     /// One for each ray, in the order of the rays.
     pub rows: Vec<HitLine>,
-    /// Some rows say only that their ray is blocked.
-    pub is_boolean: bool,
 }
 
 impl HitsFile {
@@ -141,8 +139,7 @@ impl HitsFile {
                 "there is no column `ray`, so the index in the first column numbers the rays.",
             );
         }
-        let is_boolean = rows.iter().any(|row| row.hit == FileHit::Blocked);
-        Ok(Self { rows, is_boolean })
+        Ok(Self { rows })
     }
 }
 
@@ -195,13 +192,13 @@ fn answer(table: &mut InputTable, primitives: u64, query: Query) -> Result<FileH
     }
 }
 
+pub(super) fn means_miss(primitive: f64) -> bool {
+    MISSES.contains(&(primitive as f32))
+}
+
 /// A miss may have any `t`, since tracers leave there whatever they began with.
 fn hit(table: &mut InputTable, primitives: u64) -> Result<FileHit> {
-    if table.is_gap(PRIMITIVE)
-        || table
-            .number(PRIMITIVE)?
-            .is_some_and(|n| MISSES.contains(&(n as f32)))
-    {
+    if table.is_gap(PRIMITIVE) || table.number(PRIMITIVE)?.is_some_and(means_miss) {
         return Ok(FileHit::Miss);
     }
     let primitive = index(table, PRIMITIVE, primitives, "; a miss is empty or -1")? as u32;

@@ -1,5 +1,6 @@
-//! Reads what users save and type: meshes, ray files, hits files and numbers.
+//! Reads what users save and type: meshes, ray files, hits files, arrays and numbers.
 
+pub mod arrays;
 pub mod hits_file;
 pub mod mesh;
 mod pairing;

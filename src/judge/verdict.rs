@@ -27,12 +27,17 @@ pub enum Detail {
 impl Detail {
     /// A tracer whose every u and v is 0 has only filled in the blanks.
     pub fn of(hits: impl IntoIterator<Item = impl Borrow<Hit>>) -> Self {
-        let has_weight = |hit: &Hit| hit.found() && (hit.u.abs() > 0.0 || hit.v.abs() > 0.0);
-        if hits.into_iter().any(|hit| has_weight(hit.borrow())) {
-            Self::Weights
-        } else {
-            Self::Distance
+        let mut detail = Self::Distance;
+        for hit in hits {
+            let hit = hit.borrow();
+            if hit.primitive == Hit::BLOCKED.primitive {
+                return Self::Boolean;
+            }
+            if hit.found() && (hit.u.abs() > 0.0 || hit.v.abs() > 0.0) {
+                detail = Self::Weights;
+            }
         }
+        detail
     }
 }
 
@@ -80,7 +85,9 @@ impl<'a> RayChunk<'a> {
 
     /// One judgement for each hit. Causes are `unnamed`.
     pub fn judge(&self, hits: &[Hit], detail: Detail) -> Result<Vec<Judgement>> {
-        if let Some(highest) = hits.par_iter().filter_map(Hit::primitive).max() {
+        let names_primitives = (self.query, detail) != (Query::Shadow, Detail::Boolean);
+        if names_primitives && let Some(highest) = hits.par_iter().filter_map(Hit::primitive).max()
+        {
             check_primitive(self.truth.scene(), highest)
                 .map_err(|cause| Error::Failed(format!("the tracer's hits are wrong: {cause}")))?;
         }
@@ -93,6 +100,30 @@ impl<'a> RayChunk<'a> {
         Ok(each
             .map(|((ray, true_hit), hit)| self.judge_one(ray, true_hit.as_ref(), *hit, detail))
             .collect())
+    }
+
+    /// The same for a tracer that cannot be asked for a hit at exactly t = 0. Where there is one,
+    /// its answer may also be that of the ray which starts just after it.
+    pub fn judge_excusing_origin(&self, hits: &[Hit], detail: Detail) -> Result<Vec<Judgement>> {
+        let mut judgements = self.judge(hits, detail)?;
+        judgements
+            .par_iter_mut()
+            .enumerate()
+            .filter(|(index, judgement)| {
+                judgement.severity().is_some() && self.starts_on_hit(*index)
+            })
+            .for_each(|(index, judgement)| {
+                let ray = self.rays[index];
+                let ray = ray.within(0f32.next_up(), ray.t_max);
+                let next = self.truth.closest(&ray, self.cull);
+                *judgement = self.judge_one(&ray, next.as_ref(), hits[index], detail);
+            });
+        Ok(judgements)
+    }
+
+    /// Whether a ray's interval begins at 0, and its true hit is exactly there.
+    pub fn starts_on_hit(&self, index: usize) -> bool {
+        self.rays[index].t_min == 0.0 && self.true_hits[index].is_some_and(|hit| hit.at.t == 0.0)
     }
 
     fn judge_one(

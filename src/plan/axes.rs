@@ -17,6 +17,7 @@ use crate::tracer::device::AUTO;
 use crate::tracer::interface::COURSE_EPSILON;
 use crate::tracer::kernels::Kernel;
 use crate::tracer::loops::Loop;
+use crate::tracer::named::NamedTracer;
 use crate::workload::rays::RaySource;
 
 macro_rules! declare_axes {
@@ -144,17 +145,33 @@ impl Default for Axes {
 }
 
 impl Axes {
-    /// Replaces an axis's values with a list as it is typed after its flag.
-    pub fn set_typed(&mut self, axis: Axis, list: &str) -> Result<()> {
-        self.set(axis, &split(list, "".as_ref()), "".as_ref())
-            .map_err(|cause| Error::Input(format!("{}: {cause}", axis.flag())))
+    /// Replaces an axis's values with what is typed after each use of its flag. This is the only
+    /// way in for an outside program's command.
+    pub fn set_typed(&mut self, axis: Axis, lists: &[&str]) -> Result<()> {
+        let outcome = match axis {
+            Axis::Tracer => gather(lists, NamedTracer::typed).map(|tracers| self.tracer = tracers),
+            _ => self.set(axis, &split(&lists.join(","), "".as_ref()), "".as_ref()),
+        };
+        outcome.map_err(|cause| Error::Input(format!("{}: {cause}", axis.flag())))
     }
 
-    /// Every file that is read: the [`files`](Self::files), and those that a mesh refers to.
+    pub fn has_exhaustive(&self) -> bool {
+        self.tracer.contains(&NamedTracer::Exhaustive)
+    }
+
+    /// Every file that is read: the [`files`](Self::files), those that a mesh or a kernel refers to, and
+    /// those of an outside program.
     pub fn input_files(&self) -> Result<Vec<PathBuf>> {
         let mut files = self.files();
         for mesh in self.scene.iter().filter_map(SceneSource::path) {
             files.extend(mesh::companion_files(mesh)?);
+        }
+        files.extend(self.kernel.iter().flat_map(Kernel::included_paths));
+        for tracer in &self.tracer {
+            if let NamedTracer::Program(command) = tracer {
+                files.push(command.program.clone().into());
+                files.extend(command.named_files());
+            }
         }
         Ok(files)
     }

@@ -9,6 +9,7 @@ use crate::base::numbers::needs_power;
 use crate::base::source::{Catalogue, Source};
 use crate::base::words::Vocabulary;
 use crate::tracer::kernels::{BUILT_IN, Kernel};
+use crate::tracer::named::NamedTracer;
 
 pub struct AxisDescription {
     /// For `--help`, which adds the default. `{names}` stands for the built-in values.
@@ -42,7 +43,7 @@ pub enum Level {
     Question,
     /// Who traces. This level is not crossed here: a study makes a participant of each value.
     Device,
-    /// How our own tracer does it. A user's tracer leaves these columns empty.
+    /// How our own tracer does it. Any other tracer leaves these columns empty.
     Method,
 }
 
@@ -156,6 +157,12 @@ impl<G: Catalogue> AxisValue for Source<G> {
 
     fn names() -> Vec<&'static str> {
         G::ALL.iter().map(|generator| generator.name()).collect()
+    }
+}
+
+impl AxisValue for NamedTracer {
+    fn argument(&self) -> String {
+        NamedTracer::argument(self)
     }
 }
 

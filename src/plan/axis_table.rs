@@ -242,7 +242,7 @@ macro_rules! axis_table {
                 },
             }
 
-            /// The triangle test. Empty for a user's tracer, as are the loop and the arithmetic.
+            /// The triangle test. Empty for any tracer but ours, as are the loop and the arithmetic.
             Kernel, KERNEL, kernel = "kernel" {
                 value: Kernel = Kernel::default(),
                 parse: |text, folder| one(Kernel::parse(text, folder)),
@@ -287,7 +287,7 @@ macro_rules! axis_table {
                 value: Arithmetic = Arithmetic::Native,
                 parse: |text, _| one(text.parse()),
                 cell: Name(String) = |values| values.arithmetic.to_string(),
-                if_absent: |row| if row.is_external() { "" } else { "native" }.into(),
+                if_absent: |row| if row.is_exhaustive() { "native" } else { "" }.into(),
                 description: AxisDescription {
                     help: "native, or strict to forbid fusing, reordering and inexact division",
                     placeholder: "ARITHMETIC",
@@ -302,7 +302,7 @@ macro_rules! axis_table {
                 },
             }
 
-            /// The name of the device, or of a user's tracer.
+            /// The name of the device. For a user's tracer it repeats the tracer's name.
             Device, DEVICE, device = "device" {
                 value: String = AUTO.into(),
                 parse: |text, _| Ok(vec![text.into()]),
@@ -318,6 +318,26 @@ macro_rules! axis_table {
                     phrase: Phrase::Alone,
                     mention: 10,
                     default_goes_unsaid: false,
+                    changes_sample: false,
+                },
+            }
+
+            /// `exhaustive`, `driver`, or the name of a user's tracer.
+            Tracer, TRACER, tracer = "tracer" {
+                value: NamedTracer = NamedTracer::Exhaustive,
+                parse: |text, _| one(NamedTracer::built_in(text)),
+                cell: Name(String) = |values| values.tracer.to_string(),
+                if_absent: |row| if row.is_exhaustive() { "exhaustive" } else { &row.device }.into(),
+                description: AxisDescription {
+                    help: "exhaustive, driver for the driver's own tree, or 'NAME=PROGRAM {scene} {rays} {hits}'. Give it once for each",
+                    placeholder: "TRACER",
+                    level: Level::Device,
+                    nesting: 20,
+                    effect: Effect::Always,
+                    label: "tracer",
+                    phrase: Phrase::Alone,
+                    mention: 5,
+                    default_goes_unsaid: true,
                     changes_sample: false,
                 },
             }

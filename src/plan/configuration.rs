@@ -1,8 +1,15 @@
 //! Hands the values of the axes to the code that uses them.
 
-use super::axes::Configuration;
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use super::axes::{Axis, Configuration};
+use super::axis::Level;
+use crate::base::Result;
 use crate::geometry::scene::Placement;
 use crate::tracer::interface::Settings;
+use crate::tracer::named::NamedTracer;
+use crate::tracer::open::OpenTracer;
 use crate::workload::rays::RaySpec;
 use crate::workload::spec::{SceneSpec, Workload};
 
@@ -37,6 +44,25 @@ impl Configuration {
             schedule: self.schedule,
             arithmetic: self.arithmetic,
         }
+    }
+
+    /// An outside program may take `timeout` for each run.
+    pub fn open_tracer(&self, timeout: Duration) -> Result<OpenTracer> {
+        OpenTracer::open(&self.tracer, &self.device, timeout)
+    }
+
+    /// The flags of these levels that its tracer has a use for. A saved scene and ray file already
+    /// hold all that the levels before the question decide.
+    pub fn flags_of(&self, levels: RangeInclusive<Level>) -> Vec<String> {
+        let is_ours = self.tracer == NamedTracer::Exhaustive;
+        let matters = |axis: &&Axis| match (axis, axis.description().level) {
+            (_, level) if !levels.contains(&level) => false,
+            (Axis::Tracer, _) => !is_ours,
+            (Axis::Device, _) => !self.tracer.is_program(),
+            (_, level) => is_ours || level != Level::Method,
+        };
+        let axes = Axis::ALL.iter().filter(matters);
+        Vec::from_iter(axes.flat_map(|&axis| [axis.flag(), self.argument(axis)]))
     }
 
     /// As typed, before rounding to f32. `None` for a kernel that ignores it.

@@ -6,6 +6,7 @@ use super::axes::{Axes, Axis, Configuration};
 use super::axis::{Effect, Level};
 use crate::base::limits::MAX_ROWS;
 use crate::base::{Error, Result};
+use crate::tracer::named::NamedTracer;
 
 /// Refuses sweeps with too many rows before any is made.
 pub fn check_size<'a>(sweeps: impl Iterator<Item = &'a Axes>) -> Result<()> {
@@ -26,7 +27,7 @@ pub fn check_size<'a>(sweeps: impl Iterator<Item = &'a Axes>) -> Result<()> {
 }
 
 impl Configuration {
-    /// The same with the axes of the method at their defaults, as a user's tracer receives them.
+    /// The same with the axes of the method at their defaults, as any other tracer receives them.
     pub fn without_method(&self) -> Self {
         let defaults = Axes::default();
         let method = Axis::ALL
@@ -37,15 +38,19 @@ impl Configuration {
 }
 
 impl Axes {
-    /// A configuration for each workload, with the first device and method. Those of one scene
+    /// A configuration for each workload, with the first tracer, device and method. Those of one scene
     /// follow each other, so that it is built once.
     pub fn workloads(&self) -> Vec<Configuration> {
         self.cross(self.first(), |level| level <= Level::Question)
     }
 
-    /// Each way in which our tracer is to trace one of the [`workloads`](Self::workloads).
+    /// Each way in which its tracer is to trace one of the [`workloads`](Self::workloads). Only ours
+    /// has more than one.
     pub fn methods(&self, workload: &Configuration) -> Vec<Configuration> {
-        self.cross(workload.clone(), |level| level == Level::Method)
+        match workload.tracer {
+            NamedTracer::Exhaustive => self.cross(workload.clone(), |level| level == Level::Method),
+            _ => vec![workload.without_method()],
+        }
     }
 
     fn cross(&self, start: Configuration, is_crossed: fn(Level) -> bool) -> Vec<Configuration> {

@@ -34,6 +34,7 @@ pub const SHIPPED: &[(&str, &str)] = shipped![
     "distance",
     "kernels",
     "baseline",
+    "break-even",
     "course"
 ];
 

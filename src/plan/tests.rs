@@ -7,7 +7,7 @@ fn axes(given: &[(Axis, &str)]) -> crate::base::Result<Axes> {
     let mut axes = Axes::default();
     given
         .iter()
-        .try_for_each(|(axis, list)| axes.set_typed(*axis, list))
+        .try_for_each(|(axis, list)| axes.set_typed(*axis, &[list]))
         .map(|()| axes)
 }
 

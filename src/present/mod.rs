@@ -1,5 +1,6 @@
 //! Findings, charts and the report, made from saved results alone.
 
+mod break_even;
 pub mod charts;
 pub mod findings;
 mod look;

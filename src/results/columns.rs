@@ -78,7 +78,7 @@ axis_table! {
         host_ms: Option<f64> => HOST_TIME = Real("time that the host waited (ms)");
         /// Work that does not depend on the rays, such as uploading geometry or building a tree.
         prepare_ms: Option<f64> => PREPARE_TIME = Real("time to prepare (ms)").in_table(110);
-        /// Rays × primitives over the time. Not for shadows, a loop that screens or a user's tracer.
+        /// Rays × primitives over the time. Not for shadows, a loop that screens or another tracer.
         tests_per_second: Option<f64> => TESTS_PER_SECOND = Speed("tests per second").in_table(70);
         /// Rays over the time.
         rays_per_second: Option<f64> => RAYS_PER_SECOND = Speed("rays per second").in_table(90);
@@ -98,9 +98,11 @@ axis_table! {
         spread: Option<f64>;
         /// Samples far from the rest. They are flagged and kept.
         suspect_samples: Option<u64>;
-        /// Why sampling ended: `settled`, `time_limit` or `sample_limit`.
+        /// Why sampling ended: `settled`, `time_limit`, `sample_limit`, or `reported` where an outside
+        /// program gave the samples.
         stopped: String;
-        /// What `time_ms` was read from: `device` timestamps or the `host` clock.
+        /// What `time_ms` was read from: `device` timestamps, the `host` clock, or that of an outside
+        /// program, `tracer`.
         clock: String;
         /// The median time to upload the rays.
         upload_ms: Option<f64> => UPLOAD_TIME = Real("time to upload rays (ms)").in_table(120);
@@ -144,8 +146,10 @@ axis_table! {
         /// Wrong distances with the cause `barycentrics`.
         wrong_barycentrics: Option<u64>
             => WRONG_BARYCENTRICS = Count("rays with wrong barycentrics");
-        /// For a user's kernel or tracer, the likely cause of the faults that it named none for.
+        /// For a user's kernel or another tracer, the likely cause of the faults that it named none for.
         diagnosis: String;
+        /// The device memory that the driver's tree takes.
+        tree_bytes: Option<u64> => TREE_BYTES = Count("bytes of the driver's tree").in_table(115);
     }
 
     derived {
@@ -199,6 +203,11 @@ axis_table! {
             "time_with_build_ms",
             "time to build and trace (ms)",
             Timed(|row, time| Some(time + row.prepare_ms?)),
+        );
+        TIME_WITH_TREE = Column::new(
+            "time_with_tree_ms",
+            "time to build a tree and trace (ms)",
+            Timed(|row, time| Some(time + row.tree_ms()?)),
         );
         THROUGHPUT = Column::new(
             "throughput",

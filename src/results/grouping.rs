@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use super::column::{Column, Content, Value};
-use super::columns::{COLUMNS, TRIANGLES};
+use super::columns::{COLUMNS, DEVICE, TRACER, TRIANGLES};
 use super::row::Row;
 use crate::base::numbers::Notation;
 use crate::plan::axes::Configuration;
@@ -16,7 +16,7 @@ pub static AXES: LazyLock<Vec<Column>> = LazyLock::new(|| axes_where(|_| true));
 /// The axes that choose how a ray is traced. The others decide what is true.
 pub static TRACER_AXES: LazyLock<Vec<Column>> =
     LazyLock::new(|| axes_where(|axis| axis.level >= Level::Device));
-/// Those of them that a user's tracer lacks.
+/// Those of them that only our own tracer has.
 pub static METHOD_AXES: LazyLock<Vec<Column>> =
     LazyLock::new(|| axes_where(|axis| axis.level == Level::Method));
 /// The axes that decide which rays and triangles were drawn.
@@ -66,10 +66,18 @@ pub fn group<'a>(rows: &[&'a Row], columns: &[Column]) -> Vec<Vec<&'a Row>> {
     groups
 }
 
+/// Those of `axes` that say something of a row. A user's tracer is named once, though it is also
+/// the row's device.
+pub fn telling<'a>(row: &'a Row, axes: &'a [Column]) -> impl Iterator<Item = &'a Column> {
+    let is_repeat = |axis: &Column| *axis == TRACER && row.is_users() && axes.contains(&DEVICE);
+    axes.iter()
+        .filter(move |axis| axis.value(row) != Value::Missing && !is_repeat(axis))
+}
+
 /// A row's values on these axes, in words. Those that it lacks are left out.
 pub fn describe(row: &Row, axes: &[Column]) -> String {
-    let present = axes.iter().filter(|axis| axis.value(row) != Value::Missing);
-    let phrases = present.map(|axis| axis.phrase(&axis.write(axis.value(row), Notation::Typed, 4)));
+    let phrases = telling(row, axes)
+        .map(|axis| axis.phrase(&axis.write(axis.value(row), Notation::Typed, 4)));
     phrases.collect::<Vec<_>>().join(", ")
 }
 

@@ -50,6 +50,7 @@ pub fn grid(scales: &[i32], epsilons: &[i32]) -> Vec<Row> {
 pub fn external(name: &str) -> Row {
     Row {
         device: name.into(),
+        tracer: name.into(),
         kernel: String::new(),
         schedule: String::new(),
         arithmetic: String::new(),
@@ -106,7 +107,7 @@ impl Row {
 
     /// With a time that is known to ±0.5%, on a device of 32 T fused multiply-adds a second.
     pub(crate) fn taking(self, time_ms: f64) -> Self {
-        let rate = (!self.is_external()).then_some(self.pairs() / time_ms * 1e3);
+        let rate = self.is_exhaustive().then_some(self.pairs() / time_ms * 1e3);
         let screened = self.screens();
         Self {
             samples: Some(10),

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::files::InputFile;
 use crate::plan::chart::ChartSpec;
 use crate::tracer::device_record::DeviceRecord;
 
@@ -36,14 +37,6 @@ pub struct Manifest {
     pub inputs: Vec<InputFile>,
     pub images: Vec<Image>,
     pub drift: Option<Drift>,
-}
-
-/// A mesh, ray file or shader that the run read.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct InputFile {
-    pub path: String,
-    pub sha256: String,
 }
 
 /// A rendered PNG for the report.

@@ -6,52 +6,12 @@ use rayon::prelude::*;
 
 use crate::base::numbers::short;
 use crate::base::words::{Cause, Severity};
-use crate::geometry::ray::{Hit, Ray};
+use crate::geometry::files::{hit_cells, ray_cells};
+use crate::geometry::ray::Hit;
 use crate::input::TRACE_HEADER;
 use crate::judge::truth::TrueHit;
 use crate::judge::verdict::Detail;
 use crate::workload::pass::JudgedChunk;
-
-pub const RAY_COLUMNS: &str = "ox,oy,oz,dx,dy,dz,t_min,t_max";
-
-/// The f64 that equals an f32 reads back exactly as either type. The f32's own digits may not.
-fn exact(value: f32) -> String {
-    if value.is_nan() {
-        String::new()
-    } else {
-        format!("{:?}", f64::from(value))
-    }
-}
-
-pub fn ray_cells(ray: &Ray) -> String {
-    let values = [ray.origin.to_array(), ray.direction.to_array()]
-        .into_iter()
-        .flatten()
-        .chain([ray.t_min, ray.t_max]);
-    Vec::from_iter(values.map(exact)).join(",")
-}
-
-/// The cells `primitive,t,u,v`. A t of NaN is written out, since it is an answer and no gap.
-pub fn hit_cells(hit: &Hit) -> String {
-    hit.primitive().map_or(",,,".into(), |primitive| {
-        format!(
-            "{primitive},{:?},{},{}",
-            f64::from(hit.t),
-            exact(hit.u),
-            exact(hit.v)
-        )
-    })
-}
-
-/// Writes rays alone. The first is number `first`, and stands below the header if that is 0.
-pub fn write_unanswered(out: &mut dyn Write, first: u64, rays: &[Ray]) -> std::io::Result<()> {
-    if first == 0 {
-        writeln!(out, "ray,{RAY_COLUMNS}")?;
-    }
-    let line = |(index, ray)| format!("{},{}\n", first + index as u64, ray_cells(ray));
-    let lines: String = rays.par_iter().enumerate().map(line).collect();
-    out.write_all(lines.as_bytes())
-}
 
 /// Writes a chunk whose first ray is number `first`, below the header if that is 0.
 pub fn write(out: &mut dyn Write, first: u64, judged: &JudgedChunk) -> std::io::Result<()> {

@@ -9,7 +9,8 @@ use crate::base::words::{Cause, Severity, Verdict};
 pub struct Sample {
     pub row: usize,
     pub time_ms: f64,
-    pub host_ms: f64,
+    /// An outside program reports only its own clock.
+    pub host_ms: Option<f64>,
     pub suspect: bool,
 }
 

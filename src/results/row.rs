@@ -7,6 +7,8 @@ use crate::plan::axes::{Axis, Configuration};
 use crate::plan::axis::Level;
 use crate::tracer::loops::{Loop, RateUnit};
 
+/// The `clock` of a row whose times an outside program reported.
+pub const TRACER_CLOCK: &str = "tracer";
 /// A few slivers in a mesh are too coarse to judge at any offset, and should not fail every gate.
 const MOST_COARSE: f64 = 0.1;
 
@@ -56,9 +58,28 @@ impl Row {
         self.status == Status::Ok
     }
 
-    /// Whether the row is of a user's tracer, which has no kernel, loop or other method.
-    pub(crate) fn is_external(&self) -> bool {
-        self.kernel.is_empty()
+    /// Whether the row is of our own tracer. No other has a kernel, a loop or any other method.
+    pub(crate) fn is_exhaustive(&self) -> bool {
+        !self.kernel.is_empty()
+    }
+
+    /// Whether the row is of a user's tracer, whose name stands in for its device. An overlay may
+    /// have added a folder to that.
+    pub(crate) fn is_users(&self) -> bool {
+        !self.is_exhaustive() && self.device.starts_with(&self.tracer)
+    }
+
+    /// Whether `prepare_ms` is the build of a tree alone, with no upload in it.
+    pub(crate) fn reports_build(&self) -> bool {
+        self.clock == TRACER_CLOCK || !(self.is_exhaustive() || self.is_users())
+    }
+
+    /// The time to build a tree, of which ours has none.
+    pub(crate) fn tree_ms(&self) -> Option<f64> {
+        match self.is_exhaustive() {
+            true => Some(0.0),
+            false => self.prepare_ms,
+        }
     }
 
     pub(crate) fn runs_in(&self, schedule: Loop) -> bool {

@@ -42,11 +42,13 @@ pub struct FolderWriter {
 }
 
 /// What must be equal for two runs to share a folder, each with a name for messages.
-pub fn identity(manifest: &Manifest) -> [(&'static str, String); 4] {
+pub fn identity(manifest: &Manifest) -> [(&'static str, String); 5] {
     let devices = manifest
         .devices
         .iter()
         .map(|device| format!("{} {}\n", device.name, device.driver));
+    let programs = manifest.devices.iter().flat_map(|device| &device.program);
+    let program_files = programs.flat_map(|program| &program.files);
     [
         ("plan", manifest.plan.to_string()),
         (
@@ -58,6 +60,10 @@ pub fn identity(manifest: &Manifest) -> [(&'static str, String); 4] {
                 .collect(),
         ),
         ("device or driver", devices.collect()),
+        (
+            "build of an outside program, or of a file that its command names",
+            program_files.map(|file| file.sha256.as_str()).collect(),
+        ),
         ("build of raygauge", manifest.build.clone()),
     ]
 }

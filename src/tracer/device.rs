@@ -11,6 +11,7 @@ use super::diagnosis::Diagnosis;
 use super::interface::{
     Settings, Timing, Tracer, check_one_hit_each, check_primitive, not_prepared, trace_all,
 };
+use crate::base::notice::say_once;
 use crate::base::words::Arithmetic;
 use crate::base::{Error, Result};
 use crate::geometry::ray::{Hit, HitRecord, Ray};
@@ -97,11 +98,7 @@ impl Device {
         let scene = self.scene.as_ref().ok_or_else(not_prepared)?;
         let strict = settings.arithmetic == Arithmetic::Strict;
         match &mut self.backend {
-            Backend::Cpu => Ok(rays
-                .par_iter()
-                .zip(&hits)
-                .map(|(ray, hit)| cpu::hit_record(scene, ray, hit))
-                .collect()),
+            Backend::Cpu => Ok(cpu::hit_records(scene, rays, &hits)),
             Backend::Vulkan(tracer) => {
                 tracer.with(|workspace, _| workspace.hit_records(rays, &hits, strict))
             }
@@ -110,7 +107,7 @@ impl Device {
 
     /// Whether this is graphics hardware, rather than software Vulkan or `cpu`.
     pub fn is_gpu(&self) -> bool {
-        matches!(&self.backend, Backend::Vulkan(tracer) if !tracer.adapter.is_software())
+        self.adapter().is_some_and(|adapter| !adapter.is_software())
     }
 
     /// Call this before each trace whose time matters: a GPU that is partly idle lowers its clocks.
@@ -121,6 +118,13 @@ impl Device {
             .compute()
             .filter(|tracer| !tracer.adapter.is_software());
         gpu.map(|tracer| tracer.ceiling()?.wake()).transpose()
+    }
+
+    pub(crate) fn adapter(&self) -> Option<&Adapter> {
+        match &self.backend {
+            Backend::Cpu => None,
+            Backend::Vulkan(tracer) => Some(&tracer.adapter),
+        }
     }
 
     pub(crate) fn compute(&mut self) -> Option<&mut ComputeTracer> {
@@ -138,6 +142,7 @@ impl Device {
                 kind: DeviceKind::Cpu,
                 driver: cpu::description(),
                 has_f64: true,
+                has_driver_tree: Some(false),
                 ..DeviceRecord::default()
             });
         };
@@ -176,7 +181,7 @@ pub fn open_device(choice: &str) -> Result<Device> {
 
 pub fn with_notice(device: Device) -> Device {
     if let Some(notice) = device.notice() {
-        eprintln!("{notice}");
+        say_once(notice.into());
     }
     device
 }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::interface::Settings;
+use crate::base::files::InputFile;
 use crate::base::words::{Arithmetic, vocabulary};
 use crate::vulkan::adapter::{Adapter, DeviceLimits};
 use crate::vulkan::features::FLOAT64;
@@ -33,12 +34,25 @@ pub struct DeviceRecord {
     pub kind: DeviceKind,
     pub driver: String,
     pub has_f64: bool,
+    /// Whether `--tracer driver` can run on it.
+    pub has_driver_tree: Option<bool>,
     /// Whether `strict` can forbid a Vulkan driver to assume away −0, infinity and NaN in f32.
     pub preserves_special_values: Option<bool>,
     pub limits: Option<DeviceLimits>,
     pub arithmetic: Option<ObservedArithmetic>,
     /// The measured ceiling, in a run that has timing.
     pub fma_per_second: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub program: Option<ProgramRecord>,
+}
+
+/// Which outside program ran. It is a record for people, and is never run from here.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ProgramRecord {
+    pub command: String,
+    /// The executable, and each file that the command names.
+    pub files: Vec<InputFile>,
 }
 
 impl DeviceRecord {
@@ -53,10 +67,12 @@ impl DeviceRecord {
             },
             driver: adapter.driver.clone(),
             has_f64: adapter.has(&FLOAT64),
+            has_driver_tree: Some(adapter.offers_ray_tracing),
             preserves_special_values: Some(adapter.preserved_widths.contains(&32)),
             limits: Some(adapter.limits.clone()),
             arithmetic: None,
             fma_per_second: None,
+            program: None,
         }
     }
 

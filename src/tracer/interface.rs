@@ -52,6 +52,12 @@ pub trait Tracer {
     fn wake(&mut self) -> Result<Option<f64>> {
         Ok(None)
     }
+
+    /// Whether it cannot be asked for a hit at exactly t = 0, because its interval is open and may
+    /// not start below 0. Such a hit is then not held against it.
+    fn excludes_origin(&self) -> bool {
+        false
+    }
 }
 
 /// How rays are traced. Start from the default, which is that of the command line.
@@ -97,6 +103,14 @@ pub struct Timing {
 }
 
 impl Timing {
+    /// The start of a sum.
+    pub(crate) const ZERO: Self = Self {
+        device: Some(Duration::ZERO),
+        host: Duration::ZERO,
+        upload: Some(Duration::ZERO),
+        readback: Some(Duration::ZERO),
+    };
+
     /// Runs `work` and times it by the wall clock.
     pub fn of(work: impl FnOnce()) -> Self {
         let start = Instant::now();
@@ -144,6 +158,16 @@ pub(crate) fn check_primitive(scene: &Scene, primitive: u32) -> Result<()> {
     Err(Error::Input(format!(
         "there is no primitive {primitive}: the {count} are numbered from 0"
     )))
+}
+
+/// Refuses the one scene that has more than triangles, for a tracer called `who`.
+pub(crate) fn check_only_triangles(scene: &Scene, who: &str) -> Result<()> {
+    match scene.first_triangle() {
+        0 => Ok(()),
+        _ => Err(Error::Unsupported(format!(
+            "{who} takes only triangles, and this scene has spheres and planes"
+        ))),
+    }
 }
 
 pub(crate) fn check_one_hit_each(rays: &[Ray], hits: &[Hit]) -> Result<()> {

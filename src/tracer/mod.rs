@@ -1,4 +1,5 @@
-//! What turns rays into hits: the trait, and our exhaustive tracer on the CPU and on Vulkan.
+//! What turns rays into hits: the trait, our exhaustive tracer on the CPU and on Vulkan, the
+//! driver's own tree, and outside programs.
 
 mod choice;
 pub mod compute;
@@ -6,8 +7,13 @@ pub mod cpu;
 pub mod device;
 pub mod device_record;
 pub mod diagnosis;
+pub mod driver;
 pub mod interface;
 pub mod kernels;
 pub mod loops;
+pub mod named;
+pub mod open;
+pub mod outside;
+mod pace;
 #[cfg(test)]
 mod tests;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::failure::failed;
 use super::features::{
-    DRIVER_PROPERTIES, FEATURES, FLOAT_CONTROLS, Feature, Switches, feature_for,
+    DRIVER_PROPERTIES, FEATURES, FLOAT_CONTROLS, Feature, RAY_TRACING, Switches, feature_for,
 };
 use super::instance::{Instance, NEWEST_VERSION};
 use super::spirv;
@@ -37,6 +37,8 @@ pub struct Adapter {
     pub version: u32,
     /// Those of the features that were asked about that the device has.
     pub features: Vec<&'static Feature>,
+    /// Whether [`Self::with_ray_tracing`] can add to them.
+    pub offers_ray_tracing: bool,
     /// The widths of floats for which a shader may ask that −0, infinity and NaN be kept.
     pub preserved_widths: Vec<u32>,
     /// Lets a test stand in for a device with little memory.
@@ -97,12 +99,16 @@ impl Adapter {
             basic,
             ..Switches::default()
         };
-        if let Some(mut chain) = switches.chain(version) {
-            // SAFETY: as above, and the chain holds only structures of this version.
+        let is_known = |feature: &&Feature| feature.is_known(version, &extensions);
+        let knows_ray_tracing = RAY_TRACING.iter().all(is_known);
+        if let Some(mut chain) = switches.chain(version, knows_ray_tracing) {
+            // SAFETY: as above, and the chain holds only structures that the device knows.
             unsafe { handle.get_physical_device_features2(physical, &mut chain) };
         }
         let mut features = wanted.to_vec();
-        features.retain(|feature| feature.is_offered(version, &extensions, &mut switches));
+        features.retain(|feature| is_known(feature) && feature.is_on(&mut switches));
+        let offers_ray_tracing =
+            knows_ray_tracing && RAY_TRACING.iter().all(|one| one.is_on(&mut switches));
 
         let (queue_family, family) = (0..)
             .zip(families)
@@ -120,6 +126,7 @@ impl Adapter {
             },
             version,
             features,
+            offers_ray_tracing,
             preserved_widths: Vec::new(),
             #[cfg(test)]
             memory_bytes: u64::MAX,
@@ -176,6 +183,14 @@ impl Adapter {
         let name = text(driver.driver_name_as_c_str().ok());
         let info = text(driver.driver_info_as_c_str().ok());
         (!info.is_empty()).then(|| format!("{name} {info}"))
+    }
+
+    /// The same device, to be opened with acceleration structures and ray-tracing pipelines.
+    pub fn with_ray_tracing(&self) -> Option<Self> {
+        self.offers_ray_tracing.then(|| Self {
+            features: [&self.features, RAY_TRACING].concat(),
+            ..self.clone()
+        })
     }
 
     pub fn has(&self, feature: &Feature) -> bool {

@@ -12,6 +12,9 @@ use super::context::Context;
 use super::failure::failed;
 use crate::base::{Error, Result};
 
+/// The most that Vulkan may ask of the address of a tree, its scratch space or a shader table.
+const ADDRESS_ALIGNMENT: u64 = 256;
+
 pub struct Buffer {
     pub(super) handle: vk::Buffer,
     allocation: Allocation,
@@ -31,10 +34,17 @@ impl Buffer {
 
     fn new(context: &Arc<Context>, bytes: usize, location: MemoryLocation) -> Result<Self> {
         use vk::BufferUsageFlags as Usage;
+        let mut usage = Usage::STORAGE_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
+        if context.traces_rays() {
+            usage |= Usage::SHADER_DEVICE_ADDRESS
+                | Usage::ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_KHR
+                | Usage::ACCELERATION_STRUCTURE_STORAGE_KHR
+                | Usage::SHADER_BINDING_TABLE_KHR;
+        }
         // Vulkan has no empty buffers, and a binding must hold at least one of its elements.
         let info = vk::BufferCreateInfo::default()
             .size(bytes.max(64) as u64)
-            .usage(Usage::STORAGE_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFER_DST);
+            .usage(usage);
         // SAFETY: the device is alive.
         let handle = unsafe { context.device.create_buffer(&info, None) }
             .map_err(failed("create a buffer"))?;
@@ -43,10 +53,14 @@ impl Buffer {
             allocation: Allocation::default(),
             context: context.clone(),
         };
+        // SAFETY: the buffer came from this device.
+        let mut requirements = unsafe { context.device.get_buffer_memory_requirements(handle) };
+        if context.traces_rays() {
+            requirements.alignment = requirements.alignment.max(ADDRESS_ALIGNMENT);
+        }
         let request = AllocationCreateDesc {
             name: "buffer",
-            // SAFETY: the buffer came from this device.
-            requirements: unsafe { context.device.get_buffer_memory_requirements(handle) },
+            requirements,
             location,
             linear: true,
             allocation_scheme: AllocationScheme::GpuAllocatorManaged,
@@ -76,6 +90,13 @@ impl Buffer {
         }
         .map_err(failed("bind memory"))?;
         Ok(buffer)
+    }
+
+    /// Where the device sees it. Only a context that traces rays has addresses.
+    pub(super) fn address(&self) -> vk::DeviceAddress {
+        let info = vk::BufferDeviceAddressInfo::default().buffer(self.handle);
+        // SAFETY: in such a context every buffer is created with the usage that this needs.
+        unsafe { self.context.device.get_buffer_device_address(&info) }
     }
 
     /// The bytes of a host-visible buffer. They are coherent, and no submission is running.

@@ -11,7 +11,7 @@ use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 
 use super::adapter::Adapter;
 use super::failure::failed;
-use super::features::{Feature, Switches};
+use super::features::{Feature, RAY_PIPELINES, Switches};
 use crate::base::{Error, Result};
 
 /// Larger buffers get memory of their own, so small blocks waste little.
@@ -42,6 +42,19 @@ pub struct Elapsed {
 }
 
 impl Elapsed {
+    pub const ZERO: Self = Self {
+        device: Some(Duration::ZERO),
+        host: Duration::ZERO,
+    };
+
+    /// Both submissions together. The sum has a device time only if both have.
+    pub fn plus(self, other: Self) -> Self {
+        Self {
+            device: self.device.zip(other.device).map(|(a, b)| a + b),
+            host: self.host + other.host,
+        }
+    }
+
     /// By the device's clock, or else by the host's.
     pub fn time(self) -> Duration {
         self.device.unwrap_or(self.host)
@@ -66,7 +79,7 @@ impl Context {
             Vec::from_iter(adapter.features.iter().filter_map(needed).map(CStr::as_ptr));
         let mut switches = Switches::of(&adapter.features);
         let basic = switches.basic;
-        let mut chain = switches.chain(adapter.version);
+        let mut chain = switches.chain(adapter.version, adapter.has(&RAY_PIPELINES));
         let info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
             .enabled_extension_names(&extensions);
@@ -106,7 +119,7 @@ impl Context {
             device: context.device.clone(),
             physical_device: adapter.physical,
             debug_settings: Default::default(),
-            buffer_device_address: false,
+            buffer_device_address: context.traces_rays(),
             allocation_sizes: AllocationSizes::new(MEMORY_BLOCK, MEMORY_BLOCK),
         });
         *context.allocator() = Some(
@@ -137,6 +150,11 @@ impl Context {
         Ok(())
     }
 
+    /// Whether it was opened with acceleration structures and ray-tracing pipelines.
+    pub(super) fn traces_rays(&self) -> bool {
+        self.adapter.has(&RAY_PIPELINES)
+    }
+
     pub(super) fn allocator(&self) -> MutexGuard<'_, Option<Allocator>> {
         self.allocator
             .lock()
@@ -153,22 +171,41 @@ impl Context {
         self.hung.load(Relaxed)
     }
 
-    /// Makes every earlier transfer and dispatch visible to every later one, and to the host.
+    /// Makes every earlier transfer, build and dispatch visible to every later one, and to the host.
     pub(super) fn barrier(&self, commands: vk::CommandBuffer) {
         use vk::{AccessFlags as Access, PipelineStageFlags as Stage};
-        let stages = Stage::TRANSFER | Stage::COMPUTE_SHADER;
+        let order = |[earlier, later]: [Stage; 2], [writes, reads]: [Access; 2]| {
+            let barriers = [vk::MemoryBarrier::default()
+                .src_access_mask(writes)
+                .dst_access_mask(writes | reads)];
+            let flags = vk::DependencyFlags::empty();
+            // SAFETY: `commands` is being recorded.
+            unsafe {
+                self.device.cmd_pipeline_barrier(
+                    commands,
+                    earlier,
+                    later,
+                    flags,
+                    &barriers,
+                    &[],
+                    &[],
+                )
+            };
+        };
+        let mut stages = Stage::TRANSFER | Stage::COMPUTE_SHADER;
+        // Trees need a barrier of their own, since Vulkan forbids their accesses beside compute.
+        if self.traces_rays() {
+            let of_trees = Stage::ACCELERATION_STRUCTURE_BUILD_KHR | Stage::RAY_TRACING_SHADER_KHR;
+            let writes = Access::ACCELERATION_STRUCTURE_WRITE_KHR;
+            order(
+                [of_trees; 2],
+                [writes, Access::ACCELERATION_STRUCTURE_READ_KHR],
+            );
+            stages |= of_trees;
+        }
         let writes = Access::TRANSFER_WRITE | Access::SHADER_WRITE;
         let reads = Access::TRANSFER_READ | Access::SHADER_READ | Access::HOST_READ;
-        let barriers = [vk::MemoryBarrier::default()
-            .src_access_mask(writes)
-            .dst_access_mask(writes | reads)];
-        let later = stages | Stage::HOST;
-        let flags = vk::DependencyFlags::empty();
-        // SAFETY: `commands` is being recorded.
-        unsafe {
-            self.device
-                .cmd_pipeline_barrier(commands, stages, later, flags, &barriers, &[], &[])
-        };
+        order([stages, stages | Stage::HOST], [writes, reads]);
     }
 
     /// Runs what `record` records, between two timestamps, and waits for it.

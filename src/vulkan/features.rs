@@ -19,6 +19,15 @@ pub const FEATURES: &[&Feature] = &[
     &PORTABILITY_SUBSET,
 ];
 
+/// What the driver's own tree needs. Only its context turns these on, since a driver that lists
+/// them can still fail to open with them, as NVIDIA's does in a container without its ray library.
+pub const RAY_TRACING: &[&Feature] = &[
+    &BUFFER_ADDRESSES,
+    &DEFERRED_OPERATIONS,
+    &ACCELERATION_STRUCTURES,
+    &RAY_PIPELINES,
+];
+
 /// The feature that a shader's capability needs. `None` for one that we never turn on.
 pub fn feature_for(capability: Capability) -> Option<&'static Feature> {
     match capability {
@@ -89,6 +98,35 @@ const PORTABILITY_SUBSET: Feature = Feature {
     switch: None,
 };
 
+const BUFFER_ADDRESSES: Feature = Feature {
+    name: "buffer addresses",
+    core_since: Some(vk::API_VERSION_1_2),
+    extension: None,
+    switch: Some(|switches| &mut switches.of_1_2.buffer_device_address),
+};
+
+/// We defer nothing, but acceleration structures require the extension.
+const DEFERRED_OPERATIONS: Feature = Feature {
+    name: "deferred host operations",
+    core_since: None,
+    extension: Some(khr::deferred_host_operations::NAME),
+    switch: None,
+};
+
+const ACCELERATION_STRUCTURES: Feature = Feature {
+    name: "acceleration structures",
+    core_since: None,
+    extension: Some(khr::acceleration_structure::NAME),
+    switch: Some(|switches| &mut switches.structures.acceleration_structure),
+};
+
+pub const RAY_PIPELINES: Feature = Feature {
+    name: "ray-tracing pipelines",
+    core_since: None,
+    extension: Some(khr::ray_tracing_pipeline::NAME),
+    switch: Some(|switches| &mut switches.ray_pipelines.ray_tracing_pipeline),
+};
+
 #[derive(Debug)]
 pub struct Feature {
     /// As in "this needs f64".
@@ -111,19 +149,15 @@ impl Feature {
         self.core_since.is_some_and(|since| since <= version)
     }
 
-    /// Whether a device has it, given what the device reports.
-    pub(super) fn is_offered(
-        &self,
-        version: u32,
-        extensions: &[vk::ExtensionProperties],
-        switches: &mut Switches,
-    ) -> bool {
-        let is_known =
-            self.is_core_in(version) || self.extension.is_some_and(|name| lists(extensions, name));
-        is_known
-            && self
-                .switch
-                .is_none_or(|switch| *switch(switches) == vk::TRUE)
+    /// Whether a device can be asked about it.
+    pub(super) fn is_known(&self, version: u32, extensions: &[vk::ExtensionProperties]) -> bool {
+        self.is_core_in(version) || self.extension.is_some_and(|name| lists(extensions, name))
+    }
+
+    /// Whether a device that knows it has it, given the flags that the device reports.
+    pub(super) fn is_on(&self, switches: &mut Switches) -> bool {
+        self.switch
+            .is_none_or(|switch| *switch(switches) == vk::TRUE)
     }
 }
 
@@ -134,6 +168,8 @@ pub struct Switches {
     pub basic: vk::PhysicalDeviceFeatures,
     pub of_1_2: vk::PhysicalDeviceVulkan12Features<'static>,
     pub of_1_3: vk::PhysicalDeviceVulkan13Features<'static>,
+    pub structures: vk::PhysicalDeviceAccelerationStructureFeaturesKHR<'static>,
+    pub ray_pipelines: vk::PhysicalDeviceRayTracingPipelineFeaturesKHR<'static>,
 }
 
 impl Switches {
@@ -148,8 +184,17 @@ impl Switches {
 
     /// Links the structures that exist in `version`, to ask a device about them or to open it with
     /// them. They can be linked only once. Vulkan 1.0 has no chain, and only the `basic` flags.
-    pub(super) fn chain(&mut self, version: u32) -> Option<vk::PhysicalDeviceFeatures2<'_>> {
+    pub(super) fn chain(
+        &mut self,
+        version: u32,
+        with_ray_tracing: bool,
+    ) -> Option<vk::PhysicalDeviceFeatures2<'_>> {
         let mut chain = vk::PhysicalDeviceFeatures2::default().features(self.basic);
+        if with_ray_tracing {
+            chain = chain
+                .push_next(&mut self.structures)
+                .push_next(&mut self.ray_pipelines);
+        }
         if version >= vk::API_VERSION_1_2 {
             chain = chain.push_next(&mut self.of_1_2);
         }

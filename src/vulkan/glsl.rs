@@ -1,8 +1,11 @@
 //! Compiles GLSL to SPIR-V at run time, with includes that come from inside the program.
 
+pub use glslang::ShaderStage;
 use glslang::error::GlslangError;
 use glslang::include::{IncludeHandler, IncludeResult, IncludeType};
-use glslang::{Compiler, CompilerOptions, ShaderInput, ShaderSource, ShaderStage};
+use glslang::{
+    Compiler, CompilerOptions, ShaderInput, ShaderSource, SpirvVersion, Target, VulkanVersion,
+};
 
 use crate::base::Error;
 
@@ -23,6 +26,9 @@ macro_rules! shader {
     };
 }
 pub(crate) use shader;
+
+/// Goes before a name of ours that a user's file has too. A block is still bound by its bare name.
+pub const HIDING_PREFIX: &str = "raygauge_own_";
 
 pub const ARITHMETIC: ShaderFile = shader!("arithmetic.glsl");
 
@@ -46,10 +52,29 @@ pub fn compile<'a>(
     main: ShaderFile<'a>,
     find: FindInclude<'a>,
 ) -> Result<Vec<u32>, CompilerLog> {
+    compile_stage(ShaderStage::Compute, prelude, main, find)
+}
+
+/// The same for any stage. Those of a ray-tracing pipeline need newer GLSL and SPIR-V.
+pub fn compile_stage<'a>(
+    stage: ShaderStage,
+    prelude: &str,
+    main: ShaderFile<'a>,
+    find: FindInclude<'a>,
+) -> Result<Vec<u32>, CompilerLog> {
+    let mut options = CompilerOptions::default();
+    let mut version = 450;
+    if !matches!(stage, ShaderStage::Compute) {
+        version = 460;
+        options.target = Target::Vulkan {
+            version: VulkanVersion::Vulkan1_2,
+            spirv_version: SpirvVersion::SPIRV1_4,
+        };
+    }
     let compiler = Compiler::acquire()
         .ok_or_else(|| CompilerLog("ERROR: the GLSL compiler did not start".into()))?;
     let source = ShaderSource::from(format!(
-        "#version 450
+        "#version {version}
         #extension GL_GOOGLE_include_directive : require
         #extension GL_EXT_control_flow_attributes : require
         {prelude}
@@ -59,21 +84,14 @@ pub fn compile<'a>(
     ));
     let mut includes = Includes { main, find };
     let no_macros = None::<&[(&str, Option<&str>)]>;
-    let options = CompilerOptions::default();
-    ShaderInput::new(
-        &source,
-        ShaderStage::Compute,
-        &options,
-        no_macros,
-        Some(&mut includes),
-    )
-    .and_then(|input| compiler.create_shader(input)?.compile())
-    .map_err(|error| match error {
-        GlslangError::PreprocessError(log)
-        | GlslangError::ParseError(log)
-        | GlslangError::LinkError(log) => CompilerLog(log.log),
-        other => CompilerLog(other.to_string()),
-    })
+    ShaderInput::new(&source, stage, &options, no_macros, Some(&mut includes))
+        .and_then(|input| compiler.create_shader(input)?.compile())
+        .map_err(|error| match error {
+            GlslangError::PreprocessError(log)
+            | GlslangError::ParseError(log)
+            | GlslangError::LinkError(log) => CompilerLog(log.log),
+            other => CompilerLog(other.to_string()),
+        })
 }
 
 struct Includes<'a> {
@@ -96,7 +114,7 @@ impl IncludeHandler for Includes<'_> {
         };
         // Users' editors want a #version line, but only the joined shader may have one.
         let lines = text.lines().map(|line| {
-            if line.starts_with("#version") {
+            if line.trim_start().starts_with("#version") {
                 ""
             } else {
                 line

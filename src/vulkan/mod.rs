@@ -1,8 +1,9 @@
 //! A Vulkan context with its buffers and pipelines, and what can be measured of a device itself.
 //!
-//! All Vulkan calls, and all `unsafe`, are in this layer. It knows nothing of rays.
+//! All Vulkan calls, and all `unsafe`, are in this layer. It knows nothing of our rays and hits.
 #![allow(unsafe_code)]
 
+pub mod acceleration;
 pub mod adapter;
 pub mod buffer;
 pub mod ceiling;
@@ -11,8 +12,10 @@ mod failure;
 pub mod features;
 pub mod glsl;
 mod instance;
+mod layout;
 pub mod observe;
 pub mod pipeline;
+pub mod ray_pipeline;
 pub mod spirv;
 #[cfg(test)]
 pub mod tests;

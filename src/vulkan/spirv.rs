@@ -6,6 +6,7 @@ use rspirv::binary::Assemble;
 use rspirv::dr::{Instruction, Module, Operand};
 use rspirv::spirv::{Capability, Decoration, ExecutionMode, Op, Word};
 
+use super::glsl::HIDING_PREFIX;
 use crate::base::{Error, Result};
 
 const ARITHMETIC: [Op; 6] = [
@@ -89,7 +90,7 @@ fn block_name(module: &Module, variable: Word) -> Option<&str> {
         .iter()
         .find_map(|naming| match &naming.operands[..] {
             [Operand::IdRef(named), Operand::LiteralString(name)] if *named == block => {
-                Some(name.as_str())
+                Some(name.trim_start_matches(HIDING_PREFIX))
             }
             _ => None,
         })

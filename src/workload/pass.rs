@@ -39,31 +39,29 @@ impl<'a> JudgedChunk<'a> {
     ) -> Result<Self> {
         let mut hits = vec![Hit::MISS; chunk.rays.len()];
         let trace_time = trace_all(tracer, &chunk.rays, settings, &mut hits)?.host;
-        let detail = Detail::of(&hits);
-        let mut judged = Self::new(chunk, hits, detail, trace_time)?;
+        let mut judged = Self {
+            chunk,
+            judgements: judge_hits_of(tracer, chunk, &hits)?,
+            detail: Detail::of(&hits),
+            hits,
+            trace_time,
+            ray_clues: Vec::new(),
+        };
         judged.name_causes(tracer, settings)?;
         Ok(judged.with_clues())
     }
 
     /// Judges hits whose tracer cannot be asked, so causes are `unnamed`.
     pub fn of_hits(chunk: &'a RayChunk<'a>, hits: Vec<Hit>, detail: Detail) -> Result<Self> {
-        Self::new(chunk, hits, detail, Duration::ZERO).map(Self::with_clues)
-    }
-
-    fn new(
-        chunk: &'a RayChunk<'a>,
-        hits: Vec<Hit>,
-        detail: Detail,
-        trace_time: Duration,
-    ) -> Result<Self> {
-        Ok(Self {
+        let judged = Self {
             chunk,
             judgements: chunk.judge(&hits, detail)?,
             hits,
-            trace_time,
+            trace_time: Duration::ZERO,
             detail,
             ray_clues: Vec::new(),
-        })
+        };
+        Ok(judged.with_clues())
     }
 
     pub fn add_to(&self, tally: &mut Tally) {
@@ -137,6 +135,18 @@ impl<'a> JudgedChunk<'a> {
             self.judgements[index].cause = Some(cause(&diagnosis, &self.hits[index]));
         }
         Ok(())
+    }
+}
+
+/// A judgement for each of the hits that `tracer` gave, with no cause named.
+pub fn judge_hits_of(
+    tracer: &dyn Tracer,
+    chunk: &RayChunk,
+    hits: &[Hit],
+) -> Result<Vec<Judgement>> {
+    match tracer.excludes_origin() {
+        true => chunk.judge_excusing_origin(hits, Detail::of(hits)),
+        false => chunk.judge(hits, Detail::of(hits)),
     }
 }
 

@@ -3,6 +3,8 @@
 mod audit;
 mod cases;
 mod inside_view;
+#[path = "../../src/base/left_out.rs"]
+mod left_out;
 mod manual;
 mod outside_files;
 mod own_files;
@@ -13,9 +15,10 @@ mod studies;
 mod traces;
 
 use std::collections::HashMap;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+
+use left_out::leave_out;
 
 type Record = HashMap<String, String>;
 
@@ -37,16 +40,14 @@ fn test_device() -> String {
     std::env::var("RAYGAUGE_DEVICE").unwrap_or("lavapipe".into())
 }
 
-/// Written directly, since the test harness hides `eprintln!`.
-fn leave_out(what: &str) {
-    writeln!(std::io::stderr(), "left out: a test on {what}").ok();
-}
-
 /// A real mesh, if the folder of them is known. They may not be redistributed.
 fn real_mesh(name: &str) -> Option<PathBuf> {
     let mesh = std::env::var_os("RAYGAUGE_MESHES").map(|folder| Path::new(&folder).join(name));
     if mesh.is_none() {
-        leave_out(&format!("{name}; RAYGAUGE_MESHES names its folder"));
+        leave_out(
+            "meshes",
+            &format!("{name}; RAYGAUGE_MESHES names its folder"),
+        );
     }
     mesh
 }

@@ -41,7 +41,10 @@ fn desk_with(folder: &Path) -> Desk {
 #[test]
 fn the_reference_results_are_indexed_and_redrawn_without_vulkan() {
     if repository().join("Cargo.toml.orig").exists() {
-        return leave_out("the reference results, which the published crate lacks");
+        return leave_out(
+            "results",
+            "the reference results, which the published crate lacks",
+        );
     }
     let index = std::fs::read_to_string(repository().join("results/README.md")).unwrap();
     for folder in folders("results") {

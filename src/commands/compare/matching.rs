@@ -6,7 +6,9 @@ use crate::base::limits::MAX_ROWS;
 use crate::base::{Error, Result};
 use crate::geometry::scene::SceneSource;
 use crate::results::column::{Column, Value};
-use crate::results::columns::{DEVICE, EPSILON, KERNEL, RAY_COUNT, RAYS, SCENE, SWEEP, TRIANGLES};
+use crate::results::columns::{
+    DEVICE, EPSILON, KERNEL, RAY_COUNT, RAYS, SCENE, SWEEP, TRACER, TRIANGLES,
+};
 use crate::results::grouping::{METHOD_AXES, axes_except};
 use crate::results::row::Row;
 use crate::workload::rays::RaySource;
@@ -19,13 +21,14 @@ pub fn pairs<'a>(
     new: &'a [Row],
     across: Option<Column>,
 ) -> Result<Vec<[&'a Row; 2]>> {
-    // A kernel may have no epsilon, and a user's tracer has no settings: these match any value.
+    // A kernel may have no epsilon, and another tracer has no settings: these match any value.
     let optional: &[Column] = match across {
         Some(axis) if axis == KERNEL => &[EPSILON],
-        Some(axis) if axis == DEVICE => &METHOD_AXES,
+        Some(axis) if [DEVICE, TRACER].contains(&axis) => &METHOD_AXES,
         _ => &[],
     };
     let mut free = Vec::from_iter(across);
+    free.extend((across == Some(DEVICE)).then_some(TRACER));
     free.push(DEVICE);
     // A mesh has its own number of triangles, and a ray file its own number of rays.
     let uses_ray_file = old
@@ -40,7 +43,7 @@ pub fn pairs<'a>(
     );
     let fixed = axes_except(&[&free, optional].concat());
     let key = |row: &'a Row| -> Vec<Value> {
-        let value = |axis: &Column| match is_decided_by_file(*axis, row) {
+        let value = |axis: &Column| match is_decided_by_file(*axis, row) || is_device(*axis, row) {
             true => Value::Missing,
             false => axis.value(row),
         };
@@ -80,6 +83,11 @@ pub fn pairs<'a>(
         }
     }
     Ok(pairs)
+}
+
+/// The name of a user's tracer is its device, in which rows may always differ.
+fn is_device(axis: Column, row: &Row) -> bool {
+    axis == TRACER && row.is_users()
 }
 
 /// A file's size is no setting, so a row still matches after its file was edited.

@@ -14,7 +14,7 @@ use crate::base::numbers::{count, counted};
 use crate::base::words::look_up;
 use crate::base::{Error, Result};
 use crate::results::column::Column;
-use crate::results::columns::DEVICE;
+use crate::results::columns::{DEVICE, TRACER};
 use crate::results::grouping::{AXES, describe};
 use crate::results::row::Row;
 use crate::results::saved::Results;
@@ -138,7 +138,11 @@ fn warnings(
     across: Option<Column>,
 ) -> Vec<String> {
     let mut warnings = Vec::new();
-    let moved = pairs.iter().find(|[old, new]| old.device != new.device);
+    let is_asked_for =
+        |rows: &[&Row; 2]| across == Some(TRACER) && rows.iter().any(|row| row.is_users());
+    let moved = pairs
+        .iter()
+        .find(|rows| rows[0].device != rows[1].device && !is_asked_for(rows));
     if let Some([old, new]) = moved.filter(|_| across != Some(DEVICE)) {
         warnings.push(format!(
             "the devices differ ({} and {}), which changes speed, and errors too unless the arithmetic is strict",

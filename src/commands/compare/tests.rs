@@ -1,6 +1,6 @@
 use super::*;
+use crate::base::files::InputFile;
 use crate::results::made_up::{at, external, results, row};
-use crate::results::manifest::InputFile;
 use crate::results::row::Status;
 
 fn across(axis: &str) -> CompareOptions {

@@ -18,6 +18,11 @@ impl Explanation<'_> {
     pub fn conclusion(&self) -> String {
         let Some((comparison, why)) = self.mistake() else {
             return match self.judgement.verdict {
+                _ if self.origin_is_excused && self.hit.t() != Some(0.0) => {
+                    "Nothing went wrong: the true hit is at exactly t = 0, which this tracer's open \
+                     interval leaves out. Its answer is right for the rest of the ray."
+                        .into()
+                }
                 Verdict::Neighbour => format!(
                     "The {} chose another primitive that the ray all but hits, which looks the same.",
                     self.answerer()
@@ -30,7 +35,7 @@ impl Explanation<'_> {
         };
         let mut pairs = [&self.closest, &self.chosen].into_iter().flatten();
         let is_built_in =
-            self.author != Author::HitsFile && pairs.all(|pair| pair.author == Author::BuiltIn);
+            self.author != Author::OtherTracer && pairs.all(|pair| pair.author == Author::BuiltIn);
         let is_about_any_kernel = self.author == Author::UsersKernel
             && matches!(
                 self.judgement.cause,
@@ -187,7 +192,7 @@ impl Explanation<'_> {
                 "the loop lost a hit that the test accepts alone".into(),
                 "The driver rounded the same test differently in two shaders; --arithmetic strict forbids that.",
             ),
-            _ if self.author == Author::HitsFile => ("the tracer lost the true hit".into(), ""),
+            _ if self.author == Author::OtherTracer => ("the tracer lost the true hit".into(), ""),
             (Cause::Unnamed | Cause::Barycentrics, _) => (
                 "the kernel returned false".into(),
                 "It gave no cause; `return reject(EDGE)` and the like would name one.",

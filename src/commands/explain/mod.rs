@@ -13,9 +13,9 @@ use crate::geometry::scene::Primitive;
 use crate::judge::judgement::Judgement;
 use crate::judge::truth::{Crossing, TrueHit, Truth};
 use crate::judge::verdict::{Detail, RayChunk};
-use crate::tracer::device::Device;
 use crate::tracer::diagnosis::Diagnosis;
 use crate::tracer::interface::{Settings, Tracer};
+use crate::tracer::open::OpenTracer;
 use crate::workload::pass::JudgedChunk;
 
 type TextTable = Vec<Vec<String>>;
@@ -27,7 +27,7 @@ enum Author {
     BuiltIn,
     UsersKernel,
     /// Another tracer, of which only the answer is known.
-    HitsFile,
+    OtherTracer,
 }
 
 /// The ray and one primitive.
@@ -49,6 +49,8 @@ pub struct Explanation<'a> {
     judgement: Judgement,
     hit: Hit,
     detail: Detail,
+    /// Whether the true hit is at t = 0, where this tracer cannot be asked for one.
+    origin_is_excused: bool,
     /// The primitive that is truly closest, and the one that the tracer chose if it is another.
     closest: Option<TestedPair>,
     chosen: Option<TestedPair>,
@@ -60,15 +62,21 @@ fn digits(value: impl Into<f64>) -> String {
 }
 
 impl<'a> Explanation<'a> {
-    /// `device` holds the scene of `truth`.
-    pub fn of_device(
-        device: &mut Device,
+    /// `open` holds the scene of `truth`.
+    pub fn of_tracer(
+        open: &mut OpenTracer,
         truth: &'a Truth,
         ray: Ray,
         settings: &Settings,
     ) -> Result<Self> {
         let chunk = RayChunk::new(truth, vec![ray], settings.query, settings.cull);
-        let judged = JudgedChunk::trace(&chunk, device, settings)?;
+        let judged = JudgedChunk::trace(&chunk, open.tracer(), settings)?;
+        let OpenTracer::Exhaustive(device) = open else {
+            return Ok(Self {
+                origin_is_excused: open.tracer().excludes_origin() && chunk.starts_on_hit(0),
+                ..Self::of_answer(truth, &judged, settings)?
+            });
+        };
         let author = settings
             .kernel
             .path()
@@ -92,7 +100,11 @@ impl<'a> Explanation<'a> {
         settings: &Settings,
     ) -> Result<Self> {
         let chunk = RayChunk::new(truth, vec![ray], settings.query, settings.cull);
-        let judged = given.judge(number, &chunk)?;
+        Self::of_answer(truth, &given.judge(number, &chunk)?, settings)
+    }
+
+    /// The one answer of `judged`, which is another tracer's.
+    pub fn of_answer(truth: &'a Truth, judged: &JudgedChunk, settings: &Settings) -> Result<Self> {
         let hit = judged.hits[0];
         let weight =
             |value: f32| (judged.detail == Detail::Weights && !value.is_nan()).then_some(value);
@@ -103,9 +115,9 @@ impl<'a> Explanation<'a> {
         };
         Self::new(
             truth,
-            &judged,
+            judged,
             settings,
-            Author::HitsFile,
+            Author::OtherTracer,
             |primitive, _| {
                 let is_named = judged.detail != Detail::Boolean && hit.primitive == primitive;
                 Ok(if is_named {
@@ -168,13 +180,14 @@ impl<'a> Explanation<'a> {
             judgement: judged.judgements[0],
             hit,
             detail: judged.detail,
+            origin_is_excused: false,
         })
     }
 
     /// What tables and sentences call the one who answered.
     fn answerer(&self) -> &'static str {
         match self.author {
-            Author::HitsFile => "tracer",
+            Author::OtherTracer => "tracer",
             _ => "device",
         }
     }
@@ -255,7 +268,7 @@ impl<'a> Explanation<'a> {
                 _ => "not given",
             };
             let outcome = match (author, computed.cause) {
-                (Author::HitsFile, _) => String::new(),
+                (Author::OtherTracer, _) => String::new(),
                 (_, Some(cause)) => format!(", tested alone: rejected by {cause}"),
                 (_, None) => ", tested alone: accepted".into(),
             };

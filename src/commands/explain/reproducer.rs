@@ -9,13 +9,13 @@ use super::{Author, Explanation};
 use crate::base::files::{check_not_inputs, write_bytes};
 use crate::base::words::shell_command;
 use crate::base::{Error, Result};
+use crate::geometry::files::{RAY_COLUMNS, hits_text, ray_cells};
 use crate::geometry::scene::Primitive;
 use crate::input::mesh;
 use crate::judge::nearness::{BUDGET_ULPS, RayFrame, ulp_of_pair};
 use crate::judge::verdict::Detail;
 use crate::plan::axes::{Axis, Configuration};
 use crate::plan::axis::Level;
-use crate::results::ray_rows::{RAY_COLUMNS, hit_cells, ray_cells};
 
 impl Explanation<'_> {
     /// Writes `name` as an OBJ file and a ray file, with a hits file for another tracer's answer.
@@ -31,7 +31,7 @@ impl Explanation<'_> {
         };
         let [scene, rays, hits] =
             &["obj", "csv", "hits.csv"].map(|extension| stem.with_added_extension(extension));
-        let hits = Some(hits).filter(|_| self.author == Author::HitsFile);
+        let hits = Some(hits).filter(|_| self.author == Author::OtherTracer);
         check_not_inputs([scene, rays].into_iter().chain(hits), inputs)?;
 
         let triangles = self.triangles()?;
@@ -56,13 +56,8 @@ impl Explanation<'_> {
             write_bytes(hits, self.hits_file(&triangles).as_bytes())?;
             words.extend(["--hits".into(), hits.display().to_string()]);
         }
-        // The files already hold all that the earlier levels decide.
         let last = hits.map_or(Level::Method, |_| Level::Question);
-        for &axis in Axis::ALL {
-            if (Level::Question..=last).contains(&axis.description().level) {
-                words.extend([axis.flag(), values.argument(axis)]);
-            }
-        }
+        words.extend(values.flags_of(Level::Question..=last));
         shell_command(&words)
     }
 
@@ -77,11 +72,11 @@ impl Explanation<'_> {
         {
             hit.primitive = place as u32;
         }
-        format!("ray,primitive,t,u,v\n0,{}\n", hit_cells(&hit))
+        hits_text(&[hit])
     }
 
     /// The triangles involved with their numbers, in the scene's order, which decides ties.
-    fn triangles(&self) -> Result<Vec<(u32, [Vec3; 3])>> {
+    pub fn triangles(&self) -> Result<Vec<(u32, [Vec3; 3])>> {
         let scene = self.truth.scene();
         let mut numbers = BTreeSet::new();
         for pair in [&self.closest, &self.chosen].into_iter().flatten() {

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use crate::base::files::hash_file;
+use crate::base::files::{InputFile, hash_file};
 use crate::base::words::file_label;
 use crate::base::{Error, Result};
 use crate::plan::axes::Axes;
-use crate::results::columns::COLUMNS;
-use crate::results::manifest::InputFile;
+use crate::results::column::Column;
+use crate::results::columns::{COLUMNS, DEVICE, TRACER};
 use crate::results::records::WorstRay;
 use crate::results::saved::{Results, WORST_RAYS};
 
@@ -18,7 +18,8 @@ pub struct SavedRow {
 }
 
 impl SavedRow {
-    pub fn read(folder: &Path, number: usize) -> Result<Self> {
+    /// The row of a user's tracer can be traced again only if the command line gives a tracer.
+    pub fn read(folder: &Path, number: usize, is_tracer_given: bool) -> Result<Self> {
         let refuse = |cause: String| Error::in_file(folder, cause);
         let results = Results::open(folder)?;
         let row = results.rows.iter().find(|row| row.row == number);
@@ -28,10 +29,11 @@ impl SavedRow {
                 results.rows.len()
             ))
         })?;
-        if row.is_external() {
+        if row.is_users() && !is_tracer_given {
             return Err(refuse(format!(
-                "row {number} is from the tracer `{}`, which this program does not have",
-                row.device
+                "row {number} is from the tracer `{0}`, which this program does not have. Nothing in \
+                 a result folder is run, so add --tracer '{0}=PROGRAM ARGUMENTS'",
+                row.tracer
             )));
         }
         // A row without an epsilon was traced with no threshold.
@@ -39,11 +41,18 @@ impl SavedRow {
             epsilon: vec![0.0],
             ..Axes::default()
         };
-        for column in COLUMNS {
+        let is_known = |column: &&Column| !row.is_users() || ![TRACER, DEVICE].contains(column);
+        for column in COLUMNS.iter().filter(is_known) {
             if let Some((axis, cell)) = column.axis.zip(column.exact_text(row)) {
                 let value = path_or_cell(cell, &results.manifest.inputs)?;
                 axes.set(axis, &[&value], "".as_ref())
                     .map_err(|cause| refuse(format!("row {number}: {cause}")))?;
+            }
+        }
+        let included = axes.kernel[0].included_paths();
+        for input in &results.manifest.inputs {
+            if included.iter().any(|path| *path == input.path) {
+                check_unchanged(input)?;
             }
         }
         let worst_rays = results.table::<WorstRay>(WORST_RAYS)?;
@@ -60,9 +69,12 @@ fn path_or_cell(cell: String, inputs: &[InputFile]) -> Result<String> {
     let named = inputs
         .iter()
         .find(|input| file_label(input.path.as_ref()) == cell);
-    let Some(InputFile { path, sha256 }) = named else {
-        return Ok(cell);
-    };
+    named.map_or(Ok(cell), |input| {
+        check_unchanged(input).map(|()| input.path.clone())
+    })
+}
+
+fn check_unchanged(InputFile { path, sha256 }: &InputFile) -> Result<()> {
     if !Path::new(path).is_file() {
         let cause = "these results were measured with it, but it is gone, or was a pipe";
         return Err(Error::in_file(path.as_ref(), cause));
@@ -73,7 +85,7 @@ fn path_or_cell(cell: String, inputs: &[InputFile]) -> Result<String> {
             "it has changed since these results were measured",
         ));
     }
-    Ok(path.clone())
+    Ok(())
 }
 
 #[cfg(test)]
@@ -108,6 +120,6 @@ mod tests {
         let axes = study.experiment.sweeps[0].axes.clone();
         let folder = tempfile::tempdir().unwrap();
         study.run(&folder).unwrap();
-        assert_eq!(SavedRow::read(folder.path(), 0).unwrap().axes, axes);
+        assert_eq!(SavedRow::read(folder.path(), 0, false).unwrap().axes, axes);
     }
 }

@@ -20,8 +20,8 @@ use crate::geometry::scene::Scene;
 use crate::judge::truth::Truth;
 use crate::plan::axes::{Axes, Configuration};
 use crate::plan::image::{SheetGrid, View};
-use crate::tracer::device::Device;
-use crate::tracer::interface::Tracer;
+use crate::tracer::named::NamedTracer;
+use crate::tracer::open::OpenTracer;
 use crate::workload::rays::camera::{Camera, Viewpoint};
 use crate::workload::scene_cache::SceneCache;
 use crate::workload::spec::Workload;
@@ -96,7 +96,7 @@ impl Film {
 
 /// Writes a PNG, and returns what it says about each tile.
 pub fn render(
-    device: &mut Device,
+    open: &mut OpenTracer,
     axes: &Axes,
     picture: &Picture,
     path: &Path,
@@ -108,27 +108,28 @@ pub fn render(
     for (column, placed) in placements.iter().enumerate() {
         let workload = placed.workload();
         let truth = scenes.truth(&workload.scene)?;
-        device.prepare(truth.scene())?;
+        open.tracer().prepare(truth.scene())?;
         // Only a wrong stride on purpose is worth a picture of what the witness would refuse.
-        if !device.packs_wrongly() {
-            device.check_prepared()?;
+        if !matches!(open, OpenTracer::Exhaustive(device) if device.packs_wrongly()) {
+            open.tracer().check_prepared()?;
         }
         let film = Film::new(truth.scene(), &workload, picture)?;
         for (row, method) in axes.methods(placed).iter().enumerate() {
             let tile = Tile {
                 label: label(axes, method),
-                ..paint(device, &truth, &film, method, picture.view)?
+                ..paint(open, &truth, &film, method, picture.view)?
             };
             tiles.push((row * placements.len() + column, tile));
         }
     }
     tiles.sort_by_key(|(place, _)| *place);
     let tiles = Vec::from_iter(tiles.into_iter().map(|(_, tile)| tile));
+    let link = if open.is_exhaustive() { "on" } else { "with" };
     let sheet = ContactSheet {
         tiles: &tiles,
         grid,
         size: picture.size,
-        footer: format!("{} on {}", axes.scene[0].label(), device.name()),
+        footer: format!("{} {link} {}", axes.scene[0].label(), open.tracer().name()),
         with_legend: picture.view == View::Errors,
     };
     let png = sheet.png()?;
@@ -143,7 +144,7 @@ pub fn render(
 
 /// A tile, yet without its label.
 fn paint(
-    device: &mut Device,
+    open: &mut OpenTracer,
     truth: &Truth,
     film: &Film,
     method: &Configuration,
@@ -153,7 +154,7 @@ fn paint(
     if view != View::Errors {
         settings.query = Query::Closest;
     }
-    let mut painter = Painter::new(device, truth, &film.camera, &settings, view);
+    let mut painter = Painter::new(open, truth, &film.camera, &settings, view);
     let [width, height] = film.size;
     let mut pixels = Vec::new();
     for first in (0..width * height).step_by(BAND_PIXELS) {
@@ -176,9 +177,14 @@ fn paint(
 
 fn label(axes: &Axes, values: &Configuration) -> String {
     let number = |value| Typeset.number(value, 3);
-    let epsilon = values.epsilon_in_use();
+    let is_ours = values.tracer == NamedTracer::Exhaustive;
+    let epsilon = values.epsilon_in_use().filter(|_| is_ours);
+    let who = match is_ours {
+        true => values.kernel.to_string(),
+        false => values.tracer.to_string(),
+    };
     let parts = [
-        (axes.kernel.len() > 1 || epsilon.is_none()).then(|| values.kernel.to_string()),
+        (axes.kernel.len() > 1 || epsilon.is_none()).then_some(who),
         Some(format!("scale {}", number(values.scale))),
         (axes.offset != [0.0]).then(|| format!("offset {}", number(values.offset))),
         epsilon.map(|epsilon| format!("ε {}", number(epsilon))),

@@ -4,17 +4,17 @@ use std::collections::BTreeMap;
 
 use glam::{DVec2, Vec3};
 
-use crate::base::Result;
 use crate::base::random::scramble;
 use crate::base::words::{Cause, Query, Verdict};
+use crate::base::{Error, Result};
 use crate::geometry::ray::{Hit, HitRecord, Ray};
 use crate::judge::judgement::Judgement;
 use crate::judge::truth::Truth;
 use crate::judge::verdict::RayChunk;
 use crate::plan::image::View;
 use crate::tracer::cpu;
-use crate::tracer::device::Device;
 use crate::tracer::interface::{Settings, trace_all};
+use crate::tracer::open::OpenTracer;
 use crate::workload::pass::JudgedChunk;
 use crate::workload::rays::camera::Camera;
 
@@ -69,7 +69,7 @@ pub const WRONG_COLOURS: [(Verdict, Option<Cause>, Pixel); 11] = [
 ];
 
 pub struct Painter<'a> {
-    device: &'a mut Device,
+    open: &'a mut OpenTracer,
     truth: &'a Truth,
     settings: &'a Settings,
     view: View,
@@ -92,7 +92,7 @@ fn gamma(linear: Vec3) -> Pixel {
 
 impl<'a> Painter<'a> {
     pub fn new(
-        device: &'a mut Device,
+        open: &'a mut OpenTracer,
         truth: &'a Truth,
         camera: &Camera,
         settings: &'a Settings,
@@ -112,7 +112,7 @@ impl<'a> Painter<'a> {
             },
         );
         Self {
-            device,
+            open,
             truth,
             settings,
             view,
@@ -144,12 +144,28 @@ impl<'a> Painter<'a> {
         }
     }
 
+    fn records(&mut self, rays: &[Ray]) -> Result<Vec<HitRecord>> {
+        let records = self
+            .open
+            .hit_records(self.truth.scene(), rays, self.settings)?;
+        let lacks_weights = |record: &HitRecord| record.barycentrics[0].is_nan();
+        if self.view == View::Barycentric
+            && !self.open.is_exhaustive()
+            && records.iter().any(lacks_weights)
+        {
+            return Err(Error::Unsupported(
+                "this tracer gives no u and v, so it has no barycentric view".into(),
+            ));
+        }
+        Ok(records)
+    }
+
     fn each_hit(
         &mut self,
         rays: &[Ray],
         colour: impl Fn(&Ray, &HitRecord) -> Pixel,
     ) -> Result<Vec<Pixel>> {
-        let records = self.device.hit_records(rays, self.settings)?;
+        let records = self.records(rays)?;
         Ok(rays
             .iter()
             .zip(&records)
@@ -164,7 +180,7 @@ impl<'a> Painter<'a> {
     }
 
     fn shaded(&mut self, rays: &[Ray]) -> Result<Vec<Pixel>> {
-        let records = self.device.hit_records(rays, self.settings)?;
+        let records = self.records(rays)?;
         let light = self.light;
         // The geometric normal, not the smooth one, decides which side is lit and where rays start.
         let faces_light =
@@ -184,11 +200,16 @@ impl<'a> Painter<'a> {
         };
         let shadow_rays = Vec::from_iter(rays.iter().zip(&records).filter_map(shadow_ray));
         let mut blockers = vec![Hit::MISS; shadow_rays.len()];
+        // The closest hit is a blocker too, and every outside program can be asked for that.
+        let query = match self.open {
+            OpenTracer::Program(_) => Query::Closest,
+            _ => Query::Shadow,
+        };
         trace_all(
-            self.device,
+            self.open.tracer(),
             &shadow_rays,
             &Settings {
-                query: Query::Shadow,
+                query,
                 ..self.settings.clone()
             },
             &mut blockers,
@@ -216,7 +237,7 @@ impl<'a> Painter<'a> {
 
     fn errors(&mut self, rays: &[Ray]) -> Result<Vec<Pixel>> {
         let chunk = RayChunk::new(self.truth, rays, self.settings.query, self.settings.cull);
-        let judgements = JudgedChunk::trace(&chunk, self.device, self.settings)?.judgements;
+        let judgements = JudgedChunk::trace(&chunk, self.open.tracer(), self.settings)?.judgements;
         let mut colours = Vec::new();
         for ((ray, true_hit), Judgement { verdict, cause, .. }) in
             rays.iter().zip(&chunk.true_hits).zip(judgements)

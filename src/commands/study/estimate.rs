@@ -18,12 +18,12 @@ const HANDLING_PER_RAY: f64 = 3e-8;
 const BYTES_PER_RAY: u64 = 220;
 const BASE_BYTES: u64 = 200 << 20;
 
-/// Tests per second of the `tuned` loop. A user's tracer is assumed to cost nothing.
+/// Tests per second of the `tuned` loop. Any other tracer is assumed to cost nothing.
 pub fn rate(participant: &mut Participant) -> Result<f64> {
-    if participant.is_external() {
+    if !participant.open.is_exhaustive() {
         return Ok(f64::INFINITY);
     }
-    let tracer = &mut participant.tracer;
+    let tracer = participant.open.tracer();
     let scene = Scene::load("soup", 4096)?;
     let rays = crate::workload::rays::generate(&scene, "random", 1 << 16, 0)?;
     tracer.prepare(&scene)?;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use std::path::{Path, PathBuf};
 
-use crate::base::files::hash_file;
+use crate::base::files::{InputFile, hash_file};
 use crate::base::numbers::counted;
 use crate::base::words::file_label;
 use crate::base::{Error, Result};
@@ -12,7 +12,6 @@ use crate::geometry::scene::SceneSource;
 use crate::input::mesh;
 use crate::input::ray_file::RayFile;
 use crate::plan::axes::Axes;
-use crate::results::manifest::InputFile;
 use crate::tracer::compute::check_kernel;
 use crate::workload::scene_cache::SceneCache;
 use crate::workload::spec::Workload;
@@ -51,6 +50,7 @@ impl Inputs {
             .filter(|kernel| kernel.path().is_some())
         {
             check_kernel(kernel)?;
+            paths.extend(kernel.included_paths());
         }
         for path in all
             .iter()
@@ -81,10 +81,7 @@ impl Inputs {
             })?;
         }
         for path in paths {
-            inputs.files.push(InputFile {
-                sha256: hash_file(&path)?,
-                path: path.display().to_string(),
-            });
+            inputs.files.push(InputFile::of(&path)?);
         }
         Ok(Self {
             mesh_bytes,

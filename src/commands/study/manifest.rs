@@ -33,19 +33,27 @@ pub fn manifest(experiment: &Experiment, participants: &[Participant]) -> Result
         charts: experiment.charts.clone(),
         interactive: experiment.interactive,
         quote: experiment.quote,
-        devices: participants
-            .iter()
-            .map(|participant| participant.record.clone())
-            .collect(),
+        devices: distinct(participants.iter().map(|one| one.record.clone())),
         ..Manifest::default()
     })
+}
+
+/// Two tracers may share a device.
+fn distinct<T: PartialEq>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let mut kept = Vec::new();
+    for item in items {
+        if !kept.contains(&item) {
+            kept.push(item);
+        }
+    }
+    kept
 }
 
 fn describe(sweep: &Sweep, participants: &[Participant]) -> Value {
     let taking_part = participants
         .iter()
         .filter(|one| one.takes_part_in(&sweep.axes));
-    let devices = taking_part.map(|one| one.record.name.as_str());
+    let devices = distinct(taking_part.map(|one| one.record.name.as_str()));
     let max_time = sweep.timing.then_some(sweep.max_time.as_secs_f64());
     let mut plan = Map::from_iter([("name".into(), json!(sweep.name))]);
     plan.extend(
@@ -54,7 +62,7 @@ fn describe(sweep: &Sweep, participants: &[Participant]) -> Value {
             .map(|&axis| (axis.to_string(), sweep.axes.json(axis))),
     );
     plan.extend([
-        (Axis::Device.to_string(), devices.collect()),
+        (Axis::Device.to_string(), json!(devices)),
         ("timing".into(), json!(sweep.timing)),
         ("max_time".into(), json!(max_time)),
     ]);

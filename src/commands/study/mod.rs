@@ -15,6 +15,7 @@ use std::time::Duration;
 
 pub use self::run::PreparedStudy;
 
+use crate::base::limits::LONGEST_WAIT;
 use crate::base::{Error, Result, pipes};
 use crate::plan::axes::Axis;
 use crate::plan::experiment::{Experiment, Sweep};
@@ -44,6 +45,8 @@ pub struct Study {
     tracers: Vec<Box<dyn Tracer>>,
     exhaustive: bool,
     overwrite: bool,
+    /// For one run of an outside program.
+    pub(crate) timeout: Duration,
 }
 
 impl Study {
@@ -69,13 +72,19 @@ impl Study {
             tracers: Vec::new(),
             exhaustive: true,
             overwrite: false,
+            timeout: LONGEST_WAIT,
         }
     }
 
     /// Sets an axis in every sweep. `name` is its column, and `values` are written as on the command
-    /// line: `1e-7`, `0,1e-7,1e-5` or `1e-6..1e6:13`.
-    pub fn axis(mut self, name: &str, values: &str) -> Result<Self> {
-        let axis: Axis = name.replace('-', "_").parse()?;
+    /// line: `1e-7`, `0,1e-7,1e-5` or `1e-6..1e6:13`. As there, a `tracer` of `NAME=PROGRAM …` is run, so
+    /// never pass on one that came from an untrusted file.
+    pub fn axis(self, name: &str, values: &str) -> Result<Self> {
+        self.with_typed(name.replace('-', "_").parse()?, &[values])
+    }
+
+    /// The same for a flag that may have been given more than once.
+    pub(crate) fn with_typed(mut self, axis: Axis, values: &[&str]) -> Result<Self> {
         for sweep in &mut self.experiment.sweeps {
             sweep.axes.set_typed(axis, values)?;
         }
@@ -115,8 +124,8 @@ impl Study {
         self
     }
 
-    /// Whether our exhaustive tracer runs too, as it does unless you turn it off here. Without it,
-    /// only the tracers that you add get rows.
+    /// Whether our exhaustive tracer runs too, as it does unless you turn it off here or leave it out
+    /// of the axis `tracer`.
     pub fn exhaustive(self, exhaustive: bool) -> Self {
         Self { exhaustive, ..self }
     }
@@ -155,7 +164,7 @@ impl Results {
             "{} of {} rows failed, the first because {}. Run the same command to retry them.",
             failed.len(),
             self.rows.len(),
-            first.reason
+            first.reason.trim_end_matches('.')
         )))
     }
 }

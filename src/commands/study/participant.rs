@@ -1,4 +1,4 @@
-//! A tracer as it takes part in a study. Ours and a user's differ only in how they join.
+//! A tracer as it takes part in a study. Ours and the others differ mostly in how they join.
 
 use std::time::{Duration, Instant};
 
@@ -9,7 +9,11 @@ use crate::geometry::scene::Scene;
 use crate::plan::axes::Axes;
 use crate::tracer::device::open_device;
 use crate::tracer::device_record::{DeviceKind, DeviceRecord};
+use crate::tracer::driver::DriverTree;
 use crate::tracer::interface::Tracer;
+use crate::tracer::named::NamedTracer;
+use crate::tracer::open::OpenTracer;
+use crate::tracer::outside::OutsideProgram;
 use crate::workload::spec::SceneSpec;
 
 /// Preparation is repeated for a median, as long as that stays this cheap.
@@ -17,39 +21,93 @@ const PREPARE_BUDGET: Duration = Duration::from_millis(300);
 const PREPARE_SAMPLES: usize = 5;
 
 pub struct Participant {
-    pub tracer: Box<dyn Tracer>,
+    pub open: OpenTracer,
+    /// The value of `--tracer` that leads to it. One that joined through the library has none.
+    pub named: Option<NamedTracer>,
+    /// Its device, or for a user's tracer itself.
     pub record: DeviceRecord,
     /// The values of `--device` that lead to it.
     choices: Vec<String>,
-    /// The scene that it holds, and how long that took to prepare if it was timed.
-    prepared: Option<(SceneSpec, Option<f64>)>,
+    /// The scene that it holds, whether that was timed, and what it cost.
+    prepared: Option<(SceneSpec, bool, Preparation)>,
+}
+
+/// What a tracer spent on a scene, as far as that is known.
+#[derive(Clone, Copy)]
+pub struct Preparation {
+    pub time_ms: Option<f64>,
+    pub tree_bytes: Option<u64>,
 }
 
 impl Participant {
-    fn new(tracer: Box<dyn Tracer>, record: DeviceRecord) -> Self {
+    fn new(open: OpenTracer, named: Option<&NamedTracer>, record: DeviceRecord) -> Self {
         Self {
-            tracer,
+            open,
+            named: named.cloned(),
             record,
             choices: Vec::new(),
             prepared: None,
         }
     }
 
-    /// Adds our tracer on the device that `choice` names, unless it is there already.
-    pub fn add_device(all: &mut Vec<Self>, choice: &String, is_timed: bool) -> Result<()> {
-        if all.iter().any(|known| known.choices.contains(choice)) {
+    /// Adds a tracer, on each of these devices if it needs one, unless it is there already.
+    pub fn add(
+        all: &mut Vec<Self>,
+        named: &NamedTracer,
+        devices: &[String],
+        is_timed: bool,
+        timeout: Duration,
+    ) -> Result<()> {
+        match named {
+            NamedTracer::Program(_) if all.iter().any(|known| known.is(named)) => Ok(()),
+            NamedTracer::Program(command) => {
+                let program = OutsideProgram::find(command, timeout)?;
+                let record = DeviceRecord {
+                    program: Some(program.record()?),
+                    ..users_record(all, program.name())?
+                };
+                let open = OpenTracer::Program(program.into());
+                all.push(Self::new(open, Some(named), record));
+                Ok(())
+            }
+            _ => devices
+                .iter()
+                .try_for_each(|choice| Self::add_on_device(all, named, choice, is_timed)),
+        }
+    }
+
+    fn add_on_device(
+        all: &mut Vec<Self>,
+        named: &NamedTracer,
+        choice: &String,
+        is_timed: bool,
+    ) -> Result<()> {
+        if all
+            .iter()
+            .any(|known| known.is(named) && known.choices.contains(choice))
+        {
             return Ok(());
         }
         let mut device = open_device(choice)?;
-        // Rows tell devices apart by name, so one name is one device.
-        let index = match all
-            .iter()
-            .position(|known| known.record.name == device.name())
-        {
+        // Rows tell devices apart by name, so one name is one device, with one record.
+        let name = device.name();
+        let is_same_device = |known: &Self| known.record.name == name;
+        let is_same = |known: &Self| known.is(named) && is_same_device(known);
+        let index = match all.iter().position(is_same) {
             Some(index) => index,
             None => {
-                let record = device.describe(is_timed)?;
-                all.push(Self::new(Box::new(device), record));
+                let record = match all.iter().find(|known| is_same_device(known)) {
+                    Some(known) if known.record.kind == DeviceKind::External => {
+                        return Err(namesakes(&name));
+                    }
+                    Some(known) => known.record.clone(),
+                    None => device.describe(is_timed)?,
+                };
+                let open = match named {
+                    NamedTracer::Driver => OpenTracer::Driver(DriverTree::of(&device).into()),
+                    _ => OpenTracer::Exhaustive(device.into()),
+                };
+                all.push(Self::new(open, Some(named), record));
                 all.len() - 1
             }
         };
@@ -57,64 +115,89 @@ impl Participant {
         Ok(())
     }
 
-    /// Adds a user's tracer.
-    pub fn add_external(all: &mut Vec<Self>, tracer: Box<dyn Tracer>) -> Result<()> {
-        let name = tracer.name();
-        if all.iter().any(|known| known.record.name == name) {
-            return Err(Error::Input(format!(
-                "two tracers are called `{name}`; rename one"
-            )));
-        }
-        let record = DeviceRecord {
-            name,
-            kind: DeviceKind::External,
-            ..DeviceRecord::default()
-        };
-        all.push(Self::new(tracer, record));
+    /// Adds a tracer that a user wrote in Rust.
+    pub fn add_from_library(all: &mut Vec<Self>, tracer: Box<dyn Tracer>) -> Result<()> {
+        let record = users_record(all, tracer.name())?;
+        all.push(Self::new(OpenTracer::Library(tracer), None, record));
         Ok(())
     }
 
-    /// Decides which rows it gets. From then on, each row says this for itself.
-    pub fn is_external(&self) -> bool {
-        self.record.kind == DeviceKind::External
+    fn is(&self, named: &NamedTracer) -> bool {
+        self.named.as_ref() == Some(named)
+    }
+
+    /// As in the column `tracer`.
+    pub fn name(&self) -> String {
+        let named = self.named.as_ref();
+        named.map_or_else(|| self.record.name.clone(), NamedTracer::to_string)
     }
 
     pub fn takes_part_in(&self, axes: &Axes) -> bool {
-        self.is_external()
-            || self
-                .choices
-                .iter()
-                .any(|choice| axes.device.contains(choice))
+        let is_on_device = self.choices.iter().any(|one| axes.device.contains(one));
+        self.named
+            .as_ref()
+            .is_none_or(|named| axes.tracer.contains(named) && (named.is_program() || is_on_device))
     }
 
-    /// Gives it the scene of `spec`, and says how many milliseconds that takes if it `is_timed`.
+    /// Gives it the scene of `spec`, and says what that cost. It takes the time if it `is_timed`.
     pub fn prepare(
         &mut self,
         spec: &SceneSpec,
         scene: &Scene,
         is_timed: bool,
-    ) -> Result<Option<f64>> {
-        if let Some((held, time)) = &self.prepared
-            && held == spec
-            && time.is_some() == is_timed
+    ) -> Result<Preparation> {
+        if let Some((held, was_timed, preparation)) = &self.prepared
+            && (held, *was_timed) == (spec, is_timed)
         {
-            return Ok(*time);
+            return Ok(*preparation);
         }
         self.prepared = None;
-        let mut times = Vec::new();
-        let wants_more = |times: &[f64]| {
-            is_timed
-                && times.len() < PREPARE_SAMPLES
-                && times.iter().sum::<f64>() < milliseconds(PREPARE_BUDGET)
-        };
-        while times.is_empty() || wants_more(&times) {
-            let start = Instant::now();
-            self.tracer.prepare(scene)?;
-            times.push(milliseconds(start.elapsed()));
+        let mut times = Vec::from_iter(self.prepare_once(scene, is_timed)?);
+        while (1..PREPARE_SAMPLES).contains(&times.len())
+            && times.iter().sum::<f64>() < milliseconds(PREPARE_BUDGET)
+        {
+            times.extend(self.prepare_once(scene, is_timed)?);
         }
-        self.tracer.check_prepared()?;
-        let time = is_timed.then(|| median(&times));
-        self.prepared = Some((spec.clone(), time));
-        Ok(time)
+        self.open.tracer().check_prepared()?;
+        let preparation = Preparation {
+            time_ms: (!times.is_empty()).then(|| median(&times)),
+            tree_bytes: match &self.open {
+                OpenTracer::Driver(tree) => tree.bytes(),
+                _ => None,
+            },
+        };
+        self.prepared = Some((spec.clone(), is_timed, preparation));
+        Ok(preparation)
     }
+
+    fn prepare_once(&mut self, scene: &Scene, is_timed: bool) -> Result<Option<f64>> {
+        // The driver builds on the device, whose clocks must be up for that as for a trace.
+        if is_timed && let OpenTracer::Driver(tree) = &mut self.open {
+            tree.wake()?;
+        }
+        let start = Instant::now();
+        self.open.tracer().prepare(scene)?;
+        let time = match &self.open {
+            OpenTracer::Driver(tree) => tree.build_time(),
+            // It builds only when it is run, and then reports the time itself.
+            OpenTracer::Program(_) => None,
+            _ => Some(start.elapsed()),
+        };
+        Ok(time.filter(|_| is_timed).map(milliseconds))
+    }
+}
+
+fn users_record(all: &[Participant], name: String) -> Result<DeviceRecord> {
+    if all.iter().any(|known| known.record.name == name) {
+        return Err(namesakes(&name));
+    }
+    Ok(DeviceRecord {
+        name,
+        kind: DeviceKind::External,
+        ..DeviceRecord::default()
+    })
+}
+
+fn namesakes(name: &str) -> Error {
+    Error::Input(format!("two tracers are called `{name}`; rename one"))
 }

@@ -9,6 +9,7 @@ use crate::plan::axis::Level;
 use crate::plan::experiment::Sweep;
 use crate::results::row::Row;
 use crate::tracer::interface::Settings;
+use crate::tracer::named::NamedTracer;
 use crate::workload::spec::Workload;
 
 #[derive(Clone)]
@@ -67,6 +68,7 @@ fn job(
                 primitives: triangles,
                 ray_count,
                 device: participant.record.name.clone(),
+                tracer: participant.name(),
                 sweep: sweep.name.clone(),
                 ..row
             };
@@ -85,16 +87,20 @@ fn job(
     }
 }
 
-/// Our tracer has a row for each method. A user's has one row, and no method.
+/// Our tracer has a row for each method. Any other has one row, and no method.
 fn ways_to_trace(
     participant: &Participant,
     axes: &Axes,
     workload: &Configuration,
 ) -> Vec<(Row, Settings)> {
-    if participant.is_external() {
+    if !participant.open.is_exhaustive() {
         let settings = workload.without_method().settings();
         return vec![(Row::planned(workload, Level::Device), settings)];
     }
     let way = |method: &Configuration| (Row::planned(method, Level::Method), method.settings());
-    axes.methods(workload).iter().map(way).collect()
+    let ours = Configuration {
+        tracer: NamedTracer::Exhaustive,
+        ..workload.clone()
+    };
+    axes.methods(&ours).iter().map(way).collect()
 }

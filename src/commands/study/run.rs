@@ -12,6 +12,7 @@ use super::progress::Progress;
 use super::rows::{Job, jobs};
 use super::{Study, estimate, timing};
 use crate::base::files::hex;
+use crate::base::limits::LONGEST_WAIT;
 use crate::base::numbers::counted;
 use crate::base::{Error, Result, memory};
 use crate::commands::render;
@@ -25,7 +26,8 @@ use crate::results::manifest::{Drift, Image, Manifest};
 use crate::results::row::Row;
 use crate::results::saved::{IMAGES, Results};
 use crate::results::writer::{FinishedRow, FolderWriter, identity};
-use crate::tracer::device::Device;
+use crate::tracer::named::NamedTracer;
+use crate::tracer::open::OpenTracer;
 use crate::workload::scene_cache::SceneCache;
 
 pub struct PreparedStudy {
@@ -46,6 +48,7 @@ impl PreparedStudy {
             tracers,
             exhaustive,
             overwrite,
+            timeout,
         } = study;
         let sweeps = &experiment.sweeps;
         check_size(sweeps.iter().map(|sweep| &sweep.axes))?;
@@ -55,14 +58,15 @@ impl PreparedStudy {
         let inputs = Inputs::read(&all_axes, &mut scenes)?;
 
         let mut participants = Vec::new();
-        if exhaustive {
-            let is_timed = sweeps.iter().any(|sweep| sweep.timing);
-            for choice in all_axes.iter().flat_map(|axes| &axes.device) {
-                Participant::add_device(&mut participants, choice, is_timed)?;
+        let is_timed = sweeps.iter().any(|sweep| sweep.timing);
+        for axes in &all_axes {
+            let is_wanted = |named: &&NamedTracer| exhaustive || **named != NamedTracer::Exhaustive;
+            for named in axes.tracer.iter().filter(is_wanted) {
+                Participant::add(&mut participants, named, &axes.device, is_timed, timeout)?;
             }
         }
         for tracer in tracers {
-            Participant::add_external(&mut participants, tracer)?;
+            Participant::add_from_library(&mut participants, tracer)?;
         }
         if participants.is_empty() {
             return Err(Error::Input(
@@ -148,13 +152,11 @@ impl PreparedStudy {
         self.check_memory()?;
         let mut writer = FolderWriter::open(folder, self.manifest.clone(), self.overwrite)?;
         // A resumed run keeps the ceilings that its earlier rows were measured against.
-        for (participant, saved) in self
-            .measurer
-            .participants
-            .iter_mut()
-            .zip(&writer.manifest.devices)
-        {
-            participant.record.clone_from(saved);
+        for Participant { record, .. } in &mut self.measurer.participants {
+            let mut devices = writer.manifest.devices.iter();
+            if let Some(saved) = devices.find(|saved| saved.name == record.name) {
+                record.clone_from(saved);
+            }
         }
         self.jobs.iter_mut().for_each(|job| {
             job.rows
@@ -241,20 +243,21 @@ fn image_of(spec: &ImageSpec) -> Image {
 fn images(specs: &[ImageSpec], folder: &Path) -> Vec<Image> {
     let mut images = Vec::new();
     // Neighbouring images mostly share a device, and so its compiled shaders.
-    let mut last: Option<(&String, Device)> = None;
+    let mut last: Option<((&NamedTracer, &String), OpenTracer)> = None;
     for spec in specs {
-        let choice = &spec.axes.device[0];
+        let choice = (&spec.axes.tracer[0], &spec.axes.device[0]);
         let kept = last.take().filter(|(known, _)| *known == choice);
-        let device = kept.map_or_else(|| Device::open(choice), |(_, device)| Ok(device));
+        let open = || OpenTracer::open(choice.0, choice.1, LONGEST_WAIT);
+        let tracer = kept.map_or_else(open, |(_, tracer)| Ok(tracer));
         let image = image_of(spec);
         let picture = Picture {
             view: spec.view,
             size: spec.size,
             ..Picture::default()
         };
-        let rendered = device.and_then(|device| {
-            let (_, device) = last.insert((choice, device));
-            render::render(device, &spec.axes, &picture, &folder.join(&image.file))
+        let rendered = tracer.and_then(|tracer| {
+            let (_, tracer) = last.insert((choice, tracer));
+            render::render(tracer, &spec.axes, &picture, &folder.join(&image.file))
         });
         match rendered {
             Ok(_) => images.push(image),

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use crate::base::statistics::{MOST_SAMPLES, Sorted, median};
 use crate::results::records::Sample;
-use crate::results::row::Row;
+use crate::results::row::{Row, TRACER_CLOCK};
 use crate::tracer::interface::Timing;
+use crate::tracer::outside::ReportedTimes;
 
 /// Fewer than this have no median worth the name, whatever they cost.
 const LEAST_SAMPLES: usize = 3;
@@ -65,7 +66,6 @@ fn times_ms(samples: &[Timing]) -> Vec<f64> {
 
 /// `row` with the times of `samples`, which must not be empty, and the samples as they are saved.
 pub fn fill(row: Row, samples: &[Timing]) -> (Row, Vec<Sample>) {
-    let times = times_ms(samples);
     let median_of = |part: fn(&Timing) -> Option<Duration>| {
         let values: Option<Vec<f64>> = samples
             .iter()
@@ -73,24 +73,8 @@ pub fn fill(row: Row, samples: &[Timing]) -> (Row, Vec<Sample>) {
             .collect();
         values.map(|values| median(&values))
     };
-    let sorted = Sorted::of(&times);
-    let [lower, time_ms, upper] = [0.25, 0.5, 0.75].map(|share| sorted.quantile(share));
-    // Tukey's far fences, but never so near that a timer's last digit is suspect.
-    let fence = (3.0 * (upper - lower)).max(0.02 * time_ms);
-    let saved = Vec::from_iter(samples.iter().zip(times).map(|(sample, time_ms)| Sample {
-        row: row.row,
-        time_ms,
-        host_ms: milliseconds(sample.host),
-        suspect: time_ms < lower - fence || time_ms > upper + fence,
-    }));
     let row = Row {
-        samples: Some(samples.len() as u64),
-        time_ms: Some(time_ms),
         host_ms: median_of(|sample| Some(sample.host)),
-        time_low_ms: sorted.median_interval().map(|interval| interval[0]),
-        time_high_ms: sorted.median_interval().map(|interval| interval[1]),
-        spread: Some((upper - lower) / time_ms).filter(|spread| spread.is_finite()),
-        suspect_samples: Some(saved.iter().filter(|sample| sample.suspect).count() as u64),
         clock: if has_device_clock(samples) {
             "device"
         } else {
@@ -101,27 +85,80 @@ pub fn fill(row: Row, samples: &[Timing]) -> (Row, Vec<Sample>) {
         readback_ms: median_of(|sample| sample.readback),
         ..row
     };
+    let (row, mut saved) = summarise(row, &times_ms(samples));
+    for (saved, sample) in saved.iter_mut().zip(samples) {
+        saved.host_ms = Some(milliseconds(sample.host));
+    }
     (row, saved)
+}
+
+/// The same for the times that an outside program took itself.
+pub fn fill_reported(row: Row, reported: &ReportedTimes) -> (Row, Vec<Sample>) {
+    let row = Row {
+        clock: TRACER_CLOCK.into(),
+        stopped: "reported".into(),
+        prepare_ms: reported.build_ms,
+        ..row
+    };
+    summarise(row, &reported.trace_ms)
+}
+
+fn summarise(row: Row, times: &[f64]) -> (Row, Vec<Sample>) {
+    let sorted = Sorted::of(times);
+    let [lower, time_ms, upper] = [0.25, 0.5, 0.75].map(|share| sorted.quantile(share));
+    // Tukey's far fences, but never so near that a timer's last digit is suspect.
+    let fence = (3.0 * (upper - lower)).max(0.02 * time_ms);
+    let saved = Vec::from_iter(times.iter().map(|&time_ms| Sample {
+        row: row.row,
+        time_ms,
+        host_ms: None,
+        suspect: time_ms < lower - fence || time_ms > upper + fence,
+    }));
+    let row = Row {
+        samples: Some(times.len() as u64),
+        time_ms: Some(time_ms),
+        time_low_ms: sorted.median_interval().map(|interval| interval[0]),
+        time_high_ms: sorted.median_interval().map(|interval| interval[1]),
+        spread: Some((upper - lower) / time_ms).filter(|spread| spread.is_finite()),
+        suspect_samples: Some(saved.iter().filter(|sample| sample.suspect).count() as u64),
+        ..row
+    };
+    (row, saved)
+}
+
+/// Reasons to distrust what an outside program reported.
+pub fn doubts(reported: &ReportedTimes) -> impl Iterator<Item = &'static str> {
+    let too_few = reported.trace_ms.len() < LEAST_SAMPLES;
+    [
+        too_few.then_some("the program reported fewer than three samples"),
+        reported.exceed_run.then_some(
+            "the program's times add up to more than it ran for: check that they are milliseconds",
+        ),
+    ]
+    .into_iter()
+    .flatten()
 }
 
 /// Reasons to distrust the times of a row.
 pub fn warnings(row: &Row) -> Vec<&'static str> {
-    let (Some(time), Some(host)) = (row.time_ms, row.host_ms) else {
+    let Some(time) = row.time_ms else {
         return Vec::new();
     };
     // The host waits for the device, so it sees a little more time, and never less.
-    let clocks_disagree = time > 1.05 * host + 0.05 || host > 1.5 * time + 2.0;
+    let disagrees = |host: f64| time > 1.05 * host + 0.05 || host > 1.5 * time + 2.0;
+    let clocks_disagree = row.host_ms.is_some_and(disagrees);
     let is_noisy = row.spread.is_some_and(|spread| spread > NOISY_SPREAD);
+    let noise = match row.clock.as_str() {
+        TRACER_CLOCK => "the program's samples vary by over 10%: let it warm up, and take more",
+        _ => "samples vary by over 10%: close other programs, or raise --max-time",
+    };
     [
         (
             clocks_disagree,
             "timestamps and the host clock disagree: the device may be shared",
         ),
         (time < LEAST_USEFUL_MS, TOO_SMALL),
-        (
-            is_noisy,
-            "samples vary by over 10%: close other programs, or raise --max-time",
-        ),
+        (is_noisy, noise),
     ]
     .into_iter()
     .filter_map(|(applies, warning)| applies.then_some(warning))

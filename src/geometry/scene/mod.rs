@@ -121,6 +121,11 @@ impl Scene {
         })
     }
 
+    /// Each triangle's three places in `positions`.
+    pub(crate) fn indices(&self) -> Vec<[u32; 3]> {
+        Vec::from_iter(self.triangles.iter().map(|triangle| triangle.indices))
+    }
+
     /// The primitive number of triangle 0.
     pub(crate) fn first_triangle(&self) -> u32 {
         (self.spheres.len() + self.planes.len()) as u32

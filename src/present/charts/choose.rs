@@ -2,11 +2,12 @@
 
 use super::request::{ChartKind, ChartRequest};
 use crate::base::words::Cause;
+use crate::present::break_even::with_build;
 use crate::results::column::{Column, Value};
 use crate::results::columns::{
     DEVICE, EPSILON, ERROR_RATE, FALSE_ACCEPTANCE_RATE, FAULT_RATE, KERNEL, LOOP, LOSS, RAY_COUNT,
-    RAYS, RAYS_PER_SECOND, ROUNDING_RATE, SCALE, SCENE, THROUGHPUT, TIME, TIME_WITH_BUILD,
-    TRIANGLES, TRUE_HITS, WRONG_DISTANCE_RATE,
+    RAYS, RAYS_PER_SECOND, ROUNDING_RATE, SCALE, SCENE, THROUGHPUT, TIME, TRACER, TRIANGLES,
+    TRUE_HITS, WRONG_DISTANCE_RATE,
 };
 use crate::results::grouping::{axes_except, axes_led_by, group, is_quantity};
 use crate::results::row::Row;
@@ -28,11 +29,12 @@ pub fn choose(all: &[Row]) -> Vec<ChartRequest> {
     let named = varying(&axes_led_by(&[KERNEL, SCENE, RAYS, LOOP], |axis| {
         !is_quantity(axis)
     }));
-    let has_tracer = rows.iter().any(|row| row.is_external());
-    let named = if has_tracer {
-        DEVICE
-    } else {
-        named.unwrap_or(KERNEL)
+    let has_tracer = rows.iter().any(|row| !row.is_exhaustive());
+    let named = match has_tracer {
+        // A user's tracer is its own device, but the driver's tree shares ours.
+        true if rows.iter().all(|row| row.is_exhaustive() || row.is_users()) => DEVICE,
+        true => TRACER,
+        false => named.unwrap_or(KERNEL),
     };
 
     let chart = |what: &str, kind: ChartKind, along: &[Column], measure: Column| {
@@ -112,7 +114,7 @@ pub fn choose(all: &[Row]) -> Vec<ChartRequest> {
             ..chart("time", ChartKind::Lines, &[axis], TIME)
         };
         if has_tracer {
-            time.beside = Some(TIME_WITH_BUILD);
+            time.beside = Some(with_build(&rows));
             time.title += ", with and without the build";
         }
         charts.push(time);

@@ -5,9 +5,9 @@ use super::selection::Selection;
 use crate::base::words::Cause;
 use crate::results::column::{Column, Content};
 use crate::results::columns::{
-    COLLAPSED, FAULTS, LOSS, PREDICTED_LOSS, ROUNDING_RATE, TRUE_HITS, WRONG_DISTANCE,
+    COLLAPSED, FAULTS, LOSS, PREDICTED_LOSS, ROUNDING_RATE, TRACER, TRUE_HITS, WRONG_DISTANCE,
 };
-use crate::results::grouping::{AXES, TRACER_AXES, axes_except};
+use crate::results::grouping::{TRACER_AXES, axes_except};
 use crate::results::row::Row;
 use crate::results::table::{encode, guard};
 
@@ -36,7 +36,8 @@ type Cell = (String, String);
 
 fn line(selection: &Selection, row: &Row) -> Vec<Cell> {
     let request = selection.request;
-    let mut columns = AXES.to_vec();
+    // `tracer` goes last, so that the columns that were released keep their places.
+    let mut columns = axes_except(&[TRACER]);
     let prediction = (request.measure == LOSS).then_some(&PREDICTED_LOSS);
     let plotted = (selection
         .facets
@@ -69,7 +70,7 @@ fn line(selection: &Selection, row: &Row) -> Vec<Cell> {
             .unwrap_or_default();
         cells.push((format!("rejected_{cause}"), text));
     }
-    let beside = [WRONG_DISTANCE, FAULTS, ROUNDING_RATE].into_iter();
+    let beside = [WRONG_DISTANCE, FAULTS, ROUNDING_RATE, TRACER].into_iter();
     cells.extend(
         beside
             .filter(|column| !columns.contains(column))

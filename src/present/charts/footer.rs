@@ -7,7 +7,7 @@ use crate::base::numbers::Notation::Typeset;
 use crate::base::numbers::{count, counted};
 use crate::base::statistics::Share;
 use crate::results::column::{Column, Content, Value};
-use crate::results::columns::{DEVICE, FAULTS, LOSS, RAYS, RELATIVE_EPSILON, SCENE};
+use crate::results::columns::{DEVICE, FAULTS, LOSS, RAYS, RELATIVE_EPSILON, SCENE, TRACER};
 use crate::results::grouping::{AXES, TRACER_AXES, is_usual};
 use crate::results::row::{Row, Status};
 
@@ -45,6 +45,10 @@ fn setting(selection: &Selection) -> String {
     let shown = [&request.along[..], facets, series].concat();
     let is_told = |axis: &Column| match request.kind {
         ChartKind::Determinants if *axis != DEVICE && TRACER_AXES.contains(axis) => false,
+        // The devices, which are always told, have the names of users' tracers already.
+        _ if *axis == TRACER && rows.iter().all(|row| row.is_exhaustive() || row.is_users()) => {
+            false
+        }
         _ if [DEVICE, SCENE, RAYS].contains(axis) => true,
         _ => {
             (!shown.contains(axis) || !axis.varies(rows))

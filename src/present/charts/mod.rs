@@ -6,6 +6,7 @@
 mod axis;
 mod bars;
 mod choose;
+mod crossings;
 mod data;
 mod determinants;
 mod files;

@@ -1,6 +1,7 @@
 //! Lines and scatter plots: a marker for each row, with its interval.
 
 use super::axis::{ChartAxis, ZERO_STRIP};
+use super::crossings;
 use super::footer::weakest_none;
 use super::legend::{LegendKey, MARKER_RADIUS};
 use super::page::Figure;
@@ -11,7 +12,9 @@ use crate::base::numbers::Notation::Typeset;
 use crate::present::look::Look;
 use crate::present::shapes::{Point, Shape};
 use crate::results::column::{Column, Value};
-use crate::results::columns::{EPSILON, LOSS, PREDICTED_LOSS, SEED, TIME_WITH_BUILD};
+use crate::results::columns::{
+    EPSILON, LOSS, PREDICTED_LOSS, SEED, TIME_WITH_BUILD, TIME_WITH_TREE,
+};
 use crate::results::grouping::{AXES, group};
 use crate::results::row::Row;
 use crate::tracer::interface::COURSE_EPSILON;
@@ -29,7 +32,7 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     let mut heights = extent(request.measure, rows);
     heights.extend(rows.iter().filter_map(|row| dashed?.number(row)));
     let mut y = selection.labelled(ChartAxis::measure(request.measure, &heights, request.log));
-    if request.beside == Some(TIME_WITH_BUILD) {
+    if [Some(TIME_WITH_BUILD), Some(TIME_WITH_TREE)].contains(&request.beside) {
         y.label = "time (ms)".into();
     }
     let mut figure = Figure::new(horizontal_axis(selection), y);
@@ -44,8 +47,11 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     let course = (request.along == [EPSILON])
         .then(|| plot.x.place_number(COURSE_EPSILON))
         .flatten();
+    let mut has_crossings = false;
     for (heading, rows) in selection.panels() {
         let mut layers = Layers::default();
+        let marks = crossings::marks(selection, &rows, &figure, palette);
+        has_crossings |= !marks.is_empty();
         layers
             .under
             .extend(course.map(|x| course_line([[x, 0.0], [x, 1.0]], palette)));
@@ -59,11 +65,21 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
             .for_each(|series| plot.series(series, &mut layers));
         figure.panels.push((
             heading,
-            [layers.under, layers.lines, layers.dashes, layers.markers].concat(),
+            [
+                layers.under,
+                layers.lines,
+                layers.dashes,
+                layers.markers,
+                marks,
+            ]
+            .concat(),
         ));
     }
     figure.legend = plot.legend();
     figure.legend.extend(course.map(|_| course_key(palette)));
+    figure
+        .legend
+        .extend(has_crossings.then(|| crossings::key(palette)));
     figure
 }
 

@@ -10,10 +10,11 @@ use super::theme::Palette;
 use crate::present::look::Look;
 use crate::results::column::{Column, Content, Value};
 use crate::results::columns::{
-    EPSILON, LOOP, RAY_COUNT, RELATIVE_EPSILON, SCALE, SLOTS, SWEEP, THROUGHPUT, TRIANGLES,
+    DEVICE, EPSILON, KERNEL, LOOP, RAY_COUNT, RELATIVE_EPSILON, SCALE, SLOTS, SWEEP, THROUGHPUT,
+    TRACER, TRIANGLES,
 };
 use crate::results::grouping::{
-    AXES, METHOD_AXES, TRACER_AXES, axes_except, group, is_course_epsilon, key,
+    AXES, METHOD_AXES, TRACER_AXES, axes_except, group, is_course_epsilon, key, telling,
 };
 use crate::results::records::DeterminantBin;
 use crate::results::row::Row;
@@ -149,6 +150,7 @@ impl<'a> Selection<'a> {
     pub fn slots(&self, column: Column) -> Vec<(Value<'a>, String)> {
         let label = |value| match value {
             Value::Text(_) => self.marked(column, value),
+            Value::Missing if column == KERNEL => self.without_kernel(),
             _ => self.write(column, value),
         };
         column
@@ -156,6 +158,15 @@ impl<'a> Selection<'a> {
             .into_iter()
             .map(|value| (value, label(value)))
             .collect()
+    }
+
+    /// The tracers that have a test of their own, and so share one slot beside our kernels.
+    fn without_kernel(&self) -> String {
+        let others = Vec::from_iter(self.rows.iter().copied().filter(|row| !row.is_exhaustive()));
+        match TRACER.distinct(&others)[..] {
+            [only] => self.write(TRACER, only),
+            _ => "other tracers".into(),
+        }
     }
 
     /// `axis`, with a label that does not pass screened pairs off as tests.
@@ -194,12 +205,13 @@ impl<'a> Selection<'a> {
         self.write(column, value) + remark(column, value)
     }
 
-    /// A row's values in these columns. A user's tracer goes by its name alone.
+    /// A row's values in these columns. Any tracer but ours goes by its name alone.
     fn name(&self, row: &Row, columns: &[Column]) -> String {
-        let told = columns
-            .iter()
-            .filter(|column| columns.len() == 1 || column.value(row) != Value::Missing);
-        let phrases = told.map(|&column| {
+        let told = match columns {
+            [only] => vec![only],
+            _ => telling(row, columns).collect(),
+        };
+        let phrases = told.into_iter().map(|&column| {
             let value = column.value(row);
             column.phrase(&self.write(column, value)) + remark(column, value)
         });
@@ -272,7 +284,10 @@ fn divide(request: &ChartRequest, rows: &[&Row]) -> (Vec<Column>, Vec<Column>) {
         _ if column == SWEEP => true,
         Some(&x) if x == RELATIVE_EPSILON => [EPSILON, SCALE].contains(&column),
         Some(x) if matches!(x.content, Content::Name(_)) => {
-            METHOD_AXES.contains(&column) || [TRIANGLES, RAY_COUNT].contains(&column)
+            METHOD_AXES.contains(&column)
+                || [TRIANGLES, RAY_COUNT].contains(&column)
+                || ([KERNEL, DEVICE, TRACER].contains(x) && column == TRACER)
+                || (*x == TRACER && column == DEVICE)
         }
         Some(x) => x.name == "pairs" && [TRIANGLES, RAY_COUNT].contains(&column),
         None => false,

@@ -5,7 +5,7 @@ use super::{MeasuredRows, abridged};
 use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::{count, counted, short};
 use crate::judge::nearness::BUDGET_ULPS;
-use crate::results::columns::{DEVICE, EPSILON, FAULT_RATE, KERNEL};
+use crate::results::columns::{DEVICE, EPSILON, FAULT_RATE, KERNEL, TRACER};
 use crate::results::grouping::group;
 use crate::results::row::Row;
 
@@ -18,7 +18,7 @@ pub fn lines(measured: &MeasuredRows) -> Vec<String> {
             .copied()
             .filter(|row| row.faults.is_some()),
     );
-    let tests = group(&judged, &[KERNEL, DEVICE]);
+    let tests = group(&judged, &[TRACER, KERNEL, DEVICE]);
     let mut lines = Vec::from_iter(tests.iter().filter_map(|rows| with_faults(measured, rows)));
     if let Some(first) = lines.first_mut() {
         *first += " A fault is a wrong answer that rounding does not explain.";

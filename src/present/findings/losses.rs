@@ -7,7 +7,7 @@ use crate::base::numbers::{count, counted, short};
 use crate::results::column::{Column, Content};
 use crate::results::columns::{
     DEVICE, EPSILON, FALSE_ACCEPTANCE_RATE, FAULT_RATE, KERNEL, LOSS, LOST_OR_MISPLACED, SCALE,
-    SCENE, TRIANGLES, WRONG_DISTANCE_RATE,
+    SCENE, TRACER, TRIANGLES, WRONG_DISTANCE_RATE,
 };
 use crate::results::grouping::{
     AXES, TRACER_AXES, axes_except, axes_led_by, describe, group, is_course_epsilon, is_quantity,
@@ -41,14 +41,14 @@ pub fn lines(measured: &MeasuredRows, told: &[&Row]) -> Vec<String> {
     } else {
         lines.extend(as_in_the_course(measured, told));
         let axes = axes_led_by(&[SCALE, EPSILON, TRIANGLES], is_quantity);
-        let kernels = group(&measured.rows, &[KERNEL]);
+        let kernels = group(&measured.rows, &[TRACER, KERNEL]);
         let onsets = axes.iter().flat_map(|&axis| {
             kernels
                 .iter()
                 .filter_map(move |rows| onset(measured, rows, axis))
         });
         lines.extend(abridged(onsets.collect()));
-        let tests = group(&measured.rows, &[KERNEL, DEVICE]);
+        let tests = group(&measured.rows, &[TRACER, KERNEL, DEVICE]);
         lines.extend(abridged(
             tests
                 .iter()
@@ -101,10 +101,10 @@ fn wrong_weights(measured: &MeasuredRows) -> Option<String> {
 
 /// The intersection test of a row, as the subject of a sentence.
 pub fn test(row: &Row) -> String {
-    if row.is_external() {
-        row.device.clone()
-    } else {
-        format!("The {} kernel", row.kernel)
+    match row.is_exhaustive() {
+        true => format!("The {} kernel", row.kernel),
+        false if row.is_users() => row.device.clone(),
+        false => "The driver's tree".into(),
     }
 }
 

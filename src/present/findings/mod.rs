@@ -15,7 +15,9 @@ use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::{count, counted, duration};
 use crate::base::words::Cause;
 use crate::results::column::Column;
-use crate::results::columns::{DEVICE, EPSILON, LOSS, LOST_OR_MISPLACED, RAYS, SCENE, TRIANGLES};
+use crate::results::columns::{
+    DEVICE, EPSILON, LOSS, LOST_OR_MISPLACED, RAYS, SCENE, TRACER, TRIANGLES,
+};
 use crate::results::grouping::{AXES, describe, group, is_usual};
 use crate::results::overlay::{folder_names, overlay};
 use crate::results::row::{Row, Status};
@@ -81,7 +83,9 @@ impl<'a> MeasuredRows<'a> {
     fn setting(&self, row: &Row, said: &[Column]) -> String {
         let matters = |axis: &Column| match axis.name {
             _ if [SCENE, RAYS, EPSILON, TRIANGLES].contains(axis) => true,
-            "device" => !row.is_external() && self.varying.contains(axis),
+            // The subject of the sentence has named it.
+            "tracer" => false,
+            "device" => !row.is_users() && self.varying.contains(axis),
             "kernel" => self.varying.contains(axis) || row.kernel != COURSE_KERNEL,
             "loop" => self.varying.contains(axis) && !row.runs_in(Loop::Tuned),
             "scale" => self.varying.contains(axis) || row.scale != 1.0,
@@ -96,9 +100,9 @@ impl<'a> MeasuredRows<'a> {
         describe(row, &axes)
     }
 
-    /// ` on DEVICE`, where that tells one of our rows from the others.
+    /// ` on DEVICE`, where that tells a row from the others.
     fn on_device(&self, row: &Row) -> String {
-        match self.varying.contains(&DEVICE) && !row.is_external() {
+        match self.varying.contains(&DEVICE) && !row.is_users() {
             true => format!(" on {}", row.device),
             false => String::new(),
         }
@@ -157,9 +161,10 @@ pub fn loss(row: &Row) -> String {
 
 /// The tracer of a row, as the subject of a sentence.
 fn tracer(row: &Row) -> String {
-    match row.is_external() {
-        true => row.device.clone(),
-        false => format!("The {} loop on {}", row.schedule, row.device),
+    match row.is_exhaustive() {
+        true => format!("The {} loop on {}", row.schedule, row.device),
+        false if row.is_users() => row.device.clone(),
+        false => format!("The driver's tree on {}", row.device),
     }
 }
 
@@ -193,16 +198,20 @@ fn unmeasured(all: &[Row]) -> Vec<String> {
     let mut lines = Vec::new();
     for status in [Status::Failed, Status::Unsupported] {
         let rows: Vec<&Row> = all.iter().filter(|row| row.status == status).collect();
-        lines.extend(group(&rows, &[DEVICE]).iter().map(|rows| {
+        lines.extend(group(&rows, &[TRACER, DEVICE]).iter().map(|rows| {
             let Row { device, reason, .. } = rows[0];
             let which = if rows.iter().all(|row| row.reason == *reason) {
                 ""
             } else {
                 ", the first because"
             };
+            let whose = match rows[0].is_exhaustive() || rows[0].is_users() {
+                true => "",
+                false => " of the driver's tree",
+            };
             let reason = reason.trim_end_matches('.');
             format!(
-                "{} {status} on {device}{which}: {reason}.",
+                "{}{whose} {status} on {device}{which}: {reason}.",
                 counted(rows.len() as u64, "row")
             )
         }));

@@ -1,90 +1,88 @@
-//! The triangle count from which a user's tracer beats the exhaustive loop.
+//! The triangle count from which another tracer beats the exhaustive loops.
 
 use super::{MeasuredRows, abridged};
-use crate::base::numbers::{count, counted, round};
-use crate::results::column::Column;
-use crate::results::columns::{DEVICE, KERNEL, LOOP, TIME, TIME_WITH_BUILD, TRIANGLES};
-use crate::results::grouping::{TRACER_AXES, axes_except, group};
-use crate::results::row::Row;
+use crate::base::numbers::{count, counted};
+use crate::present::break_even::{BreakEven, Race, races, rounded, with_build};
+use crate::results::columns::{DEVICE, KERNEL, LOOP, TIME, TRIANGLES};
+use crate::results::grouping::{axes_except, key};
 use crate::tracer::loops::Loop;
 
+/// A line for each task, other tracer and device: against `tuned`, and then our other loops.
 pub fn lines(measured: &MeasuredRows) -> Vec<String> {
-    let timed: Vec<&Row> = measured
-        .rows
-        .iter()
-        .copied()
-        .filter(|row| row.time_ms.is_some())
-        .collect();
+    let all_but_loop = axes_except(&[LOOP, TRIANGLES]);
     let mut lines = Vec::new();
-    for same_task in group(
-        &timed,
-        &axes_except(&[&TRACER_AXES[..], &[TRIANGLES]].concat()),
-    ) {
-        let (theirs, mut ours): (Vec<&Row>, Vec<&Row>) =
-            same_task.iter().partition(|row| row.is_external());
-        ours.retain(|row| !row.screens());
-        ours.sort_by_key(|row| !row.runs_in(Loop::Tuned));
-        for tracer in group(&theirs, &[DEVICE]) {
-            for device in group(&ours, &[DEVICE]) {
-                lines.extend(line(measured, &tracer, &group(&device, &TRACER_AXES)[0]));
-            }
+    let all = races(&measured.rows);
+    for of_tracer in all.chunk_by(|a, b| a.theirs[0].row == b.theirs[0].row) {
+        let mut left = Vec::from_iter(of_tracer);
+        left.sort_by_key(|race| !race.ours[0].runs_in(Loop::Tuned));
+        while let Some(&first) = left.first() {
+            let is_alike = |race: &&Race| {
+                key(race.ours[0], &all_but_loop) == key(first.ours[0], &all_but_loop)
+            };
+            let other_loops = left[1..].iter().copied().filter(is_alike).filter_map(aside);
+            lines.extend(line(measured, first).map(|line| line + &String::from_iter(other_loops)));
+            left.retain(|race| race.ours[0].device != first.ours[0].device);
         }
     }
     abridged(lines)
 }
 
-fn line(measured: &MeasuredRows, theirs: &[&Row], ours: &[&Row]) -> Option<String> {
-    let verdict = |time: Column| {
-        let ratio = |their: &&Row| {
-            let our = ours.iter().find(|our| our.triangles == their.triangles)?;
-            Some((their.triangles, time.number(their)? / time.number(our)?))
-        };
-        let mut ratios: Vec<(u64, f64)> = theirs.iter().filter_map(ratio).collect();
-        ratios.sort_by_key(|point| point.0);
-        crossing(&ratios)
+fn line(measured: &MeasuredRows, race: &Race) -> Option<String> {
+    let [ours, theirs] = [race.ours[0], race.theirs[0]];
+    let rival = match theirs.is_users() {
+        true => theirs.device.clone(),
+        false if theirs.device == ours.device => "the driver's tree".into(),
+        false => format!("the driver's tree on {}", theirs.device),
     };
-    let with_build =
-        verdict(TIME_WITH_BUILD).map(|with| format!("; with build time, it is {with}"));
     Some(format!(
-        "Against the {} loop on {} ({}, {}), {} is {}{}.",
-        ours[0].schedule,
-        ours[0].device,
-        measured.setting(ours[0], &[DEVICE, LOOP, KERNEL, TRIANGLES]),
-        counted(ours[0].ray_count, "ray"),
-        theirs[0].device,
-        verdict(TIME)?,
-        with_build.unwrap_or_default(),
+        "Against the {} loop on {} ({}, {}), {rival} is {}.",
+        ours.schedule,
+        ours.device,
+        measured.setting(ours, &[DEVICE, LOOP, KERNEL, TRIANGLES]),
+        counted(ours.ray_count, "ray"),
+        outcome(race, true)?,
     ))
 }
 
-/// Where the ratio of the times falls under 1 for good, interpolated on log scales.
-fn crossing(ratios: &[(u64, f64)]) -> Option<String> {
-    let first = ratios.first()?.0;
-    let last = ratios.last()?.0;
-    let range = match first == last {
-        true => format!("at {}", counted(first, "triangle")),
-        false => format!(
-            "at every count from {} to {} triangles",
+fn aside(race: &Race) -> Option<String> {
+    let schedule = &race.ours[0].schedule;
+    Some(format!(
+        " Against {schedule} it is {}.",
+        outcome(race, false)?
+    ))
+}
+
+fn outcome(race: &Race, with_bounds: bool) -> Option<String> {
+    let by = |time| Some(in_words(&race.break_even(time)?, with_bounds));
+    let built = by(with_build(&race.theirs)).map(|with| format!("; with build time, it is {with}"));
+    Some(by(TIME)? + &built.unwrap_or_default())
+}
+
+fn in_words(break_even: &BreakEven, with_bounds: bool) -> String {
+    match *break_even {
+        BreakEven::Always { first, last } if first == last => {
+            format!("faster at {}", counted(first, "triangle"))
+        }
+        BreakEven::Always { first, last } => format!(
+            "faster at every count from {} to {} triangles",
             count(first),
             count(last)
         ),
-    };
-    let Some(behind) = ratios.iter().rposition(|point| point.1 >= 1.0) else {
-        return Some(format!("faster {range}"));
-    };
-    let Some(&[(below, slower), (above, faster)]) = ratios.get(behind..behind + 2) else {
-        return Some(format!(
-            "not ahead at {}, the most tried",
-            counted(last, "triangle")
-        ));
-    };
-    let along = slower.ln() / (slower.ln() - faster.ln());
-    let estimate = below as f64 * (above as f64 / below as f64).powf(along);
-    let estimate = (round(estimate, 2).round() as u64).clamp(below, above);
-    Some(format!(
-        "faster from about {} (between {} and {})",
-        counted(estimate, "triangle"),
-        count(below),
-        count(above)
-    ))
+        BreakEven::Never { last } => {
+            format!("not ahead at {}, the most tried", counted(last, "triangle"))
+        }
+        BreakEven::Between {
+            below,
+            above,
+            triangles,
+            ..
+        } => {
+            let estimate = counted(rounded(triangles, [below, above]), "triangle");
+            let bounds = format!(" (between {} and {})", count(below), count(above));
+            format!(
+                "faster from about {estimate}{}",
+                if with_bounds { &bounds } else { "" }
+            )
+        }
+    }
 }

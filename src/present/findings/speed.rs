@@ -6,7 +6,7 @@ use crate::base::numbers::{count, counted, duration, short};
 use crate::results::column::{Column, Value};
 use crate::results::columns::{
     ARITHMETIC, DEVICE, EPSILON, KERNEL, LOOP, LOST_OR_MISPLACED, QUERY, RAY_COUNT, RAYS, SCENE,
-    SLOTS, THROUGHPUT, TRIANGLES,
+    SLOTS, THROUGHPUT, TRACER, TRIANGLES,
 };
 use crate::results::grouping::{axes_except, describe, group, is_usual, key};
 use crate::results::row::Row;
@@ -22,7 +22,7 @@ pub fn headline_rows<'a>(measured: &MeasuredRows<'a>) -> Vec<&'a Row> {
         .copied()
         .filter(|row| rate(row).is_some())
         .collect();
-    group(&timed, &[DEVICE, LOOP, QUERY])
+    group(&timed, &[TRACER, DEVICE, LOOP, QUERY])
         .iter()
         .filter_map(|rows| row_to_quote(rows))
         .collect()
@@ -59,7 +59,7 @@ pub fn throughput(measured: &MeasuredRows, headline: &[&Row]) -> Vec<String> {
         let speed_up = speed_up(measured, row, LOOP, Loop::Simple.word());
         let speed_up = speed_up.map(|ratio| format!(", {} times the simple loop", short(ratio)));
         Some(format!(
-            "{} reaches {}{}{} ({}). It {}.",
+            "{} reaches {}{}{} ({}). It {}.{}",
             tracer(row),
             rate(row)?,
             speed_up.unwrap_or_default(),
@@ -69,7 +69,8 @@ pub fn throughput(measured: &MeasuredRows, headline: &[&Row]) -> Vec<String> {
                 ", with a warning"
             },
             measured.setting(row, &[DEVICE, LOOP]),
-            loss(row)
+            loss(row),
+            build(row).unwrap_or_default()
         ))
     };
     let mut lines = abridged(headline.iter().filter_map(line).collect());
@@ -80,6 +81,21 @@ pub fn throughput(measured: &MeasuredRows, headline: &[&Row]) -> Vec<String> {
             .collect(),
     ));
     lines
+}
+
+/// What a tree costs before it can trace.
+fn build(row: &Row) -> Option<String> {
+    let time = duration(row.prepare_ms.filter(|_| row.reports_build())?);
+    let memory = row.tree_bytes.map(|bytes| {
+        format!(
+            ", and needs {} MiB",
+            short(bytes as f64 / f64::from(1 << 20))
+        )
+    });
+    Some(format!(
+        " Its tree takes {time} to build{}.",
+        memory.unwrap_or_default()
+    ))
 }
 
 /// How near the loops of one device come to its ceiling.

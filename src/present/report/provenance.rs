@@ -2,6 +2,7 @@
 
 use maud::{Markup, html};
 
+use crate::base::files::InputFile;
 use crate::base::numbers::Notation::Typeset;
 use crate::base::numbers::{count, duration, short};
 use crate::results::saved::Results;
@@ -25,6 +26,15 @@ fn details(device: &DeviceRecord) -> Vec<(&'static str, String)> {
         ("driver", device.driver.clone()),
     ];
     details.extend((device.kind != DeviceKind::External).then(|| ("has f64", yes(device.has_f64))));
+    details.extend(
+        device
+            .has_driver_tree
+            .map(|has| ("has ray-tracing pipelines", yes(has))),
+    );
+    if let Some(program) = &device.program {
+        details.push(("command", program.command.clone()));
+        details.extend(program.files.iter().map(|file| ("file", with_hash(file))));
+    }
     details.extend(
         device
             .fma_per_second
@@ -70,12 +80,12 @@ pub fn commands(results: &[Results]) -> Markup {
             ("raygauge", manifest.version.clone()),
             ("date", manifest.date.clone()),
         ];
-        details.extend(manifest.inputs.iter().map(|input| {
-            (
-                "input",
-                format!("{} (SHA-256 {})", input.path, input.sha256),
-            )
-        }));
+        details.extend(
+            manifest
+                .inputs
+                .iter()
+                .map(|input| ("input", with_hash(input))),
+        );
         details.extend(manifest.drift.as_ref().map(|drift| {
             (
                 "first timed row",
@@ -89,6 +99,10 @@ pub fn commands(results: &[Results]) -> Markup {
         html! { pre { (manifest.command) } (definitions(details)) }
     };
     html! { @for folder in results { (of_folder(folder)) } }
+}
+
+fn with_hash(file: &InputFile) -> String {
+    format!("{} (SHA-256 {})", file.path, file.sha256)
 }
 
 fn definitions(details: Vec<(&str, String)>) -> Markup {

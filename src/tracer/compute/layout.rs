@@ -6,9 +6,13 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 use crate::base::limits::CHUNK_RAYS;
+use crate::base::{Error, Result};
 use crate::geometry::ray::{Hit, Ray};
 use crate::geometry::scene::Triangle;
 use crate::tracer::cpu::Frame;
+use crate::vulkan::glsl::{ShaderFile, shader};
+
+pub const RAY_AND_HIT: ShaderFile = shader!("ray.glsl");
 
 /// Also the number of triangles in a tile.
 pub const WORKGROUP_SIZE: u32 = 128;
@@ -19,6 +23,16 @@ pub const PAGE_BYTES: usize = 128 << 20;
 pub const POISON: u32 = 0xfefe_fefe;
 /// The most storage buffers that one of our shaders uses. Vulkan guarantees only four.
 pub const STORAGE_BUFFERS: u32 = 8;
+
+/// Fails unless a shader has written every one of these hits.
+pub fn check_no_poison(hits: &[Hit]) -> Result<()> {
+    match hits.iter().position(|hit| hit.primitive == POISON) {
+        Some(ray) => Err(Error::Failed(format!(
+            "the device wrote no hit for ray {ray}"
+        ))),
+        None => Ok(()),
+    }
+}
 
 /// The sizes of the buffers that do not depend on the scene.
 #[derive(Debug, Clone, Copy, PartialEq)]

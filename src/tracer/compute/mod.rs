@@ -3,7 +3,6 @@
 mod batch;
 mod geometry;
 pub mod layout;
-mod pace;
 mod pages;
 mod probes;
 mod program;
@@ -11,11 +10,9 @@ mod trace;
 pub mod tuning;
 mod workspace;
 
-use std::time::Duration;
-
 use self::layout::Capacity;
 pub use self::probes::{Fetch, FetchComparison};
-pub use self::program::check_kernel;
+pub use self::program::{check_kernel, sources_around_kernel};
 use self::tuning::Tuning;
 use self::workspace::Workspace;
 use super::interface::{Settings, Timing};
@@ -118,13 +115,7 @@ impl ComputeTracer {
     }
 
     pub fn trace(&mut self, rays: &[Ray], settings: &Settings, hits: &mut [Hit]) -> Result<Timing> {
-        let zero = Some(Duration::ZERO);
-        let mut total = Timing {
-            device: zero,
-            host: Duration::ZERO,
-            upload: zero,
-            readback: zero,
-        };
+        let mut total = Timing::ZERO;
         self.with(|workspace, tuning| {
             let most = workspace.capacity.rays;
             for (rays, hits) in rays.chunks(most).zip(hits.chunks_mut(most)) {

@@ -1,15 +1,16 @@
 //! Joins a loop or a probe to a kernel, and compiles them to SPIR-V.
 
-use super::layout::{Capacity, POISON, WORKGROUP_SIZE};
+use super::layout::{Capacity, POISON, RAY_AND_HIT, WORKGROUP_SIZE};
 use crate::base::words::{Arithmetic, Cause, Cull, Query};
 use crate::base::{Error, Result};
 use crate::tracer::cpu::UNREACHED;
 use crate::tracer::interface::Settings;
+use crate::tracer::kernels::user::{COURSE, SECTION, UserKernel};
 use crate::tracer::kernels::{Kernel, KernelSource};
 use crate::tracer::loops::Loop;
 use crate::vulkan::adapter::Adapter;
 use crate::vulkan::glsl;
-use crate::vulkan::glsl::{ARITHMETIC, CompilerLog, ShaderFile, shader};
+use crate::vulkan::glsl::{ARITHMETIC, ShaderFile, shader};
 use crate::vulkan::spirv::make_strict;
 
 pub const MERGE: ShaderFile = shader!("loops/merge.comp");
@@ -19,6 +20,7 @@ const USER_WRAPPER: ShaderFile = shader!("kernels/user.glsl");
 /// The files that other shaders include.
 const INCLUDES: &[ShaderFile] = &[
     ARITHMETIC,
+    RAY_AND_HIT,
     shader!("analytic.glsl"),
     shader!("contract.glsl"),
     shader!("kernels/edge_functions.glsl"),
@@ -29,9 +31,8 @@ const INCLUDES: &[ShaderFile] = &[
     shader!("reduction.glsl"),
 ];
 
-/// The names under which the chosen kernel is included.
+/// The name under which the chosen kernel is included.
 const KERNEL: &str = "kernel";
-const USER_FILE: &str = "user's file";
 
 /// The shaders' code for a test that accepts. Causes follow it, in their order.
 pub const ACCEPTED: u32 = 0;
@@ -108,13 +109,26 @@ impl Program {
             .map_or(self.main.name.into(), Kernel::to_string)
     }
 
-    /// Refuses a kernel that needs what the device lacks.
+    /// Refuses a kernel that needs what the device lacks, or that cannot be asked to cull.
     pub fn check_needs(&self, adapter: &Adapter) -> Result<()> {
         match &self.kernel {
             Some(Kernel(KernelSource::BuiltIn(kernel))) => {
                 adapter.require(kernel.name, kernel.needs)
             }
+            Some(Kernel(KernelSource::User(user))) if self.cull_back && !user.can_cull => {
+                Err(Error::Unsupported(format!(
+                    "`{}` does not read CULL_BACK, so it cannot be asked for culling",
+                    self.name()
+                )))
+            }
             _ => Ok(()),
+        }
+    }
+
+    fn user_kernel(&self) -> Option<&UserKernel> {
+        match &self.kernel {
+            Some(Kernel(KernelSource::User(user))) => Some(user),
+            _ => None,
         }
     }
 
@@ -138,7 +152,7 @@ impl Program {
         );
         let kernel = match self.kernel {
             Some(_) => format!("#include \"{KERNEL}\""),
-            // Only the merge needs this, and beside a user's kernel the name might clash.
+            // Only the merge needs this.
             None => format!("const uint POISON = {POISON}u;"),
         };
         format!(
@@ -156,57 +170,60 @@ impl Program {
         )
     }
 
-    /// The limits on `depth` stop a user's file from including itself for ever.
-    fn include(&self, name: &str, depth: usize) -> Option<&str> {
+    /// `section` is the part that joins a user's kernel. The limits on `depth` stop a user's file
+    /// from including that, or the wrapper around it, for ever.
+    fn include<'a>(&'a self, name: &str, depth: usize, section: &'a str) -> Option<&'a str> {
+        let ours = || {
+            INCLUDES
+                .iter()
+                .chain([&COURSE])
+                .find(|file| file.name == name)
+        };
         match (name, self.kernel.as_ref().map(|kernel| &kernel.0)) {
             (KERNEL, Some(KernelSource::BuiltIn(kernel))) => Some(kernel.glsl),
             (KERNEL, Some(KernelSource::User(_))) if depth <= 1 => Some(USER_WRAPPER.text),
-            (USER_FILE, Some(KernelSource::User(user))) if depth <= 2 => Some(&user.glsl),
-            _ => INCLUDES
-                .iter()
-                .find(|file| file.name == name)
-                .map(|file| file.text),
+            (SECTION, _) if depth <= 2 => Some(section),
+            _ => ours()
+                .map(|file| file.text)
+                .or_else(|| self.user_kernel()?.include(name, depth)),
         }
     }
 
     pub fn compile(&self, capacity: Capacity, preserved_widths: &[u32]) -> Result<Vec<u32>> {
-        let spirv = glsl::compile(&self.prelude(capacity), self.main, &|name, depth| {
-            self.include(name, depth)
-        })
-        .map_err(|log| self.explain(log))?;
+        let user = self.user_kernel();
+        let [renaming, section] = user.map_or(Ok(Default::default()), UserKernel::joining_code)?;
+        let prelude = renaming + &self.prelude(capacity);
+        let find = |name: &str, depth| self.include(name, depth, &section);
+        let spirv = glsl::compile(&prelude, self.main, &find).map_err(|log| match user {
+            Some(user) => user.explain(&log),
+            None => log.into_error(self.main),
+        })?;
         if self.strict {
             make_strict(&spirv, preserved_widths)
         } else {
             Ok(spirv)
         }
     }
+}
 
-    fn explain(&self, log: CompilerLog) -> Error {
-        let Some(path) = self.kernel.as_ref().and_then(Kernel::path) else {
-            return log.into_error(self.main);
-        };
-        let errors = log
-            .0
-            .lines()
-            .filter_map(|line| line.strip_prefix("ERROR: "));
-        let errors = errors.filter(|line| {
-            !line.contains("compilation terminated") && !line.contains("compilation errors")
-        });
-        let describe = |line: &str| match line.strip_prefix(USER_FILE) {
-            Some(rest) => format!("{}{}", path.display(), rest.trim_end()),
-            None if line.contains("'intersect' : no matching") => format!(
-                "{}: it must define `bool intersect(Ray ray, vec3 a, vec3 b, vec3 c, out float t, \
-                 out float u, out float v)`; `raygauge template` prints an example",
-                path.display()
-            ),
-            None => format!(
-                "{}: a brace is unclosed, or a name is one that the loops use: {}",
-                path.display(),
-                line.trim_end()
-            ),
-        };
-        Error::Input(Vec::from_iter(errors.take(5).map(describe)).join("\n"))
-    }
+/// The main files into which a kernel is compiled.
+fn hosts() -> impl Iterator<Item = ShaderFile<'static>> {
+    let loops = Loop::ALL
+        .iter()
+        .map(|schedule| schedule.description().shader);
+    loops.chain([DIAGNOSE])
+}
+
+/// All our GLSL that may stand beside a user's kernel.
+pub fn sources_around_kernel() -> Vec<String> {
+    let files = hosts()
+        .chain(INCLUDES.iter().copied())
+        .chain([USER_WRAPPER]);
+    let prelude = Program::with_kernel(DIAGNOSE, &Settings::default()).prelude(Capacity::FULL);
+    files
+        .map(|file| file.text.into())
+        .chain([prelude])
+        .collect()
 }
 
 /// Compiles a user's kernel into each loop, so that its errors come before any work.
@@ -215,14 +232,7 @@ pub fn check_kernel(kernel: &Kernel) -> Result<()> {
         kernel: kernel.clone(),
         ..Settings::default()
     };
-    // `simple` comes first, since it adds the fewest names for the kernel's own to clash with.
-    let others = Loop::ALL
-        .iter()
-        .copied()
-        .filter(|&other| other != Loop::Simple);
-    let loops = [Loop::Simple].into_iter().chain(others);
-    let shaders = loops.map(|schedule| schedule.description().shader);
-    for main in shaders.chain([DIAGNOSE]) {
+    for main in hosts() {
         Program {
             watch_loops: true,
             ..Program::with_kernel(main, &settings)

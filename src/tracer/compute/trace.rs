@@ -1,12 +1,11 @@
 //! The timed pass that turns rays into hits, and the checks that it really ran.
 
 use std::ops::Range;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::batch::{Batcher, Dispatch, Step};
 use super::geometry::Geometry;
-use super::layout::{POISON, TraceControl, WORKGROUP_SIZE};
-use super::pace::Pace;
+use super::layout::{POISON, TraceControl, WORKGROUP_SIZE, check_no_poison};
 use super::program::{MERGE, Program};
 use super::tuning::Tuning;
 use super::workspace::Workspace;
@@ -15,6 +14,7 @@ use crate::base::{Error, Result};
 use crate::geometry::ray::{Hit, Ray};
 use crate::tracer::interface::{Settings, Timing};
 use crate::tracer::loops::Loop;
+use crate::tracer::pace::Pace;
 use crate::vulkan::context::Elapsed;
 use crate::vulkan::pipeline::{Launch, Pipeline};
 
@@ -42,11 +42,7 @@ impl Workspace {
                 "the driver cut the shader's loops short; a kernel that loops needs a GPU or a newer Mesa".into(),
             ));
         }
-        if let Some(ray) = hits.iter().position(|hit| hit.primitive == POISON) {
-            return Err(Error::Failed(format!(
-                "the device wrote no hit for ray {ray}"
-            )));
-        }
+        check_no_poison(hits)?;
         Ok(Timing {
             device,
             host,
@@ -71,18 +67,11 @@ impl Workspace {
         };
         self.poison_hits(0..rays)?;
         let mut batcher = self.batcher(rays, &key.0, settings, tuning)?;
-        let mut total = Elapsed {
-            device: Some(Duration::ZERO),
-            host: Duration::ZERO,
-        };
+        let mut total = Elapsed::ZERO;
         while let dispatches @ [_, ..] = &batcher.next_submission(pace.pairs)[..] {
             let elapsed = self.submit(dispatches, &key.0, settings)?;
             pace.observe(pairs_of(dispatches), elapsed.host);
-            total.device = total
-                .device
-                .zip(elapsed.device)
-                .map(|(sum, more)| sum + more);
-            total.host += elapsed.host;
+            total = total.plus(elapsed);
         }
         self.paces.push((key, pace));
         Ok(total)

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::batch::{BatchLimits, MIN_SLICE};
 use super::layout::{Capacity, PAGE_BYTES, Vertex, WORKGROUP_SIZE};
 use super::program::TileShape;
+use crate::base::limits::LONGEST_WAIT;
 use crate::tracer::interface::Settings;
 use crate::tracer::kernels::KernelSource;
 use crate::tracer::loops::Traversal;
@@ -42,7 +43,7 @@ impl Tuning {
             least_parallel_rays: 1 << 14,
             unroll: 8,
             watch_loops: false,
-            timeout: Duration::from_secs(60),
+            timeout: LONGEST_WAIT,
         }
     }
 

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::geometry::{DevicePage, Geometry};
 use super::layout::{Capacity, TraceControl};
-use super::pace::Pace;
 use super::program::Program;
 use super::tuning::Tuning;
 use crate::base::Result;
@@ -13,6 +12,7 @@ use crate::base::numbers::count;
 use crate::geometry::ray::{Hit, Ray};
 use crate::geometry::scene::Scene;
 use crate::tracer::interface::not_prepared;
+use crate::tracer::pace::Pace;
 use crate::vulkan::buffer::{Buffer, Staging};
 use crate::vulkan::context::Context;
 use crate::vulkan::pipeline::{Launch, Pipeline};

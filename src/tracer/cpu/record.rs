@@ -1,6 +1,7 @@
 //! The twin of `shaders/probes/hit_record.comp`.
 
 use glam::Vec3;
+use rayon::prelude::*;
 
 use crate::geometry::ray::{Hit, HitRecord, Ray};
 use crate::geometry::scene::{Primitive, Scene};
@@ -19,6 +20,11 @@ fn unit(vector: Vec3) -> Vec3 {
     } else {
         shrunk(vector) * (1.0 / shrunk(vector).length())
     }
+}
+
+pub fn hit_records(scene: &Scene, rays: &[Ray], hits: &[Hit]) -> Vec<HitRecord> {
+    let record = |(ray, hit)| hit_record(scene, ray, hit);
+    rays.par_iter().zip(hits).map(record).collect()
 }
 
 pub fn hit_record(scene: &Scene, ray: &Ray, hit: &Hit) -> HitRecord {
@@ -48,7 +54,8 @@ pub fn hit_record(scene: &Scene, ray: &Ray, hit: &Hit) -> HitRecord {
     } else {
         outward
     });
-    let shading = if smooth == Vec3::ZERO {
+    // Another tracer may give no weights, and is then shaded flat.
+    let shading = if smooth == Vec3::ZERO || smooth.is_nan() {
         normal
     } else {
         unit(smooth)

@@ -7,6 +7,7 @@ mod lesson;
 mod lesson_f64;
 mod plucker;
 mod relative;
+pub mod user;
 mod watertight;
 
 use std::path::{Path, PathBuf};
@@ -14,6 +15,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+use self::user::{Declarations, UserKernel};
 use super::cpu::CpuRoutines;
 use crate::base::words::{file_label, is_path, look_up};
 use crate::base::{Error, Result};
@@ -43,12 +45,6 @@ pub struct BuiltIn {
     pub threshold: Option<ThresholdFactor>,
     /// What the GLSL needs of a device, beyond Vulkan 1.1.
     pub needs: &'static [&'static Feature],
-}
-
-#[derive(Debug, PartialEq, Eq, Hash)]
-pub struct UserKernel {
-    pub path: PathBuf,
-    pub glsl: String,
 }
 
 #[derive(Debug, Clone)]
@@ -91,21 +87,23 @@ impl std::fmt::Display for Kernel {
     }
 }
 
-/// Whether GLSL has this word outside its `//` comments.
-fn uses_word(glsl: &str, wanted: &str) -> bool {
-    let code = glsl.lines().flat_map(|line| line.split("//").next());
-    code.flat_map(|line| line.split(|c: char| c != '_' && !c.is_alphanumeric()))
-        .any(|word| word == wanted)
-}
-
 impl Kernel {
     /// Whether its GLSL marks any arithmetic as `precise`.
     pub(crate) fn uses_precise(&self) -> bool {
-        let glsl = match &self.0 {
-            KernelSource::BuiltIn(kernel) => kernel.glsl,
-            KernelSource::User(user) => &user.glsl,
-        };
-        uses_word(glsl, "precise")
+        match &self.0 {
+            KernelSource::BuiltIn(kernel) => {
+                Declarations::of([kernel.glsl]).words.contains("precise")
+            }
+            KernelSource::User(user) => user.uses_precise,
+        }
+    }
+
+    /// The files that a user's kernel includes.
+    pub(crate) fn included_paths(&self) -> Vec<PathBuf> {
+        match &self.0 {
+            KernelSource::BuiltIn(_) => Vec::new(),
+            KernelSource::User(user) => user.included_paths().map(Path::to_owned).collect(),
+        }
     }
 
     #[cfg(test)]
@@ -123,18 +121,14 @@ impl Kernel {
                 .map(|&kernel| (kernel.name, KernelSource::BuiltIn(kernel)));
             return look_up("kernel", text, entries).map(Self);
         }
-        let path = folder.join(text);
-        let glsl = crate::input::text::read_source(&path)?;
-        Ok(Self(KernelSource::User(Arc::new(UserKernel {
-            path,
-            glsl,
-        }))))
+        let user = UserKernel::read(&folder.join(text))?;
+        Ok(Self(KernelSource::User(user.into())))
     }
 
     pub(crate) fn path(&self) -> Option<&Path> {
         match &self.0 {
             KernelSource::BuiltIn(_) => None,
-            KernelSource::User(user) => Some(&user.path),
+            KernelSource::User(user) => Some(user.path()),
         }
     }
 
@@ -142,14 +136,14 @@ impl Kernel {
     pub(crate) fn argument(&self) -> String {
         match &self.0 {
             KernelSource::BuiltIn(kernel) => kernel.name.into(),
-            KernelSource::User(user) => user.path.display().to_string(),
+            KernelSource::User(user) => user.path().display().to_string(),
         }
     }
 
     pub(crate) fn uses_epsilon(&self) -> bool {
         match &self.0 {
             KernelSource::BuiltIn(kernel) => kernel.threshold.is_some(),
-            KernelSource::User(user) => uses_word(&user.glsl, "epsilon"),
+            KernelSource::User(user) => user.uses_epsilon,
         }
     }
 

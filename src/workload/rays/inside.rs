@@ -37,8 +37,7 @@ pub fn topology(scene: &Scene) -> Topology {
         .iter()
         .map(|position| position.as_dvec3())
         .collect();
-    let triangles: Vec<[u32; 3]> = scene.triangles.iter().map(|t| t.indices).collect();
-    Topology::of(&positions, &triangles)
+    Topology::of(&positions, &scene.indices())
 }
 
 /// Balls, as centre and radius, whose points are inside the mesh even after rounding.

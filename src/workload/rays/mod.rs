@@ -73,7 +73,7 @@ impl Catalogue for RaySet {
 pub type RaySource = Source<RaySet>;
 
 /// The line to `target` from `origin` as f32 will hold it, so that rounding spoils the aim least.
-fn towards(origin: DVec3, target: DVec3) -> Line {
+pub fn towards(origin: DVec3, target: DVec3) -> Line {
     let origin = origin.as_vec3().as_dvec3();
     (origin, (target - origin).normalize_or(DVec3::Z))
 }

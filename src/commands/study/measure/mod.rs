@@ -14,6 +14,7 @@ use crate::geometry::ray::Hit;
 use crate::judge::tally::determinant_bins;
 use crate::judge::verdict::RayChunk;
 use crate::results::writer::FinishedRow;
+use crate::tracer::open::OpenTracer;
 use crate::workload::chunks::NumberedChunk;
 use crate::workload::scene_cache::SceneCache;
 
@@ -86,8 +87,7 @@ impl Measurer {
         for row in rows.iter_mut() {
             let participant = &mut self.participants[row.participant];
             row.attempt(|row| {
-                let time = participant.prepare(&job.workload.scene, truth.scene(), is_timed)?;
-                row.prepared_in(time);
+                row.note(participant.prepare(&job.workload.scene, truth.scene(), is_timed)?);
                 Ok(())
             });
         }
@@ -104,8 +104,11 @@ impl Measurer {
             let done =
                 first as f64 + chunk.rays.len() as f64 * if is_timed { JUDGING_SHARE } else { 1.0 };
             for row in rows.iter_mut() {
-                let tracer = self.participants[row.participant].tracer.as_mut();
-                row.attempt(|row| row.judge(tracer, &chunk));
+                let open = &mut self.participants[row.participant].open;
+                row.attempt(|row| row.judge(open.tracer(), &chunk));
+                if is_timed && let OpenTracer::Program(program) = open {
+                    row.attempt(|row| program.take_times().map(|times| row.add_reported(times)));
+                }
                 if is_last && !is_timed {
                     self.deliver(row, shared, listener)?;
                 }
@@ -121,8 +124,16 @@ impl Measurer {
     /// The rows take turns, so that a change in the machine's speed falls on all alike.
     fn sample(&mut self, rows: &mut [RowInProgress], chunk: &RayChunk, allowed: Duration) {
         let hits = &mut vec![Hit::MISS; chunk.rays.len()];
-        for row in rows.iter_mut() {
-            let tracer = self.participants[row.participant].tracer.as_mut();
+        // An outside program has taken its own samples.
+        let is_sampled = |row: &&mut RowInProgress| {
+            !matches!(
+                self.participants[row.participant].open,
+                OpenTracer::Program(_)
+            )
+        };
+        let mut rows = Vec::from_iter(rows.iter_mut().filter(is_sampled));
+        for row in &mut rows {
+            let tracer = self.participants[row.participant].open.tracer();
             row.attempt(|row| row.warm_up(tracer, chunk, hits, timing::warm_up(allowed)));
         }
         for round in 0.. {
@@ -134,7 +145,7 @@ impl Measurer {
                 return;
             }
             for row in wanting {
-                let tracer = self.participants[row.participant].tracer.as_mut();
+                let tracer = self.participants[row.participant].open.tracer();
                 row.attempt(|row| row.sample(tracer, chunk, hits, round, allowed));
             }
         }

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use crate::base::random::scramble;
 use crate::base::words::{Query, Verdict};
 use crate::base::{Error, Result};
+use crate::commands::study::participant::Preparation;
 use crate::commands::study::rows::PlannedRow;
 use crate::commands::study::timing;
 use crate::commands::study::timing::milliseconds;
@@ -15,14 +16,15 @@ use crate::geometry::ray::Hit;
 use crate::geometry::scene::Scene;
 use crate::judge::judgement::Judgement;
 use crate::judge::tally::{Tally, predicted_determinant};
-use crate::judge::verdict::{Detail, RayChunk};
+use crate::judge::verdict::RayChunk;
 use crate::results::records::{DeterminantBin, WorstRay};
 use crate::results::row::{Row, Status};
 use crate::results::writer::FinishedRow;
 use crate::tracer::device_record::{DeviceKind, DeviceRecord};
 use crate::tracer::interface::{Settings, Timing, Tracer, trace_all};
 use crate::tracer::loops::{RateUnit, Traversal};
-use crate::workload::pass::JudgedChunk;
+use crate::tracer::outside::ReportedTimes;
+use crate::workload::pass::{JudgedChunk, judge_hits_of};
 
 /// One invocation follows one ray in `simple`, and large GPUs run about this many at once.
 const RAYS_TO_FILL_A_GPU: u64 = 128 << 10;
@@ -57,6 +59,8 @@ pub struct RowInProgress {
     speed_shares: Vec<f64>,
     sampling_time: Duration,
     stopped: Option<&'static str>,
+    /// An outside program's own samples, likewise summed over the chunks.
+    reported: Option<ReportedTimes>,
 }
 
 fn digest(hits: &[Hit]) -> u64 {
@@ -97,6 +101,7 @@ impl RowInProgress {
             speed_shares: Vec::new(),
             sampling_time: Duration::ZERO,
             stopped: None,
+            reported: None,
         }
     }
 
@@ -119,6 +124,7 @@ impl RowInProgress {
             };
             row.reason = error.to_string();
             row.prepare_ms = None;
+            row.tree_bytes = None;
         }
     }
 
@@ -139,17 +145,26 @@ impl RowInProgress {
         }
     }
 
-    pub fn prepared_in(&mut self, time_ms: Option<f64>) {
+    pub fn note(&mut self, preparation: Preparation) {
         if let Some(row) = self.open_row() {
-            row.prepare_ms = time_ms;
+            row.prepare_ms = preparation.time_ms;
+            row.tree_bytes = preparation.tree_bytes;
         }
+    }
+
+    /// Adds what an outside program reported for one more chunk.
+    pub fn add_reported(&mut self, times: Option<ReportedTimes>) {
+        self.reported = times.map(|more| match self.reported.take() {
+            Some(so_far) => so_far.plus(&more),
+            None => more,
+        });
     }
 
     pub fn judge(&mut self, tracer: &mut dyn Tracer, chunk: &RayChunk) -> Result<()> {
         let judged = JudgedChunk::trace(chunk, tracer, &self.settings)?;
         judged.add_to(&mut self.tally);
-        if self.row.as_ref().is_some_and(Row::is_external) || self.settings.kernel.path().is_some()
-        {
+        let is_ours = self.row.as_ref().is_some_and(Row::is_exhaustive);
+        if !is_ours || self.settings.kernel.path().is_some() {
             judged.add_evidence_to(&mut self.tally);
         }
         if let Some(factor) = self.settings.kernel.threshold() {
@@ -193,9 +208,9 @@ impl RowInProgress {
         self.speed_shares.extend(tracer.wake()?);
         let start = Instant::now();
         let timing = trace_all(tracer, &chunk.rays, &self.settings, hits)?;
-        // A user's tracer may break ties differently each time, which changes no verdict.
+        // Another tracer may break ties differently each time, which changes no verdict.
         if digest(hits) != self.judged.digest
-            && count_verdicts(&chunk.judge(hits, Detail::of(&*hits))?) != self.judged.verdicts
+            && count_verdicts(&judge_hits_of(tracer, chunk, hits)?) != self.judged.verdicts
         {
             return Err(Error::Failed(
                 "a timed run gave other hits than the run that was judged".into(),
@@ -225,7 +240,7 @@ impl RowInProgress {
             });
         }
         let tally = std::mem::take(&mut self.tally);
-        let predicts = !row.is_external() && self.settings.kernel.threshold().is_some();
+        let predicts = row.is_exhaustive() && self.settings.kernel.threshold().is_some();
         let mut finished = FinishedRow {
             row: Row {
                 predicted_determinant: predicts.then_some(self.predicted),
@@ -251,8 +266,10 @@ impl RowInProgress {
                 },
                 &self.samples,
             );
-            self.add_rates(&mut finished.row, device);
+        } else if let Some(reported) = &self.reported {
+            (finished.row, finished.samples) = timing::fill_reported(finished.row, reported);
         }
+        self.add_rates(&mut finished.row, device);
         finished.row.warnings = self.warnings(&finished.row, device).join("; ");
         Some(finished)
     }
@@ -262,8 +279,8 @@ impl RowInProgress {
             .time_ms
             .filter(|&time| time > 0.0)
             .map(|time| row.ray_count as f64 / time * 1e3);
-        // A shadow query exits early, and a user's tracer may skip any pair.
-        let visits_all = self.settings.query == Query::Closest && !row.is_external();
+        // A shadow query exits early, and another tracer may skip any pair.
+        let visits_all = self.settings.query == Query::Closest && row.is_exhaustive();
         let pairs_per_second = row
             .rays_per_second
             .filter(|_| visits_all)
@@ -283,6 +300,7 @@ impl RowInProgress {
         let is_timed = row.time_ms.is_some();
         let mut warnings = timing::warnings(row);
         warnings.extend(timing::throttling(&self.speed_shares));
+        warnings.extend(self.reported.iter().flat_map(timing::doubts));
         warnings.extend(device.arithmetic_warnings(&self.settings, is_timed));
         let starves = is_timed
             && device.kind == DeviceKind::Gpu

@@ -1,4 +1,5 @@
-//! How many pairs go into a submission, so that no watchdog will kill it.
+//! How many pairs go into a submission, so that no watchdog will kill it. For a tree, each ray
+//! counts as one pair.
 
 use std::time::Duration;
 

@@ -1,0 +1,128 @@
+//! NumPy's `.npy` files, in which an outside program may get its rays and give its hits.
+
+use std::io::Write;
+use std::path::Path;
+
+use npyz::{AutoSerialize, NpyFile, WriteOptions, WriterBuilder};
+
+use super::hits_file::{FileHit, means_miss};
+use super::text::Parsed;
+
+/// f32 holds every whole number up to this one.
+const EXACT_IN_F32: u64 = 1 << 24;
+
+/// An array with one of these `rows` in each of its own.
+pub fn write<T: AutoSerialize, const WIDTH: usize>(
+    file: &mut dyn Write,
+    rows: impl ExactSizeIterator<Item = [T; WIDTH]>,
+) -> std::io::Result<()> {
+    let mut writer = WriteOptions::new()
+        .default_dtype()
+        .shape(&[rows.len() as u64, WIDTH as u64])
+        .writer(file)
+        .begin_nd()?;
+    writer.extend(rows.flatten())?;
+    writer.finish()
+}
+
+/// One hit for each of so many `rays`, from rows of primitive and t, or of primitive, t, u and v.
+pub fn read_hits(path: &Path, rays: usize, primitives: u64) -> Parsed<Vec<FileHit>> {
+    let bytes = std::fs::read(path).map_err(|cause| cause.to_string())?;
+    let array = NpyFile::new(&bytes[..]).map_err(|cause| format!("not a NumPy array: {cause}"))?;
+    let (width, ray_step, column_step) = match (array.shape(), array.strides()) {
+        (&[rows, width @ (2 | 4)], &[down, across]) if rows == rays as u64 => {
+            (width as usize, down as usize, across as usize)
+        }
+        (shape, _) => {
+            return Err(format!(
+                "its shape is {shape:?}, but {rays} rays need [{rays}, 2] or [{rays}, 4]"
+            ));
+        }
+    };
+    let kind = array.dtype().descr();
+    let values: std::io::Result<Vec<f64>> = match array.try_data::<f64>() {
+        Ok(values) => values.collect(),
+        Err(array) => match array.try_data::<f32>() {
+            Ok(values) if primitives <= EXACT_IN_F32 => {
+                values.map(|value| value.map(f64::from)).collect()
+            }
+            _ => return Err(format!("its type is {kind}, but it must be float64")),
+        },
+    };
+    let values = values.map_err(|cause| format!("it is cut short: {cause}"))?;
+
+    let hit = |ray: usize| {
+        let cell = |column: usize| values[ray * ray_step + column * column_step];
+        let weight = |column| (column < width).then(|| cell(column) as f32);
+        match cell(0) {
+            miss if means_miss(miss) => Ok(FileHit::Miss),
+            number if number.fract() == 0.0 && (0.0..primitives as f64).contains(&number) => {
+                Ok(FileHit::At {
+                    primitive: number as u32,
+                    t: cell(1),
+                    weights: [weight(2), weight(3)],
+                })
+            }
+            other => Err(format!(
+                "row {ray} begins with {other}, which is no primitive: there are {primitives}, \
+                 from 0, and a miss is -1"
+            )),
+        }
+    };
+    (0..rays).map(hit).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(kind: &str, is_by_column: bool, shape: &str, data: &[u8]) -> Parsed<Vec<FileHit>> {
+        let order = if is_by_column { "True" } else { "False" };
+        let header =
+            format!("{{'descr': '{kind}', 'fortran_order': {order}, 'shape': {shape}, }}\n");
+        let length = (header.len() as u16).to_le_bytes();
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let bytes = [b"\x93NUMPY\x01\x00", &length[..], header.as_bytes(), data].concat();
+        std::fs::write(&file, bytes).unwrap();
+        read_hits(file.path(), 2, 9)
+    }
+
+    fn wide(values: &[f64]) -> Vec<u8> {
+        Vec::from_iter(values.iter().flat_map(|value| value.to_le_bytes()))
+    }
+
+    #[test]
+    fn hits_are_the_same_however_numpy_stored_them() {
+        let hit = FileHit::At {
+            primitive: 7,
+            t: 0.5,
+            weights: [None; 2],
+        };
+        let narrow = [7.0f32, 0.5, u32::MAX as f32, f32::INFINITY].map(f32::to_be_bytes);
+        for hits in [
+            read("<f8", false, "(2, 2)", &wide(&[7.0, 0.5, -1.0, f64::NAN])),
+            read("<f8", true, "(2, 2)", &wide(&[7.0, -1.0, 0.5, 0.0])),
+            read(">f4", false, "(2, 2)", narrow.as_flattened()),
+        ] {
+            assert_eq!(hits.unwrap(), [hit, FileHit::Miss]);
+        }
+    }
+
+    #[test]
+    fn nonsense_is_refused_with_its_cause() {
+        let with_first = |first| read("<f8", false, "(2, 2)", &wide(&[first, 1.0, 0.0, 1.0]));
+        for (outcome, cause) in [
+            (read("<f8", false, "(2, 3)", &[0; 48]), "need [2, 2] or"),
+            (read("<f8", false, "(4,)", &[0; 32]), "its shape is [4]"),
+            (read("<i8", false, "(2, 2)", &[0; 32]), "must be float64"),
+            (read("<f8", false, "(2, 2)", &[0; 31]), "cut short"),
+            (read("<f8", false, "(", &[]), "not a NumPy array"),
+            (with_first(9.0), "no primitive"),
+            (with_first(0.5), "no primitive"),
+            (with_first(f64::NAN), "no primitive"),
+        ] {
+            let refusal = outcome.unwrap_err();
+            assert!(refusal.contains(cause), "{refusal}");
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! The triangle count from which another tracer stays faster than one of our loops.
+
+use crate::base::numbers::round;
+use crate::results::column::Column;
+use crate::results::columns::{TIME_WITH_BUILD, TIME_WITH_TREE, TRIANGLES};
+use crate::results::grouping::{TRACER_AXES, axes_except, group};
+use crate::results::row::Row;
+
+/// Another tracer's rows and one of our methods', which differ within each only in their triangles.
+pub struct Race<'a> {
+    pub theirs: Vec<&'a Row>,
+    pub ours: Vec<&'a Row>,
+}
+
+pub enum BreakEven {
+    /// They are faster at every count from the `first` to the `last`.
+    Always { first: u64, last: u64 },
+    /// They are not faster at the `last` count.
+    Never { last: u64 },
+    /// They take the lead for good between two counts that were tried.
+    Between {
+        below: u64,
+        above: u64,
+        /// Where the two lines cross on log scales, and the time there.
+        triangles: f64,
+        time_ms: f64,
+    },
+}
+
+/// Every pair of another tracer and one of our methods that were timed at the same task.
+pub fn races<'a>(rows: &[&'a Row]) -> Vec<Race<'a>> {
+    let timed = Vec::from_iter(rows.iter().copied().filter(|row| row.time_ms.is_some()));
+    let task = axes_except(&[&TRACER_AXES[..], &[TRIANGLES]].concat());
+    let mut races = Vec::new();
+    for same_task in group(&timed, &task) {
+        let (ours, theirs): (Vec<_>, Vec<_>) = group(&same_task, &TRACER_AXES)
+            .into_iter()
+            .partition(|curve| curve[0].is_exhaustive());
+        for theirs in &theirs {
+            races.extend(ours.iter().map(|ours| Race {
+                theirs: theirs.clone(),
+                ours: ours.clone(),
+            }));
+        }
+    }
+    races
+}
+
+/// The column that adds the build. If a tracer's build leaves out the upload, so must our side.
+pub fn with_build(rows: &[&Row]) -> Column {
+    match rows.iter().any(|row| row.reports_build()) {
+        true => TIME_WITH_TREE,
+        false => TIME_WITH_BUILD,
+    }
+}
+
+/// The count to quote: two digits are all that an interpolation is good for.
+pub fn rounded(triangles: f64, [below, above]: [u64; 2]) -> u64 {
+    (round(triangles, 2).round() as u64).clamp(below, above)
+}
+
+impl Race<'_> {
+    /// `None` if no count has this `time` on both sides.
+    pub fn break_even(&self, time: Column) -> Option<BreakEven> {
+        let times = |their: &&Row| {
+            let our = self
+                .ours
+                .iter()
+                .find(|our| our.triangles == their.triangles)?;
+            Some((their.triangles, time.number(their)?, time.number(our)?))
+        };
+        let mut points = Vec::from_iter(self.theirs.iter().filter_map(times));
+        points.sort_by_key(|point| point.0);
+        let [first, last] = [points.first()?.0, points.last()?.0];
+        let Some(behind) = points.iter().rposition(|&(_, theirs, ours)| theirs >= ours) else {
+            return Some(BreakEven::Always { first, last });
+        };
+        let Some(&[before, after]) = points.get(behind..behind + 2) else {
+            return Some(BreakEven::Never { last });
+        };
+        let [lag, lead] = [before, after].map(|(_, theirs, ours)| (theirs / ours).ln());
+        let between = |from: f64, to: f64| from * (to / from).powf(lag / (lag - lead));
+        Some(BreakEven::Between {
+            below: before.0,
+            above: after.0,
+            triangles: between(before.0 as f64, after.0 as f64),
+            time_ms: between(before.1, after.1),
+        })
+    }
+}

@@ -1,0 +1,123 @@
+//! The Vulkan driver's own acceleration structure, as a tracer. The GLSL is in `shaders/driver`.
+
+mod interval;
+#[cfg(test)]
+mod tests;
+mod workspace;
+
+use std::time::Duration;
+
+use self::workspace::TreeWorkspace;
+use super::device::Device;
+use super::interface::{Settings, Timing, Tracer, check_one_hit_each, check_only_triangles};
+use crate::base::limits::CHUNK_RAYS;
+use crate::base::{Error, Result};
+use crate::geometry::ray::{Hit, Ray};
+use crate::geometry::scene::Scene;
+use crate::vulkan::adapter::Adapter;
+use crate::vulkan::ceiling::Ceiling;
+
+pub(crate) const DRIVER: &str = "driver";
+
+/// Traces with the acceleration structure of a device's own driver, through a ray-tracing pipeline.
+///
+/// It takes only triangles, and no ray whose `t_min` is negative. Of the [`Settings`] it reads the
+/// query and the culling. On a device without ray-tracing pipelines, [`prepare`](Tracer::prepare)
+/// gives [`Error::Unsupported`].
+pub struct DriverTree {
+    device_name: String,
+    /// `None` for a device that has no tree.
+    pub(super) adapter: Option<Adapter>,
+    /// Opened when it is first needed, and again after the device was lost.
+    workspace: Option<TreeWorkspace>,
+    scene: Option<Scene>,
+}
+
+impl DriverTree {
+    /// The tree of this device's driver. It opens the device for itself, so `device` may be dropped.
+    pub fn of(device: &Device) -> Self {
+        Self {
+            device_name: device.name(),
+            adapter: device.adapter().and_then(Adapter::with_ray_tracing),
+            workspace: None,
+            scene: None,
+        }
+    }
+
+    /// How long the driver took to build the prepared scene's tree from uploaded triangles. It is by
+    /// the device's clock, or by the host's on a device without timestamps.
+    pub fn build_time(&self) -> Option<Duration> {
+        Some(self.workspace.as_ref()?.tree.as_ref()?.build_time)
+    }
+
+    /// The device memory that the prepared scene's tree takes, as built and not compacted.
+    pub fn bytes(&self) -> Option<u64> {
+        Some(self.workspace.as_ref()?.tree.as_ref()?.structure.bytes())
+    }
+
+    /// A healthy device, with the prepared scene on it.
+    fn workspace(&mut self) -> Result<&mut TreeWorkspace> {
+        let adapter = self.adapter.as_ref().ok_or_else(|| {
+            Error::Unsupported(format!(
+                "{} has no Vulkan ray-tracing pipelines, which the driver's tree needs",
+                self.device_name
+            ))
+        })?;
+        self.workspace.take_if(|open| open.context.is_lost());
+        let workspace = match &mut self.workspace {
+            Some(workspace) => workspace,
+            closed => closed.insert(TreeWorkspace::open(adapter)?),
+        };
+        if let Some(scene) = self.scene.as_ref().filter(|_| workspace.tree.is_none()) {
+            workspace.build(scene)?;
+        }
+        Ok(workspace)
+    }
+}
+
+impl Tracer for DriverTree {
+    fn name(&self) -> String {
+        format!("the driver's tree on {}", self.device_name)
+    }
+
+    fn prepare(&mut self, scene: &Scene) -> Result<()> {
+        self.scene = None;
+        // The old tree goes first, so that the device never holds both.
+        self.workspace()?.tree = None;
+        check_only_triangles(scene, "the driver's tree")?;
+        self.workspace()?.build(scene)?;
+        self.scene = Some(scene.clone());
+        Ok(())
+    }
+
+    fn trace(&mut self, rays: &[Ray], settings: &Settings, hits: &mut [Hit]) -> Result<Timing> {
+        check_one_hit_each(rays, hits)?;
+        interval::check(rays)?;
+        let workspace = self.workspace()?;
+        let mut total = Timing::ZERO;
+        for (rays, hits) in rays.chunks(CHUNK_RAYS).zip(hits.chunks_mut(CHUNK_RAYS)) {
+            let opened = Vec::from_iter(rays.iter().map(interval::open));
+            total = total.plus(workspace.trace(&opened, settings, hits)?);
+            for (ray, hit) in rays.iter().zip(hits) {
+                *hit = interval::close(ray, *hit);
+            }
+        }
+        Ok(total)
+    }
+
+    fn wake(&mut self) -> Result<Option<f64>> {
+        if self.adapter.as_ref().is_none_or(Adapter::is_software) {
+            return Ok(None);
+        }
+        let workspace = self.workspace()?;
+        let ceiling = match &mut workspace.ceiling {
+            Some(ceiling) => ceiling,
+            unknown => unknown.insert(Ceiling::measure(&workspace.context)?),
+        };
+        ceiling.wake().map(Some)
+    }
+
+    fn excludes_origin(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,150 @@
+//! The names that GLSL declares at its top level. This reads tokens, and does not preprocess.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+#[derive(Debug, Default)]
+pub struct Declarations {
+    /// Types, functions, variables, and blocks with their members.
+    pub globals: BTreeSet<String>,
+    pub macros: BTreeSet<String>,
+    /// The fields of each struct.
+    pub fields: BTreeMap<String, Vec<String>>,
+    /// Every word outside comments, declared here or not.
+    pub words: BTreeSet<String>,
+}
+
+impl Declarations {
+    pub fn of<'a>(files: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut found = Self::default();
+        for file in files {
+            let text = without_comments(&file.replace('\r', "").replace("\\\n", ""));
+            let mut code = Vec::new();
+            for line in text.lines().map(tokens) {
+                found.words.extend(line.iter().map(|&word| word.into()));
+                match line[..] {
+                    ["#", "define", name, ..] => drop(found.macros.insert(name.into())),
+                    ["#", ..] => {}
+                    _ => code.extend(line),
+                }
+            }
+            let globals = declared(&code, &mut found.fields);
+            found.globals.extend(globals);
+        }
+        found
+    }
+}
+
+/// Comments become spaces.
+fn without_comments(mut text: &str) -> String {
+    let mut code = String::new();
+    while let Some(start) = [text.find("//"), text.find("/*")]
+        .into_iter()
+        .flatten()
+        .min()
+    {
+        let (ending, stand_in) = match &text[start..start + 2] {
+            "//" => ("\n", '\n'),
+            _ => ("*/", ' '),
+        };
+        code.extend(text[..start].chars().chain([stand_in]));
+        text = text[start + 2..]
+            .split_once(ending)
+            .map_or("", |parts| parts.1);
+    }
+    code + text
+}
+
+fn is_in_word(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_'
+}
+
+/// Words, and single signs.
+fn tokens(line: &str) -> Vec<&str> {
+    let mut tokens = Vec::new();
+    let mut rest = line.trim_start();
+    while let Some(first) = rest.chars().next() {
+        let word_end = rest
+            .find(|letter| !is_in_word(letter))
+            .unwrap_or(rest.len());
+        let (token, after) = rest.split_at(word_end.max(first.len_utf8()));
+        tokens.push(token);
+        rest = after.trim_start();
+    }
+    tokens
+}
+
+fn is_name(token: &str) -> bool {
+    token.starts_with(|first: char| is_in_word(first) && !first.is_numeric()) && token != "layout"
+}
+
+/// The names that `code` declares outside its brackets. It notes the `fields` of each struct.
+fn declared(code: &[&str], fields: &mut BTreeMap<String, Vec<String>>) -> Vec<String> {
+    let mut names = Vec::new();
+    let mut depth = 0usize;
+    // The word before a name that an outermost brace follows, that name, and where its body begins.
+    let mut opened = None;
+    for (at, &token) in code.iter().enumerate() {
+        let before = |steps: usize| at.checked_sub(steps).map_or("", |place| code[place]);
+        match token {
+            "(" | "[" => depth += 1,
+            "{" => {
+                if depth == 0 {
+                    opened = Some((before(2), before(1), at + 1));
+                }
+                depth += 1;
+            }
+            ")" | "]" | "}" => {
+                depth = depth.saturating_sub(1);
+                match opened.take_if(|_| depth == 0) {
+                    Some(("struct", name, start)) => {
+                        fields.insert(name.into(), members(&code[start..at]));
+                    }
+                    Some(("buffer" | "uniform", _, start)) => {
+                        names.extend(members(&code[start..at]))
+                    }
+                    _ => {}
+                }
+            }
+            _ if depth == 0 && is_declared(code, at) => names.push(token.into()),
+            _ => {}
+        }
+    }
+    names
+}
+
+fn members(body: &[&str]) -> Vec<String> {
+    let places = (0..body.len()).filter(|&at| is_declared(body, at));
+    places.map(|at| body[at].into()).collect()
+}
+
+/// A name is declared where it follows a type or an earlier name of a list, and no other name follows.
+fn is_declared(code: &[&str], at: usize) -> bool {
+    let (Some(&before), Some(&after)) = (code[..at].last(), code.get(at + 1)) else {
+        return false;
+    };
+    is_name(code[at])
+        && (is_name(before) || ["]", "}", ","].contains(&before))
+        && ["(", "=", ";", ",", "[", "{"].contains(&after)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_top_level_counts() {
+        let found = Declarations::of(["
+            #define TINY \\
+                float hidden;
+            /* float old; // */ const float a = max(b, c), d[2] = {1, 2}; // float gone;
+            struct Ray { vec3 origin, direction; /**/ float tMin; };
+            layout(binding = 5) buffer Mesh { vec4 corners[]; } mesh;
+            float[2] pair(float inner) { float local; struct Nested { int n; }; }
+            Ray last;"]);
+        let globals = Vec::from_iter(found.globals).join(" ");
+        assert_eq!(globals, "Mesh Ray a corners d last mesh pair");
+        assert_eq!(Vec::from_iter(found.macros), ["TINY"]);
+        assert_eq!(found.fields["Ray"], ["origin", "direction", "tMin"]);
+        assert!(found.words.contains("local") && !found.words.contains("gone"));
+    }
+}

@@ -1,0 +1,145 @@
+//! A kernel from a user's GLSL file.
+
+mod declarations;
+mod fit;
+mod includes;
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+pub use self::declarations::Declarations;
+pub use self::fit::COURSE;
+use self::fit::{KernelFit, Signature};
+use self::includes::KernelFile;
+use super::{Kernel, KernelSource};
+use crate::base::{Error, Result};
+use crate::tracer::compute::{check_kernel, sources_around_kernel};
+use crate::vulkan::glsl::CompilerLog;
+
+/// The name under which `user.glsl` includes the user's part.
+pub const SECTION: &str = "user's section";
+/// Stops a file that includes itself.
+const DEEPEST_INCLUDE: usize = 32;
+
+static OURS: LazyLock<Declarations> =
+    LazyLock::new(|| Declarations::of(sources_around_kernel().iter().map(String::as_str)));
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct UserKernel {
+    /// The one that was named comes first.
+    files: Vec<KernelFile>,
+    fit: KernelFit,
+    /// Whether it reads our `epsilon`, rather than none or one of its own.
+    pub uses_epsilon: bool,
+    pub uses_precise: bool,
+    /// The course's function is not told whether to cull, unless it asks.
+    pub can_cull: bool,
+}
+
+impl UserKernel {
+    /// A file that does not compile is read all the same. Its errors come when it is first used.
+    pub fn read(path: &Path) -> Result<Self> {
+        let files = includes::read(path)?;
+        let own = Declarations::of(files.iter().map(|file| file.text.as_str()));
+        let fitted = |signature, declared: &Declarations| Self {
+            files: files.clone(),
+            fit: KernelFit::new(signature, declared, &OURS),
+            uses_epsilon: own.words.contains("epsilon"),
+            uses_precise: own.words.contains("precise"),
+            can_cull: signature == Signature::Template || own.words.contains("CULL_BACK"),
+        };
+        let defines = |signature: Signature| own.globals.contains(signature.function());
+        let mut candidates = Vec::new();
+        if defines(Signature::Template) || !defines(Signature::Course) {
+            // A file that compiles beside all our names keeps them. It may overload one, or declare
+            // one only under an #if.
+            let only_macros = Declarations {
+                macros: own.macros.clone(),
+                ..Declarations::default()
+            };
+            candidates.push(fitted(Signature::Template, &only_macros));
+            candidates.push(fitted(Signature::Template, &own));
+        }
+        let last = match defines(Signature::Course) {
+            true => fitted(Signature::Course, &own),
+            false => candidates.remove(1),
+        };
+        candidates.retain(|candidate| *candidate != last);
+        let mut kernel = candidates.into_iter().find(Self::compiles).unwrap_or(last);
+
+        // Only the compiler knows whether each `epsilon` is the file's own.
+        let mut without_epsilon = kernel.clone();
+        without_epsilon.fit.hidden.insert("epsilon".into());
+        kernel.uses_epsilon = kernel.uses_epsilon && !without_epsilon.compiles();
+        Ok(kernel)
+    }
+
+    fn compiles(&self) -> bool {
+        check_kernel(&Kernel(KernelSource::User(self.clone().into()))).is_ok()
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.files[0].path
+    }
+
+    pub fn included_paths(&self) -> impl Iterator<Item = &Path> {
+        self.files[1..].iter().map(|file| file.path.as_path())
+    }
+
+    /// What must stand before all our code, and the text of [`SECTION`].
+    pub fn joining_code(&self) -> Result<[String; 2]> {
+        let section = self.fit.section();
+        let section = section.map_err(|cause| Error::in_file(self.path(), cause))?;
+        Ok([self.fit.renaming(), section])
+    }
+
+    /// One of its files, by the name under which a shader includes it.
+    pub fn include(&self, name: &str, depth: usize) -> Option<&str> {
+        let (place, _) = includes::after_key(name).filter(|_| depth <= DEEPEST_INCLUDE)?;
+        Some(&self.files.get(place)?.text)
+    }
+
+    /// The compiler's errors, in the user's terms.
+    pub fn explain(&self, log: &CompilerLog) -> Error {
+        let errors = log
+            .0
+            .lines()
+            .filter_map(|line| line.strip_prefix("ERROR: "));
+        let errors = errors.filter(|line| {
+            !line.contains("compilation terminated") && !line.contains("compilation errors")
+        });
+        let described = errors.take(5).map(|line| self.describe(line.trim_end()));
+        let mut lines = Vec::from_iter(described);
+        lines.dedup();
+        Error::Input(lines.join("\n"))
+    }
+
+    fn describe(&self, error: &str) -> String {
+        let located = includes::after_key(error)
+            .and_then(|(place, rest)| Some((self.files.get(place)?.path.display(), rest)));
+        let path = self.path().display();
+        match located {
+            Some((path, rest)) => match rest.split_once("'#include' : Could not process") {
+                Some((line, named)) => {
+                    let name = named.rsplit(": ").next().unwrap_or_default();
+                    match includes::after_key(name) {
+                        Some(_) => format!(
+                            "{path}{line}the files include each other without end; add #pragma once"
+                        ),
+                        None => format!("{path}{line}there is no file {name} beside it to include"),
+                    }
+                }
+                None => format!("{path}{rest}"),
+            },
+            None if error.starts_with(SECTION) && !error.contains("syntax error") => format!(
+                "{path}: it must define `{}`, or `{}`; `raygauge template` prints an example",
+                Signature::Template.in_full(),
+                Signature::Course.in_full(),
+            ),
+            None if error.contains("push_constant") => {
+                format!("{path}: a kernel cannot have push constants of its own; make them `const`")
+            }
+            None => format!("{path}: a brace or an #if is probably not closed: {error}"),
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! A value of `--tracer`.
+
+use std::fmt::{self, Display};
+use std::sync::Arc;
+
+use super::driver::DRIVER;
+use super::outside::OutsideCommand;
+use crate::base::words::look_up;
+use crate::input::text::Parsed;
+
+pub const EXHAUSTIVE: &str = "exhaustive";
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum NamedTracer {
+    /// Ours.
+    Exhaustive,
+    /// The Vulkan driver's own acceleration structure.
+    Driver,
+    Program(Arc<OutsideCommand>),
+}
+
+impl NamedTracer {
+    /// One that is built in. Files are passed around, so this is all that a file can name.
+    pub fn built_in(text: &str) -> Parsed<Self> {
+        const AS_TYPED: &str = "on the command line, as --tracer 'NAME=PROGRAM ARGUMENTS'";
+        if text.contains('=') {
+            return Err(format!(
+                "a command in a file is never run; give an outside program {AS_TYPED}"
+            ));
+        }
+        let known = [(EXHAUSTIVE, Self::Exhaustive), (DRIVER, Self::Driver)];
+        look_up("tracer", text, known)
+            .map_err(|unknown| format!("{unknown} (an outside program is given {AS_TYPED})"))
+    }
+
+    /// What follows one `--tracer`: a list of built-in ones, or one command, commas and all.
+    pub fn typed(text: &str) -> Parsed<Vec<Self>> {
+        match text.split_once('=') {
+            Some((name, line)) => {
+                let command = OutsideCommand::parse(name.trim(), line)?;
+                Ok(vec![Self::Program(command.into())])
+            }
+            None => text.split(',').map(str::trim).map(Self::built_in).collect(),
+        }
+    }
+
+    /// As typed after `--tracer`.
+    pub fn argument(&self) -> String {
+        match self {
+            Self::Program(command) => format!("{}={}", command.name, command.line),
+            _ => self.to_string(),
+        }
+    }
+
+    pub fn is_program(&self) -> bool {
+        matches!(self, Self::Program(_))
+    }
+}
+
+impl Display for NamedTracer {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Exhaustive => EXHAUSTIVE,
+            Self::Driver => DRIVER,
+            Self::Program(command) => &command.name,
+        })
+    }
+}
