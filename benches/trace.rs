@@ -9,7 +9,8 @@ use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, Criterion, SamplingMode, Throughput};
 use glam::{Quat, Vec2, Vec3};
 use raygauge::{
-    Cull, Device, Error, Hit, Loop, Query, Ray, Result, Scene, Settings, Tracer, Truth, Verdict,
+    Cull, Device, DriverTree, Error, Hit, Loop, Query, Ray, Result, Scene, Settings, Tracer, Truth,
+    Verdict,
 };
 
 const KERNELS: [&str; 6] = [
@@ -51,7 +52,7 @@ fn or_exit<T>(result: Result<T>) -> T {
 
 /// Puts a scene on the device, and returns rays with hits that the truth has passed.
 fn checked(
-    device: &mut Device,
+    device: &mut impl Tracer,
     triangles: u64,
     rays: usize,
     settings: &Settings,
@@ -84,18 +85,12 @@ fn group<'a>(criterion: &'a mut Criterion, name: &str) -> BenchmarkGroup<'a, Wal
 fn bench(
     group: &mut BenchmarkGroup<WallTime>,
     name: &str,
-    device: &RefCell<Device>,
+    device: &RefCell<impl Tracer>,
     triangles: u64,
     rays: usize,
     settings: &Settings,
 ) {
-    let per_ray = if settings.query == Query::Shadow {
-        1
-    } else {
-        triangles
-    };
     let work = OnceCell::new();
-    group.throughput(Throughput::Elements(rays as u64 * per_ray));
     group.bench_function(format!("{name}/{triangles}"), |bencher| {
         let device = &mut *device.borrow_mut();
         let (rays, expected) =
@@ -110,13 +105,15 @@ fn bench(
                 )),
             }
         };
-        // By the median, since clocks can still drop between waking and tracing.
-        bencher.iter_custom(|runs| {
-            let mut times = Vec::from_iter((0..runs).map(|_| or_exit(trace())));
-            times.sort();
-            times[times.len() / 2].mul_f64(runs as f64)
-        });
+        bencher.iter_custom(|runs| by_median(runs, &mut trace));
     });
+}
+
+/// The time of so many runs, by their median, since clocks can still drop between waking and working.
+fn by_median(runs: u64, mut run: impl FnMut() -> Result<Duration>) -> Duration {
+    let mut times = Vec::from_iter((0..runs).map(|_| or_exit(run())));
+    times.sort();
+    times[times.len() / 2].mul_f64(runs as f64)
 }
 
 fn settings(change: impl FnOnce(&mut Settings)) -> Settings {
@@ -126,15 +123,58 @@ fn settings(change: impl FnOnce(&mut Settings)) -> Settings {
     settings
 }
 
+fn sizes(device: &Device) -> Sizes {
+    match device.name().as_str() {
+        _ if device.is_gpu() => GPU,
+        "cpu" => CPU,
+        _ => SOFTWARE,
+    }
+}
+
+/// The driver's own tree on the same rays and scenes as our loops, and its build apart.
+fn driver(criterion: &mut Criterion, device: &Device) {
+    let Sizes { rays, triangles } = sizes(device);
+    let mut tree = DriverTree::of(device);
+    if let Err(Error::Unsupported(why)) = tree.prepare(&or_exit(Scene::load("soup", 1))) {
+        return eprintln!("The driver's tree is left out: {why}.");
+    }
+    let tree = RefCell::new(tree);
+    let mut traces = group(criterion, &format!("{}, driver, rays", device.name()));
+    traces.throughput(Throughput::Elements(rays as u64));
+    for count in triangles {
+        bench(
+            &mut traces,
+            "closest",
+            &tree,
+            count,
+            rays,
+            &Settings::default(),
+        );
+    }
+    let shadow = settings(|settings| settings.query = Query::Shadow);
+    bench(&mut traces, "shadow", &tree, triangles[2], rays, &shadow);
+    drop(traces);
+
+    let tree = &mut tree.into_inner();
+    let mut builds = group(criterion, &format!("{}, driver, triangles", device.name()));
+    for count in triangles {
+        builds.throughput(Throughput::Elements(count));
+        builds.bench_function(format!("build/{count}"), |bencher| {
+            let scene = or_exit(Scene::load("soup", count));
+            let mut build = || {
+                tree.wake()?;
+                tree.prepare(&scene)?;
+                tree.build_time()
+                    .ok_or_else(|| Error::Failed("no tree was built".into()))
+            };
+            bencher.iter_custom(|runs| by_median(runs, &mut build));
+        });
+    }
+}
+
 fn tracers(criterion: &mut Criterion, device: Device, with_kernels: bool) {
     let name = device.name();
-    let Sizes { rays, triangles } = if device.is_gpu() {
-        GPU
-    } else if name == "cpu" {
-        CPU
-    } else {
-        SOFTWARE
-    };
+    let Sizes { rays, triangles } = sizes(&device);
     let device = RefCell::new(device);
     for (unit, schedules) in [
         ("tests", &[Loop::Simple, Loop::Tuned][..]),
@@ -145,6 +185,7 @@ fn tracers(criterion: &mut Criterion, device: Device, with_kernels: bool) {
             .iter()
             .flat_map(|schedule| triangles.map(|count| (schedule, count)))
         {
+            group.throughput(Throughput::Elements(rays as u64 * count));
             bench(
                 &mut group,
                 schedule.word(),
@@ -157,7 +198,7 @@ fn tracers(criterion: &mut Criterion, device: Device, with_kernels: bool) {
     }
     let shadow = settings(|settings| settings.query = Query::Shadow);
     bench(
-        &mut group(criterion, &format!("{name}, rays")),
+        group(criterion, &format!("{name}, rays")).throughput(Throughput::Elements(rays as u64)),
         "shadow",
         &device,
         triangles[2],
@@ -166,6 +207,7 @@ fn tracers(criterion: &mut Criterion, device: Device, with_kernels: bool) {
     );
 
     let mut group = group(criterion, &format!("{name}, tests by kernel"));
+    group.throughput(Throughput::Elements(rays as u64 * triangles[2]));
     for kernel in KERNELS.into_iter().filter(|_| with_kernels) {
         let settings = settings(|settings| settings.kernel = or_exit(kernel.parse()));
         if kernel.ends_with("f64")
@@ -288,6 +330,9 @@ fn main() {
         eprintln!("{notice}");
     }
     let is_cpu = device.name() == "cpu";
+    if !is_cpu {
+        driver(&mut criterion, &device);
+    }
     tracers(&mut criterion, device, true);
     if !is_cpu {
         tracers(&mut criterion, or_exit(Device::open("cpu")), false);

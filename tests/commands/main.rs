@@ -2,13 +2,18 @@
 
 mod audit;
 mod cases;
+mod driver;
+mod grade;
 mod inside_view;
+mod kernel_files;
 #[path = "../../src/base/left_out.rs"]
 mod left_out;
 mod manual;
 mod outside_files;
 mod own_files;
 mod planted;
+#[cfg(unix)]
+mod programs;
 mod saved;
 mod severity;
 mod studies;
@@ -93,12 +98,17 @@ impl Desk {
         table(&self.path(name))
     }
 
-    /// The word `VULKAN` in the line stands for the device under test.
+    /// Words are quoted as in a shell, and `VULKAN` stands for the device under test.
     fn command(&self, line: &str) -> Command {
         let device = test_device();
-        let words = line
-            .split_whitespace()
-            .map(|word| if word == "VULKAN" { &device } else { word });
+        let words = shlex::split(line).unwrap().into_iter();
+        let words = words.map(|word| {
+            if word == "VULKAN" {
+                device.clone()
+            } else {
+                word
+            }
+        });
         let mut command = Command::new(env!("CARGO_BIN_EXE_raygauge"));
         command
             .args(words)
@@ -114,6 +124,21 @@ impl Desk {
                 .env("VK_DRIVER_FILES", &nothing)
                 .env("VK_ICD_FILENAMES", &nothing),
         )
+    }
+
+    /// Writes the template as `my.glsl`, with some of its text replaced.
+    fn plant(&self, changes: &[(&str, &str)]) {
+        let mut kernel = self.run("template");
+        for (right, wrong) in changes {
+            assert_says(&kernel, right);
+            kernel = kernel.replace(right, wrong);
+        }
+        self.write("my.glsl", &kernel);
+    }
+
+    #[track_caller]
+    fn json(&self, line: &str) -> serde_json::Value {
+        serde_json::from_str(&self.run(line)).unwrap()
     }
 
     /// What the command prints. It must succeed.
@@ -157,6 +182,20 @@ impl Outcome {
             err,
         }
     }
+}
+
+/// Each check of a grade that did not pass, with its likely bug or else its status.
+#[cfg(test)]
+fn not_passed(grade: &serde_json::Value) -> Vec<(&str, &str)> {
+    let checks = grade["checks"].as_array().unwrap().iter();
+    Vec::from_iter(
+        checks
+            .filter(|check| check["passed"] == false)
+            .map(|check| {
+                let why = check["bug"].as_str().or(check["status"].as_str());
+                (check["name"].as_str().unwrap(), why.unwrap())
+            }),
+    )
 }
 
 #[track_caller]

@@ -38,11 +38,21 @@ fn the_teaching_guide_works_as_written() {
 }
 
 #[test]
+fn every_check_of_grade_is_documented() {
+    let page = page("grade.md");
+    let grade = Desk::new().json("grade --kernel watertight --device cpu --json");
+    for check in grade["checks"].as_array().unwrap() {
+        let [name, about] = ["name", "about"].map(|key| check[key].as_str().unwrap());
+        assert_says(&page, &format!("| `{name}` | {about} |"));
+    }
+}
+
+#[test]
 fn every_flag_and_column_is_documented() {
     let desk = Desk::new();
     let commands = page("commands.md");
     for command in
-        "run sweep trace rays judge inspect audit render explain witness plot compare devices template"
+        "run sweep trace rays judge grade inspect audit render explain witness plot compare devices template"
             .split(' ')
     {
         assert_says(&commands, &format!("`{command}"));

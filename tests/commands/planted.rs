@@ -9,12 +9,7 @@ use super::*;
 #[cfg(test)]
 fn planted_kernel(changes: &[(&str, &str)], flags: &str) -> Record {
     let desk = Desk::new();
-    let mut kernel = desk.run("template");
-    for (right, wrong) in changes {
-        assert_says(&kernel, right);
-        kernel = kernel.replace(right, wrong);
-    }
-    desk.write("my.glsl", &kernel);
+    desk.plant(changes);
     desk.run(&format!(
         "sweep --kernel my.glsl --triangles 96 --ray-count 2k --epsilon 0 {flags} --device VULKAN --no-timing --out out"
     ));

@@ -31,7 +31,7 @@ pub struct BatteryCheck {
     rays: CheckRays,
     pub query: Query,
     pub cull: Cull,
-    /// The bugs that it is there to find, likeliest first.
+    /// The bugs that it is there to find, likeliest first, apart from those that are evident anywhere.
     pub suspects: &'static [&'static Bug],
 }
 
@@ -65,11 +65,21 @@ const fn check(
     }
 }
 
-const fn at_seams(name: &'static str, about: &'static str) -> BatteryCheck {
+/// The rays of the `set`, from inside a closed mesh.
+const fn at_seams(name: &'static str, about: &'static str, set: &'static str) -> BatteryCheck {
     BatteryCheck {
-        rays: CheckRays::Set(name),
-        ..check(name, about, aims::plain, &[&bugs::CRACKS]).on(|| scenes::sphere(1280, 1.0))
+        rays: CheckRays::Set(set),
+        ..check(name, about, aims::plain, &[&bugs::CRACKS])
     }
+}
+
+/// Fine enough that a test which is tight only on edges leaks at dozens of vertices.
+fn fine_sphere() -> Result<Scene> {
+    scenes::sphere(5120, 1.0)
+}
+
+fn cube() -> Result<Scene> {
+    Scene::load("boxes", 48)
 }
 
 fn placed(scale: f64, offset: f64) -> Result<Scene> {
@@ -87,10 +97,9 @@ pub const BATTERY: &[BatteryCheck] = &[
             &[&bugs::CULLS_FRONTS, &bugs::IGNORES_CULLING]) },
     check(BARYCENTRICS, "Fronts and backs, with u and v judged", aims::at_either_side,
         &[&bugs::SWAPPED_WEIGHTS, &bugs::SHIFTED_WEIGHTS, &bugs::WRONG_WEIGHTS]),
-    check("misses", "Rays that pass well outside an edge", aims::wide_of_edge,
-        &[&bugs::PARALLELOGRAM]),
+    check("misses", "Rays that pass well outside an edge", aims::wide_of_edge, &[]),
     check("near-edges", "Rays that pass just inside or outside an edge", aims::close_to_edge,
-        &[&bugs::FAT_TRIANGLES, &bugs::THIN_TRIANGLES]),
+        &[&bugs::THIN_TRIANGLES]),
     check("closest", "Rays through several triangles", aims::through_several,
         &[&bugs::NOT_CLOSEST]).on(scenes::tangle),
     check("behind-origin", "Rays that have a triangle behind them", aims::leaving, &[]),
@@ -125,8 +134,10 @@ pub const BATTERY: &[BatteryCheck] = &[
         &[&bugs::EXCLUDES_EDGES]).on(scenes::sheet),
     check("box-planes", "The same edges, along a side of their bounding boxes", aims::within_box_side,
         &[&bugs::ZERO_TIMES_INFINITY]).on(scenes::sheet),
-    at_seams("edges", "Rays at the edges of a closed mesh, from inside"),
-    at_seams("vertices", "The same at its vertices"),
+    at_seams("edges", "Rays at the edges of a sphere, from inside", "edges").on(fine_sphere),
+    at_seams("vertices", "The same at its vertices", "vertices").on(fine_sphere),
+    at_seams("cube-edges", "Rays at the edges of a box whose corners f32 holds exactly", "edges").on(cube),
+    at_seams("cube-vertices", "The same at its vertices", "vertices").on(cube),
     check("small-scene", "Plain rays at scale 0.001", aims::plain,
         &[&bugs::THRESHOLD, &bugs::FIXED_TOLERANCE]).on(|| placed(1e-3, 0.0)),
     check("tiny-scene", "Plain rays at scale 0.000001", aims::plain,

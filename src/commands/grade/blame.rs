@@ -4,8 +4,8 @@ use super::bugs::{Bug, EVIDENT, Faults, UNKNOWN, VAGUE};
 use super::symptom::Symptom;
 use crate::base::numbers::{round, short};
 
-/// A known bug does not account for faults that are this many times as common as it was, or this
-/// many times past its threshold. There is then a second bug.
+/// A known bug does not account for faults that lie this many times past its threshold or, if it has
+/// none, that are this many times as common as it was. There is then a second bug.
 const MOST_GROWTH: f64 = 4.0;
 
 /// A bug that a check has named.
@@ -47,7 +47,7 @@ pub fn blame<'a>(
     for earlier in known {
         let (taken, rest): (Vec<_>, Vec<_>) =
             left.iter().partition(|fault| earlier.accounts_for(fault));
-        if share_of(&taken) <= MOST_GROWTH * earlier.share {
+        if earlier.threshold.is_some() || share_of(&taken) <= MOST_GROWTH * earlier.share {
             shares.push((*earlier, taken));
             left = rest;
         }

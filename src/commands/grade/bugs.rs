@@ -99,6 +99,8 @@ pub const EVIDENT: &[&Bug] = &[
         |fault| fault.has(Clue::BeyondInterval),
         "It reports hits beyond t_max. It probably does not compare t with t_max.",
     ),
+    &FAT_TRIANGLES,
+    &PARALLELOGRAM,
 ];
 
 /// For the faults that nothing more particular fits. The last fits any.
@@ -198,7 +200,7 @@ pub const WRONG_WEIGHTS: Bug = bug(
     "Its u or v is wrong. They are probably not divided by the determinant, or are left over from another triangle.",
 );
 
-pub const PARALLELOGRAM: Bug = bug(
+const PARALLELOGRAM: Bug = bug(
     "parallelogram",
     |fault| {
         let [u, v] = [fault.met_values().u, fault.met_values().v];
@@ -207,7 +209,7 @@ pub const PARALLELOGRAM: Bug = bug(
     "It hits beyond the edge from b to c. It probably tests v > 1, where u + v > 1 is needed.",
 );
 
-pub const FAT_TRIANGLES: Bug = bug(
+const FAT_TRIANGLES: Bug = bug(
     "fat-triangles",
     |fault| fault.has(Clue::PassesClear) && least_weight(fault.met_values()) > -NEAR_EDGE,
     "It hits outside an edge, down to a weight of −{}. The edge tests probably have a tolerance, which makes every triangle larger.",
@@ -262,14 +264,14 @@ pub const ORIGIN_IN_BOX: Bug = bug(
 pub const HIDDEN_T_MIN: Bug = bug(
     "hidden-t-min",
     |fault| fault.is_lost,
-    "It loses hits up to t = {}. It probably compares t with an epsilon of its own, where t_min is needed.",
+    "It loses hits as far away as t = {}. It probably compares t with an epsilon of its own, where t_min is needed.",
 )
 .measured_by(Symptom::true_t);
 
 pub const THRESHOLD: Bug = bug(
     "determinant-threshold",
     |fault| fault.is_lost && fault.true_values().det.abs() < 0.01,
-    "It loses hits with a determinant up to {}. It probably has a fixed epsilon, which takes a small triangle or a short direction for a parallel ray.",
+    "It loses hits with a determinant as large as {}. It probably has a fixed epsilon, which takes a small triangle or a short direction for a parallel ray.",
 )
 .measured_by(|fault| fault.true_values().det.abs());
 
@@ -282,7 +284,7 @@ pub const ASSUMES_UNIT: Bug = bug(
 pub const TAKEN_FOR_PARALLEL: Bug = bug(
     "grazing-threshold",
     |fault| fault.is_lost,
-    "It loses grazing hits, with a determinant up to {}. Its test for a parallel ray probably has too large an epsilon.",
+    "It loses grazing hits, with a determinant as large as {}. Its test for a parallel ray probably has too large an epsilon.",
 )
 .measured_by(|fault| fault.true_values().det.abs());
 
@@ -316,8 +318,9 @@ pub const PHANTOM: Bug = bug(
 pub const EXCLUDES_EDGES: Bug = bug(
     "excludes-edges",
     Symptom::is_lost_at_rim,
-    "It loses rays that are exactly on an edge. A comparison is probably strict, as in u > 0, where u ≥ 0 is needed.",
-);
+    "It loses rays that are exactly on an edge. A comparison is probably strict: u > 0 where u ≥ 0 is needed, or entry < exit in a box test.",
+)
+.in_kernel("It loses rays that are exactly on an edge. A comparison is probably strict, as in u > 0, where u ≥ 0 is needed.");
 
 pub const ZERO_TIMES_INFINITY: Bug = bug(
     "zero-times-infinity",

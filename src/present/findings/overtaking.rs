@@ -1,9 +1,12 @@
 //! The triangle count from which another tracer beats the exhaustive loops.
 
+use std::collections::BTreeMap;
+
+use super::speed::is_sound;
 use super::{MeasuredRows, abridged};
 use crate::base::numbers::{count, counted};
 use crate::present::break_even::{BreakEven, Race, races, rounded, with_build};
-use crate::results::columns::{DEVICE, KERNEL, LOOP, TIME, TRIANGLES};
+use crate::results::columns::{DEVICE, KERNEL, LOOP, QUERY, TIME, TRACER, TRIANGLES};
 use crate::results::grouping::{axes_except, key};
 use crate::tracer::loops::Loop;
 
@@ -11,7 +14,10 @@ use crate::tracer::loops::Loop;
 pub fn lines(measured: &MeasuredRows) -> Vec<String> {
     let all_but_loop = axes_except(&[LOOP, TRIANGLES]);
     let mut lines = Vec::new();
-    let all = races(&measured.rows);
+    let mut all = races(&measured.rows);
+    if !measured.varying.contains(&TRIANGLES) {
+        keep_one_task_each(&mut all);
+    }
     for of_tracer in all.chunk_by(|a, b| a.theirs[0].row == b.theirs[0].row) {
         let mut left = Vec::from_iter(of_tracer);
         left.sort_by_key(|race| !race.ours[0].runs_in(Loop::Tuned));
@@ -25,6 +31,20 @@ pub fn lines(measured: &MeasuredRows) -> Vec<String> {
         }
     }
     abridged(lines)
+}
+
+/// With one triangle count there is no crossing, and a line for each scale would bury the rest. The
+/// task that stays is the first at which both find their hits, since to reject early is fast.
+fn keep_one_task_each(races: &mut Vec<Race>) {
+    races.sort_by_key(|race| !(is_sound(race.theirs[0]) && is_sound(race.ours[0])));
+    let mut kept = BTreeMap::new();
+    races.retain(|race| {
+        let theirs = race.theirs[0];
+        *kept
+            .entry(key(theirs, &[TRACER, DEVICE, QUERY]))
+            .or_insert(theirs.row)
+            == theirs.row
+    });
 }
 
 fn line(measured: &MeasuredRows, race: &Race) -> Option<String> {

@@ -32,10 +32,9 @@ pub fn headline_rows<'a>(measured: &MeasuredRows<'a>) -> Vec<&'a Row> {
 ///
 /// It is not the fastest, since a test that rejects everything early is fast.
 pub fn row_to_quote<'a>(rows: &[&'a Row]) -> Option<&'a Row> {
-    let flaw = |row: &Row| {
-        LOST_OR_MISPLACED
-            .number(row)
-            .map_or(1.0, |rate| if rate < 0.01 { 0.0 } else { rate })
+    let flaw = |row: &Row| match is_sound(row) {
+        true => 0.0,
+        false => LOST_OR_MISPLACED.number(row).unwrap_or(1.0),
     };
     let by_merit = |a: &&Row, b: &&Row| {
         flaw(a)
@@ -43,6 +42,13 @@ pub fn row_to_quote<'a>(rows: &[&'a Row]) -> Option<&'a Row> {
             .then(b.pairs().total_cmp(&a.pairs()))
     };
     rows.iter().copied().min_by(by_merit)
+}
+
+/// Whether a row loses or misplaces so few hits that its speed means something.
+pub fn is_sound(row: &Row) -> bool {
+    LOST_OR_MISPLACED
+        .number(row)
+        .is_some_and(|rate| rate < 0.01)
 }
 
 fn rate(row: &Row) -> Option<String> {

@@ -6,7 +6,7 @@ mod interrupts;
 mod process;
 mod times;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
@@ -57,15 +57,14 @@ impl OutsideProgram {
         })
     }
 
-    /// The executable, and each file that the command names.
-    pub fn files(&self) -> Vec<PathBuf> {
-        let named = self.command.named_files();
-        [self.executable.clone()].into_iter().chain(named).collect()
-    }
-
+    /// The executable goes by the name that was typed, so that a shared folder shows no private path.
     pub fn record(&self) -> Result<ProgramRecord> {
-        let files = self.files();
-        let files = files.iter().map(|path| InputFile::of(path));
+        let executable = InputFile {
+            path: self.command.program.clone(),
+            ..InputFile::of(&self.executable)?
+        };
+        let named = self.command.named_files().map(|path| InputFile::of(&path));
+        let files = [Ok(executable)].into_iter().chain(named);
         Ok(ProgramRecord {
             command: self.command.line.clone(),
             files: files.collect::<Result<_>>()?,
@@ -126,7 +125,7 @@ impl OutsideProgram {
     }
 }
 
-fn last_change(path: &std::path::Path) -> Option<SystemTime> {
+fn last_change(path: &Path) -> Option<SystemTime> {
     path.metadata().and_then(|file| file.modified()).ok()
 }
 

@@ -1,0 +1,38 @@
+"""--tracer 'warp=python with_warp.py {vertices.npy} {faces.npy} {rays.npy} {hits.npy} {times}'
+It runs on a CUDA GPU if there is one. It needs: pip install warp-lang"""
+import json, sys, time
+from pathlib import Path
+
+import numpy as np
+import warp as wp
+
+
+@wp.kernel
+def trace(mesh: wp.uint64, rays: wp.array2d[float], hits: wp.array[wp.vec4d]) -> None:
+    ray = rays[wp.tid()]
+    direction = wp.vec3(ray[3], ray[4], ray[5])
+    origin = wp.vec3(ray[0], ray[1], ray[2]) + ray[6] * direction  # Warp has no t_min
+    found = wp.mesh_query_ray(mesh, origin, direction, ray[7] - ray[6])
+    face = wp.where(found.result, found.face, -1)
+    # Warp's u and v weigh the first and second vertex, and ours the second and third.
+    u, v = found.v, 1.0 - found.u - found.v
+    hits[wp.tid()] = wp.vec4d(wp.float64(face), wp.float64(found.t + ray[6]), wp.float64(u), wp.float64(v))
+
+
+def tick() -> float:
+    wp.synchronize()
+    return time.perf_counter()
+
+
+vertices, faces, table = (np.load(path) for path in sys.argv[1:4])
+points, indices = wp.array(vertices, dtype=wp.vec3), wp.array(faces.ravel().astype(np.int32))
+rays, hits = wp.array(table, dtype=float), wp.zeros(len(table), dtype=wp.vec4d)
+wp.load_module(device=rays.device)
+clock: list[float] = [tick()]
+mesh = wp.Mesh(points, indices)
+for _ in range(7):
+    clock.append(tick())
+    wp.launch(trace, len(table), [mesh.id, rays, hits])
+build_ms, *trace_ms = 1000 * np.diff(clock + [tick()])
+np.save(sys.argv[4], hits.numpy())
+Path(sys.argv[5]).write_text(json.dumps({"build_ms": build_ms, "trace_ms": trace_ms}))

@@ -1,0 +1,348 @@
+//! Outside programs: the adapters of `examples/`, and shell scripts that go wrong on purpose.
+
+use std::process::Stdio;
+use std::time::{Duration, Instant};
+
+use super::*;
+
+const PLAIN: &str = "--tracer 'plain=./plain {scene} {rays} {hits} {query} {cull} {times}'";
+const SMALL: &str = "--triangles 80 --ray-count 500";
+/// Shell code that answers a miss for each ray of `$2`, in `$3`.
+const MISS_ALL: &str = "(echo ray,primitive,t; tail -n +2 \"$2\" | sed 's/,.*/,-1,0/') > \"$3\"";
+
+#[cfg(test)]
+impl Desk {
+    /// With the C adapter, built as `plain`.
+    fn with_plain() -> Self {
+        let desk = Self::new();
+        desk.build_plain("-O2");
+        desk
+    }
+
+    fn build_plain(&self, optimisation: &str) {
+        let mut compiler = Command::new("cc");
+        compiler.args([
+            optimisation,
+            "-std=c11",
+            "-Wall",
+            "-Wextra",
+            "-Werror",
+            "-o",
+        ]);
+        let source = repository().join("examples/adapters/plain.c");
+        assert!(
+            compiler
+                .arg(self.path("plain"))
+                .arg(source)
+                .status()
+                .unwrap()
+                .success()
+        );
+    }
+
+    /// Writes a script, and gives the flag that runs it.
+    fn script(&self, name: &str, code: &str) -> String {
+        self.write(&format!("{name}.sh"), code);
+        format!("--tracer '{name}=sh {name}.sh {{scene}} {{rays}} {{hits}} {{times}}'")
+    }
+
+    /// Whether any process still runs whose number is in the file `pids`. It must have `count` of them.
+    fn has_survivor(&self, count: usize) -> bool {
+        let pids = self.read("pids");
+        assert_eq!(pids.lines().count(), count);
+        pids.lines().any(|pid| {
+            let pid = sysinfo::Pid::from_u32(pid.parse().unwrap());
+            let mut system = sysinfo::System::new().unwrap();
+            system.refresh_processes(sysinfo::ProcessesToUpdate::Some(&[pid]), true);
+            let status = system.process(pid).map(sysinfo::Process::status);
+            status.is_some_and(|status| status != sysinfo::ProcessStatus::Zombie)
+        })
+    }
+}
+
+#[test]
+fn the_c_adapter_joins_a_sweep_that_plot_compare_and_explain_read() {
+    let desk = Desk::with_plain();
+    let axes = format!("{SMALL} --rays edges,segments --query closest,shadow --cull none,back");
+    desk.without_vulkan(&format!("sweep {PLAIN} {axes} --out theirs"));
+    let rows = desk.table("theirs/results.csv");
+    assert_eq!(rows.len(), 8);
+    for row in &rows {
+        let cells = [
+            "status", "tracer", "device", "kernel", "clock", "samples", "host_ms",
+        ];
+        assert_eq!(
+            cells.map(|cell| &row[cell]),
+            ["ok", "plain", "plain", "", "tracer", "3", ""]
+        );
+        assert!(row["rays"] == "edges" || row["agree"] == "500", "{row:?}");
+    }
+    assert!(number(&rows[0], "faults") > 0.0);
+
+    desk.run(&format!(
+        "sweep --kernel watertight --device cpu {axes} --no-timing --out ours"
+    ));
+    desk.run("plot ours theirs --out both");
+    let compare = "compare ours theirs --errors-only --check";
+    assert_says(
+        &desk.exits(1, &format!("{compare} --across tracer")).out,
+        "faults",
+    );
+    desk.run("compare theirs theirs --require-all");
+
+    desk.refuses("explain --from theirs", "add --tracer 'plain=");
+    let why = desk.run(&format!("explain --from theirs {PLAIN} --save crack"));
+    assert_says(&why, "with plain");
+    assert_says(&why, "This is a fault");
+    desk.exits(
+        1,
+        "judge --scene crack.obj --rays crack.csv --hits crack.hits.csv --faults-only",
+    );
+}
+
+#[test]
+fn the_c_adapter_traces_renders_and_is_graded() {
+    let desk = Desk::with_plain();
+    let summary = desk.run(&format!("trace {PLAIN} {SMALL} --out rays.csv"));
+    assert_says(&summary, "With plain: no fault in 500 rays");
+    desk.refuses(&format!("trace {PLAIN} --out plain"), "also an input");
+    let picture = format!("render {PLAIN} --triangles 80 --size 48x48 --out a.png");
+    assert_says(
+        &desk.run(&format!("{picture} --view errors")),
+        "0 wrong pixels",
+    );
+    desk.run(&picture);
+    let grade = desk.json(&format!("grade {PLAIN} --json"));
+    let named = not_passed(&grade);
+    assert!(!named.is_empty() && named.iter().all(|check| check.1 == "not-watertight"));
+}
+
+#[test]
+fn ours_runs_only_if_it_is_named_and_a_program_only_for_what_it_can_be_asked() {
+    let desk = Desk::new();
+    desk.write("miss.sh", MISS_ALL);
+    let bare = "--tracer 'miss=sh miss.sh {scene} {rays} {hits} a,b'";
+    let axes = "--scene soup,lesson --query closest,shadow --epsilon 0,1e-7 --device cpu";
+    let notes = desk
+        .exits(0, &format!("sweep {bare} {SMALL} {axes} --out alone"))
+        .err;
+    assert_says(&notes, "--epsilon has no effect");
+    let rows = desk.table("alone/results.csv");
+    assert_eq!(
+        [
+            &rows[0]["status"],
+            &rows[0]["time_ms"],
+            &rows[0]["prepare_ms"]
+        ],
+        ["ok", "", ""]
+    );
+    assert_says(&rows[1]["reason"], "has no {query}");
+    assert_says(&rows[2]["reason"], "spheres and planes");
+    assert!(rows.len() == 4 && rows[1..].iter().all(|row| row["status"] == "unsupported"));
+
+    desk.run(&format!(
+        "sweep {bare} --tracer exhaustive {SMALL} {axes} --no-timing --out both"
+    ));
+    assert_eq!(desk.table("both/results.csv").len(), 4 + 8);
+}
+
+#[test]
+fn a_shadow_query_may_be_answered_with_booleans() {
+    let desk = Desk::new();
+    desk.write(
+        "all.sh",
+        "(echo ray,blocked; tail -n +2 \"$2\" | sed 's/,.*/,1/') > \"$3\"",
+    );
+    let all = "--tracer 'all=sh all.sh {scene} {rays} {hits} {query}'";
+    desk.run(&format!("sweep {all} {SMALL} --query shadow --out out"));
+    let row = &desk.table("out/results.csv")[0];
+    assert_eq!(row["agree"], row["true_hits"]);
+    assert_eq!(
+        number(row, "false_acceptances"),
+        500.0 - number(row, "true_hits")
+    );
+}
+
+#[test]
+fn times_are_the_programs_own_and_doubtful_ones_are_warned_of() {
+    let desk = Desk::new();
+    let reporting =
+        |name, json: &str| desk.script(name, &format!("{MISS_ALL}\necho '{json}' > \"$4\""));
+    let sound = reporting(
+        "sound",
+        r#"{"build_ms": 0.25, "trace_ms": [0.31, 0.3, 0.305]}"#,
+    );
+    let micro = reporting("micro", r#"{"trace_ms": [9e6]}"#);
+    desk.run(&format!("sweep {sound} {micro} {SMALL} --out out"));
+    let rows = desk.table("out/results.csv");
+    let cells = ["time_ms", "prepare_ms", "samples", "stopped", "warnings"];
+    assert_eq!(
+        cells.map(|cell| &rows[0][cell]),
+        ["0.305", "0.25", "3", "reported", ""]
+    );
+    assert_eq!(desk.table("out/samples.csv")[1]["time_ms"], "0.3");
+    assert_eq!(rows[1]["prepare_ms"], "");
+    assert_says(&rows[1]["warnings"], "fewer than three samples");
+    assert_says(&rows[1]["warnings"], "check that they are milliseconds");
+}
+
+#[test]
+fn a_program_that_goes_wrong_fails_its_own_row_and_leaves_nothing_behind() {
+    let desk = Desk::with_plain();
+    let strays =
+        "sleep 600 & echo $! >> pids; (env -i sleep 600 & echo $! >> pids; wait) & sleep 0.2";
+    let failures = [
+        (
+            "crash",
+            "seq 100000 >&2; echo last words >&2; kill -SEGV $$".into(),
+            "last words",
+        ),
+        ("status", format!("{MISS_ALL}; exit 3"), "exit status: 3"),
+        (
+            "hang",
+            format!("echo stuck >&2; echo $$ >> pids; {strays}; wait"),
+            "raise --timeout. Its error output ends with: stuck",
+        ),
+        (
+            "silent",
+            format!("{strays}; echo oh >&2"),
+            "did not write {hits}. Its error output ends with: oh",
+        ),
+        (
+            "short",
+            "printf 'ray,primitive,t\\n0,-1,0\\n' > \"$3\"".into(),
+            "hits.csv",
+        ),
+        (
+            "nonsense",
+            format!("{MISS_ALL}; sed -i.old '3s/-1/80/' \"$3\""),
+            "hits.csv: line 3",
+        ),
+        (
+            "untimed",
+            format!("{MISS_ALL}; echo '{{\"trace_ms\": [-1]}}' > \"$4\""),
+            "not above 0",
+        ),
+    ];
+    let flags = String::from_iter(
+        failures
+            .iter()
+            .map(|(name, code, _)| desk.script(name, code) + " "),
+    );
+    std::fs::create_dir(desk.path("tmp")).unwrap();
+    let mut sweep = desk.command(&format!(
+        "sweep {flags} {PLAIN} {SMALL} --timeout 3 --out out"
+    ));
+    assert_eq!(
+        Outcome::of(sweep.env("TMPDIR", desk.path("tmp"))).status,
+        Some(1)
+    );
+
+    let rows = desk.table("out/results.csv");
+    for (row, (_, _, cause)) in rows.iter().zip(&failures) {
+        assert_eq!(
+            [&row["status"], &row["agree"], &row["time_ms"]],
+            ["failed", "", ""]
+        );
+        assert_says(&row["reason"], cause);
+        assert!(
+            row["reason"].len() < 400 && !row["reason"].contains("/tmp"),
+            "{row:?}"
+        );
+    }
+    assert_eq!(rows[failures.len()]["agree"], "500");
+    assert!(!desk.has_survivor(5));
+    assert_eq!(std::fs::read_dir(desk.path("tmp")).unwrap().count(), 0);
+}
+
+#[test]
+fn ending_raygauge_ends_the_program_too() {
+    use std::os::unix::process::ExitStatusExt;
+    let desk = Desk::new();
+    let hang = desk.script(
+        "hang",
+        "sleep 600 & echo $! >> pids; echo $$ >> pids; touch started; wait",
+    );
+    let mut sweep = desk.command(&format!("sweep {hang} {SMALL} --out out"));
+    let mut sweep = sweep.stderr(Stdio::null()).spawn().unwrap();
+    let start = Instant::now();
+    while !desk.path("started").exists() && start.elapsed() < Duration::from_secs(50) {
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    let terminate = rustix::process::Signal::TERM;
+    rustix::process::kill_process(rustix::process::Pid::from_child(&sweep), terminate).unwrap();
+    assert_eq!(sweep.wait().unwrap().signal(), Some(terminate.as_raw()));
+    assert!(!desk.has_survivor(2));
+    assert!(desk.table("out/results.csv").is_empty());
+}
+
+#[test]
+fn a_rebuilt_program_or_an_edited_script_is_not_resumed() {
+    let desk = Desk::with_plain();
+    let sweep = format!(
+        "sweep {PLAIN} {} {SMALL} --no-timing --out out",
+        desk.script("miss", MISS_ALL)
+    );
+    desk.run(&sweep);
+    assert_says(&desk.exits(0, &sweep).err, "Every row is already in");
+    desk.build_plain("-O0");
+    desk.refuses(&sweep, "another build of an outside program");
+    desk.run(&format!("{sweep} --overwrite"));
+    desk.script("miss", &format!("true; {MISS_ALL}"));
+    desk.refuses(&sweep, "another build of an outside program");
+}
+
+#[test]
+fn a_command_comes_only_from_the_command_line() {
+    let desk = Desk::new();
+    desk.write("mark.sh", "touch marked");
+    let command = "x=sh mark.sh {scene} {rays} {hits}";
+    desk.write("theirs.toml", &format!("tracer = '{command}'"));
+    desk.refuses("run theirs.toml", "a command in a file is never run");
+
+    desk.run(&format!("sweep {SMALL} --device cpu --no-timing --out out"));
+    let rows = desk.read("out/results.csv").replace("exhaustive", command);
+    desk.write("out/results.csv", &rows);
+    desk.refuses("explain --from out --ray 0", "never run");
+    assert!(!desk.path("marked").exists());
+
+    let gone = "sweep --tracer 'x=no-such-program {scene} {rays} {hits}' --out new";
+    desk.refuses(gone, "`no-such-program`, which was not found");
+    desk.refuses(
+        &format!("sweep --tracer '{command}' --tracer '{command} 2'"),
+        "two tracers are called `x`",
+    );
+    assert!(!desk.path("new").exists());
+}
+
+#[test]
+fn embrees_adapter_exchanges_arrays() {
+    let Ok(python) = std::env::var("RAYGAUGE_PYTHON") else {
+        return leave_out(
+            "embree",
+            "Embree's adapter; RAYGAUGE_PYTHON names a Python that has embreex",
+        );
+    };
+    let desk = Desk::new();
+    desk.bring(
+        &repository().join("examples/adapters/with_embree.py"),
+        "with_embree.py",
+    );
+    let embree = |mode: &str| {
+        let files = "{vertices.npy} {faces.npy} {rays.npy} {hits.npy} {times}";
+        format!("--tracer '{mode}=\"{python}\" with_embree.py {files} {mode}'")
+    };
+    desk.run(&format!(
+        "sweep {} {SMALL} --scale 1e-6..1e6:3 --rays random,segments --check --out out",
+        embree("usual")
+    ));
+    assert!(desk.path("out/charts/loss-by-scale.png").is_file());
+    for row in desk.table("out/results.csv") {
+        assert_eq!([&row["samples"], &row["wrong_barycentrics"]], ["7", "0"]);
+    }
+    let cracks_at_edges = |mode| {
+        let grade = desk.json(&format!("grade {} --json", embree(mode)));
+        not_passed(&grade).contains(&("edges", "not-watertight"))
+    };
+    assert_eq!(["usual", "robust"].map(cracks_at_edges), [true, false]);
+}
