@@ -212,7 +212,7 @@ fn tracers(criterion: &mut Criterion, device: Device, with_kernels: bool) {
         let settings = settings(|settings| settings.kernel = or_exit(kernel.parse()));
         if kernel.ends_with("f64")
             && matches!(
-                checked(&mut device.borrow_mut(), 1, 1, &settings),
+                checked(&mut *device.borrow_mut(), 1, 1, &settings),
                 Err(Error::Unsupported(_))
             )
         {

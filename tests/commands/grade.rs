@@ -211,6 +211,24 @@ fn each_reproducer_shows_its_fault_again() {
 }
 
 #[test]
+fn the_script_that_confirms_faults_refuses_right_answers_and_rounding() {
+    let Ok(python) = std::env::var("RAYGAUGE_PYTHON") else {
+        return leave_out("python", "scripts/confirm_faults.py; RAYGAUGE_PYTHON names a Python");
+    };
+    let desk = Desk::new();
+    for (kernel, rays) in [("lesson", "edges"), ("watertight", "grazing")] {
+        desk.run(&format!("trace --kernel {kernel} --rays {rays} --triangles 80 --ray-count 300 --device cpu --out all.csv --save-scene all.obj"));
+        desk.bring(&desk.path("all.csv"), "all.hits.csv");
+        let rows = desk.table("all.csv");
+        let count = |severity: &str| rows.iter().filter(|row| row["severity"] == severity).count();
+        assert!(count("fault") + count("rounding") > 10);
+        let mut script = Command::new(&python);
+        script.arg(repository().join("scripts/confirm_faults.py")).arg(desk.path("")).arg("all");
+        assert_eq!(Outcome::of(&mut script).out.trim(), format!("all: {} confirmed", count("fault")));
+    }
+}
+
+#[test]
 fn only_a_check_fails_the_command_and_a_waiver_lifts_that() {
     let desk = Desk::new();
     let line = "grade --kernel relative --device cpu";

@@ -319,7 +319,7 @@ fn a_command_comes_only_from_the_command_line() {
 fn embrees_adapter_exchanges_arrays() {
     let Ok(python) = std::env::var("RAYGAUGE_PYTHON") else {
         return leave_out(
-            "embree",
+            "python",
             "Embree's adapter; RAYGAUGE_PYTHON names a Python that has embreex",
         );
     };

@@ -52,6 +52,10 @@ fn the_reference_results_are_indexed_and_redrawn_without_vulkan() {
             &index,
             &format!("]({})", folder.file_name().unwrap().display()),
         );
+        // That folder holds grades, which have no rows to draw.
+        if folder.ends_with("grades") {
+            continue;
+        }
         let desk = desk_with(&folder);
         // A report of an earlier release is known as ours, and so is replaced.
         std::fs::create_dir(desk.path("new")).unwrap();
