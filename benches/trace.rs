@@ -111,7 +111,13 @@ fn bench(
 
 /// The time of so many runs, by their median, since clocks can still drop between waking and working.
 fn by_median(runs: u64, mut run: impl FnMut() -> Result<Duration>) -> Duration {
+    // A median of two still shows one slow run, so short work gets more runs than it was asked for.
+    const LEAST_RUNS: usize = 5;
+    const SHORT: Duration = Duration::from_millis(20);
     let mut times = Vec::from_iter((0..runs).map(|_| or_exit(run())));
+    while times.len() < LEAST_RUNS && times[0] < SHORT {
+        times.push(or_exit(run()));
+    }
     times.sort();
     times[times.len() / 2].mul_f64(runs as f64)
 }

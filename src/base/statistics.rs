@@ -131,6 +131,8 @@ mod tests {
                 Some([35.0, 66.0])
             ]
         );
+        // 3.09 standard deviations of the binomial, which are 154.5 samples.
+        assert_eq!(interval(10_000), Some([4845.0, 5156.0]));
     }
 
     #[test]

@@ -7,6 +7,7 @@ use clap::{ArgGroup, Args};
 use super::flags::{AxisFlags, CameraFlags, ProgramFlags};
 use super::unused::{chooses_rays, note_no_effect};
 use super::{say, say_table};
+use crate::base::notice::note_once;
 use crate::base::numbers::counted;
 use crate::base::pipes::name_of;
 use crate::base::{Error, Result};
@@ -18,6 +19,7 @@ use crate::geometry::ray::Ray;
 use crate::input::text::Parsed;
 use crate::plan::axes::{Axis, Configuration};
 use crate::plan::axis::Level;
+use crate::tracer::open::OpenTracer;
 use crate::workload::scene_cache::SceneCache;
 
 #[derive(Args)]
@@ -99,6 +101,14 @@ impl ExplainFlags {
             }
             None => {
                 let mut open = values.open_tracer(timeout)?;
+                if let (Some(then), OpenTracer::Program(now)) = (&saved.program, &open)
+                    && !then.hashes().eq(now.record()?.hashes())
+                {
+                    note_once(
+                        "this is not the build of the program that the row was measured with."
+                            .into(),
+                    );
+                }
                 scenes.prepare(&scene, open.tracer())?;
                 let (name, ray) = self.chosen_ray(&values, scenes, saved.worst_ray)?;
                 let explanation = Explanation::of_tracer(&mut open, &truth, ray, settings)?;

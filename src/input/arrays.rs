@@ -65,7 +65,7 @@ pub fn read_hits(path: &Path, rays: usize, primitives: u64) -> Parsed<Vec<FileHi
             }
             other => Err(format!(
                 "row {ray} begins with {other}, which is no primitive: there are {primitives}, \
-                 from 0, and a miss is -1"
+                 counted from 0 and not from 1, and a miss is -1"
             )),
         }
     };

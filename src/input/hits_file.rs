@@ -201,7 +201,8 @@ fn hit(table: &mut InputTable, primitives: u64) -> Result<FileHit> {
     if table.is_gap(PRIMITIVE) || table.number(PRIMITIVE)?.is_some_and(means_miss) {
         return Ok(FileHit::Miss);
     }
-    let primitive = index(table, PRIMITIVE, primitives, "; a miss is empty or -1")? as u32;
+    let hint = "; a miss is empty or -1, and numbers that count from 1 must be lowered by one";
+    let primitive = index(table, PRIMITIVE, primitives, hint)? as u32;
     if table.is_empty(T) {
         return Err(table.blame(
             "t is empty; write `nan` if the tracer gave NaN, or -1 as the primitive of a miss",

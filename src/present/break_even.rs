@@ -59,18 +59,37 @@ pub fn rounded(triangles: f64, [below, above]: [u64; 2]) -> u64 {
     (round(triangles, 2).round() as u64).clamp(below, above)
 }
 
-impl Race<'_> {
-    /// `None` if no count has this `time` on both sides.
-    pub fn break_even(&self, time: Column) -> Option<BreakEven> {
-        let times = |their: &&Row| {
+impl<'a> Race<'a> {
+    /// Their row and ours at each count that both have, in rising order.
+    fn heats(&self) -> Vec<[&'a Row; 2]> {
+        let heat = |&their: &&'a Row| {
             let our = self
                 .ours
                 .iter()
                 .find(|our| our.triangles == their.triangles)?;
+            Some([their, *our])
+        };
+        let mut heats = Vec::from_iter(self.theirs.iter().filter_map(heat));
+        heats.sort_by_key(|[their, _]| their.triangles);
+        heats
+    }
+
+    /// The least and the greatest count at which the 95% intervals of the two times overlap.
+    pub fn too_close(&self, time: Column) -> Option<[u64; 2]> {
+        let overlaps = |rows: &[&Row; 2]| match rows.map(|row| time.interval(row)) {
+            [Some(theirs), Some(ours)] => theirs[0] <= ours[1] && ours[0] <= theirs[1],
+            _ => false,
+        };
+        let close = Vec::from_iter(self.heats().into_iter().filter(overlaps));
+        Some([close.first()?, close.last()?].map(|rows| rows[0].triangles))
+    }
+
+    /// `None` if no count has this `time` on both sides.
+    pub fn break_even(&self, time: Column) -> Option<BreakEven> {
+        let times = |[their, our]: [&Row; 2]| {
             Some((their.triangles, time.number(their)?, time.number(our)?))
         };
-        let mut points = Vec::from_iter(self.theirs.iter().filter_map(times));
-        points.sort_by_key(|point| point.0);
+        let points = Vec::from_iter(self.heats().into_iter().filter_map(times));
         let [first, last] = [points.first()?.0, points.last()?.0];
         let Some(behind) = points.iter().rposition(|&(_, theirs, ours)| theirs >= ours) else {
             return Some(BreakEven::Always { first, last });

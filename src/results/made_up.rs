@@ -59,6 +59,22 @@ pub fn external(name: &str) -> Row {
     }
 }
 
+/// The [`race`] with the driver's tree in place of a user's, on the same device.
+pub fn race_with_driver() -> Vec<Row> {
+    let change = |row: Row| match row.is_exhaustive() {
+        true => Row {
+            prepare_ms: Some(1e6),
+            ..row
+        },
+        false => Row {
+            tracer: "driver".into(),
+            device: "cpu".into(),
+            ..row
+        },
+    };
+    race().into_iter().map(change).collect()
+}
+
 /// A finished run that was never saved.
 pub fn results(rows: impl IntoIterator<Item = Row>) -> Results {
     let rows: Vec<Row> = rows

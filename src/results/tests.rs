@@ -39,6 +39,7 @@ fn an_axis_that_a_folder_lacks_reads_as_what_it_was_before_it_existed() {
         "query",
         "cull",
         "arithmetic",
+        "tracer",
     ];
     assert_eq!(read_without(&left_out, &rows), rows);
 

@@ -18,6 +18,7 @@ use super::saved::{
 use super::table;
 use crate::base::files::{check_not_inputs, remove, write_bytes};
 use crate::base::{Error, Result};
+use crate::tracer::device_record::ProgramRecord;
 
 /// The operating system holds the lock, so a killed run leaves none behind, only the empty file.
 const LOCK: &str = ".lock";
@@ -48,7 +49,6 @@ pub fn identity(manifest: &Manifest) -> [(&'static str, String); 5] {
         .iter()
         .map(|device| format!("{} {}\n", device.name, device.driver));
     let programs = manifest.devices.iter().flat_map(|device| &device.program);
-    let program_files = programs.flat_map(|program| &program.files);
     [
         ("plan", manifest.plan.to_string()),
         (
@@ -62,7 +62,7 @@ pub fn identity(manifest: &Manifest) -> [(&'static str, String); 5] {
         ("device or driver", devices.collect()),
         (
             "build of an outside program, or of a file that its command names",
-            program_files.map(|file| file.sha256.as_str()).collect(),
+            programs.flat_map(ProgramRecord::hashes).collect(),
         ),
         ("build of raygauge", manifest.build.clone()),
     ]

@@ -55,6 +55,13 @@ pub struct ProgramRecord {
     pub files: Vec<InputFile>,
 }
 
+impl ProgramRecord {
+    /// What tells one build from another.
+    pub fn hashes(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().map(|file| file.sha256.as_str())
+    }
+}
+
 impl DeviceRecord {
     /// What the driver reports. Nothing has been measured yet.
     pub fn of(adapter: &Adapter) -> Self {

@@ -1,6 +1,6 @@
 //! Reads and edits compiled shaders.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use rspirv::binary::Assemble;
 use rspirv::dr::{Instruction, Module, Operand};
@@ -47,8 +47,17 @@ pub struct UsedBinding {
     pub names: Vec<String>,
 }
 
-/// The bindings that the shader uses. It may declare more.
-pub fn used_bindings(spirv: &[u32]) -> Result<Vec<UsedBinding>> {
+/// A buffer, an image or the like that a shader's code uses.
+pub struct UsedResource {
+    pub binding: u32,
+    /// That of its block, or else its own.
+    pub name: String,
+    /// Whether it is a storage buffer.
+    pub is_storage: bool,
+}
+
+/// Every resource that the shader declares, each with whether its code uses it.
+fn resources(spirv: &[u32]) -> Result<Vec<(UsedResource, bool)>> {
     let module = parse(spirv)?;
     let code = module
         .functions
@@ -56,27 +65,51 @@ pub fn used_bindings(spirv: &[u32]) -> Result<Vec<UsedBinding>> {
         .flat_map(|function| function.all_inst_iter());
     let operands = code.flat_map(|instruction| &instruction.operands);
     let used: BTreeSet<Word> = operands.filter_map(Operand::id_ref_any).collect();
-    let mut declared: BTreeMap<u32, Vec<Word>> = BTreeMap::new();
-    for (variable, operands) in decorated(&module, Decoration::Binding) {
-        if let &[Operand::LiteralBit32(number)] = operands {
-            declared.entry(number).or_default().push(variable);
-        }
-    }
-    declared.retain(|_, variables| variables.iter().any(|variable| used.contains(variable)));
-    let binding = |(number, variables): (u32, Vec<Word>)| {
-        let names = variables
-            .into_iter()
-            .filter_map(|variable| block_name(&module, variable));
+    let resource = |(variable, operands): (Word, &[Operand])| {
+        let &[Operand::LiteralBit32(binding)] = operands else {
+            return None;
+        };
+        let block = pointee(&module, variable)?;
+        let name = name_of(&module, block).or(name_of(&module, variable));
+        let resource = UsedResource {
+            binding,
+            name: name.unwrap_or_default().into(),
+            is_storage: decorated(&module, Decoration::BufferBlock).any(|found| found.0 == block),
+        };
+        Some((resource, used.contains(&variable)))
+    };
+    Ok(decorated(&module, Decoration::Binding)
+        .filter_map(resource)
+        .collect())
+}
+
+pub fn used_resources(spirv: &[u32]) -> Result<Vec<UsedResource>> {
+    let all = resources(spirv)?.into_iter();
+    Ok(all
+        .filter_map(|(resource, is_used)| is_used.then_some(resource))
+        .collect())
+}
+
+/// The bindings that the shader uses. It may declare more.
+pub fn used_bindings(spirv: &[u32]) -> Result<Vec<UsedBinding>> {
+    let all = resources(spirv)?;
+    let used = all.iter().filter(|(_, is_used)| *is_used);
+    let numbers = BTreeSet::from_iter(used.map(|(resource, _)| resource.binding));
+    let binding = |number| {
+        let there = all
+            .iter()
+            .filter(|(resource, _)| resource.binding == number);
+        let names = there.map(|(resource, _)| resource.name.trim_start_matches(HIDING_PREFIX));
         UsedBinding {
             number,
             names: names.map(String::from).collect(),
         }
     };
-    Ok(declared.into_iter().map(binding).collect())
+    Ok(numbers.into_iter().map(binding).collect())
 }
 
 /// A buffer's variable is a pointer to its block, and the block has the name.
-fn block_name(module: &Module, variable: Word) -> Option<&str> {
+fn pointee(module: &Module, variable: Word) -> Option<Word> {
     let definition = |id| {
         module
             .types_global_values
@@ -84,13 +117,16 @@ fn block_name(module: &Module, variable: Word) -> Option<&str> {
             .find(|instruction| instruction.result_id == Some(id))
     };
     let pointer = definition(definition(variable)?.result_type?)?;
-    let block = pointer.operands.last()?.id_ref_any()?;
+    pointer.operands.last()?.id_ref_any()
+}
+
+fn name_of(module: &Module, id: Word) -> Option<&str> {
     module
         .debug_names
         .iter()
         .find_map(|naming| match &naming.operands[..] {
-            [Operand::IdRef(named), Operand::LiteralString(name)] if *named == block => {
-                Some(name.trim_start_matches(HIDING_PREFIX))
+            [Operand::IdRef(named), Operand::LiteralString(name)] if *named == id => {
+                Some(name.as_str())
             }
             _ => None,
         })

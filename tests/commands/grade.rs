@@ -165,6 +165,22 @@ fn bugs_of_distance_and_scale_are_named() {
 }
 
 #[test]
+fn a_bug_that_spoils_plain_rays_is_not_taken_for_others() {
+    assert_named(&[
+        (
+            &[("t = dot(e2, q) * inv", "t = dot(e2, q)")],
+            "front-faces",
+            "wrong-t",
+        ),
+        (
+            &[("return true;", "return false;")],
+            "front-faces",
+            "no-front-hits",
+        ),
+    ]);
+}
+
+#[test]
 fn two_bugs_are_told_apart() {
     let desk = Desk::new();
     desk.plant(&[
@@ -213,18 +229,31 @@ fn each_reproducer_shows_its_fault_again() {
 #[test]
 fn the_script_that_confirms_faults_refuses_right_answers_and_rounding() {
     let Ok(python) = std::env::var("RAYGAUGE_PYTHON") else {
-        return leave_out("python", "scripts/confirm_faults.py; RAYGAUGE_PYTHON names a Python");
+        return leave_out(
+            "python",
+            "scripts/confirm_faults.py; RAYGAUGE_PYTHON names a Python",
+        );
     };
     let desk = Desk::new();
     for (kernel, rays) in [("lesson", "edges"), ("watertight", "grazing")] {
         desk.run(&format!("trace --kernel {kernel} --rays {rays} --triangles 80 --ray-count 300 --device cpu --out all.csv --save-scene all.obj"));
         desk.bring(&desk.path("all.csv"), "all.hits.csv");
         let rows = desk.table("all.csv");
-        let count = |severity: &str| rows.iter().filter(|row| row["severity"] == severity).count();
+        let count = |severity: &str| {
+            rows.iter()
+                .filter(|row| row["severity"] == severity)
+                .count()
+        };
         assert!(count("fault") + count("rounding") > 10);
         let mut script = Command::new(&python);
-        script.arg(repository().join("scripts/confirm_faults.py")).arg(desk.path("")).arg("all");
-        assert_eq!(Outcome::of(&mut script).out.trim(), format!("all: {} confirmed", count("fault")));
+        script
+            .arg(repository().join("scripts/confirm_faults.py"))
+            .arg(desk.path(""))
+            .arg("all");
+        assert_eq!(
+            Outcome::of(&mut script).out.trim(),
+            format!("all: {} confirmed", count("fault"))
+        );
     }
 }
 

@@ -26,7 +26,7 @@ fn the_courses_form_runs_in_every_loop() {
     desk.run(&format!("{SWEEP} --kernel my.glsl --cull back"));
     assert_says(
         &desk.table("out/results.csv")[0]["reason"],
-        "does not read CULL_BACK",
+        "does not read our CULL_BACK",
     );
     let culling = COURSE.replace("abs(det) < 1e-7", "(CULL_BACK ? det : abs(det)) < epsilon");
     desk.write("my.glsl", &culling);
@@ -44,8 +44,9 @@ fn a_whole_shader_may_bring_its_own_ray_and_hit() {
     let desk = Desk::new();
     let shader = format!(
         "#version 450
-        layout(local_size_x = 8, local_size_y = 8) in;
-        layout(binding = 0, rgba8) uniform writeonly image2D picture;
+        layout(binding = 0) uniform Limits {{ vec2 limits; }};
+        layout(local_size_x = 8,
+               local_size_y = 8) in; layout(binding = 1, rgba8) uniform writeonly image2D picture;
         struct Triangle {{ uvec3 indices; uint material; }};
         layout(std430, binding = 6) readonly buffer Triangles {{ Triangle triangles[]; }};
         struct Ray {{ vec3 direction; vec3 origin; }};
@@ -63,6 +64,11 @@ fn a_whole_shader_may_bring_its_own_ray_and_hit() {
             "vec3 origin;",
             "vec3 origin; vec3 inverse;",
             "cannot fill the field `inverse`",
+        ),
+        (
+            "float tMin, float tMax) {",
+            "float tMin, float tMax) { tMin = limits.x;",
+            "it reads `Limits` at binding 0",
         ),
         (
             "bool found;",
@@ -225,6 +231,7 @@ fn wgsl_through_naga_is_graded_as_the_same_glsl_is() {
     let [direct, through_naga] = ["course.glsl", "course.comp"]
         .map(|file| desk.json(&format!("grade --kernel {file} --device VULKAN --json")));
     assert_eq!(not_passed(&direct), not_passed(&through_naga));
+    desk.refuses("grade --kernel course.wgsl", "translate it with `naga");
     assert_eq!(
         not_passed(&direct)[..2],
         [("culling", "unsupported"), ("edges", "not-watertight")]

@@ -286,6 +286,8 @@ fn a_rebuilt_program_or_an_edited_script_is_not_resumed() {
     desk.run(&sweep);
     assert_says(&desk.exits(0, &sweep).err, "Every row is already in");
     desk.build_plain("-O0");
+    let explained = desk.exits(0, &format!("explain --from out --ray 0 {PLAIN}"));
+    assert_says(&explained.err, "not the build of the program");
     desk.refuses(&sweep, "another build of an outside program");
     desk.run(&format!("{sweep} --overwrite"));
     desk.script("miss", &format!("true; {MISS_ALL}"));

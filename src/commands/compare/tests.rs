@@ -178,6 +178,23 @@ fn another_device_matches_with_a_warning_unless_the_same_one_is_there() {
 }
 
 #[test]
+fn a_tracer_matches_itself_unless_tracers_are_compared() {
+    let rows = crate::results::made_up::race_with_driver();
+    let [ours, driver] = [&rows[..1], &rows[1..2]];
+    let matches = |old: &[Row], new: &[Row], axis| matching::pairs(old, new, axis).unwrap().len();
+    assert_eq!(matches(&rows, &rows, None), rows.len());
+    assert_eq!(
+        [None, Some(TRACER)].map(|axis| matches(ours, driver, axis)),
+        [0, 1]
+    );
+    let [first, second] = ["first", "second"].map(|name| [external(name).with_triangles(16)]);
+    assert_eq!(
+        [&second[..], driver].map(|new| matches(&first, new, None)),
+        [1, 0]
+    );
+}
+
+#[test]
 fn rows_match_across_a_named_axis() {
     let watertight = Row {
         kernel: "watertight".into(),

@@ -10,11 +10,14 @@ use crate::results::column::Column;
 use crate::results::columns::{COLUMNS, DEVICE, TRACER};
 use crate::results::records::WorstRay;
 use crate::results::saved::{Results, WORST_RAYS};
+use crate::tracer::device_record::ProgramRecord;
 
 #[derive(Default)]
 pub struct SavedRow {
     pub axes: Axes,
     pub worst_ray: Option<u64>,
+    /// For the row of an outside program.
+    pub program: Option<ProgramRecord>,
 }
 
 impl SavedRow {
@@ -57,9 +60,12 @@ impl SavedRow {
         }
         let worst_rays = results.table::<WorstRay>(WORST_RAYS)?;
         let worst = worst_rays.iter().find(|worst| worst.row == number);
+        let mut devices = results.manifest.devices.iter();
+        let device = devices.find(|device| device.name == row.device);
         Ok(Self {
             axes,
             worst_ray: worst.map(|worst| worst.ray),
+            program: device.and_then(|device| device.program.clone()),
         })
     }
 }

@@ -190,7 +190,7 @@ pub fn close_to_edge(target: &mut Target) -> Option<Ray> {
 
 /// With more triangles on its way, the first of them met from the front.
 pub fn through_several(target: &mut Target) -> Option<Ray> {
-    let ray = Target::any_ray(target.inner_point(), target.steep(), target.reach());
+    let ray = among_others(target)?;
     let first = target.truth.closest(&ray, Cull::None)?.at.triangle?;
     (first.det > 0.0 && target.truth.crossings(&ray) > 1).then_some(ray)
 }
@@ -263,8 +263,8 @@ pub fn through_box(target: &mut Target) -> Option<Ray> {
     target.shoot_at(point)
 }
 
-/// Plain, but for whatever is behind the triangle.
-pub fn at_closed_mesh(target: &mut Target) -> Option<Ray> {
+/// Plain, but for whatever else is on its line.
+pub fn among_others(target: &mut Target) -> Option<Ray> {
     Some(Target::any_ray(
         target.inner_point(),
         target.steep(),

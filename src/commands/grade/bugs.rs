@@ -10,6 +10,8 @@ const NEAR_EDGE: f64 = 0.02;
 pub struct Faults<'a> {
     pub symptoms: &'a [Symptom],
     pub true_hits: usize,
+    /// Whether they are a kernel's, which has no tree, no loop and no output of its own.
+    pub are_of_kernel: bool,
     /// Whether a triangle that was lost for one ray was found for another.
     pub finds_lost_triangles: bool,
 }
@@ -18,7 +20,7 @@ pub struct Bug {
     pub name: &'static str,
     /// What goes wrong, and then why. `{}` stands for the largest `measure` among its faults.
     pub text: &'static str,
-    /// The text for a kernel, where that differs: a kernel has no tree and no loop of its own.
+    /// The text for a kernel, where that differs.
     pub in_kernel: Option<&'static str>,
     pub fits: fn(&Symptom) -> bool,
     /// For a bug that is a threshold, the quantity that it is a threshold on.
@@ -53,6 +55,10 @@ impl Bug {
         }
     }
 
+    const fn never_in_kernel(self) -> Self {
+        self.only_if(|all| !all.are_of_kernel)
+    }
+
     const fn only_if(self, shows_in: fn(&Faults) -> bool) -> Self {
         Self { shows_in, ..self }
     }
@@ -83,7 +89,14 @@ pub const EVIDENT: &[&Bug] = &[
         "wrong-number",
         |fault| fault.has(Clue::PassesClear) && fault.reports_t(fault.true_t()),
         "It has the right t but another triangle's number. Triangles count from 0 in the file's order, even if a tree sorts or drops some, and they need more than 16 bits.",
-    ),
+    )
+    .never_in_kernel(),
+    &bug(
+        "too-few-digits",
+        |fault| fault.has(Clue::OffSurface) && fault.hit.t == ((fault.met_t() * 1e6).round() / 1e6) as f32,
+        "Its t is rounded to six decimals. It is probably printed with %f, where %.9g is needed.",
+    )
+    .never_in_kernel(),
     &bug(
         "hits-behind-origin",
         |fault| fault.met_t() < 0.0 && least_weight(fault.met_values()) >= 0.0,
@@ -113,14 +126,14 @@ pub const VAGUE: &[&Bug] = &[
     &bug(
         "wrong-t",
         |fault| fault.has(Clue::OffSurface),
-        "The point at its t is not on its triangle. The formula for t is probably wrong, or loses its digits.",
+        "The point at its t is not on its triangle. The formula for t is probably wrong, or divides by something small, such as a component that is not the largest.",
     ),
     &bug(
         "loses-hits",
         |fault| fault.is_lost,
-        "It loses hits on a part of a triangle. An edge test is probably wrong, or a bounding box too small.",
+        "It loses some plain hits. The traversal probably skips a child, or a box is too small, or an edge test is wrong.",
     )
-    .in_kernel("It loses hits on a part of a triangle. An edge test is probably wrong."),
+    .in_kernel("It loses some plain hits. An edge test or the formula for t is probably wrong."),
     &UNKNOWN,
 ];
 
@@ -130,10 +143,10 @@ pub const UNKNOWN: Bug = bug(
     "These faults fit no bug that raygauge knows.",
 );
 
-pub const WRONG_SIGN: Bug = bug(
-    "wrong-sign",
+pub const NO_FRONT_HITS: Bug = bug(
+    "no-front-hits",
     |fault| fault.is_lost,
-    "It misses every front face. The sign of the determinant or of t is probably reversed; the front is counter-clockwise.",
+    "It hits no front face at all. If back-faces passes, it has the two sides reversed: the front is counter-clockwise. If not, it never reports a hit, or its t is wrong.",
 )
 .only_if(|all| all.symptoms.len() as f64 > 0.99 * all.true_hits as f64);
 
@@ -160,7 +173,7 @@ pub const DROPS_TRIANGLES: Bug = bug(
 pub const ALWAYS_CULLS: Bug = bug(
     "always-culls",
     |fault| fault.is_lost && fault.true_values().det < 0.0,
-    "It misses back faces although culling is off. It probably tests det < epsilon, where abs(det) is needed.",
+    "It misses back faces although culling is off. It probably allows for only one sign of the determinant or the edge tests, as det < epsilon does without abs.",
 );
 
 pub const CULLS_FRONTS: Bug = bug(
@@ -174,7 +187,7 @@ pub const IGNORES_CULLING: Bug = bug(
     |fault| fault.has(Clue::BackFace),
     "It hits back faces although culling is on. It probably does not read {cull}.",
 )
-.in_kernel("It hits back faces although culling is on. It probably does not read CULL_BACK.");
+.in_kernel("It hits back faces although culling is on. It probably does not read CULL_BACK, which is a constant and not a macro for #ifdef.");
 
 pub const SWAPPED_WEIGHTS: Bug = bug(
     "swapped-barycentrics",
@@ -204,14 +217,14 @@ const PARALLELOGRAM: Bug = bug(
     "parallelogram",
     |fault| {
         let [u, v] = [fault.met_values().u, fault.met_values().v];
-        fault.has(Clue::PassesClear) && u.min(v) >= 0.0 && u + v > 1.0
+        fault.has(Clue::PassesClear) && u.min(v) >= 0.0 && u.max(v) <= 1.0 && u + v > 1.0
     },
     "It hits beyond the edge from b to c. It probably tests v > 1, where u + v > 1 is needed.",
 );
 
 const FAT_TRIANGLES: Bug = bug(
     "fat-triangles",
-    |fault| fault.has(Clue::PassesClear) && least_weight(fault.met_values()) > -NEAR_EDGE,
+    |fault| fault.has(Clue::PassesClear) && (-NEAR_EDGE..0.0).contains(&least_weight(fault.met_values())),
     "It hits outside an edge, down to a weight of −{}. The edge tests probably have a tolerance, which makes every triangle larger.",
 )
 .measured_by(|fault| -least_weight(fault.met_values()));
@@ -315,19 +328,25 @@ pub const PHANTOM: Bug = bug(
     "It hits a triangle that has no area as the ray sees it. Rounding probably leaves a tiny determinant where it should be 0.",
 );
 
+/// A test that normalises is not exact even on the sheet, and rounds a few rays into a crack.
+fn is_common(all: &Faults) -> bool {
+    all.symptoms.len() > all.true_hits / 20
+}
+
 pub const EXCLUDES_EDGES: Bug = bug(
     "excludes-edges",
     Symptom::is_lost_at_rim,
     "It loses rays that are exactly on an edge. A comparison is probably strict: u > 0 where u ≥ 0 is needed, or entry < exit in a box test.",
 )
-.in_kernel("It loses rays that are exactly on an edge. A comparison is probably strict, as in u > 0, where u ≥ 0 is needed.");
+.in_kernel("It loses rays that are exactly on an edge. A comparison is probably strict, as in u > 0, where u ≥ 0 is needed.")
+.only_if(is_common);
 
 pub const ZERO_TIMES_INFINITY: Bug = bug(
     "zero-times-infinity",
     |fault| fault.has(Clue::BoxPlane),
     "It loses rays that run within a side of a box. A box test probably computes 0 × ∞ there, and takes the result for a miss.",
 )
-.in_kernel("It loses rays that run along an axis into an edge. It probably computes 0 × ∞ or 0 / 0 there.");
+.only_if(|all| is_common(all) && !all.are_of_kernel);
 
 pub const CRACKS: Bug = bug(
     "not-watertight",
@@ -345,7 +364,7 @@ pub const FIXED_TOLERANCE: Bug = bug(
 pub const FAR_LIMIT: Bug = bug(
     "far-limit",
     |fault| fault.is_lost && fault.true_t() > 1e3,
-    "It loses hits that are far along the ray. It probably takes a fixed number for infinity, or a product overflows.",
+    "It loses hits that are far along the ray. It probably takes a fixed number for infinity, has a fixed tolerance, or overflows.",
 );
 
 pub const CANCELLATION: Bug = bug(

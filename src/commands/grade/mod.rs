@@ -188,13 +188,14 @@ impl Grader<'_> {
         let faults = Faults {
             symptoms: &symptoms,
             true_hits,
+            are_of_kernel: self.open.is_exhaustive(),
             finds_lost_triangles: lost.any(|hit| found.contains(&hit.primitive)),
         };
-        let (blame, example) = blame(&faults, rays, &self.known, check.suspects);
+        let (blame, example) = blame(check, &faults, rays, &self.known);
         self.known.push(blame);
         graded.status = CheckStatus::Faults;
         graded.bug = Some(blame.bug.name.into());
-        graded.likely_bug = Some(blame.text(self.open.is_exhaustive()));
+        graded.likely_bug = Some(blame.text(check.name, faults.are_of_kernel));
         let example = example.map_or(first, |fault| fault.index);
         let reproducer = match self.options.all_faults {
             true => Reproducer::of_rays(&judged, &places),

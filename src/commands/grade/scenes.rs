@@ -53,7 +53,22 @@ pub fn flat() -> Result<Scene> {
     draw_each(triangle).place(Placement::AS_IS)
 }
 
-/// The same, but every third has no area, in each of the ways that a mesh can have that.
+/// Three walls that stand apart, one across each axis, so that a box around several triangles is flat too.
+pub fn walls() -> Result<Scene> {
+    let triangle = |index: u64, random: &mut Random| {
+        let [normal, right, up] = [0, 1, 2].map(|turn| DVec3::AXES[((index + turn) % 3) as usize]);
+        let [across, high] = [index / 3 % 5, index / 15].map(|place| 0.4 * (place as f64 - 2.0));
+        plump(
+            3.0 * normal + across * right + high * up,
+            0.18,
+            normal,
+            random,
+        )
+    };
+    draw_each(triangle).place(Placement::AS_IS)
+}
+
+/// As [`apart`], but every third has no area, in each of the ways that a mesh can have that.
 pub fn with_degenerates() -> Result<Scene> {
     let triangle = |index, random: &mut Random| {
         // On this grid f32 holds the middle of an edge exactly.

@@ -24,6 +24,8 @@ enum Planted {
     FiltersTMinLate,
     ShadowsHaveNoEnd,
     TenThousandIsInfinity,
+    WeightsOfLastTested,
+    SixDecimals,
     CrashesWithoutArea,
 }
 
@@ -68,8 +70,7 @@ impl PlantedTree {
 
     fn meets_box(&self, ray: &Ray, bounds: [Vec3; 2]) -> bool {
         let [mut entry, mut exit] = [f32::MIN, ray.t_max];
-        for axis in 0..3 {
-            let direction = ray.direction[axis];
+        for (axis, direction) in ray.direction().into_iter().enumerate() {
             let near_side = usize::from(match self.bug {
                 Planted::NeverSwapsSides => false,
                 Planted::NegativeZeroIsPositive => direction < 0.0,
@@ -141,7 +142,14 @@ impl PlantedTree {
                 if self.bug == Planted::StopsAtFirstHit || settings.query == Query::Shadow {
                     break;
                 }
+            } else if self.bug == Planted::WeightsOfLastTested
+                && let Some(farther) = self.meet(asked, node.range[0], settings.cull)
+            {
+                [best.u, best.v] = [farther.u, farther.v];
             }
+        }
+        if self.bug == Planted::SixDecimals {
+            best.t = format!("{:.6}", best.t).parse().unwrap();
         }
         match settings.query {
             _ if !best.found() || best.t < asked.t_min => Hit::MISS,
@@ -229,6 +237,8 @@ fn the_first_check_that_a_planted_bug_fails_names_it() {
         (SixteenBitNumbers, "many-triangles", "wrong-number"),
         (FiltersTMinLate, "t-min", "filters-t-min-late"),
         (ShadowsHaveNoEnd, "shadows", "shadows-ignore-t-max"),
+        (WeightsOfLastTested, "barycentrics", "wrong-barycentrics"),
+        (SixDecimals, "tiny-scene", "too-few-digits"),
         (TenThousandIsInfinity, "large-scene", "far-limit"),
     ] {
         let (grade, _) = graded(bug);

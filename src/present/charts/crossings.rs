@@ -14,10 +14,10 @@ use crate::results::row::Row;
 /// More marks in a panel would hide its lines. The findings still give the counts.
 const MOST_MARKS: usize = 6;
 const LABEL_SIZE: f64 = 11.0;
-/// Each label has a level of its own, this share of the panel above the last.
+/// Each label has a level of its own, this share of the panel below the last.
 const LABEL_STEP: f64 = 0.065;
 
-/// For the `rows` of one panel: a ring at each crossing, and a line down from it to its count.
+/// For the `rows` of one panel: a ring at each crossing, and a line up from it to its count.
 pub fn marks(
     selection: &Selection,
     rows: &[&Row],
@@ -43,26 +43,31 @@ pub fn marks(
                 && let Some(y) = figure.y.place_number(time_ms)
             {
                 let look = selection.look(selection.series_of(race.ours[0]), palette);
-                crossings.push(([x, y], rounded(triangles, [below, above]), look.colour));
+                let is_unsure = race
+                    .too_close(time)
+                    .is_some_and(|[least, most]| least < below || most > above);
+                let label =
+                    count(rounded(triangles, [below, above])) + if is_unsure { "?" } else { "" };
+                crossings.push(([x, y], label, look.colour));
             }
         }
     }
     if crossings.len() > MOST_MARKS {
         return Vec::new();
     }
-    // Labels stand to the right of their lines, so the one farthest right must be the highest.
-    crossings.sort_by(|a, b| a.0[0].total_cmp(&b.0[0]));
-    let mark = |(level, ([x, y], triangles, colour)): (usize, (Point, _, _))| {
-        let foot = [x, LABEL_STEP * (level as f64 + 0.6)];
-        let label = count(triangles);
+    // Times rise, so the top left is empty. Labels stand there, to the left of their lines, and so
+    // the one farthest right must be the highest.
+    crossings.sort_by(|a, b| b.0[0].total_cmp(&a.0[0]));
+    let mark = |(level, ([x, y], label, colour)): (usize, (Point, String, _))| {
+        let end = [x, 1.0 - LABEL_STEP * (level as f64 + 0.6)];
         [
-            Shape::line([[x, y], foot], colour, 1.0),
+            Shape::dashes([[x, y], end], colour, 1.0),
             Shape::text(
-                [x + 0.012, foot[1]],
+                [x - 0.012, end[1]],
                 &label,
                 LABEL_SIZE,
                 palette.ink,
-                Align::Start,
+                Align::End,
             ),
             ring([x, y], palette),
         ]

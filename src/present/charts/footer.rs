@@ -6,6 +6,7 @@ use super::stacks;
 use crate::base::numbers::Notation::Typeset;
 use crate::base::numbers::{count, counted};
 use crate::base::statistics::Share;
+use crate::present::findings::false_hits;
 use crate::results::column::{Column, Content, Value};
 use crate::results::columns::{DEVICE, FAULTS, LOSS, RAYS, RELATIVE_EPSILON, SCENE, TRACER};
 use crate::results::grouping::{AXES, TRACER_AXES, is_usual};
@@ -22,6 +23,7 @@ pub fn footer(selection: &Selection) -> Vec<String> {
         warnings(selection),
         loss(selection),
         misplaced(selection),
+        falsely_hit(selection),
         severity(selection),
         collapsed(selection),
         left_out(selection),
@@ -175,6 +177,14 @@ fn misplaced(selection: &Selection) -> Option<String> {
         .filter(|_| tells_loss)?;
     Some(format!(
         "Up to {} of true hits are found but misplaced, which is not counted as a loss.",
+        Typeset.percent(most)
+    ))
+}
+
+fn falsely_hit(selection: &Selection) -> Option<String> {
+    let most = false_hits(&selection.rows).filter(|_| shows_speed(selection))?;
+    Some(format!(
+        "Up to {} of rays get a false hit.",
         Typeset.percent(most)
     ))
 }

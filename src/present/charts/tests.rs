@@ -524,3 +524,17 @@ fn misplaced_hits_and_severity_are_shown() {
     let severity = chart(SEVERITY, rows()).svg;
     assert!(severity.contains("fault: ") && severity.contains("rounding: "));
 }
+
+#[test]
+fn a_crossing_is_marked_with_its_count() {
+    let mut rows = crate::results::made_up::race_with_driver();
+    let has_label = |rows: &[Row], time: &str, label: &str| {
+        let table = format!("x = 'triangles'\ny = '{time}'");
+        let page = page(&table, rows, &Style::default()).unwrap();
+        texts(&page).iter().any(|text| text.0 == label)
+    };
+    assert!(has_label(&rows, "time_with_tree_ms", "2,000"));
+    assert!(!has_label(&rows, "time_ms", "2,000") && !has_label(&rows, "time_ms", "100?"));
+    rows[5].time_high_ms = Some(5000.0);
+    assert!(has_label(&rows, "time_ms", "100?"));
+}

@@ -18,7 +18,7 @@ use crate::results::row::Row;
 /// A study of no more rows than this has a line for each.
 const FEW_ROWS: usize = 5;
 /// The loss that marks where a test stops working.
-const NOTICEABLE: f64 = 0.01;
+pub const NOTICEABLE: f64 = 0.01;
 /// An error in a barycentric weight that would be seen.
 const GROSS_WEIGHT: f64 = 0.01;
 
@@ -63,6 +63,10 @@ pub fn lines(measured: &MeasuredRows, told: &[&Row]) -> Vec<String> {
     ] {
         let Some(row) = worst(&measured.rows, column) else {
             continue;
+        };
+        let fault = match row.wrong_barycentrics {
+            Some(1..) if column == WRONG_DISTANCE_RATE => "wrong distances or barycentrics",
+            _ => fault,
         };
         lines.extend(
             column

@@ -11,6 +11,7 @@ mod tests;
 use std::collections::BTreeMap;
 
 pub use self::faults::too_coarse;
+pub use self::speed::false_hits;
 use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::{count, counted, duration};
 use crate::base::words::Cause;

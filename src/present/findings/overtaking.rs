@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use super::losses::NOTICEABLE;
 use super::speed::is_sound;
 use super::{MeasuredRows, abridged};
+use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::{count, counted};
 use crate::present::break_even::{BreakEven, Race, races, rounded, with_build};
-use crate::results::columns::{DEVICE, KERNEL, LOOP, QUERY, TIME, TRACER, TRIANGLES};
+use crate::results::columns::{DEVICE, FAULT_RATE, KERNEL, LOOP, QUERY, TIME, TRACER, TRIANGLES};
 use crate::results::grouping::{axes_except, key};
 use crate::tracer::loops::Loop;
 
@@ -55,12 +57,23 @@ fn line(measured: &MeasuredRows, race: &Race) -> Option<String> {
         false => format!("the driver's tree on {}", theirs.device),
     };
     Some(format!(
-        "Against the {} loop on {} ({}, {}), {rival} is {}.",
+        "Against the {} loop on {} ({}, {}), {rival} is {}.{}",
         ours.schedule,
         ours.device,
         measured.setting(ours, &[DEVICE, LOOP, KERNEL, TRIANGLES]),
         counted(ours.ray_count, "ray"),
         outcome(race, true)?,
+        caveat(race).unwrap_or_default(),
+    ))
+}
+
+/// To skip work is fast.
+fn caveat(race: &Race) -> Option<String> {
+    let rates = race.theirs.iter().filter_map(|row| FAULT_RATE.number(row));
+    let worst = rates.reduce(f64::max).filter(|&rate| rate >= NOTICEABLE)?;
+    Some(format!(
+        " But up to {} of its answers are faults.",
+        Typed.percent(worst)
     ))
 }
 
@@ -73,7 +86,20 @@ fn aside(race: &Race) -> Option<String> {
 }
 
 fn outcome(race: &Race, with_bounds: bool) -> Option<String> {
-    let by = |time| Some(in_words(&race.break_even(time)?, with_bounds));
+    let by = |time| {
+        let doubt = race
+            .too_close(time)
+            .map(|[least, most]| match least == most {
+                true => format!(" (too close to call at {})", count(least)),
+                false => format!(
+                    " (too close to call from {} to {})",
+                    count(least),
+                    count(most)
+                ),
+            });
+        let words = in_words(&race.break_even(time)?, with_bounds && doubt.is_none());
+        Some(words + &doubt.unwrap_or_default())
+    };
     let built = by(with_build(&race.theirs)).map(|with| format!("; with build time, it is {with}"));
     Some(by(TIME)? + &built.unwrap_or_default())
 }

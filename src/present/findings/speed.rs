@@ -1,12 +1,13 @@
 //! Throughput, always with its device and its loss.
 
+use super::losses::NOTICEABLE;
 use super::{MeasuredRows, abridged, loss, tracer};
 use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::{count, counted, duration, short};
 use crate::results::column::{Column, Value};
 use crate::results::columns::{
-    ARITHMETIC, DEVICE, EPSILON, KERNEL, LOOP, LOST_OR_MISPLACED, QUERY, RAY_COUNT, RAYS, SCENE,
-    SLOTS, THROUGHPUT, TRACER, TRIANGLES,
+    ARITHMETIC, DEVICE, EPSILON, FALSE_ACCEPTANCE_RATE, KERNEL, LOOP, LOST_OR_MISPLACED, QUERY,
+    RAY_COUNT, RAYS, SCENE, SLOTS, THROUGHPUT, TRACER, TRIANGLES,
 };
 use crate::results::grouping::{axes_except, describe, group, is_usual, key};
 use crate::results::row::Row;
@@ -48,7 +49,15 @@ pub fn row_to_quote<'a>(rows: &[&'a Row]) -> Option<&'a Row> {
 pub fn is_sound(row: &Row) -> bool {
     LOST_OR_MISPLACED
         .number(row)
-        .is_some_and(|rate| rate < 0.01)
+        .is_some_and(|rate| rate < NOTICEABLE)
+}
+
+/// The largest share of rays with a false hit, if it is too large to leave out beside a speed.
+pub fn false_hits(rows: &[&Row]) -> Option<f64> {
+    let rates = rows
+        .iter()
+        .filter_map(|row| FALSE_ACCEPTANCE_RATE.number(row));
+    rates.reduce(f64::max).filter(|&rate| rate >= NOTICEABLE)
 }
 
 fn rate(row: &Row) -> Option<String> {
@@ -65,7 +74,7 @@ pub fn throughput(measured: &MeasuredRows, headline: &[&Row]) -> Vec<String> {
         let speed_up = speed_up(measured, row, LOOP, Loop::Simple.word());
         let speed_up = speed_up.map(|ratio| format!(", {} times the simple loop", short(ratio)));
         Some(format!(
-            "{} reaches {}{}{} ({}). It {}.{}",
+            "{} reaches {}{}{} ({}). It {}.{}{}",
             tracer(row),
             rate(row)?,
             speed_up.unwrap_or_default(),
@@ -76,6 +85,12 @@ pub fn throughput(measured: &MeasuredRows, headline: &[&Row]) -> Vec<String> {
             },
             measured.setting(row, &[DEVICE, LOOP]),
             loss(row),
+            false_hits(&[row]).map_or(String::new(), |rate| {
+                format!(
+                    " It gives a false hit for {} of the rays.",
+                    Typed.percent(rate)
+                )
+            }),
             build(row).unwrap_or_default()
         ))
     };

@@ -202,6 +202,37 @@ fn a_users_tracer_overtakes_later_with_its_build() {
 }
 
 #[test]
+fn a_break_even_leaves_out_our_upload_and_owns_up_to_noise_and_faults() {
+    let mut rows = crate::results::made_up::race_with_driver();
+    let parts = [
+        "the driver's tree is faster from about 100 triangles (between 16 and 256)",
+        "with build time, it is faster from about 2,000 triangles",
+    ];
+    assert_says(&line_on("Against", results(rows.clone())), &parts);
+
+    rows[1].time_low_ms = Some(10.0);
+    rows[5].time_high_ms = Some(5000.0);
+    rows[7].faults = Some(rows[7].ray_count / 4);
+    let parts = [
+        "about 100 triangles (too close to call from 16 to 4,096)",
+        "But up to 25% of its answers are faults",
+    ];
+    assert_says(&line_on("Against", results(rows)), &parts);
+}
+
+#[test]
+fn a_speed_is_never_given_without_its_false_hits() {
+    let row = Row {
+        false_acceptances: Some(32_768),
+        ..external("greedy").taking(1.0)
+    };
+    assert_says(
+        &line_on("greedy reaches", results([row])),
+        &["a false hit for 50% of the rays"],
+    );
+}
+
+#[test]
 fn trouble_is_reported_and_the_quote_comes_last() {
     let mut rows = speeds();
     rows[0].warnings = "only 2 samples; the work is too small".into();

@@ -117,7 +117,7 @@ impl Program {
             }
             Some(Kernel(KernelSource::User(user))) if self.cull_back && !user.can_cull => {
                 Err(Error::Unsupported(format!(
-                    "`{}` does not read CULL_BACK, so it cannot be asked for culling",
+                    "`{}` does not read our CULL_BACK, so it cannot be asked for culling",
                     self.name()
                 )))
             }
@@ -198,6 +198,7 @@ impl Program {
             Some(user) => user.explain(&log),
             None => log.into_error(self.main),
         })?;
+        user.map_or(Ok(()), |user| user.check_resources(&spirv))?;
         if self.strict {
             make_strict(&spirv, preserved_widths)
         } else {

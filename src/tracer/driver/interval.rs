@@ -1,17 +1,19 @@
 //! Vulkan leaves out both ends of a ray's interval, and we count them. This translates between the
 //! two on the host, so that it costs the driver no time.
 
+use rayon::prelude::*;
+
 use crate::base::{Error, Result};
 use crate::geometry::ray::{Hit, Ray};
 
 /// Refuses the rays for which Vulkan leaves undefined what happens.
 pub fn check(rays: &[Ray]) -> Result<()> {
-    if !rays.iter().all(Ray::is_usable) {
+    if !rays.par_iter().all(Ray::is_usable) {
         return Err(Error::Input(
             "a ray is not finite, or has no direction".into(),
         ));
     }
-    if rays.iter().any(|ray| ray.t_min < 0.0) {
+    if rays.par_iter().any(|ray| ray.t_min < 0.0) {
         return Err(Error::Unsupported(
             "a ray has a negative t_min, which Vulkan does not allow for the driver's tree".into(),
         ));

@@ -7,6 +7,8 @@ mod workspace;
 
 use std::time::Duration;
 
+use rayon::prelude::*;
+
 use self::workspace::TreeWorkspace;
 use super::device::Device;
 use super::interface::{Settings, Timing, Tracer, check_one_hit_each, check_only_triangles};
@@ -94,14 +96,18 @@ impl Tracer for DriverTree {
         check_one_hit_each(rays, hits)?;
         interval::check(rays)?;
         let workspace = self.workspace()?;
+        // A GPU's clocks drop while it waits for the host, so this is parallel and allocates once.
+        let mut opened = std::mem::take(&mut workspace.spare_rays);
         let mut total = Timing::ZERO;
         for (rays, hits) in rays.chunks(CHUNK_RAYS).zip(hits.chunks_mut(CHUNK_RAYS)) {
-            let opened = Vec::from_iter(rays.iter().map(interval::open));
+            rays.par_iter()
+                .map(interval::open)
+                .collect_into_vec(&mut opened);
             total = total.plus(workspace.trace(&opened, settings, hits)?);
-            for (ray, hit) in rays.iter().zip(hits) {
-                *hit = interval::close(ray, *hit);
-            }
+            let answers = rays.par_iter().zip(hits);
+            answers.for_each(|(ray, hit)| *hit = interval::close(ray, *hit));
         }
+        workspace.spare_rays = opened;
         Ok(total)
     }
 

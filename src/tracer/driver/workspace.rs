@@ -39,6 +39,8 @@ pub struct TreeWorkspace {
     pipelines: HashMap<(Query, Cull), RayPipeline<u32>>,
     /// Measured when it is first needed.
     pub ceiling: Option<Ceiling>,
+    /// Room on the host for the rays as they are uploaded.
+    pub spare_rays: Vec<Ray>,
     staging: Staging,
     rays: Buffer,
     hits: Buffer,
@@ -74,6 +76,7 @@ impl TreeWorkspace {
             has_built: false,
             pipelines: HashMap::new(),
             ceiling: None,
+            spare_rays: Vec::new(),
             staging: Staging::new(&context, Capacity::FULL.piece_bytes())?,
             rays: Buffer::local(&context, CHUNK_RAYS * size_of::<Ray>())?,
             hits: Buffer::local(&context, CHUNK_RAYS * size_of::<Hit>())?,

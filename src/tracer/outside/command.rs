@@ -93,7 +93,8 @@ impl OutsideCommand {
                 return Err(format!("has {{{word}}}; did you mean {{{meant}}}?"));
             }
         }
-        let lack = if !self.has(Scene) && !(self.has(VertexArray) && self.has(FaceArray)) {
+        let has_triangles = self.has(Scene) || (self.has(VertexArray) && self.has(FaceArray));
+        let lack = if !has_triangles {
             "needs {scene}, or {vertices.npy} and {faces.npy}, to read the triangles from"
         } else if !self.has(Rays) && !self.has(RayArray) {
             "needs {rays} or {rays.npy} to read the rays from"

@@ -137,14 +137,14 @@ mod tests {
             #define TINY \\
                 float hidden;
             /* float old; // */ const float a = max(b, c), d[2] = {1, 2}; // float gone;
-            struct Ray { vec3 origin, direction; /**/ float tMin; };
+            struct Beam { vec3 origin, direction; /**/ float tMin; };
             layout(binding = 5) buffer Mesh { vec4 corners[]; } mesh;
             float[2] pair(float inner) { float local; struct Nested { int n; }; }
-            Ray last;"]);
+            Beam last;"]);
         let globals = Vec::from_iter(found.globals).join(" ");
-        assert_eq!(globals, "Mesh Ray a corners d last mesh pair");
+        assert_eq!(globals, "Beam Mesh a corners d last mesh pair");
         assert_eq!(Vec::from_iter(found.macros), ["TINY"]);
-        assert_eq!(found.fields["Ray"], ["origin", "direction", "tMin"]);
+        assert_eq!(found.fields["Beam"], ["origin", "direction", "tMin"]);
         assert!(found.words.contains("local") && !found.words.contains("gone"));
     }
 }

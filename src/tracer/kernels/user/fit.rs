@@ -91,6 +91,11 @@ fn forget(macros: &BTreeSet<String>) -> String {
 
 fn section(signature: Signature, own: &Declarations) -> Parsed<String> {
     let has = |name: &str| own.globals.contains(name);
+    // That the function is missing matters more than a field, and the compiler will say so.
+    let fill = fill_ray(signature, own).or_else(|cause| match has(signature.function()) {
+        true => Err(cause),
+        false => Ok(String::new()),
+    })?;
     let course = match signature {
         Signature::Course => format!(
             "#define RAYGAUGE_HAS_HIT {}\n#define RAYGAUGE_HAS_NO_HIT {}\n#include \"{}\"",
@@ -118,7 +123,6 @@ fn section(signature: Signature, own: &Declarations) -> Parsed<String> {
         }}
         {forget}",
         file = key(0),
-        fill = fill_ray(signature, own)?,
         call = call(signature, own)?,
         forget = forget(&own.macros),
     ))
@@ -164,6 +168,9 @@ fn call(signature: Signature, own: &Declarations) -> Parsed<String> {
     }
     let weights = match has_field("barycentric") {
         true => "raygauge_weights(raygauge_hit.barycentric, raygauge_u, raygauge_v);",
+        false if has_field("u") && has_field("v") => {
+            "raygauge_u = raygauge_hit.u; raygauge_v = raygauge_hit.v;"
+        }
         false => "",
     };
     Ok(format!(

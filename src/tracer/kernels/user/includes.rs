@@ -34,18 +34,16 @@ pub fn read(path: &Path) -> Result<Vec<KernelFile>> {
     while let Some(path) = paths.get(files.len()).cloned() {
         let mut text = String::new();
         let mut is_once = false;
-        for line in read_source(&path)?.lines() {
+        for line in without_workgroup_size(read_source(&path)?).lines() {
             let code = line.split("//").next().unwrap_or_default();
-            let squeezed = String::from_iter(code.split_whitespace());
-            if squeezed == "#pragmaonce" {
+            if squeezed(code) == "#pragmaonce" {
                 is_once = true;
             } else if let Some(included) = included_file(line, &path) {
                 let known = paths.iter().position(|one| is_same_file(one, &included.0));
                 let place = known.unwrap_or(paths.len());
                 paths.extend(known.is_none().then_some(included.0));
                 text += &format!("#include \"{}\"{}", key(place), included.1);
-            } else if !(squeezed.starts_with("layout(local_size_") && squeezed.ends_with(")in;")) {
-                // The size of a workgroup is the loop's to choose, even if the file is a whole shader.
+            } else {
                 text += line;
             }
             text.push('\n');
@@ -57,6 +55,24 @@ pub fn read(path: &Path) -> Result<Vec<KernelFile>> {
         files.push(KernelFile { path, text });
     }
     Ok(files)
+}
+
+fn squeezed(code: &str) -> String {
+    code.split_whitespace().collect()
+}
+
+/// The size of a workgroup is the loop's to choose, even if the file is a whole shader.
+fn without_workgroup_size(text: String) -> String {
+    let statements = text.match_indices("layout");
+    let statements = statements.filter_map(|(start, _)| text[start..].split_inclusive(';').next());
+    let sets_size = |code: &&str| {
+        squeezed(code).starts_with("layout(local_size_") && squeezed(code).ends_with(")in;")
+    };
+    statements
+        .filter(sets_size)
+        .fold(text.clone(), |text, statement| {
+            text.replace(statement, &statement.replace(|letter| letter != '\n', ""))
+        })
 }
 
 /// The file that this line includes, and what follows its name. One that is not there is left to the

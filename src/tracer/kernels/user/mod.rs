@@ -14,10 +14,14 @@ use self::includes::KernelFile;
 use super::{Kernel, KernelSource};
 use crate::base::{Error, Result};
 use crate::tracer::compute::{check_kernel, sources_around_kernel};
-use crate::vulkan::glsl::CompilerLog;
+use crate::vulkan::glsl::{CompilerLog, HIDING_PREFIX};
+use crate::vulkan::spirv::{UsedResource, used_resources};
 
 /// The name under which `user.glsl` includes the user's part.
 pub const SECTION: &str = "user's section";
+const CULL_BACK: &str = "CULL_BACK";
+/// Those of the vertices and the triangles, whose layouts are documented.
+const SHARED_BINDINGS: [u32; 2] = [5, 6];
 /// Stops a file that includes itself.
 const DEEPEST_INCLUDE: usize = 32;
 
@@ -39,14 +43,24 @@ pub struct UserKernel {
 impl UserKernel {
     /// A file that does not compile is read all the same. Its errors come when it is first used.
     pub fn read(path: &Path) -> Result<Self> {
+        if path
+            .extension()
+            .is_some_and(|extension| extension == "wgsl")
+        {
+            let route =
+                "a kernel is GLSL; translate it with `naga FILE.wgsl FILE.comp --profile core450`";
+            return Err(Error::in_file(path, route));
+        }
         let files = includes::read(path)?;
         let own = Declarations::of(files.iter().map(|file| file.text.as_str()));
+        let reads_cull_back = own.words.contains(CULL_BACK) && !own.macros.contains(CULL_BACK);
         let fitted = |signature, declared: &Declarations| Self {
             files: files.clone(),
             fit: KernelFit::new(signature, declared, &OURS),
             uses_epsilon: own.words.contains("epsilon"),
             uses_precise: own.words.contains("precise"),
-            can_cull: signature == Signature::Template || own.words.contains("CULL_BACK"),
+            can_cull: !declared.globals.contains(CULL_BACK)
+                && (signature == Signature::Template || reads_cull_back),
         };
         let defines = |signature: Signature| own.globals.contains(signature.function());
         let mut candidates = Vec::new();
@@ -91,6 +105,26 @@ impl UserKernel {
         let section = self.fit.section();
         let section = section.map_err(|cause| Error::in_file(self.path(), cause))?;
         Ok([self.fit.renaming(), section])
+    }
+
+    /// Refuses a compiled shader in which the user's code reads something that nobody fills.
+    pub fn check_resources(&self, spirv: &[u32]) -> Result<()> {
+        let is_ours = |name: &String| {
+            name.starts_with(HIDING_PREFIX)
+                || (OURS.globals.contains(name) && !self.fit.hidden.contains(name))
+        };
+        let is_filled = |used: &UsedResource| {
+            is_ours(&used.name) || (used.is_storage && SHARED_BINDINGS.contains(&used.binding))
+        };
+        match used_resources(spirv)?.iter().find(|used| !is_filled(used)) {
+            Some(UsedResource { name, binding, .. }) => Err(Error::in_file(
+                self.path(),
+                format!(
+                    "it reads `{name}` at binding {binding}, which raygauge does not fill; make its values `const`"
+                ),
+            )),
+            None => Ok(()),
+        }
     }
 
     /// One of its files, by the name under which a shader includes it.
