@@ -12,9 +12,9 @@ origins = rays[:, :3] + t_min[:, None] * directions  # embreex has no t_min
 clock: list[float] = [time.perf_counter()]
 scene = rtcore_scene.EmbreeScene(robust="robust" in sys.argv[6:])
 mesh_construction.TriangleMesh(scene, vertices, faces.astype(np.int32))
-for count in [1] + 7 * [len(rays)]:  # the first ray builds the tree
+for count in [1] + 8 * [len(rays)]:  # one ray builds the tree, and one trace warms it up
     found = scene.run(origins[:count], directions[:count], (t_max - t_min)[:count], output=True)
     clock.append(time.perf_counter())
 np.save(sys.argv[4], np.column_stack([found["primID"], found["tfar"] + t_min, found["u"], found["v"]]))
-build_ms, *trace_ms = 1000 * np.diff(clock)
+build_ms, _, *trace_ms = 1000 * np.diff(clock)
 Path(sys.argv[5]).write_text(json.dumps({"build_ms": build_ms, "trace_ms": trace_ms}))

@@ -167,6 +167,7 @@ impl SweepFlags {
             note_no_effect("--max-time", "an outside program takes its own samples");
         }
         study.timeout = self.programs.get_ready(&all_axes)?;
+        let checks_only_ours = study.driver_is_unasked;
         let prepared = PreparedStudy::new(study)?;
         let folder = folder.unwrap_or_else(|| prepared.default_folder());
         if self.dry_run {
@@ -190,7 +191,9 @@ impl SweepFlags {
             report.display()
         ))?;
         results.check_no_row_failed()?;
-        check.map_or(Ok(()), |check| check.every_row(results.rows()))
+        let mut checked = results.rows().to_vec();
+        checked.retain(|row| row.is_exhaustive() || !checks_only_ours);
+        check.map_or(Ok(()), |check| check.every_row(&checked))
     }
 }
 

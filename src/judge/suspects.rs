@@ -17,6 +17,8 @@ const LEAST_SHARE: f64 = 0.05;
 const LEAST_CONTRAST: f64 = 2.0;
 /// Determinants are told apart in this many steps to a decade, to find a tracer's threshold.
 const STEPS_PER_DECADE: f64 = 4.0;
+/// Under a determinant of 10 to this power, the numerator of t leaves the range of f32.
+const UNDERFLOW_DECADE: f64 = -25.0;
 
 /// All that the diagnosis knows of a ray.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -89,6 +91,15 @@ impl Split {
     fn score(&self) -> f64 {
         let Self { with, without, .. } = self;
         2.0 * with.faults as f64 / (with.rays + with.faults + without.faults) as f64
+    }
+
+    fn usual_mistake(&self) -> &'static str {
+        match self.step {
+            Some(step) if f64::from(step) <= UNDERFLOW_DECADE * STEPS_PER_DECADE => {
+                "At that size, the products in a triangle test underflow f32."
+            }
+            _ => self.clue.usual_mistake(),
+        }
     }
 
     fn observation(&self) -> String {
@@ -179,7 +190,7 @@ fn describe(best: &Split, rival: Option<&Split>, among: &str) -> String {
         "In {} of {among}, {}. {}",
         count(with.faults),
         best.observation(),
-        best.clue.usual_mistake()
+        best.usual_mistake()
     );
     if with.faults < with.rays && without.rays > 0 {
         text += &format!(

@@ -70,6 +70,15 @@ fn a_threshold_is_found_from_the_lost_hits_alone() {
     )];
     let row = planted_kernel(&silent, "--scale 0.003");
     assert_says(&row["diagnosis"], "the determinant is under 1e-6");
+    assert_says(&row["diagnosis"], "threshold");
+    let unnamed = [
+        ("return reject(DETERMINANT)", "return false"),
+        ("return reject(NON_FINITE)", "return false"),
+    ];
+    assert_says(
+        &planted_kernel(&unnamed, "--scale 1e-24")["diagnosis"],
+        "underflow",
+    );
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -16,6 +16,7 @@ use std::time::Duration;
 pub use self::run::PreparedStudy;
 
 use crate::base::limits::LONGEST_WAIT;
+use crate::base::words::is_path;
 use crate::base::{Error, Result, pipes};
 use crate::plan::axes::Axis;
 use crate::plan::experiment::{Experiment, Sweep};
@@ -45,6 +46,9 @@ pub struct Study {
     tracers: Vec<Box<dyn Tracer>>,
     exhaustive: bool,
     overwrite: bool,
+    /// Whether the driver's tree, if it takes part, is only there because a shipped experiment shows
+    /// it for comparison. It then fails no check, and leaves when our own tracer does.
+    pub(crate) driver_is_unasked: bool,
     /// For one run of an outside program.
     pub(crate) timeout: Duration,
 }
@@ -63,7 +67,10 @@ impl Study {
 
     /// A shipped experiment by its name, or an experiment file.
     pub fn load(name_or_path: &str) -> Result<Self> {
-        Experiment::load(name_or_path, charts::check).map(Self::of)
+        Ok(Self {
+            driver_is_unasked: !is_path(name_or_path),
+            ..Self::of(Experiment::load(name_or_path, charts::check)?)
+        })
     }
 
     fn of(experiment: Experiment) -> Self {
@@ -72,6 +79,7 @@ impl Study {
             tracers: Vec::new(),
             exhaustive: true,
             overwrite: false,
+            driver_is_unasked: false,
             timeout: LONGEST_WAIT,
         }
     }
@@ -88,6 +96,7 @@ impl Study {
         for sweep in &mut self.experiment.sweeps {
             sweep.axes.set_typed(axis, values)?;
         }
+        self.driver_is_unasked &= axis != Axis::Tracer;
         // Images keep the scales and epsilons that they were composed for.
         if matches!(axis, Axis::Scene | Axis::Device) {
             for image in &mut self.experiment.images {
@@ -125,7 +134,7 @@ impl Study {
     }
 
     /// Whether our exhaustive tracer runs too, as it does unless you turn it off here or leave it out
-    /// of the axis `tracer`.
+    /// of the axis `tracer`. Without it, only the tracers that you add or name get rows.
     pub fn exhaustive(self, exhaustive: bool) -> Self {
         Self { exhaustive, ..self }
     }

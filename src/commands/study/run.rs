@@ -48,6 +48,7 @@ impl PreparedStudy {
             tracers,
             exhaustive,
             overwrite,
+            driver_is_unasked,
             timeout,
         } = study;
         let sweeps = &experiment.sweeps;
@@ -60,7 +61,11 @@ impl PreparedStudy {
         let mut participants = Vec::new();
         let is_timed = sweeps.iter().any(|sweep| sweep.timing);
         for axes in &all_axes {
-            let is_wanted = |named: &&NamedTracer| exhaustive || **named != NamedTracer::Exhaustive;
+            let is_wanted = |named: &&NamedTracer| match named {
+                NamedTracer::Exhaustive => exhaustive,
+                NamedTracer::Driver => exhaustive || !driver_is_unasked,
+                NamedTracer::Program(_) => true,
+            };
             for named in axes.tracer.iter().filter(is_wanted) {
                 Participant::add(&mut participants, named, &axes.device, is_timed, timeout)?;
             }

@@ -5,9 +5,9 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crate::base::Result;
 use crate::base::limits::{CHUNK_RAYS, LONGEST_WAIT};
 use crate::base::words::{Cull, Query};
+use crate::base::{Error, Result};
 use crate::geometry::ray::{Hit, Ray};
 use crate::geometry::scene::Scene;
 use crate::tracer::compute::layout::{Capacity, POISON, RAY_AND_HIT, check_no_poison};
@@ -70,7 +70,13 @@ fn shaders(settings: &Settings) -> Result<[Vec<u32>; 3]> {
 
 impl TreeWorkspace {
     pub fn open(adapter: &Adapter) -> Result<Self> {
-        let context = Context::open(adapter, LONGEST_WAIT)?;
+        // The device has opened without ray tracing already, so that is what it cannot do.
+        let context = Context::open(adapter, LONGEST_WAIT).map_err(|cause| {
+            Error::Unsupported(format!(
+                "{} lists ray-tracing pipelines, but does not start with them: {cause}",
+                adapter.name
+            ))
+        })?;
         Ok(Self {
             tree: None,
             has_built: false,
