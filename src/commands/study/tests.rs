@@ -67,6 +67,29 @@ fn chunks_change_no_count() {
     );
 }
 
+#[cfg(unix)]
+#[test]
+fn a_programs_samples_sum_over_its_runs_and_its_build_counts_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = folder.path().join("miss.sh");
+    let code = r#"(echo ray,primitive,t; tail -n +2 "$2" | sed 's/,.*/,-1,0/') > "$3"
+        echo '{"build_ms": 0.5, "trace_ms": [0.25, 0.125, 0.5]}' > "$4""#;
+    std::fs::write(&script, code).unwrap();
+    let tracer = format!(
+        "miss=sh '{}' {{scene}} {{rays}} {{hits}} {{times}}",
+        script.display()
+    );
+    let study = Study::new("Three runs").axis("tracer", &tracer).unwrap();
+    let mut prepared = PreparedStudy::new(study.axis("ray_count", "30").unwrap()).unwrap();
+    prepared.measurer.chunk_rays = 10;
+    let results = prepared.run(folder.path(), &Default::default()).unwrap();
+    let row = &results.rows[0];
+    assert_eq!(
+        (row.time_ms, row.prepare_ms, row.samples),
+        (Some(0.75), Some(0.5), Some(3))
+    );
+}
+
 #[test]
 fn a_sample_sums_its_chunks_and_only_exhaustive_rows_count_tests() {
     struct Metronome(Device);
