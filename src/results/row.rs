@@ -69,9 +69,13 @@ impl Row {
         !self.is_exhaustive() && self.device.starts_with(&self.tracer)
     }
 
+    pub(crate) fn is_drivers(&self) -> bool {
+        !self.is_exhaustive() && !self.is_users()
+    }
+
     /// Whether `prepare_ms` is the build of a tree alone, with no upload in it.
     pub(crate) fn reports_build(&self) -> bool {
-        self.clock == TRACER_CLOCK || !(self.is_exhaustive() || self.is_users())
+        self.clock == TRACER_CLOCK || self.is_drivers()
     }
 
     /// The time to build a tree, of which ours has none.

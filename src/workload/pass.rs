@@ -39,10 +39,11 @@ impl<'a> JudgedChunk<'a> {
     ) -> Result<Self> {
         let mut hits = vec![Hit::MISS; chunk.rays.len()];
         let trace_time = trace_all(tracer, &chunk.rays, settings, &mut hits)?.host;
+        let detail = Detail::of(&hits);
         let mut judged = Self {
             chunk,
-            judgements: judge_hits_of(tracer, chunk, &hits)?,
-            detail: Detail::of(&hits),
+            judgements: judge_hits_of(tracer, chunk, &hits, detail)?,
+            detail,
             hits,
             trace_time,
             ray_clues: Vec::new(),
@@ -143,10 +144,11 @@ pub fn judge_hits_of(
     tracer: &dyn Tracer,
     chunk: &RayChunk,
     hits: &[Hit],
+    detail: Detail,
 ) -> Result<Vec<Judgement>> {
     match tracer.excludes_origin() {
-        true => chunk.judge_excusing_origin(hits, Detail::of(hits)),
-        false => chunk.judge(hits, Detail::of(hits)),
+        true => chunk.judge_excusing_origin(hits, detail),
+        false => chunk.judge(hits, detail),
     }
 }
 

@@ -9,13 +9,20 @@ use super::{Author, Explanation};
 use crate::base::files::{check_not_inputs, write_bytes};
 use crate::base::words::shell_command;
 use crate::base::{Error, Result};
-use crate::geometry::files::{RAY_COLUMNS, hits_text, ray_cells};
-use crate::geometry::scene::Primitive;
-use crate::input::mesh;
+use crate::geometry::files::{RAY_COLUMNS, hits_text, ray_cells, write_scene};
+use crate::geometry::scene::{Primitive, Scene};
 use crate::judge::nearness::{BUDGET_ULPS, RayFrame, ulp_of_pair};
 use crate::judge::verdict::Detail;
 use crate::plan::axes::{Axis, Configuration};
 use crate::plan::axis::Level;
+
+fn scene_of(triangles: &[(u32, [Vec3; 3])]) -> Result<Scene> {
+    let corners = triangles
+        .iter()
+        .flat_map(|triangle| triangle.1.map(Into::into));
+    let indices = (0..triangles.len() as u32).map(|n| [3 * n, 3 * n + 1, 3 * n + 2]);
+    Scene::from_triangles(&Vec::from_iter(corners), &Vec::from_iter(indices))
+}
 
 impl Explanation<'_> {
     /// Writes `name` as an OBJ file and a ray file, with a hits file for another tracer's answer.
@@ -39,12 +46,7 @@ impl Explanation<'_> {
             rays,
             format!("{RAY_COLUMNS}\n{}\n", ray_cells(&self.ray)).as_bytes(),
         )?;
-        let indices = (0..triangles.len() as u32).map(|n| [3 * n, 3 * n + 1, 3 * n + 2]);
-        mesh::write_obj(
-            scene,
-            triangles.iter().flat_map(|triangle| triangle.1),
-            indices,
-        )?;
+        write_scene(&scene_of(&triangles)?, scene)?;
 
         let mut words = vec![
             "raygauge".to_owned(),
@@ -59,6 +61,11 @@ impl Explanation<'_> {
         let last = hits.map_or(Level::Method, |_| Level::Question);
         words.extend(values.flags_of(Level::Question..=last));
         shell_command(&words)
+    }
+
+    /// Only the triangles that the ray involves.
+    pub fn small_scene(&self) -> Result<Scene> {
+        scene_of(&self.triangles()?)
     }
 
     fn hits_file(&self, triangles: &[(u32, [Vec3; 3])]) -> String {
@@ -76,7 +83,7 @@ impl Explanation<'_> {
     }
 
     /// The triangles involved with their numbers, in the scene's order, which decides ties.
-    pub fn triangles(&self) -> Result<Vec<(u32, [Vec3; 3])>> {
+    fn triangles(&self) -> Result<Vec<(u32, [Vec3; 3])>> {
         let scene = self.truth.scene();
         let mut numbers = BTreeSet::new();
         for pair in [&self.closest, &self.chosen].into_iter().flatten() {

@@ -51,12 +51,7 @@ impl Reproducer {
             let truth = judged.chunk.truth;
             let chunk = RayChunk::new(truth, rays, settings.query, settings.cull);
             let alone = JudgedChunk::of_hits(&chunk, vec![judged.hits[place]], judged.detail)?;
-            let involved = Explanation::of_answer(truth, &alone, settings)?.triangles()?;
-            let corners = involved
-                .iter()
-                .flat_map(|triangle| triangle.1.map(Into::into));
-            let indices = (0..involved.len() as u32).map(|n| [3 * n, 3 * n + 1, 3 * n + 2]);
-            let scene = Scene::from_triangles(&Vec::from_iter(corners), &Vec::from_iter(indices))?;
+            let scene = Explanation::of_answer(truth, &alone, settings)?.small_scene()?;
 
             tracer.prepare(&scene)?;
             let truth = Truth::new(&scene);

@@ -23,7 +23,7 @@ const PREPARE_SAMPLES: usize = 5;
 pub struct Participant {
     pub open: OpenTracer,
     /// The value of `--tracer` that leads to it. One that joined through the library has none.
-    pub named: Option<NamedTracer>,
+    named: Option<NamedTracer>,
     /// Its device, or for a user's tracer itself.
     pub record: DeviceRecord,
     /// The values of `--device` that lead to it.

@@ -32,8 +32,8 @@ pub fn choose(all: &[Row]) -> Vec<ChartRequest> {
     let has_tracer = rows.iter().any(|row| !row.is_exhaustive());
     let named = match has_tracer {
         // A user's tracer is its own device, but the driver's tree shares ours.
-        true if rows.iter().all(|row| row.is_exhaustive() || row.is_users()) => DEVICE,
-        true => TRACER,
+        true if rows.iter().any(|row| row.is_drivers()) => TRACER,
+        true => DEVICE,
         false => named.unwrap_or(KERNEL),
     };
 

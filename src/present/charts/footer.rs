@@ -6,9 +6,11 @@ use super::stacks;
 use crate::base::numbers::Notation::Typeset;
 use crate::base::numbers::{count, counted};
 use crate::base::statistics::Share;
-use crate::present::findings::false_hits;
+use crate::present::findings::noticeable;
 use crate::results::column::{Column, Content, Value};
-use crate::results::columns::{DEVICE, FAULTS, LOSS, RAYS, RELATIVE_EPSILON, SCENE, TRACER};
+use crate::results::columns::{
+    DEVICE, FALSE_ACCEPTANCE_RATE, FAULTS, LOSS, RAYS, RELATIVE_EPSILON, SCENE, TRACER,
+};
 use crate::results::grouping::{AXES, TRACER_AXES, is_usual};
 use crate::results::row::{Row, Status};
 
@@ -48,9 +50,7 @@ fn setting(selection: &Selection) -> String {
     let is_told = |axis: &Column| match request.kind {
         ChartKind::Determinants if *axis != DEVICE && TRACER_AXES.contains(axis) => false,
         // The devices, which are always told, have the names of users' tracers already.
-        _ if *axis == TRACER && rows.iter().all(|row| row.is_exhaustive() || row.is_users()) => {
-            false
-        }
+        _ if *axis == TRACER && !rows.iter().any(|row| row.is_drivers()) => false,
         _ if [DEVICE, SCENE, RAYS].contains(axis) => true,
         _ => {
             (!shown.contains(axis) || !axis.varies(rows))
@@ -182,7 +182,8 @@ fn misplaced(selection: &Selection) -> Option<String> {
 }
 
 fn falsely_hit(selection: &Selection) -> Option<String> {
-    let most = false_hits(&selection.rows).filter(|_| shows_speed(selection))?;
+    let most =
+        noticeable(&selection.rows, FALSE_ACCEPTANCE_RATE).filter(|_| shows_speed(selection))?;
     Some(format!(
         "Up to {} of rays get a false hit.",
         Typeset.percent(most)

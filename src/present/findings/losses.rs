@@ -112,6 +112,13 @@ pub fn test(row: &Row) -> String {
     }
 }
 
+/// The highest rate, if it is too high to leave out beside a speed.
+pub fn noticeable(rows: &[&Row], column: Column) -> Option<f64> {
+    column
+        .number(worst(rows, column)?)
+        .filter(|&rate| rate >= NOTICEABLE)
+}
+
 /// The first row with the highest rate. Among rows with none, the one with the weakest bound.
 pub fn worst<'a>(rows: &[&'a Row], column: Column) -> Option<&'a Row> {
     let shares = rows

@@ -11,7 +11,7 @@ mod tests;
 use std::collections::BTreeMap;
 
 pub use self::faults::too_coarse;
-pub use self::speed::false_hits;
+pub use self::losses::noticeable;
 use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::{count, counted, duration};
 use crate::base::words::Cause;
@@ -206,9 +206,9 @@ fn unmeasured(all: &[Row]) -> Vec<String> {
             } else {
                 ", the first because"
             };
-            let whose = match rows[0].is_exhaustive() || rows[0].is_users() {
-                true => "",
-                false => " of the driver's tree",
+            let whose = match rows[0].is_drivers() {
+                true => " of the driver's tree",
+                false => "",
             };
             let reason = reason.trim_end_matches('.');
             format!(

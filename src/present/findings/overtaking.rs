@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::losses::NOTICEABLE;
+use super::losses::noticeable;
 use super::speed::is_sound;
 use super::{MeasuredRows, abridged};
 use crate::base::numbers::Notation::Typed;
@@ -69,8 +69,7 @@ fn line(measured: &MeasuredRows, race: &Race) -> Option<String> {
 
 /// To skip work is fast.
 fn caveat(race: &Race) -> Option<String> {
-    let rates = race.theirs.iter().filter_map(|row| FAULT_RATE.number(row));
-    let worst = rates.reduce(f64::max).filter(|&rate| rate >= NOTICEABLE)?;
+    let worst = noticeable(&race.theirs, FAULT_RATE)?;
     Some(format!(
         " But up to {} of its answers are faults.",
         Typed.percent(worst)

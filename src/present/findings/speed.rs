@@ -1,6 +1,6 @@
 //! Throughput, always with its device and its loss.
 
-use super::losses::NOTICEABLE;
+use super::losses::{NOTICEABLE, noticeable};
 use super::{MeasuredRows, abridged, loss, tracer};
 use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::{count, counted, duration, short};
@@ -52,14 +52,6 @@ pub fn is_sound(row: &Row) -> bool {
         .is_some_and(|rate| rate < NOTICEABLE)
 }
 
-/// The largest share of rays with a false hit, if it is too large to leave out beside a speed.
-pub fn false_hits(rows: &[&Row]) -> Option<f64> {
-    let rates = rows
-        .iter()
-        .filter_map(|row| FALSE_ACCEPTANCE_RATE.number(row));
-    rates.reduce(f64::max).filter(|&rate| rate >= NOTICEABLE)
-}
-
 fn rate(row: &Row) -> Option<String> {
     let (value, unit) = match (row.tests_per_second, row.pairs_screened_per_second) {
         (Some(tests), _) => (tests, "tests"),
@@ -85,7 +77,7 @@ pub fn throughput(measured: &MeasuredRows, headline: &[&Row]) -> Vec<String> {
             },
             measured.setting(row, &[DEVICE, LOOP]),
             loss(row),
-            false_hits(&[row]).map_or(String::new(), |rate| {
+            noticeable(&[row], FALSE_ACCEPTANCE_RATE).map_or(String::new(), |rate| {
                 format!(
                     " It gives a false hit for {} of the rays.",
                     Typed.percent(rate)

@@ -16,7 +16,7 @@ use crate::geometry::ray::Hit;
 use crate::geometry::scene::Scene;
 use crate::judge::judgement::Judgement;
 use crate::judge::tally::{Tally, predicted_determinant};
-use crate::judge::verdict::RayChunk;
+use crate::judge::verdict::{Detail, RayChunk};
 use crate::results::records::{DeterminantBin, WorstRay};
 use crate::results::row::{Row, Status};
 use crate::results::writer::FinishedRow;
@@ -210,7 +210,8 @@ impl RowInProgress {
         let timing = trace_all(tracer, &chunk.rays, &self.settings, hits)?;
         // Another tracer may break ties differently each time, which changes no verdict.
         if digest(hits) != self.judged.digest
-            && count_verdicts(&judge_hits_of(tracer, chunk, hits)?) != self.judged.verdicts
+            && count_verdicts(&judge_hits_of(tracer, chunk, hits, Detail::of(&*hits))?)
+                != self.judged.verdicts
         {
             return Err(Error::Failed(
                 "a timed run gave other hits than the run that was judged".into(),

@@ -5,7 +5,6 @@ mod ply;
 mod shape;
 mod stl;
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use glam::DVec3;
@@ -13,6 +12,7 @@ use serde_json::Value;
 
 use super::inspect::Inspection;
 use super::{Mesh, companion_files, format_of, load};
+use crate::base::left_out::leave_out;
 use crate::base::test_files::{assert_refused, damaged, with_file};
 
 /// The unit square in the plane z = 0, facing +z.
@@ -100,8 +100,10 @@ fn the_extension_names_the_format_in_any_case() {
 #[test]
 fn real_meshes_match_their_expected_figures() {
     let Some(folder) = std::env::var_os("RAYGAUGE_MESHES").map(PathBuf::from) else {
-        let notice = "RAYGAUGE_MESHES is not set: real mesh files were not read";
-        return writeln!(std::io::stderr(), "{notice}").unwrap();
+        return leave_out(
+            "meshes",
+            "real mesh files; RAYGAUGE_MESHES names their folder",
+        );
     };
     let table = csv::Reader::from_path(folder.join("expected.csv")).unwrap();
     let rows: Vec<std::collections::HashMap<String, String>> =
