@@ -3,14 +3,14 @@
 //! `RAYGAUGE_DEVICE` chooses the device as `--device` does.
 
 use std::cell::{OnceCell, RefCell};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, Criterion, SamplingMode, Throughput};
 use glam::{Quat, Vec2, Vec3};
 use raygauge::{
-    Cull, Device, DriverTree, Error, Hit, Loop, Query, Ray, Result, Scene, Settings, Tracer, Truth,
-    Verdict,
+    Cull, Device, DriverTree, Error, Hit, Loop, Query, Ray, Result, Scene, Settings, Study, Tracer,
+    Truth, Verdict,
 };
 
 const KERNELS: [&str; 6] = [
@@ -323,6 +323,40 @@ fn severity(criterion: &mut Criterion) {
     }
 }
 
+/// What a whole row costs by the wall clock, without its timing samples: the rays, their truth, the
+/// trace and the verdicts. A row of one ray is subtracted, which leaves out the charts and the set-up.
+fn rows(criterion: &mut Criterion, device: &Device) {
+    let (name, rays) = match device.is_gpu() {
+        true => (device.name(), GPU.rays),
+        false => ("cpu".into(), 256 << 10),
+    };
+    let mut group = group(criterion, &format!("{name}, whole rows"));
+    group.throughput(Throughput::Elements(rays as u64));
+    let bounces = ["t-min", "none", "bound"].map(|spawn| ("bounce", spawn));
+    for (set, spawn) in [("inside", "t-min")].into_iter().chain(bounces) {
+        let time = |rays: usize| -> Result<Duration> {
+            let folder = tempfile::tempdir().map_err(|cause| Error::Failed(cause.to_string()))?;
+            let study = Study::new("A row")
+                .axis("scene", "room")?
+                .axis("rays", set)?
+                .axis("spawn", spawn)?
+                .axis("ray_count", &rays.to_string())?
+                .axis("device", &name)?;
+            let start = Instant::now();
+            study.timing(false).run(folder.path())?;
+            Ok(start.elapsed())
+        };
+        let id = match set {
+            "bounce" => format!("{set}, {spawn}"),
+            _ => set.into(),
+        };
+        group.bench_function(id, |bencher| {
+            bencher
+                .iter_custom(|runs| by_median(runs, || Ok(time(rays)?.saturating_sub(time(1)?))));
+        });
+    }
+}
+
 fn main() {
     let mut criterion = Criterion::default()
         .sample_size(10)
@@ -339,6 +373,7 @@ fn main() {
     if !is_cpu {
         driver(&mut criterion, &device);
     }
+    rows(&mut criterion, &device);
     tracers(&mut criterion, device, true);
     if !is_cpu {
         tracers(&mut criterion, or_exit(Device::open("cpu")), false);

@@ -131,6 +131,14 @@ impl Sub for &ExactVec3 {
     }
 }
 
+impl Mul<&Exact> for &ExactVec3 {
+    type Output = ExactVec3;
+
+    fn mul(self, factor: &Exact) -> ExactVec3 {
+        ExactVec3(self.0.each_ref().map(|component| component * factor))
+    }
+}
+
 impl ExactVec3 {
     pub fn dot(&self, other: &Self) -> Exact {
         let [x, y, z] = std::array::from_fn(|axis| &self.0[axis] * &other.0[axis]);

@@ -9,21 +9,26 @@ use crate::commands::audit::{Audit, Gate, audit};
 use crate::geometry::scene::SceneSource;
 use crate::plan::axes::{Axes, Axis};
 use crate::tracer::device::{AUTO, CPU, Device, open_device, with_notice};
+use crate::workload::rays::RaySource;
 
 /// Enough true hits, for most meshes, to confirm a loss of half the default limit.
 const RAY_COUNT: u64 = 128 << 10;
 
 #[derive(Args)]
-#[command(after_help = "Here --ray-count defaults to 128k.
+#[command(
+    after_help = "Here --ray-count defaults to 128k. With --spawn or --bias, --check and the safe ranges cover acne and
+leaks as well as first hits.
 
 Examples:
   raygauge audit mesh.obj
-  raygauge audit assets/*.glb --scale 0.01 --epsilon 1e-6 --check")]
+  raygauge audit mesh.obj --spawn normal --bias 1e-4 --offset 500 --check
+  raygauge audit assets/*.glb --scale 0.01 --epsilon 1e-6 --check"
+)]
 pub struct AuditFlags {
     /// Mesh files, or generated scenes
     #[arg(required = true, value_name = "MESH")]
     meshes: Vec<String>,
-    /// The share of true hits that may be lost
+    /// The share of true hits that may be lost. Acne and leaks each have the same limit
     #[arg(long, value_parser = share, default_value = "0.1%", value_name = "SHARE")]
     max_loss: f64,
     /// Exit with status 1 unless the loss's 95% interval, and the counts below, are within limits
@@ -110,13 +115,21 @@ impl AuditFlags {
             .iter()
             .map(|mesh| SceneSource::parse(mesh, "".as_ref()));
         axes.scene = scenes.flatten().collect();
+        // An audit always has rays that leave the mesh, besides those of --rays.
+        axes.rays.push(RaySource::BOUNCE);
         self.axes.note_unused(&[&axes], |_| None);
     }
 
     fn one(&self, mesh: &str, mut axes: Axes, device: &mut Device) -> Result<Audit> {
         axes.set(Axis::Scene, &[mesh], "".as_ref())
             .map_err(Error::Input)?;
-        let values = axes.single("audit")?;
+        let mut values = axes.single("audit")?;
+        let covers_spawn =
+            values.rays.is_bounce() || self.axes.has(Axis::Spawn) || self.axes.has(Axis::Bias);
+        // First hits still need rays of their own.
+        if values.rays.is_bounce() {
+            values.rays = RaySource::default();
+        }
         let Self {
             max_loss,
             max_collapsed,
@@ -131,6 +144,7 @@ impl AuditFlags {
                 max_loss,
                 max_collapsed,
                 max_never_hittable,
+                covers_spawn,
             },
         )
     }

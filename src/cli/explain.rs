@@ -5,17 +5,16 @@ use std::path::{Path, PathBuf};
 use clap::{ArgGroup, Args};
 
 use super::flags::{AxisFlags, CameraFlags, ProgramFlags};
-use super::unused::{chooses_rays, note_no_effect};
+use super::unused::{chooses_rays, note_no_effect, starts_rays};
 use super::{say, say_table};
 use crate::base::notice::note_once;
 use crate::base::numbers::counted;
 use crate::base::pipes::name_of;
 use crate::base::{Error, Result};
-use crate::commands::explain::Explanation;
 use crate::commands::explain::saved_row::SavedRow;
+use crate::commands::explain::{ChosenRay, Explanation};
 use crate::commands::judge::GivenHits;
 use crate::commands::render::Film;
-use crate::geometry::ray::Ray;
 use crate::input::text::Parsed;
 use crate::plan::axes::{Axis, Configuration};
 use crate::plan::axis::Level;
@@ -27,13 +26,15 @@ use crate::workload::scene_cache::SceneCache;
 #[command(after_help = "Examples:
   raygauge explain --scale 0.002 --ray 5
   raygauge explain --scale 0.003 --pixel 320,30 --save lost
+  raygauge explain --rays bounce --spawn none --ray 0
   raygauge explain --from results/cracks --row 6
   raygauge explain --scene scene.obj --rays rays.csv --hits hits.csv --ray 5")]
 pub struct ExplainFlags {
     /// The ray's number, from 0
     #[arg(long, value_name = "N")]
     ray: Option<u64>,
-    /// The ray of this pixel of `render`, from the top left. Give the same camera flags
+    /// The ray of this pixel of `render`, from the top left. Give the same camera flags. With
+    /// --spawn or --bias it is the pixel's shadow ray
     #[arg(long, value_parser = pixel, value_name = "X,Y", conflicts_with = "ray")]
     pixel: Option<[u32; 2]>,
     /// Take the axes from a row of this result folder, and without --ray its worst ray
@@ -70,9 +71,12 @@ impl ExplainFlags {
             None => SavedRow::default(),
         };
         let axes = self.axes.over(saved.axes)?;
+        let axes = axes.bouncing_if(|axis| self.pixel.is_some() && self.axes.has(axis));
         let values = axes.single("explain")?;
         self.axes.note_unused(&[&axes], |axis| {
-            let is_of_tracer = self.hits.is_some() && axis.description().level >= Level::Device;
+            let is_of_tracer = self.hits.is_some()
+                && axis.description().level >= Level::Device
+                && !starts_rays(axis, &axes);
             (self.pixel.is_some() && chooses_rays(axis))
                 .then_some("--pixel chooses the ray")
                 .or(is_of_tracer.then_some("--hits gives the answer"))
@@ -110,8 +114,18 @@ impl ExplainFlags {
                     );
                 }
                 scenes.prepare(&scene, open.tracer())?;
-                let (name, ray) = self.chosen_ray(&values, scenes, saved.worst_ray)?;
-                let explanation = Explanation::of_tracer(&mut open, &truth, ray, settings)?;
+                let (name, rays) = self.chosen_rays(&values, &mut open, scenes, saved.worst_ray)?;
+                let explained = rays
+                    .into_iter()
+                    .map(|ray| Explanation::of_tracer(&mut open, &truth, ray, settings));
+                let explained = explained.collect::<Result<Vec<_>>>()?.into_iter();
+                let explanation = explained.min_by_key(|story| !story.is_flawed()).ok_or_else(|| {
+                    Error::Input(
+                        "that pixel sends no shadow ray, because it shows nothing that faces a light; \
+                         leave out --spawn and --bias to explain the camera's ray"
+                            .into(),
+                    )
+                })?;
                 (
                     format!("{name}, with {}", open.describe(settings)),
                     explanation,
@@ -121,12 +135,17 @@ impl ExplainFlags {
 
         say(heading)?;
         say_table(&explanation.overview())?;
-        for (heading, table) in explanation.steps() {
+        let spawn_step = values
+            .protection()
+            .and_then(|protection| explanation.spawn_step(protection));
+        for (heading, table) in spawn_step.into_iter().chain(explanation.steps()) {
             say(format!("\n{heading}"))?;
             say_table(&table)?;
         }
         say(format!("\n{}", explanation.conclusion()))?;
-        if let collapsed @ 1.. = truth.scene().collapsed {
+        if let collapsed @ 1.. = truth.scene().collapsed
+            && !explanation.is_about_no_triangle()
+        {
             say(format!(
                 "Rounding the scene to f32 collapsed {}, which the truth cannot hit either.",
                 counted(collapsed, "triangle")
@@ -140,13 +159,14 @@ impl ExplainFlags {
         say(format!("\nTo reproduce it:\n  {command}"))
     }
 
-    /// The ray that the flags name, and what to call it.
-    fn chosen_ray(
+    /// What to call the ray that the flags name, and that ray. A pixel may have several shadow rays.
+    fn chosen_rays(
         &self,
         values: &Configuration,
+        open: &mut OpenTracer,
         scenes: &mut SceneCache,
         worst: Option<u64>,
-    ) -> Result<(String, Ray)> {
+    ) -> Result<(String, Vec<ChosenRay>)> {
         let workload = &values.workload();
         let picture = self.camera.picture();
         match (self.pixel, self.ray.or(worst), picture.size) {
@@ -156,12 +176,19 @@ impl ExplainFlags {
                 )))
             }
             (Some([x, y]), ..) => {
-                let film = Film::new(scenes.truth(&workload.scene)?.scene(), workload, &picture)?;
-                Ok((format!("Pixel {x},{y}"), film.ray([x, y])))
+                let truth = scenes.truth(&workload.scene)?;
+                let film = Film::new(truth.scene(), workload, &picture)?;
+                if !values.rays.is_bounce() {
+                    return Ok((format!("Pixel {x},{y}"), vec![(film.ray([x, y]), None)]));
+                }
+                let rays = film.shadow_rays([x, y], open, &truth, values)?.into_iter();
+                let rays = rays.map(|(ray, departure)| (ray, Some(departure)));
+                Ok((format!("The shadow ray of pixel {x},{y}"), rays.collect()))
             }
-            (None, Some(number), _) => {
-                Ok((format!("Ray {number}"), scenes.rays(workload)?.nth(number)?))
-            }
+            (None, Some(number), _) => Ok((
+                format!("Ray {number}"),
+                vec![scenes.rays(workload)?.nth(number)?],
+            )),
             (None, None, _) => Err(Error::Input(format!(
                 "row {} has no wrong ray; name one with --ray",
                 self.row
@@ -171,10 +198,8 @@ impl ExplainFlags {
 }
 
 fn worst_ray(given: &GivenHits, scenes: &mut SceneCache, path: &Path) -> Result<u64> {
-    let worst = given
-        .judge_all(scenes, None)?
-        .worst
-        .first()
-        .map(|worst| worst.ray);
+    let judged = given.judge_all(scenes, None)?;
+    let worst = judged.worst.first().map(|worst| worst.ray);
+    let worst = worst.or(judged.first_spawn_flaw);
     worst.ok_or_else(|| Error::in_file(path, "it has no wrong answer; name a ray with --ray"))
 }

@@ -6,6 +6,7 @@ use clap::Args;
 use serde_json::{Value, json};
 
 use super::flags::{AxisFlags, CheckFlags};
+use super::unused::starts_rays;
 use super::{say, say_json, say_table};
 use crate::base::files::check_not_inputs;
 use crate::base::numbers::short;
@@ -42,7 +43,8 @@ impl JudgeFlags {
         let axes = self.axes.axes()?;
         let values = axes.single("judge")?;
         self.axes.note_unused(&[&axes], |axis| {
-            (axis.description().level >= Level::Device).then_some("`judge` traces nothing itself")
+            (axis.description().level >= Level::Device && !starts_rays(axis, &axes))
+                .then_some("`judge` traces nothing itself")
         });
         let check = self.check.asked();
         check_not_inputs(
@@ -99,6 +101,8 @@ fn as_json(judged: &JudgedFile, warning: &Option<String>, failure: &Option<Strin
         "barycentric_error_median": row.barycentric_error_median,
         "barycentric_error_p99": row.barycentric_error_p99,
         "barycentric_error_max": row.barycentric_error_max,
+        "self_hits": row.self_hits,
+        "leaks": row.leaks,
         "collapsed": row.collapsed,
         "degenerate": row.degenerate,
         "diagnosis": judged.suspects,

@@ -16,10 +16,12 @@ use crate::tracer::open::OpenTracer;
 
 #[derive(Args)]
 #[command(
-    after_help = "Several scales, offsets, epsilons or kernels make a labelled contact sheet.
+    after_help = "With --spawn or --bias, shadow rays are protected in that way, so acne and leaks show.
+Several scales, offsets, epsilons, kernels, spawn methods or biases make a labelled contact sheet.
 
 Examples:
   raygauge render --scene lesson --out lesson.png
+  raygauge render --scene room --bias 0,1e-4,0.05 --size 320x240 --out acne.png
   raygauge render --scene mesh.ply --scale 1,0.5,0.25 --view errors --size 320x320 --out sheet.png"
 )]
 pub struct RenderFlags {
@@ -52,9 +54,12 @@ impl RenderFlags {
                 "`render` writes PNG, so the name must end in .png",
             ));
         }
-        let axes = self.axes.axes()?;
+        let has_shadows = matches!(self.view, View::Shaded | View::Errors);
+        let axes = self.axes.axes()?.bouncing_if(|axis| self.axes.has(axis));
         self.axes.note_unused(&[&axes], |axis| match axis {
             Axis::Query if self.view != View::Errors => Some("only --view errors uses it"),
+            Axis::Spawn | Axis::Bias if !has_shadows => Some("this view has no shadow rays"),
+            Axis::Rays if self.axes.axes().is_ok_and(|given| given.has_bounce()) => None,
             _ => chooses_rays(axis).then_some("`render` sends one ray through each pixel"),
         });
         check_not_inputs([&self.out].into_iter(), &axes.input_files()?)?;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::flags::{AxisFlags, ProgramFlags};
+use super::unused::starts_rays;
 use super::{say, standard_output};
 use crate::base::files::{check_not_inputs, is_same_file, write_whole};
 use crate::base::numbers::counted;
@@ -12,7 +13,7 @@ use crate::base::{Error, Result};
 use crate::commands::export::{save_scene, write_rays};
 use crate::commands::trace::{ReadyTrace, RowOutput};
 use crate::geometry::scene::Scene;
-use crate::plan::axes::{Axis, Configuration};
+use crate::plan::axes::{Axes, Axis, Configuration};
 use crate::plan::axis::Level;
 use crate::workload::scene_cache::SceneCache;
 
@@ -38,7 +39,7 @@ pub struct TraceFlags {
 
 impl TraceFlags {
     pub fn run(self) -> Result<()> {
-        let values = self.rows.values("trace", |_| None)?;
+        let values = self.rows.values("trace", |_, _| None)?;
         let timeout = self.programs.get_ready(&[&values.clone().into()])?;
         let trace = ReadyTrace::new(&values, timeout)?;
         self.rows.save(trace.scene())?;
@@ -48,8 +49,9 @@ impl TraceFlags {
 
 impl RayRowFlags {
     pub fn rays(self) -> Result<()> {
-        let values = self.values("rays", |axis| {
-            (axis.description().level >= Level::Question).then_some("`rays` traces nothing")
+        let values = self.values("rays", |axis, axes| {
+            (axis.description().level >= Level::Question && !starts_rays(axis, axes))
+                .then_some("`rays` traces nothing")
         })?;
         let workload = values.workload();
         let mut scenes = SceneCache::default();
@@ -61,11 +63,11 @@ impl RayRowFlags {
     fn values(
         &self,
         command: &str,
-        ignores: fn(Axis) -> Option<&'static str>,
+        ignores: fn(Axis, &Axes) -> Option<&'static str>,
     ) -> Result<Configuration> {
         let axes = self.axes.axes()?;
         let values = axes.single(command)?;
-        self.axes.note_unused(&[&axes], ignores);
+        self.axes.note_unused(&[&axes], |axis| ignores(axis, &axes));
         check_not_inputs(
             [&self.out, &self.save_scene].into_iter().flatten(),
             &axes.input_files()?,

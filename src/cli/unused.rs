@@ -18,6 +18,11 @@ pub fn chooses_rays(axis: Axis) -> bool {
     matches!(axis, Axis::Rays | Axis::RayCount | Axis::Seed)
 }
 
+/// For a command that traces nothing. A built-in kernel still finds where `bounce` rays start.
+pub fn starts_rays(axis: Axis, axes: &Axes) -> bool {
+    axis == Axis::Kernel && axes.has_bounce() && axes.kernel[0].path().is_none()
+}
+
 impl AxisFlags {
     /// Notes each flag that is of no use in any of the `sweeps`, or that the command `ignores` for
     /// the reason that it gives.
@@ -49,6 +54,13 @@ fn overruled(axis: Axis, axes: &Axes) -> Option<&'static str> {
         Axis::RayCount | Axis::Seed => (
             axes.rays.iter().all(|rays| rays.path().is_some()),
             "a ray file keeps its own rays",
+        ),
+        Axis::Spawn | Axis::Bias if !axes.has_bounce() => {
+            (true, "only --rays bounce leaves a surface")
+        }
+        Axis::Bias => (
+            axes.spawn.iter().all(|spawn| !spawn.has_bias()),
+            "only --spawn t-min and --spawn normal have a bias",
         ),
         Axis::Epsilon => (
             axes.kernel.iter().all(|kernel| !kernel.uses_epsilon()),

@@ -10,8 +10,7 @@ use crate::workload::rays::RayStream;
 
 pub fn save_scene(scene: &Scene, path: &Path) -> Result<()> {
     if scene.first_triangle() > 0 {
-        let cause =
-            "--save-scene writes an OBJ file, which cannot hold this scene's spheres and planes";
+        let cause = "--save-scene writes an OBJ file, which cannot hold spheres and planes";
         return Err(Error::Input(cause.into()));
     }
     if !path
@@ -29,9 +28,9 @@ pub fn save_scene(scene: &Scene, path: &Path) -> Result<()> {
 /// Writes a ray file with no answers in it, and gives the number of its rays.
 pub fn write_rays(mut rays: RayStream, (out, path): RowOutput) -> Result<u64> {
     let mut written = 0;
-    while let Some((first, chunk)) = rays.next_chunk(CHUNK_RAYS)? {
-        files::write_rays(out, first, &chunk).map_err(Error::writing(path))?;
-        written += chunk.len() as u64;
+    while let Some(batch) = rays.next_chunk(CHUNK_RAYS)? {
+        files::write_rays(out, batch.first, &batch.rays).map_err(Error::writing(path))?;
+        written += batch.rays.len() as u64;
     }
     Ok(written)
 }

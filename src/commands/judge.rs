@@ -36,6 +36,8 @@ pub struct JudgedFile {
     pub suspects: Vec<Suspect>,
     /// Worst first.
     pub worst: Vec<WrongRay>,
+    /// The first ray with acne or a leak, unless faults have crowded it out.
+    pub first_spawn_flaw: Option<u64>,
 }
 
 #[derive(Serialize)]
@@ -101,7 +103,8 @@ impl<'a> GivenHits<'a> {
         let mut worst = Vec::new();
         for &(number, judgement) in &tally.worst {
             if let Some(severity) = judgement.severity() {
-                let true_hit = truth.closest(&scenes.rays(workload)?.nth(number)?, workload.cull);
+                let (ray, _) = scenes.rays(workload)?.nth(number)?;
+                let true_hit = truth.closest(&ray, workload.cull);
                 worst.push(WrongRay {
                     ray: number,
                     verdict: judgement.verdict,
@@ -120,6 +123,11 @@ impl<'a> GivenHits<'a> {
             row: Row::of_scene(truth.scene()).with_tally(&tally),
             suspects: tally.evidence.suspects(),
             worst,
+            first_spawn_flaw: tally
+                .worst
+                .iter()
+                .find(|ray| ray.1.spawn.any())
+                .map(|ray| ray.0),
         })
     }
 }

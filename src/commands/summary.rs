@@ -5,7 +5,7 @@ use crate::base::numbers::{count, counted, short};
 use crate::base::words::{Cause, Verdict};
 use crate::geometry::scene::Scene;
 use crate::judge::tally::Tally;
-use crate::present::findings::{misplacement, too_coarse};
+use crate::present::findings::{acne_and_leaks, misplacement, too_coarse};
 use crate::results::row::Row;
 
 /// Several lines, of which the first continues a sentence.
@@ -16,6 +16,7 @@ pub fn summary(tally: &Tally, scene: &Scene) -> String {
         .map(|&verdict| format!("{} {verdict}", count(tally.count(verdict))));
     let lines = [
         Some(severities(&row)),
+        acne_and_leaks(&row).map(|flaws| format!("Leaving the surface gives {flaws}.")),
         (!row.diagnosis.is_empty()).then(|| format!("Likely diagnosis: {}", row.diagnosis)),
         Some(format!(
             "{}: {}.",

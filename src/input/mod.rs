@@ -11,4 +11,4 @@ mod tests;
 pub mod text;
 pub mod values;
 
-pub use self::table::TRACE_HEADER;
+pub use self::table::{BOUNCE_HEADER, TRACE_HEADER};

@@ -103,8 +103,17 @@ pub fn positive(value: f64) -> Option<&'static str> {
 }
 
 pub fn threshold(value: f64) -> Option<&'static str> {
+    let negative = "is negative; it is compared with abs(det), so use 0 or more";
+    (value < 0.0).then_some(negative).or(outside_f32(value))
+}
+
+pub fn length(value: f64) -> Option<&'static str> {
+    let negative = "is negative; it is a length, so use 0 or more";
+    (value < 0.0).then_some(negative).or(outside_f32(value))
+}
+
+fn outside_f32(value: f64) -> Option<&'static str> {
     match value as f32 {
-        _ if value < 0.0 => Some("is negative; it is compared with abs(det), so use 0 or more"),
         0.0 if value != 0.0 => Some("rounds to zero in f32; write 0, or 1e-38 or more"),
         f32::INFINITY => Some("is beyond f32; the largest is 3.4e38"),
         _ => None,

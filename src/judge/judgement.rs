@@ -1,6 +1,7 @@
 //! What is said of one answer.
 
 use super::clues::Clues;
+use super::departure::SpawnFlaws;
 use crate::base::words::{Cause, Severity, Verdict};
 
 /// How one hit compares with the truth, and whether rounding explains the difference.
@@ -15,6 +16,8 @@ pub struct Judgement {
     /// Where the tracer has the right primitive.
     pub(crate) t_error_ulps: Option<f32>,
     pub(crate) barycentric_error: Option<f32>,
+    /// For a ray that leaves a surface. They do not change the verdict.
+    pub(crate) spawn: SpawnFlaws,
 }
 
 impl Judgement {
@@ -27,6 +30,7 @@ impl Judgement {
             clues: Clues::default(),
             t_error_ulps: None,
             barycentric_error: None,
+            spawn: SpawnFlaws::default(),
         }
     }
 

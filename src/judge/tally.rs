@@ -27,6 +27,9 @@ pub struct Tally {
     /// Of the wrong answers that it does explain.
     pub largest_margin: Option<f32>,
     pub evidence: Evidence,
+    /// Counted only for rays that leave a surface.
+    pub self_hits: Option<u64>,
+    pub leaks: Option<u64>,
     verdicts: [u64; Verdict::ALL.len()],
     causes: [u64; Cause::ALL.len()],
     /// Of the hits that agree.
@@ -36,9 +39,10 @@ pub struct Tally {
     pub worst: Vec<(u64, Judgement)>,
 }
 
-/// A fault is worse than any rounding. Then a wrong surface is worse than a wrong distance.
+/// A fault is worst. Then come acne and leaks, a wrong surface, and a wrong distance.
 fn badness(judgement: &Judgement) -> (bool, u8, f32) {
     let (kind, size) = match judgement.verdict {
+        _ if judgement.spawn.any() => (3, None),
         Verdict::FalseRejection | Verdict::FalseAcceptance => (2, judgement.margin_ulps),
         Verdict::WrongDistance => (1, judgement.t_error_ulps.or(Some(f32::MAX))),
         Verdict::Agree | Verdict::Neighbour => (0, judgement.t_error_ulps),
@@ -51,6 +55,11 @@ impl Tally {
     pub fn add(&mut self, chunk: &RayChunk, hits: &[Hit], judgements: &[Judgement]) {
         self.true_hits += chunk.true_hits.par_iter().flatten().count() as u64;
         self.coarse_hits += chunk.coarse_hits;
+        if !chunk.departures.is_empty() {
+            let flaws = || judgements.iter().map(|judgement| judgement.spawn);
+            *self.self_hits.get_or_insert(0) += flaws().filter(|ray| ray.self_hit).count() as u64;
+            *self.leaks.get_or_insert(0) += flaws().filter(|ray| ray.leak).count() as u64;
+        }
         let bar = |worst: &[(u64, Judgement)]| {
             worst
                 .get(WORST_RAYS - 1)

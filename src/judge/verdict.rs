@@ -5,6 +5,7 @@ use std::borrow::{Borrow, Cow};
 use rayon::prelude::*;
 
 use super::answer::Answer;
+use super::departure::{Departure, SpawnedRay};
 use super::judgement::Judgement;
 use super::nearness::is_too_coarse;
 use super::truth::{TrueHit, Truth};
@@ -48,6 +49,9 @@ pub struct RayChunk<'a> {
     pub true_hits: Vec<Option<TrueHit>>,
     /// True hits on primitives too small to tell a fault from rounding.
     pub coarse_hits: u64,
+    /// One for each ray if the rays leave a surface, and otherwise none. So is `leaks`.
+    pub departures: Vec<Departure>,
+    pub leaks: Vec<bool>,
     query: Query,
     cull: Cull,
 }
@@ -68,13 +72,44 @@ impl<'a> RayChunk<'a> {
             truth,
             coarse_hits: rays.par_iter().zip(&true_hits).filter(is_coarse).count() as u64,
             true_hits,
+            departures: Vec::new(),
+            leaks: Vec::new(),
             rays,
             query,
             cull,
         }
     }
 
-    /// Leaves out the rays that truly hit nothing.
+    /// The same rays, known to leave these places.
+    pub fn leaving(mut self, departures: Vec<Departure>) -> Self {
+        self.departures = departures;
+        let leaks = |index: usize| {
+            // That is the common case without protection, and needs exact arithmetic to show again.
+            let comes_up = self.true_hits[index]
+                .is_some_and(|hit| hit.primitive == self.departures[index].exact.primitive);
+            !comes_up && self.spawned(index).skipped_blocker().is_some()
+        };
+        let indices = (0..self.departures.len()).into_par_iter();
+        self.leaks = indices.with_min_len(256).map(leaks).collect();
+        self
+    }
+
+    /// One of the rays, which must have a departure.
+    pub fn spawned(&self, index: usize) -> SpawnedRay<'_> {
+        SpawnedRay {
+            truth: self.truth,
+            ray: &self.rays[index],
+            from: &self.departures[index].exact,
+            cull: self.cull,
+        }
+    }
+
+    /// Whether acne needs a closest hit, besides the answer. A shadow query may name any blocker.
+    pub fn hides_self_hits(&self) -> bool {
+        self.query == Query::Shadow && !self.departures.is_empty()
+    }
+
+    /// Leaves out the rays that truly hit nothing. It is for rays without departures.
     pub fn drop_misses(&mut self) {
         let mut true_hits = self.true_hits.iter();
         self.rays
@@ -83,13 +118,20 @@ impl<'a> RayChunk<'a> {
         self.true_hits.retain(Option::is_some);
     }
 
+    /// Refuses hits on a primitive that the scene does not have.
+    pub fn check_primitives(&self, hits: &[Hit]) -> Result<()> {
+        let highest = hits.par_iter().filter_map(Hit::primitive).max();
+        highest
+            .map_or(Ok(()), |highest| {
+                check_primitive(self.truth.scene(), highest)
+            })
+            .map_err(|cause| Error::Failed(format!("the tracer's hits are wrong: {cause}")))
+    }
+
     /// One judgement for each hit. Causes are `unnamed`.
     pub fn judge(&self, hits: &[Hit], detail: Detail) -> Result<Vec<Judgement>> {
-        let names_primitives = (self.query, detail) != (Query::Shadow, Detail::Boolean);
-        if names_primitives && let Some(highest) = hits.par_iter().filter_map(Hit::primitive).max()
-        {
-            check_primitive(self.truth.scene(), highest)
-                .map_err(|cause| Error::Failed(format!("the tracer's hits are wrong: {cause}")))?;
+        if (self.query, detail) != (Query::Shadow, Detail::Boolean) {
+            self.check_primitives(hits)?;
         }
         let each = self
             .rays

@@ -11,7 +11,7 @@ use crate::geometry::scene::SceneSource;
 use crate::input::mesh;
 use crate::input::text::Parsed;
 use crate::input::values::{
-    checked, counts, gather, numbers, one, positive, split, threshold, whole_number,
+    checked, counts, gather, length, numbers, one, positive, split, threshold, whole_number,
 };
 use crate::tracer::device::AUTO;
 use crate::tracer::interface::COURSE_EPSILON;
@@ -19,6 +19,7 @@ use crate::tracer::kernels::Kernel;
 use crate::tracer::loops::Loop;
 use crate::tracer::named::NamedTracer;
 use crate::workload::rays::RaySource;
+use crate::workload::spawn::{Spawn, USUAL_BIAS};
 
 macro_rules! declare_axes {
     (axes { $(
@@ -153,6 +154,18 @@ impl Axes {
             _ => self.set(axis, &split(&lists.join(","), "".as_ref()), "".as_ref()),
         };
         outcome.map_err(|cause| Error::Input(format!("{}: {cause}", axis.flag())))
+    }
+
+    /// For a picture, where to give a spawn method or a bias is to ask for rays that leave a surface.
+    pub fn bouncing_if(mut self, is_given: impl Fn(Axis) -> bool) -> Self {
+        if is_given(Axis::Spawn) || is_given(Axis::Bias) {
+            self.rays = vec![RaySource::BOUNCE];
+        }
+        self
+    }
+
+    pub fn has_bounce(&self) -> bool {
+        self.rays.iter().any(RaySource::is_bounce)
     }
 
     pub fn has_exhaustive(&self) -> bool {

@@ -341,6 +341,46 @@ macro_rules! axis_table {
                     changes_sample: false,
                 },
             }
+
+            /// How `bounce` rays are kept off the surface that they leave. Empty for other rays.
+            Spawn, SPAWN, spawn = "spawn" {
+                value: Spawn = Spawn::TMin,
+                parse: |text, _| one(text.parse()),
+                cell: Name(String) = |values| values.spawn_in_use().map_or("", |spawn| spawn.word()).into(),
+                if_absent: |_| String::new(),
+                description: AxisDescription {
+                    help: "How bounce rays are kept off their own surface: {names}",
+                    placeholder: "METHOD",
+                    level: Level::Rays,
+                    nesting: 50,
+                    effect: Effect::Where(|values| values.spawn_in_use().is_some()),
+                    label: "spawn",
+                    phrase: Phrase::LabelBefore,
+                    mention: 33,
+                    default_goes_unsaid: false,
+                    changes_sample: false,
+                },
+            }
+
+            /// The length that protects `bounce` rays, for a method that has one.
+            Bias, BIAS, bias = "bias" {
+                value: f64 = USUAL_BIAS,
+                parse: |text, _| checked(text, length),
+                cell: Real(Option<f64>) = |values| values.bias_in_use(),
+                if_absent: |_| None,
+                description: AxisDescription {
+                    help: "The length that t-min and normal skip. --scale does not multiply it",
+                    placeholder: "LENGTH",
+                    level: Level::Rays,
+                    nesting: 60,
+                    effect: Effect::Where(|values| values.bias_in_use().is_some()),
+                    label: "bias",
+                    phrase: Phrase::LabelBefore,
+                    mention: 36,
+                    default_goes_unsaid: false,
+                    changes_sample: false,
+                },
+            }
         } $($more)* }
     };
 }

@@ -8,9 +8,11 @@ use super::axis::Level;
 use crate::base::Result;
 use crate::geometry::scene::Placement;
 use crate::tracer::interface::Settings;
+use crate::tracer::kernels::Kernel;
 use crate::tracer::named::NamedTracer;
 use crate::tracer::open::OpenTracer;
 use crate::workload::rays::RaySpec;
+use crate::workload::spawn::{Protection, Spawn};
 use crate::workload::spec::{SceneSpec, Workload};
 
 impl Configuration {
@@ -29,6 +31,8 @@ impl Configuration {
                 count: self.ray_count,
                 seed: self.seed,
                 direction_length: self.direction_length,
+                protection: self.protection().unwrap_or_default(),
+                first_test: self.first_test(),
             },
             query: self.query,
             cull: self.cull,
@@ -68,6 +72,32 @@ impl Configuration {
     /// As typed, before rounding to f32. `None` for a kernel that ignores it.
     pub fn epsilon_in_use(&self) -> Option<f64> {
         self.kernel.uses_epsilon().then_some(self.epsilon)
+    }
+
+    /// `None` for rays that leave no surface.
+    pub fn spawn_in_use(&self) -> Option<Spawn> {
+        self.rays.is_bounce().then_some(self.spawn)
+    }
+
+    pub fn bias_in_use(&self) -> Option<f64> {
+        self.spawn_in_use()?.has_bias().then_some(self.bias)
+    }
+
+    pub fn protection(&self) -> Option<Protection> {
+        Some(Protection {
+            spawn: self.spawn_in_use()?,
+            bias: self.bias as f32,
+        })
+    }
+
+    /// The test whose t puts `bounce` rays where they start. It runs on the CPU, so that the rays are
+    /// the same on every device. The course's stands in for a test that cannot.
+    fn first_test(&self) -> Kernel {
+        let is_built_in = self.tracer == NamedTracer::Exhaustive && self.kernel.path().is_none();
+        match self.rays.is_bounce() && is_built_in {
+            true => self.kernel.clone(),
+            false => Kernel::default(),
+        }
     }
 
     pub fn generates_rays(&self) -> bool {

@@ -32,6 +32,7 @@ pub const SHIPPED: &[(&str, &str)] = shipped![
     "cracks",
     "severity",
     "distance",
+    "acne",
     "kernels",
     "baseline",
     "break-even",
@@ -311,7 +312,9 @@ impl<'a> KnownKeys<'a> {
             size: self
                 .checked("size", |text: String| size(&text))?
                 .unwrap_or([480, 360]),
-            axes: self.axes(&base.first().into())?,
+            axes: self
+                .axes(&base.first().into())?
+                .bouncing_if(|axis| self.item(axis.word()).is_some()),
         })
     }
 }

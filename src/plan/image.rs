@@ -7,7 +7,14 @@ use crate::base::{Error, Result};
 use crate::input::values::check_pixels;
 
 /// The axes that may have several values, each of which makes a tile.
-const SHEET_AXES: [Axis; 4] = [Axis::Scale, Axis::Offset, Axis::Epsilon, Axis::Kernel];
+const SHEET_AXES: [Axis; 6] = [
+    Axis::Scale,
+    Axis::Offset,
+    Axis::Epsilon,
+    Axis::Kernel,
+    Axis::Spawn,
+    Axis::Bias,
+];
 
 vocabulary! {
     /// What a rendered image shows.
@@ -49,8 +56,11 @@ impl SheetGrid {
         check_size([axes].into_iter())?;
         let placements = axes.workloads().len();
         let tiles = placements * axes.methods(&axes.first()).len();
+        let protections = placements / (axes.scale.len() * axes.offset.len());
         let columns = if placements > 1 && tiles > placements {
             placements
+        } else if (2..placements).contains(&protections) {
+            protections
         } else if tiles <= 4 {
             tiles
         } else {

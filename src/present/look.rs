@@ -4,6 +4,10 @@ use plotters::style::RGBColor;
 
 pub type Colour = RGBColor;
 
+/// In charts and images alike, on a light ground or a dark one.
+pub const ACNE: Colour = RGBColor(0xd8, 0x1b, 0x60);
+pub const LEAK: Colour = RGBColor(0x1e, 0x88, 0xe5);
+
 /// What tells a series from the others, in colour and without.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Look {

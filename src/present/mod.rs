@@ -3,7 +3,8 @@
 mod break_even;
 pub mod charts;
 pub mod findings;
-mod look;
+pub mod look;
 pub mod report;
 pub mod shapes;
 pub mod typeset;
+mod window;

@@ -163,7 +163,9 @@ impl Column {
     /// A written value that says which axis it is of: `scale 0.01`, `1,280 triangles`.
     pub fn phrase(self, written: &str) -> String {
         match self.phrase {
-            _ if written == "none" => format!("no {}", self.label),
+            _ if written == "none" && self.axis != Some(Axis::Spawn) => {
+                format!("no {}", self.label)
+            }
             Phrase::Alone => written.into(),
             Phrase::LabelBefore => format!("{} {written}", self.label),
             Phrase::LabelAfter => format!("{written} {}", self.label),

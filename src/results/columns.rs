@@ -150,6 +150,30 @@ axis_table! {
         diagnosis: String;
         /// The device memory that the driver's tree takes.
         tree_bytes: Option<u64> => TREE_BYTES = Count("bytes of the driver's tree").in_table(115);
+        /// `bounce` rays that hit the surface which they leave: acne. Empty for other rays.
+        self_hits: Option<u64> => SELF_HITS = Count("self-hits");
+        /// `bounce` rays that start beyond something which should block them.
+        leaks: Option<u64> => LEAKS = Count("leaks");
+        /// Self-hits over all rays.
+        self_hit_rate: Option<f64>
+            => SELF_HIT_RATE = Real("rays with acne")
+                .read_as(OfRays(|row| row.self_hits))
+                .in_table(14)
+                .compared_as("self-hits");
+        /// The lower end of that rate's 95% Wilson interval.
+        self_hit_rate_low: Option<f64>;
+        /// Its upper end.
+        self_hit_rate_high: Option<f64>;
+        /// Leaks over all rays.
+        leak_rate: Option<f64>
+            => LEAK_RATE = Real("rays that leak")
+                .read_as(OfRays(|row| row.leaks))
+                .in_table(16)
+                .compared_as("leaks");
+        /// The lower end of that rate's 95% Wilson interval.
+        leak_rate_low: Option<f64>;
+        /// Its upper end.
+        leak_rate_high: Option<f64>;
     }
 
     derived {

@@ -8,7 +8,7 @@ use crate::base::numbers::short;
 use crate::base::words::{Cause, Severity};
 use crate::geometry::files::{hit_cells, ray_cells};
 use crate::geometry::ray::Hit;
-use crate::input::TRACE_HEADER;
+use crate::input::{BOUNCE_HEADER, TRACE_HEADER};
 use crate::judge::truth::TrueHit;
 use crate::judge::verdict::Detail;
 use crate::workload::pass::JudgedChunk;
@@ -25,7 +25,12 @@ pub fn write(out: &mut dyn Write, first: u64, judged: &JudgedChunk) -> std::io::
     let is_boolean = *detail == Detail::Boolean;
     if first == 0 {
         let blocked = if is_boolean { ",blocked" } else { "" };
-        writeln!(out, "{TRACE_HEADER}{blocked}")?;
+        let bounce = if chunk.departures.is_empty() {
+            ""
+        } else {
+            BOUNCE_HEADER
+        };
+        writeln!(out, "{TRACE_HEADER}{bounce}{blocked}")?;
     }
     let line = |index: usize| {
         let ray = &chunk.rays[index];
@@ -52,8 +57,16 @@ pub fn write(out: &mut dyn Write, first: u64, judged: &JudgedChunk) -> std::io::
         let margin = judgement
             .margin_ulps
             .map_or(String::new(), |margin| short(margin.into()));
+        let bounce = chunk
+            .departures
+            .get(index)
+            .map_or(String::new(), |departure| {
+                let [self_hit, leak] =
+                    [judgement.spawn.self_hit, judgement.spawn.leak].map(u8::from);
+                format!(",{},{self_hit},{leak}", departure.exact.primitive)
+            });
         format!(
-            "{},{},{found},{true_hit},{},{cause},{severity},{margin},{}{blocked}\n",
+            "{},{},{found},{true_hit},{},{cause},{severity},{margin},{}{bounce}{blocked}\n",
             first + index as u64,
             ray_cells(ray),
             judgement.verdict,

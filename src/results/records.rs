@@ -26,6 +26,11 @@ pub struct WorstRay {
     pub severity: Option<Severity>,
     #[serde(default)]
     pub margin_ulps: Option<f64>,
+    /// 1 or 0, for a `bounce` ray. So is `leak`.
+    #[serde(default)]
+    pub self_hit: Option<u8>,
+    #[serde(default)]
+    pub leak: Option<u8>,
 }
 
 /// A line of `determinants.csv`: how many of a row's true hits have an f64 determinant whose

@@ -86,6 +86,17 @@ impl Row {
         }
     }
 
+    /// Whether its rays leave a surface.
+    pub(crate) fn is_bounce(&self) -> bool {
+        !self.spawn.is_empty()
+    }
+
+    /// `bounce` rays that start within rounding of their surface lose many hits on it, which is no harm.
+    /// Their loss is worth a word only where it has faults.
+    pub(crate) fn has_telling_loss(&self) -> bool {
+        !self.is_bounce() || self.faults > Some(0)
+    }
+
     pub(crate) fn runs_in(&self, schedule: Loop) -> bool {
         self.schedule == schedule.word()
     }

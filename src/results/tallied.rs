@@ -22,6 +22,8 @@ impl Row {
     pub(crate) fn with_tally(self, tally: &Tally) -> Self {
         let count = |verdict| Some(tally.count(verdict));
         let rejected = |cause| Some(tally.with_cause(cause));
+        let [acne, leaks] =
+            [tally.self_hits, tally.leaks].map(|rays| Share::new(rays?, tally.rays));
         let suspects = tally.evidence.suspects().into_iter();
         Self {
             ray_count: tally.rays,
@@ -55,6 +57,14 @@ impl Row {
             wrong_barycentrics: Some(tally.with_cause(Cause::Barycentrics))
                 .filter(|&wrong| wrong > 0 || tally.barycentric_errors.largest().is_some()),
             diagnosis: Vec::from_iter(suspects.map(|suspect| suspect.text)).join(" "),
+            self_hits: tally.self_hits,
+            self_hit_rate: acne.map(Share::rate),
+            self_hit_rate_low: acne.map(|share| share.interval()[0]),
+            self_hit_rate_high: acne.map(|share| share.interval()[1]),
+            leaks: tally.leaks,
+            leak_rate: leaks.map(Share::rate),
+            leak_rate_low: leaks.map(|share| share.interval()[0]),
+            leak_rate_high: leaks.map(|share| share.interval()[1]),
             ..self
         }
     }
@@ -70,6 +80,8 @@ impl WorstRay {
             t_error_ulps: judgement.t_error_ulps.map(f64::from),
             severity: judgement.severity(),
             margin_ulps: judgement.margin_ulps.map(f64::from),
+            self_hit: tally.self_hits.map(|_| judgement.spawn.self_hit.into()),
+            leak: tally.leaks.map(|_| judgement.spawn.leak.into()),
         };
         tally.worst.iter().map(record).collect()
     }

@@ -160,12 +160,12 @@ pub(crate) fn check_primitive(scene: &Scene, primitive: u32) -> Result<()> {
     )))
 }
 
-/// Refuses the one scene that has more than triangles, for a tracer called `who`.
+/// Refuses a scene that has more than triangles, for a tracer called `who`.
 pub(crate) fn check_only_triangles(scene: &Scene, who: &str) -> Result<()> {
     match scene.first_triangle() {
         0 => Ok(()),
         _ => Err(Error::Unsupported(format!(
-            "{who} takes only triangles, and this scene has spheres and planes"
+            "{who} takes only triangles, not spheres and planes"
         ))),
     }
 }

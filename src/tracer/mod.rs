@@ -16,4 +16,4 @@ pub mod open;
 pub mod outside;
 mod pace;
 #[cfg(test)]
-mod tests;
+pub mod tests;

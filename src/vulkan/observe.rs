@@ -79,8 +79,8 @@ pub fn observe_arithmetic(
     });
     let native = compile()?;
     let strict = make_strict(&native, &context.adapter.preserved_widths)?;
-    let computed = compute(context, staging, &native, &operands)?;
-    let strictly = compute(context, staging, &strict, &operands)?;
+    let computed: Vec<Computed> = compute(context, staging, &native, &operands, WORKGROUPS)?;
+    let strictly: Vec<Computed> = compute(context, staging, &strict, &operands, WORKGROUPS)?;
 
     let divisions = operands.iter().zip(&computed).skip(2);
     let error = |(Operands { a, b, .. }, computed): (&Operands, &Computed)| {
@@ -112,18 +112,20 @@ fn compile() -> Result<Vec<u32>> {
     .map_err(|log| log.into_error(SHADER))
 }
 
-fn compute(
+/// Runs a shader that writes one answer for each question.
+pub(super) fn compute<Question: Pod, Answer: Pod>(
     context: &Arc<Context>,
     staging: &mut Staging,
     spirv: &[u32],
-    operands: &[Operands],
-) -> Result<Vec<Computed>> {
+    questions: &[Question],
+    workgroups: u32,
+) -> Result<Vec<Answer>> {
     let pipeline = Pipeline::new(context, spirv)?;
-    let mut computed = vec![Computed::zeroed(); operands.len()];
-    let input = staging.place(operands)?;
+    let mut computed = vec![Answer::zeroed(); questions.len()];
+    let input = staging.place(questions)?;
     let output = Buffer::local(context, size_of_val(&computed[..]))?;
     let buffers = [("Questions", &input), ("Answers", &output)];
-    context.run(&[pipeline.launch(&buffers, (), [WORKGROUPS, 1])?])?;
+    context.run(&[pipeline.launch(&buffers, (), [workgroups, 1])?])?;
     staging.download(&output, &mut computed)?;
     Ok(computed)
 }

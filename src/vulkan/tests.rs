@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use ash::vk;
+use bytemuck::Pod;
 
 use super::adapter::{Adapter, negotiate, number_twins};
 use super::buffer::{Buffer, Staging};
@@ -43,6 +44,14 @@ pub fn oldest_adapter() -> Adapter {
 
 fn open(adapter: &Adapter) -> Arc<Context> {
     Context::open(adapter, Duration::from_secs(60)).unwrap()
+}
+
+/// Runs a shader of one invocation a workgroup, with the buffers `Questions` and `Answers`.
+pub fn run_shader<Question: Pod, Answer: Pod>(text: &str, questions: &[Question]) -> Vec<Answer> {
+    let context = open(&test_adapter(NEWEST_VERSION, FEATURES));
+    let staging = &mut Staging::new(&context, 1 << 20).unwrap();
+    let workgroups = questions.len() as u32;
+    super::observe::compute(&context, staging, &compile(text), questions, workgroups).unwrap()
 }
 
 fn compile(text: &str) -> Vec<u32> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::rays::RayStream;
+use super::rays::{RayBatch, RayStream};
 use super::spec::Workload;
 use crate::base::Result;
 use crate::base::words::{Cull, Query};
@@ -39,11 +39,16 @@ impl Chunks {
     }
 
     pub fn next_chunk(&mut self) -> Result<Option<NumberedChunk<'_>>> {
-        let Some((first, rays)) = self.rays.next_chunk(self.most_rays)? else {
+        let Some(RayBatch {
+            first,
+            rays,
+            departures,
+        }) = self.rays.next_chunk(self.most_rays)?
+        else {
             return Ok(None);
         };
         let start = Instant::now();
-        let chunk = RayChunk::new(&self.truth, rays, self.query, self.cull);
+        let chunk = RayChunk::new(&self.truth, rays, self.query, self.cull).leaving(departures);
         Ok(Some(NumberedChunk {
             first,
             chunk,

@@ -4,4 +4,5 @@ pub mod chunks;
 pub mod pass;
 pub mod rays;
 pub mod scene_cache;
+pub mod spawn;
 pub mod spec;

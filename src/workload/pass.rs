@@ -6,9 +6,10 @@ use std::time::Duration;
 use rayon::prelude::*;
 
 use crate::base::Result;
-use crate::base::words::{Cause, Verdict};
+use crate::base::words::{Cause, Query, Verdict};
 use crate::geometry::ray::{Hit, Ray};
 use crate::judge::clues::Clues;
+use crate::judge::departure::SpawnFlaws;
 use crate::judge::judgement::Judgement;
 use crate::judge::suspects::Traits;
 use crate::judge::tally::Tally;
@@ -37,6 +38,11 @@ impl<'a> JudgedChunk<'a> {
         tracer: &mut dyn Tracer,
         settings: &Settings,
     ) -> Result<Self> {
+        // This goes first, since an outside program keeps the times of its last run.
+        let closest = chunk
+            .hides_self_hits()
+            .then(|| closest_hits(tracer, chunk, settings))
+            .transpose()?;
         let mut hits = vec![Hit::MISS; chunk.rays.len()];
         let trace_time = trace_all(tracer, &chunk.rays, settings, &mut hits)?.host;
         let detail = Detail::of(&hits);
@@ -49,7 +55,7 @@ impl<'a> JudgedChunk<'a> {
             ray_clues: Vec::new(),
         };
         judged.name_causes(tracer, settings)?;
-        Ok(judged.with_clues())
+        Ok(judged.with_clues().with_spawn_flaws(closest))
     }
 
     /// Judges hits whose tracer cannot be asked, so causes are `unnamed`.
@@ -62,7 +68,11 @@ impl<'a> JudgedChunk<'a> {
             detail,
             ray_clues: Vec::new(),
         };
-        Ok(judged.with_clues())
+        let rounded = |hit: &Option<TrueHit>| hit.map_or(Hit::MISS, |hit| hit.rounded());
+        let closest = chunk
+            .hides_self_hits()
+            .then(|| chunk.true_hits.iter().map(rounded).collect());
+        Ok(judged.with_clues().with_spawn_flaws(closest))
     }
 
     pub fn add_to(&self, tally: &mut Tally) {
@@ -88,6 +98,18 @@ impl<'a> JudgedChunk<'a> {
                 .evidence
                 .add(Traits::new(clues, determinant), judgement.is_fault());
         }
+    }
+
+    /// `closest` says what blocks each ray first, where the hits themselves do not.
+    fn with_spawn_flaws(mut self, closest: Option<Vec<Hit>>) -> Self {
+        let closest = closest.as_ref().unwrap_or(&self.hits);
+        let each = self.judgements.par_iter_mut().zip(&self.chunk.leaks);
+        each.enumerate().for_each(|(index, (judgement, &leak))| {
+            let self_hit =
+                self.hits[index].found() && self.chunk.spawned(index).is_self_hit(&closest[index]);
+            judgement.spawn = SpawnFlaws { self_hit, leak };
+        });
+        self
     }
 
     /// Where a tracer lost a hit without saying why, notes what the truth knows of the ray.
@@ -150,6 +172,20 @@ pub fn judge_hits_of(
         true => chunk.judge_excusing_origin(hits, detail),
         false => chunk.judge(hits, detail),
     }
+}
+
+fn closest_hits(
+    tracer: &mut dyn Tracer,
+    chunk: &RayChunk,
+    settings: &Settings,
+) -> Result<Vec<Hit>> {
+    let settings = Settings {
+        query: Query::Closest,
+        ..settings.clone()
+    };
+    let mut hits = vec![Hit::MISS; chunk.rays.len()];
+    trace_all(tracer, &chunk.rays, &settings, &mut hits)?;
+    chunk.check_primitives(&hits).map(|()| hits)
 }
 
 fn has_named_cause(judgement: &Judgement) -> bool {

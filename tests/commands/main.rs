@@ -1,5 +1,7 @@
 //! The `raygauge` command, used as people use it.
 
+mod acne;
+mod acne_answers;
 mod audit;
 mod cases;
 mod driver;

@@ -348,3 +348,17 @@ fn embrees_adapter_exchanges_arrays() {
     };
     assert_eq!(["usual", "robust"].map(cracks_at_edges), [true, false]);
 }
+
+#[test]
+fn a_program_has_its_acne_and_leaks_counted_for_both_queries() {
+    let desk = Desk::with_plain();
+    let flags = "--scene room --triangles 120 --ray-count 2k --bias 0,0.02 --query closest,shadow";
+    let rows = desk.bounces(&format!("{flags} {PLAIN}"));
+    assert!(number(&rows[0], "self_hit_rate") > 0.3 && number(&rows[2], "leak_rate") > 0.01);
+    for column in ["self_hits", "leaks"] {
+        assert_eq!(
+            [&rows[0][column], &rows[2][column]],
+            [&rows[1][column], &rows[3][column]]
+        );
+    }
+}

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::gate::Obstacle;
+use super::spawn::SpawnAudit;
 use crate::base::numbers::Notation::Typed;
 use crate::base::statistics::Share;
 use crate::base::words::{Arithmetic, Cull, Query, Verdict};
@@ -151,6 +152,10 @@ pub struct Audit {
     pub recommended_kernel: Option<String>,
     /// That kernel's speed over the speed of the user's, if it is another.
     pub recommended_speed: Option<f64>,
+    /// Whether `--check` and the safe ranges cover acne and leaks, as well as first hits.
+    pub checks_spawn: bool,
+    /// About rays that leave the mesh. Null if the kernel finds no hit to leave from.
+    pub bounce: Option<SpawnAudit>,
     /// Why `--check` fails, if it does.
     pub failures: Vec<String>,
 }

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::answer::Loss;
+use super::spawn_trial::SpawnRates;
 use super::triangles::LostTriangles;
 use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::counted;
@@ -13,6 +14,8 @@ pub struct Gate {
     pub max_loss: f64,
     pub max_collapsed: u64,
     pub max_never_hittable: u64,
+    /// Whether acne and leaks must each stay under `max_loss` too.
+    pub covers_spawn: bool,
 }
 
 /// What ends a safe range.
@@ -22,6 +25,8 @@ pub enum Obstacle {
     Loss,
     Collapsed,
     NeverHittable,
+    Acne,
+    Leaks,
 }
 
 impl Gate {
@@ -48,6 +53,32 @@ impl Gate {
     /// Whether this many lost hits, of so many true ones, are surely under the limit.
     pub fn allows_loss(&self, lost: u64, true_hits: u64) -> bool {
         Share::new(lost, true_hits).is_some_and(|share| share.interval()[1] <= self.max_loss)
+    }
+
+    /// `rates` is `None` where no ray could leave the mesh.
+    pub fn spawn_failures(&self, rates: Option<&SpawnRates>) -> Vec<String> {
+        let limit = Typed.percent(self.max_loss);
+        let Some(rates) = rates else {
+            return vec!["the kernel finds too few hits to measure acne and leaks".into()];
+        };
+        if !self.allows_loss(0, rates.ray_count) {
+            let rays = counted(rates.ray_count, "ray");
+            return vec![format!(
+                "{rays} cannot show acne and leaks under {limit}; raise --ray-count"
+            )];
+        }
+        let flaws = [
+            ("acne", rates.self_hit_rate_high),
+            ("leaks", rates.leak_rate_high),
+        ];
+        let excessive = flaws.into_iter().filter(|&(_, high)| high > self.max_loss);
+        Vec::from_iter(excessive.map(|(flaw, high)| {
+            format!(
+                "{flaw} may reach {} under {}, over --max-loss {limit}",
+                Typed.percent(high),
+                rates.method()
+            )
+        }))
     }
 
     pub fn failures(&self, lost: LostTriangles, loss: &Loss) -> Vec<String> {

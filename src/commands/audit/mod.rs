@@ -1,4 +1,5 @@
-//! Answers for one mesh: which kernel to use, and which epsilons, scales and offsets are safe.
+//! Answers for one mesh: which kernel to use, which epsilons, scales and offsets are safe, and how
+//! rays should leave it.
 //!
 //! A prediction tests each true hit's own triangle alone, which is cheap enough to search with.
 //! A confirmation traces fresh rays against every triangle, as `--check` does.
@@ -6,6 +7,9 @@
 mod answer;
 mod gate;
 mod search;
+mod spawn;
+mod spawn_text;
+mod spawn_trial;
 mod text;
 mod trial;
 mod triangles;
@@ -14,6 +18,7 @@ pub use self::answer::Audit;
 use self::answer::{Cracks, EngineLoss, KernelLoss, Seams};
 pub use self::gate::Gate;
 use self::search::RangeSearch;
+use self::spawn::audit_spawn;
 use self::trial::{Auditor, PredictionRays};
 use crate::base::words::{Cull, Query};
 use crate::base::{Error, Result};
@@ -49,7 +54,7 @@ pub fn audit(device: &mut Device, values: &Configuration, gate: Gate) -> Result<
     let placement = workload.scene.placement;
     let epsilon = values.epsilon_in_use();
     let device_name = device.name();
-    let (mut auditor, sample) = Auditor::new(device, workload, gate)?;
+    let (mut auditor, sample) = Auditor::new(device, values, workload, gate)?;
     let truth = auditor.truth(workload)?;
     let scene = truth.scene();
     let joins = topology(scene);
@@ -135,6 +140,8 @@ pub fn audit(device: &mut Device, values: &Configuration, gate: Gate) -> Result<
         other_kernels,
         recommended_kernel: None,
         recommended_speed: None,
+        checks_spawn: gate.covers_spawn,
+        bounce: audit_spawn(&mut auditor)?,
         failures: own.failures,
     };
     answer.recommended_kernel = answer.recommend();

@@ -2,6 +2,7 @@
 
 use super::answer::SafeLimit;
 use super::gate::Obstacle;
+use super::spawn::BOTH_FLAWS;
 use super::trial::{Auditor, Checked, PredictionRays};
 use crate::base::numbers::round;
 use crate::base::{Error, Result};
@@ -11,20 +12,21 @@ use crate::tracer::interface::Settings;
 /// Searches run over powers of two, and stop within this many: 4%, which is two digits.
 const EPSILON_RESOLUTION: f64 = 1.0 / 16.0;
 /// Each step in scale or offset builds a truth, so those searches are coarser: 19%.
-const PLACEMENT_RESOLUTION: f64 = 0.25;
+pub const PLACEMENT_RESOLUTION: f64 = 0.25;
 /// No mesh that f32 holds is still held after scaling by this power of two, either way.
 const SCALE_REACH: f64 = 280.0;
-/// Powers of two by which to look for any safe scale, when the user's own is not.
-const SCALE_STARTS: [f64; 9] = [0.0, 4.0, 8.0, 16.0, 32.0, -8.0, -32.0, 64.0, -64.0];
-/// Offsets are tried between these powers of two of the mesh's size. At the last, it is one point.
-const OFFSET_REACH: [f64; 2] = [-10.0, 26.0];
+/// Powers of two by which to look for any safe scale, when the user's own is not. The last
+/// five find the narrow range that suits a fixed bias.
+const SCALE_STARTS: [f64; 14] = [
+    0.0, 4.0, 8.0, 16.0, 32.0, -8.0, -32.0, 64.0, -64.0, -4.0, 12.0, -12.0, -16.0, -20.0,
+];
 /// An epsilon or an offset that fails the check shrinks by this factor, which halves a loss to the
 /// threshold. A scale moves by its square root.
-const RETREAT: f64 = 0.7;
-const CONFIRMATIONS: i32 = 4;
+pub const RETREAT: f64 = 0.7;
+pub const CONFIRMATIONS: i32 = 4;
 
 /// The last clear point on the way from `clear` to `blocked`, and what is in the way beyond it.
-fn bisect(
+pub fn bisect(
     mut clear: f64,
     mut blocked: f64,
     resolution: f64,
@@ -41,7 +43,7 @@ fn bisect(
     Ok((clear, beyond))
 }
 
-fn power_of_two(exponent: f64) -> f64 {
+pub fn power_of_two(exponent: f64) -> f64 {
     round(libm::exp2(exponent), 2)
 }
 
@@ -111,7 +113,9 @@ impl<'a, 'b> RangeSearch<'a, 'b> {
             if !self.auditor.gate.allows_loss(0, checked.loss.true_hits) {
                 break;
             }
-            limited_by = Obstacle::Loss;
+            if !BOTH_FLAWS.contains(&limited_by) {
+                limited_by = Obstacle::Loss;
+            }
         }
         Ok(None)
     }
@@ -178,9 +182,13 @@ impl<'a, 'b> RangeSearch<'a, 'b> {
             Err(Error::Unsupported(_)) => None,
             sample => self.auditor.predict(&sample?, self.settings)?,
         };
-        Ok(loss_unless(
-            predicted.is_some_and(|loss| loss <= self.target),
-        ))
+        match loss_unless(predicted.is_some_and(|loss| loss <= self.target)) {
+            None if self.auditor.gate.covers_spawn => {
+                let choice = self.auditor.own_spawn();
+                self.auditor.spawn_obstacle(placement, choice, BOTH_FLAWS)
+            }
+            obstacle => Ok(obstacle),
+        }
     }
 
     /// The last safe value from one power of two towards another. It stops short of the user's `own`
@@ -242,8 +250,7 @@ impl<'a, 'b> RangeSearch<'a, 'b> {
     pub fn largest_offset(&mut self) -> Result<Option<SafeLimit>> {
         let own = self.auditor.workload.scene.placement;
         let place = |offset| Placement { offset, ..own };
-        let [low, high] = self.auditor.design()?.bounds();
-        let reach = OFFSET_REACH.map(|shift| libm::log2(low.distance(high) * own.scale) + shift);
+        let reach = self.auditor.offset_reach()?;
         if !reach[0].is_finite() || self.obstacle_at(place(power_of_two(reach[0])))?.is_some() {
             return Ok(None);
         }

@@ -9,26 +9,36 @@ use crate::base::numbers::{count, counted, round, short};
 use crate::base::statistics::Share;
 use crate::base::words::{Cull, Query};
 
-const FOOTNOTE: &str = "Safe means that --check passes. The thresholds of Bevy, Jolt and Godot's \
-    segment test are in other units, and do not carry over.";
+const OTHER_UNITS: &str = ". The thresholds of Bevy, Jolt and Godot's segment test are in other \
+    units, and do not carry over.";
 
 /// A heading and its text.
-type AuditLine = (&'static str, String);
+pub type AuditLine = (&'static str, String);
+
+/// Several lines with one heading.
+pub fn under(
+    heading: &'static str,
+    texts: impl Iterator<Item = String>,
+) -> impl Iterator<Item = AuditLine> {
+    [heading]
+        .into_iter()
+        .chain(std::iter::repeat(""))
+        .zip(texts)
+}
+
+/// `0.22% (0.17% to 0.27%)`, or a bound.
+pub fn rate_or_bound(share: Share) -> String {
+    let [low, high] = share.interval().map(|end| Typed.percent(end));
+    match share.events {
+        0 => format!("none (under {high})"),
+        _ => format!("{} ({low} to {high})", Typed.percent(share.rate())),
+    }
+}
 
 impl Loss {
-    /// `0.22% (0.17% to 0.27%)`, or a bound.
     fn brief(&self) -> String {
-        let percent = |share: Option<f64>| Typed.percent(share.unwrap_or_default());
-        let lost = match (self.true_hits, self.false_rejections) {
-            (0, _) => "no true hits".into(),
-            (_, 0) => format!("none (under {})", percent(self.rate_high)),
-            _ => format!(
-                "{} ({} to {})",
-                percent(self.false_rejection_rate),
-                percent(self.rate_low),
-                percent(self.rate_high)
-            ),
-        };
+        let lost = Share::new(self.false_rejections, self.true_hits);
+        let lost = lost.map_or("no true hits".into(), rate_or_bound);
         match Share::new(self.misplaced, self.true_hits).filter(|share| share.events > 0) {
             Some(share) => format!("{lost}, with {} misplaced", Typed.percent(share.rate())),
             None => lost,
@@ -60,6 +70,8 @@ impl SafeLimit {
             Obstacle::Loss => "",
             Obstacle::Collapsed => " (then triangles may collapse)",
             Obstacle::NeverHittable => " (then triangles may vanish)",
+            Obstacle::Acne => " (then acne sets in)",
+            Obstacle::Leaks => " (then leaks set in)",
         };
         format!("{}{reason}", short(self.value))
     }
@@ -214,7 +226,15 @@ impl Audit {
         let ranges = self.epsilon.map(|_| ("epsilon", epsilons)).into_iter();
         let ranges = ranges.chain([("scales", scales), ("distance from the origin", offsets)]);
         let told = ranges.map(|(name, range)| range.unwrap_or(format!("{name}: none confirmed")));
-        let mut lines = vec![("Safe", Vec::from_iter(told).join("; "))];
+        let scope = match self.checks_spawn {
+            true => "for first hits, acne and leaks",
+            false => "which is about first hits only",
+        };
+        let told = Vec::from_iter(told).join("; ");
+        let mut lines = vec![(
+            "Safe",
+            format!("{told}. Safe means that --check passes, {scope}."),
+        )];
         if self.may_collapse > 0 && self.smallest_scale.is_none() {
             let thin = counted(self.may_collapse, "triangle");
             let advice = "--max-collapsed and --max-never-hittable can allow that";
@@ -249,8 +269,10 @@ impl Audit {
         let groups = self
             .engines
             .chunk_by(|a, b| a.loss.brief() == b.loss.brief());
-        let headings = ["Engines"].into_iter().chain(std::iter::repeat(""));
-        let mut lines = Vec::from_iter(headings.zip(groups.map(of_group)));
+        let mut lines = Vec::from_iter(under("Engines", groups.map(of_group)));
+        if let Some((_, last)) = lines.last_mut() {
+            *last += OTHER_UNITS;
+        }
         if !self.loss.is_safe(self.max_loss) {
             let others = self.other_kernels.iter();
             let others =
@@ -305,10 +327,15 @@ impl Display for Audit {
             .chain(self.triangle_lines())
             .chain(self.loss_lines())
             .chain(self.join_lines())
-            .chain(self.engine_lines());
+            .chain(self.engine_lines())
+            .chain(
+                self.bounce
+                    .iter()
+                    .flat_map(|bounce| bounce.lines(self.max_loss)),
+            );
         for (name, text) in lines {
             writeln!(formatter, "  {name:<16}{text}")?;
         }
-        writeln!(formatter, "  {FOOTNOTE}")
+        Ok(())
     }
 }

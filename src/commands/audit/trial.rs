@@ -6,6 +6,7 @@ use glam::DVec3;
 
 use super::answer::Loss;
 use super::gate::Gate;
+use super::spawn_trial::{SpawnChoice, SpawnRates};
 use super::triangles::{LostTriangles, Threshold};
 use crate::base::Result;
 use crate::base::limits::CHUNK_RAYS;
@@ -17,6 +18,7 @@ use crate::judge::answer::TOLERANCE;
 use crate::judge::nearness::{BUDGET_ULPS, ulp_of_pair};
 use crate::judge::tally::Tally;
 use crate::judge::truth::{TrueHit, Truth};
+use crate::plan::axes::Configuration;
 use crate::tracer::device::Device;
 use crate::tracer::interface::{Settings, Tracer, trace_all};
 use crate::workload::chunks::NumberedChunk;
@@ -28,12 +30,18 @@ use crate::workload::spec::{SceneSpec, Workload};
 const TIMINGS: usize = 5;
 const TIMED_PAIRS_ON_GPU: u64 = 1 << 34;
 const TIMED_PAIRS: u64 = 1 << 26;
+/// Offsets are tried between these powers of two of the mesh's size. At the last, it is one point.
+const OFFSET_REACH: [f64; 2] = [-10.0, 26.0];
 
 pub struct Auditor<'a> {
-    device: &'a mut Device,
+    pub device: &'a mut Device,
+    pub values: &'a Configuration,
+    /// That of `values`.
     pub workload: &'a Workload,
     pub gate: Gate,
-    scenes: SceneCache,
+    /// The `bounce` rays that were traced. The search over epsilon asks for the same again and again.
+    pub spawn_trials: Vec<(Configuration, Option<SpawnRates>)>,
+    pub scenes: SceneCache,
     prepared: Option<SceneSpec>,
     longest_direction: f64,
 }
@@ -89,13 +97,16 @@ impl<'a> Auditor<'a> {
     /// Also gives rays to predict from, where the scene stands.
     pub fn new(
         device: &'a mut Device,
+        values: &'a Configuration,
         workload: &'a Workload,
         gate: Gate,
     ) -> Result<(Self, PredictionRays)> {
         let mut auditor = Self {
             device,
+            values,
             workload,
             gate,
+            spawn_trials: Vec::new(),
             scenes: SceneCache::default(),
             prepared: None,
             longest_direction: 0.0,
@@ -136,7 +147,7 @@ impl<'a> Auditor<'a> {
             .rays(&workload)?
             .next_chunk(CHUNK_RAYS)?
             .unwrap_or_default()
-            .1;
+            .rays;
         let hits = rays
             .iter()
             .zip(truth.trace(&rays, workload.cull))
@@ -228,8 +239,13 @@ impl<'a> Auditor<'a> {
     pub fn check(&mut self, sample: &PredictionRays, settings: &Settings) -> Result<Checked> {
         let loss = self.predict_and_trace(sample, settings, true)?;
         let triangles = self.lost_triangles(sample, settings)?;
+        let mut failures = self.gate.failures(triangles, &loss);
+        if self.gate.covers_spawn {
+            let rates = self.spawn_rates(sample.workload.scene.placement, self.own_spawn())?;
+            failures.extend(self.gate.spawn_failures(rates.as_ref()));
+        }
         Ok(Checked {
-            failures: self.gate.failures(triangles, &loss),
+            failures,
             triangles,
             loss,
         })
@@ -247,6 +263,22 @@ impl<'a> Auditor<'a> {
             source, triangles, ..
         } = &self.workload.scene;
         self.scenes.design(source, *triangles)
+    }
+
+    /// The diagonal of the mesh's box, at the user's scale.
+    pub fn size(&mut self) -> Result<f64> {
+        let [low, high] = self.design()?.bounds();
+        Ok(low.distance(high) * self.workload.scene.placement.scale)
+    }
+
+    /// The powers of two between which offsets are tried.
+    pub fn offset_reach(&mut self) -> Result<[f64; 2]> {
+        let size = libm::log2(self.size()?);
+        Ok(OFFSET_REACH.map(|shift| size + shift))
+    }
+
+    pub fn own_spawn(&self) -> SpawnChoice {
+        (self.values.spawn, self.values.bias)
     }
 
     pub fn lost_triangles(

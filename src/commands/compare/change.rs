@@ -87,7 +87,9 @@ impl Change {
 
     /// On the same rays, counts are exact and any rise counts. On others, rates have noise.
     fn compare_errors(&mut self, old: &Row, new: &Row) {
-        let same_rays = key(old, &SAMPLE_AXES) == key(new, &SAMPLE_AXES);
+        // Each kernel starts `bounce` rays from its own t.
+        let same_starts = !new.is_bounce() || old.kernel == new.kernel;
+        let same_rays = same_starts && key(old, &SAMPLE_AXES) == key(new, &SAMPLE_AXES);
         let told = self.remarks.len();
         let watched = || {
             COLUMNS
@@ -130,8 +132,10 @@ impl Change {
             }
         }
         self.compare_weights(old, new);
-        // With nothing left to hit, no error can show.
-        if let (Some(before @ 1..), Some(0)) = (old.true_hits, new.true_hits) {
+        // With nothing left to hit, no error can show. But `bounce` rays may just have lost their acne.
+        if let (Some(before @ 1..), Some(0)) = (old.true_hits, new.true_hits)
+            && !new.is_bounce()
+        {
             self.note("true hits", [before, 0].map(count), true);
         }
         if self.remarks.len() == told {

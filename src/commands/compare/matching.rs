@@ -7,7 +7,7 @@ use crate::base::{Error, Result};
 use crate::geometry::scene::SceneSource;
 use crate::results::column::{Column, Value};
 use crate::results::columns::{
-    DEVICE, EPSILON, KERNEL, RAY_COUNT, RAYS, SCENE, SWEEP, TRACER, TRIANGLES,
+    BIAS, DEVICE, EPSILON, KERNEL, RAY_COUNT, RAYS, SCENE, SPAWN, SWEEP, TRACER, TRIANGLES,
 };
 use crate::results::grouping::{METHOD_AXES, axes_except};
 use crate::results::row::Row;
@@ -21,9 +21,12 @@ pub fn pairs<'a>(
     new: &'a [Row],
     across: Option<Column>,
 ) -> Result<Vec<[&'a Row; 2]>> {
-    // A kernel may have no epsilon, and another tracer has no settings: these match any value.
+    // A kernel may have no epsilon, a spawn method no bias, and another tracer no settings. These
+    // match any value.
     let optional: &[Column] = match across {
         Some(axis) if axis == KERNEL => &[EPSILON],
+        Some(axis) if axis == SPAWN => &[BIAS],
+        Some(axis) if axis == RAYS => &[SPAWN, BIAS],
         Some(axis) if [DEVICE, TRACER].contains(&axis) => &METHOD_AXES,
         _ => &[],
     };

@@ -1,5 +1,6 @@
 //! The end of an explanation: what went wrong, why, and whether rounding excuses it.
 
+use super::analytic::cancellation;
 use super::{Author, Explanation, TestedPair, digits};
 use crate::base::floats::ulp;
 use crate::base::numbers::short;
@@ -11,11 +12,18 @@ use crate::judge::truth::Crossing;
 
 /// An error in a barycentric weight that would be seen.
 const GROSS_WEIGHT: f64 = 0.01;
-const SPHERE_CANCELS: &str = "The sphere's discriminant is the difference of two large, nearly equal \
-    numbers when the sphere is small or far away, so its digits cancelled.";
 
 impl Explanation<'_> {
     pub fn conclusion(&self) -> String {
+        let of_answer = self.answer_conclusion();
+        match self.spawn_conclusion() {
+            Some(of_spawn) if self.judgement.spawn.any() => format!("{of_spawn}\n{of_answer}"),
+            Some(of_spawn) => format!("{of_answer}\n{of_spawn}"),
+            None => of_answer,
+        }
+    }
+
+    fn answer_conclusion(&self) -> String {
         let Some((comparison, why)) = self.mistake() else {
             return match self.judgement.verdict {
                 _ if self.origin_is_excused && self.hit.t() != Some(0.0) => {
@@ -25,6 +33,10 @@ impl Explanation<'_> {
                 }
                 Verdict::Neighbour => format!(
                     "The {} chose another primitive that the ray all but hits, which looks the same.",
+                    self.answerer()
+                ),
+                _ if self.judgement.spawn.any() => format!(
+                    "The {} is not to blame: its answer is right for the ray that it was given.",
                     self.answerer()
                 ),
                 _ => format!(
@@ -43,14 +55,29 @@ impl Explanation<'_> {
             );
         let lines = [
             Some(format!("What went wrong: {comparison}")),
-            (is_built_in || is_about_any_kernel).then(|| why.into()),
+            (is_built_in || is_about_any_kernel).then(|| self.why_analytic().unwrap_or(why.into())),
             self.severity(),
         ];
         let clues = self.clues().filter(|_| !is_built_in);
         Vec::from_iter(lines.into_iter().flatten().chain(clues)).join("\n")
     }
 
-    /// The comparison that went wrong, if one did, and why that happens in our own kernels.
+    /// Why the test of a sphere or a plane went wrong, if the mistake is one of theirs.
+    fn why_analytic(&self) -> Option<String> {
+        let culprit = match (self.judgement.verdict, self.judgement.cause) {
+            (_, Some(Cause::Unexplained)) => None,
+            // Either distance may be the wrong one.
+            (_, Some(Cause::Order)) => [&self.closest, &self.chosen]
+                .into_iter()
+                .flatten()
+                .max_by(|a, b| a.error_in_t().total_cmp(&b.error_in_t())),
+            (Verdict::FalseRejection, _) => self.closest.as_ref(),
+            _ => self.winner(),
+        };
+        cancellation(&self.ray, &culprit?.primitive)
+    }
+
+    /// The comparison that went wrong, if one did, and why that happens to a triangle in our own kernels.
     fn mistake(&self) -> Option<(String, &'static str)> {
         let weight_error = self.judgement.barycentric_error.map(f64::from);
         let weights = || {
@@ -116,12 +143,7 @@ impl Explanation<'_> {
                 short(error / ulp(true_t))
             ),
         };
-        let why = match self.winner().map(|pair| pair.primitive) {
-            Some(Primitive::Sphere(_)) => SPHERE_CANCELS,
-            _ => {
-                "The primitive is right, but t is a quotient of values that cancellation or underflow has left with few true digits."
-            }
-        };
+        let why = "The primitive is right, but t is a quotient of values that cancellation or underflow has left with few true digits.";
         (comparison, why)
     }
 
@@ -151,14 +173,16 @@ impl Explanation<'_> {
                 format!("abs(det) = {} < {}", digits(det.abs()), short(threshold)),
                 "The determinant is 2 × area × |d| × cos θ, so the threshold takes a small triangle, a short direction or a grazing ray for a parallel one.",
             ),
+            (Cause::Determinant, _) if matches!(primitive, Primitive::Plane(_)) => {
+                ("n · d = 0".into(), "")
+            }
             (Cause::Determinant, _) => (
                 computed.det.map_or_else(named, |_| "det = 0".into()),
                 "The determinant was too small to use, although the ray is not parallel to the surface.",
             ),
-            (Cause::Edge, _) if matches!(primitive, Primitive::Sphere(_)) => (
-                format!("the discriminant {} < 0", digits(det)),
-                SPHERE_CANCELS,
-            ),
+            (Cause::Edge, _) if matches!(primitive, Primitive::Sphere(_)) => {
+                (format!("the discriminant {} < 0", digits(det)), "")
+            }
             (Cause::Edge, _) => (
                 outside(computed.u.map(f64::from), computed.v.map(f64::from)).unwrap_or_else(named),
                 "The test put the ray on the wrong side of an edge, and no neighbouring triangle took it.",
@@ -211,7 +235,7 @@ impl Explanation<'_> {
         match (chosen.exact, chosen.primitive) {
             (None, Primitive::Sphere(_)) => (
                 "the test accepted a sphere that the ray's line passes by".into(),
-                SPHERE_CANCELS,
+                "",
             ),
             (None, _) => (
                 "the test accepted a primitive that the ray's line never crosses".into(),
@@ -241,6 +265,13 @@ impl Explanation<'_> {
     fn beyond_interval(&self, t: f64) -> Option<String> {
         let below = (t < self.ray.t_min.into()).then(|| format!("t = {} < t_min", digits(t)));
         below.or_else(|| (t > self.ray.t_max.into()).then(|| format!("t = {} > t_max", digits(t))))
+    }
+}
+
+impl TestedPair {
+    fn error_in_t(&self) -> f64 {
+        let both = self.computed.t.zip(self.exact);
+        both.map_or(0.0, |(t, exact)| (f64::from(t) - exact.t).abs())
     }
 }
 

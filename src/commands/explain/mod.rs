@@ -1,15 +1,18 @@
 //! One ray's story: what a tracer answered, what is true, and what parted them.
 
+mod analytic;
 mod conclusion;
+mod departure;
 pub mod reproducer;
 pub mod saved_row;
 
 use super::judge::GivenHits;
 use crate::base::Result;
 use crate::base::numbers::{Notation, short};
-use crate::base::words::Cull;
+use crate::base::words::{Cause, Cull};
 use crate::geometry::ray::{Hit, Ray};
-use crate::geometry::scene::Primitive;
+use crate::geometry::scene::{Primitive, Scene};
+use crate::judge::departure::Departure;
 use crate::judge::judgement::Judgement;
 use crate::judge::truth::{Crossing, TrueHit, Truth};
 use crate::judge::verdict::{Detail, RayChunk};
@@ -44,6 +47,7 @@ struct TestedPair {
 pub struct Explanation<'a> {
     truth: &'a Truth,
     ray: Ray,
+    departure: Option<Departure>,
     settings: Settings,
     author: Author,
     judgement: Judgement,
@@ -61,15 +65,38 @@ fn digits(value: impl Into<f64>) -> String {
     Notation::Typed.number(value.into(), 9)
 }
 
+fn name_of(scene: &Scene, number: u32) -> String {
+    match (scene.primitive(number), scene.first_triangle()) {
+        (Primitive::Sphere(_), _) => format!("sphere {number}"),
+        (Primitive::Plane(_), _) => format!("plane {number}"),
+        (Primitive::Triangle(_), 0) => format!("triangle {number}"),
+        (Primitive::Triangle(_), first) => {
+            format!("primitive {number} (triangle {})", number - first)
+        }
+    }
+}
+
+/// A ray, with its departure if it leaves a surface.
+pub type ChosenRay = (Ray, Option<Departure>);
+
+fn chunk_of<'a>(
+    truth: &'a Truth,
+    (ray, departure): ChosenRay,
+    settings: &Settings,
+) -> RayChunk<'a> {
+    RayChunk::new(truth, vec![ray], settings.query, settings.cull)
+        .leaving(Vec::from_iter(departure))
+}
+
 impl<'a> Explanation<'a> {
     /// `open` holds the scene of `truth`.
     pub fn of_tracer(
         open: &mut OpenTracer,
         truth: &'a Truth,
-        ray: Ray,
+        chosen @ (ray, _): ChosenRay,
         settings: &Settings,
     ) -> Result<Self> {
-        let chunk = RayChunk::new(truth, vec![ray], settings.query, settings.cull);
+        let chunk = chunk_of(truth, chosen, settings);
         let judged = JudgedChunk::trace(&chunk, open.tracer(), settings)?;
         let OpenTracer::Exhaustive(device) = open else {
             return Ok(Self {
@@ -96,10 +123,10 @@ impl<'a> Explanation<'a> {
     pub fn of_file(
         given: &GivenHits,
         truth: &'a Truth,
-        (number, ray): (u64, Ray),
+        (number, ray): (u64, ChosenRay),
         settings: &Settings,
     ) -> Result<Self> {
-        let chunk = RayChunk::new(truth, vec![ray], settings.query, settings.cull);
+        let chunk = chunk_of(truth, ray, settings);
         Self::of_answer(truth, &given.judge(number, &chunk)?, settings)
     }
 
@@ -143,14 +170,6 @@ impl<'a> Explanation<'a> {
         let mut pair = |number: u32, near: f64| -> Result<TestedPair> {
             let primitive = truth.scene().primitive(number);
             let first = truth.scene().first_triangle();
-            let name = match primitive {
-                Primitive::Sphere(_) => format!("sphere {number}"),
-                Primitive::Plane(_) => format!("plane {number}"),
-                Primitive::Triangle(_) if first == 0 => format!("triangle {number}"),
-                Primitive::Triangle(_) => {
-                    format!("primitive {number} (triangle {})", number - first)
-                }
-            };
             // A user's kernel tests only triangles.
             let author = match author {
                 Author::UsersKernel if number < first => Author::BuiltIn,
@@ -158,7 +177,7 @@ impl<'a> Explanation<'a> {
             };
             Ok(TestedPair {
                 number,
-                name,
+                name: name_of(truth.scene(), number),
                 primitive,
                 author,
                 computed: computed(number, author)?,
@@ -175,6 +194,7 @@ impl<'a> Explanation<'a> {
             chosen: other.map(|number| pair(number, hit.t.into())).transpose()?,
             truth,
             ray,
+            departure: judged.chunk.departures.first().copied(),
             settings: settings.clone(),
             author,
             judgement: judged.judgements[0],
@@ -196,6 +216,21 @@ impl<'a> Explanation<'a> {
     fn winner(&self) -> Option<&TestedPair> {
         let pair = self.chosen.as_ref().or(self.closest.as_ref());
         pair.filter(|_| self.hit.found() && self.detail != Detail::Boolean)
+    }
+
+    /// Whether there is something to learn from this ray: a wrong answer, acne or a leak.
+    pub fn is_flawed(&self) -> bool {
+        self.judgement.severity().is_some() || self.judgement.spawn.any()
+    }
+
+    /// Whether every primitive that it speaks of is a sphere or a plane.
+    pub fn is_about_no_triangle(&self) -> bool {
+        let is_analytic = |pair: &TestedPair| !matches!(pair.primitive, Primitive::Triangle(_));
+        let mut pairs = [&self.closest, &self.chosen]
+            .into_iter()
+            .flatten()
+            .peekable();
+        pairs.peek().is_some() && pairs.all(is_analytic)
     }
 
     fn culls(&self) -> bool {
@@ -258,6 +293,7 @@ impl<'a> Explanation<'a> {
         let step = |(role, pair): (&str, &Option<TestedPair>)| {
             let TestedPair {
                 name,
+                primitive,
                 computed,
                 exact,
                 author,
@@ -269,12 +305,19 @@ impl<'a> Explanation<'a> {
             };
             let outcome = match (author, computed.cause) {
                 (Author::OtherTracer, _) => String::new(),
+                (_, Some(Cause::Edge)) if matches!(primitive, Primitive::Sphere(_)) => {
+                    ", tested alone: rejected by its discriminant".into()
+                }
                 (_, Some(cause)) => format!(", tested alone: rejected by {cause}"),
                 (_, None) => ", tested alone: accepted".into(),
             };
             let triangle = exact.and_then(|exact| exact.triangle);
+            let first = match analytic::deciding_value(&self.ray, primitive) {
+                Some((name, value)) => (name, computed.det, Some(value)),
+                None => ("det", computed.det, triangle.map(|values| values.det)),
+            };
             let values = [
-                ("det", computed.det, triangle.map(|values| values.det)),
+                first,
                 ("u", computed.u, triangle.map(|values| values.u)),
                 ("v", computed.v, triangle.map(|values| values.v)),
                 ("t", computed.t, exact.map(|exact| exact.t)),

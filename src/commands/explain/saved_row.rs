@@ -104,7 +104,9 @@ mod tests {
         let given = [
             ("scene", "soup"),
             ("triangles", "7"),
-            ("rays", "faces"),
+            ("rays", "bounce"),
+            ("spawn", "normal"),
+            ("bias", "0.25"),
             ("ray_count", "9"),
             // f64 cannot hold this.
             ("seed", "18446744073709551615"),

@@ -1,5 +1,7 @@
-//! Pictures through the real tracer: one, or a contact sheet over scales, epsilons and kernels.
+//! Pictures through the real tracer: one, or a contact sheet over a few axes.
 
+mod lighting;
+mod marks;
 mod sheet;
 mod views;
 
@@ -8,15 +10,18 @@ use std::path::Path;
 
 use glam::DVec2;
 
+use self::lighting::Lighting;
+use self::marks::PixelMark;
 use self::sheet::{ContactSheet, Tile};
 use self::views::Painter;
 use crate::base::files::write_whole;
 use crate::base::numbers::Notation::Typeset;
-use crate::base::numbers::counted;
+use crate::base::numbers::{count, counted};
 use crate::base::words::Query;
 use crate::base::{Error, Result};
 use crate::geometry::ray::Ray;
 use crate::geometry::scene::Scene;
+use crate::judge::departure::Departure;
 use crate::judge::truth::Truth;
 use crate::plan::axes::{Axes, Configuration};
 use crate::plan::image::{SheetGrid, View};
@@ -92,6 +97,23 @@ impl Film {
             (direction * self.direction_length).as_vec3().into(),
         )
     }
+
+    /// The rays from a pixel's hit to the lights. `open` holds the scene of `truth`.
+    pub fn shadow_rays(
+        &self,
+        pixel: [u32; 2],
+        open: &mut OpenTracer,
+        truth: &Truth,
+        values: &Configuration,
+    ) -> Result<Vec<(Ray, Departure)>> {
+        let mut settings = values.settings();
+        settings.query = Query::Closest;
+        let rays = [self.ray(pixel)];
+        let records = open.hit_records(truth.scene(), &rays, &settings)?;
+        let lighting = Lighting::new(truth, &self.camera, values.protection());
+        let departing = lighting.departing(&rays, &records).into_iter();
+        Ok(departing.map(|(shadow, from)| (shadow.ray, from)).collect())
+    }
 }
 
 /// Writes a PNG, and returns what it says about each tile.
@@ -154,7 +176,14 @@ fn paint(
     if view != View::Errors {
         settings.query = Query::Closest;
     }
-    let mut painter = Painter::new(open, truth, &film.camera, &settings, view);
+    let mut painter = Painter::new(
+        open,
+        truth,
+        &film.camera,
+        &settings,
+        view,
+        method.protection(),
+    );
     let [width, height] = film.size;
     let mut pixels = Vec::new();
     for first in (0..width * height).step_by(BAND_PIXELS) {
@@ -163,8 +192,12 @@ fn paint(
         pixels.extend(painter.paint(&rays)?);
     }
     let collapsed = truth.scene().collapsed;
+    let marked = |mark: PixelMark| Some(*painter.wrong_pixels.get(&mark.place()?)?);
+    let [acne, leaks] = [PixelMark::Acne, PixelMark::Leak].map(marked);
     let notes = [
         (view == View::Errors).then(|| counted(painter.wrong_pixels.values().sum(), "wrong pixel")),
+        acne.map(|pixels| format!("{} with acne", count(pixels))),
+        leaks.map(|pixels| format!("{} with a leak", count(pixels))),
         (collapsed > 0).then(|| counted(collapsed, "collapsed triangle")),
     ];
     Ok(Tile {
@@ -183,11 +216,21 @@ fn label(axes: &Axes, values: &Configuration) -> String {
         true => values.kernel.to_string(),
         false => values.tracer.to_string(),
     };
+    // Where the protection is the point of the picture, the usual values would crowd it out.
+    let spawn = values.spawn_in_use();
+    let usual = Axes::default();
     let parts = [
+        spawn.map(|spawn| format!("spawn {spawn}")),
+        values
+            .bias_in_use()
+            .map(|bias| format!("bias {}", number(bias))),
         (axes.kernel.len() > 1 || epsilon.is_none()).then_some(who),
-        Some(format!("scale {}", number(values.scale))),
+        (spawn.is_none() || axes.scale != usual.scale)
+            .then(|| format!("scale {}", number(values.scale))),
         (axes.offset != [0.0]).then(|| format!("offset {}", number(values.offset))),
-        epsilon.map(|epsilon| format!("ε {}", number(epsilon))),
+        epsilon
+            .filter(|_| spawn.is_none() || axes.epsilon != usual.epsilon)
+            .map(|epsilon| format!("ε {}", number(epsilon))),
     ];
     Vec::from_iter(parts.into_iter().flatten()).join(", ")
 }

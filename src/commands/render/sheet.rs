@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use plotters::style::{RGBColor, WHITE};
 use resvg::tiny_skia::Pixmap;
 
-use super::views::{Pixel, WRONG_COLOURS};
+use super::marks::{MARKS, PixelMark};
+use super::views::Pixel;
 use crate::base::numbers::count;
-use crate::base::words::{Cause, Verdict};
 use crate::base::{Error, Result};
 use crate::plan::image::SheetGrid;
 use crate::present::shapes::{Align, Shape, to_svg, width_of};
@@ -22,7 +22,7 @@ pub struct Tile {
     pub pixels: Vec<Pixel>,
     pub label: String,
     pub note: String,
-    /// Wrong pixels, by their place in `WRONG_COLOURS`.
+    /// Wrong pixels, by their place in `MARKS`.
     pub wrong_pixels: BTreeMap<usize, u64>,
 }
 
@@ -143,25 +143,15 @@ impl ContactSheet<'_> {
     }
 
     fn legend(&self) -> Vec<(Pixel, String)> {
-        let entry =
-            |(index, &(verdict, cause, colour)): (usize, &(Verdict, Option<Cause>, Pixel))| {
-                let pixels: u64 = self
-                    .tiles
-                    .iter()
-                    .filter_map(|tile| tile.wrong_pixels.get(&index))
-                    .sum();
-                let cause = cause.map_or(String::new(), |cause| format!(": {cause}"));
-                (pixels > 0).then(|| {
-                    (
-                        colour,
-                        format!("{verdict}{cause} ({})", count(pixels)).replace('_', " "),
-                    )
-                })
-            };
+        let entry = |(index, &(mark, colour)): (usize, &(PixelMark, Pixel))| {
+            let tiles = self.tiles.iter();
+            let pixels: u64 = tiles.filter_map(|tile| tile.wrong_pixels.get(&index)).sum();
+            (pixels > 0).then(|| (colour, format!("{} ({})", mark.meaning(), count(pixels))))
+        };
         let right = self.with_legend.then(|| ([170; 3], "right".to_owned()));
         right
             .into_iter()
-            .chain(WRONG_COLOURS.iter().enumerate().filter_map(entry))
+            .chain(MARKS.iter().enumerate().filter_map(entry))
             .collect()
     }
 }

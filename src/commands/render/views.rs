@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use glam::{DVec2, Vec3};
 
+use super::lighting::Lighting;
+use super::marks::{MARKS, PixelMark};
 use crate::base::random::scramble;
-use crate::base::words::{Cause, Query, Verdict};
+use crate::base::words::Query;
 use crate::base::{Error, Result};
 use crate::geometry::ray::{Hit, HitRecord, Ray};
-use crate::judge::judgement::Judgement;
 use crate::judge::truth::Truth;
 use crate::judge::verdict::RayChunk;
 use crate::plan::image::View;
@@ -17,6 +18,7 @@ use crate::tracer::interface::{Settings, trace_all};
 use crate::tracer::open::OpenTracer;
 use crate::workload::pass::JudgedChunk;
 use crate::workload::rays::camera::Camera;
+use crate::workload::spawn::Protection;
 
 pub type Pixel = [u8; 3];
 
@@ -32,51 +34,18 @@ const MATERIALS: [[f32; 3]; 6] = [
     [0.55, 0.22, 0.55],
 ];
 const AMBIENT: f32 = 0.2;
-/// A shadow ray starts off the surface by these shares of the distance travelled and of the
-/// coordinates' size. Rounding errors in the position are proportional to both.
-const DISTANCE_OFFSET: f32 = 1.0 / 65536.0;
-const COORDINATE_OFFSET: f32 = 8.0 * f32::EPSILON;
-
-/// What the `errors` view tells apart. Colours follow Okabe and Ito, and none is grey.
-pub const WRONG_COLOURS: [(Verdict, Option<Cause>, Pixel); 11] = [
-    (
-        Verdict::FalseRejection,
-        Some(Cause::Determinant),
-        [213, 94, 0],
-    ),
-    (Verdict::FalseRejection, Some(Cause::Edge), [0, 114, 178]),
-    (
-        Verdict::FalseRejection,
-        Some(Cause::Interval),
-        [0, 158, 115],
-    ),
-    (
-        Verdict::FalseRejection,
-        Some(Cause::NonFinite),
-        [204, 121, 167],
-    ),
-    (Verdict::FalseRejection, Some(Cause::Culled), [86, 180, 233]),
-    (Verdict::FalseRejection, Some(Cause::Order), [230, 159, 0]),
-    (Verdict::FalseRejection, Some(Cause::Unexplained), [0, 0, 0]),
-    (Verdict::FalseRejection, Some(Cause::Unnamed), [136, 34, 85]),
-    (Verdict::FalseAcceptance, None, [51, 34, 136]),
-    (Verdict::WrongDistance, None, [240, 228, 66]),
-    (
-        Verdict::WrongDistance,
-        Some(Cause::Barycentrics),
-        [153, 153, 51],
-    ),
-];
 
 pub struct Painter<'a> {
     open: &'a mut OpenTracer,
     truth: &'a Truth,
     settings: &'a Settings,
     view: View,
-    light: Vec3,
+    lighting: Lighting<'a>,
+    /// Whether the `errors` view also judges the shadow rays.
+    marks_spawn: bool,
     /// The nearest and farthest that triangles and spheres can be from the eye.
     depths: [f64; 2],
-    /// Wrong pixels, by their place in `WRONG_COLOURS`.
+    /// Wrong pixels, by their place in `MARKS`.
     pub wrong_pixels: BTreeMap<usize, u64>,
 }
 
@@ -97,10 +66,8 @@ impl<'a> Painter<'a> {
         camera: &Camera,
         settings: &'a Settings,
         view: View,
+        protection: Option<Protection>,
     ) -> Self {
-        let light = (camera.up * 0.9 - camera.right * 0.6 - camera.forward * 0.55)
-            .normalize()
-            .as_vec3();
         let eye = camera.line(DVec2::ZERO).0;
         let depths = truth.scene().extremes().fold(
             [f64::MAX, 0.0],
@@ -116,7 +83,8 @@ impl<'a> Painter<'a> {
             truth,
             settings,
             view,
-            light,
+            lighting: Lighting::new(truth, camera, protection),
+            marks_spawn: protection.is_some(),
             depths,
             wrong_pixels: BTreeMap::new(),
         }
@@ -179,76 +147,62 @@ impl<'a> Painter<'a> {
             .collect())
     }
 
-    fn shaded(&mut self, rays: &[Ray]) -> Result<Vec<Pixel>> {
-        let records = self.records(rays)?;
-        let light = self.light;
-        // The geometric normal, not the smooth one, decides which side is lit and where rays start.
-        let faces_light =
-            |record: &HitRecord| record.found && Vec3::from(record.normal).dot(light) > 0.0;
-        let shadow_ray = |(ray, record): (&Ray, &HitRecord)| {
-            let position = Vec3::from(record.position);
-            let size = |vector: Vec3| vector.abs().max_element();
-            let offset =
-                DISTANCE_OFFSET * size(position - ray.origin) + COORDINATE_OFFSET * size(position);
-            let direction = light * ray.direction.as_dvec3().length() as f32;
-            faces_light(record).then(|| {
-                Ray::new(
-                    (position + Vec3::from(record.normal) * offset).into(),
-                    direction.into(),
-                )
-            })
-        };
-        let shadow_rays = Vec::from_iter(rays.iter().zip(&records).filter_map(shadow_ray));
-        let mut blockers = vec![Hit::MISS; shadow_rays.len()];
-        // The closest hit is a blocker too, and every outside program can be asked for that.
+    /// The closest hit is a blocker too, and every outside program can be asked for that.
+    fn shadow_settings(&self) -> Settings {
         let query = match self.open {
             OpenTracer::Program(_) => Query::Closest,
             _ => Query::Shadow,
         };
-        trace_all(
-            self.open.tracer(),
-            &shadow_rays,
-            &Settings {
-                query,
-                ..self.settings.clone()
-            },
-            &mut blockers,
-        )?;
+        Settings {
+            query,
+            ..self.settings.clone()
+        }
+    }
 
-        let mut blockers = blockers.iter();
-        let colour = |(ray, record): (&Ray, &HitRecord)| {
-            let is_lit =
-                faces_light(record) && blockers.next().is_some_and(|blocker| !blocker.found());
-            let normal = Vec3::from(record.shading_normal);
-            let direct = if is_lit {
-                normal.dot(light).max(0.0)
-            } else {
-                0.0
-            };
+    fn shaded(&mut self, rays: &[Ray]) -> Result<Vec<Pixel>> {
+        let records = self.records(rays)?;
+        let shadows = self.lighting.shadow_rays(rays, &records);
+        let shadow_rays = Vec::from_iter(shadows.iter().map(|shadow| shadow.ray));
+        let mut blockers = vec![Hit::MISS; shadows.len()];
+        let settings = self.shadow_settings();
+        trace_all(self.open.tracer(), &shadow_rays, &settings, &mut blockers)?;
+
+        let mut direct = vec![0.0; rays.len()];
+        for (shadow, _) in shadows.iter().zip(blockers).filter(|(_, hit)| !hit.found()) {
+            let normal = Vec3::from(records[shadow.pixel].shading_normal);
+            direct[shadow.pixel] += normal.dot(shadow.light).max(0.0);
+        }
+        let colour = |((ray, record), direct): ((&Ray, &HitRecord), f32)| {
+            let ambient = AMBIENT * headlight(ray, record.shading_normal.into());
             let reflectance = Vec3::from(MATERIALS[record.material as usize % MATERIALS.len()]);
             if record.found {
-                gamma(reflectance * (direct + AMBIENT * headlight(ray, normal)))
+                gamma(reflectance * (direct + ambient))
             } else {
                 SKY
             }
         };
-        Ok(rays.iter().zip(&records).map(colour).collect())
+        Ok(rays.iter().zip(&records).zip(direct).map(colour).collect())
     }
 
     fn errors(&mut self, rays: &[Ray]) -> Result<Vec<Pixel>> {
         let chunk = RayChunk::new(self.truth, rays, self.settings.query, self.settings.cull);
         let judgements = JudgedChunk::trace(&chunk, self.open.tracer(), self.settings)?.judgements;
-        let mut colours = Vec::new();
-        for ((ray, true_hit), Judgement { verdict, cause, .. }) in
-            rays.iter().zip(&chunk.true_hits).zip(judgements)
-        {
-            let kind = WRONG_COLOURS
+        let mut marks = Vec::from_iter(
+            judgements
                 .iter()
-                .position(|kind| (kind.0, kind.1) == (verdict, cause));
-            colours.push(match (kind, true_hit) {
-                (Some(kind), _) => {
-                    *self.wrong_pixels.entry(kind).or_default() += 1;
-                    WRONG_COLOURS[kind].2
+                .map(|judgement| PixelMark::Wrong(judgement.verdict, judgement.cause).place()),
+        );
+        if self.marks_spawn {
+            for (pixel, mark) in self.spawn_marks(rays)? {
+                marks[pixel] = marks[pixel].or(mark.place());
+            }
+        }
+        let mut colours = Vec::new();
+        for ((ray, true_hit), mark) in rays.iter().zip(&chunk.true_hits).zip(marks) {
+            colours.push(match (mark, true_hit) {
+                (Some(mark), _) => {
+                    *self.wrong_pixels.entry(mark).or_default() += 1;
+                    MARKS[mark].1
                 }
                 (None, Some(true_hit)) => {
                     let record = cpu::hit_record(self.truth.scene(), ray, &true_hit.rounded());
@@ -260,6 +214,32 @@ impl<'a> Painter<'a> {
             });
         }
         Ok(colours)
+    }
+
+    /// The pixels that have a shadow ray with acne or a leak.
+    fn spawn_marks(&mut self, rays: &[Ray]) -> Result<Vec<(usize, PixelMark)>> {
+        let settings = Settings {
+            query: Query::Closest,
+            ..self.settings.clone()
+        };
+        let records = self.open.hit_records(self.truth.scene(), rays, &settings)?;
+        let (shadows, departures): (Vec<_>, _) =
+            self.lighting.departing(rays, &records).into_iter().unzip();
+        let shadow_rays = Vec::from_iter(shadows.iter().map(|shadow| shadow.ray));
+        let chunk = RayChunk::new(self.truth, shadow_rays, settings.query, settings.cull);
+        let chunk = chunk.leaving(departures);
+        let judged = JudgedChunk::trace(&chunk, self.open.tracer(), &settings)?;
+        let marked = shadows
+            .iter()
+            .zip(&judged.judgements)
+            .filter_map(|(shadow, judgement)| {
+                let acne = judgement.spawn.self_hit.then_some(PixelMark::Acne);
+                Some((
+                    shadow.pixel,
+                    acne.or(judgement.spawn.leak.then_some(PixelMark::Leak))?,
+                ))
+            });
+        Ok(marked.collect())
     }
 }
 

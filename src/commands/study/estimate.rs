@@ -16,6 +16,8 @@ const BUILD_PER_TRIANGLE: f64 = 1.5e-6;
 /// Moving and judging a ray's hit, little of which runs in parallel.
 const HANDLING_PER_RAY: f64 = 3e-8;
 const BYTES_PER_RAY: u64 = 220;
+/// A `bounce` ray also keeps the place that it leaves.
+const BYTES_PER_BOUNCE: u64 = BYTES_PER_RAY + 100;
 const BASE_BYTES: u64 = 200 << 20;
 
 /// Tests per second of the `tuned` loop. Any other tracer is assumed to cost nothing.
@@ -65,7 +67,11 @@ pub fn seconds(job: &Job, planned: &PlannedRow, rates: &[f64]) -> f64 {
 pub fn bytes(jobs: &[Job]) -> u64 {
     let needs = |job: &Job| {
         let rays = job.rows.first().map_or(0, |planned| planned.row.ray_count);
-        job.scene_bytes + rays.min(CHUNK_RAYS as u64) * BYTES_PER_RAY
+        let bytes_per_ray = match job.workload.rays.source.is_bounce() {
+            true => BYTES_PER_BOUNCE,
+            false => BYTES_PER_RAY,
+        };
+        job.scene_bytes + rays.min(CHUNK_RAYS as u64) * bytes_per_ray
     };
     BASE_BYTES + jobs.iter().map(needs).max().unwrap_or(0)
 }

@@ -37,11 +37,9 @@ pub fn jobs(sweeps: &[Sweep], participants: &[Participant], inputs: &Inputs) -> 
     let mut jobs = Vec::new();
     for sweep in sweeps {
         let workloads = sweep.axes.workloads();
-        jobs.extend(
-            workloads
-                .iter()
-                .map(|values| job(sweep, values, participants, inputs)),
-        );
+        for values in &workloads {
+            jobs.extend(jobs_of(sweep, values, participants, inputs));
+        }
     }
     for (number, planned) in jobs.iter_mut().flat_map(|job| &mut job.rows).enumerate() {
         planned.row.row = number;
@@ -49,42 +47,46 @@ pub fn jobs(sweeps: &[Sweep], participants: &[Participant], inputs: &Inputs) -> 
     jobs
 }
 
-fn job(
+/// One job, unless each kernel starts its own `bounce` rays.
+fn jobs_of(
     sweep: &Sweep,
     values: &Configuration,
     participants: &[Participant],
     inputs: &Inputs,
-) -> Job {
-    let workload = values.workload();
-    let (triangles, ray_count) = inputs.size(&workload);
-    let mut rows = Vec::new();
+) -> Vec<Job> {
+    let mut jobs: Vec<Job> = Vec::new();
     for (index, participant) in participants.iter().enumerate() {
         if !participant.takes_part_in(&sweep.axes) {
             continue;
         }
-        for (row, settings) in ways_to_trace(participant, &sweep.axes, values) {
-            let row = Row {
-                triangles,
-                primitives: triangles,
-                ray_count,
-                device: participant.record.name.clone(),
-                tracer: participant.name(),
-                sweep: sweep.name.clone(),
-                ..row
-            };
-            rows.push(PlannedRow {
-                row,
+        for (row, method) in ways_to_trace(participant, &sweep.axes, values) {
+            let workload = method.workload();
+            let (triangles, ray_count) = inputs.size(&workload);
+            let planned = PlannedRow {
+                row: Row {
+                    triangles,
+                    primitives: triangles,
+                    ray_count,
+                    device: participant.record.name.clone(),
+                    tracer: participant.name(),
+                    sweep: sweep.name.clone(),
+                    ..row
+                },
                 participant: index,
-                settings,
-            });
+                settings: method.settings(),
+            };
+            match jobs.iter_mut().find(|job| job.workload == workload) {
+                Some(job) => job.rows.push(planned),
+                None => jobs.push(Job {
+                    scene_bytes: inputs.scene_bytes(&workload),
+                    workload,
+                    rows: vec![planned],
+                    max_time: sweep.timing.then_some(sweep.max_time),
+                }),
+            }
         }
     }
-    Job {
-        scene_bytes: inputs.scene_bytes(&workload),
-        workload,
-        rows,
-        max_time: sweep.timing.then_some(sweep.max_time),
-    }
+    jobs
 }
 
 /// Our tracer has a row for each method. Any other has one row, and no method.
@@ -92,15 +94,15 @@ fn ways_to_trace(
     participant: &Participant,
     axes: &Axes,
     workload: &Configuration,
-) -> Vec<(Row, Settings)> {
+) -> Vec<(Row, Configuration)> {
     if !participant.open.is_exhaustive() {
-        let settings = workload.without_method().settings();
-        return vec![(Row::planned(workload, Level::Device), settings)];
+        let row = Row::planned(workload, Level::Device);
+        return vec![(row, workload.without_method())];
     }
-    let way = |method: &Configuration| (Row::planned(method, Level::Method), method.settings());
+    let way = |method: Configuration| (Row::planned(&method, Level::Method), method);
     let ours = Configuration {
         tracer: NamedTracer::Exhaustive,
         ..workload.clone()
     };
-    axes.methods(&ours).iter().map(way).collect()
+    axes.methods(&ours).into_iter().map(way).collect()
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::{Plane, Scene, Sphere, Triangle};
+use super::{Indoors, Plane, Scene, Sphere, Triangle};
 use crate::base::exact::has_no_area;
 use crate::base::{Error, Result};
 use crate::input::mesh::Mesh;
@@ -40,6 +40,7 @@ pub struct Design {
     /// Spheres and planes are designed with numbers that f32 holds.
     pub spheres: Vec<Sphere>,
     pub planes: Vec<Plane>,
+    pub indoors: Option<Indoors>,
     /// Which triangles have no area, decided once for all placements.
     flat: OnceLock<Vec<bool>>,
 }
@@ -86,32 +87,35 @@ impl Design {
     }
 
     pub fn bounds(&self) -> [DVec3; 2] {
-        self.spheres
-            .iter()
-            .fold(self.mesh.bounds(), |[low, high], sphere| {
+        self.spheres.iter().filter(|sphere| !sphere.is_ground).fold(
+            self.mesh.bounds(),
+            |[low, high], sphere| {
                 let centre = sphere.centre.as_dvec3();
                 let radius = f64::from(sphere.radius);
                 [low.min(centre - radius), high.max(centre + radius)]
-            })
+            },
+        )
     }
 
     pub fn place(&self, placement: Placement) -> Result<Scene> {
         let bounds = self.bounds().map(|corner| placement.apply(corner));
-        if !bounds.iter().all(|corner| corner.as_vec3().is_finite()) {
+        let round = |point: DVec3| placement.apply(point).as_vec3();
+        let spheres = Vec::from_iter(self.spheres.iter().map(|sphere| Sphere {
+            centre: round(sphere.centre.into()),
+            radius: (f64::from(sphere.radius) * placement.scale) as f32,
+            ..*sphere
+        }));
+        let fits = |sphere: &Sphere| sphere.centre.is_finite() && sphere.radius.is_finite();
+        if !(bounds.iter().all(|corner| corner.as_vec3().is_finite()) && spheres.iter().all(fits)) {
             return Err(Error::Unsupported(format!(
                 "at scale {:e} and offset {:e} the scene reaches beyond the largest f32, 3.4e38",
                 placement.scale, placement.offset
             )));
         }
-        let round = |point: DVec3| placement.apply(point).as_vec3();
         let material = |triangle| self.mesh.materials.get(triangle).copied().unwrap_or(0);
         let triangles = self.mesh.triangles.iter().enumerate();
         let mut scene = Scene {
-            spheres: Vec::from_iter(self.spheres.iter().map(|sphere| Sphere {
-                centre: round(sphere.centre.into()),
-                radius: (f64::from(sphere.radius) * placement.scale) as f32,
-                ..*sphere
-            })),
+            spheres,
             planes: Vec::from_iter(self.planes.iter().map(|plane| Plane {
                 point: round(plane.point.into()),
                 ..*plane
@@ -123,6 +127,11 @@ impl Design {
                 material: material(n),
             }))),
             bounds,
+            indoors: self.indoors.map(|indoors| Indoors {
+                eye: placement.apply(indoors.eye),
+                look_at: placement.apply(indoors.look_at),
+                lamp: placement.apply(indoors.lamp),
+            }),
             degenerate: self.degenerate(),
             collapsed: 0,
         };

@@ -12,6 +12,27 @@ pub const GENERATOR: Generator = Generator {
     generate,
 };
 
+/// The same on a huge sphere, which is how a first ray tracer often makes its floor.
+pub const ON_SPHERE: Generator = Generator {
+    name: "ground",
+    generate: on_sphere,
+    ..GENERATOR
+};
+
+const GROUND_RADIUS: f32 = 1000.0;
+
+fn on_sphere(triangles: u64) -> Design {
+    let mut design = generate(triangles);
+    design.planes.clear();
+    design.spheres.push(Sphere {
+        centre: Vec3::NEG_Y * GROUND_RADIUS,
+        radius: GROUND_RADIUS,
+        material: 0,
+        is_ground: true,
+    });
+    design
+}
+
 fn generate(triangles: u64) -> Design {
     let mut mesh = icosphere::mesh(triangles);
     for position in &mut mesh.positions {
@@ -37,6 +58,7 @@ fn generate(triangles: u64) -> Design {
         centre: Vec3::new(x, radius, z),
         radius,
         material,
+        is_ground: false,
     })
     .into();
     design.planes = vec![Plane {

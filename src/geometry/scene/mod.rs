@@ -5,9 +5,11 @@ mod design;
 mod icosphere;
 mod lesson;
 mod mixed_sizes;
+mod room;
 mod slivers;
 mod soup;
 mod source;
+mod surface;
 
 use std::sync::Arc;
 
@@ -33,6 +35,8 @@ pub struct Sphere {
     pub centre: Vec3,
     pub radius: f32,
     pub material: u32,
+    /// Like a plane, the ground is left out of the scene's size.
+    pub is_ground: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -49,10 +53,18 @@ pub enum Primitive {
     Triangle([Vec3; 3]),
 }
 
+/// How a closed scene is seen and lit from within.
+#[derive(Debug, Clone, Copy)]
+pub struct Indoors {
+    pub eye: DVec3,
+    pub look_at: DVec3,
+    pub lamp: DVec3,
+}
+
 /// The f32 geometry that is traced. Cloning shares it.
 ///
-/// Primitives are numbered from 0: spheres, then planes, then triangles. Only the `lesson` scene
-/// has spheres and planes.
+/// Primitives are numbered from 0: spheres, then planes, then triangles. Only the scenes `lesson`
+/// and `ground` have more than triangles.
 #[derive(Debug, Clone)]
 pub struct Scene {
     pub(crate) spheres: Vec<Sphere>,
@@ -63,6 +75,7 @@ pub struct Scene {
     pub(crate) triangles: Arc<Vec<Triangle>>,
     /// The box around triangles and spheres before rounding.
     pub(crate) bounds: [DVec3; 2],
+    pub(crate) indoors: Option<Indoors>,
     /// Triangles that had no area before rounding.
     pub(crate) degenerate: u64,
     /// Triangles that rounding flattened.
@@ -157,12 +170,13 @@ impl Scene {
         }
     }
 
-    /// Each triangle's corners with a radius of zero, and each sphere.
+    /// Each triangle's corners with a radius of zero, and each sphere but the ground.
     pub(crate) fn extremes(&self) -> impl Iterator<Item = (DVec3, f64)> {
         let corners = (0..self.triangles.len()).flat_map(|triangle| self.wide_corners(triangle));
         let spheres = self
             .spheres
             .iter()
+            .filter(|sphere| !sphere.is_ground)
             .map(|sphere| (sphere.centre.into(), sphere.radius.into()));
         corners.map(|corner| (corner, 0.0)).chain(spheres)
     }

@@ -1,6 +1,6 @@
 //! The values of `--scene`.
 
-use super::{Design, boxes, icosphere, lesson, mixed_sizes, slivers, soup};
+use super::{Design, boxes, icosphere, lesson, mixed_sizes, room, slivers, soup};
 use crate::base::limits::MAX_TRIANGLES;
 use crate::base::memory::scene_bytes;
 use crate::base::source::{Catalogue, Source};
@@ -24,6 +24,8 @@ const GENERATORS: &[&Generator] = &[
     &mixed_sizes::GENERATOR,
     &lesson::GENERATOR,
     &boxes::GENERATOR,
+    &room::GENERATOR,
+    &lesson::ON_SPHERE,
 ];
 
 impl Catalogue for Generator {

@@ -21,6 +21,8 @@ fn generators_make_the_count_they_announce() {
         "mixed-sizes",
         "lesson",
         "boxes",
+        "room",
+        "ground",
     ] {
         let Ok(SceneSource::Generated(generator)) = SceneSource::parse(name, "".as_ref()) else {
             panic!("{name} is not generated");
@@ -57,6 +59,32 @@ fn boxes_are_closed_face_outward_and_have_flat_bounds() {
             assert!((a.cmpeq(b) & a.cmpeq(c)).any());
         }
     }
+}
+
+#[test]
+fn the_room_is_closed_and_every_face_has_air_in_front_of_it() {
+    let mesh = design("room", 360).mesh;
+    assert!(Topology::of(&mesh.positions, &mesh.triangles).closed);
+    let scene = Scene::load("room", 360).unwrap();
+    let truth = crate::Truth::new(&scene);
+    for triangle in 0..scene.triangles.len() {
+        let middle = scene.wide_corners(triangle).iter().sum::<DVec3>() / 3.0;
+        let normal = scene.primitive(triangle as u32).normal_at(middle);
+        let in_front = (middle + normal * 1e-4).as_vec3();
+        let ray = crate::Ray::new(in_front.into(), [0.31, 0.57, 0.76]);
+        assert_eq!(truth.crossings(&ray) % 2, 1, "triangle {triangle}");
+    }
+}
+
+#[test]
+fn the_ground_is_no_part_of_a_scenes_size_but_must_fit_f32() {
+    assert_eq!(design("ground", 20).bounds(), design("lesson", 20).bounds());
+    let huge = Placement {
+        scale: 1e36,
+        offset: 0.0,
+    };
+    assert!(design("lesson", 20).place(huge).is_ok());
+    assert!(design("ground", 20).place(huge).is_err());
 }
 
 #[test]

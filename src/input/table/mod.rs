@@ -18,6 +18,8 @@ use crate::base::{Error, Result, pipes};
 /// The columns that `trace` writes.
 pub const TRACE_HEADER: &str = "ray,ox,oy,oz,dx,dy,dz,t_min,t_max,primitive,t,u,v,\
     true_primitive,true_t,verdict,cause,severity,margin_ulps,clues";
+/// Those that follow for rays which leave a surface.
+pub const BOUNCE_HEADER: &str = ",start_primitive,self_hit,leak";
 /// Every release of `trace` has written at least this many of them.
 const FIRST_TRACE_COLUMNS: usize = 17;
 
@@ -102,7 +104,8 @@ impl InputTable {
             ));
         }
         // A note on every use of our own files would teach people to skip notes.
-        let both = headings.iter().zip(TRACE_HEADER.split(','));
+        let own_header = [TRACE_HEADER, BOUNCE_HEADER].concat();
+        let both = headings.iter().zip(own_header.split(','));
         let as_in_trace = both.take_while(|(found, own)| found == own).count();
         let first_unknown = if as_in_trace >= FIRST_TRACE_COLUMNS {
             as_in_trace

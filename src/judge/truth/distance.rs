@@ -47,7 +47,14 @@ impl Distance {
         if self.radicand.sign().is_eq() {
             return self.rational.ratio(&self.divisor);
         }
-        (&self.rational + &(&self.factor * &self.radicand.close_root())).ratio(&self.divisor)
+        let (dividend, divisor) = self.as_fraction();
+        dividend.ratio(divisor)
+    }
+
+    /// A dividend and a positive divisor. A square root in it is good to 512 bits.
+    pub fn as_fraction(&self) -> (Exact, &Exact) {
+        let root = &self.factor * &self.radicand.close_root();
+        (&self.rational + &root, &self.divisor)
     }
 
     pub fn compare(&self, other: &Self) -> Ordering {

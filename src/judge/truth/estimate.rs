@@ -60,13 +60,29 @@ fn size(vector: DVec3) -> f64 {
     vector.abs().max_element()
 }
 
+/// Each coordinate of the ray's origin may be off by `origin_error`.
 #[inline]
-pub fn meet(ray: &WideRay, primitive: &Primitive, cull: Cull) -> Estimate {
+pub fn meet(ray: &WideRay, origin_error: f64, primitive: &Primitive, cull: Cull) -> Estimate {
+    // Adding this to the size of a vector from the origin covers that error in all six terms.
+    let slack = origin_error * (8.0 / ROUNDING);
     match *primitive {
-        Primitive::Triangle(corners) => Products::of(ray, widen(corners)).meet(ray, cull),
-        Primitive::Plane(plane) => in_interval(ray, plane_distance(ray, &plane), None),
-        Primitive::Sphere(sphere) => meet_sphere(ray, &sphere),
+        Primitive::Triangle(corners) => Products::of(ray, slack, widen(corners)).meet(ray, cull),
+        Primitive::Plane(plane) => in_interval(ray, plane_distance(ray, slack, &plane), None),
+        Primitive::Sphere(sphere) => meet_sphere(ray, slack, &sphere),
     }
+}
+
+/// Whether the ray's line crosses a plane, or a triangle's, before t_min, if f64 is sure of that.
+pub fn crosses_before_start(ray: &WideRay, primitive: &Primitive) -> Option<bool> {
+    let Bounded(t, error) = match *primitive {
+        Primitive::Triangle(corners) => {
+            let products = Products::of(ray, 0.0, widen(corners));
+            products.t.over(products.det)?
+        }
+        Primitive::Plane(plane) => plane_distance(ray, 0.0, &plane)?,
+        Primitive::Sphere(_) => return None,
+    };
+    ((t - ray.t_min).abs() > error).then_some(t < ray.t_min)
 }
 
 /// The crossing with a triangle's plane, if f64 is sure of it.
@@ -74,7 +90,7 @@ pub fn unbounded(ray: &WideRay, primitive: &Primitive) -> Option<Crossing> {
     let Primitive::Triangle(corners) = *primitive else {
         return None;
     };
-    let products = Products::of(ray, widen(corners));
+    let products = Products::of(ray, 0.0, widen(corners));
     products
         .t
         .over(products.det)?
@@ -106,7 +122,7 @@ struct Products {
 
 impl Products {
     #[inline]
-    fn of(ray: &WideRay, [a, b, c]: [DVec3; 3]) -> Self {
+    fn of(ray: &WideRay, slack: f64, [a, b, c]: [DVec3; 3]) -> Self {
         let e1 = b - a;
         let e2 = c - a;
         let s = ray.origin - a;
@@ -114,12 +130,13 @@ impl Products {
         let normal = e1.cross(e2);
         let moment = s.cross(d);
         let face = size(e1) * size(e2);
-        let arm = size(s) * size(d);
+        let reach = size(s) + slack;
+        let arm = reach * size(d);
         Self {
             det: Bounded::new(-d.dot(normal), size(d) * face),
             u: Bounded::new(e2.dot(moment), size(e2) * arm),
             v: Bounded::new(-e1.dot(moment), size(e1) * arm),
-            t: Bounded::new(s.dot(normal), size(s) * face),
+            t: Bounded::new(s.dot(normal), reach * face),
         }
     }
 
@@ -148,21 +165,24 @@ impl Products {
     }
 }
 
-fn plane_distance(ray: &WideRay, plane: &Plane) -> Option<Bounded> {
+fn plane_distance(ray: &WideRay, slack: f64, plane: &Plane) -> Option<Bounded> {
     let normal = plane.normal.as_dvec3();
     let to_plane = plane.point.as_dvec3() - ray.origin;
-    let along = |vector: DVec3| Bounded::new(vector.dot(normal), vector.abs().dot(normal.abs()));
-    along(to_plane).over(along(ray.direction))
+    let along = |vector: DVec3, slack: f64| {
+        Bounded::new(vector.dot(normal), (vector.abs() + slack).dot(normal.abs()))
+    };
+    along(to_plane, slack).over(along(ray.direction, 0.0))
 }
 
-fn meet_sphere(ray: &WideRay, sphere: &Sphere) -> Estimate {
+fn meet_sphere(ray: &WideRay, slack: f64, sphere: &Sphere) -> Estimate {
     let to_centre = sphere.centre.as_dvec3() - ray.origin;
     let d = ray.direction;
     let a = d.length_squared();
     let b = to_centre.dot(d);
     let far = to_centre.length_squared();
     let radius = f64::from(sphere.radius).powi(2);
-    let discriminant = Bounded::new(b * b - a * (far - radius), a * (far + radius));
+    let reach = far.sqrt() + slack;
+    let discriminant = Bounded::new(b * b - a * (far - radius), a * (reach * reach + radius));
     if discriminant.negative() {
         return Estimate::Miss;
     }
@@ -170,7 +190,7 @@ fn meet_sphere(ray: &WideRay, sphere: &Sphere) -> Estimate {
         return Estimate::Unsure;
     }
     let root = discriminant.0.sqrt();
-    let error = discriminant.1 / root + (a * far).sqrt() * ROUNDING;
+    let error = discriminant.1 / root + a.sqrt() * reach * ROUNDING;
     let at = |numerator| {
         in_interval(
             ray,

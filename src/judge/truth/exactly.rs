@@ -1,5 +1,7 @@
 //! Intersections in exact arithmetic.
 
+use glam::DVec3;
+
 use super::distance::Distance;
 use super::{Crossing, TriangleValues, WideRay};
 use crate::base::exact::{Exact, ExactVec3};
@@ -27,7 +29,7 @@ impl ExactCrossing {
         }
     }
 
-    fn is_within_edges(&self, cull: Cull) -> bool {
+    pub fn is_within_edges(&self, cull: Cull) -> bool {
         let Some([det, u, v]) = &self.products else {
             return true;
         };
@@ -35,6 +37,46 @@ impl ExactCrossing {
         let outside = det.sign().reverse();
         let culled = cull == Cull::Back && det.sign().is_lt();
         !culled && [u, v, &w].iter().all(|weight| weight.sign() != outside)
+    }
+}
+
+/// A line whose origin may be a fraction. The line and the whole scene are then multiplied by that
+/// fraction's divisor, which changes no t.
+pub struct ExactLine {
+    origin: ExactVec3,
+    direction: ExactVec3,
+    magnification: Option<Exact>,
+}
+
+impl From<&WideRay> for ExactLine {
+    fn from(ray: &WideRay) -> Self {
+        Self {
+            origin: ray.origin.into(),
+            direction: ray.direction.into(),
+            magnification: None,
+        }
+    }
+}
+
+impl ExactLine {
+    /// The line in `direction` from the point that is `distance` along `arrival`.
+    pub fn from_point_on(arrival: &WideRay, distance: &Distance, direction: DVec3) -> Self {
+        let (dividend, divisor) = distance.as_fraction();
+        let start = &ExactVec3::from(arrival.origin) * divisor;
+        let step_back = &ExactVec3::from(-arrival.direction) * &dividend;
+        Self {
+            origin: &start - &step_back,
+            direction: &ExactVec3::from(direction) * divisor,
+            magnification: Some(divisor.clone()),
+        }
+    }
+
+    fn place(&self, point: DVec3) -> ExactVec3 {
+        let point = ExactVec3::from(point);
+        match &self.magnification {
+            Some(factor) => &point * factor,
+            None => point,
+        }
     }
 }
 
@@ -48,9 +90,10 @@ pub fn meet(ray: &WideRay, primitive: &Primitive, cull: Cull) -> Option<ExactCro
 }
 
 /// Where the ray's whole line meets the primitive, or a triangle's plane, in order of distance.
-pub fn crossings(ray: &WideRay, primitive: &Primitive) -> Vec<ExactCrossing> {
-    let origin = ExactVec3::from(ray.origin);
-    let d = ExactVec3::from(ray.direction);
+pub fn crossings(line: impl Into<ExactLine>, primitive: &Primitive) -> Vec<ExactCrossing> {
+    let line = line.into();
+    let origin = &line.origin;
+    let d = &line.direction;
     let flat = |dividend, divisor: Exact, products| {
         let crosses = divisor.sign().is_ne();
         let crossing = || ExactCrossing {
@@ -61,12 +104,12 @@ pub fn crossings(ray: &WideRay, primitive: &Primitive) -> Vec<ExactCrossing> {
     };
     match *primitive {
         Primitive::Triangle(corners) => {
-            let [a, b, c] = widen(corners).map(ExactVec3::from);
+            let [a, b, c] = widen(corners).map(|corner| line.place(corner));
             let e1 = &b - &a;
             let e2 = &c - &a;
-            let s = &origin - &a;
+            let s = origin - &a;
             let normal = e1.cross(&e2);
-            let moment = s.cross(&d);
+            let moment = s.cross(d);
             let det = -&d.dot(&normal);
             flat(
                 s.dot(&normal),
@@ -75,16 +118,16 @@ pub fn crossings(ray: &WideRay, primitive: &Primitive) -> Vec<ExactCrossing> {
             )
         }
         Primitive::Plane(plane) => {
-            let [point, normal] =
-                [plane.point, plane.normal].map(|v| ExactVec3::from(v.as_dvec3()));
-            flat((&point - &origin).dot(&normal), d.dot(&normal), None)
+            let point = line.place(plane.point.into());
+            let normal = ExactVec3::from(plane.normal.as_dvec3());
+            flat((&point - origin).dot(&normal), d.dot(&normal), None)
         }
         Primitive::Sphere(sphere) => {
-            let to_centre = &ExactVec3::from(sphere.centre.as_dvec3()) - &origin;
-            let radius = Exact::from(f64::from(sphere.radius));
-            let a = d.dot(&d);
-            let b = to_centre.dot(&d);
-            let c = &to_centre.dot(&to_centre) - &(&radius * &radius);
+            let to_centre = &line.place(sphere.centre.into()) - origin;
+            let radius = line.place(DVec3::X * f64::from(sphere.radius));
+            let a = d.dot(d);
+            let b = to_centre.dot(d);
+            let c = &to_centre.dot(&to_centre) - &radius.dot(&radius);
             let discriminant = &(&b * &b) - &(&a * &c);
             if discriminant.sign().is_lt() || a.sign().is_eq() {
                 return Vec::new();

@@ -9,6 +9,7 @@ mod distance;
 mod estimate;
 mod exactly;
 mod oriented;
+mod surface_point;
 
 use std::cmp::Ordering;
 use std::collections::HashMap;
@@ -19,6 +20,7 @@ use rayon::prelude::*;
 use self::bvh::Bvh;
 use self::copies::{DistinctTriangles, distinct_triangles, plainly_coplanar};
 use self::estimate::Estimate;
+pub use self::surface_point::SurfacePoint;
 use crate::base::words::Cull;
 use crate::geometry::ray::{Hit, Ray};
 use crate::geometry::scene::{Primitive, Scene, widen};
@@ -168,6 +170,18 @@ impl Truth {
         self.meet(&ray.into(), primitive, cull).is_some()
     }
 
+    /// Whether the ray's interval begins beyond the place where its line first meets a sphere, a
+    /// plane, or the plane of a triangle.
+    pub(crate) fn starts_beyond(&self, ray: &Ray, primitive: u32) -> bool {
+        let ray = WideRay::from(ray);
+        let primitive = self.scene.primitive(primitive);
+        estimate::crosses_before_start(&ray, &primitive).unwrap_or_else(|| {
+            let crossings = exactly::crossings(&ray, &primitive);
+            let first = crossings.first();
+            first.is_some_and(|first| first.distance.compare(&ray.t_min.into()).is_lt())
+        })
+    }
+
     /// The hit on `other`, if it is exactly as far away as `closest`.
     pub(crate) fn tie(
         &self,
@@ -195,7 +209,7 @@ impl Truth {
         primitive: u32,
         near: f64,
     ) -> Option<Crossing> {
-        let crossings = exactly::crossings(&ray.into(), &self.scene.primitive(primitive));
+        let crossings = exactly::crossings(&WideRay::from(ray), &self.scene.primitive(primitive));
         let rounded = crossings.iter().map(|crossing| crossing.rounded());
         rounded.min_by(|a, b| (a.t - near).abs().total_cmp(&(b.t - near).abs()))
     }
@@ -220,15 +234,9 @@ impl Truth {
 
     #[inline]
     fn meet(&self, ray: &WideRay, number: u32, cull: Cull) -> Option<TrueHit> {
-        let primitive = self.scene.primitive(number);
-        let at = match estimate::meet(ray, &primitive, cull) {
-            Estimate::Miss => return None,
-            Estimate::Hit(crossing) => crossing,
-            Estimate::Unsure => exactly::meet(ray, &primitive, cull)?.rounded(),
-        };
         Some(TrueHit {
             primitive: number,
-            at,
+            at: first_crossing(ray, &self.scene.primitive(number), cull)?,
         })
     }
 
@@ -247,6 +255,15 @@ impl Truth {
         exact(a)
             .zip(exact(b))
             .map_or(Ordering::Equal, |(a, b)| a.distance.compare(&b.distance))
+    }
+}
+
+#[inline]
+fn first_crossing(ray: &WideRay, primitive: &Primitive, cull: Cull) -> Option<Crossing> {
+    match estimate::meet(ray, 0.0, primitive, cull) {
+        Estimate::Miss => None,
+        Estimate::Hit(crossing) => Some(crossing),
+        Estimate::Unsure => Some(exactly::meet(ray, primitive, cull)?.rounded()),
     }
 }
 

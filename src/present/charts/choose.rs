@@ -5,26 +5,34 @@ use crate::base::words::Cause;
 use crate::present::break_even::with_build;
 use crate::results::column::{Column, Value};
 use crate::results::columns::{
-    DEVICE, EPSILON, ERROR_RATE, FALSE_ACCEPTANCE_RATE, FAULT_RATE, KERNEL, LOOP, LOSS, RAY_COUNT,
-    RAYS, RAYS_PER_SECOND, ROUNDING_RATE, SCALE, SCENE, THROUGHPUT, TIME, TRACER, TRIANGLES,
-    TRUE_HITS, WRONG_DISTANCE_RATE,
+    BIAS, DEVICE, EPSILON, ERROR_RATE, FALSE_ACCEPTANCE_RATE, FAULT_RATE, KERNEL, LEAK_RATE, LOOP,
+    LOSS, OFFSET, RAY_COUNT, RAYS, RAYS_PER_SECOND, ROUNDING_RATE, SCALE, SCENE, SELF_HIT_RATE,
+    SPAWN, THROUGHPUT, TIME, TRACER, TRIANGLES, TRUE_HITS, WRONG_DISTANCE_RATE,
 };
 use crate::results::grouping::{axes_except, axes_led_by, group, is_quantity};
 use crate::results::row::Row;
 
-/// Charts of loss and of speed, against whichever axes vary.
+fn chart(what: &str, kind: ChartKind, along: &[Column], measure: Column) -> ChartRequest {
+    let axes = Vec::from_iter(along.iter().map(|axis| axis.name.replace('_', "-")));
+    let name = format!("{what}-by-{}", axes.join("-and-"));
+    ChartRequest::new(&name, kind, along, measure)
+}
+
+/// Those of `axes` that vary on their own. One that only follows another, as triangles follow the
+/// mesh, is not swept.
+fn swept(rows: &[&Row], axes: &[Column]) -> Vec<Column> {
+    let is_swept = |axis: &Column| {
+        let lines = group(rows, &axes_except(&[*axis]));
+        lines.iter().any(|line| axis.varies(line))
+    };
+    axes.iter().copied().filter(is_swept).collect()
+}
+
+/// Charts of acne, loss and speed, against whichever axes vary.
 pub fn choose(all: &[Row]) -> Vec<ChartRequest> {
     let rows: Vec<&Row> = all.iter().filter(|row| row.is_measured()).collect();
-    // An axis that only follows another, as triangles follow the mesh, is not swept.
-    let swept = |axes: &[Column]| -> Vec<Column> {
-        let is_swept = |axis: &Column| {
-            let lines = group(&rows, &axes_except(&[*axis]));
-            lines.iter().any(|line| axis.varies(line))
-        };
-        axes.iter().copied().filter(is_swept).collect()
-    };
-    let sizes = swept(&[TRIANGLES, RAY_COUNT]);
-    let numeric = swept(&axes_led_by(&[SCALE, EPSILON], is_quantity));
+    let sizes = swept(&rows, &[TRIANGLES, RAY_COUNT]);
+    let numeric = swept(&rows, &axes_led_by(&[SCALE, EPSILON], is_quantity));
     let varying = |axes: &[Column]| axes.iter().copied().find(|axis| axis.varies(&rows));
     let named = varying(&axes_led_by(&[KERNEL, SCENE, RAYS, LOOP], |axis| {
         !is_quantity(axis)
@@ -37,18 +45,35 @@ pub fn choose(all: &[Row]) -> Vec<ChartRequest> {
         false => named.unwrap_or(KERNEL),
     };
 
-    let chart = |what: &str, kind: ChartKind, along: &[Column], measure: Column| {
-        let axes: Vec<_> = along
-            .iter()
-            .map(|axis| axis.name.replace('_', "-"))
-            .collect();
-        ChartRequest::new(
-            &format!("{what}-by-{}", axes.join("-and-")),
-            kind,
-            along,
-            measure,
-        )
+    let mut charts = of_acne(&rows);
+    if rows.iter().any(|row| row.has_telling_loss()) {
+        charts.extend(of_loss(&rows, &numeric, named));
+    }
+    charts.extend(of_speed(&rows, &sizes, &numeric, named));
+    charts
+}
+
+fn of_acne(rows: &[&Row]) -> Vec<ChartRequest> {
+    let rows = Vec::from_iter(rows.iter().copied().filter(|row| row.is_bounce()));
+    let numeric = swept(&rows, &axes_led_by(&[BIAS, OFFSET, SCALE], is_quantity));
+    let lines = |axis| chart("acne", ChartKind::Acne, &[axis], SELF_HIT_RATE);
+    let map = |x, y| chart("acne", ChartKind::Window, &[x, y], SELF_HIT_RATE);
+    let has_unbiased = rows.iter().any(|row| row.bias.is_none());
+    let mut charts = match numeric[..] {
+        [] => Vec::new(),
+        [axis] => vec![lines(axis)],
+        [first, second, ..] => vec![map(second, first)],
     };
+    // A chart against bias has no place for a method without one.
+    if numeric.is_empty() || (numeric[0] == BIAS && has_unbiased) {
+        charts.push(chart("acne", ChartKind::Bars, &[SPAWN], SELF_HIT_RATE));
+        charts.push(chart("leaks", ChartKind::Bars, &[SPAWN], LEAK_RATE));
+    }
+    charts
+}
+
+/// `named` is the axis for bars, where no `numeric` one is swept.
+fn of_loss(rows: &[&Row], numeric: &[Column], named: Column) -> Vec<ChartRequest> {
     let mut charts: Vec<_> = numeric
         .iter()
         .map(|&axis| chart("loss", ChartKind::Lines, &[axis], LOSS))
@@ -100,21 +125,31 @@ pub fn choose(all: &[Row]) -> Vec<ChartRequest> {
             TRUE_HITS,
         ));
     }
+    charts
+}
 
+fn of_speed(
+    rows: &[&Row],
+    sizes: &[Column],
+    numeric: &[Column],
+    named: Column,
+) -> Vec<ChartRequest> {
+    let has_tracer = rows.iter().any(|row| !row.is_exhaustive());
+    let mut charts = Vec::new();
     let lacks_tests = |row: &&Row| row.time_ms.is_some() && THROUGHPUT.value(row) == Value::Missing;
     let speed = if rows.iter().any(lacks_tests) {
         RAYS_PER_SECOND
     } else {
         THROUGHPUT
     };
-    for &axis in &sizes {
+    for &axis in sizes {
         charts.push(chart("throughput", ChartKind::Lines, &[axis], speed));
         let mut time = ChartRequest {
             log: Some(true),
             ..chart("time", ChartKind::Lines, &[axis], TIME)
         };
         if has_tracer {
-            time.beside = Some(with_build(&rows));
+            time.beside = Some(with_build(rows));
             time.title += ", with and without the build";
         }
         charts.push(time);

@@ -5,11 +5,15 @@ use super::selection::Selection;
 use crate::base::words::Cause;
 use crate::results::column::{Column, Content};
 use crate::results::columns::{
-    COLLAPSED, FAULTS, LOSS, PREDICTED_LOSS, ROUNDING_RATE, TRACER, TRUE_HITS, WRONG_DISTANCE,
+    BIAS, COLLAPSED, FAULTS, LEAK_RATE, LOSS, PREDICTED_LOSS, ROUNDING_RATE, SPAWN, TRACER,
+    TRUE_HITS, WRONG_DISTANCE,
 };
 use crate::results::grouping::{TRACER_AXES, axes_except};
 use crate::results::row::Row;
 use crate::results::table::{encode, guard};
+
+/// These go last, so that the columns that were released before them keep their places.
+const LATER_AXES: [Column; 3] = [TRACER, SPAWN, BIAS];
 
 /// A line for each row of the chart, or for each bin of a histogram.
 pub fn csv(selection: &Selection) -> std::io::Result<Vec<u8>> {
@@ -36,8 +40,7 @@ type Cell = (String, String);
 
 fn line(selection: &Selection, row: &Row) -> Vec<Cell> {
     let request = selection.request;
-    // `tracer` goes last, so that the columns that were released keep their places.
-    let mut columns = axes_except(&[TRACER]);
+    let mut columns = axes_except(&LATER_AXES);
     let prediction = (request.measure == LOSS).then_some(&PREDICTED_LOSS);
     let plotted = (selection
         .facets
@@ -53,12 +56,10 @@ fn line(selection: &Selection, row: &Row) -> Vec<Cell> {
         }
     }
     let mut cells: Vec<Cell> = columns.iter().map(|&column| cell(column, row)).collect();
-    let interval = request.measure.interval(row);
-    for (end, name) in ["low", "high"].into_iter().enumerate() {
-        let text = interval
-            .map(|ends| format!("{:?}", ends[end]))
-            .unwrap_or_default();
-        cells.push((format!("{}_{name}", request.measure.name), text));
+    cells.extend(interval_cells(request.measure, row));
+    if request.kind.shows_acne_and_leaks() {
+        cells.push(cell(LEAK_RATE, row));
+        cells.extend(interval_cells(LEAK_RATE, row));
     }
     for &cause in Cause::OF_LOSS
         .iter()
@@ -70,7 +71,9 @@ fn line(selection: &Selection, row: &Row) -> Vec<Cell> {
             .unwrap_or_default();
         cells.push((format!("rejected_{cause}"), text));
     }
-    let beside = [WRONG_DISTANCE, FAULTS, ROUNDING_RATE, TRACER].into_iter();
+    let beside = [WRONG_DISTANCE, FAULTS, ROUNDING_RATE]
+        .into_iter()
+        .chain(LATER_AXES);
     cells.extend(
         beside
             .filter(|column| !columns.contains(column))
@@ -83,17 +86,26 @@ fn bins(selection: &Selection) -> Vec<Vec<Cell>> {
     let mut lines = Vec::new();
     for row in &selection.usable {
         for bin in selection.histograms.get(&row.row).into_iter().flatten() {
-            let mut cells: Vec<Cell> = axes_except(&TRACER_AXES)
+            let mut cells: Vec<Cell> = axes_except(&[&TRACER_AXES[..], &LATER_AXES].concat())
                 .iter()
                 .map(|&axis| cell(axis, row))
                 .collect();
             cells.push(("log10_low".into(), bin.log10_low.to_string()));
             cells.push(("log10_high".into(), bin.log10_high.to_string()));
             cells.push(("true_hits".into(), bin.true_hits.to_string()));
+            cells.extend([SPAWN, BIAS].map(|axis| cell(axis, row)));
             lines.push(cells);
         }
     }
     lines
+}
+
+fn interval_cells(column: Column, row: &Row) -> [Cell; 2] {
+    let interval = column.interval(row);
+    [(0, "low"), (1, "high")].map(|(end, name)| {
+        let text = interval.map(|ends| format!("{:?}", ends[end]));
+        (format!("{}_{name}", column.name), text.unwrap_or_default())
+    })
 }
 
 fn cell(column: Column, row: &Row) -> Cell {

@@ -9,7 +9,8 @@ use crate::base::statistics::Share;
 use crate::present::findings::noticeable;
 use crate::results::column::{Column, Content, Value};
 use crate::results::columns::{
-    DEVICE, FALSE_ACCEPTANCE_RATE, FAULTS, LOSS, RAYS, RELATIVE_EPSILON, SCENE, TRACER,
+    BIAS, DEVICE, FALSE_ACCEPTANCE_RATE, FAULTS, LEAK_RATE, LOSS, RAYS, RELATIVE_EPSILON, SCENE,
+    SELF_HIT_RATE, TRACER,
 };
 use crate::results::grouping::{AXES, TRACER_AXES, is_usual};
 use crate::results::row::{Row, Status};
@@ -92,8 +93,13 @@ pub fn weakest_none(measure: Column, rows: &[&Row]) -> Option<Share> {
 }
 
 fn bound(selection: &Selection) -> Option<String> {
+    if selection.request.kind == ChartKind::Window {
+        return Some("A cell is safe, or not, with 95% confidence.".into());
+    }
     let measure = stacks::total(selection);
-    let weakest = weakest_none(measure, &selection.rows)?;
+    let also = (selection.request.kind == ChartKind::Acne).then_some(LEAK_RATE);
+    let weakest =
+        weakest_none(measure, &selection.rows).or_else(|| weakest_none(also?, &selection.rows))?;
     let mut shares = selection.rows.iter().filter_map(|row| measure.share(row));
     let at_least = if shares.all(|share| share.events > 0 || share == weakest) {
         ""
@@ -111,7 +117,7 @@ fn intervals(selection: &Selection) -> Option<String> {
     let request = selection.request;
     let drawn = matches!(
         request.kind,
-        ChartKind::Lines | ChartKind::Scatter | ChartKind::Bars
+        ChartKind::Lines | ChartKind::Scatter | ChartKind::Bars | ChartKind::Acne
     ) && selection.rows.iter().any(|row| {
         request
             .measure
@@ -193,7 +199,8 @@ fn falsely_hit(selection: &Selection) -> Option<String> {
 /// How much of what a chart of errors shows is only rounding.
 fn severity(selection: &Selection) -> Option<String> {
     let measure = selection.request.measure;
-    if measure.trial().is_none() && measure != FAULTS {
+    let is_about_spawn = [SELF_HIT_RATE, LEAK_RATE].contains(&measure);
+    if is_about_spawn || (measure.trial().is_none() && measure != FAULTS) {
         return None;
     }
     let sum = |read: fn(&Row) -> Option<u64>| {
@@ -268,7 +275,7 @@ fn left_out(selection: &Selection) -> Option<String> {
     let tally = |test: &dyn Fn(&Row) -> bool| asked.iter().filter(|row| test(row)).count();
     let has_no_rate = |row: &Row| {
         row.is_measured()
-            && request.measure.trial().is_some()
+            && matches!(request.measure.content, Content::OfTrueHits(_))
             && request.measure.share(row).is_none()
     };
     let has_no_threshold = |row: &Row| {
@@ -276,6 +283,8 @@ fn left_out(selection: &Selection) -> Option<String> {
             && request.along.contains(&RELATIVE_EPSILON)
             && RELATIVE_EPSILON.number(row).is_none()
     };
+    let has_no_bias =
+        |row: &Row| row.is_measured() && request.along.contains(&BIAS) && row.bias.is_none();
     let reasons: Vec<String> = [
         (tally(&|row| row.status == Status::Failed), "failed"),
         (
@@ -284,6 +293,7 @@ fn left_out(selection: &Selection) -> Option<String> {
         ),
         (tally(&has_no_rate), "without true hits"),
         (tally(&has_no_threshold), "without a threshold"),
+        (tally(&has_no_bias), "without a bias"),
         (
             usable.len() - rows.len(),
             "for lack of room (see the CSV file)",

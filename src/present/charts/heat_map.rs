@@ -109,11 +109,7 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
         ));
     }
     if shows_collapse && selection.rows.iter().any(|row| row.has_collapsed()) {
-        let stroke = Shape::line([[-9.0, 6.0], [9.0, -6.0]], palette.ink, 1.0);
-        legend.push(LegendKey::new(
-            [LegendKey::swatch(palette.strip), stroke],
-            "triangles collapsed",
-        ));
+        legend.push(collapse_key(palette));
     }
     if course.is_some() {
         let label = format!("the course’s {}", Typeset.number(COURSE_EPSILON, 3));
@@ -141,6 +137,14 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
         colour_bar,
         least_panel,
     }
+}
+
+pub fn collapse_key(palette: &Palette) -> LegendKey {
+    let stroke = Shape::line([[-9.0, 6.0], [9.0, -6.0]], palette.ink, 1.0);
+    LegendKey::new(
+        [LegendKey::swatch(palette.strip), stroke],
+        "triangles collapsed",
+    )
 }
 
 /// A frame that shows on every colour.

@@ -3,6 +3,7 @@
 //! A [`request`] picks a [`selection`] of rows. One kind of chart turns that into a figure, which
 //! [`page`] lays out as shapes.
 
+mod acne;
 mod axis;
 mod bars;
 mod choose;

@@ -9,7 +9,7 @@ use super::request::ChartKind;
 use super::selection::Selection;
 use super::theme::{Palette, mix};
 use crate::base::numbers::Notation::Typeset;
-use crate::present::look::Look;
+use crate::present::look::{Colour, Look};
 use crate::present::shapes::{Point, Shape};
 use crate::results::column::{Column, Value};
 use crate::results::columns::{
@@ -37,17 +37,12 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     }
     let mut figure = Figure::new(horizontal_axis(selection), y);
 
-    let plot = PointPlot {
-        selection,
-        palette,
-        x: &figure.x,
-        y: &figure.y,
-        dashed,
-    };
+    let plot = PointPlot::new(selection, palette, &figure, dashed);
     let course = (request.along == [EPSILON])
         .then(|| plot.x.place_number(COURSE_EPSILON))
         .flatten();
     let mut has_crossings = false;
+    let mut panels = Vec::new();
     for (heading, rows) in selection.panels() {
         let mut layers = Layers::default();
         let marks = crossings::marks(selection, &rows, &figure, palette);
@@ -63,19 +58,10 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
         group(&rows, &selection.series)
             .into_iter()
             .for_each(|series| plot.series(series, &mut layers));
-        figure.panels.push((
-            heading,
-            [
-                layers.under,
-                layers.lines,
-                layers.dashes,
-                layers.markers,
-                marks,
-            ]
-            .concat(),
-        ));
+        panels.push((heading, [layers.stacked(), marks].concat()));
     }
     figure.legend = plot.legend();
+    figure.panels = panels;
     figure.legend.extend(course.map(|_| course_key(palette)));
     figure
         .legend
@@ -104,7 +90,7 @@ pub fn extent(column: Column, rows: &[&Row]) -> Vec<f64> {
         .collect()
 }
 
-fn horizontal_axis<'a>(selection: &Selection<'a>) -> ChartAxis<'a> {
+pub fn horizontal_axis<'a>(selection: &Selection<'a>) -> ChartAxis<'a> {
     let column = selection.request.along[0];
     let values = extent(column, &selection.rows);
     let fits_log = |row: &&Row| column.number(row).is_some_and(|value| value >= 0.0);
@@ -121,14 +107,20 @@ fn horizontal_axis<'a>(selection: &Selection<'a>) -> ChartAxis<'a> {
 }
 
 #[derive(Default)]
-struct Layers {
-    under: Vec<Shape>,
+pub struct Layers {
+    pub under: Vec<Shape>,
     lines: Vec<Shape>,
     dashes: Vec<Shape>,
     markers: Vec<Shape>,
 }
 
-struct PointPlot<'a> {
+impl Layers {
+    pub fn stacked(self) -> Vec<Shape> {
+        [self.under, self.lines, self.dashes, self.markers].concat()
+    }
+}
+
+pub struct PointPlot<'a> {
     selection: &'a Selection<'a>,
     palette: &'a Palette,
     x: &'a ChartAxis<'a>,
@@ -136,20 +128,47 @@ struct PointPlot<'a> {
     dashed: Option<Column>,
 }
 
-impl PointPlot<'_> {
+impl<'a> PointPlot<'a> {
+    pub fn new(
+        selection: &'a Selection<'a>,
+        palette: &'a Palette,
+        figure: &'a Figure<'a>,
+        dashed: Option<Column>,
+    ) -> Self {
+        Self {
+            selection,
+            palette,
+            x: &figure.x,
+            y: &figure.y,
+            dashed,
+        }
+    }
+
     fn series(&self, mut rows: Vec<&Row>, layers: &mut Layers) {
         let request = self.selection.request;
-        let along = request.along[0];
-        let measure = request.measure;
-        rows.sort_by_key(|row| along.value(row));
+        rows.sort_by_key(|row| request.along[0].value(row));
         let place = self.selection.series_of(rows[0]);
         let look = self.selection.look(place, self.palette);
+        let level = (place as f64 + 0.5) / self.selection.series_count() as f64 - 0.5;
+        self.line(&rows, request.measure, look, level, layers);
+    }
+
+    /// `rows` are in order. Zeros of different lines would hide each other, so each has its `level` in
+    /// the strip, from −½ to ½.
+    pub fn line(
+        &self,
+        rows: &[&Row],
+        measure: Column,
+        look: Look,
+        level: f64,
+        layers: &mut Layers,
+    ) {
+        let request = self.selection.request;
+        let along = request.along[0];
         let faint = mix(self.palette.ground, look.colour, 0.45);
         let point = |row: &Row, column: Column| -> Option<Point> {
             let x = self.x.place(along.value(row))?;
             let y = self.y.place(column.value(row))?;
-            // Zeros of different series would hide each other, so each has its level in the strip.
-            let level = (place as f64 + 0.5) / self.selection.series_count() as f64 - 0.5;
             Some([
                 x,
                 if self.is_zero(y) {
@@ -160,7 +179,7 @@ impl PointPlot<'_> {
             ])
         };
 
-        if request.kind == ChartKind::Lines {
+        if request.kind != ChartKind::Scatter {
             let path: Vec<_> = rows.iter().map(|row| point(row, measure)).collect();
             for pair in path.windows(2) {
                 if let [Some(from), Some(to)] = *pair
@@ -275,6 +294,32 @@ impl PointPlot<'_> {
         }
     }
 
+    fn marker(&self, look: Look, inside: Option<Colour>) -> Shape {
+        Shape::Marker {
+            at: [0.0; 2],
+            look,
+            radius: self.radius(),
+            inside,
+        }
+    }
+
+    pub fn key(&self, look: Look, label: impl Into<String>) -> LegendKey {
+        let stroke = Shape::line(LegendKey::STROKE, look.colour, self.palette.line_width);
+        match self.selection.request.kind {
+            ChartKind::Scatter => LegendKey::new([self.marker(look, None)], label),
+            _ => LegendKey::new([stroke, self.marker(look, None)], label),
+        }
+    }
+
+    pub fn ring_key(&self) -> Option<LegendKey> {
+        let ring = Shape::Ring {
+            at: [0.0; 2],
+            colour: self.palette.ink,
+        };
+        let is_used = self.selection.rows.iter().any(|row| self.is_ringed(row));
+        is_used.then(|| LegendKey::new([ring], "triangles collapsed"))
+    }
+
     fn legend(&self) -> Vec<LegendKey> {
         let Selection { request, rows, .. } = self.selection;
         let Palette {
@@ -283,24 +328,9 @@ impl PointPlot<'_> {
             line_width,
             ..
         } = *self.palette;
-        let marker = |look, inside| Shape::Marker {
-            at: [0.0; 2],
-            look,
-            radius: self.radius(),
-            inside,
-        };
         let mut keys = self
             .selection
-            .legend(self.palette, |look, label| match request.kind {
-                ChartKind::Lines => LegendKey::new(
-                    [
-                        Shape::line(LegendKey::STROKE, look.colour, line_width),
-                        marker(look, None),
-                    ],
-                    label,
-                ),
-                _ => LegendKey::new([marker(look, None)], label),
-            });
+            .legend(self.palette, |look, label| self.key(look, label));
         let neutral = Look {
             colour: ink,
             ..self.palette.look(0)
@@ -323,21 +353,13 @@ impl PointPlot<'_> {
             ));
         }
         if weakest_none(request.measure, rows).is_some() {
-            keys.push(LegendKey::new([marker(neutral, Some(ground))], "none"));
+            keys.push(LegendKey::new([self.marker(neutral, Some(ground))], "none"));
             keys.push(LegendKey::new(
                 [bound_line(LegendKey::STROKE, self.palette)],
                 "upper bound of “none”",
             ));
         }
-        if rows.iter().any(|row| self.is_ringed(row)) {
-            keys.push(LegendKey::new(
-                [Shape::Ring {
-                    at: [0.0; 2],
-                    colour: ink,
-                }],
-                "triangles collapsed",
-            ));
-        }
+        keys.extend(self.ring_key());
         keys
     }
 }

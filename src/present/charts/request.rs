@@ -5,12 +5,14 @@ use std::mem::discriminant;
 use super::page::Figure;
 use super::selection::Selection;
 use super::theme::Palette;
-use super::{bars, determinants, heat_map, points, stacks};
+use super::{acne, bars, determinants, heat_map, points, stacks};
 use crate::base::words::vocabulary;
 use crate::base::{Error, Result};
 use crate::plan::chart::ChartSpec;
 use crate::results::column::{Column, Content};
-use crate::results::columns::{FAULT_RATE, LOSS, RELATIVE_EPSILON, SWEEP, THROUGHPUT, TRUE_HITS};
+use crate::results::columns::{
+    FAULT_RATE, LOSS, RELATIVE_EPSILON, SELF_HIT_RATE, SWEEP, THROUGHPUT, TRUE_HITS,
+};
 use crate::results::grouping::AXES;
 
 vocabulary! {
@@ -30,6 +32,10 @@ vocabulary! {
         Determinants = "determinants",
         /// One quantity against another, a point for each row.
         Scatter = "scatter",
+        /// Acne and leaks against a numeric axis, with the safe window between them.
+        Acne = "acne",
+        /// Whether there is acne, there are leaks, or neither, over two axes.
+        Window = "window",
     }
 }
 
@@ -41,7 +47,18 @@ impl ChartKind {
             Self::Causes | Self::Severity => stacks::draw(selection, palette),
             Self::Bars => bars::draw(selection, palette),
             Self::Determinants => determinants::draw(selection, palette),
+            Self::Acne => acne::lines(selection, palette),
+            Self::Window => acne::map(selection, palette),
         }
+    }
+
+    pub fn shows_acne_and_leaks(self) -> bool {
+        matches!(self, Self::Acne | Self::Window)
+    }
+
+    /// Whether `x` is a number, as opposed to an axis with a slot for each value.
+    fn has_numeric_x(self) -> bool {
+        matches!(self, Self::Lines | Self::Scatter | Self::Acne)
     }
 }
 
@@ -77,6 +94,8 @@ impl ChartRequest {
             ChartKind::Causes => format!("causes of lost hits by {axes}"),
             ChartKind::Severity => format!("faults and rounding by {axes}"),
             ChartKind::Determinants => "determinants of the true hits".into(),
+            ChartKind::Acne => format!("acne and leaks against {axes}"),
+            ChartKind::Window => format!("acne and leaks by {axes}"),
         };
         title[..1].make_ascii_uppercase();
         Self {
@@ -133,15 +152,15 @@ impl ChartRequest {
             }
             (ChartKind::Causes, &[x], [], []) => (vec![x], LOSS, None),
             (ChartKind::Severity, &[x], [], []) => (vec![x], FAULT_RATE, None),
+            (ChartKind::Acne, &[x], [], []) => (vec![x], SELF_HIT_RATE, None),
+            (ChartKind::Window, &[x], &[y], []) if x != y => (vec![x, y], SELF_HIT_RATE, None),
             (ChartKind::Determinants, [], [], []) => (vec![], TRUE_HITS, None),
             _ => return refuse(format!("the kind `{kind}` takes {}", columns_taken(kind))),
         };
         let series = columns(&spec.series)?;
         let facets = columns(&spec.facets)?;
 
-        let numeric_x = along
-            .iter()
-            .filter(|_| matches!(kind, ChartKind::Lines | ChartKind::Scatter));
+        let numeric_x = along.iter().filter(|_| kind.has_numeric_x());
         let mut numeric = numeric_x.chain([&measure]).chain(&beside);
         if let Some(column) = numeric.find(|column| matches!(column.content, Content::Name(_))) {
             let name = column.name;
@@ -154,9 +173,7 @@ impl ChartRequest {
         {
             return refuse("the two `y` columns share an axis, so they need the same unit".into());
         }
-        let slotted = along
-            .iter()
-            .filter(|_| !matches!(kind, ChartKind::Lines | ChartKind::Scatter));
+        let slotted = along.iter().filter(|_| !kind.has_numeric_x());
         let is_axis =
             |column: &Column| AXES.contains(column) || [SWEEP, RELATIVE_EPSILON].contains(column);
         if let Some(column) = slotted
@@ -203,7 +220,10 @@ fn columns_taken(kind: ChartKind) -> &'static str {
         ChartKind::Lines => "an `x` and one or two `y` columns, and no `value`",
         ChartKind::Bars | ChartKind::Scatter => "an `x` and one `y` column, and no `value`",
         ChartKind::HeatMap => "different axes as `x` and `y`, and optionally a `value`",
-        ChartKind::Causes | ChartKind::Severity => "an `x`, and no `y` or `value`",
+        ChartKind::Window => "different axes as `x` and `y`, and no `value`",
+        ChartKind::Causes | ChartKind::Severity | ChartKind::Acne => {
+            "an `x`, and no `y` or `value`"
+        }
         ChartKind::Determinants => "no `x`, `y` or `value`",
     }
 }

@@ -10,8 +10,8 @@ use super::theme::Palette;
 use crate::present::look::Look;
 use crate::results::column::{Column, Content, Value};
 use crate::results::columns::{
-    DEVICE, EPSILON, KERNEL, LOOP, RAY_COUNT, RELATIVE_EPSILON, SCALE, SLOTS, SWEEP, THROUGHPUT,
-    TRACER, TRIANGLES,
+    BIAS, DEVICE, EPSILON, KERNEL, LOOP, RAY_COUNT, RAYS, RELATIVE_EPSILON, SCALE, SLOTS, SPAWN,
+    SWEEP, THROUGHPUT, TRACER, TRIANGLES,
 };
 use crate::results::grouping::{
     AXES, METHOD_AXES, TRACER_AXES, axes_except, group, is_course_epsilon, key, telling,
@@ -66,7 +66,9 @@ impl<'a> Selection<'a> {
         );
         let most = match request.kind {
             ChartKind::Bars => MOST_BARS / group(&rows, &series).len().max(1),
-            ChartKind::HeatMap | ChartKind::Causes | ChartKind::Severity => MOST_SLOTS,
+            ChartKind::HeatMap | ChartKind::Causes | ChartKind::Severity | ChartKind::Window => {
+                MOST_SLOTS
+            }
             _ => usize::MAX,
         };
         for &column in &request.along {
@@ -238,17 +240,18 @@ fn usable_rows<'a>(
     histograms: &Histograms,
 ) -> Vec<&'a Row> {
     let has_place = |row: &Row| {
-        request
-            .along
-            .iter()
-            .all(|column| AXES.contains(column) || column.value(row) != Value::Missing)
+        // A kernel without an epsilon has a slot of its own, but a method without a bias has none.
+        let has_slot = |column: &Column| AXES.contains(column) && *column != BIAS;
+        let mut along = request.along.iter();
+        along.all(|column| has_slot(column) || column.value(row) != Value::Missing)
     };
     let has_value = |row: &Row| match request.kind {
         ChartKind::Determinants => histograms.contains_key(&row.row),
         // A scene that has collapsed whole has no rate, and must not vanish from the chart.
         _ => {
             request.measure.number(row).is_some()
-                || (request.measure.trial().is_some() && row.has_collapsed())
+                || (matches!(request.measure.content, Content::OfTrueHits(_))
+                    && row.has_collapsed())
         }
     };
     let usable: Vec<&Row> = asked
@@ -282,6 +285,8 @@ fn divide(request: &ChartRequest, rows: &[&Row]) -> (Vec<Column>, Vec<Column>) {
     // These may change along x, as a mesh's triangles do with the mesh, and still be one series.
     let follows_x = |column: Column| match request.along.first() {
         _ if column == SWEEP => true,
+        _ if column == BIAS && request.along.contains(&SPAWN) => true,
+        Some(&x) if x == RAYS && [SPAWN, BIAS].contains(&column) => true,
         Some(&x) if x == RELATIVE_EPSILON => [EPSILON, SCALE].contains(&column),
         Some(x) if matches!(x.content, Content::Name(_)) => {
             METHOD_AXES.contains(&column)
@@ -307,7 +312,8 @@ fn divide(request: &ChartRequest, rows: &[&Row]) -> (Vec<Column>, Vec<Column>) {
     if matches!(
         request.kind,
         ChartKind::HeatMap | ChartKind::Causes | ChartKind::Severity
-    ) {
+    ) || request.kind.shows_acne_and_leaks()
+    {
         facets.append(&mut series);
     }
     while series.len() > 1 && group(rows, &series).len() > MOST_SERIES {

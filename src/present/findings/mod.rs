@@ -1,5 +1,6 @@
 //! What a study found, in a few plain lines. Every number is computed from the rows.
 
+mod acne;
 mod faults;
 mod fit;
 mod losses;
@@ -10,6 +11,7 @@ mod tests;
 
 use std::collections::BTreeMap;
 
+pub use self::acne::{ACNE_AND_LEAK, acne_and_leaks};
 pub use self::faults::too_coarse;
 pub use self::losses::noticeable;
 use crate::base::numbers::Notation::Typed;
@@ -34,11 +36,12 @@ pub fn of(results: &[Results]) -> Vec<String> {
     let all = overlay(results);
     let measured = MeasuredRows::new(&all);
     let headline = speed::headline_rows(&measured);
-    let mut lines = faults::lines(&measured);
+    let mut lines = acne::lines(&measured);
+    lines.extend(faults::lines(&measured));
     lines.extend(speed::throughput(&measured, &headline));
     lines.extend(fit::lines(&measured));
     lines.extend(overtaking::lines(&measured));
-    lines.extend(losses::lines(&measured, &headline));
+    lines.extend(losses::lines(&measured.with_telling_loss(), &headline));
     lines.extend(warnings(&measured));
     lines.extend(unmeasured(&all));
     for (folder, name) in results.iter().zip(folder_names(results)) {
@@ -77,6 +80,18 @@ impl<'a> MeasuredRows<'a> {
                 .filter(|axis| axis.varies(&rows))
                 .collect(),
             rows,
+        }
+    }
+
+    fn with_telling_loss(&self) -> Self {
+        Self {
+            rows: self
+                .rows
+                .iter()
+                .copied()
+                .filter(|row| row.has_telling_loss())
+                .collect(),
+            varying: self.varying.clone(),
         }
     }
 

@@ -7,7 +7,7 @@ mod screen;
 mod twin;
 
 pub use self::loops::SearchRules;
-pub use self::record::{hit_record, hit_records};
+pub use self::record::{hit_record, hit_records, shrunk, unit};
 pub use self::screen::Frame;
 pub use self::twin::{TestOutcome, TestValues, Twin, UNREACHED, check_distance, finite, reject_if};
 use super::diagnosis::Diagnosis;

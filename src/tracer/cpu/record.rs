@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use crate::geometry::ray::{Hit, HitRecord, Ray};
 use crate::geometry::scene::{Primitive, Scene};
 
-fn shrunk(vector: Vec3) -> Vec3 {
+pub fn shrunk(vector: Vec3) -> Vec3 {
     if vector == Vec3::ZERO {
         vector
     } else {
@@ -14,7 +14,7 @@ fn shrunk(vector: Vec3) -> Vec3 {
     }
 }
 
-fn unit(vector: Vec3) -> Vec3 {
+pub fn unit(vector: Vec3) -> Vec3 {
     if vector == Vec3::ZERO {
         vector
     } else {

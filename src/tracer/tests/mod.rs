@@ -23,7 +23,7 @@ fn strict() -> Settings {
     }
 }
 
-fn placed(name: &str, triangles: u64, scale: f64, offset: f64) -> Scene {
+pub fn placed(name: &str, triangles: u64, scale: f64, offset: f64) -> Scene {
     let design = SceneSource::parse(name, "".as_ref())
         .unwrap()
         .design(triangles)

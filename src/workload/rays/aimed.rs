@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::inside::{Interior, topology};
-use super::{RaySet, Sampler, towards};
+use super::{RaySet, RaySpec, Sampler, towards};
 use crate::base::random::Random;
 use crate::base::{Error, Result};
 use crate::input::mesh::topology::Topology;
@@ -44,13 +44,13 @@ pub fn is_silhouette([a, b]: [DVec3; 2], opposite: [DVec3; 2], origin: DVec3) ->
     (left > 0.0) == (right > 0.0)
 }
 
-fn edges(truth: &Truth, seed: u64) -> Result<Sampler> {
+fn edges(truth: &Truth, spec: &RaySpec) -> Result<Sampler> {
     let topology = topology(truth.scene());
     let positions = truth.scene().positions.clone();
     if topology.shared_edges.is_empty() {
         return Err(none_shared("edges"));
     }
-    let draw_origin = origins(truth, &topology, seed);
+    let draw_origin = origins(truth, &topology, spec.seed);
     Ok(Box::new(move |_, random| {
         let edge = random.pick(&topology.shared_edges);
         let [[a, b], opposite] =
@@ -66,13 +66,13 @@ fn edges(truth: &Truth, seed: u64) -> Result<Sampler> {
     }))
 }
 
-fn vertices(truth: &Truth, seed: u64) -> Result<Sampler> {
+fn vertices(truth: &Truth, spec: &RaySpec) -> Result<Sampler> {
     let topology = topology(truth.scene());
     let positions = truth.scene().positions.clone();
     if topology.shared_vertices.is_empty() {
         return Err(none_shared("vertices"));
     }
-    let draw_origin = origins(truth, &topology, seed);
+    let draw_origin = origins(truth, &topology, spec.seed);
     Ok(Box::new(move |_, random| {
         let target = positions[*random.pick(&topology.shared_vertices) as usize];
         towards(draw_origin(random), target.into()).into()

@@ -18,6 +18,8 @@ pub const CAMERA: RaySet = RaySet {
 };
 
 const DEFAULT_FIELD_OF_VIEW: f64 = 30.0;
+/// A room is seen from within, with no space to back away.
+const INDOOR_FIELD_OF_VIEW: f64 = 55.0;
 /// From the scene towards the default eye: in front, a little to the right and above.
 const DEFAULT_BACKWARD: DVec3 = DVec3::new(0.25, 0.35, 1.0);
 
@@ -43,6 +45,15 @@ pub struct Camera {
 
 impl Camera {
     pub fn new(scene: &Scene, viewpoint: &Viewpoint) -> Result<Self> {
+        let viewpoint = match scene.indoors.filter(|_| viewpoint.eye.is_none()) {
+            Some(indoors) => Viewpoint {
+                eye: Some(indoors.eye),
+                look_at: viewpoint.look_at.or(Some(indoors.look_at)),
+                field_of_view: viewpoint.field_of_view.or(Some(INDOOR_FIELD_OF_VIEW)),
+                ..*viewpoint
+            },
+            None => *viewpoint,
+        };
         let degrees = viewpoint.field_of_view.unwrap_or(DEFAULT_FIELD_OF_VIEW);
         if !(degrees > 0.0 && degrees < 180.0) {
             return Err(Error::Input(format!(

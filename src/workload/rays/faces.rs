@@ -85,7 +85,7 @@ fn segment(scene: &Scene, index: u64, random: &mut Random) -> Aim {
     let start = distance * random.between(0.01, 0.4);
     let past_the_scene = 2.0 * distance + 2.0 * scene.bounding_sphere().1;
     Aim {
-        line,
         interval: Some(*random.pick(&[[start, end], [end, past_the_scene]])),
+        ..line.into()
     }
 }

@@ -13,13 +13,14 @@ use crate::judge::truth::Truth;
 
 pub const INSIDE: RaySet = RaySet {
     name: "inside",
-    sampler: |truth, seed| {
-        let interior = Interior::find(truth, &topology(truth.scene()), seed).ok_or_else(|| {
-            Error::Unsupported(
-                "`inside` rays need a mesh that is closed, and has room inside, after rounding"
-                    .into(),
-            )
-        })?;
+    sampler: |truth, spec| {
+        let interior =
+            Interior::find(truth, &topology(truth.scene()), spec.seed).ok_or_else(|| {
+                Error::Unsupported(
+                    "`inside` rays need a mesh that is closed, and has room inside, after rounding"
+                        .into(),
+                )
+            })?;
         Ok(Box::new(move |_, random| {
             (interior.point(random), random.direction()).into()
         }))

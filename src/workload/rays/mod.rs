@@ -2,6 +2,7 @@
 
 mod aimed;
 mod axial;
+mod bounce;
 pub mod camera;
 mod faces;
 pub mod inside;
@@ -11,10 +12,11 @@ mod stream;
 
 use glam::DVec3;
 
-pub use self::stream::{RaySpec, RayStream, generate};
+pub use self::stream::{RayBatch, RaySpec, RayStream, generate};
 use crate::base::Result;
 use crate::base::random::Random;
 use crate::base::source::{Catalogue, Source};
+use crate::judge::departure::Departure;
 use crate::judge::truth::Truth;
 
 /// An origin and a unit direction, before rounding.
@@ -25,6 +27,8 @@ struct Aim {
     line: Line,
     /// In lengths of the unit direction. Without it the ray starts at 0 and has no end.
     interval: Option<[f64; 2]>,
+    /// For a ray that leaves a surface.
+    departure: Option<Departure>,
 }
 
 impl From<Line> for Aim {
@@ -32,6 +36,7 @@ impl From<Line> for Aim {
         Self {
             line,
             interval: None,
+            departure: None,
         }
     }
 }
@@ -42,8 +47,7 @@ type Sampler = Box<dyn Fn(u64, &mut Random) -> Aim + Send + Sync>;
 #[derive(Debug)]
 pub struct RaySet {
     name: &'static str,
-    /// Takes the scene's truth and the seed.
-    sampler: fn(&Truth, u64) -> Result<Sampler>,
+    sampler: fn(&Truth, &RaySpec) -> Result<Sampler>,
 }
 
 const RAY_SETS: &[&RaySet] = &[
@@ -58,6 +62,7 @@ const RAY_SETS: &[&RaySet] = &[
     &faces::COPLANAR,
     &faces::SEGMENTS,
     &seams::SEAMS,
+    &bounce::BOUNCE,
 ];
 
 impl Catalogue for RaySet {
@@ -71,6 +76,14 @@ impl Catalogue for RaySet {
 
 /// A value of `--rays`.
 pub type RaySource = Source<RaySet>;
+
+impl RaySource {
+    pub const BOUNCE: Self = Self::Generated(&bounce::BOUNCE);
+
+    pub fn is_bounce(&self) -> bool {
+        matches!(self, Self::Generated(set) if set.name == bounce::BOUNCE.name)
+    }
+}
 
 /// The line to `target` from `origin` as f32 will hold it, so that rounding spoils the aim least.
 pub fn towards(origin: DVec3, target: DVec3) -> Line {

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::aimed::is_silhouette;
 use super::inside::topology;
-use super::{Aim, RaySet, Sampler, towards};
+use super::{Aim, RaySet, RaySpec, Sampler, towards};
 use crate::base::{Error, Result};
 use crate::geometry::scene::{Primitive, widen};
 use crate::input::mesh::topology::Topology;
@@ -119,7 +119,7 @@ impl Seam {
     }
 }
 
-fn sampler(truth: &Truth, _: u64) -> Result<Sampler> {
+fn sampler(truth: &Truth, _: &RaySpec) -> Result<Sampler> {
     let seams = find(truth, &topology(truth.scene()));
     if seams.is_empty() {
         return Err(Error::Unsupported(
@@ -137,6 +137,7 @@ fn sampler(truth: &Truth, _: u64) -> Result<Sampler> {
         Aim {
             line: towards(origin.unwrap_or_else(draw), target),
             interval: Some([0.5 * seam.height, 1.5 * seam.height]),
+            departure: None,
         }
     }))
 }

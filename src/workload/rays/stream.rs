@@ -10,7 +10,10 @@ use crate::base::{Error, Result, pipes};
 use crate::geometry::ray::Ray;
 use crate::geometry::scene::{Placement, Scene};
 use crate::input::ray_file::{FileRay, RayFile};
+use crate::judge::departure::Departure;
 use crate::judge::truth::Truth;
+use crate::tracer::kernels::Kernel;
+use crate::workload::spawn::Protection;
 
 /// Which rays to send through a placed scene.
 #[derive(Debug, Clone, PartialEq)]
@@ -20,6 +23,33 @@ pub struct RaySpec {
     pub count: u64,
     pub seed: u64,
     pub direction_length: f64,
+    /// For `bounce` rays: how they are protected, and the built-in test that finds where they start.
+    pub protection: Protection,
+    pub first_test: Kernel,
+}
+
+impl RaySpec {
+    /// With unit directions, and everything else as usual.
+    pub fn new(source: RaySource, count: u64, seed: u64) -> Self {
+        Self {
+            source,
+            count,
+            seed,
+            direction_length: 1.0,
+            protection: Protection::default(),
+            first_test: Kernel::default(),
+        }
+    }
+}
+
+/// Rays that follow each other.
+#[derive(Debug, Default, PartialEq)]
+pub struct RayBatch {
+    /// The number of the first.
+    pub first: u64,
+    pub rays: Vec<Ray>,
+    /// One for each ray if the rays leave a surface, and otherwise none.
+    pub departures: Vec<Departure>,
 }
 
 enum Supply {
@@ -49,7 +79,7 @@ impl RayStream {
                 placement,
             },
             RaySource::Generated(set) => {
-                let sampler = (set.sampler)(truth, spec.seed)?;
+                let sampler = (set.sampler)(truth, spec)?;
                 Supply::Generated {
                     sampler,
                     seed: spec.seed,
@@ -64,11 +94,11 @@ impl RayStream {
         })
     }
 
-    /// Up to `most` more rays with the number of the first, or `None` at the end.
-    pub fn next_chunk(&mut self, most: usize) -> Result<Option<(u64, Vec<Ray>)>> {
+    /// Up to `most` more rays, or `None` at the end.
+    pub fn next_chunk(&mut self, most: usize) -> Result<Option<RayBatch>> {
         let first = self.next;
         let length = self.direction_length;
-        let rays: Vec<Ray> = match &mut self.supply {
+        let (rays, departures): (Vec<Ray>, _) = match &mut self.supply {
             Supply::Generated {
                 sampler,
                 seed,
@@ -83,7 +113,7 @@ impl RayStream {
                 let placed = rays
                     .take(most)
                     .map(|ray| Ok(place(&ray?, *placement, length)));
-                placed.collect::<Result<_>>()?
+                (placed.collect::<Result<_>>()?, Vec::new())
             }
         };
         if let Some(index) = rays.iter().position(|ray| !ray.is_usable()) {
@@ -93,19 +123,22 @@ impl RayStream {
             )));
         }
         self.next += rays.len() as u64;
-        Ok((!rays.is_empty()).then_some((first, rays)))
+        Ok((!rays.is_empty()).then_some(RayBatch {
+            first,
+            rays,
+            departures,
+        }))
     }
 
-    /// Ray `number` alone.
-    pub fn nth(mut self, number: u64) -> Result<Ray> {
+    /// Ray `number` alone, with its departure if it leaves a surface.
+    pub fn nth(mut self, number: u64) -> Result<(Ray, Option<Departure>)> {
         if let Supply::Generated { count, .. } = self.supply {
             self.next = number.min(count);
         }
-        while let Some((first, rays)) =
-            self.next_chunk((number - self.next).min(1 << 16) as usize + 1)?
-        {
-            if let Some(&ray) = rays.get((number - first) as usize) {
-                return Ok(ray);
+        while let Some(batch) = self.next_chunk((number - self.next).min(1 << 16) as usize + 1)? {
+            let index = (number - batch.first) as usize;
+            if let Some(&ray) = batch.rays.get(index) {
+                return Ok((ray, batch.departures.get(index).copied()));
             }
         }
         Err(Error::Input(format!(
@@ -115,7 +148,12 @@ impl RayStream {
     }
 }
 
-fn draw(sampler: &Sampler, seed: u64, numbers: Range<u64>, length: f64) -> Vec<Ray> {
+fn draw(
+    sampler: &Sampler,
+    seed: u64,
+    numbers: Range<u64>,
+    length: f64,
+) -> (Vec<Ray>, Vec<Departure>) {
     let ray = |offset: usize| {
         let number = numbers.start + offset as u64;
         let aim = sampler(number, &mut Random::new(Purpose::Rays, seed, number));
@@ -124,14 +162,18 @@ fn draw(sampler: &Sampler, seed: u64, numbers: Range<u64>, length: f64) -> Vec<R
             origin.as_vec3().into(),
             (direction * length).as_vec3().into(),
         );
-        aim.interval.map_or(ray, |[near, far]| {
+        let ray = aim.interval.map_or(ray, |[near, far]| {
             ray.within((near / length) as f32, (far / length) as f32)
-        })
+        });
+        (ray, aim.departure)
     };
-    (0..(numbers.end - numbers.start) as usize)
-        .into_par_iter()
-        .map(ray)
-        .collect()
+    let offsets = (0..(numbers.end - numbers.start) as usize).into_par_iter();
+    // Room for departures would slow down every other set.
+    if numbers.is_empty() || ray(0).1.is_none() {
+        return (offsets.map(|offset| ray(offset).0).collect(), Vec::new());
+    }
+    let (rays, departures): (_, Vec<_>) = offsets.map(ray).unzip();
+    (rays, departures.into_iter().flatten().collect())
 }
 
 fn place(ray: &FileRay, placement: Placement, length: f64) -> Ray {
@@ -152,14 +194,9 @@ fn place(ray: &FileRay, placement: Placement, length: f64) -> Ray {
 /// The first `count` rays of a set such as `random`, or of a ray file: anything that `--rays` takes.
 pub fn generate(scene: &Scene, set_or_path: &str, count: usize, seed: u64) -> Result<Vec<Ray>> {
     let source = RaySource::parse(set_or_path, "".as_ref())?;
-    let spec = RaySpec {
-        source,
-        count: count as u64,
-        seed,
-        direction_length: 1.0,
-    };
+    let spec = RaySpec::new(source, count as u64, seed);
     let chunk = RayStream::open(&spec, &Truth::new(scene), Placement::AS_IS)
         .and_then(|mut rays| rays.next_chunk(count));
     spec.source.path().into_iter().for_each(pipes::forget);
-    Ok(chunk?.map_or_else(Vec::new, |(_, rays)| rays))
+    Ok(chunk?.unwrap_or_default().rays)
 }

@@ -4,17 +4,7 @@ use crate::geometry::scene::{Placement, Scene};
 
 fn stream(truth: &Truth, set: &str, count: u64) -> RayStream {
     let source = RaySource::parse(set, "".as_ref()).unwrap();
-    RayStream::open(
-        &RaySpec {
-            source,
-            count,
-            seed: 7,
-            direction_length: 1.0,
-        },
-        truth,
-        Placement::AS_IS,
-    )
-    .unwrap()
+    RayStream::open(&RaySpec::new(source, count, 7), truth, Placement::AS_IS).unwrap()
 }
 
 #[test]
@@ -24,16 +14,13 @@ fn a_ray_depends_only_on_the_seed_and_its_number() {
     for set in RAY_SETS.iter().filter(|set| set.name != "seams") {
         let all = generate(truth.scene(), set.name, 300, 7).unwrap();
         let mut chunks = stream(&truth, set.name, 200);
-        assert_eq!(
-            chunks.next_chunk(150).unwrap().unwrap(),
-            (0, all[..150].to_vec())
-        );
-        assert_eq!(
-            chunks.next_chunk(150).unwrap().unwrap(),
-            (150, all[150..200].to_vec())
-        );
+        for range in [0..150, 150..200] {
+            let batch = chunks.next_chunk(150).unwrap().unwrap();
+            assert_eq!(batch.first, range.start as u64);
+            assert_eq!(batch.rays, all[range]);
+        }
         assert!(chunks.next_chunk(150).unwrap().is_none());
-        assert_eq!(stream(&truth, set.name, 300).nth(299).unwrap(), all[299]);
+        assert_eq!(stream(&truth, set.name, 300).nth(299).unwrap().0, all[299]);
         assert_ne!(generate(truth.scene(), set.name, 1, 8).unwrap()[0], all[0]);
         assert!(
             all.iter()

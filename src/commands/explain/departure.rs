@@ -1,0 +1,108 @@
+//! For a ray that leaves a surface: where f32 put its origin, and what the protection made of that.
+
+use glam::DVec3;
+
+use super::{Explanation, TextTable, name_of};
+use crate::base::numbers::short;
+use crate::geometry::scene::Primitive;
+use crate::judge::departure::SpawnedRay;
+use crate::judge::nearness::ulp_of_pair;
+use crate::workload::spawn::{Protection, Spawn};
+
+fn place(height: f64) -> String {
+    match height {
+        0.0 => "exactly on the surface".into(),
+        ..0.0 => format!("{} under the surface", short(-height)),
+        _ => format!("{} above the surface", short(height)),
+    }
+}
+
+impl Explanation<'_> {
+    fn spawned(&self) -> Option<SpawnedRay<'_>> {
+        Some(SpawnedRay {
+            truth: self.truth,
+            ray: &self.ray,
+            from: &self.departure.as_ref()?.exact,
+            cull: self.settings.cull,
+        })
+    }
+
+    /// A heading and a table, for a ray that leaves a surface with this protection.
+    pub fn spawn_step(
+        &self,
+        Protection { spawn, bias }: Protection,
+    ) -> Option<(String, TextTable)> {
+        let spawned = self.spawned()?;
+        let computed = DVec3::from(self.departure?.computed);
+        let [before, start] =
+            [computed, spawned.point_at(self.ray.t_min)].map(|point| spawned.height_of(point));
+        let left = self.truth.scene().primitive(spawned.from.primitive);
+        let ulp = ulp_of_pair(&spawned.from.arrival, &left);
+        let method = match spawn.has_bias() {
+            true => format!("{spawn} with a bias of {}", short(bias.into())),
+            false => spawn.to_string(),
+        };
+        let protection = match (spawn, start - before) {
+            (Spawn::None, _) => method,
+            (Spawn::Normal, 0.0) if bias > 0.0 => {
+                format!("{method}, which rounding swallowed whole")
+            }
+            (Spawn::TMin, lift) => format!("{method}, over which the ray rises by {}", short(lift)),
+            (_, ..0.0) => format!(
+                "{method}, which moves the origin down by {}",
+                short(before - start)
+            ),
+            (_, lift) => format!("{method}, which lifts the origin by {}", short(lift)),
+        };
+        let lines = [
+            (
+                "o + t d lies",
+                format!("{}, where one ULP is {}", place(before), short(ulp)),
+            ),
+            ("the protection is", protection),
+            ("so the ray starts", place(start)),
+        ];
+        let heading = format!(
+            "The ray leaves {}",
+            name_of(self.truth.scene(), spawned.from.primitive)
+        );
+        Some((
+            heading,
+            lines.map(|(name, text)| vec![name.into(), text]).into(),
+        ))
+    }
+
+    /// What its start did to the ray, which the verdict does not cover.
+    pub(super) fn spawn_conclusion(&self) -> Option<String> {
+        let spawned = self.spawned()?;
+        let acne = self.judgement.spawn.self_hit.then(|| {
+            let left = self.truth.scene().primitive(spawned.from.primitive);
+            let why = match spawned.height_of(spawned.point_at(self.ray.t_min)) {
+                0.0 => "It starts exactly on that surface, and a hit at the start of the interval counts.",
+                ..0.0 => "It starts under that surface, so it has to come up through it.",
+                _ if matches!(left, Primitive::Sphere(_)) => {
+                    "It starts above the sphere, but by less than the test's error, which grows with the radius."
+                }
+                _ => "It starts above that surface, but by less than the test's own error.",
+            };
+            format!(
+                "This is acne: the ray hits the surface that it leaves, and a ray from the exact point does not.\n\
+                 {why} `audit` says how much protection a scene needs."
+            )
+        });
+        let skipped = spawned
+            .skipped_blocker()
+            .filter(|_| self.judgement.spawn.leak);
+        let leak = skipped.map(|blocker| {
+            format!(
+                "This is a leak: {} blocks the ray from the exact point, but this ray starts beyond it.",
+                name_of(self.truth.scene(), blocker)
+            )
+        });
+        let flaws = Vec::from_iter(acne.into_iter().chain(leak));
+        Some(match flaws.is_empty() {
+            true => "The ray left its surface with neither acne nor a leak.".into(),
+            false => flaws.join("\n"),
+        })
+    }
+}

@@ -1,0 +1,216 @@
+//! Judges how a ray left its surface, against the intended ray: the one from the exact point.
+
+use glam::{DVec3, Vec3};
+
+use super::truth::{SurfacePoint, Truth};
+use crate::base::words::Cull;
+use crate::geometry::ray::{Hit, Ray};
+use crate::geometry::scene::Primitive;
+
+/// The cosine of 60°. Beyond a sharper crease, another surface begins.
+const CREASE: f64 = 0.5;
+
+/// Where a ray should have started, and where f32 put that place before any protection.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Departure {
+    pub exact: SurfacePoint,
+    pub computed: Vec3,
+}
+
+/// What went wrong because a ray did not start at its exact point.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct SpawnFlaws {
+    pub self_hit: bool,
+    pub leak: bool,
+}
+
+impl SpawnFlaws {
+    pub fn any(self) -> bool {
+        self.self_hit || self.leak
+    }
+}
+
+/// A ray as it was spawned, with the place that it was meant to leave.
+pub struct SpawnedRay<'a> {
+    pub truth: &'a Truth,
+    pub ray: &'a Ray,
+    pub from: &'a SurfacePoint,
+    pub cull: Cull,
+}
+
+impl SpawnedRay<'_> {
+    /// Something that blocks the intended ray, and that this ray starts beyond. No tracer has a say.
+    pub fn skipped_blocker(&self) -> Option<u32> {
+        let Self {
+            truth, ray, from, ..
+        } = *self;
+        // The plane of a distant blocker can pass between the two starts by chance. That is no
+        // leak, so this ray's start must lie on the other side of some real surface.
+        let is_cut_off = if self.starts_under_triangle() {
+            !truth.is_hit(ray, from.primitive, Cull::None)
+        } else {
+            let way = self.point_at(ray.t_min) - from.estimate();
+            let way = from.onward(truth, way, 1.0);
+            way.blockers(Cull::None).next().is_some()
+        };
+        let intended = from.onward(truth, ray.direction.into(), ray.t_max.into());
+        let mut blockers = is_cut_off.then(|| intended.blockers(self.cull))?;
+        blockers.find(|&blocker| truth.starts_beyond(ray, blocker))
+    }
+
+    /// Whether a tracer's closest hit is on the surface that the ray leaves.
+    pub fn is_self_hit(&self, hit: &Hit) -> bool {
+        let Self {
+            truth, ray, from, ..
+        } = *self;
+        if !hit.found() {
+            false
+        } else if hit.primitive == from.primitive {
+            !self.is_across_sphere(hit.t)
+        } else {
+            let intended = from.onward(truth, ray.direction.into(), ray.t_max.into());
+            self.continues_surface(hit) && !intended.hits(hit.primitive, self.cull)
+        }
+    }
+
+    /// The unit normal of the surface, on the side that the ray leaves.
+    fn up(&self) -> DVec3 {
+        self.left().normal_at(self.from.estimate()) * self.side()
+    }
+
+    /// How far a point is above the surface, on that side.
+    pub fn height_of(&self, point: DVec3) -> f64 {
+        self.left().height_of(point) * self.side()
+    }
+
+    pub fn point_at(&self, t: f32) -> DVec3 {
+        self.ray.origin.as_dvec3() + self.ray.direction.as_dvec3() * f64::from(t)
+    }
+
+    fn left(&self) -> Primitive {
+        self.truth.scene().primitive(self.from.primitive)
+    }
+
+    /// 1 where the ray leaves the front. In a picture it may also leave the back, which is −1.
+    fn side(&self) -> f64 {
+        let front = self.left().normal_at(self.from.estimate());
+        front.dot(self.ray.direction.into()).signum()
+    }
+
+    fn starts_under_triangle(&self) -> bool {
+        matches!(self.left(), Primitive::Triangle(_))
+            && !self.truth.starts_beyond(self.ray, self.from.primitive)
+    }
+
+    /// A ray that leaves the inside of a sphere is meant to meet it again, on the far side.
+    fn is_across_sphere(&self, t: f32) -> bool {
+        let Primitive::Sphere(sphere) = self.left() else {
+            return false;
+        };
+        let direction = self.ray.direction.as_dvec3();
+        let to_centre = sphere.centre.as_dvec3() - self.from.estimate();
+        let halfway = to_centre.dot(direction) / direction.length_squared();
+        halfway > 0.0 && f64::from(t) > halfway
+    }
+
+    /// A ray from under one triangle often comes up through the next.
+    fn continues_surface(&self, hit: &Hit) -> bool {
+        let other = self.truth.scene().primitive(hit.primitive);
+        let start = self.from.estimate();
+        let normal = other.normal_at(start);
+        let alignment = normal.dot(self.up()) * self.side();
+        let is_from_behind = normal.dot(self.ray.direction.into()) * self.side() > 0.0;
+        let clearance = other.height_of(start) * self.side();
+
+        // The intended ray never goes down there.
+        let is_below = self.height_of(self.point_at(hit.t)) <= 0.0;
+        let is_level = alignment.abs() > CREASE && clearance.abs() <= 2.0 * self.from.error();
+        // One that lies ahead of both starts is a blocker in its own right.
+        let is_left_behind =
+            || clearance > 0.0 || self.truth.starts_beyond(self.ray, hit.primitive);
+        is_below || is_level || (alignment > CREASE && is_from_behind && is_left_behind())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::geometry::scene::Scene;
+
+    type Corners = [[f32; 3]; 3];
+
+    /// It faces up, and ends at x = 1.
+    const FLOOR: Corners = [[1.0, -9.0, 0.0], [1.0, 9.0, 0.0], [-9.0, 0.0, 0.0]];
+
+    /// Shares the floor's edge, and has its third corner here.
+    fn beyond_edge(x: f32, z: f32) -> Corners {
+        [FLOOR[1], FLOOR[0], [x, 0.0, z]]
+    }
+
+    /// Of a ray that should start at (0.99, 0, 0) on the floor, and is traced without error.
+    fn flaws(other: Corners, ray: Ray) -> (bool, bool) {
+        let scene = Scene::from_triangles(&[FLOOR, other].concat(), &[[0, 1, 2], [3, 4, 5]]);
+        let truth = &Truth::new(&scene.unwrap());
+        let arrival = Ray::new([0.99, 0.0, 1.0], [0.0, 0.0, -1.0]);
+        let spawned = SpawnedRay {
+            truth,
+            ray: &ray,
+            from: &SurfacePoint::of(truth.scene(), &arrival, 0).unwrap(),
+            cull: Cull::None,
+        };
+        let hit = truth.hits(&[ray], Cull::None).unwrap()[0];
+        (
+            spawned.is_self_hit(&hit),
+            spawned.skipped_blocker().is_some(),
+        )
+    }
+
+    const ACNE: (bool, bool) = (true, false);
+    const LEAK: (bool, bool) = (false, true);
+    const FINE: (bool, bool) = (false, false);
+
+    #[test]
+    fn a_ray_that_comes_up_through_a_neighbour_has_acne() {
+        let from_under = Ray::new([0.99, 0.0, -0.1], [1.0, 0.0, 1.0]);
+        for height in [-3.0, 0.0, 3.0] {
+            assert_eq!(
+                flaws(beyond_edge(9.0, height), from_under),
+                ACNE,
+                "{height}"
+            );
+        }
+        let flipped = [FLOOR[0], FLOOR[1], [9.0, 0.0, 0.0]];
+        assert_eq!(flaws(flipped, from_under), ACNE);
+    }
+
+    #[test]
+    fn a_wall_is_another_surface_and_leaks_only_if_the_ray_starts_beyond_it() {
+        let wall = beyond_edge(1.0, 9.0);
+        let towards = Ray::new([0.99, 0.0, 1e-3], [1.0, 0.0, 1.0]);
+        let to_wall = 1.0 - 0.99f32;
+        assert_eq!(flaws(wall, towards), FINE);
+        assert_eq!(flaws(wall, towards.within(to_wall, 9.0)), FINE);
+        assert_eq!(flaws(wall, towards.within(to_wall.next_up(), 9.0)), LEAK);
+        assert_eq!(
+            flaws(wall, Ray::new([1.01, 0.0, -0.1], [1.0, 0.0, 1.0])),
+            LEAK
+        );
+        assert_eq!(
+            flaws(wall, Ray::new([1.01, 0.0, 1e-3], [-1.0, 0.0, 1.0])),
+            FINE
+        );
+    }
+
+    #[test]
+    fn a_ray_leaks_through_a_low_ceiling_but_not_past_a_distant_one() {
+        let ceiling = |near: f32| [[near, -9.0, 0.1], [near, 9.0, 0.1], [99.0, 0.0, 0.1]];
+        let lifted = Ray::new([0.99, 0.0, 0.2], [1.0, 0.0, 0.01]);
+        assert_eq!(flaws(ceiling(0.0), lifted), LEAK);
+        assert_eq!(flaws(ceiling(5.0), lifted), FINE);
+        // This one passes through the ceiling, but the intended ray leaves from under it.
+        assert_eq!(
+            flaws(ceiling(0.0), Ray::new([0.99, 0.0, 0.2], [-1.0, 0.0, 0.01])),
+            FINE
+        );
+    }
+}

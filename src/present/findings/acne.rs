@@ -1,0 +1,177 @@
+//! Which biases and spawn methods keep both acne and leaks away.
+
+use super::{MeasuredRows, abridged};
+use crate::base::numbers::Notation::Typed;
+use crate::base::numbers::short;
+use crate::present::window::{LIMIT, SpawnOutcome, window};
+use crate::results::column::Column;
+use crate::results::columns::{
+    BIAS, EPSILON, LEAK_RATE, OFFSET, RAYS, SCALE, SELF_HIT_RATE, SPAWN, SWEEP, TRIANGLES,
+};
+use crate::results::grouping::{axes_except, describe, group, is_usual};
+use crate::results::row::Row;
+
+pub const ACNE_AND_LEAK: &str = "Acne is a ray that hits the surface it leaves. A leak is a ray that \
+    starts beyond something that should block it.";
+
+/// `acne on 50% of 65,536 rays, and no leaks`. `None` for rays that leave no surface.
+pub fn acne_and_leaks(row: &Row) -> Option<String> {
+    let [acne, leaks] = [SELF_HIT_RATE.share(row)?, LEAK_RATE.share(row)?];
+    let [acne_in_full, leaks_in_full] = [acne, leaks].map(|share| share.describe("ray", Typed));
+    Some(match (acne.events, leaks.events) {
+        (0, 0) => format!("neither acne nor leaks: {acne_in_full}"),
+        (0, _) => format!("no acne, and leaks on {leaks_in_full}"),
+        (_, 0) => format!("acne on {acne_in_full}, and no leaks"),
+        _ => format!(
+            "acne on {acne_in_full}, and leaks on {}",
+            Typed.percent(leaks.rate())
+        ),
+    })
+}
+
+/// A line for each method in each sweep and setting, and then what the words mean.
+pub fn lines(measured: &MeasuredRows) -> Vec<String> {
+    let rows = Vec::from_iter(
+        measured
+            .rows
+            .iter()
+            .copied()
+            .filter(|row| row.leaks.is_some()),
+    );
+    let fixed = [axes_except(&[BIAS, SCALE, OFFSET]), vec![SWEEP]].concat();
+    let settings = group(&rows, &fixed).into_iter();
+    let mut lines = abridged(settings.filter_map(|rows| line(measured, &rows)).collect());
+    let limit = Typed.percent(LIMIT);
+    let terms =
+        format!("{ACNE_AND_LEAK} A setting is safe if each is surely under {limit} of the rays.");
+    lines.extend((!lines.is_empty()).then_some(terms));
+    lines
+}
+
+fn line(measured: &MeasuredRows, rows: &[&Row]) -> Option<String> {
+    let first = *rows.first()?;
+    let moved = Vec::from_iter([SCALE, OFFSET].into_iter().filter(|axis| axis.varies(rows)));
+    let mut placements = group(rows, &moved);
+    // A ULP grows with the size of the coordinates.
+    let size = |curve: &Vec<&Row>| curve[0].scale + curve[0].offset.abs();
+    placements.sort_by(|a, b| size(a).total_cmp(&size(b)));
+    for curve in &mut placements {
+        curve.sort_by_key(|row| BIAS.value(row));
+    }
+
+    let mut said = [&[RAYS, SPAWN, BIAS, TRIANGLES][..], &moved].concat();
+    said.extend(is_usual(SCALE, first).then_some(SCALE));
+    said.extend((!measured.varying.contains(&EPSILON)).then_some(EPSILON));
+    let mut setting = measured.setting(first, &said);
+    if !first.is_exhaustive() {
+        setting += &format!(", {}", first.tracer);
+    }
+    let spawn = &first.spawn;
+    Some(match (BIAS.varies(rows), first.bias) {
+        (true, _) => format!(
+            "Spawn {spawn} ({setting}) {}",
+            over_biases(&placements, &moved)?
+        ),
+        (false, bias) => {
+            let bias = bias.map_or(String::new(), |bias| {
+                format!(" with a bias of {}", short(bias))
+            });
+            let outcome = over_placements(&placements.concat(), &moved)?;
+            format!("Spawn {spawn}{bias} ({setting}) {outcome}")
+        }
+    })
+}
+
+/// ` at offset 100`, if that tells the row from others.
+fn at(row: &Row, moved: &[Column]) -> String {
+    match moved {
+        [] => String::new(),
+        _ => format!(" at {}", describe(row, moved)),
+    }
+}
+
+fn safe_biases(curve: &[&Row], moved: &[Column]) -> Option<String> {
+    let [least, most] = window(curve)?.map(|place| curve[place].bias.map(short));
+    let place = at(curve[0], moved);
+    Some(match least == most {
+        true => format!("with a bias of {}{place}", least?),
+        false => format!("with biases from {} to {}{place}", least?, most?),
+    })
+}
+
+/// Each curve has the rows of one placement, in order of bias.
+fn over_biases(placements: &[Vec<&Row>], moved: &[Column]) -> Option<String> {
+    let is_open = |curve: &Vec<&Row>| window(curve).is_some();
+    let Some(first) = placements.iter().position(is_open) else {
+        let flawed = |row: &&Row| {
+            row.self_hits
+                .unwrap_or(0)
+                .saturating_add(row.leaks.unwrap_or(0))
+        };
+        let best = placements.concat().into_iter().min_by_key(flawed)?;
+        return Some(format!(
+            "is not surely safe with any of these biases. The best is {}{}, which gives {}.",
+            short(best.bias?),
+            at(best, moved),
+            acne_and_leaks(best)?
+        ));
+    };
+    let last = placements.iter().rposition(is_open)?;
+    let mut line = format!("is safe {}", safe_biases(&placements[first], moved)?);
+    if last > first {
+        line += &format!(", and {}", safe_biases(&placements[last], moved)?);
+    }
+    line += ".";
+    if let Some(closed) = placements.get(last + 1) {
+        line += &format!(
+            " None of these biases is safe{} or beyond.",
+            at(closed[0], moved)
+        );
+    }
+    if let [curve] = placements {
+        let ends = [
+            (curve.first()?, SELF_HIT_RATE, "acne"),
+            (curve.last()?, LEAK_RATE, "leaks"),
+        ];
+        for (row, column, flaw) in ends {
+            if let Some(rate) = column.number(row).filter(|&rate| rate > LIMIT) {
+                let [bias, rate] = [short(row.bias?), Typed.percent(rate)];
+                line += &format!(" A bias of {bias} gives {flaw} on {rate} of rays.");
+            }
+        }
+    }
+    Some(line)
+}
+
+/// The rows have one bias or none, and are in order of size.
+fn over_placements(curve: &[&Row], moved: &[Column]) -> Option<String> {
+    let at_place = |row: &Row| {
+        Some(format!(
+            " At {} it gives {}.",
+            describe(row, moved),
+            acne_and_leaks(row)?
+        ))
+    };
+    let is_decided = |row: &&&Row| SpawnOutcome::of(row) != Some(SpawnOutcome::TooClose);
+    let (claim, examples) = match (curve, window(curve)) {
+        ([only], _) => return Some(format!("gives {}.", acne_and_leaks(only)?)),
+        (_, None) => (
+            "is not surely safe in any row".into(),
+            [curve.first(), curve.last()],
+        ),
+        (_, Some([first, last])) => {
+            let [from, to] = [first, last].map(|place| describe(curve[place], moved));
+            let claim = match first == last {
+                true => format!("is safe at {from}"),
+                false => format!("is safe from {from} to {to}"),
+            };
+            let before = curve[..first].iter().rfind(is_decided);
+            (claim, [before, curve[last + 1..].iter().find(is_decided)])
+        }
+    };
+    let examples = examples
+        .into_iter()
+        .flatten()
+        .filter_map(|row| at_place(row));
+    Some(format!("{claim}.{}", String::from_iter(examples)))
+}

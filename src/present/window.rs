@@ -1,0 +1,41 @@
+//! Whether a row of `bounce` rays is safe, and the window of such rows along an axis.
+
+use crate::results::columns::{LEAK_RATE, SELF_HIT_RATE};
+use crate::results::row::Row;
+
+/// The share of rays that may have acne, and the share that may leak. It is `audit`'s default too.
+pub const LIMIT: f64 = 0.001;
+
+/// What the 95% intervals of a row's acne and leaks say about the limit.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum SpawnOutcome {
+    Safe,
+    Acne,
+    Leaks,
+    Both,
+    TooClose,
+}
+
+impl SpawnOutcome {
+    /// `None` for rays that leave no surface.
+    pub fn of(row: &Row) -> Option<Self> {
+        let acne = SELF_HIT_RATE.interval(row)?;
+        let leaks = LEAK_RATE.interval(row)?;
+        Some(match (acne[0] > LIMIT, leaks[0] > LIMIT) {
+            (true, true) => Self::Both,
+            (true, false) => Self::Acne,
+            (false, true) => Self::Leaks,
+            (false, false) if acne[1].max(leaks[1]) <= LIMIT => Self::Safe,
+            (false, false) => Self::TooClose,
+        })
+    }
+}
+
+/// The places of the first and the last row of the longest safe stretch in `curve`.
+pub fn window(curve: &[&Row]) -> Option<[usize; 2]> {
+    let is_safe = |&place: &usize| SpawnOutcome::of(curve[place]) == Some(SpawnOutcome::Safe);
+    let safe = Vec::from_iter((0..curve.len()).filter(is_safe));
+    let stretches = safe.chunk_by(|a, b| a + 1 == *b);
+    let longest = stretches.rev().max_by_key(|stretch| stretch.len())?;
+    Some([*longest.first()?, *longest.last()?])
+}

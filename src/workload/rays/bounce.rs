@@ -1,0 +1,143 @@
+//! Rays that leave a surface, from where an f32 renderer would have found it.
+
+use std::f64::consts::PI;
+
+use glam::DVec3;
+
+use super::{Aim, RaySet, RaySpec, Sampler, towards};
+use crate::base::random::{Purpose, Random};
+use crate::base::words::{Cull, Query};
+use crate::base::{Error, Result};
+use crate::geometry::ray::{Hit, Ray};
+use crate::geometry::scene::{Primitive, Scene, widen};
+use crate::judge::departure::Departure;
+use crate::judge::truth::{SurfacePoint, Truth};
+use crate::tracer::cpu::{CpuRoutines, SearchRules};
+use crate::workload::spawn::Landing;
+
+pub const BOUNCE: RaySet = RaySet {
+    name: "bounce",
+    sampler,
+};
+
+/// A first ray that the test loses is drawn again. At least a quarter of this many trials must land,
+/// so that as many attempts for one ray all but never run out.
+const ATTEMPTS: u64 = 256;
+
+fn sampler(truth: &Truth, spec: &RaySpec) -> Result<Sampler> {
+    let surfaces = Surfaces::of(truth.scene(), spec.first_test.twin()?);
+    let lands = |&trial: &u64| {
+        let mut random = Random::new(Purpose::Rays, 0, trial);
+        surfaces.land(&mut random).is_some()
+    };
+    if (0..ATTEMPTS).filter(lands).count() < ATTEMPTS as usize / 4 {
+        return Err(Error::Unsupported(format!(
+            "`bounce` rays need a first hit to leave from, and at this scale and offset the {} \
+             kernel finds too few",
+            spec.first_test
+        )));
+    }
+    let protection = spec.protection;
+    Ok(Box::new(move |_, random| {
+        let Some((exact, landing)) = (0..ATTEMPTS).find_map(|_| surfaces.land(random)) else {
+            return (DVec3::NAN, DVec3::NAN).into();
+        };
+        let direction = cosine_about(landing.primitive.normal_at(exact.estimate()), random);
+        let ray = protection.ray(&landing, direction.as_vec3());
+        Aim {
+            line: (ray.origin.into(), direction),
+            interval: Some([ray.t_min.into(), f64::INFINITY]),
+            departure: Some(Departure {
+                exact,
+                computed: landing.point,
+            }),
+        }
+    }))
+}
+
+/// A unit vector whose likelihood follows its cosine with `normal`, as a matte surface scatters light.
+fn cosine_about(normal: DVec3, random: &mut Random) -> DVec3 {
+    let sine_squared = random.unit();
+    normal * (1.0 - sine_squared).sqrt() + random.across(normal) * sine_squared.sqrt()
+}
+
+/// The primitives of a scene, ready to be drawn by area and hit.
+struct Surfaces {
+    scene: Scene,
+    test: &'static CpuRoutines,
+    /// The area of each primitive and all before it.
+    areas: Vec<f64>,
+    /// Of the sphere around the scene.
+    centre: DVec3,
+    radius: f64,
+}
+
+impl Surfaces {
+    fn of(scene: &Scene, test: &'static CpuRoutines) -> Self {
+        let (centre, radius) = scene.bounding_sphere();
+        let mut total = 0.0;
+        let running_total = |number: u32| {
+            total += match scene.primitive(number) {
+                Primitive::Triangle(corners) => {
+                    let [a, b, c] = widen(corners);
+                    (b - a).cross(c - a).length() / 2.0
+                }
+                Primitive::Sphere(sphere) if !sphere.is_ground => {
+                    4.0 * PI * f64::from(sphere.radius).powi(2)
+                }
+                // Only the part under the scene is of interest.
+                _ => PI * radius * radius,
+            };
+            total
+        };
+        Self {
+            scene: scene.clone(),
+            test,
+            areas: (0..scene.primitive_count()).map(running_total).collect(),
+            centre,
+            radius,
+        }
+    }
+
+    /// Aims a ray at a random point, and tests it against that primitive alone.
+    fn land(&self, random: &mut Random) -> Option<(SurfacePoint, Landing)> {
+        let place = random.unit() * self.areas.last()?;
+        let number = self.areas.partition_point(|&area| area <= place);
+        self.areas.get(number)?;
+        let number = number as u32;
+        let primitive = self.scene.primitive(number);
+        let target = self.point_on(&primitive, random);
+        let normal = Some(primitive.normal_at(target)).filter(|&normal| normal != DVec3::ZERO)?;
+        let eye = target + cosine_about(normal, random) * (2.0 * self.radius);
+        let (origin, direction) = towards(eye, target);
+        let arrival = Ray::new(origin.as_vec3().into(), direction.as_vec3().into());
+        let arrival = Some(arrival).filter(Ray::is_usable)?;
+
+        let rules = SearchRules {
+            query: Query::Closest,
+            cull: Cull::None,
+            epsilon: 0.0,
+        };
+        let found = (self.test.diagnose)(&self.scene, &(arrival, number), rules);
+        let t = found.t.filter(|_| found.cause.is_none())?;
+        let [u, v] = [found.u, found.v].map(Option::unwrap_or_default);
+        let landing = Landing::of(&arrival, &Hit::new(number, t, u, v), primitive);
+        Some((SurfacePoint::of(&self.scene, &arrival, number)?, landing))
+    }
+
+    fn point_on(&self, primitive: &Primitive, random: &mut Random) -> DVec3 {
+        let onto_surface =
+            |point: DVec3| point - primitive.normal_at(point) * primitive.height_of(point);
+        match *primitive {
+            Primitive::Triangle(corners) => random.on_triangle(widen(corners)),
+            Primitive::Sphere(sphere) if !sphere.is_ground => {
+                sphere.centre.as_dvec3() + random.direction() * f64::from(sphere.radius)
+            }
+            _ => {
+                let up = primitive.normal_at(self.centre).normalize_or(DVec3::Y);
+                let aside = random.across(up) * (self.radius * random.unit().sqrt());
+                onto_surface(self.centre + aside)
+            }
+        }
+    }
+}
