@@ -139,7 +139,10 @@ fn check_echoes(row: &HitLine, ray: &Ray, workload: &Workload) -> Parsed<()> {
     };
     // Some tracers print a direction after they have normalised it.
     let unit = ray.direction.as_dvec3().normalize_or_zero().as_vec3();
-    let (part, echo, vector) = if origin.contradicts(ray.origin) {
+    // One ULP decides whether a ray that leaves a surface has acne.
+    let is_bounce = workload.rays.source.is_bounce();
+    let is_moved = is_bounce && origin.differs_at_all(ray.origin);
+    let (part, echo, vector) = if is_moved || origin.contradicts(ray.origin) {
         ("origin", origin, ray.origin)
     } else if direction.contradicts(ray.direction) && direction.contradicts(unit) {
         ("direction", direction, ray.direction)
@@ -148,6 +151,7 @@ fn check_echoes(row: &HitLine, ray: &Ray, workload: &Workload) -> Parsed<()> {
     };
     let rays = workload.rays.source.argument();
     let advice = match workload.rays.source.path() {
+        _ if is_bounce => "give the --kernel, --spawn and --bias that their rays were made with",
         Some(_) => "give the ray file, --scale, --offset and --direction-length that they answer",
         None => "name their ray file with --rays, which may be this same file",
     };

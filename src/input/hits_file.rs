@@ -75,6 +75,14 @@ pub struct Echo {
 }
 
 impl Echo {
+    /// Whether it differs from `actual` by more than its own last digit can explain.
+    pub fn differs_at_all(&self, actual: Vec3) -> bool {
+        (self.vector - actual)
+            .abs()
+            .cmpgt(2.0 * self.rounding)
+            .any()
+    }
+
     pub fn contradicts(&self, actual: Vec3) -> bool {
         let tolerance = self.rounding
             + PRINTING_ERROR * actual.abs()

@@ -2,13 +2,16 @@
 
 use glam::{DVec3, Vec3};
 
-use super::truth::{SurfacePoint, Truth};
+use super::truth::{OnwardRay, SurfacePoint, Truth};
+use crate::base::floats::ulp;
 use crate::base::words::Cull;
 use crate::geometry::ray::{Hit, Ray};
 use crate::geometry::scene::Primitive;
 
 /// The cosine of 60°. Beyond a sharper crease, another surface begins.
 const CREASE: f64 = 0.5;
+/// The cosine of 8°, by which rounding can tilt a triangle that is a few ULPs wide.
+const PARALLEL: f64 = 0.99;
 
 /// Where a ray should have started, and where f32 put that place before any protection.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -39,38 +42,66 @@ pub struct SpawnedRay<'a> {
 }
 
 impl SpawnedRay<'_> {
-    /// Something that blocks the intended ray, and that this ray starts beyond. No tracer has a say.
+    /// If the ray leaks, the primitive that it starts beyond. No tracer has a say in that.
     pub fn skipped_blocker(&self) -> Option<u32> {
         let Self {
             truth, ray, from, ..
         } = *self;
+        let is_apart = |&other: &u32| !self.touches(other);
         // The plane of a distant blocker can pass between the two starts by chance. That is no
         // leak, so this ray's start must lie on the other side of some real surface.
-        let is_cut_off = if self.starts_under_triangle() {
-            !truth.is_hit(ray, from.primitive, Cull::None)
+        let crossed = if self.starts_under_triangle() {
+            Some(from.primitive).filter(|&own| !truth.is_hit(ray, own, Cull::None))
         } else {
-            let way = self.point_at(ray.t_min) - from.estimate();
-            let way = from.onward(truth, way, 1.0);
-            way.blockers(Cull::None).next().is_some()
-        };
-        let intended = from.onward(truth, ray.direction.into(), ray.t_max.into());
-        let mut blockers = is_cut_off.then(|| intended.blockers(self.cull))?;
-        blockers.find(|&blocker| truth.starts_beyond(ray, blocker))
+            let way = from.onward(truth, self.point_at(ray.t_min) - from.estimate(), 1.0);
+            way.blockers(Cull::None).find(is_apart)
+        }?;
+        let intended = self.intended();
+        let blockers = Vec::from_iter(intended.blockers(self.cull).filter(is_apart));
+        let skipped = blockers
+            .iter()
+            .find(|&&blocker| truth.starts_beyond(ray, blocker));
+        // A ray that is lifted through the ceiling is also beyond the walls.
+        let escapes = || !blockers.is_empty() && truth.closest(ray, self.cull).is_none();
+        skipped.copied().or_else(|| escapes().then_some(crossed))
     }
 
     /// Whether a tracer's closest hit is on the surface that the ray leaves.
     pub fn is_self_hit(&self, hit: &Hit) -> bool {
-        let Self {
-            truth, ray, from, ..
-        } = *self;
         if !hit.found() {
             false
-        } else if hit.primitive == from.primitive {
+        } else if hit.primitive == self.from.primitive {
             !self.is_across_sphere(hit.t)
         } else {
-            let intended = from.onward(truth, ray.direction.into(), ray.t_max.into());
-            self.continues_surface(hit) && !intended.hits(hit.primitive, self.cull)
+            self.continues_surface(hit) && !self.intended().hits(hit.primitive, self.cull)
         }
+    }
+
+    fn intended(&self) -> OnwardRay<'_> {
+        let Ray {
+            direction, t_max, ..
+        } = *self.ray;
+        self.from.onward(self.truth, direction.into(), t_max.into())
+    }
+
+    /// Whether a triangle lies flat on the one that the ray leaves, as a box's bottom does on a floor.
+    /// Rounding parts two such faces by chance, unless they line up with the axes.
+    fn touches(&self, other: u32) -> bool {
+        let other = self.truth.scene().primitive(other);
+        let (Primitive::Triangle(left), Primitive::Triangle(corners)) = (self.left(), other) else {
+            return false;
+        };
+        let start = self.from.estimate();
+        let normal = other.normal_at(start).abs();
+        let largest = left
+            .iter()
+            .chain(&corners)
+            .fold(Vec3::ZERO, |most, corner| most.max(corner.abs()));
+        let rounding = normal.dot(largest.as_dvec3().map(ulp));
+        let is_level = normal.cmpeq(DVec3::ZERO).bitmask().count_ones() == 2;
+        !is_level
+            && other.normal_at(start).dot(self.up()).abs() > PARALLEL
+            && other.height_of(start).abs() <= rounding
     }
 
     /// The unit normal of the surface, on the side that the ray leaves.
@@ -80,7 +111,18 @@ impl SpawnedRay<'_> {
 
     /// How far a point is above the surface, on that side.
     pub fn height_of(&self, point: DVec3) -> f64 {
-        self.left().height_of(point) * self.side()
+        self.height_over(&self.left(), point)
+    }
+
+    /// Far from the origin, rounding often puts a point exactly on a surface. That gives 0 here, where
+    /// f64 would give noise of either sign.
+    fn height_over(&self, primitive: &Primitive, point: DVec3) -> f64 {
+        let height = primitive.height_of(point) * self.side();
+        if height.abs() <= 2.0 * self.from.error() {
+            0.0
+        } else {
+            height
+        }
     }
 
     pub fn point_at(&self, t: f32) -> DVec3 {
@@ -120,11 +162,11 @@ impl SpawnedRay<'_> {
         let normal = other.normal_at(start);
         let alignment = normal.dot(self.up()) * self.side();
         let is_from_behind = normal.dot(self.ray.direction.into()) * self.side() > 0.0;
-        let clearance = other.height_of(start) * self.side();
+        let clearance = self.height_over(&other, start);
 
         // The intended ray never goes down there.
         let is_below = self.height_of(self.point_at(hit.t)) <= 0.0;
-        let is_level = alignment.abs() > CREASE && clearance.abs() <= 2.0 * self.from.error();
+        let is_level = alignment.abs() > CREASE && clearance == 0.0;
         // One that lies ahead of both starts is a blocker in its own right.
         let is_left_behind =
             || clearance > 0.0 || self.truth.starts_beyond(self.ray, hit.primitive);

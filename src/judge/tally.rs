@@ -76,7 +76,8 @@ impl Tally {
             if judgement.margin_ulps > self.largest_margin {
                 self.largest_margin = judgement.margin_ulps;
             }
-            if judgement.verdict == Verdict::Agree {
+            // The t of a self-hit is all but zero, so its error in ULPs of t means nothing.
+            if judgement.verdict == Verdict::Agree && !judgement.spawn.self_hit {
                 judgement
                     .t_error_ulps
                     .into_iter()

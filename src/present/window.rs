@@ -14,9 +14,15 @@ pub enum SpawnOutcome {
     Leaks,
     Both,
     TooClose,
+    /// The tracer loses so many hits that its lack of acne means nothing.
+    Blind,
 }
 
 impl SpawnOutcome {
+    pub fn is_surely_unsafe(self) -> bool {
+        matches!(self, Self::Acne | Self::Leaks | Self::Both)
+    }
+
     /// `None` for rays that leave no surface.
     pub fn of(row: &Row) -> Option<Self> {
         let acne = SELF_HIT_RATE.interval(row)?;
@@ -25,6 +31,7 @@ impl SpawnOutcome {
             (true, true) => Self::Both,
             (true, false) => Self::Acne,
             (false, true) => Self::Leaks,
+            (false, false) if row.blind_share() > LIMIT => Self::Blind,
             (false, false) if acne[1].max(leaks[1]) <= LIMIT => Self::Safe,
             (false, false) => Self::TooClose,
         })

@@ -91,6 +91,14 @@ impl Row {
         !self.spawn.is_empty()
     }
 
+    /// The share of rays that lose their true hit, and not just because t is near the interval's end.
+    /// A test that loses a triangle cannot hit it again, so that much acne could be hidden.
+    pub(crate) fn blind_share(&self) -> f64 {
+        let lost = self.false_rejections.unwrap_or(0);
+        let blind = lost.saturating_sub(self.rejected_interval.unwrap_or(0));
+        Share::new(blind, self.ray_count).map_or(0.0, Share::rate)
+    }
+
     /// `bounce` rays that start within rounding of their surface lose many hits on it, which is no harm.
     /// Their loss is worth a word only where it has faults.
     pub(crate) fn has_telling_loss(&self) -> bool {

@@ -11,6 +11,8 @@ use crate::tracer::cpu::{shrunk, unit};
 
 /// The bias that most tutorials give.
 pub const USUAL_BIAS: f64 = 1e-3;
+/// Under this, `ulps` moves a coordinate by a fixed step. ULPs shrink to nothing there, but errors do not.
+pub const NEAR_ZERO: f32 = 1.0 / 32.0;
 
 vocabulary! {
     /// How a ray is kept from hitting the surface that it leaves.
@@ -103,8 +105,7 @@ impl Protection {
 /// Wächter and Binder, Ray Tracing Gems, 2019, chapter 6.
 fn by_ulps(point: Vec3, normal: Vec3) -> Vec3 {
     let moved = |axis: usize| match point[axis] {
-        // ULPs shrink to nothing near zero, but the error does not.
-        p if p.abs() < 1.0 / 32.0 => p + normal[axis] / 65536.0,
+        p if p.abs() < NEAR_ZERO => p + normal[axis] / 65536.0,
         p => stepped(p, (256.0 * normal[axis]) as i32),
     };
     [0, 1, 2].map(moved).into()

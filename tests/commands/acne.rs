@@ -36,7 +36,7 @@ fn on_a_convex_mesh_half_the_rays_hit_it_again_and_every_such_hit_is_acne() {
     let kernels = "lesson,relative,watertight,plucker,baldwin-weber,lesson-f64";
     let flags = "--spawn none --triangles 320 --ray-count 8k";
     let mut rows = desk.bounces(&format!("{flags} --offset 0,100 --kernel {kernels}"));
-    // Here many rays come up through a neighbour.
+    // Here many rays come up through a neighbour, and a few start exactly on its edge.
     rows.extend(desk.bounces(&format!("{flags} --offset 1e5")));
     assert_eq!(rows.len(), 13);
     for row in rows {
@@ -92,7 +92,30 @@ fn an_empty_cube_leaks_as_its_closed_form_says() {
     let lifted =
         counts(&desk.bounces("--scene cube.obj --spawn normal --bias 0.1,1.5 --ray-count 4k"));
     assert_eq!(lifted[0], [0.0; 2]);
-    assert!(lifted[1][1] > 500.0);
+    assert_eq!(lifted[1], [0.0, 4096.0]);
+}
+
+#[test]
+fn a_tilted_face_that_lies_on_another_is_no_leak() {
+    let desk = Desk::new();
+    // The second triangle is within the first, in the plane x + 2 y + 3 z = 1, and faces it.
+    let touching = "v 1 0 0\nv 0 0.5 0\nv -2 0 1\nv 0.3 0.2 0.1\nv -1.3 0.1 0.7\nv 0.5 0.1 0.1\nf 1 2 3\nf 6 5 4\n";
+    desk.write("touching.obj", touching);
+    let rows =
+        desk.bounces("--scene touching.obj --spawn t-min,bound --offset 0.01..10:7 --ray-count 2k");
+    assert!(
+        rows.iter().all(|row| row["leaks"] == "0"),
+        "{:?}",
+        counts(&rows)
+    );
+}
+
+#[test]
+fn a_kernel_that_loses_the_surface_is_not_called_safe() {
+    let sweep = "sweep --rays bounce --spawn none --scale 1e-3,1 --ray-count 8k --device cpu --no-timing --out out";
+    let findings = Desk::new().run(sweep);
+    assert_says(&findings, "is not surely safe in any row");
+    assert_says(&findings, "but the tracer loses the true hit of 5");
 }
 
 #[test]
@@ -198,6 +221,10 @@ fn judge_counts_acne_in_a_hits_file_and_ray_rows_read_back() {
     assert_says(&said, "Leaving the surface gives acne on");
     let judged = desk.json(&format!("judge {flags} --hits rays.csv --json"));
     assert_eq!(judged["self_hits"], with_acne.len());
+    desk.refuses(
+        &format!("judge {flags} --hits rays.csv --kernel watertight"),
+        "give the --kernel",
+    );
 
     let replayed = desk.exits(
         0,

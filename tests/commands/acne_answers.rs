@@ -128,7 +128,7 @@ fn explain_tells_how_deep_the_origin_lay_and_what_lifted_it() {
     assert_eq!(worst["self_hit"], "1");
     let story = desk.run("explain --from out");
     for part in [
-        "under the surface, where one ULP is 9.77e-4",
+        "under the surface; the largest coordinate involved has a ULP of 9.77e-4",
         "1e-4, which rounding swallowed whole",
         "This is acne",
     ] {

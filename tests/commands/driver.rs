@@ -112,3 +112,20 @@ fn it_traces_renders_and_is_graded() {
         "{grade}"
     );
 }
+
+#[test]
+fn it_has_acne_without_protection_and_leaks_as_ours_does() {
+    let Some(desk) = desk_with_tree() else {
+        return;
+    };
+    let rows = desk.bounces(
+        "--scene room --triangles 120 --ray-count 2k --bias 0,0.02 --query closest,shadow \
+         --tracer exhaustive,driver --device VULKAN",
+    );
+    for pair in rows.chunks(2) {
+        assert_eq!(pair[0]["leaks"], pair[1]["leaks"]);
+        let has_acne = number(&pair[1], "self_hit_rate") > 0.1;
+        assert_eq!(has_acne, pair[1]["bias"] == "0.0", "{pair:?}");
+    }
+    assert!(number(&rows[7], "leaks") > 20.0);
+}

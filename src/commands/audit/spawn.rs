@@ -29,6 +29,8 @@ pub struct SpawnAudit {
     /// Up to which `--offset` the user's method and bias hold.
     pub largest_offset: Option<f64>,
     pub offset_limited_by: Option<Obstacle>,
+    /// The same method and bias at an offset of 0.
+    pub at_origin: Option<SpawnRates>,
     /// `bound` and `ulps`.
     pub without_bias: Vec<SpawnRates>,
     pub recommended_spawn: Option<Spawn>,
@@ -99,6 +101,13 @@ pub fn audit_spawn(auditor: &mut Auditor) -> Result<Option<SpawnAudit>> {
         windows,
         largest_offset: reach.map(|(offset, _)| offset),
         offset_limited_by: reach.map(|(_, obstacle)| obstacle),
+        at_origin: auditor.spawn_rates(
+            Placement {
+                offset: 0.0,
+                ..placement
+            },
+            choice,
+        )?,
         without_bias,
         recommended_spawn: recommended.map(|(spawn, _)| spawn),
         recommended_bias: recommended.and_then(|(_, bias)| bias),
@@ -179,5 +188,14 @@ fn reach(auditor: &mut Auditor, holds_now: bool) -> Result<Option<(f64, Obstacle
             return Ok(Some((offset, obstacle)));
         }
     }
-    Ok(Some((0.0, obstacle)))
+    // The prediction is far off where most acne is on neighbouring triangles, so trace every step.
+    let mut confirmed = 0.0;
+    bisect(near, exponent, 1.0, |exponent| {
+        if !passes(auditor, place(power_of_two(exponent)), choice)? {
+            return Ok(Some(Obstacle::Acne));
+        }
+        confirmed = power_of_two(exponent);
+        Ok(None)
+    })?;
+    Ok(Some((confirmed, Obstacle::Acne)))
 }

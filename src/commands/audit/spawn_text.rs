@@ -7,8 +7,9 @@ use super::text::{AuditLine, rate_or_bound, under};
 use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::short;
 use crate::base::statistics::Share;
+use crate::base::words::Cull;
 use crate::present::findings::ACNE_AND_LEAK;
-use crate::workload::spawn::Spawn;
+use crate::workload::spawn::{Spawn, USUAL_BIAS};
 
 fn method(spawn: Spawn, bias: Option<f64>) -> String {
     match (spawn, bias) {
@@ -49,7 +50,7 @@ impl BiasWindow {
                 )
             }
             (None, Some((needs, allow))) if needs > allow => format!(
-                "{spawn} has no safe bias: acne needs {} or more, but leaks allow only {}",
+                "{spawn} has no safe bias: it takes {} to stop acne, but leaks pass the limit above {}",
                 short(needs),
                 short(allow)
             ),
@@ -74,8 +75,12 @@ impl SpawnAudit {
         }
     }
 
-    fn reach(&self) -> String {
-        let own = self.own.method();
+    fn reach(&self, max_loss: f64) -> String {
+        let own = match self.is_given {
+            true => self.own.method(),
+            false => format!("the usual bias of {}", short(USUAL_BIAS)),
+        };
+        let fails = |rates: &SpawnRates| rates.is_surely_unsafe(max_loss);
         let then = match self.offset_limited_by {
             Some(Obstacle::Acne) => " (then acne sets in)",
             Some(Obstacle::Leaks) => " (then leaks set in)",
@@ -83,18 +88,27 @@ impl SpawnAudit {
         };
         match self.largest_offset {
             Some(offset) => format!("{own} holds up to {} from the origin{then}", short(offset)),
-            None => format!("{own} is not safe at the origin"),
+            None if self.at_origin.as_ref().is_some_and(fails) => {
+                format!("{own} fails even at the origin")
+            }
+            None => format!(
+                "{own} is too close to the limit for these rays to confirm; raise --ray-count"
+            ),
         }
     }
 
     /// One line, unless the user has asked about a method or a bias.
-    pub fn lines(&self, max_loss: f64) -> Vec<AuditLine> {
-        let advice = self.advice(max_loss);
+    pub fn lines(&self, max_loss: f64, cull: Cull) -> Vec<AuditLine> {
+        let mut advice = self.advice(max_loss);
+        if cull == Cull::Back {
+            advice +=
+                ". That holds only while these rays cull back faces too, which hides most acne";
+        }
         let windows = self.windows.iter().map(BiasWindow::describe);
         if !self.is_given {
-            let facts = Vec::from_iter(windows.chain([self.reach()])).join("; ");
+            let facts = Vec::from_iter(windows.chain([self.reach(max_loss)])).join("; ");
             let text = format!(
-                "{advice}. If you keep a bias, {facts}. Give --spawn or --bias to check yours."
+                "{advice}. If you keep a bias, {facts}. Give --spawn or --bias to check yours, and for more."
             );
             return vec![("Acne and leaks", text)];
         }
@@ -108,7 +122,7 @@ impl SpawnAudit {
             .map(SpawnRates::describe);
         let mut lines = vec![("Acne and leaks", format!("{advice}. {ACNE_AND_LEAK}"))];
         lines.extend(under("Biases", windows));
-        lines.push(("Distance", self.reach()));
+        lines.push(("Distance", self.reach(max_loss)));
         lines.extend(under("Methods", rates));
         lines
     }

@@ -59,6 +59,10 @@ impl SpawnRates {
         })
     }
 
+    pub fn is_surely_unsafe(&self, limit: f64) -> bool {
+        self.self_hit_rate_low.max(self.leak_rate_low) > limit
+    }
+
     pub fn is_safe(&self, limit: f64) -> bool {
         self.self_hit_rate_high.max(self.leak_rate_high) <= limit
     }

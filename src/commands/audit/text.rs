@@ -70,8 +70,8 @@ impl SafeLimit {
             Obstacle::Loss => "",
             Obstacle::Collapsed => " (then triangles may collapse)",
             Obstacle::NeverHittable => " (then triangles may vanish)",
-            Obstacle::Acne => " (then acne sets in)",
-            Obstacle::Leaks => " (then leaks set in)",
+            Obstacle::Acne => " (limited by acne)",
+            Obstacle::Leaks => " (limited by leaks)",
         };
         format!("{}{reason}", short(self.value))
     }
@@ -331,7 +331,7 @@ impl Display for Audit {
             .chain(
                 self.bounce
                     .iter()
-                    .flat_map(|bounce| bounce.lines(self.max_loss)),
+                    .flat_map(|bounce| bounce.lines(self.max_loss, self.cull)),
             );
         for (name, text) in lines {
             writeln!(formatter, "  {name:<16}{text}")?;

@@ -7,7 +7,7 @@ use crate::base::numbers::short;
 use crate::geometry::scene::Primitive;
 use crate::judge::departure::SpawnedRay;
 use crate::judge::nearness::ulp_of_pair;
-use crate::workload::spawn::{Protection, Spawn};
+use crate::workload::spawn::{NEAR_ZERO, Protection, Spawn};
 
 fn place(height: f64) -> String {
     match height {
@@ -47,6 +47,10 @@ impl Explanation<'_> {
             (Spawn::Normal, 0.0) if bias > 0.0 => {
                 format!("{method}, which rounding swallowed whole")
             }
+            (Spawn::Ulps, lift) if computed.abs().min_element() < NEAR_ZERO.into() => format!(
+                "{method}, which lifts the origin by {}; a coordinate under 1/32 gets a fixed step",
+                short(lift)
+            ),
             (Spawn::TMin, lift) => format!("{method}, over which the ray rises by {}", short(lift)),
             (_, ..0.0) => format!(
                 "{method}, which moves the origin down by {}",
@@ -57,7 +61,11 @@ impl Explanation<'_> {
         let lines = [
             (
                 "o + t d lies",
-                format!("{}, where one ULP is {}", place(before), short(ulp)),
+                format!(
+                    "{}; the largest coordinate involved has a ULP of {}",
+                    place(before),
+                    short(ulp)
+                ),
             ),
             ("the protection is", protection),
             ("so the ray starts", place(start)),
@@ -95,7 +103,7 @@ impl Explanation<'_> {
             .filter(|_| self.judgement.spawn.leak);
         let leak = skipped.map(|blocker| {
             format!(
-                "This is a leak: {} blocks the ray from the exact point, but this ray starts beyond it.",
+                "This is a leak: the ray from the exact point is blocked, but this one starts beyond {}.",
                 name_of(self.truth.scene(), blocker)
             )
         });

@@ -20,7 +20,7 @@ use rayon::prelude::*;
 use self::bvh::Bvh;
 use self::copies::{DistinctTriangles, distinct_triangles, plainly_coplanar};
 use self::estimate::Estimate;
-pub use self::surface_point::SurfacePoint;
+pub use self::surface_point::{OnwardRay, SurfacePoint};
 use crate::base::words::Cull;
 use crate::geometry::ray::{Hit, Ray};
 use crate::geometry::scene::{Primitive, Scene, widen};

@@ -151,6 +151,11 @@ pub fn map<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
             palette.grid,
             "too close to call".into(),
         ),
+        (
+            SpawnOutcome::Blind,
+            palette.muted,
+            "lost hits could hide acne".into(),
+        ),
     ];
     // The markers tell the outcomes apart in grey print.
     let look = |place: usize| Look {

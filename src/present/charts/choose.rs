@@ -64,10 +64,12 @@ fn of_acne(rows: &[&Row]) -> Vec<ChartRequest> {
         [axis] => vec![lines(axis)],
         [first, second, ..] => vec![map(second, first)],
     };
-    // A chart against bias has no place for a method without one.
-    if numeric.is_empty() || (numeric[0] == BIAS && has_unbiased) {
+    if numeric.is_empty() {
         charts.push(chart("acne", ChartKind::Bars, &[SPAWN], SELF_HIT_RATE));
         charts.push(chart("leaks", ChartKind::Bars, &[SPAWN], LEAK_RATE));
+    } else if numeric == [BIAS] && has_unbiased {
+        // The lines have no place for a method without a bias.
+        charts.push(map(BIAS, SPAWN));
     }
     charts
 }

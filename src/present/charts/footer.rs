@@ -7,9 +7,10 @@ use crate::base::numbers::Notation::Typeset;
 use crate::base::numbers::{count, counted};
 use crate::base::statistics::Share;
 use crate::present::findings::noticeable;
+use crate::present::window::SpawnOutcome;
 use crate::results::column::{Column, Content, Value};
 use crate::results::columns::{
-    BIAS, DEVICE, FALSE_ACCEPTANCE_RATE, FAULTS, LEAK_RATE, LOSS, RAYS, RELATIVE_EPSILON, SCENE,
+    DEVICE, FALSE_ACCEPTANCE_RATE, FAULTS, LEAK_RATE, LOSS, RAYS, RELATIVE_EPSILON, SCENE,
     SELF_HIT_RATE, TRACER,
 };
 use crate::results::grouping::{AXES, TRACER_AXES, is_usual};
@@ -27,6 +28,7 @@ pub fn footer(selection: &Selection) -> Vec<String> {
         loss(selection),
         misplaced(selection),
         falsely_hit(selection),
+        hidden_acne(selection),
         severity(selection),
         collapsed(selection),
         left_out(selection),
@@ -196,6 +198,17 @@ fn falsely_hit(selection: &Selection) -> Option<String> {
     ))
 }
 
+fn hidden_acne(selection: &Selection) -> Option<String> {
+    let is_blind = |row: &&&Row| SpawnOutcome::of(row) == Some(SpawnOutcome::Blind);
+    let blind = selection.rows.iter().filter(is_blind).count() as u64;
+    (blind > 0 && selection.request.measure == SELF_HIT_RATE).then(|| {
+        format!(
+            "In {} the tracer loses true hits, which can hide acne.",
+            counted(blind, "row")
+        )
+    })
+}
+
 /// How much of what a chart of errors shows is only rounding.
 fn severity(selection: &Selection) -> Option<String> {
     let measure = selection.request.measure;
@@ -283,8 +296,7 @@ fn left_out(selection: &Selection) -> Option<String> {
             && request.along.contains(&RELATIVE_EPSILON)
             && RELATIVE_EPSILON.number(row).is_none()
     };
-    let has_no_bias =
-        |row: &Row| row.is_measured() && request.along.contains(&BIAS) && row.bias.is_none();
+    let has_no_bias = |row: &Row| row.is_measured() && request.needs_bias() && row.bias.is_none();
     let reasons: Vec<String> = [
         (tally(&|row| row.status == Status::Failed), "failed"),
         (

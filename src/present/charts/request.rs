@@ -11,7 +11,7 @@ use crate::base::{Error, Result};
 use crate::plan::chart::ChartSpec;
 use crate::results::column::{Column, Content};
 use crate::results::columns::{
-    FAULT_RATE, LOSS, RELATIVE_EPSILON, SELF_HIT_RATE, SWEEP, THROUGHPUT, TRUE_HITS,
+    BIAS, FAULT_RATE, LOSS, RELATIVE_EPSILON, SELF_HIT_RATE, SWEEP, THROUGHPUT, TRUE_HITS,
 };
 use crate::results::grouping::AXES;
 
@@ -110,6 +110,11 @@ impl ChartRequest {
             sweeps: Vec::new(),
             log: None,
         }
+    }
+
+    /// Whether rows without a bias are left out. A map gives them a slot of their own.
+    pub fn needs_bias(&self) -> bool {
+        self.along.contains(&BIAS) && self.kind != ChartKind::Window
     }
 
     pub fn read(spec: &ChartSpec) -> Result<Self> {

@@ -240,10 +240,9 @@ fn usable_rows<'a>(
     histograms: &Histograms,
 ) -> Vec<&'a Row> {
     let has_place = |row: &Row| {
-        // A kernel without an epsilon has a slot of its own, but a method without a bias has none.
-        let has_slot = |column: &Column| AXES.contains(column) && *column != BIAS;
-        let mut along = request.along.iter();
-        along.all(|column| has_slot(column) || column.value(row) != Value::Missing)
+        let is_placed =
+            |column: &Column| AXES.contains(column) || column.value(row) != Value::Missing;
+        request.along.iter().all(is_placed) && (row.bias.is_some() || !request.needs_bias())
     };
     let has_value = |row: &Row| match request.kind {
         ChartKind::Determinants => histograms.contains_key(&row.row),

@@ -1,3 +1,5 @@
+mod acne;
+
 use std::collections::BTreeSet;
 
 use proptest::prelude::*;

@@ -18,7 +18,7 @@ pub const ACNE_AND_LEAK: &str = "Acne is a ray that hits the surface it leaves. 
 pub fn acne_and_leaks(row: &Row) -> Option<String> {
     let [acne, leaks] = [SELF_HIT_RATE.share(row)?, LEAK_RATE.share(row)?];
     let [acne_in_full, leaks_in_full] = [acne, leaks].map(|share| share.describe("ray", Typed));
-    Some(match (acne.events, leaks.events) {
+    let found = match (acne.events, leaks.events) {
         (0, 0) => format!("neither acne nor leaks: {acne_in_full}"),
         (0, _) => format!("no acne, and leaks on {leaks_in_full}"),
         (_, 0) => format!("acne on {acne_in_full}, and no leaks"),
@@ -26,6 +26,13 @@ pub fn acne_and_leaks(row: &Row) -> Option<String> {
             "acne on {acne_in_full}, and leaks on {}",
             Typed.percent(leaks.rate())
         ),
+    };
+    Some(match SpawnOutcome::of(row)? {
+        SpawnOutcome::Blind => format!(
+            "{found}, but the tracer loses the true hit of {} of the rays, which can hide acne",
+            Typed.percent(row.blind_share())
+        ),
+        _ => found,
     })
 }
 
@@ -66,6 +73,9 @@ fn line(measured: &MeasuredRows, rows: &[&Row]) -> Option<String> {
     if !first.is_exhaustive() {
         setting += &format!(", {}", first.tracer);
     }
+    if SWEEP.varies(&measured.rows) && !first.sweep.is_empty() {
+        setting += &format!(", in the sweep `{}`", first.sweep);
+    }
     let spawn = &first.spawn;
     Some(match (BIAS.varies(rows), first.bias) {
         (true, _) => format!(
@@ -90,6 +100,16 @@ fn at(row: &Row, moved: &[Column]) -> String {
     }
 }
 
+/// For rows of which none is safe. More rays might still clear one that is close to the limit.
+fn not_safe(rows: &[&Row]) -> &'static str {
+    let is_settled = |row: &&Row| SpawnOutcome::of(row).is_some_and(SpawnOutcome::is_surely_unsafe);
+    if rows.iter().all(is_settled) {
+        "not safe"
+    } else {
+        "not surely safe"
+    }
+}
+
 fn safe_biases(curve: &[&Row], moved: &[Column]) -> Option<String> {
     let [least, most] = window(curve)?.map(|place| curve[place].bias.map(short));
     let place = at(curve[0], moved);
@@ -110,7 +130,8 @@ fn over_biases(placements: &[Vec<&Row>], moved: &[Column]) -> Option<String> {
         };
         let best = placements.concat().into_iter().min_by_key(flawed)?;
         return Some(format!(
-            "is not surely safe with any of these biases. The best is {}{}, which gives {}.",
+            "is {} with any of these biases. The best is {}{}, which gives {}.",
+            not_safe(&placements.concat()),
             short(best.bias?),
             at(best, moved),
             acne_and_leaks(best)?
@@ -119,7 +140,10 @@ fn over_biases(placements: &[Vec<&Row>], moved: &[Column]) -> Option<String> {
     let last = placements.iter().rposition(is_open)?;
     let mut line = format!("is safe {}", safe_biases(&placements[first], moved)?);
     if last > first {
-        line += &format!(", and {}", safe_biases(&placements[last], moved)?);
+        line += &format!(
+            ". That window moves, and it is safe {}",
+            safe_biases(&placements[last], moved)?
+        );
     }
     line += ".";
     if let Some(closed) = placements.get(last + 1) {
@@ -156,7 +180,7 @@ fn over_placements(curve: &[&Row], moved: &[Column]) -> Option<String> {
     let (claim, examples) = match (curve, window(curve)) {
         ([only], _) => return Some(format!("gives {}.", acne_and_leaks(only)?)),
         (_, None) => (
-            "is not surely safe in any row".into(),
+            format!("is {} in any row", not_safe(curve)),
             [curve.first(), curve.last()],
         ),
         (_, Some([first, last])) => {

@@ -26,6 +26,12 @@ const ATTEMPTS: u64 = 256;
 
 fn sampler(truth: &Truth, spec: &RaySpec) -> Result<Sampler> {
     let surfaces = Surfaces::of(truth.scene(), spec.first_test.twin()?);
+    if surfaces.areas.last() == Some(&0.0) {
+        return Err(Error::Unsupported(
+            "`bounce` rays need a surface to leave, and no triangle has any area after rounding"
+                .into(),
+        ));
+    }
     let lands = |&trial: &u64| {
         let mut random = Random::new(Purpose::Rays, 0, trial);
         surfaces.land(&mut random).is_some()
