@@ -3,14 +3,15 @@
 //! `RAYGAUGE_DEVICE` chooses the device as `--device` does.
 
 use std::cell::{OnceCell, RefCell};
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, Criterion, SamplingMode, Throughput};
 use glam::{Quat, Vec2, Vec3};
 use raygauge::{
-    Cull, Device, DriverTree, Error, Hit, Loop, Query, Ray, Result, Scene, Settings, Study, Tracer,
-    Truth, Verdict,
+    Cull, Device, DriverTree, Error, Hit, Loop, Query, Ray, Result, Scene, Settings, Tracer, Truth,
+    Verdict,
 };
 
 const KERNELS: [&str; 6] = [
@@ -334,26 +335,35 @@ fn rows(criterion: &mut Criterion, device: &Device) {
     group.throughput(Throughput::Elements(rays as u64));
     let bounces = ["t-min", "none", "bound"].map(|spawn| ("bounce", spawn));
     for (set, spawn) in [("inside", "t-min")].into_iter().chain(bounces) {
-        let time = |rays: usize| -> Result<Duration> {
-            let folder = tempfile::tempdir().map_err(|cause| Error::Failed(cause.to_string()))?;
-            let study = Study::new("A row")
-                .axis("scene", "room")?
-                .axis("rays", set)?
-                .axis("spawn", spawn)?
-                .axis("ray_count", &rays.to_string())?
-                .axis("device", &name)?;
-            let start = Instant::now();
-            study.timing(false).run(folder.path())?;
-            Ok(start.elapsed())
-        };
+        let flags = ["--rays", set, "--spawn", spawn, "--device", &name];
         let id = match set {
             "bounce" => format!("{set}, {spawn}"),
             _ => set.into(),
         };
+        let set_up = OnceCell::new();
         group.bench_function(id, |bencher| {
-            bencher
-                .iter_custom(|runs| by_median(runs, || Ok(time(rays)?.saturating_sub(time(1)?))));
+            let set_up = *set_up.get_or_init(|| by_median(3, || sweep_time(&flags, 1)) / 3);
+            let row = || Ok(sweep_time(&flags, rays)?.saturating_sub(set_up));
+            bencher.iter_custom(|runs| by_median(runs, row));
         });
+    }
+}
+
+/// The wall time of `raygauge sweep` with one row. As a program of its own, it keeps its messages to itself.
+fn sweep_time(flags: &[&str], rays: usize) -> Result<Duration> {
+    let failed = |cause: std::io::Error| Error::Failed(cause.to_string());
+    let folder = tempfile::tempdir().map_err(failed)?;
+    let mut sweep = Command::new(env!("CARGO_BIN_EXE_raygauge"));
+    sweep.args(["sweep", "--scene", "room", "--no-timing"]);
+    sweep.args(flags).args(["--ray-count", &rays.to_string()]);
+    sweep.arg("--out").arg(folder.path());
+    let start = Instant::now();
+    let output = sweep.output().map_err(failed)?;
+    match output.status.success() {
+        true => Ok(start.elapsed()),
+        false => Err(Error::Failed(
+            String::from_utf8_lossy(&output.stderr).into(),
+        )),
     }
 }
 

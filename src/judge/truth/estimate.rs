@@ -5,6 +5,7 @@
 use glam::DVec3;
 
 use super::{Crossing, TriangleValues, WideRay};
+use crate::base::exact::ExactVec3;
 use crate::base::words::Cull;
 use crate::geometry::scene::{Plane, Primitive, Sphere, widen};
 
@@ -40,7 +41,8 @@ impl Bounded {
 
     fn over(self, divisor: Self) -> Option<Self> {
         let least = divisor.0.abs() - divisor.1;
-        let quotient = self.0 / divisor.0;
+        // Adding zero turns −0 into 0.
+        let quotient = self.0 / divisor.0 + 0.0;
         let error = (self.1 + quotient.abs() * divisor.1) / least + quotient.abs() * ROUNDING;
         (least > 0.0).then_some(Self(quotient, error))
     }
@@ -70,6 +72,24 @@ pub fn meet(ray: &WideRay, origin_error: f64, primitive: &Primitive, cull: Cull)
         Primitive::Plane(plane) => in_interval(ray, plane_distance(ray, slack, &plane), None),
         Primitive::Sphere(sphere) => meet_sphere(ray, slack, &sphere),
     }
+}
+
+/// A second try for a ray that starts on or near a triangle's plane, as a bounce does. Only the
+/// numerator of t cancels there, so it alone is computed exactly.
+pub fn meet_from_surface(ray: &WideRay, primitive: &Primitive, cull: Cull) -> Estimate {
+    let Primitive::Triangle(corners) = *primitive else {
+        return Estimate::Unsure;
+    };
+    let products = Products::of(ray, 0.0, widen(corners));
+    if !products.sure_signs().contains(&3) {
+        return Estimate::Unsure;
+    }
+    let [a, b, c] = widen(corners).map(ExactVec3::from);
+    let normal = (&b - &a).cross(&(&c - &a));
+    let exact = (&ExactVec3::from(ray.origin) - &a).dot(&normal);
+    let numerator = exact.ratio(&1.0.into());
+    let t = Bounded::new(numerator, numerator.abs());
+    Products { t, ..products }.meet(ray, cull)
 }
 
 /// Whether the ray's line crosses a plane, or a triangle's, before t_min, if f64 is sure of that.
@@ -148,17 +168,24 @@ impl Products {
         }
     }
 
+    /// How many of the three weights are surely positive, and how many surely negative.
     #[inline]
-    fn meet(&self, ray: &WideRay, cull: Cull) -> Estimate {
-        let Self { det, u, v, t } = *self;
+    fn sure_signs(&self) -> [usize; 2] {
+        let Self { det, u, v, .. } = *self;
         // The slack in ROUNDING covers the two subtractions.
         let w = Bounded(det.0 - u.0 - v.0, det.1 + u.1 + v.1);
         let positive = [u, v, w].iter().filter(|weight| weight.positive()).count();
         let negative = [u, v, w].iter().filter(|weight| weight.negative()).count();
+        [positive, negative]
+    }
+
+    #[inline]
+    fn meet(&self, ray: &WideRay, cull: Cull) -> Estimate {
+        let [positive, negative] = self.sure_signs();
         if negative > 0 && (positive > 0 || cull == Cull::Back) {
             Estimate::Miss
         } else if positive == 3 || negative == 3 {
-            in_interval(ray, t.over(det), Some(self.values()))
+            in_interval(ray, self.t.over(self.det), Some(self.values()))
         } else {
             Estimate::Unsure
         }

@@ -260,7 +260,11 @@ impl Truth {
 
 #[inline]
 fn first_crossing(ray: &WideRay, primitive: &Primitive, cull: Cull) -> Option<Crossing> {
-    match estimate::meet(ray, 0.0, primitive, cull) {
+    let estimate = match estimate::meet(ray, 0.0, primitive, cull) {
+        Estimate::Unsure => estimate::meet_from_surface(ray, primitive, cull),
+        sure => sure,
+    };
+    match estimate {
         Estimate::Miss => None,
         Estimate::Hit(crossing) => Some(crossing),
         Estimate::Unsure => Some(exactly::meet(ray, primitive, cull)?.rounded()),

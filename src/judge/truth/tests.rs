@@ -127,6 +127,21 @@ fn every_ray_set_equals_the_exhaustive_loop() {
 }
 
 #[test]
+fn rays_that_start_on_a_surface_equal_the_exhaustive_loop() {
+    for name in ["icosphere", "room"] {
+        let scene = Scene::load(name, 20).unwrap();
+        let mut rays = generate(&scene, "bounce", 60, 1).unwrap();
+        rays.iter_mut().for_each(|ray| ray.t_min = 0.0);
+        for &cull in Cull::ALL {
+            assert_exact(&scene, &rays, cull);
+        }
+        let hits = Truth::new(&scene).hits(&rays, Cull::None).unwrap();
+        assert!(hits.iter().all(|hit| hit.t.is_sign_positive()));
+        assert!(hits.iter().filter(|hit| hit.t < 1e-5).count() > 15);
+    }
+}
+
+#[test]
 fn the_tree_hides_nothing_in_a_scene_built_in_parallel() {
     let truth = Truth::new(&Scene::load("soup", 70_000).unwrap());
     for ray in generate(truth.scene(), "random", 60, 0).unwrap() {
