@@ -77,10 +77,14 @@ pub struct Echo {
 impl Echo {
     /// Whether it differs from `actual` by more than its own last digit can explain.
     pub fn differs_at_all(&self, actual: Vec3) -> bool {
-        (self.vector - actual)
-            .abs()
-            .cmpgt(2.0 * self.rounding)
-            .any()
+        // `%g` writes 10000.001 as `10000`, which has no decimals to tell its precision.
+        let has_decimals = self.rounding.cmpgt(Vec3::ZERO);
+        let tolerance = Vec3::select(
+            has_decimals,
+            2.0 * self.rounding,
+            PRINTING_ERROR * actual.abs(),
+        );
+        (self.vector - actual).abs().cmpgt(tolerance).any()
     }
 
     pub fn contradicts(&self, actual: Vec3) -> bool {

@@ -235,6 +235,22 @@ fn judge_counts_acne_in_a_hits_file_and_ray_rows_read_back() {
 }
 
 #[test]
+fn judge_accepts_origins_that_were_printed_as_whole_numbers() {
+    let desk = Desk::new();
+    let flags = "--rays bounce --spawn none --offset 1e6 --ray-count 100";
+    desk.run(&format!("trace {flags} --device cpu --out rays.csv"));
+    let mut hits = "ray,primitive,t,ox,oy,oz\n".to_owned();
+    for row in desk.table("rays.csv") {
+        let [x, y, z] = ["ox", "oy", "oz"].map(|name| row[name].parse::<f64>().unwrap().round());
+        let [ray, primitive, t] = ["ray", "primitive", "t"].map(|name| &row[name]);
+        hits += &format!("{ray},{primitive},{t},{x},{y},{z}\n");
+    }
+    desk.write("hits.csv", &hits);
+    let judged = desk.json(&format!("judge {flags} --hits hits.csv --json"));
+    assert!(judged["self_hits"].as_u64() > Some(10));
+}
+
+#[test]
 fn a_bad_bias_is_refused_and_the_two_axes_add_no_rows_for_other_rays() {
     let desk = Desk::new();
     for (bias, cause) in [

@@ -108,7 +108,7 @@ impl SpawnAudit {
         if !self.is_given {
             let facts = Vec::from_iter(windows.chain([self.reach(max_loss)])).join("; ");
             let text = format!(
-                "{advice}. If you keep a bias, {facts}. Give --spawn or --bias to check yours, and for more."
+                "{advice}. If you keep a bias, {facts}. To check your own, give --spawn or --bias."
             );
             return vec![("Acne and leaks", text)];
         }

@@ -117,8 +117,13 @@ fn shaded_window(
     } else {
         format!("{least} to {most}")
     };
-    let middle = ((left + right) / 2.0).clamp(0.25, 0.75);
-    let label = Shape::text([middle, 0.9], &label, SMALL, palette.ink, Align::Middle);
+    // Near a side of the panel, the label starts at the band and runs inwards.
+    let (x, align) = match (left + right) / 2.0 {
+        ..0.25 => (left, Align::Start),
+        0.75.. => (right, Align::End),
+        middle => (middle, Align::Middle),
+    };
+    let label = Shape::text([x, 0.9], &label, SMALL, palette.ink, align);
     [band]
         .into_iter()
         .chain((along == BIAS).then_some(label))

@@ -140,10 +140,7 @@ fn over_biases(placements: &[Vec<&Row>], moved: &[Column]) -> Option<String> {
     let last = placements.iter().rposition(is_open)?;
     let mut line = format!("is safe {}", safe_biases(&placements[first], moved)?);
     if last > first {
-        line += &format!(
-            ". That window moves, and it is safe {}",
-            safe_biases(&placements[last], moved)?
-        );
+        line += &format!(", and {}", safe_biases(&placements[last], moved)?);
     }
     line += ".";
     if let Some(closed) = placements.get(last + 1) {
