@@ -173,7 +173,9 @@ impl Bvh {
     /// ray's origin and the triangle.
     pub fn near(&self, ray: WideRay, radius: impl Fn(f64) -> f64) -> impl Iterator<Item = u32> {
         let slabs = Slabs::new(&ray);
-        let mut waiting = Vec::from_iter((!self.nodes.is_empty()).then_some(0));
+        // Room for the deepest tree. Growing would take a lock, for which many threads queue.
+        let mut waiting = Vec::with_capacity((MAX_AREA_SPLIT_DEPTH + u32::BITS) as usize);
+        waiting.extend((!self.nodes.is_empty()).then_some(0));
         let next_leaf = move || loop {
             let at = waiting.pop()?;
             let node = &self.nodes[at];
