@@ -39,3 +39,18 @@ pub fn rasterise(tree: &Tree, zoom: f32) -> Result<Pixmap> {
     );
     Ok(pixels)
 }
+
+/// An opaque picture as a PNG file. Flat colours pack best unfiltered and without alpha.
+pub fn compact_png(pixels: &Pixmap) -> std::result::Result<Vec<u8>, png::EncodingError> {
+    let rgba = pixels.data().chunks_exact(4);
+    let rgb = Vec::from_iter(rgba.flat_map(|pixel| [pixel[0], pixel[1], pixel[2]]));
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, pixels.width(), pixels.height());
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.set_compression(png::Compression::Default);
+    encoder.set_filter(png::FilterType::NoFilter);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(&rgb)?;
+    writer.finish()?;
+    Ok(bytes)
+}

@@ -64,7 +64,7 @@ impl ContactSheet<'_> {
                 canvas[(y + at / width) * stride + x + at % width] = [red, green, blue, u8::MAX];
             }
         }
-        page.encode_png()
+        typeset::compact_png(&page)
             .map_err(|cause| Error::Failed(format!("cannot encode the image: {cause}")))
     }
 

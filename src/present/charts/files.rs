@@ -19,7 +19,7 @@ impl Chart {
         )
         .map_err(|cause| Error::Failed(format!("cannot make {}.pdf: {cause}", self.name)))?;
         let pixels = typeset::rasterise(&tree, self.pixels[0] as f32 / tree.size().width())?;
-        let png = compact_png(pixels.data(), [pixels.width(), pixels.height()])
+        let png = typeset::compact_png(&pixels)
             .map_err(|cause| Error::Failed(format!("cannot make {}.png: {cause}", self.name)))?;
         let svg = format!("{}\n{}\n", self.svg, signature(&self.name));
         let contents = [svg.as_bytes(), &png, &pdf, &self.csv];
@@ -28,24 +28,4 @@ impl Chart {
         }
         Ok(())
     }
-}
-
-/// Flat colours pack best unfiltered and without alpha.
-fn compact_png(
-    rgba: &[u8],
-    [width, height]: [u32; 2],
-) -> std::result::Result<Vec<u8>, png::EncodingError> {
-    let rgb: Vec<u8> = rgba
-        .chunks_exact(4)
-        .flat_map(|pixel| [pixel[0], pixel[1], pixel[2]])
-        .collect();
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, width, height);
-    encoder.set_color(png::ColorType::Rgb);
-    encoder.set_compression(png::Compression::Default);
-    encoder.set_filter(png::FilterType::NoFilter);
-    let mut writer = encoder.write_header()?;
-    writer.write_image_data(&rgb)?;
-    writer.finish()?;
-    Ok(bytes)
 }
