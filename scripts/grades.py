@@ -36,7 +36,7 @@ def adapter(name: str, script: str, package: str, more: str = "") -> tuple[str, 
     return name, Entry("--tracer", f"{name}={command}", package)
 
 
-KERNELS = ["lesson", "relative", "watertight", "plucker", "baldwin-weber", "lesson-f64"]
+KERNELS = ["lesson", "relative", "watertight", "plucker", "baldwin-weber", "lesson-f64", "exact"]
 ENTRIES: dict[str, Entry] = dict(
     [(kernel, Entry("--kernel", kernel)) for kernel in KERNELS]
     + [

@@ -40,10 +40,11 @@ layout(std430, set = 0, binding = 5) readonly buffer Vertices { vec4 vertices[];
 layout(std430, set = 0, binding = 6) readonly buffer Triangles { Triangle triangles[]; };
 layout(std430, set = 0, binding = 7) readonly buffer Normals { vec4 normals[]; };
 layout(std430, set = 0, binding = 8) writeonly buffer Answers { uvec4 answers[]; };
+layout(std430, set = 0, binding = 9) buffer StepCount { uint step_count[2]; };  // the low word first
 
 // One dispatch's share of the work.
 layout(push_constant) uniform TraceControl {
-    vec3 frame_centre;    // `screened` works in (x − frame_centre) × frame_scale, within [−1, 1]³
+    vec3 frame_centre;    // filters work in a frame where every vertex is within [−1, 1]³
     float frame_scale;
     uint first_ray;
     uint ray_count;
@@ -62,4 +63,8 @@ layout(local_size_x = WORKGROUP_SIZE) in;
 
 vec3 corner(Triangle triangle, int which) {
     return vertices[triangle.indices[which]].xyz;
+}
+
+vec3 to_frame(vec3 point) {
+    return (point - control.frame_centre) * control.frame_scale;
 }

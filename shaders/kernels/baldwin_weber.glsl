@@ -45,11 +45,3 @@ uint test(Record r, Setup setup, Ray ray, inout Search x) {
     if (x.u < 0.0 || x.v < 0.0 || x.u + x.v > 1.0) return EDGE;
     return keep_if_closest(ray, x);
 }
-
-// The test's own u. Where v is not negative and u + v is at most 1, neither is u above 1.
-// The margin is for a driver that fuses this copy of the arithmetic differently.
-float pretest(Record r, Setup setup, Ray ray) {
-    Search x = begin_search(ray);
-    transform(r, setup, ray, x);
-    return 1.015625 - abs(x.u);
-}

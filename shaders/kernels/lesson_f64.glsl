@@ -34,9 +34,3 @@ uint test(Record r, Setup wide, Ray ray, inout Search x) {
     x.t = float(dot(r.e2, q) * inv);
     return keep_if_closest(ray, x);
 }
-
-// As moller_trumbore_pretest.
-float pretest(Record r, Setup wide, Ray ray) {
-    dvec3 p = cross(wide.direction, r.e2);
-    return abs(dot(wide.origin - r.a, p)) > abs(dot(r.e1, p)) * 1.015625 ? -1.0 : 1.0;
-}

@@ -34,10 +34,3 @@ uint moller_trumbore(vec3 a, vec3 e1, vec3 e2, Ray ray, float epsilon, inout Sea
     x.t = dot(e2, q) * inv;
     return keep_if_closest(ray, x);
 }
-
-// Step 2 without its division. The two roundings in u = (s · p) × (1 / det) are far smaller than
-// 1/64, so where this is negative |u| exceeds 1 or is not finite, and the test above rejects.
-float moller_trumbore_pretest(vec3 a, vec3 e1, vec3 e2, Ray ray) {
-    vec3 p = cross(ray.direction, e2);
-    return abs(dot(e1, p)) * 1.015625 - abs(dot(ray.origin - a, p));
-}

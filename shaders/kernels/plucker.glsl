@@ -39,8 +39,3 @@ uint test(Record r, Setup setup, Ray ray, inout Search x) {
     x.t = divide(dot(r.a - ray.origin, normal), slope);
     return keep_if_closest(ray, x);
 }
-
-// The test's own first step.
-float pretest(Record r, Setup setup, Ray ray) {
-    return signs_differ(sides(r, setup, ray)) ? -1.0 : 1.0;
-}

@@ -17,7 +17,3 @@ Setup set_up(Ray ray) {
 uint test(Record r, Setup setup, Ray ray, inout Search x) {
     return moller_trumbore(r.a, r.e1, r.e2, ray, setup.epsilon_times_length * r.edge_product, x);
 }
-
-float pretest(Record r, Setup setup, Ray ray) {
-    return moller_trumbore_pretest(r.a, r.e1, r.e2, ray);
-}

@@ -34,8 +34,3 @@ uint test(Record r, Setup setup, Ray ray, inout Search x) {
     x.best = Hit(x.primitive, x.t, x.u, x.v);
     return ACCEPTED;
 }
-
-// Nothing is known about what the function rejects.
-float pretest(Record r, Setup setup, Ray ray) {
-    return 1.0;
-}

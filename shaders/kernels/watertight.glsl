@@ -65,9 +65,3 @@ uint test(Record r, Setup setup, Ray ray, inout Search search) {
     search.t = divide(dot(weights, along(setup.z_row, r, ray)), search.det);
     return keep_if_closest(ray, search);
 }
-
-// The test's own first step. Settling a zero never makes two opposite signs agree.
-float pretest(Record r, Setup setup, Ray ray) {
-    vec3 weights = edge_functions(along(setup.x_row, r, ray), along(setup.y_row, r, ray));
-    return signs_differ(weights) ? -1.0 : 1.0;
-}

@@ -14,8 +14,8 @@ Search resume(uint slice, uint number, Ray ray) {
     return x;
 }
 
-void suspend(uint slice, uint number, Search x) {
-    hits[hit_index(slice, number)] = x.best.primitive == MISS ? NO_HIT : x.best;
+void suspend(uint slice, uint number, Hit best) {
+    hits[hit_index(slice, number)] = best.primitive == MISS ? NO_HIT : best;
 }
 
 // Some versions of lavapipe silently end every loop after 65,535 iterations in an invocation. From
@@ -25,4 +25,12 @@ void check_loops_ran() {
     uint turns = 0u;
     for (uint bits = 5u | (control.ray_count & 2u); bits != 0u; bits &= bits - 1u) turns++;
     if (turns < 2u) loops_were_cut = 1u;
+}
+
+// The last thing that an invocation does.
+void sign_off() {
+#ifdef COUNTS_EXACT_STEPS
+    if (exact_steps != 0u && atomicAdd(step_count[0], exact_steps) > ~exact_steps) atomicAdd(step_count[1], 1u);
+#endif
+    check_loops_ran();
 }

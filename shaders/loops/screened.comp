@@ -1,55 +1,20 @@
-// Every pair is still visited, but the kernel runs only where the ray's line comes within a sphere
-// around the triangle. docs/kernels.md derives the margins, which cover all rounding here.
+// Every pair is still visited, but the kernel runs only on those that pass the screen.
 
-shared Record tile[WORKGROUP_SIZE];
-shared vec4 bounds[WORKGROUP_SIZE];  // centre and squared radius
+#include "loops/screen.glsl"
+#include "loops/survivors.glsl"
 
-// Two axes across the ray, with the ray at their zero. The first has no z, which saves a step.
-struct Sight { vec3 across; vec4 up; };
+Sight sights[RAYS];
 
-const float RELATIVE_MARGIN = 1.0 + 1.0 / 1024.0;
-const float ABSOLUTE_MARGIN = 1.0 / 32768.0;
-// Rounding grows with the origin's distance. Beyond this the axes shrink to hold it in the margin.
-const float NEAR = 8.0;
-const float HUGE = 1e18;
-
-vec3 to_frame(vec3 point) {
-    return (point - control.frame_centre) * control.frame_scale;
+void follow(uint k, Ray ray) {
+    sights[k] = take_sight(ray);
 }
 
 void stage(uint slot, vec3 a, vec3 b, vec3 c) {
-    tile[slot] = prepare(a, b, c);
-    a = to_frame(a), b = to_frame(b), c = to_frame(c);
-    vec3 centre = (min(min(a, b), c) + max(max(a, b), c)) * 0.5;
-    a -= centre, b -= centre, c -= centre;
-    float radius = square_root(max(max(dot(a, a), dot(b, b)), dot(c, c)));
-    radius = radius * RELATIVE_MARGIN + ABSOLUTE_MARGIN;
-    bounds[slot] = vec4(centre, radius * radius);
+    stage_bound(slot, sphere_around(a, b, c));
 }
 
-vec3 unit(vec3 v) {
-    return v * divide(1.0, norm(v));
+float clearance(uint k, uint slot) {
+    return screen(sights[k], slot);
 }
 
-Sight take_sight(Ray ray) {
-    vec3 origin = to_frame(ray.origin);
-    float far = largest(origin), size = largest(ray.direction);
-    // Axes of zero pass every triangle.
-    bool finite = is_finite(origin.x) && is_finite(origin.y) && is_finite(origin.z);
-    if (!finite || far > HUGE || size > HUGE || size * HUGE < 1.0) return Sight(vec3(0), vec4(0));
-
-    vec3 forward = unit(ray.direction), across = vec3(-forward.y, forward.x, 0.0);
-    across = largest(across) < 1e-9 ? vec3(1, 0, 0) : unit(across);
-    across *= divide(NEAR, max(far, NEAR));
-    vec3 up = cross(forward, across);
-    return Sight(vec3(across.xy, -dot(across, origin)), vec4(up, -dot(up, origin)));
-}
-
-float clearance(uint slot, Setup setup, Sight sight, Ray ray) {
-    vec4 bound = bounds[slot];
-    float x = (sight.across.z + sight.across.x * bound.x) + sight.across.y * bound.y;
-    float y = ((sight.up.w + sight.up.x * bound.x) + sight.up.y * bound.y) + sight.up.z * bound.z;
-    return (bound.w - x * x) - y * y;
-}
-
-#include "loops/tiles.glsl"
+#include "loops/masks.glsl"

@@ -25,6 +25,6 @@ void main() {
         test(prepare(corner(triangle, 0), corner(triangle, 1), corner(triangle, 2)), setup, ray, x);
     }
 
-    suspend(0u, number, x);
-    check_loops_ran();
+    suspend(0u, number, x.best);
+    sign_off();
 }

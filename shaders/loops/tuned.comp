@@ -1,20 +1,22 @@
-// The same hits as `simple`. The filter is the kernel's own pre-test, which is negative only for
-// pairs that the kernel rejects.
+// The same hits as `simple`. The filter is the kernel's pre-test, which is negative only for pairs
+// that the kernel rejects.
 
-shared Record tile[WORKGROUP_SIZE];
+#include "pretest"
+#include "loops/survivors.glsl"
 
-struct Sight { uint unused; };
+shared Outline outlines[WORKGROUP_SIZE];
+Aim aims[RAYS];
+
+void follow(uint k, Ray ray) {
+    aims[k] = aim_of(ray);
+}
 
 void stage(uint slot, vec3 a, vec3 b, vec3 c) {
-    tile[slot] = prepare(a, b, c);
+    outlines[slot] = outline_of(a, b, c);
 }
 
-Sight take_sight(Ray ray) {
-    return Sight(0u);
+float clearance(uint k, uint slot) {
+    return pretest(outlines[slot], aims[k]);
 }
 
-float clearance(uint slot, Setup setup, Sight sight, Ray ray) {
-    return pretest(tile[slot], setup, ray);
-}
-
-#include "loops/tiles.glsl"
+#include "loops/masks.glsl"

@@ -4,7 +4,7 @@ use super::{say, say_json};
 use crate::base::Result;
 use crate::base::numbers::{count, short};
 use crate::tracer::device::{AUTO, CPU, Device, open_device};
-use crate::tracer::device_record::DeviceRecord;
+use crate::tracer::device_record::{DeviceRecord, MatrixRecord};
 use crate::vulkan::adapter::adapters;
 
 #[derive(serde::Serialize)]
@@ -21,7 +21,7 @@ pub fn run(json: bool) -> Result<()> {
     open_device(AUTO)?;
     for (index, adapter) in adapters().unwrap_or_default().into_iter().enumerate() {
         let listed = DeviceRecord::of(&adapter);
-        let observed = Device::on(adapter).and_then(|mut device| device.describe(false));
+        let observed = Device::on(adapter).and_then(observe);
         let record = observed
             .inspect_err(|error| eprintln!("warning: device {index}: {error}"))
             .unwrap_or(listed);
@@ -32,13 +32,20 @@ pub fn run(json: bool) -> Result<()> {
     }
     listings.push(Listing {
         choice: CPU.into(),
-        record: Device::open(CPU)?.describe(false)?,
+        record: observe(Device::open(CPU)?)?,
     });
     if json {
         say_json(&listings)
     } else {
         listings.iter().try_for_each(describe)
     }
+}
+
+fn observe(mut device: Device) -> Result<DeviceRecord> {
+    Ok(DeviceRecord {
+        matrices: Some(device.describe_matrices()?),
+        ..device.describe(false)?
+    })
 }
 
 fn describe(Listing { choice, record }: &Listing) -> Result<()> {
@@ -53,6 +60,15 @@ fn describe(Listing { choice, record }: &Listing) -> Result<()> {
         }
         _ => "  own tree    no: it has no ray-tracing pipelines, so --tracer driver is unsupported",
     })?;
+    match &record.matrices {
+        Some(MatrixRecord::Uses(shape)) => say(format!(
+            "  matrices    yes: --loop matrix multiplies {shape}"
+        ))?,
+        Some(MatrixRecord::Needs(needs)) => {
+            say(format!("  matrices    no: --loop matrix needs {needs}"))?
+        }
+        None => {}
+    }
     if let Some(limits) = &record.limits {
         let buffer = count(limits.storage_buffer_bytes >> 20);
         let workgroups = count(limits.workgroups.into());

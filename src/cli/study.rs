@@ -15,8 +15,9 @@ use crate::input::values::number;
 use crate::plan::experiment::{SHIPPED, TOUR, seconds};
 use crate::results::column::Content;
 use crate::results::columns::COLUMNS;
-use crate::results::row::Row;
+use crate::results::row::{Row, Status};
 use crate::results::saved::{CHARTS, REPORT, ROWS};
+use crate::tracer::loops::Loop;
 use crate::tracer::named::NamedTracer;
 
 #[derive(Args)]
@@ -168,6 +169,7 @@ impl SweepFlags {
         }
         study.timeout = self.programs.get_ready(&all_axes)?;
         let checks_only_ours = study.driver_is_unasked;
+        let excuses_matrix = study.matrix_is_unasked;
         let prepared = PreparedStudy::new(study)?;
         let folder = folder.unwrap_or_else(|| prepared.default_folder());
         if self.dry_run {
@@ -193,6 +195,9 @@ impl SweepFlags {
         results.check_no_row_failed()?;
         let mut checked = results.rows().to_vec();
         checked.retain(|row| row.is_exhaustive() || !checks_only_ours);
+        checked.retain(|row| {
+            !(excuses_matrix && row.runs_in(Loop::Matrix) && row.status == Status::Unsupported)
+        });
         check.map_or(Ok(()), |check| check.every_row(&checked))
     }
 }

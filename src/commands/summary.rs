@@ -33,6 +33,7 @@ pub fn summary(tally: &Tally, scene: &Scene) -> String {
         }),
         misplacement(&row).map(|misplaced| format!("Misplaced: {misplaced}.")),
         distance_errors(&row),
+        exact_steps(tally, scene),
     ];
     Vec::from_iter(lines.into_iter().flatten()).join("\n")
 }
@@ -81,5 +82,15 @@ fn distance_errors(row: &Row) -> Option<String> {
         short(row.t_error_median_ulps?),
         short(row.t_error_p99_ulps?),
         short(row.t_error_max_ulps?)
+    ))
+}
+
+fn exact_steps(tally: &Tally, scene: &Scene) -> Option<String> {
+    let needed = tally.exact_pairs?;
+    let all = tally.rays as f64 * scene.triangles.len() as f64;
+    Some(format!(
+        "Exact arithmetic settled {} of a ray and a triangle, which is {} of them all.",
+        counted(needed, "pair"),
+        Typed.percent(needed as f64 / all.max(1.0))
     ))
 }

@@ -22,6 +22,8 @@ pub struct Tally {
     pub true_hits: u64,
     pub coarse_hits: u64,
     pub escaped: u64,
+    /// Pairs that the `exact` kernel left to its exact step.
+    pub exact_pairs: Option<u64>,
     /// Wrong answers that rounding does not explain.
     pub faults: u64,
     /// Of the wrong answers that it does explain.

@@ -15,7 +15,7 @@ use crate::base::error::unknown_word;
 use crate::base::words::{is_path, look_up};
 use crate::base::{Error, Result};
 use crate::input::text::{Parsed, read_source};
-use crate::input::values::{size, split};
+use crate::input::values::{counts, size, split};
 
 macro_rules! shipped {
     ($($name:literal),+) => { &[$(($name, include_str!(concat!("../../experiments/", $name, ".toml")))),+] };
@@ -46,6 +46,8 @@ pub struct Sweep {
     pub timing: bool,
     /// How long each row may be sampled for.
     pub max_time: Duration,
+    /// Without a GPU, its ray counts shrink until no row has more pairs than this.
+    pub pairs_without_gpu: Option<u64>,
 }
 
 impl Default for Sweep {
@@ -55,6 +57,7 @@ impl Default for Sweep {
             axes: Axes::default(),
             timing: true,
             max_time: Duration::from_secs(1),
+            pairs_without_gpu: None,
         }
     }
 }
@@ -125,6 +128,7 @@ impl Experiment {
             "quote",
             "timing",
             "max_time",
+            "pairs_without_gpu",
             "sweep",
             "chart",
             "image",
@@ -141,8 +145,12 @@ impl Experiment {
         };
         for (_, table) in top.tables("sweep")? {
             experiment.sweeps.push(
-                KnownKeys::of(table, &["name", "timing", "max_time"], Some(folder))?
-                    .sweep(&base)?,
+                KnownKeys::of(
+                    table,
+                    &["name", "timing", "max_time", "pairs_without_gpu"],
+                    Some(folder),
+                )?
+                .sweep(&base)?,
             );
         }
         for (value, table) in top.tables("chart")? {
@@ -283,12 +291,28 @@ impl<'a> KnownKeys<'a> {
         Ok(axes)
     }
 
+    /// A number, or a text such as `64k`.
+    fn count(&self, key: &str) -> TomlResult<Option<u64>> {
+        let read =
+            |item: &TomlValue| match counts(scalar(item.get_ref()).unwrap_or_default(), u64::MAX)
+                .as_deref()
+            {
+                Ok(&[count]) => Ok(count),
+                _ => Err(TomlFault(
+                    item.span(),
+                    format!("{key} takes one count, such as \"128M\""),
+                )),
+            };
+        self.item(key).map(read).transpose()
+    }
+
     fn sweep(&self, base: &Sweep) -> TomlResult<Sweep> {
         Ok(Sweep {
             name: self.get("name")?.unwrap_or_default(),
             axes: self.axes(&base.axes)?,
             timing: self.get("timing")?.unwrap_or(base.timing),
             max_time: self.checked("max_time", seconds)?.unwrap_or(base.max_time),
+            pairs_without_gpu: self.count("pairs_without_gpu")?.or(base.pairs_without_gpu),
         })
     }
 

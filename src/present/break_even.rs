@@ -71,6 +71,8 @@ impl<'a> Race<'a> {
         };
         let mut heats = Vec::from_iter(self.theirs.iter().filter_map(heat));
         heats.sort_by_key(|[their, _]| their.triangles);
+        // Two sweeps may have timed the same thing.
+        heats.dedup_by_key(|[their, _]| their.triangles);
         heats
     }
 

@@ -174,6 +174,11 @@ axis_table! {
         leak_rate_low: Option<f64>;
         /// Its upper end.
         leak_rate_high: Option<f64>;
+        /// Pairs of a ray and a triangle that the `exact` kernel settled in exact arithmetic.
+        exact_pairs: Option<u64> => EXACT_PAIRS = Count("pairs that needed the exact step");
+        /// Those over rays × triangles.
+        exact_share: Option<f64>
+            => EXACT_SHARE = Real("share of pairs that needed the exact step").in_table(105);
     }
 
     derived {

@@ -6,7 +6,7 @@ use super::choice;
 use super::compute::{ComputeTracer, FetchComparison};
 use super::cpu;
 use super::cpu::SearchRules;
-use super::device_record::{DeviceKind, DeviceRecord};
+use super::device_record::{DeviceKind, DeviceRecord, MatrixRecord};
 use super::diagnosis::Diagnosis;
 use super::interface::{
     Settings, Timing, Tracer, check_one_hit_each, check_primitive, not_prepared, trace_all,
@@ -156,6 +156,17 @@ impl Device {
         Ok(record)
     }
 
+    pub(crate) fn describe_matrices(&mut self) -> Result<MatrixRecord> {
+        let choice = match self.compute() {
+            Some(tracer) => tracer.with(|workspace, _| workspace.matrices())?,
+            None => Err("a Vulkan device"),
+        };
+        Ok(match choice {
+            Ok(shape) => MatrixRecord::Uses(shape.to_string()),
+            Err(needs) => MatrixRecord::Needs(needs.into()),
+        })
+    }
+
     /// Packs vertices this many bytes apart from the next `prepare` on. The shader reads at 16.
     pub(crate) fn set_vertex_stride(&mut self, stride: usize) -> Result<()> {
         self.compute().ok_or_else(no_buffers)?.tuning.vertex_stride = stride;
@@ -245,9 +256,13 @@ impl Tracer for Device {
                     ))
                 })?;
                 let rules = search_rules(settings);
-                Ok(Timing::of(|| {
-                    (routines.trace)(scene, rays, traversal, rules, hits)
-                }))
+                let mut steps = 0;
+                let timing =
+                    Timing::of(|| steps = (routines.trace)(scene, rays, traversal, rules, hits));
+                Ok(Timing {
+                    exact_steps: settings.kernel.is_exact().then_some(steps),
+                    ..timing
+                })
             }
         }
     }

@@ -40,10 +40,23 @@ pub struct DeviceRecord {
     pub preserves_special_values: Option<bool>,
     pub limits: Option<DeviceLimits>,
     pub arithmetic: Option<ObservedArithmetic>,
+    /// In a run that has the `matrix` loop.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub matrices: Option<MatrixRecord>,
     /// The measured ceiling, in a run that has timing.
     pub fma_per_second: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub program: Option<ProgramRecord>,
+}
+
+/// What the probe of a device's cooperative matrices found.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum MatrixRecord {
+    /// The shape that the `matrix` loop takes.
+    Uses(String),
+    /// What the loop would need.
+    Needs(String),
 }
 
 /// Which outside program ran. It is a record for people, and is never run from here.
@@ -78,6 +91,7 @@ impl DeviceRecord {
             preserves_special_values: Some(adapter.preserved_widths.contains(&32)),
             limits: Some(adapter.limits.clone()),
             arithmetic: None,
+            matrices: None,
             fma_per_second: None,
             program: None,
         }

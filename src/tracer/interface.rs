@@ -100,6 +100,8 @@ pub struct Timing {
     pub(crate) host: Duration,
     pub(crate) upload: Option<Duration>,
     pub(crate) readback: Option<Duration>,
+    /// How many pairs the `exact` kernel left to exact arithmetic, which is the slow part of its time.
+    pub(crate) exact_steps: Option<u64>,
 }
 
 impl Timing {
@@ -109,6 +111,7 @@ impl Timing {
         host: Duration::ZERO,
         upload: Some(Duration::ZERO),
         readback: Some(Duration::ZERO),
+        exact_steps: Some(0),
     };
 
     /// Runs `work` and times it by the wall clock.
@@ -120,6 +123,7 @@ impl Timing {
             host: start.elapsed(),
             upload: None,
             readback: None,
+            exact_steps: None,
         }
     }
 
@@ -145,6 +149,7 @@ impl Timing {
             host: self.host + other.host,
             upload: sum(self.upload, other.upload),
             readback: sum(self.readback, other.readback),
+            exact_steps: self.exact_steps.zip(other.exact_steps).map(|(a, b)| a + b),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The loops: the orders in which our tracer lets rays and primitives meet.
 
 use crate::base::words::vocabulary;
-use crate::vulkan::features::Feature;
+use crate::vulkan::features::{Feature, MATRICES};
 use crate::vulkan::glsl::{ShaderFile, shader};
 
 vocabulary! {
@@ -13,6 +13,8 @@ vocabulary! {
         Simple = "simple",
         /// Runs the kernel only on pairs that pass a bounding-sphere test.
         Screened = "screened",
+        /// `Screened`, with the screen on the device's cooperative matrices, such as tensor cores.
+        Matrix = "matrix",
     }
 }
 
@@ -38,6 +40,8 @@ pub enum Traversal {
     PretestedTiles,
     /// In tiles of triangles, which bounding spheres filter.
     ScreenedTiles,
+    /// The same, after a coarser screen on cooperative matrices.
+    MatrixTiles,
 }
 
 /// What a loop does with each pair, and so what its rate is a rate of.
@@ -73,6 +77,14 @@ impl Loop {
                 on_cpu: Some(Traversal::ScreenedTiles),
                 rate_unit: RateUnit::PairsScreened,
                 relative_time: 0.5,
+            },
+            Self::Matrix => LoopDescription {
+                shader: shader!("loops/matrix.comp"),
+                needs: MATRICES,
+                on_vulkan: Traversal::MatrixTiles,
+                on_cpu: None,
+                rate_unit: RateUnit::PairsScreened,
+                relative_time: 0.2,
             },
         }
     }

@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::failure::failed;
 use super::features::{
-    DRIVER_PROPERTIES, FEATURES, FLOAT_CONTROLS, Feature, RAY_TRACING, Switches, feature_for,
+    COOPERATIVE_MATRICES, DRIVER_PROPERTIES, FEATURES, FLOAT_CONTROLS, Feature, MATRICES,
+    RAY_TRACING, Switches, feature_for,
 };
 use super::instance::{Instance, NEWEST_VERSION};
 use super::spirv;
@@ -101,12 +102,18 @@ impl Adapter {
         };
         let is_known = |feature: &&Feature| feature.is_known(version, &extensions);
         let knows_ray_tracing = RAY_TRACING.iter().all(is_known);
-        if let Some(mut chain) = switches.chain(version, knows_ray_tracing) {
+        if let Some(mut chain) = switches.chain(version, |feature| is_known(&feature)) {
             // SAFETY: as above, and the chain holds only structures that the device knows.
             unsafe { handle.get_physical_device_features2(physical, &mut chain) };
         }
         let mut features = wanted.to_vec();
         features.retain(|feature| is_known(feature) && feature.is_on(&mut switches));
+        if !MATRICES
+            .iter()
+            .all(|one| is_known(one) && one.is_on(&mut switches))
+        {
+            features.retain(|feature| feature.name != COOPERATIVE_MATRICES.name);
+        }
         let offers_ray_tracing =
             knows_ray_tracing && RAY_TRACING.iter().all(|one| one.is_on(&mut switches));
 

@@ -79,7 +79,7 @@ impl Context {
             Vec::from_iter(adapter.features.iter().filter_map(needed).map(CStr::as_ptr));
         let mut switches = Switches::of(&adapter.features);
         let basic = switches.basic;
-        let mut chain = switches.chain(adapter.version, adapter.has(&RAY_PIPELINES));
+        let mut chain = switches.chain(adapter.version, |feature| adapter.has(feature));
         let info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
             .enabled_extension_names(&extensions);

@@ -17,6 +17,18 @@ pub const FEATURES: &[&Feature] = &[
     &FLOAT_CONTROLS,
     &DRIVER_PROPERTIES,
     &PORTABILITY_SUBSET,
+    &COOPERATIVE_MATRICES,
+    &MEMORY_MODEL,
+    &DEVICE_SCOPE,
+    &FULL_SUBGROUPS,
+];
+
+/// What a shader with cooperative matrices needs.
+pub const MATRICES: &[&Feature] = &[
+    &COOPERATIVE_MATRICES,
+    &FLOAT16,
+    &MEMORY_MODEL,
+    &FULL_SUBGROUPS,
 ];
 
 /// What the driver's own tree needs. Only its context turns these on, since a driver that lists
@@ -37,6 +49,9 @@ pub fn feature_for(capability: Capability) -> Option<&'static Feature> {
         Capability::Int16 => Some(&INT16),
         Capability::Int8 => Some(&INT8),
         Capability::SignedZeroInfNanPreserve => Some(&FLOAT_CONTROLS),
+        Capability::VulkanMemoryModel => Some(&MEMORY_MODEL),
+        Capability::GroupNonUniform => Some(&FULL_SUBGROUPS),
+        Capability::CooperativeMatrixKHR => Some(&COOPERATIVE_MATRICES),
         _ => None,
     }
 }
@@ -96,6 +111,35 @@ const PORTABILITY_SUBSET: Feature = Feature {
     core_since: None,
     extension: Some(khr::portability_subset::NAME),
     switch: None,
+};
+
+pub const COOPERATIVE_MATRICES: Feature = Feature {
+    name: "cooperative matrices",
+    core_since: None,
+    extension: Some(khr::cooperative_matrix::NAME),
+    switch: Some(|switches| &mut switches.matrices.cooperative_matrix),
+};
+
+const MEMORY_MODEL: Feature = Feature {
+    name: "the Vulkan memory model",
+    core_since: Some(vk::API_VERSION_1_3),
+    extension: None,
+    switch: Some(|switches| &mut switches.of_1_2.vulkan_memory_model),
+};
+
+/// Once the memory model is on, the atomics of every other shader need this. Vulkan 1.3 requires both.
+const DEVICE_SCOPE: Feature = Feature {
+    name: "device scope in the memory model",
+    core_since: Some(vk::API_VERSION_1_3),
+    extension: None,
+    switch: Some(|switches| &mut switches.of_1_2.vulkan_memory_model_device_scope),
+};
+
+const FULL_SUBGROUPS: Feature = Feature {
+    name: "full subgroups",
+    core_since: Some(vk::API_VERSION_1_3),
+    extension: None,
+    switch: Some(|switches| &mut switches.of_1_3.compute_full_subgroups),
 };
 
 const BUFFER_ADDRESSES: Feature = Feature {
@@ -168,6 +212,7 @@ pub struct Switches {
     pub basic: vk::PhysicalDeviceFeatures,
     pub of_1_2: vk::PhysicalDeviceVulkan12Features<'static>,
     pub of_1_3: vk::PhysicalDeviceVulkan13Features<'static>,
+    pub matrices: vk::PhysicalDeviceCooperativeMatrixFeaturesKHR<'static>,
     pub structures: vk::PhysicalDeviceAccelerationStructureFeaturesKHR<'static>,
     pub ray_pipelines: vk::PhysicalDeviceRayTracingPipelineFeaturesKHR<'static>,
 }
@@ -182,15 +227,19 @@ impl Switches {
         switches
     }
 
-    /// Links the structures that exist in `version`, to ask a device about them or to open it with
-    /// them. They can be linked only once. Vulkan 1.0 has no chain, and only the `basic` flags.
+    /// Links the structures that exist in `version`, and those of the extensions that it `includes`,
+    /// to ask a device about them or to open it with them. They can be linked only once. Vulkan 1.0
+    /// has no chain, and only the `basic` flags.
     pub(super) fn chain(
         &mut self,
         version: u32,
-        with_ray_tracing: bool,
+        includes: impl Fn(&Feature) -> bool,
     ) -> Option<vk::PhysicalDeviceFeatures2<'_>> {
         let mut chain = vk::PhysicalDeviceFeatures2::default().features(self.basic);
-        if with_ray_tracing {
+        if includes(&COOPERATIVE_MATRICES) {
+            chain = chain.push_next(&mut self.matrices);
+        }
+        if RAY_TRACING.iter().all(|feature| includes(feature)) {
             chain = chain
                 .push_next(&mut self.structures)
                 .push_next(&mut self.ray_pipelines);

@@ -31,6 +31,7 @@ pub(crate) use shader;
 pub const HIDING_PREFIX: &str = "raygauge_own_";
 
 pub const ARITHMETIC: ShaderFile = shader!("arithmetic.glsl");
+pub const MATRIX_TYPES: ShaderFile = shader!("matrices.glsl");
 
 /// What the compiler said when it gave up.
 #[derive(Debug)]
@@ -55,7 +56,8 @@ pub fn compile<'a>(
     compile_stage(ShaderStage::Compute, prelude, main, find)
 }
 
-/// The same for any stage. Those of a ray-tracing pipeline need newer GLSL and SPIR-V.
+/// The same for any stage. Those of a ray-tracing pipeline need newer GLSL and SPIR-V, and so does
+/// a `main` that includes [`MATRIX_TYPES`].
 pub fn compile_stage<'a>(
     stage: ShaderStage,
     prelude: &str,
@@ -69,6 +71,14 @@ pub fn compile_stage<'a>(
         options.target = Target::Vulkan {
             version: VulkanVersion::Vulkan1_2,
             spirv_version: SpirvVersion::SPIRV1_4,
+        };
+    } else if main
+        .text
+        .contains(&format!("#include \"{}\"", MATRIX_TYPES.name))
+    {
+        options.target = Target::Vulkan {
+            version: VulkanVersion::Vulkan1_1,
+            spirv_version: SpirvVersion::SPIRV1_3,
         };
     }
     let compiler = Compiler::acquire()
@@ -112,6 +122,8 @@ impl IncludeHandler for Includes<'_> {
         } else {
             (self.find)(name, depth)?
         };
+        #[cfg(test)]
+        let text = &super::tests::with_planted_fault(text);
         // Users' editors want a #version line, but only the joined shader may have one.
         let lines = text.lines().map(|line| {
             if line.trim_start().starts_with("#version") {

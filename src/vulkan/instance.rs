@@ -32,7 +32,7 @@ pub struct Instance {
     /// Boxed, since the messenger holds its address.
     messages: Box<Messages>,
     /// Keeps the library loaded, so it is dropped last.
-    entry: ash::Entry,
+    pub entry: ash::Entry,
 }
 
 pub fn lists(extensions: &[vk::ExtensionProperties], name: &CStr) -> bool {

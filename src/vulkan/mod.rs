@@ -13,6 +13,7 @@ pub mod features;
 pub mod glsl;
 mod instance;
 mod layout;
+pub mod matrices;
 pub mod observe;
 pub mod pipeline;
 pub mod ray_pipeline;

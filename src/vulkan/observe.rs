@@ -79,8 +79,18 @@ pub fn observe_arithmetic(
     });
     let native = compile()?;
     let strict = make_strict(&native, &context.adapter.preserved_widths)?;
-    let computed: Vec<Computed> = compute(context, staging, &native, &operands, WORKGROUPS)?;
-    let strictly: Vec<Computed> = compute(context, staging, &strict, &operands, WORKGROUPS)?;
+    let mut run = |spirv| {
+        compute(
+            context,
+            staging,
+            spirv,
+            &operands,
+            operands.len(),
+            WORKGROUPS,
+        )
+    };
+    let computed: Vec<Computed> = run(&native)?;
+    let strictly: Vec<Computed> = run(&strict)?;
 
     let divisions = operands.iter().zip(&computed).skip(2);
     let error = |(Operands { a, b, .. }, computed): (&Operands, &Computed)| {
@@ -112,16 +122,17 @@ fn compile() -> Result<Vec<u32>> {
     .map_err(|log| log.into_error(SHADER))
 }
 
-/// Runs a shader that writes one answer for each question.
+/// Runs a shader that reads the questions and writes so many answers.
 pub(super) fn compute<Question: Pod, Answer: Pod>(
     context: &Arc<Context>,
     staging: &mut Staging,
     spirv: &[u32],
     questions: &[Question],
+    answers: usize,
     workgroups: u32,
 ) -> Result<Vec<Answer>> {
     let pipeline = Pipeline::new(context, spirv)?;
-    let mut computed = vec![Answer::zeroed(); questions.len()];
+    let mut computed = vec![Answer::zeroed(); answers];
     let input = staging.place(questions)?;
     let output = Buffer::local(context, size_of_val(&computed[..]))?;
     let buffers = [("Questions", &input), ("Answers", &output)];

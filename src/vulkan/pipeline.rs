@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use ash::vk;
 use bytemuck::Pod;
+use rspirv::spirv::Capability;
 
 use super::buffer::Buffer;
 use super::context::{Context, Elapsed};
 use super::failure::failed;
 use super::layout::{PipelineLayout, ShaderArguments};
-use super::spirv::{UsedBinding, used_bindings, without_names};
+use super::spirv::{UsedBinding, optional_capabilities, used_bindings, without_names};
 use crate::base::{Error, Result};
 
 const COMPUTE: vk::ShaderStageFlags = vk::ShaderStageFlags::COMPUTE;
@@ -29,8 +30,12 @@ impl<Constants: Pod> Pipeline<Constants> {
         let layout =
             PipelineLayout::new(context, COMPUTE, bindings.iter().map(as_storage).collect())?;
         let module = context.load_shader(&without_names(spirv)?)?;
+        let mut stage = module.as_stage(COMPUTE);
+        if optional_capabilities(spirv)?.contains(&Capability::CooperativeMatrixKHR) {
+            stage.flags = vk::PipelineShaderStageCreateFlags::REQUIRE_FULL_SUBGROUPS;
+        }
         let infos = [vk::ComputePipelineCreateInfo::default()
-            .stage(module.as_stage(COMPUTE))
+            .stage(stage)
             .layout(layout.handle)];
         let device = &context.device;
         // SAFETY: the module and the layout came from this device.

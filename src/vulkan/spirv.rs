@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rspirv::binary::Assemble;
 use rspirv::dr::{Instruction, Module, Operand};
-use rspirv::spirv::{Capability, Decoration, ExecutionMode, Op, Word};
+use rspirv::spirv::{Capability, Decoration, ExecutionMode, Op, StorageClass, Word};
 
 use super::glsl::HIDING_PREFIX;
 use crate::base::{Error, Result};
@@ -74,7 +74,8 @@ fn resources(spirv: &[u32]) -> Result<Vec<(UsedResource, bool)>> {
         let resource = UsedResource {
             binding,
             name: name.unwrap_or_default().into(),
-            is_storage: decorated(&module, Decoration::BufferBlock).any(|found| found.0 == block),
+            is_storage: decorated(&module, Decoration::BufferBlock).any(|found| found.0 == block)
+                || is_in_storage_class(&module, variable),
         };
         Some((resource, used.contains(&variable)))
     };
@@ -106,6 +107,13 @@ pub fn used_bindings(spirv: &[u32]) -> Result<Vec<UsedBinding>> {
         }
     };
     Ok(numbers.into_iter().map(binding).collect())
+}
+
+/// How SPIR-V marks a storage buffer from version 1.3 on.
+fn is_in_storage_class(module: &Module, variable: Word) -> bool {
+    module.types_global_values.iter().any(|line| {
+        line.result_id == Some(variable) && line.operands == [StorageClass::StorageBuffer.into()]
+    })
 }
 
 /// A buffer's variable is a pointer to its block, and the block has the name.
@@ -148,7 +156,12 @@ pub fn optional_capabilities(spirv: &[u32]) -> Result<Vec<Capability>> {
 
 /// An extension that the shader uses, and that neither Vulkan 1.1 nor our features bring.
 pub fn foreign_extension(spirv: &[u32]) -> Result<Option<String>> {
-    let known = [FLOAT_CONTROLS, "SPV_KHR_storage_buffer_storage_class"];
+    let known = [
+        FLOAT_CONTROLS,
+        "SPV_KHR_storage_buffer_storage_class",
+        "SPV_KHR_cooperative_matrix",
+        "SPV_KHR_vulkan_memory_model",
+    ];
     let mut used = parse(spirv)?
         .extensions
         .into_iter()

@@ -1,5 +1,6 @@
 //! Real Vulkan. Under test, any message of the validation layer is an error.
 
+use std::cell::Cell;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -31,6 +32,24 @@ pub fn test_device() -> Device {
     device
 }
 
+thread_local! {
+    static PLANTED: Cell<Option<[&'static str; 2]>> = const { Cell::new(None) };
+}
+
+/// Runs `work` with the first text replaced by the second in each shader that it compiles.
+pub fn planting<T>(change: [&'static str; 2], work: impl FnOnce() -> T) -> T {
+    PLANTED.set(Some(change));
+    let outcome = work();
+    PLANTED.set(None);
+    outcome
+}
+
+pub(super) fn with_planted_fault(text: &str) -> String {
+    PLANTED
+        .get()
+        .map_or(text.into(), |[right, wrong]| text.replace(right, wrong))
+}
+
 fn test_adapter(newest: u32, wanted: &[&'static Feature]) -> Adapter {
     let name = test_device().name();
     let mut adapters = negotiate(newest, wanted).unwrap().into_iter();
@@ -51,7 +70,15 @@ pub fn run_shader<Question: Pod, Answer: Pod>(text: &str, questions: &[Question]
     let context = open(&test_adapter(NEWEST_VERSION, FEATURES));
     let staging = &mut Staging::new(&context, 1 << 20).unwrap();
     let workgroups = questions.len() as u32;
-    super::observe::compute(&context, staging, &compile(text), questions, workgroups).unwrap()
+    super::observe::compute(
+        &context,
+        staging,
+        &compile(text),
+        questions,
+        questions.len(),
+        workgroups,
+    )
+    .unwrap()
 }
 
 fn compile(text: &str) -> Vec<u32> {

@@ -26,6 +26,8 @@ pub struct JudgedChunk<'a> {
     /// How long the host waited for the trace. Zero for hits that came ready-made.
     pub trace_time: Duration,
     pub detail: Detail,
+    /// Pairs that the `exact` kernel left to its exact step.
+    exact_pairs: Option<u64>,
     /// What is special about each ray. Empty unless a hit was lost with no cause named.
     ray_clues: Vec<Clues>,
 }
@@ -44,14 +46,15 @@ impl<'a> JudgedChunk<'a> {
             .then(|| closest_hits(tracer, chunk, settings))
             .transpose()?;
         let mut hits = vec![Hit::MISS; chunk.rays.len()];
-        let trace_time = trace_all(tracer, &chunk.rays, settings, &mut hits)?.host;
+        let timing = trace_all(tracer, &chunk.rays, settings, &mut hits)?;
         let detail = Detail::of(&hits);
         let mut judged = Self {
             chunk,
             judgements: judge_hits_of(tracer, chunk, &hits, detail)?,
             detail,
             hits,
-            trace_time,
+            trace_time: timing.host,
+            exact_pairs: timing.exact_steps,
             ray_clues: Vec::new(),
         };
         judged.name_causes(tracer, settings)?;
@@ -65,6 +68,7 @@ impl<'a> JudgedChunk<'a> {
             judgements: chunk.judge(&hits, detail)?,
             hits,
             trace_time: Duration::ZERO,
+            exact_pairs: None,
             detail,
             ray_clues: Vec::new(),
         };
@@ -77,6 +81,9 @@ impl<'a> JudgedChunk<'a> {
 
     pub fn add_to(&self, tally: &mut Tally) {
         tally.add(self.chunk, &self.hits, &self.judgements);
+        if let Some(pairs) = self.exact_pairs {
+            *tally.exact_pairs.get_or_insert(0) += pairs;
+        }
     }
 
     /// Adds what a likely diagnosis is made from: the faults whose cause the tracer did not name, and

@@ -33,12 +33,12 @@ fn counts(rows: &[Record]) -> Vec<[f64; 2]> {
 #[test]
 fn on_a_convex_mesh_half_the_rays_hit_it_again_and_every_such_hit_is_acne() {
     let desk = Desk::new();
-    let kernels = "lesson,relative,watertight,plucker,baldwin-weber,lesson-f64";
+    let kernels = "lesson,relative,watertight,plucker,baldwin-weber,lesson-f64,exact";
     let flags = "--spawn none --triangles 320 --ray-count 8k";
     let mut rows = desk.bounces(&format!("{flags} --offset 0,100 --kernel {kernels}"));
     // Here many rays come up through a neighbour, and a few start exactly on its edge.
     rows.extend(desk.bounces(&format!("{flags} --offset 1e5")));
-    assert_eq!(rows.len(), 13);
+    assert_eq!(rows.len(), 15);
     for row in rows {
         // That kernel also rounds many a t to exactly 0, which counts as a hit.
         let most = if row["kernel"] == "baldwin-weber" {

@@ -60,13 +60,15 @@ fn break_even_times_it_beside_our_loops_with_its_build_and_memory() {
         "the driver's tree is",
         "with build time",
         "Against screened",
+        "with the exact kernel",
         "to build, and needs",
     ] {
         assert_says(&findings, part);
     }
-    let rows = desk.table("out/results.csv");
+    let mut rows = desk.table("out/results.csv");
+    rows.retain(|row| row["sweep"] == "lesson");
     let (theirs, ours): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row["tracer"] == "driver");
-    assert_eq!([ours.len(), theirs.len()], [6, 2]);
+    assert_eq!([ours.len(), theirs.len()], [8, 2]);
     for row in &theirs {
         assert_eq!(
             [&row["clock"], &row["device"]],
@@ -80,7 +82,7 @@ fn break_even_times_it_beside_our_loops_with_its_build_and_memory() {
     assert!(ours.iter().all(|row| row["tree_bytes"].is_empty()));
     assert!(desk.path("out/charts/with-build.png").is_file());
     assert_says(
-        &desk.run("explain --from out --row 3 --ray 0"),
+        &desk.run("explain --from out --row 4 --ray 0"),
         "with the driver's tree on",
     );
 }

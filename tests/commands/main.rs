@@ -5,12 +5,14 @@ mod acne_answers;
 mod audit;
 mod cases;
 mod driver;
+mod exact;
 mod grade;
 mod inside_view;
 mod kernel_files;
 #[path = "../../src/base/left_out.rs"]
 mod left_out;
 mod manual;
+mod matrix;
 mod outside_files;
 mod own_files;
 mod planted;
@@ -18,6 +20,7 @@ mod planted;
 mod programs;
 mod saved;
 mod severity;
+mod sizing;
 mod studies;
 mod traces;
 

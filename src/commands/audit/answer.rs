@@ -9,6 +9,10 @@ use crate::base::statistics::Share;
 use crate::base::words::{Arithmetic, Cull, Query, Verdict};
 use crate::judge::tally::Tally;
 
+/// The kernels that mend cracks.
+pub const WATERTIGHT: &str = "watertight";
+pub const EXACT: &str = "exact";
+
 /// One traced set of rays.
 #[derive(Debug, Clone, Serialize)]
 pub struct Loss {
@@ -27,6 +31,8 @@ pub struct Loss {
     pub misplaced: u64,
     /// Faults in a distance that the thinness of the triangle accounts for.
     pub off_thin_triangles: u64,
+    /// Wrong distances that are no faults. Grazing rays have many.
+    pub misplaced_by_rounding: u64,
 }
 
 impl Loss {
@@ -43,6 +49,7 @@ impl Loss {
             faults: tally.faults,
             misplaced: 0,
             off_thin_triangles: 0,
+            misplaced_by_rounding: 0,
         }
     }
 
@@ -150,7 +157,7 @@ pub struct Audit {
     pub seams: Option<Seams>,
     pub other_kernels: Vec<KernelLoss>,
     pub recommended_kernel: Option<String>,
-    /// That kernel's speed over the speed of the user's, if it is another.
+    /// That kernel's speed over the speed of the user's in the `simple` loop, if it is another.
     pub recommended_speed: Option<f64>,
     /// Whether `--check` and the safe ranges cover acne and leaks, as well as first hits.
     pub checks_spawn: bool,
@@ -183,7 +190,7 @@ impl Audit {
         }
         let mends = |other: &&KernelLoss| {
             other.loss.is_safe(self.max_loss)
-                && (other.kernel == "watertight" || !self.has_cracks())
+                && ([WATERTIGHT, EXACT].contains(&&*other.kernel) || !self.has_cracks())
         };
         self.other_kernels
             .iter()

@@ -15,7 +15,7 @@ mod trial;
 mod triangles;
 
 pub use self::answer::Audit;
-use self::answer::{Cracks, EngineLoss, KernelLoss, Seams};
+use self::answer::{Cracks, EXACT, EngineLoss, KernelLoss, Seams, WATERTIGHT};
 pub use self::gate::Gate;
 use self::search::RangeSearch;
 use self::spawn::audit_spawn;
@@ -68,16 +68,7 @@ pub fn audit(device: &mut Device, values: &Configuration, gate: Gate) -> Result<
         .then(|| auditor.check(&sample, &at_zero))
         .transpose()?;
     let engines = engines(&mut auditor, &sample, settings)?;
-    let rival = |name: &str| {
-        Ok(KernelLoss {
-            kernel: name.into(),
-            loss: auditor.predict_and_trace(&sample, &with_kernel(name, settings)?, false)?,
-        })
-    };
-    let other_kernels = ["relative", "watertight"]
-        .into_iter()
-        .map(rival)
-        .collect::<Result<_>>()?;
+    let other_kernels = other_kernels(&mut auditor, &sample, settings)?;
     let cracks = cracks(&mut auditor, &at_zero)?;
     let gaps = Vec::from_iter(seams::find(&truth, &joins).iter().map(|seam| seam.gap));
     let seams = (!gaps.is_empty())
@@ -164,6 +155,27 @@ fn with_kernel(name: &str, settings: &Settings) -> Result<Settings> {
     })
 }
 
+/// `exact` is the slowest, so it is tried only where `watertight` is not safe.
+fn other_kernels(
+    auditor: &mut Auditor,
+    sample: &PredictionRays,
+    settings: &Settings,
+) -> Result<Vec<KernelLoss>> {
+    let mut tried = Vec::new();
+    for name in ["relative", WATERTIGHT, EXACT] {
+        let loss = auditor.predict_and_trace(sample, &with_kernel(name, settings)?, false)?;
+        let is_enough = name == WATERTIGHT && loss.is_safe(auditor.gate.max_loss);
+        tried.push(KernelLoss {
+            kernel: name.into(),
+            loss,
+        });
+        if is_enough {
+            break;
+        }
+    }
+    Ok(tried)
+}
+
 fn engines(
     auditor: &mut Auditor,
     sample: &PredictionRays,
@@ -209,7 +221,7 @@ fn cracks(auditor: &mut Auditor, at_zero: &Settings) -> Result<Option<Cracks>> {
         Err(Error::Unsupported(_)) => return Ok(None),
         traced => traced?,
     };
-    let watertight = auditor.trace(&aimed, &with_kernel("watertight", &own)?, false)?;
+    let watertight = auditor.trace(&aimed, &with_kernel(WATERTIGHT, &own)?, false)?;
     Ok(Some(Cracks { loss, watertight }))
 }
 

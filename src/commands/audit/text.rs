@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::answer::{Audit, EngineLoss, Loss, SafeLimit, Seams};
+use super::answer::{Audit, EXACT, EngineLoss, Loss, SafeLimit, Seams};
 use super::gate::Obstacle;
 use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::{count, counted, round, short};
@@ -102,6 +102,9 @@ impl Audit {
                 return "a smaller offset or a larger scale first: no kernel restores a collapsed triangle.".into();
             }
             Some(kernel) if *kernel == self.kernel => format!("{kernel}, as you do"),
+            Some(kernel) if kernel == EXACT => format!(
+                "{kernel}, which finds every true hit on a triangle. With these rays even watertight is not sure to get under {limit} wrong"
+            ),
             Some(kernel) if let Some(error) = self.loss.other_error(self.max_loss) => {
                 format!("{kernel}, since with yours {error}")
             }
@@ -119,7 +122,7 @@ impl Audit {
         let cost = self.recommended_speed.map(|speed| {
             let Self { device, kernel, .. } = self;
             format!(
-                " On {device} it runs at about {} times the speed of {kernel}.",
+                " On {device} it runs at about {} times the speed of {kernel}, in the simple loop.",
                 round(speed, 2)
             )
         });
@@ -142,10 +145,28 @@ impl Audit {
             Some(at_zero) => vec![("Hits lost", own), ("At epsilon 0", at_zero)],
             None => vec![("Hits lost", own)],
         };
-        let off_surface = Share::new(self.loss.off_thin_triangles, self.loss.true_hits);
-        lines.extend(off_surface.filter(|share| share.rate() > self.max_loss).map(|share| {
+        let allowed = [
+            (
+                "Slivers",
+                self.loss.off_thin_triangles,
+                "lie off their thin triangle by more than rounding",
+            ),
+            (
+                "Distances",
+                self.loss.misplaced_by_rounding,
+                "are misplaced by rounding",
+            ),
+        ];
+        lines.extend(allowed.into_iter().filter_map(|(name, hits, flaw)| {
+            let share = Share::new(hits, self.loss.true_hits)
+                .filter(|share| share.rate() > self.max_loss)?;
             let rate = Typed.percent(share.rate());
-            ("Slivers", format!("{rate} of hits lie off their thin triangle by more than rounding, which --check allows"))
+            Some((
+                name,
+                format!(
+                    "{rate} of hits {flaw}, which --check allows. Use {EXACT} if that matters."
+                ),
+            ))
         }));
         lines
     }

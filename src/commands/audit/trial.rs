@@ -21,6 +21,7 @@ use crate::judge::truth::{TrueHit, Truth};
 use crate::plan::axes::Configuration;
 use crate::tracer::device::Device;
 use crate::tracer::interface::{Settings, Tracer, trace_all};
+use crate::tracer::loops::Loop;
 use crate::workload::chunks::NumberedChunk;
 use crate::workload::pass::JudgedChunk;
 use crate::workload::scene_cache::SceneCache;
@@ -29,7 +30,9 @@ use crate::workload::spec::{SceneSpec, Workload};
 /// Kernels are timed in turn this often, on about this many pairs of a ray and a triangle.
 const TIMINGS: usize = 5;
 const TIMED_PAIRS_ON_GPU: u64 = 1 << 34;
-const TIMED_PAIRS: u64 = 1 << 26;
+const TIMED_PAIRS: u64 = 1 << 24;
+/// An old lavapipe runs the exact step for every pair, whether it is needed or not.
+const TIMED_PAIRS_OF_EXACT: u64 = 1 << 21;
 /// Offsets are tried between these powers of two of the mesh's size. At the last, it is one point.
 const OFFSET_REACH: [f64; 2] = [-10.0, 26.0];
 
@@ -217,6 +220,9 @@ impl<'a> Auditor<'a> {
         Ok(Loss {
             misplaced,
             off_thin_triangles,
+            misplaced_by_rounding: tally.count(Verdict::WrongDistance)
+                - misplaced
+                - off_thin_triangles,
             ..Loss::new(&tally, ray_count, with_misses)
         })
     }
@@ -304,7 +310,8 @@ impl<'a> Auditor<'a> {
         ))
     }
 
-    /// How many times as fast `other` is as `own`, on this device and mesh.
+    /// How many times as fast `other` is as `own`, on this device and mesh. They run in the `simple`
+    /// loop, since in any other few pairs reach the kernel.
     pub fn relative_speed(
         &mut self,
         sample: &PredictionRays,
@@ -314,12 +321,18 @@ impl<'a> Auditor<'a> {
         let primitives = self.truth(&sample.workload)?.scene().primitive_count();
         let pairs = if self.device.is_gpu() {
             TIMED_PAIRS_ON_GPU
+        } else if own.kernel.is_exact() || other.kernel.is_exact() {
+            TIMED_PAIRS_OF_EXACT
         } else {
             TIMED_PAIRS
         };
         let count = (pairs.div_ceil(primitives.into()) as usize).min(sample.rays.len());
         let hits = &mut vec![Hit::MISS; count];
         let mut time = |settings: &Settings| -> Result<f64> {
+            let settings = &Settings {
+                schedule: Loop::Simple,
+                ..settings.clone()
+            };
             self.device.wake()?;
             Ok(
                 trace_all(self.device, &sample.rays[..count], settings, hits)?

@@ -8,6 +8,7 @@ mod participant;
 mod progress;
 mod rows;
 mod run;
+mod sizing;
 mod timing;
 
 use std::path::Path;
@@ -49,6 +50,8 @@ pub struct Study {
     /// Whether the driver's tree, if it takes part, is only there because a shipped experiment shows
     /// it for comparison. It then fails no check, and leaves when our own tracer does.
     pub(crate) driver_is_unasked: bool,
+    /// Likewise, a shipped experiment's `matrix` loop fails no check on a device that lacks it.
+    pub(crate) matrix_is_unasked: bool,
     /// For one run of an outside program.
     pub(crate) timeout: Duration,
 }
@@ -69,6 +72,7 @@ impl Study {
     pub fn load(name_or_path: &str) -> Result<Self> {
         Ok(Self {
             driver_is_unasked: !is_path(name_or_path),
+            matrix_is_unasked: !is_path(name_or_path),
             ..Self::of(Experiment::load(name_or_path, charts::check)?)
         })
     }
@@ -80,6 +84,7 @@ impl Study {
             exhaustive: true,
             overwrite: false,
             driver_is_unasked: false,
+            matrix_is_unasked: false,
             timeout: LONGEST_WAIT,
         }
     }
@@ -95,7 +100,9 @@ impl Study {
     pub(crate) fn with_typed(mut self, axis: Axis, values: &[&str]) -> Result<Self> {
         for sweep in &mut self.experiment.sweeps {
             sweep.axes.set_typed(axis, values)?;
+            sweep.pairs_without_gpu.take_if(|_| axis == Axis::RayCount);
         }
+        self.matrix_is_unasked &= axis != Axis::Loop;
         self.driver_is_unasked &= axis != Axis::Tracer;
         // Images keep the scales and epsilons that they were composed for.
         if matches!(axis, Axis::Scene | Axis::Device) {

@@ -122,6 +122,20 @@ impl Participant {
         Ok(())
     }
 
+    /// Probes each device's cooperative matrices, and notes the outcome in every record of it.
+    pub fn record_matrices(all: &mut [Self]) -> Result<()> {
+        for index in 0..all.len() {
+            if let OpenTracer::Exhaustive(device) = &mut all[index].open {
+                let name = device.name();
+                let matrices = device.describe_matrices()?;
+                for one in all.iter_mut().filter(|one| one.record.name == name) {
+                    one.record.matrices = Some(matrices.clone());
+                }
+            }
+        }
+        Ok(())
+    }
+
     fn is(&self, named: &NamedTracer) -> bool {
         self.named.as_ref() == Some(named)
     }

@@ -10,7 +10,7 @@ use super::measure::{Measurer, RowListener};
 use super::participant::Participant;
 use super::progress::Progress;
 use super::rows::{Job, jobs};
-use super::{Study, estimate, timing};
+use super::{Study, estimate, sizing, timing};
 use crate::base::files::hex;
 use crate::base::limits::LONGEST_WAIT;
 use crate::base::numbers::counted;
@@ -26,6 +26,7 @@ use crate::results::manifest::{Drift, Image, Manifest};
 use crate::results::row::Row;
 use crate::results::saved::{IMAGES, Results};
 use crate::results::writer::{FinishedRow, FolderWriter, identity};
+use crate::tracer::loops::Loop;
 use crate::tracer::named::NamedTracer;
 use crate::tracer::open::OpenTracer;
 use crate::workload::scene_cache::SceneCache;
@@ -44,12 +45,13 @@ impl PreparedStudy {
     /// Everything that can refuse the study happens here, before a folder is touched.
     pub fn new(study: Study) -> Result<Self> {
         let Study {
-            experiment,
+            mut experiment,
             tracers,
             exhaustive,
             overwrite,
             driver_is_unasked,
             timeout,
+            matrix_is_unasked: _,
         } = study;
         let sweeps = &experiment.sweeps;
         check_size(sweeps.iter().map(|sweep| &sweep.axes))?;
@@ -79,7 +81,17 @@ impl PreparedStudy {
             ));
         }
 
-        let jobs = jobs(sweeps, &participants, &inputs);
+        if sweeps
+            .iter()
+            .any(|sweep| sweep.axes.schedule.contains(&Loop::Matrix))
+        {
+            Participant::record_matrices(&mut participants)?;
+        }
+
+        for sweep in &mut experiment.sweeps {
+            sizing::fit_to_devices(sweep, &participants, &inputs);
+        }
+        let jobs = jobs(&experiment.sweeps, &participants, &inputs);
         let manifest = Manifest {
             planned_rows: jobs.iter().map(|job| job.rows.len()).sum(),
             images: experiment.images.iter().map(image_of).collect(),

@@ -198,6 +198,7 @@ mod tests {
         let sample = |ms: f64| {
             let time = Duration::from_secs_f64(ms / 1e3);
             Timing {
+                exact_steps: None,
                 device: Some(time),
                 host: time,
                 upload: None,

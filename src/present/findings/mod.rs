@@ -1,6 +1,7 @@
 //! What a study found, in a few plain lines. Every number is computed from the rows.
 
 mod acne;
+mod exact;
 mod faults;
 mod fit;
 mod losses;
@@ -39,6 +40,7 @@ pub fn of(results: &[Results]) -> Vec<String> {
     let mut lines = acne::lines(&measured);
     lines.extend(faults::lines(&measured));
     lines.extend(speed::throughput(&measured, &headline));
+    lines.extend(exact::line(&measured));
     lines.extend(fit::lines(&measured));
     lines.extend(overtaking::lines(&measured));
     lines.extend(losses::lines(&measured.with_telling_loss(), &headline));

@@ -29,7 +29,14 @@ pub fn lines(measured: &MeasuredRows) -> Vec<String> {
             };
             let other_loops = left[1..].iter().copied().filter(is_alike).filter_map(aside);
             lines.extend(line(measured, first).map(|line| line + &String::from_iter(other_loops)));
-            left.retain(|race| race.ours[0].device != first.ours[0].device);
+            // `exact` answers another question than the rest, so it has a line of its own.
+            let kind = |race: &Race| {
+                (
+                    race.ours[0].device.clone(),
+                    race.ours[0].exact_pairs.is_some(),
+                )
+            };
+            left.retain(|race| kind(race) != kind(first));
         }
     }
     abridged(lines)
@@ -57,8 +64,9 @@ fn line(measured: &MeasuredRows, race: &Race) -> Option<String> {
         false => format!("the driver's tree on {}", theirs.device),
     };
     Some(format!(
-        "Against the {} loop on {} ({}, {}), {rival} is {}.{}",
+        "Against the {} loop{} on {} ({}, {}), {rival} is {}.{}",
         ours.schedule,
+        ours.exact_pairs.map_or("", |_| " with the exact kernel"),
         ours.device,
         measured.setting(ours, &[DEVICE, LOOP, KERNEL, TRIANGLES]),
         counted(ours.ray_count, "ray"),

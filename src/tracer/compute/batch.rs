@@ -144,13 +144,15 @@ impl Batcher {
                 .min(MAX_SLICES);
             let most = (pairs / costed_rays)
                 .min(u64::from(slices) * u64::from(self.limits.triangles_per_invocation));
-            primitives = even_part(range.len() as u32, most, WORKGROUP_SIZE);
+            let longest = self.limits.triangles_per_invocation;
+            let tile = WORKGROUP_SIZE.min(longest);
+            primitives = even_part(range.len() as u32, most, tile);
             let rest = range.start + primitives..range.end;
             range.end = rest.start;
             *slice_length = primitives
                 .div_ceil(slices)
-                .max(MIN_SLICE)
-                .next_multiple_of(WORKGROUP_SIZE);
+                .max(MIN_SLICE.min(longest))
+                .next_multiple_of(tile);
             self.resumed_slices = resumed_slices.max(primitives.div_ceil(*slice_length));
             if !rest.is_empty() {
                 self.pending.push_front(Step::Triangles {

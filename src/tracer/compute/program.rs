@@ -6,33 +6,41 @@ use crate::base::{Error, Result};
 use crate::tracer::cpu::UNREACHED;
 use crate::tracer::interface::Settings;
 use crate::tracer::kernels::user::{COURSE, SECTION, UserKernel};
-use crate::tracer::kernels::{Kernel, KernelSource};
-use crate::tracer::loops::Loop;
+use crate::tracer::kernels::{EXACT_PARTS, Kernel, KernelSource};
+use crate::tracer::loops::{Loop, LoopDescription, Traversal};
 use crate::vulkan::adapter::Adapter;
 use crate::vulkan::glsl;
-use crate::vulkan::glsl::{ARITHMETIC, ShaderFile, shader};
+use crate::vulkan::glsl::{ARITHMETIC, MATRIX_TYPES, ShaderFile, shader};
+use crate::vulkan::matrices::MatrixShape;
 use crate::vulkan::spirv::make_strict;
 
 pub const MERGE: ShaderFile = shader!("loops/merge.comp");
 pub const DIAGNOSE: ShaderFile = shader!("probes/diagnose.comp");
+/// Stands in for the shader of `tuned` where a kernel has no pre-test.
+const UNFILTERED: ShaderFile = shader!("loops/unfiltered.comp");
 const USER_WRAPPER: ShaderFile = shader!("kernels/user.glsl");
 
 /// The files that other shaders include.
 const INCLUDES: &[ShaderFile] = &[
     ARITHMETIC,
+    MATRIX_TYPES,
     RAY_AND_HIT,
     shader!("analytic.glsl"),
     shader!("contract.glsl"),
     shader!("kernels/edge_functions.glsl"),
     shader!("kernels/moller_trumbore.glsl"),
+    shader!("loops/masks.glsl"),
     shader!("loops/resume.glsl"),
+    shader!("loops/screen.glsl"),
+    shader!("loops/survivors.glsl"),
     shader!("loops/tiles.glsl"),
     shader!("probes/question.glsl"),
     shader!("reduction.glsl"),
 ];
 
-/// The name under which the chosen kernel is included.
+/// The names under which the chosen kernel and its pre-test are included.
 const KERNEL: &str = "kernel";
+const PRETEST: &str = "pretest";
 
 /// The shaders' code for a test that accepts. Causes follow it, in their order.
 pub const ACCEPTED: u32 = 0;
@@ -47,17 +55,16 @@ pub fn cause_of(code: u32) -> Option<Cause> {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct TileShape {
     pub rays_per_invocation: u32,
-    /// Whether a filter runs before the kernel.
-    pub filter: bool,
-    /// Triangles in one turn of the filter's loop: a power of two up to 32.
+    /// Triangles in one turn of the filter's loop: a power of two up to 16.
     pub unroll: u32,
+    pub matrices: Option<MatrixShape>,
 }
 
 impl TileShape {
     pub const PLAIN: Self = Self {
         rays_per_invocation: 1,
-        filter: false,
         unroll: 1,
+        matrices: None,
     };
 }
 
@@ -99,7 +106,11 @@ impl Program {
     }
 
     pub fn of_loop(schedule: Loop, settings: &Settings) -> Self {
-        Self::with_kernel(schedule.description().shader, settings)
+        let main = match settings.kernel.0 {
+            KernelSource::BuiltIn(_) => schedule.description().shader,
+            KernelSource::User(_) => host_of(schedule),
+        };
+        Self::with_kernel(main, settings)
     }
 
     /// For messages.
@@ -143,14 +154,18 @@ impl Program {
         } = self;
         let TileShape {
             rays_per_invocation,
-            filter,
             unroll,
+            matrices,
         } = self.shape;
         let causes = (ACCEPTED + 1..).zip(Cause::OF_LOSS);
         let causes = String::from_iter(
             causes.map(|(code, cause)| format!(", {} = {code}u", cause.word().to_uppercase())),
         );
-        let kernel = match self.kernel {
+        let matrices = matrices.map(MatrixShape::constants).unwrap_or_default();
+        let kernel = match &self.kernel {
+            Some(Kernel(KernelSource::BuiltIn(kernel))) => {
+                format!("{}\n#include \"{KERNEL}\"", kernel.pretest.constants())
+            }
             Some(_) => format!("#include \"{KERNEL}\""),
             // Only the merge needs this.
             None => format!("const uint POISON = {POISON}u;"),
@@ -158,14 +173,15 @@ impl Program {
         format!(
             "#define SPELLED_PRODUCTS {}
             const bool SHADOW = {shadow}, CULL_BACK = {cull_back}, STRICT = {strict};
-            const bool FILTER = {filter}, WATCH_LOOPS = {watch_loops};
+            const bool WATCH_LOOPS = {watch_loops};
             const uint WORKGROUP_SIZE = {WORKGROUP_SIZE}u, RAYS = {rays_per_invocation}u, UNROLL = {unroll}u;
             const uint FIRST_PARTIAL_HIT = {rays}u;
             const uint UNREACHED = {UNREACHED}u, ACCEPTED = {ACCEPTED}u{causes};
             #include \"contract.glsl\"
             #include \"arithmetic.glsl\"
             #include \"reduction.glsl\"
-            {kernel}",
+            {kernel}
+            {matrices}",
             u8::from(*strict)
         )
     }
@@ -181,6 +197,13 @@ impl Program {
         };
         match (name, self.kernel.as_ref().map(|kernel| &kernel.0)) {
             (KERNEL, Some(KernelSource::BuiltIn(kernel))) => Some(kernel.glsl),
+            (PRETEST, Some(KernelSource::BuiltIn(kernel))) => Some(kernel.pretest.shader.text),
+            (_, Some(KernelSource::BuiltIn(_))) => {
+                let is_part = |file: &&ShaderFile| file.name.strip_prefix("exact/") == Some(name);
+                ours()
+                    .or(EXACT_PARTS.iter().find(is_part))
+                    .map(|file| file.text)
+            }
             (KERNEL, Some(KernelSource::User(_))) if depth <= 1 => Some(USER_WRAPPER.text),
             (SECTION, _) if depth <= 2 => Some(section),
             _ => ours()
@@ -207,24 +230,37 @@ impl Program {
     }
 }
 
-/// The main files into which a kernel is compiled.
-fn hosts() -> impl Iterator<Item = ShaderFile<'static>> {
-    let loops = Loop::ALL
-        .iter()
-        .map(|schedule| schedule.description().shader);
-    loops.chain([DIAGNOSE])
+/// The main file of a loop, for a user's kernel.
+fn host_of(schedule: Loop) -> ShaderFile<'static> {
+    match schedule.description() {
+        LoopDescription {
+            on_vulkan: Traversal::PretestedTiles,
+            ..
+        } => UNFILTERED,
+        other => other.shader,
+    }
+}
+
+/// Every shader that a user's kernel is compiled into, with all its optional parts.
+fn hosts(settings: &Settings) -> impl Iterator<Item = Program> {
+    let loops = Loop::ALL.iter().map(|&schedule| host_of(schedule));
+    loops.chain([DIAGNOSE]).map(|main| Program {
+        watch_loops: true,
+        shape: TileShape {
+            matrices: Some(MatrixShape::COMMON),
+            ..TileShape::PLAIN
+        },
+        ..Program::with_kernel(main, settings)
+    })
 }
 
 /// All our GLSL that may stand beside a user's kernel.
 pub fn sources_around_kernel() -> Vec<String> {
-    let files = hosts()
-        .chain(INCLUDES.iter().copied())
-        .chain([USER_WRAPPER]);
-    let prelude = Program::with_kernel(DIAGNOSE, &Settings::default()).prelude(Capacity::FULL);
-    files
-        .map(|file| file.text.into())
-        .chain([prelude])
-        .collect()
+    let settings = Settings::default();
+    let own =
+        hosts(&settings).flat_map(|host| [host.main.text.into(), host.prelude(Capacity::FULL)]);
+    let shared = INCLUDES.iter().chain([&USER_WRAPPER]);
+    own.chain(shared.map(|file| file.text.into())).collect()
 }
 
 /// Compiles a user's kernel into each loop, so that its errors come before any work.
@@ -233,14 +269,7 @@ pub fn check_kernel(kernel: &Kernel) -> Result<()> {
         kernel: kernel.clone(),
         ..Settings::default()
     };
-    for main in hosts() {
-        Program {
-            watch_loops: true,
-            ..Program::with_kernel(main, &settings)
-        }
-        .compile(Capacity::FULL, &[32])?;
-    }
-    Ok(())
+    hosts(&settings).try_for_each(|host| host.compile(Capacity::FULL, &[32]).map(drop))
 }
 
 #[cfg(test)]

@@ -13,7 +13,7 @@ use crate::base::words::Query;
 use crate::base::{Error, Result};
 use crate::geometry::ray::{Hit, Ray};
 use crate::tracer::interface::{Settings, Timing};
-use crate::tracer::loops::Loop;
+use crate::tracer::loops::{Loop, Traversal};
 use crate::tracer::pace::Pace;
 use crate::vulkan::context::Elapsed;
 use crate::vulkan::pipeline::{Launch, Pipeline};
@@ -27,7 +27,6 @@ impl Workspace {
         tuning: &Tuning,
         hits: &mut [Hit],
     ) -> Result<Timing> {
-        self.alarm.mapped()?.fill(0);
         let start = Instant::now();
         self.staging.upload(rays, &self.rays)?;
         let upload = Some(start.elapsed());
@@ -37,18 +36,24 @@ impl Workspace {
         let start = Instant::now();
         self.staging.download(&self.hits, hits)?;
         let readback = Some(start.elapsed());
-        if self.alarm.mapped()?[0] != 0 {
-            return Err(Error::Failed(
-                "the driver cut the shader's loops short; a kernel that loops needs a GPU or a newer Mesa".into(),
-            ));
-        }
         check_no_poison(hits)?;
         Ok(Timing {
             device,
             host,
             upload,
             readback,
+            exact_steps: settings
+                .kernel
+                .is_exact()
+                .then(|| self.counted_steps())
+                .transpose()?,
         })
+    }
+
+    fn counted_steps(&mut self) -> Result<u64> {
+        let mut count = [0];
+        self.staging.download(&self.step_count, &mut count)?;
+        Ok(count[0])
     }
 
     /// This is a submission of its own, so it is never timed.
@@ -57,35 +62,82 @@ impl Workspace {
         self.hits.fill(start..end, POISON)
     }
 
-    /// Turns the uploaded rays into hits.
+    /// Turns the uploaded rays into hits. Where the driver cuts loops short, it starts again with
+    /// fewer triangles for each invocation.
     fn run(&mut self, rays: usize, settings: &Settings, tuning: &Tuning) -> Result<Elapsed> {
         let program = self.program(rays, settings, tuning)?;
-        let key = (program, rays);
+        let mut tuning = tuning.clone();
+        loop {
+            if let Some((_, most)) = self.shortened.iter().rfind(|(known, _)| *known == program) {
+                tuning.triangles_per_invocation = *most;
+            }
+            if let Some(elapsed) = self.run_once(rays, &program, settings, &tuning)? {
+                return Ok(elapsed);
+            }
+            let fewer = tuning
+                .triangles_per_invocation
+                .min(self.prepared()?.scene.primitive_count().next_power_of_two());
+            if fewer == 1 {
+                return Err(Error::Failed(
+                    "the driver cut the shader's loops short; a kernel that loops so long needs a GPU or a newer Mesa".into(),
+                ));
+            }
+            self.shortened.push((program.clone(), (fewer / 4).max(1)));
+        }
+    }
+
+    /// `None` if the driver cut a loop short.
+    fn run_once(
+        &mut self,
+        rays: usize,
+        program: &Program,
+        settings: &Settings,
+        tuning: &Tuning,
+    ) -> Result<Option<Elapsed>> {
+        let key = (program.clone(), rays);
         let mut pace = match self.paces.iter().position(|(known, _)| *known == key) {
             Some(known) => self.paces.swap_remove(known).1,
             None => self.first_pace(rays, settings, tuning)?,
         };
+        self.alarm.mapped()?.fill(0);
+        if settings.kernel.is_exact() {
+            self.step_count.fill(0..size_of::<u64>(), 0)?;
+        }
         self.poison_hits(0..rays)?;
-        let mut batcher = self.batcher(rays, &key.0, settings, tuning)?;
+        let mut batcher = self.batcher(rays, program, settings, tuning)?;
         let mut total = Elapsed::ZERO;
         while let dispatches @ [_, ..] = &batcher.next_submission(pace.pairs)[..] {
-            let elapsed = self.submit(dispatches, &key.0, settings)?;
+            let elapsed = self.submit(dispatches, program, settings)?;
+            if self.alarm.mapped()?[0] != 0 {
+                return Ok(None);
+            }
             pace.observe(pairs_of(dispatches), elapsed.host);
             total = total.plus(elapsed);
         }
         self.paces.push((key, pace));
-        Ok(total)
+        Ok(Some(total))
     }
 
-    fn program(&self, rays: usize, settings: &Settings, tuning: &Tuning) -> Result<Program> {
-        let needs = settings.schedule.description().needs;
+    fn program(&mut self, rays: usize, settings: &Settings, tuning: &Tuning) -> Result<Program> {
+        let schedule = settings.schedule;
+        let description = schedule.description();
         self.context
             .adapter
-            .require(settings.schedule.word(), needs)?;
+            .require(schedule.word(), description.needs)?;
+        let refusal = |needs| Error::Unsupported(format!("`{schedule}` needs {needs}"));
+        let matrices = match description.on_vulkan {
+            Traversal::MatrixTiles => Some(self.matrices()?.map_err(refusal)?),
+            _ => None,
+        };
         Ok(Program {
-            shape: tuning.shape(settings, rays, self.prepared()?.scene.triangles.len()),
+            shape: tuning.shape(
+                settings,
+                matrices,
+                rays,
+                self.prepared()?.scene.triangles.len(),
+            ),
             watch_loops: tuning.watch_loops,
-            ..Program::of_loop(settings.schedule, settings)
+            ..Program::of_loop(schedule, settings)
         })
     }
 

@@ -7,8 +7,8 @@ use super::layout::{Capacity, PAGE_BYTES, Vertex, WORKGROUP_SIZE};
 use super::program::TileShape;
 use crate::base::limits::LONGEST_WAIT;
 use crate::tracer::interface::Settings;
-use crate::tracer::kernels::KernelSource;
 use crate::tracer::loops::Traversal;
+use crate::vulkan::matrices::MatrixShape;
 
 /// None of this changes a hit, apart from a wrong `vertex_stride`.
 #[derive(Debug, Clone)]
@@ -41,7 +41,7 @@ impl Tuning {
             wanted_workgroups: 8192,
             triangles_per_invocation: u32::MAX,
             least_parallel_rays: 1 << 14,
-            unroll: 8,
+            unroll: 16,
             watch_loops: false,
             timeout: LONGEST_WAIT,
         }
@@ -60,22 +60,30 @@ impl Tuning {
         }
     }
 
-    pub fn shape(&self, settings: &Settings, rays: usize, triangles: usize) -> TileShape {
-        let filter = match settings.schedule.description().on_vulkan {
-            Traversal::RayByRay => return TileShape::PLAIN,
-            // A user's kernel has no pre-test.
-            Traversal::PretestedTiles => matches!(settings.kernel.0, KernelSource::BuiltIn(_)),
-            Traversal::ScreenedTiles => true,
-        };
+    /// `matrices` is for the loop that uses them.
+    pub fn shape(
+        &self,
+        settings: &Settings,
+        matrices: Option<MatrixShape>,
+        rays: usize,
+        triangles: usize,
+    ) -> TileShape {
+        if settings.schedule.description().on_vulkan == Traversal::RayByRay {
+            return TileShape::PLAIN;
+        }
         // Four rays share each read of a record, but leave a quarter of the workgroups.
         let workgroups =
             rays / (4 * WORKGROUP_SIZE as usize) * triangles.div_ceil(MIN_SLICE as usize);
         let is_plenty = workgroups >= self.wanted_workgroups as usize / 8 && triangles >= 32;
-        let rays_per_invocation = if is_plenty { 4 } else { 1 };
-
+        // Larger matrices take more shared memory for each ray.
+        let has_room = matrices.is_none_or(|shape| shape.terms.max(shape.columns) == 8);
         TileShape {
-            rays_per_invocation,
-            filter,
+            rays_per_invocation: match (is_plenty, has_room) {
+                (true, true) => 4,
+                (true, false) => 2,
+                (false, _) => 1,
+            },
+            matrices,
             unroll: self.unroll,
         }
     }

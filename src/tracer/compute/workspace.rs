@@ -15,6 +15,7 @@ use crate::tracer::interface::not_prepared;
 use crate::tracer::pace::Pace;
 use crate::vulkan::buffer::{Buffer, Staging};
 use crate::vulkan::context::Context;
+use crate::vulkan::matrices::{MatrixChoice, choose_shape};
 use crate::vulkan::pipeline::{Launch, Pipeline};
 
 pub struct Workspace {
@@ -22,12 +23,18 @@ pub struct Workspace {
     pipelines: Vec<(Program, Arc<Pipeline<TraceControl>>)>,
     /// For the prepared scene, by program and ray count.
     pub(super) paces: Vec<((Program, usize), Pace)>,
+    /// For the prepared scene, how few triangles an invocation must take if the driver is not to cut
+    /// a program's loops short.
+    pub(super) shortened: Vec<(Program, u32)>,
+    /// Probed when it is first needed.
+    matrices: Option<MatrixChoice>,
     pub capacity: Capacity,
     pub staging: Staging,
     pub rays: Buffer,
     pub hits: Buffer,
     pub answers: Buffer,
     pub alarm: Buffer,
+    pub step_count: Buffer,
     pub context: Arc<Context>,
     /// Lets a test take workgroups away from a launch, as a faulty driver might.
     #[cfg(test)]
@@ -65,11 +72,14 @@ impl Workspace {
             geometry: None,
             pipelines: Vec::new(),
             paces: Vec::new(),
+            shortened: Vec::new(),
+            matrices: None,
             staging: Staging::new(&context, capacity.piece_bytes())?,
             rays: Buffer::local(&context, capacity.rays * size_of::<Ray>())?,
             hits: Buffer::local(&context, hit_count * size_of::<Hit>())?,
             answers: Buffer::local(&context, capacity.piece_bytes())?,
             alarm: Buffer::readable(&context, size_of::<u32>())?,
+            step_count: Buffer::local(&context, size_of::<u64>())?,
             context,
             #[cfg(test)]
             lose_workgroups: |_, workgroups| workgroups,
@@ -80,12 +90,22 @@ impl Workspace {
         // The old scene goes first, so that the device never holds both.
         self.geometry = None;
         self.paces.clear();
+        self.shortened.clear();
         self.geometry = Some(Geometry::upload(&mut self.staging, scene, tuning)?);
         Ok(())
     }
 
     pub fn prepared(&self) -> Result<&Geometry> {
         self.geometry.as_ref().ok_or_else(not_prepared)
+    }
+
+    pub fn matrices(&mut self) -> Result<MatrixChoice> {
+        Ok(match self.matrices {
+            Some(known) => known,
+            None => *self
+                .matrices
+                .insert(choose_shape(&self.context, &mut self.staging)?),
+        })
     }
 
     /// Each program is compiled once.
@@ -121,6 +141,7 @@ impl Workspace {
             ("Triangles", &page.records),
             ("Normals", &page.normals),
             ("Answers", &self.answers),
+            ("StepCount", &self.step_count),
         ];
         #[cfg(test)]
         let workgroups = (self.lose_workgroups)(&control, workgroups);

@@ -1,4 +1,4 @@
-//! The three loops on the CPU. Rays are shared among the cores; triangles among vector lanes.
+//! The loops that the CPU can run. Rays are shared among the cores; triangles among vector lanes.
 
 use bytemuck::Pod;
 use glam::Vec3;
@@ -34,6 +34,7 @@ struct Search<K: Twin> {
     ray: Ray,
     setup: K::Setup,
     best: Hit,
+    exact_steps: u64,
     cull: bool,
     shadow: bool,
 }
@@ -46,6 +47,7 @@ impl<K: Twin> Search<K> {
             ray: *ray,
             setup: K::set_up(ray, rules.epsilon),
             best: Hit::MISS,
+            exact_steps: 0,
             cull,
             shadow,
         }
@@ -68,20 +70,22 @@ impl<K: Twin> Search<K> {
     }
 
     #[inline(always)]
-    fn keep(&mut self, primitive: u32, x: TestValues) {
-        self.best = Hit::new(primitive, x.t, x.u, x.v);
-        self.ray.t_max = x.t;
+    fn record(&mut self, primitive: u32, outcome: TestOutcome, x: TestValues) {
+        self.exact_steps += u64::from(x.took_exact_step);
+        if outcome.is_ok() {
+            self.best = Hit::new(primitive, x.t, x.u, x.v);
+            self.ray.t_max = x.t;
+        }
     }
 
     /// The course's loop over the primitives before number `end`.
     fn visit_each(&mut self, scene: &Scene, end: u32) {
         for number in 0..end {
             let mut x = TestValues::default();
-            if self.test(scene.primitive(number), &mut x).is_ok() {
-                self.keep(number, x);
-                if self.shadow {
-                    return;
-                }
+            let outcome = self.test(scene.primitive(number), &mut x);
+            self.record(number, outcome, x);
+            if self.shadow && outcome.is_ok() {
+                return;
             }
         }
     }
@@ -93,12 +97,8 @@ impl<K: Twin> Search<K> {
             let lane = survivors.trailing_zeros();
             let mut x = TestValues::default();
             let record: K = records.get(lane as usize % TILE);
-            if record
-                .test(&self.setup, &self.ray, self.cull, &mut x)
-                .is_ok()
-            {
-                self.keep(first + lane, x);
-            }
+            let outcome = record.test(&self.setup, &self.ray, self.cull, &mut x);
+            self.record(first + lane, outcome, x);
             survivors &= survivors - 1;
         }
     }
@@ -210,7 +210,7 @@ pub fn trace<K: Twin>(
     traversal: Traversal,
     rules: SearchRules,
     hits: &mut [Hit],
-) {
+) -> u64 {
     let frame = (traversal == Traversal::ScreenedTiles).then(|| Frame::of(scene));
     let simple = traversal == Traversal::RayByRay;
     let one_by_one = if simple {
@@ -222,7 +222,7 @@ pub fn trace<K: Twin>(
         .clamp(*TASK_RAYS.start(), *TASK_RAYS.end());
     rays.par_chunks(task)
         .zip(hits.par_chunks_mut(task))
-        .for_each(|(rays, hits)| {
+        .map(|(rays, hits)| {
             let mut searches: Vec<Search<K>> =
                 rays.iter().map(|ray| Search::new(ray, rules)).collect();
             searches
@@ -238,7 +238,12 @@ pub fn trace<K: Twin>(
             hits.iter_mut()
                 .zip(&searches)
                 .for_each(|(hit, search)| *hit = search.best);
-        });
+            searches
+                .iter()
+                .map(|search| search.exact_steps)
+                .sum::<u64>()
+        })
+        .sum()
 }
 
 pub fn diagnose<K: Twin>(

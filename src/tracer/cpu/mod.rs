@@ -15,10 +15,13 @@ use super::loops::Traversal;
 use crate::geometry::ray::{Hit, Ray};
 use crate::geometry::scene::Scene;
 
+/// It gives the number of pairs that took an exact step.
+type TraceRoutine = fn(&Scene, &[Ray], Traversal, SearchRules, &mut [Hit]) -> u64;
+
 /// The loops, compiled for one kernel.
 #[derive(Debug)]
 pub struct CpuRoutines {
-    pub trace: fn(&Scene, &[Ray], Traversal, SearchRules, &mut [Hit]),
+    pub trace: TraceRoutine,
     pub diagnose: fn(&Scene, &(Ray, u32), SearchRules) -> Diagnosis,
 }
 

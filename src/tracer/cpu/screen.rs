@@ -1,4 +1,4 @@
-//! The twin of the bound in `shaders/loops/screened.comp`.
+//! The twin of the bound in `shaders/loops/screen.glsl`.
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;

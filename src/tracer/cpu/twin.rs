@@ -19,12 +19,20 @@ pub struct TestValues {
     pub u: f32,
     pub v: f32,
     pub t: f32,
+    /// Whether a filter left the pair to exact arithmetic.
+    pub took_exact_step: bool,
 }
 
 impl TestValues {
     pub fn from_bits(bits: [u32; 4]) -> Self {
         let [det, u, v, t] = bits.map(f32::from_bits);
-        Self { det, u, v, t }
+        Self {
+            det,
+            u,
+            v,
+            t,
+            took_exact_step: false,
+        }
     }
 
     pub fn diagnosis(self, outcome: TestOutcome) -> Diagnosis {

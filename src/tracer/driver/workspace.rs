@@ -141,6 +141,7 @@ impl TreeWorkspace {
         let readback = Some(start.elapsed());
         check_no_poison(hits)?;
         Ok(Timing {
+            exact_steps: None,
             device: total.device,
             host: total.host,
             upload,

@@ -3,6 +3,7 @@ use glam::Vec3;
 
 use super::BuiltIn;
 use super::edge_functions::largest_axis;
+use super::pretest::Pretest;
 use crate::base::words::Cause;
 use crate::geometry::ray::Ray;
 use crate::tracer::cpu::{
@@ -12,6 +13,7 @@ use crate::tracer::cpu::{
 pub const KERNEL: BuiltIn = BuiltIn {
     name: "baldwin-weber",
     glsl: include_str!("../../../shaders/kernels/baldwin_weber.glsl"),
+    pretest: Pretest::BALDWIN_WEBER,
     twin: CpuRoutines::of::<BaldwinWeber>(),
     threshold: None,
     needs: &[],
@@ -48,6 +50,7 @@ impl BaldwinWeber {
             u: self.u.at(point),
             v: self.v.at(point),
             t,
+            ..TestValues::default()
         }
     }
 }

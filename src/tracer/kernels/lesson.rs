@@ -2,6 +2,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 use super::BuiltIn;
+use super::pretest::Pretest;
 use crate::base::words::Cause;
 use crate::geometry::ray::Ray;
 use crate::tracer::cpu::{
@@ -11,6 +12,7 @@ use crate::tracer::cpu::{
 pub const KERNEL: BuiltIn = BuiltIn {
     name: "lesson",
     glsl: include_str!("../../../shaders/kernels/lesson.glsl"),
+    pretest: Pretest::USUAL,
     twin: CpuRoutines::of::<Lesson>(),
     threshold: Some(|_, _, _| 1.0),
     needs: &[],

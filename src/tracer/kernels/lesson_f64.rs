@@ -2,6 +2,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec3};
 
 use super::BuiltIn;
+use super::pretest::Pretest;
 use crate::base::words::Cause;
 use crate::geometry::ray::Ray;
 use crate::geometry::scene::widen;
@@ -11,6 +12,7 @@ use crate::vulkan::features::FLOAT64;
 pub const KERNEL: BuiltIn = BuiltIn {
     name: "lesson-f64",
     glsl: include_str!("../../../shaders/kernels/lesson_f64.glsl"),
+    pretest: Pretest::WIDE_RANGE,
     twin: CpuRoutines::of::<LessonF64>(),
     threshold: Some(|_, _, _| 1.0),
     needs: &[&FLOAT64],

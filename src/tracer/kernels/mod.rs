@@ -3,9 +3,11 @@
 
 mod baldwin_weber;
 mod edge_functions;
+mod exact;
 mod lesson;
 mod lesson_f64;
 mod plucker;
+pub mod pretest;
 mod relative;
 pub mod user;
 mod watertight;
@@ -15,6 +17,8 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+pub use self::exact::PARTS as EXACT_PARTS;
+use self::pretest::Pretest;
 use self::user::{Declarations, UserKernel};
 use super::cpu::CpuRoutines;
 use crate::base::words::{file_label, is_path, look_up};
@@ -31,6 +35,7 @@ pub const BUILT_IN: &[&BuiltIn] = &[
     &plucker::KERNEL,
     &baldwin_weber::KERNEL,
     &lesson_f64::KERNEL,
+    &exact::KERNEL,
 ];
 
 /// The factor that turns epsilon into the least |det| accepted, from a direction and two edges.
@@ -40,6 +45,8 @@ pub type ThresholdFactor = fn(DVec3, DVec3, DVec3) -> f64;
 pub struct BuiltIn {
     pub name: &'static str,
     pub glsl: &'static str,
+    /// What filters the pairs for it in `tuned`, on a Vulkan device.
+    pub pretest: Pretest,
     pub twin: CpuRoutines,
     /// `None` for a kernel that ignores epsilon.
     pub threshold: Option<ThresholdFactor>,
@@ -138,6 +145,11 @@ impl Kernel {
             KernelSource::BuiltIn(kernel) => kernel.name.into(),
             KernelSource::User(user) => user.path().display().to_string(),
         }
+    }
+
+    /// Whether it has an exact step, whose uses a trace counts.
+    pub(crate) fn is_exact(&self) -> bool {
+        *self == Self(KernelSource::BuiltIn(&exact::KERNEL))
     }
 
     pub(crate) fn uses_epsilon(&self) -> bool {

@@ -3,6 +3,7 @@ use glam::Vec3;
 
 use super::BuiltIn;
 use super::edge_functions::{check_weights, signs_differ};
+use super::pretest::Pretest;
 use crate::base::words::Cause;
 use crate::geometry::ray::Ray;
 use crate::tracer::cpu::{
@@ -12,6 +13,7 @@ use crate::tracer::cpu::{
 pub const KERNEL: BuiltIn = BuiltIn {
     name: "plucker",
     glsl: include_str!("../../../shaders/kernels/plucker.glsl"),
+    pretest: Pretest::WIDE_MARGIN,
     twin: CpuRoutines::of::<Plucker>(),
     threshold: None,
     needs: &[],

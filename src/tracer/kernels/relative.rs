@@ -3,12 +3,14 @@ use glam::Vec3;
 
 use super::BuiltIn;
 use super::lesson::Lesson;
+use super::pretest::Pretest;
 use crate::geometry::ray::Ray;
 use crate::tracer::cpu::{CpuRoutines, TestOutcome, TestValues, Twin};
 
 pub const KERNEL: BuiltIn = BuiltIn {
     name: "relative",
     glsl: include_str!("../../../shaders/kernels/relative.glsl"),
+    pretest: Pretest::USUAL,
     twin: CpuRoutines::of::<Relative>(),
     threshold: Some(|direction, e1, e2| direction.length() * e1.length() * e2.length()),
     needs: &[],

@@ -3,12 +3,14 @@ use glam::{Vec3, Vec3Swizzles};
 
 use super::BuiltIn;
 use super::edge_functions::{check_weights, largest_axis, signs_differ};
+use super::pretest::Pretest;
 use crate::geometry::ray::Ray;
 use crate::tracer::cpu::{CpuRoutines, TestOutcome, TestValues, Twin, check_distance};
 
 pub const KERNEL: BuiltIn = BuiltIn {
     name: "watertight",
     glsl: include_str!("../../../shaders/kernels/watertight.glsl"),
+    pretest: Pretest::USUAL,
     twin: CpuRoutines::of::<Watertight>(),
     threshold: None,
     needs: &[],

@@ -40,22 +40,10 @@ fn loops_that_the_driver_cuts_short_never_pass_for_misses() {
         schedule: Loop::Simple,
         ..strict()
     };
-    let mut hits = vec![Hit::MISS; rays.len()];
-    device.prepare(&scene).unwrap();
-    // Newer versions of Mesa have no such limit, and must then be right.
-    match device.trace(&rays, &settings, &mut hits) {
-        Ok(_) => assert_same_bits(
-            &hits,
-            &trace(&mut cpu(), &scene, &rays, &settings),
-            "one dispatch",
-        ),
-        Err(error) => {
-            assert!(
-                error.to_string().contains("cut the shader's loops short"),
-                "{error}"
-            )
-        }
-    }
+    // Where a driver has such a limit, the trace starts again with shorter loops.
+    let [found, expected] =
+        [&mut device, &mut cpu()].map(|device| trace(device, &scene, &rays, &settings));
+    assert_same_bits(&found, &expected, "one dispatch");
 }
 
 #[test]
@@ -138,7 +126,7 @@ fn lose_workgroups(device: &mut Device, kept: fn(&TraceControl, [u32; 2]) -> [u3
 fn a_dispatch_that_did_not_run_never_passes_on_earlier_hits() {
     let scene = placed("soup", 100, 1.0, 0.0);
     let rays = rays(&scene, &["faces"], 100);
-    for &schedule in Loop::ALL {
+    for schedule in loops_of(&mut test_device()) {
         let mut device = test_device();
         let settings = Settings {
             schedule,
@@ -253,12 +241,12 @@ fn every_shader_fits_the_storage_buffers_that_auto_asks_for() {
         adapter.limits.storage_buffers = storage_buffers;
         let mut device = Device::on(adapter)?;
         device.prepare(&scene)?;
-        for &schedule in Loop::ALL {
+        for schedule in loops_of(&mut test_device()) {
             device.hit_records(
                 &rays,
                 &Settings {
                     schedule,
-                    ..strict()
+                    ..with_kernel("exact")
                 },
             )?;
         }

@@ -3,17 +3,36 @@
 use crate::geometry::scene::{Placement, SceneSource};
 use crate::judge::tally::Tally;
 use crate::judge::verdict::RayChunk;
-use crate::vulkan::tests::test_device;
+use crate::tracer::device_record::MatrixRecord;
+use crate::vulkan::tests::{planting, test_device};
 use crate::workload::pass::JudgedChunk;
-use crate::{Arithmetic, Device, Hit, Ray, Scene, Settings, Tracer, Truth};
+use crate::{Arithmetic, Device, Hit, Loop, Ray, Scene, Settings, Tracer, Truth};
 
+mod exact;
 mod faults;
+mod hard_pairs;
+mod matrix;
 mod precision;
+mod pretest;
 mod records;
 mod same_bits;
 
 fn cpu() -> Device {
     Device::open("cpu").unwrap()
+}
+
+/// The loops that this device can run.
+fn loops_of(device: &mut Device) -> Vec<Loop> {
+    let has_matrices = matches!(device.describe_matrices().unwrap(), MatrixRecord::Uses(_));
+    let all = Loop::ALL.iter().copied();
+    Vec::from_iter(all.filter(|&schedule| has_matrices || schedule != Loop::Matrix))
+}
+
+fn with_kernel(name: &str) -> Settings {
+    Settings {
+        kernel: name.parse().unwrap(),
+        ..Settings::default()
+    }
 }
 
 fn strict() -> Settings {

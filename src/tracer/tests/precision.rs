@@ -6,13 +6,6 @@ use crate::base::words::{Cause, Verdict};
 use crate::tracer::kernels::TEMPLATE;
 use crate::{Cull, Kernel, Row};
 
-fn with_kernel(name: &str) -> Settings {
-    Settings {
-        kernel: name.parse().unwrap(),
-        ..Settings::default()
-    }
-}
-
 fn user_kernel(glsl: &str) -> Settings {
     with_file("mine.glsl", glsl, |path| {
         with_kernel(path.to_str().unwrap())

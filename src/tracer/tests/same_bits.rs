@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::*;
 use crate::tracer::compute::tuning::Tuning;
-use crate::tracer::loops::Loop;
 use crate::vulkan::tests::oldest_adapter;
 use crate::{Cull, Kernel, Query};
 
@@ -58,7 +57,7 @@ fn batches_pages_and_slices_change_no_bit_and_no_tie() {
     let rays = rays(&scene, &["random", "faces"], 777);
     let mut device = test_device();
     for &query in Query::ALL {
-        for &schedule in Loop::ALL {
+        for schedule in loops_of(&mut device) {
             let settings = Settings {
                 query,
                 schedule,
@@ -109,7 +108,7 @@ fn the_last_of_over_200_000_triangles_is_found() {
     let rays = [0.25, 9.125]
         .map(|at| Ray::new([at, at, 1.0], [0.0, 0.0, -1.0]))
         .repeat(256);
-    for &schedule in Loop::ALL {
+    for schedule in loops_of(&mut device) {
         let hits = trace(
             &mut device,
             &scene,
@@ -262,7 +261,7 @@ fn the_shaders_for_gpus_and_for_software_give_the_same_bits() {
     let mut device = test_device();
     let mut cases =
         Vec::from_iter(Kernel::built_in().map(|kernel| Settings { kernel, ..strict() }));
-    for &schedule in Loop::ALL {
+    for schedule in loops_of(&mut device) {
         cases.extend(Query::ALL.iter().map(|&query| Settings {
             schedule,
             query,
@@ -270,7 +269,15 @@ fn the_shaders_for_gpus_and_for_software_give_the_same_bits() {
         }));
     }
     for settings in cases {
-        let expected = trace(&mut cpu(), &scene, &rays, &settings);
+        let on_cpu = Settings {
+            schedule: if settings.schedule == Loop::Matrix {
+                Loop::Screened
+            } else {
+                settings.schedule
+            },
+            ..settings.clone()
+        };
+        let expected = trace(&mut cpu(), &scene, &rays, &on_cpu);
         for tuning in [Tuning::for_gpu(), Tuning::for_software()] {
             // A device that wants few workgroups gets four rays in each invocation, and else one.
             for wanted_workgroups in [8, 8192] {
@@ -278,7 +285,12 @@ fn the_shaders_for_gpus_and_for_software_give_the_same_bits() {
                     wanted_workgroups,
                     ..tuning.clone()
                 };
-                let shape = tuning.shape(&Settings::default(), rays.len(), scene.triangles.len());
+                let shape = tuning.shape(
+                    &Settings::default(),
+                    None,
+                    rays.len(),
+                    scene.triangles.len(),
+                );
                 assert_eq!(shape.rays_per_invocation == 4, wanted_workgroups == 8);
                 device.compute().unwrap().tuning = tuning.clone();
                 assert_same_bits(
@@ -292,11 +304,13 @@ fn the_shaders_for_gpus_and_for_software_give_the_same_bits() {
 }
 
 #[test]
-fn vulkan_1_1_is_enough_for_every_loop_kernel_and_probe() {
+fn vulkan_1_1_is_enough_for_every_kernel_probe_and_loop_but_matrix() {
     let mut device = Device::on(oldest_adapter()).unwrap();
     let scene = placed("lesson", 320, 1.0, 0.0);
     let rays = rays(&scene, &["edges"], 500);
-    let with_each_loop = |kernel: Kernel| Loop::ALL.iter().map(move |&one| (kernel.clone(), one));
+    let loops = loops_of(&mut device);
+    assert_eq!(loops, [Loop::Tuned, Loop::Simple, Loop::Screened]);
+    let with_each_loop = |kernel: Kernel| loops.iter().map(move |&one| (kernel.clone(), one));
     for (kernel, schedule) in Kernel::built_in().flat_map(with_each_loop) {
         let settings = Settings {
             kernel,

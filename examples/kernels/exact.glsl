@@ -1,0 +1,7 @@
+// The `exact` kernel as a renderer would use it: copy the folder shaders/exact, and include one file.
+
+#include "../../shaders/exact/intersect.glsl"
+
+bool intersect(Ray ray, vec3 a, vec3 b, vec3 c, out float t, out float u, out float v) {
+    return exact_intersect(ray.origin, ray.direction, ray.t_min, ray.t_max, a, b, c, CULL_BACK, t, u, v);
+}

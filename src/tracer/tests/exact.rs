@@ -1,0 +1,211 @@
+//! The `exact` kernel equals the truth.
+
+use super::hard_pairs::HardPairs;
+use super::*;
+use crate::base::words::Cause;
+use crate::tracer::diagnosis::Diagnosis;
+use crate::{Cull, Query, Row};
+
+fn exact() -> Settings {
+    with_kernel("exact")
+}
+
+impl HardPairs {
+    fn diagnosed(&self, device: &mut Device, settings: &Settings) -> Vec<Diagnosis> {
+        device.prepare(&self.scene).unwrap();
+        device.diagnose(&self.pairs, settings).unwrap()
+    }
+
+    /// The pairs whose answer is not the true one, with its t rounded to f32.
+    fn wrong(&self, diagnoses: &[Diagnosis], cull: Cull) -> Vec<String> {
+        let truth = Truth::new(&self.scene);
+        let check = |(&(ray, triangle), found): (&(Ray, u32), &Diagnosis)| {
+            let is_hit = truth.is_hit(&ray, triangle, cull);
+            let at = truth
+                .exactly_unbounded(&ray, triangle, 0.0)
+                .filter(|_| is_hit);
+            let is_near =
+                |found: Option<f32>, weight: f64| (f64::from(found.unwrap()) - weight).abs() < 1e-6;
+            let is_right = match at.and_then(|at| Some((at.t as f32, at.triangle?))) {
+                Some((t, weights)) => {
+                    (found.cause, found.t) == (None, Some(t))
+                        && is_near(found.u, weights.u)
+                        && is_near(found.v, weights.v)
+                }
+                None => found.cause.is_some(),
+            };
+            let corners = self.scene.corners(triangle as usize);
+            (!is_right).then(|| format!("{ray:?} and {corners:?}: {found:?}, not {at:?}"))
+        };
+        self.pairs.iter().zip(diagnoses).filter_map(check).collect()
+    }
+}
+
+#[test]
+fn each_hard_pair_gets_the_true_answer_on_any_device_and_in_either_arithmetic() {
+    let hard = HardPairs::new(0, 40_000);
+    let mut device = test_device();
+    for (&cull, &arithmetic) in Cull::ALL.iter().zip(Arithmetic::ALL) {
+        let settings = Settings {
+            cull,
+            arithmetic,
+            ..exact()
+        };
+        let [found, on_cpu] =
+            [&mut device, &mut cpu()].map(|device| hard.diagnosed(device, &settings));
+        for diagnoses in [&found, &on_cpu] {
+            assert_eq!(hard.wrong(diagnoses, cull).first(), None, "{settings:?}");
+        }
+        let is_same = |(a, b): (&Diagnosis, &Diagnosis)| a == b || a.cause.is_some();
+        assert!(arithmetic == Arithmetic::Native || found.iter().zip(&on_cpu).all(is_same));
+
+        let count =
+            |counts: &dyn Fn(&Diagnosis) -> bool| found.iter().filter(|one| counts(one)).count();
+        for cause in [
+            None,
+            Some(Cause::Edge),
+            Some(Cause::Determinant),
+            Some(Cause::Interval),
+        ] {
+            assert!(count(&|one| one.cause == cause) > 200, "{cause:?}");
+        }
+        assert!(count(&|one| one.t.is_some_and(f32::is_subnormal)) > 10);
+    }
+}
+
+#[test]
+fn a_much_smaller_bound_in_the_filter_loses_hits() {
+    let hard = HardPairs::new(0, 8000);
+    let change = ["VIEW_ERROR = 20.0 /", "VIEW_ERROR = 0.002 /"];
+    let diagnoses = planting(change, || hard.diagnosed(&mut test_device(), &exact()));
+    assert!(hard.wrong(&diagnoses, Cull::None).len() > 10);
+}
+
+#[test]
+fn the_closest_hit_is_the_true_one_in_every_loop_at_any_scale_and_offset() {
+    let mut device = test_device();
+    let loops = loops_of(&mut device);
+    let aimed = [
+        "edges", "vertices", "grazing", "axial", "coplanar", "segments",
+    ];
+    for (name, sets) in [
+        ("icosphere", &aimed[..]),
+        ("boxes", &aimed),
+        ("slivers", &["faces", "grazing"]),
+    ] {
+        for (exponent, offset) in [
+            (0, 0.0),
+            (-60, 0.0),
+            (60, 0.0),
+            (-120, 0.0),
+            (120, 0.0),
+            (0, 3e4),
+        ] {
+            let scene = placed(name, 80, 2f64.powi(exponent), offset);
+            let rays = rays(&scene, sets, 128);
+            let true_hits = Truth::new(&scene).hits(&rays, Cull::None).unwrap();
+            let expected = trace(&mut cpu(), &scene, &rays, &exact());
+            // The truth's own t is only within 2^-30, so it can round to the next f32.
+            for (hit, true_hit) in expected.iter().zip(&true_hits) {
+                let near = true_hit.t.next_down()..=true_hit.t.next_up();
+                assert!(
+                    hit.found() == true_hit.found() && near.contains(&hit.t),
+                    "{hit:?}, not {true_hit:?}"
+                );
+            }
+            let row = Row::default().with_tally(&tally(&mut cpu(), &scene, &rays, &exact()));
+            assert_eq!(
+                row.wrong_answers(),
+                Some(0),
+                "{name} at 2^{exponent}, {offset}"
+            );
+
+            for &schedule in &loops {
+                let settings = Settings {
+                    schedule,
+                    ..exact()
+                };
+                let place = |hit: &Hit| Hit::new(hit.primitive, hit.t, 0.0, 0.0);
+                let [found, expected] = [&trace(&mut device, &scene, &rays, &settings), &expected]
+                    .map(|hits| Vec::from_iter(hits.iter().map(place)));
+                assert_same_bits(&found, &expected, (name, exponent, offset, schedule));
+            }
+        }
+    }
+}
+
+#[test]
+fn subnormal_distances_keep_their_order_across_slices() {
+    // The first triangle is the nearest, and only its bits say so to a device that flushes subnormals.
+    let corners = |layer: u32| {
+        [[-1.0, -1.0], [2.0, -1.0], [-1.0, 2.0]].map(|[x, y]| [x, y, f32::from_bits(9 + layer)])
+    };
+    let mut positions = [[5.0, 5.0, 0.0], [6.0, 5.0, 0.0], [5.0, 6.0, 0.0]].to_vec();
+    positions.extend((0..2).flat_map(corners));
+    let triangles = [vec![[3, 4, 5]], vec![[0, 1, 2]; 1000], vec![[6, 7, 8]]].concat();
+    let scene = Scene::from_triangles(&positions, &triangles).unwrap();
+    let mut device = test_device();
+    for schedule in loops_of(&mut device) {
+        let ray = Ray::new([0.0; 3], [0.0, 0.0, 1.0]);
+        let hit = trace(
+            &mut device,
+            &scene,
+            &[ray],
+            &Settings {
+                schedule,
+                ..exact()
+            },
+        )[0];
+        assert_eq!((hit.primitive, hit.t.to_bits()), (0, 9), "{schedule}");
+    }
+}
+
+#[test]
+fn a_shadow_ends_exactly_with_its_interval() {
+    let scene = placed("boxes", 120, 1.0, 0.0);
+    let mut rays = rays(&scene, &["faces", "axial"], 200);
+    for (ray, hit) in rays
+        .clone()
+        .iter()
+        .zip(trace(&mut cpu(), &scene, &rays, &exact()))
+    {
+        rays.extend([hit.t.next_down(), hit.t, hit.t.next_up()].map(|end| ray.within(0.0, end)));
+    }
+    let settings = Settings {
+        query: Query::Shadow,
+        ..exact()
+    };
+    for mut device in [test_device(), cpu()] {
+        let row = Row::default().with_tally(&tally(&mut device, &scene, &rays, &settings));
+        assert_eq!(row.agree, Some(rays.len() as u64));
+    }
+}
+
+#[test]
+fn each_pair_that_takes_the_exact_step_is_counted_once() {
+    // 701 rays fill no workgroup. They pass through the middle of three triangles, and far from the rest.
+    let layer = |z: f32, x: f32| [[x, 0.0, z], [x + 1.0, 0.0, z], [x, 1.0, z]];
+    let positions =
+        Vec::from_iter((0..300).flat_map(|index| layer(index as f32, (index % 100 * 2) as f32)));
+    let triangles =
+        Vec::from_iter((0..300).map(|index| [0, 1, 2].map(|corner| 3 * index + corner)));
+    let scene = Scene::from_triangles(&positions, &triangles).unwrap();
+    let rays = [Ray::new([0.25, 0.25, -1.0], [0.0, 0.0, 1.0]); 701];
+    for mut device in [test_device(), cpu()] {
+        for schedule in loops_of(&mut device) {
+            let settings = Settings {
+                schedule,
+                ..exact()
+            };
+            assert_eq!(
+                tally(&mut device, &scene, &rays, &settings).exact_pairs,
+                Some(3 * 701),
+                "{schedule}"
+            );
+        }
+        assert_eq!(
+            tally(&mut device, &scene, &rays, &strict()).exact_pairs,
+            None
+        );
+    }
+}
