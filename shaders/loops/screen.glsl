@@ -11,6 +11,8 @@ const float ABSOLUTE_MARGIN = 1.0 / 32768.0;
 // Rounding grows with the origin's distance. Beyond this the axes shrink to hold it in the margin.
 const float NEAR = 8.0;
 const float HUGE = 1e18;
+// Below this, a device that flushes subnormals would lose squares that the direction's length needs.
+const float SHORTEST = 1e-12;
 
 // The centre and the radius.
 vec4 sphere_around(vec3 a, vec3 b, vec3 c) {
@@ -34,7 +36,7 @@ Sight take_sight(Ray ray) {
     float far = largest(origin), size = largest(ray.direction);
     // Axes of zero pass every triangle.
     bool finite = is_finite(origin.x) && is_finite(origin.y) && is_finite(origin.z);
-    if (!finite || far > HUGE || size > HUGE || size * HUGE < 1.0) return Sight(vec3(0), vec4(0));
+    if (!finite || far > HUGE || size > HUGE || size < SHORTEST) return Sight(vec3(0), vec4(0));
 
     vec3 forward = unit(ray.direction), across = vec3(-forward.y, forward.x, 0.0);
     across = largest(across) < 1e-9 ? vec3(1, 0, 0) : unit(across);

@@ -153,7 +153,9 @@ impl AuditFlags {
 /// An audit is about hits, so without a GPU `auto` takes `cpu`: far faster than software Vulkan.
 fn open(axes: &Axes) -> Result<Device> {
     let values = axes.single("audit")?;
-    if values.device != AUTO || values.kernel.path().is_some() {
+    let needs_vulkan =
+        values.kernel.path().is_some() || values.schedule.description().on_cpu.is_none();
+    if values.device != AUTO || needs_vulkan {
         return open_device(&values.device);
     }
     match Device::open(AUTO)? {

@@ -18,6 +18,11 @@ const WEIGHT_TOLERANCE: f64 = 1.0 / 1024.0;
 /// much of the triangle's longest edge is allowed.
 const SLIDE: f64 = 1.0 / 16.0;
 
+/// How far from `t` is still the same place. Among subnormals no f32 may be within [`TOLERANCE`].
+pub fn tolerance_at(t: f64) -> f64 {
+    (TOLERANCE * t.abs()).max(0f32.next_up().into())
+}
+
 /// The margin of an answer that rounding explains, or else what is wrong with a reported hit.
 type Excuse = Result<f64, Option<Clue>>;
 
@@ -174,7 +179,7 @@ impl Answer<'_> {
             let distance = seen.off_surface(t * frame.speed);
             distance.is_some_and(|distance| distance <= BUDGET_ULPS * ulp)
         };
-        error <= TOLERANCE * place.at.t.abs()
+        error <= tolerance_at(place.at.t)
             || (error <= TOLERANCE * self.truth.reach(self.ray, place.primitive) && is_on_surface())
     }
 

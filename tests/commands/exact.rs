@@ -89,6 +89,10 @@ fn audit_recommends_it_only_where_watertight_is_not_enough() {
         &desk.run(&format!("{audit} --scale 1e16")),
         "exact, which finds every true hit",
     );
+    assert_says(
+        &desk.run(&format!("{audit} --kernel exact")),
+        "e23 (the search ends there)",
+    );
     let grazing = desk.run(&format!("{audit} --rays grazing --kernel watertight"));
     assert_says(
         &grazing,

@@ -27,6 +27,8 @@ pub enum Obstacle {
     NeverHittable,
     Acne,
     Leaks,
+    /// Nothing was tried beyond it.
+    EndOfSearch,
 }
 
 impl Gate {

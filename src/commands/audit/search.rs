@@ -15,6 +15,8 @@ const EPSILON_RESOLUTION: f64 = 1.0 / 16.0;
 pub const PLACEMENT_RESOLUTION: f64 = 0.25;
 /// No mesh that f32 holds is still held after scaling by this power of two, either way.
 const SCALE_REACH: f64 = 280.0;
+/// `exact` is right at any scale, but slow for a mesh whose size is beyond this power of two, either way.
+const SIZE_REACH_OF_EXACT: f64 = 78.0;
 /// Powers of two by which to look for any safe scale, when the user's own is not. The last
 /// five find the narrow range that suits a fixed bias.
 const SCALE_STARTS: [f64; 14] = [
@@ -219,6 +221,25 @@ impl<'a, 'b> RangeSearch<'a, 'b> {
         self.auditor.check(&sample, self.settings)
     }
 
+    /// From the power of two `start`, upwards if `outward` is 1 and downwards if it is −1.
+    fn last_safe_scale(&mut self, start: f64, outward: f64) -> Result<Option<SafeLimit>> {
+        let own = self.auditor.workload.scene.placement;
+        let of_exact = outward * SIZE_REACH_OF_EXACT - libm::log2(self.auditor.size()? / own.scale);
+        let end = match self.settings.kernel.is_exact() && (of_exact - start) * outward > 0.0 {
+            true => of_exact,
+            false => start + outward * SCALE_REACH,
+        };
+        let retreat = libm::pow(RETREAT, outward / 2.0);
+        let place = |scale| Placement { scale, ..own };
+        let mut limit = self.last_safe([start, end], own.scale, retreat, place)?;
+        if let Some(limit) = &mut limit
+            && (libm::log2(limit.value) - end).abs() < 2.0 * PLACEMENT_RESOLUTION
+        {
+            limit.limited_by = Obstacle::EndOfSearch;
+        }
+        Ok(limit)
+    }
+
     /// The smallest and the largest safe scale, at the user's offset.
     pub fn scales(&mut self) -> Result<Option<[SafeLimit; 2]>> {
         let own = self.auditor.workload.scene.placement;
@@ -228,15 +249,7 @@ impl<'a, 'b> RangeSearch<'a, 'b> {
             if self.obstacle_at(place(power_of_two(start)))?.is_some() {
                 continue;
             }
-            let mut end = |outward: f64| {
-                let retreat = libm::pow(RETREAT, outward / 2.0);
-                self.last_safe(
-                    [start, start + outward * SCALE_REACH],
-                    own.scale,
-                    retreat,
-                    place,
-                )
-            };
+            let mut end = |outward| self.last_safe_scale(start, outward);
             let Some(least) = end(-1.0)? else {
                 break;
             };

@@ -72,6 +72,7 @@ impl SafeLimit {
             Obstacle::NeverHittable => " (then triangles may vanish)",
             Obstacle::Acne => " (limited by acne)",
             Obstacle::Leaks => " (limited by leaks)",
+            Obstacle::EndOfSearch => " (the search ends there)",
         };
         format!("{}{reason}", short(self.value))
     }

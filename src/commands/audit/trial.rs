@@ -14,7 +14,7 @@ use crate::base::statistics::median;
 use crate::base::words::{Cause, Query, Verdict};
 use crate::geometry::ray::{Hit, Ray};
 use crate::geometry::scene::{Design, Placement, Primitive, widen};
-use crate::judge::answer::TOLERANCE;
+use crate::judge::answer::{TOLERANCE, tolerance_at};
 use crate::judge::nearness::{BUDGET_ULPS, ulp_of_pair};
 use crate::judge::tally::Tally;
 use crate::judge::truth::{TrueHit, Truth};
@@ -87,7 +87,7 @@ impl TrueDistance {
         };
         Self {
             t: hit.at.t,
-            leeway: leeway.max(TOLERANCE * hit.at.t.abs()),
+            leeway: leeway.max(tolerance_at(hit.at.t)),
         }
     }
 

@@ -300,7 +300,8 @@ impl<'a> Explanation<'a> {
                 ..
             } = pair.as_ref()?;
             let absent = match author {
-                Author::BuiltIn => "not reached",
+                // `exact` keeps its determinant in integers.
+                Author::BuiltIn if computed.det.is_some() || computed.u.is_none() => "not reached",
                 _ => "not given",
             };
             let outcome = match (author, computed.cause) {

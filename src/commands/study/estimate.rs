@@ -8,13 +8,17 @@ use crate::base::Result;
 use crate::base::limits::CHUNK_RAYS;
 use crate::geometry::ray::Hit;
 use crate::geometry::scene::Scene;
+use crate::tracer::device_record::DeviceKind;
 use crate::tracer::interface::Settings;
+use crate::tracer::loops::Loop;
 
 /// Seconds on one core, as measured on a 2023 server. They only have to be about right.
 const TRUTH_PER_RAY: f64 = 8e-7;
 const BUILD_PER_TRIANGLE: f64 = 1.5e-6;
 /// Moving and judging a ray's hit, little of which runs in parallel.
 const HANDLING_PER_RAY: f64 = 3e-8;
+/// In `simple`, lavapipe 22.3 runs the exact step for every pair.
+const SLOWNESS_OF_EXACT_IN_SOFTWARE: f64 = 8.0;
 const BYTES_PER_RAY: u64 = 220;
 /// A `bounce` ray also keeps the place that it leaves.
 const BYTES_PER_BOUNCE: u64 = BYTES_PER_RAY + 100;
@@ -50,11 +54,17 @@ pub fn rate(participant: &mut Participant) -> Result<f64> {
     Ok(fastest)
 }
 
-pub fn seconds(job: &Job, planned: &PlannedRow, rates: &[f64]) -> f64 {
+pub fn seconds(job: &Job, planned: &PlannedRow, rate: f64, device: DeviceKind) -> f64 {
     let rays = planned.row.ray_count as f64;
     let triangles = planned.row.triangles as f64;
-    let slowness = planned.settings.schedule.description().relative_time;
-    let trace = slowness * rays * triangles / rates[planned.participant] + rays * HANDLING_PER_RAY;
+    let Settings {
+        kernel, schedule, ..
+    } = &planned.settings;
+    let mut slowness = schedule.description().relative_time;
+    if kernel.is_exact() && *schedule == Loop::Simple && device == DeviceKind::Software {
+        slowness *= SLOWNESS_OF_EXACT_IN_SOFTWARE;
+    }
+    let trace = slowness * rays * triangles / rate + rays * HANDLING_PER_RAY;
     let sampling = job.max_time.map_or(0.0, |allowed| {
         let allowed = allowed.as_secs_f64();
         allowed / 5.0 + (30.0 * trace).min(allowed).max(3.0 * trace)

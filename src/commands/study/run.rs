@@ -135,9 +135,11 @@ impl PreparedStudy {
     fn forecasts(&self) -> impl Iterator<Item = (usize, f64)> {
         self.jobs.iter().flat_map(|job| {
             job.rows.iter().map(|planned| {
+                let rate = self.rates[planned.participant];
+                let device = self.measurer.participants[planned.participant].record.kind;
                 (
                     planned.row.row,
-                    estimate::seconds(job, planned, &self.rates),
+                    estimate::seconds(job, planned, rate, device),
                 )
             })
         })

@@ -10,6 +10,7 @@ const RELATIVE_MARGIN: f32 = 1.0 + 1.0 / 1024.0;
 const ABSOLUTE_MARGIN: f32 = 1.0 / 32768.0;
 const NEAR: f32 = 8.0;
 const HUGE: f32 = 1e18;
+const SHORTEST: f32 = 1e-12;
 
 /// Maps every triangle into [−1, 1]³, so that one margin suits any scale and offset.
 #[repr(C)]
@@ -82,7 +83,7 @@ impl Sight {
         let origin = frame.apply(ray.origin);
         let far = origin.abs().max_element();
         let size = ray.direction.abs().max_element();
-        if !origin.is_finite() || far > HUGE || size > HUGE || size * HUGE < 1.0 {
+        if !origin.is_finite() || far > HUGE || size > HUGE || size < SHORTEST {
             return Self::default();
         }
         let unit = |vector: Vec3| vector * (1.0 / vector.length());

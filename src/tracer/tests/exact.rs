@@ -135,6 +135,52 @@ fn the_closest_hit_is_the_true_one_in_every_loop_at_any_scale_and_offset() {
 }
 
 #[test]
+fn no_loop_loses_a_hit_with_a_very_short_or_long_direction() {
+    let scene = placed("icosphere", 80, 1.0, 0.0);
+    let aimed = rays(&scene, &["vertices"], 8000);
+    let mut device = test_device();
+    for length in [1e-30, 1.1e-18, 2e-12, 9e17, 1e30] {
+        let rays = Vec::from_iter(aimed.iter().map(|&ray| Ray {
+            direction: ray.direction * length,
+            ..ray
+        }));
+        for schedule in loops_of(&mut device) {
+            let tally = tally(
+                &mut device,
+                &scene,
+                &rays,
+                &Settings {
+                    schedule,
+                    ..exact()
+                },
+            );
+            assert_eq!(
+                Row::default().with_tally(&tally).wrong_answers(),
+                Some(0),
+                "{length} in {schedule}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_nearest_f32_is_no_wrong_distance_even_among_subnormals() {
+    let scene = placed("icosphere", 80, 1e-41, 0.0);
+    let rays = rays(&scene, &["random"], 300);
+    let row = Row::default().with_tally(&tally(&mut cpu(), &scene, &rays, &exact()));
+    assert!(
+        row.true_hits > Some(50) && row.wrong_answers() == Some(0),
+        "{row:?}"
+    );
+
+    let mut hits = trace(&mut cpu(), &scene, &rays, &exact());
+    hits.iter_mut()
+        .for_each(|hit| hit.t = hit.t.next_up().next_up());
+    let verdicts = Truth::new(&scene).verdicts(&rays, &hits, &exact()).unwrap();
+    assert!(verdicts.contains(&crate::Verdict::WrongDistance));
+}
+
+#[test]
 fn subnormal_distances_keep_their_order_across_slices() {
     // The first triangle is the nearest, and only its bits say so to a device that flushes subnormals.
     let corners = |layer: u32| {
