@@ -162,30 +162,44 @@ fn loss(selection: &Selection) -> Option<String> {
     if !shows_speed(selection) || selection.request.measure == LOSS {
         return None;
     }
-    let shares = selection.rows.iter().filter_map(|row| LOSS.share(row));
-    let worst = shares.max_by(|a, b| a.rate().total_cmp(&b.rate()).then(b.trials.cmp(&a.trials)));
+    let shares = selection
+        .rows
+        .iter()
+        .filter_map(|row| Some((LOSS.share(row)?, row)));
+    let worst =
+        shares.max_by(|(a, _), (b, _)| a.rate().total_cmp(&b.rate()).then(b.trials.cmp(&a.trials)));
     Some(match worst {
-        Some(worst) => {
-            format!(
-                "Largest loss in these rows: {}.",
-                worst.describe("true hit", Typeset)
-            )
-        }
+        Some((worst, row)) => format!(
+            "Largest loss in these rows: {}{}.",
+            worst.describe("true hit", Typeset),
+            culprit(selection, row, worst)
+        ),
         None => "No ray truly hits anything.".into(),
     })
+}
+
+/// Where a chart has several tracers, the errors of one must not pass for another's.
+fn culprit(selection: &Selection, row: &Row, errors: Share) -> String {
+    match errors.events > 0 && TRACER.varies(&selection.rows) {
+        true => format!(" (by {})", row.tracer),
+        false => String::new(),
+    }
 }
 
 /// A hit in the wrong place is not lost, so a loss alone can flatter a test.
 fn misplaced(selection: &Selection) -> Option<String> {
     let tells_loss = stacks::total(selection) == LOSS || shows_speed(selection);
-    let shares = selection.rows.iter().filter_map(|row| row.misplaced());
-    let most = shares
-        .map(Share::rate)
-        .reduce(f64::max)
+    let shares = selection
+        .rows
+        .iter()
+        .filter_map(|row| Some((row.misplaced()?, row)));
+    let (most, row) = shares
+        .max_by(|(a, _), (b, _)| a.rate().total_cmp(&b.rate()))
         .filter(|_| tells_loss)?;
     Some(format!(
-        "Up to {} of true hits are found but misplaced, which is not counted as a loss.",
-        Typeset.percent(most)
+        "Up to {} of true hits are found but misplaced{}, which is not counted as a loss.",
+        Typeset.percent(most.rate()),
+        culprit(selection, row, most)
     ))
 }
 

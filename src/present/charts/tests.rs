@@ -262,6 +262,14 @@ fn a_speed_comes_with_its_loss_and_screened_is_labelled_apart() {
 }
 
 #[test]
+fn a_loss_among_several_tracers_says_whose_it_is() {
+    let mut rows = crate::results::made_up::race();
+    rows[1] = rows[1].clone().losing(7000);
+    let caption = chart("x = 'triangles'\ny = 'time_ms'", rows).caption;
+    assert!(caption.contains("true hits (by my tree)"), "{caption}");
+}
+
+#[test]
 fn rows_that_differ_in_an_unnamed_axis_are_never_one_line() {
     let mut rows = grid(&[-2, -1], &[-7, -5]);
     rows.extend(

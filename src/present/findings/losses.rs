@@ -14,6 +14,8 @@ use crate::results::grouping::{
     is_usual,
 };
 use crate::results::row::Row;
+use crate::tracer::kernels::BUILT_IN;
+use crate::tracer::loops::Loop;
 
 /// A study of no more rows than this has a line for each.
 const FEW_ROWS: usize = 5;
@@ -182,12 +184,20 @@ fn worst_loss(measured: &MeasuredRows, all: &[&Row]) -> Option<String> {
         .copied()
         .filter(|row| row.time_ms.is_some())
         .collect();
-    if let Some(ratio) =
-        row_to_quote(&timed).and_then(|row| speed_up(measured, row, KERNEL, COURSE_KERNEL))
+    if let Some(row) = row_to_quote(&timed)
+        && let Some(ratio) = speed_up(measured, row, KERNEL, COURSE_KERNEL)
     {
+        // A filter in front of the kernel hides what the kernel itself costs.
+        let filtered =
+            !row.runs_in(Loop::Simple) && BUILT_IN.iter().any(|kernel| kernel.name == row.kernel);
+        let caveat = format!(
+            " in the {} loop, where few pairs reach the kernel",
+            row.schedule
+        );
         line += &format!(
-            " It runs at {} times the speed of {COURSE_KERNEL}.",
-            short(ratio)
+            " It runs at {} times the speed of {COURSE_KERNEL}{}.",
+            short(ratio),
+            if filtered { &caveat } else { "" }
         );
     }
     Some(line)

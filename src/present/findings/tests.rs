@@ -19,6 +19,29 @@ fn assert_says(line: &str, parts: &[&str]) {
 }
 
 #[test]
+fn a_speed_beside_lesson_says_when_a_filter_hides_the_kernel() {
+    for (schedule, ending) in [
+        ("simple", "lesson."),
+        (
+            "tuned",
+            "lesson in the tuned loop, where few pairs reach the kernel.",
+        ),
+    ] {
+        let lesson = row().in_loop(schedule);
+        let exact = Row {
+            kernel: "exact".into(),
+            epsilon: None,
+            ..lesson.clone()
+        };
+        let line = line_on(
+            "the speed of",
+            results(vec![lesson.taking(1.0), exact.taking(2.0)]),
+        );
+        assert_says(&line, &[&format!("0.5 times the speed of {ending}")]);
+    }
+}
+
+#[test]
 fn throughput_comes_with_its_device_its_loss_and_its_slots() {
     let line = |topic| line_on(topic, results(speeds()));
     assert_says(
