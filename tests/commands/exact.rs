@@ -91,7 +91,7 @@ fn audit_recommends_it_only_where_watertight_is_not_enough() {
     );
     assert_says(
         &desk.run(&format!("{audit} --kernel exact")),
-        "e23 (the search ends there)",
+        "e22 (the search ends there)",
     );
     let grazing = desk.run(&format!("{audit} --rays grazing --kernel watertight"));
     assert_says(

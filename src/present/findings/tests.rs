@@ -27,16 +27,16 @@ fn a_speed_beside_lesson_says_when_a_filter_hides_the_kernel() {
             "lesson in the tuned loop, where few pairs reach the kernel.",
         ),
     ] {
-        let lesson = row().in_loop(schedule);
-        let exact = Row {
-            kernel: "exact".into(),
-            epsilon: None,
-            ..lesson.clone()
+        let both = |triangles| {
+            let lesson = row().in_loop(schedule).with_triangles(triangles);
+            let exact = Row {
+                kernel: "exact".into(),
+                epsilon: None,
+                ..lesson.clone()
+            };
+            [lesson.taking(1.0), exact.taking(2.0)]
         };
-        let line = line_on(
-            "the speed of",
-            results(vec![lesson.taking(1.0), exact.taking(2.0)]),
-        );
+        let line = line_on("the speed of", results([16, 64, 256].map(both).concat()));
         assert_says(&line, &[&format!("0.5 times the speed of {ending}")]);
     }
 }

@@ -27,7 +27,7 @@ pub struct Workspace {
     /// a program's loops short.
     pub(super) shortened: Vec<(Program, u32)>,
     /// Probed when it is first needed.
-    matrices: Option<MatrixChoice>,
+    pub matrices: Option<MatrixChoice>,
     pub capacity: Capacity,
     pub staging: Staging,
     pub rays: Buffer,

@@ -83,7 +83,7 @@ impl Sight {
         let origin = frame.apply(ray.origin);
         let far = origin.abs().max_element();
         let size = ray.direction.abs().max_element();
-        if !origin.is_finite() || far > HUGE || size > HUGE || size < SHORTEST {
+        if !origin.is_finite() || far > HUGE || !(SHORTEST..=HUGE).contains(&size) {
             return Self::default();
         }
         let unit = |vector: Vec3| vector * (1.0 / vector.length());

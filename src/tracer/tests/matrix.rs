@@ -5,6 +5,7 @@ use glam::Vec3;
 use super::*;
 use crate::base::left_out::leave_out;
 use crate::tracer::compute::tuning::Tuning;
+use crate::vulkan::matrices::passing_shapes;
 use crate::vulkan::tests::oldest_adapter;
 use crate::{Error, Query};
 
@@ -81,6 +82,38 @@ fn it_gives_the_hits_of_simple_at_any_scale_and_with_counts_that_fill_no_tile() 
                     (name, triangles, exponent, offset, wanted_workgroups),
                 );
             }
+        }
+    }
+}
+
+#[test]
+fn every_shape_that_passes_the_probe_gives_the_same_hits() {
+    let Some(mut device) = with_matrices() else {
+        return;
+    };
+    let scene = placed("soup", 1001, 1.0, 0.0);
+    let rays = [
+        rays(&scene, &["faces"], 900),
+        through_vertices(&scene, 1.0, 900),
+    ]
+    .concat();
+    let expected = trace(&mut cpu(), &scene, &rays, &exact_in(Loop::Simple));
+    let shapes = device
+        .compute()
+        .unwrap()
+        .with(|workspace, _| Ok(passing_shapes(&workspace.context, &mut workspace.staging)));
+    for shape in shapes.unwrap() {
+        for wanted_workgroups in [1, 8192] {
+            let tracer = device.compute().unwrap();
+            tracer.tuning.wanted_workgroups = wanted_workgroups;
+            tracer
+                .with(|workspace, _| Ok(workspace.matrices.replace(Ok(shape))))
+                .unwrap();
+            assert_same_bits(
+                &trace(&mut device, &scene, &rays, &exact_in(Loop::Matrix)),
+                &expected,
+                shape,
+            );
         }
     }
 }

@@ -93,6 +93,16 @@ pub fn choose_shape(context: &Arc<Context>, staging: &mut Staging) -> Result<Mat
     first_that_passes(offered_shapes(&context.adapter)?, passes)
 }
 
+/// Every shape that could have been chosen, so that a test can try those that other devices use.
+#[cfg(test)]
+pub fn passing_shapes(context: &Arc<Context>, staging: &mut Staging) -> Vec<MatrixShape> {
+    let mut shapes = offered_shapes(&context.adapter).unwrap();
+    shapes.retain(|&shape| {
+        shape.suits_our_shaders() && probe::passes(context, staging, shape).unwrap()
+    });
+    shapes
+}
+
 fn first_that_passes(
     mut shapes: Vec<MatrixShape>,
     mut passes: impl FnMut(MatrixShape) -> Result<bool>,
