@@ -86,11 +86,9 @@ fn distance_errors(row: &Row) -> Option<String> {
 }
 
 fn exact_steps(tally: &Tally, scene: &Scene) -> Option<String> {
-    let needed = tally.exact_pairs?;
-    let all = tally.rays as f64 * scene.triangles.len() as f64;
     Some(format!(
         "Exact arithmetic settled {} of a ray and a triangle, which is {} of them all.",
-        counted(needed, "pair"),
-        Typed.percent(needed as f64 / all.max(1.0))
+        counted(tally.exact_pairs?, "pair"),
+        Typed.percent(tally.exact_share(scene.triangles.len() as u64)?)
     ))
 }

@@ -53,6 +53,11 @@ fn badness(judgement: &Judgement) -> (bool, u8, f32) {
 }
 
 impl Tally {
+    /// The share of all pairs of a ray and one of so many triangles that needed the exact step.
+    pub fn exact_share(&self, triangles: u64) -> Option<f64> {
+        Some(self.exact_pairs? as f64 / (self.rays as f64 * triangles as f64).max(1.0))
+    }
+
     /// Adds the next chunk of rays.
     pub fn add(&mut self, chunk: &RayChunk, hits: &[Hit], judgements: &[Judgement]) {
         self.true_hits += chunk.true_hits.par_iter().flatten().count() as u64;

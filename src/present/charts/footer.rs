@@ -6,7 +6,7 @@ use super::stacks;
 use crate::base::numbers::Notation::Typeset;
 use crate::base::numbers::{count, counted};
 use crate::base::statistics::Share;
-use crate::present::findings::noticeable;
+use crate::present::findings::{noticeable, worst};
 use crate::present::window::SpawnOutcome;
 use crate::results::column::{Column, Content, Value};
 use crate::results::columns::{
@@ -162,17 +162,12 @@ fn loss(selection: &Selection) -> Option<String> {
     if !shows_speed(selection) || selection.request.measure == LOSS {
         return None;
     }
-    let shares = selection
-        .rows
-        .iter()
-        .filter_map(|row| Some((LOSS.share(row)?, row)));
-    let worst =
-        shares.max_by(|(a, _), (b, _)| a.rate().total_cmp(&b.rate()).then(b.trials.cmp(&a.trials)));
-    Some(match worst {
-        Some((worst, row)) => format!(
+    let largest = worst(&selection.rows, LOSS).and_then(|row| Some((LOSS.share(row)?, row)));
+    Some(match largest {
+        Some((lost, row)) => format!(
             "Largest loss in these rows: {}{}.",
-            worst.describe("true hit", Typeset),
-            culprit(selection, row, worst)
+            lost.describe("true hit", Typeset),
+            culprit(selection, row, lost)
         ),
         None => "No ray truly hits anything.".into(),
     })

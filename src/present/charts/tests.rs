@@ -263,7 +263,7 @@ fn a_speed_comes_with_its_loss_and_screened_is_labelled_apart() {
 
 #[test]
 fn a_loss_among_several_tracers_says_whose_it_is() {
-    let mut rows = crate::results::made_up::race();
+    let mut rows = race();
     rows[1] = rows[1].clone().losing(7000);
     let caption = chart("x = 'triangles'\ny = 'time_ms'", rows).caption;
     assert!(caption.contains("true hits (by my tree)"), "{caption}");

@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 
 pub use self::acne::{ACNE_AND_LEAK, acne_and_leaks};
 pub use self::faults::too_coarse;
-pub use self::losses::noticeable;
+pub use self::losses::{noticeable, worst};
 use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::{count, counted, duration};
 use crate::base::words::Cause;

@@ -246,9 +246,7 @@ impl RowInProgress {
             row: Row {
                 predicted_determinant: predicts.then_some(self.predicted),
                 exact_pairs: tally.exact_pairs,
-                exact_share: tally
-                    .exact_pairs
-                    .map(|pairs| pairs as f64 / (row.ray_count as f64 * row.triangles as f64)),
+                exact_share: tally.exact_share(row.triangles),
                 truth_ms: Some(milliseconds(shared.truth_time)),
                 ..row.with_tally(&tally)
             },
