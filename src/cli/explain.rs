@@ -6,6 +6,7 @@ use clap::{ArgGroup, Args};
 
 use super::flags::{AxisFlags, CameraFlags, ProgramFlags};
 use super::unused::{chooses_rays, note_no_effect, starts_rays};
+use super::witness::no_such_triangle;
 use super::{say, say_table};
 use crate::base::notice::note_once;
 use crate::base::numbers::counted;
@@ -15,6 +16,7 @@ use crate::commands::explain::saved_row::SavedRow;
 use crate::commands::explain::{ChosenRay, Explanation};
 use crate::commands::judge::GivenHits;
 use crate::commands::render::Film;
+use crate::geometry::scene::Scene;
 use crate::input::text::Parsed;
 use crate::plan::axes::{Axis, Configuration};
 use crate::plan::axis::Level;
@@ -26,6 +28,7 @@ use crate::workload::scene_cache::SceneCache;
 #[command(after_help = "Examples:
   raygauge explain --scale 0.002 --ray 5
   raygauge explain --scale 0.003 --pixel 320,30 --save lost
+  raygauge explain --rays edges --epsilon 0 --ray 0 --worked
   raygauge explain --rays bounce --spawn none --ray 0
   raygauge explain --from results/cracks --row 6
   raygauge explain --scene scene.obj --rays rays.csv --hits hits.csv --ray 5")]
@@ -46,6 +49,12 @@ pub struct ExplainFlags {
     /// Explain another tracer's answer from this hits file, and without --ray its worst one
     #[arg(long, value_name = "FILE.csv", conflicts_with_all = ["pixel", "from"])]
     hits: Option<PathBuf>,
+    /// Also work through the course's test, step by step, for each triangle involved
+    #[arg(long)]
+    worked: bool,
+    /// Work through it for this triangle instead, numbered from 0, whether the ray hits it or not
+    #[arg(long, value_name = "N")]
+    triangle: Option<usize>,
     /// Save the ray and the triangles involved, bit for bit, as NAME.obj and NAME.csv
     #[arg(long, value_name = "NAME")]
     save: Option<PathBuf>,
@@ -88,6 +97,10 @@ impl ExplainFlags {
         let scenes = &mut SceneCache::default();
         let scene = values.workload().scene;
         let truth = scenes.truth(&scene)?;
+        let count = truth.scene().triangles.len();
+        if let Some(triangle) = self.triangle.filter(|&triangle| triangle >= count) {
+            return Err(no_such_triangle(triangle, count));
+        }
         let settings = &values.settings();
         let (heading, explanation) = match &self.hits {
             Some(path) => {
@@ -142,6 +155,7 @@ impl ExplainFlags {
             say(format!("\n{heading}"))?;
             say_table(&table)?;
         }
+        self.say_worked_examples(&explanation, truth.scene())?;
         say(format!("\n{}", explanation.conclusion()))?;
         if let collapsed @ 1.. = truth.scene().collapsed
             && !explanation.is_about_no_triangle()
@@ -157,6 +171,24 @@ impl ExplainFlags {
         let inputs = Vec::from_iter(axes.input_files()?.into_iter().chain(self.hits.clone()));
         let command = explanation.save(name, &values, &inputs)?;
         say(format!("\nTo reproduce it:\n  {command}"))
+    }
+
+    fn say_worked_examples(&self, explanation: &Explanation, scene: &Scene) -> Result<()> {
+        let examples = match self.triangle {
+            Some(triangle) => {
+                Vec::from_iter(explanation.worked(scene.first_triangle() + triangle as u32))
+            }
+            None if self.worked => explanation.worked_examples(),
+            None => return Ok(()),
+        };
+        if examples.is_empty() {
+            return say("\nThis ray meets no triangle. Name one to work through with --triangle.");
+        }
+        examples.iter().try_for_each(|example| {
+            say(format!("\n{}", example.heading))?;
+            say_table(&example.table)?;
+            say(&example.outcome)
+        })
     }
 
     /// What to call the ray that the flags name, and that ray. A pixel may have several shadow rays.

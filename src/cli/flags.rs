@@ -9,11 +9,11 @@ use super::unused::note_no_effect;
 use crate::base::Result;
 use crate::base::limits::LONGEST_WAIT;
 use crate::commands::check::Check;
-use crate::commands::render::Picture;
 use crate::input::text::Parsed;
 use crate::input::values::{number, size};
 use crate::plan::axes::{Axes, Axis, Configuration};
 use crate::plan::experiment::seconds;
+use crate::plan::image::{Picture, point};
 use crate::present::charts::{Style, Theme};
 use crate::tracer::named::NamedTracer;
 use crate::tracer::outside::watch_interrupts;
@@ -137,7 +137,7 @@ impl CheckFlags {
 #[derive(Args)]
 #[command(next_help_heading = "Charts")]
 pub struct StyleFlags {
-    /// paper, slides or dark
+    /// paper, print, slides or dark
     #[arg(long, default_value = "paper")]
     theme: Theme,
     /// The pixels of each PNG, such as 1920x1080
@@ -202,13 +202,6 @@ impl CameraFlags {
     }
 }
 
-fn point(text: &str) -> Parsed<DVec3> {
-    let coordinates: Vec<f64> = text.split(',').map(number).collect::<Parsed<_>>()?;
-    <[f64; 3]>::try_from(coordinates)
-        .map(DVec3::from)
-        .map_err(|_| "a point has three numbers, as in 0,1,2.5".into())
-}
-
 /// `0.001` or `0.1%`.
 pub fn share(text: &str) -> Parsed<f64> {
     let value = text
@@ -227,12 +220,4 @@ pub fn growth(text: &str) -> Parsed<f64> {
         Some(Ok(percent @ 100.0..)) => Ok(percent / 100.0),
         _ => share(text),
     }
-}
-
-/// Vertices are 16 bytes apart, or 12 to show what goes wrong.
-pub fn stride(text: &str) -> Parsed<usize> {
-    text.parse()
-        .ok()
-        .filter(|stride| [12, 16].contains(stride))
-        .ok_or_else(|| "the stride is 16, or 12 to pack wrongly".into())
 }

@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::flags::{AxisFlags, CameraFlags, ProgramFlags, stride};
+use super::flags::{AxisFlags, CameraFlags, ProgramFlags};
 use super::say;
 use super::unused::{chooses_rays, note_no_effect};
 use crate::base::files::check_not_inputs;
 use crate::base::{Error, Result};
-use crate::commands::render::{Picture, render};
+use crate::commands::render::render;
 use crate::plan::axes::Axis;
-use crate::plan::image::{SheetGrid, View};
+use crate::plan::image::{Picture, SheetGrid, View, stride};
 use crate::tracer::open::OpenTracer;
 
 #[derive(Args)]
@@ -31,6 +31,9 @@ pub struct RenderFlags {
     /// The image to write
     #[arg(long, value_name = "FILE.png")]
     out: PathBuf,
+    /// Send one ray through each pixel, so that edges are not smoothed, and add no letters
+    #[arg(long)]
+    plain: bool,
     /// 12 packs the vertices wrongly on purpose [default: 16]
     #[arg(long, value_parser = stride, value_name = "BYTES")]
     stride: Option<usize>,
@@ -65,6 +68,7 @@ impl RenderFlags {
         check_not_inputs([&self.out].into_iter(), &axes.input_files()?)?;
         let picture = Picture {
             view: self.view,
+            is_plain: self.plain,
             ..self.camera.picture()
         };
         SheetGrid::of(&axes, picture.size)?;

@@ -1,5 +1,6 @@
 //! `plot` and `compare`, which read saved results and need no device.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -10,12 +11,15 @@ use super::unused::note_no_effect;
 use crate::base::files::is_same_file;
 use crate::base::{Error, Result};
 use crate::commands::compare::{CompareOptions, compare};
+use crate::plan::experiment::read_charts;
+use crate::present::charts::{self, ChartFile};
 use crate::present::report;
 use crate::results::saved::{CHARTS, MANIFEST, REPORT, Results};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
   raygauge plot results/epsilon --theme dark --out slides
+  raygauge plot results/course --charts mine.toml --theme slides --out slides
   raygauge plot laptop-run server-run --out both")]
 pub struct PlotFlags {
     /// Result folders. Several are drawn together
@@ -24,6 +28,12 @@ pub struct PlotFlags {
     /// Where charts and report go [default: the result folder, or results/local/overlay]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Draw this file's [[chart]] tables. In the result folder itself, its own charts stay too
+    #[arg(long, value_name = "FILE.toml")]
+    charts: Option<PathBuf>,
+    /// Also print fits, instruction slots and each test's worst row, which the report always has
+    #[arg(long)]
+    details: bool,
     #[command(flatten)]
     style: StyleFlags,
 }
@@ -46,9 +56,18 @@ impl PlotFlags {
                 "it is a result folder, whose own report would be lost; choose another --out",
             ));
         }
-        report::publish(&results, &out, &self.style.style()?)?
-            .iter()
-            .try_for_each(say)?;
+        let rows = results.iter().flat_map(Results::rows);
+        let sweeps = BTreeSet::from_iter(rows.map(|row| row.sweep.as_str()));
+        let read = |path: PathBuf| -> Result<ChartFile> {
+            Ok(ChartFile {
+                specs: read_charts(&path, &Vec::from_iter(sweeps), charts::check)?,
+                keeps_others: is_its_own,
+                path,
+            })
+        };
+        let file = self.charts.map(read).transpose()?;
+        let findings = report::publish(&results, &out, file.as_ref(), &self.style.style()?)?;
+        findings.lines(self.details).iter().try_for_each(say)?;
         say(format!(
             "\nCharts: {}\nReport: {}",
             out.join(CHARTS).display(),

@@ -13,6 +13,7 @@ use crate::base::{Error, Result};
 use crate::commands::study::{PreparedStudy, Study};
 use crate::input::values::number;
 use crate::plan::experiment::{SHIPPED, TOUR, seconds};
+use crate::present::findings;
 use crate::results::column::Content;
 use crate::results::columns::COLUMNS;
 use crate::results::row::{Row, Status};
@@ -61,6 +62,9 @@ pub struct SweepFlags {
     /// List the rows with an estimate of time and memory, and measure nothing
     #[arg(long, conflicts_with_all = ["check", "faults_only"])]
     dry_run: bool,
+    /// Also print fits, instruction slots and each test's worst row, which the report always has
+    #[arg(long)]
+    details: bool,
     #[command(flatten)]
     check: CheckFlags,
     #[command(flatten)]
@@ -133,6 +137,7 @@ impl SweepFlags {
             ("--max-time", self.max_time.is_some()),
             ("--overwrite", self.overwrite),
             ("--dry-run", self.dry_run),
+            ("--details", self.details),
         ] {
             if is_given {
                 note_no_effect(flag, why);
@@ -168,7 +173,7 @@ impl SweepFlags {
             note_no_effect("--max-time", "an outside program takes its own samples");
         }
         study.timeout = self.programs.get_ready(&all_axes)?;
-        let checks_only_ours = study.driver_is_unasked;
+        let checks_only_ours = study.trees_are_unasked;
         let excuses_matrix = study.matrix_is_unasked;
         let prepared = PreparedStudy::new(study)?;
         let folder = folder.unwrap_or_else(|| prepared.default_folder());
@@ -184,7 +189,8 @@ impl SweepFlags {
             ));
         }
         let results = prepared.run(&folder, &style)?;
-        results.findings().iter().try_for_each(say)?;
+        let findings = findings::of(std::slice::from_ref(&results));
+        findings.lines(self.details).iter().try_for_each(say)?;
         let [rows, charts, report] = [ROWS, CHARTS, REPORT].map(|name| folder.join(name));
         say(format!(
             "\nRows:   {}\nCharts: {}\nReport: {}",

@@ -2,10 +2,11 @@
 
 use clap::Args;
 
-use super::flags::{AxisFlags, stride};
+use super::flags::AxisFlags;
 use super::{say, say_table};
 use crate::base::{Error, Result};
 use crate::plan::axes::Axis;
+use crate::plan::image::stride;
 use crate::tracer::compute::{Fetch, FetchComparison};
 use crate::tracer::device::open_device;
 use crate::tracer::interface::Tracer;
@@ -42,10 +43,7 @@ impl WitnessFlags {
         let truth = SceneCache::default().truth(&values.workload().scene)?;
         let count = truth.scene().triangles.len();
         if self.triangle >= count {
-            return Err(Error::Input(format!(
-                "there is no triangle {}: the {count} triangles are numbered from 0",
-                self.triangle
-            )));
+            return Err(no_such_triangle(self.triangle, count));
         }
         let mut device = open_device(&values.device)?;
         device.set_vertex_stride(self.stride)?;
@@ -116,4 +114,10 @@ impl WitnessFlags {
         say(format!("Triangle {triangle}, in page {page}"))?;
         say_table(&table)
     }
+}
+
+pub fn no_such_triangle(triangle: usize, count: usize) -> Error {
+    Error::Input(format!(
+        "there is no triangle {triangle}: the {count} triangles are numbered from 0"
+    ))
 }

@@ -322,14 +322,14 @@ macro_rules! axis_table {
                 },
             }
 
-            /// `exhaustive`, `driver`, or the name of a user's tracer.
+            /// `exhaustive`, `driver`, `cpu-tree`, or the name of a user's tracer.
             Tracer, TRACER, tracer = "tracer" {
                 value: NamedTracer = NamedTracer::Exhaustive,
                 parse: |text, _| one(NamedTracer::built_in(text)),
                 cell: Name(String) = |values| values.tracer.to_string(),
                 if_absent: |row| if row.is_exhaustive() { "exhaustive" } else { &row.device }.into(),
                 description: AxisDescription {
-                    help: "exhaustive, driver for the driver's own tree, or 'NAME=PROGRAM {scene} {rays} {hits}'. Give it once for each",
+                    help: "exhaustive, driver for the driver's own tree, cpu-tree for a plain one on the CPU, or 'NAME=PROGRAM {scene} {rays} {hits}'. Give it once for each",
                     placeholder: "TRACER",
                     level: Level::Device,
                     nesting: 20,

@@ -1,5 +1,7 @@
 //! The `[[chart]]` tables of an experiment.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Deserializer, Serialize};
 
 /// One chart that an experiment asks for. `charts::check` says whether it makes sense.
@@ -8,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 pub struct ChartSpec {
     /// The stem of its files. With none, one is made from the columns.
     pub name: String,
-    /// With none, one is made from the columns.
+    /// With none, it states what the rows show.
     pub title: String,
     /// With none, `lines`.
     pub kind: String,
@@ -29,11 +31,105 @@ pub struct ChartSpec {
     pub sweep: Vec<String>,
     /// Whether the measured quantity is on a log scale. With none, its range decides.
     pub log: Option<bool>,
+    /// For each axis that it names, the values whose rows are drawn.
+    #[serde(rename = "where")]
+    pub only: BTreeMap<String, Scalars>,
+    #[serde(alias = "x-label")]
+    pub x_label: String,
+    #[serde(alias = "y-label")]
+    pub y_label: String,
+    #[serde(alias = "x-range")]
+    pub x_range: Option<Scalars>,
+    #[serde(alias = "y-range")]
+    pub y_range: Option<Scalars>,
+    pub highlight: Option<HighlightSpec>,
+    pub footer: Option<FooterSpec>,
+    #[serde(alias = "note")]
+    pub notes: Option<NoteSpecs>,
+    /// Whether 95% intervals are drawn.
+    pub intervals: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected a number, or a text in quotes")]
+pub enum Scalar {
+    Number(f64),
+    Text(String),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(
+    untagged,
+    expecting = "expected a number, a text in quotes, or an array of those"
+)]
+pub enum Scalars {
+    One(Scalar),
+    Many(Vec<Scalar>),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(
+    untagged,
+    expecting = "`highlight` takes a value, an array of values, or a table such as { epsilon = 1e-7 }"
+)]
+pub enum HighlightSpec {
+    Values(Scalars),
+    ByAxis(BTreeMap<String, Scalars>),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(
+    untagged,
+    expecting = "`footer` takes true, false, or a text in quotes"
+)]
+pub enum FooterSpec {
+    Shown(bool),
+    Text(String),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(
+    untagged,
+    expecting = "a note is a text in quotes, or a table with `text` and optionally `x` and `y`"
+)]
+pub enum NoteSpecs {
+    Many(Vec<NoteSpec>),
+    One(NoteSpec),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(untagged, deny_unknown_fields)]
+pub enum NoteSpec {
+    Text(String),
+    Placed {
+        text: String,
+        x: Option<Scalar>,
+        y: Option<Scalar>,
+    },
 }
 
 impl ChartSpec {
     pub const KEYS: &[&str] = &[
-        "name", "title", "kind", "x", "y", "value", "series", "facets", "sweep", "log",
+        "name",
+        "title",
+        "kind",
+        "x",
+        "y",
+        "value",
+        "series",
+        "facets",
+        "sweep",
+        "log",
+        "where",
+        "x_label",
+        "y_label",
+        "x_range",
+        "y_range",
+        "highlight",
+        "footer",
+        "notes",
+        "intervals",
+        "note",
     ];
 }
 

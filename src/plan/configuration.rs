@@ -62,7 +62,7 @@ impl Configuration {
         let matters = |axis: &&Axis| match (axis, axis.description().level) {
             (_, level) if !levels.contains(&level) => false,
             (Axis::Tracer, _) => !is_ours,
-            (Axis::Device, _) => !self.tracer.is_program(),
+            (Axis::Device, _) => self.tracer.takes_a_device(),
             (_, level) => is_ours || level != Level::Method,
         };
         let axes = Axis::ALL.iter().filter(matters);

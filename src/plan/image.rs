@@ -1,10 +1,14 @@
 //! What a picture shows, and how the tiles of a contact sheet are arranged.
 
+use glam::DVec3;
+
 use super::axes::{Axes, Axis};
 use super::crossing::check_size;
 use crate::base::words::vocabulary;
 use crate::base::{Error, Result};
-use crate::input::values::check_pixels;
+use crate::input::text::Parsed;
+use crate::input::values::{check_pixels, number};
+use crate::workload::rays::camera::Viewpoint;
 
 /// The axes that may have several values, each of which makes a tile.
 const SHEET_AXES: [Axis; 6] = [
@@ -34,13 +38,36 @@ vocabulary! {
     }
 }
 
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Picture {
+    pub view: View,
+    /// Of one tile.
+    pub size: [u32; 2],
+    /// In the scene's own units, before scale and offset, so that it suits every tile.
+    pub viewpoint: Viewpoint,
+    /// One ray for each pixel, and no letters.
+    pub is_plain: bool,
+}
+
+impl Default for Picture {
+    fn default() -> Self {
+        Self {
+            view: View::Shaded,
+            size: [640, 480],
+            viewpoint: Viewpoint::default(),
+            is_plain: false,
+        }
+    }
+}
+
 /// A picture for the report.
 #[derive(Debug, Clone, PartialEq)]
 pub struct ImageSpec {
     pub name: String,
     pub caption: String,
-    pub view: View,
-    pub size: [u32; 2],
+    pub picture: Picture,
+    /// The bytes from one vertex to the next, if they are not the usual ones.
+    pub stride: Option<usize>,
     pub axes: Axes,
 }
 
@@ -74,4 +101,19 @@ impl SheetGrid {
         .map_err(|cause| Error::Input(format!("the contact sheet of {cause}")))?;
         Ok(Self { rows, columns })
     }
+}
+
+pub fn point(text: &str) -> Parsed<DVec3> {
+    let coordinates: Vec<f64> = text.split(',').map(number).collect::<Parsed<_>>()?;
+    <[f64; 3]>::try_from(coordinates)
+        .map(DVec3::from)
+        .map_err(|_| "a point has three numbers, as in 0,1,2.5".into())
+}
+
+/// Vertices are 16 bytes apart, or 12 to show what goes wrong.
+pub fn stride(text: &str) -> Parsed<usize> {
+    text.parse()
+        .ok()
+        .filter(|stride| [12, 16].contains(stride))
+        .ok_or_else(|| "the stride is 16, or 12 to pack wrongly".into())
 }

@@ -8,5 +8,7 @@ mod configuration;
 pub mod crossing;
 pub mod experiment;
 pub mod image;
+pub mod outline;
 #[cfg(test)]
 mod tests;
+mod toml_keys;

@@ -61,7 +61,7 @@ pub fn rounded(triangles: f64, [below, above]: [u64; 2]) -> u64 {
 
 impl<'a> Race<'a> {
     /// Their row and ours at each count that both have, in rising order.
-    fn heats(&self) -> Vec<[&'a Row; 2]> {
+    pub fn heats(&self) -> Vec<[&'a Row; 2]> {
         let heat = |&their: &&'a Row| {
             let our = self
                 .ours

@@ -2,11 +2,34 @@
 
 use plotters::style::RGBColor;
 
+use crate::base::words::Cause;
+
 pub type Colour = RGBColor;
 
-/// In charts and images alike, on a light ground or a dark one.
-pub const ACNE: Colour = RGBColor(0xd8, 0x1b, 0x60);
-pub const LEAK: Colour = RGBColor(0x1e, 0x88, 0xe5);
+pub const fn rgb(hex: u32) -> Colour {
+    RGBColor((hex >> 16) as u8, (hex >> 8) as u8, hex as u8)
+}
+
+// Each way to be wrong has one colour, in charts and images alike, on a light ground or a dark one.
+pub const ACNE: Colour = rgb(0xd81b60);
+pub const LEAK: Colour = rgb(0x1e88e5);
+pub const FALSE_HIT: Colour = rgb(0x6a4fd0);
+pub const MISPLACED: Colour = rgb(0xe6d32e);
+
+/// Most follow Okabe and Ito. None is grey, which in an image means a right answer.
+pub const fn colour_of(cause: Cause) -> Colour {
+    rgb(match cause {
+        Cause::Determinant => 0xd55e00,
+        Cause::Edge => 0x0072b2,
+        Cause::Interval => 0x009e73,
+        Cause::NonFinite => 0xcc79a7,
+        Cause::Culled => 0x56b4e9,
+        Cause::Order => 0xe69f00,
+        Cause::Unexplained => 0x8c5a2b,
+        Cause::Unnamed => 0xaa3377,
+        Cause::Barycentrics => 0x999933,
+    })
+}
 
 /// What tells a series from the others, in colour and without.
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -4,6 +4,8 @@ mod break_even;
 pub mod charts;
 pub mod findings;
 pub mod look;
+mod names;
+mod onset;
 pub mod report;
 pub mod shapes;
 pub mod typeset;

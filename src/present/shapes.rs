@@ -98,6 +98,28 @@ impl Shape {
         }
     }
 
+    /// The top left and bottom right of a text that has its place on the page.
+    pub fn text_corners(&self) -> Option<[Point; 2]> {
+        let Self::Text {
+            at: [x, y],
+            text,
+            size,
+            align,
+            ..
+        } = self
+        else {
+            return None;
+        };
+        let long = width_of(text, *size);
+        let half = 0.45 * size;
+        Some(match align {
+            Align::Start => [[*x, y - half], [x + long, y + half]],
+            Align::Middle => [[x - long / 2.0, y - half], [x + long / 2.0, y + half]],
+            Align::End => [[x - long, y - half], [*x, y + half]],
+            Align::Upright => [[x - half, y - long / 2.0], [x + half, y + long / 2.0]],
+        })
+    }
+
     pub fn moved(mut self, to: impl Fn(Point) -> Point) -> Self {
         let points = match &mut self {
             Self::Line { points, .. } => points.as_mut_slice(),
@@ -252,6 +274,7 @@ pub fn to_svg(shapes: &[Shape], page: Point, shown: Point) -> Result<String> {
         .map_err(|cause| Error::Failed(format!("cannot draw: {cause}")))?;
     drop(area);
     // plotters cannot say how large its picture is shown, or that joins are round. This frame does.
+    let svg = svg.replace(" opacity=\"1\"", "");
     let framed = html! {
         svg xmlns="http://www.w3.org/2000/svg" width=(shown[0]) height=(shown[1])
             viewBox={ "0 0 " (width) " " (height) } stroke-linejoin="round" {

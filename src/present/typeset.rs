@@ -1,5 +1,6 @@
 //! Turns SVG into pixels with the font that is built in, so that no system font is needed.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 use resvg::tiny_skia::{Pixmap, Transform};
@@ -40,17 +41,64 @@ pub fn rasterise(tree: &Tree, zoom: f32) -> Result<Pixmap> {
     Ok(pixels)
 }
 
-/// An opaque picture as a PNG file. Flat colours pack best unfiltered and without alpha.
-pub fn compact_png(pixels: &Pixmap) -> std::result::Result<Vec<u8>, png::EncodingError> {
-    let rgba = pixels.data().chunks_exact(4);
-    let rgb = Vec::from_iter(rgba.flat_map(|pixel| [pixel[0], pixel[1], pixel[2]]));
+type Encoded = std::result::Result<Vec<u8>, png::EncodingError>;
+
+fn colours(pixels: &Pixmap) -> impl Iterator<Item = [u8; 3]> {
+    pixels
+        .pixels()
+        .iter()
+        .map(|pixel| [pixel.red(), pixel.green(), pixel.blue()])
+}
+
+/// An opaque picture as a PNG file, with every pixel as it is.
+pub fn exact_png(pixels: &Pixmap) -> Encoded {
+    encode(pixels, colours(pixels).flatten().collect(), |encoder| {
+        encoder.set_color(png::ColorType::Rgb);
+        encoder.set_filter(png::FilterType::Paeth);
+    })
+}
+
+/// A drawing as a PNG file of its 256 commonest colours, at under half the size. The others are
+/// blends at the edges of letters and lines, and get the nearest of those.
+pub fn palette_png(pixels: &Pixmap) -> Encoded {
+    let all = Vec::from_iter(colours(pixels));
+    let runs = || all.chunk_by(|a, b| a == b);
+    let mut counts = BTreeMap::new();
+    runs().for_each(|run| *counts.entry(run[0]).or_insert(0) += run.len());
+    let mut palette = Vec::from_iter(counts.keys().copied());
+    palette.sort_by_key(|colour| std::cmp::Reverse(counts[colour]));
+    palette.truncate(256);
+    let nearest = |colour: [u8; 3]| {
+        let distance = |other: [u8; 3]| {
+            (0..3)
+                .map(|part| u32::from(colour[part].abs_diff(other[part])).pow(2))
+                .sum::<u32>()
+        };
+        (0..=u8::MAX)
+            .zip(&palette)
+            .min_by_key(|(_, other)| distance(**other))
+            .map_or(0, |found| found.0)
+    };
+    let places = BTreeMap::from_iter(counts.keys().map(|&colour| (colour, nearest(colour))));
+    let data = runs().flat_map(|run| std::iter::repeat_n(places[&run[0]], run.len()));
+    encode(pixels, data.collect(), |encoder| {
+        encoder.set_color(png::ColorType::Indexed);
+        encoder.set_palette(palette.concat());
+        encoder.set_filter(png::FilterType::NoFilter);
+    })
+}
+
+fn encode(
+    pixels: &Pixmap,
+    data: Vec<u8>,
+    set_up: impl FnOnce(&mut png::Encoder<&mut Vec<u8>>),
+) -> Encoded {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, pixels.width(), pixels.height());
-    encoder.set_color(png::ColorType::Rgb);
-    encoder.set_compression(png::Compression::Default);
-    encoder.set_filter(png::FilterType::NoFilter);
+    encoder.set_compression(png::Compression::Best);
+    set_up(&mut encoder);
     let mut writer = encoder.write_header()?;
-    writer.write_image_data(&rgb)?;
+    writer.write_image_data(&data)?;
     writer.finish()?;
     Ok(bytes)
 }

@@ -210,6 +210,10 @@ impl Column {
         }
     }
 
+    pub fn has_intervals(self) -> bool {
+        !matches!(self.content, Name(_) | Count(_) | Real(_))
+    }
+
     /// The 95% interval of a share, a time or a speed.
     pub fn interval(self, row: &Row) -> Option<[f64; 2]> {
         let ends = match self.content {

@@ -13,6 +13,11 @@ use crate::plan::axes::{Axis, Configuration};
 use crate::plan::axis::Phrase;
 use crate::plan::axis_table::axis_table;
 
+/// One ray for each pixel of a 1080p frame.
+pub const FRAME_RAYS: f64 = 1920.0 * 1080.0;
+/// The time for a frame, at 60 frames a second.
+pub const FRAME_MS: f64 = 16.7;
+
 // The axes come first, from their own table.
 axis_table! {
     declare_columns
@@ -134,7 +139,7 @@ axis_table! {
         /// Reasons to distrust a figure, separated by `; `.
         warnings: String;
         /// The name of the experiment's `[[sweep]]` that the row belongs to.
-        sweep: String => SWEEP = Name("sweep").phrased(Phrase::Alone).in_table(10);
+        sweep: String => SWEEP = Name("sweep").phrased(Phrase::Alone);
         /// The row's number in the plan, by which the folder's other files refer to it.
         row: usize;
         /// Wrong answers that rounding does not explain.
@@ -195,6 +200,7 @@ axis_table! {
         );
         ESCAPE_RATE =
             Column::new("escape_rate", "escaped rays per true hit", OfTrueHits(|row| row.escaped))
+                .in_table(35)
                 .compared_as("escaped");
         FALSE_ACCEPTANCE_RATE = Column::new(
             "false_acceptance_rate",
@@ -205,7 +211,7 @@ axis_table! {
         .compared_as("false acceptances");
         WRONG_DISTANCE_RATE = Column::new(
             "wrong_distance_rate",
-            "rays with a wrong distance",
+            "rays with a misplaced hit",
             OfRays(|row| row.wrong_distance),
         )
         .in_table(45)
@@ -223,9 +229,10 @@ axis_table! {
             "rays with wrong barycentrics",
             OfRays(|row| row.wrong_barycentrics),
         )
+        .in_table(47)
         .compared_as("wrong barycentrics");
         ROUNDING_RATE =
-            Column::new("rounding_rate", "rays wrong by rounding", OfRays(Row::wrong_by_rounding));
+            Column::new("rounding_rate", "rays wrong by rounding", OfRays(Row::wrong_by_rounding)).in_table(27);
         ERROR_RATE =
             Column::new("error_rate", "rays with a wrong answer", OfRays(Row::wrong_answers));
         TIME_WITH_BUILD = Column::new(
@@ -237,6 +244,11 @@ axis_table! {
             "time_with_tree_ms",
             "time to build a tree and trace (ms)",
             Timed(|row, time| Some(time + row.tree_ms()?)),
+        );
+        FRAME_TIME = Column::new(
+            "frame_ms",
+            "time for a 1080p frame (ms)",
+            Timed(|row, time| Some(time * FRAME_RAYS / row.ray_count as f64)),
         );
         THROUGHPUT = Column::new(
             "throughput",

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::files::InputFile;
 use crate::plan::chart::ChartSpec;
+use crate::plan::outline::Outline;
 use crate::tracer::device_record::DeviceRecord;
 
 /// Raised, with a migration, only when a change would stop an older folder from opening.
@@ -33,6 +34,8 @@ pub struct Manifest {
     pub interactive: bool,
     /// Whether the findings end with one quotable sentence on the `tuned` loop.
     pub quote: bool,
+    /// What the findings open with, and the sections of the report.
+    pub outline: Outline,
     pub devices: Vec<DeviceRecord>,
     pub inputs: Vec<InputFile>,
     pub images: Vec<Image>,

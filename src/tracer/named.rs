@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 use std::sync::Arc;
 
+use super::cpu_tree::CPU_TREE;
 use super::driver::DRIVER;
 use super::outside::OutsideCommand;
 use crate::base::words::look_up;
@@ -16,6 +17,7 @@ pub enum NamedTracer {
     Exhaustive,
     /// The Vulkan driver's own acceleration structure.
     Driver,
+    CpuTree,
     Program(Arc<OutsideCommand>),
 }
 
@@ -28,7 +30,11 @@ impl NamedTracer {
                 "a command in a file is never run; give an outside program {AS_TYPED}"
             ));
         }
-        let known = [(EXHAUSTIVE, Self::Exhaustive), (DRIVER, Self::Driver)];
+        let known = [
+            (EXHAUSTIVE, Self::Exhaustive),
+            (DRIVER, Self::Driver),
+            (CPU_TREE, Self::CpuTree),
+        ];
         look_up("tracer", text, known)
             .map_err(|unknown| format!("{unknown} (an outside program is given {AS_TYPED})"))
     }
@@ -55,6 +61,11 @@ impl NamedTracer {
     pub fn is_program(&self) -> bool {
         matches!(self, Self::Program(_))
     }
+
+    /// Whether `--device` says where it runs.
+    pub fn takes_a_device(&self) -> bool {
+        matches!(self, Self::Exhaustive | Self::Driver)
+    }
 }
 
 impl Display for NamedTracer {
@@ -62,6 +73,7 @@ impl Display for NamedTracer {
         formatter.pad(match self {
             Self::Exhaustive => EXHAUSTIVE,
             Self::Driver => DRIVER,
+            Self::CpuTree => CPU_TREE,
             Self::Program(command) => &command.name,
         })
     }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::cpu;
+use super::cpu_tree::CpuTree;
 use super::device::{Device, open_device};
 use super::driver::DriverTree;
 use super::interface::{Settings, Tracer, trace_all};
@@ -16,7 +17,7 @@ pub enum OpenTracer {
     Exhaustive(Box<Device>),
     Driver(Box<DriverTree>),
     Program(Box<OutsideProgram>),
-    /// One that a user wrote in Rust.
+    /// One that we know only by its trait: a user's, or the tree on the CPU.
     Library(Box<dyn Tracer>),
 }
 
@@ -26,6 +27,7 @@ impl OpenTracer {
         Ok(match named {
             NamedTracer::Exhaustive => Self::Exhaustive(open_device(device)?.into()),
             NamedTracer::Driver => Self::Driver(DriverTree::of(&open_device(device)?).into()),
+            NamedTracer::CpuTree => Self::Library(Box::<CpuTree>::default()),
             NamedTracer::Program(command) => {
                 Self::Program(OutsideProgram::find(command, timeout)?.into())
             }

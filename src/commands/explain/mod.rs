@@ -2,9 +2,11 @@
 
 mod analytic;
 mod conclusion;
+mod crack;
 mod departure;
 pub mod reproducer;
 pub mod saved_row;
+mod worked;
 
 use super::judge::GivenHits;
 use crate::base::Result;
@@ -58,6 +60,8 @@ pub struct Explanation<'a> {
     /// The primitive that is truly closest, and the one that the tracer chose if it is another.
     closest: Option<TestedPair>,
     chosen: Option<TestedPair>,
+    /// The triangle that shares the edge at which the true hit was lost.
+    across_crack: Option<TestedPair>,
 }
 
 /// Nine digits tell any two f32 values apart.
@@ -187,7 +191,11 @@ impl<'a> Explanation<'a> {
         let named = hit.primitive().filter(|_| judged.detail != Detail::Boolean);
         let other =
             named.filter(|&chosen| true_hit.is_none_or(|true_hit| true_hit.primitive != chosen));
+        let across_crack = true_hit
+            .and_then(|hit| crack::other_side(truth, &ray, &hit, &judged.judgements[0]))
+            .filter(|&number| Some(number) != other);
         Ok(Self {
+            across_crack: across_crack.map(|number| pair(number, 0.0)).transpose()?,
             closest: true_hit
                 .map(|TrueHit { primitive, at }| pair(primitive, at.t))
                 .transpose()?,
@@ -287,8 +295,9 @@ impl<'a> Explanation<'a> {
     /// A heading and a table of values for each primitive involved.
     pub fn steps(&self) -> Vec<(String, TextTable)> {
         let pairs = [
-            ("true", &self.closest),
-            (&format!("{}'s", self.answerer()), &self.chosen),
+            ("true hit", &self.closest),
+            ("other side of the edge", &self.across_crack),
+            (&format!("{}'s hit", self.answerer()), &self.chosen),
         ];
         let step = |(role, pair): (&str, &Option<TestedPair>)| {
             let TestedPair {
@@ -338,7 +347,7 @@ impl<'a> Explanation<'a> {
                 .into_iter()
                 .chain(lines)
                 .collect();
-            Some((format!("The {role} hit, {name}{outcome}"), table))
+            Some((format!("The {role}, {name}{outcome}"), table))
         };
         pairs.into_iter().filter_map(step).collect()
     }

@@ -4,7 +4,7 @@ use plotters::style::RGBColor;
 
 use super::views::Pixel;
 use crate::base::words::{Cause, Verdict};
-use crate::present::look::{ACNE, LEAK};
+use crate::present::look::{ACNE, FALSE_HIT, LEAK, MISPLACED, colour_of};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum PixelMark {
@@ -15,38 +15,29 @@ pub enum PixelMark {
     Leak,
 }
 
-const fn lost(cause: Cause) -> PixelMark {
-    PixelMark::Wrong(Verdict::FalseRejection, Some(cause))
+const fn mark(mark: PixelMark, RGBColor(red, green, blue): RGBColor) -> (PixelMark, Pixel) {
+    (mark, [red, green, blue])
 }
 
-const fn pixel(RGBColor(red, green, blue): RGBColor) -> Pixel {
-    [red, green, blue]
+const fn caused(verdict: Verdict, cause: Cause) -> (PixelMark, Pixel) {
+    mark(PixelMark::Wrong(verdict, Some(cause)), colour_of(cause))
 }
 
-/// In the legend's order. Most colours follow Okabe and Ito, and none is grey.
+/// In the legend's order.
 pub const MARKS: [(PixelMark, Pixel); 13] = [
-    (lost(Cause::Determinant), [213, 94, 0]),
-    (lost(Cause::Edge), [0, 114, 178]),
-    (lost(Cause::Interval), [0, 158, 115]),
-    (lost(Cause::NonFinite), [204, 121, 167]),
-    (lost(Cause::Culled), [86, 180, 233]),
-    (lost(Cause::Order), [230, 159, 0]),
-    (lost(Cause::Unexplained), [0, 0, 0]),
-    (lost(Cause::Unnamed), [136, 34, 85]),
-    (
-        PixelMark::Wrong(Verdict::FalseAcceptance, None),
-        [51, 34, 136],
-    ),
-    (
-        PixelMark::Wrong(Verdict::WrongDistance, None),
-        [240, 228, 66],
-    ),
-    (
-        PixelMark::Wrong(Verdict::WrongDistance, Some(Cause::Barycentrics)),
-        [153, 153, 51],
-    ),
-    (PixelMark::Acne, pixel(ACNE)),
-    (PixelMark::Leak, pixel(LEAK)),
+    caused(Verdict::FalseRejection, Cause::Determinant),
+    caused(Verdict::FalseRejection, Cause::Edge),
+    caused(Verdict::FalseRejection, Cause::Interval),
+    caused(Verdict::FalseRejection, Cause::NonFinite),
+    caused(Verdict::FalseRejection, Cause::Culled),
+    caused(Verdict::FalseRejection, Cause::Order),
+    caused(Verdict::FalseRejection, Cause::Unexplained),
+    caused(Verdict::FalseRejection, Cause::Unnamed),
+    mark(PixelMark::Wrong(Verdict::FalseAcceptance, None), FALSE_HIT),
+    mark(PixelMark::Wrong(Verdict::WrongDistance, None), MISPLACED),
+    caused(Verdict::WrongDistance, Cause::Barycentrics),
+    mark(PixelMark::Acne, ACNE),
+    mark(PixelMark::Leak, LEAK),
 ];
 
 impl PixelMark {

@@ -3,12 +3,14 @@
 mod lighting;
 mod marks;
 mod sheet;
+mod smoothing;
+mod vertex_labels;
 mod views;
 
 use std::io::Write;
 use std::path::Path;
 
-use glam::DVec2;
+use glam::{DVec2, Vec3};
 
 use self::lighting::Lighting;
 use self::marks::PixelMark;
@@ -24,7 +26,7 @@ use crate::geometry::scene::Scene;
 use crate::judge::departure::Departure;
 use crate::judge::truth::Truth;
 use crate::plan::axes::{Axes, Configuration};
-use crate::plan::image::{SheetGrid, View};
+use crate::plan::image::{Picture, SheetGrid, View};
 use crate::tracer::named::NamedTracer;
 use crate::tracer::open::OpenTracer;
 use crate::workload::rays::camera::{Camera, Viewpoint};
@@ -33,25 +35,6 @@ use crate::workload::spec::Workload;
 
 /// Pixels traced at a time, which bounds the memory for rays and records.
 const BAND_PIXELS: usize = 1 << 19;
-
-#[derive(Debug, Clone, Copy)]
-pub struct Picture {
-    pub view: View,
-    /// Of one tile.
-    pub size: [u32; 2],
-    /// In the scene's own units, before scale and offset, so that it suits every tile.
-    pub viewpoint: Viewpoint,
-}
-
-impl Default for Picture {
-    fn default() -> Self {
-        Self {
-            view: View::Shaded,
-            size: [640, 480],
-            viewpoint: Viewpoint::default(),
-        }
-    }
-}
 
 /// A camera with pixels.
 pub struct Film {
@@ -89,13 +72,26 @@ impl Film {
 
     /// Through the centre of a pixel, counted from the top left.
     pub fn ray(&self, pixel: [u32; 2]) -> Ray {
+        self.ray_beside(pixel, DVec2::ZERO)
+    }
+
+    /// `step` is in pixels, from that centre.
+    fn ray_beside(&self, pixel: [u32; 2], step: DVec2) -> Ray {
         let [pixel, size] = [pixel, self.size].map(|pair| DVec2::from(pair.map(f64::from)));
-        let film = (2.0 * pixel + 1.0 - size) / size.min_element();
+        let film = (2.0 * (pixel + step) + 1.0 - size) / size.min_element();
         let (origin, direction) = self.camera.line(DVec2::new(film.x, -film.y));
         Ray::new(
             origin.as_vec3().into(),
             (direction * self.direction_length).as_vec3().into(),
         )
+    }
+
+    /// Where a point is seen, in pixels from the top left, unless it is out of the picture.
+    fn place(&self, point: Vec3) -> Option<DVec2> {
+        let size = DVec2::from(self.size.map(f64::from));
+        let film = self.camera.on_film(point.as_dvec3())?;
+        let place = (DVec2::new(film.x, -film.y) * size.min_element() + size) / 2.0;
+        (place.cmpge(DVec2::ZERO).all() && place.cmple(size).all()).then_some(place)
     }
 
     /// The rays from a pixel's hit to the lights. `open` holds the scene of `truth`.
@@ -139,7 +135,7 @@ pub fn render(
         for (row, method) in axes.methods(placed).iter().enumerate() {
             let tile = Tile {
                 label: label(axes, method),
-                ..paint(open, &truth, &film, method, picture.view)?
+                ..paint(open, &truth, &film, method, picture)?
             };
             tiles.push((row * placements.len() + column, tile));
         }
@@ -170,8 +166,9 @@ fn paint(
     truth: &Truth,
     film: &Film,
     method: &Configuration,
-    view: View,
+    picture: &Picture,
 ) -> Result<Tile> {
+    let view = picture.view;
     let mut settings = method.settings();
     if view != View::Errors {
         settings.query = Query::Closest;
@@ -191,6 +188,12 @@ fn paint(
         let rays = Vec::from_iter(band.map(|at| film.ray([at % width, at / width])));
         pixels.extend(painter.paint(&rays)?);
     }
+    let mut overlay = Vec::new();
+    // A mean of two depths, or of two primitives' colours, would be that of something else.
+    if !picture.is_plain && !matches!(view, View::Depth | View::Primitive) {
+        smoothing::smooth(&mut pixels, film, &mut painter)?;
+        overlay = painter.in_view.labels(truth.scene(), film);
+    }
     let collapsed = truth.scene().collapsed;
     let marked = |mark: PixelMark| Some(*painter.wrong_pixels.get(&mark.place()?)?);
     let [acne, leaks] = [PixelMark::Acne, PixelMark::Leak].map(marked);
@@ -202,6 +205,7 @@ fn paint(
     ];
     Ok(Tile {
         pixels,
+        overlay,
         label: String::new(),
         note: Vec::from_iter(notes.into_iter().flatten()).join(", "),
         wrong_pixels: painter.wrong_pixels,

@@ -20,6 +20,8 @@ const INK: RGBColor = RGBColor(0x22, 0x22, 0x22);
 
 pub struct Tile {
     pub pixels: Vec<Pixel>,
+    /// Drawn over them, in pixels from the tile's top left.
+    pub overlay: Vec<Shape>,
     pub label: String,
     pub note: String,
     /// Wrong pixels, by their place in `MARKS`.
@@ -64,12 +66,30 @@ impl ContactSheet<'_> {
                 canvas[(y + at / width) * stride + x + at % width] = [red, green, blue, u8::MAX];
             }
         }
-        typeset::compact_png(&page)
+        self.draw_overlays(&mut page)?;
+        typeset::exact_png(&page)
             .map_err(|cause| Error::Failed(format!("cannot encode the image: {cause}")))
     }
 
+    fn draw_overlays(&self, page: &mut Pixmap) -> Result<()> {
+        let mut shapes = Vec::new();
+        for (index, tile) in self.tiles.iter().enumerate() {
+            let [left, top] = point(self.corner(index));
+            let overlay = tile.overlay.iter().cloned();
+            shapes.extend(overlay.map(|shape| shape.moved(|[x, y]| [left + x, top + y])));
+        }
+        let size = [page.width(), page.height()].map(f64::from);
+        let tree = typeset::parse(&to_svg(&shapes, size, size)?)?;
+        resvg::render(&tree, Default::default(), &mut page.as_mut());
+        Ok(())
+    }
+
+    /// In proportion to the whole sheet, which is what a slide shows.
     fn font_size(&self) -> usize {
-        (self.size[0] as usize / 36).clamp(12, 28)
+        let width = self.size[0] as usize;
+        (width * self.grid.columns / 56)
+            .min(width / 14)
+            .clamp(12, 48)
     }
 
     fn line_height(&self) -> usize {

@@ -6,6 +6,7 @@ use glam::{DVec2, Vec3};
 
 use super::lighting::Lighting;
 use super::marks::{MARKS, PixelMark};
+use super::vertex_labels::TrianglesInView;
 use crate::base::random::scramble;
 use crate::base::words::Query;
 use crate::base::{Error, Result};
@@ -47,6 +48,8 @@ pub struct Painter<'a> {
     depths: [f64; 2],
     /// Wrong pixels, by their place in `MARKS`.
     pub wrong_pixels: BTreeMap<usize, u64>,
+    /// Filled in the barycentric view.
+    pub in_view: TrianglesInView,
 }
 
 fn bytes(colour: Vec3) -> Pixel {
@@ -87,6 +90,7 @@ impl<'a> Painter<'a> {
             marks_spawn: protection.is_some(),
             depths,
             wrong_pixels: BTreeMap::new(),
+            in_view: TrianglesInView::default(),
         }
     }
 
@@ -112,6 +116,34 @@ impl<'a> Painter<'a> {
         }
     }
 
+    /// For rays that are not a pixel's own.
+    pub fn paint_uncounted(&mut self, rays: &[Ray]) -> Result<Vec<Pixel>> {
+        let wrong_pixels = std::mem::take(&mut self.wrong_pixels);
+        let in_view = std::mem::take(&mut self.in_view);
+        let colours = self.paint(rays);
+        self.wrong_pixels = wrong_pixels;
+        self.in_view = in_view;
+        colours
+    }
+
+    /// Whether each ray, or a shadow ray that this view sends for it, gets a wrong answer.
+    pub fn flaws(&mut self, rays: &[Ray]) -> Result<Vec<bool>> {
+        let chunk = RayChunk::new(self.truth, rays, self.settings.query, self.settings.cull);
+        let mut flaws = Vec::from_iter(self.marks(&chunk)?.iter().map(Option::is_some));
+        if self.view == View::Shaded {
+            let records = self.records(rays)?;
+            let shadows = self.lighting.shadow_rays(rays, &records);
+            let shadow_rays = Vec::from_iter(shadows.iter().map(|shadow| shadow.ray));
+            let settings = self.shadow_settings();
+            let chunk = RayChunk::new(self.truth, shadow_rays, settings.query, settings.cull);
+            let judged = JudgedChunk::trace(&chunk, self.open.tracer(), &settings)?;
+            for (shadow, judgement) in shadows.iter().zip(&judged.judgements) {
+                flaws[shadow.pixel] |= judgement.severity().is_some();
+            }
+        }
+        Ok(flaws)
+    }
+
     fn records(&mut self, rays: &[Ray]) -> Result<Vec<HitRecord>> {
         let records = self
             .open
@@ -124,6 +156,9 @@ impl<'a> Painter<'a> {
             return Err(Error::Unsupported(
                 "this tracer gives no u and v, so it has no barycentric view".into(),
             ));
+        }
+        if self.view == View::Barycentric {
+            self.in_view.add(&records);
         }
         Ok(records)
     }
@@ -184,19 +219,25 @@ impl<'a> Painter<'a> {
         Ok(rays.iter().zip(&records).zip(direct).map(colour).collect())
     }
 
-    fn errors(&mut self, rays: &[Ray]) -> Result<Vec<Pixel>> {
-        let chunk = RayChunk::new(self.truth, rays, self.settings.query, self.settings.cull);
-        let judgements = JudgedChunk::trace(&chunk, self.open.tracer(), self.settings)?.judgements;
+    /// For each wrong ray, its place in `MARKS`.
+    fn marks(&mut self, chunk: &RayChunk) -> Result<Vec<Option<usize>>> {
+        let judgements = JudgedChunk::trace(chunk, self.open.tracer(), self.settings)?.judgements;
         let mut marks = Vec::from_iter(
             judgements
                 .iter()
                 .map(|judgement| PixelMark::Wrong(judgement.verdict, judgement.cause).place()),
         );
         if self.marks_spawn {
-            for (pixel, mark) in self.spawn_marks(rays)? {
+            for (pixel, mark) in self.spawn_marks(&chunk.rays)? {
                 marks[pixel] = marks[pixel].or(mark.place());
             }
         }
+        Ok(marks)
+    }
+
+    fn errors(&mut self, rays: &[Ray]) -> Result<Vec<Pixel>> {
+        let chunk = RayChunk::new(self.truth, rays, self.settings.query, self.settings.cull);
+        let marks = self.marks(&chunk)?;
         let mut colours = Vec::new();
         for ((ray, true_hit), mark) in rays.iter().zip(&chunk.true_hits).zip(marks) {
             colours.push(match (mark, true_hit) {

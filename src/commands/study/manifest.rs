@@ -33,6 +33,7 @@ pub fn manifest(experiment: &Experiment, participants: &[Participant]) -> Result
         charts: experiment.charts.clone(),
         interactive: experiment.interactive,
         quote: experiment.quote,
+        outline: experiment.outline.clone(),
         devices: distinct(participants.iter().map(|one| one.record.clone())),
         ..Manifest::default()
     })

@@ -1,6 +1,7 @@
 //! Runs an experiment's sweeps and saves what they measure.
 
 mod estimate;
+mod images;
 mod inputs;
 mod manifest;
 mod measure;
@@ -47,9 +48,9 @@ pub struct Study {
     tracers: Vec<Box<dyn Tracer>>,
     exhaustive: bool,
     overwrite: bool,
-    /// Whether the driver's tree, if it takes part, is only there because a shipped experiment shows
+    /// Whether a built-in tree, if one takes part, is only there because a shipped experiment shows
     /// it for comparison. It then fails no check, and leaves when our own tracer does.
-    pub(crate) driver_is_unasked: bool,
+    pub(crate) trees_are_unasked: bool,
     /// Likewise, a shipped experiment's `matrix` loop fails no check on a device that lacks it.
     pub(crate) matrix_is_unasked: bool,
     /// For one run of an outside program.
@@ -71,7 +72,7 @@ impl Study {
     /// A shipped experiment by its name, or an experiment file.
     pub fn load(name_or_path: &str) -> Result<Self> {
         Ok(Self {
-            driver_is_unasked: !is_path(name_or_path),
+            trees_are_unasked: !is_path(name_or_path),
             matrix_is_unasked: !is_path(name_or_path),
             ..Self::of(Experiment::load(name_or_path, charts::check)?)
         })
@@ -83,7 +84,7 @@ impl Study {
             tracers: Vec::new(),
             exhaustive: true,
             overwrite: false,
-            driver_is_unasked: false,
+            trees_are_unasked: false,
             matrix_is_unasked: false,
             timeout: LONGEST_WAIT,
         }
@@ -102,8 +103,14 @@ impl Study {
             sweep.axes.set_typed(axis, values)?;
             sweep.pairs_without_gpu.take_if(|_| axis == Axis::RayCount);
         }
+        // The value that a chart selects may be gone.
+        for chart in &mut self.experiment.charts {
+            chart
+                .only
+                .retain(|name, _| name.replace('-', "_") != axis.word());
+        }
         self.matrix_is_unasked &= axis != Axis::Loop;
-        self.driver_is_unasked &= axis != Axis::Tracer;
+        self.trees_are_unasked &= axis != Axis::Tracer;
         // Images keep the scales and epsilons that they were composed for.
         if matches!(axis, Axis::Scene | Axis::Device) {
             for image in &mut self.experiment.images {
@@ -166,9 +173,9 @@ impl Study {
 }
 
 impl Results {
-    /// What the rows show, in a few plain lines.
+    /// What the rows show, as lines to print: the answer first, then the rest under headings.
     pub fn findings(&self) -> Vec<String> {
-        findings::of(std::slice::from_ref(self))
+        findings::of(std::slice::from_ref(self)).lines(true)
     }
 
     pub(crate) fn check_no_row_failed(&self) -> Result<()> {

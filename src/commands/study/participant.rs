@@ -7,6 +7,7 @@ use crate::base::statistics::median;
 use crate::base::{Error, Result};
 use crate::geometry::scene::Scene;
 use crate::plan::axes::Axes;
+use crate::tracer::cpu;
 use crate::tracer::device::open_device;
 use crate::tracer::device_record::{DeviceKind, DeviceRecord};
 use crate::tracer::driver::DriverTree;
@@ -59,7 +60,16 @@ impl Participant {
         timeout: Duration,
     ) -> Result<()> {
         match named {
-            NamedTracer::Program(_) if all.iter().any(|known| known.is(named)) => Ok(()),
+            _ if !named.takes_a_device() && all.iter().any(|known| known.is(named)) => Ok(()),
+            NamedTracer::CpuTree => {
+                let record = DeviceRecord {
+                    driver: cpu::description(),
+                    ..users_record(all, named.to_string())?
+                };
+                let open = OpenTracer::open(named, "", timeout)?;
+                all.push(Self::new(open, Some(named), record));
+                Ok(())
+            }
             NamedTracer::Program(command) => {
                 let program = OutsideProgram::find(command, timeout)?;
                 let record = DeviceRecord {
@@ -148,9 +158,9 @@ impl Participant {
 
     pub fn takes_part_in(&self, axes: &Axes) -> bool {
         let is_on_device = self.choices.iter().any(|one| axes.device.contains(one));
-        self.named
-            .as_ref()
-            .is_none_or(|named| axes.tracer.contains(named) && (named.is_program() || is_on_device))
+        self.named.as_ref().is_none_or(|named| {
+            axes.tracer.contains(named) && (!named.takes_a_device() || is_on_device)
+        })
     }
 
     /// Gives it the scene of `spec`, and says what that cost. It takes the time if it `is_timed`.

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
+use super::images::{image_of, images};
 use super::inputs::Inputs;
 use super::manifest::manifest;
 use super::measure::{Measurer, RowListener};
@@ -12,23 +13,18 @@ use super::progress::Progress;
 use super::rows::{Job, jobs};
 use super::{Study, estimate, sizing, timing};
 use crate::base::files::hex;
-use crate::base::limits::LONGEST_WAIT;
 use crate::base::numbers::counted;
 use crate::base::{Error, Result, memory};
-use crate::commands::render;
-use crate::commands::render::Picture;
 use crate::plan::crossing::check_size;
 use crate::plan::experiment::Experiment;
-use crate::plan::image::ImageSpec;
 use crate::present::charts::Style;
 use crate::present::report;
-use crate::results::manifest::{Drift, Image, Manifest};
+use crate::results::manifest::{Drift, Manifest};
 use crate::results::row::Row;
 use crate::results::saved::{IMAGES, Results};
 use crate::results::writer::{FinishedRow, FolderWriter, identity};
 use crate::tracer::loops::Loop;
 use crate::tracer::named::NamedTracer;
-use crate::tracer::open::OpenTracer;
 use crate::workload::scene_cache::SceneCache;
 
 pub struct PreparedStudy {
@@ -49,7 +45,7 @@ impl PreparedStudy {
             tracers,
             exhaustive,
             overwrite,
-            driver_is_unasked,
+            trees_are_unasked,
             timeout,
             matrix_is_unasked: _,
         } = study;
@@ -65,7 +61,7 @@ impl PreparedStudy {
         for axes in &all_axes {
             let is_wanted = |named: &&NamedTracer| match named {
                 NamedTracer::Exhaustive => exhaustive,
-                NamedTracer::Driver => exhaustive || !driver_is_unasked,
+                NamedTracer::Driver | NamedTracer::CpuTree => exhaustive || !trees_are_unasked,
                 NamedTracer::Program(_) => true,
             };
             for named in axes.tracer.iter().filter(is_wanted) {
@@ -220,7 +216,7 @@ impl PreparedStudy {
         writer.save_manifest()?;
 
         let results = Results::open(folder)?;
-        report::publish(std::slice::from_ref(&results), folder, style)?;
+        report::publish(std::slice::from_ref(&results), folder, None, style)?;
         Ok(results)
     }
 
@@ -249,41 +245,6 @@ impl PreparedStudy {
                 significant,
             }))
     }
-}
-
-fn image_of(spec: &ImageSpec) -> Image {
-    Image {
-        file: format!("{}.png", spec.name),
-        caption: spec.caption.clone(),
-    }
-}
-
-/// An image that cannot be made costs the report that image, and nothing else.
-fn images(specs: &[ImageSpec], folder: &Path) -> Vec<Image> {
-    let mut images = Vec::new();
-    // Neighbouring images mostly share a device, and so its compiled shaders.
-    let mut last: Option<((&NamedTracer, &String), OpenTracer)> = None;
-    for spec in specs {
-        let choice = (&spec.axes.tracer[0], &spec.axes.device[0]);
-        let kept = last.take().filter(|(known, _)| *known == choice);
-        let open = || OpenTracer::open(choice.0, choice.1, LONGEST_WAIT);
-        let tracer = kept.map_or_else(open, |(_, tracer)| Ok(tracer));
-        let image = image_of(spec);
-        let picture = Picture {
-            view: spec.view,
-            size: spec.size,
-            ..Picture::default()
-        };
-        let rendered = tracer.and_then(|tracer| {
-            let (_, tracer) = last.insert((choice, tracer));
-            render::render(tracer, &spec.axes, &picture, &folder.join(&image.file))
-        });
-        match rendered {
-            Ok(_) => images.push(image),
-            Err(error) => eprintln!("The image `{}` is left out: {error}", spec.name),
-        }
-    }
-    images
 }
 
 struct RowSaver<'a> {

@@ -149,8 +149,10 @@ pub fn warnings(row: &Row) -> Vec<&'static str> {
     let clocks_disagree = row.host_ms.is_some_and(disagrees);
     let is_noisy = row.spread.is_some_and(|spread| spread > NOISY_SPREAD);
     let noise = match row.clock.as_str() {
-        TRACER_CLOCK => "the program's samples vary by over 10%: let it warm up, and take more",
-        _ => "samples vary by over 10%: close other programs, or raise --max-time",
+        TRACER_CLOCK => {
+            "the program's timing samples vary by over 10%: let it warm up, and take more"
+        }
+        _ => "timing samples vary by over 10%: close other programs, or raise --max-time",
     };
     [
         (

@@ -233,7 +233,7 @@ impl Truth {
     }
 
     #[inline]
-    fn meet(&self, ray: &WideRay, number: u32, cull: Cull) -> Option<TrueHit> {
+    pub(crate) fn meet(&self, ray: &WideRay, number: u32, cull: Cull) -> Option<TrueHit> {
         Some(TrueHit {
             primitive: number,
             at: first_crossing(ray, &self.scene.primitive(number), cull)?,

@@ -1,26 +1,26 @@
 //! Acne and leaks together: as two lines with the safe window between them, or as a map of outcomes.
 
 use super::axis::{ChartAxis, ZERO_STRIP};
+use super::figure::{Figure, Panel};
 use super::heat_map::collapse_key;
+use super::labels::{FloatingLabel, LabelRole};
 use super::legend::{LegendKey, emblem};
-use super::page::{Figure, SMALL};
-use super::points::{Layers, PointPlot, extent, horizontal_axis};
+use super::plot::{Layers, PointPlot};
+use super::points::{extent, horizontal_axis};
 use super::selection::Selection;
-use super::theme::{Palette, legible_on, mix};
+use super::theme::{Palette, legible_on};
 use crate::base::numbers::Notation::Typeset;
-use crate::present::look::{ACNE, Colour, LEAK, Look};
-use crate::present::shapes::{Align, Shape};
+use crate::present::look::{ACNE, Colour, LEAK, Look, rgb};
+use crate::present::shapes::Shape;
 use crate::present::window::{LIMIT, SpawnOutcome, window};
 use crate::results::column::Value;
 use crate::results::columns::{BIAS, LEAK_RATE, SELF_HIT_RATE, SPAWN};
 use crate::results::row::Row;
 
+/// Between the colours of acne and of leaks.
+const BOTH: Colour = rgb(0x6b3fa0);
 /// The gap around a cell of a map, as a part of the panel.
 const SEAM: f64 = 0.002;
-
-fn safe_colour(palette: &Palette) -> Colour {
-    mix(palette.ground, palette.look(2).colour, 0.25)
-}
 
 fn safe_meaning() -> String {
     format!("safe: both under {}", Typeset.percent(LIMIT))
@@ -44,113 +44,91 @@ pub fn lines<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
             "leak: it starts beyond its blocker",
         ),
     ];
-    let mut heights = flaws
-        .map(|(column, ..)| extent(column, &selection.rows))
-        .concat();
-    heights.extend([LIMIT, 1.0]);
+    let mut heights = flaws.map(|(column, ..)| extent(selection, column)).concat();
+    heights.push(LIMIT);
     let y = ChartAxis::log(SELF_HIT_RATE.labelled("share of rays"), &heights);
-    let mut figure = Figure::new(horizontal_axis(selection), y);
-    figure.least_panel = [170.0, 120.0];
-    let limit_line = |ends| Shape::dashes(ends, palette.muted, 1.0);
+    let figure = Figure::new(horizontal_axis(selection), selection.on_side(1, y));
 
-    let plot = PointPlot::new(selection, palette, &figure, None);
+    let plot = PointPlot::new(selection, palette, &figure);
     let mut panels = Vec::new();
     for (heading, mut rows) in selection.panels() {
         rows.sort_by_key(|row| along.value(row));
         let mut layers = Layers::default();
-        layers
-            .under
-            .extend(shaded_window(selection, &rows, &figure, palette));
-        let limit = figure.y.place_number(LIMIT);
-        layers
-            .under
-            .extend(limit.map(|y| limit_line([[0.0, y], [1.0, y]])));
-        for ((column, look, _), level) in flaws.into_iter().zip([-0.3, 0.3]) {
-            plot.line(&rows, column, look, level, &mut layers);
+        let mut panel = Panel::new(heading, Vec::new());
+        for (place, (column, look, meaning)) in flaws.into_iter().enumerate() {
+            panel.labels.push(FloatingLabel {
+                text: meaning.into(),
+                colour: look.colour,
+                paths: plot.line(&rows, column, look, 0.6 * place as f64 - 0.3, &mut layers),
+                role: LabelRole::Series(vec![place]),
+            });
         }
-        panels.push((heading, layers.stacked()));
+        let limit = figure.y.place_number(LIMIT);
+        panel
+            .shapes
+            .extend(limit.map(|y| Shape::dashes([[0.0, y], [1.0, y]], palette.muted, 1.0)));
+        panel.shapes.extend(layers.stacked());
+        panel
+            .shading
+            .extend(shaded_window(selection, &rows, &figure, palette));
+        panels.push(panel);
     }
-    let mut legend = Vec::from(flaws.map(|(_, look, meaning)| plot.key(look, meaning)));
-    legend.push(LegendKey::new(
-        [
-            LegendKey::swatch(safe_colour(palette)),
-            limit_line(LegendKey::STROKE),
-        ],
+    let mut legend = vec![LegendKey::new(
+        [LegendKey::swatch(palette.safe)],
         safe_meaning(),
-    ));
+    )];
     legend.extend(plot.ring_key());
+    let series_keys = flaws
+        .map(|(_, look, meaning)| plot.key(look, meaning))
+        .into();
     Figure {
         panels,
+        series_keys,
         legend,
+        least_panel: [170.0, 120.0],
         ..figure
     }
 }
 
-/// A band from the first safe row to the last. On a chart against bias it names them.
+/// A band from the first safe row to the last.
 fn shaded_window(
     selection: &Selection,
     rows: &[&Row],
     figure: &Figure,
     palette: &Palette,
-) -> Vec<Shape> {
+) -> Option<Shape> {
     /// So that a window of one row can be seen.
     const OVERHANG: f64 = 0.012;
     let along = selection.request.along[0];
-    let Some(ends) = window(rows).map(|ends| ends.map(|place| along.value(rows[place]))) else {
-        return Vec::new();
-    };
-    let [Some(left), Some(right)] = ends.map(|end| figure.x.place(end)) else {
-        return Vec::new();
-    };
+    let [left, right] = window(rows)?.map(|place| figure.x.place(along.value(rows[place])));
     let bottom = if figure.y.has_zero_strip() {
         ZERO_STRIP
     } else {
         0.0
     };
-    let band = Shape::Box {
-        corners: [[left - OVERHANG, bottom], [right + OVERHANG, 1.0]],
-        colour: safe_colour(palette),
-    };
-    let [least, most] = ends.map(|end| along.write(end, Typeset, 2));
-    let label = if least == most {
-        least
-    } else {
-        format!("{least} to {most}")
-    };
-    // Near a side of the panel, the label starts at the band and runs inwards.
-    let (x, align) = match (left + right) / 2.0 {
-        ..0.25 => (left, Align::Start),
-        0.75.. => (right, Align::End),
-        middle => (middle, Align::Middle),
-    };
-    let label = Shape::text([x, 0.9], &label, SMALL, palette.ink, align);
-    [band]
-        .into_iter()
-        .chain((along == BIAS).then_some(label))
-        .collect()
+    Some(Shape::Box {
+        corners: [[left? - OVERHANG, bottom], [right? + OVERHANG, 1.0]],
+        colour: palette.safe,
+    })
 }
 
 pub fn map<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     let along = [selection.request.along[0], selection.request.along[1]];
     let [x, y] = along.map(|column| {
-        let mut slots = selection.slots(column);
+        let mut slots = selection.map_slots(column);
         if column == SPAWN {
             slots
                 .iter_mut()
                 .for_each(|(spawn, label)| *label += &only_bias(selection, *spawn));
         }
-        // Names read from the top down.
-        if column == along[1] && slots.iter().all(|(value, _)| value.number().is_none()) {
-            slots.reverse();
-        }
         ChartAxis::slots(column, slots)
     });
     let half = [&x, &y].map(|axis| 0.5 / axis.slot_count().unwrap_or(1) as f64 - SEAM);
     let outcomes = [
-        (SpawnOutcome::Safe, safe_colour(palette), safe_meaning()),
+        (SpawnOutcome::Safe, palette.safe, safe_meaning()),
         (SpawnOutcome::Acne, ACNE, "acne".into()),
         (SpawnOutcome::Leaks, LEAK, "leaks".into()),
-        (SpawnOutcome::Both, palette.ink, "both".into()),
+        (SpawnOutcome::Both, BOTH, "both".into()),
         (
             SpawnOutcome::TooClose,
             palette.grid,
@@ -185,7 +163,7 @@ pub fn map<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
         Some(shapes)
     };
     let panels = selection.panels().map(|(heading, rows)| {
-        (
+        Panel::new(
             heading,
             rows.into_iter().filter_map(cell).flatten().collect(),
         )

@@ -10,13 +10,20 @@ pub const ZERO_STRIP: f64 = 0.1;
 const PADDING: f64 = 0.035;
 /// A quantity whose values span a larger ratio than this is put on a log axis.
 const LINEAR_SPAN: f64 = 30.0;
+const LEAST_DECADES: f64 = 0.8;
 
 #[derive(Debug, Clone)]
 enum Spacing<'a> {
-    /// From zero.
-    Linear { high: f64 },
+    Linear {
+        low: f64,
+        high: f64,
+    },
     /// The ends are log10 values, since plotters' own log axes drop small ticks and misplace zero.
-    Log { low: f64, high: f64, has_zero: bool },
+    Log {
+        low: f64,
+        high: f64,
+        has_zero: bool,
+    },
     /// Evenly spaced values, with their labels.
     Slots(Vec<(Value<'a>, String)>),
 }
@@ -49,6 +56,7 @@ impl<'a> ChartAxis<'a> {
         Self::new(
             column,
             Spacing::Linear {
+                low: 0.0,
                 high: if high > 0.0 { high } else { 1.0 },
             },
         )
@@ -61,16 +69,20 @@ impl<'a> ChartAxis<'a> {
                 .filter(|&&value| value > 0.0)
                 .map(|value| value.log10())
         };
-        let mut low = logs().reduce(f64::min).unwrap_or(0.0);
-        let mut high = logs().reduce(f64::max).unwrap_or(1.0);
-        if high - low < 1.0 {
-            low = (low - 1e-9).floor();
-            high = (high + 1e-9).ceil();
-        }
+        let if_empty = if column.trial().is_some() {
+            [-3.0, 0.0]
+        } else {
+            [0.0, 1.0]
+        };
+        let mut low = logs().reduce(f64::min).unwrap_or(if_empty[0]);
+        let mut high = logs().reduce(f64::max).unwrap_or(if_empty[1]);
+        // A narrower axis might hold fewer than two ticks.
+        let lack = (LEAST_DECADES - (high - low)).max(0.0);
+        high += lack / 2.0;
         if column.trial().is_some() {
-            low = low.floor().min(-1.0);
-            high = high.ceil().min(0.0);
+            high = high.min(0.0);
         }
+        low = low.min(high - LEAST_DECADES);
         Self::new(
             column,
             Spacing::Log {
@@ -95,6 +107,22 @@ impl<'a> ChartAxis<'a> {
         }
     }
 
+    /// With these ends, if any are given. A log axis cannot begin at zero, so it then keeps its start.
+    pub fn within(mut self, range: Option<[f64; 2]>) -> Self {
+        match (&mut self.scale, range) {
+            (Spacing::Linear { low, high }, Some(ends)) => [*low, *high] = ends,
+            (Spacing::Log { low, high, .. }, Some([from, to])) if to > 0.0 => {
+                *high = to.log10();
+                *low = match from > 0.0 {
+                    true => from.log10(),
+                    false => low.min(*high - LEAST_DECADES),
+                };
+            }
+            _ => {}
+        }
+        self
+    }
+
     pub fn has_zero_strip(&self) -> bool {
         matches!(self.scale, Spacing::Log { has_zero: true, .. })
     }
@@ -109,26 +137,44 @@ impl<'a> ChartAxis<'a> {
 
     /// From 0 to 1, or `None` for a value that is not on the axis.
     pub fn place(&self, value: Value) -> Option<f64> {
-        let place = match &self.scale {
-            Spacing::Slots(slots) => {
+        let [start, end] = self.span();
+        let is_apart = self.has_zero_strip() && value == Value::Number(0.0);
+        let is_on_axis = |place: &f64| is_apart || (start - 1e-6..=end + 1e-6).contains(place);
+        self.place_beyond(value).filter(is_on_axis)
+    }
+
+    /// The same, but a number outside the range gets a place too.
+    pub fn place_beyond(&self, value: Value) -> Option<f64> {
+        let along = match self.scale {
+            Spacing::Slots(ref slots) => {
                 (slots.iter().position(|slot| slot.0 == value)? as f64 + 0.5) / slots.len() as f64
             }
-            Spacing::Linear { high } => value.number()? / high * (1.0 - PADDING),
-            &Spacing::Log {
-                low,
-                high,
-                has_zero,
-            } => {
-                if has_zero && value.number()? == 0.0 {
-                    return Some(ZERO_STRIP / 2.0);
-                }
-                let along = (value.number()?.log10() - low) / (high - low);
-                let start = PADDING + if has_zero { ZERO_STRIP } else { 0.0 };
-                (-1e-6..=1.0 + 1e-6).contains(&along).then_some(())?;
-                start + along * (1.0 - PADDING - start)
+            Spacing::Linear { low, high } => (value.number()? - low) / (high - low),
+            Spacing::Log { has_zero: true, .. } if value.number()? == 0.0 => {
+                return Some(ZERO_STRIP / 2.0);
             }
+            Spacing::Log { low, high, .. } => (value.number()?.log10() - low) / (high - low),
         };
-        (0.0..=1.0).contains(&place).then_some(place)
+        let [start, end] = self.span();
+        Some(start + along * (end - start)).filter(|place| place.is_finite())
+    }
+
+    /// The places of the two ends of the range.
+    pub fn span(&self) -> [f64; 2] {
+        match self.scale {
+            Spacing::Slots(_) => [0.0, 1.0],
+            Spacing::Linear { .. } => [0.0, 1.0 - PADDING],
+            Spacing::Log { has_zero: true, .. } => [ZERO_STRIP + PADDING, 1.0 - PADDING],
+            Spacing::Log { .. } => [PADDING, 1.0 - PADDING],
+        }
+    }
+
+    /// The values of its slots, if it has slots.
+    pub fn values(&self) -> Vec<Value<'a>> {
+        match &self.scale {
+            Spacing::Slots(slots) => slots.iter().map(|slot| slot.0).collect(),
+            _ => Vec::new(),
+        }
     }
 
     pub fn place_number(&self, number: f64) -> Option<f64> {
@@ -188,19 +234,25 @@ impl<'a> ChartAxis<'a> {
                     .map(every)
                     .collect()
             }
-            Spacing::Linear { high } => {
-                let unit = power_of_ten(high.log10().floor() as i32 - 1);
+            Spacing::Linear { low, high } => {
+                let unit = power_of_ten((high - low).log10().floor() as i32 - 1);
                 let whole = matches!(self.column.content, Content::Count(_));
                 [2.0, 5.0, 10.0, 20.0, 50.0, 100.0]
                     .into_iter()
                     .map(|multiple| multiple * unit)
-                    .filter(|&step| high / step <= 10.0 && (step >= 1.0 || !whole))
-                    .map(|step| self.labelled((0..=10).map(|n| f64::from(n) * step), false))
+                    .filter(|&step| (high - low) / step <= 10.0 && (step >= 1.0 || !whole))
+                    .map(|step| {
+                        self.labelled(
+                            (0..=10).map(|n| ((low / step).ceil() + f64::from(n)) * step),
+                            false,
+                        )
+                    })
                     .collect()
             }
             &Spacing::Log { low, high, .. } => {
                 let decades = low.floor() as i32..=high.ceil() as i32;
-                let powers = low < -3.5 || high > 4.5;
+                let is_count = matches!(self.column.content, Content::Count(_));
+                let powers = low < -3.5 || high > if is_count { 6.5 } else { 4.5 };
                 let within = decades
                     .clone()
                     .flat_map(|n| [1.0, 2.0, 5.0].map(|m| m * power_of_ten(n)));
@@ -211,9 +263,17 @@ impl<'a> ChartAxis<'a> {
                         powers,
                     )
                 };
-                fine.into_iter()
-                    .chain([1, 2, 3, 5, 10, 20, 50, 100, 300].map(every))
-                    .collect()
+                // A range that a user chose may be too narrow to hold a round number.
+                let ends =
+                    self.labelled([low, high].into_iter().map(|log| 10_f64.powf(log)), powers);
+                let mut choices = Vec::from_iter(
+                    fine.into_iter()
+                        .chain([1, 2, 3, 5, 10, 20, 50, 100, 300].map(every)),
+                );
+                if choices[0].len() < 2 {
+                    choices.insert(0, ends);
+                }
+                choices
             }
         }
     }

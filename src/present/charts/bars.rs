@@ -1,16 +1,17 @@
 //! Bars from zero, each with its value. They lie down, to leave room for long names.
 
 use super::axis::ChartAxis;
+use super::figure::{Figure, Panel, is_trace_time};
 use super::legend::{LegendKey, emblem};
-use super::page::Figure;
+use super::naming::remark;
 use super::points::extent;
-use super::selection::{Selection, remark};
-use super::theme::Palette;
+use super::selection::Selection;
+use super::theme::{Palette, legible_on};
 use crate::base::numbers::Notation::Typeset;
 use crate::base::numbers::count;
 use crate::present::shapes::{Align, Shape, width_of};
 use crate::results::column::{Column, Value};
-use crate::results::columns::LOSS;
+use crate::results::columns::{FRAME_MS, LOSS};
 use crate::results::row::Row;
 
 const VALUE_SIZE: f64 = 11.0;
@@ -18,6 +19,8 @@ const VALUE_SIZE: f64 = 11.0;
 const HEADROOM: f64 = 1.3;
 /// The part of a slot that its bars fill.
 const FILLED: f64 = 0.8;
+/// The least width, in points, that the panel of a narrow page has.
+const NARROW_PANEL: f64 = 250.0;
 
 pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     let along = selection.request.along[0];
@@ -30,10 +33,12 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     let series_count = selection.series_count() as f64;
     let bar_count = slots.len() as f64 * series_count;
     let thickness = (FILLED / bar_count).min(0.16);
-    let reach: Vec<f64> = extent(measure, &selection.rows)
-        .iter()
-        .map(|end| end * HEADROOM)
-        .collect();
+    let mut reach = extent(selection, measure);
+    reach.extend(is_trace_time(measure).then_some(FRAME_MS));
+    if let Some([_, high]) = selection.request.tailoring.ranges[1] {
+        reach = vec![high];
+    }
+    reach.iter_mut().for_each(|end| *end *= HEADROOM);
     let mut figure = Figure::new(
         selection.labelled(ChartAxis::linear(measure, &reach)),
         ChartAxis::slots(along, slots),
@@ -47,7 +52,7 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
                 continue;
             };
             let series = selection.series_of(row);
-            let look = selection.look(series, palette);
+            let look = selection.look(row, palette);
             let y = middle + ((series_count - 1.0) / 2.0 - series as f64) * thickness;
             let length = figure.x.place(measure.value(row)).unwrap_or(0.0);
             let mut end = length;
@@ -62,6 +67,7 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
                 });
                 let ends = measure
                     .interval(row)
+                    .filter(|_| selection.request.tailoring.intervals)
                     .map(|ends| ends.map(|end| figure.x.place_number(end)));
                 if let Some([Some(low), Some(high)]) = ends {
                     shapes.push(Shape::line([[low, y], [high, y]], palette.ink, 1.0));
@@ -82,9 +88,21 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
                 end += 0.035;
             }
             let start = end + 0.012;
-            let text = value_text(measure, row);
+            let text = value_text(measure, row) + selection.unit_remark(row);
             let needed = width_of(&text, VALUE_SIZE) / (1.0 - start).max(0.1);
             figure.least_panel[0] = figure.least_panel[0].max(needed);
+            // A narrow page cannot widen, so there a long value stands on its bar.
+            if palette.is_narrow && needed > NARROW_PANEL && length > 0.5 {
+                let ink = legible_on(look.colour);
+                shapes.push(Shape::text(
+                    [length - 0.012, y],
+                    &text,
+                    VALUE_SIZE,
+                    ink,
+                    Align::End,
+                ));
+                continue;
+            }
             shapes.push(Shape::text(
                 [start, y],
                 &text,
@@ -93,7 +111,15 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
                 Align::Start,
             ));
         }
-        figure.panels.push((heading, shapes));
+        let mut panel = Panel::new(heading, shapes);
+        if let Some(x) = figure
+            .x
+            .place_number(FRAME_MS)
+            .filter(|_| is_trace_time(measure))
+        {
+            panel.mark_frame([[x, 0.0], [x, 1.0]], palette);
+        }
+        figure.panels.push(panel);
     }
     figure.legend = selection.legend(palette, LegendKey::bar);
     figure

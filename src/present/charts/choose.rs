@@ -46,7 +46,11 @@ pub fn choose(all: &[Row]) -> Vec<ChartRequest> {
     };
 
     let mut charts = of_acne(&rows);
-    if rows.iter().any(|row| row.has_telling_loss()) {
+    // Beside charts of speed, one of nothing but zeros says less than the findings do.
+    let is_all_speed = rows
+        .iter()
+        .all(|row| row.time_ms.is_some() && row.wrong_answers() == Some(0) && !row.has_collapsed());
+    if rows.iter().any(|row| row.has_telling_loss()) && !(is_all_speed && !sizes.is_empty()) {
         charts.extend(of_loss(&rows, &numeric, named));
     }
     charts.extend(of_speed(&rows, &sizes, &numeric, named));
@@ -152,7 +156,6 @@ fn of_speed(
         };
         if has_tracer {
             time.beside = Some(with_build(rows));
-            time.title += ", with and without the build";
         }
         charts.push(time);
     }

@@ -79,6 +79,10 @@ fn line(selection: &Selection, row: &Row) -> Vec<Cell> {
             .filter(|column| !columns.contains(column))
             .map(|column| cell(column, row)),
     );
+    let others = request.along.iter().chain(&request.beside);
+    for &column in others.filter(|column| column.has_intervals()) {
+        cells.extend(interval_cells(column, row));
+    }
     cells
 }
 

@@ -1,11 +1,13 @@
-//! How the determinants of true hits are distributed, and where the threshold cuts them.
+//! How the determinants of true hits are distributed, and which of them the threshold rejects.
 
 use super::axis::ChartAxis;
-use super::legend::{LegendKey, MARKER_RADIUS};
-use super::page::Figure;
-use super::points::{course_key, course_line};
+use super::figure::{Figure, Panel, clipped};
+use super::labels::{FloatingLabel, LabelRole};
+use super::legend::LegendKey;
 use super::selection::Selection;
 use super::theme::Palette;
+use crate::base::numbers::Notation::Typeset;
+use crate::present::names::has_fixed_threshold;
 use crate::present::shapes::{Point, Shape};
 use crate::results::column::Value;
 use crate::results::columns::{EPSILON, LOSS};
@@ -15,120 +17,160 @@ use crate::tracer::interface::COURSE_EPSILON;
 
 /// More thresholds than this, besides the course's, would be a fence in front of the data.
 const MOST_THRESHOLDS: usize = 3;
+/// A bin with less than this share of the hits could not be seen, so the axis need not reach it.
+const VISIBLE: f64 = 0.001;
 
 pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
-    let all = || {
-        selection
-            .rows
-            .iter()
-            .filter_map(|row| selection.histograms.get(&row.row))
-    };
-    // Only these kernels compare epsilon with the determinant itself.
-    let plain: Vec<_> = selection
-        .asked
+    let histograms = selection
+        .rows
         .iter()
-        .copied()
-        .filter(|row| ["lesson", "lesson-f64"].contains(&&*row.kernel))
-        .collect();
-    let mut thresholds: Vec<f64> = (EPSILON
-        .distinct(&plain)
-        .into_iter()
-        .filter_map(Value::number))
-    .filter(|&epsilon| epsilon > 0.0 && !is_course_epsilon(epsilon))
-    .collect();
-    if thresholds.len() > MOST_THRESHOLDS {
-        thresholds.clear();
-    }
-
-    let edges = all()
-        .flatten()
-        .flat_map(|bin| [bin.log10_low, bin.log10_high])
-        .map(|log| 10_f64.powf(log));
-    let reach: Vec<f64> = edges
-        .chain(thresholds.iter().copied())
-        .chain([COURSE_EPSILON])
-        .collect();
-    let heights: Vec<f64> = all().flat_map(|bins| shares(bins)).collect();
-    let mut figure = Figure::new(
-        ChartAxis::log(EPSILON.labelled("magnitude of the determinant"), &reach),
-        ChartAxis::linear(LOSS.labelled("true hits per quarter decade"), &heights),
+        .filter_map(|row| selection.histograms.get(&row.row));
+    let visible = Vec::from_iter(
+        histograms
+            .flat_map(|bins| shares(bins))
+            .filter(|bin| bin.1 >= VISIBLE),
     );
-
+    let thresholds = other_thresholds(selection);
+    let edges = visible
+        .iter()
+        .flat_map(|(bin, _)| [bin.log10_low, bin.log10_high]);
+    let mut reach = Vec::from_iter(edges.map(|log| 10_f64.powf(log)));
+    // The rejected side is shown even if nothing lies there.
+    reach.extend(
+        thresholds
+            .iter()
+            .chain(&[COURSE_EPSILON / 30.0, COURSE_EPSILON * 3.0]),
+    );
+    let heights = Vec::from_iter(visible.iter().map(|(_, share)| share * 1.15));
+    let mut figure = Figure::new(
+        selection.on_side(
+            0,
+            ChartAxis::log(EPSILON.labelled("size of the determinant"), &reach),
+        ),
+        selection.on_side(
+            1,
+            ChartAxis::linear(LOSS.labelled("share of true hits"), &heights),
+        ),
+    );
     // Histograms are compared along x, so panels are better stacked than side by side.
     figure.least_panel = [400.0, 100.0];
 
-    let upright = |value: f64| figure.x.place_number(value).map(|x| [[x, 0.0], [x, 1.0]]);
-    let threshold_line = |ends: [Point; 2]| Shape::dashes(ends, palette.ink, 1.0);
     for (heading, rows) in selection.panels() {
-        let mut shapes =
-            Vec::from_iter(upright(COURSE_EPSILON).map(|ends| course_line(ends, palette)));
-        shapes.extend(
-            thresholds
-                .iter()
-                .filter_map(|&epsilon| upright(epsilon))
-                .map(threshold_line),
-        );
+        let mut panel = Panel::new(heading, Vec::new());
         for row in rows {
             let Some(bins) = selection.histograms.get(&row.row) else {
                 continue;
             };
-            let look = selection.look(selection.series_of(row), palette);
-            let steps = outline(bins, &figure.x, &figure.y);
-            let peak = steps
-                .windows(2)
-                .max_by(|a, b| (a[0][1] + a[1][1]).total_cmp(&(b[0][1] + b[1][1])));
-            let at = peak.map(|step| [(step[0][0] + step[1][0]) / 2.0, step[0][1]]);
-            shapes.push(Shape::line(steps, look.colour, palette.line_width));
-            shapes.extend(at.map(|at| Shape::Marker {
-                at,
-                look,
-                radius: MARKER_RADIUS,
-                inside: None,
-            }));
+            let look = selection.look(row, palette);
+            let paths = outline(bins, &figure);
+            panel.shapes.extend(
+                paths
+                    .iter()
+                    .map(|path| Shape::line(path.clone(), look.colour, palette.line_width)),
+            );
+            let peak = paths
+                .iter()
+                .flatten()
+                .map(|point| point[1])
+                .fold(0.0, f64::max);
+            let upper = paths
+                .iter()
+                .flat_map(|path| clipped(path, 1, [0.6 * peak, 1.0]));
+            panel.labels.push(FloatingLabel {
+                text: selection.series_name(row),
+                colour: if selection.is_subdued(row) {
+                    palette.muted
+                } else {
+                    look.colour
+                },
+                paths: upper.collect(),
+                role: LabelRole::Series(vec![selection.series_of(row)]),
+            });
         }
-        figure.panels.push((heading, shapes));
+        for &epsilon in &thresholds {
+            let Some(x) = figure.x.place_number(epsilon) else {
+                continue;
+            };
+            let ends = [[x, 0.0], [x, 1.0]];
+            panel.shapes.push(Shape::dashes(ends, palette.ink, 1.0));
+            let text = EPSILON.phrase(&Typeset.number(epsilon, 3));
+            panel
+                .labels
+                .push(FloatingLabel::new(text, palette.ink, ends, LabelRole::Note));
+        }
+        if let Some(x) = figure
+            .x
+            .place_beyond(Value::Number(COURSE_EPSILON))
+            .filter(|&x| x > 0.0)
+        {
+            let x = x.min(1.0);
+            panel.shading.push(Shape::Box {
+                corners: [[0.0; 2], [x, 1.0]],
+                colour: palette.rejected,
+            });
+            panel
+                .shapes
+                .insert(0, Shape::line([[x, 0.0], [x, 1.0]], palette.course, 1.5));
+        }
+        figure.panels.push(panel);
     }
 
-    figure.legend = selection.legend(palette, |look, label| {
-        let marker = Shape::Marker {
-            at: [0.0; 2],
-            look,
-            radius: MARKER_RADIUS,
-            inside: None,
-        };
+    figure.series_keys = selection.legend(palette, |look, label| {
         LegendKey::new(
-            [
-                Shape::line(LegendKey::STROKE, look.colour, palette.line_width),
-                marker,
-            ],
+            [Shape::line(
+                LegendKey::STROKE,
+                look.colour,
+                palette.line_width,
+            )],
             label,
         )
     });
-    figure.legend.push(course_key(palette));
-    if !thresholds.is_empty() {
-        let values: Vec<_> = thresholds
-            .iter()
-            .map(|&n| selection.write(EPSILON, Value::Number(n)))
-            .collect();
-        let sample = threshold_line([[0.0, -8.0], [0.0, 8.0]]);
-        figure
-            .legend
-            .push(LegendKey::new([sample], EPSILON.phrase(&values.join(", "))));
-    }
+    let meaning = format!(
+        "rejected by the course's epsilon, {}",
+        Typeset.number(COURSE_EPSILON, 3)
+    );
+    figure.legend.push(LegendKey::new(
+        [LegendKey::swatch(palette.rejected)],
+        meaning,
+    ));
     figure
 }
 
-fn shares(bins: &[DeterminantBin]) -> impl Iterator<Item = f64> {
-    let total: f64 = bins.iter().map(|bin| bin.true_hits as f64).sum();
-    bins.iter().map(move |bin| bin.true_hits as f64 / total)
+fn other_thresholds(selection: &Selection) -> Vec<f64> {
+    let rows = Vec::from_iter(
+        selection
+            .asked
+            .iter()
+            .copied()
+            .filter(|row| has_fixed_threshold(row)),
+    );
+    let epsilons = EPSILON
+        .distinct(&rows)
+        .into_iter()
+        .filter_map(Value::number);
+    let others =
+        Vec::from_iter(epsilons.filter(|&epsilon| epsilon > 0.0 && !is_course_epsilon(epsilon)));
+    Some(others)
+        .filter(|others| others.len() <= MOST_THRESHOLDS)
+        .unwrap_or_default()
 }
 
-/// The steps of a histogram, which fall to zero wherever a bin is left out.
-fn outline(bins: &[DeterminantBin], x: &ChartAxis, y: &ChartAxis) -> Vec<Point> {
+/// Each bin with its share of the hits.
+pub fn shares(bins: &[DeterminantBin]) -> impl Iterator<Item = (&DeterminantBin, f64)> {
+    let total: f64 = bins.iter().map(|bin| bin.true_hits as f64).sum();
+    bins.iter()
+        .map(move |bin| (bin, bin.true_hits as f64 / total))
+}
+
+/// The steps of a histogram within the panel. They fall to zero wherever a bin is left out.
+fn outline(bins: &[DeterminantBin], figure: &Figure) -> Vec<Vec<Point>> {
     let mut steps: Vec<Point> = Vec::new();
-    for (bin, share) in bins.iter().zip(shares(bins)) {
-        let ends = [bin.log10_low, bin.log10_high].map(|log| x.place_number(10_f64.powf(log)));
-        let ([Some(left), Some(right)], Some(top)) = (ends, y.place_number(share)) else {
+    for (bin, share) in shares(bins) {
+        let ends = [bin.log10_low, bin.log10_high]
+            .map(|log| figure.x.place_beyond(Value::Number(10_f64.powf(log))));
+        let ([Some(left), Some(right)], Some(top)) =
+            (ends, figure.y.place_beyond(Value::Number(share)))
+        else {
             continue;
         };
         if steps.pop_if(|last| *last == [left, 0.0]).is_none() {
@@ -136,5 +178,9 @@ fn outline(bins: &[DeterminantBin], x: &ChartAxis, y: &ChartAxis) -> Vec<Point> 
         }
         steps.extend([[left, top], [right, top], [right, 0.0]]);
     }
-    steps
+    let across = clipped(&steps, 0, [0.0, 1.0]);
+    across
+        .iter()
+        .flat_map(|path| clipped(path, 1, [0.0, 1.0]))
+        .collect()
 }

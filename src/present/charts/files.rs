@@ -12,20 +12,20 @@ impl Chart {
     /// Writes the chart into the `charts` folder inside `folder`.
     pub fn save(&self, folder: &Path) -> Result<()> {
         let tree = typeset::parse(&self.svg)?;
-        let pdf = svg2pdf::to_pdf(
-            &tree,
-            Default::default(),
-            svg2pdf::PageOptions { dpi: 96.0 },
-        )
-        .map_err(|cause| Error::Failed(format!("cannot make {}.pdf: {cause}", self.name)))?;
         let pixels = typeset::rasterise(&tree, self.pixels[0] as f32 / tree.size().width())?;
-        let png = typeset::compact_png(&pixels)
+        let png = typeset::palette_png(&pixels)
             .map_err(|cause| Error::Failed(format!("cannot make {}.png: {cause}", self.name)))?;
         let svg = format!("{}\n{}\n", self.svg, signature(&self.name));
-        let contents = [svg.as_bytes(), &png, &pdf, &self.csv];
+        let contents = [svg.as_bytes(), &png, &self.pdf, &self.csv];
         for (path, bytes) in chart_files(folder, &self.name).iter().zip(contents) {
             write_bytes(path, bytes)?;
         }
         Ok(())
     }
+}
+
+pub fn pdf(svg: &str, name: &str) -> Result<Vec<u8>> {
+    let page = svg2pdf::PageOptions { dpi: 96.0 };
+    svg2pdf::to_pdf(&typeset::parse(svg)?, Default::default(), page)
+        .map_err(|cause| Error::Failed(format!("cannot make {name}.pdf: {cause}")))
 }

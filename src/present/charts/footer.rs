@@ -1,29 +1,38 @@
 //! What a reader must know to trust a chart, all of it computed from the rows.
 
+use super::figure::is_trace_time;
 use super::request::ChartKind;
-use super::selection::{Selection, remark};
+use super::selection::Selection;
 use super::stacks;
 use crate::base::numbers::Notation::Typeset;
 use crate::base::numbers::{count, counted};
 use crate::base::statistics::Share;
-use crate::present::findings::{noticeable, worst};
+use crate::present::findings::{warning_counts, without_advice};
+use crate::present::names::test_of;
+use crate::present::onset::{noticeable, worst};
 use crate::present::window::SpawnOutcome;
 use crate::results::column::{Column, Content, Value};
 use crate::results::columns::{
-    DEVICE, FALSE_ACCEPTANCE_RATE, FAULTS, LEAK_RATE, LOSS, RAYS, RELATIVE_EPSILON, SCENE,
-    SELF_HIT_RATE, TRACER,
+    DEVICE, FALSE_ACCEPTANCE_RATE, FAULTS, FRAME_RAYS, FRAME_TIME, LEAK_RATE, LOOP, LOSS,
+    RAY_COUNT, RAYS, RELATIVE_EPSILON, SCENE, SELF_HIT_RATE, TRACER,
 };
 use crate::results::grouping::{AXES, TRACER_AXES, is_usual};
 use crate::results::row::{Row, Status};
 
 /// More values of an axis than this are given as a range or a count.
 const MOST_LISTED: usize = 4;
+/// A share of errors under this does not change what a chart of something else means.
+const NEGLIGIBLE: f64 = 0.001;
 
 /// The notes on reading the chart, if there are any, and then what was measured on what.
 pub fn footer(selection: &Selection) -> Vec<String> {
+    if let Some(own) = &selection.request.tailoring.footer {
+        return own.lines().map(String::from).collect();
+    }
     let notes = [
         bound(selection),
         intervals(selection),
+        frame(selection),
         warnings(selection),
         loss(selection),
         misplaced(selection),
@@ -53,7 +62,14 @@ fn setting(selection: &Selection) -> String {
     let is_told = |axis: &Column| match request.kind {
         ChartKind::Determinants if *axis != DEVICE && TRACER_AXES.contains(axis) => false,
         // The devices, which are always told, have the names of users' tracers already.
-        _ if *axis == TRACER && !rows.iter().any(|row| row.is_drivers()) => false,
+        _ if *axis == TRACER
+            && (shown.contains(axis) || TRACER.varies(rows) || !rows[0].is_drivers()) =>
+        {
+            false
+        }
+        // Every loop gives the same hits.
+        _ if *axis == LOOP && !shows_speed(selection) => false,
+        _ if *axis != DEVICE && shown.contains(axis) && axis.varies(rows) => false,
         _ if [DEVICE, SCENE, RAYS].contains(axis) => true,
         _ => {
             (!shown.contains(axis) || !axis.varies(rows))
@@ -65,7 +81,7 @@ fn setting(selection: &Selection) -> String {
         values.retain(|value| *value != Value::Missing);
         let write = |value: &Value| selection.write(axis, *value);
         match &values[..] {
-            [only] => axis.phrase(&write(only)) + remark(axis, *only),
+            [only] => selection.phrase(axis, *only),
             few if few.len() <= MOST_LISTED => {
                 axis.phrase(&few.iter().map(write).collect::<Vec<_>>().join(", "))
             }
@@ -87,7 +103,7 @@ fn setting(selection: &Selection) -> String {
 }
 
 /// Of the rows in which nothing happened, the one that rules out least.
-pub fn weakest_none(measure: Column, rows: &[&Row]) -> Option<Share> {
+fn weakest_none(measure: Column, rows: &[&Row]) -> Option<Share> {
     let shares = rows.iter().filter_map(|row| measure.share(row));
     shares
         .filter(|share| share.events == 0)
@@ -95,8 +111,12 @@ pub fn weakest_none(measure: Column, rows: &[&Row]) -> Option<Share> {
 }
 
 fn bound(selection: &Selection) -> Option<String> {
-    if selection.request.kind == ChartKind::Window {
-        return Some("A cell is safe, or not, with 95% confidence.".into());
+    match selection.request.kind {
+        ChartKind::Window => return Some("A cell is safe, or not, with 95% confidence.".into()),
+        ChartKind::Determinants => {
+            return Some("Each step is a quarter of a power of ten wide.".into());
+        }
+        _ => {}
     }
     let measure = stacks::total(selection);
     let also = (selection.request.kind == ChartKind::Acne).then_some(LEAK_RATE);
@@ -109,7 +129,7 @@ fn bound(selection: &Selection) -> Option<String> {
         "at least "
     };
     Some(format!(
-        "“None” is none in {at_least}{}: under {} at 95% confidence.",
+        "“None” means none in {at_least}{}: under {} at 95% confidence.",
         counted(weakest.trials, measure.trial()?),
         Typeset.percent(weakest.interval()[1])
     ))
@@ -117,15 +137,17 @@ fn bound(selection: &Selection) -> Option<String> {
 
 fn intervals(selection: &Selection) -> Option<String> {
     let request = selection.request;
-    let drawn = matches!(
-        request.kind,
-        ChartKind::Lines | ChartKind::Scatter | ChartKind::Bars | ChartKind::Acne
-    ) && selection.rows.iter().any(|row| {
-        request
-            .measure
-            .interval(row)
-            .is_some_and(|[low, _]| low > 0.0)
-    });
+    let drawn = request.tailoring.intervals
+        && matches!(
+            request.kind,
+            ChartKind::Lines | ChartKind::Scatter | ChartKind::Bars | ChartKind::Acne
+        )
+        && selection.rows.iter().any(|row| {
+            request
+                .measure
+                .interval(row)
+                .is_some_and(|[low, _]| low > 0.0)
+        });
     let lacking = selection
         .rows
         .iter()
@@ -147,36 +169,57 @@ fn shows_speed(selection: &Selection) -> bool {
     columns.any(|column| matches!(column.content, Content::Timed(_) | Content::Speed(_)))
 }
 
+/// The line at 16.7 ms must not pass the time of a few rays off as a frame's.
+fn frame(selection: &Selection) -> Option<String> {
+    let measure = selection.request.measure;
+    let is_frame = |row: &&Row| (row.ray_count as f64 / FRAME_RAYS - 1.0).abs() < 0.05;
+    let rays = count(FRAME_RAYS as u64);
+    match measure {
+        _ if !is_trace_time(measure) || selection.rows.iter().all(is_frame) => None,
+        _ if measure == FRAME_TIME => {
+            Some(format!("Times are scaled to the {rays} rays of a frame."))
+        }
+        _ if RAY_COUNT.varies(&selection.rows) => Some(format!("A 1080p frame has {rays} rays.")),
+        _ => Some(format!(
+            "These times are for {}, and a 1080p frame has {rays}.",
+            counted(selection.rows[0].ray_count, "ray")
+        )),
+    }
+}
+
 fn warnings(selection: &Selection) -> Option<String> {
-    let doubtful = selection
-        .rows
-        .iter()
-        .filter(|row| !row.warnings.is_empty())
-        .count() as u64;
-    (doubtful > 0 && shows_speed(selection))
-        .then(|| format!("The timing of {} has a warning.", counted(doubtful, "row")))
+    let counts = warning_counts(&selection.rows)
+        .into_iter()
+        .filter(|_| shows_speed(selection));
+    let told = counts.map(|(warning, rows)| {
+        format!("In {}, {}.", counted(rows, "row"), without_advice(warning))
+    });
+    told.reduce(|first, next| format!("{first} {next}"))
 }
 
 /// Early rejection changes speed, so a speed is shown with its loss.
 fn loss(selection: &Selection) -> Option<String> {
-    if !shows_speed(selection) || selection.request.measure == LOSS {
+    if !shows_speed(selection) || selection.request.measure.trial().is_some() {
         return None;
     }
-    let largest = worst(&selection.rows, LOSS).and_then(|row| Some((LOSS.share(row)?, row)));
-    Some(match largest {
-        Some((lost, row)) => format!(
-            "Largest loss in these rows: {}{}.",
+    let Some((lost, row)) =
+        worst(&selection.rows, LOSS).and_then(|row| Some((LOSS.share(row)?, row)))
+    else {
+        return Some("No ray truly hits anything.".into());
+    };
+    (lost.rate() >= NEGLIGIBLE).then(|| {
+        format!(
+            "Up to {} are lost{}.",
             lost.describe("true hit", Typeset),
             culprit(selection, row, lost)
-        ),
-        None => "No ray truly hits anything.".into(),
+        )
     })
 }
 
 /// Where a chart has several tracers, the errors of one must not pass for another's.
 fn culprit(selection: &Selection, row: &Row, errors: Share) -> String {
     match errors.events > 0 && TRACER.varies(&selection.rows) {
-        true => format!(" (by {})", row.tracer),
+        true => format!(" (by {})", test_of(row)),
         false => String::new(),
     }
 }
@@ -190,7 +233,7 @@ fn misplaced(selection: &Selection) -> Option<String> {
         .filter_map(|row| Some((row.misplaced()?, row)));
     let (most, row) = shares
         .max_by(|(a, _), (b, _)| a.rate().total_cmp(&b.rate()))
-        .filter(|_| tells_loss)?;
+        .filter(|(most, _)| tells_loss && most.rate() >= NEGLIGIBLE)?;
     Some(format!(
         "Up to {} of true hits are found but misplaced{}, which is not counted as a loss.",
         Typeset.percent(most.rate()),
@@ -235,9 +278,7 @@ fn severity(selection: &Selection) -> Option<String> {
     let told = match faults {
         _ if wrong == 0 || selection.request.kind == ChartKind::Severity => None,
         0 => Some("Rounding explains every wrong answer in these rows.".into()),
-        _ if faults == wrong => {
-            Some("Every wrong answer in these rows is a fault, not rounding.".into())
-        }
+        _ if faults as f64 >= 0.9 * wrong as f64 => None,
         _ => Some(format!(
             "{} of the wrong answers in these rows are faults, and the rest rounding.",
             Typeset.percent(faults as f64 / wrong as f64)
@@ -277,7 +318,7 @@ fn collapsed(selection: &Selection) -> Option<String> {
         ""
     };
     Some(match worst.collapsed? {
-        0 => "No triangle collapsed.".into(),
+        0 => return None,
         most => format!(
             "{mark}Rounding collapsed up to {} of {}, a loss that no rate includes.",
             count(most),
@@ -291,7 +332,6 @@ fn left_out(selection: &Selection) -> Option<String> {
         request,
         asked,
         usable,
-        rows,
         ..
     } = selection;
     let tally = |test: &dyn Fn(&Row) -> bool| asked.iter().filter(|row| test(row)).count();
@@ -316,9 +356,10 @@ fn left_out(selection: &Selection) -> Option<String> {
         (tally(&has_no_threshold), "without a threshold"),
         (tally(&has_no_bias), "without a bias"),
         (
-            usable.len() - rows.len(),
+            usable.len() - selection.shown().len() - selection.out_of_range,
             "for lack of room (see the CSV file)",
         ),
+        (selection.out_of_range, "outside the range"),
     ]
     .into_iter()
     .filter(|(rows, _)| *rows > 0)

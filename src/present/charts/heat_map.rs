@@ -1,12 +1,12 @@
 //! A quantity as colour, over two axes.
 
 use super::axis::ChartAxis;
+use super::figure::{Figure, Panel};
 use super::legend::LegendKey;
-use super::page::Figure;
 use super::selection::Selection;
 use super::theme::{Palette, legible_on};
 use crate::base::numbers::Notation::Typeset;
-use crate::present::look::Look;
+use crate::present::onset::NOTICEABLE;
 use crate::present::shapes::{Align, Point, Shape};
 use crate::results::columns::EPSILON;
 use crate::results::grouping::is_course_epsilon;
@@ -14,6 +14,7 @@ use crate::tracer::interface::COURSE_EPSILON;
 
 /// The most columns and rows of a map whose cells have their values written in them.
 const MOST_VALUES: [f64; 2] = [9.0, 13.0];
+const MOST_NARROW_VALUES: f64 = 4.0;
 /// The gap around a cell, as a part of the panel.
 const SEAM: f64 = 0.001;
 
@@ -21,30 +22,30 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     let request = selection.request;
     let measure = request.measure;
     let along = [request.along[0], request.along[1]];
-    let axes = along.map(|column| ChartAxis::slots(column, selection.slots(column)));
+    let axes = along.map(|column| ChartAxis::slots(column, selection.map_slots(column)));
     let counts = axes
         .each_ref()
         .map(|axis| axis.slot_count().unwrap_or(1) as f64);
     let half = counts.map(|count| 0.5 / count);
     let numbers = selection.rows.iter().filter_map(|row| measure.number(row));
     let (zeros, amounts): (Vec<f64>, Vec<f64>) = numbers.partition(|&number| number == 0.0);
-    let colours = selection.labelled(ChartAxis::measure(measure, &amounts, request.log));
+    // A rate that matters must not be the palest, just because it is the least.
+    let reach = Vec::from_iter(
+        amounts
+            .iter()
+            .copied()
+            .chain(measure.trial().map(|_| NOTICEABLE / 10.0)),
+    );
+    let colours = selection.labelled(ChartAxis::measure(measure, &reach, request.log));
+    let most_columns = if palette.is_narrow {
+        MOST_NARROW_VALUES
+    } else {
+        MOST_VALUES[0]
+    };
     let has_room_for_values =
-        selection.facets.is_empty() && counts[0] <= MOST_VALUES[0] && counts[1] <= MOST_VALUES[1];
+        selection.facets.is_empty() && counts[0] <= most_columns && counts[1] <= MOST_VALUES[1];
     let shows_collapse = measure.trial().is_some();
 
-    let hollow = |at: Point| {
-        let look = Look {
-            colour: palette.muted,
-            ..palette.look(0)
-        };
-        Shape::Marker {
-            at,
-            look,
-            radius: 2.8,
-            inside: Some(palette.strip),
-        }
-    };
     let course = along
         .iter()
         .position(|&column| column == EPSILON)
@@ -77,9 +78,7 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
                 None => palette.ground,
             };
             shapes.push(Shape::Box { corners, colour });
-            if amount == Some(0.0) {
-                shapes.push(hollow([x, y]));
-            } else if amount.is_some() && has_room_for_values {
+            if amount > Some(0.0) && has_room_for_values {
                 let text = measure.write(measure.value(row), Typeset, 3);
                 shapes.push(Shape::text(
                     [x, y],
@@ -98,21 +97,21 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
                 .into_iter()
                 .flat_map(|corners| outline(corners, palette)),
         );
-        panels.push((heading, shapes));
+        panels.push(Panel::new(heading, shapes));
     }
 
     let mut legend = Vec::new();
     if !zeros.is_empty() {
-        legend.push(LegendKey::new(
-            [LegendKey::swatch(palette.strip), hollow([0.0; 2])],
-            "none",
-        ));
+        legend.push(LegendKey::new([LegendKey::swatch(palette.strip)], "none"));
     }
     if shows_collapse && selection.rows.iter().any(|row| row.has_collapsed()) {
         legend.push(collapse_key(palette));
     }
     if course.is_some() {
-        let label = format!("the course’s {}", Typeset.number(COURSE_EPSILON, 3));
+        let label = format!(
+            "the course's epsilon, {}",
+            Typeset.number(COURSE_EPSILON, 3)
+        );
         legend.push(LegendKey::new(
             outline([[-9.0, -5.0], [9.0, 5.0]], palette),
             label,
@@ -130,12 +129,11 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     ];
     let colour_bar = (!amounts.is_empty()).then_some(colours);
     Figure {
-        x,
-        y,
         panels,
         legend,
         colour_bar,
         least_panel,
+        ..Figure::new(x, y)
     }
 }
 
@@ -158,7 +156,7 @@ fn outline([[left, low], [right, high]]: [Point; 2], palette: &Palette) -> [Shap
         [right, low],
     ];
     [
-        Shape::line(path, palette.ground, 3.5),
-        Shape::line(path, palette.ink, 1.5),
+        Shape::line(path, palette.ground, 4.0),
+        Shape::line(path, palette.course, 2.0),
     ]
 }

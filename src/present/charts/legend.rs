@@ -54,7 +54,7 @@ pub fn emblem(at: Point, look: Look) -> Shape {
 
 /// Draws the keys from `corner` on, in lines no wider than `room`, and returns their height.
 pub fn draw(
-    keys: &[LegendKey],
+    keys: &[&LegendKey],
     corner: Point,
     room: f64,
     palette: &Palette,

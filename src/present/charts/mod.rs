@@ -10,23 +10,34 @@ mod choose;
 mod crossings;
 mod data;
 mod determinants;
+mod division;
+mod figure;
 mod files;
 mod footer;
 mod format;
+mod headline;
 mod heat_map;
+mod labels;
 mod legend;
+mod naming;
+mod notes;
 mod page;
+mod plot;
 mod points;
 mod request;
 mod selection;
 mod stacks;
+mod tailoring;
 #[cfg(test)]
 mod tests;
 mod theme;
+mod wanted;
 
 use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
-use page::Page;
+use page::{Page, PageText};
+use rayon::prelude::*;
 use request::{ChartKind, ChartRequest};
 use selection::{Histograms, Selection};
 pub use theme::{Style, Theme};
@@ -36,6 +47,7 @@ use crate::base::{Error, Result};
 use crate::plan::chart::ChartSpec;
 use crate::results::overlay::overlay;
 use crate::results::records::DeterminantBin;
+use crate::results::row::Row;
 use crate::results::saved::{DETERMINANTS, MANIFEST, Results};
 
 /// A drawn chart and its numbers.
@@ -45,8 +57,18 @@ pub struct Chart {
     /// The footer's words.
     pub caption: String,
     pub svg: String,
-    csv: Vec<u8>,
-    pixels: [u32; 2],
+    /// The same chart in the theme `print`, which also suits a narrow screen.
+    pub narrow_svg: String,
+    pub pdf: Vec<u8>,
+    pub csv: Vec<u8>,
+    pub pixels: [u32; 2],
+}
+
+/// Charts from a file of their own, and which of the folders' own are drawn beside them.
+pub struct ChartFile {
+    pub path: PathBuf,
+    pub specs: Vec<ChartSpec>,
+    pub keeps_others: bool,
 }
 
 /// Refuses a chart that no rows could make drawable.
@@ -54,24 +76,20 @@ pub fn check(spec: &ChartSpec) -> Result<()> {
     ChartRequest::read(spec).map(drop)
 }
 
-/// The charts that the folders ask for, of all their rows. One with nothing to show is left out.
-pub fn draw(results: &[Results], style: &Style) -> Result<Vec<Chart>> {
+/// The charts of `file`, and those that the folders ask for, of all their rows. One of the folders'
+/// that has nothing to show is left out.
+pub fn draw(results: &[Results], file: Option<&ChartFile>, style: &Style) -> Result<Vec<Chart>> {
     style.check()?;
     let rows = overlay(results);
     let mut requests = Vec::new();
-    for folder in results {
-        for spec in &folder.manifest.charts {
-            let request = ChartRequest::read(spec);
-            requests.push(
-                request.map_err(|cause| Error::in_file(&folder.folder.join(MANIFEST), cause))?,
-            );
-        }
+    if let Some(file) = file {
+        requests = read_all(&file.specs, &file.path)?;
     }
-    if results
-        .iter()
-        .any(|folder| folder.manifest.charts.is_empty())
-    {
-        requests.extend(choose::choose(&rows));
+    let own_count = requests.len();
+    if file.is_none_or(|file| file.keeps_others) {
+        let mut others = of_folders(results, &rows)?;
+        others.retain(|other| requests.iter().all(|own| own.name != other.name));
+        requests.extend(others);
     }
     let needs_histograms = requests
         .iter()
@@ -81,8 +99,13 @@ pub fn draw(results: &[Results], style: &Style) -> Result<Vec<Chart>> {
     } else {
         Histograms::new()
     };
+    for (request, file) in requests[..own_count].iter().zip(file.into_iter().cycle()) {
+        Selection::check(request, &rows, &histograms).map_err(|cause| {
+            Error::in_file(&file.path, format!("chart `{}`: {cause}", request.name))
+        })?;
+    }
 
-    let mut charts: Vec<Chart> = Vec::new();
+    let mut selections: Vec<(String, Selection)> = Vec::new();
     for (place, request) in requests.iter().enumerate() {
         let selection = Selection::new(request, &rows, &histograms);
         let Some(selection) = selection.filter(|_| !requests[..place].contains(request)) else {
@@ -90,39 +113,88 @@ pub fn draw(results: &[Results], style: &Style) -> Result<Vec<Chart>> {
         };
         // Some file systems do not tell letter cases apart.
         let mut name = request.name.clone();
-        while charts
+        while selections
             .iter()
-            .any(|chart| chart.name.to_lowercase() == name.to_lowercase())
+            .any(|(taken, _)| taken.to_lowercase() == name.to_lowercase())
         {
             name = format!("{name}-{}", place + 1);
         }
-        let (page, footer) = compose(&selection, style);
-        charts.push(Chart {
-            title: request.title.clone(),
-            caption: footer.join(" "),
-            svg: shapes::to_svg(
-                &page.shapes,
-                page.size,
-                page.pixels.map(|side| f64::from(side) / 2.0),
-            )?,
-            csv: data::csv(&selection).map_err(Error::writing(name.as_ref()))?,
-            pixels: page.pixels,
-            name,
-        });
+        selections.push((name, selection));
     }
-    Ok(charts)
+    let selections = selections.into_par_iter();
+    selections
+        .map(|(name, selection)| chart(name, &selection, style))
+        .collect()
 }
 
-fn compose(selection: &Selection, style: &Style) -> (Page, Vec<String>) {
-    let figure = selection
-        .request
-        .kind
-        .draw(selection, &style.theme.palette());
-    let footer = footer::footer(selection);
-    (
-        page::lay_out(&figure, &selection.request.title, &footer, style),
-        footer,
-    )
+fn read_all(specs: &[ChartSpec], path: &Path) -> Result<Vec<ChartRequest>> {
+    let requests: Result<_> = specs.iter().map(ChartRequest::read).collect();
+    requests.map_err(|cause| Error::in_file(path, cause))
+}
+
+fn of_folders(results: &[Results], rows: &[Row]) -> Result<Vec<ChartRequest>> {
+    let mut requests = Vec::new();
+    for folder in results {
+        requests.extend(read_all(
+            &folder.manifest.charts,
+            &folder.folder.join(MANIFEST),
+        )?);
+    }
+    if results
+        .iter()
+        .any(|folder| folder.manifest.charts.is_empty())
+    {
+        requests.extend(choose::choose(rows));
+    }
+    Ok(requests)
+}
+
+fn chart(name: String, selection: &Selection, style: &Style) -> Result<Chart> {
+    let svg_of = |page: &Page, style: &Style| {
+        let shown = page.pixels.map(|side| f64::from(side) / style.density());
+        shapes::to_svg(&page.shapes, page.size, shown)
+    };
+    let (page, text) = compose(selection, style);
+    let svg = svg_of(&page, style)?;
+    let print = Style {
+        theme: Theme::Print,
+        size: None,
+    };
+    let narrow_svg = svg_of(&compose(selection, &print).0, &print)?;
+    // Unless another look was asked for, the PDF is the one for a page of text.
+    let pdf = files::pdf(
+        if *style == Style::default() {
+            &narrow_svg
+        } else {
+            &svg
+        },
+        &name,
+    )?;
+    Ok(Chart {
+        title: text.title,
+        caption: text.footer.join(" "),
+        csv: data::csv(selection).map_err(Error::writing(name.as_ref()))?,
+        pixels: page.pixels,
+        name,
+        svg,
+        narrow_svg,
+        pdf,
+    })
+}
+
+fn compose(selection: &Selection, style: &Style) -> (Page, PageText) {
+    let request = selection.request;
+    let palette = style.theme.palette();
+    let mut figure = request.kind.draw(selection, &palette);
+    let text = PageText {
+        title: request
+            .title
+            .clone()
+            .unwrap_or_else(|| headline::of(selection).text),
+        notes: notes::add(&mut figure, selection, &palette),
+        footer: footer::footer(selection),
+    };
+    (page::lay_out(&figure, &text, style), text)
 }
 
 /// The folders' histograms, by the numbers that [`overlay`] gives their rows.

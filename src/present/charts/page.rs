@@ -1,43 +1,29 @@
 //! Lays a figure out: title, legend, panels and footer, none of them over another.
 
+use std::collections::BTreeSet;
+
 use super::axis::{ChartAxis, Tick, ZERO_STRIP};
+use super::figure::Figure;
+use super::labels::{LabelRole, LabelRoom};
 use super::legend;
-use super::legend::LegendKey;
 use super::theme::{Palette, Style, Theme};
 use crate::present::shapes::{Align, Point, Shape, shorten, width_of, wrap};
 
 const MARGIN: f64 = 14.0;
 const TITLE: f64 = 18.0;
+const NARROW_TITLE: f64 = 14.5;
 pub const LABEL: f64 = 13.0;
 pub const SMALL: f64 = 12.0;
 const FOOTER: f64 = 10.5;
 const LEADING: f64 = 1.35;
 const COLOUR_BAR_ROOM: f64 = 105.0;
 
-/// What one kind of chart makes of its rows.
-pub struct Figure<'a> {
-    pub x: ChartAxis<'a>,
-    pub y: ChartAxis<'a>,
-    /// Each panel's heading, and its shapes in the unit square, with y upwards.
-    pub panels: Vec<(String, Vec<Shape>)>,
-    pub legend: Vec<LegendKey>,
-    pub colour_bar: Option<ChartAxis<'a>>,
-    /// The smallest panel that can be read, in points.
-    pub least_panel: Point,
-}
-
-impl<'a> Figure<'a> {
-    pub fn new(x: ChartAxis<'a>, y: ChartAxis<'a>) -> Self {
-        let least_panel = [190.0, 150.0];
-        Self {
-            x,
-            y,
-            panels: Vec::new(),
-            legend: Vec::new(),
-            colour_bar: None,
-            least_panel,
-        }
-    }
+/// The words around a figure.
+pub struct PageText {
+    pub title: String,
+    /// Under the title.
+    pub notes: Vec<String>,
+    pub footer: Vec<String>,
 }
 
 pub struct Page {
@@ -47,34 +33,62 @@ pub struct Page {
     pub pixels: [u32; 2],
 }
 
-/// A crowded figure gets a longer page on paper, and smaller text where the size is fixed.
-pub fn lay_out(figure: &Figure, title: &str, footer: &[String], style: &Style) -> Page {
-    const ATTEMPTS: i32 = 24;
+/// Series are labelled where they run, or all go into the legend if one finds no room.
+pub fn lay_out(figure: &Figure, text: &PageText, style: &Style) -> Page {
     let palette = style.theme.palette();
+    let attempt = |has_series_keys| {
+        let (mut layout, size, pixels) = fitted(figure, text, style, &palette, has_series_keys);
+        let is_labelled = layout.place_labels();
+        let shapes = layout.shapes;
+        (
+            Page {
+                shapes,
+                size,
+                pixels,
+            },
+            is_labelled,
+        )
+    };
+    match attempt(false) {
+        (page, true) => page,
+        _ => attempt(true).0,
+    }
+}
+
+/// A crowded figure gets a longer page on paper, and smaller text where the size is fixed.
+fn fitted<'a>(
+    figure: &'a Figure<'a>,
+    text: &PageText,
+    style: &Style,
+    palette: &'a Palette,
+    has_series_keys: bool,
+) -> (PageLayout<'a>, Point, [u32; 2]) {
+    const ATTEMPTS: i32 = 32;
     let ([width, height], zoom) = style.page();
-    let may_lengthen = style.size.is_none() && style.theme == Theme::Paper;
     let mut attempt = 0;
     loop {
         let growth = 1.07_f64.powi(attempt);
-        let shrink = if may_lengthen {
-            (growth / 2.0).max(1.0)
-        } else {
-            growth
+        let shrink = match (style.size, style.theme) {
+            (None, Theme::Print) => 1.0,
+            (None, Theme::Paper) => (growth / 2.0).max(1.0),
+            _ => growth,
         };
         let size = [width * shrink, height * growth];
-        let mut sheet = PageLayout {
+        let mut layout = PageLayout {
             figure,
-            palette: &palette,
+            palette,
+            has_series_keys,
+            may_widen: style.size.is_some() || style.theme != Theme::Print,
             shapes: Vec::new(),
+            frames: Vec::new(),
         };
         attempt += 1;
-        if sheet.fill(size, title, footer) || attempt == ATTEMPTS {
-            let pixels = size.map(|side| (side * zoom / shrink).round() as u32);
-            return Page {
-                shapes: sheet.shapes,
+        if layout.fill(size, text) || attempt == ATTEMPTS {
+            return (
+                layout,
                 size,
-                pixels,
-            };
+                size.map(|side| (side * zoom / shrink).round() as u32),
+            );
         }
     }
 }
@@ -82,14 +96,26 @@ pub fn lay_out(figure: &Figure, title: &str, footer: &[String], style: &Style) -
 struct PageLayout<'a> {
     figure: &'a Figure<'a>,
     palette: &'a Palette,
+    has_series_keys: bool,
+    may_widen: bool,
     shapes: Vec<Shape>,
+    /// Each panel's top left corner and size.
+    frames: Vec<[Point; 2]>,
+}
+
+fn on_page([[left, top], [width, height]]: [Point; 2]) -> impl Fn(Point) -> Point + Copy {
+    move |[x, y]| [left + x * width, top + (1.0 - y) * height]
 }
 
 impl PageLayout<'_> {
     /// Whether the panels got the room that they need.
-    fn fill(&mut self, [width, height]: Point, title: &str, footer: &[String]) -> bool {
+    fn fill(&mut self, [width, height]: Point, text: &PageText) -> bool {
         let Palette {
-            ground, ink, muted, ..
+            ground,
+            ink,
+            muted,
+            is_narrow,
+            ..
         } = *self.palette;
         let room = width - 2.0 * MARGIN;
         self.shapes.push(Shape::Box {
@@ -98,18 +124,28 @@ impl PageLayout<'_> {
         });
 
         let mut top = MARGIN;
-        for line in wrap(title, TITLE, room) {
-            self.shapes.push(Shape::text(
-                [MARGIN, top + TITLE / 2.0],
-                &line,
-                TITLE,
-                ink,
-                Align::Start,
-            ));
-            top += TITLE * LEADING;
+        let title = (
+            &text.title,
+            if is_narrow { NARROW_TITLE } else { TITLE },
+            ink,
+        );
+        let notes = text.notes.iter().map(|note| (note, LABEL, muted));
+        for (words, size, colour) in [title].into_iter().chain(notes) {
+            for line in wrap(words, size, room) {
+                let at = [MARGIN, top + size / 2.0];
+                self.shapes
+                    .push(Shape::text(at, &line, size, colour, Align::Start));
+                top += size * LEADING;
+            }
         }
+        let series_keys = self
+            .figure
+            .series_keys
+            .iter()
+            .filter(|_| self.has_series_keys);
+        let keys = Vec::from_iter(series_keys.chain(&self.figure.legend));
         top += legend::draw(
-            &self.figure.legend,
+            &keys,
             [MARGIN, top + 2.0],
             room,
             self.palette,
@@ -117,7 +153,8 @@ impl PageLayout<'_> {
         );
 
         let mut bottom = height - MARGIN / 2.0;
-        for line in footer
+        for line in text
+            .footer
             .iter()
             .flat_map(|text| wrap(text, FOOTER, room))
             .rev()
@@ -130,15 +167,57 @@ impl PageLayout<'_> {
         self.panels([MARGIN, top + 10.0], [width - MARGIN, bottom - 8.0])
     }
 
+    fn label_margin(&self) -> f64 {
+        match self.has_series_keys || self.palette.is_narrow {
+            true => 0.0,
+            false => self.figure.label_margin,
+        }
+    }
+
+    /// Whether every series can be told by its label or its key.
+    fn place_labels(&mut self) -> bool {
+        let mut unnamed = BTreeSet::from_iter(0..self.figure.series_keys.len());
+        for (panel, &frame) in self.figure.panels.iter().zip(&self.frames) {
+            let to_page = on_page(frame);
+            let shapes = Vec::from_iter(
+                panel
+                    .shapes
+                    .iter()
+                    .map(|shape| shape.clone().moved(to_page)),
+            );
+            let labels = Vec::from_iter(
+                panel
+                    .labels
+                    .iter()
+                    .map(|label| label.clone().moved(to_page)),
+            );
+            let mut corners = [[0.0; 2], [1.0; 2]].map(to_page);
+            corners[1][0] += self.label_margin();
+            let mut room = LabelRoom::new(corners, &shapes);
+            for (place, label) in labels.iter().enumerate() {
+                let series = match &label.role {
+                    LabelRole::Series(_) if self.has_series_keys => continue,
+                    LabelRole::Series(series) => &series[..],
+                    _ => &[],
+                };
+                if let Some(shapes) = room.take(&labels, place, self.palette.ground) {
+                    self.shapes.extend(shapes);
+                    unnamed.retain(|one| !series.contains(one));
+                }
+            }
+        }
+        unnamed.is_empty()
+    }
+
     fn panels(&mut self, [left, top]: Point, [right, bottom]: Point) -> bool {
         const GAP: f64 = 34.0;
         let figure = self.figure;
         let bar_room = if figure.colour_bar.is_some() {
             COLOUR_BAR_ROOM
         } else {
-            14.0
+            14.0 + self.label_margin()
         };
-        let name_room = (right - left) * 0.28;
+        let name_room = (right - left) * 0.3;
         let labels = figure.y.ticks(f64::MAX, |_| 1.0);
         let label_room = labels
             .iter()
@@ -162,9 +241,13 @@ impl PageLayout<'_> {
                 down / count.div_ceil(columns) as f64 - heading - below,
             ]
         };
+        let least_width = match self.may_widen {
+            true => figure.least_panel[0],
+            false => figure.least_panel[0].min(panel_size(1)[0]),
+        };
         let spare = |columns: usize| {
             let [width, height] = panel_size(columns);
-            (width / figure.least_panel[0]).min(height / figure.least_panel[1])
+            (width / least_width).min(height / figure.least_panel[1])
         };
         let columns = (1..=count)
             .max_by(|&a, &b| spare(a).total_cmp(&spare(b)))
@@ -180,21 +263,26 @@ impl PageLayout<'_> {
             2.0 * SMALL
         };
         let y_ticks = figure.y.ticks(height, |_| y_room);
-        for (place, (name, shapes)) in figure.panels.iter().enumerate() {
+        for (place, panel) in figure.panels.iter().enumerate() {
             let column = place % columns;
             let row = place / columns;
             let x0 = start + column as f64 * (width + GAP);
             let y0 = top + heading + row as f64 * (height + heading + below);
-            let to_page = |[x, y]: Point| [x0 + x * width, y0 + (1.0 - y) * height];
-            let all = self
-                .backdrop(&x_ticks, &y_ticks)
-                .into_iter()
-                .chain(shapes.iter().cloned());
-            self.shapes.extend(all.map(|shape| shape.moved(to_page)));
+            let frame = [[x0, y0], [width, height]];
+            self.frames.push(frame);
+            let to_page = on_page(frame);
+            let all = [
+                &panel.shading[..],
+                &self.backdrop(&x_ticks, &y_ticks),
+                &panel.shapes,
+            ]
+            .concat();
+            self.shapes
+                .extend(all.into_iter().map(|shape| shape.moved(to_page)));
             if count > 1 {
                 self.label(
                     [x0, y0 - heading / 2.0],
-                    name,
+                    &panel.heading,
                     SMALL,
                     width + GAP - 8.0,
                     Align::Start,

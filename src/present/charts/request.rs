@@ -2,18 +2,17 @@
 
 use std::mem::discriminant;
 
-use super::page::Figure;
+use super::figure::Figure;
 use super::selection::Selection;
+use super::tailoring::Tailoring;
 use super::theme::Palette;
+use super::wanted::is_axis;
 use super::{acne, bars, determinants, heat_map, points, stacks};
 use crate::base::words::vocabulary;
 use crate::base::{Error, Result};
 use crate::plan::chart::ChartSpec;
 use crate::results::column::{Column, Content};
-use crate::results::columns::{
-    BIAS, FAULT_RATE, LOSS, RELATIVE_EPSILON, SELF_HIT_RATE, SWEEP, THROUGHPUT, TRUE_HITS,
-};
-use crate::results::grouping::AXES;
+use crate::results::columns::{BIAS, FAULT_RATE, LOSS, SELF_HIT_RATE, THROUGHPUT, TRUE_HITS};
 
 vocabulary! {
     /// The form of a chart.
@@ -56,8 +55,16 @@ impl ChartKind {
         matches!(self, Self::Acne | Self::Window)
     }
 
+    /// Whether its colours tell series apart.
+    pub fn has_series(self) -> bool {
+        matches!(
+            self,
+            Self::Lines | Self::Scatter | Self::Bars | Self::Determinants
+        )
+    }
+
     /// Whether `x` is a number, as opposed to an axis with a slot for each value.
-    fn has_numeric_x(self) -> bool {
+    pub fn has_numeric_x(self) -> bool {
         matches!(self, Self::Lines | Self::Scatter | Self::Acne)
     }
 }
@@ -65,7 +72,8 @@ impl ChartKind {
 #[derive(Debug, Clone, PartialEq)]
 pub struct ChartRequest {
     pub name: String,
-    pub title: String,
+    /// With none, the title states what the rows show.
+    pub title: Option<String>,
     pub kind: ChartKind,
     /// The columns that place a row in a panel: none, `x`, or a heat map's `x` and `y`.
     pub along: Vec<Column>,
@@ -76,31 +84,19 @@ pub struct ChartRequest {
     pub facets: Vec<Column>,
     pub sweeps: Vec<String>,
     pub log: Option<bool>,
+    pub tailoring: Tailoring,
 }
 
 const LONGEST_NAME: usize = 100;
+/// A range may leave room above 100%. One that ends higher than this was meant in percent.
+const MOST_SHARE: f64 = 1.5;
 
 impl ChartRequest {
-    /// A chart of all rows, with a title made from its columns.
+    /// A chart of all rows.
     pub fn new(name: &str, kind: ChartKind, along: &[Column], measure: Column) -> Self {
-        let bare = |column: &Column| match *column == THROUGHPUT {
-            true => column.name,
-            false => column.label.split(" (").next().unwrap_or_default(),
-        };
-        let axes = along.iter().map(bare).collect::<Vec<_>>().join(" and ");
-        let mut title = match kind {
-            ChartKind::Lines | ChartKind::Scatter => format!("{} against {axes}", bare(&measure)),
-            ChartKind::HeatMap | ChartKind::Bars => format!("{} by {axes}", bare(&measure)),
-            ChartKind::Causes => format!("causes of lost hits by {axes}"),
-            ChartKind::Severity => format!("faults and rounding by {axes}"),
-            ChartKind::Determinants => "determinants of the true hits".into(),
-            ChartKind::Acne => format!("acne and leaks against {axes}"),
-            ChartKind::Window => format!("acne and leaks by {axes}"),
-        };
-        title[..1].make_ascii_uppercase();
         Self {
             name: name.into(),
-            title,
+            title: None,
             kind,
             along: along.into(),
             measure,
@@ -109,7 +105,62 @@ impl ChartRequest {
             facets: Vec::new(),
             sweeps: Vec::new(),
             log: None,
+            tailoring: Tailoring::default(),
         }
+    }
+
+    /// What it plots, for a title where the rows give no finding.
+    pub fn subject(&self) -> String {
+        let Self {
+            kind,
+            along,
+            measure,
+            ..
+        } = self;
+        let bare = |column: &Column| match *column == THROUGHPUT {
+            true => column.name,
+            false => column.label.split(" (").next().unwrap_or_default(),
+        };
+        let axes = along.iter().map(bare).collect::<Vec<_>>().join(" and ");
+        let mut title = match kind {
+            ChartKind::Lines | ChartKind::Scatter => format!("{} against {axes}", bare(measure)),
+            ChartKind::HeatMap | ChartKind::Bars => format!("{} by {axes}", bare(measure)),
+            ChartKind::Causes => format!("causes of lost hits by {axes}"),
+            ChartKind::Severity => format!("faults and rounding by {axes}"),
+            ChartKind::Determinants => "determinants of the true hits".into(),
+            ChartKind::Acne => format!("acne and leaks against {axes}"),
+            ChartKind::Window => format!("acne and leaks by {axes}"),
+        };
+        title[..1].make_ascii_uppercase();
+        title
+    }
+
+    /// Refuses a range that the chart has no axis for, or that would make bars lie.
+    fn check_ranges(&self) -> Result<()> {
+        for (side, key) in ["x_range", "y_range"].into_iter().enumerate() {
+            let Some([low, high]) = self.tailoring.ranges[side] else {
+                continue;
+            };
+            let column = self.along.get(side).unwrap_or(&self.measure);
+            let has_bars = matches!(
+                self.kind,
+                ChartKind::Bars | ChartKind::Causes | ChartKind::Severity
+            );
+            let fault = if matches!(column.content, Content::Name(_)) {
+                format!(
+                    "`{}` is not a number; choose its values with `where`",
+                    column.name
+                )
+            } else if side == 1 && has_bars && low != 0.0 {
+                "bars begin at 0, so their range must too".into()
+            } else if column.trial().is_some() && high > MOST_SHARE {
+                "a rate is a share of 1; write 0.5, or \"50%\" in quotes".into()
+            } else {
+                continue;
+            };
+            return Err(Error::Input(format!("`{key}`: {fault}")));
+        }
+        Ok(())
     }
 
     /// Whether rows without a bias are left out. A map gives them a slot of their own.
@@ -179,8 +230,6 @@ impl ChartRequest {
             return refuse("the two `y` columns share an axis, so they need the same unit".into());
         }
         let slotted = along.iter().filter(|_| !kind.has_numeric_x());
-        let is_axis =
-            |column: &Column| AXES.contains(column) || [SWEEP, RELATIVE_EPSILON].contains(column);
         if let Some(column) = slotted
             .chain(&series)
             .chain(&facets)
@@ -202,21 +251,17 @@ impl ChartRequest {
         } else {
             &spec.name
         };
-        let untitled = Self::new(name, kind, &along, measure);
-        let title = if spec.title.is_empty() {
-            untitled.title.clone()
-        } else {
-            spec.title.clone()
-        };
-        Ok(Self {
-            title,
+        let request = Self {
+            title: Some(spec.title.clone()).filter(|title| !title.is_empty()),
             beside,
             series,
             facets,
             sweeps: spec.sweep.clone(),
             log: spec.log,
-            ..untitled
-        })
+            tailoring: Tailoring::read(spec)?,
+            ..Self::new(name, kind, &along, measure)
+        };
+        request.check_ranges().map(|()| request)
     }
 }
 

@@ -1,30 +1,20 @@
-//! The rows of one chart, divided into panels and series so that no two are drawn as one.
+//! The rows of one chart, with the panel, the series and the look of each.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::axis::ChartAxis;
+use super::division::{divide, ordered, readable, usable_rows};
 use super::format::ValueFormat;
-use super::legend::LegendKey;
 use super::request::{ChartKind, ChartRequest};
+use super::tailoring::{Highlight, under};
 use super::theme::Palette;
+use super::wanted::{RowFilter, check_among};
+use crate::base::{Error, Result};
 use crate::present::look::Look;
-use crate::results::column::{Column, Content, Value};
-use crate::results::columns::{
-    BIAS, DEVICE, EPSILON, KERNEL, LOOP, RAY_COUNT, RAYS, RELATIVE_EPSILON, SCALE, SLOTS, SPAWN,
-    SWEEP, THROUGHPUT, TRACER, TRIANGLES,
-};
-use crate::results::grouping::{
-    AXES, METHOD_AXES, TRACER_AXES, axes_except, group, is_course_epsilon, key, telling,
-};
+use crate::results::column::Column;
+use crate::results::columns::{EPSILON, KERNEL, LOOP, RELATIVE_EPSILON, TRACER};
+use crate::results::grouping::{AXES, group, is_course_epsilon, key};
 use crate::results::records::DeterminantBin;
 use crate::results::row::Row;
-use crate::tracer::loops::RateUnit;
-
-/// More than these cannot be read, so an even sample is drawn and the CSV file has the rest.
-const MOST_SERIES: usize = 16;
-const MOST_PANELS: usize = 12;
-const MOST_BARS: usize = 64;
-const MOST_SLOTS: usize = 128;
 
 /// The histogram of each row that has one, by the row's number.
 pub type Histograms = BTreeMap<usize, Vec<DeterminantBin>>;
@@ -32,18 +22,22 @@ pub type Histograms = BTreeMap<usize, Vec<DeterminantBin>>;
 pub struct Selection<'a> {
     pub request: &'a ChartRequest,
     pub histograms: &'a Histograms,
-    /// Every row of the chart's sweeps.
+    /// Every row that the chart's `sweep` and `where` select.
     pub asked: Vec<&'a Row>,
     /// Those that have something to draw.
     pub usable: Vec<&'a Row>,
-    /// Those of them that there is room for.
+    /// Those of them that there is room for, within the range of `x`.
     pub rows: Vec<&'a Row>,
+    /// How many of the usable rows lie outside a range.
+    pub out_of_range: usize,
     pub facets: Vec<Column>,
     pub series: Vec<Column>,
     /// A row of each series, in the legend's order.
-    leaders: Vec<&'a Row>,
+    pub leaders: Vec<&'a Row>,
+    /// The numbers of the rows that stand out. If there are any, the others are subdued.
+    highlighted: BTreeSet<usize>,
     /// How the values of each axis are written, by its name.
-    formats: BTreeMap<&'static str, ValueFormat>,
+    pub formats: BTreeMap<&'static str, ValueFormat>,
 }
 
 impl<'a> Selection<'a> {
@@ -53,27 +47,30 @@ impl<'a> Selection<'a> {
         all: &'a [Row],
         histograms: &'a Histograms,
     ) -> Option<Self> {
-        let in_sweep =
-            |row: &&Row| request.sweeps.is_empty() || request.sweeps.contains(&row.sweep);
-        let asked: Vec<&Row> = all.iter().filter(in_sweep).collect();
+        let asked = request.tailoring.only.apply(&of_sweeps(request, all), true);
         let usable = usable_rows(request, &asked, histograms);
-        let (facets, series) = divide(request, &usable);
-
-        let mut rows = thinned(
-            &thinned(&usable, &facets, MOST_PANELS),
-            &series,
-            MOST_SERIES,
-        );
-        let most = match request.kind {
-            ChartKind::Bars => MOST_BARS / group(&rows, &series).len().max(1),
-            ChartKind::HeatMap | ChartKind::Causes | ChartKind::Severity | ChartKind::Window => {
-                MOST_SLOTS
-            }
-            _ => usize::MAX,
+        let mut in_view = usable.clone();
+        // A line runs on to the edge of the panel, towards a row that is above or below it.
+        let sides = if request.kind.has_numeric_x() {
+            0..1
+        } else {
+            0..2
         };
-        for &column in &request.along {
-            rows = thinned(&rows, &[column], most);
+        in_view.retain(|row| sides.clone().all(|side| is_in_range(request, row, side)));
+        let (facets, series) = divide(request, &in_view);
+        let highlighted = highlighted(request, &in_view, &series);
+        let mut matter = highlighted.clone();
+        if matter.is_empty() {
+            matter = with_course_epsilon(&in_view);
+            if matter.iter().any(|row| row.scale == 1.0) {
+                matter.retain(|row| row.scale == 1.0);
+            }
         }
+        let rows = readable(request, &in_view, [&facets, &series], &matter);
+        let off_panel = rows
+            .iter()
+            .filter(|row| !is_in_range(request, row, 1))
+            .count();
 
         let leaders = ordered(&rows, &series)
             .iter()
@@ -82,7 +79,9 @@ impl<'a> Selection<'a> {
         let formats = (AXES.iter().chain([&RELATIVE_EPSILON]))
             .map(|&column| (column.name, ValueFormat::of(column, &rows)))
             .collect();
-        let selection = Self {
+        (rows.len() > off_panel).then(|| Self {
+            out_of_range: usable.len() - in_view.len() + off_panel,
+            highlighted: highlighted.iter().map(|row| row.row).collect(),
             request,
             histograms,
             asked,
@@ -92,14 +91,61 @@ impl<'a> Selection<'a> {
             series,
             leaders,
             formats,
+        })
+    }
+
+    /// Refuses a chart that names a value which the rows lack, or that has nothing to draw.
+    pub fn check(request: &ChartRequest, all: &[Row], histograms: &Histograms) -> Result<()> {
+        let rows = of_sweeps(request, all);
+        under("where", request.tailoring.only.check(&rows))?;
+        let Some(selection) = Selection::new(request, all, histograms) else {
+            let asked = request.tailoring.only.apply(&rows, true);
+            return Err(Error::Input(if asked.is_empty() {
+                "no row has all the values of `where` together".into()
+            } else if usable_rows(request, &asked, histograms).is_empty() {
+                let columns = request.along.iter().chain([&request.measure]);
+                let names = Vec::from_iter(columns.map(|column| format!("`{}`", column.name)));
+                format!("no row has a value for {}", names.join(" and "))
+            } else {
+                "every row is outside `x_range` or `y_range`".into()
+            }));
         };
-        (!selection.rows.is_empty()).then_some(selection)
+        let outcome = match &request.tailoring.highlight {
+            Some(_) if !request.kind.has_series() => Err(Error::Input(format!(
+                "the colours of the kind `{}` have meanings of their own; choose rows with `where`",
+                request.kind
+            ))),
+            Some(Highlight::Values(wanted)) => check_among(
+                wanted,
+                &telling_apart(request, &selection.series),
+                &selection.usable,
+            ),
+            Some(Highlight::Rows(filter)) => filter.check(&selection.usable),
+            None => Ok(()),
+        };
+        under("highlight", outcome)
+    }
+
+    /// The rows whose values can be seen.
+    pub fn shown(&self) -> Vec<&'a Row> {
+        let rows = self.rows.iter().copied();
+        rows.filter(|row| is_in_range(self.request, row, 1))
+            .collect()
     }
 
     /// Each panel's heading and rows.
     pub fn panels(&self) -> impl Iterator<Item = (String, Vec<&'a Row>)> {
         let panels = ordered(&self.rows, &self.facets).into_iter();
         panels.map(|rows| (self.name(rows[0], &self.facets), rows))
+    }
+
+    /// The rows of each series among `rows`, in the order of `x`.
+    pub fn curves(&self, rows: &[&'a Row]) -> Vec<Vec<&'a Row>> {
+        let mut curves = group(rows, &[&self.facets[..], &self.series].concat());
+        for curve in &mut curves {
+            curve.sort_by_key(|row| self.request.along.first().map(|along| along.value(row)));
+        }
+        curves
     }
 
     pub fn series_count(&self) -> usize {
@@ -115,237 +161,99 @@ impl<'a> Selection<'a> {
             .unwrap_or(0)
     }
 
-    pub fn look(&self, series: usize, palette: &Palette) -> Look {
-        match self.series[..] {
-            [
-                Column {
-                    content: Content::Real(_) | Content::Count(_),
-                    ..
-                },
-            ] if self.leaders.len() > 3 => palette.ordered_look(series, self.leaders.len()),
-            _ => palette.look(series),
-        }
+    pub fn is_subdued(&self, row: &Row) -> bool {
+        !self.highlighted.is_empty() && !self.highlighted.contains(&row.row)
     }
 
-    /// A key for each series, if there are several.
-    pub fn legend(
-        &self,
-        palette: &Palette,
-        key: impl Fn(Look, String) -> LegendKey,
-    ) -> Vec<LegendKey> {
-        let heading = match self.series[..] {
-            [] => return Vec::new(),
-            [only] => Some(LegendKey::new([], format!("{}:", only.label))),
-            _ => None,
+    pub fn look(&self, row: &Row, palette: &Palette) -> Look {
+        let by_place = palette.look(self.series_of(row));
+        let look = self.own_look(row, palette).unwrap_or(by_place);
+        let is_the_courses = self.series.contains(&EPSILON)
+            && !self.highlighted.is_empty()
+            && row.epsilon.is_some_and(is_course_epsilon)
+            && self
+                .leaders
+                .iter()
+                .filter(|leader| !self.is_subdued(leader))
+                .count()
+                == 1;
+        let colour = match self.is_subdued(row) {
+            true => palette.subdued,
+            false if is_the_courses => palette.course,
+            false => look.colour,
         };
-        let keys = self.leaders.iter().enumerate().map(|(place, row)| {
-            let label = match self.series[..] {
-                [only] => self.marked(only, only.value(row)),
-                _ => self.name(row, &self.series),
-            };
-            key(self.look(place, palette), label)
-        });
-        heading.into_iter().chain(keys).collect()
+        Look { colour, ..look }
     }
 
-    /// An axis with a slot for each value that the rows have.
-    pub fn slots(&self, column: Column) -> Vec<(Value<'a>, String)> {
-        let label = |value| match value {
-            Value::Text(_) => self.marked(column, value),
-            Value::Missing if column == KERNEL => self.without_kernel(),
-            _ => self.write(column, value),
-        };
-        column
-            .distinct(&self.rows)
+    /// The look of the row's kernel, loop or tracer, if that tells every series from the others.
+    fn own_look(&self, row: &Row, palette: &Palette) -> Option<Look> {
+        let apart = telling_apart(self.request, &self.series);
+        let axis = [KERNEL, LOOP, TRACER]
             .into_iter()
-            .map(|value| (value, label(value)))
-            .collect()
-    }
-
-    /// The tracers that have a test of their own, and so share one slot beside our kernels.
-    fn without_kernel(&self) -> String {
-        let others = Vec::from_iter(self.rows.iter().copied().filter(|row| !row.is_exhaustive()));
-        match TRACER.distinct(&others)[..] {
-            [only] => self.write(TRACER, only),
-            _ => "other tracers".into(),
-        }
-    }
-
-    /// `axis`, with a label that does not pass screened pairs off as tests.
-    pub fn labelled(&self, mut axis: ChartAxis<'a>) -> ChartAxis<'a> {
-        let screened = self.rows.iter().filter(|row| row.screens()).count();
-        let (alone, mixed) = match &axis.label {
-            label if label == THROUGHPUT.label => (
-                "pairs screened per second",
-                "tests, or pairs screened, per second",
-            ),
-            label if label == SLOTS.label => (
-                "instruction slots per pair screened",
-                "instruction slots per test, or pair screened",
-            ),
-            _ => return axis,
+            .find(|axis| apart.contains(axis))?;
+        let look_of = |row: &Row| match row.is_exhaustive() {
+            true if axis == KERNEL => palette.look_of(&row.kernel),
+            true => palette.look_of(&row.schedule),
+            false => palette.look_of(&row.tracer),
         };
-        if screened > 0 {
-            axis.label = if screened == self.rows.len() {
-                alone
-            } else {
-                mixed
-            }
-            .into();
-        }
-        axis
-    }
-
-    pub fn write(&self, column: Column, value: Value) -> String {
-        self.formats
-            .get(column.name)
-            .unwrap_or(&ValueFormat::USUAL)
-            .write(column, value)
-    }
-
-    fn marked(&self, column: Column, value: Value) -> String {
-        self.write(column, value) + remark(column, value)
-    }
-
-    /// A row's values in these columns. Any tracer but ours goes by its name alone.
-    fn name(&self, row: &Row, columns: &[Column]) -> String {
-        let told = match columns {
-            [only] => vec![only],
-            _ => telling(row, columns).collect(),
+        let looks = Vec::from_iter(self.leaders.iter().map(|leader| look_of(leader)));
+        let is_its_own = |(place, look): (usize, &Option<Look>)| {
+            look.is_some() && !looks[..place].contains(look)
         };
-        let phrases = told.into_iter().map(|&column| {
-            let value = column.value(row);
-            column.phrase(&self.write(column, value)) + remark(column, value)
-        });
-        phrases.collect::<Vec<_>>().join(", ")
+        let is_by_series = self.series.is_empty() || self.series.contains(&axis);
+        let tells_all = self.series.is_empty() || looks.iter().enumerate().all(is_its_own);
+        look_of(row).filter(|_| is_by_series && tells_all)
     }
 }
 
-/// What must be said wherever this value is named.
-pub fn remark(column: Column, value: Value) -> &'static str {
-    match value {
-        Value::Number(epsilon) if column == EPSILON && is_course_epsilon(epsilon) => " (course)",
-        Value::Text(word)
-            if column == LOOP && RateUnit::of_loop(word) == Some(RateUnit::PairsScreened) =>
-        {
-            " (pairs screened)"
-        }
-        _ => "",
-    }
+fn of_sweeps<'a>(request: &ChartRequest, all: &'a [Row]) -> Vec<&'a Row> {
+    let in_sweep = |row: &&Row| request.sweeps.is_empty() || request.sweeps.contains(&row.sweep);
+    all.iter().filter(in_sweep).collect()
 }
 
-fn usable_rows<'a>(
-    request: &ChartRequest,
-    asked: &[&'a Row],
-    histograms: &Histograms,
-) -> Vec<&'a Row> {
-    let has_place = |row: &Row| {
-        let is_placed =
-            |column: &Column| AXES.contains(column) || column.value(row) != Value::Missing;
-        request.along.iter().all(is_placed) && (row.bias.is_some() || !request.needs_bias())
-    };
-    let has_value = |row: &Row| match request.kind {
-        ChartKind::Determinants => histograms.contains_key(&row.row),
-        // A scene that has collapsed whole has no rate, and must not vanish from the chart.
-        _ => {
-            request.measure.number(row).is_some()
-                || (matches!(request.measure.content, Content::OfTrueHits(_))
-                    && row.has_collapsed())
-        }
-    };
-    let usable: Vec<&Row> = asked
+/// Whether a row is within the range of `x`, which is side 0, or of `y`.
+fn is_in_range(request: &ChartRequest, row: &Row, side: usize) -> bool {
+    let column = request.along.get(side).unwrap_or(&request.measure);
+    // On a log axis, "none" has a strip of its own whatever the range.
+    let has_strip =
+        column.trial().is_some() && request.kind.has_numeric_x() && request.log != Some(false);
+    let is_admitted =
+        |number| request.tailoring.admits(side, number) || (has_strip && number == 0.0);
+    request.kind == ChartKind::Determinants || column.number(row).is_none_or(is_admitted)
+}
+
+/// The axes in which one line or bar differs from the next.
+fn telling_apart(request: &ChartRequest, series: &[Column]) -> Vec<Column> {
+    let of_bars = request
+        .along
         .iter()
-        .copied()
-        .filter(|row| row.is_measured() && has_place(row) && has_value(row))
-        .collect();
-    match request.kind {
-        // The determinants are the truth's, so every tracer has the same.
-        ChartKind::Determinants => group(&usable, &axes_except(&TRACER_AXES))
-            .iter()
-            .map(|same| same[0])
-            .collect(),
-        _ => usable,
-    }
+        .filter(|_| request.kind == ChartKind::Bars);
+    series.iter().chain(of_bars).copied().collect()
 }
 
-/// The facets and the series: those asked for that vary, and whatever else tells rows apart.
-fn divide(request: &ChartRequest, rows: &[&Row]) -> (Vec<Column>, Vec<Column>) {
-    let varying = |columns: &[Column]| -> Vec<Column> {
-        columns
-            .iter()
-            .copied()
-            .filter(|column| column.varies(rows))
-            .collect()
-    };
-    let mut facets = varying(&request.facets);
-    let mut series = varying(&request.series);
-    let asked_for = series.len();
-
-    // These may change along x, as a mesh's triangles do with the mesh, and still be one series.
-    let follows_x = |column: Column| match request.along.first() {
-        _ if column == SWEEP => true,
-        _ if column == BIAS && request.along.contains(&SPAWN) => true,
-        Some(&x) if x == RAYS && [SPAWN, BIAS].contains(&column) => true,
-        Some(&x) if x == RELATIVE_EPSILON => [EPSILON, SCALE].contains(&column),
-        Some(x) if matches!(x.content, Content::Name(_)) => {
-            METHOD_AXES.contains(&column)
-                || [TRIANGLES, RAY_COUNT].contains(&column)
-                || ([KERNEL, DEVICE, TRACER].contains(x) && column == TRACER)
-                || (*x == TRACER && column == DEVICE)
-        }
-        Some(x) => x.name == "pairs" && [TRIANGLES, RAY_COUNT].contains(&column),
-        None => false,
-    };
-    for column in AXES.iter().copied().chain([SWEEP]) {
-        let mut settled = [&facets[..], &series[..]].concat();
-        if follows_x(column) {
-            settled.extend(&request.along);
-        }
-        let is_moot = request.along.contains(&column)
-            || (request.kind == ChartKind::Determinants && TRACER_AXES.contains(&column));
-        if !is_moot && group(rows, &settled).iter().any(|same| column.varies(same)) {
-            series.push(column);
-        }
-    }
-
-    if matches!(
-        request.kind,
-        ChartKind::HeatMap | ChartKind::Causes | ChartKind::Severity
-    ) || request.kind.shows_acne_and_leaks()
-    {
-        facets.append(&mut series);
-    }
-    while series.len() > 1 && group(rows, &series).len() > MOST_SERIES {
-        facets.push(series.remove(asked_for.min(series.len() - 1)));
-    }
-    (facets, series)
-}
-
-/// The rows of at most `most` groups, evenly chosen.
-fn thinned<'a>(rows: &[&'a Row], columns: &[Column], most: usize) -> Vec<&'a Row> {
-    let groups = group(rows, columns);
-    let step = groups.len().div_ceil(most).max(1);
-    let kept: BTreeSet<usize> = groups
-        .iter()
-        .step_by(step)
-        .flatten()
-        .map(|row| row.row)
-        .collect();
-    rows.iter()
-        .copied()
-        .filter(|row| kept.contains(&row.row))
+fn with_course_epsilon<'a>(rows: &[&'a Row]) -> Vec<&'a Row> {
+    let rows = rows.iter().copied();
+    rows.filter(|row| row.epsilon.is_some_and(is_course_epsilon))
         .collect()
 }
 
-/// The groups of `rows`, in the order of each column's distinct values.
-fn ordered<'a>(rows: &[&'a Row], columns: &[Column]) -> Vec<Vec<&'a Row>> {
-    let orders: Vec<_> = columns.iter().map(|column| column.distinct(rows)).collect();
-    let mut groups = group(rows, columns);
-    groups.sort_by_cached_key(|same| {
-        let ranks = key(same[0], columns).into_iter().zip(&orders);
-        ranks
-            .map(|(own, order)| order.iter().position(|value| *value == own))
-            .collect::<Vec<_>>()
-    });
-    groups
+fn highlighted<'a>(request: &ChartRequest, rows: &[&'a Row], series: &[Column]) -> Vec<&'a Row> {
+    let apart = telling_apart(request, series);
+    match &request.tailoring.highlight {
+        _ if !request.kind.has_series() => Vec::new(),
+        Some(Highlight::Rows(filter)) => filter.apply(rows, false),
+        Some(Highlight::Values(wanted)) => {
+            let of_axis =
+                |&axis: &Column| RowFilter(vec![(axis, wanted.clone())]).apply(rows, false);
+            apart.iter().flat_map(of_axis).collect()
+        }
+        None => {
+            let epsilons = rows.iter().filter_map(|row| Some(row.epsilon?.to_bits()));
+            let has_several = BTreeSet::from_iter(epsilons).len() > 1;
+            match has_several && apart.contains(&EPSILON) {
+                true => with_course_epsilon(rows),
+                false => Vec::new(),
+            }
+        }
+    }
 }

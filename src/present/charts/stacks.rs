@@ -1,17 +1,17 @@
 //! Wrong answers, stacked by their cause or by their severity.
 
 use super::axis::ChartAxis;
+use super::figure::{Figure, Panel};
 use super::legend::{LegendKey, MARKER_RADIUS, emblem};
-use super::page::{Figure, SMALL};
-use super::points::{course_key, course_line};
+use super::page::SMALL;
 use super::request::ChartKind;
 use super::selection::Selection;
 use super::theme::Palette;
 use crate::base::statistics::Share;
 use crate::base::words::{Cause, Severity};
-use crate::present::look::Look;
+use crate::present::look::{Look, MISPLACED, colour_of};
 use crate::present::shapes::{Point, Shape, width_of};
-use crate::results::column::Column;
+use crate::results::column::{Column, Value};
 use crate::results::columns::{EPSILON, ERROR_RATE, FAULT_RATE, LOST_OR_MISPLACED, ROUNDING_RATE};
 use crate::results::grouping::is_course_epsilon;
 use crate::results::row::Row;
@@ -30,21 +30,34 @@ enum Layer {
 }
 
 impl Layer {
-    /// From the bottom up, each with its place in the palette.
-    fn all(kind: ChartKind) -> Vec<(usize, Self)> {
-        if kind == ChartKind::Severity {
-            return vec![
-                (3, Self::Wrong(Severity::Fault)),
-                (4, Self::Wrong(Severity::Rounding)),
-            ];
-        }
-        // Place 13 has a marker of its own, and the colour of `unexplained`, which is very rare.
+    /// From the bottom up.
+    fn all(kind: ChartKind) -> Vec<Self> {
         let lost = Cause::OF_LOSS.iter().map(|&cause| Self::Lost(cause));
-        lost.enumerate().chain([(13, Self::Misplaced)]).collect()
+        match kind {
+            ChartKind::Severity => [Severity::Fault, Severity::Rounding]
+                .map(Self::Wrong)
+                .into(),
+            _ => lost.chain([Self::Misplaced]).collect(),
+        }
+    }
+
+    /// `place` is its own among all layers.
+    fn look(self, place: usize, palette: &Palette) -> Look {
+        let colour = match self {
+            Self::Lost(cause) => colour_of(cause),
+            Self::Misplaced => MISPLACED,
+            Self::Wrong(Severity::Fault) => palette.look(4).colour,
+            Self::Wrong(Severity::Rounding) => palette.subdued,
+        };
+        Look {
+            colour,
+            ..palette.look(place)
+        }
     }
 
     fn label(self) -> &'static str {
         match self {
+            Self::Lost(Cause::NonFinite) => "overflow (non_finite)",
             Self::Lost(cause) => cause.word(),
             Self::Misplaced => "found, but misplaced",
             Self::Wrong(Severity::Fault) => "fault: no nearby ray has this answer",
@@ -93,9 +106,9 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
         .fold(8.0, f64::max);
     let mut figure = Figure::new(
         ChartAxis::slots(along, slots),
-        ChartAxis::linear(total, &rates),
+        selection.on_side(1, ChartAxis::linear(total, &rates)),
     );
-    figure.least_panel[0] = (count * slot_width).clamp(190.0, 600.0);
+    figure.least_panel = [(count * slot_width).clamp(190.0, 600.0), 85.0];
 
     let hollow = |at: Point| {
         let look = Look {
@@ -116,20 +129,23 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     let is_course = |row: &Row| along == EPSILON && row.epsilon.is_some_and(is_course_epsilon);
     for (heading, rows) in selection.panels() {
         let mut shapes = Vec::new();
+        let mut course = None;
         for row in rows {
             let Some(x) = figure.x.place(along.value(row)) else {
                 continue;
             };
-            shapes.extend(is_course(row).then(|| course_line([[x, 0.0], [x, 1.0]], palette)));
+            course = course.or(is_course(row).then_some(x));
             let mut top = 0.0;
-            for &(place, layer) in &layers {
-                let Some(height) = layer.rate(row).and_then(|rate| figure.y.place_number(rate))
+            for (place, &layer) in layers.iter().enumerate() {
+                let Some(height) = layer
+                    .rate(row)
+                    .and_then(|rate| figure.y.place_beyond(Value::Number(rate)))
                 else {
                     continue;
                 };
                 let bottom = top;
-                let look = palette.look(place);
-                top += height.max(SLIVER);
+                let look = layer.look(place, palette);
+                top = (top + height.max(SLIVER)).min(1.0);
                 shapes.push(Shape::Box {
                     corners: [[x - half, bottom], [x + half, top]],
                     colour: look.colour,
@@ -139,15 +155,19 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
             shapes.extend((total.number(row) == Some(0.0)).then(|| hollow([x, 0.025])));
             shapes.extend(row.has_collapsed().then(|| ring([x, f64::max(top, 0.025)])));
         }
-        figure.panels.push((heading, shapes));
+        let mut panel = Panel::new(heading, shapes);
+        if let Some(x) = course {
+            panel.mark_course_epsilon(x, palette);
+        }
+        figure.panels.push(panel);
     }
 
     let any = |test: &dyn Fn(&Row) -> bool| selection.rows.iter().any(|row| test(row));
-    for &(place, layer) in &layers {
+    for (place, &layer) in layers.iter().enumerate() {
         if any(&|row| layer.rate(row).is_some()) {
             figure
                 .legend
-                .push(LegendKey::bar(palette.look(place), layer.label()));
+                .push(LegendKey::bar(layer.look(place, palette), layer.label()));
         }
     }
     let legend = &mut figure.legend;
@@ -159,6 +179,5 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     legend.extend(
         any(&Row::has_collapsed).then(|| LegendKey::new([ring([0.0; 2])], "triangles collapsed")),
     );
-    legend.extend(any(&is_course).then(|| course_key(palette)));
     figure
 }

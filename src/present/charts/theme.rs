@@ -5,15 +5,17 @@ use plotters::prelude::{ColorMap, DerivedColorMap, RGBColor, ViridisRGB};
 use crate::base::limits::{MAX_IMAGE_SIDE, MAX_PIXELS};
 use crate::base::words::vocabulary;
 use crate::base::{Error, Result};
-use crate::present::look::{Colour, Look, Marker};
+use crate::present::look::{Colour, Look, Marker, rgb};
 
 vocabulary! {
     /// Where a chart will be shown.
     #[derive(Default)]
     Theme as "theme" {
-        /// On white, with text for a printed page.
+        /// On white, for a handout or a screen.
         #[default]
         Paper = "paper",
+        /// On white, for a column of text that is 345 pt wide.
+        Print = "print",
         /// On white, 16:9, with text for the back of a room.
         Slides = "slides",
         /// As `slides`, on a dark ground.
@@ -31,6 +33,8 @@ pub struct Style {
 
 const LEAST_SIDE: u32 = 200;
 const MOST_ELONGATION: u32 = 4;
+/// Shown 345 pt wide, a page of this width has its smallest text at just over 8 pt.
+const PRINT_WIDTH: f64 = 448.0;
 
 impl Style {
     pub fn check(&self) -> Result<()> {
@@ -57,32 +61,46 @@ impl Style {
     pub(super) fn page(&self) -> ([f64; 2], f64) {
         let (usual, pixels) = match self.theme {
             Theme::Paper => ([800.0, 520.0], [1600, 1040]),
+            Theme::Print => ([PRINT_WIDTH, 336.0], [1840, 1380]),
             Theme::Slides | Theme::Dark => ([768.0, 432.0], [1920, 1080]),
         };
         let pixels = self.size.unwrap_or(pixels).map(f64::from);
-        let zoom = (pixels[0] * pixels[1] / (usual[0] * usual[1])).sqrt();
+        let zoom = match self.theme {
+            Theme::Print => pixels[0] / PRINT_WIDTH,
+            _ => (pixels[0] * pixels[1] / (usual[0] * usual[1])).sqrt(),
+        };
         (pixels.map(|side| side / zoom), zoom)
     }
-}
 
-const fn rgb(hex: u32) -> Colour {
-    RGBColor((hex >> 16) as u8, (hex >> 8) as u8, hex as u8)
+    /// How many of the PNG's pixels make one of the SVG's, of which an inch has 96.
+    pub(super) fn density(&self) -> f64 {
+        match self.theme {
+            Theme::Print => 4.0,
+            _ => 2.0,
+        }
+    }
 }
 
 pub struct Palette {
     pub ground: Colour,
     pub ink: Colour,
     pub muted: Colour,
+    /// For lines and bars beside a highlighted one.
+    pub subdued: Colour,
     pub grid: Colour,
     /// Behind zeros, which have no place on a log axis.
     pub strip: Colour,
-    /// The mark on the course's epsilon.
+    /// The course's test, loop and epsilon.
     pub course: Colour,
+    /// Behind determinants that the course's epsilon rejects.
+    pub rejected: Colour,
+    /// Behind settings with neither acne nor leaks.
+    pub safe: Colour,
     pub line_width: f64,
-    /// After Okabe and Ito, ordered so that neighbours differ in lightness too.
+    /// Whether the page is too narrow for values in the cells of a wide map.
+    pub is_narrow: bool,
+    /// Each can be read as text on the ground.
     series: [Colour; 7],
-    /// The part of the ramp that stands out from the ground as a line.
-    visible: [f64; 2],
 }
 
 impl Theme {
@@ -91,37 +109,74 @@ impl Theme {
             ground: rgb(0xffffff),
             ink: rgb(0x1a1a1a),
             muted: rgb(0x595959),
+            subdued: rgb(0xa3a8ae),
             grid: rgb(0xe2e2e2),
             strip: rgb(0xf0f0f0),
-            course: rgb(0xf0a8a0),
-            line_width: 1.75,
+            course: rgb(0xc84e00),
+            rejected: rgb(0xfbe3d3),
+            safe: rgb(0xbfe7dc),
+            line_width: 2.0,
+            is_narrow: false,
             series: [
-                0x005a9c, 0xe69f00, 0x009e73, 0x7a1f00, 0x56b4e9, 0xb8609a, 0x222222,
+                0x005a9c, 0xa87000, 0x00805c, 0x8e4aa8, 0x7a1f00, 0x1a8cab, 0x5f6b00,
             ]
             .map(rgb),
-            visible: [0.0, 0.85],
         };
         match self {
             Self::Paper => paper,
+            Self::Print => Palette {
+                is_narrow: true,
+                ..paper
+            },
             Self::Slides => Palette {
-                line_width: 2.25,
+                line_width: 2.5,
                 ..paper
             },
             Self::Dark => Palette {
                 ground: rgb(0x14171c),
                 ink: rgb(0xf2f2f2),
                 muted: rgb(0xb4b9c0),
+                subdued: rgb(0x6d747d),
                 grid: rgb(0x31363e),
                 strip: rgb(0x242830),
-                course: rgb(0x9c4a44),
-                line_width: 2.25,
+                course: rgb(0xff8f45),
+                rejected: rgb(0x452a18),
+                safe: rgb(0x14503f),
+                line_width: 2.5,
+                is_narrow: false,
                 series: [
-                    0x56b4e9, 0xf0e442, 0x009e73, 0xffb07a, 0x4a7fe0, 0xcc79a7, 0xf2f2f2,
+                    0x62b0f0, 0xf0d442, 0x35c79a, 0xcf9be6, 0xffb9a0, 0x7fdcee, 0xbccb5a,
                 ]
                 .map(rgb),
-                visible: [0.3, 1.0],
             },
         }
+    }
+
+    /// Each colour of a chart in this theme, beside the one that takes its place on a dark ground.
+    pub fn colours_in_the_dark(self) -> impl Iterator<Item = [Colour; 2]> {
+        let [own, dark] = [self, Self::Dark].map(|theme| {
+            let Palette {
+                ground,
+                ink,
+                muted,
+                subdued,
+                grid,
+                strip,
+                course,
+                rejected,
+                safe,
+                series,
+                ..
+            } = theme.palette();
+            [
+                &[
+                    ground, ink, muted, subdued, grid, strip, course, rejected, safe,
+                ][..],
+                &series,
+            ]
+            .concat()
+        });
+        own.into_iter().zip(dark).map(Into::into)
     }
 }
 
@@ -134,14 +189,28 @@ impl Palette {
         }
     }
 
-    /// For one of `count` series that have an order, which the lightness follows.
-    pub fn ordered_look(&self, place: usize, count: usize) -> Look {
-        let [from, to] = self.visible;
-        let along = place as f64 / (count.max(2) - 1) as f64;
-        Look {
-            colour: ramp(from + (to - from) * along),
+    /// The look that a built-in kernel, loop or tracer has in every chart.
+    pub fn look_of(&self, name: &str) -> Option<Look> {
+        let place = match name {
+            "lesson" | "simple" => {
+                return Some(Look {
+                    colour: self.course,
+                    marker: Marker::Circle,
+                });
+            }
+            "watertight" | "tuned" => 0,
+            "baldwin-weber" => 1,
+            "plucker" | "screened" => 2,
+            "relative" | "matrix" => 3,
+            "exact" => 4,
+            "lesson-f64" => 5,
+            "driver" | "cpu-tree" => 6,
+            _ => return None,
+        };
+        Some(Look {
+            marker: self.look(place + 1).marker,
             ..self.look(place)
-        }
+        })
     }
 
     /// A heat map's colour. More stands out more from the ground.
@@ -163,7 +232,7 @@ fn ramp(along: f64) -> Colour {
     ViridisRGB::get_color(along)
 }
 
-pub fn mix(from: Colour, to: Colour, along: f64) -> Colour {
+fn mix(from: Colour, to: Colour, along: f64) -> Colour {
     DerivedColorMap::new(&[from, to]).get_color(along)
 }
 
@@ -171,7 +240,7 @@ fn is_dark(RGBColor(red, green, blue): Colour) -> bool {
     0.299 * f64::from(red) + 0.587 * f64::from(green) + 0.114 * f64::from(blue) < 135.0
 }
 
-/// Black or white, whichever can be read on `fill`.
+/// Black or white, whichever can be read on `fill`. The white is not the ground's, which dark mode replaces.
 pub fn legible_on(fill: Colour) -> Colour {
-    rgb(if is_dark(fill) { 0xffffff } else { 0x000000 })
+    rgb(if is_dark(fill) { 0xfefefe } else { 0x000000 })
 }

@@ -1,14 +1,14 @@
 //! Which biases and spawn methods keep both acne and leaks away.
 
-use super::{MeasuredRows, abridged};
+use super::conditions::{Conditions, at, value};
+use super::phrases::share;
+use super::{Draft, MeasuredRows, spawn_methods};
 use crate::base::numbers::Notation::Typed;
-use crate::base::numbers::short;
+use crate::plan::outline::Topic;
+use crate::present::onset::highest;
 use crate::present::window::{LIMIT, SpawnOutcome, window};
-use crate::results::column::Column;
-use crate::results::columns::{
-    BIAS, EPSILON, LEAK_RATE, OFFSET, RAYS, SCALE, SELF_HIT_RATE, SPAWN, SWEEP, TRIANGLES,
-};
-use crate::results::grouping::{axes_except, describe, group, is_usual};
+use crate::results::columns::{BIAS, LEAK_RATE, OFFSET, SCALE, SELF_HIT_RATE, SPAWN, SWEEP};
+use crate::results::grouping::{axes_except, group};
 use crate::results::row::Row;
 
 pub const ACNE_AND_LEAK: &str = "Acne is a ray that hits the surface it leaves. A leak is a ray that \
@@ -36,163 +36,93 @@ pub fn acne_and_leaks(row: &Row) -> Option<String> {
     })
 }
 
-/// A line for each method in each sweep and setting, and then what the words mean.
-pub fn lines(measured: &MeasuredRows) -> Vec<String> {
-    let rows = Vec::from_iter(
-        measured
-            .rows
-            .iter()
-            .copied()
-            .filter(|row| row.leaks.is_some()),
-    );
-    let fixed = [axes_except(&[BIAS, SCALE, OFFSET]), vec![SWEEP]].concat();
-    let settings = group(&rows, &fixed).into_iter();
-    let mut lines = abridged(settings.filter_map(|rows| line(measured, &rows)).collect());
-    let limit = Typed.percent(LIMIT);
-    let terms =
-        format!("{ACNE_AND_LEAK} A setting is safe if each is surely under {limit} of the rays.");
-    lines.extend((!lines.is_empty()).then_some(terms));
-    lines
-}
-
-fn line(measured: &MeasuredRows, rows: &[&Row]) -> Option<String> {
-    let first = *rows.first()?;
-    let moved = Vec::from_iter([SCALE, OFFSET].into_iter().filter(|axis| axis.varies(rows)));
-    let mut placements = group(rows, &moved);
-    // A ULP grows with the size of the coordinates.
-    let size = |curve: &Vec<&Row>| curve[0].scale + curve[0].offset.abs();
-    placements.sort_by(|a, b| size(a).total_cmp(&size(b)));
-    for curve in &mut placements {
-        curve.sort_by_key(|row| BIAS.value(row));
-    }
-
-    let mut said = [&[RAYS, SPAWN, BIAS, TRIANGLES][..], &moved].concat();
-    said.extend(is_usual(SCALE, first).then_some(SCALE));
-    said.extend((!measured.varying.contains(&EPSILON)).then_some(EPSILON));
-    let mut setting = measured.setting(first, &said);
-    if !first.is_exhaustive() {
-        setting += &format!(", {}", first.tracer);
-    }
-    if SWEEP.varies(&measured.rows) && !first.sweep.is_empty() {
-        setting += &format!(", in the sweep `{}`", first.sweep);
-    }
-    let spawn = &first.spawn;
-    Some(match (BIAS.varies(rows), first.bias) {
-        (true, _) => format!(
-            "Spawn {spawn} ({setting}) {}",
-            over_biases(&placements, &moved)?
-        ),
-        (false, bias) => {
-            let bias = bias.map_or(String::new(), |bias| {
-                format!(" with a bias of {}", short(bias))
-            });
-            let outcome = over_placements(&placements.concat(), &moved)?;
-            format!("Spawn {spawn}{bias} ({setting}) {outcome}")
-        }
-    })
-}
-
-/// ` at offset 100`, if that tells the row from others.
-fn at(row: &Row, moved: &[Column]) -> String {
-    match moved {
-        [] => String::new(),
-        _ => format!(" at {}", describe(row, moved)),
-    }
-}
-
-/// For rows of which none is safe. More rays might still clear one that is close to the limit.
-fn not_safe(rows: &[&Row]) -> &'static str {
-    let is_settled = |row: &&Row| SpawnOutcome::of(row).is_some_and(SpawnOutcome::is_surely_unsafe);
-    if rows.iter().all(is_settled) {
-        "not safe"
-    } else {
-        "not surely safe"
-    }
-}
-
-fn safe_biases(curve: &[&Row], moved: &[Column]) -> Option<String> {
-    let [least, most] = window(curve)?.map(|place| curve[place].bias.map(short));
-    let place = at(curve[0], moved);
-    Some(match least == most {
-        true => format!("with a bias of {}{place}", least?),
-        false => format!("with biases from {} to {}{place}", least?, most?),
-    })
-}
-
-/// Each curve has the rows of one placement, in order of bias.
-fn over_biases(placements: &[Vec<&Row>], moved: &[Column]) -> Option<String> {
-    let is_open = |curve: &Vec<&Row>| window(curve).is_some();
-    let Some(first) = placements.iter().position(is_open) else {
-        let flawed = |row: &&Row| {
-            row.self_hits
-                .unwrap_or(0)
-                .saturating_add(row.leaks.unwrap_or(0))
-        };
-        let best = placements.concat().into_iter().min_by_key(flawed)?;
-        return Some(format!(
-            "is {} with any of these biases. The best is {}{}, which gives {}.",
-            not_safe(&placements.concat()),
-            short(best.bias?),
-            at(best, moved),
-            acne_and_leaks(best)?
-        ));
-    };
-    let last = placements.iter().rposition(is_open)?;
-    let mut line = format!("is safe {}", safe_biases(&placements[first], moved)?);
-    if last > first {
-        line += &format!(", and {}", safe_biases(&placements[last], moved)?);
-    }
-    line += ".";
-    if let Some(closed) = placements.get(last + 1) {
-        line += &format!(
-            " None of these biases is safe{} or beyond.",
-            at(closed[0], moved)
-        );
-    }
-    if let [curve] = placements {
-        let ends = [
-            (curve.first()?, SELF_HIT_RATE, "acne"),
-            (curve.last()?, LEAK_RATE, "leaks"),
-        ];
-        for (row, column, flaw) in ends {
-            if let Some(rate) = column.number(row).filter(|&rate| rate > LIMIT) {
-                let [bias, rate] = [short(row.bias?), Typed.percent(rate)];
-                line += &format!(" A bias of {bias} gives {flaw} on {rate} of rays.");
-            }
-        }
-    }
-    Some(line)
-}
-
-/// The rows have one bias or none, and are in order of size.
-fn over_placements(curve: &[&Row], moved: &[Column]) -> Option<String> {
-    let at_place = |row: &Row| {
-        Some(format!(
-            " At {} it gives {}.",
-            describe(row, moved),
-            acne_and_leaks(row)?
-        ))
-    };
-    let is_decided = |row: &&&Row| SpawnOutcome::of(row) != Some(SpawnOutcome::TooClose);
-    let (claim, examples) = match (curve, window(curve)) {
-        ([only], _) => return Some(format!("gives {}.", acne_and_leaks(only)?)),
-        (_, None) => (
-            format!("is {} in any row", not_safe(curve)),
-            [curve.first(), curve.last()],
-        ),
-        (_, Some([first, last])) => {
-            let [from, to] = [first, last].map(|place| describe(curve[place], moved));
-            let claim = match first == last {
-                true => format!("is safe at {from}"),
-                false => format!("is safe from {from} to {to}"),
-            };
-            let before = curve[..first].iter().rfind(is_decided);
-            (claim, [before, curve[last + 1..].iter().find(is_decided)])
-        }
-    };
-    let examples = examples
+pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
+    let all = measured.such_that(|row| row.leaks.is_some());
+    let curves = group(&all, &[axes_except(&[BIAS]), vec![SWEEP]].concat());
+    let mut curve = curves
         .into_iter()
-        .flatten()
-        .filter_map(|row| at_place(row));
-    Some(format!("{claim}.{}", String::from_iter(examples)))
+        .min_by_key(|curve| std::cmp::Reverse(curve.len()))?;
+    curve.sort_by_key(|row| BIAS.value(row));
+    let has_biases = curve.len() > 1;
+    let rows = if has_biases { &curve } else { &all };
+    let [acne, leaks] = [SELF_HIT_RATE, LEAK_RATE]
+        .map(|flaw| highest(rows, flaw).filter(|row| flaw.number(row) > Some(LIMIT)));
+
+    let is_safe = |row: &&Row| SpawnOutcome::of(row) == Some(SpawnOutcome::Safe);
+    let claim = match (acne, leaks) {
+        (Some(acne), Some(leaks)) if has_biases && acne.bias < leaks.bias => {
+            "A small bias gives acne, and a large one lets light through."
+        }
+        (Some(_), Some(_)) => "Surfaces shadow themselves, and light leaks through.",
+        (Some(_), None) => "Surfaces shadow themselves.",
+        (None, Some(_)) => "Light leaks through.",
+        (None, None) if all.iter().all(is_safe) => "Rays leave their surface safely.",
+        (None, None) => "Acne and leaks cannot be ruled out everywhere.",
+    };
+    let said = if has_biases {
+        vec![BIAS]
+    } else {
+        vec![SPAWN, BIAS]
+    };
+    let mut draft = Draft::new(
+        Topic::Acne,
+        claim,
+        Conditions::of(acne.or(leaks).unwrap_or(rows[0]), &said),
+    );
+    let with = |row: &Row| {
+        let method = said
+            .iter()
+            .filter(|axis| **axis == SPAWN || row.bias.is_some());
+        let method = Vec::from_iter(method.map(|&axis| at(axis, row))).join(" and ");
+        format!("With {method}{}", draft.conditions.aside(row, &said))
+    };
+    let mut sentences = Vec::from_iter(acne.map(|row| {
+        format!(
+            "{}, {} of the rays have acne: rounding starts them under the surface that they leave, so they hit it.",
+            with(row),
+            share(SELF_HIT_RATE, row)
+        )
+    }));
+    sentences.extend(leaks.map(|row| {
+        format!(
+            "{}, {} of the rays leak: they start beyond something that should block them.",
+            with(row),
+            share(LEAK_RATE, row)
+        )
+    }));
+    if sentences.is_empty() {
+        sentences.push(ACNE_AND_LEAK.into());
+    }
+    let limit = Typed.percent(LIMIT);
+    let safe_biases = window(&curve)
+        .filter(|_| has_biases)
+        .map(|ends| ends.map(|place| value(BIAS, curve[place])));
+    let methods = group(&all, &[SPAWN, BIAS]);
+    let safe_method = methods
+        .iter()
+        .find(|rows| rows.iter().all(is_safe))
+        .map(|rows| rows[0]);
+    sentences.push(match (&safe_biases, safe_method) {
+        (Some([least, most]), _) if least == most => format!("A bias of {least} is safe: it keeps both acne and leaks under {limit}."),
+        (Some([least, most]), _) => format!("Biases from {least} to {most} are safe: they keep both acne and leaks under {limit}."),
+        (None, Some(row)) => format!("{}, it is safe: both acne and leaks stay under {limit}.", with(row)),
+        (None, None) => format!("To keep both acne and leaks under {limit}, which is called safe, try other biases, or `--spawn bound`."),
+    });
+
+    let settings = group(
+        &all,
+        &[axes_except(&[BIAS, SCALE, OFFSET]), vec![SWEEP]].concat(),
+    );
+    let is_told = |rows: &&Vec<&Row>| {
+        safe_biases.is_some()
+            && rows
+                .iter()
+                .all(|row| curve.iter().any(|told| told.row == row.row))
+    };
+    let untold = settings.iter().filter(|rows| !is_told(rows));
+    draft.more = untold
+        .filter_map(|rows| spawn_methods::line(rows, &draft.conditions))
+        .collect();
+    draft.sentences = sentences;
+    Some(draft)
 }

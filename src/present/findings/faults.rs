@@ -1,99 +1,151 @@
-//! Which wrong answers are faults, and where that cannot be told.
+//! Wrong answers that rounding does not explain.
 
-use super::losses::{test, worst};
-use super::{MeasuredRows, abridged};
+use super::conditions::Conditions;
+use super::phrases::{advice_rank, by_test, flaws, is_same_task, share};
+use super::{Draft, MeasuredRows};
 use crate::base::numbers::Notation::Typed;
-use crate::base::numbers::{count, counted, short};
-use crate::judge::nearness::BUDGET_ULPS;
-use crate::results::columns::{DEVICE, EPSILON, FAULT_RATE, KERNEL, TRACER};
-use crate::results::grouping::group;
+use crate::base::numbers::counted;
+use crate::base::words::Cause;
+use crate::plan::outline::Topic;
+use crate::present::names::{is_built_in, opening, test_of, where_lost};
+use crate::present::onset::highest;
+use crate::results::column::Column;
+use crate::results::columns::{ERROR_RATE, FAULT_RATE, KERNEL};
 use crate::results::row::Row;
 
-/// A line for each kernel or tracer that gave a wrong answer, those with faults first.
-pub fn lines(measured: &MeasuredRows) -> Vec<String> {
-    let judged = Vec::from_iter(
-        measured
-            .rows
-            .iter()
-            .copied()
-            .filter(|row| row.faults.is_some()),
-    );
-    let tests = group(&judged, &[TRACER, KERNEL, DEVICE]);
-    let mut lines = Vec::from_iter(tests.iter().filter_map(|rows| with_faults(measured, rows)));
-    if let Some(first) = lines.first_mut() {
-        *first += " A fault is a wrong answer that rounding does not explain.";
+/// Our own kernels have a stray fault in most large runs. Under this share, it is not the news.
+const STRAY: f64 = 0.001;
+
+/// Rows from a release without severity have only wrong answers.
+fn measure(row: &Row) -> Column {
+    if row.faults.is_some() {
+        FAULT_RATE
+    } else {
+        ERROR_RATE
     }
-    lines.extend(
+}
+
+pub fn is_telling(draft: &Draft) -> bool {
+    let row = draft.conditions.row;
+    !(is_built_in(row) || row.is_drivers()) || measure(row).number(row) >= Some(STRAY)
+}
+
+pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
+    let faulty = measured.such_that(|row| measure(row).number(row) > Some(0.0));
+    let tests = by_test(&faulty);
+    let mut worst_rows = Vec::from_iter(
         tests
             .iter()
-            .filter_map(|rows| only_rounding(measured, rows)),
+            .filter_map(|rows| Some((highest(rows, measure(rows[0]))?, rows.len()))),
     );
-    let mut lines = abridged(lines);
-    lines.extend(coarsest(measured, &judged));
-    lines
-}
+    worst_rows
+        .sort_by_key(|(row, _)| (is_built_in(row), std::cmp::Reverse(measure(row).value(row))));
+    let (&(row, rows), others) = worst_rows.split_first()?;
 
-fn with_faults(measured: &MeasuredRows, rows: &[&Row]) -> Option<String> {
-    let row = worst(rows, FAULT_RATE)?;
-    let share = FAULT_RATE.share(row).filter(|share| share.events > 0)?;
-    let extent = match rows.iter().filter(|row| row.faults > Some(0)).count() as u64 {
-        _ if rows.len() == 1 => "on".into(),
-        faulty => format!(
-            "in {} of {}: at worst on",
-            count(faulty),
-            counted(rows.len() as u64, "row")
-        ),
+    let conditions = Conditions::of(row, &[KERNEL]);
+    let extent = |row: &Row, rows: usize| {
+        let what = if row.faults.is_some() {
+            "faults"
+        } else {
+            "wrong answers"
+        };
+        Some(format!(
+            "{} has {what} on {}{}{}.",
+            opening(test_of(row)),
+            if rows > 1 { "up to " } else { "" },
+            measure(row).share(row)?.describe("ray", Typed),
+            conditions.aside(row, &[KERNEL])
+        ))
     };
-    let mut line = format!(
-        "{} has faults {extent} {} ({}).",
-        test(row),
-        share.describe("ray", Typed),
-        measured.setting(row, &[KERNEL])
-    );
-    if !row.diagnosis.is_empty() {
-        line += &format!(" Likely diagnosis: {}", row.diagnosis);
+    let diagnosis = |row: &Row| {
+        (!row.diagnosis.is_empty()).then(|| format!("Likely diagnosis: {}", row.diagnosis))
+    };
+    let sentences = vec![
+        extent(row, rows)?,
+        diagnosis(row).unwrap_or_else(|| what_goes_wrong(row)),
+        remedy(measured, row),
+    ];
+    let mut more = Vec::new();
+    for &(row, rows) in others {
+        more.extend(
+            extent(row, rows)
+                .into_iter()
+                .chain(diagnosis(row))
+                .reduce(|a, b| format!("{a} {b}")),
+        );
     }
-    Some(line)
+    let claim = match row.faults {
+        Some(_) => "Some wrong answers are faults, which rounding does not explain.",
+        None => "Some answers are wrong.",
+    };
+    Some(Draft {
+        sentences,
+        more,
+        covers: faulty,
+        ..Draft::new(Topic::Faults, claim, conditions)
+    })
 }
 
-fn only_rounding(measured: &MeasuredRows, rows: &[&Row]) -> Option<String> {
-    if rows.iter().any(|row| row.faults > Some(0)) {
-        return None;
+fn what_goes_wrong(row: &Row) -> String {
+    let is_main = |&&cause: &&Cause| {
+        cause != Cause::Unnamed && row.rejected(cause) > row.wrong_answers().map(|wrong| wrong / 2)
+    };
+    let only_loses = row.false_rejections == row.wrong_answers();
+    let cause = Cause::OF_LOSS
+        .iter()
+        .find(is_main)
+        .map(|&cause| match only_loses {
+            true => format!(", mainly {}", where_lost(cause)),
+            false => format!("; most of these are hits lost {}", where_lost(cause)),
+        });
+    let with_rounding = if row.wrong_by_rounding() > Some(0) {
+        "Counting rounding too, it"
+    } else {
+        "It"
+    };
+    format!(
+        "{with_rounding} {}{}.",
+        flaws(row),
+        cause.unwrap_or_default()
+    )
+}
+
+fn remedy(measured: &MeasuredRows, row: &Row) -> String {
+    let is_better = |other: &Row| {
+        is_same_task(other, row)
+            && is_built_in(other)
+            && other.kernel != row.kernel
+            && FAULT_RATE
+                .interval(other)
+                .zip(FAULT_RATE.interval(row))
+                .is_some_and(|(own, worse)| own[1] < worse[0])
+    };
+    let better = measured.such_that(is_better).into_iter();
+    let better = better
+        .min_by_key(|other| (other.faults, advice_rank(other)))
+        .filter(|_| is_built_in(row));
+    let number = measured
+        .saved
+        .and_then(|saved| saved.get(row.row))
+        .map(|saved| saved.row);
+    match (better, number) {
+        (Some(other), _) if other.faults == Some(0) => {
+            format!(
+                "Use {}, which has no fault in the same {}.",
+                test_of(other),
+                counted(other.ray_count, "ray")
+            )
+        }
+        (Some(other), _) => format!(
+            "Use {}, which has faults on {} of the same rays.",
+            test_of(other),
+            share(FAULT_RATE, other)
+        ),
+        (None, Some(number)) => format!(
+            "To follow the worst ray, run `raygauge explain --from` on this folder with `--row {number}`."
+        ),
+        (None, None) => {
+            "To follow the worst ray, run `raygauge explain --from` on its folder.".into()
+        }
     }
-    let clear = Vec::from_iter(rows.iter().filter(|row| row.too_coarse().is_none()));
-    let margin = clear
-        .iter()
-        .filter_map(|row| row.margin_max_ulps)
-        .reduce(f64::max)?;
-    let wrong = clear
-        .iter()
-        .filter_map(|row| row.wrong_by_rounding())
-        .fold(0, u64::saturating_add);
-    Some(format!(
-        "{}{} has no fault in {}. Rounding explains its {}: each is right for a ray at most {} ULPs away.",
-        test(rows[0]),
-        measured.on_device(rows[0]),
-        counted(clear.len() as u64, "row"),
-        counted(wrong, "wrong answer"),
-        short(margin)
-    ))
-}
-
-fn coarsest(measured: &MeasuredRows, rows: &[&Row]) -> Option<String> {
-    let mut coarse = rows.iter().filter_map(|row| Some((row, too_coarse(row)?)));
-    let (row, why) = coarse.next()?;
-    Some(format!(
-        "In {}, {why} (first at {}).",
-        counted(1 + coarse.count() as u64, "row"),
-        measured.setting(row, &[DEVICE, KERNEL, EPSILON])
-    ))
-}
-
-/// Why a row's count of faults would mislead, as a clause.
-pub fn too_coarse(row: &Row) -> Option<String> {
-    Some(format!(
-        "the scene is too coarse to tell faults from rounding: {} of the true hits are on triangles \
-         so small, or so far from the origin, that {BUDGET_ULPS} ULPs reach from their middle to their edge",
-        Typed.percent(row.too_coarse()?.rate())
-    ))
 }

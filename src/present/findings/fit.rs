@@ -1,15 +1,15 @@
 //! The fit time = overhead + cost × rays × triangles, and what it means for a frame.
 
-use super::{MeasuredRows, abridged, tracer};
+use super::MeasuredRows;
+use super::conditions::Conditions;
 use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::{count, counted, duration, round};
-use crate::results::columns::{DEVICE, LOOP, RAY_COUNT, TRIANGLES};
-use crate::results::grouping::{axes_except, group};
+use crate::present::names::{opening, tracer_of};
+use crate::results::columns::{DEVICE, FRAME_MS, FRAME_RAYS, LOOP, RAY_COUNT, TRIANGLES};
+use crate::results::grouping::{axes_except, group, key};
 use crate::results::row::Row;
 use crate::tracer::loops::Loop;
 
-const FRAME_RAYS: f64 = 1920.0 * 1080.0;
-const FRAME_MS: f64 = 16.7;
 /// Two points would fit any line, and say nothing of how well.
 const LEAST_POINTS: usize = 3;
 /// Over a narrower ratio of work, overhead and cost cannot be told apart.
@@ -58,6 +58,15 @@ impl Fit {
         })
     }
 
+    /// At one ray count, work done once cannot be told from work done for each ray. This is what a
+    /// frame holds if the overhead is of the second kind, where that matters.
+    fn at_worst(&self, rows: &[&Row]) -> Option<String> {
+        let overhead_ms = self.overhead_ms * FRAME_RAYS / few_rays(rows)? as f64;
+        let holds = self.frame_holds(overhead_ms);
+        let matters = overhead_ms > ROUGH * FRAME_MS && holds != self.frame_holds(self.overhead_ms);
+        (matters && !RAY_COUNT.varies(rows)).then_some(holds)
+    }
+
     fn frame_holds(&self, overhead_ms: f64) -> String {
         let triangles = (FRAME_MS - overhead_ms) / (self.cost_ms * FRAME_RAYS);
         match round(triangles.floor(), 2) as u64 {
@@ -69,7 +78,7 @@ impl Fit {
 }
 
 /// For each device, the fit of its best loop that runs the kernel on every pair.
-pub fn lines(measured: &MeasuredRows) -> Vec<String> {
+pub fn lines(measured: &MeasuredRows, conditions: &Conditions) -> Vec<String> {
     let is_exhaustive =
         |row: &&Row| row.tests_per_second.is_some() && row.time_ms.is_some_and(|time| time > 0.0);
     let rows: Vec<&Row> = measured
@@ -86,14 +95,23 @@ pub fn lines(measured: &MeasuredRows) -> Vec<String> {
                 std::cmp::Reverse(curve.len()),
             )
         });
-        curves.iter().find_map(|curve| line(measured, curve))
+        curves.iter().find_map(|curve| line(curve, conditions))
     };
-    abridged(
-        group(&rows, &[DEVICE])
-            .iter()
-            .filter_map(of_device)
-            .collect(),
-    )
+    group(&rows, &[DEVICE])
+        .iter()
+        .filter_map(of_device)
+        .collect()
+}
+
+/// How many triangles a frame holds at the speed of `row`, if rows like it settle that.
+pub fn frame_holds(measured: &MeasuredRows, row: &Row) -> Option<String> {
+    let rest = axes_except(&[TRIANGLES, RAY_COUNT]);
+    let curve = measured
+        .such_that(|other| other.time_ms > Some(0.0) && key(other, &rest) == key(row, &rest));
+    let (rows, fit) = nearest_a_frame(&curve)?;
+    let is_settled =
+        fit.at_worst(&rows).is_none() && fit.overhead_ms + fit.cost_ms * FRAME_RAYS < FRAME_MS;
+    is_settled.then(|| fit.frame_holds(fit.overhead_ms) + &extrapolation(&rows))
 }
 
 fn fit(rows: &[&Row]) -> Option<Fit> {
@@ -108,40 +126,49 @@ fn fit(rows: &[&Row]) -> Option<Fit> {
     Fit::through(&points)
 }
 
-fn line(measured: &MeasuredRows, all: &[&Row]) -> Option<String> {
+/// The closest fit, and the rows that it is of.
+fn nearest_a_frame<'a>(all: &[&'a Row]) -> Option<(Vec<&'a Row>, Fit)> {
     let distance_from_frame =
         |row: &Row| row.time_ms.map_or(0.0, |time| (time / FRAME_MS).ln().abs());
     let mut all = all.to_vec();
     all.sort_by(|a, b| distance_from_frame(a).total_cmp(&distance_from_frame(b)));
     let fits = (1..=all.len())
         .rev()
-        .filter_map(|kept| Some((&all[..kept], fit(&all[..kept])?)));
-    let (rows, fit) =
-        fits.min_by(|a, b| a.1.misfit.max(CLOSE).total_cmp(&b.1.misfit.max(CLOSE)))?;
+        .filter_map(|kept| Some((all[..kept].to_vec(), fit(&all[..kept])?)));
+    fits.min_by(|a, b| a.1.misfit.max(CLOSE).total_cmp(&b.1.misfit.max(CLOSE)))
+}
+
+/// The most rays that these rows have, if that is far fewer than a frame's.
+fn few_rays(rows: &[&Row]) -> Option<u64> {
+    let most = rows.iter().map(|row| row.ray_count).max()?;
+    (FRAME_RAYS > 2.0 * most as f64).then_some(most)
+}
+
+fn extrapolation(rows: &[&Row]) -> String {
+    few_rays(rows).map_or(String::new(), |rays| {
+        format!(", extrapolating from {} rays", count(rays))
+    })
+}
+
+fn line(all: &[&Row], conditions: &Conditions) -> Option<String> {
+    let (rows, fit) = nearest_a_frame(all)?;
     let among = match counted(rows.len() as u64, "row") {
         some if rows.len() < all.len() => format!("the {some} nearest a frame's time"),
         every => every,
     };
-    let mut answer = fit.frame_holds(fit.overhead_ms);
-    let most_rays = rows.iter().map(|row| row.ray_count).max()?;
-    let stretch = FRAME_RAYS / most_rays as f64;
-    if stretch > 2.0 {
-        // At one ray count, work done once cannot be told from work done for each ray.
-        let at_worst = fit.frame_holds(fit.overhead_ms * stretch);
-        let matters = fit.overhead_ms * stretch > ROUGH * FRAME_MS && at_worst != answer;
-        let is_open = matters && !RAY_COUNT.varies(rows);
-        answer += &format!(", extrapolating from {} rays", count(most_rays));
-        answer.extend(
-            is_open.then(|| format!(", or {at_worst} if the overhead grows with the rays")),
-        );
-    }
+    let at_worst = fit
+        .at_worst(&rows)
+        .map(|holds| format!(", or {holds} if the overhead grows with the rays"));
     Some(format!(
-        "{} takes {} + {} × rays × triangles, to within {} on {among} ({}). \
-         A 1080p frame in {FRAME_MS} ms holds {answer}.",
-        tracer(rows[0]),
+        "{} takes {} + {} × rays × triangles, to within {} on {among}{}. \
+         A 1080p frame in {FRAME_MS} ms holds {}{}{}.",
+        opening(tracer_of(rows[0])),
         duration(fit.overhead_ms),
         duration(fit.cost_ms),
         Typed.percent((fit.misfit * 1e3).ceil().max(1.0) / 1e3),
-        measured.setting(rows[0], &[DEVICE, LOOP, TRIANGLES]),
+        conditions.aside(rows[0], &[LOOP, TRIANGLES, RAY_COUNT]),
+        fit.frame_holds(fit.overhead_ms),
+        extrapolation(&rows),
+        at_worst.unwrap_or_default(),
     ))
 }

@@ -1,188 +1,216 @@
-//! What a study found, in a few plain lines. Every number is computed from the rows.
+//! What a study found, in plain sentences. Every number is computed from the rows.
+//!
+//! Each [`Topic`] has a module that finds its answer, the cause, and what to do.
 
 mod acne;
-mod exact;
+mod collapse;
+mod conditions;
+mod cracks;
+mod details;
+mod epsilon;
 mod faults;
 mod fit;
-mod losses;
+mod kernels;
+mod limits;
 mod overtaking;
+mod phrases;
+mod quote;
+mod rounding;
+mod spawn_methods;
 mod speed;
 #[cfg(test)]
 mod tests;
+mod text;
+mod warnings;
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 pub use self::acne::{ACNE_AND_LEAK, acne_and_leaks};
-pub use self::faults::too_coarse;
-pub use self::losses::{noticeable, worst};
-use crate::base::numbers::Notation::Typed;
-use crate::base::numbers::{count, counted, duration};
-use crate::base::words::Cause;
+pub use self::collapse::too_coarse;
+use self::conditions::Conditions;
+pub use self::phrases::{loss, misplacement};
+pub use self::text::{Finding, Findings};
+pub use self::warnings::{warning_counts, without_advice};
+use super::onset::NOTICEABLE;
+use crate::base::numbers::count;
+use crate::plan::outline::Topic;
 use crate::results::column::Column;
-use crate::results::columns::{
-    DEVICE, EPSILON, LOSS, LOST_OR_MISPLACED, RAYS, SCENE, TRACER, TRIANGLES,
-};
-use crate::results::grouping::{AXES, describe, group, is_usual};
-use crate::results::overlay::{folder_names, overlay};
-use crate::results::row::{Row, Status};
+use crate::results::columns::{ROUNDING_RATE, TRIANGLES};
+use crate::results::grouping::AXES;
+use crate::results::overlay::overlay;
+use crate::results::row::Row;
 use crate::results::saved::Results;
-use crate::tracer::loops::Loop;
 
-const COURSE_KERNEL: &str = "lesson";
 /// The most lines of any one sort.
 const MOST_LINES: usize = 8;
 
-/// The findings of these folders together, with any quotable sentence last.
-pub fn of(results: &[Results]) -> Vec<String> {
-    let all = overlay(results);
-    let measured = MeasuredRows::new(&all);
-    let headline = speed::headline_rows(&measured);
-    let mut lines = acne::lines(&measured);
-    lines.extend(faults::lines(&measured));
-    lines.extend(speed::throughput(&measured, &headline));
-    lines.extend(exact::line(&measured));
-    lines.extend(fit::lines(&measured));
-    lines.extend(overtaking::lines(&measured));
-    lines.extend(losses::lines(&measured.with_telling_loss(), &headline));
-    lines.extend(warnings(&measured));
-    lines.extend(unmeasured(&all));
-    for (folder, name) in results.iter().zip(folder_names(results)) {
-        let subject = if results.len() > 1 {
-            format!("The run in {name}")
-        } else {
-            "The run".into()
-        };
-        lines.extend(state_of_run(folder, &subject));
-    }
-    if all.is_empty() {
-        lines.push("No row has been measured.".into());
-    }
-    lines.extend(
-        results
-            .iter()
-            .filter(|folder| folder.manifest.quote)
-            .flat_map(speed::quotes),
-    );
-    lines
+/// A topic's answer, before it has its place among the others.
+struct Draft<'a> {
+    topic: Topic,
+    /// The answer in one sentence.
+    claim: String,
+    /// The figures, the cause, and what to do.
+    sentences: Vec<String>,
+    /// The same question for other kernels, tracers or settings.
+    more: Vec<String>,
+    conditions: Conditions<'a>,
+    /// The rows that it accounts for.
+    covers: Vec<&'a Row>,
 }
 
-/// The measured rows.
+impl<'a> Draft<'a> {
+    fn new(topic: Topic, claim: impl Into<String>, conditions: Conditions<'a>) -> Self {
+        Self {
+            topic,
+            claim: claim.into(),
+            sentences: Vec::new(),
+            more: Vec::new(),
+            conditions,
+            covers: Vec::new(),
+        }
+    }
+}
+
+/// The findings of these folders together.
+pub fn of(results: &[Results]) -> Findings {
+    let all = overlay(results);
+    let measured = MeasuredRows::new(&all, results);
+    let asked = results.iter().find_map(|folder| {
+        let manifest = &folder.manifest;
+        manifest
+            .outline
+            .topic
+            .or(manifest.quote.then_some(Topic::Speed))
+    });
+    let drafts = drafts(&measured, asked);
+
+    let usual = drafts.first().map(|lead| lead.conditions.clone());
+    let finish = |(place, draft): (usize, Draft)| Finding {
+        topic: draft.topic,
+        conditions: match &usual {
+            Some(usual) if place > 0 => draft.conditions.apart_from(usual),
+            _ => draft.conditions.in_full(),
+        },
+        claim: draft.claim,
+        sentences: draft.sentences,
+        more: abridged(draft.more),
+    };
+    let quoted = results.iter().filter(|folder| folder.manifest.quote);
+    Findings {
+        topics: drafts.into_iter().enumerate().map(finish).collect(),
+        warnings: warnings::lines(&all, results),
+        details: usual
+            .iter()
+            .flat_map(|usual| details::lines(&measured, usual))
+            .collect(),
+        quotes: quoted.flat_map(quote::quotes).collect(),
+    }
+}
+
+/// Every topic that the rows have something to say on: the one `asked` for, and then the most telling.
+fn drafts<'a>(measured: &MeasuredRows<'a>, asked: Option<Topic>) -> Vec<Draft<'a>> {
+    let (errors, trifles) = on_wrong_answers(measured, asked);
+    let sweeps_triangles = measured.varying.contains(&TRIANGLES);
+    let (race, single_heat): (Vec<_>, Vec<_>) = overtaking::draft(measured)
+        .into_iter()
+        .partition(|_| sweeps_triangles);
+    let mut drafts = Vec::from_iter(acne::draft(measured));
+    drafts.extend(errors.into_iter().chain(race));
+    drafts.extend(
+        kernels::draft(measured)
+            .into_iter()
+            .chain(speed::draft(measured)),
+    );
+    drafts.extend(single_heat.into_iter().chain(trifles));
+    drafts.sort_by_key(|draft| Some(draft.topic) != asked);
+
+    // These two answers take in the rows of others, which would then only repeat them.
+    let broad = drafts.first().filter(|lead| {
+        [Topic::Faults, Topic::Kernels].contains(&lead.topic) && Some(lead.topic) == asked
+    });
+    let told = numbers(broad.iter().flat_map(|lead| &lead.covers));
+    drafts.retain(|draft| {
+        Some(draft.topic) == asked
+            || draft.covers.is_empty()
+            || !numbers(&draft.covers).is_subset(&told)
+    });
+    drafts
+}
+
+/// The findings on wrong answers that matter, and one on trifles if there is nothing else to say.
+fn on_wrong_answers<'a>(
+    measured: &MeasuredRows<'a>,
+    asked: Option<Topic>,
+) -> (Vec<Draft<'a>>, Option<Draft<'a>>) {
+    let judged = measured.with_only(Row::has_telling_loss);
+    let causes = [
+        epsilon::draft,
+        limits::of_scale,
+        limits::of_distance,
+        cracks::draft,
+    ];
+    let mut errors = Vec::from_iter(causes.iter().filter_map(|draft| draft(&judged)));
+    let covered = numbers(errors.iter().flat_map(|draft| &draft.covers));
+    let rest = judged.with_only(|row| !covered.contains(&row.row));
+
+    let wants = |topic| asked == Some(topic);
+    let mut faults = faults::draft(if wants(Topic::Faults) { &judged } else { &rest });
+    errors.splice(
+        0..0,
+        faults.take_if(|draft| wants(Topic::Faults) || faults::is_telling(draft)),
+    );
+    errors.extend(collapse::draft(measured));
+    let rounded =
+        rest.with_only(|row| !row.is_bounce() && ROUNDING_RATE.number(row) >= Some(NOTICEABLE));
+    let is_quiet = errors.is_empty() && faults.is_none();
+    match is_quiet || wants(Topic::Rounding) {
+        true => (errors, rounding::draft(&judged, true)),
+        false => {
+            errors.extend(rounding::draft(&rounded, false));
+            let is_alone = errors.is_empty() && !measured.rows.iter().any(|row| row.is_bounce());
+            (errors, faults.filter(|_| is_alone))
+        }
+    }
+}
+
+fn numbers<'a>(rows: impl IntoIterator<Item = &'a &'a Row>) -> BTreeSet<usize> {
+    rows.into_iter().map(|row| row.row).collect()
+}
+
+#[derive(Clone)]
 struct MeasuredRows<'a> {
     rows: Vec<&'a Row>,
     varying: Vec<Column>,
+    /// The rows as they were saved, if they are all of one folder.
+    saved: Option<&'a [Row]>,
 }
 
 impl<'a> MeasuredRows<'a> {
-    fn new(all: &'a [Row]) -> Self {
-        let rows: Vec<&Row> = all.iter().filter(|row| row.is_measured()).collect();
+    fn new(all: &'a [Row], results: &'a [Results]) -> Self {
+        let rows = Vec::from_iter(all.iter().filter(|row| row.is_measured()));
         Self {
             varying: AXES
                 .iter()
                 .copied()
                 .filter(|axis| axis.varies(&rows))
                 .collect(),
+            saved: results
+                .first()
+                .filter(|_| results.len() == 1)
+                .map(|only| &only.rows[..]),
             rows,
         }
     }
 
-    fn with_telling_loss(&self) -> Self {
+    fn with_only(&self, test: impl Fn(&Row) -> bool) -> Self {
         Self {
-            rows: self
-                .rows
-                .iter()
-                .copied()
-                .filter(|row| row.has_telling_loss())
-                .collect(),
-            varying: self.varying.clone(),
+            rows: self.such_that(test),
+            ..self.clone()
         }
     }
 
-    /// What identifies a row, apart from the axes that the sentence has `said`.
-    fn setting(&self, row: &Row, said: &[Column]) -> String {
-        let matters = |axis: &Column| match axis.name {
-            _ if [SCENE, RAYS, EPSILON, TRIANGLES].contains(axis) => true,
-            // The subject of the sentence has named it.
-            "tracer" => false,
-            "device" => !row.is_users() && self.varying.contains(axis),
-            "kernel" => self.varying.contains(axis) || row.kernel != COURSE_KERNEL,
-            "loop" => self.varying.contains(axis) && !row.runs_in(Loop::Tuned),
-            "scale" => self.varying.contains(axis) || row.scale != 1.0,
-            "ray_count" => false,
-            _ => !is_usual(*axis, row),
-        };
-        let axes: Vec<_> = AXES
-            .iter()
-            .copied()
-            .filter(|axis| matters(axis) && !said.contains(axis))
-            .collect();
-        describe(row, &axes)
-    }
-
-    /// ` on DEVICE`, where that tells a row from the others.
-    fn on_device(&self, row: &Row) -> String {
-        match self.varying.contains(&DEVICE) && !row.is_users() {
-            true => format!(" on {}", row.device),
-            false => String::new(),
-        }
-    }
-}
-
-/// The share of true hits that were found but are in the wrong place, if any are.
-pub fn misplacement(row: &Row) -> Option<String> {
-    let share = row.misplaced()?.describe("true hit", Typed);
-    Some(match row.wrong_barycentrics {
-        Some(wrong @ 1..) => format!("{share} (barycentrics: {})", count(wrong)),
-        _ => share,
-    })
-}
-
-/// A row's loss or the bound on it, its causes, its misplaced hits, and the triangles that no rate
-/// can include.
-pub fn loss(row: &Row) -> String {
-    let mut causes: Vec<(u64, Cause)> = Cause::OF_LOSS
-        .iter()
-        .filter_map(|&cause| Some((row.rejected(cause).filter(|&n| n > 0)?, cause)))
-        .collect();
-    causes.sort_by_key(|(lost, _)| std::cmp::Reverse(*lost));
-    let causes: Vec<_> = causes
-        .iter()
-        .map(|(lost, cause)| format!("{cause}: {}", count(*lost)))
-        .collect();
-    let rate = match LOSS.share(row) {
-        None => "has no true hits to lose".into(),
-        Some(share) if causes.is_empty() => format!("loses {}", share.describe("true hit", Typed)),
-        Some(share) => {
-            format!(
-                "loses {} ({})",
-                share.describe("true hit", Typed),
-                causes.join(", ")
-            )
-        }
-    };
-    // To lead with "loses none" would praise a test whose hits are in the wrong place.
-    let rate = match misplacement(row) {
-        Some(misplaced) if causes.is_empty() => format!("misplaces {misplaced}"),
-        Some(misplaced) => format!("{rate}, and misplaces {misplaced}"),
-        None => rate,
-    };
-    let is_rounding = row.faults == Some(0) && row.too_coarse().is_none();
-    let rate = match LOST_OR_MISPLACED.number(row) > Some(0.0) && is_rounding {
-        true => rate + ", all by rounding",
-        false => rate,
-    };
-    match row.collapsed {
-        Some(0) => format!("{rate}, with no triangle collapsed"),
-        Some(collapsed) => format!("{rate}, with {} collapsed", counted(collapsed, "triangle")),
-        None => rate,
-    }
-}
-
-/// The tracer of a row, as the subject of a sentence.
-fn tracer(row: &Row) -> String {
-    match row.is_exhaustive() {
-        true => format!("The {} loop on {}", row.schedule, row.device),
-        false if row.is_users() => row.device.clone(),
-        false => format!("The driver's tree on {}", row.device),
+    fn such_that(&self, test: impl Fn(&Row) -> bool) -> Vec<&'a Row> {
+        self.rows.iter().copied().filter(|row| test(row)).collect()
     }
 }
 
@@ -194,70 +222,6 @@ fn abridged(mut lines: Vec<String>) -> Vec<String> {
         lines.push(format!(
             "results.csv has {} more like these.",
             count(more as u64)
-        ));
-    }
-    lines
-}
-
-fn warnings(measured: &MeasuredRows) -> Vec<String> {
-    let mut rows_with: BTreeMap<&str, u64> = BTreeMap::new();
-    for warning in measured
-        .rows
-        .iter()
-        .flat_map(|row| row.warnings.split_terminator("; "))
-    {
-        *rows_with.entry(warning).or_default() += 1;
-    }
-    let line = |(warning, rows)| format!("Warning on {}: {warning}.", counted(rows, "row"));
-    abridged(rows_with.into_iter().map(line).collect())
-}
-
-fn unmeasured(all: &[Row]) -> Vec<String> {
-    let mut lines = Vec::new();
-    for status in [Status::Failed, Status::Unsupported] {
-        let rows: Vec<&Row> = all.iter().filter(|row| row.status == status).collect();
-        lines.extend(group(&rows, &[TRACER, DEVICE]).iter().map(|rows| {
-            let Row { device, reason, .. } = rows[0];
-            let which = if rows.iter().all(|row| row.reason == *reason) {
-                ""
-            } else {
-                ", the first because"
-            };
-            let whose = match rows[0].is_drivers() {
-                true => " of the driver's tree",
-                false => "",
-            };
-            let reason = reason.trim_end_matches('.');
-            format!(
-                "{}{whose} {status} on {device}{which}: {reason}.",
-                counted(rows.len() as u64, "row")
-            )
-        }));
-    }
-    abridged(lines)
-}
-
-fn state_of_run(folder: &Results, subject: &str) -> Vec<String> {
-    let mut lines = Vec::new();
-    let [saved, planned] =
-        [folder.rows.len(), folder.manifest.planned_rows].map(|rows| rows as u64);
-    if saved < planned {
-        lines.push(format!(
-            "{subject} is unfinished: it has {} of {}.",
-            count(saved),
-            counted(planned, "row")
-        ));
-    }
-    if let Some(drift) = folder
-        .manifest
-        .drift
-        .as_ref()
-        .filter(|drift| drift.significant)
-    {
-        lines.push(format!(
-            "{subject} drifted: its first timed row took {}, and {} when measured again at the end.",
-            duration(drift.first_ms),
-            duration(drift.last_ms)
         ));
     }
     lines

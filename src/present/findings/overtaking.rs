@@ -2,44 +2,86 @@
 
 use std::collections::BTreeMap;
 
-use super::losses::noticeable;
+use super::conditions::Conditions;
+use super::phrases::is_same_task;
 use super::speed::is_sound;
-use super::{MeasuredRows, abridged};
+use super::{Draft, MeasuredRows};
 use crate::base::numbers::Notation::Typed;
-use crate::base::numbers::{count, counted};
+use crate::base::numbers::{count, counted, round, short};
+use crate::plan::outline::Topic;
 use crate::present::break_even::{BreakEven, Race, races, rounded, with_build};
-use crate::results::columns::{DEVICE, FAULT_RATE, KERNEL, LOOP, QUERY, TIME, TRACER, TRIANGLES};
-use crate::results::grouping::{axes_except, key};
+use crate::present::names::{COURSE_KERNEL, opening, tracer_of};
+use crate::present::onset::noticeable;
+use crate::results::column::Column;
+use crate::results::columns::{DEVICE, FAULT_RATE, LOOP, QUERY, TIME, TRACER, TRIANGLES};
+use crate::results::grouping::key;
 use crate::tracer::loops::Loop;
 
-/// A line for each task, other tracer and device: against `tuned`, and then our other loops.
-pub fn lines(measured: &MeasuredRows) -> Vec<String> {
-    let all_but_loop = axes_except(&[LOOP, TRIANGLES]);
-    let mut lines = Vec::new();
+const SAID: [Column; 2] = [LOOP, TRIANGLES];
+
+pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
+    let (shown, _) = divided(measured);
+    let (race, others) = shown.split_first()?;
+    let conditions = Conditions::of(race.ours[0], &SAID);
+    let rival = opening(rival(race));
+    let ours = tracer_of(race.ours[0]);
+    let (claim, advice) = match race.break_even(TIME)? {
+        BreakEven::Between { below, .. } => (
+            format!("{rival} takes over as the scene grows."),
+            format!("Up to {}, the loop is enough.", counted(below, "triangle")),
+        ),
+        BreakEven::Always { .. } => (
+            format!("{rival} beats {ours}."),
+            "Try fewer triangles to find where the loop is enough.".into(),
+        ),
+        BreakEven::Never { .. } => (
+            format!("{rival} does not beat {ours} yet."),
+            "Try more triangles to find where it does.".into(),
+        ),
+    };
+    let sentences = [
+        Some(line(race, &conditions, true)?),
+        growth(race),
+        Some(caveat(race).unwrap_or(advice)),
+    ];
+    let more = others
+        .iter()
+        .filter_map(|race| with_caveat(race, &conditions))
+        .collect();
+    let sentences = sentences.into_iter().flatten().collect();
+    Some(Draft {
+        sentences,
+        more,
+        ..Draft::new(Topic::BreakEven, claim, conditions)
+    })
+}
+
+pub fn details(measured: &MeasuredRows, conditions: &Conditions) -> Vec<String> {
+    let (_, rest) = divided(measured);
+    rest.iter()
+        .filter_map(|race| with_caveat(race, conditions))
+        .collect()
+}
+
+/// The races at the task with the most rays, led by `tuned` with the course's test, and then all others.
+fn divided<'a>(measured: &MeasuredRows<'a>) -> (Vec<Race<'a>>, Vec<Race<'a>>) {
     let mut all = races(&measured.rows);
     if !measured.varying.contains(&TRIANGLES) {
         keep_one_task_each(&mut all);
     }
-    for of_tracer in all.chunk_by(|a, b| a.theirs[0].row == b.theirs[0].row) {
-        let mut left = Vec::from_iter(of_tracer);
-        left.sort_by_key(|race| !race.ours[0].runs_in(Loop::Tuned));
-        while let Some(&first) = left.first() {
-            let is_alike = |race: &&Race| {
-                key(race.ours[0], &all_but_loop) == key(first.ours[0], &all_but_loop)
-            };
-            let other_loops = left[1..].iter().copied().filter(is_alike).filter_map(aside);
-            lines.extend(line(measured, first).map(|line| line + &String::from_iter(other_loops)));
-            // `exact` answers another question than the rest, so it has a line of its own.
-            let kind = |race: &Race| {
-                (
-                    race.ours[0].device.clone(),
-                    race.ours[0].exact_pairs.is_some(),
-                )
-            };
-            left.retain(|race| kind(race) != kind(first));
-        }
-    }
-    abridged(lines)
+    all.sort_by_key(|race| {
+        let ours = race.ours[0];
+        let is_elsewhere = race.theirs[0].is_drivers() && race.theirs[0].device != ours.device;
+        (
+            std::cmp::Reverse(ours.ray_count),
+            is_elsewhere,
+            ours.kernel != COURSE_KERNEL,
+            !ours.runs_in(Loop::Tuned),
+        )
+    });
+    let task = all.first().map(|race| race.ours[0]);
+    all.into_iter()
+        .partition(|race| task.is_some_and(|task| is_same_task(task, race.ours[0])))
 }
 
 /// With one triangle count there is no crossing, and a line for each scale would bury the rest. The
@@ -56,22 +98,51 @@ fn keep_one_task_each(races: &mut Vec<Race>) {
     });
 }
 
-fn line(measured: &MeasuredRows, race: &Race) -> Option<String> {
-    let [ours, theirs] = [race.ours[0], race.theirs[0]];
-    let rival = match theirs.is_users() {
-        true => theirs.device.clone(),
-        false if theirs.device == ours.device => "the driver's tree".into(),
-        false => format!("the driver's tree on {}", theirs.device),
+fn rival(race: &Race) -> String {
+    let theirs = race.theirs[0];
+    match theirs.is_drivers() && theirs.device != race.ours[0].device {
+        true => format!("{} on {}", tracer_of(theirs), theirs.device),
+        false => tracer_of(theirs),
+    }
+}
+
+fn line(race: &Race, conditions: &Conditions, with_bounds: bool) -> Option<String> {
+    let ours = race.ours[0];
+    Some(format!(
+        "Against {}{}, {} is {}.",
+        tracer_of(ours),
+        conditions.aside(ours, &SAID),
+        rival(race),
+        outcome(race, with_bounds)?
+    ))
+}
+
+fn with_caveat(race: &Race, conditions: &Conditions) -> Option<String> {
+    let caveat = caveat(race).map(|caveat| format!(" {caveat}"));
+    Some(line(race, conditions, false)? + &caveat.unwrap_or_default())
+}
+
+/// Why one overtakes the other: their times grow at different rates.
+fn growth(race: &Race) -> Option<String> {
+    let heats = race.heats();
+    let [first, .., last] = heats[..] else {
+        return None;
+    };
+    let ratio = |side: usize| {
+        let times = round(last[side].time_ms? / first[side].time_ms?, 2);
+        Some(if times < 100.0 {
+            short(times)
+        } else {
+            count(times as u64)
+        })
     };
     Some(format!(
-        "Against the {} loop{} on {} ({}, {}), {rival} is {}.{}",
-        ours.schedule,
-        ours.exact_pairs.map_or("", |_| " with the exact kernel"),
-        ours.device,
-        measured.setting(ours, &[DEVICE, LOOP, KERNEL, TRIANGLES]),
-        counted(ours.ray_count, "ray"),
-        outcome(race, true)?,
-        caveat(race).unwrap_or_default(),
+        "From {} to {}, the loop takes {} times as long, because it meets them all, and {} takes {} times as long.",
+        count(first[0].triangles),
+        counted(last[0].triangles, "triangle"),
+        ratio(1)?,
+        rival(race),
+        ratio(0)?
     ))
 }
 
@@ -79,21 +150,13 @@ fn line(measured: &MeasuredRows, race: &Race) -> Option<String> {
 fn caveat(race: &Race) -> Option<String> {
     let worst = noticeable(&race.theirs, FAULT_RATE)?;
     Some(format!(
-        " But up to {} of its answers are faults.",
+        "But up to {} of its answers are faults.",
         Typed.percent(worst)
     ))
 }
 
-fn aside(race: &Race) -> Option<String> {
-    let schedule = &race.ours[0].schedule;
-    Some(format!(
-        " Against {schedule} it is {}.",
-        outcome(race, false)?
-    ))
-}
-
 fn outcome(race: &Race, with_bounds: bool) -> Option<String> {
-    let by = |time| {
+    let by = |time, with_bounds: bool| {
         let doubt = race
             .too_close(time)
             .map(|[least, most]| match least == most {
@@ -107,8 +170,15 @@ fn outcome(race: &Race, with_bounds: bool) -> Option<String> {
         let words = in_words(&race.break_even(time)?, with_bounds && doubt.is_none());
         Some(words + &doubt.unwrap_or_default())
     };
-    let built = by(with_build(&race.theirs)).map(|with| format!("; with build time, it is {with}"));
-    Some(by(TIME)? + &built.unwrap_or_default())
+    let built =
+        by(with_build(&race.theirs), false).map(|with| match with.strip_prefix("faster from") {
+            Some(from) => format!(
+                ", or from{} if its build counts",
+                from.replacen(" triangles", "", 1)
+            ),
+            None => format!("; if its build counts, it is {with}"),
+        });
+    Some(by(TIME, with_bounds)? + &built.unwrap_or_default())
 }
 
 fn in_words(break_even: &BreakEven, with_bounds: bool) -> String {

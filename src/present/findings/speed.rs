@@ -1,19 +1,47 @@
-//! Throughput, always with its device and its loss.
+//! Throughput, and what it means for a frame.
 
-use super::losses::{NOTICEABLE, noticeable};
-use super::{MeasuredRows, abridged, loss, tracer};
+use super::conditions::Conditions;
+use super::phrases::flaws;
+use super::warnings::without_advice;
+use super::{Draft, MeasuredRows, fit};
 use crate::base::numbers::Notation::Typed;
-use crate::base::numbers::{count, counted, duration, short};
+use crate::base::numbers::{counted, duration, round, short};
+use crate::plan::outline::Topic;
+use crate::present::names::{COURSE_KERNEL, listed, opening, tracer_of};
+use crate::present::onset::{NOTICEABLE, noticeable};
 use crate::results::column::{Column, Value};
 use crate::results::columns::{
-    ARITHMETIC, DEVICE, EPSILON, FALSE_ACCEPTANCE_RATE, KERNEL, LOOP, LOST_OR_MISPLACED, QUERY,
-    RAY_COUNT, RAYS, SCENE, SLOTS, THROUGHPUT, TRACER, TRIANGLES,
+    DEVICE, EPSILON, FALSE_ACCEPTANCE_RATE, FRAME_MS, FRAME_TIME, LOOP, LOST_OR_MISPLACED, QUERY,
+    TRACER,
 };
-use crate::results::grouping::{axes_except, describe, group, is_usual, key};
+use crate::results::grouping::{axes_except, group, key};
 use crate::results::row::Row;
-use crate::results::saved::Results;
-use crate::tracer::device_record::DeviceKind;
 use crate::tracer::loops::Loop;
+
+pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
+    let mut rows = headline_rows(measured);
+    rows.sort_by_key(|row| !row.runs_in(Loop::Tuned));
+    // Another sweep has other work, and a finding or a chart of its own.
+    let sweep = &rows.first().copied()?.sweep;
+    rows.retain(|row| row.sweep == *sweep);
+    let (&row, others) = rows.split_first()?;
+    let conditions = Conditions::of(row, &[LOOP]);
+    let claim = throughput(measured, row, &conditions);
+    let mut sentences = caveats(row);
+    sentences.extend(frame(measured, row));
+    let line = |row: &&Row| {
+        [vec![throughput(measured, row, &conditions)], caveats(row)]
+            .concat()
+            .join(" ")
+    };
+    let more = others.iter().map(line).collect();
+    Some(Draft {
+        sentences,
+        more,
+        covers: rows,
+        ..Draft::new(Topic::Speed, claim, conditions)
+    })
+}
 
 /// The row to quote of each tracer.
 pub fn headline_rows<'a>(measured: &MeasuredRows<'a>) -> Vec<&'a Row> {
@@ -41,6 +69,7 @@ pub fn row_to_quote<'a>(rows: &[&'a Row]) -> Option<&'a Row> {
         flaw(a)
             .total_cmp(&flaw(b))
             .then(b.pairs().total_cmp(&a.pairs()))
+            .then((b.kernel == COURSE_KERNEL).cmp(&(a.kernel == COURSE_KERNEL)))
     };
     rows.iter().copied().min_by(by_merit)
 }
@@ -52,7 +81,7 @@ pub fn is_sound(row: &Row) -> bool {
         .is_some_and(|rate| rate < NOTICEABLE)
 }
 
-fn rate(row: &Row) -> Option<String> {
+pub fn rate(row: &Row) -> Option<String> {
     let (value, unit) = match (row.tests_per_second, row.pairs_screened_per_second) {
         (Some(tests), _) => (tests, "tests"),
         (_, Some(pairs)) => (pairs, "pairs screened"),
@@ -61,39 +90,63 @@ fn rate(row: &Row) -> Option<String> {
     Some(format!("{} {unit} per second", Typed.prefixed(value)))
 }
 
-pub fn throughput(measured: &MeasuredRows, headline: &[&Row]) -> Vec<String> {
-    let line = |row: &&Row| {
-        let speed_up = speed_up(measured, row, LOOP, Loop::Simple.word());
-        let speed_up = speed_up.map(|ratio| format!(", {} times the simple loop", short(ratio)));
-        Some(format!(
-            "{} reaches {}{}{} ({}). It {}.{}{}",
-            tracer(row),
-            rate(row)?,
-            speed_up.unwrap_or_default(),
-            if row.warnings.is_empty() {
-                ""
-            } else {
-                ", with a warning"
-            },
-            measured.setting(row, &[DEVICE, LOOP]),
-            loss(row),
-            noticeable(&[row], FALSE_ACCEPTANCE_RATE).map_or(String::new(), |rate| {
-                format!(
-                    " It gives a false hit for {} of the rays.",
-                    Typed.percent(rate)
-                )
-            }),
-            build(row).unwrap_or_default()
-        ))
+fn throughput(measured: &MeasuredRows, row: &Row, conditions: &Conditions) -> String {
+    let speed_up = speed_up(measured, row, LOOP, Loop::Simple.word());
+    let speed_up =
+        speed_up.map(|ratio| format!(", {} times the speed of the simple loop", short(ratio)));
+    format!(
+        "{} reaches {}{}{}.",
+        opening(tracer_of(row)),
+        rate(row).unwrap_or_default(),
+        speed_up.unwrap_or_default(),
+        conditions.aside(row, &[LOOP]),
+    )
+}
+
+/// What must be known beside a speed: doubts about it, wrong answers, and the cost of a tree.
+fn caveats(row: &Row) -> Vec<String> {
+    let doubts = Vec::from_iter(
+        row.warnings
+            .split_terminator("; ")
+            .map(|warning| without_advice(warning).into()),
+    );
+    let doubt = (!doubts.is_empty()).then(|| format!("That is doubtful: {}.", listed(&doubts)));
+    let is_flawed = [LOST_OR_MISPLACED, FALSE_ACCEPTANCE_RATE]
+        .iter()
+        .any(|&rate| noticeable(&[row], rate).is_some());
+    let flaw = is_flawed.then(|| format!("But it {}.", flaws(row)));
+    let misses = (row.true_hits == Some(0)).then(|| "But no ray truly hits anything.".into());
+    [doubt, flaw, misses, build(row)]
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+/// What the speed of one of our loops means for a frame, and what to do about it.
+fn frame(measured: &MeasuredRows, row: &Row) -> Vec<String> {
+    let Some(time) = FRAME_TIME.number(row) else {
+        return Vec::new();
     };
-    let mut lines = abridged(headline.iter().filter_map(line).collect());
-    lines.extend(abridged(
-        group(headline, &[DEVICE])
-            .iter()
-            .filter_map(|rows| slots(rows))
-            .collect(),
-    ));
-    lines
+    let these = format!(
+        "a 1080p frame of these {} would take about {}",
+        counted(row.triangles, "triangle"),
+        duration(round(time, 2))
+    );
+    if !row.is_exhaustive() {
+        return vec![format!("At that rate, {these}.")];
+    }
+    let (outcome, advice) = match fit::frame_holds(measured, row) {
+        Some(triangles) => (
+            format!("a 1080p frame of {FRAME_MS} ms holds {triangles}"),
+            "A larger scene needs",
+        ),
+        None if time > FRAME_MS => (these, "To be faster, it needs"),
+        None => (these, "A much larger scene needs"),
+    };
+    vec![
+        format!("Every ray meets every triangle, so {outcome}."),
+        format!("{advice} a tree, which skips most of them."),
+    ]
 }
 
 /// What a tree costs before it can trace.
@@ -106,33 +159,8 @@ fn build(row: &Row) -> Option<String> {
         )
     });
     Some(format!(
-        " Its tree takes {time} to build{}.",
+        "Its tree takes {time} to build{}.",
         memory.unwrap_or_default()
-    ))
-}
-
-/// How near the loops of one device come to its ceiling.
-fn slots(rows: &[&Row]) -> Option<String> {
-    let ceiling = rows
-        .iter()
-        .find_map(|row| Some(SLOTS.number(row)? * THROUGHPUT.number(row)?))?;
-    let spent = |row: &&Row| {
-        let unit = if row.screens() {
-            "pair screened"
-        } else {
-            "test"
-        };
-        Some(format!(
-            "{} spends {} per {unit}",
-            row.schedule,
-            short(SLOTS.number(row)?)
-        ))
-    };
-    Some(format!(
-        "{} has {} instruction slots (fused multiply-adds) per second: {}.",
-        rows[0].device,
-        Typed.prefixed(ceiling),
-        rows.iter().filter_map(spent).collect::<Vec<_>>().join(", ")
     ))
 }
 
@@ -149,57 +177,4 @@ pub fn speed_up(measured: &MeasuredRows, row: &Row, axis: Column, reference: &st
     // A starved or noisy reference would flatter the other row.
     let is_fair = row.warnings.is_empty() && twin.warnings.is_empty();
     (is_fair && !is_reference(row)).then_some(twin.time_ms? / row.time_ms?)
-}
-
-/// For each device, one sentence with the `tuned` figure and what was timed.
-pub fn quotes(folder: &Results) -> Vec<String> {
-    let is_quotable =
-        |row: &&Row| row.is_measured() && row.runs_in(Loop::Tuned) && rate(row).is_some();
-    let rows: Vec<&Row> = folder.rows.iter().filter(is_quotable).collect();
-    group(&rows, &[DEVICE])
-        .iter()
-        .filter_map(|rows| quote(row_to_quote(rows)?, folder))
-        .collect()
-}
-
-fn quote(row: &Row, folder: &Results) -> Option<String> {
-    // `cpu` says too little to quote, and has only one arithmetic.
-    let cpu = folder
-        .manifest
-        .devices
-        .iter()
-        .find(|device| device.name == row.device && device.kind == DeviceKind::Cpu);
-    let device = cpu.map_or(row.device.clone(), |cpu| format!("a CPU ({})", cpu.driver));
-    let is_notable = |axis: &Column| {
-        if *axis == ARITHMETIC {
-            cpu.is_none()
-        } else {
-            *axis == KERNEL || !is_usual(*axis, row)
-        }
-    };
-    let said = [DEVICE, LOOP, SCENE, RAYS, TRIANGLES, RAY_COUNT];
-    let rest: Vec<_> = axes_except(&said).into_iter().filter(is_notable).collect();
-    let clock = if row.clock == "device" {
-        "device timestamps"
-    } else {
-        "the host clock"
-    };
-    let warning = if row.warnings.is_empty() {
-        String::new()
-    } else {
-        format!(" (warning: {})", row.warnings)
-    };
-    Some(format!(
-        "On {device}, raygauge's tuned exhaustive loop reaches {}, tracing {} {} rays against the {} of {} in {} \
-         ({}; median of {} by {clock}, without upload or readback), and {}{warning}.",
-        rate(row)?,
-        count(row.ray_count),
-        row.rays,
-        counted(row.triangles, "triangle"),
-        row.scene,
-        duration(row.time_ms?),
-        describe(row, &rest),
-        counted(row.samples?, "sample"),
-        loss(row),
-    ))
 }

@@ -4,22 +4,21 @@ use maud::{Markup, PreEscaped, html};
 use serde_json::json;
 
 use crate::base::numbers::Notation::Typeset;
+use crate::base::numbers::round;
 use crate::present::findings::loss;
+use crate::present::names::{opening, test_of};
 use crate::results::column::{Column, Value};
-use crate::results::columns::{EPSILON, LOST_OR_MISPLACED, SCALE};
+use crate::results::columns::{EPSILON, KERNEL, LOST_OR_MISPLACED, SCALE};
 use crate::results::grouping::{axes_except, describe, group, is_usual};
 use crate::results::row::Row;
 use crate::tracer::interface::COURSE_EPSILON;
 
-pub fn figures(rows: &[Row]) -> Markup {
-    html! {
-        (PreEscaped(include_str!("barycentric.html")))
-        (sliders(rows).unwrap_or_default())
-    }
+pub fn weights() -> Markup {
+    PreEscaped(include_str!("barycentric.html").into())
 }
 
 /// Sliders over the largest set of rows that differ only in scale and epsilon.
-fn sliders(rows: &[Row]) -> Option<Markup> {
+pub fn sliders(rows: &[Row]) -> Option<Markup> {
     let measured: Vec<&Row> = rows
         .iter()
         .filter(|row| row.is_measured() && row.epsilon.is_some())
@@ -47,20 +46,42 @@ fn sliders(rows: &[Row]) -> Option<Markup> {
         let epsilon = epsilons.binary_search(&EPSILON.value(row)).ok()?;
         Some((
             format!("{scale},{epsilon}"),
-            json!({ "rate": LOST_OR_MISPLACED.number(row), "words": loss(row) }),
+            json!([
+                LOST_OR_MISPLACED.number(row).map(|rate| round(rate, 4)),
+                loss(row)
+            ]),
         ))
     };
     let setting: Vec<Column> = others
         .into_iter()
-        .filter(|&axis| !is_usual(axis, grid[0]))
+        .filter(|&axis| !is_usual(axis, grid[0]) && axis != KERNEL)
         .collect();
     let data = json!({
         "scale": slider(SCALE, &scales, 1.0),
+        "ticks": ticks(&scales),
         "epsilon": slider(EPSILON, &epsilons, COURSE_EPSILON),
         "cells": grid.iter().filter_map(cell).collect::<serde_json::Map<_, _>>(),
+        "test": opening(test_of(grid[0])),
         "setting": describe(grid[0], &setting),
     });
     Some(html! {
         figure #sliders data-rows=(data) { (PreEscaped(include_str!("sliders.html"))) }
     })
+}
+
+/// The places of the scales that the axis names: powers of ten, or else the two ends.
+fn ticks(scales: &[Value]) -> Vec<usize> {
+    const MOST_TICKS: usize = 6;
+    let is_power = |place: &usize| {
+        let log = scales[*place].number().unwrap_or(f64::NAN).log10();
+        (log - log.round()).abs() < 1e-6
+    };
+    let powers = Vec::from_iter((0..scales.len()).filter(is_power));
+    match powers.len() {
+        0 | 1 => vec![0, scales.len() - 1],
+        count => powers
+            .into_iter()
+            .step_by(count.div_ceil(MOST_TICKS))
+            .collect(),
+    }
 }

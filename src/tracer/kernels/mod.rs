@@ -18,6 +18,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 pub use self::exact::PARTS as EXACT_PARTS;
+pub use self::lesson::Lesson;
 use self::pretest::Pretest;
 use self::user::{Declarations, UserKernel};
 use super::cpu::CpuRoutines;

@@ -44,6 +44,14 @@ pub struct Camera {
 }
 
 impl Camera {
+    /// The point of the film whose line passes through `point`, if that is in front of the eye.
+    pub fn on_film(&self, point: DVec3) -> Option<DVec2> {
+        let sight = point - self.eye;
+        let depth = sight.dot(self.forward);
+        let across = DVec2::new(sight.dot(self.right), sight.dot(self.up));
+        (depth > 0.0).then(|| across / (depth * self.half_film))
+    }
+
     pub fn new(scene: &Scene, viewpoint: &Viewpoint) -> Result<Self> {
         let viewpoint = match scene.indoors.filter(|_| viewpoint.eye.is_none()) {
             Some(indoors) => Viewpoint {

@@ -1,0 +1,148 @@
+//! The course's test for one ray and one triangle, with every step written out.
+
+use glam::Vec3;
+
+use super::{Explanation, TextTable, digits, name_of};
+use crate::base::numbers::short;
+use crate::base::words::Cause;
+use crate::geometry::ray::Ray;
+use crate::geometry::scene::{Primitive, widen};
+use crate::tracer::cpu::{TestValues, Twin};
+use crate::tracer::kernels::Lesson;
+
+pub struct WorkedExample {
+    pub heading: String,
+    pub table: TextTable,
+    pub outcome: String,
+}
+
+impl Explanation<'_> {
+    /// An example for each triangle that the ray's story involves.
+    pub fn worked_examples(&self) -> Vec<WorkedExample> {
+        let pairs = [&self.closest, &self.across_crack, &self.chosen];
+        let numbers = pairs.into_iter().flatten().map(|pair| pair.number);
+        numbers.filter_map(|number| self.worked(number)).collect()
+    }
+
+    /// `None` for a sphere or a plane.
+    pub fn worked(&self, number: u32) -> Option<WorkedExample> {
+        let scene = self.truth.scene();
+        let Primitive::Triangle(corners) = scene.primitive(number) else {
+            return None;
+        };
+        let truly = match self
+            .truth
+            .meet(&(&self.ray).into(), number, self.settings.cull)
+        {
+            Some(_) => "hits",
+            None => "misses",
+        };
+        Some(WorkedExample {
+            heading: format!(
+                "The course's test on {}, step by step in f32",
+                name_of(scene, number)
+            ),
+            table: self.worked_table(number, corners),
+            outcome: format!(
+                "{} The ray truly {truly} this triangle.",
+                self.courses_answer(corners)
+            ),
+        })
+    }
+
+    /// It goes on past a step at which the test would stop.
+    fn worked_table(&self, number: u32, corners @ [a, b, c]: [Vec3; 3]) -> TextTable {
+        let Ray {
+            origin, direction, ..
+        } = self.ray;
+        let e1 = b - a;
+        let e2 = c - a;
+        let p = direction.cross(e2);
+        let det = e1.dot(p);
+        let s = origin - a;
+        let q = s.cross(e1);
+        let [u, v, t] = [s.dot(p), direction.dot(q), e2.dot(q)].map(|top| top * (1.0 / det));
+
+        let crossing = self.truth.exactly_unbounded(&self.ray, number, 0.0);
+        let exact = crossing.and_then(|crossing| crossing.triangle);
+        let true_det = exact.map_or(0.0, |exact| exact.det);
+        let [wide_a, wide_b, wide_c] = widen(corners);
+        let area = (wide_b - wide_a).cross(wide_c - wide_a).length() / 2.0;
+        let cosine = true_det / (2.0 * area * direction.as_dvec3().length());
+        // u and v are rounded to f64, so a smaller remainder is only their rounding.
+        let weight_of_a = exact
+            .map(|exact| 1.0 - exact.u - exact.v)
+            .map(|rest| if rest.abs() < f64::EPSILON { 0.0 } else { rest });
+
+        let vector = |name: &str, meaning: &str, value: Vec3| {
+            vec![
+                name.into(),
+                meaning.into(),
+                format!("{:?}", value.to_array()),
+            ]
+        };
+        let written = |value: Option<f64>| match value {
+            Some(value) if !value.is_nan() => digits(value),
+            _ => "undefined".into(),
+        };
+        let number = |name: &str, meaning: &str, computed: f32, exact: Option<f64>| {
+            let both = format!(
+                "{:<16}  truly {}",
+                written(Some(computed.into())),
+                written(exact)
+            );
+            vec![name.into(), meaning.into(), both]
+        };
+        let fact = |name: &str, meaning: &str, value: f64| {
+            vec![name.into(), meaning.into(), written(Some(value))]
+        };
+        vec![
+            vector("A", "first vertex", a),
+            vector("B", "second vertex", b),
+            vector("C", "third vertex", c),
+            vector("e1", "B - A", e1),
+            vector("e2", "C - A", e2),
+            fact("area", "|e1 × e2| / 2", area),
+            fact("cos θ", "between -d and the normal", cosine),
+            vector("p", "d × e2", p),
+            number("det", "e1 · p = 2 area |d| cos θ", det, Some(true_det)),
+            vector("s", "origin - A", s),
+            number(
+                "u",
+                "s · p / det, weight of B",
+                u,
+                exact.map(|exact| exact.u),
+            ),
+            vector("q", "s × e1", q),
+            number(
+                "v",
+                "d · q / det, weight of C",
+                v,
+                exact.map(|exact| exact.v),
+            ),
+            number("w", "1 - u - v, weight of A", 1.0 - u - v, weight_of_a),
+            number("t", "e2 · q / det", t, crossing.map(|crossing| crossing.t)),
+        ]
+    }
+
+    fn courses_answer(&self, corners: [Vec3; 3]) -> String {
+        let epsilon = self.settings.epsilon;
+        let mut values = TestValues::default();
+        let outcome = Lesson::prepare(corners).test(&epsilon, &self.ray, self.culls(), &mut values);
+        let why = match outcome {
+            Ok(()) => return "The course's test accepts it: every comparison passes.".into(),
+            Err(Cause::Determinant) if values.det == 0.0 => "det is 0".into(),
+            Err(Cause::Determinant) => {
+                format!("abs(det) is under epsilon, {}", short(epsilon.into()))
+            }
+            Err(Cause::Culled) => "det is negative, so the ray sees its back".into(),
+            Err(Cause::Edge) if values.u < 0.0 => "u < 0".into(),
+            Err(Cause::Edge) if values.u > 1.0 => "u > 1".into(),
+            Err(Cause::Edge) if values.v < 0.0 => "v < 0".into(),
+            Err(Cause::Edge) => "u + v > 1".into(),
+            Err(Cause::Interval) => "t is outside the ray's interval".into(),
+            Err(_) => "a value is not finite".into(),
+        };
+        format!("The course's test rejects it, because {why}.")
+    }
+}

@@ -1,0 +1,119 @@
+//! What one kind of chart makes of its rows, before it has a place on a page.
+
+use super::axis::ChartAxis;
+use super::labels::{FloatingLabel, LabelRole};
+use super::legend::LegendKey;
+use super::theme::Palette;
+use crate::base::numbers::Notation::Typeset;
+use crate::present::shapes::{Point, Shape};
+use crate::results::column::Column;
+use crate::results::columns::{
+    FRAME_MS, FRAME_TIME, HOST_TIME, TIME, TIME_WITH_BUILD, TIME_WITH_TREE,
+};
+use crate::tracer::interface::COURSE_EPSILON;
+
+pub struct Figure<'a> {
+    pub x: ChartAxis<'a>,
+    pub y: ChartAxis<'a>,
+    pub panels: Vec<Panel>,
+    /// Shown in place of the series' labels, if those find no room.
+    pub series_keys: Vec<LegendKey>,
+    pub legend: Vec<LegendKey>,
+    pub colour_bar: Option<ChartAxis<'a>>,
+    /// Room to the right of the panel, in points, for labels at the ends of its lines.
+    pub label_margin: f64,
+    /// The smallest panel that can be read, in points.
+    pub least_panel: Point,
+}
+
+/// Its shapes and labels are in the unit square, with y upwards.
+#[derive(Default)]
+pub struct Panel {
+    pub heading: String,
+    /// Under the grid.
+    pub shading: Vec<Shape>,
+    pub shapes: Vec<Shape>,
+    pub labels: Vec<FloatingLabel>,
+}
+
+impl<'a> Figure<'a> {
+    pub fn new(x: ChartAxis<'a>, y: ChartAxis<'a>) -> Self {
+        Self {
+            x,
+            y,
+            panels: Vec::new(),
+            series_keys: Vec::new(),
+            legend: Vec::new(),
+            colour_bar: None,
+            label_margin: 0.0,
+            least_panel: [190.0, 130.0],
+        }
+    }
+}
+
+impl Panel {
+    pub fn new(heading: String, shapes: Vec<Shape>) -> Self {
+        Self {
+            heading,
+            shapes,
+            ..Self::default()
+        }
+    }
+
+    /// An upright line at the course's epsilon.
+    pub fn mark_course_epsilon(&mut self, x: f64, palette: &Palette) {
+        let ends = [[x, 0.0], [x, 1.0]];
+        self.shapes
+            .insert(0, Shape::line(ends, palette.course, 1.5));
+        let text = format!("the course's {}", Typeset.number(COURSE_EPSILON, 3));
+        self.labels.push(FloatingLabel::new(
+            text,
+            palette.course,
+            [[x, 0.3], [x, 0.97]],
+            LabelRole::Remark,
+        ));
+    }
+
+    /// A dashed line at the time of one frame.
+    pub fn mark_frame(&mut self, ends: [Point; 2], palette: &Palette) {
+        self.shapes
+            .insert(0, Shape::dashes(ends, palette.muted, 1.0));
+        let text = format!("{FRAME_MS} ms: a frame at 60 Hz");
+        self.labels.insert(
+            0,
+            FloatingLabel::new(text, palette.muted, ends, LabelRole::Note),
+        );
+    }
+}
+
+/// Whether a column is a time that can be held against a frame's.
+pub fn is_trace_time(column: Column) -> bool {
+    [TIME, HOST_TIME, TIME_WITH_BUILD, TIME_WITH_TREE, FRAME_TIME].contains(&column)
+}
+
+/// The stretches of a path that lie between the two places `[low, high]` on one `side`: 0 for x, 1 for y.
+pub fn clipped(path: &[Point], side: usize, [low, high]: [f64; 2]) -> Vec<Vec<Point>> {
+    let [low, high] = [low - 1e-6, high + 1e-6];
+    let mut stretches: Vec<Vec<Point>> = Vec::new();
+    for pair in path.windows(2) {
+        let [from, to] = [pair[0], pair[1]];
+        if from[side].max(to[side]) < low || from[side].min(to[side]) > high {
+            continue;
+        }
+        let [start, end] = [from, to].map(|point| match point[side].clamp(low, high) {
+            inside if inside == point[side] => point,
+            edge => {
+                let along = (edge - from[side]) / (to[side] - from[side]);
+                [0, 1].map(|part| from[part] + along * (to[part] - from[part]))
+            }
+        });
+        match stretches
+            .last_mut()
+            .filter(|last| last.last() == Some(&start))
+        {
+            Some(last) => last.push(end),
+            None => stretches.push(vec![start, end]),
+        }
+    }
+    stretches
+}

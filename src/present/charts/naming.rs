@@ -1,0 +1,180 @@
+//! What a chart calls its series, slots and axes.
+
+use super::axis::ChartAxis;
+use super::format::ValueFormat;
+use super::legend::LegendKey;
+use super::selection::Selection;
+use super::theme::Palette;
+use crate::present::look::Look;
+use crate::present::names::{COURSE_KERNEL, COURSE_TEST, test_of};
+use crate::results::column::{Column, Value};
+use crate::results::columns::{
+    EPSILON, KERNEL, LOOP, PAIRS_SCREENED_PER_SECOND, SLOTS, TESTS_PER_SECOND, THROUGHPUT, TRACER,
+};
+use crate::results::grouping::{is_course_epsilon, telling};
+use crate::results::row::Row;
+
+impl<'a> Selection<'a> {
+    /// A key for each series, if there are several.
+    pub fn legend(
+        &self,
+        palette: &Palette,
+        key: impl Fn(Look, String) -> LegendKey,
+    ) -> Vec<LegendKey> {
+        let leaders = self.leaders.iter().filter(|_| !self.series.is_empty());
+        leaders
+            .map(|row| key(self.look(row, palette), self.series_name(row)))
+            .collect()
+    }
+
+    pub fn series_name(&self, row: &Row) -> String {
+        self.name(row, &self.series) + self.unit_remark(row)
+    }
+
+    /// Whether an axis holds both tests and screened pairs.
+    pub fn mixes_units(&self) -> bool {
+        let request = self.request;
+        let columns = Vec::from_iter(
+            request
+                .along
+                .iter()
+                .chain([&request.measure])
+                .chain(&request.beside),
+        );
+        let has = |column: Column| columns.contains(&&column);
+        let screened = self.rows.iter().filter(|row| row.screens()).count();
+        let has_both = has(TESTS_PER_SECOND) && has(PAIRS_SCREENED_PER_SECOND);
+        has_both || ((has(THROUGHPUT) || has(SLOTS)) && (1..self.rows.len()).contains(&screened))
+    }
+
+    /// What a row's line, point or bar must say on an axis that it shares with tests.
+    pub fn unit_remark(&self, row: &Row) -> &'static str {
+        match row.screens() && self.mixes_units() {
+            true => " (pairs screened)",
+            false => "",
+        }
+    }
+
+    /// An axis with a slot for each value that the rows have.
+    pub fn slots(&self, column: Column) -> Vec<(Value<'a>, String)> {
+        let label = |value| match value {
+            Value::Text(COURSE_KERNEL) if column == KERNEL => COURSE_TEST.into(),
+            Value::Missing if column == KERNEL => self.without_kernel(),
+            _ => self.write(column, value),
+        };
+        let values = column.distinct(&self.rows).into_iter();
+        values.map(|value| (value, label(value))).collect()
+    }
+
+    /// The same for a map, on whose upright axis names read from the top down.
+    pub fn map_slots(&self, column: Column) -> Vec<(Value<'a>, String)> {
+        let mut slots = self.slots(column);
+        if self.request.along.get(1) == Some(&column)
+            && slots.iter().all(|(value, _)| value.number().is_none())
+        {
+            slots.reverse();
+        }
+        slots
+    }
+
+    /// The tracers that have a test of their own, and so share one slot beside our kernels.
+    fn without_kernel(&self) -> String {
+        let others = Vec::from_iter(self.rows.iter().copied().filter(|row| !row.is_exhaustive()));
+        match TRACER.distinct(&others)[..] {
+            [_] => test_of(others[0]),
+            _ => "other tracers".into(),
+        }
+    }
+
+    /// The axis of `x`, which is side 0, or of `y`, with the range that the chart gives it.
+    pub fn on_side(&self, side: usize, axis: ChartAxis<'a>) -> ChartAxis<'a> {
+        self.labelled(axis)
+            .within(self.request.tailoring.ranges[side])
+    }
+
+    /// `axis`, with a label that does not pass screened pairs off as tests.
+    pub fn labelled(&self, mut axis: ChartAxis<'a>) -> ChartAxis<'a> {
+        let (alone, mixed) = match &axis.label {
+            label
+                if [THROUGHPUT.label, PAIRS_SCREENED_PER_SECOND.label]
+                    .contains(&label.as_str()) =>
+            {
+                (
+                    "pairs screened per second",
+                    "tests, or pairs screened, per second",
+                )
+            }
+            label if label == SLOTS.label => (
+                "instruction slots per pair screened",
+                "instruction slots per test, or pair screened",
+            ),
+            _ => return axis,
+        };
+        if self.mixes_units() {
+            axis.label = mixed.into();
+        } else if self.rows.iter().all(|row| row.screens()) {
+            axis.label = alone.into();
+        }
+        axis
+    }
+
+    pub fn write(&self, column: Column, value: Value) -> String {
+        let format = self.formats.get(column.name);
+        format.unwrap_or(&ValueFormat::USUAL).write(column, value)
+    }
+
+    /// A value that says which axis it is of.
+    pub fn phrase(&self, column: Column, value: Value) -> String {
+        match value {
+            Value::Text(COURSE_KERNEL) if column == KERNEL => COURSE_TEST.into(),
+            _ => column.phrase(&self.write(column, value)) + remark(column, value),
+        }
+    }
+
+    /// A row's values in these columns, as few as tell it from the others.
+    pub fn name(&self, row: &Row, columns: &[Column]) -> String {
+        self.name_parts(row, columns).join(", ")
+    }
+
+    pub fn name_parts(&self, row: &Row, columns: &[Column]) -> Vec<String> {
+        let mut told = match columns {
+            [only] => vec![*only],
+            _ => telling(row, columns).copied().collect(),
+        };
+        // An epsilon that only one kernel has says no more than that kernel's name, and the reverse.
+        let (with_epsilon, without_epsilon): (Vec<&Row>, Vec<&Row>) =
+            self.rows.iter().partition(|row| row.epsilon.is_some());
+        if told.contains(&KERNEL) && told.contains(&EPSILON) {
+            if !EPSILON.varies(&with_epsilon) {
+                told.retain(|column| *column != EPSILON);
+            } else if !KERNEL.varies(&with_epsilon) {
+                told.retain(|column| *column != KERNEL);
+            }
+        }
+        if told.len() > 1 && row.is_exhaustive() {
+            told.retain(|column| *column != TRACER);
+        }
+        let phrase = |column: Column| match column.value(row) {
+            _ if column == TRACER && row.is_exhaustive() => self.phrase(LOOP, LOOP.value(row)),
+            _ if column == TRACER => test_of(row),
+            Value::Missing if !row.is_exhaustive() && [KERNEL, LOOP, EPSILON].contains(&column) => {
+                test_of(row)
+            }
+            Value::Missing if column == EPSILON && !KERNEL.varies(&without_epsilon) => {
+                self.phrase(KERNEL, KERNEL.value(row))
+            }
+            value => self.phrase(column, value),
+        };
+        told.into_iter().map(phrase).collect()
+    }
+}
+
+/// What must be said wherever this value is named.
+pub fn remark(column: Column, value: Value) -> &'static str {
+    match value {
+        Value::Number(epsilon) if column == EPSILON && is_course_epsilon(epsilon) => {
+            " (the course's)"
+        }
+        _ => "",
+    }
+}

@@ -1,0 +1,78 @@
+//! Puts a chart's own labels and notes on its figure.
+
+use super::axis::ChartAxis;
+use super::figure::Figure;
+use super::labels::{FloatingLabel, LabelRole};
+use super::request::ChartKind;
+use super::selection::Selection;
+use super::theme::Palette;
+use super::wanted::Wanted;
+use crate::base::notice::note_once;
+use crate::present::look::Look;
+use crate::present::shapes::Shape;
+
+/// Returns the notes that have no place in the panels, and so stand under the title.
+pub fn add(figure: &mut Figure, selection: &Selection, palette: &Palette) -> Vec<String> {
+    let request = selection.request;
+    // Bars lie down, so their `x` is upright.
+    let sides = if request.kind == ChartKind::Bars {
+        [1, 0]
+    } else {
+        [0, 1]
+    };
+    for (axis, side) in [&mut figure.x, &mut figure.y].into_iter().zip(sides) {
+        let label = &request.tailoring.labels[side];
+        if !label.is_empty() {
+            axis.label.clone_from(label);
+        }
+    }
+
+    let mut unplaced = Vec::new();
+    for note in &request.tailoring.notes {
+        let place = |axis: &ChartAxis, side: usize| {
+            let wanted: &Wanted = note.at[side].as_ref()?;
+            let slot = request
+                .along
+                .get(side)
+                .and_then(|&column| wanted.among(column, &axis.values()).pop());
+            Some(slot.map_or_else(
+                || axis.place_number(wanted.number?),
+                |slot| axis.place(slot),
+            ))
+        };
+        let path = match [place(&figure.x, sides[0]), place(&figure.y, sides[1])] {
+            [Some(Some(x)), Some(Some(y))] => vec![[x, y]],
+            [Some(Some(x)), None] => vec![[x, 0.0], [x, 1.0]],
+            [None, Some(Some(y))] => vec![[0.0, y], [1.0, y]],
+            places => {
+                if places != [None, None] {
+                    note_once(format!(
+                        "in the chart `{}`, the place of the note \"{}\" is off the axes, so it stands under the title.",
+                        request.name, note.text
+                    ));
+                }
+                unplaced.push(note.text.clone());
+                continue;
+            }
+        };
+        for panel in &mut figure.panels {
+            panel.shapes.push(match path[..] {
+                [at] => Shape::Marker {
+                    at,
+                    look: Look {
+                        colour: palette.ink,
+                        ..palette.look(0)
+                    },
+                    radius: 2.5,
+                    inside: None,
+                },
+                _ => Shape::dashes(path.clone(), palette.ink, 1.0),
+            });
+            panel.labels.insert(
+                0,
+                FloatingLabel::new(&note.text, palette.ink, path.clone(), LabelRole::Note),
+            );
+        }
+    }
+    unplaced
+}

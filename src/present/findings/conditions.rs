@@ -1,0 +1,98 @@
+//! The conditions of a finding, which are stated once. A line names only those that differ.
+
+use crate::base::numbers::Notation::Typed;
+use crate::base::numbers::round;
+use crate::present::names::{COURSE_KERNEL, COURSE_TEST};
+use crate::results::column::{Column, Value};
+use crate::results::columns::{DEVICE, EPSILON, KERNEL, LOOP, RAY_COUNT, TRACER};
+use crate::results::grouping::{AXES, is_course_epsilon, is_usual};
+use crate::results::row::Row;
+use crate::tracer::loops::Loop;
+
+#[derive(Clone)]
+pub struct Conditions<'a> {
+    pub row: &'a Row,
+    /// The axes that the finding's own sentences name.
+    said: Vec<Column>,
+}
+
+impl<'a> Conditions<'a> {
+    pub fn of(row: &'a Row, said: &[Column]) -> Self {
+        Self {
+            row,
+            said: said.into(),
+        }
+    }
+
+    pub fn in_full(&self) -> String {
+        words(self.row, |axis| {
+            !self.said.contains(&axis) && !goes_unsaid(axis, self.row)
+        })
+    }
+
+    /// Those that differ from the `usual` ones.
+    pub fn apart_from(&self, usual: &Self) -> String {
+        words(self.row, |axis| {
+            !self.said.contains(&axis) && usual.differs(axis, self.row)
+        })
+    }
+
+    /// ` (…)`: how a row differs from these conditions, apart from the axes that its line has `said`.
+    /// A line that names a kernel is about its answers: those are the same in every loop, and a share
+    /// states its own number of rays.
+    pub fn aside(&self, row: &Row, said: &[Column]) -> String {
+        let is_new = |axis| !said.contains(&axis) && self.differs(axis, row);
+        match words(row, |axis| {
+            is_new(axis) && !([RAY_COUNT, LOOP].contains(&axis) && said.contains(&KERNEL))
+        }) {
+            same if same.is_empty() => same,
+            other => format!(" ({other})"),
+        }
+    }
+
+    fn differs(&self, axis: Column, row: &Row) -> bool {
+        let is_stated = !self.said.contains(&axis) && has_condition(axis, self.row);
+        let has_course_epsilon = |row: &Row| row.epsilon.is_some_and(is_course_epsilon);
+        match is_stated {
+            true => axis.value(row) != axis.value(self.row),
+            false if axis == EPSILON => !(has_course_epsilon(row) && has_course_epsilon(self.row)),
+            false => !goes_unsaid(axis, row),
+        }
+    }
+}
+
+/// A tracer is the subject of its sentence, and a user's tracer stands in for its device.
+fn has_condition(axis: Column, row: &Row) -> bool {
+    axis.value(row) != Value::Missing && axis != TRACER && !(axis == DEVICE && row.is_users())
+}
+
+fn goes_unsaid(axis: Column, row: &Row) -> bool {
+    is_usual(axis, row)
+        || (axis == LOOP && row.runs_in(Loop::Tuned))
+        || (axis == KERNEL && row.kernel == COURSE_KERNEL)
+}
+
+fn words(row: &Row, is_told: impl Fn(Column) -> bool) -> String {
+    let axes = AXES
+        .iter()
+        .copied()
+        .filter(|&axis| has_condition(axis, row) && is_told(axis));
+    Vec::from_iter(axes.map(|axis| at(axis, row))).join(", ")
+}
+
+/// A row's value on an axis: `scale 0.01`.
+pub fn at(axis: Column, row: &Row) -> String {
+    match axis == KERNEL && row.kernel == COURSE_KERNEL {
+        true => COURSE_TEST.into(),
+        false => axis.phrase(&value(axis, row)),
+    }
+}
+
+/// The same without the axis's name.
+pub fn value(axis: Column, row: &Row) -> String {
+    // A value from a range has endless digits, of which three will do. One that was typed keeps its own.
+    let is_typed = axis
+        .number(row)
+        .is_some_and(|number| (round(number, 7) - number).abs() <= 1e-12 * number.abs());
+    axis.write(axis.value(row), Typed, if is_typed { 7 } else { 3 })
+}

@@ -1,0 +1,83 @@
+//! Rays that slip between two triangles.
+
+use super::conditions::Conditions;
+use super::phrases::{advice_rank, by_test, is_same_task, is_unchanged, share};
+use super::{Draft, MeasuredRows};
+use crate::base::numbers::count;
+use crate::plan::outline::Topic;
+use crate::present::names::{COURSE_KERNEL, is_built_in, listed, opening, test_of};
+use crate::present::onset::{highest, worst};
+use crate::results::columns::{ESCAPE_RATE, KERNEL, RAYS};
+use crate::results::row::Row;
+
+fn is_aimed(row: &Row) -> bool {
+    ["edges", "vertices"].contains(&row.rays.as_str())
+}
+
+/// Only of our own kernels do we know that a hit lost at an edge is no other mistake.
+fn is_cracked(row: &Row) -> bool {
+    is_built_in(row)
+        && is_aimed(row)
+        && row.faults != Some(0)
+        && row.escaped > Some(0)
+        && row.rejected_edge > row.false_rejections.map(|lost| lost / 2)
+}
+
+pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
+    let covers = measured.such_that(is_cracked);
+    let mut cracked = covers.clone();
+    if cracked.iter().any(|row| is_unchanged(row)) {
+        cracked.retain(|row| is_unchanged(row));
+    }
+    let mut tests = by_test(&cracked);
+    tests.sort_by_key(|rows| rows[0].kernel != COURSE_KERNEL);
+    let worst_rows = Vec::from_iter(tests.iter().filter_map(|rows| highest(rows, ESCAPE_RATE)));
+    let (&row, others) = worst_rows.split_first()?;
+    let said = [KERNEL, RAYS];
+    let mut draft = Draft::new(
+        Topic::Cracks,
+        "Rays slip between triangles.",
+        Conditions::of(row, &said),
+    );
+    let escapes = |row: &Row| {
+        format!(
+            "{} lets {} of the rays aimed at {} escape{}.",
+            opening(test_of(row)),
+            share(ESCAPE_RATE, row),
+            row.rays,
+            draft.conditions.aside(row, &said)
+        )
+    };
+
+    let aimed =
+        measured.such_that(|other| is_aimed(other) && (is_unchanged(other) || !is_unchanged(row)));
+    let mut tight = by_test(&aimed);
+    tight.retain(|rows| {
+        rows.iter().any(|other| is_same_task(other, row))
+            && rows.iter().all(|other| other.escaped == Some(0))
+    });
+    tight.sort_by_key(|rows| advice_rank(rows[0]));
+    let advised = tight.first().and_then(|rows| worst(rows, ESCAPE_RATE));
+    let remedy = match advised.and_then(|row| Some((row, ESCAPE_RATE.share(row)?))) {
+        Some((row, none)) => format!(
+            "Use {}, which lets none of {} escape.",
+            test_of(row),
+            count(none.trials)
+        ),
+        None => "Try the watertight kernel, which is built to leave no crack.".into(),
+    };
+    let sentences = vec![
+        escapes(row),
+        "Each triangle rounds its test of a shared edge differently, so all of them can reject one ray, whatever the epsilon.".into(),
+        remedy,
+    ];
+    let mut more = Vec::new();
+    let mut also = Vec::from_iter(tight.iter().skip(1).map(|rows| test_of(rows[0])));
+    also.dedup();
+    more.extend((!also.is_empty()).then(|| format!("The same is true of {}.", listed(&also))));
+    more.extend(others.iter().map(|row| escapes(row)));
+    draft.sentences = sentences;
+    draft.more = more;
+    draft.covers = covers;
+    Some(draft)
+}

@@ -1,0 +1,96 @@
+//! What each kernel costs, beside the faults that it has.
+
+use super::conditions::Conditions;
+use super::phrases::{advice_rank, is_unchanged, share};
+use super::speed::{row_to_quote, speed_up};
+use super::{Draft, MeasuredRows};
+use crate::base::numbers::short;
+use crate::plan::outline::Topic;
+use crate::present::names::{COURSE_KERNEL, is_built_in, opening, test_of};
+use crate::present::onset::highest;
+use crate::results::columns::{EPSILON, FAULT_RATE, KERNEL, RAYS};
+use crate::results::grouping::{axes_except, group, key};
+use crate::results::row::Row;
+use crate::tracer::loops::Loop;
+
+pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
+    let timed = measured.such_that(|row| row.is_exhaustive() && row.time_ms.is_some());
+    let course = row_to_quote(&Vec::from_iter(
+        timed
+            .iter()
+            .copied()
+            .filter(|row| row.kernel == COURSE_KERNEL),
+    ))?;
+    let task = axes_except(&[KERNEL, EPSILON]);
+    let mut others = timed;
+    others.retain(|row| {
+        row.kernel != COURSE_KERNEL
+            && key(row, &task) == key(course, &task)
+            && (row.epsilon.is_none() || row.epsilon == course.epsilon)
+    });
+    let mut others = Vec::from_iter(group(&others, &[KERNEL]).iter().map(|same| same[0]));
+    others.sort_by_key(|row| advice_rank(row));
+    others.first()?;
+
+    // Every kernel fails at some scale, so its faults there would not tell it from the others.
+    let faultiest = |kernel: &Row| {
+        let rows = measured.such_that(|row| {
+            row.kernel == kernel.kernel
+                && row.device == kernel.device
+                && (is_unchanged(row) || row.row == kernel.row)
+                && (row.epsilon == kernel.epsilon)
+        });
+        highest(&rows, FAULT_RATE)
+    };
+    let conditions = Conditions::of(course, &[KERNEL]);
+    let faults = |kernel: &Row| match faultiest(kernel) {
+        Some(row) if row.faults > Some(0) => {
+            let rays = if RAYS.value(row) == RAYS.value(course) {
+                String::new()
+            } else {
+                format!(" {}", row.rays)
+            };
+            format!(
+                "has faults on up to {} of the{rays} rays",
+                share(FAULT_RATE, row)
+            )
+        }
+        Some(_) => "has no fault in these rays".into(),
+        None => "was not judged for faults".into(),
+    };
+    let speed = |row: &Row| match speed_up(measured, row, KERNEL, COURSE_KERNEL) {
+        Some(ratio) => format!(
+            ", and runs at {} times the speed of the course's test",
+            short(ratio)
+        ),
+        None => String::new(),
+    };
+    let line = |row: &Row| format!("{} {}{}.", opening(test_of(row)), faults(row), speed(row));
+
+    let is_sound = |row: &Row| faultiest(row).is_some_and(|row| row.faults == Some(0));
+    let better = others
+        .iter()
+        .position(|row| is_sound(row))
+        .filter(|_| !is_sound(course));
+    let lead = others.remove(better.unwrap_or(0));
+    let claim = match better {
+        Some(_) => format!("{} can replace the course's test.", opening(test_of(lead))),
+        None => "Choose a kernel by its faults first, and then by its speed.".into(),
+    };
+    let mut sentences = vec![format!("The course's test {}.", faults(course)), line(lead)];
+    if !course.runs_in(Loop::Simple) && others.iter().chain([&lead]).any(|row| is_built_in(row)) {
+        sentences.push(format!(
+            "In the {} loop few pairs reach the kernel, so `--loop simple` shows its cost better.",
+            course.schedule
+        ));
+    } else if better.is_some() {
+        sentences.push(format!("Choose it with `--kernel {}`.", lead.kernel));
+    }
+    let more = others.into_iter().map(line).collect();
+    Some(Draft {
+        sentences,
+        more,
+        covers: measured.such_that(|row| row.is_exhaustive() && row.time_ms.is_some()),
+        ..Draft::new(Topic::Kernels, claim, conditions)
+    })
+}

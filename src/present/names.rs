@@ -1,0 +1,67 @@
+//! What findings and charts call things, so that each has one name.
+
+use crate::base::words::Cause;
+use crate::results::row::Row;
+use crate::tracer::cpu_tree::CPU_TREE;
+use crate::tracer::kernels::BUILT_IN;
+
+pub const COURSE_KERNEL: &str = "lesson";
+pub const COURSE_TEST: &str = "the course's test";
+
+/// Whose answers a row holds.
+pub fn test_of(row: &Row) -> String {
+    match row.is_exhaustive() {
+        true if row.kernel == COURSE_KERNEL => COURSE_TEST.into(),
+        true => format!("the {} kernel", row.kernel),
+        false if row.device == CPU_TREE => "the CPU's tree".into(),
+        false if row.is_users() => row.device.clone(),
+        false => "the driver's tree".into(),
+    }
+}
+
+/// Whose time a row holds.
+pub fn tracer_of(row: &Row) -> String {
+    match row.is_exhaustive() {
+        true => format!("the {} loop", row.schedule),
+        false => test_of(row),
+    }
+}
+
+/// A name at the start of a sentence. One that a user chose keeps its spelling.
+pub fn opening(name: String) -> String {
+    match name.strip_prefix("the ") {
+        Some(rest) => format!("The {rest}"),
+        None => name,
+    }
+}
+
+/// `a, b and c`.
+pub fn listed(items: &[String]) -> String {
+    match items {
+        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+/// Whether the row is of one of our kernels, whose steps we know.
+pub fn is_built_in(row: &Row) -> bool {
+    BUILT_IN.iter().any(|kernel| kernel.name == row.kernel)
+}
+
+/// Whether its kernel compares epsilon with the determinant itself.
+pub fn has_fixed_threshold(row: &Row) -> bool {
+    [COURSE_KERNEL, "lesson-f64"].contains(&row.kernel.as_str())
+}
+
+/// A cause, to follow "hits are lost".
+pub fn where_lost(cause: Cause) -> &'static str {
+    match cause {
+        Cause::Determinant => "to the test of the determinant",
+        Cause::Edge => "at edges",
+        Cause::Interval => "at the ends of the ray's interval",
+        Cause::NonFinite => "to overflow",
+        Cause::Culled => "to culling",
+        Cause::Order => "to a farther triangle",
+        _ => "for no known reason",
+    }
+}

@@ -1,0 +1,165 @@
+//! The order of the report: the answer and its picture, and then sections that the top links to.
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use plotters::style::RGBColor;
+
+use super::figures::{FigureKind, Figures};
+use super::{provenance, table};
+use crate::base::Result;
+use crate::plan::outline::Section;
+use crate::present::charts::{Chart, Style, Theme};
+use crate::present::findings::{Finding, Findings};
+use crate::results::overlay::overlay;
+use crate::results::saved::Results;
+
+pub fn page(
+    results: &[Results],
+    findings: &Findings,
+    charts: &[Chart],
+    style: &Style,
+) -> Result<Markup> {
+    let rows = overlay(results);
+    let titles = distinct(results, |folder| &folder.manifest.title);
+    let title = match titles.is_empty() {
+        true => "raygauge results".into(),
+        false => titles.join(" · "),
+    };
+    let mut figures = Figures::of(results, charts, &rows)?;
+    let outline = results
+        .first()
+        .map(|folder| folder.manifest.outline.clone())
+        .unwrap_or_default();
+    let named = outline
+        .picture
+        .as_ref()
+        .and_then(|name| figures.take_named(name));
+    let picture = named.or_else(|| figures.take_named(&charts.first()?.name));
+
+    let mut untold = Vec::from_iter(findings.topics.iter().skip(1));
+    let mut sections = Vec::new();
+    for section in &outline.sections {
+        sections.push((
+            section.title.as_str(),
+            lecture_section(section, &mut untold, &mut figures),
+        ));
+    }
+    sections.extend([
+        ("More findings", html! { @for finding in untold { h3 { (finding.heading()) } (later_finding(finding)) } }),
+        ("Warnings", list(&findings.warnings)),
+        ("To quote", html! { @for quote in &findings.quotes { blockquote { (quote) } } }),
+        ("Charts", figures.take_all(FigureKind::Chart)),
+        ("Images", figures.take_all(FigureKind::Image)),
+        ("Try it", figures.take_all(FigureKind::Interactive)),
+        ("Details", list(&findings.details)),
+        ("Rows", table::tables(results, &rows)?),
+        ("Devices", provenance::devices(results)),
+        ("To reproduce", provenance::commands(results)),
+    ]);
+    sections.retain(|(_, content)| !content.0.is_empty());
+    let sections = Vec::from_iter(
+        sections
+            .iter()
+            .enumerate()
+            .map(|(place, (heading, content))| (anchor(heading, place), heading, content)),
+    );
+
+    Ok(html! {
+        (DOCTYPE)
+        html lang="en" class=(style.theme) {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (title) }
+                style { (PreEscaped(include_str!("report.css"))) (PreEscaped(dark_charts(style.theme))) }
+            }
+            body {
+                header {
+                    h1 { (title) }
+                    @for question in distinct(results, |folder| &folder.manifest.question) { p.question { (question) } }
+                    @if let Some(lead) = findings.topics.first() { p.answer { (paragraph(lead)) } }
+                    (picture.unwrap_or_default())
+                    @if let Some(conditions) = findings.usual_conditions() { p.conditions { (conditions) } }
+                    @if let Some(lead) = findings.topics.first() { (list(&lead.more)) }
+                    nav aria-label="Sections" { @for (id, heading, _) in &sections { a href={ "#" (id) } { (heading) } " " } }
+                }
+                main { @for (id, heading, content) in &sections { section id=(id) { h2 { (heading) } (content) } } }
+                script { (PreEscaped(include_str!("save.js"))) (PreEscaped(include_str!("table.js"))) }
+            }
+        }
+    })
+}
+
+/// One text of each folder, without repeats or empty ones.
+fn distinct(results: &[Results], text: fn(&Results) -> &str) -> Vec<&str> {
+    let mut texts = Vec::new();
+    for text in results.iter().map(text) {
+        if !text.is_empty() && !texts.contains(&text) {
+            texts.push(text);
+        }
+    }
+    texts
+}
+
+/// `3-a-crack`. The number keeps two sections of one title apart.
+fn anchor(heading: &str, place: usize) -> String {
+    let words = heading
+        .split(|letter: char| !letter.is_alphanumeric())
+        .filter(|word| !word.is_empty());
+    format!(
+        "{}-{}",
+        place + 1,
+        Vec::from_iter(words).join("-").to_lowercase()
+    )
+}
+
+/// Its finding and its figures are shown here, and so nowhere else.
+fn lecture_section(section: &Section, untold: &mut Vec<&Finding>, figures: &mut Figures) -> Markup {
+    html! {
+        @for text in section.text.replace('\r', "").split("\n\n").filter(|text| !text.trim().is_empty()) { p { (with_code(text)) } }
+        @for finding in untold.extract_if(.., |finding| Some(finding.topic) == section.topic) { (later_finding(finding)) }
+        @for name in &section.figures { (figures.take_named(name).unwrap_or_default()) }
+    }
+}
+
+fn paragraph(finding: &Finding) -> Markup {
+    html! { strong { (finding.claim) } @for sentence in &finding.sentences { " " (with_code(sentence)) } }
+}
+
+fn later_finding(finding: &Finding) -> Markup {
+    html! {
+        p.finding { (paragraph(finding)) }
+        @if !finding.conditions.is_empty() { p.conditions { "Conditions: " (finding.conditions) "." } }
+        (list(&finding.more))
+    }
+}
+
+fn list(lines: &[String]) -> Markup {
+    html! { @if !lines.is_empty() { ul { @for line in lines { li { (with_code(line)) } } } } }
+}
+
+/// What stands between backticks is a command or a name.
+fn with_code(text: &str) -> Markup {
+    html! { @for (place, part) in text.split('`').enumerate() { @if place % 2 == 1 { code { (part) } } @else { (part) } } }
+}
+
+/// Rules that give the charts the dark theme's colours on a screen in dark mode.
+fn dark_charts(theme: Theme) -> String {
+    let rules = |selector: &str, theme: Theme| {
+        let rule = |colours: [RGBColor; 2]| {
+            let [own, dark] = colours
+                .map(|RGBColor(red, green, blue)| format!("#{red:02X}{green:02X}{blue:02X}"));
+            ["fill", "stroke"]
+                .map(|part| format!("{selector} [{part}=\"{own}\"]{{{part}:{dark}}}"))
+                .concat()
+        };
+        String::from_iter(theme.colours_in_the_dark().map(rule))
+    };
+    match theme {
+        // The narrow charts are drawn for paper in every theme.
+        Theme::Dark => format!("@media screen{{{}}}", rules(".narrow", Theme::Print)),
+        _ => format!(
+            "@media screen and (prefers-color-scheme:dark){{{}}}",
+            rules(".chart", theme)
+        ),
+    }
+}

@@ -1,0 +1,141 @@
+//! A plain tree of boxes on the CPU, so that any machine can show where a tree takes over.
+//!
+//! It halves the triangles along their longest axis, and runs the course's test with no epsilon at
+//! its leaves. A renderer's tree is several times faster.
+
+use std::ops::Range;
+
+use glam::{DVec3, Vec3};
+use rayon::prelude::*;
+
+use super::cpu::{TestValues, Twin};
+use super::interface::{
+    Settings, Timing, Tracer, check_one_hit_each, check_only_triangles, not_prepared,
+};
+use super::kernels::Lesson;
+use crate::base::Result;
+use crate::base::words::{Cull, Query};
+use crate::geometry::ray::{Hit, Ray};
+use crate::geometry::scene::Scene;
+
+pub const CPU_TREE: &str = "cpu-tree";
+const LEAF_TRIANGLES: usize = 4;
+/// The box test is in f64, and this share of a distance covers its rounding.
+const SLACK: f64 = 1e-12;
+
+#[derive(Default)]
+pub struct CpuTree {
+    /// Each node is followed by its two subtrees.
+    nodes: Vec<TreeNode>,
+    /// In the order of the leaves, each with its number in the scene.
+    triangles: Vec<(u32, [Vec3; 3])>,
+}
+
+struct TreeNode {
+    corners: [Vec3; 2],
+    /// Empty unless it is a leaf.
+    triangles: Range<usize>,
+    /// The first node after its subtrees.
+    next: usize,
+}
+
+fn bounds(points: impl Iterator<Item = Vec3>) -> [Vec3; 2] {
+    points.fold([Vec3::MAX, Vec3::MIN], |[low, high], point| {
+        [low.min(point), high.max(point)]
+    })
+}
+
+impl TreeNode {
+    /// `inverse` holds the reciprocals of the ray's direction.
+    fn is_on(&self, ray: &Ray, inverse: DVec3) -> bool {
+        let [low, high] = self
+            .corners
+            .map(|corner| (corner.as_dvec3() - ray.origin.as_dvec3()) * inverse);
+        let [mut entry, mut exit] = [ray.t_min, ray.t_max].map(f64::from);
+        for axis in 0..3 {
+            let [near, far] = match inverse[axis] < 0.0 {
+                true => [high[axis], low[axis]],
+                false => [low[axis], high[axis]],
+            };
+            // A ray in a side of the box gives NaN, which `max` and `min` pass over.
+            entry = entry.max(near);
+            exit = exit.min(far);
+        }
+        entry <= exit + exit.abs() * SLACK
+    }
+}
+
+impl CpuTree {
+    fn build(&mut self, range: Range<usize>) {
+        let triangles = &mut self.triangles[range.clone()];
+        let corners = bounds(triangles.iter().flat_map(|triangle| triangle.1));
+        let is_leaf = range.len() <= LEAF_TRIANGLES;
+        let place = self.nodes.len();
+        self.nodes.push(TreeNode {
+            corners,
+            triangles: if is_leaf { range.clone() } else { 0..0 },
+            next: 0,
+        });
+        if !is_leaf {
+            let axis = (corners[1] - corners[0]).max_position();
+            let along = |[a, b, c]: [Vec3; 3]| a[axis] + b[axis] + c[axis];
+            let half = range.len() / 2;
+            triangles.select_nth_unstable_by(half, |a, b| along(a.1).total_cmp(&along(b.1)));
+            self.build(range.start..range.start + half);
+            self.build(range.start + half..range.end);
+        }
+        self.nodes[place].next = self.nodes.len();
+    }
+
+    fn search(&self, mut ray: Ray, settings: &Settings) -> Hit {
+        let inverse = ray.direction.as_dvec3().recip();
+        let culls = settings.cull == Cull::Back;
+        let mut best = Hit::MISS;
+        let mut place = 0;
+        while let Some(node) = self.nodes.get(place) {
+            if !node.is_on(&ray, inverse) {
+                place = node.next;
+                continue;
+            }
+            place += 1;
+            for &(number, corners) in &self.triangles[node.triangles.clone()] {
+                let mut found = TestValues::default();
+                let triangle = Lesson::prepare(corners);
+                if triangle.test(&0.0, &ray, culls, &mut found).is_ok() {
+                    best = Hit::new(number, found.t, found.u, found.v);
+                    ray.t_max = found.t;
+                }
+            }
+            if best.found() && settings.query == Query::Shadow {
+                break;
+            }
+        }
+        best
+    }
+}
+
+impl Tracer for CpuTree {
+    fn name(&self) -> String {
+        CPU_TREE.into()
+    }
+
+    fn prepare(&mut self, scene: &Scene) -> Result<()> {
+        self.nodes.clear();
+        check_only_triangles(scene, CPU_TREE)?;
+        let numbered = (0..scene.triangles.len()).map(|at| (at as u32, scene.corners(at)));
+        self.triangles = numbered.collect();
+        self.build(0..self.triangles.len());
+        Ok(())
+    }
+
+    fn trace(&mut self, rays: &[Ray], settings: &Settings, hits: &mut [Hit]) -> Result<Timing> {
+        check_one_hit_each(rays, hits)?;
+        if self.nodes.is_empty() {
+            return Err(not_prepared());
+        }
+        Ok(Timing::of(|| {
+            let pairs = hits.par_iter_mut().zip(rays);
+            pairs.for_each(|(hit, ray)| *hit = self.search(*ray, settings));
+        }))
+    }
+}
