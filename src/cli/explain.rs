@@ -155,7 +155,6 @@ impl ExplainFlags {
             say(format!("\n{heading}"))?;
             say_table(&table)?;
         }
-        self.say_worked_examples(&explanation, truth.scene())?;
         say(format!("\n{}", explanation.conclusion()))?;
         if let collapsed @ 1.. = truth.scene().collapsed
             && !explanation.is_about_no_triangle()
@@ -165,6 +164,7 @@ impl ExplainFlags {
                 counted(collapsed, "triangle")
             ))?;
         }
+        self.say_worked_examples(&explanation, truth.scene())?;
         let Some(name) = &self.save else {
             return Ok(());
         };

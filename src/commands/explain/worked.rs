@@ -34,8 +34,8 @@ impl Explanation<'_> {
             .truth
             .meet(&(&self.ray).into(), number, self.settings.cull)
         {
-            Some(_) => "hits",
-            None => "misses",
+            Some(_) => "hit",
+            None => "miss",
         };
         Some(WorkedExample {
             heading: format!(
@@ -44,7 +44,7 @@ impl Explanation<'_> {
             ),
             table: self.worked_table(number, corners),
             outcome: format!(
-                "{} The ray truly {truly} this triangle.",
+                "{} The right answer is a {truly}.",
                 self.courses_answer(corners)
             ),
         })

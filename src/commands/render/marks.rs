@@ -48,8 +48,10 @@ impl PixelMark {
 
     pub fn meaning(self) -> String {
         match self {
-            Self::Wrong(verdict, None) => verdict.word().replace('_', " "),
-            Self::Wrong(verdict, Some(cause)) => format!("{verdict}: {cause}").replace('_', " "),
+            Self::Wrong(Verdict::FalseAcceptance, _) => "false hit".into(),
+            Self::Wrong(Verdict::WrongDistance, None) => "misplaced hit".into(),
+            Self::Wrong(Verdict::WrongDistance, Some(cause)) => format!("misplaced hit: {cause}"),
+            Self::Wrong(_, cause) => format!("lost hit: {}", cause.unwrap_or(Cause::Unnamed)),
             Self::Acne => "acne: a shadow ray hits the surface that it leaves".into(),
             Self::Leak => "leak: a shadow ray starts beyond its blocker".into(),
         }

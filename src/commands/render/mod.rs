@@ -147,7 +147,11 @@ pub fn render(
         tiles: &tiles,
         grid,
         size: picture.size,
-        footer: format!("{} {link} {}", axes.scene[0].label(), open.tracer().name()),
+        footer: format!(
+            "scene {}, {link} {}",
+            axes.scene[0].label(),
+            open.tracer().name()
+        ),
         with_legend: picture.view == View::Errors,
     };
     let png = sheet.png()?;

@@ -33,16 +33,8 @@ pub fn lines<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
         ..palette.look(place)
     };
     let flaws = [
-        (
-            SELF_HIT_RATE,
-            look(0, ACNE),
-            "acne: it hits the surface it leaves",
-        ),
-        (
-            LEAK_RATE,
-            look(1, LEAK),
-            "leak: it starts beyond its blocker",
-        ),
+        (SELF_HIT_RATE, look(0, ACNE), "acne"),
+        (LEAK_RATE, look(1, LEAK), "leaks"),
     ];
     let mut heights = flaws.map(|(column, ..)| extent(selection, column)).concat();
     heights.push(LIMIT);

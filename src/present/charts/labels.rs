@@ -215,7 +215,8 @@ impl LabelRoom {
         let half = DVec2::new(width, LINE_HEIGHT * lines.len() as f64) / 2.0;
         let anchors = label.samples();
         let end = anchors.iter().map(|anchor| anchor.x).fold(0.0, f64::max);
-        let may_follow = matches!(label.role, LabelRole::Series(_)) && end > self.panel.high.x - NEAR_EDGE;
+        let may_follow =
+            matches!(label.role, LabelRole::Series(_)) && end > self.panel.high.x - NEAR_EDGE;
         let heights = || anchors.iter().map(|anchor| anchor.y);
         let middle = (heights().fold(f64::MAX, f64::min) + heights().fold(0.0, f64::max)) / 2.0;
         let step = anchors.len().div_ceil(MOST_ANCHORS).max(1);
@@ -226,7 +227,10 @@ impl LabelRoom {
                 .map(|rival| rival.distance(anchor))
                 .fold(CLEAR, f64::min);
             for (gap, area) in spots(anchor, half) {
-                let is_at_end = may_follow && anchor.x == end && area.low.x > end && (area.low.y..area.high.y).contains(&anchor.y);
+                let is_at_end = may_follow
+                    && anchor.x == end
+                    && area.low.x > end
+                    && (area.low.y..area.high.y).contains(&anchor.y);
                 let preference = match is_at_end {
                     true => -AT_END,
                     // Half way up, a line is most plainly itself.

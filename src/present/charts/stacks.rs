@@ -57,9 +57,9 @@ impl Layer {
 
     fn label(self) -> &'static str {
         match self {
-            Self::Lost(Cause::NonFinite) => "overflow (non_finite)",
+            Self::Lost(Cause::NonFinite) => "non_finite (overflow)",
             Self::Lost(cause) => cause.word(),
-            Self::Misplaced => "found, but misplaced",
+            Self::Misplaced => "misplaced hit",
             Self::Wrong(Severity::Fault) => "fault: no nearby ray has this answer",
             Self::Wrong(Severity::Rounding) => "rounding: right for a nearby ray",
         }

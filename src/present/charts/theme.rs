@@ -61,7 +61,7 @@ impl Style {
     pub(super) fn page(&self) -> ([f64; 2], f64) {
         let (usual, pixels) = match self.theme {
             Theme::Paper => ([800.0, 520.0], [1600, 1040]),
-            Theme::Print => ([PRINT_WIDTH, 336.0], [1840, 1380]),
+            Theme::Print => ([PRINT_WIDTH, 364.0], [1840, 1495]),
             Theme::Slides | Theme::Dark => ([768.0, 432.0], [1920, 1080]),
         };
         let pixels = self.size.unwrap_or(pixels).map(f64::from);

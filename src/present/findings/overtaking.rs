@@ -66,6 +66,15 @@ pub fn details(measured: &MeasuredRows, conditions: &Conditions) -> Vec<String> 
 /// The races at the task with the most rays, led by `tuned` with the course's test, and then all others.
 fn divided<'a>(measured: &MeasuredRows<'a>) -> (Vec<Race<'a>>, Vec<Race<'a>>) {
     let mut all = races(&measured.rows);
+    // Another sweep's loop may have the same task by chance, on another device.
+    let is_planned = |race: &Race| {
+        race.theirs
+            .iter()
+            .any(|row| row.sweep == race.ours[0].sweep)
+    };
+    if all.iter().any(is_planned) {
+        all.retain(is_planned);
+    }
     if !measured.varying.contains(&TRIANGLES) {
         keep_one_task_each(&mut all);
     }

@@ -77,8 +77,8 @@ pub fn page(
                     h1 { (title) }
                     @for question in distinct(results, |folder| &folder.manifest.question) { p.question { (question) } }
                     @if let Some(lead) = findings.topics.first() { p.answer { (paragraph(lead)) } }
-                    (picture.unwrap_or_default())
                     @if let Some(conditions) = findings.usual_conditions() { p.conditions { (conditions) } }
+                    (picture.unwrap_or_default())
                     @if let Some(lead) = findings.topics.first() { (list(&lead.more)) }
                     nav aria-label="Sections" { @for (id, heading, _) in &sections { a href={ "#" (id) } { (heading) } " " } }
                 }

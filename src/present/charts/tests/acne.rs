@@ -36,7 +36,11 @@ fn both_kinds_are_legible_in_every_theme() {
 
 #[test]
 fn a_window_is_named_only_where_it_is_open() {
-    let has_window = |offset| chart(LINES, bouncing(&[offset])).svg.contains(" to 0.001");
+    let has_window = |offset| {
+        chart(LINES, bouncing(&[offset]))
+            .title
+            .ends_with(" to 0.001")
+    };
     assert!(has_window(1.0) && !has_window(1e4));
 }
 

@@ -1,0 +1,146 @@
+use super::*;
+use crate::present::look::colour_of;
+use crate::results::columns::LOSS;
+
+#[test]
+fn zero_lies_apart_from_every_rate_and_is_given_as_a_bound() {
+    let axis = axis::ChartAxis::log(LOSS, &[0.0, 1e-30, 1.0]);
+    assert!(axis.place_number(0.0).unwrap() < axis::ZERO_STRIP);
+    assert!(axis.place_number(1e-30).unwrap() > axis::ZERO_STRIP);
+    let caption = chart(LOSS_BY_SCALE, grid(&[0, 1], &[-7])).caption;
+    assert!(
+        caption.contains("none in 20,000 true hits: under 0.0192% at 95% confidence"),
+        "{caption}"
+    );
+}
+
+#[test]
+fn the_footer_names_the_setting_and_what_the_chart_cannot_show() {
+    let (_, rows) = hard_cases().pop().unwrap();
+    let caption = chart(LOSS_BY_SCALE, rows).caption;
+    for words in [
+        "Made-up GPU · icosphere · random rays",
+        "up to 1,280 of 1,280 triangles",
+        "1 row failed, 1 row without true hits",
+    ] {
+        assert!(caption.contains(words), "{caption}");
+    }
+}
+
+#[test]
+fn a_speed_comes_with_its_loss_and_screened_is_labelled_apart() {
+    let mut rows = speeds();
+    rows[0] = rows[0].clone().losing(7000);
+    let chart = chart("x = 'triangles'\ny = 'throughput'", rows);
+    assert!(
+        chart.caption.contains("35% of 20,000 true hits"),
+        "{}",
+        chart.caption
+    );
+    assert!(
+        chart.svg.contains("screened)")
+            && chart.svg.contains("tests, or pairs screened, per second")
+    );
+}
+
+#[test]
+fn a_loss_among_several_tracers_says_whose_it_is() {
+    let mut rows = race();
+    rows[1] = rows[1].clone().losing(7000);
+    let caption = chart("x = 'triangles'\ny = 'time_ms'", rows).caption;
+    assert!(
+        caption.contains("true hits are lost (by my tree)"),
+        "{caption}"
+    );
+}
+
+#[test]
+fn the_csv_holds_derived_columns_exactly() {
+    let chart = chart(
+        "x = 'epsilon_over_scale_squared'\ny = 'false_rejection_rate'",
+        vec![at(0.25, 1e-4)],
+    );
+    let line: BTreeMap<String, String> = csv::Reader::from_reader(&chart.csv[..])
+        .deserialize()
+        .next()
+        .unwrap()
+        .unwrap();
+    assert_eq!(line["epsilon_over_scale_squared"].parse(), Ok(16.0 * 1e-4));
+    assert_eq!(line["false_rejection_rate"].parse(), Ok(128.0 / 20_000.0));
+}
+
+#[test]
+fn misplaced_hits_and_severity_are_shown() {
+    let rows = || {
+        vec![Row {
+            wrong_distance: Some(19_000),
+            faults: Some(4750),
+            ..row()
+        }]
+    };
+    let causes = chart(CAUSES, rows());
+    assert!(
+        causes.svg.contains("misplaced hit")
+            && !causes.svg.contains("\nnone\n")
+            && !causes.caption.contains("None")
+    );
+    let caption = chart(LOSS_BY_SCALE, rows()).caption;
+    assert!(
+        caption.contains("95% of true hits are found but misplaced"),
+        "{caption}"
+    );
+    assert!(
+        caption.contains("25% of the wrong answers in these rows are faults"),
+        "{caption}"
+    );
+    let severity = chart(SEVERITY, rows()).svg;
+    assert!(severity.contains("fault: ") && severity.contains("rounding: "));
+}
+
+#[test]
+fn a_crossing_is_marked_with_its_count() {
+    let mut rows = crate::results::made_up::race_with_driver();
+    let has_label = |rows: &[Row], time: &str, label: &str| {
+        let table = format!("x = 'triangles'\ny = '{time}'");
+        let page = page(&table, rows, &Style::default()).unwrap();
+        texts(&page).iter().any(|text| text.0 == label)
+    };
+    assert!(has_label(&rows, "time_with_tree_ms", "2,000"));
+    assert!(!has_label(&rows, "time_ms", "2,000") && !has_label(&rows, "time_ms", "100?"));
+    rows[5].time_high_ms = Some(5000.0);
+    assert!(has_label(&rows, "time_ms", "100?"));
+}
+
+#[test]
+fn screened_pairs_are_marked_under_any_label_and_only_beside_tests() {
+    let one_size = Vec::from_iter(speeds().into_iter().take(3));
+    let bars = chart(
+        "kind = 'bars'\nx = 'loop'\ny = 'throughput'\ny_label = 'speed'",
+        one_size,
+    );
+    assert_eq!(bars.svg.matches("(pairs screened)").count(), 1);
+    assert!(
+        !chart("x = 'triangles'\ny = 'time_ms'", speeds())
+            .svg
+            .contains("pairs screened")
+    );
+}
+
+#[test]
+fn a_footer_says_what_a_warning_is_of_and_that_few_rays_are_no_frame() {
+    let mut rows = speeds();
+    rows[0].warnings = "the work is too small: raise --ray-count".into();
+    let caption = chart("x = 'triangles'\ny = 'time_ms'", rows).caption;
+    assert!(caption.starts_with("These times are for 65,536 rays, and a 1080p frame has 2,073,600. In 1 row, the work is too small. Made-up"), "{caption}");
+}
+
+#[test]
+fn a_cause_has_the_colour_that_images_give_it() {
+    let page = page(CAUSES, &grid(&[-3, 0], &[-7]), &Style::default()).unwrap();
+    let own = colour_of(crate::base::words::Cause::Determinant);
+    assert!(
+        page.shapes
+            .iter()
+            .any(|shape| matches!(shape, Shape::Box { colour, .. } if *colour == own))
+    );
+}

@@ -1,0 +1,131 @@
+use super::*;
+
+fn sweep() -> Vec<Row> {
+    let mut rows = grid(&[-3, -2, -1, 0], &[-9, -7, -5]);
+    rows.push(Row {
+        kernel: "watertight".into(),
+        epsilon: None,
+        ..row()
+    });
+    rows
+}
+
+/// The chart of loss against scale, with these keys, as `plot --charts` draws it.
+fn from_file(keys: &str) -> Result<Chart> {
+    let file = ChartFile {
+        path: "mine.toml".into(),
+        specs: vec![spec(&format!("{LOSS_BY_SCALE}\n{keys}"))],
+        keeps_others: false,
+    };
+    Ok(draw(&[results(sweep())], Some(&file), &Style::default())?.remove(0))
+}
+
+fn laid_out(keys: &str) -> Page {
+    page(
+        &format!("{LOSS_BY_SCALE}\n{keys}"),
+        &sweep(),
+        &Style::default(),
+    )
+    .unwrap()
+}
+
+#[test]
+fn where_selects_rows_however_a_value_is_typed() {
+    let rows = |keys: &str| {
+        csv::Reader::from_reader(&from_file(keys).unwrap().csv[..])
+            .records()
+            .count()
+    };
+    for value in ["1e-7", "'1e-7'", "[0.0000001]", "1.002e-7"] {
+        assert_eq!(
+            rows(&format!("where = {{ epsilon = {value} }}")),
+            4 + 1,
+            "{value}"
+        );
+    }
+    assert_eq!(
+        rows(
+            "where = { epsilon = '1e-7, 1e-5', kernel = 'Lesson', ray-count = '64k', device = 'gpu' }"
+        ),
+        8
+    );
+}
+
+#[test]
+fn a_value_that_no_row_has_is_refused_with_those_that_they_do_have() {
+    for (keys, cause) in [
+        (
+            "where = { epsilon = 1e-6 }",
+            "`where`: none of the rows has `1e-6`: their epsilon is 1e-9, 1e-7, 1e-5",
+        ),
+        ("where = { scael = 1 }", "did you mean `scale`?"),
+        ("where = { faults = 1 }", "`faults` is a result"),
+        (
+            "where = { kernel = 'watertight', scale = 0.01 }",
+            "no row has all the values",
+        ),
+        (
+            "highlight = 'plucker'",
+            "`highlight`: none of the rows has `plucker`",
+        ),
+        ("x_range = [10, 100]", "every row is outside"),
+        ("x_range = [1, 0.1]", "the smaller first"),
+        ("y_range = [0, nan]", "not a finite number"),
+        ("y_range = [0, 100]", "a rate is a share of 1"),
+    ] {
+        let message = from_file(keys).err().unwrap().to_string();
+        assert!(
+            message.starts_with("mine.toml: chart `chart`: ") && message.contains(cause),
+            "{message}"
+        );
+    }
+    assert!(check(&spec(&format!("{BARS}\ny_range = [0.1, 0.5]"))).is_err());
+}
+
+#[test]
+fn a_range_keeps_every_line_in_its_panel_and_owns_up_to_what_it_hides() {
+    let keys = "x_range = '0.001..0.1'\ny_range = [0, '1%']\nlog = false";
+    assert!(
+        from_file(keys)
+            .unwrap()
+            .caption
+            .contains("7 rows outside the range")
+    );
+    let page = laid_out(keys);
+    assert_eq!(illegible(&page), None);
+    let top = texts(&page).iter().find(|text| text.0 == "1%").unwrap().1[0][1];
+    let is_above = |shape: &Shape| matches!(shape, Shape::Line { points, width: 1.2.., .. } if points.iter().any(|point| point[1] < top));
+    assert!(!page.shapes.iter().any(is_above));
+}
+
+#[test]
+fn labels_notes_footer_and_highlight_are_the_charts_own() {
+    let page = laid_out(
+        "x_label = 'size'\ny_label = 'gone'\nfooter = 'Lecture 3'\nhighlight = { epsilon = 1e-5 }\n\
+         notes = ['Look left', { x = 0.1, y = '50%', text = 'here' }, { x = 0.003, text = 'a bunny' }, { x = 99, text = 'far' }]",
+    );
+    assert_eq!(illegible(&page), None);
+    let texts = texts(&page);
+    let place = |wanted: &str| {
+        texts
+            .iter()
+            .find(|text| text.0 == wanted)
+            .unwrap_or_else(|| panic!("{wanted}"))
+            .1[0]
+    };
+    assert!(place("size")[1] < place("Lecture 3")[1] && place("gone")[0] < place("100%")[0]);
+    assert!(place("Look left")[1] < place("far")[1] && place("far")[1] < place("100%")[1]);
+    assert!(
+        (place("here")[0] - place("0.1")[0]).abs() < 80.0 && place("a bunny")[0] < place("0.01")[0]
+    );
+    let colours = line_colours(&page);
+    assert!(colours.len() == 2 && !colours.contains(&Theme::Paper.palette().course));
+    assert_eq!(from_file("footer = false").unwrap().caption, "");
+}
+
+#[test]
+fn intervals_are_drawn_when_asked_for_and_are_always_in_the_csv() {
+    assert!(laid_out("intervals = true").shapes.len() > laid_out("").shapes.len() + 3);
+    let csv = String::from_utf8(from_file("").unwrap().csv).unwrap();
+    assert!(csv.contains("predicted_rate") && csv.contains("false_rejection_rate_high"));
+}
