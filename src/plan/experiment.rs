@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::axes::Axes;
 use super::chart::ChartSpec;
 use super::image::{ImageSpec, Picture, SheetGrid, View, point, stride};
-use super::outline::{Outline, SLIDERS, Section, Topic, WEIGHTS};
+use super::outline::{SLIDERS, Section, StudyOutline, Topic, WEIGHTS};
 use super::toml_keys::{KnownKeys, TomlResult, blame, deserialize, root_table};
 use crate::base::error::unknown_word;
 use crate::base::words::{is_path, look_up};
@@ -72,7 +72,7 @@ pub struct Experiment {
     pub sweeps: Vec<Sweep>,
     pub charts: Vec<ChartSpec>,
     pub images: Vec<ImageSpec>,
-    pub outline: Outline,
+    pub outline: StudyOutline,
 }
 
 const TOP_KEYS: &[&str] = &[
@@ -208,7 +208,7 @@ impl KnownKeys<'_> {
     }
 
     /// `figures` are the names of the charts and images.
-    fn outline(&self, figures: &[&str]) -> TomlResult<Outline> {
+    fn outline(&self, figures: &[&str]) -> TomlResult<StudyOutline> {
         let among = |known: &[&str], name: String| match known.contains(&name.as_str()) {
             true => Ok(name),
             false => Err(unknown_word("chart or image", &name, known)),
@@ -233,7 +233,7 @@ impl KnownKeys<'_> {
                 figures: keys.checked("figures", all_known)?.unwrap_or_default(),
             });
         }
-        Ok(Outline {
+        Ok(StudyOutline {
             topic: self.checked("topic", topic)?,
             picture: self.checked("picture", |name| among(figures, name))?,
             sections,

@@ -38,7 +38,7 @@ vocabulary! {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Outline {
+pub struct StudyOutline {
     /// The finding that comes first. With none, the rows decide.
     pub topic: Option<Topic>,
     /// The chart or image that shows it. With none, the first chart does.

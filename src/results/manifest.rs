@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::files::InputFile;
 use crate::plan::chart::ChartSpec;
-use crate::plan::outline::Outline;
+use crate::plan::outline::StudyOutline;
 use crate::tracer::device_record::DeviceRecord;
 
 /// Raised, with a migration, only when a change would stop an older folder from opening.
@@ -35,7 +35,7 @@ pub struct Manifest {
     /// Whether the findings end with one quotable sentence on the `tuned` loop.
     pub quote: bool,
     /// What the findings open with, and the sections of the report.
-    pub outline: Outline,
+    pub outline: StudyOutline,
     pub devices: Vec<DeviceRecord>,
     pub inputs: Vec<InputFile>,
     pub images: Vec<Image>,

@@ -26,12 +26,12 @@ const SLACK: f64 = 1e-12;
 #[derive(Default)]
 pub struct CpuTree {
     /// Each node is followed by its two subtrees.
-    nodes: Vec<TreeNode>,
+    nodes: Vec<BoxNode>,
     /// In the order of the leaves, each with its number in the scene.
     triangles: Vec<(u32, [Vec3; 3])>,
 }
 
-struct TreeNode {
+struct BoxNode {
     corners: [Vec3; 2],
     /// Empty unless it is a leaf.
     triangles: Range<usize>,
@@ -45,7 +45,7 @@ fn bounds(points: impl Iterator<Item = Vec3>) -> [Vec3; 2] {
     })
 }
 
-impl TreeNode {
+impl BoxNode {
     /// `inverse` holds the reciprocals of the ray's direction.
     fn is_on(&self, ray: &Ray, inverse: DVec3) -> bool {
         let [low, high] = self
@@ -71,7 +71,7 @@ impl CpuTree {
         let corners = bounds(triangles.iter().flat_map(|triangle| triangle.1));
         let is_leaf = range.len() <= LEAF_TRIANGLES;
         let place = self.nodes.len();
-        self.nodes.push(TreeNode {
+        self.nodes.push(BoxNode {
             corners,
             triangles: if is_leaf { range.clone() } else { 0..0 },
             next: 0,

@@ -64,7 +64,7 @@ fn far_from_the_origin_audit_finds_no_safe_bias() {
 #[cfg(test)]
 fn pixels(desk: &Desk, flags: &str) -> Vec<[u8; 3]> {
     desk.run(&format!(
-        "render --scene room --triangles 120 --size 120x90 --device cpu {flags} --out a.png"
+        "render --plain --scene room --triangles 120 --size 120x90 --device cpu {flags} --out a.png"
     ));
     let image = resvg::tiny_skia::Pixmap::load_png(desk.path("a.png")).unwrap();
     let colour = |at: u32| {
@@ -187,7 +187,7 @@ fn a_sweep_of_biases_names_its_window_and_charts_it() {
     let sweep = "sweep --scene cube.obj --rays bounce --ray-count 16k --device cpu --no-timing --bias 1e-9,2e-5,1e-4,0.1";
     assert_says(
         &desk.run(&format!("{sweep} --out near")),
-        "is safe with biases from 2e-5 to 1e-4. A bias of 1e-9 gives acne",
+        "Biases from 2e-5 to 1e-4 are safe",
     );
     assert_says(&desk.read("near/charts/acne-by-bias.svg"), "2×10⁻⁵ to 10⁻⁴");
     let drawn = desk.table("near/charts/acne-by-bias.csv");

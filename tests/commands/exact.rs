@@ -57,7 +57,7 @@ fn rows_findings_and_traces_say_how_many_pairs_needed_the_exact_step() {
     let desk = Desk::new();
     let flags = "--triangles 320 --rays inside --ray-count 1k --device cpu";
     let findings = desk.run(&format!(
-        "sweep {flags} --kernel lesson,exact --no-timing --out out"
+        "sweep {flags} --kernel lesson,exact --no-timing --details --out out"
     ));
     let rows = desk.table("out/results.csv");
     assert_eq!([&rows[0]["exact_pairs"], &rows[0]["exact_share"]], ["", ""]);

@@ -7,8 +7,10 @@ mod cases;
 mod driver;
 mod exact;
 mod grade;
+mod homework;
 mod inside_view;
 mod kernel_files;
+mod lecture;
 #[path = "../../src/base/left_out.rs"]
 mod left_out;
 mod manual;

@@ -7,34 +7,134 @@ fn page(name: &str) -> String {
     std::fs::read_to_string(repository().join("docs").join(name)).unwrap()
 }
 
-/// Each `$ raygauge …` line must succeed, or fail if the guide shows its `error:`, and must print
-/// the lines that the guide shows below it.
-#[test]
-fn the_teaching_guide_works_as_written() {
-    let desk = Desk::new();
-    let guide = page("teaching.md");
-    let mut commands = 0;
-    for block in guide
+/// Each `$ raygauge …` line of a page, with what the page shows below it.
+#[cfg(test)]
+fn commands(page: &str) -> Vec<(&str, &str)> {
+    let blocks = page
         .split("```console\n")
         .skip(1)
-        .filter_map(|rest| rest.split("```").next())
-    {
-        for step in block.split("$ raygauge ").skip(1) {
-            let (line, shown) = step.split_once('\n').unwrap();
-            let (line, file) = line
-                .split_once(" > ")
-                .map_or((line, None), |(line, file)| (line, Some(file)));
-            let Outcome { out, err, .. } = desk.exits(shown.contains("error:").into(), line);
-            file.into_iter().for_each(|file| desk.write(file, &out));
-            let printed = out + &err;
-            shown
-                .lines()
-                .flat_map(|line| line.split('…'))
-                .for_each(|part| assert_says(&printed, part.trim()));
-            commands += 1;
+        .filter_map(|rest| rest.split("```").next());
+    let steps = blocks.flat_map(|block| block.split("$ raygauge ").skip(1));
+    steps.map(|step| step.split_once('\n').unwrap()).collect()
+}
+
+/// Each command must succeed, or fail if the page shows its `error:`, and print the lines shown below it.
+#[test]
+fn the_exercises_and_their_solutions_work_as_written() {
+    let desk = homework::desk();
+    let pages = ["exercises.md", "solutions.md"].map(page);
+    let steps = Vec::from_iter(pages.iter().flat_map(|page| commands(page)));
+    assert!(steps.len() >= 30);
+    for (line, shown) in steps {
+        let (line, file) = line
+            .split_once(" > ")
+            .map_or((line, None), |(line, file)| (line, Some(file)));
+        let Outcome { out, err, .. } = desk.exits(shown.contains("error:").into(), line);
+        file.into_iter().for_each(|file| desk.write(file, &out));
+        let printed = out + &err;
+        let parts = shown.lines().flat_map(|line| line.split('…'));
+        parts.for_each(|part| assert_says(&printed, part.trim()));
+    }
+    let headings = pages
+        .each_ref()
+        .map(|page| Vec::from_iter(page.lines().filter(|line| line.starts_with("## "))));
+    assert_eq!(headings[0], headings[1]);
+}
+
+#[test]
+fn the_chart_file_of_the_manual_draws_what_it_says() {
+    let desk = Desk::new();
+    let manual = page("slides.md");
+    desk.write(
+        "mine.toml",
+        manual
+            .split("```toml\n")
+            .nth(1)
+            .unwrap()
+            .split("```")
+            .next()
+            .unwrap(),
+    );
+    desk.run("sweep --scale 1e-4..1:9 --epsilon 1e-9,1e-7,1e-5 --ray-count 2k --device cpu --no-timing --out saved");
+    let outcome = desk.without_vulkan("plot saved --charts mine.toml --theme slides --out slides");
+    assert_eq!((outcome.status, outcome.err.as_str()), (Some(0), ""));
+    let svg = desk.read("slides/charts/vanishing.svg");
+    for words in ["size of the scene", "Half is gone", "Lecture 4"] {
+        assert_says(&svg, words);
+    }
+    let rows = desk.table("slides/charts/vanishing.csv");
+    assert!(rows.len() == 18 && rows.iter().all(|row| row["epsilon"] != "1e-9"));
+    assert!(!desk.path("slides/charts/loss-by-scale.svg").exists());
+
+    desk.run("plot saved --charts mine.toml");
+    assert!(
+        ["vanishing", "loss-by-scale"]
+            .iter()
+            .all(|name| desk.path(&format!("saved/charts/{name}.pdf")).exists())
+    );
+    desk.write(
+        "wrong.toml",
+        "[[chart]]\nx = 'scale'\ny = 'false_rejection_rate'\nx_lable = 'size'\n",
+    );
+    desk.refuses(
+        "plot saved --charts wrong.toml",
+        "wrong.toml: line 4: unknown key `x_lable`; did you mean `x_label`?",
+    );
+    desk.write("wrong.toml", "[[chart]]\nx = 'scale'\ny = 'time_ms'\n");
+    desk.refuses(
+        "plot saved --charts wrong.toml",
+        "no row has a value for `scale` and `time_ms`",
+    );
+    assert!(desk.path("saved/charts/vanishing.png").exists());
+}
+
+#[test]
+fn every_link_leads_to_a_file_and_a_heading() {
+    if repository().join("Cargo.toml.orig").exists() {
+        return leave_out(
+            "results",
+            "links to the reference results, which the published crate lacks",
+        );
+    }
+    let docs = std::fs::read_dir(repository().join("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let pages = docs.chain(["README.md", "results/README.md"].map(|name| repository().join(name)));
+    let anchor = |heading: &str| {
+        let letters = heading.trim_start_matches('#').trim().chars();
+        String::from_iter(
+            letters.filter(|letter| letter.is_alphanumeric() || " -_".contains(*letter)),
+        )
+        .replace(' ', "-")
+        .to_lowercase()
+    };
+    let mut broken = Vec::new();
+    for page in pages.filter(|path| path.is_file()) {
+        let text = std::fs::read_to_string(&page).unwrap();
+        let prose = String::from_iter(text.split("```").step_by(2));
+        let links = prose
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| rest.split(')').next());
+        for link in links.filter(|link| !link.contains("://")) {
+            let (file, heading) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() {
+                page.clone()
+            } else {
+                page.with_file_name("").join(file)
+            };
+            let has_heading = |text: String| {
+                text.lines()
+                    .any(|line| line.starts_with('#') && anchor(line) == heading)
+            };
+            if !target.exists()
+                || !(heading.is_empty() || std::fs::read_to_string(&target).is_ok_and(has_heading))
+            {
+                broken.push(format!("{}: {link}", page.display()));
+            }
         }
     }
-    assert!(commands >= 10);
+    assert!(broken.is_empty(), "{broken:#?}");
 }
 
 #[test]

@@ -144,7 +144,9 @@ fn findings_lead_with_faults_and_a_cracks_reproducer_is_still_one() {
     let sweep = "sweep --rays edges --ray-count 1k --kernel watertight,lesson --device cpu --max-time 0.01 --out out";
     let outcome = desk.exits(1, &format!("{sweep} --faults-only"));
     assert!(
-        outcome.out.starts_with("The lesson kernel has faults"),
+        outcome
+            .out
+            .starts_with("Rays slip between triangles. The course's test"),
         "{}",
         outcome.out
     );
@@ -196,7 +198,10 @@ fn misplaced_hits_are_never_called_no_loss() {
         "sweep --kernel watertight --scale 2^-44,2^-30,2^-20,2^-10,1,2^10 --ray-count 4k --device cpu --no-timing --out out",
     );
     assert_says(&findings, "misplaces 9");
-    assert_says(&findings, "under 1% from scale 9.313e-10");
+    assert_says(
+        &findings,
+        "over 99% of the true hits right from scale 9.31e-10",
+    );
     assert!(!findings.contains("loses no"), "{findings}");
 }
 

@@ -46,11 +46,7 @@ pub fn choose(all: &[Row]) -> Vec<ChartRequest> {
     };
 
     let mut charts = of_acne(&rows);
-    // Beside charts of speed, one of nothing but zeros says less than the findings do.
-    let is_all_speed = rows
-        .iter()
-        .all(|row| row.time_ms.is_some() && row.wrong_answers() == Some(0) && !row.has_collapsed());
-    if rows.iter().any(|row| row.has_telling_loss()) && !(is_all_speed && !sizes.is_empty()) {
+    if rows.iter().any(|row| row.has_telling_loss()) {
         charts.extend(of_loss(&rows, &numeric, named));
     }
     charts.extend(of_speed(&rows, &sizes, &numeric, named));

@@ -89,7 +89,11 @@ fn charts_are_chosen_for_the_axes_that_vary() {
     );
     assert_eq!(
         names(speeds()),
-        ["throughput-by-triangles", "time-by-triangles"]
+        [
+            "loss-by-triangles",
+            "throughput-by-triangles",
+            "time-by-triangles"
+        ]
     );
     assert_eq!(
         names(vec![row().taking(1.0)]),
@@ -107,7 +111,7 @@ fn charts_are_chosen_for_the_axes_that_vary() {
 #[test]
 fn a_users_tracer_is_charted_with_and_without_its_build() {
     let charts = draw(&[results(race())], None, &Style::default()).unwrap();
-    let [throughput, time] = &charts[..] else {
+    let [_, throughput, time] = &charts[..] else {
         panic!("{} charts", charts.len())
     };
     assert!(throughput.svg.contains("rays per second") && throughput.svg.contains("my tree"));

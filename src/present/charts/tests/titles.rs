@@ -47,7 +47,7 @@ fn a_title_states_what_the_rows_show() {
         (
             "x = 'triangles'\ny = 'frame_ms'",
             speeds(),
-            "A 1080p frame of 16.7 ms holds about 7,900 triangles with the tuned loop",
+            "A 1080p frame of 16.7 ms holds about 7,800 triangles with the tuned loop",
         ),
         (
             "x = 'triangles'\ny = 'throughput'",

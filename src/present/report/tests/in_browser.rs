@@ -206,7 +206,7 @@ fn it_fits_a_phone_follows_dark_mode_and_prints_whole() {
     let phone = browser.run(
         "one('.rows').scrollLeft = 300;
          const sizes = all('.chart text').filter((text) => text.getClientRects().length)
-           .map((text) => parseFloat(getComputedStyle(text).fontSize) * text.getScreenCTM().a);
+           .map((text) => parseFloat(getComputedStyle(text).fontSize) * Math.hypot(text.getScreenCTM().a, text.getScreenCTM().b));
          return [document.documentElement.scrollWidth, Math.min(...sizes), one('.rows').scrollLeft,
                  one('tbody th').getBoundingClientRect().left]",
     );

@@ -2,7 +2,7 @@ mod browser;
 mod in_browser;
 
 use super::*;
-use crate::plan::outline::{Outline, Section, Topic};
+use crate::plan::outline::{Section, StudyOutline, Topic};
 use crate::present::charts::Theme;
 use crate::results::made_up::{grid, results, row, speeds};
 use crate::results::manifest::Image;
@@ -118,7 +118,7 @@ fn an_image_outside_the_folder_and_a_blocked_output_are_errors() {
 #[test]
 fn a_section_has_its_finding_and_its_figures_and_nothing_is_shown_twice() {
     let mut folder = results([grid(&[-3, -2, 0], &[-7]), speeds()].concat());
-    folder.manifest.outline = Outline {
+    folder.manifest.outline = StudyOutline {
         picture: Some("loss-by-scale".into()),
         sections: vec![Section {
             title: "How fast?".into(),
@@ -126,7 +126,7 @@ fn a_section_has_its_finding_and_its_figures_and_nothing_is_shown_twice() {
             topic: Some(Topic::Speed),
             figures: ["time-by-triangles", "weights"].map(String::from).into(),
         }],
-        ..Outline::default()
+        ..StudyOutline::default()
     };
     let (html, _) = published(folder, &Style::default());
     let parts = [
