@@ -2,7 +2,7 @@
 //
 // Where a triangle's centre lies on one of a ray's two axes is a sum of four products, so one matrix
 // product gives it for many pairs. Each triangle's features are scaled so that a pair can pass the
-// screen only if both sums are under 2 in size. docs/loops.md derives the margins.
+// screen only if both sums are under 2 in size. docs/proofs.md derives the margins.
 
 #include "matrices.glsl"
 #include "loops/screen.glsl"

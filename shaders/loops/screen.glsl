@@ -1,4 +1,4 @@
-// The screen: whether a ray's line comes within a sphere around a triangle. docs/loops.md derives
+// The screen: whether a ray's line comes within a sphere around a triangle. docs/proofs.md derives
 // the margins, which cover all rounding here.
 
 shared vec4 bounds[WORKGROUP_SIZE];  // centre and squared radius

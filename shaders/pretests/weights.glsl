@@ -2,7 +2,7 @@
 //
 // It computes the course's det, (u − ½) det and (v − ½) det, multiplied out so that each is a sum of
 // products of a triangle's value and a ray's. Its margin covers its own rounding and the kernel's.
-// docs/loops.md derives that, and the two constants that the host sets for each kernel:
+// docs/proofs.md derives that, and the two constants that the host sets for each kernel:
 //
 //   PRETEST_RANGE       every pair passes where the scene's size or the direction's, or its inverse, is above this
 //   PRETEST_LEAST_EDGE  is added to the longest edge, with which the margin grows

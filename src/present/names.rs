@@ -62,6 +62,6 @@ pub fn where_lost(cause: Cause) -> &'static str {
         Cause::NonFinite => "to overflow",
         Cause::Culled => "to culling",
         Cause::Order => "to a farther triangle",
-        _ => "for no known reason",
+        _ => "for a reason that the tracer does not name",
     }
 }

@@ -1,7 +1,7 @@
 //! Where along an axis a rate stops being negligible.
 
 use super::names::has_fixed_threshold;
-use crate::results::column::Column;
+use crate::results::column::{Column, Value};
 use crate::results::row::Row;
 
 /// The rate that marks where a test stops working.
@@ -50,6 +50,15 @@ impl<'a> Onset<'a> {
 
     pub fn ends(&self) -> [&'a Row; 2] {
         [self.sound[0], self.sound[self.sound.len() - 1]]
+    }
+
+    /// The rate at which it first fails, to choose between sweeps that fail at the same place.
+    pub fn steepness(&self) -> Option<Value<'a>> {
+        self.failures()
+            .into_iter()
+            .flatten()
+            .map(|[first, _]| self.measure.value(first))
+            .max()
     }
 
     /// On each side that has them, the nearest row over the limit and the nearest with the highest rate.

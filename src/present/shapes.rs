@@ -274,10 +274,15 @@ pub fn to_svg(shapes: &[Shape], page: Point, shown: Point) -> Result<String> {
         .map_err(|cause| Error::Failed(format!("cannot draw: {cause}")))?;
     drop(area);
     // plotters cannot say how large its picture is shown, or that joins are round. This frame does.
-    let svg = svg.replace(" opacity=\"1\"", "");
+    // It also takes over the attributes that plotters repeats on every shape.
+    let family = format!(" font-family=\"{FONT_FAMILIES}\"");
+    let repeated = [&family, " opacity=\"1\"", " stroke=\"none\""];
+    let svg = repeated
+        .iter()
+        .fold(svg, |svg, attribute| svg.replace(attribute, ""));
     let framed = html! {
         svg xmlns="http://www.w3.org/2000/svg" width=(shown[0]) height=(shown[1])
-            viewBox={ "0 0 " (width) " " (height) } stroke-linejoin="round" {
+            viewBox={ "0 0 " (width) " " (height) } stroke-linejoin="round" font-family=(FONT_FAMILIES) {
             (PreEscaped(svg))
         }
     };

@@ -7,7 +7,6 @@ use crate::base::{Error, Result};
 use crate::commands::render::render;
 use crate::plan::image::ImageSpec;
 use crate::results::manifest::Image;
-use crate::tracer::named::NamedTracer;
 use crate::tracer::open::OpenTracer;
 
 pub fn image_of(spec: &ImageSpec) -> Image {
@@ -21,7 +20,7 @@ pub fn image_of(spec: &ImageSpec) -> Image {
 pub fn images(specs: &[ImageSpec], folder: &Path) -> Vec<Image> {
     let mut images = Vec::new();
     // Neighbouring images mostly share a device, and so its compiled shaders.
-    let mut last: Option<((&NamedTracer, &String, Option<usize>), OpenTracer)> = None;
+    let mut last = None;
     for spec in specs {
         let choice = (&spec.axes.tracer[0], &spec.axes.device[0], spec.stride);
         let kept = last.take().filter(|(known, _)| *known == choice);

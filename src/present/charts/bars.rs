@@ -54,7 +54,12 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
             let series = selection.series_of(row);
             let look = selection.look(row, palette);
             let y = middle + ((series_count - 1.0) / 2.0 - series as f64) * thickness;
-            let length = figure.x.place(measure.value(row)).unwrap_or(0.0);
+            let number = measure.number(row).unwrap_or(0.0);
+            let is_cut = !selection.request.tailoring.admits(1, number);
+            let length = figure
+                .x
+                .place_number(if is_cut { reach[0] / HEADROOM } else { number })
+                .unwrap_or(0.0);
             let mut end = length;
             if length > 0.0 {
                 let corners = [
@@ -67,7 +72,7 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
                 });
                 let ends = measure
                     .interval(row)
-                    .filter(|_| selection.request.tailoring.intervals)
+                    .filter(|_| selection.request.tailoring.intervals && !is_cut)
                     .map(|ends| ends.map(|end| figure.x.place_number(end)));
                 if let Some([Some(low), Some(high)]) = ends {
                     shapes.push(Shape::line([[low, y], [high, y]], palette.ink, 1.0));
@@ -88,7 +93,9 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
                 end += 0.035;
             }
             let start = end + 0.012;
-            let text = value_text(measure, row) + selection.unit_remark(row);
+            let text = value_text(measure, row)
+                + selection.unit_remark(row)
+                + if is_cut { " (cut off)" } else { "" };
             let needed = width_of(&text, VALUE_SIZE) / (1.0 - start).max(0.1);
             figure.least_panel[0] = figure.least_panel[0].max(needed);
             // A narrow page cannot widen, so there a long value stands on its bar.
@@ -117,7 +124,7 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
             .place_number(FRAME_MS)
             .filter(|_| is_trace_time(measure))
         {
-            panel.mark_frame([[x, 0.0], [x, 1.0]], palette);
+            panel.mark_frame([[x, 0.0], [x, 1.0]], selection, palette);
         }
         figure.panels.push(panel);
     }

@@ -9,7 +9,7 @@ use crate::base::numbers::count;
 use crate::present::break_even::{BreakEven, races, rounded};
 use crate::present::shapes::Shape;
 use crate::results::column::Column;
-use crate::results::columns::{TIME, TIME_WITH_BUILD, TIME_WITH_TREE, TRIANGLES};
+use crate::results::columns::{FRAME_TIME, TIME, TIME_WITH_BUILD, TIME_WITH_TREE, TRIANGLES};
 use crate::results::row::Row;
 
 /// More marks in a panel would hide its lines. The findings still give the counts.
@@ -21,7 +21,9 @@ pub fn times(selection: &Selection) -> Vec<Column> {
     let is_race = request.kind == ChartKind::Lines && request.along == [TRIANGLES];
     let times = [request.measure].into_iter().chain(request.beside);
     times
-        .filter(|time| is_race && [TIME, TIME_WITH_BUILD, TIME_WITH_TREE].contains(time))
+        .filter(|time| {
+            is_race && [TIME, FRAME_TIME, TIME_WITH_BUILD, TIME_WITH_TREE].contains(time)
+        })
         .collect()
 }
 

@@ -3,13 +3,15 @@
 use super::axis::ChartAxis;
 use super::labels::{FloatingLabel, LabelRole};
 use super::legend::LegendKey;
+use super::selection::Selection;
 use super::theme::Palette;
 use crate::base::numbers::Notation::Typeset;
 use crate::present::shapes::{Point, Shape};
 use crate::results::column::Column;
 use crate::results::columns::{
-    FRAME_MS, FRAME_TIME, HOST_TIME, TIME, TIME_WITH_BUILD, TIME_WITH_TREE,
+    FRAME_MS, FRAME_RAYS, FRAME_TIME, HOST_TIME, TIME, TIME_WITH_BUILD, TIME_WITH_TREE,
 };
+use crate::results::row::Row;
 use crate::tracer::interface::COURSE_EPSILON;
 
 pub struct Figure<'a> {
@@ -75,10 +77,13 @@ impl Panel {
     }
 
     /// A dashed line at the time of one frame.
-    pub fn mark_frame(&mut self, ends: [Point; 2], palette: &Palette) {
+    pub fn mark_frame(&mut self, ends: [Point; 2], selection: &Selection, palette: &Palette) {
         self.shapes
             .insert(0, Shape::dashes(ends, palette.muted, 1.0));
-        let text = format!("{FRAME_MS} ms: a frame at 60 Hz");
+        let text = match shows_frames(selection) {
+            true => format!("{FRAME_MS} ms: a frame at 60 Hz"),
+            false => format!("{FRAME_MS} ms (these rays are not a frame's)"),
+        };
         self.labels.insert(
             0,
             FloatingLabel::new(text, palette.muted, ends, LabelRole::Note),
@@ -89,6 +94,12 @@ impl Panel {
 /// Whether a column is a time that can be held against a frame's.
 pub fn is_trace_time(column: Column) -> bool {
     [TIME, HOST_TIME, TIME_WITH_BUILD, TIME_WITH_TREE, FRAME_TIME].contains(&column)
+}
+
+/// Whether each time is that of a whole frame's rays.
+pub fn shows_frames(selection: &Selection) -> bool {
+    let is_frame = |row: &&Row| (row.ray_count as f64 / FRAME_RAYS - 1.0).abs() < 0.05;
+    selection.request.measure == FRAME_TIME || selection.rows.iter().all(is_frame)
 }
 
 /// The stretches of a path that lie between the two places `[low, high]` on one `side`: 0 for x, 1 for y.

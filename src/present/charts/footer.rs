@@ -1,6 +1,6 @@
 //! What a reader must know to trust a chart, all of it computed from the rows.
 
-use super::figure::is_trace_time;
+use super::figure::{is_trace_time, shows_frames};
 use super::request::ChartKind;
 use super::selection::Selection;
 use super::stacks;
@@ -67,8 +67,10 @@ fn setting(selection: &Selection) -> String {
         {
             false
         }
-        // Every loop gives the same hits.
-        _ if *axis == LOOP && !shows_speed(selection) => false,
+        // Only a loop that screens can change an answer.
+        _ if *axis == LOOP && !shows_speed(selection) && !rows.iter().any(|row| row.screens()) => {
+            false
+        }
         _ if *axis != DEVICE && shown.contains(axis) && axis.varies(rows) => false,
         _ if [DEVICE, SCENE, RAYS].contains(axis) => true,
         _ => {
@@ -138,10 +140,7 @@ fn bound(selection: &Selection) -> Option<String> {
 fn intervals(selection: &Selection) -> Option<String> {
     let request = selection.request;
     let drawn = request.tailoring.intervals
-        && matches!(
-            request.kind,
-            ChartKind::Lines | ChartKind::Scatter | ChartKind::Bars | ChartKind::Acne
-        )
+        && request.kind.draws_intervals()
         && selection.rows.iter().any(|row| {
             request
                 .measure
@@ -172,13 +171,12 @@ fn shows_speed(selection: &Selection) -> bool {
 /// The line at 16.7 ms must not pass the time of a few rays off as a frame's.
 fn frame(selection: &Selection) -> Option<String> {
     let measure = selection.request.measure;
-    let is_frame = |row: &&Row| (row.ray_count as f64 / FRAME_RAYS - 1.0).abs() < 0.05;
     let rays = count(FRAME_RAYS as u64);
     match measure {
-        _ if !is_trace_time(measure) || selection.rows.iter().all(is_frame) => None,
         _ if measure == FRAME_TIME => {
             Some(format!("Times are scaled to the {rays} rays of a frame."))
         }
+        _ if !is_trace_time(measure) || shows_frames(selection) => None,
         _ if RAY_COUNT.varies(&selection.rows) => Some(format!("A 1080p frame has {rays} rays.")),
         _ => Some(format!(
             "These times are for {}, and a 1080p frame has {rays}.",
@@ -328,12 +326,7 @@ fn collapsed(selection: &Selection) -> Option<String> {
 }
 
 fn left_out(selection: &Selection) -> Option<String> {
-    let Selection {
-        request,
-        asked,
-        usable,
-        ..
-    } = selection;
+    let Selection { request, asked, .. } = selection;
     let tally = |test: &dyn Fn(&Row) -> bool| asked.iter().filter(|row| test(row)).count();
     let has_no_rate = |row: &Row| {
         row.is_measured()
@@ -355,10 +348,7 @@ fn left_out(selection: &Selection) -> Option<String> {
         (tally(&has_no_rate), "without true hits"),
         (tally(&has_no_threshold), "without a threshold"),
         (tally(&has_no_bias), "without a bias"),
-        (
-            usable.len() - selection.shown().len() - selection.out_of_range,
-            "for lack of room (see the CSV file)",
-        ),
+        (selection.crowded_out, "for lack of room (see the CSV file)"),
         (selection.out_of_range, "outside the range"),
     ]
     .into_iter()

@@ -183,7 +183,8 @@ impl LabelRoom {
         self.texts.push(area);
 
         let mut shapes = Vec::new();
-        if area.distance(anchor) > GAPS[0] + 1.0 {
+        let is_of_a_point = label.role == LabelRole::Remark && label.paths.concat().len() == 1;
+        if area.distance(anchor) > GAPS[0] + 1.0 || is_of_a_point {
             let leader = [anchor, area.nearest_to(anchor)].map(Point::from);
             self.ink
                 .extend(samples(&leader).into_iter().map(|at| (at, 1.0)));

@@ -9,7 +9,8 @@ use crate::present::look::Look;
 use crate::present::names::{COURSE_KERNEL, COURSE_TEST, test_of};
 use crate::results::column::{Column, Value};
 use crate::results::columns::{
-    EPSILON, KERNEL, LOOP, PAIRS_SCREENED_PER_SECOND, SLOTS, TESTS_PER_SECOND, THROUGHPUT, TRACER,
+    EPSILON, KERNEL, LOOP, PAIRS_SCREENED_PER_SECOND, SLOTS, SWEEP, TESTS_PER_SECOND, THROUGHPUT,
+    TRACER,
 };
 use crate::results::grouping::{is_course_epsilon, telling};
 use crate::results::row::Row;
@@ -127,6 +128,7 @@ impl<'a> Selection<'a> {
     pub fn phrase(&self, column: Column, value: Value) -> String {
         match value {
             Value::Text(COURSE_KERNEL) if column == KERNEL => COURSE_TEST.into(),
+            _ if column == SWEEP => format!("the sweep “{}”", self.write(column, value)),
             _ => column.phrase(&self.write(column, value)) + remark(column, value),
         }
     }

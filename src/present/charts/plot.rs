@@ -13,6 +13,7 @@ use crate::results::row::Row;
 
 /// On a line of more rows than this, markers would run together.
 const MOST_MARKERS: usize = 32;
+const FEW_MARKERS: usize = 16;
 
 #[derive(Default)]
 pub struct Layers {
@@ -125,15 +126,26 @@ impl<'a> PointPlot<'a> {
                 inside: None,
             }));
         }
-        let has_markers = rows.len() <= MOST_MARKERS || paths.is_empty();
+        // A long line gets a few markers, which tell it from the others in a legend.
+        let step = if rows.len() <= MOST_MARKERS || paths.is_empty() {
+            1
+        } else {
+            rows.len().div_ceil(FEW_MARKERS)
+        };
         let mut points = Vec::new();
-        for row in rows {
+        for (place, row) in rows.iter().enumerate() {
             let at = self
                 .point(row, measure)
                 .and(placed(row, measure))
                 .map(|placed| placed.at);
             points.extend(at.map(|at| vec![at]));
-            self.mark(row, measure, at, has_markers.then_some(look), layers);
+            self.mark(
+                row,
+                measure,
+                at,
+                (place % step == 0).then_some(look),
+                layers,
+            );
         }
 
         // Many lines run together in the strip for "none", so a label goes elsewhere if it can.

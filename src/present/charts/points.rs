@@ -71,7 +71,7 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
             panel.mark_course_epsilon(x, palette);
         }
         if let Some(y) = figure.y.place_number(FRAME_MS).filter(|_| has_frame) {
-            panel.mark_frame([[0.0, y], [1.0, y]], palette);
+            panel.mark_frame([[0.0, y], [1.0, y]], selection, palette);
         }
         panels.push(panel);
     }

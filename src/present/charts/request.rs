@@ -55,6 +55,10 @@ impl ChartKind {
         matches!(self, Self::Acne | Self::Window)
     }
 
+    pub fn draws_intervals(self) -> bool {
+        matches!(self, Self::Lines | Self::Scatter | Self::Bars | Self::Acne)
+    }
+
     /// Whether its colours tell series apart.
     pub fn has_series(self) -> bool {
         matches!(

@@ -8,6 +8,7 @@ use super::request::{ChartKind, ChartRequest};
 use super::tailoring::{Highlight, under};
 use super::theme::Palette;
 use super::wanted::{RowFilter, check_among};
+use crate::base::notice::note_once;
 use crate::base::{Error, Result};
 use crate::present::look::Look;
 use crate::results::column::Column;
@@ -30,6 +31,8 @@ pub struct Selection<'a> {
     pub rows: Vec<&'a Row>,
     /// How many of the usable rows lie outside a range.
     pub out_of_range: usize,
+    /// How many others there is no room for.
+    pub crowded_out: usize,
     pub facets: Vec<Column>,
     pub series: Vec<Column>,
     /// A row of each series, in the legend's order.
@@ -50,12 +53,8 @@ impl<'a> Selection<'a> {
         let asked = request.tailoring.only.apply(&of_sweeps(request, all), true);
         let usable = usable_rows(request, &asked, histograms);
         let mut in_view = usable.clone();
-        // A line runs on to the edge of the panel, towards a row that is above or below it.
-        let sides = if request.kind.has_numeric_x() {
-            0..1
-        } else {
-            0..2
-        };
+        // The range of a measure only cuts the drawing: a line runs on to the edge, and a bar is cut off.
+        let sides = 0..request.along.len();
         in_view.retain(|row| sides.clone().all(|side| is_in_range(request, row, side)));
         let (facets, series) = divide(request, &in_view);
         let highlighted = highlighted(request, &in_view, &series);
@@ -67,10 +66,9 @@ impl<'a> Selection<'a> {
             }
         }
         let rows = readable(request, &in_view, [&facets, &series], &matter);
-        let off_panel = rows
-            .iter()
-            .filter(|row| !is_in_range(request, row, 1))
-            .count();
+        let is_off_panel =
+            |row: &&&Row| request.kind != ChartKind::Bars && !is_in_range(request, row, 1);
+        let off_panel = rows.iter().filter(is_off_panel).count();
 
         let leaders = ordered(&rows, &series)
             .iter()
@@ -81,6 +79,7 @@ impl<'a> Selection<'a> {
             .collect();
         (rows.len() > off_panel).then(|| Self {
             out_of_range: usable.len() - in_view.len() + off_panel,
+            crowded_out: in_view.len() - rows.len(),
             highlighted: highlighted.iter().map(|row| row.row).collect(),
             request,
             histograms,
@@ -110,6 +109,20 @@ impl<'a> Selection<'a> {
                 "every row is outside `x_range` or `y_range`".into()
             }));
         };
+        let has_log = !matches!(
+            request.kind,
+            ChartKind::Lines | ChartKind::Scatter | ChartKind::HeatMap
+        ) && request.log.is_some();
+        let has_whiskers = request.tailoring.intervals && !request.kind.draws_intervals();
+        for (key, _) in [("log", has_log), ("intervals", has_whiskers)]
+            .iter()
+            .filter(|key| key.1)
+        {
+            note_once(format!(
+                "in the chart `{}`, `{key}` has no effect on the kind `{}`.",
+                request.name, request.kind
+            ));
+        }
         let outcome = match &request.tailoring.highlight {
             Some(_) if !request.kind.has_series() => Err(Error::Input(format!(
                 "the colours of the kind `{}` have meanings of their own; choose rows with `where`",
@@ -124,13 +137,6 @@ impl<'a> Selection<'a> {
             None => Ok(()),
         };
         under("highlight", outcome)
-    }
-
-    /// The rows whose values can be seen.
-    pub fn shown(&self) -> Vec<&'a Row> {
-        let rows = self.rows.iter().copied();
-        rows.filter(|row| is_in_range(self.request, row, 1))
-            .collect()
     }
 
     /// Each panel's heading and rows.

@@ -24,10 +24,11 @@ impl<'a> Conditions<'a> {
         }
     }
 
-    pub fn in_full(&self) -> String {
-        words(self.row, |axis| {
-            !self.said.contains(&axis) && !goes_unsaid(axis, self.row)
-        })
+    /// A usual value is stated too, on an axis that is `varying`.
+    pub fn in_full(&self, varying: &[Column]) -> String {
+        let is_told =
+            |axis| !goes_unsaid(axis, self.row) || (varying.contains(&axis) && axis != LOOP);
+        words(self.row, |axis| !self.said.contains(&axis) && is_told(axis))
     }
 
     /// Those that differ from the `usual` ones.
@@ -38,12 +39,14 @@ impl<'a> Conditions<'a> {
     }
 
     /// ` (…)`: how a row differs from these conditions, apart from the axes that its line has `said`.
-    /// A line that names a kernel is about its answers: those are the same in every loop, and a share
+    /// A line that names a kernel is about its answers: only a screen can change those, and a share
     /// states its own number of rays.
     pub fn aside(&self, row: &Row, said: &[Column]) -> String {
+        let is_moot =
+            |axis| axis == RAY_COUNT || (axis == LOOP && !row.screens() && !self.row.screens());
         let is_new = |axis| !said.contains(&axis) && self.differs(axis, row);
         match words(row, |axis| {
-            is_new(axis) && !([RAY_COUNT, LOOP].contains(&axis) && said.contains(&KERNEL))
+            is_new(axis) && !(is_moot(axis) && said.contains(&KERNEL))
         }) {
             same if same.is_empty() => same,
             other => format!(" ({other})"),

@@ -7,7 +7,7 @@ use crate::base::numbers::count;
 use crate::plan::outline::Topic;
 use crate::present::names::{COURSE_KERNEL, is_built_in, listed, opening, test_of};
 use crate::present::onset::{highest, worst};
-use crate::results::columns::{ESCAPE_RATE, KERNEL, RAYS};
+use crate::results::columns::{ESCAPE_RATE, KERNEL, LOSS, RAYS};
 use crate::results::row::Row;
 
 fn is_aimed(row: &Row) -> bool {
@@ -19,7 +19,6 @@ fn is_cracked(row: &Row) -> bool {
     is_built_in(row)
         && is_aimed(row)
         && row.faults != Some(0)
-        && row.escaped > Some(0)
         && row.rejected_edge > row.false_rejections.map(|lost| lost / 2)
 }
 
@@ -31,7 +30,7 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
     }
     let mut tests = by_test(&cracked);
     tests.sort_by_key(|rows| rows[0].kernel != COURSE_KERNEL);
-    let worst_rows = Vec::from_iter(tests.iter().filter_map(|rows| highest(rows, ESCAPE_RATE)));
+    let worst_rows = Vec::from_iter(tests.iter().filter_map(|rows| highest(rows, LOSS)));
     let (&row, others) = worst_rows.split_first()?;
     let said = [KERNEL, RAYS];
     let mut draft = Draft::new(
@@ -40,11 +39,14 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
         Conditions::of(row, &said),
     );
     let escapes = |row: &Row| {
+        let [lost, aim] = [&share(LOSS, row), &row.rays];
+        let outcome = match row.escaped == row.false_rejections {
+            true => format!("lets {lost} of the rays aimed at {aim} escape"),
+            false => format!("loses {lost} of the true hits of rays aimed at {aim}"),
+        };
         format!(
-            "{} lets {} of the rays aimed at {} escape{}.",
+            "{} {outcome}{}.",
             opening(test_of(row)),
-            share(ESCAPE_RATE, row),
-            row.rays,
             draft.conditions.aside(row, &said)
         )
     };
@@ -54,7 +56,9 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
     let mut tight = by_test(&aimed);
     tight.retain(|rows| {
         rows.iter().any(|other| is_same_task(other, row))
-            && rows.iter().all(|other| other.escaped == Some(0))
+            && rows
+                .iter()
+                .all(|other| other.escaped == Some(0) && other.faults.unwrap_or(0) == 0)
     });
     tight.sort_by_key(|rows| advice_rank(rows[0]));
     let advised = tight.first().and_then(|rows| worst(rows, ESCAPE_RATE));

@@ -14,6 +14,7 @@ use crate::results::columns::{
 };
 use crate::results::grouping::{axes_except, group, is_course_epsilon};
 use crate::results::row::Row;
+use crate::tracer::interface::COURSE_EPSILON;
 
 /// A sweep along which epsilon begins to lose hits.
 struct EpsilonOnset<'a> {
@@ -55,7 +56,8 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
     } else {
         ("Small triangles vanish.", "its area")
     };
-    let claim = if axis == Some(EPSILON) {
+    let is_large = axis.is_none() && row.epsilon > Some(COURSE_EPSILON) && row.scale >= 1.0;
+    let claim = if axis == Some(EPSILON) || is_large {
         "A large epsilon loses hits."
     } else {
         claim
@@ -122,6 +124,7 @@ fn onset<'a>(measured: &MeasuredRows<'a>) -> Option<EpsilonOnset<'a>> {
         (other_length.cmp(length))
             .then(distance(a).total_cmp(&distance(b)))
             .then(a.onset.sound.len().cmp(&b.onset.sound.len()))
+            .then(b.onset.steepness().cmp(&a.onset.steepness()))
     });
     best.map(|(_, found)| found)
 }
@@ -162,7 +165,7 @@ impl EpsilonOnset<'_> {
             format!("the {}", axis.label)
         };
         format!(
-            "To lose under {}, keep {what} {range}",
+            "To be sure of losing under {}, keep {what} {range}",
             Typed.percent(NOTICEABLE)
         )
     }

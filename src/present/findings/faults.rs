@@ -128,7 +128,10 @@ fn remedy(measured: &MeasuredRows, row: &Row) -> String {
         .saved
         .and_then(|saved| saved.get(row.row))
         .map(|saved| saved.row);
+    let is_by_threshold = row.epsilon > Some(0.0)
+        && row.rejected_determinant > row.wrong_answers().map(|wrong| wrong / 2);
     match (better, number) {
+        _ if is_by_threshold => "Epsilon is too large for this scene, so make it smaller.".into(),
         (Some(other), _) if other.faults == Some(0) => {
             format!(
                 "Use {}, which has no fault in the same {}.",

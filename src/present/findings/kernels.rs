@@ -8,7 +8,7 @@ use crate::base::numbers::short;
 use crate::plan::outline::Topic;
 use crate::present::names::{COURSE_KERNEL, is_built_in, opening, test_of};
 use crate::present::onset::highest;
-use crate::results::columns::{EPSILON, FAULT_RATE, KERNEL, RAYS};
+use crate::results::columns::{EPSILON, FAULT_RATE, KERNEL};
 use crate::results::grouping::{axes_except, group, key};
 use crate::results::row::Row;
 use crate::tracer::loops::Loop;
@@ -32,12 +32,12 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
     others.sort_by_key(|row| advice_rank(row));
     others.first()?;
 
-    // Every kernel fails at some scale, so its faults there would not tell it from the others.
+    // Every kernel fails at some scale. Where that is an untimed sweep of its own, it has its own finding.
     let faultiest = |kernel: &Row| {
         let rows = measured.such_that(|row| {
             row.kernel == kernel.kernel
                 && row.device == kernel.device
-                && (is_unchanged(row) || row.row == kernel.row)
+                && (is_unchanged(row) || row.time_ms.is_some())
                 && (row.epsilon == kernel.epsilon)
         });
         highest(&rows, FAULT_RATE)
@@ -45,14 +45,10 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
     let conditions = Conditions::of(course, &[KERNEL]);
     let faults = |kernel: &Row| match faultiest(kernel) {
         Some(row) if row.faults > Some(0) => {
-            let rays = if RAYS.value(row) == RAYS.value(course) {
-                String::new()
-            } else {
-                format!(" {}", row.rays)
-            };
             format!(
-                "has faults on up to {} of the{rays} rays",
-                share(FAULT_RATE, row)
+                "has faults on up to {} of the rays{}",
+                share(FAULT_RATE, row),
+                conditions.aside(row, &[KERNEL])
             )
         }
         Some(_) => "has no fault in these rays".into(),
@@ -75,6 +71,9 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
     let lead = others.remove(better.unwrap_or(0));
     let claim = match better {
         Some(_) => format!("{} can replace the course's test.", opening(test_of(lead))),
+        None if course.faults.is_none() => {
+            "The kernels can be compared only by their speed.".into()
+        }
         None => "Choose a kernel by its faults first, and then by its speed.".into(),
     };
     let mut sentences = vec![format!("The course's test {}.", faults(course)), line(lead)];

@@ -8,9 +8,11 @@ use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::short;
 use crate::plan::outline::Topic;
 use crate::present::names::{COURSE_KERNEL, is_built_in, opening, test_of};
-use crate::present::onset::{NOTICEABLE, Onset, loses_to_epsilon};
+use crate::present::onset::{NOTICEABLE, Onset, loses_to_epsilon, noticeable};
 use crate::results::column::Column;
-use crate::results::columns::{DEVICE, KERNEL, LOST_OR_MISPLACED, OFFSET, SCALE, TRACER};
+use crate::results::columns::{
+    DEVICE, FALSE_ACCEPTANCE_RATE, KERNEL, LOST_OR_MISPLACED, OFFSET, SCALE, TRACER,
+};
 use crate::results::grouping::{TRACER_AXES, axes_except, group, key};
 use crate::results::row::Row;
 
@@ -103,6 +105,9 @@ fn onsets<'a>(rows: &[&'a Row], axis: Column) -> Vec<Onset<'a>> {
             .into_iter()
             .filter(|curve| curve.len() > 1);
         let onsets = curves.filter_map(|curve| Onset::of(&curve, axis, LOST_OR_MISPLACED));
+        // To find every true hit is no merit in a test that gives false ones.
+        let onsets =
+            onsets.filter(|onset| noticeable(&onset.sound, FALSE_ACCEPTANCE_RATE).is_none());
         onsets.min_by_key(|onset| (std::cmp::Reverse(failing(onset).len()), onset.sound.len()))
     };
     by_test(rows).iter().filter_map(of_test).collect()
@@ -172,10 +177,17 @@ fn draft<'a>(
             range(lead)
         ),
         cause,
-        format!(
-            "Keep the scene within that range{}.",
-            instead.unwrap_or_default()
-        ),
+        match lead.sound[..] {
+            [only] => format!(
+                "Keep the scene near {}{}.",
+                at(lead.axis, only),
+                instead.unwrap_or_default()
+            ),
+            _ => format!(
+                "Keep the scene within that range{}.",
+                instead.unwrap_or_default()
+            ),
+        },
     ];
     let diagnosed = lead
         .beyond

@@ -31,11 +31,12 @@ use self::conditions::Conditions;
 pub use self::phrases::{loss, misplacement};
 pub use self::text::{Finding, Findings};
 pub use self::warnings::{warning_counts, without_advice};
-use super::onset::NOTICEABLE;
+use super::names::is_built_in;
+use super::onset::{NOTICEABLE, highest};
 use crate::base::numbers::count;
 use crate::plan::outline::Topic;
 use crate::results::column::Column;
-use crate::results::columns::{ROUNDING_RATE, TRIANGLES};
+use crate::results::columns::{FAULT_RATE, ROUNDING_RATE, TRIANGLES};
 use crate::results::grouping::AXES;
 use crate::results::overlay::overlay;
 use crate::results::row::Row;
@@ -89,7 +90,7 @@ pub fn of(results: &[Results]) -> Findings {
         topic: draft.topic,
         conditions: match &usual {
             Some(usual) if place > 0 => draft.conditions.apart_from(usual),
-            _ => draft.conditions.in_full(),
+            _ => draft.conditions.in_full(&measured.varying),
         },
         claim: draft.claim,
         sentences: draft.sentences,
@@ -114,8 +115,16 @@ fn drafts<'a>(measured: &MeasuredRows<'a>, asked: Option<Topic>) -> Vec<Draft<'a
     let (race, single_heat): (Vec<_>, Vec<_>) = overtaking::draft(measured)
         .into_iter()
         .partition(|_| sweeps_triangles);
-    let mut drafts = Vec::from_iter(acne::draft(measured));
-    drafts.extend(errors.into_iter().chain(race));
+    // Acne means little where the tracer itself is at fault.
+    let is_broken = |row: &&Row| row.is_bounce() && FAULT_RATE.number(row) >= Some(NOTICEABLE);
+    let place = if measured.rows.iter().any(is_broken) {
+        errors.len()
+    } else {
+        0
+    };
+    let mut drafts = errors;
+    drafts.splice(place..place, acne::draft(measured));
+    drafts.extend(race);
     drafts.extend(
         kernels::draft(measured)
             .into_iter()
@@ -155,10 +164,16 @@ fn on_wrong_answers<'a>(
 
     let wants = |topic| asked == Some(topic);
     let mut faults = faults::draft(if wants(Topic::Faults) { &judged } else { &rest });
-    errors.splice(
-        0..0,
-        faults.take_if(|draft| wants(Topic::Faults) || faults::is_telling(draft)),
-    );
+    if let Some(faults) = faults.take_if(|draft| wants(Topic::Faults) || faults::is_telling(draft))
+    {
+        // A fault of a user's own test is the news, however rare.
+        let row = faults.conditions.row;
+        let rate = |draft: &Draft| {
+            highest(&draft.covers, FAULT_RATE).and_then(|row| FAULT_RATE.number(row))
+        };
+        let leads = !is_built_in(row) || errors.iter().all(|other| rate(other) < rate(&faults));
+        errors.insert(if leads { 0 } else { errors.len() }, faults);
+    }
     errors.extend(collapse::draft(measured));
     let rounded =
         rest.with_only(|row| !row.is_bounce() && ROUNDING_RATE.number(row) >= Some(NOTICEABLE));

@@ -26,6 +26,16 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
     let rival = opening(rival(race));
     let ours = tracer_of(race.ours[0]);
     let (claim, advice) = match race.break_even(TIME)? {
+        BreakEven::Between { below, .. }
+            if race
+                .too_close(TIME)
+                .is_some_and(|[least, _]| least <= below) =>
+        {
+            (
+                format!("{rival} takes over as the scene grows."),
+                "Where it is too close to call, the loop is enough.".into(),
+            )
+        }
         BreakEven::Between { below, .. } => (
             format!("{rival} takes over as the scene grows."),
             format!("Up to {}, the loop is enough.", counted(below, "triangle")),
@@ -165,29 +175,36 @@ fn caveat(race: &Race) -> Option<String> {
 }
 
 fn outcome(race: &Race, with_bounds: bool) -> Option<String> {
-    let by = |time, with_bounds: bool| {
-        let doubt = race
-            .too_close(time)
-            .map(|[least, most]| match least == most {
+    let times = [TIME, with_build(&race.theirs)];
+    let [doubt, built_doubt] = times.map(|time| {
+        race.too_close(time)
+            .map_or(String::new(), |[least, most]| match least == most {
                 true => format!(" (too close to call at {})", count(least)),
                 false => format!(
                     " (too close to call from {} to {})",
                     count(least),
                     count(most)
                 ),
-            });
-        let words = in_words(&race.break_even(time)?, with_bounds && doubt.is_none());
-        Some(words + &doubt.unwrap_or_default())
-    };
-    let built =
-        by(with_build(&race.theirs), false).map(|with| match with.strip_prefix("faster from") {
+            })
+    });
+    let first = in_words(&race.break_even(TIME)?, with_bounds && doubt.is_empty());
+    let built = race.break_even(times[1]).map(|built| {
+        let words = in_words(&built, false);
+        let doubt = if built_doubt == doubt {
+            ""
+        } else {
+            &built_doubt
+        };
+        match words.strip_prefix("faster from") {
+            _ if first.starts_with(&words) => format!(", also if its build counts{doubt}"),
             Some(from) => format!(
-                ", or from{} if its build counts",
+                ", or from{} if its build counts{doubt}",
                 from.replacen(" triangles", "", 1)
             ),
-            None => format!("; if its build counts, it is {with}"),
-        });
-    Some(by(TIME, with_bounds)? + &built.unwrap_or_default())
+            None => format!("; if its build counts, it is {words}{doubt}"),
+        }
+    });
+    Some(first + &doubt + &built.unwrap_or_default())
 }
 
 fn in_words(break_even: &BreakEven, with_bounds: bool) -> String {

@@ -101,9 +101,17 @@ fn over_biases(placements: &[Vec<&Row>], moved: &[Column]) -> Option<String> {
     }
     line += ".";
     if let Some(closed) = placements.get(last + 1) {
+        let has_both_signs = placements[last + 1..]
+            .iter()
+            .any(|other| other[0].offset * closed[0].offset < 0.0);
         line += &format!(
-            " None of these biases is safe{} or beyond.",
-            at(closed[0], moved)
+            " None of these biases is safe{} or beyond{}.",
+            at(closed[0], moved),
+            if has_both_signs {
+                ", on either side of the origin"
+            } else {
+                ""
+            }
         );
     }
     if let [curve] = placements {

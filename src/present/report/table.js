@@ -10,6 +10,7 @@ for (const table of document.querySelectorAll(".table")) {
     return /^[\d,.]+%?$/.test(text) ? parseFloat(text.replaceAll(",", "")) / (text.endsWith("%") ? 100 : 1) : text;
   };
   headings.forEach((heading, column) => {
+    heading.addEventListener("keydown", (event) => event.key === "Enter" && heading.click());
     heading.addEventListener("click", () => {
       const sign = heading.ariaSort === "ascending" ? -1 : 1;
       for (const other of headings) other.ariaSort = null;

@@ -54,7 +54,6 @@ fn table(rows: &[&Row]) -> Markup {
     let occurs = |cause: &Cause| rows.iter().any(|row| row.rejected(*cause) > Some(0));
     let causes = Vec::from_iter(Cause::OF_LOSS.iter().copied().filter(occurs));
     let has_remarks = rows.iter().any(|row| !remarks(row).is_empty());
-    let heading = |label: &str| html! { button { (label) } };
 
     html! {
         div.table {
@@ -66,11 +65,11 @@ fn table(rows: &[&Row]) -> Markup {
             }
             div.rows { table {
                 thead { tr {
-                    th { (heading("row")) }
-                    @for axis in &axes { th.axis { (heading(axis.label)) } }
-                    @for column in &measures { th { (heading(column.label)) } }
-                    @for cause in &causes { th { (heading(&format!("hits lost by {cause}"))) } }
-                    @if has_remarks { th.remarks { (heading("remarks")) } }
+                    th tabindex="0" { "row" }
+                    @for axis in &axes { th.axis tabindex="0" { (axis.label) } }
+                    @for column in &measures { th tabindex="0" { (column.label) } }
+                    @for cause in &causes { th tabindex="0" { "hits lost by " (cause) } }
+                    @if has_remarks { th.remarks tabindex="0" { "remarks" } }
                 } }
                 tbody { @for row in rows { tr {
                     th data-n=(row.row) { (row.row) @if !axes.is_empty() { ": " (describe(row, &axes)) } }
@@ -88,7 +87,7 @@ fn table(rows: &[&Row]) -> Markup {
 fn sort_key(column: Column, row: &Row) -> Option<String> {
     let is_plain = |letter: char| letter.is_ascii_digit() || ",.%".contains(letter);
     let number = column.number(row).filter(|&number| number != 0.0)?;
-    (!cell(column, row).chars().all(is_plain)).then(|| format!("{number:e}"))
+    (!cell(column, row).chars().all(is_plain)).then(|| format!("{number:.6e}"))
 }
 
 fn remarks(row: &Row) -> String {

@@ -1,4 +1,4 @@
-//! The pre-tests of `tuned` on a Vulkan device. docs/loops.md derives the constants.
+//! The pre-tests of `tuned` on a Vulkan device. docs/proofs.md derives the constants.
 
 use crate::vulkan::glsl::{ShaderFile, shader};
 

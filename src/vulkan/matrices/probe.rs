@@ -1,4 +1,4 @@
-//! Checks that a device multiplies matrices as exactly as docs/loops.md assumes. Vulkan does not say.
+//! Checks that a device multiplies matrices as exactly as docs/proofs.md assumes. Vulkan does not say.
 
 use std::sync::Arc;
 

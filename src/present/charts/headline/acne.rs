@@ -74,7 +74,13 @@ pub fn windows(selection: &Selection) -> Option<String> {
         .iter()
         .skip_while(|curve| curve[0].row != last.0[0].row)
         .nth(1);
+    let is_closed_before = curves[0][0].row != first.0[0].row;
     Some(match closed {
+        Some(_) if is_closed_before => format!(
+            "only {} is any {} here surely safe",
+            stretch(others[0], [first.0[0], last.0[0]]),
+            axis.label
+        ),
         Some(closed) => format!(
             "from {} on, no {} here is surely safe",
             at(others[0], closed[0]),

@@ -1,7 +1,10 @@
 //! Titles for charts of wrong answers.
 
+use std::cmp::Reverse;
+
 use super::{Headline, at, focus, named, setting, stretch, value, varying};
 use crate::base::numbers::Notation::Typeset;
+use crate::base::numbers::counted;
 use crate::base::words::Cause;
 use crate::present::charts::determinants::shares;
 use crate::present::charts::selection::Selection;
@@ -13,7 +16,7 @@ use crate::results::columns::{
     LOST_OR_MISPLACED, RELATIVE_EPSILON, ROUNDING_RATE, SCALE, SELF_HIT_RATE, TRIANGLES,
     WRONG_DISTANCE_RATE,
 };
-use crate::results::grouping::{group, key};
+use crate::results::grouping::{TRACER_AXES, axes_except, group, key};
 use crate::results::row::Row;
 use crate::tracer::interface::COURSE_EPSILON;
 
@@ -56,6 +59,23 @@ pub fn amount(measure: Column, row: &Row) -> String {
     }
 }
 
+/// `, but …`: the worst that a rate of zero would pass over.
+fn other_harm(rows: &[&Row]) -> String {
+    let rates = [LOSS, WRONG_DISTANCE_RATE, FALSE_ACCEPTANCE_RATE].into_iter();
+    let harms = rates.filter_map(|rate| Some((rate, highest(rows, rate)?)));
+    let harm = harms
+        .filter(|(rate, row)| rate.number(row) >= Some(NOTICEABLE))
+        .max_by_key(|(rate, row)| rate.value(row));
+    match (harm, rows.iter().filter_map(|row| row.collapsed).max()) {
+        (Some((rate, row)), _) => format!(", but at worst {}", amount(rate, row)),
+        (None, Some(most @ 1..)) => format!(
+            ", but rounding collapses up to {}",
+            counted(most, "triangle")
+        ),
+        _ => String::new(),
+    }
+}
+
 /// Where along `x` the rate sets in, or else where it is highest.
 pub fn onset<'a>(selection: &Selection<'a>) -> Option<Headline<'a>> {
     let measure = selection.request.measure;
@@ -66,15 +86,21 @@ pub fn onset<'a>(selection: &Selection<'a>) -> Option<Headline<'a>> {
         return Some(text.into());
     }
     if measure.number(peak) == Some(0.0) {
-        let is_part = rows.len() < selection.shown().len() && selection.curves(&rows).len() == 1;
+        let is_part = rows.len() < selection.rows.len() && selection.curves(&rows).len() == 1;
         let whose = if is_part {
             setting(selection, peak, &[axis])
         } else {
             String::new()
         };
-        let is_all = rows.len() == selection.shown().len();
-        return (is_all || is_part)
-            .then(|| format!("{} in these rows{whose}", amount(measure, peak)).into());
+        let is_all = rows.len() == selection.rows.len();
+        return (is_all || is_part).then(|| {
+            format!(
+                "{} in these rows{whose}{}",
+                amount(measure, peak),
+                other_harm(&rows)
+            )
+            .into()
+        });
     }
     let curves = selection.curves(&rows);
     let onsets = curves
@@ -89,7 +115,13 @@ pub fn onset<'a>(selection: &Selection<'a>) -> Option<Headline<'a>> {
         }
     };
     let failing = onsets.filter(|onset| onset.failures().iter().any(Option::is_some));
-    let onset = failing.min_by_key(|onset| (Value::Number(shrinking(onset)), onset.sound.len()));
+    let onset = failing.min_by_key(|onset| {
+        (
+            Value::Number(shrinking(onset)),
+            onset.sound.len(),
+            Reverse(onset.steepness()),
+        )
+    });
     if let Some(onset) = onset
         .as_ref()
         .filter(|onset| onset.failures().iter().all(Option::is_some))
@@ -151,7 +183,7 @@ pub fn onset<'a>(selection: &Selection<'a>) -> Option<Headline<'a>> {
 
 /// The rows in order of epsilon / scale², if the loss never surely falls along that order.
 fn by_relative_epsilon<'a>(selection: &Selection<'a>) -> Option<Vec<&'a Row>> {
-    let mut rows = selection.shown();
+    let mut rows = selection.rows.clone();
     rows.retain(|row| RELATIVE_EPSILON.number(row).is_some());
     rows.sort_by_key(|row| RELATIVE_EPSILON.value(row));
     let intervals = Vec::from_iter(rows.iter().filter_map(|row| LOSS.interval(row)));
@@ -193,10 +225,7 @@ fn widest(selection: &Selection) -> Option<String> {
     let ([_], &[axis]) = (&names[..], &quantities[..]) else {
         return None;
     };
-    let curves = group(
-        &selection.shown(),
-        &[&names[..], &selection.facets].concat(),
-    );
+    let curves = group(&selection.rows, &[&names[..], &selection.facets].concat());
     let onsets = Vec::from_iter(
         curves
             .iter()
@@ -228,18 +257,27 @@ fn widest(selection: &Selection) -> Option<String> {
 pub fn contrast(selection: &Selection) -> Option<String> {
     let measure = selection.request.measure;
     let most = highest(&focus(selection), measure)?;
-    let mut peers = selection.shown();
+    let mut peers = selection.rows.clone();
     peers.retain(|row| {
         key(row, &selection.facets) == key(most, &selection.facets) && measure.number(row).is_some()
     });
     if selection
-        .shown()
+        .rows
         .iter()
         .all(|row| measure.number(row) == Some(0.0))
     {
-        return Some(format!("{} in these rows", amount(measure, most)));
+        return Some(format!(
+            "{} in these rows{}",
+            amount(measure, most),
+            other_harm(&selection.rows)
+        ));
     }
     let first = format!("{}{}", amount(measure, most), setting(selection, most, &[]));
+    // Where tests differ, they are compared on the same scene and rays.
+    if TRACER_AXES.iter().any(|axis| axis.varies(&peers)) {
+        let task = axes_except(&TRACER_AXES);
+        peers.retain(|row| key(row, &task) == key(most, &task));
+    }
     // Of several with none, the one that is built to have none is the one to name.
     let least = peers
         .iter()
@@ -265,17 +303,17 @@ fn main_cause(rows: &[&Row]) -> Option<Cause> {
         .iter()
         .copied()
         .filter(|cause| lost(cause) > 0)
-        .max_by_key(lost)
+        .max_by_key(|cause| (lost(cause), *cause != Cause::Unnamed))
 }
 
 pub fn causes(selection: &Selection) -> Option<String> {
     let axis = selection.request.along[0];
-    let mut rows = selection.shown();
+    let mut rows = selection.rows.clone();
     rows.sort_by_key(|row| axis.value(row));
     let slots = group(&rows, &[axis]);
     let ends = [slots.first()?, slots.last()?];
     Some(match ends.map(|rows| main_cause(rows)) {
-        [Some(low), Some(high)] if low != high => format!(
+        [Some(low), Some(high)] if low != high && axis.number(rows[0]).is_some() => format!(
             "hits are mainly lost {} at {}, and {} at {}",
             where_lost(low),
             at(axis, ends[0][0]),
@@ -293,7 +331,7 @@ pub fn severity(selection: &Selection) -> Option<String> {
     } else {
         selection.facets.clone()
     };
-    let groups = group(&selection.shown(), &axes);
+    let groups = group(&selection.rows, &axes);
     let share = |rows: &Vec<&Row>| {
         let sum = |read: fn(&Row) -> Option<u64>| {
             rows.iter()

@@ -81,9 +81,9 @@ fn extremes(selection: &Selection) -> Option<String> {
     })
 }
 
-/// The rows in view that are not subdued.
+/// The rows that are not subdued.
 fn focus<'a>(selection: &Selection<'a>) -> Vec<&'a Row> {
-    let mut rows = selection.shown();
+    let mut rows = selection.rows.clone();
     if rows.iter().any(|row| !selection.is_subdued(row)) {
         rows.retain(|row| !selection.is_subdued(row));
     }

@@ -13,7 +13,7 @@ use crate::results::column::{Column, Content};
 use crate::results::columns::{
     DEVICE, FRAME_MS, FRAME_TIME, KERNEL, LOOP, RAY_COUNT, RAYS_PER_SECOND, TIME, TRACER, TRIANGLES,
 };
-use crate::results::grouping::{TRACER_AXES, key};
+use crate::results::grouping::{TRACER_AXES, axes_except, key};
 use crate::results::row::Row;
 use crate::tracer::loops::Loop;
 
@@ -75,7 +75,7 @@ fn frame_holds(curve: &[&Row]) -> Option<u64> {
 
 fn overtaking(selection: &Selection) -> Option<String> {
     let time = *crossings::times(selection).first()?;
-    let races = races(&selection.shown());
+    let races = races(&selection.rows);
     let race = races.iter().min_by_key(|race| {
         let ours = race.ours[0];
         (
@@ -116,7 +116,7 @@ fn overtaking(selection: &Selection) -> Option<String> {
         true => String::new(),
         false => format!(", with the {} kernel", ours.kernel),
     };
-    let build = if time == TIME {
+    let build = if [TIME, FRAME_TIME].contains(&time) {
         ""
     } else {
         ", counting its build"
@@ -161,7 +161,7 @@ pub fn lead(selection: &Selection) -> Option<String> {
             || selection.facets.contains(axis)
             || (has_several_tracers && !TRACER_AXES.contains(axis))
     });
-    let mut peers = selection.shown();
+    let mut peers = selection.rows.clone();
     peers.retain(|row| {
         let is_same_unit = measure == RAYS_PER_SECOND || row.screens() == fastest.screens();
         is_same_unit && key(row, &same_work) == key(fastest, &same_work)
@@ -196,16 +196,20 @@ pub fn lead(selection: &Selection) -> Option<String> {
 /// On a chart of errors against speed: what the fastest kernel without any costs.
 pub fn price(selection: &Selection) -> Option<String> {
     let [speed, measure] = [selection.request.along[0], selection.request.measure];
-    let rows = selection.shown();
+    let rows = selection.rows.clone();
     let course = Vec::from_iter(
         rows.iter()
             .copied()
             .filter(|row| row.kernel == COURSE_KERNEL),
     );
     let course = highest(&course, measure).filter(|row| measure.number(row) > Some(0.0))?;
+    let task = axes_except(&TRACER_AXES);
+    let is_same_task = |row: &Row| key(row, &task) == key(course, &task);
     let mut sound = rows.clone();
     sound.retain(|row| {
         measure.number(row) == Some(0.0)
+            && row.kernel != COURSE_KERNEL
+            && is_same_task(row)
             && row.screens() == course.screens()
             && key(row, &selection.facets) == key(course, &selection.facets)
     });

@@ -90,3 +90,57 @@ fn a_title_speaks_of_the_highlighted_line_and_of_the_rows_in_view() {
     assert!(title("x_range = [0.01, 1]").starts_with("0.245% of true hits are lost at scale 0.01"));
     assert_eq!(title("title = 'Mine'"), "Mine");
 }
+
+#[test]
+fn a_range_of_the_measure_changes_no_title_and_drops_no_bar() {
+    let sweep = || grid(&[-3, -2, 0], &[-7]);
+    let cut = chart(
+        &format!("{LOSS_BY_SCALE}\ny_range = [0, 0.001]\nlog = false"),
+        sweep(),
+    );
+    assert_eq!(cut.title, chart(LOSS_BY_SCALE, sweep()).title);
+    let bars = chart(
+        "kind = 'bars'\nx = 'scale'\ny = 'false_rejection_rate'\ny_range = [0, 0.5]",
+        sweep(),
+    );
+    assert!(bars.svg.contains("100% (cut off)"));
+}
+
+#[test]
+fn a_rate_of_none_is_no_praise_for_rows_that_are_wrong_otherwise() {
+    let title = |harmed: Row| chart(LOSS_BY_SCALE, vec![at(2.0, 0.0), harmed]).title;
+    assert!(
+        title(Row {
+            wrong_distance: Some(16_384),
+            ..at(1.0, 0.0)
+        })
+        .ends_with("but at worst 25% of rays get a misplaced hit")
+    );
+    assert!(
+        title(Row {
+            collapsed: Some(1232),
+            ..at(1.0, 0.0)
+        })
+        .ends_with("but rounding collapses up to 1,232 triangles")
+    );
+}
+
+#[test]
+fn two_kernels_are_compared_on_one_scene() {
+    let of = |scene: &str, kernel: &str, lost| Row {
+        scene: scene.into(),
+        kernel: kernel.into(),
+        ..row().losing(lost)
+    };
+    let rows = vec![
+        of("a", "lesson", 200),
+        of("a", "plucker", 0),
+        of("b", "lesson", 400),
+        of("b", "plucker", 20),
+    ];
+    assert!(
+        chart(BARS, rows)
+            .title
+            .ends_with("0.1% with b and the plucker kernel")
+    );
+}

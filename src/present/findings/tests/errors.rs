@@ -35,7 +35,7 @@ fn a_sweep_of_scale_opens_with_the_answer_its_cause_and_what_to_do() {
     rows.extend(grid(&[-2, 0], &[-5]));
     let start = "Small triangles vanish. The course's test rejects a triangle whose determinant, a measure of its area, is \
                  under an epsilon of 1e-7. So it loses 9.77% of the true hits at scale 0.004, and all at scale 0.001. To \
-                 lose under 1%, keep the scale at 0.01 or more, or ";
+                 be sure of losing under 1%, keep the scale at 0.01 or more, or ";
     assert_eq!(
         answer(rows.clone()),
         format!("{start}try the watertight kernel, which has no epsilon.")
@@ -242,4 +242,56 @@ fn a_row_without_severity_is_not_called_free_of_faults() {
         &["has wrong answers on 0.0107% of 65,536 rays"],
     );
     assert!(!printed([unjudged]).to_lowercase().contains("is no fault"));
+}
+
+#[test]
+fn a_test_with_many_false_hits_is_not_said_to_work_at_any_scale() {
+    let mine = |row: Row| Row {
+        kernel: "my.glsl".into(),
+        ..row
+    };
+    let greedy = Row {
+        false_acceptances: Some(20_000),
+        faults: Some(20_000),
+        ..row()
+    };
+    let text = printed([mine(greedy), mine(losing_at_edges(at(0.01, 1e-7), 9000))]);
+    assert!(
+        text.starts_with("Some wrong answers are faults") && !text.contains("right"),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_crack_counts_the_rays_that_hit_something_farther() {
+    let open = Row {
+        rays: "edges".into(),
+        escaped: Some(1),
+        ..losing_at_edges(row(), 400)
+    };
+    assert_says(
+        &answer([open]),
+        &["loses 2% of the true hits of rays aimed at edges"],
+    );
+}
+
+#[test]
+fn a_kernel_is_not_called_free_of_faults_beside_a_timed_row_that_has_them() {
+    let judged = |row: Row| {
+        Row {
+            faults: row.false_rejections,
+            ..row
+        }
+        .taking(1.0)
+    };
+    let rows = [
+        at(1.0, 1e-7),
+        at(1e-3, 1e-7),
+        watertight(row()),
+        watertight(at(1e-3, 0.0)),
+    ];
+    assert_says(
+        &printed(rows.map(judged)),
+        &["The course's test has faults on up to 30.5% of the rays (scale 0.001)."],
+    );
 }

@@ -181,7 +181,7 @@ fn a_table_sorts_by_number_filters_and_shows_every_kind_of_wrong_answer() {
     }
     let order = "return all('tbody tr').filter((row) => !row.hidden).map((row) => parseInt(row.cells[0].textContent))";
     let mut click = |heading: &str| {
-        browser.run(&format!("all('thead button').find((button) => button.textContent === '{heading}').click(); {order}"))
+        browser.run(&format!("all('thead th').find((heading) => heading.textContent === '{heading}').click(); {order}"))
     };
     assert_eq!(click("scale"), json!([1, 2, 3, 0]));
     assert_eq!(click("true hits lost"), json!([0, 3, 2, 1]));
