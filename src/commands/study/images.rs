@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::base::limits::LONGEST_WAIT;
+use crate::base::numbers::counted;
 use crate::base::{Error, Result};
 use crate::commands::render::render;
 use crate::plan::image::ImageSpec;
@@ -18,6 +19,9 @@ pub fn image_of(spec: &ImageSpec) -> Image {
 
 /// An image that cannot be made costs the report that image, and nothing else.
 pub fn images(specs: &[ImageSpec], folder: &Path) -> Vec<Image> {
+    if !specs.is_empty() {
+        eprintln!("Rendering {}.", counted(specs.len() as u64, "image"));
+    }
     let mut images = Vec::new();
     // Neighbouring images mostly share a device, and so its compiled shaders.
     let mut last = None;

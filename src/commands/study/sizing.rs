@@ -33,7 +33,7 @@ pub fn fit_to_devices(sweep: &mut Sweep, participants: &[Participant], inputs: &
     let fitted = shrunk(&sweep.axes.ray_count, pairs / triangles.fold(1, u64::max));
     if fitted != sweep.axes.ray_count {
         note_once(format!(
-            "Without a GPU, rows are cut down to at most {} rays. --ray-count sets another number.",
+            "Without a GPU, rows have at most {} rays, unless you give --ray-count.",
             count(fitted.iter().copied().fold(0, u64::max))
         ));
         sweep.axes.ray_count = fitted;

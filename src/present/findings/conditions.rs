@@ -24,10 +24,13 @@ impl<'a> Conditions<'a> {
         }
     }
 
-    /// A usual value is stated too, on an axis that is `varying`.
-    pub fn in_full(&self, varying: &[Column]) -> String {
-        let is_told =
-            |axis| !goes_unsaid(axis, self.row) || (varying.contains(&axis) && axis != LOOP);
+    /// A usual value is stated too, where one of the `rows` has another.
+    pub fn in_full(&self, rows: &[&Row]) -> String {
+        let has_rival = |axis: Column| {
+            rows.iter()
+                .any(|row| has_condition(axis, row) && axis.value(row) != axis.value(self.row))
+        };
+        let is_told = |axis| !goes_unsaid(axis, self.row) || (axis != LOOP && has_rival(axis));
         words(self.row, |axis| !self.said.contains(&axis) && is_told(axis))
     }
 

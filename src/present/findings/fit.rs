@@ -19,6 +19,8 @@ const LEAST_SPAN: f64 = 4.0;
 const CLOSE: f64 = 0.1;
 /// A fit that misses a row by more than this gives only a rough answer.
 const ROUGH: f64 = 0.25;
+/// A frame of fewer triangles than this is no scene, so its count helps nobody.
+const SMALLEST_SCENE: f64 = 10.0;
 
 #[derive(Debug, PartialEq)]
 pub struct Fit {
@@ -109,8 +111,8 @@ pub fn frame_holds(measured: &MeasuredRows, row: &Row) -> Option<String> {
     let curve = measured
         .such_that(|other| other.time_ms > Some(0.0) && key(other, &rest) == key(row, &rest));
     let (rows, fit) = nearest_a_frame(&curve)?;
-    let is_settled =
-        fit.at_worst(&rows).is_none() && fit.overhead_ms + fit.cost_ms * FRAME_RAYS < FRAME_MS;
+    let smallest_ms = fit.overhead_ms + fit.cost_ms * FRAME_RAYS * SMALLEST_SCENE;
+    let is_settled = fit.at_worst(&rows).is_none() && smallest_ms < FRAME_MS;
     is_settled.then(|| fit.frame_holds(fit.overhead_ms) + &extrapolation(&rows))
 }
 

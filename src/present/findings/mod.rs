@@ -90,7 +90,7 @@ pub fn of(results: &[Results]) -> Findings {
         topic: draft.topic,
         conditions: match &usual {
             Some(usual) if place > 0 => draft.conditions.apart_from(usual),
-            _ => draft.conditions.in_full(&measured.varying),
+            _ => draft.conditions.in_full(&measured.rows),
         },
         claim: draft.claim,
         sentences: draft.sentences,

@@ -90,7 +90,7 @@ fn state_of_run(folder: &Results, subject: &str) -> Vec<String> {
         .filter(|drift| drift.significant)
     {
         lines.push(format!(
-            "{subject} changed speed: its first timed row took {}, and {} when measured again at the end.",
+            "{subject} changed speed: one row took {} at first, and {} at the end.",
             duration(drift.first_ms),
             duration(drift.last_ms)
         ));

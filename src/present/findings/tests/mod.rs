@@ -69,6 +69,17 @@ fn conditions_are_stated_once_and_details_only_on_request() {
 }
 
 #[test]
+fn a_usual_condition_is_stated_only_where_a_row_has_another() {
+    let beside = |other: Row| printed(grid(&[-3, -2, 0], &[-7]).into_iter().chain([other]));
+    let strict = Row {
+        arithmetic: "strict".into(),
+        ..row()
+    };
+    assert_says(&beside(strict), &["native arithmetic"]);
+    assert!(!beside(external("my tree")).contains("arithmetic"));
+}
+
+#[test]
 fn an_experiment_chooses_its_first_finding_if_the_rows_have_it() {
     let first = |topic| {
         let mut folder = results([grid(&[-3, -2, 0], &[-7]), speeds()].concat());
@@ -108,7 +119,7 @@ fn trouble_is_reported_and_the_quote_comes_last() {
             "In 2 rows, only 2 samples.",
             "1 row failed on Made-up GPU: the device was lost.",
             "13 of 20 rows",
-            "took 1 ms, and 1.3 ms",
+            "took 1 ms at first, and 1.3 ms",
         ],
     );
     assert_says(

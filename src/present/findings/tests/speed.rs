@@ -27,6 +27,12 @@ fn a_device_that_is_too_slow_for_a_frame_says_how_slow() {
         &answer([row().taking(1000.0)]),
         &["a 1080p frame of these 1,280 triangles would take about 32 s"],
     );
+    // At 2 ns a test, a frame holds four triangles.
+    let slow = [16, 256, 4096].map(|triangles| {
+        let row = row().with_triangles(triangles);
+        row.clone().taking(2e-6 * row.pairs())
+    });
+    assert_says(&answer(slow), &["4,096 triangles would take about 17 s"]);
 }
 
 #[test]
