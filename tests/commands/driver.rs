@@ -58,9 +58,9 @@ fn break_even_times_it_beside_our_loops_with_its_build_and_memory() {
     );
     for part in [
         "the driver's tree is",
-        "with build time",
-        "Against screened",
-        "with the exact kernel",
+        "if its build counts",
+        "Against the screened loop",
+        "Against the tuned loop (exact kernel)",
         "to build, and needs",
     ] {
         assert_says(&findings, part);
