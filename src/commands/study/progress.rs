@@ -8,7 +8,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::estimate::spoken;
 
 const STEPS: u64 = 1000;
-const LOG_INTERVAL: Duration = Duration::from_secs(10);
+/// A log keeps every line, so more of them would bury the findings.
+const LOG_INTERVAL: Duration = Duration::from_secs(60);
 
 pub struct Progress {
     /// For each unfinished row, its forecast in seconds and how much of that is done.
