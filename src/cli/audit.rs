@@ -4,6 +4,7 @@ use clap::Args;
 
 use super::flags::{AxisFlags, share};
 use super::{say, say_json};
+use crate::base::notice::tell;
 use crate::base::{Error, Result};
 use crate::commands::audit::{Audit, Gate, audit};
 use crate::geometry::scene::SceneSource;
@@ -81,7 +82,7 @@ impl AuditFlags {
                         say(&answer)?;
                     }
                     if self.check && answer.leaks_at_seams() {
-                        eprintln!(
+                        tell!(
                             "warning: rays pass through the seams of {mesh}, which --check does not count"
                         );
                     }
@@ -105,7 +106,7 @@ impl AuditFlags {
         });
         let mut errors = failed.chain(errors);
         let last = errors.next_back();
-        errors.for_each(|error| eprintln!("error: {error}"));
+        errors.for_each(|error| tell!("error: {error}"));
         last.map_or(Ok(()), Err)
     }
 
@@ -136,7 +137,7 @@ impl AuditFlags {
             max_never_hittable,
             ..
         } = *self;
-        eprintln!("Auditing {mesh}.");
+        tell!("Auditing {mesh}.");
         audit(
             device,
             &values,
@@ -161,7 +162,7 @@ fn open(axes: &Axes) -> Result<Device> {
     match Device::open(AUTO)? {
         device if device.is_gpu() => Ok(with_notice(device)),
         _ => {
-            eprintln!(
+            tell!(
                 "No GPU is in use, so the audit runs on cpu. `raygauge devices` says how to get a driver."
             );
             Device::open(CPU)

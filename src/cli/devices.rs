@@ -2,6 +2,7 @@
 
 use super::{say, say_json};
 use crate::base::Result;
+use crate::base::notice::tell;
 use crate::base::numbers::{count, short};
 use crate::tracer::device::{AUTO, CPU, Device, open_device};
 use crate::tracer::device_record::{DeviceRecord, MatrixRecord};
@@ -23,7 +24,7 @@ pub fn run(json: bool) -> Result<()> {
         let listed = DeviceRecord::of(&adapter);
         let observed = Device::on(adapter).and_then(observe);
         let record = observed
-            .inspect_err(|error| eprintln!("warning: device {index}: {error}"))
+            .inspect_err(|error| tell!("warning: device {index}: {error}"))
             .unwrap_or(listed);
         listings.push(Listing {
             choice: index.to_string(),

@@ -6,6 +6,7 @@ use clap::Args;
 
 use super::flags::{AxisFlags, ProgramFlags};
 use super::{say, say_json};
+use crate::base::notice::tell;
 use crate::base::{Error, Result};
 use crate::commands::grade::outcome::GradedCheck;
 use crate::commands::grade::{GradeOptions, check_named, grade, subject};
@@ -62,7 +63,7 @@ impl GradeFlags {
             waived: self.waive,
             all_faults: self.all_faults,
         };
-        eprintln!("Grading {}.", subject(&mut open, &values));
+        tell!("Grading {}.", subject(&mut open, &values));
         let say_line = |check: &GradedCheck| match self.json {
             true => Ok(()),
             false => say(format!("{:NAME_WIDTH$}  {}", check.name, check.line())),

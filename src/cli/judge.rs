@@ -9,6 +9,7 @@ use super::flags::{AxisFlags, CheckFlags};
 use super::unused::starts_rays;
 use super::{say, say_json, say_table};
 use crate::base::files::check_not_inputs;
+use crate::base::notice::tell;
 use crate::base::numbers::short;
 use crate::base::{Error, Result};
 use crate::commands::check::blind_spot;
@@ -69,7 +70,7 @@ impl JudgeFlags {
             say_worst(&judged.worst)?;
         }
         if let Some(warning) = blind_spot.filter(|warning| Some(warning) != failure.as_ref()) {
-            eprintln!("warning: {warning}");
+            tell!("warning: {warning}");
         }
         failure.map_or(Ok(()), |failure| Err(Error::Failed(failure)))
     }

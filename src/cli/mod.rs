@@ -19,6 +19,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+use crate::base::notice::tell;
 use crate::base::{Error, Result};
 use crate::input::mesh;
 use crate::input::mesh::inspect::Inspection;
@@ -157,7 +158,7 @@ pub fn main() -> ExitCode {
     };
     if !matches!(&error, Error::Write { source, .. } if source.kind() == std::io::ErrorKind::BrokenPipe)
     {
-        eprintln!("error: {error}");
+        tell!("error: {error}");
     }
     ExitCode::from(
         if matches!(error, Error::Input(_) | Error::Unsupported(_)) {

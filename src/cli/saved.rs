@@ -9,6 +9,7 @@ use super::flags::{StyleFlags, growth};
 use super::say;
 use super::unused::note_no_effect;
 use crate::base::files::is_same_file;
+use crate::base::notice::tell;
 use crate::base::{Error, Result};
 use crate::commands::compare::{CompareOptions, compare};
 use crate::plan::experiment::read_charts;
@@ -122,7 +123,7 @@ impl CompareFlags {
         comparison
             .warnings
             .iter()
-            .for_each(|warning| eprintln!("warning: {warning}"));
+            .for_each(|warning| tell!("warning: {warning}"));
         say(&comparison)?;
         if self.check || self.require_all {
             comparison.check()

@@ -8,6 +8,7 @@ use clap::Args;
 use super::flags::{AxisFlags, CheckFlags, ProgramFlags, StyleFlags};
 use super::unused::note_no_effect;
 use super::{say, say_table};
+use crate::base::notice::tell;
 use crate::base::numbers::precise;
 use crate::base::{Error, Result};
 use crate::commands::study::{PreparedStudy, Study};
@@ -113,7 +114,7 @@ impl RunFlags {
                 }
             });
             if let Err(earlier) = std::mem::replace(&mut outcome, Ok(())) {
-                eprintln!("error: {earlier}");
+                tell!("error: {earlier}");
                 outcome = Err(Error::Failed(
                     "an earlier experiment failed, as is said above".into(),
                 ));
@@ -179,7 +180,7 @@ impl SweepFlags {
         let folder = folder.unwrap_or_else(|| prepared.default_folder());
         if self.dry_run {
             if let Err(too_large) = prepared.check_memory() {
-                eprintln!("warning: the run would be refused: {too_large}");
+                tell!("warning: the run would be refused: {too_large}");
             }
             say_table(&plan_table(prepared.planned_rows()))?;
             return say(format!(

@@ -8,6 +8,7 @@ use super::flags::{AxisFlags, ProgramFlags};
 use super::unused::starts_rays;
 use super::{say, standard_output};
 use crate::base::files::{check_not_inputs, is_same_file, write_whole};
+use crate::base::notice::tell;
 use crate::base::numbers::counted;
 use crate::base::{Error, Result};
 use crate::commands::export::{save_scene, write_rays};
@@ -89,7 +90,7 @@ impl RayRowFlags {
         match &self.out {
             Some(path) => say(write_whole(path, |file| rows((file, path)))?),
             None => {
-                eprintln!("{}", rows((&mut std::io::stdout(), standard_output()))?);
+                tell!("{}", rows((&mut std::io::stdout(), standard_output()))?);
                 Ok(())
             }
         }

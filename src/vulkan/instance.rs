@@ -6,6 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use ash::{ext, khr, vk};
 
 use super::failure::failed;
+use crate::base::notice::tell;
 use crate::base::{Error, Result};
 
 /// All that every tracer needs is in this version. Anything more is a feature.
@@ -166,7 +167,7 @@ impl Drop for Instance {
         unsafe { self.handle.destroy_instance(None) };
         // Leaks and bad destruction order are reported only now.
         if let Err(late) = self.check_messages() {
-            eprintln!("{late}");
+            tell!("{late}");
             assert!(!cfg!(test) || std::thread::panicking(), "{late}");
         }
     }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::base::limits::LONGEST_WAIT;
+use crate::base::notice::tell;
 use crate::base::numbers::counted;
 use crate::base::{Error, Result};
 use crate::commands::render::render;
@@ -20,7 +21,7 @@ pub fn image_of(spec: &ImageSpec) -> Image {
 /// An image that cannot be made costs the report that image, and nothing else.
 pub fn images(specs: &[ImageSpec], folder: &Path) -> Vec<Image> {
     if !specs.is_empty() {
-        eprintln!("Rendering {}.", counted(specs.len() as u64, "image"));
+        tell!("Rendering {}.", counted(specs.len() as u64, "image"));
     }
     let mut images = Vec::new();
     // Neighbouring images mostly share a device, and so its compiled shaders.
@@ -36,7 +37,7 @@ pub fn images(specs: &[ImageSpec], folder: &Path) -> Vec<Image> {
         });
         match rendered {
             Ok(_) => images.push(image),
-            Err(error) => eprintln!("The image `{}` is left out: {error}", spec.name),
+            Err(error) => tell!("The image `{}` is left out: {error}", spec.name),
         }
     }
     images

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use crate::base::files::{InputFile, hash_file};
+use crate::base::notice::tell;
 use crate::base::numbers::counted;
 use crate::base::words::file_label;
 use crate::base::{Error, Result};
@@ -70,7 +71,7 @@ impl Inputs {
                 mesh_bytes.insert(path.clone(), design.mesh.bytes());
                 if let degenerate @ 1.. = design.degenerate() {
                     let found = counted(degenerate, "degenerate triangle");
-                    eprintln!(
+                    tell!(
                         "{} has {found}, kept but never truly hit; `inspect` lists them.",
                         path.display()
                     );

@@ -7,6 +7,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::estimate::spoken;
 
+use crate::base::notice::tell;
+
 const STEPS: u64 = 1000;
 /// A log keeps every line, so more of them would bury the findings.
 const LOG_INTERVAL: Duration = Duration::from_secs(60);
@@ -56,7 +58,7 @@ impl Progress {
             spoken(left)
         );
         if self.bar.is_hidden() && self.logged.elapsed() > LOG_INTERVAL {
-            eprintln!("{message}");
+            tell!("{message}");
             self.logged = Instant::now();
         }
         self.bar

@@ -13,6 +13,7 @@ use super::progress::Progress;
 use super::rows::{Job, jobs};
 use super::{Study, estimate, sizing, timing};
 use crate::base::files::hex;
+use crate::base::notice::tell;
 use crate::base::numbers::counted;
 use crate::base::{Error, Result, memory};
 use crate::plan::crossing::check_size;
@@ -179,12 +180,12 @@ impl PreparedStudy {
         });
         self.jobs.retain(|job| !job.rows.is_empty());
         match (writer.kept.len(), self.jobs.is_empty()) {
-            (_, true) => eprintln!(
+            (_, true) => tell!(
                 "Every row is already in {}. Add --overwrite to measure again.",
                 folder.display()
             ),
-            (0, _) => eprintln!("Measuring {}.", self.forecast()),
-            (kept, _) => eprintln!(
+            (0, _) => tell!("Measuring {}.", self.forecast()),
+            (kept, _) => tell!(
                 "Resuming after {}. Measuring {}.",
                 counted(kept as u64, "row"),
                 self.forecast()

@@ -16,6 +16,7 @@ use super::charts::{ChartFile, Style};
 use super::findings::Findings;
 use super::{charts, findings};
 use crate::base::files::{remove, write_bytes};
+use crate::base::notice::tell;
 use crate::base::{Error, Result};
 use crate::results::published::{Published, chart_files};
 use crate::results::saved::{CHARTS, REPORT, Results};
@@ -36,7 +37,7 @@ pub fn publish(
         .map(|spec| &spec.name);
     let is_drawn = |name: &String| charts.iter().any(|chart| chart.name == *name);
     for name in asked.filter(|name| !name.is_empty() && !is_drawn(name)) {
-        eprintln!("The chart `{name}` is left out: no row has its values.");
+        tell!("The chart `{name}` is left out: no row has its values.");
     }
     let findings = findings::of(results);
     let html = page::page(results, &findings, &charts, style)?.into_string();
