@@ -2,10 +2,14 @@
 
 mod acne;
 mod acne_answers;
+mod advice;
 mod audit;
 mod cases;
+mod checks;
 mod driver;
 mod exact;
+#[cfg(unix)]
+mod folders;
 mod grade;
 mod homework;
 mod inside_view;
@@ -18,6 +22,8 @@ mod matrix;
 mod outside_files;
 mod own_files;
 mod planted;
+#[cfg(unix)]
+mod processes;
 #[cfg(unix)]
 mod programs;
 mod saved;

@@ -1,0 +1,1 @@
+//! What `audit` advises holds when it is followed.

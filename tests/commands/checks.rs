@@ -1,0 +1,1 @@
+//! A check passes only what it looked at.

@@ -1,0 +1,1 @@
+//! Result folders that are passed around, and files that two commands write.

@@ -1,0 +1,1 @@
+//! Signals, closed streams and limits on memory.
