@@ -2,6 +2,9 @@
 //!
 //! `RAYGAUGE_DEVICE` chooses the device as `--device` does.
 
+// Criterion's own printing panics on a closed stream too.
+#![allow(clippy::print_stderr)]
+
 mod driver;
 mod judging;
 mod loops;
