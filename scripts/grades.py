@@ -46,6 +46,7 @@ ENTRIES: dict[str, Entry] = dict(
         adapter("embree-robust", "embree", "embreex", "{times} robust"),
         adapter("warp", "warp", "warp-lang", "{times}"),
         adapter("mitsuba", "mitsuba", "mitsuba"),
+        adapter("mitsuba-robust", "mitsuba", "mitsuba", "robust"),
         adapter("trimesh", "trimesh", "trimesh"),
         adapter("libigl", "libigl", "libigl", "{times}"),
         ("plain-c", Entry("--tracer", "plain-c=./plain {scene} {rays} {hits} {query} {cull} {times}")),
@@ -97,7 +98,8 @@ def publish(name: str, raygauge: str, device: str) -> None:
 
 
 def write_table() -> None:
-    results = ["| tracer | passed | faults, as a share of the check's rays | not checked |", "| --- | --- | --- | --- |"]
+    heading = "| tracer | passed, of the checks made | faults, as a share of the check's rays | not checked |"
+    results = [heading, "| --- | --- | --- | --- |"]
     commands = ["| tracer | version | `raygauge grade …` |", "| --- | --- | --- |"]
     for name in (name for name in ENTRIES if (GRADES / name / "confirmed.json").exists()):
         checks = json.loads((GRADES / name / "grade.json").read_text())["checks"]
@@ -105,7 +107,8 @@ def write_table() -> None:
         passed = sum(check["passed"] for check in checks)
         faults = [f"`{check['name']}` {100 * check['fault_rate']:.3g}%" for check in checks if check["faults"]]
         unasked = [f"`{check['name']}`" for check in checks if check["status"] == "unsupported"]
-        cells = [f"[{name}]({name})", f"{passed} of {len(checks)}", ", ".join(faults) or "none", ", ".join(unasked)]
+        share = f"{passed} of {len(checks) - len(unasked)}"
+        cells = [f"[{name}]({name})", share, ", ".join(faults) or "none", ", ".join(unasked)]
         results.append(f"| {' | '.join(cells)} |")
         commands.append(f"| {name} | {facts['version']} | `{facts['flags']}` |")
     page = GRADES / "README.md"

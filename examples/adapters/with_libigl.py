@@ -8,14 +8,25 @@ import numpy as np
 
 vertices, faces, rays = (np.load(path) for path in sys.argv[1:4])
 vertices, faces, rays = vertices.astype(np.float64), faces.astype(np.int64), rays.astype(np.float64)
-directions, t_min, t_max = rays[:, 3:6].copy(), rays[:, 6], rays[:, 7]
-origins = rays[:, :3] + t_min[:, None] * directions  # libigl has no interval for each ray
+origins, directions, t_min, t_max = rays[:, :3].copy(), rays[:, 3:6].copy(), rays[:, 6], rays[:, 7]
+if (t_min < 0).any():
+    print("libigl finds nothing behind a ray's origin", file=sys.stderr)
+    sys.exit(77)
+
 clock: list[float] = [time.perf_counter()]
 tree = igl.AABB()
 tree.init(vertices, faces)
+# libigl has no t_min. Rays that have one need every hit on their way, and are timed for that.
+needs_all = t_min.any()
 for _ in range(7):
     clock.append(time.perf_counter())
-    triangles, t, weights = tree.intersect_ray_first(vertices, faces, origins, directions)
+    found = (tree.intersect_ray if needs_all else tree.intersect_ray_first)(vertices, faces, origins, directions)
 build_ms, *trace_ms = 1000 * np.diff(clock + [time.perf_counter()])
-np.save(sys.argv[4], np.column_stack([np.where(t + t_min <= t_max, triangles, -1), t + t_min, weights]))
+if needs_all:
+    counted = ([hit for hit in all_hits if hit[1] >= start] for all_hits, start in zip(found, t_min))
+    hits = np.array([min(each, key=lambda hit: hit[1], default=(-1, 0, 0, 0)) for each in counted], dtype=float)
+else:
+    hits = np.column_stack(found)
+hits[hits[:, 1] > t_max, 0] = -1
+np.save(sys.argv[4], hits)
 Path(sys.argv[5]).write_text(json.dumps({"build_ms": build_ms, "trace_ms": trace_ms}))

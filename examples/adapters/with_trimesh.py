@@ -8,6 +8,9 @@ import trimesh
 vertices, faces, rays = (np.load(path) for path in sys.argv[1:4])
 rays = rays.astype(np.float64)
 origins, directions, t_min, t_max = rays[:, :3], rays[:, 3:6], rays[:, 6], rays[:, 7]
+if (t_min < 0).any():
+    print("trimesh finds nothing behind a ray's origin", file=sys.stderr)
+    sys.exit(77)
 lengths = np.linalg.norm(directions, axis=1)
 mesh = trimesh.Trimesh(vertices, faces, process=False)  # processing would renumber the triangles
 tracer = trimesh.ray.ray_triangle.RayMeshIntersector(mesh)

@@ -11,12 +11,12 @@ import warp as wp
 def trace(mesh: wp.uint64, rays: wp.array2d[float], hits: wp.array[wp.vec4d]) -> None:
     ray = rays[wp.tid()]
     direction = wp.vec3(ray[3], ray[4], ray[5])
-    origin = wp.vec3(ray[0], ray[1], ray[2]) + ray[6] * direction  # Warp has no t_min
-    found = wp.mesh_query_ray(mesh, origin, direction, ray[7] - ray[6])
+    origin = wp.vec3(ray[0], ray[1], ray[2])
+    found = wp.mesh_query_ray(mesh, origin, direction, ray[7])
     face = wp.where(found.result, found.face, -1)
     # Warp's u and v weigh the first and second vertex, and ours the second and third.
     u, v = found.v, 1.0 - found.u - found.v
-    hits[wp.tid()] = wp.vec4d(wp.float64(face), wp.float64(found.t + ray[6]), wp.float64(u), wp.float64(v))
+    hits[wp.tid()] = wp.vec4d(wp.float64(face), wp.float64(found.t), wp.float64(u), wp.float64(v))
 
 
 def tick() -> float:
@@ -25,6 +25,9 @@ def tick() -> float:
 
 
 vertices, faces, table = (np.load(path) for path in sys.argv[1:4])
+if table[:, 6].any():
+    print("Warp's rays have no t_min", file=sys.stderr)
+    sys.exit(77)
 points, indices = wp.array(vertices, dtype=wp.vec3), wp.array(faces.ravel().astype(np.int32))
 rays, hits = wp.array(table, dtype=float), wp.zeros(len(table), dtype=wp.vec4d)
 wp.load_module(device=rays.device)

@@ -26,11 +26,15 @@ Setup set_up(Ray ray) {
 
 uint test(Record r, Setup setup, Ray ray, inout Search x) {
     named_cause = UNNAMED;
-    if (!raygauge_call(ray.origin, ray.direction, ray.t_min, x.best.t, r.a, r.b, r.c, x.t, x.u, x.v)) {
-        return named_cause;
-    }
+    // Weights that the function never sets keep this value, and the host does not judge them.
+    const float unset = -3.4028234e38;
+    float u = unset, v = unset;
+    bool is_hit = raygauge_call(ray.origin, ray.direction, ray.t_min, x.best.t, r.a, r.b, r.c, x.t, u, v);
+    if (u != unset) x.u = u;
+    if (v != unset) x.v = v;
+    if (!is_hit) return named_cause;
 
     // Not keep_if_closest: the interval is the function's own business, and so are its mistakes.
-    x.best = Hit(x.primitive, x.t, x.u, x.v);
+    x.best = Hit(x.primitive, x.t, u, v);
     return ACCEPTED;
 }

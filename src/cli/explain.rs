@@ -9,7 +9,6 @@ use super::unused::{chooses_rays, note_no_effect, starts_rays};
 use super::witness::no_such_triangle;
 use super::{say, say_table};
 use crate::base::notice::note_once;
-use crate::base::numbers::counted;
 use crate::base::pipes::name_of;
 use crate::base::{Error, Result};
 use crate::commands::explain::saved_row::SavedRow;
@@ -102,15 +101,16 @@ impl ExplainFlags {
             return Err(no_such_triangle(triangle, count));
         }
         let settings = &values.settings();
+        let workload = &values.workload();
+        let given;
         let (heading, explanation) = match &self.hits {
             Some(path) => {
-                let workload = &values.workload();
-                let given = GivenHits::read(path, workload, scenes)?;
+                given = GivenHits::read(path, workload, scenes)?;
                 let number = self
                     .ray
                     .map_or_else(|| worst_ray(&given, scenes, path), Ok)?;
                 let ray = scenes.rays(workload)?.nth(number)?;
-                let explanation = Explanation::of_file(&given, &truth, (number, ray), settings)?;
+                let explanation = Explanation::of_file(&given, (number, ray), settings)?;
                 (
                     format!("Ray {number}, as {} answers it", name_of(path)),
                     explanation,
@@ -156,14 +156,6 @@ impl ExplainFlags {
             say_table(&table)?;
         }
         say(format!("\n{}", explanation.conclusion()))?;
-        if let collapsed @ 1.. = truth.scene().collapsed
-            && !explanation.is_about_no_triangle()
-        {
-            say(format!(
-                "Rounding the scene to f32 collapsed {}, which the truth cannot hit either.",
-                counted(collapsed, "triangle")
-            ))?;
-        }
         self.say_worked_examples(&explanation, truth.scene())?;
         let Some(name) = &self.save else {
             return Ok(());

@@ -80,6 +80,7 @@ impl JudgeFlags {
 fn as_json(judged: &JudgedFile, warning: &Option<String>, failure: &Option<String>) -> Value {
     let row = &judged.row;
     json!({
+        "precision": judged.precision,
         "ray_count": row.ray_count,
         "true_hits": row.true_hits,
         "faults": row.faults,
@@ -108,7 +109,7 @@ fn as_json(judged: &JudgedFile, warning: &Option<String>, failure: &Option<Strin
         "degenerate": row.degenerate,
         "diagnosis": judged.suspects,
         "worst_rays": judged.worst,
-        "warnings": warning.as_slice(),
+        "warnings": Vec::from_iter(warning.as_deref().into_iter().chain(judged.warning)),
         "failures": failure.as_slice(),
     })
 }

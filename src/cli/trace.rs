@@ -16,6 +16,7 @@ use crate::commands::trace::{ReadyTrace, RowOutput};
 use crate::geometry::scene::Scene;
 use crate::plan::axes::{Axes, Axis, Configuration};
 use crate::plan::axis::Level;
+use crate::results::ray_rows::VertexOrder;
 use crate::workload::scene_cache::SceneCache;
 
 #[derive(Args)]
@@ -42,7 +43,10 @@ impl TraceFlags {
     pub fn run(self) -> Result<()> {
         let values = self.rows.values("trace", |_, _| None)?;
         let timeout = self.programs.get_ready(&[&values.clone().into()])?;
-        let trace = ReadyTrace::new(&values, timeout)?;
+        let mut trace = ReadyTrace::new(&values, timeout)?;
+        if self.rows.save_scene.is_some() {
+            trace.order = VertexOrder::AsTraced;
+        }
         self.rows.save(trace.scene())?;
         self.rows.write(|out| trace.run(out))
     }

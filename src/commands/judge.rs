@@ -1,25 +1,36 @@
 //! `judge`: verdicts for the hits that another tracer wrote to a file.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::check::blind_spot;
 use super::summary::summary;
-use super::trace::{RowOutput, judge_every_ray};
+use super::trace::{CHUNK_RAYS, RowOutput, judge_every_ray};
 use crate::base::files::write_whole;
+use crate::base::memory::{self, scene_bytes};
+use crate::base::statistics::Share;
 use crate::base::words::{Cause, Severity, Verdict};
 use crate::base::{Error, Result};
-use crate::geometry::ray::{Hit, Ray};
+use crate::geometry::ray::{Hit, Ray, WideRay};
 use crate::input::hits_file::{FileHit, HitLine, HitsFile};
 use crate::input::ray_file::{RayFile, RayNumbers};
 use crate::input::text::Parsed;
 use crate::judge::clues::Clue;
 use crate::judge::suspects::Suspect;
+use crate::judge::truth::Truth;
 use crate::judge::verdict::{Detail, RayChunk};
+use crate::results::ray_rows::VertexOrder;
 use crate::results::row::Row;
+use crate::workload::chunks::Chunks;
 use crate::workload::pass::JudgedChunk;
 use crate::workload::scene_cache::SceneCache;
 use crate::workload::spec::Workload;
+use crate::workload::unrounded::UnroundedFiles;
+
+/// Of the answers that are right in only one precision, so many must surely be right in f64.
+const CLEAR_MAJORITY: f64 = 2.0 / 3.0;
 
 /// A hits file, paired with the rays that it answers.
 pub struct GivenHits<'a> {
@@ -27,10 +38,17 @@ pub struct GivenHits<'a> {
     path: PathBuf,
     rows: Vec<HitLine>,
     detail: Detail,
+    /// Of the f32 scene, or of the unrounded one for a tracer in f64. That may have its own rays.
+    truth: Arc<Truth>,
+    unrounded_rays: Arc<Vec<WideRay>>,
 }
 
 pub struct JudgedFile {
     pub summary: String,
+    /// `f32`, or `f64` if it was judged by the unrounded numbers.
+    pub precision: &'static str,
+    /// What was not judged.
+    pub warning: Option<&'static str>,
     /// Its counts and errors. It has no axes.
     pub row: Row,
     pub suspects: Vec<Suspect>,
@@ -56,7 +74,8 @@ pub struct WrongRay {
 
 impl<'a> GivenHits<'a> {
     pub fn read(path: &Path, workload: &'a Workload, scenes: &mut SceneCache) -> Result<Self> {
-        let primitives = scenes.truth(&workload.scene)?.scene().primitive_count();
+        let truth = scenes.truth(&workload.scene)?;
+        let primitives = truth.scene().primitive_count();
         let generated = RayNumbers {
             count: workload.rays.count,
             labels: Vec::new(),
@@ -67,13 +86,74 @@ impl<'a> GivenHits<'a> {
             .path()
             .map_or(Ok(generated), RayFile::numbers)?;
         let file = HitsFile::read(path, &rays, primitives.into(), workload.query)?;
-        let detail = Detail::of(file.rows.iter().map(|row| Hit::from(row.hit)));
-        Ok(Self {
+        let hits = file.rows.iter().map(|row| Hit::from(row.hit));
+        let mut given = Self {
             workload,
             path: path.into(),
+            detail: Detail::of(truth.scene(), hits),
             rows: file.rows,
-            detail,
-        })
+            truth,
+            unrounded_rays: Arc::default(),
+        };
+        if let Some(files) = UnroundedFiles::read(workload, scenes)? {
+            given.choose_precision(files, scenes)?;
+        }
+        Ok(given)
+    }
+
+    /// Keeps to f32 unless the answers fit the unrounded numbers clearly better. The choice is made
+    /// for the whole file, or else a tracer in f32 would have some errors forgiven by chance.
+    fn choose_precision(&mut self, files: UnroundedFiles, scenes: &mut SceneCache) -> Result<()> {
+        let (in_f32, row) = self.wrong_rays(scenes)?;
+        if !in_f32.contains(&true) && blind_spot(&row).is_none() {
+            return Ok(());
+        }
+        let scene = &files.scene;
+        memory::check(2 * scene_bytes(scene.triangles.len() as u64, scene.positions.len() as u64))?;
+        let rounded = std::mem::replace(&mut self.truth, Arc::new(Truth::new(scene)));
+        self.unrounded_rays = Arc::new(files.rays);
+        let (in_f64, _) = self.wrong_rays(scenes)?;
+
+        let differing = in_f32.iter().zip(&in_f64).filter(|(a, b)| a != b);
+        let only_in_f32 = differing.clone().filter(|(wrong, _)| **wrong);
+        let for_f64 = Share::new(only_in_f32.count() as u64, differing.count() as u64);
+        let is_clear = for_f64.is_some_and(|share| share.interval()[0] > CLEAR_MAJORITY);
+        if in_f64.contains(&true) && !is_clear {
+            self.truth = rounded;
+            self.unrounded_rays = Arc::default();
+        }
+        Ok(())
+    }
+
+    /// Whether each answer is wrong, and the counts of all.
+    fn wrong_rays(&self, scenes: &mut SceneCache) -> Result<(Vec<bool>, Row)> {
+        let mut wrong = Vec::new();
+        let tally = judge_every_ray(self.chunks(scenes)?, None, |first, chunk| {
+            let judged = self.judge(first, chunk)?;
+            wrong.extend(judged.judgements.iter().map(|ray| ray.severity().is_some()));
+            Ok(judged)
+        })?;
+        Ok((wrong, Row::default().with_tally(&tally)))
+    }
+
+    fn chunks(&self, scenes: &mut SceneCache) -> Result<Chunks> {
+        let chunks = scenes.chunks(self.workload, CHUNK_RAYS)?;
+        Ok(chunks.unrounded(self.truth.clone(), self.unrounded_rays.clone()))
+    }
+
+    /// The truth that the answers are judged by.
+    pub fn truth(&self) -> &Truth {
+        &self.truth
+    }
+
+    /// The chunk of `ray` alone, which has this `number`.
+    pub fn chunk_of(&self, number: u64, ray: Ray) -> RayChunk<'_> {
+        let unrounded = self
+            .unrounded_rays
+            .get(number as usize..)
+            .unwrap_or_default();
+        let Workload { query, cull, .. } = *self.workload;
+        RayChunk::with_unrounded(&self.truth, vec![ray].into(), unrounded, query, cull)
     }
 
     /// Judges the answers for a chunk whose first ray is number `first`.
@@ -83,28 +163,29 @@ impl<'a> GivenHits<'a> {
             check_echoes(row, ray, self.workload)
                 .map_err(|cause| Error::in_file(&self.path, cause))?;
         }
-        JudgedChunk::of_hits(chunk, rows.map(|row| row.hit.into()).collect(), self.detail)
+        let hits = rows.map(|row| self.truth.scene().reorder_weights(row.hit.into()));
+        JudgedChunk::of_hits(chunk, hits.collect(), self.detail)
     }
 
     /// Judges every answer, and writes each ray's row to `out` if there is one.
     pub fn judge_all(&self, scenes: &mut SceneCache, out: Option<&Path>) -> Result<JudgedFile> {
         let workload = self.workload;
-        let mut judge_into = |out: Option<RowOutput>| {
-            judge_every_ray(scenes, workload, out, |first, chunk| {
-                self.judge(first, chunk)
-            })
+        let chunks = self.chunks(scenes)?;
+        let judge_into = |out: Option<RowOutput>| {
+            let out = out.map(|out| (out, VertexOrder::OfFile));
+            judge_every_ray(chunks, out, |first, chunk| self.judge(first, chunk))
         };
         let tally = match out {
             Some(path) => write_whole(path, |file| judge_into(Some((file, path)))),
             None => judge_into(None),
         }?;
 
-        let truth = scenes.truth(&workload.scene)?;
+        let truth = &self.truth;
         let mut worst = Vec::new();
         for &(number, judgement) in &tally.worst {
             if let Some(severity) = judgement.severity() {
                 let (ray, _) = scenes.rays(workload)?.nth(number)?;
-                let true_hit = truth.closest(&ray, workload.cull);
+                let true_hit = self.chunk_of(number, ray).true_hits[0];
                 worst.push(WrongRay {
                     ray: number,
                     verdict: judgement.verdict,
@@ -120,6 +201,8 @@ impl<'a> GivenHits<'a> {
         }
         Ok(JudgedFile {
             summary: summary(&tally, truth.scene()),
+            precision: truth.scene().unrounded.as_ref().map_or("f32", |_| "f64"),
+            warning: tally.weights_warning(),
             row: Row::of_scene(truth.scene()).with_tally(&tally),
             suspects: tally.evidence.suspects(),
             worst,
@@ -151,7 +234,9 @@ fn check_echoes(row: &HitLine, ray: &Ray, workload: &Workload) -> Parsed<()> {
     };
     let rays = workload.rays.source.argument();
     let advice = match workload.rays.source.path() {
-        _ if is_bounce => "give the --kernel, --spawn and --bias that their rays were made with",
+        _ if is_bounce => {
+            "give the --kernel, --spawn, --bias and --view-distance that their rays were made with"
+        }
         Some(_) => "give the ray file, --scale, --offset and --direction-length that they answer",
         None => "name their ray file with --rays, which may be this same file",
     };

@@ -8,6 +8,9 @@ use crate::judge::tally::Tally;
 use crate::present::findings::{acne_and_leaks, misplacement, too_coarse};
 use crate::results::row::Row;
 
+pub const UNROUNDED: &str = "The answers fit the numbers in the files better than their f32 values, \
+    so they are judged by those numbers, as a tracer in f64 reads them.";
+
 /// Several lines, of which the first continues a sentence.
 pub fn summary(tally: &Tally, scene: &Scene) -> String {
     let row = Row::default().with_tally(tally);
@@ -16,6 +19,7 @@ pub fn summary(tally: &Tally, scene: &Scene) -> String {
         .map(|&verdict| format!("{} {verdict}", count(tally.count(verdict))));
     let lines = [
         Some(severities(&row)),
+        scene.unrounded.as_ref().map(|_| UNROUNDED.into()),
         acne_and_leaks(&row).map(|flaws| format!("Leaving the surface gives {flaws}.")),
         (!row.diagnosis.is_empty()).then(|| format!("Likely diagnosis: {}", row.diagnosis)),
         Some(format!(
@@ -34,6 +38,9 @@ pub fn summary(tally: &Tally, scene: &Scene) -> String {
         misplacement(&row).map(|misplaced| format!("Misplaced: {misplaced}.")),
         distance_errors(&row),
         exact_steps(tally, scene),
+        tally
+            .weights_warning()
+            .map(|warning| format!("Note that {warning}.")),
     ];
     Vec::from_iter(lines.into_iter().flatten()).join("\n")
 }

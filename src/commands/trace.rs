@@ -12,12 +12,11 @@ use crate::judge::tally::Tally;
 use crate::judge::truth::Truth;
 use crate::judge::verdict::RayChunk;
 use crate::plan::axes::Configuration;
-use crate::results::ray_rows;
+use crate::results::ray_rows::{self, VertexOrder};
 use crate::tracer::open::OpenTracer;
-use crate::workload::chunks::NumberedChunk;
+use crate::workload::chunks::{Chunks, NumberedChunk};
 use crate::workload::pass::JudgedChunk;
 use crate::workload::scene_cache::SceneCache;
-use crate::workload::spec::Workload;
 
 /// Rows are text, so chunks are smaller than a study's.
 pub const CHUNK_RAYS: usize = 1 << 18;
@@ -31,6 +30,8 @@ pub struct ReadyTrace<'a> {
     open: OpenTracer,
     scenes: SceneCache,
     truth: Arc<Truth>,
+    /// `AsTraced` if the rows go with a saved copy of the scene.
+    pub order: VertexOrder,
 }
 
 impl<'a> ReadyTrace<'a> {
@@ -43,6 +44,7 @@ impl<'a> ReadyTrace<'a> {
             open,
             scenes,
             truth,
+            order: VertexOrder::OfFile,
         })
     }
 
@@ -54,7 +56,8 @@ impl<'a> ReadyTrace<'a> {
     pub fn run(mut self, out: RowOutput) -> Result<String> {
         let workload = self.values.workload();
         let settings = self.values.settings();
-        let mut tally = judge_every_ray(&mut self.scenes, &workload, Some(out), |_, chunk| {
+        let chunks = self.scenes.chunks(&workload, CHUNK_RAYS)?;
+        let mut tally = judge_every_ray(chunks, Some((out, self.order)), |_, chunk| {
             JudgedChunk::trace(chunk, self.open.tracer(), &settings)
         })?;
         // Our own kernels name their causes, so they need no guesses.
@@ -73,19 +76,17 @@ impl<'a> ReadyTrace<'a> {
 
 /// Tallies what `judge` makes of each chunk, given its first ray's number, and writes the rows.
 pub fn judge_every_ray(
-    scenes: &mut SceneCache,
-    workload: &Workload,
-    mut out: Option<RowOutput>,
+    mut chunks: Chunks,
+    mut out: Option<(RowOutput, VertexOrder)>,
     mut judge: impl for<'a> FnMut(u64, &'a RayChunk<'a>) -> Result<JudgedChunk<'a>>,
 ) -> Result<Tally> {
-    let mut chunks = scenes.chunks(workload, CHUNK_RAYS)?;
     let mut tally = Tally::default();
     while let Some(NumberedChunk { first, chunk, .. }) = chunks.next_chunk()? {
         let judged = judge(first, &chunk)?;
         judged.add_to(&mut tally);
         judged.add_evidence_to(&mut tally);
-        if let Some((out, path)) = &mut out {
-            ray_rows::write(*out, first, &judged).map_err(Error::writing(path))?;
+        if let Some(((out, path), order)) = &mut out {
+            ray_rows::write(*out, first, &judged, *order).map_err(Error::writing(path))?;
         }
     }
     Ok(tally)

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::ray::{Hit, Ray};
+use super::ray::{Hit, Ray, WideRay};
 use super::scene::Scene;
 use crate::base::Result;
 use crate::input::hits_file::FileHit;
@@ -14,36 +14,38 @@ use crate::input::mesh;
 pub const RAY_COLUMNS: &str = "ox,oy,oz,dx,dy,dz,t_min,t_max";
 
 /// The f64 that equals an f32 reads back exactly as either type. The f32's own digits may not.
-fn exact(value: f32) -> String {
-    if value.is_nan() {
-        String::new()
-    } else {
-        format!("{:?}", f64::from(value))
-    }
+fn exact(value: impl Into<f64>) -> String {
+    format!("{:?}", value.into())
 }
 
 impl Ray {
     /// Its values in the order of [`RAY_COLUMNS`].
     pub(crate) fn in_file_order(&self) -> [f32; 8] {
-        let [ox, oy, oz] = self.origin();
-        let [dx, dy, dz] = self.direction();
+        WideRay::from(self)
+            .in_file_order()
+            .map(|value| value as f32)
+    }
+}
+
+impl WideRay {
+    fn in_file_order(&self) -> [f64; 8] {
+        let [ox, oy, oz] = self.origin.into();
+        let [dx, dy, dz] = self.direction.into();
         [ox, oy, oz, dx, dy, dz, self.t_min, self.t_max]
     }
 }
 
-pub fn ray_cells(ray: &Ray) -> String {
-    ray.in_file_order().map(exact).join(",")
+pub fn ray_cells(ray: impl Into<WideRay>) -> String {
+    ray.into().in_file_order().map(exact).join(",")
 }
 
-/// The cells `primitive,t,u,v`. A t of NaN is written out, since it is an answer and no gap.
+/// The cells `primitive,t,u,v`. NaN is written out, since it is an answer and no gap.
 pub fn hit_cells(hit: &Hit) -> String {
     hit.primitive().map_or(",,,".into(), |primitive| {
-        format!(
-            "{primitive},{:?},{},{}",
-            f64::from(hit.t),
-            exact(hit.u),
-            exact(hit.v)
-        )
+        let [u, v] = hit
+            .weights()
+            .map_or_else(Default::default, |both| both.map(exact));
+        format!("{primitive},{},{u},{v}", exact(hit.t))
     })
 }
 
@@ -91,8 +93,8 @@ impl From<FileHit> for Hit {
                 t,
                 weights,
             } => {
-                let [u, v] = weights.map(|weight| weight.unwrap_or(f32::NAN));
-                Self::new(primitive, t as f32, u, v)
+                let bare = Self::without_weights(primitive, t as f32);
+                weights.map_or(bare, |[u, v]| Self { u, v, ..bare })
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Rays, and what tracers answer for them. The layouts are those of `shaders/ray.glsl`.
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 /// The points `origin + t × direction` with `t_min ≤ t ≤ t_max`.
 #[repr(C)]
@@ -62,6 +62,40 @@ impl Ray {
     }
 }
 
+/// A ray in f64, as a file may give it, or moved by less than f32 could hold.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct WideRay {
+    pub origin: DVec3,
+    pub direction: DVec3,
+    pub t_min: f64,
+    pub t_max: f64,
+}
+
+impl From<&Ray> for WideRay {
+    fn from(ray: &Ray) -> Self {
+        Self {
+            origin: ray.origin.into(),
+            direction: ray.direction.into(),
+            t_min: ray.t_min.into(),
+            t_max: ray.t_max.into(),
+        }
+    }
+}
+
+impl WideRay {
+    pub fn rounded(&self) -> Ray {
+        Ray::new(
+            self.origin.as_vec3().into(),
+            self.direction.as_vec3().into(),
+        )
+        .within(self.t_min as f32, self.t_max as f32)
+    }
+}
+
+/// Stands for a weight that was not given, as in `shaders/kernels/user.glsl`. NaN could not, since
+/// it is also what a wrong calculation gives.
+const NO_WEIGHT: f32 = f32::MIN;
+
 /// A tracer's answer for one ray: a primitive and a distance, or a miss.
 #[repr(C)]
 #[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
@@ -88,9 +122,28 @@ impl Hit {
     };
 
     /// A hit on `primitive` at `t`, where `u` and `v` weigh a triangle's second and third vertex.
-    /// Pass NaN for weights that you do not compute, and they are not judged.
+    ///
+    /// If you do not compute weights, pass NaN for both in every hit, and they are not judged. Once
+    /// one hit has weights, all are judged.
     pub fn new(primitive: u32, t: f32, u: f32, v: f32) -> Self {
-        Self { primitive, t, u, v }
+        match u.is_nan() && v.is_nan() {
+            true => Self::without_weights(primitive, t),
+            false => Self { primitive, t, u, v },
+        }
+    }
+
+    pub(crate) fn without_weights(primitive: u32, t: f32) -> Self {
+        Self {
+            primitive,
+            t,
+            u: NO_WEIGHT,
+            v: NO_WEIGHT,
+        }
+    }
+
+    /// Its u and v, unless the tracer gave neither.
+    pub(crate) fn weights(&self) -> Option<[f32; 2]> {
+        Some([self.u, self.v]).filter(|&weights| weights != [NO_WEIGHT; 2])
     }
 
     /// The primitive's number: spheres come first, then planes, then triangles.

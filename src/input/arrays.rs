@@ -53,14 +53,13 @@ pub fn read_hits(path: &Path, rays: usize, primitives: u64) -> Parsed<Vec<FileHi
 
     let hit = |ray: usize| {
         let cell = |column: usize| values[ray * ray_step + column * column_step];
-        let weight = |column| (column < width).then(|| cell(column) as f32);
         match cell(0) {
             miss if means_miss(miss) => Ok(FileHit::Miss),
             number if number.fract() == 0.0 && (0.0..primitives as f64).contains(&number) => {
                 Ok(FileHit::At {
                     primitive: number as u32,
                     t: cell(1),
-                    weights: [weight(2), weight(3)],
+                    weights: (width == 4).then(|| [cell(2) as f32, cell(3) as f32]),
                 })
             }
             other => Err(format!(
@@ -96,7 +95,7 @@ mod tests {
         let hit = FileHit::At {
             primitive: 7,
             t: 0.5,
-            weights: [None; 2],
+            weights: None,
         };
         let narrow = [7.0f32, 0.5, u32::MAX as f32, f32::INFINITY].map(f32::to_be_bytes);
         for hits in [

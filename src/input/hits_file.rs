@@ -61,7 +61,7 @@ pub enum FileHit {
     At {
         primitive: u32,
         t: f64,
-        weights: [Option<f32>; 2],
+        weights: Option<[f32; 2]>,
     },
     /// A shadow ray's hit, of which no more is known.
     Blocked,
@@ -223,12 +223,18 @@ fn hit(table: &mut InputTable, primitives: u64) -> Result<FileHit> {
     Ok(FileHit::At {
         primitive,
         t: table.number_or_nan(T)?,
-        weights: [weight(table, WEIGHTS)?, weight(table, WEIGHTS + 1)?],
+        weights: weights(table)?,
     })
 }
 
-fn weight(table: &mut InputTable, column: usize) -> Result<Option<f32>> {
-    Ok(Some(table.number_or_nan(column)? as f32).filter(|weight| !weight.is_nan()))
+/// Empty cells, or words such as `NA`, give none. `nan` is a value, and a wrong one.
+fn weights(table: &mut InputTable) -> Result<Option<[f32; 2]>> {
+    let columns = [WEIGHTS, WEIGHTS + 1];
+    if columns.iter().all(|&column| table.is_missing(column)) {
+        return Ok(None);
+    }
+    let [u, v] = columns.map(|column| table.number_or_nan(column));
+    Ok(Some([u? as f32, v? as f32]))
 }
 
 fn echo(table: &mut InputTable, first: usize) -> Result<Echo> {

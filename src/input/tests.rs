@@ -49,7 +49,7 @@ fn hit(primitive: u32, t: f64) -> FileHit {
     FileHit::At {
         primitive,
         t,
-        weights: [None; 2],
+        weights: None,
     }
 }
 
@@ -261,7 +261,7 @@ fn a_hit_keeps_its_weights_and_any_t() {
     let weighted = FileHit::At {
         primitive: 4,
         t: 1.5,
-        weights: [Some(0.1), Some(0.2)],
+        weights: Some([0.1, 0.2]),
     };
     assert_eq!(hits(TRACE, 2).unwrap(), [weighted, FileHit::Miss]);
     for unweighted in [

@@ -1,13 +1,15 @@
 //! The rules that give one answer its verdict and its severity.
 
+use glam::{DVec2, Vec2};
+
 use super::clues::{Clue, Clues};
 use super::detour::Detour;
 use super::judgement::Judgement;
-use super::nearness::{BUDGET_ULPS, RayFrame, Seen, ulp_of_pair};
+use super::nearness::{BUDGET_ULPS, RayFrame, Seen};
 use super::truth::{Crossing, TrueHit, Truth};
 use crate::base::floats::ulp;
 use crate::base::words::{Cause, Cull, Verdict};
-use crate::geometry::ray::{Hit, Ray};
+use crate::geometry::ray::{Hit, WideRay};
 use crate::geometry::scene::Primitive;
 
 /// Distances this close, as a share of t, are the same place. docs/figures.md has its calibration.
@@ -37,10 +39,12 @@ fn excused(verdict: Verdict, excuse: Excuse) -> Judgement {
 /// A tracer's hit or miss for one ray, beside what is true.
 pub struct Answer<'a> {
     pub truth: &'a Truth,
-    pub ray: &'a Ray,
+    pub ray: WideRay,
     pub cull: Cull,
     pub true_hit: Option<&'a TrueHit>,
     pub hit: Hit,
+    /// Whether the tracer gives weights. If so, a hit that lacks them has wrong ones.
+    pub has_weights: bool,
 }
 
 /// A ray and one primitive, for measuring distances between them.
@@ -74,7 +78,10 @@ impl Answer<'_> {
             };
         }
         let crossing = truth.unbounded(ray, hit.primitive, hit.t.into());
-        if let Some(at) = crossing.filter(|at| self.is_same_place(closest, at.t)) {
+        let is_beside = |at: &Crossing| {
+            self.is_same_place(closest, at.t) && !self.is_behind(closest, at.t.min(hit.t.into()))
+        };
+        if let Some(at) = crossing.filter(is_beside) {
             if !self.is_neighbour(closest) {
                 return excused(Verdict::FalseAcceptance, self.excuse_hit(Some(&at)));
             }
@@ -124,9 +131,7 @@ impl Answer<'_> {
     /// For a shadow query whose hit says only that the ray is blocked.
     pub fn judge_boolean(&self) -> Judgement {
         self.judge_presence(|| {
-            let near = self
-                .truth
-                .near(self.ray.into(), |size| BUDGET_ULPS * ulp(size));
+            let near = self.truth.near(self.ray, |size| BUDGET_ULPS * ulp(size));
             let margins = near.filter_map(|primitive| self.excuse_blocker(primitive).ok());
             margins.reduce(f64::min).ok_or(None)
         })
@@ -146,7 +151,7 @@ impl Answer<'_> {
         if !is_placed || self.check_interval().is_err() {
             return excused(Verdict::WrongDistance, self.excuse_hit(Some(at)));
         }
-        match self.check_weights(at) {
+        match self.check_weights(Some(at)) {
             Ok(()) => Judgement::new(verdict),
             Err(clue) => Judgement {
                 cause: Some(Cause::Barycentrics),
@@ -157,15 +162,15 @@ impl Answer<'_> {
 
     /// `t` says how far along the ray the primitive is met. Only a plane has no size to tell that.
     fn encounter(&self, number: u32, t: f64) -> Encounter {
-        let primitive = self.truth.scene().primitive(number);
-        let frame = RayFrame::of(self.ray);
+        let primitive = self.truth.scene().wide_primitive(number);
+        let frame = RayFrame::of(&self.ray);
         let of_point = match primitive {
             Primitive::Plane(_) => ulp(t * frame.speed),
             _ => 0.0,
         };
         Encounter {
             seen: frame.see(&primitive),
-            ulp: ulp_of_pair(self.ray, &primitive).max(of_point),
+            ulp: self.truth.ulp(&self.ray, number).max(of_point),
             frame,
         }
     }
@@ -183,6 +188,12 @@ impl Answer<'_> {
             || (error <= TOLERANCE * self.truth.reach(self.ray, place.primitive) && is_on_surface())
     }
 
+    /// Whether a ray that gets to `t` has gone squarely through the true primitive. What lies there
+    /// is hidden by it, and so is no neighbour, however near.
+    fn is_behind(&self, closest: &TrueHit, t: f64) -> bool {
+        t > closest.at.t && self.detour(t).is_blocked_by(closest)
+    }
+
     /// Whether the ray all but hits the tracer's primitive, whose surface is at the true distance.
     fn is_neighbour(&self, closest: &TrueHit) -> bool {
         let encounter = self.encounter(self.hit.primitive, closest.at.t);
@@ -192,34 +203,45 @@ impl Answer<'_> {
     }
 
     fn check_interval(&self) -> Result<(), Option<Clue>> {
+        // The reported t was rounded to f32, so the ends must be too.
         match self.hit.t {
             t if !t.is_finite() => Err(Some(Clue::NotFinite)),
-            t if t < self.ray.t_min => Err(Some(Clue::BeforeInterval)),
-            t if t > self.ray.t_max => Err(Some(Clue::BeyondInterval)),
+            t if t < self.ray.t_min as f32 => Err(Some(Clue::BeforeInterval)),
+            t if t > self.ray.t_max as f32 => Err(Some(Clue::BeyondInterval)),
             _ => Ok(()),
         }
     }
 
-    /// The larger error of the weights that are given. NaN stands for one that is not.
-    fn weight_error(&self, at: &Crossing) -> Option<f64> {
-        let true_values = at.triangle?;
-        let of_u = (f64::from(self.hit.u) - true_values.u).abs();
-        let of_v = (f64::from(self.hit.v) - true_values.v).abs();
-        Some(of_u.max(of_v)).filter(|error| !error.is_nan())
+    /// The hit's weights, if they are to be judged. Any that it lacks are NaN.
+    fn weights(&self) -> Option<DVec2> {
+        let is_triangle = self.hit.primitive >= self.truth.scene().first_triangle();
+        let weights = self.hit.weights().map_or(Vec2::NAN, Vec2::from);
+        (self.has_weights && is_triangle).then(|| weights.into())
     }
 
-    /// The narrower a triangle looks, the more its weights change when the ray moves.
-    fn check_weights(&self, at: &Crossing) -> Result<(), Option<Clue>> {
-        let is_wrong = |error: f64| {
-            let Encounter { seen, ulp, .. } = self.encounter(self.hit.primitive, at.t);
-            let width = seen.apparent_width().unwrap_or_default().abs();
-            error * width > BUDGET_ULPS * ulp
+    /// The larger error of the two weights, if they are numbers.
+    fn weight_error(&self, at: &Crossing) -> Option<f64> {
+        let weights = self.weights().filter(|weights| weights.is_finite())?;
+        let true_values = at.triangle?;
+        let errors = weights - DVec2::new(true_values.u, true_values.v);
+        Some(errors.abs().max_element())
+    }
+
+    /// The narrower a triangle looks, the more its weights change when the ray moves. A ray in its
+    /// plane has no crossing to be `at`, and there any numbers will do.
+    fn check_weights(&self, at: Option<&Crossing>) -> Result<(), Option<Clue>> {
+        let is_wrong = |at: &Crossing| {
+            self.weight_error(at).is_some_and(|error| {
+                error > WEIGHT_TOLERANCE && {
+                    let Encounter { seen, ulp, .. } = self.encounter(self.hit.primitive, at.t);
+                    error * seen.apparent_width().unwrap_or_default().abs() > BUDGET_ULPS * ulp
+                }
+            })
         };
-        match self.weight_error(at) {
-            Some(error) if error > WEIGHT_TOLERANCE && is_wrong(error) => {
-                Err(Some(Clue::Barycentrics))
-            }
-            _ => Ok(()),
+        let are_no_numbers = self.weights().is_some_and(|weights| !weights.is_finite());
+        match are_no_numbers || at.is_some_and(is_wrong) {
+            true => Err(Some(Clue::Barycentrics)),
+            false => Ok(()),
         }
     }
 
@@ -253,13 +275,19 @@ impl Answer<'_> {
         let distance = off_surface.map_or(distance, |off_surface| off_surface.max(clearance));
         let margin = within_budget(distance / ulp, Clue::OffSurface)?;
         let facing = self.excuse_facing(&encounter)?;
-        at.map_or(Ok(()), |at| self.check_weights(at))?;
+        self.check_weights(at)?;
         Ok(margin.max(facing))
     }
 
     fn excuse_loss(&self, lost: &TrueHit) -> Excuse {
-        let detour = Detour::new(self.truth, self.ray, self.cull, lost, &self.hit);
-        detour.margin().ok_or(None)
+        let end = self.hit.t().map_or(self.ray.t_max, f64::from);
+        self.detour(end).margin(lost).ok_or(None)
+    }
+
+    /// The way to the tracer's answer, which lies at `t_max`.
+    fn detour(&self, t_max: f64) -> Detour<'_> {
+        let ray = WideRay { t_max, ..self.ray };
+        Detour::new(self.truth, ray, self.cull, self.hit.primitive())
     }
 }
 

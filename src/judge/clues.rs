@@ -2,12 +2,12 @@
 
 use std::fmt::{self, Display};
 
-use glam::{BVec3, Vec3};
+use glam::{BVec3, DVec3};
 
-use super::nearness::{BUDGET_ULPS, RayFrame, Seen, off_edge, sides, ulp_of_pair};
+use super::nearness::{BUDGET_ULPS, RayFrame, Seen, off_edge, sides};
 use super::truth::{TrueHit, Truth};
 use crate::base::words::vocabulary;
-use crate::geometry::ray::Ray;
+use crate::geometry::ray::WideRay;
 use crate::geometry::scene::Primitive;
 
 /// The largest threshold that tests are commonly written with.
@@ -133,17 +133,17 @@ impl Clues {
     }
 
     /// What is special about a ray and its true hit, whether or not a tracer lost it.
-    pub fn of_ray(truth: &Truth, ray: &Ray, hit: &TrueHit) -> Self {
-        let primitive = truth.scene().primitive(hit.primitive);
-        let zeros = ray.direction.cmpeq(Vec3::ZERO);
-        let is_negative_zero = |component: &f32| *component == 0.0 && component.is_sign_negative();
+    pub fn of_ray(truth: &Truth, ray: &WideRay, hit: &TrueHit) -> Self {
+        let primitive = truth.scene().wide_primitive(hit.primitive);
+        let zeros = ray.direction.cmpeq(DVec3::ZERO);
+        let is_negative_zero = |component: &f64| *component == 0.0 && component.is_sign_negative();
         let near_end = NEAR_END
             * hit
                 .at
                 .t
                 .abs()
-                .max(NEAR_END * truth.reach(ray, hit.primitive));
-        let is_near = |end: f32| (hit.at.t - f64::from(end)).abs() <= near_end;
+                .max(NEAR_END * truth.reach(*ray, hit.primitive));
+        let is_near = |end: f64| (hit.at.t - end).abs() <= near_end;
         let mut clues = vec![
             (Clue::ZeroComponent, zeros.any()),
             (
@@ -169,14 +169,14 @@ impl Clues {
 }
 
 /// Whether the ray goes through a vertex of its triangle, or else through a shared edge.
-fn on_rim(truth: &Truth, ray: &Ray, hit: &TrueHit) -> Option<Clue> {
-    let primitive = truth.scene().primitive(hit.primitive);
+fn on_rim(truth: &Truth, ray: &WideRay, hit: &TrueHit) -> Option<Clue> {
+    let primitive = truth.scene().wide_primitive(hit.primitive);
     let (Primitive::Triangle(own), Seen::Triangle { corners, .. }) =
         (primitive, RayFrame::of(ray).see(&primitive))
     else {
         return None;
     };
-    let budget = BUDGET_ULPS * ulp_of_pair(ray, &primitive);
+    let budget = BUDGET_ULPS * truth.ulp(ray, hit.primitive);
     if corners
         .iter()
         .any(|corner| corner.truncate().length() <= budget)
@@ -185,8 +185,8 @@ fn on_rim(truth: &Truth, ray: &Ray, hit: &TrueHit) -> Option<Clue> {
     }
     let mut edges = sides(own).into_iter().zip(sides(corners));
     let (ends, _) = edges.find(|&(_, seen)| off_edge(seen) <= budget)?;
-    let is_shared = truth.near(ray.into(), |_| budget).any(|other| {
-        matches!(truth.scene().primitive(other), Primitive::Triangle(corners)
+    let is_shared = truth.near(*ray, |_| budget).any(|other| {
+        matches!(truth.scene().wide_primitive(other), Primitive::Triangle(corners)
             if corners != own && ends.iter().all(|end| corners.contains(end)))
     });
     is_shared.then_some(Clue::SharedEdge)

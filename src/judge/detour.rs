@@ -8,10 +8,10 @@ use std::f64::consts::TAU;
 
 use glam::{DMat2, DVec2, DVec3};
 
-use super::nearness::{BUDGET_ULPS, RayFrame, Seen, off_edge, sides, ulp_of_pair};
-use super::truth::{TrueHit, Truth, WideRay};
+use super::nearness::{BUDGET_ULPS, RayFrame, Seen, off_edge, sides};
+use super::truth::{TrueHit, Truth};
 use crate::base::words::Cull;
-use crate::geometry::ray::{Hit, Ray};
+use crate::geometry::ray::WideRay;
 
 /// How far beyond a border a ray is tried, in ULPs. It is far above the noise of f64.
 const STEP_ULPS: f64 = 1.0 / 16384.0;
@@ -126,138 +126,145 @@ impl Outline {
     }
 }
 
-/// A ray that truly hits `lost`, although a tracer says that it got farther.
+/// A ray that truly hits something, although a tracer says that it got as far as its `t_max`.
 pub struct Detour<'a> {
     truth: &'a Truth,
-    ray: &'a Ray,
+    ray: WideRay,
     cull: Cull,
     frame: RayFrame,
-    lost: &'a TrueHit,
-    /// The tracer's own hit, or a miss.
-    goal: &'a Hit,
-    ulp: f64,
+    /// The primitive that the tracer found there, if it found one.
+    goal: Option<u32>,
 }
 
+/// A nearby ray, and how many ULPs away it is.
+type Way = (WideRay, f64);
+
 impl<'a> Detour<'a> {
-    pub fn new(
-        truth: &'a Truth,
-        ray: &'a Ray,
-        cull: Cull,
-        lost: &'a TrueHit,
-        goal: &'a Hit,
-    ) -> Self {
+    pub fn new(truth: &'a Truth, ray: WideRay, cull: Cull, goal: Option<u32>) -> Self {
         Self {
             truth,
             ray,
             cull,
-            frame: RayFrame::of(ray),
-            lost,
+            frame: RayFrame::of(&ray),
             goal,
-            ulp: ulp_of_pair(ray, &truth.scene().primitive(lost.primitive)),
         }
     }
 
     /// How many ULPs away a ray is that truly gets as far as the tracer says, if within the budget.
-    pub fn margin(&self) -> Option<f64> {
-        self.sidestep(BUDGET_ULPS)?;
-        let mut margin = BUDGET_ULPS;
-        for trim in TRIMS {
-            if trim < margin
-                && let Some(step) = self.sidestep(trim)
-            {
-                margin = margin.min(step.max(trim));
-            }
+    ///
+    /// A primitive's budget lets a ray past it, but not past one with a finer ULP. So the search
+    /// begins with the finest in the way, and is made again whenever its ray meets a coarser one.
+    pub fn margin(&self, lost: &TrueHit) -> Option<f64> {
+        // Most hits are lost in the middle of a primitive, and these need no search.
+        if self.is_blocked_by(lost) {
+            return None;
+        }
+        let mut way = (self.ray, 0.0);
+        let mut margin = 0.0_f64;
+        let by_ulp = |a: &TrueHit, b: &TrueHit| self.ulp(a).total_cmp(&self.ulp(b));
+        while let Some(finest) = self.blockers(way.0).min_by(by_ulp) {
+            way = self.nearest_way(&finest)?;
+            margin = margin.max(way.1);
         }
         Some(margin)
     }
 
-    fn see(&self, primitive: u32) -> Seen {
-        self.frame.see(&self.truth.scene().primitive(primitive))
+    /// Whether every ray within this primitive's budget hits it.
+    pub fn is_blocked_by(&self, blocker: &TrueHit) -> bool {
+        let ulp = self.ulp(blocker);
+        let ray = self.trimmed(BUDGET_ULPS * ulp);
+        (ray.t_min..=ray.t_max).contains(&blocker.at.t) && {
+            let mut outline = self.outline(&ray, ulp);
+            outline.add(&self.see(blocker.primitive));
+            outline.edges.is_empty() && outline.others.is_empty()
+        }
     }
 
-    /// The depths between which nothing may be in the way, less `trim` ULPs at each end.
-    fn depths(&self, trim: f64) -> [f64; 2] {
-        let [near, far] = self.frame.depths;
-        let far = match self.goal.primitive() {
-            Some(goal) => {
-                let ulp = ulp_of_pair(self.ray, &self.truth.scene().primitive(goal));
-                f64::from(self.goal.t) * self.frame.speed - trim * ulp.max(self.ulp)
-            }
-            None => far - trim * self.ulp,
-        };
-        [near + trim * self.ulp, far]
-    }
-
-    /// The shortest step across the ray, in ULPs, after which it is free.
-    fn sidestep(&self, trim: f64) -> Option<f64> {
-        let radius = BUDGET_ULPS * self.ulp;
-        let depths @ [near, far] = self.depths(trim);
-        let mut outline = Outline {
-            radius,
-            depths,
-            edges: Vec::new(),
-            others: Vec::new(),
-        };
-        // Most hits are lost in the middle of a primitive, and these need no search.
-        outline.add(&self.see(self.lost.primitive));
-        let is_in_the_way = (near..=far).contains(&(self.lost.at.t * self.frame.speed));
-        if is_in_the_way && outline.edges.is_empty() && outline.others.is_empty() {
+    /// The nearest ray that gets past `blocker`, and past all with the same ULP or a finer one.
+    fn nearest_way(&self, blocker: &TrueHit) -> Option<Way> {
+        if self.is_blocked_by(blocker) {
             return None;
         }
-
-        let [t_min, t_max] = depths.map(|depth| depth / self.frame.speed);
-        let trimmed = WideRay {
-            t_min,
-            t_max,
-            ..self.ray.into()
-        };
-        if near > far || (!is_in_the_way && self.is_free(&trimmed)) {
-            return Some(0.0);
-        }
-        let near = Vec::from_iter(self.truth.near(trimmed, |_| radius).take(CROWD));
-        let steps = if near.len() == CROWD {
-            rings(self.ulp)
-        } else {
-            for seen in near
-                .into_iter()
-                .filter_map(|primitive| self.other_blocker(primitive))
+        let ulp = self.ulp(blocker);
+        let mut best = self.sidestep(BUDGET_ULPS, ulp)?;
+        for trim in TRIMS {
+            if trim < best.1
+                && let Some(way) = self.sidestep(trim, ulp).filter(|way| way.1 < best.1)
             {
+                best = way;
+            }
+        }
+        Some(best)
+    }
+
+    /// The nearest such ray whose interval is `trim` ULPs shorter at each end.
+    fn sidestep(&self, trim: f64, ulp: f64) -> Option<Way> {
+        let trimmed = self.trimmed(trim * ulp);
+        let try_step = |step: DVec2| {
+            let origin = trimmed.origin + self.frame.sideways(step);
+            let ray = WideRay { origin, ..trimmed };
+            let is_free = self.blockers(ray).all(|blocker| self.ulp(&blocker) > ulp);
+            is_free.then(|| (ray, (step.length() / ulp).clamp(trim, BUDGET_ULPS)))
+        };
+        try_step(DVec2::ZERO).or_else(|| self.steps(&trimmed, ulp).into_iter().find_map(try_step))
+    }
+
+    /// The steps across the ray that are worth a try, nearest first.
+    fn steps(&self, ray: &WideRay, ulp: f64) -> Vec<DVec2> {
+        let mut outline = self.outline(ray, ulp);
+        let radius = outline.radius;
+        let near = Vec::from_iter(self.truth.near(*ray, |_| radius).take(CROWD));
+        if near.len() == CROWD {
+            return rings(ulp);
+        }
+        for primitive in near {
+            let seen = self.see(primitive);
+            let is_culled =
+                self.cull == Cull::Back && seen.apparent_width().is_some_and(|width| width < 0.0);
+            let is_coarser = self.truth.ulp(&self.ray, primitive) > ulp;
+            if !is_culled && !is_coarser && Some(primitive) != self.goal {
                 outline.add(&seen);
             }
-            let goal = self.goal.primitive().map(|goal| self.see(goal));
-            steps_beyond(
-                &outline.borders(goal.as_ref()),
-                STEP_ULPS * self.ulp,
-                radius,
-            )
-        };
-        let frees = |&step: &DVec2| {
-            self.is_free(&WideRay {
-                origin: trimmed.origin + self.frame.sideways(step),
-                ..trimmed
-            })
-        };
+        }
+        let borders = outline.borders(self.goal.map(|goal| self.see(goal)).as_ref());
+        let mut steps = steps_beyond(&borders, STEP_ULPS * ulp, radius);
+        // A surface that is seen edge on has more borders than are tried, but free space beside it.
+        if !borders.is_empty() {
+            steps.extend(rings(ulp));
+        }
+        steps.sort_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
         steps
-            .into_iter()
-            .find(frees)
-            .map(|step| step.length() / self.ulp)
     }
 
-    /// The primitive, unless it is the lost one, the tracer's own, or culled.
-    fn other_blocker(&self, primitive: u32) -> Option<Seen> {
-        let seen = self.see(primitive);
-        let is_culled =
-            self.cull == Cull::Back && seen.apparent_width().is_some_and(|width| width < 0.0);
-        (!is_culled && ![self.lost.primitive, self.goal.primitive].contains(&primitive))
-            .then_some(seen)
+    fn ulp(&self, blocker: &TrueHit) -> f64 {
+        self.truth.ulp(&self.ray, blocker.primitive)
     }
 
-    /// Whether the ray meets nothing, or meets the tracer's primitive first.
-    fn is_free(&self, ray: &WideRay) -> bool {
-        self.truth.closest(*ray, self.cull).is_none_or(|first| {
-            let is_first = |goal| self.truth.tie(*ray, &first, goal, self.cull).is_some();
-            self.goal.primitive().is_some_and(is_first)
-        })
+    fn see(&self, primitive: u32) -> Seen {
+        self.frame
+            .see(&self.truth.scene().wide_primitive(primitive))
+    }
+
+    fn blockers(&self, ray: WideRay) -> impl Iterator<Item = TrueHit> {
+        self.truth.hits_before(ray, self.goal, self.cull)
+    }
+
+    /// The ray, shorter by this length at each end.
+    fn trimmed(&self, length: f64) -> WideRay {
+        WideRay {
+            t_min: self.ray.t_min + length / self.frame.speed,
+            t_max: self.ray.t_max - length / self.frame.speed,
+            ..self.ray
+        }
+    }
+
+    fn outline(&self, ray: &WideRay, ulp: f64) -> Outline {
+        Outline {
+            radius: BUDGET_ULPS * ulp,
+            depths: [ray.t_min, ray.t_max].map(|t| t * self.frame.speed),
+            edges: Vec::new(),
+            others: Vec::new(),
+        }
     }
 }
 
@@ -270,7 +277,7 @@ fn rings(ulp: f64) -> Vec<DVec2> {
     RING_ULPS.into_iter().flat_map(ring).collect()
 }
 
-/// The points `extra` beyond each border and each pair of them, nearest first, up to `radius`.
+/// The points `extra` beyond each border and each pair of them, up to `radius`.
 fn steps_beyond(borders: &[Border], extra: f64, radius: f64) -> Vec<DVec2> {
     let mut steps = Vec::new();
     for (place, one) in borders.iter().enumerate() {
@@ -282,6 +289,5 @@ fn steps_beyond(borders: &[Border], extra: f64, radius: f64) -> Vec<DVec2> {
     }
     // Parallel borders never cross, and this drops their point, which is not finite.
     steps.retain(|step| step.length() <= radius);
-    steps.sort_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
     steps
 }

@@ -2,9 +2,10 @@
 
 use glam::{DVec2, DVec3, Vec3};
 
+use super::truth::Truth;
 use crate::base::floats::ulp;
-use crate::geometry::ray::Ray;
-use crate::geometry::scene::{Primitive, widen};
+use crate::geometry::ray::WideRay;
+use crate::geometry::scene::{Primitive, WidePrimitive};
 
 /// How far rounding can move a ray, in ULPs of the largest coordinate involved. docs/figures.md has
 /// its calibration.
@@ -16,29 +17,43 @@ pub fn coarsest_ulp(points: impl IntoIterator<Item = Vec3>) -> f64 {
     ulp(sizes.fold(0.0, f32::max).into())
 }
 
-/// The length that a ULP has for this ray and this primitive.
-pub fn ulp_of_pair(ray: &Ray, primitive: &Primitive) -> f64 {
-    match *primitive {
-        Primitive::Triangle([a, b, c]) => coarsest_ulp([ray.origin, a, b, c]),
-        Primitive::Sphere(sphere) => {
-            coarsest_ulp([ray.origin, sphere.centre.abs() + sphere.radius])
-        }
-        Primitive::Plane(plane) => coarsest_ulp([ray.origin, plane.point]),
-    }
-}
+/// Far from the origin, f64 cannot place a nearby ray more finely than this share of an f32's ULP.
+const FINEST_SHARE: f64 = 1.0 / 16384.0;
 
-/// Whether the budget reaches from the middle of the primitive to its rim. Rounding then excuses
-/// losing it, wherever the ray hits.
-pub fn is_too_coarse(ray: &Ray, primitive: &Primitive) -> bool {
-    let inner_radius = match *primitive {
-        Primitive::Triangle(corners) => {
-            let [a, b, c] = widen(corners);
-            (b - a).cross(c - a).length() / (a.distance(b) + b.distance(c) + c.distance(a))
+impl Truth {
+    /// The length that a ULP has for this ray and this primitive.
+    ///
+    /// A tracer in f64 is held to what f32 could do after moving the ray's origin to 0.
+    pub(crate) fn ulp(&self, ray: &WideRay, primitive: u32) -> f64 {
+        let primitive = self.scene().wide_primitive(primitive);
+        let measured_from = |zero: DVec3| {
+            let size = |point: DVec3| (point - zero).abs().max_element();
+            let of_primitive = match primitive {
+                Primitive::Triangle([a, b, c]) => size(a).max(size(b)).max(size(c)),
+                Primitive::Sphere(sphere) => size(sphere.centre.into()) + f64::from(sphere.radius),
+                Primitive::Plane(plane) => size(plane.point.into()),
+            };
+            ulp(of_primitive.max(size(ray.origin)))
+        };
+        let of_f32 = measured_from(DVec3::ZERO);
+        match self.scene().unrounded {
+            Some(_) => measured_from(ray.origin).clamp(FINEST_SHARE * of_f32, of_f32),
+            None => of_f32,
         }
-        Primitive::Sphere(sphere) => sphere.radius.into(),
-        Primitive::Plane(_) => f64::INFINITY,
-    };
-    inner_radius <= BUDGET_ULPS * ulp_of_pair(ray, primitive)
+    }
+
+    /// Whether the budget reaches from the middle of the primitive to its rim. Rounding then
+    /// excuses losing it, wherever the ray hits.
+    pub(crate) fn is_too_coarse(&self, ray: &WideRay, primitive: u32) -> bool {
+        let inner_radius = match self.scene().wide_primitive(primitive) {
+            Primitive::Triangle([a, b, c]) => {
+                (b - a).cross(c - a).length() / (a.distance(b) + b.distance(c) + c.distance(a))
+            }
+            Primitive::Sphere(sphere) => sphere.radius.into(),
+            Primitive::Plane(_) => f64::INFINITY,
+        };
+        inner_radius <= BUDGET_ULPS * self.ulp(ray, primitive)
+    }
 }
 
 /// Coordinates in which the ray runs along the z axis, from the origin. A z is called a depth.
@@ -52,14 +67,14 @@ pub struct RayFrame {
 }
 
 impl RayFrame {
-    pub fn of(ray: &Ray) -> Self {
-        let (along, speed) = ray.direction.as_dvec3().normalize_and_length();
+    pub fn of(ray: &WideRay) -> Self {
+        let (along, speed) = ray.direction.normalize_and_length();
         let (right, up) = along.any_orthonormal_pair();
         Self {
-            origin: ray.origin.into(),
+            origin: ray.origin,
             axes: [right, up, along],
             speed,
-            depths: [ray.t_min, ray.t_max].map(|t| f64::from(t) * speed),
+            depths: [ray.t_min, ray.t_max].map(|t| t * speed),
         }
     }
 
@@ -67,8 +82,8 @@ impl RayFrame {
         self.axes.map(|axis| axis.dot(vector)).into()
     }
 
-    fn place(&self, point: Vec3) -> DVec3 {
-        self.turn(point.as_dvec3() - self.origin)
+    fn place(&self, point: impl Into<DVec3>) -> DVec3 {
+        self.turn(point.into() - self.origin)
     }
 
     /// A step across the ray, in the scene's coordinates.
@@ -76,11 +91,11 @@ impl RayFrame {
         self.axes[0] * step.x + self.axes[1] * step.y
     }
 
-    pub fn see(&self, primitive: &Primitive) -> Seen {
+    pub fn see(&self, primitive: &WidePrimitive) -> Seen {
         match *primitive {
             Primitive::Triangle(corners) => {
                 // Turning the corners first would give a triangle without area a normal of noise.
-                let [a, b, c] = widen(corners);
+                let [a, b, c] = corners;
                 Seen::Triangle {
                     corners: corners.map(|corner| self.place(corner)),
                     normal: self.turn((b - a).cross(c - a)),

@@ -29,6 +29,7 @@ pub struct Tally {
     /// Of the wrong answers that it does explain.
     pub largest_margin: Option<f32>,
     pub evidence: Evidence,
+    pub lacks_weights: bool,
     /// Counted only for rays that leave a surface.
     pub self_hits: Option<u64>,
     pub leaks: Option<u64>,
@@ -56,6 +57,11 @@ impl Tally {
     /// The share of all pairs of a ray and one of so many triangles that needed the exact step.
     pub fn exact_share(&self, triangles: u64) -> Option<f64> {
         Some(self.exact_pairs? as f64 / (self.rays as f64 * triangles as f64).max(1.0))
+    }
+
+    pub fn weights_warning(&self) -> Option<&'static str> {
+        self.lacks_weights
+            .then_some("the tracer gives no u and v, so the weights of its hits were not judged")
     }
 
     /// Adds the next chunk of rays.

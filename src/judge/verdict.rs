@@ -7,11 +7,11 @@ use rayon::prelude::*;
 use super::answer::Answer;
 use super::departure::{Departure, SpawnedRay};
 use super::judgement::Judgement;
-use super::nearness::is_too_coarse;
 use super::truth::{TrueHit, Truth};
 use crate::base::words::{Cull, Query, Verdict};
 use crate::base::{Error, Result};
-use crate::geometry::ray::{Hit, Ray};
+use crate::geometry::ray::{Hit, Ray, WideRay};
+use crate::geometry::scene::Scene;
 use crate::tracer::interface::{Settings, check_one_hit_each, check_primitive};
 
 /// How much of a hit a tracer really gave.
@@ -21,20 +21,20 @@ pub enum Detail {
     Boolean,
     /// A primitive and a distance.
     Distance,
-    /// Barycentrics too, wherever they are not NaN.
+    /// Barycentrics too.
     Weights,
 }
 
 impl Detail {
-    /// A tracer whose every u and v is 0 has only filled in the blanks.
-    pub fn of(hits: impl IntoIterator<Item = impl Borrow<Hit>>) -> Self {
+    /// A tracer that gives weights for one triangle of the scene owes them for all.
+    pub fn of(scene: &Scene, hits: impl IntoIterator<Item = impl Borrow<Hit>>) -> Self {
         let mut detail = Self::Distance;
         for hit in hits {
             let hit = hit.borrow();
             if hit.primitive == Hit::BLOCKED.primitive {
                 return Self::Boolean;
             }
-            if hit.found() && (hit.u.abs() > 0.0 || hit.v.abs() > 0.0) {
+            if hit.primitive() >= Some(scene.first_triangle()) && hit.weights().is_some() {
                 detail = Self::Weights;
             }
         }
@@ -52,6 +52,7 @@ pub struct RayChunk<'a> {
     /// One for each ray if the rays leave a surface, and otherwise none. So is `leaks`.
     pub departures: Vec<Departure>,
     pub leaks: Vec<bool>,
+    unrounded: &'a [WideRay],
     query: Query,
     cull: Cull,
 }
@@ -63,21 +64,52 @@ impl<'a> RayChunk<'a> {
         query: Query,
         cull: Cull,
     ) -> Self {
-        let rays = rays.into();
-        let true_hits = truth.trace(&rays, cull);
-        let is_coarse = |(ray, hit): &(&Ray, &Option<TrueHit>)| {
-            hit.is_some_and(|hit| is_too_coarse(ray, &truth.scene().primitive(hit.primitive)))
-        };
-        Self {
+        Self::with_unrounded(truth, rays.into(), &[], query, cull)
+    }
+
+    /// `unrounded` has the rays to judge by, of which `rays` are the f32 values. It may be empty.
+    pub fn with_unrounded(
+        truth: &'a Truth,
+        rays: Cow<'a, [Ray]>,
+        unrounded: &'a [WideRay],
+        query: Query,
+        cull: Cull,
+    ) -> Self {
+        let mut chunk = Self {
             truth,
-            coarse_hits: rays.par_iter().zip(&true_hits).filter(is_coarse).count() as u64,
-            true_hits,
+            coarse_hits: 0,
+            true_hits: Vec::new(),
             departures: Vec::new(),
             leaks: Vec::new(),
             rays,
+            unrounded,
             query,
             cull,
-        }
+        };
+        let indices = || (0..chunk.rays.len()).into_par_iter().with_min_len(256);
+        let true_hits: Vec<_> = indices()
+            .map(|index| truth.closest(chunk.ray(index), cull))
+            .collect();
+        let is_coarse = |&index: &usize| {
+            true_hits[index]
+                .is_some_and(|hit| truth.is_too_coarse(&chunk.ray(index), hit.primitive))
+        };
+        chunk.coarse_hits = indices().filter(is_coarse).count() as u64;
+        Self { true_hits, ..chunk }
+    }
+
+    /// One of the rays, as it is judged.
+    #[inline]
+    pub fn ray(&self, index: usize) -> WideRay {
+        let unrounded = self.unrounded.get(index).copied();
+        unrounded.unwrap_or_else(|| (&self.rays[index]).into())
+    }
+
+    /// Whether these hits would have had weights to judge, had their tracer given any.
+    pub fn lacks_weights(&self, hits: &[Hit], detail: Detail) -> bool {
+        let first_triangle = Some(self.truth.scene().first_triangle());
+        (self.query, detail) == (Query::Closest, Detail::Distance)
+            && hits.iter().any(|hit| hit.primitive() >= first_triangle)
     }
 
     /// The same rays, known to leave these places.
@@ -133,14 +165,12 @@ impl<'a> RayChunk<'a> {
         if (self.query, detail) != (Query::Shadow, Detail::Boolean) {
             self.check_primitives(hits)?;
         }
-        let each = self
-            .rays
-            .par_iter()
-            .zip(&self.true_hits)
-            .zip(hits)
-            .with_min_len(512);
+        let each = self.true_hits.par_iter().zip(hits).enumerate();
         Ok(each
-            .map(|((ray, true_hit), hit)| self.judge_one(ray, true_hit.as_ref(), *hit, detail))
+            .with_min_len(512)
+            .map(|(index, (true_hit, &hit))| {
+                self.judge_one(self.ray(index), true_hit.as_ref(), hit, detail)
+            })
             .collect())
     }
 
@@ -158,7 +188,7 @@ impl<'a> RayChunk<'a> {
                 let ray = self.rays[index];
                 let ray = ray.within(0f32.next_up(), ray.t_max);
                 let next = self.truth.closest(&ray, self.cull);
-                *judgement = self.judge_one(&ray, next.as_ref(), hits[index], detail);
+                *judgement = self.judge_one((&ray).into(), next.as_ref(), hits[index], detail);
             });
         Ok(judgements)
     }
@@ -170,7 +200,7 @@ impl<'a> RayChunk<'a> {
 
     fn judge_one(
         &self,
-        ray: &Ray,
+        ray: WideRay,
         true_hit: Option<&TrueHit>,
         hit: Hit,
         detail: Detail,
@@ -180,10 +210,8 @@ impl<'a> RayChunk<'a> {
             ray,
             cull: self.cull,
             true_hit,
-            hit: match detail {
-                Detail::Weights => hit,
-                _ => Hit::new(hit.primitive, hit.t, f32::NAN, f32::NAN),
-            },
+            hit,
+            has_weights: detail == Detail::Weights,
         };
         match (self.query, detail) {
             (Query::Closest, _) => answer.judge_closest(),
@@ -227,7 +255,8 @@ impl Truth {
     ) -> Result<Vec<Judgement>> {
         check_usable(rays)?;
         check_one_hit_each(rays, hits)?;
-        RayChunk::new(self, rays, settings.query, settings.cull).judge(hits, Detail::of(hits))
+        RayChunk::new(self, rays, settings.query, settings.cull)
+            .judge(hits, Detail::of(self.scene(), hits))
     }
 }
 

@@ -13,8 +13,20 @@ use crate::judge::truth::TrueHit;
 use crate::judge::verdict::Detail;
 use crate::workload::pass::JudgedChunk;
 
+/// Whose order of a triangle's vertices u and v go by. It matters under a node that mirrors.
+#[derive(Clone, Copy)]
+pub enum VertexOrder {
+    OfFile,
+    AsTraced,
+}
+
 /// Writes a chunk whose first ray is number `first`, below the header if that is 0.
-pub fn write(out: &mut dyn Write, first: u64, judged: &JudgedChunk) -> std::io::Result<()> {
+pub fn write(
+    out: &mut dyn Write,
+    first: u64,
+    judged: &JudgedChunk,
+    order: VertexOrder,
+) -> std::io::Result<()> {
     let JudgedChunk {
         chunk,
         hits,
@@ -33,8 +45,11 @@ pub fn write(out: &mut dyn Write, first: u64, judged: &JudgedChunk) -> std::io::
         writeln!(out, "{TRACE_HEADER}{bounce}{blocked}")?;
     }
     let line = |index: usize| {
-        let ray = &chunk.rays[index];
-        let hit = hits[index];
+        let ray = chunk.ray(index);
+        let hit = match order {
+            VertexOrder::OfFile => chunk.truth.scene().reorder_weights(hits[index]),
+            VertexOrder::AsTraced => hits[index],
+        };
         let judgement = judgements[index];
         let blocked = match (is_boolean, hit.found()) {
             (false, _) => "",

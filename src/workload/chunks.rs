@@ -7,12 +7,15 @@ use super::rays::{RayBatch, RayStream};
 use super::spec::Workload;
 use crate::base::Result;
 use crate::base::words::{Cull, Query};
+use crate::geometry::ray::WideRay;
 use crate::judge::truth::Truth;
 use crate::judge::verdict::RayChunk;
 
 pub struct Chunks {
     truth: Arc<Truth>,
     rays: RayStream,
+    /// The same rays before rounding, if they are judged so.
+    unrounded: Arc<Vec<WideRay>>,
     query: Query,
     cull: Cull,
     most_rays: usize,
@@ -32,9 +35,19 @@ impl Chunks {
         Self {
             truth,
             rays,
+            unrounded: Arc::default(),
             query: workload.query,
             cull: workload.cull,
             most_rays,
+        }
+    }
+
+    /// The same chunks, judged by another truth and by these rays.
+    pub fn unrounded(self, truth: Arc<Truth>, unrounded: Arc<Vec<WideRay>>) -> Self {
+        Self {
+            truth,
+            unrounded,
+            ..self
         }
     }
 
@@ -48,7 +61,10 @@ impl Chunks {
             return Ok(None);
         };
         let start = Instant::now();
-        let chunk = RayChunk::new(&self.truth, rays, self.query, self.cull).leaving(departures);
+        let unrounded = self.unrounded.get(first as usize..).unwrap_or_default();
+        let chunk =
+            RayChunk::with_unrounded(&self.truth, rays.into(), unrounded, self.query, self.cull)
+                .leaving(departures);
         Ok(Some(NumberedChunk {
             first,
             chunk,

@@ -6,3 +6,4 @@ pub mod rays;
 pub mod scene_cache;
 pub mod spawn;
 pub mod spec;
+pub mod unrounded;

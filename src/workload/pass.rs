@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::base::Result;
 use crate::base::words::{Cause, Query, Verdict};
-use crate::geometry::ray::{Hit, Ray};
+use crate::geometry::ray::Hit;
 use crate::judge::clues::Clues;
 use crate::judge::departure::SpawnFlaws;
 use crate::judge::judgement::Judgement;
@@ -47,10 +47,10 @@ impl<'a> JudgedChunk<'a> {
             .transpose()?;
         let mut hits = vec![Hit::MISS; chunk.rays.len()];
         let timing = trace_all(tracer, &chunk.rays, settings, &mut hits)?;
-        let detail = Detail::of(&hits);
+        let detail = Detail::of(chunk.truth.scene(), &hits);
         let mut judged = Self {
             chunk,
-            judgements: judge_hits_of(tracer, chunk, &hits, detail)?,
+            judgements: judge_hits_of(tracer, chunk, &hits)?,
             detail,
             hits,
             trace_time: timing.host,
@@ -81,6 +81,7 @@ impl<'a> JudgedChunk<'a> {
 
     pub fn add_to(&self, tally: &mut Tally) {
         tally.add(self.chunk, &self.hits, &self.judgements);
+        tally.lacks_weights |= self.chunk.lacks_weights(&self.hits, self.detail);
         if let Some(pairs) = self.exact_pairs {
             *tally.exact_pairs.get_or_insert(0) += pairs;
         }
@@ -128,15 +129,12 @@ impl<'a> JudgedChunk<'a> {
             return self;
         }
         let chunk = self.chunk;
-        let of_ray = |(ray, hit): (&Ray, &Option<TrueHit>)| {
-            hit.map_or_else(Clues::default, |hit| Clues::of_ray(chunk.truth, ray, &hit))
+        let of_ray = |(index, hit): (usize, &Option<TrueHit>)| {
+            hit.map_or_else(Clues::default, |hit| {
+                Clues::of_ray(chunk.truth, &chunk.ray(index), &hit)
+            })
         };
-        self.ray_clues = chunk
-            .rays
-            .par_iter()
-            .zip(&chunk.true_hits)
-            .map(of_ray)
-            .collect();
+        self.ray_clues = chunk.true_hits.par_iter().enumerate().map(of_ray).collect();
         for (judgement, &clues) in self.judgements.iter_mut().zip(&self.ray_clues) {
             if needs_clues(judgement) {
                 judgement.clues = clues;
@@ -173,8 +171,8 @@ pub fn judge_hits_of(
     tracer: &dyn Tracer,
     chunk: &RayChunk,
     hits: &[Hit],
-    detail: Detail,
 ) -> Result<Vec<Judgement>> {
+    let detail = Detail::of(chunk.truth.scene(), hits);
     match tracer.excludes_origin() {
         true => chunk.judge_excusing_origin(hits, detail),
         false => chunk.judge(hits, detail),

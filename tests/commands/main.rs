@@ -31,6 +31,7 @@ mod severity;
 mod sizing;
 mod studies;
 mod traces;
+mod verdicts;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};

@@ -37,17 +37,23 @@ fn generated_rays_expose_kernels_that_random_rays_pass() {
 }
 
 #[test]
-fn a_kernel_that_gives_no_barycentrics_is_not_faulted() {
-    let zeros = ("return true;", "u = 0.0; v = 0.0; return true;");
+fn a_kernels_weights_are_judged_if_it_sets_them() {
     let never_set = (
         "out float u, out float v) {",
         "out float no_u, out float no_v) { float u, v;",
     );
-    for change in [zeros, never_set] {
-        let row = planted_kernel(&[change], "");
-        let cells = ["faults", "wrong_barycentrics", "barycentric_error_max"]
-            .map(|column| row[column].as_str());
-        assert_eq!(cells, ["0", "", ""]);
+    // Spheres have weights of 0, which say nothing of the kernel.
+    let row = planted_kernel(&[never_set], "--scene lesson");
+    let cells = ["faults", "wrong_barycentrics", "barycentric_error_max"]
+        .map(|column| row[column].as_str());
+    assert_eq!(cells, ["0", "", ""]);
+    assert_says(&row["warnings"], "were not judged");
+
+    for value in ["0.0", "uintBitsToFloat(0x7fc00000u)"] {
+        let sets = format!("u = v = {value}; return true;");
+        let row = planted_kernel(&[("return true;", &sets)], "");
+        assert_eq!(row["wrong_barycentrics"], row["true_hits"]);
+        assert_eq!(row["faults"], row["true_hits"]);
     }
 }
 

@@ -231,7 +231,6 @@ fn compare_sees_an_edited_mesh_and_worse_barycentrics() {
     for (change, complaint) in [
         ("float w = u; u = v; v = w;", "wrong barycentrics 0 →"),
         ("u += 4e-4;", "barycentric error"),
-        ("u = 0.0; v = 0.0;", "not given"),
     ] {
         desk.write(
             "my.glsl",
@@ -240,4 +239,10 @@ fn compare_sees_an_edited_mesh_and_worse_barycentrics() {
         sweep("--kernel my.glsl --device VULKAN", "new");
         assert_says(&desk.exits(1, "compare old new --check").err, complaint);
     }
+    desk.plant(&[(
+        "out float u, out float v) {",
+        "out float no_u, out float no_v) { float u, v;",
+    )]);
+    sweep("--kernel my.glsl --device VULKAN", "new");
+    assert_says(&desk.exits(1, "compare old new --check").err, "not given");
 }

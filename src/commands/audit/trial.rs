@@ -15,7 +15,7 @@ use crate::base::words::{Cause, Query, Verdict};
 use crate::geometry::ray::{Hit, Ray};
 use crate::geometry::scene::{Design, Placement, Primitive, widen};
 use crate::judge::answer::{TOLERANCE, tolerance_at};
-use crate::judge::nearness::{BUDGET_ULPS, ulp_of_pair};
+use crate::judge::nearness::BUDGET_ULPS;
 use crate::judge::tally::Tally;
 use crate::judge::truth::{TrueHit, Truth};
 use crate::plan::axes::Configuration;
@@ -80,7 +80,7 @@ impl TrueDistance {
             (Primitive::Triangle(corners), Some(values)) => {
                 let [a, b, c] = widen(corners);
                 let edges_squared = DVec3::from([b - a, c - a, c - b].map(DVec3::length_squared));
-                BUDGET_ULPS * ulp_of_pair(ray, &primitive) * edges_squared.max_element()
+                BUDGET_ULPS * truth.ulp(&ray.into(), hit.primitive) * edges_squared.max_element()
                     / values.det.abs()
             }
             _ => TOLERANCE * truth.reach(ray, hit.primitive),

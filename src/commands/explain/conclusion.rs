@@ -7,7 +7,7 @@ use crate::base::numbers::short;
 use crate::base::words::{Cause, Verdict};
 use crate::geometry::scene::{Primitive, widen};
 use crate::judge::clues::Clue;
-use crate::judge::nearness::{BUDGET_ULPS, is_too_coarse};
+use crate::judge::nearness::BUDGET_ULPS;
 use crate::judge::truth::Crossing;
 
 /// An error in a barycentric weight that would be seen.
@@ -16,11 +16,12 @@ const GROSS_WEIGHT: f64 = 0.01;
 impl Explanation<'_> {
     pub fn conclusion(&self) -> String {
         let of_answer = self.answer_conclusion();
-        match self.spawn_conclusion() {
+        let found = match self.spawn_conclusion() {
             Some(of_spawn) if self.judgement.spawn.any() => format!("{of_spawn}\n{of_answer}"),
             Some(of_spawn) => format!("{of_answer}\n{of_spawn}"),
             None => of_answer,
-        }
+        };
+        [vec![found], self.scene_notes()].concat().join("\n")
     }
 
     fn answer_conclusion(&self) -> String {
@@ -103,7 +104,7 @@ impl Explanation<'_> {
     fn severity(&self) -> Option<String> {
         self.judgement.severity()?;
         let mut pairs = [&self.closest, &self.chosen].into_iter().flatten();
-        let is_coarse = pairs.any(|pair| is_too_coarse(&self.ray, &pair.primitive));
+        let is_coarse = pairs.any(|pair| self.truth.is_too_coarse(&self.wide_ray, pair.number));
         Some(match self.judgement.margin_ulps {
             None => format!(
                 "This is a fault: no ray was found within {BUDGET_ULPS} ULPs that has this answer."

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use crate::base::words::{Cause, Verdict};
-use crate::geometry::ray::Ray;
+use crate::geometry::ray::WideRay;
 use crate::geometry::scene::Primitive;
 use crate::judge::judgement::Judgement;
 use crate::judge::truth::{TrueHit, Truth};
@@ -12,7 +12,12 @@ use crate::judge::truth::{TrueHit, Truth};
 const AT_EDGE: f64 = 1e-3;
 
 /// The triangle beyond the edge at which a true hit was lost, if one shares that edge.
-pub fn other_side(truth: &Truth, ray: &Ray, hit: &TrueHit, judgement: &Judgement) -> Option<u32> {
+pub fn other_side(
+    truth: &Truth,
+    ray: WideRay,
+    hit: &TrueHit,
+    judgement: &Judgement,
+) -> Option<u32> {
     let may_be_crack = judgement.verdict == Verdict::FalseRejection
         && matches!(judgement.cause, Some(Cause::Edge | Cause::Unnamed));
     let scene = truth.scene();

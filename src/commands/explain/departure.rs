@@ -6,7 +6,6 @@ use super::{Explanation, TextTable, name_of};
 use crate::base::numbers::short;
 use crate::geometry::scene::Primitive;
 use crate::judge::departure::SpawnedRay;
-use crate::judge::nearness::ulp_of_pair;
 use crate::workload::spawn::{NEAR_ZERO, Protection, Spawn};
 
 fn place(height: f64) -> String {
@@ -36,8 +35,8 @@ impl Explanation<'_> {
         let computed = DVec3::from(self.departure?.computed);
         let [before, start] =
             [computed, spawned.point_at(self.ray.t_min)].map(|point| spawned.height_of(point));
-        let left = self.truth.scene().primitive(spawned.from.primitive);
-        let ulp = ulp_of_pair(&spawned.from.arrival, &left);
+        let arrival = &spawned.from.arrival;
+        let ulp = self.truth.ulp(&arrival.into(), spawned.from.primitive);
         let method = match spawn.has_bias() {
             true => format!("{spawn} with a bias of {}", short(bias.into())),
             false => spawn.to_string(),

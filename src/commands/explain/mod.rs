@@ -8,11 +8,14 @@ pub mod reproducer;
 pub mod saved_row;
 mod worked;
 
+use glam::DVec3;
+
 use super::judge::GivenHits;
+use super::summary::UNROUNDED;
 use crate::base::Result;
-use crate::base::numbers::{Notation, short};
+use crate::base::numbers::{Notation, counted, short};
 use crate::base::words::{Cause, Cull};
-use crate::geometry::ray::{Hit, Ray};
+use crate::geometry::ray::{Hit, Ray, WideRay};
 use crate::geometry::scene::{Primitive, Scene};
 use crate::judge::departure::Departure;
 use crate::judge::judgement::Judgement;
@@ -49,6 +52,8 @@ struct TestedPair {
 pub struct Explanation<'a> {
     truth: &'a Truth,
     ray: Ray,
+    /// The same ray, as it is judged.
+    wide_ray: WideRay,
     departure: Option<Departure>,
     settings: Settings,
     author: Author,
@@ -83,24 +88,16 @@ fn name_of(scene: &Scene, number: u32) -> String {
 /// A ray, with its departure if it leaves a surface.
 pub type ChosenRay = (Ray, Option<Departure>);
 
-fn chunk_of<'a>(
-    truth: &'a Truth,
-    (ray, departure): ChosenRay,
-    settings: &Settings,
-) -> RayChunk<'a> {
-    RayChunk::new(truth, vec![ray], settings.query, settings.cull)
-        .leaving(Vec::from_iter(departure))
-}
-
 impl<'a> Explanation<'a> {
     /// `open` holds the scene of `truth`.
     pub fn of_tracer(
         open: &mut OpenTracer,
         truth: &'a Truth,
-        chosen @ (ray, _): ChosenRay,
+        (ray, departure): ChosenRay,
         settings: &Settings,
     ) -> Result<Self> {
-        let chunk = chunk_of(truth, chosen, settings);
+        let chunk = RayChunk::new(truth, vec![ray], settings.query, settings.cull)
+            .leaving(Vec::from_iter(departure));
         let judged = JudgedChunk::trace(&chunk, open.tracer(), settings)?;
         let OpenTracer::Exhaustive(device) = open else {
             return Ok(Self {
@@ -125,23 +122,23 @@ impl<'a> Explanation<'a> {
 
     /// `ray` is the one with this `number`.
     pub fn of_file(
-        given: &GivenHits,
-        truth: &'a Truth,
-        (number, ray): (u64, ChosenRay),
+        given: &'a GivenHits,
+        (number, (ray, departure)): (u64, ChosenRay),
         settings: &Settings,
     ) -> Result<Self> {
-        let chunk = chunk_of(truth, ray, settings);
-        Self::of_answer(truth, &given.judge(number, &chunk)?, settings)
+        let chunk = given
+            .chunk_of(number, ray)
+            .leaving(Vec::from_iter(departure));
+        Self::of_answer(given.truth(), &given.judge(number, &chunk)?, settings)
     }
 
     /// The one answer of `judged`, which is another tracer's.
     pub fn of_answer(truth: &'a Truth, judged: &JudgedChunk, settings: &Settings) -> Result<Self> {
         let hit = judged.hits[0];
-        let weight =
-            |value: f32| (judged.detail == Detail::Weights && !value.is_nan()).then_some(value);
+        let weights = hit.weights().filter(|_| judged.detail == Detail::Weights);
         let answer = Diagnosis {
-            u: weight(hit.u),
-            v: weight(hit.v),
+            u: weights.map(|[u, _]| u),
+            v: weights.map(|[_, v]| v),
             ..Diagnosis::accepted(hit.t)
         };
         Self::new(
@@ -169,6 +166,7 @@ impl<'a> Explanation<'a> {
         mut computed: impl FnMut(u32, Author) -> Result<Diagnosis>,
     ) -> Result<Self> {
         let ray = judged.chunk.rays[0];
+        let wide_ray = judged.chunk.ray(0);
         let true_hit = judged.chunk.true_hits[0];
         let hit = judged.hits[0];
         let mut pair = |number: u32, near: f64| -> Result<TestedPair> {
@@ -185,14 +183,14 @@ impl<'a> Explanation<'a> {
                 primitive,
                 author,
                 computed: computed(number, author)?,
-                exact: truth.exactly_unbounded(&ray, number, near),
+                exact: truth.exactly_unbounded(wide_ray, number, near),
             })
         };
         let named = hit.primitive().filter(|_| judged.detail != Detail::Boolean);
         let other =
             named.filter(|&chosen| true_hit.is_none_or(|true_hit| true_hit.primitive != chosen));
         let across_crack = true_hit
-            .and_then(|hit| crack::other_side(truth, &ray, &hit, &judged.judgements[0]))
+            .and_then(|hit| crack::other_side(truth, wide_ray, &hit, &judged.judgements[0]))
             .filter(|&number| Some(number) != other);
         Ok(Self {
             across_crack: across_crack.map(|number| pair(number, 0.0)).transpose()?,
@@ -202,6 +200,7 @@ impl<'a> Explanation<'a> {
             chosen: other.map(|number| pair(number, hit.t.into())).transpose()?,
             truth,
             ray,
+            wide_ray,
             departure: judged.chunk.departures.first().copied(),
             settings: settings.clone(),
             author,
@@ -231,8 +230,31 @@ impl<'a> Explanation<'a> {
         self.judgement.severity().is_some() || self.judgement.spawn.any()
     }
 
+    /// How the scene that it speaks of differs from the one in the file, in sentences.
+    fn scene_notes(&self) -> Vec<String> {
+        let scene = self.truth.scene();
+        let pairs = [&self.closest, &self.across_crack, &self.chosen];
+        let pairs = pairs.into_iter().flatten();
+        let mirrored = pairs.filter(|pair| scene.is_mirrored(pair.number));
+        let mut notes = Vec::from_iter(mirrored.map(|pair| {
+            format!(
+                "A node mirrors {}, so it is traced with B and C swapped: u above is the file's v, \
+                 and v is its u.",
+                pair.name
+            )
+        }));
+        notes.extend(scene.unrounded.as_ref().map(|_| UNROUNDED.into()));
+        if scene.collapsed > 0 && !self.is_about_no_triangle() {
+            notes.push(format!(
+                "Rounding the scene to f32 collapsed {}, which the truth cannot hit either.",
+                counted(scene.collapsed, "triangle")
+            ));
+        }
+        notes
+    }
+
     /// Whether every primitive that it speaks of is a sphere or a plane.
-    pub fn is_about_no_triangle(&self) -> bool {
+    fn is_about_no_triangle(&self) -> bool {
         let is_analytic = |pair: &TestedPair| !matches!(pair.primitive, Primitive::Triangle(_));
         let mut pairs = [&self.closest, &self.chosen]
             .into_iter()
@@ -246,12 +268,16 @@ impl<'a> Explanation<'a> {
     }
 
     pub fn overview(&self) -> TextTable {
-        let Ray {
+        let WideRay {
             origin,
             direction,
             t_min,
             t_max,
-        } = self.ray;
+        } = self.wide_ray;
+        let in_full = |vector: DVec3| match self.truth.scene().unrounded {
+            Some(_) => format!("{:?}", vector.to_array()),
+            None => format!("{:?}", vector.as_vec3().to_array()),
+        };
         let place = |pair: Option<&TestedPair>, t: f64| {
             pair.map_or("nothing".into(), |pair| {
                 format!("{} at t = {}", pair.name, digits(t))
@@ -270,14 +296,14 @@ impl<'a> Explanation<'a> {
             .judgement
             .cause
             .map_or(String::new(), |cause| format!(", cause {cause}"));
-        let limit = if t_max == f32::MAX {
+        let limit = if t_max as f32 == f32::MAX {
             "no limit".into()
         } else {
             digits(t_max)
         };
         let lines = [
-            ("origin", format!("{:?}", origin.to_array())),
-            ("direction", format!("{:?}", direction.to_array())),
+            ("origin", in_full(origin)),
+            ("direction", in_full(direction)),
             ("interval", format!("{} to {limit}", digits(t_min))),
             (self.answerer(), answer),
             ("truth", place(self.closest.as_ref(), true_t)),

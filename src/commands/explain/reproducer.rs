@@ -10,8 +10,9 @@ use crate::base::files::{check_not_inputs, write_bytes};
 use crate::base::words::shell_command;
 use crate::base::{Error, Result};
 use crate::geometry::files::{RAY_COLUMNS, hits_text, ray_cells, write_scene};
+use crate::geometry::ray::WideRay;
 use crate::geometry::scene::{Primitive, Scene};
-use crate::judge::nearness::{BUDGET_ULPS, RayFrame, ulp_of_pair};
+use crate::judge::nearness::{BUDGET_ULPS, RayFrame};
 use crate::judge::verdict::Detail;
 use crate::plan::axes::{Axis, Configuration};
 use crate::plan::axis::Level;
@@ -73,6 +74,10 @@ impl Explanation<'_> {
             return format!("ray,blocked\n0,{}\n", u8::from(self.hit.found()));
         }
         let mut hit = self.hit;
+        // Alone in a file, a hit that lacks the weights which its tracer owes would seem to owe none.
+        if self.detail == Detail::Weights && hit.weights().is_none() {
+            (hit.u, hit.v) = (f32::NAN, f32::NAN);
+        }
         if let Some(place) = triangles
             .iter()
             .position(|triangle| triangle.0 == hit.primitive)
@@ -85,6 +90,11 @@ impl Explanation<'_> {
     /// The triangles involved with their numbers, in the scene's order, which decides ties.
     fn triangles(&self) -> Result<Vec<(u32, [Vec3; 3])>> {
         let scene = self.truth.scene();
+        if scene.unrounded.is_some() {
+            let cause =
+                "nothing was saved: a reproducer holds f32 values, and this tracer reads f64";
+            return Err(Error::Input(cause.into()));
+        }
         let mut numbers = BTreeSet::new();
         for pair in [&self.closest, &self.chosen].into_iter().flatten() {
             if pair.number < scene.first_triangle() {
@@ -111,19 +121,24 @@ impl Explanation<'_> {
         let Some(lost) = self.closest.as_ref().filter(|_| self.judgement.is_fault()) else {
             return Vec::new();
         };
-        let radius = BUDGET_ULPS * ulp_of_pair(&self.ray, &lost.primitive);
-        let passed = self
-            .ray
-            .within(self.ray.t_min, self.hit.t().unwrap_or(self.ray.t_max));
+        let t_max = self.hit.t().map_or(self.wide_ray.t_max, f64::from);
+        let passed = WideRay {
+            t_max,
+            ..self.wide_ray
+        };
+        // A coarser primitive that is in the way widens the search for a nearby ray.
+        let in_the_way = self.truth.hits_before(passed, None, self.settings.cull);
+        let ulps = in_the_way.map(|hit| self.truth.ulp(&passed, hit.primitive));
+        let radius = BUDGET_ULPS * ulps.fold(self.truth.ulp(&passed, lost.number), f64::max);
         let frame = RayFrame::of(&passed);
         let is_beside = |&number: &u32| {
             frame
-                .see(&self.truth.scene().primitive(number))
+                .see(&self.truth.scene().wide_primitive(number))
                 .clearance(frame.depths)
                 <= radius
         };
         self.truth
-            .near((&passed).into(), |_| radius)
+            .near(passed, |_| radius)
             .filter(is_beside)
             .collect()
     }

@@ -30,10 +30,7 @@ impl Explanation<'_> {
         let Primitive::Triangle(corners) = scene.primitive(number) else {
             return None;
         };
-        let truly = match self
-            .truth
-            .meet(&(&self.ray).into(), number, self.settings.cull)
-        {
+        let truly = match self.truth.meet(&self.wide_ray, number, self.settings.cull) {
             Some(_) => "hit",
             None => "miss",
         };
@@ -63,7 +60,7 @@ impl Explanation<'_> {
         let q = s.cross(e1);
         let [u, v, t] = [s.dot(p), direction.dot(q), e2.dot(q)].map(|top| top * (1.0 / det));
 
-        let crossing = self.truth.exactly_unbounded(&self.ray, number, 0.0);
+        let crossing = self.truth.exactly_unbounded(self.wide_ray, number, 0.0);
         let exact = crossing.and_then(|crossing| crossing.triangle);
         let true_det = exact.map_or(0.0, |exact| exact.det);
         let [wide_a, wide_b, wide_c] = widen(corners);

@@ -50,7 +50,7 @@ impl Symptom {
         let true_hit = judged.chunk.true_hits[index];
         let judgement = judged.judgements[index];
         let named = hit.primitive().filter(|_| judged.detail != Detail::Boolean);
-        let of_ray = true_hit.map(|true_hit| Clues::of_ray(truth, &ray, &true_hit));
+        let of_ray = true_hit.map(|true_hit| Clues::of_ray(truth, &(&ray).into(), &true_hit));
         let [low, high] = truth.scene().bounds;
         let origin = DVec3::from(ray.origin);
         Self {

@@ -8,7 +8,9 @@ use rayon::prelude::*;
 use super::{Indoors, Plane, Scene, Sphere, Triangle};
 use crate::base::exact::has_no_area;
 use crate::base::{Error, Result};
+use crate::geometry::ray::WideRay;
 use crate::input::mesh::Mesh;
+use crate::input::ray_file::FileRay;
 
 /// Where a design is put: scaled about the origin, then moved along each axis.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -29,6 +31,21 @@ impl Placement {
             point * self.scale
         } else {
             point * self.scale + self.offset
+        }
+    }
+
+    /// A file's ray, moved with its scene, and with its direction `length` times as long.
+    pub fn apply_to_ray(self, ray: &FileRay, length: f64) -> WideRay {
+        let largest = f64::from(f32::MAX);
+        let scaled = |end: f64| match end.abs() >= largest {
+            true => end,
+            false => (end * self.scale).clamp(-largest, largest),
+        };
+        WideRay {
+            origin: self.apply(ray.origin),
+            direction: ray.direction * length,
+            t_min: scaled(ray.t_min),
+            t_max: scaled(ray.t_max),
         }
     }
 }
@@ -121,6 +138,8 @@ impl Design {
                 ..*plane
             })),
             positions: Arc::new(self.mesh.positions.par_iter().map(|&p| round(p)).collect()),
+            unrounded: None,
+            mirrored: Arc::new(self.mesh.mirrored.clone()),
             normals: Arc::new(self.mesh.normals.clone()),
             triangles: Arc::new(Vec::from_iter(triangles.map(|(n, &indices)| Triangle {
                 indices,

@@ -19,6 +19,7 @@ use glam::{DVec3, Vec3};
 pub use design::{Design, Placement};
 pub use source::SceneSource;
 
+use super::ray::Hit;
 use crate::base::{Error, Result};
 use crate::input::mesh::Mesh;
 
@@ -47,11 +48,14 @@ pub struct Plane {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub enum Primitive {
+pub enum Primitive<Corner = Vec3> {
     Sphere(Sphere),
     Plane(Plane),
-    Triangle([Vec3; 3]),
+    Triangle([Corner; 3]),
 }
+
+/// A primitive as the judge sees it, with its corners in f64.
+pub type WidePrimitive = Primitive<DVec3>;
 
 /// How a closed scene is seen and lit from within.
 #[derive(Debug, Clone, Copy)]
@@ -70,9 +74,13 @@ pub struct Scene {
     pub(crate) spheres: Vec<Sphere>,
     pub(crate) planes: Vec<Plane>,
     pub(crate) positions: Arc<Vec<Vec3>>,
+    /// The positions before rounding, where answers are judged against those instead.
+    pub(crate) unrounded: Option<Arc<Vec<DVec3>>>,
     /// One for each position, or none at all.
     pub(crate) normals: Arc<Vec<Vec3>>,
     pub(crate) triangles: Arc<Vec<Triangle>>,
+    /// As [`Mesh::mirrored`].
+    pub(crate) mirrored: Arc<Vec<bool>>,
     /// The box around triangles and spheres before rounding.
     pub(crate) bounds: [DVec3; 2],
     pub(crate) indoors: Option<Indoors>,
@@ -156,17 +164,52 @@ impl Scene {
 
     #[inline]
     pub(crate) fn wide_corners(&self, triangle: usize) -> [DVec3; 3] {
-        widen(self.corners(triangle))
+        let Some(positions) = &self.unrounded else {
+            return widen(self.corners(triangle));
+        };
+        let indices = self.triangles[triangle].indices;
+        indices.map(|index| positions[index as usize])
     }
 
     #[inline]
     pub(crate) fn primitive(&self, number: u32) -> Primitive {
+        self.primitive_with(number, Self::corners)
+    }
+
+    #[inline]
+    pub(crate) fn wide_primitive(&self, number: u32) -> WidePrimitive {
+        self.primitive_with(number, Self::wide_corners)
+    }
+
+    #[inline]
+    fn primitive_with<Corner>(
+        &self,
+        number: u32,
+        corners: impl Fn(&Self, usize) -> [Corner; 3],
+    ) -> Primitive<Corner> {
         match number.checked_sub(self.first_triangle()) {
-            Some(triangle) => Primitive::Triangle(self.corners(triangle as usize)),
+            Some(triangle) => Primitive::Triangle(corners(self, triangle as usize)),
             None => match (number as usize).checked_sub(self.spheres.len()) {
                 Some(plane) => Primitive::Plane(self.planes[plane]),
                 None => Primitive::Sphere(self.spheres[number as usize]),
             },
+        }
+    }
+
+    /// Whether a primitive has its B and C the other way round than its file.
+    pub(crate) fn is_mirrored(&self, primitive: u32) -> bool {
+        self.mirrored.get(primitive as usize) == Some(&true)
+    }
+
+    /// Turns weights in the order of the scene's file into ours, or ours into those.
+    pub(crate) fn reorder_weights(&self, hit: Hit) -> Hit {
+        match self.is_mirrored(hit.primitive) {
+            true => Hit {
+                u: hit.v,
+                v: hit.u,
+                ..hit
+            },
+            false => hit,
         }
     }
 

@@ -7,6 +7,7 @@ use glam::{DVec3, Vec3};
 
 use super::{Mesh, polygon};
 use crate::base::limits::{MAX_TRIANGLES, MAX_VERTICES};
+use crate::base::memory::{self, scene_bytes};
 use crate::input::text::{Parsed, number};
 
 pub const TRUNCATED: &str = "the file ends here: it is truncated";
@@ -14,6 +15,9 @@ pub const TRUNCATED: &str = "the file ends here: it is truncated";
 /// Slots of the table that finds repeated vertices. Files keep neighbours close together, so a
 /// fixed table finds most repeats, where a map of all vertices would outgrow the mesh.
 const RECENT_VERTICES: usize = 1 << 18;
+
+/// The memory is checked each time that a mesh has so many more triangles, or vertices.
+const GROWTH_STEP: usize = 1 << 20;
 
 #[derive(Default)]
 pub struct Builder {
@@ -27,6 +31,7 @@ impl Builder {
     pub fn vertex(&mut self, position: DVec3, normal: Vec3) -> Parsed<u32> {
         let index = self.mesh.positions.len();
         check_vertex_count(index as u64 + 1)?;
+        self.check_growth(index..index + 1)?;
         if !position.is_finite() {
             return Err(format!(
                 "the position {:?} is not finite",
@@ -40,6 +45,14 @@ impl Builder {
             self.mesh.normals.push(normal);
         }
         Ok(index as u32)
+    }
+
+    /// Refuses a mesh that outgrows the memory before it does, as one of its lists gains `places`.
+    fn check_growth(&self, places: Range<usize>) -> Parsed<()> {
+        match places.start / GROWTH_STEP == places.end / GROWTH_STEP {
+            true => Ok(()),
+            false => memory::check(self.mesh.bytes()).map_err(|cause| cause.to_string()),
+        }
     }
 
     /// Like `vertex`, but reuses a recent one with the same bits.
@@ -69,6 +82,7 @@ impl Builder {
         let first = self.mesh.triangles.len();
         let end = first + corners.len().saturating_sub(2);
         check_triangle_count(end as u64)?;
+        self.check_growth(first..end)?;
         self.mesh.triangles.extend(polygon::fan(corners));
         if corners.len() > 3 {
             self.polygons.push(first as u32..end as u32);
@@ -111,6 +125,13 @@ impl Builder {
         mesh.triangles.shrink_to_fit();
         Ok(mesh)
     }
+}
+
+/// For a file that says beforehand how much it holds.
+pub fn check_size(triangles: u64, vertices: u64) -> Parsed<()> {
+    check_triangle_count(triangles)?;
+    check_vertex_count(vertices)?;
+    memory::check(scene_bytes(triangles, vertices)).map_err(|cause| cause.to_string())
 }
 
 pub fn check_triangle_count(count: u64) -> Parsed<()> {

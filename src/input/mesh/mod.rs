@@ -30,6 +30,9 @@ pub struct Mesh {
     pub normals: Vec<Vec3>,
     /// One for each triangle, or none at all.
     pub materials: Vec<u32>,
+    /// Whether a triangle has its second and third vertex swapped, to keep its front under a
+    /// transform that mirrors. The list ends at the last that has.
+    pub mirrored: Vec<bool>,
 }
 
 impl Mesh {

@@ -10,24 +10,23 @@ use crate::input::text::{Parsed, parse, words};
 pub const SPACES: u8 = b' ';
 /// In the order in which they are tried.
 pub const DELIMITERS: [u8; 4] = [b';', b',', b'\t', SPACES];
-/// What R, pandas, spreadsheets, databases and C libraries write where a value is missing.
-const GAPS: [&str; 11] = [
-    "",
-    "na",
-    "<na>",
-    "n/a",
-    "#n/a",
-    "null",
-    "none",
-    "nan",
-    "-nan",
-    "nan(ind)",
-    "-nan(ind)",
-];
+/// What R, pandas, spreadsheets and databases write where a value is missing.
+const MISSING: [&str; 7] = ["", "na", "<na>", "n/a", "#n/a", "null", "none"];
+/// What C libraries write for NaN.
+const NOT_A_NUMBER: [&str; 4] = ["nan", "-nan", "nan(ind)", "-nan(ind)"];
+
+fn is_one_of(words: &[&str], cell: &[u8]) -> bool {
+    words
+        .iter()
+        .any(|word| cell.eq_ignore_ascii_case(word.as_bytes()))
+}
+
+pub fn is_missing(cell: &[u8]) -> bool {
+    is_one_of(&MISSING, cell)
+}
 
 pub fn is_gap(cell: &[u8]) -> bool {
-    GAPS.iter()
-        .any(|gap| cell.eq_ignore_ascii_case(gap.as_bytes()))
+    is_missing(cell) || is_one_of(&NOT_A_NUMBER, cell)
 }
 
 pub fn boolean(cell: &[u8]) -> Option<bool> {

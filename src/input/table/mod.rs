@@ -7,7 +7,7 @@ mod header;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use self::cells::{Cells, SPACES, boolean, is_gap};
+use self::cells::{Cells, SPACES, boolean, is_gap, is_missing};
 use self::column::is_index_heading;
 pub use self::column::{InputColumn, TableFormat};
 use self::header::{TableHeader, is_comment};
@@ -180,6 +180,11 @@ impl InputTable {
     /// Whether this row has no value in a column, however that is written.
     pub fn is_gap(&self, column: usize) -> bool {
         is_gap(self.cell(column))
+    }
+
+    /// A gap that no calculation wrote: any but NaN.
+    pub fn is_missing(&self, column: usize) -> bool {
+        is_missing(self.cell(column))
     }
 
     pub fn boolean(&self, column: usize) -> Result<bool> {

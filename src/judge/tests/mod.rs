@@ -1,3 +1,4 @@
+mod nearby;
 mod severity;
 
 use super::tally::Tally;
@@ -47,7 +48,21 @@ fn each_ray_gets_the_first_verdict_that_applies() {
             Verdict::WrongDistance,
             Verdict::Agree,
         ),
-        (Hit::new(2, 2.0, 0.0, 0.0), Verdict::Agree, Verdict::Agree),
+        (
+            Hit::new(2, 2.0, 0.0, 0.0),
+            Verdict::WrongDistance,
+            Verdict::Agree,
+        ),
+        (
+            Hit::new(2, 2.0, 0.25, f32::NAN),
+            Verdict::WrongDistance,
+            Verdict::Agree,
+        ),
+        (
+            Hit::new(2, 2.0, f32::NAN, f32::NAN),
+            Verdict::Agree,
+            Verdict::Agree,
+        ),
         (
             at(3, 2.0),
             Verdict::FalseAcceptance,

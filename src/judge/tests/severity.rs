@@ -3,7 +3,7 @@ use glam::DVec2;
 use crate::base::random::{Purpose, Random};
 use crate::base::words::Severity::{Fault, Rounding};
 use crate::geometry::scene::{Placement, Scene, SceneSource};
-use crate::judge::nearness::{BUDGET_ULPS, RayFrame, ulp_of_pair};
+use crate::judge::nearness::{BUDGET_ULPS, RayFrame};
 use crate::judge::truth::WideRay;
 use crate::judge::verdict::{Detail, RayChunk};
 use crate::{Cull, Hit, Judgement, Query, Ray, Settings, Truth, Verdict};
@@ -179,13 +179,13 @@ fn the_search_finds_a_way_past_wherever_random_trials_do() {
 
             // No ray nearer than the margin may miss everything.
             let limit = margin.map_or(BUDGET_ULPS, f64::from) - 0.01;
-            let radius = limit.max(0.0) * ulp_of_pair(&ray, &scene.primitive(lost.primitive));
+            let radius = limit.max(0.0) * truth.ulp(&(&ray).into(), lost.primitive);
             let mut random = Random::new(Purpose::Rays, 1, number);
             for _ in 0..100 {
                 let step =
                     DVec2::from_angle(random.between(0.0, 7.0)) * radius * random.unit().sqrt();
                 let nearby = WideRay {
-                    origin: ray.origin.as_dvec3() + RayFrame::of(&ray).sideways(step),
+                    origin: ray.origin.as_dvec3() + RayFrame::of(&(&ray).into()).sideways(step),
                     ..(&ray).into()
                 };
                 assert!(

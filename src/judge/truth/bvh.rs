@@ -31,8 +31,14 @@ struct NodeBounds([Vec3; 2]);
 impl NodeBounds {
     const EMPTY: Self = Self([Vec3::INFINITY, Vec3::NEG_INFINITY]);
 
-    fn of([a, b, c]: [Vec3; 3]) -> Self {
-        Self([a.min(b).min(c), a.max(b).max(c)])
+    /// Corners that f32 does not hold are rounded outward.
+    fn of([a, b, c]: [DVec3; 3]) -> Self {
+        let round_up = |value: f64| match value as f32 {
+            near if f64::from(near) < value => near.next_up().min(f32::MAX),
+            near => near,
+        };
+        let up = |corner: DVec3| Vec3::from(corner.to_array().map(round_up));
+        Self([-up(-a.min(b).min(c)), up(a.max(b).max(c))])
     }
 
     fn join(self, other: Self) -> Self {
@@ -89,7 +95,12 @@ type BoxedTriangle = (NodeBounds, u32);
 impl Bvh {
     /// The tree of these triangles of the scene.
     pub fn build(scene: &Scene, triangles: Vec<u32>) -> Self {
-        let boxed = |triangle: u32| (NodeBounds::of(scene.corners(triangle as usize)), triangle);
+        let boxed = |triangle: u32| {
+            (
+                NodeBounds::of(scene.wide_corners(triangle as usize)),
+                triangle,
+            )
+        };
         let mut items: Vec<BoxedTriangle> = triangles.into_par_iter().map(boxed).collect();
         let mut tree = Self {
             nodes: Vec::new(),
@@ -114,8 +125,7 @@ impl Bvh {
             let [a, b, c] = scene.wide_corners(triangle as usize);
             contents.count += 1;
             contents.area += (b - a).cross(c - a).length() / 2.0;
-            contents.half_area_of_boxes +=
-                NodeBounds::of(scene.corners(triangle as usize)).half_area();
+            contents.half_area_of_boxes += NodeBounds::of([a, b, c]).half_area();
         }
         if node.count() == 0 {
             for child in [at + 1, at + node.link as usize] {

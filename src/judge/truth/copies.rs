@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use glam::Vec3;
+use glam::DVec3;
 use rayon::prelude::*;
 
 use crate::base::exact::has_no_area;
@@ -17,20 +17,17 @@ pub struct DistinctTriangles {
 }
 
 /// The same for equal triangles, whichever corner they begin with. The winding counts.
-fn identity(corners: [Vec3; 3]) -> [[u32; 3]; 3] {
+fn identity(corners: [DVec3; 3]) -> [[u64; 3]; 3] {
     // Adding zero turns -0 into +0.
-    let [a, b, c] = corners.map(|corner| (corner + 0.0).to_array().map(f32::to_bits));
+    let [a, b, c] = corners.map(|corner| (corner + 0.0).to_array().map(f64::to_bits));
     [a, b, c].min([b, c, a]).min([c, a, b])
 }
 
 pub fn distinct_triangles(scene: &Scene) -> DistinctTriangles {
-    let identity = |triangle: u32| identity(scene.corners(triangle as usize));
+    let identity = |triangle: u32| identity(scene.wide_corners(triangle as usize));
     let hashed = |triangle: u32| {
         let words = identity(triangle).into_iter().flatten();
-        (
-            words.fold(0, |hash, word| scramble(hash ^ u64::from(word))),
-            triangle,
-        )
+        (words.fold(0, |hash, word| scramble(hash ^ word)), triangle)
     };
     let mut all: Vec<(u64, u32)> = (0..scene.triangles.len() as u32)
         .into_par_iter()
@@ -55,7 +52,7 @@ pub fn distinct_triangles(scene: &Scene) -> DistinctTriangles {
 
 /// Whether a quick look shows that two triangles lie in one plane. If so, a ray that hits both hits
 /// them at the same distance.
-pub fn plainly_coplanar(one: [Vec3; 3], other: [Vec3; 3]) -> bool {
+pub fn plainly_coplanar(one: [DVec3; 3], other: [DVec3; 3]) -> bool {
     let is_level = |axis: usize| {
         one.iter()
             .chain(&other)

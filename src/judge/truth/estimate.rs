@@ -1,13 +1,14 @@
 //! Intersections in f64, with error bounds that say when they cannot be trusted.
 //!
-//! Inputs are f32 values, so no product of up to four of them overflows or underflows in f64.
+//! Inputs are within the range of f32, so no product of up to four of them overflows or underflows
+//! in f64.
 
 use glam::DVec3;
 
 use super::{Crossing, TriangleValues, WideRay};
 use crate::base::exact::ExactVec3;
 use crate::base::words::Cull;
-use crate::geometry::scene::{Plane, Primitive, Sphere, widen};
+use crate::geometry::scene::{Plane, Primitive, Sphere, WidePrimitive};
 
 /// A triple product has six terms, each through at most eight roundings of 2^-53. Its error is
 /// thus under 48 × 2^-53 of the product of the vectors' largest components; this is 128 × 2^-53.
@@ -64,11 +65,11 @@ fn size(vector: DVec3) -> f64 {
 
 /// Each coordinate of the ray's origin may be off by `origin_error`.
 #[inline]
-pub fn meet(ray: &WideRay, origin_error: f64, primitive: &Primitive, cull: Cull) -> Estimate {
+pub fn meet(ray: &WideRay, origin_error: f64, primitive: &WidePrimitive, cull: Cull) -> Estimate {
     // Adding this to the size of a vector from the origin covers that error in all six terms.
     let slack = origin_error * (8.0 / ROUNDING);
     match *primitive {
-        Primitive::Triangle(corners) => Products::of(ray, slack, widen(corners)).meet(ray, cull),
+        Primitive::Triangle(corners) => Products::of(ray, slack, corners).meet(ray, cull),
         Primitive::Plane(plane) => in_interval(ray, plane_distance(ray, slack, &plane), None),
         Primitive::Sphere(sphere) => meet_sphere(ray, slack, &sphere),
     }
@@ -76,15 +77,15 @@ pub fn meet(ray: &WideRay, origin_error: f64, primitive: &Primitive, cull: Cull)
 
 /// A second try for a ray that starts on or near a triangle's plane, as a bounce does. Only the
 /// numerator of t cancels there, so it alone is computed exactly.
-pub fn meet_from_surface(ray: &WideRay, primitive: &Primitive, cull: Cull) -> Estimate {
+pub fn meet_from_surface(ray: &WideRay, primitive: &WidePrimitive, cull: Cull) -> Estimate {
     let Primitive::Triangle(corners) = *primitive else {
         return Estimate::Unsure;
     };
-    let products = Products::of(ray, 0.0, widen(corners));
+    let products = Products::of(ray, 0.0, corners);
     if !products.sure_signs().contains(&3) {
         return Estimate::Unsure;
     }
-    let [a, b, c] = widen(corners).map(ExactVec3::from);
+    let [a, b, c] = corners.map(ExactVec3::from);
     let normal = (&b - &a).cross(&(&c - &a));
     let exact = (&ExactVec3::from(ray.origin) - &a).dot(&normal);
     let numerator = exact.ratio(&1.0.into());
@@ -93,10 +94,10 @@ pub fn meet_from_surface(ray: &WideRay, primitive: &Primitive, cull: Cull) -> Es
 }
 
 /// Whether the ray's line crosses a plane, or a triangle's, before t_min, if f64 is sure of that.
-pub fn crosses_before_start(ray: &WideRay, primitive: &Primitive) -> Option<bool> {
+pub fn crosses_before_start(ray: &WideRay, primitive: &WidePrimitive) -> Option<bool> {
     let Bounded(t, error) = match *primitive {
         Primitive::Triangle(corners) => {
-            let products = Products::of(ray, 0.0, widen(corners));
+            let products = Products::of(ray, 0.0, corners);
             products.t.over(products.det)?
         }
         Primitive::Plane(plane) => plane_distance(ray, 0.0, &plane)?,
@@ -106,11 +107,11 @@ pub fn crosses_before_start(ray: &WideRay, primitive: &Primitive) -> Option<bool
 }
 
 /// The crossing with a triangle's plane, if f64 is sure of it.
-pub fn unbounded(ray: &WideRay, primitive: &Primitive) -> Option<Crossing> {
+pub fn unbounded(ray: &WideRay, primitive: &WidePrimitive) -> Option<Crossing> {
     let Primitive::Triangle(corners) = *primitive else {
         return None;
     };
-    let products = Products::of(ray, 0.0, widen(corners));
+    let products = Products::of(ray, 0.0, corners);
     products
         .t
         .over(products.det)?

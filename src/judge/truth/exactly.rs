@@ -6,7 +6,7 @@ use super::distance::Distance;
 use super::{Crossing, TriangleValues, WideRay};
 use crate::base::exact::{Exact, ExactVec3};
 use crate::base::words::Cull;
-use crate::geometry::scene::{Primitive, widen};
+use crate::geometry::scene::{Primitive, WidePrimitive};
 
 pub struct ExactCrossing {
     pub distance: Distance,
@@ -81,7 +81,7 @@ impl ExactLine {
 }
 
 /// The ray's first hit on the primitive. Edges and the ends of the interval count.
-pub fn meet(ray: &WideRay, primitive: &Primitive, cull: Cull) -> Option<ExactCrossing> {
+pub fn meet(ray: &WideRay, primitive: &WidePrimitive, cull: Cull) -> Option<ExactCrossing> {
     crossings(ray, primitive).into_iter().find(|crossing| {
         crossing.is_within_edges(cull)
             && crossing.distance.compare(&ray.t_min.into()).is_ge()
@@ -90,7 +90,7 @@ pub fn meet(ray: &WideRay, primitive: &Primitive, cull: Cull) -> Option<ExactCro
 }
 
 /// Where the ray's whole line meets the primitive, or a triangle's plane, in order of distance.
-pub fn crossings(line: impl Into<ExactLine>, primitive: &Primitive) -> Vec<ExactCrossing> {
+pub fn crossings(line: impl Into<ExactLine>, primitive: &WidePrimitive) -> Vec<ExactCrossing> {
     let line = line.into();
     let origin = &line.origin;
     let d = &line.direction;
@@ -104,7 +104,7 @@ pub fn crossings(line: impl Into<ExactLine>, primitive: &Primitive) -> Vec<Exact
     };
     match *primitive {
         Primitive::Triangle(corners) => {
-            let [a, b, c] = widen(corners).map(|corner| line.place(corner));
+            let [a, b, c] = corners.map(|corner| line.place(corner));
             let e1 = &b - &a;
             let e2 = &c - &a;
             let s = origin - &a;

@@ -14,7 +14,6 @@ mod surface_point;
 use std::cmp::Ordering;
 use std::collections::HashMap;
 
-use glam::DVec3;
 use rayon::prelude::*;
 
 use self::bvh::Bvh;
@@ -22,30 +21,9 @@ use self::copies::{DistinctTriangles, distinct_triangles, plainly_coplanar};
 use self::estimate::Estimate;
 pub use self::surface_point::{OnwardRay, SurfacePoint};
 use crate::base::words::Cull;
+pub use crate::geometry::ray::WideRay;
 use crate::geometry::ray::{Hit, Ray};
-use crate::geometry::scene::{Primitive, Scene, widen};
-
-/// A ray in f64, so that it can also be moved by less than f32 could hold.
-#[derive(Debug, Clone, Copy)]
-pub struct WideRay {
-    pub origin: DVec3,
-    pub direction: DVec3,
-    pub t_min: f64,
-    pub t_max: f64,
-}
-
-impl From<&Ray> for WideRay {
-    fn from(ray: &Ray) -> Self {
-        let origin = ray.origin.into();
-        let direction = ray.direction.into();
-        Self {
-            origin,
-            direction,
-            t_min: ray.t_min.into(),
-            t_max: ray.t_max.into(),
-        }
-    }
-}
+use crate::geometry::scene::{Primitive, Scene, WidePrimitive};
 
 /// Where a ray truly meets a primitive.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -112,6 +90,20 @@ impl Truth {
             .collect()
     }
 
+    /// Every hit that is strictly before the ray's hit on `goal`, if it has one, in no order.
+    pub(crate) fn hits_before(
+        &self,
+        ray: WideRay,
+        goal: Option<u32>,
+        cull: Cull,
+    ) -> impl Iterator<Item = TrueHit> {
+        let end = goal.and_then(|goal| self.meet(&ray, goal, cull));
+        self.near(ray, |_| 0.0)
+            .filter(move |&primitive| Some(primitive) != goal)
+            .filter_map(move |primitive| self.meet(&ray, primitive, cull))
+            .filter(move |hit| end.is_none_or(|end| self.order(&ray, hit, &end).is_lt()))
+    }
+
     /// In an exact tie, the primitive with the highest number.
     pub(crate) fn closest(&self, ray: impl Into<WideRay>, cull: Cull) -> Option<TrueHit> {
         let ray = ray.into();
@@ -166,7 +158,7 @@ impl Truth {
     }
 
     /// Whether the ray hits this primitive, even if another is nearer.
-    pub(crate) fn is_hit(&self, ray: &Ray, primitive: u32, cull: Cull) -> bool {
+    pub(crate) fn is_hit(&self, ray: impl Into<WideRay>, primitive: u32, cull: Cull) -> bool {
         self.meet(&ray.into(), primitive, cull).is_some()
     }
 
@@ -174,7 +166,7 @@ impl Truth {
     /// plane, or the plane of a triangle.
     pub(crate) fn starts_beyond(&self, ray: &Ray, primitive: u32) -> bool {
         let ray = WideRay::from(ray);
-        let primitive = self.scene.primitive(primitive);
+        let primitive = self.scene.wide_primitive(primitive);
         estimate::crosses_before_start(&ray, &primitive).unwrap_or_else(|| {
             let crossings = exactly::crossings(&ray, &primitive);
             let first = crossings.first();
@@ -197,46 +189,54 @@ impl Truth {
 
     /// Where the ray's line meets a triangle's plane, a plane, or a sphere (the root nearest to
     /// `near`), whatever the edges and the interval.
-    pub(crate) fn unbounded(&self, ray: &Ray, primitive: u32, near: f64) -> Option<Crossing> {
-        estimate::unbounded(&ray.into(), &self.scene.primitive(primitive))
+    pub(crate) fn unbounded(
+        &self,
+        ray: impl Into<WideRay>,
+        primitive: u32,
+        near: f64,
+    ) -> Option<Crossing> {
+        let ray = ray.into();
+        estimate::unbounded(&ray, &self.scene.wide_primitive(primitive))
             .or_else(|| self.exactly_unbounded(ray, primitive, near))
     }
 
     /// The same with every value correctly rounded, for printing.
     pub(crate) fn exactly_unbounded(
         &self,
-        ray: &Ray,
+        ray: impl Into<WideRay>,
         primitive: u32,
         near: f64,
     ) -> Option<Crossing> {
-        let crossings = exactly::crossings(&WideRay::from(ray), &self.scene.primitive(primitive));
+        let crossings = exactly::crossings(&ray.into(), &self.scene.wide_primitive(primitive));
         let rounded = crossings.iter().map(|crossing| crossing.rounded());
         rounded.min_by(|a, b| (a.t - near).abs().total_cmp(&(b.t - near).abs()))
     }
 
     /// The distance, in units of t, from the ray's origin to the far end of what defines the
     /// primitive. Rounding errors in t are proportional to it.
-    pub(crate) fn reach(&self, ray: &Ray, primitive: u32) -> f64 {
-        let origin = ray.origin.as_dvec3();
-        let distance = match self.scene.primitive(primitive) {
+    pub(crate) fn reach(&self, ray: impl Into<WideRay>, primitive: u32) -> f64 {
+        let WideRay {
+            origin, direction, ..
+        } = ray.into();
+        let distance = match self.scene.wide_primitive(primitive) {
             Primitive::Sphere(sphere) => {
                 origin.distance(sphere.centre.into()) + f64::from(sphere.radius)
             }
             Primitive::Plane(plane) => origin.distance(plane.point.into()),
-            Primitive::Triangle(corners) => widen(corners)
+            Primitive::Triangle(corners) => corners
                 .iter()
                 .map(|&corner| origin.distance_squared(corner))
                 .fold(0.0, f64::max)
                 .sqrt(),
         };
-        distance / ray.direction.as_dvec3().length()
+        distance / direction.length()
     }
 
     #[inline]
     pub(crate) fn meet(&self, ray: &WideRay, number: u32, cull: Cull) -> Option<TrueHit> {
         Some(TrueHit {
             primitive: number,
-            at: first_crossing(ray, &self.scene.primitive(number), cull)?,
+            at: first_crossing(ray, &self.scene.wide_primitive(number), cull)?,
         })
     }
 
@@ -245,13 +245,14 @@ impl Truth {
             return a.at.t.total_cmp(&b.at.t);
         }
         if let [Primitive::Triangle(one), Primitive::Triangle(other)] =
-            [a, b].map(|hit| self.scene.primitive(hit.primitive))
+            [a, b].map(|hit| self.scene.wide_primitive(hit.primitive))
             && plainly_coplanar(one, other)
         {
             return Ordering::Equal;
         }
-        let exact =
-            |hit: &TrueHit| exactly::meet(ray, &self.scene.primitive(hit.primitive), Cull::None);
+        let exact = |hit: &TrueHit| {
+            exactly::meet(ray, &self.scene.wide_primitive(hit.primitive), Cull::None)
+        };
         exact(a)
             .zip(exact(b))
             .map_or(Ordering::Equal, |(a, b)| a.distance.compare(&b.distance))
@@ -259,7 +260,7 @@ impl Truth {
 }
 
 #[inline]
-fn first_crossing(ray: &WideRay, primitive: &Primitive, cull: Cull) -> Option<Crossing> {
+fn first_crossing(ray: &WideRay, primitive: &WidePrimitive, cull: Cull) -> Option<Crossing> {
     let estimate = match estimate::meet(ray, 0.0, primitive, cull) {
         Estimate::Unsure => estimate::meet_from_surface(ray, primitive, cull),
         sure => sure,

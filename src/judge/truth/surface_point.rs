@@ -23,7 +23,11 @@ pub struct SurfacePoint {
 impl SurfacePoint {
     /// `None` if the ray truly misses that primitive. No other primitive can hide it.
     pub fn of(scene: &Scene, arrival: &Ray, primitive: u32) -> Option<Self> {
-        let at = first_crossing(&arrival.into(), &scene.primitive(primitive), Cull::None)?;
+        let at = first_crossing(
+            &arrival.into(),
+            &scene.wide_primitive(primitive),
+            Cull::None,
+        )?;
         Some(Self {
             arrival: *arrival,
             primitive,
@@ -75,7 +79,7 @@ impl OnwardRay<'_> {
     }
 
     pub fn hits(&self, number: u32, cull: Cull) -> bool {
-        let primitive = self.truth.scene().primitive(number);
+        let primitive = self.truth.scene().wide_primitive(number);
         number != self.start.primitive
             && match estimate::meet(&self.estimate, self.start.error(), &primitive, cull) {
                 Estimate::Miss => false,
@@ -87,10 +91,10 @@ impl OnwardRay<'_> {
     fn exactly_hits(&self, number: u32, cull: Cull) -> bool {
         let scene = self.truth.scene();
         let arrival = WideRay::from(&self.start.arrival);
-        let left = scene.primitive(self.start.primitive);
+        let left = scene.wide_primitive(self.start.primitive);
         exactly::meet(&arrival, &left, Cull::None).is_some_and(|start| {
             let line = ExactLine::from_point_on(&arrival, &start.distance, self.estimate.direction);
-            let crossings = exactly::crossings(line, &scene.primitive(number));
+            let crossings = exactly::crossings(line, &scene.wide_primitive(number));
             crossings.iter().any(|crossing| {
                 let against = |end: f64| crossing.distance.compare(&end.into());
                 crossing.is_within_edges(cull)

@@ -16,7 +16,7 @@ use crate::geometry::ray::Hit;
 use crate::geometry::scene::Scene;
 use crate::judge::judgement::Judgement;
 use crate::judge::tally::{Tally, predicted_determinant};
-use crate::judge::verdict::{Detail, RayChunk};
+use crate::judge::verdict::RayChunk;
 use crate::results::records::{DeterminantBin, WorstRay};
 use crate::results::row::{Row, Status};
 use crate::results::writer::FinishedRow;
@@ -210,8 +210,7 @@ impl RowInProgress {
         let timing = trace_all(tracer, &chunk.rays, &self.settings, hits)?;
         // Another tracer may break ties differently each time, which changes no verdict.
         if digest(hits) != self.judged.digest
-            && count_verdicts(&judge_hits_of(tracer, chunk, hits, Detail::of(&*hits))?)
-                != self.judged.verdicts
+            && count_verdicts(&judge_hits_of(tracer, chunk, hits)?) != self.judged.verdicts
         {
             return Err(Error::Failed(
                 "a timed run gave other hits than the run that was judged".into(),
@@ -305,6 +304,7 @@ impl RowInProgress {
         warnings.extend(timing::throttling(&self.speed_shares));
         warnings.extend(self.reported.iter().flat_map(timing::doubts));
         warnings.extend(device.arithmetic_warnings(&self.settings, is_timed));
+        warnings.extend(self.tally.weights_warning());
         let starves = is_timed
             && device.kind == DeviceKind::Gpu
             && self.settings.schedule.description().on_vulkan == Traversal::RayByRay

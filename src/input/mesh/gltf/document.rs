@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, general_purpose};
-use gltf::{Glb, json};
+use gltf::json;
 use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -18,11 +18,13 @@ use serde_json::{Map, Value};
 use super::extensions::{self, unsupported};
 use crate::input::text::{Parsed, quoted, whole_text};
 
-const GLB_HEADER_BYTES: u32 = 12;
+const GLB_HEADER_BYTES: usize = 12;
+const CHUNK_HEADER_BYTES: usize = 8;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Document {
+    asset: AssetVersion,
     pub accessors: Vec<json::Accessor>,
     pub buffer_views: Vec<json::buffer::View>,
     pub meshes: Vec<GltfMesh>,
@@ -34,6 +36,12 @@ pub struct Document {
     pub extensions_required: Vec<String>,
     pub extensions_used: Vec<String>,
     pub extensions: Map<String, Value>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct AssetVersion {
+    min_version: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -100,27 +108,27 @@ pub struct InstanceAccessors {
 
 impl Document {
     /// The document, and the binary chunk if the file is a GLB that has one.
-    pub fn parse(file: &[u8]) -> Parsed<(Self, Option<Cow<'_, [u8]>>)> {
+    pub fn parse(file: &[u8]) -> Parsed<(Self, Option<&[u8]>)> {
         let (text, chunk) = if file.starts_with(b"glTF") {
-            // The crate subtracts the header from the stated length without looking at it.
-            let stated = file.get(8..).and_then(<[u8]>::first_chunk).copied();
-            let stated = stated.map_or(0, u32::from_le_bytes);
-            if stated < GLB_HEADER_BYTES || stated as usize > file.len() {
-                let length = file.len();
-                return Err(format!(
-                    "truncated: it has {length} bytes, its header says {stated}"
-                ));
-            }
-            let glb = Glb::from_slice(&file[..stated as usize])
-                .map_err(|cause| format!("not a GLB 2.0 file: {cause}"))?;
-            (glb.json, glb.bin)
+            glb_chunks(file)?
         } else {
-            (Cow::Borrowed(file), None)
+            (file, None)
         };
-        let text = whole_text(&text[..])?;
+        let text = whole_text(text)?;
         // Some exporters pad the text with zeros in place of spaces.
         let document = Self::from_json(text.trim_end_matches('\0'))
             .map_err(|cause| format!("not glTF 2.0: {cause}"))?;
+        if let Some(least) = document
+            .asset
+            .min_version
+            .as_deref()
+            .filter(|&least| least != "2.0")
+        {
+            let least = quoted(least.as_bytes());
+            return Err(format!(
+                "its minVersion is {least}, but only glTF 2.0 can be read"
+            ));
+        }
         extensions::check(&document)?;
         Ok((document, chunk))
     }
@@ -161,11 +169,11 @@ impl Document {
     pub fn read_buffers<'a>(
         &self,
         path: &Path,
-        mut chunk: Option<Cow<'a, [u8]>>,
+        mut chunk: Option<&'a [u8]>,
     ) -> Parsed<Vec<Cow<'a, [u8]>>> {
         let read = |(index, buffer): (usize, &json::Buffer)| {
             let bytes = match buffer.uri.as_deref() {
-                None => return Ok(chunk.take().unwrap_or_default()),
+                None => return Ok(chunk.take().unwrap_or_default().into()),
                 Some(uri) if uri.starts_with("data:") => decode(uri),
                 Some(uri) => read_file(&locate(uri, path)?, buffer.byte_length.0),
             };
@@ -175,6 +183,36 @@ impl Document {
         };
         self.buffers.iter().enumerate().map(read).collect()
     }
+}
+
+/// The JSON of a GLB file, and its binary chunk if it has one. Chunks of other kinds must be
+/// skipped, which the `gltf` crate does not do.
+fn glb_chunks(file: &[u8]) -> Parsed<(&[u8], Option<&[u8]>)> {
+    let number = |bytes: &[u8], at: usize| {
+        let word = bytes.get(at..).and_then(<[u8]>::first_chunk);
+        word.map_or(0, |&word| u32::from_le_bytes(word) as usize)
+    };
+    let (version, stated, length) = (number(file, 4), number(file, 8), file.len());
+    let mut rest = file
+        .get(GLB_HEADER_BYTES..stated)
+        .ok_or_else(|| format!("truncated: it has {length} bytes, its header says {stated}"))?;
+    if version != 2 {
+        return Err(format!("not a GLB 2.0 file: its version is {version}"));
+    }
+    let mut next_of_kind = |kind: &[u8]| {
+        while let Some((header, body)) = rest.split_at_checked(CHUNK_HEADER_BYTES) {
+            let (data, after) = body
+                .split_at_checked(number(header, 0))
+                .ok_or("truncated: a chunk is longer than the rest of the file")?;
+            rest = after;
+            if header.ends_with(kind) {
+                return Ok::<_, String>(Some(data));
+            }
+        }
+        Ok(None)
+    };
+    let json = next_of_kind(b"JSON")?.ok_or("not a GLB 2.0 file: it has no JSON")?;
+    Ok((json, next_of_kind(b"BIN\0")?))
 }
 
 /// The entry that an index in the document refers to.

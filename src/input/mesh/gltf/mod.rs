@@ -21,7 +21,7 @@ use self::nodes::PlacedMesh;
 use self::pose::{Pose, joint_matrices};
 use self::surface::Surface;
 use super::Mesh;
-use super::builder::{Builder, check_triangle_count};
+use super::builder::{Builder, check_size};
 use crate::input::text::Parsed;
 
 pub fn buffer_files(path: &Path) -> Parsed<Vec<PathBuf>> {
@@ -41,22 +41,29 @@ pub fn read(path: &Path) -> Parsed<Mesh> {
     let meshes = &asset.document.meshes;
 
     // A small file can hold many instances, so they are counted before any is made.
-    let mut opened: Vec<Option<(Vec<Surface>, u64)>> = meshes.iter().map(|_| None).collect();
-    let mut total = 0_u64;
+    let mut opened: Vec<Option<OpenMesh>> = meshes.iter().map(|_| None).collect();
+    let [mut triangles, mut vertices] = [0_u64; 2];
     for placement in &placements {
-        let (_, triangles) = match &mut opened[placement.mesh] {
+        let mesh = match &mut opened[placement.mesh] {
             Some(known) => known,
             empty => empty.insert(open_mesh(&asset, placement.mesh)?),
         };
-        total = total.saturating_add(triangles.saturating_mul(placement.copies as u64));
+        let copies = placement.copies as u64;
+        triangles = triangles.saturating_add(mesh.triangles.saturating_mul(copies));
+        vertices = vertices.saturating_add(mesh.vertices.saturating_mul(copies));
     }
-    check_triangle_count(total)?;
+    check_size(triangles, vertices)?;
 
     let worlds = nodes::world_transforms(&asset.document);
     let mut skins = HashMap::new();
     let mut builder = Builder::default();
     for placement in &placements {
-        let Some((surfaces, 1..)) = &opened[placement.mesh] else {
+        let Some(OpenMesh {
+            surfaces,
+            triangles: 1..,
+            ..
+        }) = &opened[placement.mesh]
+        else {
             continue;
         };
         if let Some(skin) = placement.skin
@@ -115,16 +122,24 @@ fn blame(mesh: usize, primitive: usize, cause: &str) -> String {
     format!("mesh {mesh}, primitive {primitive}: {cause}")
 }
 
-/// The primitives of a mesh that have triangles, and how many they have in all.
-fn open_mesh<'a>(asset: &'a Asset, mesh: usize) -> Parsed<(Vec<Surface<'a>>, u64)> {
+/// The primitives of a mesh that have triangles, and what one placing of them adds in all.
+struct OpenMesh<'a> {
+    surfaces: Vec<Surface<'a>>,
+    triangles: u64,
+    vertices: u64,
+}
+
+fn open_mesh<'a>(asset: &'a Asset, mesh: usize) -> Parsed<OpenMesh<'a>> {
     let mut surfaces = Vec::new();
     for (number, primitive) in asset.document.meshes[mesh].primitives.iter().enumerate() {
         let surface = Surface::open(asset, primitive, number);
         surfaces.extend(surface.map_err(|cause| blame(mesh, number, &cause))?);
     }
-    let triangles = surfaces
-        .iter()
-        .map(|surface| surface.triangles() as u64)
-        .sum();
-    Ok((surfaces, triangles))
+    let total =
+        |count: fn(&Surface<'a>) -> usize| surfaces.iter().map(|part| count(part) as u64).sum();
+    Ok(OpenMesh {
+        triangles: total(Surface::triangles),
+        vertices: total(Surface::placed_vertices),
+        surfaces,
+    })
 }

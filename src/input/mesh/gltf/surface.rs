@@ -65,6 +65,12 @@ impl<'a> Surface<'a> {
         self.positions.count
     }
 
+    /// How many vertices one placing of it adds. Primitives may share one large list of them, and
+    /// copying that for each would be quadratic.
+    pub fn placed_vertices(&self) -> usize {
+        self.corners().min(self.positions.count)
+    }
+
     fn corners(&self) -> usize {
         self.indices
             .as_ref()
@@ -93,9 +99,8 @@ impl<'a> Surface<'a> {
         let node_for_normals = for_normals(node);
         let first = builder.mesh.positions.len();
 
-        // Primitives may share one large list of vertices. Copying it for each would be quadratic.
         let by_corner = self.corners() < self.positions.count;
-        for slot in 0..self.corners().min(self.positions.count) {
+        for slot in 0..self.placed_vertices() {
             let vertex = if by_corner {
                 self.vertex_at(slot)?
             } else {
@@ -122,6 +127,12 @@ impl<'a> Surface<'a> {
                     self.vertex_at(corner)?
                 }) as u32)
         };
+        if mirrored {
+            let before = builder.mesh.triangles.len();
+            let marks = &mut builder.mesh.mirrored;
+            marks.resize(before, false);
+            marks.resize(before + self.triangles(), true);
+        }
         for at in 0..self.triangles() {
             let [a, b, c] = match self.mode {
                 Mode::TriangleStrip => [at, at + 1 + at % 2, at + 2 - at % 2],

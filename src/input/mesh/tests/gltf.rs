@@ -60,11 +60,17 @@ fn changed(changes: &[(&str, Value)]) -> Mesh {
 }
 
 fn glb() -> Vec<u8> {
-    let mut text = document(&[("/buffers/0/uri", Value::Null)]).into_bytes();
+    glb_of(&[("/buffers/0/uri", Value::Null)], &[b"BIN\0"])
+}
+
+/// After its JSON it has a chunk of each kind, and each holds the buffer.
+fn glb_of(changes: &[(&str, Value)], kinds: &[&[u8]]) -> Vec<u8> {
+    let mut text = document(changes).into_bytes();
     text.resize(text.len().next_multiple_of(4), b' ');
     let length = |length: usize| (length as u32).to_le_bytes();
     let chunk = |kind: &[u8], data: &[u8]| [&length(data.len()), kind, data].concat();
-    let chunks = [chunk(b"JSON", &text), chunk(b"BIN\0", &buffer())].concat();
+    let mut chunks = chunk(b"JSON", &text);
+    chunks.extend(kinds.iter().flat_map(|kind| chunk(kind, &buffer())));
     [
         b"glTF\x02\0\0\0".as_slice(),
         &length(12 + chunks.len()),
@@ -80,6 +86,16 @@ fn sparse() -> Value {
         "indices": {"bufferView": 1, "byteOffset": 2, "componentType": 5123},
         "values": {"bufferView": 2, "byteOffset": 24},
     })
+}
+
+#[test]
+fn unknown_chunks_are_skipped_and_a_later_version_is_refused() {
+    let binary = [("/buffers/0/uri", Value::Null)];
+    assert_square(&loaded("a.glb", glb_of(&[], &[b"MINE"])));
+    assert_square(&loaded("a.glb", glb_of(&binary, &[b"BIN\0", b"MINE"])));
+    assert_square(&changed(&[("/asset/minVersion", json!("2.0"))]));
+    let later = document(&[("/asset/minVersion", json!("2.1"))]);
+    refused("a.gltf", later, "minVersion is `2.1`");
 }
 
 #[test]

@@ -1,0 +1,52 @@
+//! A user's mesh and ray files with all their digits, which is how a tracer in f64 reads them.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use super::scene_cache::SceneCache;
+use super::spec::Workload;
+use crate::base::Result;
+use crate::geometry::ray::WideRay;
+use crate::geometry::scene::Scene;
+use crate::input::ray_file::RayFile;
+
+pub struct UnroundedFiles {
+    pub scene: Scene,
+    /// Empty if the rays are generated, since those are made in f32.
+    pub rays: Vec<WideRay>,
+}
+
+impl UnroundedFiles {
+    /// `None` if rounding to f32 changes nothing, or if the rays leave the f32 scene's surface.
+    pub fn read(workload: &Workload, scenes: &mut SceneCache) -> Result<Option<Self>> {
+        let Workload {
+            scene: spec, rays, ..
+        } = workload;
+        if rays.source.is_bounce() {
+            return Ok(None);
+        }
+        let scene = scenes.truth(spec)?.scene().clone();
+        let rounded = scene.positions.iter().map(|point| point.as_dvec3());
+        let positions: Vec<DVec3> = match spec.source.path() {
+            Some(_) => {
+                let mesh = &scenes.design(&spec.source, spec.triangles)?.mesh;
+                Vec::from_iter(mesh.positions.iter().map(|&at| spec.placement.apply(at)))
+            }
+            None => rounded.clone().collect(),
+        };
+        let file = rays.source.path().map(RayFile::open).transpose()?;
+        let placed = |ray| spec.placement.apply_to_ray(&ray, rays.direction_length);
+        let file = file.into_iter().flatten();
+        let rays: Vec<WideRay> = file.map(|ray| ray.map(placed)).collect::<Result<_>>()?;
+
+        let fits_f32 = rounded.eq(positions.iter().copied())
+            && rays.iter().all(|ray| WideRay::from(&ray.rounded()) == *ray);
+        let scene = Scene {
+            unrounded: Some(Arc::new(positions)),
+            collapsed: 0,
+            ..scene
+        };
+        Ok((!fits_f32).then_some(Self { scene, rays }))
+    }
+}
