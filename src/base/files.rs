@@ -6,6 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use tempfile::NamedTempFile;
 
 use super::{Error, Result, pipes};
 
@@ -95,6 +96,26 @@ pub fn check_not_inputs<'a>(
     Ok(())
 }
 
+/// Refuses a link or a device at `path`, or directly inside it. This is for the names that we choose
+/// in a folder that may have come from someone else, who could aim them at any file of the user's.
+pub fn check_no_link(path: &Path) -> Result<()> {
+    let check = |path: &Path| match path.symlink_metadata() {
+        Ok(found) if !found.is_file() && !found.is_dir() => Err(Error::in_file(
+            path,
+            "this is a link or a device, which could lead outside its folder; remove it and try again",
+        )),
+        _ => Ok(()),
+    };
+    check(path)?;
+    if path.is_dir() {
+        let unreadable = |cause| Error::in_file(path, cause);
+        for entry in fs::read_dir(path).map_err(unreadable)? {
+            check(&entry.map_err(unreadable)?.path())?;
+        }
+    }
+    Ok(())
+}
+
 /// Leaves either the old file or the whole new one, whatever happens on the way.
 pub fn write_whole<T>(path: &Path, write: impl FnOnce(&mut File) -> Result<T>) -> Result<T> {
     let old = path.metadata().ok();
@@ -111,14 +132,7 @@ pub fn write_whole<T>(path: &Path, write: impl FnOnce(&mut File) -> Result<T>) -
     fs::create_dir_all(folder).map_err(Error::writing(folder))?;
     // A link stays a link, and the file behind it is replaced.
     let target = resolved(path);
-    // The name is always the same, so the next write clears away what a killed run left.
-    // `File::create` gives the user's usual permissions, where `tempfile`'s own are private.
-    let mut partial = tempfile::Builder::new()
-        .prefix(target.file_name().unwrap_or_default())
-        .rand_bytes(0)
-        .suffix(PARTIAL)
-        .make_in(target.parent().unwrap_or(folder), |name| File::create(name))
-        .map_err(Error::writing(path))?;
+    let mut partial = partial_for(&target).map_err(Error::writing(path))?;
     if let Some(permissions) = permissions {
         // Some file systems have no permissions to set.
         partial.as_file().set_permissions(permissions).ok();
@@ -130,6 +144,32 @@ pub fn write_whole<T>(path: &Path, write: impl FnOnce(&mut File) -> Result<T>) -
         .map_err(Error::writing(path))?;
     partial.persist(target).map_err(Error::writing(path))?;
     Ok(value)
+}
+
+/// A new file beside `target` that no other command can have open. Those that killed commands left
+/// there are cleared away.
+fn partial_for(target: &Path) -> std::io::Result<NamedTempFile> {
+    let folder = target.parent().unwrap_or(target);
+    let prefix = format!("{}.", target.file_name().unwrap_or_default().display());
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let name = entry.file_name().display().to_string();
+        // A writer locks its file before its first byte, and holds the lock for as long as it lives.
+        let is_abandoned = name.starts_with(&prefix)
+            && name.ends_with(PARTIAL)
+            && (entry.metadata()).is_ok_and(|file| file.is_file() && file.len() > 0)
+            && File::open(entry.path()).is_ok_and(|file| file.try_lock().is_ok());
+        if is_abandoned {
+            fs::remove_file(entry.path()).ok();
+        }
+    }
+    // `File::create_new` gives the user's usual permissions, where `tempfile`'s own are private.
+    let partial = tempfile::Builder::new()
+        .prefix(&prefix)
+        .suffix(PARTIAL)
+        .make_in(folder, |name| File::create_new(name))?;
+    // Some file systems have no locks. Nothing is cleared away on those.
+    partial.as_file().try_lock().ok();
+    Ok(partial)
 }
 
 /// [`write_whole`] for bytes that are all known.
@@ -169,7 +209,7 @@ mod tests {
         assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
 
         fs::write(
-            folder.path().join("rows.csv.raygauge-partial"),
+            folder.path().join("rows.csv.a1B2c3.raygauge-partial"),
             "left by a killed run",
         )
         .unwrap();
@@ -177,6 +217,21 @@ mod tests {
         assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
         assert_eq!(fs::read_to_string(&path).unwrap(), "new");
         assert_eq!(path.metadata().unwrap().permissions(), usual_permissions);
+    }
+
+    #[test]
+    fn two_writers_of_one_file_each_leave_it_whole() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("rows.csv");
+        write_whole(&path, |file| {
+            file.write_all(b"first, ").unwrap();
+            write_bytes(&path, b"the second, which is longer").unwrap();
+            assert_eq!(fs::read(&path).unwrap(), b"the second, which is longer");
+            file.write_all(b"whole").map_err(Error::writing(&path))
+        })
+        .unwrap();
+        assert_eq!(fs::read(&path).unwrap(), b"first, whole");
+        assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
     }
 
     #[test]

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use clap::{ArgGroup, Args};
 
 use super::flags::{AxisFlags, CameraFlags, ProgramFlags};
-use super::unused::{chooses_rays, note_no_effect, starts_rays};
+use super::render::ignored_by_pixels;
+use super::unused::{ignored_kernel, refusal};
 use super::witness::no_such_triangle;
 use super::{say, say_table};
 use crate::base::notice::note_once;
@@ -81,16 +82,16 @@ impl ExplainFlags {
         let axes = self.axes.over(saved.axes)?;
         let axes = axes.bouncing_if(|axis| self.pixel.is_some() && self.axes.has(axis));
         let values = axes.single("explain")?;
-        self.axes.note_unused(&[&axes], |axis| {
-            let is_of_tracer = self.hits.is_some()
-                && axis.description().level >= Level::Device
-                && !starts_rays(axis, &axes);
-            (self.pixel.is_some() && chooses_rays(axis))
-                .then_some("--pixel chooses the ray")
-                .or(is_of_tracer.then_some("--hits gives the answer"))
-        });
-        for flag in self.camera.given().filter(|_| self.pixel.is_none()) {
-            note_no_effect(flag, "only --pixel uses the camera");
+        let is_worked = self.worked || self.triangle.is_some();
+        self.axes.check_used(&[&axes], |axis| match axis {
+            _ if self.pixel.is_some() => ignored_by_pixels(axis, &self.axes),
+            _ if self.hits.is_none() || axis.description().level < Level::Device => None,
+            Axis::Kernel => ignored_kernel(axis, &axes),
+            Axis::Epsilon if is_worked => None,
+            _ => Some("--hits gives the answer"),
+        })?;
+        if let (Some(flag), None) = (self.camera.given().next(), self.pixel) {
+            return Err(refusal(flag, "only --pixel uses the camera"));
         }
         let timeout = self.programs.get_ready(&[&axes])?;
         let scenes = &mut SceneCache::default();

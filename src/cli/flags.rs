@@ -1,11 +1,12 @@
 //! Flags that several commands share.
 
+use std::marker::PhantomData;
 use std::time::Duration;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches};
 use glam::DVec3;
 
-use super::unused::note_no_effect;
+use super::unused::{NoEffect, left_out, makes_no_difference, note_no_effect, refusal};
 use crate::base::Result;
 use crate::base::limits::LONGEST_WAIT;
 use crate::commands::check::Check;
@@ -19,10 +20,25 @@ use crate::tracer::named::NamedTracer;
 use crate::tracer::outside::watch_interrupts;
 use crate::workload::rays::camera::Viewpoint;
 
-/// A flag for each axis. Each may be given more than once, which adds to its list.
-pub struct AxisFlags(Vec<(Axis, Vec<String>)>);
+/// A command with [`AxisFlags`].
+pub trait AxisUser {
+    /// Why it has no use for this axis, whatever its other flags. It neither lists nor takes such a one.
+    fn never_uses(axis: Axis) -> NoEffect;
+}
 
-impl Args for AxisFlags {
+/// For a command that uses them all.
+pub struct EveryAxis;
+
+impl AxisUser for EveryAxis {
+    fn never_uses(_: Axis) -> NoEffect {
+        None
+    }
+}
+
+/// A flag for each axis that the command `C` uses. Each may be given more than once, which adds to its list.
+pub struct AxisFlags<C = EveryAxis>(Vec<(Axis, Vec<String>)>, PhantomData<C>);
+
+impl<C: AxisUser> Args for AxisFlags<C> {
     fn augment_args(command: clap::Command) -> clap::Command {
         let defaults = Configuration::default();
         let flag = |&axis: &Axis| {
@@ -31,6 +47,8 @@ impl Args for AxisFlags {
                 .help(axis.help())
                 .value_name(axis.description().placeholder)
                 .action(ArgAction::Append)
+                // It is still parsed, so that its refusal can give the reason.
+                .hide(C::never_uses(axis).is_some())
                 // A number, or a range of them, may begin with a minus sign.
                 .allow_hyphen_values(number(&defaults.argument(axis)).is_ok())
         };
@@ -44,13 +62,16 @@ impl Args for AxisFlags {
     }
 }
 
-impl FromArgMatches for AxisFlags {
+impl<C> FromArgMatches for AxisFlags<C> {
     fn from_arg_matches(matches: &ArgMatches) -> clap::error::Result<Self> {
         let given = |&axis: &Axis| {
             let lists = matches.get_many::<String>(axis.word())?;
             Some((axis, lists.cloned().collect()))
         };
-        Ok(Self(Axis::ALL.iter().filter_map(given).collect()))
+        Ok(Self(
+            Axis::ALL.iter().filter_map(given).collect(),
+            PhantomData,
+        ))
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> clap::error::Result<()> {
@@ -59,7 +80,7 @@ impl FromArgMatches for AxisFlags {
     }
 }
 
-impl AxisFlags {
+impl<C: AxisUser> AxisFlags<C> {
     /// The axes that were given, each with what followed each use of its flag.
     pub fn given(&self) -> impl Iterator<Item = (Axis, Vec<&str>)> {
         let given = self.0.iter();
@@ -71,13 +92,35 @@ impl AxisFlags {
     }
 
     pub fn over(&self, mut axes: Axes) -> Result<Axes> {
-        self.given()
-            .try_for_each(|(axis, lists)| axes.set_typed(axis, &lists))
-            .map(|()| axes)
+        for (axis, lists) in self.given() {
+            if let Some(why) = C::never_uses(axis) {
+                return Err(refusal(&axis.flag(), why));
+            }
+            axes.set_typed(axis, &lists)?;
+        }
+        Ok(axes)
     }
 
     pub fn axes(&self) -> Result<Axes> {
         self.over(Axes::default())
+    }
+
+    /// Refuses a flag that none of the `sweeps` would try, or that the command `ignores` this time.
+    /// Notes one that makes no difference.
+    pub fn check_used(&self, sweeps: &[&Axes], ignores: impl Fn(Axis) -> NoEffect) -> Result<()> {
+        for (axis, _) in self.given() {
+            if let Some(why) = ignores(axis).or(left_out(axis, sweeps)) {
+                return Err(refusal(&axis.flag(), why));
+            }
+            if let Some(why) = makes_no_difference(axis, sweeps) {
+                note_no_effect(&axis.flag(), why);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn note_unused(&self, sweeps: &[&Axes], ignores: impl Fn(Axis) -> NoEffect) {
+        self.check_used(sweeps, ignores).unwrap_or_default();
     }
 }
 
@@ -116,20 +159,19 @@ pub struct CheckFlags {
     /// The same check, but it ignores wrong answers that rounding explains
     #[arg(long)]
     faults_only: bool,
-    /// The share of rays that the check allows to be wrong, such as 0.01%
-    #[arg(long, value_parser = share, default_value = "0", value_name = "SHARE")]
-    max_wrong: f64,
+    /// The same check, but it allows this share of the rays to be wrong, such as 0.01%
+    #[arg(long, value_parser = share, value_name = "SHARE")]
+    max_wrong: Option<f64>,
 }
 
 impl CheckFlags {
+    /// For a flag that cannot be given with a check.
+    pub const NAMES: [&str; 3] = ["check", "faults_only", "max_wrong"];
+
     pub fn asked(&self) -> Option<Check> {
-        let is_asked = self.check || self.faults_only;
-        if self.max_wrong > 0.0 && !is_asked {
-            note_no_effect("--max-wrong", "only --check uses it");
-        }
-        is_asked.then_some(Check {
+        (self.check || self.faults_only || self.max_wrong.is_some()).then_some(Check {
             faults_only: self.faults_only,
-            max_wrong: self.max_wrong,
+            max_wrong: self.max_wrong.unwrap_or(0.0),
         })
     }
 }

@@ -1,18 +1,22 @@
 //! `grade`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
+use sha2::{Digest, Sha256};
 
-use super::flags::{AxisFlags, ProgramFlags};
+use super::flags::{AxisFlags, AxisUser, ProgramFlags};
+use super::unused::NoEffect;
 use super::{say, say_json};
+use crate::base::files::{hex, is_same_file};
 use crate::base::notice::tell;
 use crate::base::{Error, Result};
 use crate::commands::grade::outcome::GradedCheck;
-use crate::commands::grade::{GradeOptions, check_named, grade, subject};
-use crate::plan::axes::{Axis, Configuration};
+use crate::commands::grade::{GradeOptions, check_named, grade, subject, withdraw};
+use crate::plan::axes::Axis;
 use crate::plan::axis::Level;
-use crate::tracer::named::NamedTracer;
+use crate::tracer::kernels::Kernel;
+use crate::tracer::named::EXHAUSTIVE;
 
 /// Of the longest name of a check.
 const NAME_WIDTH: usize = 16;
@@ -41,7 +45,13 @@ pub struct GradeFlags {
     #[command(flatten)]
     programs: ProgramFlags,
     #[command(flatten)]
-    axes: AxisFlags,
+    axes: AxisFlags<GradeFlags>,
+}
+
+impl AxisUser for GradeFlags {
+    fn never_uses(axis: Axis) -> NoEffect {
+        (axis.description().level < Level::Device).then_some("`grade` has its own scenes and rays")
+    }
 }
 
 impl GradeFlags {
@@ -51,15 +61,15 @@ impl GradeFlags {
                 "say what to grade: --kernel my.glsl, --tracer driver, or --tracer 'NAME=PROGRAM ARGUMENTS'".into(),
             ));
         }
+        let folder = self.out.clone().unwrap_or_else(|| self.default_folder());
+        // Whatever stops this grade, the last one must not be taken for it.
+        withdraw(&folder)?;
         let axes = self.axes.axes()?;
         let values = axes.single("grade")?;
-        self.axes.note_unused(&[&axes], |axis| {
-            (axis.description().level < Level::Device)
-                .then_some("`grade` has its own scenes and rays")
-        });
+        self.axes.check_used(&[&axes], |_| None)?;
         let mut open = values.open_tracer(self.programs.get_ready(&[&axes])?)?;
         let options = GradeOptions {
-            folder: self.out.unwrap_or_else(|| default_folder(&values)),
+            folder,
             waived: self.waive,
             all_faults: self.all_faults,
         };
@@ -83,13 +93,24 @@ impl GradeFlags {
         }
         if self.check { grade.check() } else { Ok(()) }
     }
-}
 
-fn default_folder(values: &Configuration) -> PathBuf {
-    let name = match &values.tracer {
-        NamedTracer::Exhaustive => values.kernel.to_string(),
-        other => other.to_string(),
-    };
-    let name = name.trim_end_matches(".glsl");
-    PathBuf::from_iter(["results", "local", &format!("grade-{name}")])
+    /// It goes by the flags as they were typed, since the file that they name may be unreadable.
+    fn default_folder(&self) -> PathBuf {
+        let typed = |wanted: Axis| {
+            let (_, lists) = self.axes.given().find(|(axis, _)| *axis == wanted)?;
+            lists.first().copied()
+        };
+        let tracer = typed(Axis::Tracer).and_then(|text| text.split('=').next());
+        let usual_kernel = Kernel::default().to_string();
+        let subject = tracer.filter(|name| name.trim() != EXHAUSTIVE);
+        let subject = subject.or(typed(Axis::Kernel)).unwrap_or(&usual_kernel);
+        let path = Path::new(subject.trim());
+        let file = path.file_name().unwrap_or_default().to_string_lossy();
+        let mut name = format!("grade-{}", file.trim_end_matches(".glsl"));
+        // The files of a class often have one name, each in a folder of its own.
+        if !is_same_file(path, file.as_ref().as_ref()) {
+            name += &format!("-{}", &hex(Sha256::new().chain_update(subject))[..8]);
+        }
+        PathBuf::from_iter(["results", "local", &name])
+    }
 }

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::{Value, json};
 
-use super::flags::{AxisFlags, CheckFlags};
-use super::unused::starts_rays;
+use super::flags::{AxisFlags, AxisUser, CheckFlags};
+use super::unused::{NoEffect, ignored_kernel};
 use super::{say, say_json, say_table};
 use crate::base::files::check_not_inputs;
 use crate::base::notice::tell;
@@ -15,6 +15,7 @@ use crate::base::{Error, Result};
 use crate::commands::check::blind_spot;
 use crate::commands::judge::{GivenHits, JudgedFile, WrongRay};
 use crate::input::hits_file::FileHit;
+use crate::plan::axes::Axis;
 use crate::plan::axis::Level;
 use crate::workload::scene_cache::SceneCache;
 
@@ -36,17 +37,22 @@ pub struct JudgeFlags {
     #[command(flatten)]
     check: CheckFlags,
     #[command(flatten)]
-    axes: AxisFlags,
+    axes: AxisFlags<JudgeFlags>,
+}
+
+impl AxisUser for JudgeFlags {
+    fn never_uses(axis: Axis) -> NoEffect {
+        (axis.description().level >= Level::Device && axis != Axis::Kernel)
+            .then_some("`judge` traces nothing itself")
+    }
 }
 
 impl JudgeFlags {
     pub fn run(self) -> Result<()> {
         let axes = self.axes.axes()?;
         let values = axes.single("judge")?;
-        self.axes.note_unused(&[&axes], |axis| {
-            (axis.description().level >= Level::Device && !starts_rays(axis, &axes))
-                .then_some("`judge` traces nothing itself")
-        });
+        self.axes
+            .check_used(&[&axes], |axis| ignored_kernel(axis, &axes))?;
         let check = self.check.asked();
         check_not_inputs(
             self.out.iter(),
@@ -57,12 +63,8 @@ impl JudgeFlags {
         let judged = GivenHits::read(&self.hits, &workload, scenes)?
             .judge_all(scenes, self.out.as_deref())?;
 
-        // Programs rely on a plain --check passing where no answer is wrong, so there this only warns.
         let blind_spot = blind_spot(&judged.row);
-        let failure = check.and_then(|check| {
-            let blind_spot = blind_spot.clone().filter(|_| check.faults_only);
-            check.excess(&judged.row).or(blind_spot)
-        });
+        let failure = check.and_then(|check| check.failure(&judged.row));
         if self.json {
             say_json(&as_json(&judged, &blind_spot, &failure))?;
         } else {

@@ -57,7 +57,7 @@ enum Command {
     /// Write rays without answers, for another tracer
     #[command(after_help = "Example:
   raygauge rays --scene boxes --rays axial --out rays.csv --save-scene scene.obj")]
-    Rays(trace::RayRowFlags),
+    Rays(trace::RaysFlags),
     /// Give verdicts for the hits of any other tracer
     Judge(judge::JudgeFlags),
     /// Say what is wrong with a kernel or a tracer, from a fixed battery of checks
@@ -132,7 +132,7 @@ pub fn main() -> ExitCode {
         Command::Run(command) => command.run(),
         Command::Sweep(command) => command.run(),
         Command::Trace(command) => command.run(),
-        Command::Rays(command) => command.rays(),
+        Command::Rays(command) => command.run(),
         Command::Judge(command) => command.run(),
         Command::Grade(command) => command.run(),
         Command::Inspect { mesh, json } => mesh::load(&mesh)

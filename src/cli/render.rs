@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::flags::{AxisFlags, CameraFlags, ProgramFlags};
+use super::flags::{AxisFlags, AxisUser, CameraFlags, ProgramFlags};
 use super::say;
-use super::unused::{chooses_rays, note_no_effect};
+use super::unused::{NoEffect, refusal};
 use crate::base::files::check_not_inputs;
 use crate::base::{Error, Result};
 use crate::commands::render::render;
@@ -40,9 +40,26 @@ pub struct RenderFlags {
     #[command(flatten)]
     programs: ProgramFlags,
     #[command(flatten)]
-    axes: AxisFlags,
+    axes: AxisFlags<RenderFlags>,
     #[command(flatten)]
     camera: CameraFlags,
+}
+
+const ONE_RAY_EACH: &str = "each pixel has its own ray";
+
+impl AxisUser for RenderFlags {
+    fn never_uses(axis: Axis) -> NoEffect {
+        matches!(axis, Axis::RayCount | Axis::Seed).then_some(ONE_RAY_EACH)
+    }
+}
+
+/// The axes that pixels leave without a use. `--rays bounce` asks for their shadow rays.
+pub fn ignored_by_pixels<C: AxisUser>(axis: Axis, flags: &AxisFlags<C>) -> NoEffect {
+    match axis {
+        Axis::Rays if flags.axes().is_ok_and(|given| given.has_bounce()) => None,
+        Axis::Rays => Some(ONE_RAY_EACH),
+        _ => RenderFlags::never_uses(axis),
+    }
 }
 
 impl RenderFlags {
@@ -59,12 +76,11 @@ impl RenderFlags {
         }
         let has_shadows = matches!(self.view, View::Shaded | View::Errors);
         let axes = self.axes.axes()?.bouncing_if(|axis| self.axes.has(axis));
-        self.axes.note_unused(&[&axes], |axis| match axis {
+        self.axes.check_used(&[&axes], |axis| match axis {
             Axis::Query if self.view != View::Errors => Some("only --view errors uses it"),
             Axis::Spawn | Axis::Bias if !has_shadows => Some("this view has no shadow rays"),
-            Axis::Rays if self.axes.axes().is_ok_and(|given| given.has_bounce()) => None,
-            _ => chooses_rays(axis).then_some("`render` sends one ray through each pixel"),
-        });
+            _ => ignored_by_pixels(axis, &self.axes),
+        })?;
         check_not_inputs([&self.out].into_iter(), &axes.input_files()?)?;
         let picture = Picture {
             view: self.view,
@@ -77,7 +93,7 @@ impl RenderFlags {
             .open_tracer(self.programs.get_ready(&[&axes])?)?;
         match (self.stride, &mut open) {
             (Some(stride), OpenTracer::Exhaustive(device)) => device.set_vertex_stride(stride)?,
-            (Some(_), _) => note_no_effect("--stride", "only the exhaustive tracer has it"),
+            (Some(_), _) => return Err(refusal("--stride", "only the exhaustive tracer has it")),
             (None, _) => {}
         }
         render(&mut open, &axes, &picture, &self.out)?

@@ -7,7 +7,6 @@ use clap::Args;
 
 use super::flags::{StyleFlags, growth};
 use super::say;
-use super::unused::note_no_effect;
 use crate::base::files::is_same_file;
 use crate::base::notice::tell;
 use crate::base::{Error, Result};
@@ -80,14 +79,14 @@ impl PlotFlags {
 #[derive(Args)]
 #[command(after_help = "Examples:
   raygauge compare before after --check
-  raygauge compare before after --check --require-all --speed-tolerance 25%
+  raygauge compare before after --check --speed-tolerance 25%
   raygauge compare with-lesson with-watertight --across kernel --errors-only")]
 pub struct CompareFlags {
     /// The result folder to compare against
     old: PathBuf,
     /// The result folder to judge
     new: PathBuf,
-    /// Exit with status 1 on a regression, or if no rows match
+    /// Exit with status 1 on a regression, or if a row of the old run could not be compared
     #[arg(long)]
     check: bool,
     /// Ignore speed
@@ -96,11 +95,8 @@ pub struct CompareFlags {
     /// Match rows that differ in this axis, such as kernel or epsilon
     #[arg(long, value_name = "AXIS")]
     across: Option<String>,
-    /// The check, and it also fails if an old row has no match, or no time to compare with
-    #[arg(long)]
-    require_all: bool,
     /// How much a time may grow before it counts as slower, for a noisy machine [default: 2%]
-    #[arg(long, value_parser = growth, value_name = "SHARE")]
+    #[arg(long, value_parser = growth, value_name = "SHARE", conflicts_with = "errors_only")]
     speed_tolerance: Option<f64>,
 }
 
@@ -110,11 +106,7 @@ impl CompareFlags {
             errors_only: self.errors_only,
             across: self.across,
             speed_tolerance: self.speed_tolerance,
-            require_all: self.require_all,
         };
-        if self.errors_only && self.speed_tolerance.is_some() {
-            note_no_effect("--speed-tolerance", "--errors-only leaves speed out");
-        }
         let comparison = compare(
             &Results::open(&self.old)?,
             &Results::open(&self.new)?,
@@ -125,7 +117,7 @@ impl CompareFlags {
             .iter()
             .for_each(|warning| tell!("warning: {warning}"));
         say(&comparison)?;
-        if self.check || self.require_all {
+        if self.check {
             comparison.check()
         } else {
             Ok(())

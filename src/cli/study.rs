@@ -6,20 +6,21 @@ use std::time::Duration;
 use clap::Args;
 
 use super::flags::{AxisFlags, CheckFlags, ProgramFlags, StyleFlags};
-use super::unused::note_no_effect;
+use super::unused::{left_out, note_no_effect};
 use super::{say, say_table};
+use crate::base::files::check_no_link;
 use crate::base::notice::tell;
 use crate::base::numbers::precise;
 use crate::base::{Error, Result};
 use crate::commands::study::{PreparedStudy, Study};
 use crate::input::values::number;
+use crate::plan::axes::{Axes, Axis};
 use crate::plan::experiment::{SHIPPED, TOUR, seconds};
 use crate::present::findings;
 use crate::results::column::Content;
 use crate::results::columns::COLUMNS;
-use crate::results::row::{Row, Status};
+use crate::results::row::Row;
 use crate::results::saved::{CHARTS, REPORT, ROWS};
-use crate::tracer::loops::Loop;
 use crate::tracer::named::NamedTracer;
 
 #[derive(Args)]
@@ -35,7 +36,7 @@ pub struct RunFlags {
     #[arg(default_value = TOUR, value_name = "EXPERIMENT")]
     experiments: Vec<String>,
     /// List the shipped experiments
-    #[arg(long, conflicts_with_all = ["check", "faults_only"])]
+    #[arg(long, exclusive = true)]
     list: bool,
     #[command(flatten)]
     common: SweepFlags,
@@ -60,8 +61,11 @@ pub struct SweepFlags {
     /// Replace the results in the folder, instead of resuming them
     #[arg(long)]
     overwrite: bool,
+    /// Keep the rows that an outside program has in the folder, instead of measuring afresh
+    #[arg(long, conflicts_with = "overwrite")]
+    resume: bool,
     /// List the rows with an estimate of time and memory, and measure nothing
-    #[arg(long, conflicts_with_all = ["check", "faults_only"])]
+    #[arg(long, conflicts_with_all = CheckFlags::NAMES)]
     dry_run: bool,
     /// Also print fits, instruction slots and each test's worst row, which the report always has
     #[arg(long)]
@@ -79,7 +83,6 @@ pub struct SweepFlags {
 impl RunFlags {
     pub fn run(self) -> Result<()> {
         if self.list {
-            self.common.note_all_unused("--list runs nothing");
             let row = |&(name, _): &(&str, &str)| {
                 Ok(vec![
                     name.to_owned(),
@@ -89,11 +92,10 @@ impl RunFlags {
             return say_table(&SHIPPED.iter().map(row).collect::<Result<Vec<_>>>()?);
         }
         // A mistake in the last file should not show only after the first has run all night.
-        let studies = self
-            .experiments
-            .iter()
-            .map(|name| self.common.adjust(Study::load(name)?));
+        let studies = self.experiments.iter().map(|name| self.load(name));
         let studies = studies.collect::<Result<Vec<_>>>()?;
+        let sweeps = Vec::from_iter(studies.iter().flat_map(axes_of));
+        self.common.axes.check_used(&sweeps, |_| None)?;
         let names = Vec::from_iter(studies.iter().map(|study| study.experiment.name.clone()));
         if let Some(name) = names
             .iter()
@@ -103,6 +105,12 @@ impl RunFlags {
             return Err(Error::Input(format!(
                 "two experiments are called `{name}`, and would share a folder"
             )));
+        }
+        // With several experiments it is we who name their folders.
+        if let Some(out) = self.common.out.as_ref().filter(|_| names.len() > 1) {
+            names
+                .iter()
+                .try_for_each(|name| check_no_link(&out.join(name)))?;
         }
         let mut outcome = Ok(());
         for (study, name) in studies.into_iter().zip(&names) {
@@ -123,27 +131,42 @@ impl RunFlags {
         }
         outcome
     }
+
+    /// Under a check, a key that the file itself never tries is refused, as its flag would be.
+    fn load(&self, name: &str) -> Result<Study> {
+        let study = Study::load(name)?;
+        let sweeps = axes_of(&study);
+        let usual = Axes::default();
+        let is_set = |axis| {
+            sweeps
+                .iter()
+                .any(|axes| axes.json(axis) != usual.json(axis))
+        };
+        let mut idle = Axis::ALL.to_vec();
+        idle.retain(|&axis| is_set(axis) && left_out(axis, &sweeps).is_some());
+        let study = self.common.adjust(study)?;
+        for axis in idle
+            .into_iter()
+            .filter(|_| self.common.check.asked().is_some())
+        {
+            if let Some(why) = left_out(axis, &axes_of(&study)) {
+                let cause = format!("the key `{axis}` would be ignored, because {why}");
+                return Err(Error::in_file(name.as_ref(), cause));
+            }
+        }
+        Ok(study)
+    }
+}
+
+fn axes_of(study: &Study) -> Vec<&Axes> {
+    Vec::from_iter(study.experiment.sweeps.iter().map(|sweep| &sweep.axes))
 }
 
 impl SweepFlags {
     pub fn run(self) -> Result<()> {
-        self.execute(self.adjust(Study::new("A sweep"))?, self.out.clone())
-    }
-
-    fn note_all_unused(&self, why: &'static str) {
-        self.axes.note_unused(&[], |_| Some(why));
-        for (flag, is_given) in [
-            ("--out", self.out.is_some()),
-            ("--no-timing", self.no_timing),
-            ("--max-time", self.max_time.is_some()),
-            ("--overwrite", self.overwrite),
-            ("--dry-run", self.dry_run),
-            ("--details", self.details),
-        ] {
-            if is_given {
-                note_no_effect(flag, why);
-            }
-        }
+        let study = self.adjust(Study::new("A sweep"))?;
+        self.axes.check_used(&axes_of(&study), |_| None)?;
+        self.execute(study, self.out.clone())
     }
 
     fn adjust(&self, study: Study) -> Result<Study> {
@@ -158,15 +181,15 @@ impl SweepFlags {
             .max_time
             .into_iter()
             .fold(study, Study::max_time)
-            .overwrite(self.overwrite))
+            .overwrite(self.overwrite)
+            .resume(self.resume))
     }
 
     fn execute(&self, mut study: Study, folder: Option<PathBuf>) -> Result<()> {
         let style = self.style.style()?;
         let check = self.check.asked();
         let sweeps = &study.experiment.sweeps;
-        let all_axes = Vec::from_iter(sweeps.iter().map(|sweep| &sweep.axes));
-        self.axes.note_unused(&all_axes, |_| None);
+        let all_axes = axes_of(&study);
         let mut tracers = all_axes.iter().flat_map(|axes| &axes.tracer);
         if self.max_time.is_some() && sweeps.iter().all(|sweep| !sweep.timing) {
             note_no_effect("--max-time", "nothing is timed");
@@ -174,8 +197,6 @@ impl SweepFlags {
             note_no_effect("--max-time", "an outside program takes its own samples");
         }
         study.timeout = self.programs.get_ready(&all_axes)?;
-        let checks_only_ours = study.trees_are_unasked;
-        let excuses_matrix = study.matrix_is_unasked;
         let prepared = PreparedStudy::new(study)?;
         let folder = folder.unwrap_or_else(|| prepared.default_folder());
         if self.dry_run {
@@ -200,12 +221,7 @@ impl SweepFlags {
             report.display()
         ))?;
         results.check_no_row_failed()?;
-        let mut checked = results.rows().to_vec();
-        checked.retain(|row| row.is_exhaustive() || !checks_only_ours);
-        checked.retain(|row| {
-            !(excuses_matrix && row.runs_in(Loop::Matrix) && row.status == Status::Unsupported)
-        });
-        check.map_or(Ok(()), |check| check.every_row(&checked))
+        check.map_or(Ok(()), |check| check.every_row(results.rows()))
     }
 }
 

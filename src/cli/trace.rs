@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::flags::{AxisFlags, ProgramFlags};
-use super::unused::starts_rays;
+use super::flags::{AxisFlags, AxisUser, ProgramFlags};
+use super::unused::{NoEffect, ignored_kernel};
 use super::{say, standard_output};
 use crate::base::files::{check_not_inputs, is_same_file, write_whole};
 use crate::base::notice::tell;
@@ -20,15 +20,13 @@ use crate::results::ray_rows::VertexOrder;
 use crate::workload::scene_cache::SceneCache;
 
 #[derive(Args)]
-pub struct RayRowFlags {
+struct RayRowFlags {
     /// Where the rows go [default: standard output]
     #[arg(long, value_name = "FILE.csv")]
     out: Option<PathBuf>,
     /// Also write the triangles that these rays are for, bit for bit
     #[arg(long, value_name = "FILE.obj")]
     save_scene: Option<PathBuf>,
-    #[command(flatten)]
-    axes: AxisFlags,
 }
 
 #[derive(Args)]
@@ -37,12 +35,31 @@ pub struct TraceFlags {
     programs: ProgramFlags,
     #[command(flatten)]
     rows: RayRowFlags,
+    #[command(flatten)]
+    axes: AxisFlags,
+}
+
+#[derive(Args)]
+pub struct RaysFlags {
+    #[command(flatten)]
+    rows: RayRowFlags,
+    #[command(flatten)]
+    axes: AxisFlags<RaysFlags>,
+}
+
+impl AxisUser for RaysFlags {
+    fn never_uses(axis: Axis) -> NoEffect {
+        (axis.description().level >= Level::Question && axis != Axis::Kernel)
+            .then_some("`rays` traces nothing")
+    }
 }
 
 impl TraceFlags {
     pub fn run(self) -> Result<()> {
-        let values = self.rows.values("trace", |_, _| None)?;
-        let timeout = self.programs.get_ready(&[&values.clone().into()])?;
+        let axes = self.axes.axes()?;
+        self.axes.check_used(&[&axes], |_| None)?;
+        let values = self.rows.values("trace", &axes)?;
+        let timeout = self.programs.get_ready(&[&axes])?;
         let mut trace = ReadyTrace::new(&values, timeout)?;
         if self.rows.save_scene.is_some() {
             trace.order = VertexOrder::AsTraced;
@@ -52,27 +69,23 @@ impl TraceFlags {
     }
 }
 
-impl RayRowFlags {
-    pub fn rays(self) -> Result<()> {
-        let values = self.values("rays", |axis, axes| {
-            (axis.description().level >= Level::Question && !starts_rays(axis, axes))
-                .then_some("`rays` traces nothing")
-        })?;
-        let workload = values.workload();
+impl RaysFlags {
+    pub fn run(self) -> Result<()> {
+        let axes = self.axes.axes()?;
+        self.axes
+            .check_used(&[&axes], |axis| ignored_kernel(axis, &axes))?;
+        let workload = self.rows.values("rays", &axes)?.workload();
         let mut scenes = SceneCache::default();
         let rays = scenes.rays(&workload)?;
-        self.save(scenes.truth(&workload.scene)?.scene())?;
-        self.write(|out| Ok(format!("Wrote {}.", counted(write_rays(rays, out)?, "ray"))))
+        self.rows.save(scenes.truth(&workload.scene)?.scene())?;
+        self.rows
+            .write(|out| Ok(format!("Wrote {}.", counted(write_rays(rays, out)?, "ray"))))
     }
+}
 
-    fn values(
-        &self,
-        command: &str,
-        ignores: fn(Axis, &Axes) -> Option<&'static str>,
-    ) -> Result<Configuration> {
-        let axes = self.axes.axes()?;
+impl RayRowFlags {
+    fn values(&self, command: &str, axes: &Axes) -> Result<Configuration> {
         let values = axes.single(command)?;
-        self.axes.note_unused(&[&axes], |axis| ignores(axis, &axes));
         check_not_inputs(
             [&self.out, &self.save_scene].into_iter().flatten(),
             &axes.input_files()?,

@@ -1,51 +1,58 @@
-//! Says when a flag has no effect. Such flags are accepted, so that one list can serve several
-//! commands.
+//! Flags that have no effect. One is refused if the command would then trace or check something else
+//! than was asked for. One that only sets what the chosen kernel, method or device lacks gets a note.
 
-use super::flags::AxisFlags;
+use crate::base::Error;
 use crate::base::notice::note_once;
 use crate::plan::axes::{Axes, Axis};
 use crate::plan::axis::Level;
-use crate::tracer::device::CPU;
+use crate::tracer::device::{AUTO, CPU};
 use crate::tracer::named::NamedTracer;
 
-/// `why` follows "has no effect, because".
+/// Why a flag has no effect, if it has none. It follows "because".
+pub type NoEffect = Option<&'static str>;
+
 pub fn note_no_effect(flag: &str, why: &str) {
     note_once(format!("{flag} has no effect, because {why}."));
 }
 
-/// For a command that makes its own rays.
-pub fn chooses_rays(axis: Axis) -> bool {
-    matches!(axis, Axis::Rays | Axis::RayCount | Axis::Seed)
+pub fn refusal(flag: &str, why: &str) -> Error {
+    Error::Input(format!("{flag} would be ignored, because {why}"))
 }
 
 /// For a command that traces nothing. A built-in kernel still finds where `bounce` rays start.
-pub fn starts_rays(axis: Axis, axes: &Axes) -> bool {
-    axis == Axis::Kernel && axes.has_bounce() && axes.kernel[0].path().is_none()
+pub fn ignored_kernel(axis: Axis, axes: &Axes) -> NoEffect {
+    let starts_rays = axes.has_bounce() && axes.kernel[0].path().is_none();
+    (axis == Axis::Kernel && !starts_rays).then_some(
+        "nothing is traced here, except that a built-in kernel finds where --rays bounce start",
+    )
 }
 
-impl AxisFlags {
-    /// Notes each flag that is of no use in any of the `sweeps`, or that the command `ignores` for
-    /// the reason that it gives.
-    pub fn note_unused(&self, sweeps: &[&Axes], ignores: impl Fn(Axis) -> Option<&'static str>) {
-        for (axis, _) in self.given() {
-            let in_each: Option<Vec<_>> = sweeps.iter().map(|axes| overruled(axis, axes)).collect();
-            if let Some(why) = ignores(axis).or_else(|| in_each?.first().copied()) {
-                note_no_effect(&axis.flag(), why);
-            }
-        }
-    }
+/// Why the other axes of every one of these sweeps keep this one from being tried, if they do.
+pub fn left_out(axis: Axis, sweeps: &[&Axes]) -> NoEffect {
+    in_every(sweeps, |axes| left_out_of(axis, axes))
 }
 
-/// Why the other axes leave this one with nothing to decide, if they do.
-fn overruled(axis: Axis, axes: &Axes) -> Option<&'static str> {
-    let (is_overruled, why) = match axis {
-        _ if axis.description().level == Level::Method && !axes.has_exhaustive() => (
-            true,
-            "only the exhaustive tracer has it; add --tracer exhaustive to run that too",
+/// Why any value of this axis would give the same in every one of these sweeps, if it would.
+pub fn makes_no_difference(axis: Axis, sweeps: &[&Axes]) -> NoEffect {
+    in_every(sweeps, |axes| {
+        left_out_of(axis, axes).or(lacked(axis, axes))
+    })
+}
+
+fn in_every(sweeps: &[&Axes], why: impl Fn(&Axes) -> NoEffect) -> NoEffect {
+    let reasons: Option<Vec<_>> = sweeps.iter().map(|axes| why(axes)).collect();
+    reasons?.first().copied()
+}
+
+fn left_out_of(axis: Axis, axes: &Axes) -> NoEffect {
+    let (is_left_out, why) = match axis {
+        _ if axis.description().level == Level::Method => (
+            !axes.has_exhaustive(),
+            "only the exhaustive tracer has it, and --tracer does not name that one",
         ),
         Axis::Device => (
-            axes.tracer.iter().all(NamedTracer::is_program),
-            "an outside program chooses its own device",
+            !axes.tracer.iter().any(NamedTracer::takes_a_device) && !is_only_on(axes, &[AUTO, CPU]),
+            "only the tracers `exhaustive` and `driver` can be put on a device",
         ),
         Axis::Triangles => (
             axes.scene.iter().all(|scene| scene.path().is_some()),
@@ -55,9 +62,18 @@ fn overruled(axis: Axis, axes: &Axes) -> Option<&'static str> {
             axes.rays.iter().all(|rays| rays.path().is_some()),
             "a ray file keeps its own rays",
         ),
-        Axis::Spawn | Axis::Bias if !axes.has_bounce() => {
-            (true, "only --rays bounce leaves a surface")
-        }
+        Axis::Spawn | Axis::Bias => (!axes.has_bounce(), "only --rays bounce leaves a surface"),
+        _ => return None,
+    };
+    is_left_out.then_some(why)
+}
+
+fn lacked(axis: Axis, axes: &Axes) -> NoEffect {
+    let (is_lacked, why) = match axis {
+        Axis::Device => (
+            axes.tracer.iter().all(NamedTracer::is_program),
+            "an outside program chooses its own device",
+        ),
         Axis::Bias => (
             axes.spawn.iter().all(|spawn| !spawn.has_bias()),
             "only --spawn t-min and --spawn normal have a bias",
@@ -67,12 +83,15 @@ fn overruled(axis: Axis, axes: &Axes) -> Option<&'static str> {
             "this kernel has no epsilon",
         ),
         Axis::Arithmetic => (
-            axes.device
-                .iter()
-                .all(|device| device.eq_ignore_ascii_case(CPU)),
+            is_only_on(axes, &[CPU]),
             "`cpu` always uses strict arithmetic",
         ),
         _ => return None,
     };
-    is_overruled.then_some(why)
+    is_lacked.then_some(why)
+}
+
+fn is_only_on(axes: &Axes, devices: &[&str]) -> bool {
+    let mut given = axes.device.iter();
+    given.all(|device| devices.contains(&device.to_lowercase().as_str()))
 }

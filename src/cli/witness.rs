@@ -2,10 +2,12 @@
 
 use clap::Args;
 
-use super::flags::AxisFlags;
+use super::flags::{AxisFlags, AxisUser};
+use super::unused::NoEffect;
 use super::{say, say_table};
 use crate::base::{Error, Result};
 use crate::plan::axes::Axis;
+use crate::plan::axis::Level;
 use crate::plan::image::stride;
 use crate::tracer::compute::{Fetch, FetchComparison};
 use crate::tracer::device::open_device;
@@ -26,20 +28,21 @@ pub struct WitnessFlags {
     #[arg(long, value_parser = stride, default_value = "16", value_name = "BYTES")]
     stride: usize,
     #[command(flatten)]
-    axes: AxisFlags,
+    axes: AxisFlags<WitnessFlags>,
+}
+
+impl AxisUser for WitnessFlags {
+    fn never_uses(axis: Axis) -> NoEffect {
+        (axis.description().level > Level::Scene && axis != Axis::Device)
+            .then_some("`witness` traces no rays")
+    }
 }
 
 impl WitnessFlags {
     pub fn run(self) -> Result<()> {
         let axes = self.axes.axes()?;
         let values = axes.single("witness")?;
-        self.axes.note_unused(&[&axes], |axis| {
-            let is_used = matches!(
-                axis,
-                Axis::Scene | Axis::Triangles | Axis::Scale | Axis::Offset | Axis::Device
-            );
-            (!is_used).then_some("`witness` traces no rays")
-        });
+        self.axes.check_used(&[&axes], |_| None)?;
         let truth = SceneCache::default().truth(&values.workload().scene)?;
         let count = truth.scene().triangles.len();
         if self.triangle >= count {

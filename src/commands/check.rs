@@ -25,14 +25,22 @@ pub fn blind_spot(row: &Row) -> Option<String> {
 }
 
 impl Check {
+    /// Why a row does not pass, unless it was measured, could have shown a bug, and shows none.
+    pub fn failure(&self, row: &Row) -> Option<String> {
+        if !row.is_measured() {
+            return Some(format!("it is {}, because {}", row.status, row.reason));
+        }
+        match (row.faults, row.wrong_answers(), row.true_hits) {
+            (Some(faults), Some(wrong), Some(_)) => {
+                self.excess(row, faults, wrong).or_else(|| blind_spot(row))
+            }
+            _ => Some("some of its counts are missing; measure it again with --overwrite".into()),
+        }
+    }
+
     /// How many answers are wrong, if that is more than is allowed.
-    pub fn excess(&self, row: &Row) -> Option<String> {
-        let faults = row.faults?;
-        let wrong = if self.faults_only {
-            faults
-        } else {
-            row.wrong_answers()?
-        };
+    fn excess(&self, row: &Row, faults: u64, wrong: u64) -> Option<String> {
+        let wrong = if self.faults_only { faults } else { wrong };
         if wrong as f64 <= self.max_wrong * row.ray_count as f64 {
             return None;
         }
@@ -50,13 +58,12 @@ impl Check {
         })
     }
 
-    /// Fails unless every row was measured, could have shown a bug, and shows none.
+    /// Fails unless every row passes.
     pub fn every_row(&self, rows: &[Row]) -> Result<()> {
-        let failure = |row: &Row| match row.is_measured() {
-            true => self.excess(row).or_else(|| blind_spot(row)),
-            false => Some(format!("it is {}, because {}", row.status, row.reason)),
-        };
-        let mut failures = Vec::from_iter(rows.iter().filter_map(|row| Some((row, failure(row)?))));
+        let mut failures = Vec::from_iter(
+            rows.iter()
+                .filter_map(|row| Some((row, self.failure(row)?))),
+        );
         failures.sort_by_key(|(row, _)| std::cmp::Reverse(row.faults));
         let Some((row, why)) = failures.first() else {
             return Ok(());

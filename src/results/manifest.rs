@@ -40,6 +40,9 @@ pub struct Manifest {
     pub inputs: Vec<InputFile>,
     pub images: Vec<Image>,
     pub drift: Option<Drift>,
+    /// Keys that a user added.
+    #[serde(flatten)]
+    pub added: serde_json::Map<String, serde_json::Value>,
 }
 
 /// A rendered PNG for the report.

@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 use super::manifest::{FORMAT_VERSION, Manifest};
 use super::row::Row;
 use super::table;
+use crate::base::files::check_no_link;
 use crate::base::{Error, Result};
 use crate::plan::axes::Axis;
 
@@ -52,12 +53,23 @@ impl Results {
     }
 
     /// The records of one of the tables beside `results.csv`.
-    pub(crate) fn table<T: DeserializeOwned>(&self, name: &str) -> Result<Vec<T>> {
+    pub(crate) fn table<T: serde::Serialize + DeserializeOwned>(
+        &self,
+        name: &str,
+    ) -> Result<Vec<T>> {
         table::read(&self.folder.join(name))
     }
 }
 
+/// Result folders are passed around, so none of the names that we use in one may lead out of it.
+pub(crate) fn check_self_contained(folder: &Path) -> Result<()> {
+    let tables = [ROWS, SAMPLES, WORST_RAYS, DETERMINANTS];
+    let mut names = tables.into_iter().chain([MANIFEST, CHARTS, IMAGES, REPORT]);
+    names.try_for_each(|name| check_no_link(&folder.join(name)))
+}
+
 pub(crate) fn read_manifest(folder: &Path) -> Result<Manifest> {
+    check_self_contained(folder)?;
     let path = folder.join(MANIFEST);
     let bytes = std::fs::read(&path).map_err(|cause| {
         Error::in_file(

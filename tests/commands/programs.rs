@@ -88,7 +88,11 @@ fn the_c_adapter_joins_a_sweep_that_plot_compare_and_explain_read() {
         &desk.exits(1, &format!("{compare} --across tracer")).out,
         "faults",
     );
-    desk.run("compare theirs theirs --require-all");
+    // From inside, every face is culled.
+    assert_says(
+        &desk.exits(1, "compare theirs theirs --check").err,
+        "has no true hits",
+    );
 
     desk.refuses("explain --from theirs", "add --tracer 'plain=");
     let why = desk.run(&format!("explain --from theirs {PLAIN} --save crack"));
@@ -122,11 +126,8 @@ fn ours_runs_only_if_it_is_named_and_a_program_only_for_what_it_can_be_asked() {
     let desk = Desk::new();
     desk.write("miss.sh", MISS_ALL);
     let bare = "--tracer 'miss=sh miss.sh {scene} {rays} {hits} a,b'";
-    let axes = "--scene soup,lesson --query closest,shadow --epsilon 0,1e-7 --device cpu";
-    let notes = desk
-        .exits(0, &format!("sweep {bare} {SMALL} {axes} --out alone"))
-        .err;
-    assert_says(&notes, "--epsilon has no effect");
+    let axes = "--scene soup,lesson --query closest,shadow --device cpu";
+    desk.run(&format!("sweep {bare} {SMALL} {axes} --out alone"));
     let rows = desk.table("alone/results.csv");
     assert_eq!(
         [
@@ -141,7 +142,7 @@ fn ours_runs_only_if_it_is_named_and_a_program_only_for_what_it_can_be_asked() {
     assert!(rows.len() == 4 && rows[1..].iter().all(|row| row["status"] == "unsupported"));
 
     desk.run(&format!(
-        "sweep {bare} --tracer exhaustive {SMALL} {axes} --no-timing --out both"
+        "sweep {bare} --tracer exhaustive {SMALL} {axes} --epsilon 0,1e-7 --no-timing --out both"
     ));
     assert_eq!(desk.table("both/results.csv").len(), 4 + 8);
 }
@@ -280,7 +281,7 @@ fn ending_raygauge_ends_the_program_too() {
 fn a_rebuilt_program_or_an_edited_script_is_not_resumed() {
     let desk = Desk::with_plain();
     let sweep = format!(
-        "sweep {PLAIN} {} {SMALL} --no-timing --out out",
+        "sweep {PLAIN} {} {SMALL} --no-timing --out out --resume",
         desk.script("miss", MISS_ALL)
     );
     desk.run(&sweep);
@@ -289,9 +290,82 @@ fn a_rebuilt_program_or_an_edited_script_is_not_resumed() {
     let explained = desk.exits(0, &format!("explain --from out --ray 0 {PLAIN}"));
     assert_says(&explained.err, "not the build of the program");
     desk.refuses(&sweep, "another build of an outside program");
-    desk.run(&format!("{sweep} --overwrite"));
+    desk.run(&sweep.replace("--resume", ""));
     desk.script("miss", &format!("true; {MISS_ALL}"));
-    desk.refuses(&sweep, "another build of an outside program");
+    desk.refuses(&sweep, "leave out --resume");
+}
+
+#[test]
+fn a_program_is_measured_afresh_after_any_edit_and_no_saved_row_is_lost() {
+    let desk = Desk::with_plain();
+    // The script never changes, and raygauge cannot see the module that it loads.
+    let mine = desk.script("mine", ". ./module");
+    let sound = "./plain \"$1\" \"$2\" \"$3\" closest none \"$4\"";
+    for out in ["--out out", ""] {
+        let sweep = format!("sweep {mine} {SMALL} --seed 1,2 --no-timing --check {out}");
+        desk.write("module", sound);
+        let printed = desk.run(&sweep);
+        let rows = printed
+            .split("Rows:")
+            .nth(1)
+            .unwrap()
+            .split_whitespace()
+            .next()
+            .unwrap();
+        let folder = rows.strip_suffix("/results.csv").unwrap();
+        let first = desk.read(rows);
+
+        desk.write("module", MISS_ALL);
+        assert_says(
+            &desk.exits(0, &format!("{sweep} --resume")).err,
+            "Every row is already in",
+        );
+        assert_says(&desk.exits(1, &sweep).err, "fails for 2 of 2 rows");
+        let second = desk.read(rows);
+        let compare = format!("compare {folder}/earlier/1 {folder} --errors-only --check");
+        assert_says(&desk.exits(1, &compare).err, "2 rows regressed");
+
+        desk.write("module", "exit 1");
+        assert_says(&desk.exits(1, &sweep).err, "2 of 2 rows failed");
+        desk.write("module", "kill -KILL $PPID");
+        assert_eq!(Outcome::of(&mut desk.command(&sweep)).status, None);
+        desk.write("module", sound);
+        desk.write("mine.sh", &format!(". ./module # {out}"));
+        assert_says(&desk.run(&sweep), rows);
+
+        let earlier = |number| format!("{folder}/earlier/{number}");
+        let saved = [1, 2].map(|number| desk.read(&format!("{}/results.csv", earlier(number))));
+        assert_eq!(saved, [first, second]);
+        desk.run(&format!("plot {}", earlier(1)));
+        desk.run(&format!("{sweep} --overwrite"));
+        assert!(desk.path(&earlier(3)).exists() && !desk.path(&earlier(4)).exists());
+    }
+    desk.refuses(&format!("sweep {mine} {SMALL} --out out"), "another plan");
+}
+
+#[test]
+fn a_note_beside_a_failed_row_outlasts_its_retry() {
+    let desk = Desk::new();
+    let sweep = format!(
+        "sweep {} {SMALL} --no-timing --resume --out out",
+        desk.script("mine", ". ./module")
+    );
+    desk.write("module", "exit 1");
+    desk.exits(1, &sweep);
+    let rows = desk.read("out/results.csv");
+    desk.write(
+        "out/results.csv",
+        &format!("note,{}", rows.replacen('\n', "\nask why,", 1)),
+    );
+    desk.write("module", "kill -KILL $PPID");
+    assert_eq!(Outcome::of(&mut desk.command(&sweep)).status, None);
+    desk.write("module", MISS_ALL);
+    desk.run(&sweep);
+    let rows = desk.table("out/results.csv");
+    assert_eq!(
+        (rows.len(), &*rows[0]["status"], &*rows[0]["note"]),
+        (1, "ok", "ask why")
+    );
 }
 
 #[test]

@@ -89,11 +89,46 @@ fn every_released_format_opens_and_its_experiment_gives_the_same_counts() {
 
         desk.run("run old/experiment.toml --out new");
         desk.refuses("plot old --out new", "would be lost");
-        for pair in ["old new", "new old"] {
-            let comparison = desk.run(&format!("compare {pair} --errors-only --check"));
-            assert_says(&comparison, &format!("{} rows matched", saved.len()));
-        }
+        // An experiment cannot name an outside program, so those rows are not measured again.
+        let repeated = saved.iter().filter(|row| row["device"] != "plain").count();
+        desk.run("compare new old --errors-only --check");
+        assert_says(
+            &desk.run("compare old new --errors-only"),
+            &format!("{repeated} rows matched: 0 with more errors"),
+        );
         let again = desk.table("new/results.csv");
         assert!(saved[0].keys().all(|column| again[0].contains_key(column)));
     }
+}
+
+#[test]
+fn a_folder_with_a_tree_a_program_and_bounce_rays_opens_whole() {
+    let folder = repository().join("tests/saved/86efc69");
+    let desk = desk_with(&folder);
+    let saved = desk.table("old/results.csv");
+    let opened = raygauge::Results::open(&folder).unwrap();
+    assert_eq!((saved.len(), opened.rows().len()), (12, 12));
+    for (saved, row) in saved.iter().zip(opened.rows()) {
+        let cells = serde_json::to_value(row).unwrap();
+        for (column, cell) in saved {
+            match &cells[column] {
+                serde_json::Value::String(text) => assert_eq!(text, cell),
+                value => assert_eq!(value.as_f64(), cell.parse().ok(), "{column}"),
+            }
+        }
+    }
+
+    let findings = desk.run("plot old");
+    for part in ["have acne", "The CPU's tree reaches", "plain reaches"] {
+        assert_says(&findings, part);
+    }
+    assert_says(&desk.run("compare old old --check"), "12 rows matched");
+    assert_says(&desk.run("explain --from old --row 1"), "with cpu-tree");
+    for row in [6, 7] {
+        assert_says(
+            &desk.run(&format!("explain --from old --row {row}")),
+            "acne",
+        );
+    }
+    desk.refuses("explain --from old --row 8", "add --tracer 'plain=");
 }

@@ -176,7 +176,7 @@ fn no_gate_passes_on_nothing() {
             &desk.exits(1, &format!("{judge} --check --faults-only")).err,
             why,
         );
-        assert_says(&desk.exits(0, &format!("{judge} --check")).err, why);
+        assert_says(&desk.exits(1, &format!("{judge} --check")).err, why);
         for gate in ["--check", "--faults-only"] {
             let sweep = format!("sweep {traced} --no-timing --overwrite --out out {gate}");
             assert_says(&desk.exits(1, &sweep).err, why);

@@ -138,48 +138,6 @@ fn compare_gates_on_errors() {
     desk.exits(1, "compare tight loose --check");
 }
 
-#[test]
-fn a_flag_without_effect_is_accepted_and_said_to_have_none() {
-    let desk = Desk::new();
-    desk.write("m.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
-    let few = "--ray-count 9";
-    desk.run(&format!("trace --device cpu {few} --out t.csv"));
-    for (used, unused) in [
-        (
-            "render --device cpu --size 8x8 --out a.png",
-            "--rays edges --seed 1 --query shadow",
-        ),
-        (
-            "judge --ray-count 9 --hits t.csv",
-            "--kernel plucker --device cpu --max-wrong 1%",
-        ),
-        (
-            "witness --device VULKAN --scale 2",
-            "--ray-count 5 --loop simple",
-        ),
-        (
-            "explain --device cpu --ray 1 --seed 2",
-            "--fov 20 --arithmetic native",
-        ),
-        (
-            "trace --device cpu --scene m.obj --rays t.csv",
-            "--triangles 80 --ray-count 5",
-        ),
-        (
-            "sweep --device cpu --dry-run --no-timing --kernel watertight",
-            "--epsilon 1 --max-time 2",
-        ),
-        ("audit m.obj --device cpu --ray-count 64", "--triangles 80"),
-    ] {
-        let plain = desk.exits(0, used);
-        assert!(!plain.err.contains("no effect"), "{}", plain.err);
-        let noted = desk.exits(0, &format!("{used} {unused}"));
-        for flag in unused.split(' ').step_by(2) {
-            assert_says(&noted.err, &format!("{flag} has no effect"));
-        }
-    }
-}
-
 #[cfg(target_os = "linux")]
 #[test]
 fn work_that_cannot_fit_in_memory_is_refused_at_once() {

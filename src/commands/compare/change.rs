@@ -16,8 +16,8 @@ use crate::results::row::Row;
 const SPEED_TOLERANCE: f64 = 0.02;
 /// Times are the same if their intervals allow no larger ratio than this.
 const ALIKE: f64 = 1.05;
-/// A time with too few samples for an interval is trusted to this ratio. A row that has become far
-/// slower is just the one to run out of samples, and must not pass for that reason.
+/// Times by different clocks, or with too few samples for an interval, are trusted to this ratio. A row
+/// that has become far slower is just the one to run out of samples, and must not pass for that reason.
 const UNSURE: f64 = 1.5;
 /// Errors in u and v are worse when they grow by this factor, which sound kernels do not differ by.
 const WEIGHT_GROWTH: f64 = 8.0;
@@ -43,6 +43,8 @@ pub struct Change {
     pub speed: Option<SpeedChange>,
     /// An error became more frequent, or the row is no longer measured.
     pub is_less_right: bool,
+    /// The clocks differ, and could hide that the new time is longer.
+    pub clocks_hide_speed: bool,
     remarks: Vec<String>,
 }
 
@@ -63,7 +65,10 @@ impl Change {
         }
         if let (Some(before), Some(after), false) = (old.time_ms, new.time_ms, options.errors_only)
         {
-            let speed = speed(old, new, options.speed_tolerance.unwrap_or(SPEED_TOLERANCE));
+            let different = 1.0 + options.speed_tolerance.unwrap_or(SPEED_TOLERANCE);
+            let ratios @ [_, most] = ratios([old, new], [before, after]);
+            let speed = speed(ratios, different);
+            change.clocks_hide_speed = old.clock != new.clock && most > ALIKE.max(different);
             let clocks = if old.clock == new.clock {
                 ""
             } else {
@@ -169,20 +174,24 @@ impl Change {
     }
 }
 
-fn speed(old: &Row, new: &Row, tolerance: f64) -> SpeedChange {
-    let range = |row: &Row| {
-        TIME.interval(row)
-            .or(row.time_ms.map(|time| [time / UNSURE, time * UNSURE]))
+/// The least and the most that the new time may be, as a multiple of the old one.
+fn ratios([old, new]: [&Row; 2], [before, after]: [f64; 2]) -> [f64; 2] {
+    let has_one_clock = old.clock == new.clock;
+    let range = |row: &Row, time: f64| {
+        let [low, high] = TIME.interval(row).unwrap_or([time; 2]);
+        // Another clock may count what the host waited for, and a device's does not.
+        let waited = row.host_ms.filter(|_| !has_one_clock);
+        [low, high.max(waited.unwrap_or(high))]
     };
-    let intervals = range(old)
-        .zip(range(new))
-        .filter(|_| old.clock == new.clock);
-    let Some(([old_low, old_high], [new_low, new_high])) = intervals else {
-        return SpeedChange::Undecided;
-    };
-    let least = new_low / old_high;
-    let most = new_high / old_low;
-    let different = 1.0 + tolerance;
+    let [old_low, old_high] = range(old, before);
+    let [new_low, new_high] = range(new, after);
+    let is_sure = has_one_clock && TIME.interval(old).and(TIME.interval(new)).is_some();
+    let doubt = if is_sure { 1.0 } else { UNSURE };
+    [new_low / old_high / doubt, new_high / old_low * doubt]
+}
+
+/// Times differ if their ratio is surely beyond `different`.
+fn speed([least, most]: [f64; 2], different: f64) -> SpeedChange {
     let alike = ALIKE.max(different);
     if least > different {
         SpeedChange::Slower

@@ -16,7 +16,7 @@ use crate::base::{Error, Result};
 use crate::results::column::Column;
 use crate::results::columns::{DEVICE, TRACER};
 use crate::results::grouping::{AXES, describe};
-use crate::results::row::Row;
+use crate::results::row::{Row, Status};
 use crate::results::saved::Results;
 
 #[derive(Debug, Clone, Default)]
@@ -27,8 +27,6 @@ pub struct CompareOptions {
     pub across: Option<String>,
     /// By what share a time may change and still be the same.
     pub speed_tolerance: Option<f64>,
-    /// Every old row must have a match, and every old time a new one.
-    pub require_all: bool,
 }
 
 /// What changed between matching rows.
@@ -38,9 +36,9 @@ pub struct Comparison {
     pub warnings: Vec<String>,
     /// Each pair's name and change.
     pairs: Vec<(String, Change)>,
-    /// Rows that the new run has yet to measure. A regression could be among them.
-    pending: usize,
-    /// What is missing, of all that is required.
+    /// Whether any pair was measured in both runs.
+    has_compared: bool,
+    /// What could not be compared. A regression could be there.
     gaps: Vec<String>,
 }
 
@@ -56,6 +54,11 @@ pub fn compare(old: &Results, new: &Results, options: &CompareOptions) -> Result
     let mut pairs = matching::pairs(&old.rows, &new.rows, across)?;
     let mut warnings = warnings(old, new, &pairs, across);
     pairs.retain(|pair| pair.iter().any(|row| row.is_measured()));
+    let changes = Vec::from_iter(
+        pairs
+            .iter()
+            .map(|[old, new]| Change::between(old, new, options)),
+    );
 
     let rows: Vec<&Row> = old.rows.iter().chain(&new.rows).collect();
     let varying: Vec<Column> = AXES
@@ -63,10 +66,12 @@ pub fn compare(old: &Results, new: &Results, options: &CompareOptions) -> Result
         .copied()
         .filter(|axis| axis.varies(&rows))
         .collect();
-    let described =
-        |&[old, new]: &[&Row; 2]| (name(old, new, &varying), Change::between(old, new, options));
-    let gaps = gaps(&old.rows, &pairs, &varying, options);
-    let pairs: Vec<_> = pairs.iter().map(described).collect();
+    let gaps = gaps([old, new], &pairs, &changes, &varying, options);
+    let has_compared = pairs
+        .iter()
+        .any(|pair| pair.iter().all(|row| row.is_measured()));
+    let names = pairs.iter().map(|[old, new]| name(old, new, &varying));
+    let pairs = Vec::from_iter(names.zip(changes));
     if !options.errors_only && !pairs.is_empty() && pairs.iter().all(|pair| pair.1.speed.is_none())
     {
         warnings.push("no row is timed in both folders, so only errors are compared".into());
@@ -75,41 +80,64 @@ pub fn compare(old: &Results, new: &Results, options: &CompareOptions) -> Result
         warnings,
         pairs,
         gaps,
-        pending: new.manifest.planned_rows.saturating_sub(new.rows.len()),
+        has_compared,
     })
 }
 
-/// The old rows whose errors or speed nothing is compared with, if all are required.
+/// Each run that is unfinished, each row that failed, and each old row whose errors or speed nothing is
+/// compared with.
 fn gaps(
-    old: &[Row],
+    [old, new]: [&Results; 2],
     pairs: &[[&Row; 2]],
+    changes: &[Change],
     varying: &[Column],
     options: &CompareOptions,
 ) -> Vec<String> {
-    let is_timed = |[old, new]: [&Row; 2]| new.time_ms.is_some() && old.clock == new.clock;
-    let mut matched: BTreeMap<*const Row, bool> = BTreeMap::new();
-    for &pair in pairs {
-        *matched.entry(pair[0]).or_insert(true) &= is_timed(pair);
-    }
     // An experiment may leave some of its sweeps untimed, but not all of them.
-    let has_times = old.iter().any(|row| row.time_ms.is_some());
-    let gap = |row: &Row| {
-        let needs_time = !options.errors_only && (row.time_ms.is_some() || !has_times);
-        let lack = match matched.get(&std::ptr::from_ref(row)) {
-            None => "has no match in the new run",
-            Some(false) if needs_time => "is not timed in both runs by the same clock",
-            Some(_) => return None,
+    let has_times = old.rows.iter().any(|row| row.time_ms.is_some());
+    let mut matched: BTreeMap<*const Row, Option<&str>> = BTreeMap::new();
+    for (&[old, new], change) in pairs.iter().zip(changes) {
+        let needs_time = !options.errors_only && (old.time_ms.is_some() || !has_times);
+        // `bounce` rays show acne and leaks without any true hit.
+        let lack = if new.true_hits == Some(0) && !new.is_bounce() {
+            Some("has no true hits, so a tracer that always misses would be right")
+        } else if needs_time && change.speed.is_none() {
+            Some("is not timed in both runs; --errors-only leaves speed out")
+        } else if change.clocks_hide_speed {
+            Some(
+                "is timed by different clocks, which could hide that it is slower; raise --speed-tolerance, or give --errors-only",
+            )
+        } else {
+            None
         };
-        Some(format!(
-            "row {} ({}) {lack}",
-            row.row,
-            name(row, row, varying)
-        ))
-    };
-    let required = old
-        .iter()
-        .filter(|row| options.require_all && row.is_measured());
-    required.filter_map(gap).collect()
+        let known = matched.entry(old).or_default();
+        *known = known.or(lack);
+    }
+
+    let mut gaps = Vec::new();
+    for (run, label) in [(old, "old"), (new, "new")] {
+        if let pending @ 1.. = run.manifest.planned_rows.saturating_sub(run.rows.len()) {
+            let pending = counted(pending as u64, "row");
+            gaps.push(format!(
+                "the {label} run is unfinished, with {pending} to go"
+            ));
+        }
+        for row in &run.rows {
+            let lack = match row.status {
+                Status::Failed => Some("failed"),
+                Status::Ok if std::ptr::eq(run, old) => {
+                    let of_match = matched.get(&std::ptr::from_ref(row));
+                    *of_match.unwrap_or(&Some("has no match in the new run"))
+                }
+                _ => None,
+            };
+            gaps.extend(lack.map(|lack| {
+                let name = name(row, row, varying);
+                format!("row {} of the {label} run ({name}) {lack}", row.row)
+            }));
+        }
+    }
+    gaps
 }
 
 /// What tells a pair from the others, and its two rows from each other.
@@ -221,19 +249,15 @@ impl Comparison {
         let fault = if let Some((name, change)) = regressions.next() {
             let rows = counted(1 + regressions.count() as u64, "row");
             format!("{rows} regressed; the first is {name}: {change}")
-        } else if self.pairs.is_empty() {
+        } else if !self.has_compared {
             "no measured rows match; to match rows that differ in one axis, name it with --across"
                 .into()
-        } else if let Some(gap) = self.gaps.first() {
-            format!(
-                "--require-all is not met for {} of the old run: {gap}",
-                counted(self.gaps.len() as u64, "row")
-            )
-        } else if self.pending > 0 {
-            format!(
-                "the new run is unfinished, with {} to go",
-                counted(self.pending as u64, "row")
-            )
+        } else if let [gap, others @ ..] = &self.gaps[..] {
+            let others = match others.len() as u64 {
+                0 => String::new(),
+                others => format!(" (the first of {} gaps)", count(others + 1)),
+            };
+            format!("not everything could be compared{others}: {gap}")
         } else {
             return Ok(());
         };

@@ -6,8 +6,25 @@ use crate::results::row::Status;
 fn across(axis: &str) -> CompareOptions {
     CompareOptions {
         across: Some(axis.into()),
+        ..errors_only()
+    }
+}
+
+fn errors_only() -> CompareOptions {
+    CompareOptions {
+        errors_only: true,
         ..CompareOptions::default()
     }
+}
+
+/// With no `cause`, the gate must be met.
+#[track_caller]
+fn assert_fault(comparison: &Comparison, cause: &str) {
+    let fault = fault(comparison);
+    assert!(
+        fault.contains(cause) && fault.is_empty() == cause.is_empty(),
+        "{fault}"
+    );
 }
 
 fn compared(old: Row, new: Row, options: &CompareOptions) -> Comparison {
@@ -33,10 +50,6 @@ fn speed_is_judged_by_the_intervals() {
         time_low_ms: None,
         ..row().taking(time)
     };
-    let other_clock = Row {
-        clock: "host".into(),
-        ..row().taking(2.0)
-    };
     for (new, speed) in [
         (row().taking(0.9), SpeedChange::Faster),
         (row().taking(1.1), SpeedChange::Slower),
@@ -45,7 +58,6 @@ fn speed_is_judged_by_the_intervals() {
         (few_samples(1.0), SpeedChange::Undecided),
         (few_samples(1.4), SpeedChange::Undecided),
         (few_samples(2.0), SpeedChange::Slower),
-        (other_clock, SpeedChange::Undecided),
     ] {
         let comparison = compared(row().taking(1.0), new, &CompareOptions::default());
         assert_eq!(comparison.pairs[0].1.speed, Some(speed));
@@ -59,11 +71,44 @@ fn speed_is_judged_by_the_intervals() {
 }
 
 #[test]
+fn a_difference_that_no_clock_explains_is_a_result() {
+    use SpeedChange::{Faster, Slower, Undecided};
+    for (host_ms, time, tolerance, speed, cause) in [
+        (1.1, 25.0, None, Slower, "regressed"),
+        (1.1, 2.0, None, Slower, "regressed"),
+        (1.1, 0.04, None, Faster, ""),
+        (1.1, 1.0, None, Undecided, "different clocks"),
+        (3.0, 4.0, None, Undecided, "different clocks"),
+        (1.1, 1.0, Some(0.6), Undecided, ""),
+    ] {
+        let old = Row {
+            host_ms: Some(host_ms),
+            ..row().taking(1.0)
+        };
+        let new = Row {
+            clock: "tracer".into(),
+            ..external("mine").taking(time)
+        };
+        let options = CompareOptions {
+            speed_tolerance: tolerance,
+            ..across("tracer")
+        };
+        let comparison = compared(
+            old,
+            new,
+            &CompareOptions {
+                errors_only: false,
+                ..options
+            },
+        );
+        assert_eq!(comparison.pairs[0].1.speed, Some(speed), "{time}");
+        assert_fault(&comparison, cause);
+    }
+}
+
+#[test]
 fn errors_alone_can_be_compared() {
-    let options = CompareOptions {
-        errors_only: true,
-        ..CompareOptions::default()
-    };
+    let options = errors_only();
     assert_eq!(
         fault(&compared(row().taking(1.0), row().taking(9.0), &options)),
         ""
@@ -115,22 +160,12 @@ fn errors_alone_can_be_compared() {
 
 #[test]
 fn rows_match_by_their_axes_and_not_by_their_order() {
-    let old = results([at(1.0, 0.0), at(0.01, 1e-7), at(2.0, 0.0)]);
-    let comparison = compare(
-        &old,
-        &results([at(0.01, 1e-7), at(1.0, 0.0)]),
-        &CompareOptions::default(),
-    )
-    .unwrap();
-    assert_eq!(
-        (comparison.pairs.len(), fault(&comparison).as_str()),
-        (2, "")
-    );
-    assert!(
-        comparison
-            .warnings
-            .contains(&"1 row of the old run had no match".into())
-    );
+    let old = results([at(0.01, 1e-7), at(1.0, 0.0)]);
+    let new = results([at(1.0, 0.0), at(0.01, 1e-7), at(2.0, 0.0)]);
+    let comparison = compare(&old, &new, &errors_only()).unwrap();
+    assert_eq!(comparison.pairs.len(), 2);
+    assert_fault(&comparison, "");
+    assert_eq!(comparison.warnings, ["1 row of the new run had no match"]);
 }
 
 #[test]
@@ -143,16 +178,18 @@ fn nothing_to_compare_fails_the_gate() {
         status: Status::Failed,
         ..row()
     };
-    assert!(
-        fault(&compared(failed(), failed(), &CompareOptions::default()))
-            .starts_with("no measured rows match")
-    );
-    let mut unfinished = results([row()]);
+    for new in [failed(), row()] {
+        assert_fault(
+            &compared(failed(), new, &errors_only()),
+            "no measured rows match",
+        );
+    }
+    let whole = results([row()]);
+    let mut unfinished = whole.clone();
     unfinished.manifest.planned_rows = 3;
-    assert!(
-        fault(&compare(&results([row()]), &unfinished, &CompareOptions::default()).unwrap())
-            .contains("2 rows to go")
-    );
+    for [old, new] in [[&whole, &unfinished], [&unfinished, &whole]] {
+        assert_fault(&compare(old, new, &errors_only()).unwrap(), "2 rows to go");
+    }
 }
 
 #[test]
@@ -275,9 +312,18 @@ fn a_speed_tolerance_moves_the_line_between_same_and_slower() {
 }
 
 #[test]
-fn every_old_row_can_be_required_to_have_a_match_and_a_time() {
+fn every_old_row_needs_a_match_true_hits_and_a_time() {
     let timed = || row().taking(1.0);
     let untimed = || at(2.0, 0.0);
+    let blind = || Row {
+        true_hits: Some(0),
+        ..untimed()
+    };
+    let with = |status| Row {
+        status,
+        ..untimed()
+    };
+    let [failed, unsupported] = [Status::Failed, Status::Unsupported];
     for (old, new, errors_only, gap) in [
         (
             vec![timed(), untimed()],
@@ -289,26 +335,43 @@ fn every_old_row_can_be_required_to_have_a_match_and_a_time() {
             vec![timed(), untimed()],
             vec![timed()],
             true,
-            "row 1 (epsilon 0, scale 2) has no match",
+            "row 1 of the old run (epsilon 0, scale 2) has no match",
         ),
         (vec![timed()], vec![row()], false, "is not timed in both"),
         (vec![row()], vec![row()], false, "is not timed in both"),
         (vec![timed()], vec![row()], true, ""),
+        (
+            vec![timed(), blind()],
+            vec![timed(), blind()],
+            false,
+            "has no true hits",
+        ),
+        (
+            vec![timed(), with(failed)],
+            vec![timed(), untimed()],
+            false,
+            "of the old run (epsilon 0, scale 2) failed",
+        ),
+        (
+            vec![timed()],
+            vec![timed(), with(failed)],
+            false,
+            "of the new run (epsilon 0, scale 2) failed",
+        ),
+        (
+            vec![timed(), with(unsupported)],
+            vec![timed(), with(unsupported)],
+            false,
+            "",
+        ),
     ] {
-        let [old, new] = [old, new].map(results);
-        let fault = |require_all| {
-            let options = CompareOptions {
-                errors_only,
-                require_all,
-                ..CompareOptions::default()
-            };
-            fault(&compare(&old, &new, &options).unwrap())
+        let options = CompareOptions {
+            errors_only,
+            ..CompareOptions::default()
         };
-        assert_eq!(fault(false), "");
-        assert!(
-            fault(true).contains(gap) && fault(true).is_empty() == gap.is_empty(),
-            "{}",
-            fault(true)
+        assert_fault(
+            &compare(&results(old), &results(new), &options).unwrap(),
+            gap,
         );
     }
 }
@@ -319,13 +382,7 @@ fn rounding_that_turns_into_faults_is_a_regression() {
         faults,
         ..row().losing(5)
     };
-    let between = |old, new| {
-        compared(
-            with_faults(old),
-            with_faults(new),
-            &CompareOptions::default(),
-        )
-    };
+    let between = |old, new| compared(with_faults(old), with_faults(new), &errors_only());
     assert!(fault(&between(Some(0), Some(5))).contains("faults 0 → 5"));
     let with_a_release = between(None, Some(5));
     assert_eq!(fault(&with_a_release), "");

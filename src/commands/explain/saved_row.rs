@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use crate::base::files::{InputFile, hash_file};
-use crate::base::words::file_label;
+use crate::base::words::{file_label, is_path};
 use crate::base::{Error, Result};
 use crate::plan::axes::Axes;
 use crate::results::column::Column;
-use crate::results::columns::{COLUMNS, DEVICE, TRACER};
+use crate::results::columns::{COLUMNS, DEVICE, KERNEL, RAYS, SCENE, TRACER};
 use crate::results::records::WorstRay;
 use crate::results::saved::{Results, WORST_RAYS};
+use crate::tracer::cpu_tree::CPU_TREE;
 use crate::tracer::device_record::ProgramRecord;
 
 #[derive(Default)]
@@ -32,7 +33,12 @@ impl SavedRow {
                 results.rows.len()
             ))
         })?;
-        if row.is_users() && !is_tracer_given {
+        let mut devices = results.manifest.devices.iter();
+        let device = devices.find(|device| device.name == row.device);
+        let program = device.and_then(|device| device.program.clone());
+        // Our tree on the CPU is saved as a user's tracer is, with its name for its device.
+        let is_built_in = !row.is_users() || (row.tracer == CPU_TREE && program.is_none());
+        if !is_built_in && !is_tracer_given {
             return Err(refuse(format!(
                 "row {number} is from the tracer `{0}`, which this program does not have. Nothing in \
                  a result folder is run, so add --tracer '{0}=PROGRAM ARGUMENTS'",
@@ -44,40 +50,48 @@ impl SavedRow {
             epsilon: vec![0.0],
             ..Axes::default()
         };
-        let is_known = |column: &&Column| !row.is_users() || ![TRACER, DEVICE].contains(column);
+        let is_known = |column: &&Column| match **column {
+            column if column == TRACER => is_built_in,
+            column => column != DEVICE || !row.is_users(),
+        };
+        // A folder may come from anyone, so only a file whose hash it has recorded is used.
+        let recorded = |name: &str, is_it: &dyn Fn(&Path) -> bool| {
+            let mut inputs = results.manifest.inputs.iter();
+            let input = inputs.find(|input| is_it(input.path.as_ref()));
+            let input =
+                input.ok_or_else(|| refuse(format!("its manifest does not list `{name}`")))?;
+            check_unchanged(input).map(|()| input.path.clone())
+        };
         for column in COLUMNS.iter().filter(is_known) {
             if let Some((axis, cell)) = column.axis.zip(column.exact_text(row)) {
-                let value = path_or_cell(cell, &results.manifest.inputs)?;
+                // Rows name a file without its folder, which the manifest knows.
+                let mut inputs = results.manifest.inputs.iter();
+                let is_file =
+                    is_path(&cell) || inputs.any(|input| file_label(input.path.as_ref()) == cell);
+                let value = match is_file && [SCENE, RAYS, KERNEL].contains(column) {
+                    true => recorded(&cell, &|path| file_label(path) == cell)?,
+                    false => cell,
+                };
                 axes.set(axis, &[&value], "".as_ref())
                     .map_err(|cause| refuse(format!("row {number}: {cause}")))?;
             }
         }
-        let included = axes.kernel[0].included_paths();
-        for input in &results.manifest.inputs {
-            if included.iter().any(|path| *path == input.path) {
-                check_unchanged(input)?;
-            }
+        let named = axes.files();
+        for file in axes
+            .input_files()?
+            .iter()
+            .filter(|file| !named.contains(file))
+        {
+            recorded(&file.display().to_string(), &|path| path == file)?;
         }
         let worst_rays = results.table::<WorstRay>(WORST_RAYS)?;
         let worst = worst_rays.iter().find(|worst| worst.row == number);
-        let mut devices = results.manifest.devices.iter();
-        let device = devices.find(|device| device.name == row.device);
         Ok(Self {
             axes,
             worst_ray: worst.map(|worst| worst.ray),
-            program: device.and_then(|device| device.program.clone()),
+            program,
         })
     }
-}
-
-/// Rows name a file without its folder, which the manifest knows.
-fn path_or_cell(cell: String, inputs: &[InputFile]) -> Result<String> {
-    let named = inputs
-        .iter()
-        .find(|input| file_label(input.path.as_ref()) == cell);
-    named.map_or(Ok(cell), |input| {
-        check_unchanged(input).map(|()| input.path.clone())
-    })
 }
 
 fn check_unchanged(InputFile { path, sha256 }: &InputFile) -> Result<()> {

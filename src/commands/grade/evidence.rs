@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::outcome::{Grade, ReproducerFiles};
-use crate::base::files::{remove, write_bytes, write_whole};
+use crate::base::files::{check_no_link, remove, write_bytes, write_whole};
 use crate::base::words::shell_command;
 use crate::base::{Error, Result};
 use crate::commands::explain::Explanation;
@@ -112,6 +112,7 @@ fn files_of(grade: &Grade, folder: &Path) -> Vec<PathBuf> {
 /// The files that an earlier grade left in `folder`.
 fn earlier_files(folder: &Path) -> Result<Vec<PathBuf>> {
     let path = folder.join(GRADE_FILE);
+    check_no_link(&path)?;
     let Ok(bytes) = std::fs::read(&path) else {
         return Ok(Vec::new());
     };
@@ -120,10 +121,22 @@ fn earlier_files(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(files_of(&earlier.ok_or_else(|| not_ours(&path))?, folder))
 }
 
+/// Removes an earlier grade from `folder`, and nothing else.
+pub fn withdraw(folder: &Path) -> Result<()> {
+    // The list goes last, so that no file of ours is ever there without being on it.
+    let mut files = earlier_files(folder)?
+        .into_iter()
+        .chain([folder.join(GRADE_FILE)]);
+    files.try_for_each(|path| remove(&path))
+}
+
 /// Replaces an earlier grade in `folder`, and nothing else. There is a reproducer for each check that
 /// names one.
 pub fn save(grade: &Grade, reproducers: &[Reproducer], folder: &Path) -> Result<()> {
     let earlier = earlier_files(folder)?;
+    for path in files_of(grade, folder) {
+        check_no_link(&path)?;
+    }
     let is_in_the_way = |path: &&PathBuf| path.exists() && !earlier.contains(path);
     if let Some(path) = files_of(grade, folder).iter().find(is_in_the_way) {
         return Err(not_ours(path));

@@ -18,6 +18,7 @@ use self::battery::{BARYCENTRICS, BATTERY, BatteryCheck};
 use self::blame::{Blame, blame};
 use self::bugs::Faults;
 use self::evidence::Reproducer;
+pub use self::evidence::withdraw;
 use self::outcome::{CheckStatus, Grade, GradedCheck};
 use self::symptom::Symptom;
 use crate::base::words::{Severity, look_up, shell_command};

@@ -242,3 +242,6 @@ fn label(axes: &Axes, values: &Configuration) -> String {
     ];
     Vec::from_iter(parts.into_iter().flatten()).join(", ")
 }
+pub fn check_picture(_: &Axes, _: &Picture) -> Result<()> {
+    Ok(())
+}

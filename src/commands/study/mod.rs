@@ -48,11 +48,10 @@ pub struct Study {
     tracers: Vec<Box<dyn Tracer>>,
     exhaustive: bool,
     overwrite: bool,
+    resume: bool,
     /// Whether a built-in tree, if one takes part, is only there because a shipped experiment shows
-    /// it for comparison. It then fails no check, and leaves when our own tracer does.
-    pub(crate) trees_are_unasked: bool,
-    /// Likewise, a shipped experiment's `matrix` loop fails no check on a device that lacks it.
-    pub(crate) matrix_is_unasked: bool,
+    /// it for comparison. It then leaves when our own tracer does.
+    trees_are_unasked: bool,
     /// For one run of an outside program.
     pub(crate) timeout: Duration,
 }
@@ -73,7 +72,6 @@ impl Study {
     pub fn load(name_or_path: &str) -> Result<Self> {
         Ok(Self {
             trees_are_unasked: !is_path(name_or_path),
-            matrix_is_unasked: !is_path(name_or_path),
             ..Self::of(Experiment::load(name_or_path, charts::check)?)
         })
     }
@@ -84,8 +82,8 @@ impl Study {
             tracers: Vec::new(),
             exhaustive: true,
             overwrite: false,
+            resume: false,
             trees_are_unasked: false,
-            matrix_is_unasked: false,
             timeout: LONGEST_WAIT,
         }
     }
@@ -109,7 +107,6 @@ impl Study {
                 .only
                 .retain(|name, _| name.replace('-', "_") != axis.word());
         }
-        self.matrix_is_unasked &= axis != Axis::Loop;
         self.trees_are_unasked &= axis != Axis::Tracer;
         // Images keep the scales and epsilons that they were composed for.
         if matches!(axis, Axis::Scene | Axis::Device) {
@@ -153,10 +150,17 @@ impl Study {
         Self { exhaustive, ..self }
     }
 
-    /// Whether results already in the folder are replaced. Otherwise the same study resumes, and
-    /// another is refused.
+    /// Whether results already in the folder are replaced. Otherwise another study is refused, and
+    /// the same one [resumes](Self::resume).
     pub fn overwrite(self, overwrite: bool) -> Self {
         Self { overwrite, ..self }
+    }
+
+    /// Whether saved rows are reused although your tracer or an outside program takes part. raygauge
+    /// cannot see whether those have changed, so by default it moves the folder's rows to `earlier/1`,
+    /// `earlier/2` and so on, and measures afresh. A study of built-in tracers always resumes.
+    pub fn resume(self, resume: bool) -> Self {
+        Self { resume, ..self }
     }
 
     /// Measures every row, saving each to `folder` as it is finished, then draws the charts and the

@@ -150,6 +150,11 @@ impl Participant {
         self.named.as_ref() == Some(named)
     }
 
+    /// Whether its code is a user's, which may load more than we can see.
+    pub fn is_users(&self) -> bool {
+        self.named.as_ref().is_none_or(NamedTracer::is_program)
+    }
+
     /// As in the column `tracer`.
     pub fn name(&self) -> String {
         let named = self.named.as_ref();

@@ -16,6 +16,7 @@ use crate::base::files::hex;
 use crate::base::notice::tell;
 use crate::base::numbers::counted;
 use crate::base::{Error, Result, memory};
+use crate::commands::render::check_picture;
 use crate::plan::crossing::check_size;
 use crate::plan::experiment::Experiment;
 use crate::present::charts::Style;
@@ -23,14 +24,14 @@ use crate::present::report;
 use crate::results::manifest::{Drift, Manifest};
 use crate::results::row::Row;
 use crate::results::saved::{IMAGES, Results};
-use crate::results::writer::{FinishedRow, FolderWriter, identity};
+use crate::results::writer::{FinishedRow, FolderWriter, SavedRows, identity};
 use crate::tracer::loops::Loop;
 use crate::tracer::named::NamedTracer;
 use crate::workload::scene_cache::SceneCache;
 
 pub struct PreparedStudy {
     experiment: Experiment,
-    overwrite: bool,
+    saved_rows: SavedRows,
     manifest: Manifest,
     jobs: Vec<Job>,
     pub(super) measurer: Measurer,
@@ -46,9 +47,9 @@ impl PreparedStudy {
             tracers,
             exhaustive,
             overwrite,
+            resume,
             trees_are_unasked,
             timeout,
-            matrix_is_unasked: _,
         } = study;
         let sweeps = &experiment.sweeps;
         check_size(sweeps.iter().map(|sweep| &sweep.axes))?;
@@ -99,10 +100,17 @@ impl PreparedStudy {
             .iter_mut()
             .map(estimate::rate)
             .collect::<Result<_>>()?;
+        let saved_rows = if overwrite {
+            SavedRows::Replace
+        } else if !resume && participants.iter().any(Participant::is_users) {
+            SavedRows::SetAside
+        } else {
+            SavedRows::Reuse
+        };
         let measurer = Measurer::new(scenes, participants);
         Ok(Self {
             experiment,
-            overwrite,
+            saved_rows,
             manifest,
             jobs,
             measurer,
@@ -110,9 +118,12 @@ impl PreparedStudy {
         })
     }
 
-    /// A folder of its own for each plan, input, device and build, so that a repeat resumes.
+    /// A folder of its own for each plan, input, device and build, so that a repeat resumes. A user's
+    /// tracer keeps its folder from one edit to the next.
     pub fn default_folder(&self) -> PathBuf {
-        let hash = identity(&self.manifest)
+        let is_users = self.measurer.participants.iter().any(Participant::is_users);
+        let parts = identity(&self.manifest);
+        let hash = parts[..if is_users { 1 } else { parts.len() }]
             .iter()
             .fold(Sha256::new(), |hash, (_, part)| hash.chain_update(part));
         PathBuf::from_iter([
@@ -161,12 +172,15 @@ impl PreparedStudy {
 
     /// Refuses a plan that is forecast to need more memory than the process can have.
     pub fn check_memory(&self) -> Result<()> {
+        for spec in &self.experiment.images {
+            check_picture(&spec.axes, &spec.picture)?;
+        }
         memory::check(estimate::bytes(&self.jobs))
     }
 
     pub fn run(mut self, folder: &Path, style: &Style) -> Result<Results> {
         self.check_memory()?;
-        let mut writer = FolderWriter::open(folder, self.manifest.clone(), self.overwrite)?;
+        let mut writer = FolderWriter::open(folder, self.manifest.clone(), self.saved_rows)?;
         // A resumed run keeps the ceilings that its earlier rows were measured against.
         for Participant { record, .. } in &mut self.measurer.participants {
             let mut devices = writer.manifest.devices.iter();
@@ -202,7 +216,7 @@ impl PreparedStudy {
             .try_for_each(|job| self.measurer.measure(job, &mut saver))?;
         let first_timed = saver.first_timed.take();
         drop(saver);
-        writer.tidy(|_| true)?;
+        writer.tidy()?;
         // Rows that were kept from a run that drifted are as doubtful as they were.
         let earlier = writer.manifest.drift.take();
         let has_drifted =

@@ -167,7 +167,11 @@ fn a_failed_row_keeps_its_reason_and_is_retried() {
                 Ok(())
             }
         };
-        small().tracer(meddler(fails_once)).run(&folder).unwrap()
+        small()
+            .resume(true)
+            .tracer(meddler(fails_once))
+            .run(&folder)
+            .unwrap()
     };
     let first = run();
     assert_eq!(
@@ -190,6 +194,34 @@ fn a_failed_row_keeps_its_reason_and_is_retried() {
 }
 
 #[test]
+fn a_users_tracer_is_measured_afresh_and_its_earlier_rows_are_set_aside() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |misses_all: bool| {
+        let tracer = meddler(move |hits: &mut [Hit]| {
+            hits.iter_mut()
+                .filter(|_| misses_all)
+                .for_each(|hit| *hit = Hit::MISS);
+            Ok(())
+        });
+        small()
+            .exhaustive(false)
+            .tracer(tracer)
+            .run(&folder)
+            .unwrap()
+    };
+    let sound = run(false);
+    // Every edit of a tracer in Rust makes another executable.
+    let manifest = folder.path().join("manifest.json");
+    let text = std::fs::read_to_string(&manifest).unwrap();
+    std::fs::write(&manifest, text.replace(&sound.manifest.build, "older")).unwrap();
+    let broken = run(true);
+    assert_eq!(sound.rows[0].false_rejections, Some(0));
+    assert_eq!(broken.rows[0].false_rejections, broken.rows[0].true_hits);
+    let earlier = Results::open(folder.path().join("earlier/1")).unwrap();
+    assert_eq!(earlier.rows, sound.rows);
+}
+
+#[test]
 fn a_retry_keeps_the_drift_warning_of_the_rows_that_stay() {
     let folder = tempfile::tempdir().unwrap();
     let run = |is_first: bool| {
@@ -208,7 +240,7 @@ fn a_retry_keeps_the_drift_warning_of_the_rows_that_stay() {
             .timing(true)
             .max_time(Duration::ZERO)
             .exhaustive(false);
-        study.tracer(tracer).run(&folder).unwrap()
+        study.resume(true).tracer(tracer).run(&folder).unwrap()
     };
     struct Moody {
         device: Device,

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use crate::base::error::nearest_word;
 use crate::base::words::vocabulary;
 use crate::input::text::Parsed;
+use crate::tracer::cpu_tree::CPU_TREE;
 use crate::tracer::driver::DRIVER;
 use crate::tracer::named::EXHAUSTIVE;
 
@@ -139,7 +140,7 @@ fn check_name(name: &str) -> Parsed<()> {
              - and _, and give --tracer once for each"
         ));
     }
-    match [EXHAUSTIVE, DRIVER].contains(&name.to_lowercase().as_str()) {
+    match [EXHAUSTIVE, DRIVER, CPU_TREE].contains(&name.to_lowercase().as_str()) {
         true => Err(format!(
             "`{name}` is a built-in tracer; give your program another name"
         )),
@@ -181,6 +182,7 @@ mod tests {
             ),
             ("a", "x {scene} {rays} > {hits}", "without a shell"),
             ("Driver", "x {scene} {rays} {hits}", "built-in"),
+            ("cpu-tree", "x {scene} {rays} {hits}", "built-in"),
             ("driver,a", "x {scene} {rays} {hits}", "once for each"),
             ("..", "x {scene} {rays} {hits}", "cannot be a tracer's name"),
         ] {
