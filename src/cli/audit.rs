@@ -17,8 +17,8 @@ const RAY_COUNT: u64 = 128 << 10;
 
 #[derive(Args)]
 #[command(
-    after_help = "Here --ray-count defaults to 128k. With --spawn or --bias, --check and the safe ranges cover acne and
-leaks as well as first hits.
+    after_help = "Here --ray-count defaults to 128k. With --spawn, --bias or --view-distance, --check and the safe ranges
+cover acne and leaks as well as first hits.
 
 Examples:
   raygauge audit mesh.obj
@@ -29,10 +29,10 @@ pub struct AuditFlags {
     /// Mesh files, or generated scenes
     #[arg(required = true, value_name = "MESH")]
     meshes: Vec<String>,
-    /// The share of true hits that may be lost. Acne and leaks each have the same limit
+    /// The share of true hits that may be lost. False hits, misplaced hits, acne and leaks each have the same limit
     #[arg(long, value_parser = share, default_value = "0.1%", value_name = "SHARE")]
     max_loss: f64,
-    /// Exit with status 1 unless the loss's 95% interval, and the counts below, are within limits
+    /// Exit with status 1 unless the 95% interval of each of those shares, and the counts below, are within limits
     #[arg(long)]
     check: bool,
     /// Triangles that rounding to f32 may flatten
@@ -41,6 +41,9 @@ pub struct AuditFlags {
     /// Triangles that may be too small for the epsilon
     #[arg(long, default_value_t = 0, value_name = "COUNT")]
     max_never_hittable: u64,
+    /// Seams that the mesh may have if rays pass through any
+    #[arg(long, default_value_t = 0, value_name = "COUNT")]
+    max_seams: u64,
     /// Print JSON: an array with an object for each mesh
     #[arg(long)]
     json: bool,
@@ -81,11 +84,6 @@ impl AuditFlags {
                     if !self.json {
                         say(&answer)?;
                     }
-                    if self.check && answer.leaks_at_seams() {
-                        tell!(
-                            "warning: rays pass through the seams of {mesh}, which --check does not count"
-                        );
-                    }
                     answers.push(answer);
                 }
                 Err(error) => errors.push(error),
@@ -98,10 +96,11 @@ impl AuditFlags {
             .iter()
             .filter(|answer| self.check && !answer.failures.is_empty());
         let failed = failed.map(|answer| {
+            let reasons = Vec::from_iter(answer.failures.iter().map(|failure| &*failure.why));
             Error::Failed(format!(
                 "{} fails the check: {}",
                 answer.mesh,
-                answer.failures.join("; ")
+                reasons.join("; ")
             ))
         });
         let mut errors = failed.chain(errors);
@@ -125,29 +124,22 @@ impl AuditFlags {
         axes.set(Axis::Scene, &[mesh], "".as_ref())
             .map_err(Error::Input)?;
         let mut values = axes.single("audit")?;
+        let of_bounces = [Axis::Spawn, Axis::Bias, Axis::ViewDistance];
         let covers_spawn =
-            values.rays.is_bounce() || self.axes.has(Axis::Spawn) || self.axes.has(Axis::Bias);
+            values.rays.is_bounce() || of_bounces.iter().any(|&axis| self.axes.has(axis));
         // First hits still need rays of their own.
         if values.rays.is_bounce() {
             values.rays = RaySource::default();
         }
-        let Self {
-            max_loss,
-            max_collapsed,
-            max_never_hittable,
-            ..
-        } = *self;
+        let gate = Gate {
+            max_loss: self.max_loss,
+            max_collapsed: self.max_collapsed,
+            max_never_hittable: self.max_never_hittable,
+            max_seams: self.max_seams,
+            covers_spawn,
+        };
         tell!("Auditing {mesh}.");
-        audit(
-            device,
-            &values,
-            Gate {
-                max_loss,
-                max_collapsed,
-                max_never_hittable,
-                covers_spawn,
-            },
-        )
+        audit(device, &values, gate)
     }
 }
 

@@ -381,6 +381,26 @@ macro_rules! axis_table {
                     changes_sample: false,
                 },
             }
+
+            /// From how many scene sizes away the origins of `bounce` rays were found. Empty for other rays.
+            ViewDistance, VIEW_DISTANCE, view_distance = "view_distance" {
+                value: f64 = 1.0,
+                parse: |text, _| checked(text, positive),
+                cell: Real(Option<f64>) = |values| values.view_distance_in_use(),
+                if_absent: |row| row.is_bounce().then_some(1.0),
+                description: AxisDescription {
+                    help: "How far away, in scene sizes, the ray starts that finds a bounce ray's origin",
+                    placeholder: "SIZES",
+                    level: Level::Rays,
+                    nesting: 45,
+                    effect: Effect::Where(|values| values.view_distance_in_use().is_some()),
+                    label: "view distance",
+                    phrase: Phrase::LabelBefore,
+                    mention: 115,
+                    default_goes_unsaid: true,
+                    changes_sample: false,
+                },
+            }
         } $($more)* }
     };
 }

@@ -33,6 +33,8 @@ impl Configuration {
                 direction_length: self.direction_length,
                 protection: self.protection().unwrap_or_default(),
                 first_test: self.first_test(),
+                view_distance: self.view_distance_in_use().unwrap_or(1.0),
+                targets: None,
             },
             query: self.query,
             cull: self.cull,
@@ -81,6 +83,10 @@ impl Configuration {
 
     pub fn bias_in_use(&self) -> Option<f64> {
         self.spawn_in_use()?.has_bias().then_some(self.bias)
+    }
+
+    pub fn view_distance_in_use(&self) -> Option<f64> {
+        self.rays.is_bounce().then_some(self.view_distance)
     }
 
     pub fn protection(&self) -> Option<Protection> {

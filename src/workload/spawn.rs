@@ -66,16 +66,25 @@ impl Landing {
     /// On the primitive's front.
     pub fn of(arrival: &Ray, hit: &Hit, primitive: Primitive) -> Self {
         let point = arrival.origin + arrival.direction * hit.t;
+        let outward = match primitive {
+            Primitive::Sphere(sphere) => point - sphere.centre,
+            Primitive::Plane(plane) => plane.normal,
+            Primitive::Triangle([a, b, c]) => shrunk(b - a).cross(shrunk(c - a)),
+        };
         Self {
             primitive,
             point,
-            normal: unit(match primitive {
-                Primitive::Sphere(sphere) => point - sphere.centre,
-                Primitive::Plane(plane) => plane.normal,
-                Primitive::Triangle([a, b, c]) => shrunk(b - a).cross(shrunk(c - a)),
-            }),
+            // The way back is on the right side of any surface, even a needle that has no normal in f32.
+            normal: unit_or(outward, -arrival.direction),
             weights: [hit.u, hit.v],
         }
+    }
+}
+
+fn unit_or(vector: Vec3, otherwise: Vec3) -> Vec3 {
+    match unit(vector) {
+        direction if direction.is_normalized() => direction,
+        _ => otherwise,
     }
 }
 
@@ -129,7 +138,7 @@ fn gamma(roundings: f32) -> f32 {
 
 /// Moves a point clear of the box of its `error`, and `margin` further for the next test's own.
 fn out_of_box(point: Vec3, error: Vec3, margin: f32, normal: Vec3) -> Vec3 {
-    let moved = point + normal * (normal.abs().dot(error) + margin);
+    let moved = point + normal * (normal.abs().dot(error) + margin.max(f32::MIN_POSITIVE));
     // That sum may have rounded back towards the surface.
     let rounded_away = |axis: usize| match (moved[axis], normal[axis]) {
         (0.0, _) | (_, 0.0) => moved[axis],
@@ -144,15 +153,17 @@ fn off_triangle([a, b, c]: [Vec3; 3], [u, v]: [f32; 2], normal: Vec3) -> Vec3 {
     let error = (terms[0].abs() + terms[1].abs() + terms[2].abs()) * gamma(7.0);
 
     // The margin is γ(40) × longest³ / (2 × area). Dividing by `size` keeps that in range.
-    let size = largest(b - a).max(largest(c - a));
+    let size = largest(b - a).max(largest(c - a)).max(f32::MIN_POSITIVE);
     let [e1, e2] = [(b - a) / size, (c - a) / size];
-    let longest = e1.length().max(e2.length()).max(e1.distance(e2));
-    let margin = gamma(40.0) * longest * longest * longest / e1.cross(e2).length() * size;
+    let longest = e1.length().max(e2.length()).max(e1.distance(e2)).max(1.0);
+    // A needle's area may round to 0. Twice the longest edge is enough for any triangle.
+    let twice_area = e1.cross(e2).length().max(gamma(20.0) * longest * longest);
+    let margin = gamma(40.0) * longest * longest * longest / twice_area * size;
     out_of_box(point, error, margin, normal)
 }
 
 fn off_sphere(sphere: &Sphere, point: Vec3, normal: Vec3) -> Vec3 {
-    let rebuilt = sphere.centre + unit(point - sphere.centre) * sphere.radius;
+    let rebuilt = sphere.centre + unit_or(point - sphere.centre, normal) * sphere.radius;
     let error = rebuilt.abs() * gamma(1.0);
     out_of_box(rebuilt, error, gamma(32.0) * sphere.radius, normal)
 }

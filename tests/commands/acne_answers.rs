@@ -55,7 +55,7 @@ fn far_from_the_origin_audit_finds_no_safe_bias() {
     for part in [
         "t-min has no safe bias",
         "normal has no safe bias",
-        "No method was confirmed",
+        "No kernel and spawn method were found",
     ] {
         assert_says(&said, part);
     }

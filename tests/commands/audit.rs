@@ -174,8 +174,8 @@ fn a_seam_is_measured_and_a_plain_border_is_none() {
     );
     assert!((1e-8..5e-7).contains(&rounded["widest_gap"].as_f64().unwrap()));
     assert_says(
-        &desk.exits(0, "audit rounded.obj --check").err,
-        "rays pass through the seams",
+        &desk.exits(1, "audit rounded.obj --check").err,
+        "rays pass through a mesh with 7 seams",
     );
 
     let junction = |gap: f64| {

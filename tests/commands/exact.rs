@@ -93,9 +93,10 @@ fn audit_recommends_it_only_where_watertight_is_not_enough() {
         &desk.run(&format!("{audit} --kernel exact")),
         "e22 (the search ends there)",
     );
-    let grazing = desk.run(&format!("{audit} --rays grazing --kernel watertight"));
-    assert_says(
-        &grazing,
-        "misplaced by rounding, which --check allows. Use exact",
+    let grazing = desk.exits(
+        1,
+        &format!("{audit} --rays grazing --kernel watertight --check"),
     );
+    assert_says(&grazing.err, "true hits are misplaced");
+    assert_says(&grazing.out, "exact, which finds every true hit");
 }

@@ -1,10 +1,11 @@
-//! What an audit found, and which kernel that speaks for.
+//! What an audit found.
 
 use serde::Serialize;
 
-use super::gate::Obstacle;
+use super::gate::Failure;
+use super::samples::AimedAt;
+use super::search::Limit;
 use super::spawn::SpawnAudit;
-use crate::base::numbers::Notation::Typed;
 use crate::base::statistics::Share;
 use crate::base::words::{Arithmetic, Cull, Query, Verdict};
 use crate::judge::tally::Tally;
@@ -16,6 +17,7 @@ pub const EXACT: &str = "exact";
 /// One traced set of rays.
 #[derive(Debug, Clone, Serialize)]
 pub struct Loss {
+    pub aimed_at: AimedAt,
     pub predicted: Option<f64>,
     pub ray_count: u64,
     pub true_hits: u64,
@@ -27,17 +29,14 @@ pub struct Loss {
     pub false_acceptances: Option<u64>,
     /// Wrong answers of any kind that rounding does not explain.
     pub faults: u64,
-    /// Faults in a distance or in barycentrics, apart from the next.
+    /// Hits with a wrong distance or wrong barycentrics, whether rounding explains them or not.
     pub misplaced: u64,
-    /// Faults in a distance that the thinness of the triangle accounts for.
-    pub off_thin_triangles: u64,
-    /// Wrong distances that are no faults. Grazing rays have many.
-    pub misplaced_by_rounding: u64,
 }
 
 impl Loss {
-    pub fn new(tally: &Tally, ray_count: u64, with_misses: bool) -> Self {
+    pub fn new(tally: &Tally, ray_count: u64, with_misses: bool, aimed_at: AimedAt) -> Self {
         Self {
+            aimed_at,
             predicted: None,
             ray_count,
             true_hits: tally.true_hits,
@@ -47,38 +46,20 @@ impl Loss {
             rate_high: tally.loss().map(|loss| loss.interval()[1]),
             false_acceptances: with_misses.then(|| tally.count(Verdict::FalseAcceptance)),
             faults: tally.faults,
-            misplaced: 0,
-            off_thin_triangles: 0,
-            misplaced_by_rounding: 0,
+            misplaced: tally.count(Verdict::WrongDistance),
         }
     }
 
-    /// The share that is surely over `limit`, of the two errors that lose no hit.
-    pub fn other_error(&self, limit: f64) -> Option<String> {
-        let errors = [
-            (
-                self.false_acceptances.unwrap_or(0),
-                self.ray_count,
-                "rays get a false hit",
-            ),
-            (self.misplaced, self.true_hits, "true hits are misplaced"),
-        ];
-        errors.into_iter().find_map(|(events, trials, error)| {
-            let share = Share::new(events, trials).filter(|share| share.interval()[0] > limit)?;
-            Some(format!("{} of {error}", Typed.percent(share.rate())))
-        })
-    }
-
-    pub fn is_safe(&self, limit: f64) -> bool {
-        self.rate_high.is_some_and(|high| high <= limit) && self.other_error(limit).is_none()
+    pub fn has_wrong_answers(&self) -> bool {
+        self.false_rejections + self.false_acceptances.unwrap_or(0) + self.misplaced > 0
     }
 }
 
 /// The end of a range in which `--check` passes.
 #[derive(Debug, Clone, Serialize)]
 pub struct SafeLimit {
-    pub value: f64,
-    pub limited_by: Obstacle,
+    #[serde(flatten)]
+    pub end: Limit,
     pub loss: Loss,
     /// Where the loss is predicted to reach the limit itself.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -109,11 +90,19 @@ pub struct Cracks {
     pub watertight: Loss,
 }
 
+impl Cracks {
+    pub fn are_open(&self) -> bool {
+        self.loss.rate_low > self.watertight.rate_high
+    }
+}
+
 /// Open edges that lie along other open edges, and the rays aimed at them.
 #[derive(Debug, Clone, Serialize)]
 pub struct Seams {
     pub count: u64,
     pub widest_gap: f64,
+    /// Whether rounding could open one at another scale or offset.
+    pub may_open: bool,
     /// The rays that even the truth lets through.
     pub passed_through: u64,
     pub pass_through_rate: f64,
@@ -125,9 +114,12 @@ pub struct Seams {
 pub struct Audit {
     pub mesh: String,
     pub triangles: u64,
+    /// The diagonal of its bounding box, which is the unit of view distances.
+    pub size: f64,
     pub scale: f64,
     pub offset: f64,
     pub direction_length: f64,
+    pub view_distance: f64,
     pub query: Query,
     pub cull: Cull,
     pub arithmetic: Arithmetic,
@@ -146,6 +138,8 @@ pub struct Audit {
     pub closed: bool,
     pub open_edges: u64,
     pub loss: Loss,
+    /// Of rays that are aimed at small triangles and objects.
+    pub small_losses: Vec<Loss>,
     pub loss_at_zero: Option<Loss>,
     pub engines: Vec<EngineLoss>,
     pub smallest_epsilon: Option<f64>,
@@ -156,45 +150,15 @@ pub struct Audit {
     pub cracks: Option<Cracks>,
     pub seams: Option<Seams>,
     pub other_kernels: Vec<KernelLoss>,
+    /// It passes the check together with this epsilon, and the method and bias that `bounce` recommends.
     pub recommended_kernel: Option<String>,
+    pub recommended_epsilon: Option<f64>,
     /// That kernel's speed over the speed of the user's in the `simple` loop, if it is another.
     pub recommended_speed: Option<f64>,
     /// Whether `--check` and the safe ranges cover acne and leaks, as well as first hits.
     pub checks_spawn: bool,
-    /// About rays that leave the mesh. Null if the kernel finds no hit to leave from.
-    pub bounce: Option<SpawnAudit>,
+    /// About rays that leave the mesh.
+    pub bounce: SpawnAudit,
     /// Why `--check` fails, if it does.
-    pub failures: Vec<String>,
-}
-
-impl Audit {
-    pub fn has_cracks(&self) -> bool {
-        self.cracks
-            .as_ref()
-            .is_some_and(|cracks| cracks.loss.rate_low > cracks.watertight.rate_high)
-    }
-
-    pub fn leaks_at_seams(&self) -> bool {
-        self.seams
-            .as_ref()
-            .is_some_and(|seams| seams.passed_through > 0)
-    }
-
-    /// The user's own kernel if nothing is wrong with it, or else the cheapest that mends what is.
-    pub fn recommend(&self) -> Option<String> {
-        if self.loss.is_safe(self.max_loss)
-            && !self.has_cracks()
-            && self.never_hittable.unwrap_or(0) == 0
-        {
-            return Some(self.kernel.clone());
-        }
-        let mends = |other: &&KernelLoss| {
-            other.loss.is_safe(self.max_loss)
-                && ([WATERTIGHT, EXACT].contains(&&*other.kernel) || !self.has_cracks())
-        };
-        self.other_kernels
-            .iter()
-            .find(mends)
-            .map(|other| other.kernel.clone())
-    }
+    pub failures: Vec<Failure>,
 }

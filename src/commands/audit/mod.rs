@@ -4,8 +4,11 @@
 //! A prediction tests each true hit's own triangle alone, which is cheap enough to search with.
 //! A confirmation traces fresh rays against every triangle, as `--check` does.
 
+mod advice;
+mod advice_text;
 mod answer;
 mod gate;
+mod samples;
 mod search;
 mod spawn;
 mod spawn_text;
@@ -14,22 +17,21 @@ mod text;
 mod trial;
 mod triangles;
 
+use self::advice::{Advice, cracks, relative_speed};
 pub use self::answer::Audit;
-use self::answer::{Cracks, EXACT, EngineLoss, KernelLoss, Seams, WATERTIGHT};
+use self::answer::{EngineLoss, SafeLimit};
 pub use self::gate::Gate;
-use self::search::RangeSearch;
+use self::gate::Obstacle;
+use self::samples::Sample;
+use self::search::{LARGEST_EPSILON, Limit, Search, Varied};
 use self::spawn::audit_spawn;
-use self::trial::{Auditor, PredictionRays};
-use crate::base::words::{Cull, Query};
-use crate::base::{Error, Result};
-use crate::geometry::scene::Placement;
+use self::trial::Auditor;
+use crate::base::Result;
 use crate::plan::axes::Configuration;
 use crate::tracer::device::Device;
-use crate::tracer::interface::{Settings, Tracer};
+use crate::tracer::interface::Tracer;
 use crate::tracer::kernels::Kernel;
 use crate::workload::rays::inside::topology;
-use crate::workload::rays::{RaySource, seams};
-use crate::workload::spec::Workload;
 
 /// The thresholds that well-known engines compare this determinant with, as read in their source.
 /// Where an engine's determinant is not that of a unit direction in world space, a caveat says so.
@@ -45,195 +47,125 @@ const ENGINES: [(f64, &str, Option<&str>); 6] = [
     (1e-20, "DirectXMath", None),
     (0.0, "Embree, pbrt-v4, Cycles, parry", None),
 ];
-/// Cracks take a few percent of aimed rays, so this many find them.
-const AIMED_RAYS: u64 = 16 << 10;
 
 pub fn audit(device: &mut Device, values: &Configuration, gate: Gate) -> Result<Audit> {
-    let workload = &values.workload();
-    let settings = &values.settings();
-    let placement = workload.scene.placement;
-    let epsilon = values.epsilon_in_use();
     let device_name = device.name();
-    let (mut auditor, sample) = Auditor::new(device, values, workload, gate)?;
-    let truth = auditor.truth(workload)?;
+    let auditor = &mut Auditor::new(device, values, gate)?;
+    let truth = auditor.truth(&values.workload())?;
     let scene = truth.scene();
     let joins = topology(scene);
-    let at_zero = Settings {
-        epsilon: 0.0,
-        ..settings.clone()
-    };
+    let epsilon = values.epsilon_in_use();
+    let scope = gate.scope();
 
-    let own = auditor.check(&sample, settings)?;
-    let without_epsilon = (epsilon.is_some() && settings.epsilon > 0.0)
-        .then(|| auditor.check(&sample, &at_zero))
+    let failures = auditor.check(values, scope)?;
+    let loss = auditor.loss_in_full(values, &Sample::SCENE, true)?;
+    let small = auditor.samples.clone().into_iter().skip(1);
+    let small_losses = small.map(|sample| auditor.loss_in_full(values, &sample, true));
+    let small_losses = small_losses.collect::<Result<_>>()?;
+    let at_zero = Varied::Epsilon.set(values, 0.0);
+    let loss_at_zero = (epsilon > Some(0.0))
+        .then(|| auditor.loss_in_full(&at_zero, &Sample::SCENE, true))
         .transpose()?;
-    let engines = engines(&mut auditor, &sample, settings)?;
-    let other_kernels = other_kernels(&mut auditor, &sample, settings)?;
-    let cracks = cracks(&mut auditor, &at_zero)?;
-    let gaps = Vec::from_iter(seams::find(&truth, &joins).iter().map(|seam| seam.gap));
-    let seams = (!gaps.is_empty())
-        .then(|| aim_at_seams(&mut auditor, &gaps, &at_zero))
-        .transpose()?;
-
-    let unmoved = Placement {
-        offset: 0.0,
-        ..placement
+    let engines = engines(auditor)?;
+    let epsilons = match epsilon {
+        Some(_) => Search::new(auditor, values, Varied::Epsilon, scope)?.epsilons()?,
+        None => None,
     };
-    let may_collapse = auditor
-        .lost_triangles_at_worst(unmoved, settings)?
-        .collapsed;
-    let mut search = RangeSearch::new(&mut auditor, &sample, settings, &own);
-    let largest_epsilon = epsilon
-        .map(|_| search.largest_epsilon())
-        .transpose()?
-        .flatten();
-    let [smallest_scale, largest_scale] =
-        search.scales()?.map_or([None, None], |ends| ends.map(Some));
-    let largest_offset = search.largest_offset()?;
-    // A larger epsilon only loses more hits and accepts fewer false ones, so all between two that pass do.
-    let smallest_epsilon = largest_epsilon.as_ref().map(|largest| match epsilon {
-        _ if without_epsilon.as_ref().unwrap_or(&own).failures.is_empty() => 0.0,
-        Some(epsilon) if own.failures.is_empty() => epsilon.min(largest.value),
-        _ => largest.value,
-    });
+    let largest_epsilon = describe(auditor, Varied::Epsilon, epsilons.map(|range| range.1))?;
 
-    let mut answer = Audit {
-        mesh: workload.scene.source.argument(),
+    let advice = Advice::of(auditor)?;
+    let recommended = advice.values.as_ref();
+    let recommended_speed = match recommended {
+        Some(other) if other.kernel != values.kernel => relative_speed(auditor, other)?,
+        _ => None,
+    };
+    let scales = Search::new(auditor, values, Varied::Scale, scope)?.scales()?;
+    let offset = Search::new(auditor, values, Varied::Offset, scope)?.offset()?;
+    let unmoved = Varied::Offset.set(values, 0.0);
+    Ok(Audit {
+        mesh: values.scene.argument(),
         triangles: scene.triangles.len() as u64,
-        scale: placement.scale,
-        offset: placement.offset,
-        direction_length: workload.rays.direction_length,
-        query: settings.query,
-        cull: settings.cull,
-        arithmetic: settings.arithmetic,
-        kernel: settings.kernel.to_string(),
+        size: auditor.size()?,
+        scale: values.scale,
+        offset: values.offset,
+        direction_length: values.direction_length,
+        view_distance: values.view_distance,
+        query: values.query,
+        cull: values.cull,
+        arithmetic: values.arithmetic,
+        kernel: values.kernel.to_string(),
         epsilon,
-        rays: workload.rays.source.label(),
-        rays_are_fresh: workload.rays.source.path().is_none(),
+        rays: values.rays.label(),
+        rays_are_fresh: values.generates_rays(),
         device: device_name,
         max_loss: gate.max_loss,
         degenerate: scene.degenerate,
         collapsed: scene.collapsed,
-        may_collapse,
-        never_hittable: own.triangles.never_hittable,
+        may_collapse: auditor.lost_triangles_at_worst(&unmoved)?.collapsed,
         closed: joins.closed,
         open_edges: joins.open.len() as u64,
-        loss: own.loss,
-        loss_at_zero: without_epsilon.map(|checked| checked.loss),
+        loss,
+        small_losses,
+        loss_at_zero,
         engines,
-        smallest_epsilon,
+        smallest_epsilon: epsilons.map(|range| range.0),
         largest_epsilon,
-        smallest_scale,
-        largest_scale,
-        largest_offset,
-        cracks,
-        seams,
-        other_kernels,
-        recommended_kernel: None,
-        recommended_speed: None,
+        smallest_scale: describe(auditor, Varied::Scale, scales.map(|ends| ends[0]))?,
+        largest_scale: describe(auditor, Varied::Scale, scales.map(|ends| ends[1]))?,
+        largest_offset: describe(auditor, Varied::Offset, offset)?,
+        never_hittable: auditor.lost_triangles(values)?.never_hittable,
+        cracks: cracks(auditor, values)?,
+        seams: auditor.seams(values)?,
+        recommended_kernel: recommended.map(|other| other.kernel.to_string()),
+        recommended_epsilon: recommended.and_then(Configuration::epsilon_in_use),
+        recommended_speed,
         checks_spawn: gate.covers_spawn,
-        bounce: audit_spawn(&mut auditor)?,
-        failures: own.failures,
-    };
-    answer.recommended_kernel = answer.recommend();
-    if let Some(other) = answer
-        .recommended_kernel
-        .as_ref()
-        .filter(|&other| *other != answer.kernel)
-    {
-        answer.recommended_speed =
-            auditor.relative_speed(&sample, settings, &with_kernel(other, settings)?)?;
-    }
-    Ok(answer)
-}
-
-fn with_kernel(name: &str, settings: &Settings) -> Result<Settings> {
-    Ok(Settings {
-        kernel: name.parse()?,
-        epsilon: Settings::default().epsilon,
-        ..settings.clone()
+        bounce: audit_spawn(auditor, &advice)?,
+        other_kernels: advice.other_kernels,
+        failures,
     })
 }
 
-/// `exact` is the slowest, so it is tried only where `watertight` is not safe.
-fn other_kernels(
+/// The end of a safe range, with what was measured there.
+fn describe(
     auditor: &mut Auditor,
-    sample: &PredictionRays,
-    settings: &Settings,
-) -> Result<Vec<KernelLoss>> {
-    let mut tried = Vec::new();
-    for name in ["relative", WATERTIGHT, EXACT] {
-        let loss = auditor.predict_and_trace(sample, &with_kernel(name, settings)?, false)?;
-        let is_enough = name == WATERTIGHT && loss.is_safe(auditor.gate.max_loss);
-        tried.push(KernelLoss {
-            kernel: name.into(),
-            loss,
-        });
-        if is_enough {
-            break;
-        }
-    }
-    Ok(tried)
+    varied: Varied,
+    end: Option<Limit>,
+) -> Result<Option<SafeLimit>> {
+    let Some(end) = end else {
+        return Ok(None);
+    };
+    let there = varied.set(auditor.values, end.value);
+    let over_limit = |auditor: &mut Auditor, values: &Configuration| {
+        let predicted = auditor.predict(values, &Sample::SCENE)?;
+        Ok((predicted > Some(auditor.gate.max_loss)).then_some(Obstacle::Loss))
+    };
+    let predicted_limit = match varied {
+        Varied::Epsilon => Search::new(auditor, &there, varied, auditor.gate.scope())?
+            .bisect([0.0, LARGEST_EPSILON], &over_limit)?,
+        _ => None,
+    };
+    Ok(Some(SafeLimit {
+        end,
+        loss: auditor.loss_in_full(&there, &Sample::SCENE, true)?,
+        predicted_limit: predicted_limit.map(|limit| limit.value),
+        never_hittable: auditor.lost_triangles(&there)?.never_hittable,
+    }))
 }
 
-fn engines(
-    auditor: &mut Auditor,
-    sample: &PredictionRays,
-    settings: &Settings,
-) -> Result<Vec<EngineLoss>> {
+fn engines(auditor: &mut Auditor) -> Result<Vec<EngineLoss>> {
     let engine = |(epsilon, used_by, caveat)| {
-        let settings = Settings {
-            epsilon: epsilon as f32,
+        let values = Configuration {
+            epsilon,
             kernel: Kernel::default(),
-            ..settings.clone()
+            ..auditor.values.clone()
         };
         Ok(EngineLoss {
             epsilon,
             used_by,
             caveat,
-            loss: auditor.predict_and_trace(sample, &settings, false)?,
+            loss: auditor.telling_loss(&values, false)?,
         })
     };
     ENGINES.into_iter().map(engine).collect()
-}
-
-/// Closest hits without culling, for the rays of this set.
-fn aimed(workload: &Workload, set: &str, settings: &Settings) -> Result<(Workload, Settings)> {
-    let mut aimed = Workload {
-        query: Query::Closest,
-        cull: Cull::None,
-        ..workload.clone()
-    };
-    aimed.rays.source = RaySource::parse(set, "".as_ref())?;
-    aimed.rays.count = AIMED_RAYS;
-    let settings = Settings {
-        query: aimed.query,
-        cull: aimed.cull,
-        ..settings.clone()
-    };
-    Ok((aimed, settings))
-}
-
-/// Hits lost on shared edges at epsilon 0. `None` if no edge is shared.
-fn cracks(auditor: &mut Auditor, at_zero: &Settings) -> Result<Option<Cracks>> {
-    let (aimed, own) = aimed(auditor.workload, "edges", at_zero)?;
-    let loss = match auditor.trace(&aimed, &own, false) {
-        Err(Error::Unsupported(_)) => return Ok(None),
-        traced => traced?,
-    };
-    let watertight = auditor.trace(&aimed, &with_kernel(WATERTIGHT, &own)?, false)?;
-    Ok(Some(Cracks { loss, watertight }))
-}
-
-fn aim_at_seams(auditor: &mut Auditor, gaps: &[f64], at_zero: &Settings) -> Result<Seams> {
-    let (aimed, own) = aimed(auditor.workload, "seams", at_zero)?;
-    let loss = auditor.trace(&aimed, &own, false)?;
-    let passed_through = loss.ray_count - loss.true_hits;
-    Ok(Seams {
-        count: gaps.len() as u64,
-        widest_gap: gaps.iter().copied().fold(0.0, f64::max),
-        passed_through,
-        pass_through_rate: passed_through as f64 / loss.ray_count as f64,
-        loss,
-    })
 }

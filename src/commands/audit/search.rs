@@ -1,18 +1,17 @@
-//! Finds by prediction how far a value can go, and then runs the check itself just inside that.
+//! Finds by prediction how far one value can go, and then runs the check itself just inside that.
 
-use super::answer::SafeLimit;
-use super::gate::Obstacle;
-use super::spawn::BOTH_FLAWS;
-use super::trial::{Auditor, Checked, PredictionRays};
+use serde::Serialize;
+
+use super::gate::{Obstacle, Scope};
+use super::trial::{Auditor, unless_unsupported};
+use crate::base::Result;
 use crate::base::numbers::round;
-use crate::base::{Error, Result};
-use crate::geometry::scene::Placement;
-use crate::tracer::interface::Settings;
+use crate::plan::axes::Configuration;
 
-/// Searches run over powers of two, and stop within this many: 4%, which is two digits.
-const EPSILON_RESOLUTION: f64 = 1.0 / 16.0;
-/// Each step in scale or offset builds a truth, so those searches are coarser: 19%.
-pub const PLACEMENT_RESOLUTION: f64 = 0.25;
+/// A value that fails the check retreats by this power of two, which halves a loss to the
+/// threshold. Each further retreat is twice as long.
+const FIRST_RETREAT: f64 = 0.5;
+pub const LARGEST_EPSILON: f64 = 1e38;
 /// No mesh that f32 holds is still held after scaling by this power of two, either way.
 const SCALE_REACH: f64 = 280.0;
 /// `exact` is right at any scale, but slow for a mesh whose size is beyond this power of two, either way.
@@ -22,258 +21,268 @@ const SIZE_REACH_OF_EXACT: f64 = 78.0;
 const SCALE_STARTS: [f64; 14] = [
     0.0, 4.0, 8.0, 16.0, 32.0, -8.0, -32.0, 64.0, -64.0, -4.0, 12.0, -12.0, -16.0, -20.0,
 ];
-/// An epsilon or an offset that fails the check shrinks by this factor, which halves a loss to the
-/// threshold. A scale moves by its square root.
-pub const RETREAT: f64 = 0.7;
-pub const CONFIRMATIONS: i32 = 4;
+/// At an offset of this many times its size, a mesh is one point.
+const FARTHEST_OFFSET: f64 = (1 << 26) as f64;
+/// From this many scene sizes away, an f32 direction can hardly aim at the scene.
+const FARTHEST_VIEW: f64 = 1e6;
 
-/// The last clear point on the way from `clear` to `blocked`, and what is in the way beyond it.
-pub fn bisect(
-    mut clear: f64,
-    mut blocked: f64,
-    resolution: f64,
-    mut obstacle_at: impl FnMut(f64) -> Result<Option<Obstacle>>,
-) -> Result<(f64, Obstacle)> {
-    let mut beyond = Obstacle::Loss;
-    while (blocked - clear).abs() > resolution {
-        let middle = (clear + blocked) / 2.0;
-        match obstacle_at(middle)? {
-            Some(obstacle) => (blocked, beyond) = (middle, obstacle),
-            None => clear = middle,
-        }
-    }
-    Ok((clear, beyond))
+/// The value that a search changes.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Varied {
+    Epsilon,
+    Scale,
+    /// Each is tried in both directions.
+    Offset,
+    Bias,
+    ViewDistance,
 }
 
-pub fn power_of_two(exponent: f64) -> f64 {
-    round(libm::exp2(exponent), 2)
-}
-
-fn loss_unless(is_safe: bool) -> Option<Obstacle> {
-    (!is_safe).then_some(Obstacle::Loss)
-}
-
-impl SafeLimit {
-    fn new(value: f64, limited_by: Obstacle, checked: Checked) -> Self {
-        Self {
-            value,
-            limited_by,
-            loss: checked.loss,
-            predicted_limit: None,
-            never_hittable: checked.triangles.never_hittable,
-        }
+impl Varied {
+    pub fn set(self, values: &Configuration, value: f64) -> Configuration {
+        let mut values = values.clone();
+        *match self {
+            Self::Epsilon => &mut values.epsilon,
+            Self::Scale => &mut values.scale,
+            Self::Offset => &mut values.offset,
+            Self::Bias => &mut values.bias,
+            Self::ViewDistance => &mut values.view_distance,
+        } = value;
+        values
     }
 }
 
-/// Looks for safe values around the user's own.
-pub struct RangeSearch<'a, 'b> {
+/// The end of a range.
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct Limit {
+    pub value: f64,
+    pub limited_by: Obstacle,
+}
+
+pub struct Search<'a, 'b> {
     auditor: &'a mut Auditor<'b>,
-    /// At the user's own placement.
-    sample: &'a PredictionRays,
-    settings: &'a Settings,
-    own_passes: bool,
-    /// The largest predicted loss that the check would very likely pass.
-    target: f64,
+    /// These stay as they are, but for the one that is varied.
+    values: &'a Configuration,
+    varied: Varied,
+    scope: Scope,
+    /// The search runs over powers of two. This one and all below it stand for 0.
+    floor: f64,
+    /// It stops within this many of them.
+    resolution: f64,
 }
 
-impl<'a, 'b> RangeSearch<'a, 'b> {
+/// Says what is in the way of some values, if anything is.
+type Probe<'p> = &'p dyn Fn(&mut Auditor, &Configuration) -> Result<Option<Obstacle>>;
+
+impl<'a, 'b> Search<'a, 'b> {
     pub fn new(
         auditor: &'a mut Auditor<'b>,
-        sample: &'a PredictionRays,
-        settings: &'a Settings,
-        own: &Checked,
-    ) -> Self {
-        let gate = auditor.gate;
-        let true_hits = own.loss.true_hits;
-        let allowed = (0..=true_hits).take_while(|&lost| gate.allows_loss(lost, true_hits));
-        // A mesh that is collapsed where it stands has no true hits there, but may have elsewhere.
-        let target = allowed.last().map_or(gate.max_loss / 4.0, |most| {
-            (most as f64 - 1.5 * (most as f64).sqrt()).max(0.0) / true_hits as f64
-        });
-        Self {
-            auditor,
-            sample,
-            settings,
-            own_passes: own.failures.is_empty(),
-            target,
-        }
-    }
-
-    /// The first of `value`, `value × step`, … that passes the check.
-    fn confirm(
-        &mut self,
-        (value, mut limited_by): (f64, Obstacle),
-        step: f64,
-        mut check: impl FnMut(&mut Self, f64) -> Result<Checked>,
-    ) -> Result<Option<SafeLimit>> {
-        for attempt in 0..CONFIRMATIONS {
-            let value = round(value * step.powi(attempt), 2);
-            let checked = check(self, value)?;
-            if checked.failures.is_empty() {
-                return Ok(Some(SafeLimit::new(value, limited_by, checked)));
-            }
-            if !self.auditor.gate.allows_loss(0, checked.loss.true_hits) {
-                break;
-            }
-            if !BOTH_FLAWS.contains(&limited_by) {
-                limited_by = Obstacle::Loss;
-            }
-        }
-        Ok(None)
-    }
-
-    fn with_epsilon(&self, epsilon: f64) -> Settings {
-        Settings {
-            epsilon: epsilon as f32,
-            ..self.settings.clone()
-        }
-    }
-
-    pub fn largest_epsilon(&mut self) -> Result<Option<SafeLimit>> {
-        let at_zero = self
-            .auditor
-            .lost_triangles(self.sample, &self.with_epsilon(0.0))?;
-        if self.auditor.gate.obstacle(at_zero).is_some() {
-            return Ok(None);
-        }
-        let candidate = self.epsilon_reaching(self.target, true)?;
-        let predicted_limit = Some(self.epsilon_reaching(self.auditor.gate.max_loss, false)?.0);
-        let confirmed = self.confirm(candidate, RETREAT, |search, epsilon| {
-            search
-                .auditor
-                .check(search.sample, &search.with_epsilon(epsilon))
-        })?;
-        Ok(confirmed.map(|limit| SafeLimit {
-            predicted_limit,
-            ..limit
-        }))
-    }
-
-    fn epsilon_reaching(&mut self, loss: f64, counts_triangles: bool) -> Result<(f64, Obstacle)> {
-        let [least, most] = [f32::MIN_EXP, f32::MAX_EXP - 1].map(f64::from);
-        let (exponent, obstacle) = bisect(least, most, EPSILON_RESOLUTION, |exponent| {
-            let settings = self.with_epsilon(power_of_two(exponent));
-            let predicted = self.auditor.predict(self.sample, &settings)?;
-            match loss_unless(predicted.is_some_and(|predicted| predicted <= loss)) {
-                None if counts_triangles => {
-                    let lost = self.auditor.lost_triangles(self.sample, &settings)?;
-                    Ok(self.auditor.gate.obstacle(lost))
-                }
-                obstacle => Ok(obstacle),
-            }
-        })?;
-        Ok((
-            if exponent > least {
-                power_of_two(exponent)
-            } else {
-                0.0
-            },
-            obstacle,
-        ))
-    }
-
-    /// What is predicted to fail the check at this placement, or could at one like it.
-    fn obstacle_at(&mut self, placement: Placement) -> Result<Option<Obstacle>> {
-        let at_worst = self
-            .auditor
-            .lost_triangles_at_worst(placement, self.settings)?;
-        if let Some(obstacle) = self.auditor.gate.obstacle(at_worst) {
-            return Ok(Some(obstacle));
-        }
-        let predicted = match self.auditor.sample(placement, 1) {
-            Err(Error::Unsupported(_)) => None,
-            sample => self.auditor.predict(&sample?, self.settings)?,
+        values: &'a Configuration,
+        varied: Varied,
+        scope: Scope,
+    ) -> Result<Self> {
+        let size = libm::log2(auditor.size()?.max(f64::MIN_POSITIVE));
+        // The finest is 4%, or two digits. A step in scale or offset builds a truth, so it gets 19%.
+        let (floor, resolution) = match varied {
+            Varied::Epsilon => (f32::MIN_EXP.into(), 1.0 / 16.0),
+            Varied::Bias => (size - 36.0, 1.0 / 8.0),
+            Varied::Offset => (size - 10.0, 0.25),
+            Varied::Scale | Varied::ViewDistance => (f64::MIN_EXP.into(), 0.25),
         };
-        match loss_unless(predicted.is_some_and(|loss| loss <= self.target)) {
-            None if self.auditor.gate.covers_spawn => {
-                let choice = self.auditor.own_spawn();
-                self.auditor.spawn_obstacle(placement, choice, BOTH_FLAWS)
-            }
+        Ok(Self {
+            auditor,
+            values,
+            varied,
+            scope,
+            floor,
+            resolution,
+        })
+    }
+
+    fn exponent(&self, value: f64) -> f64 {
+        libm::log2(value).max(self.floor)
+    }
+
+    fn value(&self, exponent: f64) -> f64 {
+        match exponent > self.floor {
+            true => round(libm::exp2(exponent), 2),
+            false => 0.0,
+        }
+    }
+
+    fn probe(&mut self, value: f64, probe: Probe) -> Result<Option<Obstacle>> {
+        let [forward, backward] = [value, -value].map(|value| self.varied.set(self.values, value));
+        match probe(self.auditor, &forward)? {
+            None if self.varied == Varied::Offset => probe(self.auditor, &backward),
             obstacle => Ok(obstacle),
         }
     }
 
-    /// The last safe value from one power of two towards another. It stops short of the user's `own`
-    /// value if that has failed.
-    fn last_safe(
-        &mut self,
-        [start, mut end]: [f64; 2],
-        own: f64,
-        retreat: f64,
-        place: impl Fn(f64) -> Placement,
-    ) -> Result<Option<SafeLimit>> {
-        let own = libm::log2(own);
-        if !self.own_passes && (start.min(end)..=start.max(end)).contains(&own) {
+    fn check(&mut self, value: f64) -> Result<Option<Obstacle>> {
+        let scope = self.scope;
+        self.probe(value, &|auditor, values| auditor.obstacle(values, scope))
+    }
+
+    /// The last value that `probe` finds clear, on the way from `start` to `end`.
+    pub fn bisect(&mut self, [start, end]: [f64; 2], probe: Probe) -> Result<Option<Limit>> {
+        if self.probe(start, probe)?.is_some() {
+            return Ok(None);
+        }
+        let Some(limited_by) = self.probe(end, probe)? else {
+            return Ok(Some(Limit {
+                value: end,
+                limited_by: Obstacle::EndOfSearch,
+            }));
+        };
+        let mut limit = Limit {
+            value: start,
+            limited_by,
+        };
+        let [mut clear, mut blocked] = [start, end].map(|value| self.exponent(value));
+        while (blocked - clear).abs() > self.resolution {
+            let middle = (clear + blocked) / 2.0;
+            let value = self.value(middle);
+            match self.probe(value, probe)? {
+                Some(obstacle) => (blocked, limit.limited_by) = (middle, obstacle),
+                None => (clear, limit.value) = (middle, value),
+            }
+        }
+        Ok(Some(limit))
+    }
+
+    /// The first value that passes the check, on the way back from `limit` to `start`, which must pass.
+    pub fn confirm(&mut self, start: f64, mut limit: Limit) -> Result<Option<Limit>> {
+        if self.check(start)?.is_some() {
+            return Ok(None);
+        }
+        let [from, to] = [limit.value, start].map(|value| self.exponent(value));
+        let mut retreat = FIRST_RETREAT;
+        while let Some(limited_by) = self.check(limit.value)? {
+            let value = match retreat < (to - from).abs() {
+                true => self.value(from + retreat.copysign(to - from)),
+                false => start,
+            };
+            limit = Limit { value, limited_by };
+            retreat *= 2.0;
+        }
+        Ok(Some(limit))
+    }
+
+    fn predictor(
+        &self,
+    ) -> impl Fn(&mut Auditor, &Configuration) -> Result<Option<Obstacle>> + use<> {
+        let scope = self.scope;
+        let moves_mesh = matches!(self.varied, Varied::Scale | Varied::Offset);
+        move |auditor, values| {
+            let mut obstacle = None;
+            if scope != Scope::Bounces {
+                obstacle = auditor.predict_first_hits(values, moves_mesh)?;
+            } else if moves_mesh {
+                // A triangle that is gone has no acne.
+                let lost = unless_unsupported(auditor.lost_triangles(values))?;
+                let is_spoilt = lost.is_none_or(|lost| lost.collapsed > auditor.gate.max_collapsed);
+                obstacle = is_spoilt.then_some(Obstacle::Collapsed);
+            }
+            if scope != Scope::FirstHits && obstacle.is_none() {
+                obstacle = auditor.predict_spawn(values, &[Obstacle::Acne, Obstacle::Leaks])?;
+            }
+            Ok(obstacle)
+        }
+    }
+
+    /// The last safe value from `start` towards `end`. It stops short of `own` if that fails.
+    fn last_safe(&mut self, [start, mut end]: [f64; 2], own: f64) -> Result<Option<Limit>> {
+        if (start.min(end)..=start.max(end)).contains(&own) && self.check(own)?.is_some() {
             end = own;
         }
-        let (exponent, obstacle) = bisect(start, end, PLACEMENT_RESOLUTION, |exponent| {
-            self.obstacle_at(place(power_of_two(exponent)))
-        })?;
-        self.confirm(
-            (power_of_two(exponent), obstacle),
-            retreat,
-            |search, value| search.check_at(place(value)),
-        )
-    }
-
-    fn check_at(&mut self, placement: Placement) -> Result<Checked> {
-        let sample = self.auditor.sample(placement, 1)?;
-        self.auditor.check(&sample, self.settings)
-    }
-
-    /// From the power of two `start`, upwards if `outward` is 1 and downwards if it is −1.
-    fn last_safe_scale(&mut self, start: f64, outward: f64) -> Result<Option<SafeLimit>> {
-        let own = self.auditor.workload.scene.placement;
-        let of_exact = outward * SIZE_REACH_OF_EXACT - libm::log2(self.auditor.size()? / own.scale);
-        let end = match self.settings.kernel.is_exact() && (of_exact - start) * outward > 0.0 {
-            true => of_exact,
-            false => start + outward * SCALE_REACH,
-        };
-        let retreat = libm::pow(RETREAT, outward / 2.0);
-        let place = |scale| Placement { scale, ..own };
-        let mut limit = self.last_safe([start, end], own.scale, retreat, place)?;
-        if let Some(limit) = &mut limit
-            && (libm::log2(limit.value) - end).abs() < 2.0 * PLACEMENT_RESOLUTION
-        {
-            limit.limited_by = Obstacle::EndOfSearch;
+        match self.bisect([start, end], &self.predictor())? {
+            Some(limit) => self.confirm(start, limit),
+            None => Ok(None),
         }
-        Ok(limit)
     }
 
-    /// The smallest and the largest safe scale, at the user's offset.
-    pub fn scales(&mut self) -> Result<Option<[SafeLimit; 2]>> {
-        let own = self.auditor.workload.scene.placement;
-        let place = |scale| Placement { scale, ..own };
-        for shift in SCALE_STARTS.into_iter().skip(usize::from(!self.own_passes)) {
-            let start = libm::log2(own.scale) + shift;
-            if self.obstacle_at(place(power_of_two(start)))?.is_some() {
+    /// A larger epsilon only loses more hits and accepts fewer false ones, so all between two that pass do.
+    pub fn epsilons(&mut self) -> Result<Option<(f64, Limit)>> {
+        let own = self.values.epsilon;
+        let least = self.check(0.0)?.map_or(0.0, |_| own);
+        let most = self.last_safe([least, LARGEST_EPSILON], own)?;
+        Ok(most.map(|most| (least, most)))
+    }
+
+    /// The smallest and the largest safe scale.
+    pub fn scales(&mut self) -> Result<Option<[Limit; 2]>> {
+        let own = self.values.scale;
+        let own_fails = self.check(own)?.is_some();
+        let size = libm::log2(self.auditor.size()? / own);
+        for shift in SCALE_STARTS.into_iter().skip(own_fails.into()) {
+            let from = self.exponent(own) + shift;
+            let start = if shift == 0.0 { own } else { self.value(from) };
+            if self.probe(start, &self.predictor())?.is_some() {
                 continue;
             }
-            let mut end = |outward| self.last_safe_scale(start, outward);
-            let Some(least) = end(-1.0)? else {
-                break;
-            };
-            let most = end(1.0)?.filter(|most| most.value >= least.value);
-            return Ok(most.map(|most| [least, most]));
+            let [least, most] = [-1.0, 1.0].map(|outward| {
+                let of_exact = outward * SIZE_REACH_OF_EXACT - size;
+                let end = match self.values.kernel.is_exact() && (of_exact - from) * outward > 0.0 {
+                    true => of_exact,
+                    false => from + outward * SCALE_REACH,
+                };
+                self.last_safe([start, self.value(end)], own)
+            });
+            return Ok(least?.zip(most?).map(Into::into));
         }
         Ok(None)
     }
 
-    /// The largest offset up to which every offset is safe, at the user's scale.
-    pub fn largest_offset(&mut self) -> Result<Option<SafeLimit>> {
-        let own = self.auditor.workload.scene.placement;
-        let place = |offset| Placement { offset, ..own };
-        let reach = self.auditor.offset_reach()?;
-        if !reach[0].is_finite() || self.obstacle_at(place(power_of_two(reach[0])))?.is_some() {
-            return Ok(None);
-        }
-        let passes_at_origin = match own.offset {
-            0.0 => self.own_passes,
-            _ => self.check_at(place(0.0))?.failures.is_empty(),
+    /// The largest offset up to which every offset is safe.
+    pub fn offset(&mut self) -> Result<Option<Limit>> {
+        let end = round(self.auditor.size()? * FARTHEST_OFFSET, 2);
+        self.last_safe([0.0, end], self.values.offset.abs())
+    }
+
+    /// How far away the camera may be, in scene sizes.
+    pub fn view_distance(&mut self) -> Result<Option<Limit>> {
+        let own = self.values.view_distance;
+        let start = self.check(own)?.map_or(own, |_| own.min(1.0));
+        self.last_safe([start, FARTHEST_VIEW.max(own)], own)
+    }
+}
+
+impl Auditor<'_> {
+    /// What is predicted to fail the check of first hits. Where a search `moves_mesh`, that is also
+    /// what rounding could do at a placement like this one.
+    fn predict_first_hits(
+        &mut self,
+        values: &Configuration,
+        moves_mesh: bool,
+    ) -> Result<Option<Obstacle>> {
+        let (lost, seams) = match moves_mesh {
+            true => (
+                self.lost_triangles_at_worst(values)?,
+                self.seams(self.values)?,
+            ),
+            false => (self.lost_triangles(values)?, None),
         };
-        match passes_at_origin {
-            true => self.last_safe(reach, own.offset.abs(), RETREAT, place),
-            false => Ok(None),
+        let seams = seams
+            .filter(|seams| seams.may_open)
+            .map_or(0, |seams| seams.count);
+        if let Some(failure) = self.gate.mesh_failures(lost, seams).first() {
+            return Ok(Some(failure.obstacle));
         }
+        for sample in self.samples.clone() {
+            let true_hits = self.loss(self.values, &sample, true)?.true_hits;
+            let predicted = unless_unsupported(self.predict(values, &sample))?.flatten();
+            if predicted.is_none_or(|loss| loss > self.likely_to_pass(true_hits)) {
+                return Ok(Some(Obstacle::Loss));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The largest predicted loss that a check of so many true hits would very likely pass.
+    fn likely_to_pass(&self, true_hits: u64) -> f64 {
+        let allowed = (0..=true_hits).take_while(|&lost| self.gate.allows(lost, true_hits));
+        // A mesh that is collapsed where it stands has no true hits there, but may have elsewhere.
+        allowed.last().map_or(self.gate.max_loss / 4.0, |most| {
+            (most as f64 - 1.5 * (most as f64).sqrt()).max(0.0) / true_hits as f64
+        })
     }
 }

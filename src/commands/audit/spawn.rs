@@ -1,40 +1,38 @@
-//! How rays should leave a mesh: the safe biases, how far the user's holds, and the best method.
+//! How rays should leave a mesh: the biases that suit the user's kernel, and how far theirs holds.
 
 use serde::Serialize;
 
-use super::gate::Obstacle;
-use super::search::{CONFIRMATIONS, PLACEMENT_RESOLUTION, RETREAT, bisect, power_of_two};
-use super::spawn_trial::{SpawnChoice, SpawnRates};
+use super::advice::Advice;
+use super::gate::{Obstacle, Scope};
+use super::search::{Limit, Search, Varied};
+use super::spawn_trial::SpawnRates;
 use super::trial::Auditor;
 use crate::base::Result;
 use crate::base::numbers::round;
-use crate::geometry::scene::Placement;
+use crate::plan::axes::Configuration;
 use crate::workload::spawn::Spawn;
 
-/// Biases are tried from this power of two of the mesh's size, up to that size.
-const LEAST_BIAS: f64 = -36.0;
-/// In powers of two: 9%.
-const BIAS_RESOLUTION: f64 = 1.0 / 8.0;
-pub const BOTH_FLAWS: &[Obstacle] = &[Obstacle::Acne, Obstacle::Leaks];
-
+/// All but the recommendation is with the user's kernel.
 #[derive(Debug, Clone, Serialize)]
 pub struct SpawnAudit {
-    /// Whether the user gave a method or a bias.
-    #[serde(skip)]
-    pub is_given: bool,
-    /// With the user's method and bias, or else the defaults.
-    pub own: SpawnRates,
+    /// With the user's method and bias, or else the defaults. Null if the kernel finds no hit to leave from.
+    pub own: Option<SpawnRates>,
     /// For the user's method, or `t-min`. If that has no safe bias, the other method follows.
     pub windows: Vec<BiasWindow>,
-    /// Up to which `--offset` the user's method and bias hold.
+    /// Up to which `--offset` and `--view-distance` that method and bias hold.
     pub largest_offset: Option<f64>,
     pub offset_limited_by: Option<Obstacle>,
+    pub largest_view_distance: Option<f64>,
+    pub view_distance_limited_by: Option<Obstacle>,
     /// The same method and bias at an offset of 0.
     pub at_origin: Option<SpawnRates>,
-    /// `bound` and `ulps`.
+    /// `bound` and `ulps`, if the user has asked about a method.
     pub without_bias: Vec<SpawnRates>,
+    /// These go with the recommended kernel.
     pub recommended_spawn: Option<Spawn>,
     pub recommended_bias: Option<f64>,
+    pub recommended_rates: Option<SpawnRates>,
+    pub recommended_view_distance: Option<Limit>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -51,151 +49,93 @@ pub struct BiasWindow {
 }
 
 impl BiasWindow {
+    /// Acne falls as the bias grows, and leaks rise, so each end has a search of its own.
+    pub fn of(auditor: &mut Auditor, values: &Configuration) -> Result<Self> {
+        let size = round(auditor.size()?, 2);
+        let mut search = Search::new(auditor, values, Varied::Bias, Scope::Bounces)?;
+        let mut end = |flaw, way| {
+            search.bisect(way, &|auditor, values| {
+                auditor.predict_spawn(values, &[flaw])
+            })
+        };
+        let acne_needs = end(Obstacle::Acne, [size, 0.0])?;
+        let leaks_allow = end(Obstacle::Leaks, [0.0, size])?.map(|limit| limit.value);
+        // The prediction leaves out acne on neighbouring triangles, so both ends are traced.
+        let smallest = match acne_needs.zip(leaks_allow) {
+            Some((least, most)) if least.value <= most => search.confirm(most, least)?,
+            _ => None,
+        };
+        Ok(Self {
+            spawn: values.spawn,
+            smallest_bias: smallest.map(|limit| limit.value),
+            largest_bias: smallest.and(leaks_allow),
+            acne_needs: acne_needs.map(|limit| limit.value),
+            leaks_allow,
+            limited_by_leaks: leaks_allow != Some(size),
+        })
+    }
+
     pub fn ends(&self) -> Option<(f64, f64)> {
         self.smallest_bias.zip(self.largest_bias)
     }
 
-    /// The middle, on a log scale.
-    fn best(&self) -> Option<f64> {
+    /// On a log scale.
+    pub fn middle(&self) -> Option<f64> {
         let (least, most) = self.ends()?;
         Some(round((least * most).sqrt(), 2).clamp(least, most))
     }
 }
 
-/// `None` if the kernel finds no first hit to leave from.
-pub fn audit_spawn(auditor: &mut Auditor) -> Result<Option<SpawnAudit>> {
-    let placement = auditor.workload.scene.placement;
-    let choice @ (spawn, bias) = auditor.own_spawn();
-    let limit = auditor.gate.max_loss;
-    let Some(own) = auditor.spawn_rates(placement, choice)? else {
-        return Ok(None);
-    };
-    let mut windows: Vec<BiasWindow> = Vec::new();
-    let biased = match spawn {
+/// The methods that have a bias, with the user's first.
+pub fn biased_methods(values: &Configuration) -> [Spawn; 2] {
+    match values.spawn {
         Spawn::Normal => [Spawn::Normal, Spawn::TMin],
         _ => [Spawn::TMin, Spawn::Normal],
-    };
-    for method in biased {
-        if windows.iter().all(|window| window.ends().is_none()) {
-            windows.push(window(auditor, method)?);
+    }
+}
+
+pub fn with_spawn(values: &Configuration, spawn: Spawn) -> Configuration {
+    Configuration {
+        spawn,
+        ..values.clone()
+    }
+}
+
+pub fn audit_spawn(auditor: &mut Auditor, advice: &Advice) -> Result<SpawnAudit> {
+    let values = auditor.values;
+    let own = auditor.spawn_rates(values)?;
+    let mut windows: Vec<BiasWindow> = Vec::new();
+    for spawn in biased_methods(values) {
+        if own.is_some() && windows.iter().all(|window| window.ends().is_none()) {
+            windows.push(BiasWindow::of(auditor, &with_spawn(values, spawn))?);
         }
     }
     let mut without_bias = Vec::new();
-    for method in [Spawn::Bound, Spawn::Ulps] {
-        without_bias.extend(auditor.spawn_rates(placement, (method, bias))?);
+    if auditor.gate.covers_spawn {
+        for spawn in [Spawn::Bound, Spawn::Ulps] {
+            without_bias.extend(auditor.spawn_rates(&with_spawn(values, spawn))?);
+        }
     }
-    let reach = reach(auditor, own.is_safe(limit))?;
-
-    // A method without a bias needs no tuning when the mesh moves.
-    let as_given = Some(&own).filter(|_| auditor.gate.covers_spawn);
-    let mut traced = as_given.into_iter().chain(&without_bias);
-    let recommended = match traced.find(|rates| rates.is_safe(limit)) {
-        Some(rates) => Some((rates.spawn, rates.bias)),
-        None => windows
-            .iter()
-            .find_map(|window| Some((window.spawn, Some(window.best()?)))),
+    let mut farthest_view = |values| {
+        Search::new(auditor, values, Varied::ViewDistance, Scope::Bounces)?.view_distance()
     };
-    Ok(Some(SpawnAudit {
-        is_given: auditor.gate.covers_spawn,
+    let view = farthest_view(values)?;
+    let whole = advice.values.as_ref().filter(|_| advice.covers_spawn);
+    let recommended_view_distance = whole.map_or(Ok(None), farthest_view)?;
+    let recommended_rates = whole.map_or(Ok(None), |whole| auditor.spawn_rates(whole))?;
+    let offset = Search::new(auditor, values, Varied::Offset, Scope::Bounces)?.offset()?;
+    Ok(SpawnAudit {
         own,
         windows,
-        largest_offset: reach.map(|(offset, _)| offset),
-        offset_limited_by: reach.map(|(_, obstacle)| obstacle),
-        at_origin: auditor.spawn_rates(
-            Placement {
-                offset: 0.0,
-                ..placement
-            },
-            choice,
-        )?,
+        largest_offset: offset.map(|limit| limit.value),
+        offset_limited_by: offset.map(|limit| limit.limited_by),
+        largest_view_distance: view.map(|limit| limit.value),
+        view_distance_limited_by: view.map(|limit| limit.limited_by),
+        at_origin: auditor.spawn_rates(&Varied::Offset.set(values, 0.0))?,
         without_bias,
-        recommended_spawn: recommended.map(|(spawn, _)| spawn),
-        recommended_bias: recommended.and_then(|(_, bias)| bias),
-    }))
-}
-
-/// Acne falls as the bias grows, and leaks rise, so each end of the window has a search of its own.
-fn window(auditor: &mut Auditor, spawn: Spawn) -> Result<BiasWindow> {
-    let placement = auditor.workload.scene.placement;
-    let most = libm::log2(auditor.size()?);
-    let least = most + LEAST_BIAS;
-    let as_bias = |exponent: f64| {
-        if exponent > least {
-            power_of_two(exponent)
-        } else {
-            0.0
-        }
-    };
-    let mut last_safe = |flaw: Obstacle, clear: f64, blocked: f64| -> Result<Option<f64>> {
-        let mut obstacle_at =
-            |exponent| auditor.spawn_obstacle(placement, (spawn, as_bias(exponent)), &[flaw]);
-        Ok(if obstacle_at(clear)?.is_some() {
-            None
-        } else if obstacle_at(blocked)?.is_none() {
-            Some(as_bias(blocked))
-        } else {
-            Some(as_bias(
-                bisect(clear, blocked, BIAS_RESOLUTION, obstacle_at)?.0,
-            ))
-        })
-    };
-    let acne_needs = last_safe(Obstacle::Acne, most, least)?;
-    let leaks_allow = last_safe(Obstacle::Leaks, least, most)?;
-
-    // The prediction leaves out acne on neighbouring triangles, so the lower end is traced.
-    let mut smallest_bias = None;
-    let tries =
-        (0..CONFIRMATIONS).filter_map(|step| Some(round(acne_needs? / RETREAT.powi(step), 2)));
-    for bias in tries.filter(|&bias| Some(bias) <= leaks_allow) {
-        if passes(auditor, placement, (spawn, bias))? {
-            smallest_bias = Some(bias);
-            break;
-        }
-    }
-    Ok(BiasWindow {
-        spawn,
-        smallest_bias,
-        largest_bias: smallest_bias.and(leaks_allow),
-        acne_needs,
-        leaks_allow,
-        limited_by_leaks: leaks_allow != Some(as_bias(most)),
+        recommended_spawn: recommended_rates.as_ref().map(|rates| rates.spawn),
+        recommended_bias: recommended_rates.as_ref().and_then(|rates| rates.bias),
+        recommended_rates,
+        recommended_view_distance,
     })
-}
-
-fn passes(auditor: &mut Auditor, placement: Placement, choice: SpawnChoice) -> Result<bool> {
-    let rates = auditor.spawn_rates(placement, choice)?;
-    Ok(rates.is_some_and(|rates| rates.is_safe(auditor.gate.max_loss)))
-}
-
-/// The largest offset up to which the user's protection holds, and what ends it.
-fn reach(auditor: &mut Auditor, holds_now: bool) -> Result<Option<(f64, Obstacle)>> {
-    let own = auditor.workload.scene.placement;
-    let choice = auditor.own_spawn();
-    let place = |offset| Placement { offset, ..own };
-    let [near, mut far] = auditor.offset_reach()?;
-    if !near.is_finite() || !passes(auditor, place(0.0), choice)? {
-        return Ok(None);
-    }
-    if !holds_now {
-        far = far.min(libm::log2(own.offset.abs())).max(near);
-    }
-    let (exponent, obstacle) = bisect(near, far, PLACEMENT_RESOLUTION, |exponent| {
-        auditor.spawn_obstacle(place(power_of_two(exponent)), choice, BOTH_FLAWS)
-    })?;
-    for step in 0..CONFIRMATIONS {
-        let offset = round(power_of_two(exponent) * RETREAT.powi(step), 2);
-        if passes(auditor, place(offset), choice)? {
-            return Ok(Some((offset, obstacle)));
-        }
-    }
-    // The prediction is far off where most acne is on neighbouring triangles, so trace every step.
-    let mut confirmed = 0.0;
-    bisect(near, exponent, 1.0, |exponent| {
-        if !passes(auditor, place(power_of_two(exponent)), choice)? {
-            return Ok(Some(Obstacle::Acne));
-        }
-        confirmed = power_of_two(exponent);
-        Ok(None)
-    })?;
-    Ok(Some((confirmed, Obstacle::Acne)))
 }

@@ -1,34 +1,30 @@
 //! Measures acne and leaks for an audit.
-//!
-//! A threshold can only hide acne, by losing the triangle, so it is all measured at epsilon 0.
 
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::gate::Obstacle;
-use super::trial::Auditor;
-use crate::base::limits::CHUNK_RAYS;
+use super::samples::AimedAt;
+use super::trial::{Auditor, unfiltered, unless_unsupported};
+use crate::base::Result;
 use crate::base::statistics::Share;
-use crate::base::words::Query;
-use crate::base::{Error, Result};
-use crate::geometry::scene::Placement;
 use crate::judge::departure::SpawnedRay;
 use crate::judge::tally::Tally;
 use crate::plan::axes::Configuration;
-use crate::tracer::interface::Tracer;
-use crate::workload::chunks::NumberedChunk;
-use crate::workload::pass::JudgedChunk;
+use crate::tracer::interface::{Settings, Tracer};
 use crate::workload::rays::{RayBatch, RaySource};
 use crate::workload::spawn::Spawn;
+use crate::workload::spec::Workload;
 
-/// A method, and a bias in case it has one.
-pub type SpawnChoice = (Spawn, f64);
+/// A prediction that is far over the limit ends after this many rays.
+const PREDICTED_AT_ONCE: usize = 16 << 10;
 
 /// One traced set of `bounce` rays. The fields are named as the columns are.
 #[derive(Debug, Clone, Serialize)]
 pub struct SpawnRates {
     pub spawn: Spawn,
     pub bias: Option<f64>,
+    pub aimed_at: AimedAt,
     pub ray_count: u64,
     pub self_hits: u64,
     pub self_hit_rate: f64,
@@ -41,12 +37,13 @@ pub struct SpawnRates {
 }
 
 impl SpawnRates {
-    fn new(values: &Configuration, tally: &Tally) -> Option<Self> {
+    fn new(values: &Configuration, tally: &Tally, aimed_at: AimedAt) -> Option<Self> {
         let acne = Share::new(tally.self_hits?, tally.rays)?;
         let leaks = Share::new(tally.leaks?, tally.rays)?;
         Some(Self {
             spawn: values.spawn,
             bias: values.bias_in_use(),
+            aimed_at,
             ray_count: tally.rays,
             self_hits: acne.events,
             self_hit_rate: acne.rate(),
@@ -63,106 +60,91 @@ impl SpawnRates {
         self.self_hit_rate_low.max(self.leak_rate_low) > limit
     }
 
-    pub fn is_safe(&self, limit: f64) -> bool {
-        self.self_hit_rate_high.max(self.leak_rate_high) <= limit
+    fn highest(&self) -> f64 {
+        self.self_hit_rate_high.max(self.leak_rate_high)
     }
 }
 
 impl Auditor<'_> {
-    fn bouncing(&self, placement: Placement, (spawn, bias): SpawnChoice) -> Configuration {
-        Configuration {
-            rays: RaySource::BOUNCE,
-            spawn,
-            bias,
-            scale: placement.scale,
-            offset: placement.offset,
-            query: Query::Closest,
-            epsilon: 0.0,
-            ..self.values.clone()
+    /// Those of the worst sample, which decides the check. `None` if no ray can leave one of them.
+    pub fn spawn_rates(&mut self, values: &Configuration) -> Result<Option<SpawnRates>> {
+        let values = unfiltered(values, RaySource::BOUNCE);
+        let mut worst: Option<SpawnRates> = None;
+        for sample in self.samples.clone() {
+            let traced = self.trace(sample.aim(values.workload()), values.settings(), true);
+            let rates = |(tally, _)| SpawnRates::new(&values, &tally, sample.aimed_at);
+            let Some(rates) = unless_unsupported(traced)?.and_then(rates) else {
+                return Ok(None);
+            };
+            worst = worst
+                .filter(|worst| worst.highest() >= rates.highest())
+                .or(Some(rates));
         }
-    }
-
-    /// Traces the rays of `--check` against every triangle. `None` if no ray can leave the mesh there.
-    pub fn spawn_rates(
-        &mut self,
-        placement: Placement,
-        choice: SpawnChoice,
-    ) -> Result<Option<SpawnRates>> {
-        let values = self.bouncing(placement, choice);
-        if let Some((_, rates)) = self.spawn_trials.iter().find(|(known, _)| *known == values) {
-            return Ok(rates.clone());
-        }
-        let tally = unless_unsupported(self.trace_bounces(&values))?;
-        let rates = tally.and_then(|tally| SpawnRates::new(&values, &tally));
-        self.spawn_trials.push((values, rates.clone()));
-        Ok(rates)
-    }
-
-    fn trace_bounces(&mut self, values: &Configuration) -> Result<Tally> {
-        let workload = values.workload();
-        self.truth(&workload)?;
-        let mut tally = Tally::default();
-        let mut chunks = self.scenes.chunks(&workload, CHUNK_RAYS)?;
-        while let Some(NumberedChunk { chunk, .. }) = chunks.next_chunk()? {
-            JudgedChunk::trace(&chunk, self.device, &values.settings())?.add_to(&mut tally);
-        }
-        Ok(tally)
+        Ok(worst)
     }
 
     /// The first of these `flaws` that is predicted to fail the check. Leaks are counted exactly. For
     /// acne, each ray is tested against only the primitive that it leaves.
-    pub fn spawn_obstacle(
+    pub fn predict_spawn(
         &mut self,
-        placement: Placement,
-        choice: SpawnChoice,
+        values: &Configuration,
         flaws: &[Obstacle],
     ) -> Result<Option<Obstacle>> {
-        let values = self.bouncing(placement, choice);
-        for &flaw in flaws {
-            let found = unless_unsupported(self.predict_flaws(&values, flaw))?;
-            if !found.is_some_and(|found| self.gate.allows_loss(found, values.ray_count)) {
-                return Ok(Some(found.map_or(Obstacle::Loss, |_| flaw)));
+        let values = unfiltered(values, RaySource::BOUNCE);
+        for sample in self.samples.clone() {
+            let workload = sample.aim(values.workload());
+            let counted = self.count_flaws(&workload, &values.settings(), flaws);
+            let Some(counts) = unless_unsupported(counted)? else {
+                return Ok(Some(Obstacle::TooFewHits));
+            };
+            let is_over = |&found: &u64| !self.gate.allows(found, workload.rays.count);
+            if let Some(place) = counts.iter().position(is_over) {
+                return Ok(Some(flaws[place]));
             }
         }
         Ok(None)
     }
 
-    fn predict_flaws(&mut self, values: &Configuration, flaw: Obstacle) -> Result<u64> {
-        let workload = values.workload();
-        let truth = self.truth(&workload)?;
-        let mut stream = self.scenes.rays(&workload)?;
-        let mut found = 0;
+    fn count_flaws(
+        &mut self,
+        workload: &Workload,
+        settings: &Settings,
+        flaws: &[Obstacle],
+    ) -> Result<Vec<u64>> {
+        let truth = self.truth(workload)?;
+        let mut stream = self.scenes.rays(workload)?;
+        let mut counts = vec![0; flaws.len()];
         while let Some(RayBatch {
             rays, departures, ..
-        }) = stream.next_chunk(CHUNK_RAYS)?
+        }) = stream.next_chunk(PREDICTED_AT_ONCE)?
         {
-            found += if flaw == Obstacle::Acne {
-                let left = departures.iter().map(|departure| departure.exact.primitive);
-                let pairs = Vec::from_iter(rays.into_iter().zip(left));
-                let diagnoses = self.device.diagnose(&pairs, &values.settings())?;
-                diagnoses.iter().filter(|test| test.cause.is_none()).count()
-            } else {
-                let spawned = rays
-                    .par_iter()
-                    .zip(&departures)
-                    .map(|(ray, departure)| SpawnedRay {
+            for (count, &flaw) in counts.iter_mut().zip(flaws) {
+                *count += if flaw == Obstacle::Acne {
+                    let left = departures.iter().map(|departure| departure.exact.primitive);
+                    let pairs = Vec::from_iter(rays.iter().copied().zip(left));
+                    let diagnoses = self.device.diagnose(&pairs, settings)?;
+                    diagnoses.iter().filter(|test| test.cause.is_none()).count()
+                } else {
+                    let each = rays.par_iter().zip(&departures);
+                    let spawned = each.map(|(ray, departure)| SpawnedRay {
                         truth: &truth,
                         ray,
                         from: &departure.exact,
-                        cull: values.cull,
+                        cull: workload.cull,
                     });
-                spawned
-                    .filter(|ray| ray.skipped_blocker().is_some())
-                    .count()
-            };
+                    spawned
+                        .filter(|ray| ray.skipped_blocker().is_some())
+                        .count()
+                } as u64;
+            }
+            // More rays cannot bring a count back under the limit.
+            if counts
+                .iter()
+                .any(|&found| !self.gate.allows(found, workload.rays.count))
+            {
+                break;
+            }
         }
-        Ok(found as u64)
-    }
-}
-
-fn unless_unsupported<T>(result: Result<T>) -> Result<Option<T>> {
-    match result {
-        Err(Error::Unsupported(_)) => Ok(None),
-        result => result.map(Some),
+        Ok(counts)
     }
 }

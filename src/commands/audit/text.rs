@@ -2,10 +2,11 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::answer::{Audit, EXACT, EngineLoss, Loss, SafeLimit, Seams};
+use super::answer::{Audit, EngineLoss, KernelLoss, Loss, Seams};
 use super::gate::Obstacle;
+use super::search::Limit;
 use crate::base::numbers::Notation::Typed;
-use crate::base::numbers::{count, counted, round, short};
+use crate::base::numbers::{count, counted, short};
 use crate::base::statistics::Share;
 use crate::base::words::{Cull, Query};
 
@@ -46,10 +47,11 @@ impl Loss {
     }
 
     fn in_full(&self) -> String {
-        let lost = match self.true_hits {
+        let lost: String = match self.true_hits {
             0 => "unknown, since no ray truly hits".into(),
             hits => format!("{} in {}", self.brief(), counted(hits, "true hit")),
         };
+        let lost = lost + self.aimed_at.phrase();
         match self.false_acceptances {
             Some(accepted @ 1..) => {
                 format!(
@@ -63,18 +65,25 @@ impl Loss {
     }
 }
 
-impl SafeLimit {
-    /// The value, and the flag that would move it if a few triangles are all that hold it back.
+impl Obstacle {
+    /// It follows the end of a range.
+    pub fn aside(self) -> &'static str {
+        match self {
+            Self::Loss => "",
+            Self::Collapsed => " (then triangles may collapse)",
+            Self::NeverHittable => " (then triangles may vanish)",
+            Self::Seams => " (then seams open)",
+            Self::Acne => " (then acne sets in)",
+            Self::Leaks => " (then leaks set in)",
+            Self::TooFewHits => " (then too few rays hit to tell)",
+            Self::EndOfSearch => " (the search ends there)",
+        }
+    }
+}
+
+impl Limit {
     fn brief(&self) -> String {
-        let reason = match self.limited_by {
-            Obstacle::Loss => "",
-            Obstacle::Collapsed => " (then triangles may collapse)",
-            Obstacle::NeverHittable => " (then triangles may vanish)",
-            Obstacle::Acne => " (limited by acne)",
-            Obstacle::Leaks => " (limited by leaks)",
-            Obstacle::EndOfSearch => " (the search ends there)",
-        };
-        format!("{}{reason}", short(self.value))
+        format!("{}{}", short(self.value), self.limited_by.aside())
     }
 }
 
@@ -93,50 +102,6 @@ impl Seams {
 }
 
 impl Audit {
-    fn advice(&self) -> String {
-        let limit = Typed.percent(self.max_loss);
-        let might_do = |loss: &Loss| {
-            loss.rate_low.is_none_or(|low| low <= self.max_loss) && loss.misplaced == 0
-        };
-        let advice = match &self.recommended_kernel {
-            _ if self.collapsed > 0 => {
-                return "a smaller offset or a larger scale first: no kernel restores a collapsed triangle.".into();
-            }
-            Some(kernel) if *kernel == self.kernel => format!("{kernel}, as you do"),
-            Some(kernel) if kernel == EXACT => format!(
-                "{kernel}, which finds every true hit on a triangle. With these rays even watertight is not sure to get under {limit} wrong"
-            ),
-            Some(kernel) if let Some(error) = self.loss.other_error(self.max_loss) => {
-                format!("{kernel}, since with yours {error}")
-            }
-            Some(kernel) if self.has_cracks() => {
-                format!("{kernel}, which has no epsilon and mends the cracks")
-            }
-            Some(kernel) => {
-                format!("{kernel}, whose loss does not depend on the size of triangles")
-            }
-            None if self.other_kernels.iter().any(|other| might_do(&other.loss)) => {
-                format!("more rays: no kernel was confirmed to lose under {limit}")
-            }
-            None => format!("none of these: with these rays, each gets over {limit} wrong"),
-        };
-        let cost = self.recommended_speed.map(|speed| {
-            let Self { device, kernel, .. } = self;
-            format!(
-                " On {device} it runs at about {} times the speed of {kernel}, in the simple loop.",
-                round(speed, 2)
-            )
-        });
-        let weld = self
-            .leaks_at_seams()
-            .then_some(" No kernel closes a seam, so weld the mesh too.");
-        format!(
-            "{advice}.{}{}",
-            cost.unwrap_or_default(),
-            weld.unwrap_or_default()
-        )
-    }
-
     fn loss_lines(&self) -> Vec<AuditLine> {
         let own = self.loss.in_full();
         let mut lines = match self.loss_at_zero.as_ref().map(Loss::in_full) {
@@ -146,29 +111,11 @@ impl Audit {
             Some(at_zero) => vec![("Hits lost", own), ("At epsilon 0", at_zero)],
             None => vec![("Hits lost", own)],
         };
-        let allowed = [
-            (
-                "Slivers",
-                self.loss.off_thin_triangles,
-                "lie off their thin triangle by more than rounding",
-            ),
-            (
-                "Distances",
-                self.loss.misplaced_by_rounding,
-                "are misplaced by rounding",
-            ),
-        ];
-        lines.extend(allowed.into_iter().filter_map(|(name, hits, flaw)| {
-            let share = Share::new(hits, self.loss.true_hits)
-                .filter(|share| share.rate() > self.max_loss)?;
-            let rate = Typed.percent(share.rate());
-            Some((
-                name,
-                format!(
-                    "{rate} of hits {flaw}, which --check allows. Use {EXACT} if that matters."
-                ),
-            ))
-        }));
+        let small = self
+            .small_losses
+            .iter()
+            .filter(|loss| loss.has_wrong_answers());
+        lines.extend(under("Small parts", small.map(Loss::in_full)));
         lines
     }
 
@@ -233,18 +180,18 @@ impl Audit {
     fn safe_lines(&self) -> Vec<AuditLine> {
         let epsilons = self.smallest_epsilon.zip(self.largest_epsilon.as_ref());
         let epsilons = epsilons.map(|(least, most)| match least {
-            0.0 => format!("epsilon up to {}", most.brief()),
-            _ => format!("epsilon {} to {}", short(least), most.brief()),
+            0.0 => format!("epsilon up to {}", most.end.brief()),
+            _ => format!("epsilon {} to {}", short(least), most.end.brief()),
         });
         let scales = self
             .smallest_scale
             .as_ref()
             .zip(self.largest_scale.as_ref());
-        let scales =
-            scales.map(|(least, most)| format!("scales {} to {}", least.brief(), most.brief()));
+        let scales = scales
+            .map(|(least, most)| format!("scales {} to {}", least.end.brief(), most.end.brief()));
         let offsets = self.largest_offset.as_ref();
         let offsets =
-            offsets.map(|most| format!("distance from the origin up to {}", most.brief()));
+            offsets.map(|most| format!("distance from the origin up to {}", most.end.brief()));
         let ranges = self.epsilon.map(|_| ("epsilon", epsilons)).into_iter();
         let ranges = ranges.chain([("scales", scales), ("distance from the origin", offsets)]);
         let told = ranges.map(|(name, range)| range.unwrap_or(format!("{name}: none confirmed")));
@@ -257,19 +204,31 @@ impl Audit {
             "Safe",
             format!("{told}. Safe means that --check passes, {scope}."),
         )];
-        if self.may_collapse > 0 && self.smallest_scale.is_none() {
+        let mut lucky = Vec::new();
+        if self.may_collapse > 0 {
             let thin = counted(self.may_collapse, "triangle");
-            let advice = "--max-collapsed and --max-never-hittable can allow that";
-            lines.push((
-                "",
-                format!("rounding could flatten {thin} at any scale; {advice}"),
+            lucky.push(format!(
+                "rounding could flatten {thin} at any scale; --max-collapsed and --max-never-hittable can allow that"
             ));
         }
-        lines.extend(
-            self.failures
-                .first()
-                .map(|why| ("Not safe now", why.clone())),
-        );
+        if let Some(Seams {
+            count,
+            may_open: true,
+            passed_through: 0,
+            ..
+        }) = self.seams
+        {
+            lucky.push(format!(
+                "rounding could open a seam at any scale; --max-seams {count} allows that"
+            ));
+        }
+        lucky.retain(|_| self.smallest_scale.is_none());
+        lines.extend(under("", lucky.into_iter()));
+        let failures = self.failures.iter().take(1);
+        lines.extend(under(
+            "Not safe now",
+            failures.map(|failure| failure.why.clone()),
+        ));
         lines
     }
 
@@ -284,8 +243,9 @@ impl Audit {
                 _ => short(group[0].epsilon),
             };
             format!(
-                "lesson at {thresholds} loses {}: {users}",
-                group[0].loss.brief()
+                "lesson at {thresholds} loses {}{}: {users}",
+                group[0].loss.brief(),
+                group[0].loss.aimed_at.phrase()
             )
         };
         let groups = self
@@ -295,10 +255,13 @@ impl Audit {
         if let Some((_, last)) = lines.last_mut() {
             *last += OTHER_UNITS;
         }
-        if !self.loss.is_safe(self.max_loss) {
-            let others = self.other_kernels.iter();
-            let others =
-                others.map(|other| format!("{} loses {}", other.kernel, other.loss.brief()));
+        if !self.failures.is_empty() && !self.other_kernels.is_empty() {
+            let others = self
+                .other_kernels
+                .iter()
+                .map(|KernelLoss { kernel, loss }| {
+                    format!("{kernel} loses {}{}", loss.brief(), loss.aimed_at.phrase())
+                });
             lines.push(("Kernels", Vec::from_iter(others).join("; ")));
         }
         lines.retain(|_| self.loss.true_hits > 0);
@@ -311,6 +274,10 @@ impl Audit {
             (
                 self.direction_length != 1.0,
                 format!(", direction length {}", short(self.direction_length)),
+            ),
+            (
+                self.view_distance != 1.0,
+                format!(", view distance {}", short(self.view_distance)),
             ),
             (
                 self.query != Query::Closest,
@@ -350,11 +317,7 @@ impl Display for Audit {
             .chain(self.loss_lines())
             .chain(self.join_lines())
             .chain(self.engine_lines())
-            .chain(
-                self.bounce
-                    .iter()
-                    .flat_map(|bounce| bounce.lines(self.max_loss, self.cull)),
-            );
+            .chain(self.spawn_lines());
         for (name, text) in lines {
             writeln!(formatter, "  {name:<16}{text}")?;
         }

@@ -23,12 +23,12 @@ pub struct LostTriangles {
 }
 
 /// `direction_length` is that of the longest ray.
-pub struct Threshold<'a> {
-    pub settings: &'a Settings,
+pub struct Threshold {
+    pub settings: Settings,
     pub direction_length: f64,
 }
 
-impl Threshold<'_> {
+impl Threshold {
     /// `twice_area` and the edges from the first vertex are those of one triangle.
     fn rejects(&self, twice_area: f64, [e1, e2]: [DVec3; 2]) -> bool {
         self.settings.kernel.threshold().is_some_and(|factor| {
@@ -146,7 +146,7 @@ mod tests {
                 ..Settings::default()
             };
             let threshold = Threshold {
-                settings: &settings,
+                settings,
                 direction_length: 1.0,
             };
             let found = LostTriangles::of(&design, &design.place(placement).unwrap(), &threshold);

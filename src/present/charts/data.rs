@@ -6,14 +6,14 @@ use crate::base::words::Cause;
 use crate::results::column::{Column, Content};
 use crate::results::columns::{
     BIAS, COLLAPSED, FAULTS, LEAK_RATE, LOSS, PREDICTED_LOSS, ROUNDING_RATE, SPAWN, TRACER,
-    TRUE_HITS, WRONG_DISTANCE,
+    TRUE_HITS, VIEW_DISTANCE, WRONG_DISTANCE,
 };
 use crate::results::grouping::{TRACER_AXES, axes_except};
 use crate::results::row::Row;
 use crate::results::table::{encode, guard};
 
 /// These go last, so that the columns that were released before them keep their places.
-const LATER_AXES: [Column; 3] = [TRACER, SPAWN, BIAS];
+const LATER_AXES: [Column; 4] = [TRACER, SPAWN, BIAS, VIEW_DISTANCE];
 
 /// A line for each row of the chart, or for each bin of a histogram.
 pub fn csv(selection: &Selection) -> std::io::Result<Vec<u8>> {
@@ -97,7 +97,7 @@ fn bins(selection: &Selection) -> Vec<Vec<Cell>> {
             cells.push(("log10_low".into(), bin.log10_low.to_string()));
             cells.push(("log10_high".into(), bin.log10_high.to_string()));
             cells.push(("true_hits".into(), bin.true_hits.to_string()));
-            cells.extend([SPAWN, BIAS].map(|axis| cell(axis, row)));
+            cells.extend([SPAWN, BIAS, VIEW_DISTANCE].map(|axis| cell(axis, row)));
             lines.push(cells);
         }
     }

@@ -1,6 +1,7 @@
 //! Rays that leave a surface, from where an f32 renderer would have found it.
 
 use std::f64::consts::PI;
+use std::sync::Arc;
 
 use glam::DVec3;
 
@@ -25,7 +26,7 @@ pub const BOUNCE: RaySet = RaySet {
 const ATTEMPTS: u64 = 256;
 
 fn sampler(truth: &Truth, spec: &RaySpec) -> Result<Sampler> {
-    let surfaces = Surfaces::of(truth.scene(), spec.first_test.twin()?);
+    let surfaces = Surfaces::of(truth.scene(), spec)?;
     if surfaces.areas.last() == Some(&0.0) {
         return Err(Error::Unsupported(
             "`bounce` rays need a surface to leave, and no triangle has any area after rounding"
@@ -38,8 +39,8 @@ fn sampler(truth: &Truth, spec: &RaySpec) -> Result<Sampler> {
     };
     if (0..ATTEMPTS).filter(lands).count() < ATTEMPTS as usize / 4 {
         return Err(Error::Unsupported(format!(
-            "`bounce` rays need a first hit to leave from, and at this scale and offset the {} \
-             kernel finds too few",
+            "`bounce` rays need a first hit to leave from, and at this scale, offset and view \
+             distance the {} kernel finds too few",
             spec.first_test
         )));
     }
@@ -67,19 +68,22 @@ fn cosine_about(normal: DVec3, random: &mut Random) -> DVec3 {
     normal * (1.0 - sine_squared).sqrt() + random.across(normal) * sine_squared.sqrt()
 }
 
-/// The primitives of a scene, ready to be drawn by area and hit.
+/// The primitives of a scene, ready to be drawn and hit.
 struct Surfaces {
     scene: Scene,
     test: &'static CpuRoutines,
     /// The area of each primitive and all before it.
     areas: Vec<f64>,
+    targets: Option<Arc<[u32]>>,
+    /// From where a first ray starts to where it is aimed.
+    eye_distance: f64,
     /// Of the sphere around the scene.
     centre: DVec3,
     radius: f64,
 }
 
 impl Surfaces {
-    fn of(scene: &Scene, test: &'static CpuRoutines) -> Self {
+    fn of(scene: &Scene, spec: &RaySpec) -> Result<Self> {
         let (centre, radius) = scene.bounding_sphere();
         let mut total = 0.0;
         let running_total = |number: u32| {
@@ -96,25 +100,34 @@ impl Surfaces {
             };
             total
         };
-        Self {
+        Ok(Self {
             scene: scene.clone(),
-            test,
+            test: spec.first_test.twin()?,
             areas: (0..scene.primitive_count()).map(running_total).collect(),
+            targets: spec.targets.clone(),
+            eye_distance: 2.0 * radius * spec.view_distance,
             centre,
             radius,
+        })
+    }
+
+    /// One of the targets, or else a primitive by its area.
+    fn draw(&self, random: &mut Random) -> Option<u32> {
+        if let Some(targets) = &self.targets {
+            return Some(self.scene.first_triangle() + random.pick(targets));
         }
+        let place = random.unit() * self.areas.last()?;
+        let number = self.areas.partition_point(|&area| area <= place);
+        (number < self.areas.len()).then_some(number as u32)
     }
 
     /// Aims a ray at a random point, and tests it against that primitive alone.
     fn land(&self, random: &mut Random) -> Option<(SurfacePoint, Landing)> {
-        let place = random.unit() * self.areas.last()?;
-        let number = self.areas.partition_point(|&area| area <= place);
-        self.areas.get(number)?;
-        let number = number as u32;
+        let number = self.draw(random)?;
         let primitive = self.scene.primitive(number);
         let target = self.point_on(&primitive, random);
         let normal = Some(primitive.normal_at(target)).filter(|&normal| normal != DVec3::ZERO)?;
-        let eye = target + cosine_about(normal, random) * (2.0 * self.radius);
+        let eye = target + cosine_about(normal, random) * self.eye_distance;
         let (origin, direction) = towards(eye, target);
         let arrival = Ray::new(origin.as_vec3().into(), direction.as_vec3().into());
         let arrival = Some(arrival).filter(Ray::is_usable)?;

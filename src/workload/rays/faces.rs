@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{Aim, Line, RaySet, Sampler, towards};
+use super::{Aim, Line, RaySet, RaySpec, Sampler, towards};
 use crate::base::random::Random;
 use crate::geometry::scene::Scene;
 use crate::judge::nearness::{BUDGET_ULPS, coarsest_ulp};
@@ -11,19 +11,23 @@ use crate::judge::truth::Truth;
 /// The angles are those at which `random` rays meet a triangle.
 pub const FACES: RaySet = RaySet {
     name: "faces",
-    sampler: |truth, _| Ok(at_each_triangle(truth, |random| random.unit().sqrt())),
+    sampler: |truth, spec| Ok(at_each_triangle(truth, spec, |random| random.unit().sqrt())),
 };
 
 /// From 0.00001 to 0.1 radians above the triangle's plane.
 pub const GRAZING: RaySet = RaySet {
     name: "grazing",
-    sampler: |truth, _| Ok(at_each_triangle(truth, |random| random.decades(-5.0, -1.0))),
+    sampler: |truth, spec| {
+        Ok(at_each_triangle(truth, spec, |random| {
+            random.decades(-5.0, -1.0)
+        }))
+    },
 };
 
 /// Exactly in the plane of a triangle that lines up with the axes, and within rounding of any other.
 pub const COPLANAR: RaySet = RaySet {
     name: "coplanar",
-    sampler: |truth, _| Ok(at_each_triangle(truth, |_| 0.0)),
+    sampler: |truth, spec| Ok(at_each_triangle(truth, spec, |_| 0.0)),
 };
 
 /// One end of each ray's interval lies just before, or just after, its hit on the triangle.
@@ -37,21 +41,33 @@ pub const SEGMENTS: RaySet = RaySet {
     },
 };
 
-/// The triangle of ray `index`. Consecutive rays stride through the mesh, so that fewer rays than
-/// triangles still sample all parts of it.
-pub fn in_turn(scene: &Scene, index: u64) -> [DVec3; 3] {
+/// Which of so many triangles ray `index` gets. Consecutive rays stride through them, so that fewer
+/// rays than triangles still sample all parts of a mesh.
+fn turn(index: u64, triangles: usize) -> usize {
     /// A prime above any triangle count.
     const STRIDE: u64 = 2_654_435_761;
-    let count = scene.triangles.len() as u64;
-    scene.wide_corners((index % count * STRIDE % count) as usize)
+    let count = triangles as u64;
+    (index % count * STRIDE % count) as usize
+}
+
+/// The triangle of ray `index`.
+pub fn in_turn(scene: &Scene, index: u64) -> [DVec3; 3] {
+    scene.wide_corners(turn(index, scene.triangles.len()))
 }
 
 /// Draws the sine of the angle between a ray and its triangle's plane.
 type Elevation = fn(&mut Random) -> f64;
 
-fn at_each_triangle(truth: &Truth, elevation: Elevation) -> Sampler {
+fn at_each_triangle(truth: &Truth, spec: &RaySpec, elevation: Elevation) -> Sampler {
     let scene = truth.scene().clone();
-    Box::new(move |index, random| at_front(in_turn(&scene, index), elevation, random).0.into())
+    let targets = spec.targets.clone();
+    Box::new(move |index, random| {
+        let corners = match &targets {
+            Some(targets) => scene.wide_corners(targets[turn(index, targets.len())] as usize),
+            None => in_turn(&scene, index),
+        };
+        at_front(corners, elevation, random).0.into()
+    })
 }
 
 /// A line to a point of the triangle, and how far away that is.

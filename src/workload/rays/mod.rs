@@ -79,6 +79,9 @@ pub type RaySource = Source<RaySet>;
 
 impl RaySource {
     pub const BOUNCE: Self = Self::Generated(&bounce::BOUNCE);
+    pub const EDGES: Self = Self::Generated(&aimed::EDGES);
+    pub const FACES: Self = Self::Generated(&faces::FACES);
+    pub const SEAMS: Self = Self::Generated(&seams::SEAMS);
 
     pub fn is_bounce(&self) -> bool {
         matches!(self, Self::Generated(set) if set.name == bounce::BOUNCE.name)

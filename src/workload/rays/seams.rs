@@ -25,6 +25,8 @@ pub const SEAMS: RaySet = RaySet {
 const WIDEST_SHARE: f64 = 0.01;
 /// How often a direction is drawn again to avoid seeing a seam in silhouette.
 const SILHOUETTE_RETRIES: usize = 64;
+/// The cosine of 1°. Triangles that fold closer lie on each other, and a ray beside both has found no gap.
+const FOLDED_FLAT: f64 = 0.99985;
 
 /// A stretch along which two open edges run side by side.
 pub struct Seam {
@@ -32,10 +34,14 @@ pub struct Seam {
     sides: [[DVec3; 2]; 2],
     /// The third vertex of each triangle.
     opposite: [DVec3; 2],
+    /// The unit vector that halves the angle between the triangles.
+    between: DVec3,
     /// That of the lower triangle, over its edge.
     height: f64,
     /// The most that the two edges are apart.
     pub gap: f64,
+    /// Whether both edges lie on one line along an axis, so that no scale or offset can part them.
+    pub stays_closed: bool,
 }
 
 /// The ends of an edge, and the vertex across from it.
@@ -47,9 +53,14 @@ fn identity([from, to, _]: OpenEdge) -> [[u32; 3]; 2] {
     [from.min(to), from.max(to)]
 }
 
-fn height(edge: OpenEdge) -> f64 {
+/// From the edge to the vertex across from it, at right angles.
+fn altitude(edge: OpenEdge) -> DVec3 {
     let [from, to, across] = widen(edge);
-    (across - from).reject_from(to - from).length()
+    (across - from).reject_from(to - from)
+}
+
+fn height(edge: OpenEdge) -> f64 {
+    altitude(edge).length()
 }
 
 /// Rounding alone may open a gap beside a very thin triangle.
@@ -110,9 +121,13 @@ impl Seam {
         let widest = widest_gap(edge).min(widest_gap(other));
         let shorter = length.min(other_from.distance(other_to));
         let is_long = stretch[1] - stretch[0] > (2.0 * widest).max(0.1 * shorter);
-        (is_long && gap <= widest).then(|| Self {
+        let [inward, other_inward] = [edge, other].map(|edge| altitude(edge).normalize());
+        let level = from.cmpeq(to) & from.cmpeq(other_from) & from.cmpeq(other_to);
+        (is_long && gap <= widest && inward.dot(other_inward) < FOLDED_FLAT).then(|| Self {
             sides: [ends, beside],
             opposite: [across, other_across],
+            between: (inward + other_inward).normalize_or_zero(),
+            stays_closed: level.bitmask().count_ones() == 2,
             height: height(edge).min(height(other)),
             gap,
         })
@@ -131,11 +146,14 @@ fn sampler(truth: &Truth, _: &RaySpec) -> Result<Sampler> {
         let along = random.unit();
         let [one, other] = seam.sides.map(|[from, to]| from.lerp(to, along));
         let target = one.lerp(other, random.unit());
-        let mut draw = || target + random.direction() * seam.height;
-        let mut origins = std::iter::repeat_with(&mut draw).take(SILHOUETTE_RETRIES);
+        let draw = || target + random.direction() * seam.height;
+        let mut origins = std::iter::repeat_with(draw).take(SILHOUETTE_RETRIES);
         let origin = origins.find(|&origin| !is_silhouette(seam.sides[0], seam.opposite, origin));
         Aim {
-            line: towards(origin.unwrap_or_else(draw), target),
+            line: towards(
+                origin.unwrap_or(target + seam.between * seam.height),
+                target,
+            ),
             interval: Some([0.5 * seam.height, 1.5 * seam.height]),
             departure: None,
         }

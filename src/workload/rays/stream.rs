@@ -1,6 +1,7 @@
 //! Rays in chunks, placed and rounded, so that memory does not grow with their number.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -26,6 +27,10 @@ pub struct RaySpec {
     /// For `bounce` rays: how they are protected, and the built-in test that finds where they start.
     pub protection: Protection,
     pub first_test: Kernel,
+    /// How far away that test's ray starts, in diameters of the scene.
+    pub view_distance: f64,
+    /// If given, `faces` and `bounce` rays go to these triangles alone, and to each alike. It is not empty.
+    pub targets: Option<Arc<[u32]>>,
 }
 
 impl RaySpec {
@@ -38,6 +43,8 @@ impl RaySpec {
             direction_length: 1.0,
             protection: Protection::default(),
             first_test: Kernel::default(),
+            view_distance: 1.0,
+            targets: None,
         }
     }
 }

@@ -27,6 +27,13 @@ const CALLER: &str = "
             : spawn_bound_triangle(q.a.xyz, q.b.xyz, q.c.xyz, q.b.w, q.c.w, n);
     }";
 
+fn manual() -> String {
+    let blocks = include_str!("../../../docs/spawn.md")
+        .split("```glsl")
+        .skip(1);
+    String::from_iter(blocks.filter_map(|rest| rest.split("```").next()))
+}
+
 fn watertight() -> Settings {
     Settings {
         kernel: "watertight".parse().unwrap(),
@@ -90,10 +97,7 @@ fn question((ray, hit, landing): &(Ray, Hit, Landing)) -> [Vec4; 6] {
 
 #[test]
 fn the_glsl_in_the_manual_does_what_the_rays_do() {
-    let blocks = include_str!("../../../docs/spawn.md")
-        .split("```glsl")
-        .skip(1);
-    let shader = String::from_iter(blocks.filter_map(|rest| rest.split("```").next())) + CALLER;
+    let shader = manual() + CALLER;
     let mut device = crate::vulkan::tests::test_device();
     for (name, scale, offset) in [
         ("room", 1.0, 0.0),
@@ -138,6 +142,72 @@ fn the_glsl_in_the_manual_does_what_the_rays_do() {
             0,
             "{name}"
         );
+    }
+}
+
+/// Needles, triangles whose products leave the range of f32, and the centre of a sphere.
+#[test]
+fn no_method_fails_where_f32_has_no_normal() {
+    const CALLER: &str = "
+        struct Question { vec4 a, b, c, direction; };
+        layout(local_size_x = 1) in;
+        layout(std430, set = 0, binding = 0) readonly buffer Questions { Question questions[]; };
+        layout(std430, set = 0, binding = 1) writeonly buffer Answers { vec4 answers[]; };
+        void main() {
+            uint at = gl_GlobalInvocationID.x;
+            Question q = questions[at];
+            vec3 n = triangle_normal(q.a.xyz, q.b.xyz, q.c.xyz, q.direction.xyz);
+            answers[3u * at].xyz = n;
+            answers[3u * at + 1u].xyz = spawn_bound_triangle(q.a.xyz, q.b.xyz, q.c.xyz, 0.25, 0.25, n);
+            answers[3u * at + 2u].xyz = spawn_bound_sphere(q.a.xyz, 1.0, q.a.xyz, n);
+        }";
+    let mut triangles = Vec::new();
+    for draw in 0..600 {
+        let mut random = Random::new(Purpose::Scene, 0, draw);
+        let [a, b, aside] = [(); 3].map(|()| random.in_cube());
+        let c =
+            a.lerp(b, *random.pick(&[0.5, 2.0])) + aside * *random.pick(&[0.0, 1e-8, 1e-7, 1.0]);
+        let scale = *random.pick(&[1e-42, 1e-30, 1.0, 1e20, 1e36]);
+        triangles.push([a, b, c].map(|corner| (corner * scale).as_vec3()));
+    }
+    triangles.push([Vec3::ZERO, Vec3::X, Vec3::new(1.0, 1e-40, 0.0)]);
+    triangles.push([Vec3::ONE; 3]);
+    let down = -Vec3::Z;
+    let question = |&[a, b, c]: &[Vec3; 3]| [a, b, c, down].map(|point| point.extend(0.0).into());
+    let questions = Vec::from_iter(triangles.iter().map(question));
+    let answers: Vec<[[f32; 4]; 3]> =
+        run_shader::<[[f32; 4]; 4], _>(&(manual() + CALLER), &questions);
+
+    for (corners @ [a, b, c], answer) in triangles.into_iter().zip(answers) {
+        let [normal, bound, off_centre] = answer.map(|point| Vec3::from_slice(&point));
+        let hit = Hit::new(0, 0.0, 0.25, 0.25);
+        let landing = Landing::of(
+            &Ray::new(a.into(), down.into()),
+            &hit,
+            Primitive::Triangle(corners),
+        );
+        assert!(
+            normal.is_normalized() && landing.normal.is_normalized(),
+            "{corners:?}"
+        );
+        let [e1, e2] = [b, c].map(|corner| corner.as_dvec3() - a.as_dvec3());
+        let exact = e1.normalize().cross(e2.normalize());
+        if exact.length() > 0.1 && largest(b - a).min(largest(c - a)) > 1e-35 {
+            let exact = exact.normalize().as_vec3();
+            assert!(normal.abs_diff_eq(exact, 1e-4) && landing.normal.abs_diff_eq(exact, 1e-4));
+        }
+        assert!((off_centre - a).dot(normal) > 0.0, "{corners:?}");
+        let ours = |spawn| {
+            Protection { spawn, bias: BIAS }
+                .ray(&landing, landing.normal)
+                .origin
+        };
+        assert!(Spawn::ALL.iter().all(|&spawn| ours(spawn).is_finite()));
+        // The margin is at most twice the longest edge.
+        let size = 8.0 * largest(b - a).max(largest(c - a)) + 1e-6 * largest(a) + 1e-37;
+        for origin in [bound, ours(Spawn::Bound)] {
+            assert!(origin.abs_diff_eq(a, size), "{origin} from {corners:?}");
+        }
     }
 }
 
