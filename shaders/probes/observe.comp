@@ -19,7 +19,10 @@ void main() {
     float a = operands[number].a, b = operands[number].b;
     vec3 free = operands[number].free, held = operands[number].held;
     precise float stepwise = held.x * held.y + held.z;
-    vec4 sums = vec4(free.x * free.y + free.z, fma(a, b, free.z), stepwise, a * 0.5);
-    answers[2u * number] = floatBitsToUint(sums);
-    answers[2u * number + 1u] = floatBitsToUint(vec4(a / b, rounded_quotient(a, b), rounded_root(a), 0));
+    vec4 sums = vec4(free.x * free.y + free.z, fma(free.y, held.x, free.z), stepwise, a * 0.5);
+    // A driver that reorders sums makes `high` equal to `a`.
+    precise float sum = a + b, product = a * b, split = a * 4097.0, high = split - (split - a);
+    answers[3u * number] = floatBitsToUint(sums);
+    answers[3u * number + 1u] = floatBitsToUint(vec4(a / b, rounded_quotient(a, b), rounded_root(a), 0));
+    answers[3u * number + 2u] = floatBitsToUint(vec4(sum, product, high, 0));
 }

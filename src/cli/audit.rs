@@ -2,7 +2,8 @@
 
 use clap::Args;
 
-use super::flags::{AxisFlags, share};
+use super::flags::{AxisFlags, AxisUser, share};
+use super::unused::NoEffect;
 use super::{say, say_json};
 use crate::base::notice::tell;
 use crate::base::{Error, Result};
@@ -48,16 +49,21 @@ pub struct AuditFlags {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    axes: AxisFlags,
+    axes: AxisFlags<AuditFlags>,
+}
+
+impl AxisUser for AuditFlags {
+    fn never_uses(axis: Axis) -> NoEffect {
+        match axis {
+            Axis::Scene => Some("`audit` takes its meshes without a flag"),
+            Axis::Tracer => Some("`audit` is about our own kernels; `grade` and `sweep` take it"),
+            _ => None,
+        }
+    }
 }
 
 impl AuditFlags {
     pub fn run(self) -> Result<()> {
-        if self.axes.has(Axis::Scene) {
-            return Err(Error::Input(
-                "`audit` takes its meshes without --scene".into(),
-            ));
-        }
         if self.max_loss == 0.0 {
             return Err(Error::Input(
                 "no number of rays can show a loss of 0; try --max-loss 0.01%".into(),
@@ -67,13 +73,7 @@ impl AuditFlags {
             ray_count: vec![RAY_COUNT],
             ..Axes::default()
         })?;
-        if !axes.has_exhaustive() {
-            return Err(Error::Input(
-                "`audit` is about our own kernels; `grade` and `sweep` take another --tracer"
-                    .into(),
-            ));
-        }
-        self.note_unused(axes.clone());
+        self.check_used(axes.clone())?;
         let mut device = open(&axes)?;
         let mut answers = Vec::new();
         let mut errors = Vec::new();
@@ -109,7 +109,7 @@ impl AuditFlags {
         last.map_or(Ok(()), Err)
     }
 
-    fn note_unused(&self, mut axes: Axes) {
+    fn check_used(&self, mut axes: Axes) -> Result<()> {
         let scenes = self
             .meshes
             .iter()
@@ -117,7 +117,7 @@ impl AuditFlags {
         axes.scene = scenes.flatten().collect();
         // An audit always has rays that leave the mesh, besides those of --rays.
         axes.rays.push(RaySource::BOUNCE);
-        self.axes.note_unused(&[&axes], |_| None);
+        self.axes.check_used(&[&axes], |_| None)
     }
 
     fn one(&self, mesh: &str, mut axes: Axes, device: &mut Device) -> Result<Audit> {

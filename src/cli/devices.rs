@@ -90,7 +90,8 @@ fn describe(Listing { choice, record }: &Listing) -> Result<()> {
         return Ok(());
     };
     say(format!(
-        "  native      fuses a*b+c: {}; fuses fma(): {}; keeps subnormals: {}; division off by up to {:.2} ULP",
+        "  native      rounds to nearest: {}; fuses a*b+c: {}; fuses fma(): {}; keeps subnormals: {}; division off by up to {:.2} ULP",
+        answer(seen.rounds_to_nearest == Some(true)),
         answer(seen.fuses_expressions),
         answer(seen.fuses_fma),
         answer(seen.keeps_subnormals),

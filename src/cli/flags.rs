@@ -118,10 +118,6 @@ impl<C: AxisUser> AxisFlags<C> {
         }
         Ok(())
     }
-
-    pub fn note_unused(&self, sweeps: &[&Axes], ignores: impl Fn(Axis) -> NoEffect) {
-        self.check_used(sweeps, ignores).unwrap_or_default();
-    }
 }
 
 #[derive(Args)]

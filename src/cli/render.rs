@@ -49,7 +49,11 @@ const ONE_RAY_EACH: &str = "each pixel has its own ray";
 
 impl AxisUser for RenderFlags {
     fn never_uses(axis: Axis) -> NoEffect {
-        matches!(axis, Axis::RayCount | Axis::Seed).then_some(ONE_RAY_EACH)
+        match axis {
+            Axis::RayCount | Axis::Seed => Some(ONE_RAY_EACH),
+            Axis::ViewDistance => Some("the camera's own flags say where it stands"),
+            _ => None,
+        }
     }
 }
 

@@ -62,7 +62,9 @@ fn left_out_of(axis: Axis, axes: &Axes) -> NoEffect {
             axes.rays.iter().all(|rays| rays.path().is_some()),
             "a ray file keeps its own rays",
         ),
-        Axis::Spawn | Axis::Bias => (!axes.has_bounce(), "only --rays bounce leaves a surface"),
+        Axis::Spawn | Axis::Bias | Axis::ViewDistance => {
+            (!axes.has_bounce(), "only --rays bounce leaves a surface")
+        }
         _ => return None,
     };
     is_left_out.then_some(why)

@@ -9,6 +9,9 @@ use resvg::usvg::{Options, Tree, fontdb};
 use crate::base::{Error, Result};
 
 pub const FONT_FAMILY: &str = "DejaVu Sans";
+/// While a picture is encoded: 4 for its pixels, 3 for their colours, and twice 3 for a file that
+/// does not compress.
+pub const BYTES_PER_PIXEL: u64 = 13;
 
 static FONTS: LazyLock<Arc<fontdb::Database>> = LazyLock::new(|| {
     let mut fonts = fontdb::Database::new();

@@ -5,6 +5,7 @@
 use std::path::{Path, PathBuf};
 
 use super::saved::{CHART_FORMATS, CHARTS, REPORT};
+use crate::base::files::check_no_link;
 use crate::base::{Error, Result};
 
 /// Texts that every report holds, and every chart's SVG file. Each release must keep them.
@@ -22,9 +23,11 @@ pub struct Published {
 }
 
 impl Published {
-    /// Refuses a folder whose report is someone else's.
+    /// Refuses a folder whose report is someone else's, or whose report or charts lead out of it.
     pub fn read(folder: &Path) -> Result<Self> {
         let path = folder.join(REPORT);
+        check_no_link(&path)?;
+        check_no_link(&folder.join(CHARTS))?;
         let report = text_if_any(&path)?;
         if !report.is_empty() && !has_marks(&report, REPORT_MARKS) {
             return Err(not_ours(&path));

@@ -17,7 +17,6 @@ use crate::base::{Error, Result};
 use crate::geometry::ray::{Hit, HitRecord, Ray};
 use crate::geometry::scene::Scene;
 use crate::vulkan::adapter::{Adapter, adapters};
-use crate::vulkan::observe::observe_arithmetic;
 
 pub(crate) const AUTO: &str = "auto";
 pub(crate) const CPU: &str = "cpu";
@@ -147,9 +146,12 @@ impl Device {
             });
         };
         let mut record = DeviceRecord::of(&tracer.adapter);
-        let observed = tracer
-            .with(|workspace, _| observe_arithmetic(&workspace.context, &mut workspace.staging));
-        record.arithmetic = Some(observed?);
+        let observed = tracer.with(|workspace, _| workspace.arithmetic())?;
+        record.arithmetic = Some(observed);
+        // MoltenVK offers to keep −0, yet writes a `precise` product as a × b + 0.
+        if observed.keeps_negative_zero == Some(false) {
+            record.preserves_special_values = Some(false);
+        }
         if with_ceiling {
             record.fma_per_second = Some(tracer.ceiling()?.per_second);
         }

@@ -97,30 +97,15 @@ impl DeviceRecord {
         }
     }
 
-    /// Reasons to distrust what this device does with these settings.
-    pub fn arithmetic_warnings(&self, settings: &Settings, is_timed: bool) -> Vec<&'static str> {
-        let Some(seen) = &self.arithmetic else {
-            return Vec::new();
-        };
-        let is_strict = settings.arithmetic == Arithmetic::Strict;
-        let is_precise = is_strict || settings.kernel.uses_precise();
-        [
-            (
-                is_precise && !seen.honours_precise,
-                "the driver ignored `precise` in a probe, so these hits may not be the kernel's own",
-            ),
-            (
-                is_strict && !seen.strict_is_exact,
-                "strict division or square root was wrong in a probe, so other devices may give other hits",
-            ),
-            (
-                is_precise && is_timed && self.driver.contains("MoltenVK"),
-                "MoltenVK does not optimise `precise` code, so this may be far slower than the GPU can be",
-            ),
-        ]
-        .into_iter()
-        .filter_map(|(applies, warning)| applies.then_some(warning))
-        .collect()
+    /// A reason to distrust this device's speed with these settings. Where its arithmetic would
+    /// change the hits, it refuses to trace.
+    pub fn arithmetic_warnings(&self, settings: &Settings, is_timed: bool) -> Option<&'static str> {
+        let is_precise =
+            settings.arithmetic == Arithmetic::Strict || settings.kernel.uses_precise();
+        let is_ours = self.arithmetic.is_some();
+        (is_ours && is_precise && is_timed && self.driver.contains("MoltenVK")).then_some(
+            "MoltenVK does not optimise `precise` code, so this may be far slower than the GPU can be",
+        )
     }
 }
 
@@ -129,16 +114,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn failed_probes_and_moltenvk_warn_only_where_the_code_is_precise() {
-        let warnings = |driver: &str, passed, kernel: &str, arithmetic, is_timed| {
-            let seen = ObservedArithmetic {
-                honours_precise: passed,
-                strict_is_exact: passed,
-                ..Default::default()
-            };
+    fn moltenvk_warns_only_where_precise_code_is_timed() {
+        let warns = |driver: &str, kernel: &str, arithmetic, is_timed| {
             let record = DeviceRecord {
                 driver: driver.into(),
-                arithmetic: Some(seen),
+                arithmetic: Some(ObservedArithmetic::default()),
                 ..Default::default()
             };
             let settings = Settings {
@@ -146,17 +126,13 @@ mod tests {
                 arithmetic,
                 ..Settings::default()
             };
-            record.arithmetic_warnings(&settings, is_timed).len()
+            record.arithmetic_warnings(&settings, is_timed).is_some()
         };
         use Arithmetic::{Native, Strict};
-        assert_eq!(warnings("Mesa", true, "watertight", Strict, true), 0);
-        assert_eq!(warnings("Mesa", false, "lesson", Strict, false), 2);
-        assert_eq!(warnings("Mesa", false, "watertight", Native, false), 1);
-        assert_eq!(warnings("MoltenVK 1.4", false, "lesson", Native, true), 0);
-        assert_eq!(
-            warnings("MoltenVK 1.4", true, "watertight", Native, true),
-            1
-        );
-        assert_eq!(warnings("MoltenVK 1.4", true, "lesson", Strict, false), 0);
+        assert!(!warns("Mesa", "watertight", Strict, true));
+        assert!(!warns("MoltenVK 1.4", "lesson", Native, true));
+        assert!(warns("MoltenVK 1.4", "watertight", Native, true));
+        assert!(warns("MoltenVK 1.4", "lesson", Strict, true));
+        assert!(!warns("MoltenVK 1.4", "lesson", Strict, false));
     }
 }

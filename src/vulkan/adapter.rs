@@ -12,7 +12,7 @@ use super::features::{
     COOPERATIVE_MATRICES, DRIVER_PROPERTIES, FEATURES, FLOAT_CONTROLS, Feature, MATRICES,
     RAY_TRACING, Switches, feature_for,
 };
-use super::instance::{Instance, NEWEST_VERSION};
+use super::instance::{Instance, NEWEST_VERSION, one_at_a_time};
 use super::spirv;
 use crate::base::{Error, Result};
 
@@ -42,6 +42,10 @@ pub struct Adapter {
     pub offers_ray_tracing: bool,
     /// The widths of floats for which a shader may ask that −0, infinity and NaN be kept.
     pub preserved_widths: Vec<u32>,
+    /// Those for which it may ask for rounding to the nearest value, with ties to even.
+    pub rounded_widths: Vec<u32>,
+    /// Vulkan allows this to be as little as 1 GiB, however much memory the device has.
+    pub largest_buffer: u64,
     /// Lets a test stand in for a device with little memory.
     #[cfg(test)]
     pub memory_bytes: u64,
@@ -57,9 +61,9 @@ pub fn adapters() -> Result<Vec<Adapter>> {
 
 /// Every device, under a version up to `newest`, with those of the `wanted` features that it has.
 pub(super) fn negotiate(newest: u32, wanted: &[&'static Feature]) -> Result<Vec<Adapter>> {
-    let instance = Arc::new(Instance::create(newest)?);
+    let instance = Instance::shared(newest)?;
     // SAFETY: the instance is alive.
-    let physicals = unsafe { instance.handle.enumerate_physical_devices() };
+    let physicals = one_at_a_time(|| unsafe { instance.handle.enumerate_physical_devices() });
     let physicals = physicals.map_err(failed("list Vulkan devices"))?;
     let adapter = |physical| Adapter::of(&instance, physical, wanted);
     let mut adapters = Vec::from_iter(physicals.into_iter().filter_map(adapter));
@@ -135,6 +139,8 @@ impl Adapter {
             features,
             offers_ray_tracing,
             preserved_widths: Vec::new(),
+            rounded_widths: Vec::new(),
+            largest_buffer: u64::MAX,
             #[cfg(test)]
             memory_bytes: u64::MAX,
             instance: instance.clone(),
@@ -145,11 +151,12 @@ impl Adapter {
         if let Some(name) = adapter.name_of_driver() {
             adapter.driver = name;
         }
-        adapter.preserved_widths = adapter.ask_preserved_widths();
+        adapter.ask_float_controls();
+        adapter.ask_largest_buffer();
         Some(adapter)
     }
 
-    fn ask_preserved_widths(&self) -> Vec<u32> {
+    fn ask_float_controls(&mut self) {
         let mut controls = vk::PhysicalDeviceFloatControlsProperties::default();
         if self.has(&FLOAT_CONTROLS) {
             let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut controls);
@@ -157,16 +164,42 @@ impl Adapter {
             // SAFETY: the device came from this instance, and offers the chained structure.
             unsafe { handle.get_physical_device_properties2(self.physical, &mut chain) };
         }
-        let offers = [
-            (16, controls.shader_signed_zero_inf_nan_preserve_float16),
-            (32, controls.shader_signed_zero_inf_nan_preserve_float32),
-            (64, controls.shader_signed_zero_inf_nan_preserve_float64),
-        ];
-        let offered = offers.into_iter().filter(|&(_, flag)| flag == vk::TRUE);
-        offered.map(|(width, _)| width).collect()
+        let widths = |flags: [vk::Bool32; 3]| {
+            let offers = [16, 32, 64].into_iter().zip(flags);
+            Vec::from_iter(offers.filter_map(|(width, flag)| (flag == vk::TRUE).then_some(width)))
+        };
+        self.preserved_widths = widths([
+            controls.shader_signed_zero_inf_nan_preserve_float16,
+            controls.shader_signed_zero_inf_nan_preserve_float32,
+            controls.shader_signed_zero_inf_nan_preserve_float64,
+        ]);
+        self.rounded_widths = widths([
+            controls.shader_rounding_mode_rte_float16,
+            controls.shader_rounding_mode_rte_float32,
+            controls.shader_rounding_mode_rte_float64,
+        ]);
     }
 
-    /// Nanoseconds for each tick. MoltenVK estimates this anew when asked, and badly at first.
+    fn ask_largest_buffer(&mut self) {
+        if self.version < vk::API_VERSION_1_1 {
+            return;
+        }
+        let mut memory = vk::PhysicalDeviceMaintenance3Properties::default();
+        let mut buffers =
+            vk::PhysicalDeviceMaintenance4Properties::default().max_buffer_size(u64::MAX);
+        let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut memory);
+        if self.version >= vk::API_VERSION_1_3 {
+            chain = chain.push_next(&mut buffers);
+        }
+        let handle = &self.instance.handle;
+        // SAFETY: the device came from this instance, and its version has the chained structures.
+        unsafe { handle.get_physical_device_properties2(self.physical, &mut chain) };
+        self.largest_buffer = memory
+            .max_memory_allocation_size
+            .min(buffers.max_buffer_size);
+    }
+
+    /// Nanoseconds for each tick. On GPUs that are not Apple's, MoltenVK estimates this anew when asked.
     pub(super) fn timestamp_period_now(&self) -> f32 {
         // SAFETY: the device came from this instance.
         let properties = unsafe {

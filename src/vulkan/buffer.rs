@@ -8,6 +8,7 @@ use bytemuck::Pod;
 use gpu_allocator::MemoryLocation;
 use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme};
 
+use super::adapter::Adapter;
 use super::context::Context;
 use super::failure::failed;
 use crate::base::{Error, Result};
@@ -34,6 +35,18 @@ impl Buffer {
 
     fn new(context: &Arc<Context>, bytes: usize, location: MemoryLocation) -> Result<Self> {
         use vk::BufferUsageFlags as Usage;
+        let Adapter {
+            name,
+            largest_buffer,
+            ..
+        } = &context.adapter;
+        if bytes as u64 > *largest_buffer {
+            return Err(Error::Unsupported(format!(
+                "this needs a buffer of {} MiB, and {name} allows only {} MiB in one",
+                bytes.div_ceil(1 << 20),
+                largest_buffer >> 20
+            )));
+        }
         let mut usage = Usage::STORAGE_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
         if context.traces_rays() {
             usage |= Usage::SHADER_DEVICE_ADDRESS

@@ -12,6 +12,8 @@ use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 use super::adapter::Adapter;
 use super::failure::failed;
 use super::features::{Feature, RAY_PIPELINES, Switches};
+use super::instance::one_at_a_time;
+use crate::base::notice::tell;
 use crate::base::{Error, Result};
 
 /// Larger buffers get memory of their own, so small blocks waste little.
@@ -87,13 +89,11 @@ impl Context {
             Some(chain) => info.push_next(chain),
             None => info.enabled_features(&basic),
         };
-        // SAFETY: the adapter's family, extensions and features were read from this physical device.
-        let device = unsafe {
-            adapter
-                .instance
-                .handle
-                .create_device(adapter.physical, &info, None)
-        };
+        let instance = &adapter.instance.handle;
+        let device = one_at_a_time(|| {
+            // SAFETY: the adapter's family, extensions and features were read from this physical device.
+            unsafe { instance.create_device(adapter.physical, &info, None) }
+        });
         let device = device.map_err(failed("open the device"))?;
         // Handles start as null, which is safe to destroy, so `drop` cleans up after any failure.
         let mut context = Self {
@@ -210,6 +210,7 @@ impl Context {
 
     /// Runs what `record` records, between two timestamps, and waits for it.
     pub(super) fn submit(&self, record: impl FnOnce(vk::CommandBuffer)) -> Result<Elapsed> {
+        let _temp = super::instance::temp_read();
         let elapsed = self
             .record(record)
             .and_then(|()| self.run_and_wait())
@@ -314,8 +315,16 @@ impl Drop for Context {
             self.device.destroy_query_pool(self.timestamps, None);
             self.device.destroy_fence(self.fence, None);
             self.device.destroy_command_pool(self.pool, None);
-
-            self.device.destroy_device(None);
+        }
+        if super::instance::temp_mode() == "leak" {
+            return;
+        }
+        // SAFETY: as above.
+        one_at_a_time(|| unsafe { self.device.destroy_device(None) });
+        // Leaks and a bad order of destruction are reported only now.
+        if let Err(late) = self.adapter.instance.check_messages() {
+            tell!("{late}");
+            assert!(!cfg!(test) || std::thread::panicking(), "{late}");
         }
     }
 }

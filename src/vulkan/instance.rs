@@ -1,7 +1,8 @@
 //! Loads Vulkan, agrees on its version, and collects what the validation layer says.
 
+use std::cell::RefCell;
 use std::ffi::{CStr, c_void};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ash::{ext, khr, vk};
 
@@ -23,17 +24,45 @@ const MACOS_LOADERS: [&str; 4] = [
     "/opt/homebrew/lib/libMoltenVK.dylib",
 ];
 
-type Messages = Mutex<Vec<String>>;
+/// NVIDIA's driver hangs if instances or devices come and go on several threads at once. So an
+/// instance is never destroyed, and this lock is held while a device is opened or closed. Only tests
+/// ask for a second version.
+static INSTANCES: Mutex<Vec<(u32, Arc<Instance>)>> = Mutex::new(Vec::new());
+
+thread_local! {
+    /// The layer speaks on the thread that made the call, so each thread hears of its own faults.
+    static MESSAGES: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) };
+}
 
 pub struct Instance {
     pub handle: ash::Instance,
     /// The newest version that both we and the loader know.
     pub version: u32,
     messenger: Option<(ext::debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
-    /// Boxed, since the messenger holds its address.
-    messages: Box<Messages>,
     /// Keeps the library loaded, so it is dropped last.
     pub entry: ash::Entry,
+}
+
+pub fn temp_mode() -> String {
+    std::env::var("TEMP_MODE").unwrap_or_default()
+}
+pub static TEMP_RW: std::sync::RwLock<()> = std::sync::RwLock::new(());
+pub fn temp_read() -> Option<std::sync::RwLockReadGuard<'static, ()>> {
+    (temp_mode() == "rw").then(|| TEMP_RW.read().unwrap_or_else(PoisonError::into_inner))
+}
+fn lock_driver() -> MutexGuard<'static, Vec<(u32, Arc<Instance>)>> {
+    INSTANCES.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Runs `work`, which lists, opens or closes devices, while no other thread does any of that.
+pub fn one_at_a_time<T>(work: impl FnOnce() -> T) -> T {
+    if temp_mode() == "old" {
+        return work();
+    }
+    let _rw =
+        (temp_mode() == "rw").then(|| TEMP_RW.write().unwrap_or_else(PoisonError::into_inner));
+    let _lock = lock_driver();
+    work()
 }
 
 pub fn lists(extensions: &[vk::ExtensionProperties], name: &CStr) -> bool {
@@ -56,24 +85,34 @@ unsafe extern "system" fn collect(
     _: vk::DebugUtilsMessageSeverityFlagsEXT,
     _: vk::DebugUtilsMessageTypeFlagsEXT,
     data: *const vk::DebugUtilsMessengerCallbackDataEXT<'_>,
-    messages: *mut c_void,
+    _: *mut c_void,
 ) -> vk::Bool32 {
     // SAFETY: the layer passes valid data, whose message is a C string or null.
     let text = unsafe { (*data).message_as_c_str() }
         .unwrap_or_default()
         .to_string_lossy();
-    // SAFETY: this is the address of `Instance::messages`, which outlives the messenger.
-    let messages = unsafe { &*messages.cast::<Messages>() };
-    messages
-        .lock()
-        .unwrap_or_else(PoisonError::into_inner)
-        .push(text.into_owned());
+    MESSAGES
+        .try_with(|messages| messages.borrow_mut().push(text.into_owned()))
+        .ok();
     vk::FALSE
 }
 
 impl Instance {
-    /// Asks for the newest version that the loader has, up to `newest`.
-    pub fn create(newest: u32) -> Result<Self> {
+    /// The process's instance of the newest version that the loader has, up to `newest`.
+    pub fn shared(newest: u32) -> Result<Arc<Self>> {
+        if temp_mode() == "old" {
+            return Ok(Arc::new(Self::create(newest)?));
+        }
+        let mut instances = lock_driver();
+        if let Some((_, instance)) = instances.iter().find(|(known, _)| *known == newest) {
+            return Ok(instance.clone());
+        }
+        let instance = Arc::new(Self::create(newest)?);
+        instances.push((newest, instance.clone()));
+        Ok(instance)
+    }
+
+    fn create(newest: u32) -> Result<Self> {
         let entry = load()?;
         // SAFETY: the library is loaded.
         let version = unsafe { entry.try_enumerate_instance_version() };
@@ -115,7 +154,6 @@ impl Instance {
             handle: handle.map_err(failed(doing))?,
             version,
             messenger: None,
-            messages: Box::default(),
             entry,
         };
         if validate {
@@ -132,9 +170,8 @@ impl Instance {
         let info = vk::DebugUtilsMessengerCreateInfoEXT::default()
             .message_severity(Severity::WARNING | Severity::ERROR)
             .message_type(Type::VALIDATION | Type::PERFORMANCE)
-            .pfn_user_callback(Some(collect))
-            .user_data(std::ptr::from_ref(&*self.messages).cast_mut().cast());
-        // SAFETY: the extension is enabled, and `drop` destroys the messenger before the messages.
+            .pfn_user_callback(Some(collect));
+        // SAFETY: the extension is enabled.
         let messenger = unsafe { utilities.create_debug_utils_messenger(&info, None) };
         self.messenger = Some((
             utilities,
@@ -143,10 +180,9 @@ impl Instance {
         Ok(())
     }
 
-    /// Fails if the validation layer has said anything since the last check.
+    /// Fails if the validation layer has said anything to this thread since the last check.
     pub fn check_messages(&self) -> Result<()> {
-        let messages =
-            std::mem::take(&mut *self.messages.lock().unwrap_or_else(PoisonError::into_inner));
+        let messages = MESSAGES.try_with(RefCell::take).unwrap_or_default();
         if messages.is_empty() {
             return Ok(());
         }

@@ -20,20 +20,40 @@ const WORKGROUP_SIZE: u32 = 128;
 const WORKGROUPS: u32 = 512;
 
 /// What a small shader saw the device do. Drivers do not report this.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ObservedArithmetic {
     /// `a * b + c` was rounded once.
     pub fuses_expressions: bool,
     /// `fma(a, b, c)` was rounded once.
     pub fuses_fma: bool,
-    /// `a * b + c` was rounded twice when marked `precise`.
+    /// `a * b + c` was rounded twice when marked `precise`, and such sums were not reordered.
     pub honours_precise: bool,
+    /// Sums and products gave the nearest f32. `None` in results that did not record it.
+    pub rounds_to_nearest: Option<bool>,
     pub keeps_subnormals: bool,
+    /// Under `strict`, 0 × −1 was −0. `None` in results that did not record it.
+    pub keeps_negative_zero: Option<bool>,
     /// The largest error of `a / b` on the values tried.
     pub division_error_ulps: f64,
     /// The division and square root of `strict` were correctly rounded on the values tried.
     pub strict_is_exact: bool,
+}
+
+impl ObservedArithmetic {
+    /// What the device did wrong for code that relies on rounding to the nearest value, and perhaps
+    /// also on `precise`, or on the division and square root of `strict`.
+    pub fn flaw(&self, is_precise: bool, is_strict: bool) -> Option<&'static str> {
+        if self.rounds_to_nearest != Some(true) {
+            Some("did not round sums and products to the nearest f32")
+        } else if is_precise && !self.honours_precise {
+            Some("fused or reordered arithmetic that is marked `precise`")
+        } else if is_strict && !self.strict_is_exact {
+            Some("did not round the division or square root of `strict` correctly")
+        } else {
+            None
+        }
+    }
 }
 
 #[repr(C)]
@@ -57,6 +77,11 @@ struct Computed {
     strict_quotient: f32,
     strict_root: f32,
     padding: f32,
+    sum: f32,
+    product: f32,
+    /// The first 12 bits of `a`, as `watertight` splits them off.
+    high: f32,
+    more_padding: f32,
 }
 
 pub fn observe_arithmetic(
@@ -73,7 +98,7 @@ pub fn observe_arithmetic(
     };
     let mut random = Random::new(Purpose::DeviceProbe, 0, 0);
     let mut value = || random.decades(-15.0, 15.0) as f32;
-    let mut operands = vec![with(sum[0], sum[1]), with(f32::MIN_POSITIVE, 1.0)];
+    let mut operands = vec![with(f32::MIN_POSITIVE, 1.0), with(0.0, -1.0)];
     operands.resize_with((WORKGROUPS * WORKGROUP_SIZE) as usize, || {
         with(value(), -value())
     });
@@ -100,14 +125,32 @@ pub fn observe_arithmetic(
     let is_exact = |(Operands { a, b, .. }, computed): (&Operands, &Computed)| {
         computed.strict_quotient == a / b && computed.strict_root == a.sqrt()
     };
+    let holds_in_both = |holds: fn(&Operands, &Computed) -> bool| {
+        let mut pairs = [&computed, &strictly]
+            .into_iter()
+            .flat_map(|run| operands.iter().zip(run).skip(2));
+        pairs.all(|(operands, computed)| holds(operands, computed))
+    };
     Ok(ObservedArithmetic {
         fuses_expressions: computed[0].expression != 0.0,
         fuses_fma: computed[0].fma != 0.0,
-        honours_precise: computed[0].precise == 0.0,
-        keeps_subnormals: computed[1].half_of_a != 0.0,
+        honours_precise: holds_in_both(keeps_steps),
+        rounds_to_nearest: Some(holds_in_both(is_nearest)),
+        keeps_subnormals: computed[0].half_of_a != 0.0,
+        keeps_negative_zero: Some(strictly[1].product.is_sign_negative()),
         division_error_ulps: divisions.map(error).fold(0.0, f64::max),
         strict_is_exact: operands.iter().zip(&strictly).skip(2).all(is_exact),
     })
+}
+
+/// Whether no `precise` step was fused or reordered, in whichever direction each was rounded.
+fn keeps_steps(_: &Operands, computed: &Computed) -> bool {
+    let low_bits = computed.high.to_bits() & 0x7ff;
+    computed.precise != -f32::EPSILON * f32::EPSILON && low_bits == 0
+}
+
+fn is_nearest(Operands { a, b, .. }: &Operands, computed: &Computed) -> bool {
+    computed.sum == a + b && computed.product == a * b
 }
 
 fn compile() -> Result<Vec<u32>> {

@@ -180,8 +180,26 @@ pub fn without_names(spirv: &[u32]) -> Result<Vec<u32>> {
     Ok(module.assemble())
 }
 
-/// Forbids the driver to assume that floats of these widths are never −0, infinite or NaN.
-fn preserve_special_values(module: &mut Module, widths: &[u32]) {
+/// The same shader with floats of these widths rounded to the nearest value, as our error bounds
+/// assume. Unless it is asked, Vulkan lets a driver round in either direction.
+pub fn rounding_to_nearest(spirv: &[u32], widths: &[u32]) -> Result<Vec<u32>> {
+    let mut module = parse(spirv)?;
+    control_floats(
+        &mut module,
+        Capability::RoundingModeRTE,
+        ExecutionMode::RoundingModeRTE,
+        widths,
+    );
+    Ok(module.assemble())
+}
+
+/// Sets `mode`, which needs `capability`, for those of these widths of floats that the shader uses.
+fn control_floats(
+    module: &mut Module,
+    capability: Capability,
+    mode: ExecutionMode,
+    widths: &[u32],
+) {
     let floats = module
         .types_global_values
         .iter()
@@ -194,22 +212,21 @@ fn preserve_special_values(module: &mut Module, widths: &[u32]) {
                     .iter()
                     .any(|&offered| *width == Operand::LiteralBit32(offered))
             {
-                let mode = ExecutionMode::SignedZeroInfNanPreserve.into();
                 modes.push(statement(
                     Op::ExecutionMode,
-                    vec![function.clone(), mode, width.clone()],
+                    vec![function.clone(), mode.into(), width.clone()],
                 ));
             }
         }
     }
     if !modes.is_empty() {
-        let capability = Capability::SignedZeroInfNanPreserve.into();
         module
             .capabilities
-            .push(statement(Op::Capability, vec![capability]));
-        module
-            .extensions
-            .push(statement(Op::Extension, vec![FLOAT_CONTROLS.into()]));
+            .push(statement(Op::Capability, vec![capability.into()]));
+        let extension = statement(Op::Extension, vec![FLOAT_CONTROLS.into()]);
+        if !module.extensions.contains(&extension) {
+            module.extensions.push(extension);
+        }
         module.execution_modes.extend(modes);
     }
 }
@@ -224,7 +241,12 @@ fn statement(opcode: Op, operands: Vec<Operand>) -> Instruction {
 /// Doing this here rather than in GLSL lets one source, a user's too, serve both arithmetics.
 pub fn make_strict(spirv: &[u32], preserved_widths: &[u32]) -> Result<Vec<u32>> {
     let mut module = parse(spirv)?;
-    preserve_special_values(&mut module, preserved_widths);
+    control_floats(
+        &mut module,
+        Capability::SignedZeroInfNanPreserve,
+        ExecutionMode::SignedZeroInfNanPreserve,
+        preserved_widths,
+    );
     let marked: BTreeSet<Word> = decorated(&module, Decoration::NoContraction)
         .map(|(target, _)| target)
         .collect();

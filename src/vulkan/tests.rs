@@ -218,3 +218,60 @@ fn a_shader_is_admitted_only_with_what_the_device_has() {
     adapter.features.clear();
     assert!(refusal(&adapter, &wide).contains("`mine` needs 64-bit integers"));
 }
+
+#[test]
+fn threads_that_open_and_close_devices_share_one_instance() {
+    let open_some = || {
+        let adapter = test_adapter(NEWEST_VERSION, FEATURES);
+        for _ in 0..3 {
+            open(&adapter).submit(|_| ()).unwrap();
+        }
+        adapter.instance.handle.handle()
+    };
+    let threads = [(); 4].map(|()| std::thread::spawn(open_some));
+    assert_eq!(
+        threads.map(|thread| thread.join().unwrap()),
+        [open_some(); 4]
+    );
+}
+
+#[test]
+fn a_buffer_above_the_devices_limit_is_refused() {
+    let mut adapter = test_adapter(NEWEST_VERSION, FEATURES);
+    assert!((1 << 30..u64::MAX).contains(&adapter.largest_buffer));
+    adapter.largest_buffer = 1 << 20;
+    let context = open(&adapter);
+    Buffer::local(&context, 1 << 20).unwrap();
+    let refusal = Buffer::local(&context, 2 << 20).err().unwrap();
+    assert!(matches!(refusal, Error::Unsupported(why) if why.contains("allows only 1 MiB")));
+}
+
+#[test]
+fn rounding_to_nearest_is_asked_for_where_it_is_offered() {
+    use rspirv::spirv::Capability::{RoundingModeRTE, SignedZeroInfNanPreserve};
+
+    use super::spirv::{make_strict, optional_capabilities, rounding_to_nearest};
+    let native = compile("layout(binding = 0) buffer Values { float x; }; void main() { x *= x; }");
+    let strict = make_strict(&native, &[32]).unwrap();
+    let asks = |spirv, widths| {
+        optional_capabilities(&rounding_to_nearest(spirv, widths).unwrap()).unwrap()
+    };
+    assert_eq!(asks(&native, &[32]), [RoundingModeRTE]);
+    assert_eq!(
+        asks(&strict, &[32, 64]),
+        [SignedZeroInfNanPreserve, RoundingModeRTE]
+    );
+    assert_eq!(asks(&native, &[64]), []);
+
+    // Validation objects to the request on a device without float controls, so it reached the driver.
+    let mut adapter = test_adapter(OLDEST_VERSION, &[]);
+    assert!(adapter.rounded_widths.is_empty());
+    adapter.rounded_widths = vec![32];
+    let context = open(&adapter);
+    let _pipeline = Pipeline::<()>::new(&context, &native);
+    let objection = adapter.instance.check_messages().unwrap_err();
+    assert!(
+        objection.to_string().contains("float_controls"),
+        "{objection}"
+    );
+}

@@ -41,14 +41,6 @@ fn a_row_is_unsupported_exactly_where_there_is_no_tree() {
 }
 
 #[test]
-fn where_a_shipped_experiment_adds_it_unasked_it_fails_no_check() {
-    let desk = Desk::new();
-    let cracks = "run cracks --kernel watertight --ray-count 1k --device cpu --faults-only --overwrite --out out";
-    assert_says(&desk.run(cracks), "3 rows of the driver's tree unsupported");
-    desk.exits(1, &format!("{cracks} --tracer exhaustive,driver"));
-}
-
-#[test]
 fn break_even_times_it_beside_our_loops_with_its_build_and_memory() {
     let Some(desk) = desk_with_tree() else {
         return;

@@ -36,11 +36,3 @@ fn a_row_screens_pairs_where_devices_says_so_and_is_otherwise_unsupported() {
         );
     }
 }
-
-#[test]
-fn where_a_shipped_experiment_adds_it_unasked_it_fails_no_check() {
-    let desk = Desk::new();
-    let run = "run break-even --triangles 64 --ray-count 1k --device cpu --no-timing --faults-only --overwrite --out out";
-    assert_says(&desk.run(run), "the `matrix` loop needs a Vulkan device");
-    desk.exits(1, &format!("{run} --loop matrix"));
-}

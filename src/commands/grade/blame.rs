@@ -1,7 +1,7 @@
 //! Chooses the bug that a check's faults point to, in the light of the checks before it.
 
-use super::battery::{BATTERY, BatteryCheck};
-use super::bugs::{Bug, EVIDENT, Faults, UNKNOWN, VAGUE};
+use super::battery::{BARYCENTRICS, BATTERY, BatteryCheck};
+use super::bugs::{Bug, EVIDENT, Faults, SOME_WEIGHTS, UNKNOWN, VAGUE};
 use super::symptom::Symptom;
 use crate::base::numbers::{round, short};
 
@@ -47,7 +47,7 @@ impl Blame {
 
 /// The bug that accounts for the most `faults` among the `rays` of a check, and one of those faults.
 ///
-/// Each fault goes to the first bug that fits it: those that are `known` from earlier checks, those
+/// Each fault goes to the first bug that fits it: wrong weights, those that are `known` from earlier checks, those
 /// that are evident, this check's suspects, and last the vague ones.
 pub fn blame<'a>(
     check: &BatteryCheck,
@@ -71,6 +71,10 @@ pub fn blame<'a>(
     };
     let mut left = Vec::from_iter(faults.symptoms);
     let mut shares = Vec::new();
+    if check.name != BARYCENTRICS {
+        let taken = Vec::from_iter(left.extract_if(.., |fault| (SOME_WEIGHTS.fits)(fault)));
+        shares.push((naming(&SOME_WEIGHTS, &taken), taken));
+    }
     for earlier in known {
         let (taken, rest): (Vec<_>, Vec<_>) =
             left.iter().partition(|fault| earlier.accounts_for(fault));
@@ -84,6 +88,7 @@ pub fn blame<'a>(
         let taken = Vec::from_iter(left.extract_if(.., |fault| (bug.fits)(fault)));
         shares.push((naming(bug, &taken), taken));
     }
+    shares.retain(|(_, taken)| !taken.is_empty());
     // Of equal counts, the first is the likelier.
     match shares
         .into_iter()

@@ -213,6 +213,12 @@ pub const WRONG_WEIGHTS: Bug = bug(
     "Its u or v is wrong. They are probably not divided by the determinant, or are left over from another triangle.",
 );
 
+pub const SOME_WEIGHTS: Bug = bug(
+    "some-barycentrics",
+    |fault| fault.has(Clue::Barycentrics),
+    "It finds the right hits, but its u or v is wrong on these rays, although both passed barycentrics.",
+);
+
 const PARALLELOGRAM: Bug = bug(
     "parallelogram",
     |fault| {

@@ -61,6 +61,7 @@ pub fn grade(
         open,
         options,
         known: Vec::new(),
+        has_sound_weights: false,
     };
     let mut checks = Vec::new();
     let mut reproducers = Vec::new();
@@ -108,6 +109,8 @@ struct Grader<'a> {
     options: &'a GradeOptions,
     /// The bugs that earlier checks named.
     known: Vec<Blame>,
+    /// Whether `barycentrics` passed. Weights that fail it would spoil every later check as well.
+    has_sound_weights: bool,
 }
 
 type Attempt = (GradedCheck, Option<Reproducer>);
@@ -154,9 +157,10 @@ impl Grader<'_> {
         tracer.prepare(chunk.truth.scene())?;
         tracer.check_prepared()?;
         let judged = JudgedChunk::trace(chunk, tracer, settings)?;
-        let judges_weights = check.name == BARYCENTRICS;
+        let is_of_weights = check.name == BARYCENTRICS;
+        let judges_weights = is_of_weights || self.has_sound_weights;
         let has_hits = judged.hits.iter().any(|hit| hit.found());
-        if judges_weights && has_hits && judged.detail != Detail::Weights {
+        if is_of_weights && has_hits && judged.detail != Detail::Weights {
             return Err(Error::Unsupported("it gives no u and v".into()));
         }
 
@@ -180,6 +184,7 @@ impl Grader<'_> {
             ..GradedCheck::default()
         };
         let Some(&first) = places.first() else {
+            self.has_sound_weights |= is_of_weights;
             return Ok((graded, None));
         };
 

@@ -25,6 +25,8 @@ enum Planted {
     ShadowsHaveNoEnd,
     TenThousandIsInfinity,
     WeightsOfLastTested,
+    NanWeightsAlongAnAxis,
+    NoWeightsWhenCulling,
     SixDecimals,
     CrashesWithoutArea,
 }
@@ -148,6 +150,12 @@ impl PlantedTree {
                 [best.u, best.v] = [farther.u, farther.v];
             }
         }
+        if self.bug == Planted::NanWeightsAlongAnAxis && ray.direction.x == 0.0 {
+            best.u = f32::NAN;
+        }
+        if self.bug == Planted::NoWeightsWhenCulling && settings.cull == Cull::Back {
+            [best.u, best.v] = [0.0; 2];
+        }
         if self.bug == Planted::SixDecimals {
             best.t = format!("{:.6}", best.t).parse().unwrap();
         }
@@ -238,6 +246,12 @@ fn the_first_check_that_a_planted_bug_fails_names_it() {
         (FiltersTMinLate, "t-min", "filters-t-min-late"),
         (ShadowsHaveNoEnd, "shadows", "shadows-ignore-t-max"),
         (WeightsOfLastTested, "barycentrics", "wrong-barycentrics"),
+        (
+            NanWeightsAlongAnAxis,
+            "zero-components",
+            "some-barycentrics",
+        ),
+        (NoWeightsWhenCulling, "culling", "some-barycentrics"),
         (SixDecimals, "tiny-scene", "too-few-digits"),
         (TenThousandIsInfinity, "large-scene", "far-limit"),
     ] {

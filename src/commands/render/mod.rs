@@ -7,7 +7,6 @@ mod smoothing;
 mod vertex_labels;
 mod views;
 
-use std::io::Write;
 use std::path::Path;
 
 use glam::{DVec2, Vec3};
@@ -15,18 +14,19 @@ use glam::{DVec2, Vec3};
 use self::lighting::Lighting;
 use self::marks::PixelMark;
 use self::sheet::{ContactSheet, Tile};
-use self::views::Painter;
-use crate::base::files::write_whole;
+use self::views::{Painter, Pixel};
+use crate::base::files::write_bytes;
 use crate::base::numbers::Notation::Typeset;
 use crate::base::numbers::{count, counted};
 use crate::base::words::Query;
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, memory};
 use crate::geometry::ray::Ray;
 use crate::geometry::scene::Scene;
 use crate::judge::departure::Departure;
 use crate::judge::truth::Truth;
 use crate::plan::axes::{Axes, Configuration};
 use crate::plan::image::{Picture, SheetGrid, View};
+use crate::present::typeset;
 use crate::tracer::named::NamedTracer;
 use crate::tracer::open::OpenTracer;
 use crate::workload::rays::camera::{Camera, Viewpoint};
@@ -35,6 +35,14 @@ use crate::workload::spec::Workload;
 
 /// Pixels traced at a time, which bounds the memory for rays and records.
 const BAND_PIXELS: usize = 1 << 19;
+/// For each ray of a band: itself, its record, its shadow rays, and the truth and verdicts of all those.
+const BYTES_PER_RAY: u64 = 400;
+/// The same where each shadow ray also keeps the place that it leaves.
+const BYTES_PER_BOUNCE: u64 = 900;
+/// The outlines of the letters in a tile's labels.
+const BYTES_PER_TILE: u64 = 160 << 10;
+/// What a driver may take to compile the shaders.
+const COMPILER_BYTES: u64 = 64 << 20;
 
 /// A camera with pixels.
 pub struct Film {
@@ -112,6 +120,23 @@ impl Film {
     }
 }
 
+/// Refuses a picture that cannot be drawn, or not in the memory that is left.
+pub fn check_picture(axes: &Axes, picture: &Picture) -> Result<SheetGrid> {
+    let grid = SheetGrid::of(axes, picture.size)?;
+    let tiles = (grid.rows * grid.columns) as u64;
+    let pixels = u64::from(picture.size[0]) * u64::from(picture.size[1]);
+    let kept = tiles * (pixels * size_of::<Pixel>() as u64 + BYTES_PER_TILE);
+    let rays = (pixels * smoothing::SAMPLES.len() as u64).min(BAND_PIXELS as u64);
+    let tracing = rays
+        * if axes.has_bounce() {
+            BYTES_PER_BOUNCE
+        } else {
+            BYTES_PER_RAY
+        };
+    let encoding = sheet::most_pixels(&grid, picture.size) * typeset::BYTES_PER_PIXEL;
+    memory::check_pictures(COMPILER_BYTES + kept + tracing + encoding).map(|()| grid)
+}
+
 /// Writes a PNG, and returns what it says about each tile.
 pub fn render(
     open: &mut OpenTracer,
@@ -119,7 +144,7 @@ pub fn render(
     picture: &Picture,
     path: &Path,
 ) -> Result<Vec<String>> {
-    let grid = SheetGrid::of(axes, picture.size)?;
+    let grid = check_picture(axes, picture)?;
     let placements = axes.workloads();
     let mut scenes = SceneCache::default();
     let mut tiles = Vec::new();
@@ -130,6 +155,10 @@ pub fn render(
         // Only a wrong stride on purpose is worth a picture of what the witness would refuse.
         if !matches!(open, OpenTracer::Exhaustive(device) if device.packs_wrongly()) {
             open.tracer().check_prepared()?;
+        }
+        if tiles.is_empty() {
+            // Only now is it known what the scene takes.
+            check_picture(axes, picture)?;
         }
         let film = Film::new(truth.scene(), &workload, picture)?;
         for (row, method) in axes.methods(placed).iter().enumerate() {
@@ -154,10 +183,7 @@ pub fn render(
         ),
         with_legend: picture.view == View::Errors,
     };
-    let png = sheet.png()?;
-    write_whole(path, |file| {
-        file.write_all(&png).map_err(Error::writing(path))
-    })?;
+    write_bytes(path, &sheet.png()?)?;
     let noted = tiles.iter().filter(|tile| !tile.note.is_empty());
     Ok(noted
         .map(|tile| format!("{}: {}", tile.label, tile.note))
@@ -186,7 +212,7 @@ fn paint(
         method.protection(),
     );
     let [width, height] = film.size;
-    let mut pixels = Vec::new();
+    let mut pixels = Vec::with_capacity((width * height) as usize);
     for first in (0..width * height).step_by(BAND_PIXELS) {
         let band = first..(width * height).min(first + BAND_PIXELS as u32);
         let rays = Vec::from_iter(band.map(|at| film.ray([at % width, at / width])));
@@ -241,7 +267,4 @@ fn label(axes: &Axes, values: &Configuration) -> String {
             .map(|epsilon| format!("ε {}", number(epsilon))),
     ];
     Vec::from_iter(parts.into_iter().flatten()).join(", ")
-}
-pub fn check_picture(_: &Axes, _: &Picture) -> Result<()> {
-    Ok(())
 }

@@ -49,6 +49,32 @@ fn text(start: [usize; 2], size: usize, room: usize, content: &str) -> Shape {
     Shape::text([x, y - MIDDLE * size], content, size, INK, Align::Start)
 }
 
+/// In proportion to the whole sheet, which is what a slide shows.
+fn font_size(grid: &SheetGrid, [width, _]: [u32; 2]) -> usize {
+    let width = width as usize;
+    (width * grid.columns / 56).min(width / 14).clamp(12, 48)
+}
+
+fn line_height(grid: &SheetGrid, size: [u32; 2]) -> usize {
+    font_size(grid, size) * 3 / 2
+}
+
+/// The room for a tile, its labels and the gaps after them.
+fn cell(grid: &SheetGrid, size: [u32; 2], label_lines: usize) -> [usize; 2] {
+    let [width, height] = size.map(|side| side as usize);
+    [
+        width.max(LEAST_COLUMN) + GAP,
+        height + label_lines * line_height(grid, size) + GAP,
+    ]
+}
+
+/// The pixels of a page with every label, and the longest legend.
+pub fn most_pixels(grid: &SheetGrid, size: [u32; 2]) -> u64 {
+    let [across, down] = cell(grid, size, 2);
+    let below = (MARKS.len() + 3) * line_height(grid, size);
+    (grid.columns * across) as u64 * (grid.rows * down + below) as u64
+}
+
 impl ContactSheet<'_> {
     pub fn png(&self) -> Result<Vec<u8>> {
         let mut page = if self.tiles.len() == 1 && !self.with_legend {
@@ -84,26 +110,17 @@ impl ContactSheet<'_> {
         Ok(())
     }
 
-    /// In proportion to the whole sheet, which is what a slide shows.
     fn font_size(&self) -> usize {
-        let width = self.size[0] as usize;
-        (width * self.grid.columns / 56)
-            .min(width / 14)
-            .clamp(12, 48)
+        font_size(&self.grid, self.size)
     }
 
     fn line_height(&self) -> usize {
-        self.font_size() * 3 / 2
+        line_height(&self.grid, self.size)
     }
 
-    /// The room for a tile, its labels and the gaps after them.
     fn cell(&self) -> [usize; 2] {
-        let [width, height] = self.size.map(|side| side as usize);
-        let label_lines = 1 + usize::from(self.tiles.iter().any(|tile| !tile.note.is_empty()));
-        [
-            width.max(LEAST_COLUMN) + GAP,
-            height + label_lines * self.line_height() + GAP,
-        ]
+        let has_notes = self.tiles.iter().any(|tile| !tile.note.is_empty());
+        cell(&self.grid, self.size, 1 + usize::from(has_notes))
     }
 
     fn corner(&self, index: usize) -> [usize; 2] {

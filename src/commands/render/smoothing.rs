@@ -9,7 +9,7 @@ use crate::base::Result;
 /// A pixel is on an edge if a channel differs from its neighbour's by more than this.
 const CONTRAST: u8 = 20;
 /// Where the further rays pass, in sixteenths of a pixel from its centre. No two share a row or a column.
-const SAMPLES: [[i8; 2]; 8] = [
+pub const SAMPLES: [[i8; 2]; 8] = [
     [1, -3],
     [-1, 3],
     [5, 1],
@@ -24,7 +24,10 @@ const SAMPLES: [[i8; 2]; 8] = [
 pub fn smooth(pixels: &mut [Pixel], film: &Film, painter: &mut Painter) -> Result<()> {
     let width = film.size[0] as usize;
     let pixel_of = |at: usize| [at % width, at / width].map(|side| side as u32);
-    for edges in on_edges(pixels, width).chunks(super::BAND_PIXELS / SAMPLES.len()) {
+    let is_on_edge = on_edges(pixels, width);
+    let mut all_edges = (0..pixels.len()).filter(|&at| is_on_edge[at]).peekable();
+    while all_edges.peek().is_some() {
+        let edges = Vec::from_iter(all_edges.by_ref().take(super::BAND_PIXELS / SAMPLES.len()));
         let centres = Vec::from_iter(edges.iter().map(|&at| film.ray(pixel_of(at))));
         let flaws = edges.iter().zip(painter.flaws(&centres)?);
         let sound = Vec::from_iter(flaws.filter(|(_, is_flawed)| !is_flawed).map(|(&at, _)| at));
@@ -50,15 +53,15 @@ pub fn smooth(pixels: &mut [Pixel], film: &Film, painter: &mut Painter) -> Resul
     Ok(())
 }
 
-fn on_edges(pixels: &[Pixel], width: usize) -> Vec<usize> {
-    let is_on_edge = |&at: &usize| {
-        let left = (at % width > 0).then(|| at - 1);
+fn on_edges(pixels: &[Pixel], width: usize) -> Vec<bool> {
+    let is_on_edge = |at: usize| {
+        let left = (!at.is_multiple_of(width)).then(|| at - 1);
         let right = (at % width + 1 < width).then_some(at + 1);
         let beside = [left, right, at.checked_sub(width), Some(at + width)];
         let mut neighbours = beside.into_iter().filter_map(|other| pixels.get(other?));
         neighbours.any(|other| (0..3).any(|part| other[part].abs_diff(pixels[at][part]) > CONTRAST))
     };
-    (0..pixels.len()).filter(is_on_edge).collect()
+    (0..pixels.len()).map(is_on_edge).collect()
 }
 
 fn mean(colours: &[Pixel]) -> Pixel {

@@ -70,58 +70,42 @@ fn jitter(vector: Vec3, random: &mut Random) -> Vec3 {
 
 #[test]
 fn the_exact_answer_for_a_ray_two_ulps_away_is_never_a_fault() {
+    let mut random = Random::new(Purpose::Rays, 1, 0);
     let mut rounding = 0;
-    let mut bad = 0;
     for (name, scene) in scenes() {
         let truth = Truth::new(&scene);
         for set in ["coplanar", "grazing", "faces", "edges"] {
-            let count = std::env::var("N").map_or(300, |n| n.parse().unwrap());
-            let Ok(rays) = crate::rays(&scene, set, count, 0) else {
+            // A mesh of loose triangles has no shared edge to aim at.
+            if (set, name.starts_with("mixed-sizes")) == ("edges", true) {
                 continue;
-            };
-            for turns in [false, true] {
-                let mut random = Random::new(Purpose::Rays, 1, 0);
-                let nearby = Vec::from_iter(rays.iter().map(|ray| Ray {
-                    origin: jitter(ray.origin, &mut random),
-                    direction: if turns {
-                        jitter(ray.direction, &mut random)
-                    } else {
-                        ray.direction
-                    },
-                    ..*ray
-                }));
-                for (query, cull) in [
-                    (Query::Closest, Cull::None),
-                    (Query::Closest, Cull::Back),
-                    (Query::Shadow, Cull::None),
-                ] {
-                    let settings = Settings {
-                        query,
-                        cull,
-                        ..Settings::default()
-                    };
-                    let hits = truth.hits(&nearby, cull).unwrap();
-                    let judgements = truth.judgements(&rays, &hits, &settings).unwrap();
-                    let faults = Vec::from_iter((0..count).filter(|&n| judgements[n].is_fault()));
-                    if let Some(&n) = faults.first() {
-                        bad += 1;
-                        println!(
-                            "{name} {set} turns={turns} {query} {cull}: {} e.g. {n} {:?} {} {:?}",
-                            faults.len(),
-                            judgements[n].verdict,
-                            judgements[n].clues,
-                            hits[n]
-                        );
-                    }
-                    rounding += judgements
-                        .iter()
-                        .filter(|ray| ray.severity().is_some())
-                        .count();
-                }
+            }
+            let rays = crate::rays(&scene, set, 400, 0).unwrap();
+            let nearby = Vec::from_iter(rays.iter().enumerate().map(|(number, ray)| Ray {
+                origin: jitter(ray.origin, &mut random),
+                direction: match number % 2 {
+                    0 => ray.direction,
+                    _ => jitter(ray.direction, &mut random),
+                },
+                ..*ray
+            }));
+            for (query, cull) in [
+                (Query::Closest, Cull::None),
+                (Query::Closest, Cull::Back),
+                (Query::Shadow, Cull::None),
+            ] {
+                let settings = Settings {
+                    query,
+                    cull,
+                    ..Settings::default()
+                };
+                let hits = truth.hits(&nearby, cull).unwrap();
+                let judgements = truth.judgements(&rays, &hits, &settings).unwrap();
+                let fault = judgements.iter().position(|ray| ray.is_fault());
+                assert_eq!(fault, None, "{name}, {set}, {query}, cull {cull}");
+                rounding += judgements.iter().filter_map(|ray| ray.severity()).count();
             }
         }
     }
-    assert_eq!(bad, 0);
     assert!(rounding > 5000, "{rounding}");
 }
 

@@ -3,9 +3,11 @@
 use plotters::prelude::{ColorMap, DerivedColorMap, RGBColor, ViridisRGB};
 
 use crate::base::limits::{MAX_IMAGE_SIDE, MAX_PIXELS};
+use crate::base::memory;
 use crate::base::words::vocabulary;
 use crate::base::{Error, Result};
 use crate::present::look::{Colour, Look, Marker, rgb};
+use crate::present::typeset::BYTES_PER_PIXEL;
 
 vocabulary! {
     /// Where a chart will be shown.
@@ -33,6 +35,8 @@ pub struct Style {
 
 const LEAST_SIDE: u32 = 200;
 const MOST_ELONGATION: u32 = 4;
+/// Larger charts are drawn one at a time, so that more cores need no more memory.
+const PIXELS_AT_ONCE: f64 = 32e6;
 /// Shown 345 pt wide, a page of this width has its smallest text at just over 8 pt.
 const PRINT_WIDTH: f64 = 448.0;
 
@@ -50,11 +54,19 @@ impl Style {
         } else if long > MOST_ELONGATION * short {
             format!("one side may be at most {MOST_ELONGATION} times the other")
         } else {
-            return Ok(());
+            let pixels = u64::from(width) * u64::from(height) * self.charts_at_once() as u64;
+            return memory::check_pictures(pixels * BYTES_PER_PIXEL);
         };
         Err(Error::Input(format!(
             "cannot draw charts of {width}x{height}: {fault}"
         )))
+    }
+
+    /// How many charts may be turned into pixels at the same time.
+    pub fn charts_at_once(&self) -> usize {
+        let ([width, height], zoom) = self.page();
+        let fitting = PIXELS_AT_ONCE / (width * height * zoom * zoom);
+        (fitting as usize).clamp(1, rayon::current_num_threads())
     }
 
     /// The page in points, of which a label is 13 high, and the pixels to a point.

@@ -53,7 +53,9 @@ pub fn publish(
     }
     let folder = out.join(CHARTS);
     std::fs::create_dir_all(&folder).map_err(Error::writing(&folder))?;
-    charts.par_iter().try_for_each(|chart| chart.save(out))?;
+    for some in charts.chunks(style.charts_at_once()) {
+        some.par_iter().try_for_each(|chart| chart.save(out))?;
+    }
     write_bytes(&out.join(REPORT), html.as_bytes())?;
     Ok(findings)
 }

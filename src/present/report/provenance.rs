@@ -69,6 +69,8 @@ fn details(device: &DeviceRecord) -> Vec<(&'static str, String)> {
             ),
             ("strict is correctly rounded", yes(seen.strict_is_exact)),
         ]);
+        let rounding = seen.rounds_to_nearest;
+        details.extend(rounding.map(|nearest| ("rounds to nearest", yes(nearest))));
     }
     details
 }

@@ -120,6 +120,19 @@ impl Program {
             .map_or(self.main.name.into(), Kernel::to_string)
     }
 
+    /// Whether any of its arithmetic is marked `precise`.
+    pub fn is_precise(&self) -> bool {
+        self.strict || self.kernel.as_ref().is_some_and(Kernel::uses_precise)
+    }
+
+    /// Whether it has the screen, whose margin holds only for rounding to the nearest value.
+    pub fn is_screened(&self) -> bool {
+        let loops = [Loop::Screened, Loop::Matrix];
+        loops
+            .iter()
+            .any(|one| one.description().shader == self.main)
+    }
+
     /// Refuses a kernel that needs what the device lacks, or that cannot be asked to cull.
     pub fn check_needs(&self, adapter: &Adapter) -> Result<()> {
         match &self.kernel {

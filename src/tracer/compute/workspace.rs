@@ -6,9 +6,9 @@ use super::geometry::{DevicePage, Geometry};
 use super::layout::{Capacity, TraceControl};
 use super::program::Program;
 use super::tuning::Tuning;
-use crate::base::Result;
 use crate::base::notice::note_once;
 use crate::base::numbers::count;
+use crate::base::{Error, Result};
 use crate::geometry::ray::{Hit, Ray};
 use crate::geometry::scene::Scene;
 use crate::tracer::interface::not_prepared;
@@ -16,6 +16,7 @@ use crate::tracer::pace::Pace;
 use crate::vulkan::buffer::{Buffer, Staging};
 use crate::vulkan::context::Context;
 use crate::vulkan::matrices::{MatrixChoice, choose_shape};
+use crate::vulkan::observe::{ObservedArithmetic, observe_arithmetic};
 use crate::vulkan::pipeline::{Launch, Pipeline};
 
 pub struct Workspace {
@@ -28,6 +29,8 @@ pub struct Workspace {
     pub(super) shortened: Vec<(Program, u32)>,
     /// Probed when it is first needed.
     pub matrices: Option<MatrixChoice>,
+    /// So is this.
+    arithmetic: Option<ObservedArithmetic>,
     pub capacity: Capacity,
     pub staging: Staging,
     pub rays: Buffer,
@@ -74,6 +77,7 @@ impl Workspace {
             paces: Vec::new(),
             shortened: Vec::new(),
             matrices: None,
+            arithmetic: None,
             staging: Staging::new(&context, capacity.piece_bytes())?,
             rays: Buffer::local(&context, capacity.rays * size_of::<Ray>())?,
             hits: Buffer::local(&context, hit_count * size_of::<Hit>())?,
@@ -108,11 +112,38 @@ impl Workspace {
         })
     }
 
-    /// Each program is compiled once.
+    pub fn arithmetic(&mut self) -> Result<ObservedArithmetic> {
+        Ok(match self.arithmetic {
+            Some(known) => known,
+            None => *self
+                .arithmetic
+                .insert(observe_arithmetic(&self.context, &mut self.staging)?),
+        })
+    }
+
+    /// Refuses a program whose hits would be wrong through no fault of its own.
+    fn check_arithmetic(&mut self, program: &Program) -> Result<()> {
+        let is_precise = program.is_precise();
+        if !is_precise && !program.is_screened() {
+            return Ok(());
+        }
+        match self.arithmetic()?.flaw(is_precise, program.strict) {
+            None => Ok(()),
+            Some(flaw) => Err(Error::Unsupported(format!(
+                "in a probe, {} {flaw}, so `{}` cannot be trusted there with these settings; \
+                 choose another --device",
+                self.context.adapter.name,
+                program.name()
+            ))),
+        }
+    }
+
+    /// Each program is compiled once. Every command's shaders come from here, so none skips a check.
     pub fn pipeline(&mut self, program: &Program) -> Result<Arc<Pipeline<TraceControl>>> {
         if let Some((_, pipeline)) = self.pipelines.iter().find(|(known, _)| known == program) {
             return Ok(pipeline.clone());
         }
+        self.check_arithmetic(program)?;
         let adapter = &self.context.adapter;
         program.check_needs(adapter)?;
         let spirv = program.compile(self.capacity, &adapter.preserved_widths)?;

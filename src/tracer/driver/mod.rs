@@ -26,9 +26,6 @@ pub(crate) const DRIVER: &str = "driver";
 /// It takes only triangles, and no ray whose `t_min` is negative. Of the [`Settings`] it reads the
 /// query and the culling. On a device without ray-tracing pipelines, [`prepare`](Tracer::prepare)
 /// gives [`Error::Unsupported`].
-///
-/// Do not use it while another thread uses Vulkan. With NVIDIA's driver 580 and validation on, that
-/// has hung or crashed the process.
 pub struct DriverTree {
     device_name: String,
     /// `None` for a device that has no tree.

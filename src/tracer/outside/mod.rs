@@ -15,7 +15,7 @@ pub use self::command::OutsideCommand;
 use self::command::Placeholder;
 use self::exchange::Exchange;
 pub use self::interrupts::watch_interrupts;
-use self::process::EndedRun;
+use self::process::{EndedRun, RunOutcome};
 pub use self::times::ReportedTimes;
 use super::device_record::ProgramRecord;
 use super::interface::{
@@ -113,7 +113,15 @@ impl OutsideProgram {
             Error::Failed(exchange.without_folder(&message))
         };
         let blame_output = |cause: Error| blame(format!("gave no usable answer: {cause}"));
-        let ran = outcome.map_err(blame)?;
+        let ran = match outcome {
+            RunOutcome::Answered(ran) => ran,
+            RunOutcome::Failed(what) => return Err(blame(what)),
+            RunOutcome::Unsupported => {
+                let said = tail.lines().last().unwrap_or("it gives no reason");
+                let message = format!("the program `{name}` does not support this: {said}");
+                return Err(Error::Unsupported(exchange.without_folder(&message)));
+            }
+        };
         let answers = exchange.read_hits(scene, rays.len(), settings.query);
         hits.copy_from_slice(&answers.map_err(blame_output)?);
         self.times = self.command.has(Placeholder::Times).then(|| {

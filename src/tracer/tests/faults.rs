@@ -99,9 +99,64 @@ fn strict_division_and_roots_are_observed_to_be_exact() {
     assert!(
         seen.strict_is_exact
             && seen.honours_precise
+            && seen.rounds_to_nearest == Some(true)
             && (0.4..=2.5).contains(&seen.division_error_ulps)
     );
     assert!(record.fma_per_second > Some(0.0));
+}
+
+#[test]
+fn what_relies_on_arithmetic_that_the_device_lacks_is_refused() {
+    let scene = placed("soup", 9, 1.0, 0.0);
+    let rays = rays(&scene, &["faces"], 9);
+    let screened = Settings {
+        schedule: Loop::Screened,
+        ..Settings::default()
+    };
+    let all = [
+        Settings::default(),
+        with_kernel("exact"),
+        screened,
+        with_kernel("watertight"),
+        strict(),
+    ];
+    // Each change makes the probe see what a faulty driver would compute.
+    let fused = [
+        "held.x * held.y + held.z",
+        "-(held.x - 1.0) * (held.x - 1.0)",
+    ];
+    let reordered = ["split - (split - a)", "a"];
+    let truncated = [
+        "product = a * b",
+        "product = uintBitsToFloat(floatBitsToUint(a * b) & ~1u)",
+    ];
+    let inexact = ["rounded_root(a), 0", "a, 0"];
+    for (change, first_refused, cause) in [
+        (truncated, 2, "nearest f32"),
+        (fused, 3, "`precise`"),
+        (reordered, 3, "`precise`"),
+        (inexact, 4, "square root"),
+    ] {
+        let mut device = test_device();
+        device.prepare(&scene).unwrap();
+        for (place, settings) in all.iter().enumerate() {
+            match planting(change, || device.hit_records(&rays, settings)) {
+                Ok(_) => assert!(place < first_refused, "{change:?}: {settings:?}"),
+                Err(Error::Unsupported(why)) => {
+                    assert!(place >= first_refused && why.contains(cause), "{why}")
+                }
+                Err(other) => panic!("{other}"),
+            }
+        }
+    }
+}
+
+#[test]
+fn a_device_that_loses_the_sign_of_zero_is_not_said_to_keep_it() {
+    let change = ["product = a * b", "product = a == 0.0 ? 0.0 : a * b"];
+    let record = planting(change, || test_device().describe(false)).unwrap();
+    assert_eq!(record.preserves_special_values, Some(false));
+    assert_eq!(record.arithmetic.unwrap().flaw(true, true), None);
 }
 
 #[test]

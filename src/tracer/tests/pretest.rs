@@ -1,7 +1,10 @@
 //! The pre-test of `tuned` rejects nothing that its kernel accepts, not even a false hit.
 
+use glam::Vec3;
+
 use super::*;
 use crate::Kernel;
+use crate::base::random::{Purpose, Random};
 
 /// Cases in which rounding decides what a kernel accepts, and in which it overflows or underflows.
 fn hard_cases() -> impl Iterator<Item = (Scene, Vec<Ray>)> {
@@ -68,4 +71,66 @@ fn a_much_smaller_margin_changes_hits() {
             &Kernel::default()
         )) > 10
     );
+}
+
+/// One needle with rays through it: a reported pair first, and then seeded ones of every slenderness.
+fn needles() -> impl Iterator<Item = (Scene, Vec<Ray>)> {
+    let reported = [
+        [0.169_129_2, -0.094_704_57, -0.234_841_75],
+        [0.134_987_41, -0.145_531_74, -0.222_380_73],
+        [0.169_137_57, -0.094_692_156, -0.234_844_8],
+    ];
+    let ray = Ray::new(
+        [0.256_151_9, -0.005_590_822, -0.384_574_26],
+        [-0.487_157_82, -0.555_077_55, 0.674_215_2],
+    );
+    let scene = Scene::from_triangles(&reported, &[[0, 1, 2]]).unwrap();
+    let seeded = (0..40).map(|index| {
+        let mut random = Random::new(Purpose::DeviceProbe, 1, index);
+        let width = random.decades(-7.0, -3.0) as f32;
+        let mut point = || Vec3::from([(); 3].map(|()| random.decades(-1.0, 0.0) as f32));
+        let [a, b, aside] = [point(), point(), point()];
+        let corners = [a, b, a + aside * width].map(Into::into);
+        let scene = Scene::from_triangles(&corners, &[[0, 1, 2]]).unwrap();
+        let rays = rays(&scene, &["faces"], 1000);
+        (scene, rays)
+    });
+    [(scene, vec![ray])].into_iter().chain(seeded)
+}
+
+/// How many hits on needles `baldwin-weber` finds in `other`, and how many of those `tuned` loses.
+fn found_and_lost(arithmetic: Arithmetic, other: Loop) -> [usize; 2] {
+    let mut device = test_device();
+    let [mut found, mut lost] = [0; 2];
+    for (scene, rays) in needles() {
+        let [expected, tuned] = [other, Loop::Tuned].map(|schedule| {
+            let settings = Settings {
+                schedule,
+                arithmetic,
+                ..with_kernel("baldwin-weber")
+            };
+            trace(&mut device, &scene, &rays, &settings)
+        });
+        for (_, tuned) in expected.iter().zip(tuned).filter(|(hit, _)| hit.found()) {
+            found += 1;
+            lost += usize::from(!tuned.found());
+        }
+    }
+    [found, lost]
+}
+
+#[test]
+fn the_pretest_of_baldwin_weber_loses_no_hit_on_a_needle() {
+    // Under `native` a driver may round the kernel itself differently in `simple`. `screened` calls
+    // it from the same code as `tuned` does.
+    for (arithmetic, other) in [
+        (Arithmetic::Strict, Loop::Simple),
+        (Arithmetic::Native, Loop::Screened),
+    ] {
+        let [found, lost] = found_and_lost(arithmetic, other);
+        assert!(found > 2000 && lost == 0, "{arithmetic}: {lost} of {found}");
+    }
+    let change = ["PRETEST_MARGIN = 1.0 / 32768.0", "PRETEST_MARGIN = 0.0"];
+    let [_, lost] = planting(change, || found_and_lost(Arithmetic::Strict, Loop::Simple));
+    assert!(lost > 10);
 }

@@ -10,7 +10,7 @@ use crate::base::random::{Purpose, Random};
 use crate::base::{Error, Result, pipes};
 use crate::geometry::ray::Ray;
 use crate::geometry::scene::{Placement, Scene};
-use crate::input::ray_file::{FileRay, RayFile};
+use crate::input::ray_file::RayFile;
 use crate::judge::departure::Departure;
 use crate::judge::truth::Truth;
 use crate::tracer::kernels::Kernel;
@@ -119,7 +119,7 @@ impl RayStream {
             Supply::File { rays, placement } => {
                 let placed = rays
                     .take(most)
-                    .map(|ray| Ok(place(&ray?, *placement, length)));
+                    .map(|ray| Ok(placement.apply_to_ray(&ray?, length).rounded()));
                 (placed.collect::<Result<_>>()?, Vec::new())
             }
         };
@@ -181,21 +181,6 @@ fn draw(
     }
     let (rays, departures): (_, Vec<_>) = offsets.map(ray).unzip();
     (rays, departures.into_iter().flatten().collect())
-}
-
-fn place(ray: &FileRay, placement: Placement, length: f64) -> Ray {
-    let scaled = |end: f64| {
-        let is_no_limit = (end as f32).abs() >= f32::MAX;
-        (if is_no_limit {
-            end
-        } else {
-            end * placement.scale
-        }) as f32
-    };
-    let origin = placement.apply(ray.origin);
-    let direction = ray.direction * length;
-    Ray::new(origin.as_vec3().into(), direction.as_vec3().into())
-        .within(scaled(ray.t_min), scaled(ray.t_max))
 }
 
 /// The first `count` rays of a set such as `random`, or of a ray file: anything that `--rays` takes.
