@@ -155,6 +155,15 @@ impl Context {
         self.adapter.has(&RAY_PIPELINES)
     }
 
+    /// Runs `work`, which calls the driver. If that may reach its ray tracing, threads take turns.
+    pub(super) fn in_turn<T>(&self, work: impl FnOnce() -> T) -> T {
+        if self.traces_rays() {
+            one_at_a_time(work)
+        } else {
+            work()
+        }
+    }
+
     pub(super) fn allocator(&self) -> MutexGuard<'_, Option<Allocator>> {
         self.allocator
             .lock()
@@ -210,10 +219,8 @@ impl Context {
 
     /// Runs what `record` records, between two timestamps, and waits for it.
     pub(super) fn submit(&self, record: impl FnOnce(vk::CommandBuffer)) -> Result<Elapsed> {
-        let _temp = super::instance::temp_read();
         let elapsed = self
-            .record(record)
-            .and_then(|()| self.run_and_wait())
+            .in_turn(|| self.record(record).and_then(|()| self.run_and_wait()))
             .map_err(|code| {
                 self.lost.store(true, Relaxed);
                 self.hung.store(code == vk::Result::TIMEOUT, Relaxed);
@@ -306,7 +313,7 @@ impl Drop for Context {
         // The allocator frees its blocks through the device, so it goes first.
         let allocator = self.allocator().take();
         if self.is_hung() {
-            return std::mem::forget((allocator, self.adapter.instance.clone()));
+            return std::mem::forget(allocator);
         }
         drop(allocator);
         // SAFETY: buffers and pipelines hold an `Arc` of this, so they are gone, and nothing is
@@ -315,9 +322,6 @@ impl Drop for Context {
             self.device.destroy_query_pool(self.timestamps, None);
             self.device.destroy_fence(self.fence, None);
             self.device.destroy_command_pool(self.pool, None);
-        }
-        if super::instance::temp_mode() == "leak" {
-            return;
         }
         // SAFETY: as above.
         one_at_a_time(|| unsafe { self.device.destroy_device(None) });

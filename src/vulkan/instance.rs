@@ -7,7 +7,6 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use ash::{ext, khr, vk};
 
 use super::failure::failed;
-use crate::base::notice::tell;
 use crate::base::{Error, Result};
 
 /// All that every tracer needs is in this version. Anything more is a feature.
@@ -24,9 +23,7 @@ const MACOS_LOADERS: [&str; 4] = [
     "/opt/homebrew/lib/libMoltenVK.dylib",
 ];
 
-/// NVIDIA's driver hangs if instances or devices come and go on several threads at once. So an
-/// instance is never destroyed, and this lock is held while a device is opened or closed. Only tests
-/// ask for a second version.
+/// Instances are shared and never destroyed. Only tests ask for a second version.
 static INSTANCES: Mutex<Vec<(u32, Arc<Instance>)>> = Mutex::new(Vec::new());
 
 thread_local! {
@@ -38,29 +35,17 @@ pub struct Instance {
     pub handle: ash::Instance,
     /// The newest version that both we and the loader know.
     pub version: u32,
-    messenger: Option<(ext::debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
-    /// Keeps the library loaded, so it is dropped last.
+    /// Keeps the library loaded.
     pub entry: ash::Entry,
 }
 
-pub fn temp_mode() -> String {
-    std::env::var("TEMP_MODE").unwrap_or_default()
-}
-pub static TEMP_RW: std::sync::RwLock<()> = std::sync::RwLock::new(());
-pub fn temp_read() -> Option<std::sync::RwLockReadGuard<'static, ()>> {
-    (temp_mode() == "rw").then(|| TEMP_RW.read().unwrap_or_else(PoisonError::into_inner))
-}
 fn lock_driver() -> MutexGuard<'static, Vec<(u32, Arc<Instance>)>> {
     INSTANCES.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Runs `work`, which lists, opens or closes devices, while no other thread does any of that.
+/// Runs `work` while no other thread is in here. NVIDIA's driver takes two locks in one order to open
+/// or close a device, and in the other order for ray tracing, so it hangs if two threads do both.
 pub fn one_at_a_time<T>(work: impl FnOnce() -> T) -> T {
-    if temp_mode() == "old" {
-        return work();
-    }
-    let _rw =
-        (temp_mode() == "rw").then(|| TEMP_RW.write().unwrap_or_else(PoisonError::into_inner));
     let _lock = lock_driver();
     work()
 }
@@ -87,12 +72,16 @@ unsafe extern "system" fn collect(
     data: *const vk::DebugUtilsMessengerCallbackDataEXT<'_>,
     _: *mut c_void,
 ) -> vk::Bool32 {
-    // SAFETY: the layer passes valid data, whose message is a C string or null.
-    let text = unsafe { (*data).message_as_c_str() }
-        .unwrap_or_default()
-        .to_string_lossy();
+    // SAFETY: the layer passes valid data, whose name and message are C strings or null.
+    let parts = unsafe {
+        [
+            (*data).message_id_name_as_c_str(),
+            (*data).message_as_c_str(),
+        ]
+    };
+    let text = parts.map(|part| part.unwrap_or_default().to_string_lossy());
     MESSAGES
-        .try_with(|messages| messages.borrow_mut().push(text.into_owned()))
+        .try_with(|messages| messages.borrow_mut().push(text.join(": ")))
         .ok();
     vk::FALSE
 }
@@ -100,9 +89,6 @@ unsafe extern "system" fn collect(
 impl Instance {
     /// The process's instance of the newest version that the loader has, up to `newest`.
     pub fn shared(newest: u32) -> Result<Arc<Self>> {
-        if temp_mode() == "old" {
-            return Ok(Arc::new(Self::create(newest)?));
-        }
         let mut instances = lock_driver();
         if let Some((_, instance)) = instances.iter().find(|(known, _)| *known == newest) {
             return Ok(instance.clone());
@@ -150,10 +136,9 @@ impl Instance {
         } else {
             "start Vulkan"
         };
-        let mut instance = Self {
+        let instance = Self {
             handle: handle.map_err(failed(doing))?,
             version,
-            messenger: None,
             entry,
         };
         if validate {
@@ -162,7 +147,7 @@ impl Instance {
         Ok(instance)
     }
 
-    fn listen(&mut self) -> Result<()> {
+    fn listen(&self) -> Result<()> {
         use vk::{
             DebugUtilsMessageSeverityFlagsEXT as Severity, DebugUtilsMessageTypeFlagsEXT as Type,
         };
@@ -173,11 +158,7 @@ impl Instance {
             .pfn_user_callback(Some(collect));
         // SAFETY: the extension is enabled.
         let messenger = unsafe { utilities.create_debug_utils_messenger(&info, None) };
-        self.messenger = Some((
-            utilities,
-            messenger.map_err(failed("listen to validation"))?,
-        ));
-        Ok(())
+        messenger.map(drop).map_err(failed("listen to validation"))
     }
 
     /// Fails if the validation layer has said anything to this thread since the last check.
@@ -190,21 +171,5 @@ impl Instance {
             "Vulkan validation: {}",
             messages.join("\n")
         )))
-    }
-}
-
-impl Drop for Instance {
-    fn drop(&mut self) {
-        if let Some((utilities, messenger)) = &self.messenger {
-            // SAFETY: it came from this instance, and is destroyed once.
-            unsafe { utilities.destroy_debug_utils_messenger(*messenger, None) };
-        }
-        // SAFETY: every device holds an `Arc` of the instance, so none is left.
-        unsafe { self.handle.destroy_instance(None) };
-        // Leaks and bad destruction order are reported only now.
-        if let Err(late) = self.check_messages() {
-            tell!("{late}");
-            assert!(!cfg!(test) || std::thread::panicking(), "{late}");
-        }
     }
 }

@@ -17,7 +17,10 @@ use crate::base::random::{Purpose, Random};
 
 const SHADER: ShaderFile = shader!("probes/observe.comp");
 const WORKGROUP_SIZE: u32 = 128;
-const WORKGROUPS: u32 = 512;
+/// The operands go in batches, so that the probe also fits a device whose memory is nearly full.
+const BATCH_WORKGROUPS: u32 = 128;
+const BATCH: usize = (BATCH_WORKGROUPS * WORKGROUP_SIZE) as usize;
+const OPERANDS: usize = 4 * BATCH;
 
 /// What a small shader saw the device do. Drivers do not report this.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -99,9 +102,7 @@ pub fn observe_arithmetic(
     let mut random = Random::new(Purpose::DeviceProbe, 0, 0);
     let mut value = || random.decades(-15.0, 15.0) as f32;
     let mut operands = vec![with(f32::MIN_POSITIVE, 1.0), with(0.0, -1.0)];
-    operands.resize_with((WORKGROUPS * WORKGROUP_SIZE) as usize, || {
-        with(value(), -value())
-    });
+    operands.resize_with(OPERANDS, || with(value(), -value()));
     let native = compile()?;
     let strict = make_strict(&native, &context.adapter.preserved_widths)?;
     let mut run = |spirv| {
@@ -109,9 +110,9 @@ pub fn observe_arithmetic(
             context,
             staging,
             spirv,
-            &operands,
-            operands.len(),
-            WORKGROUPS,
+            operands.chunks(BATCH),
+            BATCH,
+            BATCH_WORKGROUPS,
         )
     };
     let computed: Vec<Computed> = run(&native)?;
@@ -165,21 +166,25 @@ fn compile() -> Result<Vec<u32>> {
     .map_err(|log| log.into_error(SHADER))
 }
 
-/// Runs a shader that reads the questions and writes so many answers.
-pub(super) fn compute<Question: Pod, Answer: Pod>(
+/// Runs a shader on each batch of questions. It writes so many answers for each batch.
+pub(super) fn compute<'a, Question: Pod, Answer: Pod>(
     context: &Arc<Context>,
     staging: &mut Staging,
     spirv: &[u32],
-    questions: &[Question],
-    answers: usize,
+    batches: impl IntoIterator<Item = &'a [Question]>,
+    answers_each: usize,
     workgroups: u32,
 ) -> Result<Vec<Answer>> {
     let pipeline = Pipeline::new(context, spirv)?;
-    let mut computed = vec![Answer::zeroed(); answers];
-    let input = staging.place(questions)?;
-    let output = Buffer::local(context, size_of_val(&computed[..]))?;
-    let buffers = [("Questions", &input), ("Answers", &output)];
-    context.run(&[pipeline.launch(&buffers, (), [workgroups, 1])?])?;
-    staging.download(&output, &mut computed)?;
-    Ok(computed)
+    let mut answers = Vec::new();
+    for questions in batches {
+        let mut computed = vec![Answer::zeroed(); answers_each];
+        let input = staging.place(questions)?;
+        let output = Buffer::local(context, size_of_val(&computed[..]))?;
+        let buffers = [("Questions", &input), ("Answers", &output)];
+        context.run(&[pipeline.launch(&buffers, (), [workgroups, 1])?])?;
+        staging.download(&output, &mut computed)?;
+        answers.extend(computed);
+    }
+    Ok(answers)
 }

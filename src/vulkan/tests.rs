@@ -74,7 +74,7 @@ pub fn run_shader<Question: Pod, Answer: Pod>(text: &str, questions: &[Question]
         &context,
         staging,
         &compile(text),
-        questions,
+        [questions],
         questions.len(),
         workgroups,
     )

@@ -38,7 +38,14 @@ pub fn passes(context: &Arc<Context>, staging: &mut Staging, shape: MatrixShape)
     };
     let factors = Vec::from_iter(lines.iter().flat_map(padded));
     let count = 2 * PRODUCTS * (shape.rows * shape.columns) as usize;
-    let answers = compute(context, staging, &spirv, &factors, count, PRODUCTS as u32)?;
+    let answers = compute(
+        context,
+        staging,
+        &spirv,
+        [&factors[..]],
+        count,
+        PRODUCTS as u32,
+    )?;
     Ok(fits_model(shape, &lines, &answers))
 }
 
