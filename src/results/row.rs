@@ -2,7 +2,7 @@
 
 pub use super::columns::Row;
 use crate::base::statistics::Share;
-use crate::base::words::{Cause, vocabulary};
+use crate::base::words::{Cause, Query, vocabulary};
 use crate::plan::axes::{Axis, Configuration};
 use crate::plan::axis::Level;
 use crate::tracer::loops::{Loop, RateUnit};
@@ -89,6 +89,13 @@ impl Row {
     /// Whether its rays leave a surface.
     pub(crate) fn is_bounce(&self) -> bool {
         !self.spawn.is_empty()
+    }
+
+    /// Whether it has hits with a distance, but none with weights on a triangle.
+    pub(crate) fn lacks_weights(&self) -> bool {
+        let has_triangle_hits = self.triangles > 0 && self.t_error_max_ulps.is_some();
+        let asks_for_weights = self.query == Query::Closest.word() && self.faults.is_some();
+        has_triangle_hits && asks_for_weights && self.wrong_barycentrics.is_none()
     }
 
     /// The share of rays that lose their true hit, and not just because t is near the interval's end.

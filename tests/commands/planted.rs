@@ -47,7 +47,16 @@ fn a_kernels_weights_are_judged_if_it_sets_them() {
     let cells = ["faults", "wrong_barycentrics", "barycentric_error_max"]
         .map(|column| row[column].as_str());
     assert_eq!(cells, ["0", "", ""]);
-    assert_says(&row["warnings"], "were not judged");
+    let desk = Desk::new();
+    desk.plant(&[never_set]);
+    let sweep = "sweep --triangles 20,80 --ray-count 1k --device VULKAN --no-timing";
+    let notes = |flags| {
+        desk.run(&format!("{sweep} {flags}"))
+            .matches("were not judged")
+            .count()
+    };
+    assert_eq!(notes("--kernel my.glsl --out mine"), 1);
+    assert_eq!(notes("--query any,closest --out ours"), 0);
 
     for value in ["0.0", "uintBitsToFloat(0x7fc00000u)"] {
         let sets = format!("u = v = {value}; return true;");

@@ -392,6 +392,20 @@ fn a_command_comes_only_from_the_command_line() {
 }
 
 #[test]
+fn a_program_that_cannot_be_asked_has_an_unsupported_row_that_passes_no_check() {
+    let desk = Desk::new();
+    let tracer = desk.script("picky", "echo 'it takes no t_min' >&2; exit 77");
+    let sweep = format!("sweep {tracer} {SMALL} --out out");
+    assert_says(
+        &desk.exits(1, &format!("{sweep} --check")).err,
+        "unsupported",
+    );
+    let row = desk.table("out/results.csv").remove(0);
+    assert_eq!([&row["status"], &row["faults"]], ["unsupported", ""]);
+    assert_says(&row["reason"], "it takes no t_min");
+}
+
+#[test]
 fn embrees_adapter_exchanges_arrays() {
     let Ok(python) = std::env::var("RAYGAUGE_PYTHON") else {
         return leave_out(
@@ -416,6 +430,13 @@ fn embrees_adapter_exchanges_arrays() {
     for row in desk.table("out/results.csv") {
         assert_eq!([&row["samples"], &row["wrong_barycentrics"]], ["7", "0"]);
     }
+    // An origin that the adapter moved to t_min would be rounded, and Embree blamed for it.
+    let far = "--offset 1000 --rays segments --faults-only";
+    desk.run(&format!(
+        "sweep {} {SMALL} {far} --out far",
+        embree("usual")
+    ));
+    assert_eq!(desk.table("far/results.csv")[0]["wrong_distance"], "0");
     let cracks_at_edges = |mode| {
         let grade = desk.json(&format!("grade {} --json", embree(mode)));
         not_passed(&grade).contains(&("edges", "not-watertight"))

@@ -101,6 +101,8 @@ fn gaps(
         // `bounce` rays show acne and leaks without any true hit.
         let lack = if new.true_hits == Some(0) && !new.is_bounce() {
             Some("has no true hits, so a tracer that always misses would be right")
+        } else if new.is_measured() && old.faults.is_some() != new.faults.is_some() {
+            Some("has a count of faults in only one run; measure both with the same release")
         } else if needs_time && change.speed.is_none() {
             Some("is not timed in both runs; --errors-only leaves speed out")
         } else if change.clocks_hide_speed {
@@ -177,15 +179,11 @@ fn warnings(
             old.device, new.device
         ));
     }
-    let is_judged_otherwise = |[old, new]: &[&Row; 2]| {
-        old.is_measured() && new.is_measured() && old.faults.is_some() != new.faults.is_some()
-    };
-    if pairs.iter().any(is_judged_otherwise) {
-        warnings.push(
-            "one run is from a release without severity, whose verdicts let more errors pass; \
-             run it again to compare faults"
-                .into(),
-        );
+    let [before, after] = [old, new].map(|run| &run.manifest.version);
+    if before != after {
+        warnings.push(format!(
+            "the runs are from raygauge {before} and {after}, whose rules for faults may differ; see CHANGELOG.md"
+        ));
     }
     for device in &new.manifest.devices {
         let before = old

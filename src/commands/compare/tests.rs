@@ -384,7 +384,15 @@ fn rounding_that_turns_into_faults_is_a_regression() {
     };
     let between = |old, new| compared(with_faults(old), with_faults(new), &errors_only());
     assert!(fault(&between(Some(0), Some(5))).contains("faults 0 → 5"));
-    let with_a_release = between(None, Some(5));
-    assert_eq!(fault(&with_a_release), "");
-    assert!(with_a_release.warnings[0].contains("without severity"));
+    assert_fault(&between(None, Some(5)), "faults in only one run");
+}
+
+#[test]
+fn runs_of_different_releases_are_named() {
+    let [mut old, mut new] = [(); 2].map(|()| results([row()]));
+    old.manifest.version = "0.1.0".into();
+    new.manifest.version = "0.2.0".into();
+    let warnings = |old| compare(old, &new, &errors_only()).unwrap().warnings;
+    assert!(warnings(&old)[0].contains("from raygauge 0.1.0 and 0.2.0"));
+    assert!(warnings(&new).is_empty());
 }

@@ -5,15 +5,11 @@ use super::selection::Selection;
 use crate::base::words::Cause;
 use crate::results::column::{Column, Content};
 use crate::results::columns::{
-    BIAS, COLLAPSED, FAULTS, LEAK_RATE, LOSS, PREDICTED_LOSS, ROUNDING_RATE, SPAWN, TRACER,
-    TRUE_HITS, VIEW_DISTANCE, WRONG_DISTANCE,
+    COLLAPSED, FAULTS, LEAK_RATE, LOSS, PREDICTED_LOSS, ROUNDING_RATE, TRUE_HITS, WRONG_DISTANCE,
 };
-use crate::results::grouping::{TRACER_AXES, axes_except};
+use crate::results::grouping::{AXES, TRACER_AXES, axes_except};
 use crate::results::row::Row;
 use crate::results::table::{encode, guard};
-
-/// These go last, so that the columns that were released before them keep their places.
-const LATER_AXES: [Column; 4] = [TRACER, SPAWN, BIAS, VIEW_DISTANCE];
 
 /// A line for each row of the chart, or for each bin of a histogram.
 pub fn csv(selection: &Selection) -> std::io::Result<Vec<u8>> {
@@ -40,7 +36,7 @@ type Cell = (String, String);
 
 fn line(selection: &Selection, row: &Row) -> Vec<Cell> {
     let request = selection.request;
-    let mut columns = axes_except(&LATER_AXES);
+    let mut columns = AXES.to_vec();
     let prediction = (request.measure == LOSS).then_some(&PREDICTED_LOSS);
     let plotted = (selection
         .facets
@@ -71,9 +67,7 @@ fn line(selection: &Selection, row: &Row) -> Vec<Cell> {
             .unwrap_or_default();
         cells.push((format!("rejected_{cause}"), text));
     }
-    let beside = [WRONG_DISTANCE, FAULTS, ROUNDING_RATE]
-        .into_iter()
-        .chain(LATER_AXES);
+    let beside = [WRONG_DISTANCE, FAULTS, ROUNDING_RATE].into_iter();
     cells.extend(
         beside
             .filter(|column| !columns.contains(column))
@@ -90,14 +84,13 @@ fn bins(selection: &Selection) -> Vec<Vec<Cell>> {
     let mut lines = Vec::new();
     for row in &selection.usable {
         for bin in selection.histograms.get(&row.row).into_iter().flatten() {
-            let mut cells: Vec<Cell> = axes_except(&[&TRACER_AXES[..], &LATER_AXES].concat())
+            let mut cells: Vec<Cell> = axes_except(&TRACER_AXES)
                 .iter()
                 .map(|&axis| cell(axis, row))
                 .collect();
             cells.push(("log10_low".into(), bin.log10_low.to_string()));
             cells.push(("log10_high".into(), bin.log10_high.to_string()));
             cells.push(("true_hits".into(), bin.true_hits.to_string()));
-            cells.extend([SPAWN, BIAS, VIEW_DISTANCE].map(|axis| cell(axis, row)));
             lines.push(cells);
         }
     }

@@ -18,6 +18,11 @@ pub fn lines(all: &[Row], results: &[Results]) -> Vec<String> {
             .map(|(warning, rows)| format!("In {}, {warning}.", counted(rows, "row")))
             .collect(),
     );
+    let unweighted = measured.iter().filter(|row| row.lacks_weights()).count() as u64;
+    lines.extend((unweighted > 0).then(|| {
+        let rows = counted(unweighted, "row");
+        format!("In {rows}, no hit on a triangle has u and v, so the weights were not judged.")
+    }));
     lines.extend(unmeasured(all));
     for (folder, name) in results.iter().zip(folder_names(results)) {
         let subject = match results.len() {

@@ -304,7 +304,6 @@ impl RowInProgress {
         warnings.extend(timing::throttling(&self.speed_shares));
         warnings.extend(self.reported.iter().flat_map(timing::doubts));
         warnings.extend(device.arithmetic_warnings(&self.settings, is_timed));
-        warnings.extend(self.tally.weights_warning());
         let starves = is_timed
             && device.kind == DeviceKind::Gpu
             && self.settings.schedule.description().on_vulkan == Traversal::RayByRay
