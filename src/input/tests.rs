@@ -265,11 +265,15 @@ fn a_hit_keeps_its_weights_and_any_t() {
     };
     assert_eq!(hits(TRACE, 2).unwrap(), [weighted, FileHit::Miss]);
     for unweighted in [
-        "ray,primitive,t,u,v\n0,4,inf,,nan",
+        "ray,primitive,t,u,v\n0,4,inf,,",
         "ray,primitive,t,u\n0,4,inf,7",
     ] {
         assert_eq!(hits(unweighted, 1).unwrap(), [hit(4, f64::INFINITY)]);
     }
+    let given = hits("ray,primitive,t,u,v\n0,4,1,,nan", 1).unwrap();
+    assert!(
+        matches!(given[0], FileHit::At { weights: Some([u, v]), .. } if u.is_nan() && v.is_nan())
+    );
     for nan in ["nan", "NaN", "-nan(ind)"] {
         let read = hits(HITS.replace("1.5", nan), 3).unwrap();
         assert!(matches!(read[0], FileHit::At { t, .. } if t.is_nan()));

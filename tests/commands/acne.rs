@@ -198,7 +198,7 @@ fn each_kernel_starts_its_rays_from_its_own_t_and_a_users_from_the_courses() {
         ))
     };
     assert_ne!(rays("lesson"), rays("watertight"));
-    assert_eq!(rays("lesson"), rays("my.glsl"));
+    desk.refuses("rays --rays bounce --kernel my.glsl", "a built-in kernel");
     let rows = desk.bounces(
         "--spawn none --triangles 80 --ray-count 1k --kernel lesson,my.glsl --device VULKAN",
     );
@@ -275,8 +275,10 @@ fn a_bad_bias_is_refused_and_the_two_axes_add_no_rows_for_other_rays() {
     ];
     assert_eq!(Vec::from_iter(cells), expected);
     assert_eq!(rows[3]["self_hits"], "");
-    let noted = desk.exits(0, "rays --bias 1 --ray-count 1").err;
-    assert_says(&noted, "--bias has no effect, because only --rays bounce");
+    desk.refuses(
+        "rays --bias 1 --ray-count 1",
+        "--bias would be ignored, because only --rays bounce",
+    );
     assert_says(
         &desk.bounces("--scale 1e20 --ray-count 10")[0]["reason"],
         "need a first hit",

@@ -2,7 +2,6 @@
 
 use serde_json::Value;
 
-use super::acne::CUBE;
 use super::*;
 
 const QUICK: &str = "--device cpu --ray-count 16k --max-loss 0.3%";
@@ -80,9 +79,8 @@ fn what_is_recommended_passes_as_a_whole() {
 #[test]
 fn nothing_is_recommended_where_nothing_is_safe() {
     let desk = Desk::new();
-    desk.write("cube.obj", CUBE);
-    // A ULP is 1/16 there, so every lift is a leak or is lost.
-    let audit = "cube.obj --offset 1e6 --bias 0.01";
+    // A ULP is 1/128 there, so any lift that avoids acne leaks behind the cabinet.
+    let audit = "room --triangles 120 --offset 1e5 --bias 0.01";
     assert_eq!(recommended_flags(&desk.audit(audit)), "");
     assert_says(
         &desk.run(&format!("audit {audit} {QUICK}")),

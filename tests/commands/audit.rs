@@ -114,11 +114,13 @@ fn whatever_is_called_safe_passes_the_check() {
     // A large triangle, a speck, and three points in a line, which most scales round off it.
     desk.write(
         "speck.obj",
-        "v 0 0 0\nv 1 0 0\nv 0 1 1\nv 1e-3 0 0\nv 0 0 1e-3\nf 1 2 3\nf 1 4 5\n\
+        "v 0 0 0\nv 1 0 0\nv 0 1 1\nv 3e-3 0 0\nv 0 0 3e-3\nf 1 2 3\nf 1 4 5\n\
          v 0.25 0.5 0.75\nv 0.5 0.625 0.375\nv 0.75 0.75 0\nf 6 7 8\n",
     );
     let strict = audit_and_check_its_ranges(&desk, "speck.obj");
-    assert_eq!(strict["largest_epsilon"]["limited_by"], "never_hittable");
+    // The speck loses its slanting hits long before it is never hittable, at 9e-6.
+    assert!(strict["largest_epsilon"]["value"].as_f64().unwrap() < 2e-6);
+    assert_eq!(strict["largest_epsilon"]["limited_by"], "loss");
     let lenient =
         audit_and_check_its_ranges(&desk, "speck.obj --max-never-hittable 1 --max-collapsed 1");
     for limit in ["largest_epsilon", "largest_offset"] {
@@ -139,7 +141,7 @@ fn no_scales_are_promised_where_luck_decides_what_collapses() {
         "needle.obj",
         "v 0 0 0\nv 1 0 0\nv 0 1 1\nv 1.3 1 1\nv 1.3000001 1 1\nf 1 2 3\nf 3 4 1\nf 1 4 5\n",
     );
-    let text = desk.run("audit needle.obj --kernel watertight --check");
+    let text = desk.run("audit needle.obj --kernel exact --check");
     assert_says(&text, "scales: none confirmed");
     assert_says(&text, "could flatten 1 triangle");
 }

@@ -153,15 +153,24 @@ fn bugs_of_distance_and_scale_are_named() {
             "large-scene",
             "far-limit",
         ),
-        (
-            &[(
-                "vec3 q = cross(s, e1)",
-                "vec3 q = cross(ray.origin, b) - cross(ray.origin, a) - cross(a, b)",
-            )],
-            "distant-scene",
-            "cancellation",
-        ),
     ]);
+}
+
+#[test]
+fn cancellation_is_named_and_also_spoils_the_weights_of_small_triangles() {
+    let desk = Desk::new();
+    let expanded = "vec3 q = cross(ray.origin, b) - cross(ray.origin, a) - cross(a, b)";
+    desk.plant(&[("vec3 q = cross(s, e1)", expanded)]);
+    let grade = desk.json(GRADE_MINE);
+    let mut named = not_passed(&grade);
+    named.retain(|(check, _)| !CRACKS.contains(check));
+    assert_eq!(
+        named,
+        [
+            ("distant-scene", "cancellation"),
+            ("many-triangles", "some-barycentrics")
+        ]
+    );
 }
 
 #[test]

@@ -83,11 +83,11 @@ fn no_command_writes_over_an_input() {
     let corners = [0.0f32, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0].map(f32::to_le_bytes);
     desk.write("hits.csv", "ray,primitive,t\n0,,\n");
     for (buffer, command) in [
-        ("b.bin", "trace --out ./b.bin"),
-        ("b.obj", "trace --save-scene b.obj"),
+        ("b.bin", "trace --device cpu --out ./b.bin"),
+        ("b.obj", "trace --device cpu --save-scene b.obj"),
         ("b.bin", "judge --hits hits.csv --ray-count 1 --out b.bin"),
-        ("b.png", "render --out b.png"),
-        ("b.csv", "explain --ray 0 --save b"),
+        ("b.png", "render --device cpu --out b.png"),
+        ("b.csv", "explain --device cpu --ray 0 --save b"),
     ] {
         std::fs::write(desk.path(buffer), corners.as_flattened()).unwrap();
         let gltf = serde_json::json!({
@@ -100,10 +100,7 @@ fn no_command_writes_over_an_input() {
             "scenes": [{"nodes": [0]}],
         });
         desk.write("m.gltf", &gltf.to_string());
-        desk.refuses(
-            &format!("{command} --scene m.gltf --device cpu"),
-            "also an input",
-        );
+        desk.refuses(&format!("{command} --scene m.gltf"), "also an input");
         assert_eq!(
             std::fs::read(desk.path(buffer)).unwrap(),
             corners.as_flattened()

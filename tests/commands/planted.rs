@@ -56,7 +56,7 @@ fn a_kernels_weights_are_judged_if_it_sets_them() {
             .count()
     };
     assert_eq!(notes("--kernel my.glsl --out mine"), 1);
-    assert_eq!(notes("--query any,closest --out ours"), 0);
+    assert_eq!(notes("--query shadow,closest --out ours"), 0);
 
     for value in ["0.0", "uintBitsToFloat(0x7fc00000u)"] {
         let sets = format!("u = v = {value}; return true;");

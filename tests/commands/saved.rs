@@ -91,7 +91,12 @@ fn every_released_format_opens_and_its_experiment_gives_the_same_counts() {
         desk.refuses("plot old --out new", "would be lost");
         // An experiment cannot name an outside program, so those rows are not measured again.
         let repeated = saved.iter().filter(|row| row["device"] != "plain").count();
-        desk.run("compare new old --errors-only --check");
+        // Without a count of faults in both, the check cannot pass.
+        let checked = desk.exits(
+            i32::from(!has_faults),
+            "compare new old --errors-only --check",
+        );
+        assert_says(&checked.out, "0 with more errors");
         assert_says(
             &desk.run("compare old new --errors-only"),
             &format!("{repeated} rows matched: 0 with more errors"),

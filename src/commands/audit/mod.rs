@@ -22,8 +22,8 @@ pub use self::answer::Audit;
 use self::answer::{EngineLoss, SafeLimit};
 pub use self::gate::Gate;
 use self::gate::Obstacle;
-use self::samples::Sample;
-use self::search::{LARGEST_EPSILON, Limit, Search, Varied};
+use self::samples::AimedSample;
+use self::search::{LARGEST_EPSILON, Limit, RangeSearch, Varied};
 use self::spawn::audit_spawn;
 use self::trial::Auditor;
 use crate::base::Result;
@@ -58,17 +58,17 @@ pub fn audit(device: &mut Device, values: &Configuration, gate: Gate) -> Result<
     let scope = gate.scope();
 
     let failures = auditor.check(values, scope)?;
-    let loss = auditor.loss_in_full(values, &Sample::SCENE, true)?;
+    let loss = auditor.loss_in_full(values, &AimedSample::SCENE, true)?;
     let small = auditor.samples.clone().into_iter().skip(1);
     let small_losses = small.map(|sample| auditor.loss_in_full(values, &sample, true));
     let small_losses = small_losses.collect::<Result<_>>()?;
     let at_zero = Varied::Epsilon.set(values, 0.0);
     let loss_at_zero = (epsilon > Some(0.0))
-        .then(|| auditor.loss_in_full(&at_zero, &Sample::SCENE, true))
+        .then(|| auditor.loss_in_full(&at_zero, &AimedSample::SCENE, true))
         .transpose()?;
     let engines = engines(auditor)?;
     let epsilons = match epsilon {
-        Some(_) => Search::new(auditor, values, Varied::Epsilon, scope)?.epsilons()?,
+        Some(_) => RangeSearch::new(auditor, values, Varied::Epsilon, scope)?.epsilons()?,
         None => None,
     };
     let largest_epsilon = describe(auditor, Varied::Epsilon, epsilons.map(|range| range.1))?;
@@ -79,8 +79,8 @@ pub fn audit(device: &mut Device, values: &Configuration, gate: Gate) -> Result<
         Some(other) if other.kernel != values.kernel => relative_speed(auditor, other)?,
         _ => None,
     };
-    let scales = Search::new(auditor, values, Varied::Scale, scope)?.scales()?;
-    let offset = Search::new(auditor, values, Varied::Offset, scope)?.offset()?;
+    let scales = RangeSearch::new(auditor, values, Varied::Scale, scope)?.scales()?;
+    let offset = RangeSearch::new(auditor, values, Varied::Offset, scope)?.offset()?;
     let unmoved = Varied::Offset.set(values, 0.0);
     Ok(Audit {
         mesh: values.scene.argument(),
@@ -137,17 +137,17 @@ fn describe(
     };
     let there = varied.set(auditor.values, end.value);
     let over_limit = |auditor: &mut Auditor, values: &Configuration| {
-        let predicted = auditor.predict(values, &Sample::SCENE)?;
+        let predicted = auditor.predict(values, &AimedSample::SCENE)?;
         Ok((predicted > Some(auditor.gate.max_loss)).then_some(Obstacle::Loss))
     };
     let predicted_limit = match varied {
-        Varied::Epsilon => Search::new(auditor, &there, varied, auditor.gate.scope())?
+        Varied::Epsilon => RangeSearch::new(auditor, &there, varied, auditor.gate.scope())?
             .bisect([0.0, LARGEST_EPSILON], &over_limit)?,
         _ => None,
     };
     Ok(Some(SafeLimit {
         end,
-        loss: auditor.loss_in_full(&there, &Sample::SCENE, true)?,
+        loss: auditor.loss_in_full(&there, &AimedSample::SCENE, true)?,
         predicted_limit: predicted_limit.map(|limit| limit.value),
         never_hittable: auditor.lost_triangles(&there)?.never_hittable,
     }))

@@ -34,12 +34,12 @@ impl AimedAt {
 }
 
 #[derive(Clone)]
-pub struct Sample {
+pub struct AimedSample {
     pub aimed_at: AimedAt,
     targets: Option<Arc<[u32]>>,
 }
 
-impl Sample {
+impl AimedSample {
     pub const SCENE: Self = Self {
         aimed_at: AimedAt::Scene,
         targets: None,

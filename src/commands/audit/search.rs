@@ -58,7 +58,7 @@ pub struct Limit {
     pub limited_by: Obstacle,
 }
 
-pub struct Search<'a, 'b> {
+pub struct RangeSearch<'a, 'b> {
     auditor: &'a mut Auditor<'b>,
     /// These stay as they are, but for the one that is varied.
     values: &'a Configuration,
@@ -73,7 +73,7 @@ pub struct Search<'a, 'b> {
 /// Says what is in the way of some values, if anything is.
 type Probe<'p> = &'p dyn Fn(&mut Auditor, &Configuration) -> Result<Option<Obstacle>>;
 
-impl<'a, 'b> Search<'a, 'b> {
+impl<'a, 'b> RangeSearch<'a, 'b> {
     pub fn new(
         auditor: &'a mut Auditor<'b>,
         values: &'a Configuration,

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::advice::Advice;
 use super::gate::{Obstacle, Scope};
-use super::search::{Limit, Search, Varied};
+use super::search::{Limit, RangeSearch, Varied};
 use super::spawn_trial::SpawnRates;
 use super::trial::Auditor;
 use crate::base::Result;
@@ -52,7 +52,7 @@ impl BiasWindow {
     /// Acne falls as the bias grows, and leaks rise, so each end has a search of its own.
     pub fn of(auditor: &mut Auditor, values: &Configuration) -> Result<Self> {
         let size = round(auditor.size()?, 2);
-        let mut search = Search::new(auditor, values, Varied::Bias, Scope::Bounces)?;
+        let mut search = RangeSearch::new(auditor, values, Varied::Bias, Scope::Bounces)?;
         let mut end = |flaw, way| {
             search.bisect(way, &|auditor, values| {
                 auditor.predict_spawn(values, &[flaw])
@@ -117,13 +117,13 @@ pub fn audit_spawn(auditor: &mut Auditor, advice: &Advice) -> Result<SpawnAudit>
         }
     }
     let mut farthest_view = |values| {
-        Search::new(auditor, values, Varied::ViewDistance, Scope::Bounces)?.view_distance()
+        RangeSearch::new(auditor, values, Varied::ViewDistance, Scope::Bounces)?.view_distance()
     };
     let view = farthest_view(values)?;
     let whole = advice.values.as_ref().filter(|_| advice.covers_spawn);
     let recommended_view_distance = whole.map_or(Ok(None), farthest_view)?;
     let recommended_rates = whole.map_or(Ok(None), |whole| auditor.spawn_rates(whole))?;
-    let offset = Search::new(auditor, values, Varied::Offset, Scope::Bounces)?.offset()?;
+    let offset = RangeSearch::new(auditor, values, Varied::Offset, Scope::Bounces)?.offset()?;
     Ok(SpawnAudit {
         own,
         windows,

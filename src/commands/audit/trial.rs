@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::answer::{Loss, Seams};
 use super::gate::{Failure, Gate, Obstacle, Scope};
-use super::samples::Sample;
+use super::samples::AimedSample;
 use super::triangles::{LostTriangles, Threshold};
 use crate::base::limits::CHUNK_RAYS;
 use crate::base::words::{Cull, Query};
@@ -38,7 +38,7 @@ pub struct Auditor<'a> {
     /// As the user gave them.
     pub values: &'a Configuration,
     pub gate: Gate,
-    pub samples: Vec<Sample>,
+    pub samples: Vec<AimedSample>,
     pub scenes: SceneCache,
     prepared: Option<SceneSpec>,
     longest_direction: f64,
@@ -95,7 +95,7 @@ impl<'a> Auditor<'a> {
         let lengths = rays.map(|ray| ray.direction.as_dvec3().length());
         auditor.longest_direction = lengths.fold(values.direction_length, f64::max);
         let given_up = gate.max_collapsed.max(gate.max_never_hittable);
-        auditor.samples = Sample::all(auditor.design()?, given_up);
+        auditor.samples = AimedSample::all(auditor.design()?, given_up);
         Ok(auditor)
     }
 
@@ -183,7 +183,7 @@ impl<'a> Auditor<'a> {
     pub fn loss(
         &mut self,
         values: &Configuration,
-        sample: &Sample,
+        sample: &AimedSample,
         with_misses: bool,
     ) -> Result<Loss> {
         let mut fresh = sample.aim(values.workload());
@@ -196,7 +196,7 @@ impl<'a> Auditor<'a> {
     pub fn loss_in_full(
         &mut self,
         values: &Configuration,
-        sample: &Sample,
+        sample: &AimedSample,
         with_misses: bool,
     ) -> Result<Loss> {
         Ok(Loss {
@@ -212,11 +212,11 @@ impl<'a> Auditor<'a> {
                 return self.loss_in_full(values, &sample, with_misses);
             }
         }
-        self.loss_in_full(values, &Sample::SCENE, with_misses)
+        self.loss_in_full(values, &AimedSample::SCENE, with_misses)
     }
 
     /// The share of true hits that the kernel rejects or misplaces when it tests each alone.
-    pub fn predict(&mut self, values: &Configuration, sample: &Sample) -> Result<Option<f64>> {
+    pub fn predict(&mut self, values: &Configuration, sample: &AimedSample) -> Result<Option<f64>> {
         let mut workload = sample.aim(values.workload());
         // Where the mesh stands, the rays are made once for many predictions.
         if workload.scene == self.values.workload().scene {
@@ -261,7 +261,7 @@ impl<'a> Auditor<'a> {
             ray_count: count,
             ..unfiltered(values, rays)
         };
-        self.loss(&aimed, &Sample::SCENE, false)
+        self.loss(&aimed, &AimedSample::SCENE, false)
     }
 
     /// `None` if no edge is shared.

@@ -149,13 +149,13 @@ fn the_glsl_in_the_manual_does_what_the_rays_do() {
 #[test]
 fn no_method_fails_where_f32_has_no_normal() {
     const CALLER: &str = "
-        struct Question { vec4 a, b, c, direction; };
+        struct Arrival { vec4 a, b, c, direction; };
         layout(local_size_x = 1) in;
-        layout(std430, set = 0, binding = 0) readonly buffer Questions { Question questions[]; };
+        layout(std430, set = 0, binding = 0) readonly buffer Questions { Arrival questions[]; };
         layout(std430, set = 0, binding = 1) writeonly buffer Answers { vec4 answers[]; };
         void main() {
             uint at = gl_GlobalInvocationID.x;
-            Question q = questions[at];
+            Arrival q = questions[at];
             vec3 n = triangle_normal(q.a.xyz, q.b.xyz, q.c.xyz, q.direction.xyz);
             answers[3u * at].xyz = n;
             answers[3u * at + 1u].xyz = spawn_bound_triangle(q.a.xyz, q.b.xyz, q.c.xyz, 0.25, 0.25, n);
@@ -219,7 +219,9 @@ fn without_its_margin_the_published_bound_has_acne() {
         };
         let terms = [a * (1.0 - hit.u - hit.v), b * hit.u, c * hit.v];
         let error = terms.map(Vec3::abs).iter().sum::<Vec3>() * gamma(7.0);
-        out_of_box(terms.iter().sum(), error, 0.0, landing.normal)
+        let origin = out_of_box(terms.iter().sum(), error, 0.0, landing.normal);
+        // Nor has the published bound our least margin, which lifts a coordinate of 0.
+        origin.map(|x| if x.abs() < 1e-37 { 0.0 } else { x })
     };
     let widened = |(_, hit, landing): &(Ray, Hit, Landing)| match landing.primitive {
         Primitive::Triangle(corners) => off_triangle(corners, [hit.u, hit.v], landing.normal),

@@ -36,7 +36,7 @@ fn names_stay_text() {
     folder.manifest.title = MARKUP.into();
     let (_, out) = published(folder.clone(), &Style::default());
     let csv = std::fs::read_to_string(out.path().join("charts/loss-by-kernel.csv")).unwrap();
-    assert!(csv.lines().nth(1).unwrap().starts_with("\"'=</script>"));
+    assert!(csv.contains(",\"'=</script>") && !csv.contains("\"=</script>"));
     let (_folder, mut browser) = opened(folder);
     assert_eq!(
         browser.run("return [one('#bold'), one('h1').textContent]"),
@@ -256,7 +256,7 @@ fn its_charts_and_data_can_be_saved_without_its_folder() {
         ("all('.chart a')[0]", "loss-by-scale.svg", &b"<svg"[..]),
         ("all('.chart a')[1]", "loss-by-scale.png", b"\x89PNG"),
         ("all('.chart a')[2]", "loss-by-scale.pdf", b"%PDF"),
-        ("all('.chart a')[3]", "loss-by-scale.csv", b"device,"),
+        ("all('.chart a')[3]", "loss-by-scale.csv", b"tracer,"),
         (
             "one('a[download=\"results.csv\"]')",
             "results.csv",

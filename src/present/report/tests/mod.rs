@@ -31,7 +31,7 @@ fn every_chart_is_written_in_four_formats_at_the_size_asked_for() {
     let read = |format: &str| {
         std::fs::read(out.path().join(format!("charts/loss-by-kernel.{format}"))).unwrap()
     };
-    assert!(read("svg").starts_with(b"<svg") && read("csv").starts_with(b"device,scene,"));
+    assert!(read("svg").starts_with(b"<svg") && read("csv").starts_with(b"tracer,"));
     let pdf = String::from_utf8_lossy(&read("pdf")).into_owned();
     assert!(pdf.starts_with("%PDF") && pdf.contains("DejaVuSans") && pdf.contains("/FontFile"));
 

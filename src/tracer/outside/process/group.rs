@@ -5,10 +5,13 @@ use std::io::Result;
 use std::path::Path;
 use std::process::{ChildStderr, Command, ExitStatus};
 
-pub use self::system::ProcessGroup;
+#[cfg(unix)]
+pub use self::unix::ProcessGroup;
+#[cfg(windows)]
+pub use self::windows::Job as ProcessGroup;
 
 #[cfg(unix)]
-mod system {
+mod unix {
     use std::os::unix::process::CommandExt;
     use std::process::{Child, Stdio};
 
@@ -73,14 +76,14 @@ mod system {
 }
 
 #[cfg(windows)]
-mod system {
+mod windows {
     use process_wrap::std::{ChildWrapper, CommandWrap, JobObject, KillOnDrop};
 
     use super::*;
 
-    pub struct ProcessGroup(Box<dyn ChildWrapper>);
+    pub struct Job(Box<dyn ChildWrapper>);
 
-    impl ProcessGroup {
+    impl Job {
         pub fn start(command: Command, _folder: &Path) -> Result<Self> {
             let mut command = CommandWrap::from(command);
             command.wrap(JobObject).wrap(KillOnDrop).spawn().map(Self)
