@@ -141,7 +141,7 @@ fn no_scales_are_promised_where_luck_decides_what_collapses() {
         "needle.obj",
         "v 0 0 0\nv 1 0 0\nv 0 1 1\nv 1.3 1 1\nv 1.3000001 1 1\nf 1 2 3\nf 3 4 1\nf 1 4 5\n",
     );
-    let text = desk.run("audit needle.obj --kernel exact --check");
+    let text = desk.run("audit needle.obj --kernel exact --ray-count 8k --max-loss 1% --check");
     assert_says(&text, "scales: none confirmed");
     assert_says(&text, "could flatten 1 triangle");
 }

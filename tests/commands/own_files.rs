@@ -116,7 +116,7 @@ fn no_command_writes_over_an_input() {
     desk.run(&format!("{SWEEP} --out a"));
     desk.write("a/worst_rays.csv", "ox,oy,oz,dx,dy,dz\n0,0,5,0,0,-1\n");
     desk.refuses(
-        &format!("{SWEEP} --rays a/worst_rays.csv --out a --overwrite"),
+        "sweep --triangles 20 --device cpu --rays a/worst_rays.csv --out a --overwrite",
         "also an input",
     );
 }

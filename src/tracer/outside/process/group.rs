@@ -8,7 +8,7 @@ use std::process::{ChildStderr, Command, ExitStatus};
 #[cfg(unix)]
 pub use self::unix::ProcessGroup;
 #[cfg(windows)]
-pub use self::windows::Job as ProcessGroup;
+pub use self::windows::WindowsJob as ProcessGroup;
 
 #[cfg(unix)]
 mod unix {
@@ -81,9 +81,9 @@ mod windows {
 
     use super::*;
 
-    pub struct Job(Box<dyn ChildWrapper>);
+    pub struct WindowsJob(Box<dyn ChildWrapper>);
 
-    impl Job {
+    impl WindowsJob {
         pub fn start(command: Command, _folder: &Path) -> Result<Self> {
             let mut command = CommandWrap::from(command);
             command.wrap(JobObject).wrap(KillOnDrop).spawn().map(Self)
