@@ -6,6 +6,10 @@ use crate::present::findings::too_coarse;
 use crate::results::grouping::{AXES, describe};
 use crate::results::row::Row;
 
+/// Under `--max-wrong`, a row counts as at most this many rays for each true hit. Otherwise the
+/// rays that miss a thin mesh would pay for losing every hit on it.
+const RAYS_FOR_EACH_HIT: u64 = 10;
+
 #[derive(Debug, Clone, Copy)]
 pub struct Check {
     /// Wrong answers that rounding explains are not counted.
@@ -41,11 +45,17 @@ impl Check {
     /// How many answers are wrong, if that is more than is allowed.
     fn excess(&self, row: &Row, faults: u64, wrong: u64) -> Option<String> {
         let wrong = if self.faults_only { faults } else { wrong };
-        if wrong as f64 <= self.max_wrong * row.ray_count as f64 {
+        let true_hits = row.true_hits.unwrap_or_default();
+        let rays = row.ray_count.min(RAYS_FOR_EACH_HIT * true_hits);
+        if wrong as f64 <= self.max_wrong * rays as f64 {
             return None;
         }
         let share = format!("{} of {}", count(wrong), counted(row.ray_count, "ray"));
-        let limit = format!("over --max-wrong {}", short(self.max_wrong));
+        let mut limit = format!("over --max-wrong {}", short(self.max_wrong));
+        if rays < row.ray_count && self.max_wrong > 0.0 {
+            let hits = counted(true_hits, "true hit");
+            limit += &format!(" (with {hits}, only {} of the rays count)", count(rays));
+        }
         Some(match faults {
             _ if self.faults_only => format!("{share} with a fault, {limit}"),
             0 => format!(

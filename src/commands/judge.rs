@@ -10,6 +10,7 @@ use super::summary::summary;
 use super::trace::{CHUNK_RAYS, RowOutput, judge_every_ray};
 use crate::base::files::write_whole;
 use crate::base::memory::{self, scene_bytes};
+use crate::base::numbers::round;
 use crate::base::statistics::Share;
 use crate::base::words::{Cause, Severity, Verdict};
 use crate::base::{Error, Result};
@@ -31,6 +32,20 @@ use crate::workload::unrounded::UnroundedFiles;
 
 /// Of the answers that are right in only one precision, so many must surely be right in f64.
 const CLEAR_MAJORITY: f64 = 2.0 / 3.0;
+/// A t that is this many times closer to the unrounded truth than to the rounded one was found in f64.
+const FAR_CLOSER: f64 = 1024.0;
+
+/// How one answer fares in one precision.
+struct Fit {
+    is_wrong: bool,
+    /// The error of its t, if it names the true primitive and has more digits than f32.
+    t_error: Option<f64>,
+}
+
+/// A tracer in f32 can print a round number that is exactly the unrounded t, but not such digits.
+fn has_more_digits_than_f32(t: f64) -> bool {
+    f64::from(t as f32) != t && round(t, 9) != t
+}
 
 /// A hits file, paired with the rays that it answers.
 pub struct GivenHits<'a> {
@@ -104,36 +119,57 @@ impl<'a> GivenHits<'a> {
     /// Keeps to f32 unless the answers fit the unrounded numbers clearly better. The choice is made
     /// for the whole file, or else a tracer in f32 would have some errors forgiven by chance.
     fn choose_precision(&mut self, files: UnroundedFiles, scenes: &mut SceneCache) -> Result<()> {
-        let (in_f32, row) = self.wrong_rays(scenes)?;
-        if !in_f32.contains(&true) && blind_spot(&row).is_none() {
+        let has_wrong = |fits: &[Fit]| fits.iter().any(|fit| fit.is_wrong);
+        let (in_f32, row) = self.fits(scenes)?;
+        if !has_wrong(&in_f32) && blind_spot(&row).is_none() {
             return Ok(());
         }
         let scene = &files.scene;
         memory::check(2 * scene_bytes(scene.triangles.len() as u64, scene.positions.len() as u64))?;
         let rounded = std::mem::replace(&mut self.truth, Arc::new(Truth::new(scene)));
         self.unrounded_rays = Arc::new(files.rays);
-        let (in_f64, _) = self.wrong_rays(scenes)?;
+        let (in_f64, _) = self.fits(scenes)?;
 
-        let differing = in_f32.iter().zip(&in_f64).filter(|(a, b)| a != b);
-        let only_in_f32 = differing.clone().filter(|(wrong, _)| **wrong);
+        let both = || in_f32.iter().zip(&in_f64);
+        let differing = both().filter(|(narrow, wide)| narrow.is_wrong != wide.is_wrong);
+        let only_in_f32 = differing.clone().filter(|(narrow, _)| narrow.is_wrong);
         let for_f64 = Share::new(only_in_f32.count() as u64, differing.count() as u64);
         let is_clear = for_f64.is_some_and(|share| share.interval()[0] > CLEAR_MAJORITY);
-        if in_f64.contains(&true) && !is_clear {
+        let t_errors = both().filter_map(|(narrow, wide)| narrow.t_error.zip(wide.t_error));
+        let closer = t_errors
+            .clone()
+            .filter(|(narrow, wide)| FAR_CLOSER * wide < *narrow);
+        let has_wide_digits = 2 * closer.count() > t_errors.count();
+        if has_wrong(&in_f64) && !is_clear && !has_wide_digits {
             self.truth = rounded;
             self.unrounded_rays = Arc::default();
         }
         Ok(())
     }
 
-    /// Whether each answer is wrong, and the counts of all.
-    fn wrong_rays(&self, scenes: &mut SceneCache) -> Result<(Vec<bool>, Row)> {
-        let mut wrong = Vec::new();
+    /// The fit of each answer, and the counts of all.
+    fn fits(&self, scenes: &mut SceneCache) -> Result<(Vec<Fit>, Row)> {
+        let mut fits = Vec::new();
         let tally = judge_every_ray(self.chunks(scenes)?, None, |first, chunk| {
             let judged = self.judge(first, chunk)?;
-            wrong.extend(judged.judgements.iter().map(|ray| ray.severity().is_some()));
+            let given = self.rows.iter().skip(first as usize);
+            for ((row, truly), judgement) in
+                given.zip(chunk.true_hits.iter()).zip(&judged.judgements)
+            {
+                let t_error = match (row.hit, truly) {
+                    (FileHit::At { primitive, t, .. }, Some(truly))
+                        if primitive == truly.primitive && has_more_digits_than_f32(t) =>
+                    {
+                        Some((t - truly.at.t).abs())
+                    }
+                    _ => None,
+                };
+                let is_wrong = judgement.severity().is_some();
+                fits.push(Fit { is_wrong, t_error });
+            }
             Ok(judged)
         })?;
-        Ok((wrong, Row::default().with_tally(&tally)))
+        Ok((fits, Row::default().with_tally(&tally)))
     }
 
     fn chunks(&self, scenes: &mut SceneCache) -> Result<Chunks> {

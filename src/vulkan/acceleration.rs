@@ -131,14 +131,14 @@ impl TreeLevel {
         let geometry = [geometry];
         let mut sizes = vk::AccelerationStructureBuildSizesInfoKHR::default();
         // SAFETY: the extension is on, and there is a count for the one geometry.
-        context.in_turn(|| unsafe {
+        unsafe {
             calls.get_acceleration_structure_build_sizes(
                 vk::AccelerationStructureBuildTypeKHR::DEVICE,
                 &build_info(kind, &geometry),
                 &[primitives],
                 &mut sizes,
             )
-        });
+        };
         let bytes = sizes.acceleration_structure_size;
         let storage = Buffer::local(context, bytes as usize)?;
         let scratch = Buffer::local(context, sizes.build_scratch_size as usize)?;
@@ -147,8 +147,7 @@ impl TreeLevel {
             .size(bytes)
             .ty(kind);
         // SAFETY: the buffer has this size, and `drop` destroys the structure before it.
-        let handle =
-            context.in_turn(|| unsafe { calls.create_acceleration_structure(&info, None) });
+        let handle = unsafe { calls.create_acceleration_structure(&info, None) };
         Ok(Self {
             handle: handle.map_err(failed("create the driver's tree"))?,
             kind,
@@ -188,9 +187,7 @@ impl Drop for TreeLevel {
     fn drop(&mut self) {
         if !self.context.is_hung() {
             // SAFETY: no submission is running, and the structure is destroyed once.
-            let destroy =
-                || unsafe { self.calls.destroy_acceleration_structure(self.handle, None) };
-            self.context.in_turn(destroy);
+            unsafe { self.calls.destroy_acceleration_structure(self.handle, None) };
         }
     }
 }

@@ -61,12 +61,16 @@ pub fn adapters() -> Result<Vec<Adapter>> {
 
 /// Every device, under a version up to `newest`, with those of the `wanted` features that it has.
 pub(super) fn negotiate(newest: u32, wanted: &[&'static Feature]) -> Result<Vec<Adapter>> {
-    let instance = Instance::shared(newest)?;
-    // SAFETY: the instance is alive.
-    let physicals = one_at_a_time(|| unsafe { instance.handle.enumerate_physical_devices() });
-    let physicals = physicals.map_err(failed("list Vulkan devices"))?;
-    let adapter = |physical| Adapter::of(&instance, physical, wanted);
-    let mut adapters = Vec::from_iter(physicals.into_iter().filter_map(adapter));
+    let mut adapters = one_at_a_time(|| {
+        let instance = Instance::shared(newest)?;
+        // SAFETY: the instance is alive.
+        let physicals = unsafe { instance.handle.enumerate_physical_devices() };
+        let physicals = physicals
+            .map_err(failed("list Vulkan devices"))?
+            .into_iter();
+        let adapter = |physical| Adapter::of(&instance, physical, wanted);
+        Result::Ok(Vec::from_iter(physicals.filter_map(adapter)))
+    })?;
     number_twins(adapters.iter_mut().map(|adapter| &mut adapter.name));
     Ok(adapters)
 }

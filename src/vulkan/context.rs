@@ -155,15 +155,6 @@ impl Context {
         self.adapter.has(&RAY_PIPELINES)
     }
 
-    /// Runs `work`, which calls the driver. If that may reach its ray tracing, threads take turns.
-    pub(super) fn in_turn<T>(&self, work: impl FnOnce() -> T) -> T {
-        if self.traces_rays() {
-            one_at_a_time(work)
-        } else {
-            work()
-        }
-    }
-
     pub(super) fn allocator(&self) -> MutexGuard<'_, Option<Allocator>> {
         self.allocator
             .lock()
@@ -220,7 +211,8 @@ impl Context {
     /// Runs what `record` records, between two timestamps, and waits for it.
     pub(super) fn submit(&self, record: impl FnOnce(vk::CommandBuffer)) -> Result<Elapsed> {
         let elapsed = self
-            .in_turn(|| self.record(record).and_then(|()| self.run_and_wait()))
+            .record(record)
+            .and_then(|()| self.run_and_wait())
             .map_err(|code| {
                 self.lost.store(true, Relaxed);
                 self.hung.store(code == vk::Result::TIMEOUT, Relaxed);

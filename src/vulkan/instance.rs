@@ -1,8 +1,9 @@
 //! Loads Vulkan, agrees on its version, and collects what the validation layer says.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ffi::{CStr, c_void};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use ash::{ext, khr, vk};
 
@@ -39,15 +40,18 @@ pub struct Instance {
     pub entry: ash::Entry,
 }
 
-fn lock_driver() -> MutexGuard<'static, Vec<(u32, Arc<Instance>)>> {
-    INSTANCES.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Runs `work` while no other thread is in here. NVIDIA's driver takes two locks in one order to open
-/// or close a device, and in the other order for ray tracing, so it hangs if two threads do both.
+/// Runs `work` while no other thread is in here. NVIDIA's driver takes two locks in one order to list,
+/// open or close devices, and in the other order for ray tracing, so it hangs if two threads do both.
 pub fn one_at_a_time<T>(work: impl FnOnce() -> T) -> T {
-    let _lock = lock_driver();
-    work()
+    static TURN: Mutex<()> = Mutex::new(());
+    thread_local!(static HAS_TURN: Cell<bool> = const { Cell::new(false) });
+    if HAS_TURN.replace(true) {
+        return work();
+    }
+    let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+    let outcome = catch_unwind(AssertUnwindSafe(work));
+    HAS_TURN.set(false);
+    outcome.unwrap_or_else(|panic| resume_unwind(panic))
 }
 
 pub fn lists(extensions: &[vk::ExtensionProperties], name: &CStr) -> bool {
@@ -89,7 +93,7 @@ unsafe extern "system" fn collect(
 impl Instance {
     /// The process's instance of the newest version that the loader has, up to `newest`.
     pub fn shared(newest: u32) -> Result<Arc<Self>> {
-        let mut instances = lock_driver();
+        let mut instances = INSTANCES.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, instance)) = instances.iter().find(|(known, _)| *known == newest) {
             return Ok(instance.clone());
         }

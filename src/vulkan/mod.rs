@@ -11,7 +11,7 @@ pub mod context;
 mod failure;
 pub mod features;
 pub mod glsl;
-mod instance;
+pub mod instance;
 mod layout;
 pub mod matrices;
 pub mod observe;

@@ -54,16 +54,16 @@ impl<Constants: Pod> RayPipeline<Constants> {
             calls: khr::ray_tracing_pipeline::Device::new(instance, &context.device),
             context: context.clone(),
         };
-        context.in_turn(|| pipeline.compile(shaders))?;
+        pipeline.compile(shaders)?;
         // SAFETY: the pipeline has this many groups.
-        let handles = context.in_turn(|| unsafe {
+        let handles = unsafe {
             pipeline.calls.get_ray_tracing_shader_group_handles(
                 pipeline.handle,
                 0,
                 STAGES.len() as u32,
                 STAGES.len() * HANDLE_BYTES,
             )
-        });
+        };
         let handles = handles.map_err(failed("find the ray-tracing shaders"))?;
         let padded = |handle: &[u8]| [handle, &[0; TABLE_STRIDE - HANDLE_BYTES]].concat();
         let table = Vec::from_iter(handles.chunks(HANDLE_BYTES).flat_map(padded));
@@ -151,7 +151,6 @@ impl<Constants: Pod> RayPipeline<Constants> {
 
 impl<Constants> Drop for RayPipeline<Constants> {
     fn drop(&mut self) {
-        let destroy = || self.context.destroy_pipeline(self.handle);
-        self.context.in_turn(destroy);
+        self.context.destroy_pipeline(self.handle);
     }
 }

@@ -124,6 +124,18 @@ fn a_small_object_counts_however_few_of_the_triangles_it_has() {
         &desk.audit_check(1, "box.obj --bias 1e-3"),
         "leaks may reach",
     );
+
+    // It still counts beside an object that is finer yet.
+    let speck = "v 3 1 0\nv 3 1 0.002\nv 3.002 1 0\nf -3 -2 -1\n";
+    desk.write("box.obj", &(floor(24) + pebble + lid + speck));
+    let refusal = desk.audit_check(1, "box.obj --kernel watertight --bias 1e-3");
+    assert_says(&refusal, "with objects of each size counted alike");
+
+    // And where it touches the floor with a corner.
+    let touching = "v 0 0 0\nv 0 0.01 0.01\nv 0.01 0.01 0\nf -3 -2 -1\n";
+    desk.write("touching.obj", &(floor(24) + touching));
+    let refusal = desk.audit_check(1, "touching.obj --epsilon 2e-5");
+    assert_says(&refusal, "the smallest triangles");
 }
 
 #[test]

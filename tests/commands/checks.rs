@@ -26,6 +26,18 @@ fn judge_passes_no_scene_that_hides_a_bug() {
 }
 
 #[test]
+fn rays_that_miss_do_not_pay_for_lost_hits() {
+    let desk = Desk::new();
+    desk.write("m.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    let rays = "0.2,0.2,1,0,0,-1\n".to_owned() + &"0.2,0.2,1,0,0,1\n".repeat(1999);
+    desk.write("r.csv", &format!("ox,oy,oz,dx,dy,dz\n{rays}"));
+    let sweep = "sweep --scene m.obj --rays r.csv --device cpu --no-timing --max-wrong 0.1%";
+    desk.run(sweep);
+    let refusal = desk.exits(1, &format!("{sweep} --epsilon 2")).err;
+    assert_says(&refusal, "with 1 true hit, only 10 of the rays count");
+}
+
+#[test]
 fn a_limit_on_wrong_answers_is_a_check() {
     let desk = Desk::new();
     let axes = "--triangles 80 --ray-count 256";

@@ -121,12 +121,33 @@ fn a_tracer_in_f64_is_judged_by_the_numbers_in_its_files() {
         "Nothing went wrong",
     );
 
+    // Its digits show its precision, however few the rays are, so a lost hit is a fault.
+    let [rays, hits] = ["far_f64.csv", "far_f64.hits.csv"].map(|name| desk.read(name));
+    desk.write("four.csv", &format!("{rays}6378137.2,0.25,0.25,-1,0,0\n"));
+    desk.write("four.hits.csv", &format!("{hits}3,,\n"));
+    let judged = desk.json("judge --scene far_f64.obj --rays four.csv --hits four.hits.csv --json");
+    assert_eq!([&judged["agree"], &judged["faults"]], [3, 1]);
+
     // A tracer in f32 is still judged by what it was given.
     let inputs = "--scene far_f64.obj --rays far_f64.csv";
     desk.run(&format!("trace {inputs} --device cpu --out rows.csv"));
     let judged = desk.json(&format!("judge {inputs} --hits rows.csv --json"));
     assert_eq!(judged["agree"], 3);
     assert_eq!(judged["precision"], "f32");
+}
+
+#[test]
+fn round_distances_do_not_make_a_tracer_one_in_f64() {
+    let desk = Desk::new();
+    desk.write("m.obj", "v 0 0 0.1\nv 1 0 0.1\nv 0 1 0.1\nf 1 2 3\n");
+    desk.write(
+        "r.csv",
+        "ox,oy,oz,dx,dy,dz\n0.2,0.2,0.4,0,0,-1\n0.3,0.2,0.4,0,0,-1\n0.5,0.4999999,0.4,0,0,-1\n",
+    );
+    desk.write("h.csv", "ray,primitive,t\n0,0,0.3\n1,0,0.3\n2,,\n");
+    let judged = desk.json("judge --scene m.obj --rays r.csv --hits h.csv --json");
+    assert_eq!(judged["precision"], "f32");
+    assert_eq!([&judged["rounding"], &judged["faults"]], [1, 0]);
 }
 
 #[test]

@@ -1,10 +1,12 @@
 //! Where an audit aims its rays. Rays that weigh surfaces by area hardly see a small object.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde::Serialize;
 
+use crate::base::random::{Purpose, Random};
 use crate::geometry::scene::Design;
 use crate::input::mesh::Mesh;
 use crate::workload::rays::RaySource;
@@ -12,6 +14,8 @@ use crate::workload::spec::Workload;
 
 /// An object is among the finest if its triangles' mean area is within this factor of the least.
 const AS_FINE: f64 = 4.0;
+/// Each size of object gets this many places among the targets.
+const TARGETS_OF_A_SIZE: usize = 8192;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -20,6 +24,7 @@ pub enum AimedAt {
     Scene,
     EachTriangle,
     FinestObjects,
+    EachObject,
 }
 
 impl AimedAt {
@@ -28,6 +33,7 @@ impl AimedAt {
         match self {
             Self::Scene => "",
             Self::EachTriangle => " with each triangle counted alike",
+            Self::EachObject => " with objects of each size counted alike",
             Self::FinestObjects => " on the objects with the smallest triangles",
         }
     }
@@ -67,6 +73,21 @@ impl AimedSample {
         let finest = parts().filter(|part| mean_area(part) <= AS_FINE * least);
         let finest = Vec::from_iter(finest.flatten().copied());
 
+        // Objects are of one size if their areas lie between the same two powers of four.
+        let mut sizes: BTreeMap<i32, Vec<&[u32]>> = BTreeMap::new();
+        for part in parts() {
+            let size = libm::ilogb(part.iter().map(area).sum()).div_euclid(2);
+            sizes.entry(size).or_default().push(part);
+        }
+        let mut random = Random::new(Purpose::Rays, 0, 0);
+        let mut alike = Vec::new();
+        for parts in sizes.values().filter(|_| parts().nth(1).is_some()) {
+            alike.extend((0..TARGETS_OF_A_SIZE).map(|_| {
+                let part = random.pick(parts);
+                random.pick(part)
+            }));
+        }
+
         let has_coarser = finest.len() < kept.len();
         let aimed = |aimed_at, targets: Vec<u32>| Self {
             aimed_at,
@@ -75,6 +96,7 @@ impl AimedSample {
         let mut samples = vec![Self::SCENE];
         samples.extend((!kept.is_empty()).then(|| aimed(AimedAt::EachTriangle, kept)));
         samples.extend(has_coarser.then(|| aimed(AimedAt::FinestObjects, finest)));
+        samples.extend((!alike.is_empty()).then(|| aimed(AimedAt::EachObject, alike)));
         samples
     }
 
@@ -92,7 +114,7 @@ impl AimedSample {
     }
 }
 
-/// For each triangle, the first of those that it is joined to through shared positions.
+/// For each triangle, the first of those that it is joined to through shared edges.
 fn objects(mesh: &Mesh) -> Vec<u32> {
     fn first(links: &mut [u32], mut triangle: u32) -> u32 {
         while links[triangle as usize] != triangle {
@@ -108,10 +130,15 @@ fn objects(mesh: &Mesh) -> Vec<u32> {
         let position = mesh.positions[mesh.triangles.as_flattened()[corner] as usize];
         (position + 0.0).to_array().map(f64::to_bits)
     };
+    // The edge from a corner to its triangle's next, whichever way it runs.
+    let edge = |corner: usize| {
+        let [from, to] = [corner, corner - corner % 3 + (corner + 1) % 3].map(place);
+        [from.min(to), from.max(to)]
+    };
     let mut corners = Vec::from_iter(0..3 * links.len());
-    corners.par_sort_unstable_by_key(|&corner| place(corner));
+    corners.par_sort_unstable_by_key(|&corner| edge(corner));
     for pair in corners.windows(2) {
-        if place(pair[0]) == place(pair[1]) {
+        if edge(pair[0]) == edge(pair[1]) {
             let [one, other] = [pair[0], pair[1]].map(|at| first(&mut links, (at / 3) as u32));
             links[one.max(other) as usize] = one.min(other);
         }

@@ -23,6 +23,13 @@ const UNSURE: f64 = 1.5;
 const WEIGHT_GROWTH: f64 = 8.0;
 /// No error in u or v under this is worse than another.
 const WEIGHT_NOISE: f64 = 1.0 / 65536.0;
+/// On other rays, fewer true hits than this may not tell losing all of them from losing none.
+const FEWEST_HITS: u64 = 10;
+
+const OTHER_CLOCK: &str = "is timed by different clocks, which could hide that it is slower; raise --speed-tolerance, or give --errors-only";
+const TOO_NOISY: &str = "looks slower, but its times are too few or too noisy to tell; take more samples, or raise --speed-tolerance";
+const TOO_FEW_HITS: &str =
+    "has too few true hits to compare across different rays; raise --ray-count";
 
 vocabulary! {
     /// What two times show.
@@ -43,8 +50,8 @@ pub struct Change {
     pub speed: Option<SpeedChange>,
     /// An error became more frequent, or the row is no longer measured.
     pub is_less_right: bool,
-    /// The clocks differ, and could hide that the new time is longer.
-    pub clocks_hide_speed: bool,
+    /// Why the two rows could hide a regression, if they could.
+    pub doubt: Option<&'static str>,
     remarks: Vec<String>,
 }
 
@@ -68,7 +75,12 @@ impl Change {
             let different = 1.0 + options.speed_tolerance.unwrap_or(SPEED_TOLERANCE);
             let ratios @ [_, most] = ratios([old, new], [before, after]);
             let speed = speed(ratios, different);
-            change.clocks_hide_speed = old.clock != new.clock && most > ALIKE.max(different);
+            let alike = ALIKE.max(different);
+            if old.clock != new.clock && most > alike {
+                change.doubt = Some(OTHER_CLOCK);
+            } else if speed == SpeedChange::Undecided && after / before > alike {
+                change.doubt = Some(TOO_NOISY);
+            }
             let clocks = if old.clock == new.clock {
                 ""
             } else {
@@ -95,6 +107,9 @@ impl Change {
         // Each kernel starts `bounce` rays from its own t.
         let same_starts = !new.is_bounce() || old.kernel == new.kernel;
         let same_rays = same_starts && key(old, &SAMPLE_AXES) == key(new, &SAMPLE_AXES);
+        if !same_rays && !new.is_bounce() && old.true_hits.min(new.true_hits) < Some(FEWEST_HITS) {
+            self.doubt = Some(TOO_FEW_HITS);
+        }
         let told = self.remarks.len();
         let watched = || {
             COLUMNS

@@ -105,12 +105,8 @@ fn gaps(
             Some("has a count of faults in only one run; measure both with the same release")
         } else if needs_time && change.speed.is_none() {
             Some("is not timed in both runs; --errors-only leaves speed out")
-        } else if change.clocks_hide_speed {
-            Some(
-                "is timed by different clocks, which could hide that it is slower; raise --speed-tolerance, or give --errors-only",
-            )
         } else {
-            None
+            change.doubt
         };
         let known = matched.entry(old).or_default();
         *known = known.or(lack);
@@ -178,6 +174,10 @@ fn warnings(
             "the devices differ ({} and {}), which changes speed, and errors too unless the arithmetic is strict",
             old.device, new.device
         ));
+    }
+    let is_idle = |pair: &&[&Row; 2]| !pair.iter().any(|row| row.is_measured());
+    if let idle @ 1.. = pairs.iter().filter(is_idle).count() as u64 {
+        warnings.push(format!("neither run measured {}", counted(idle, "row")));
     }
     let [before, after] = [old, new].map(|run| &run.manifest.version);
     if before != after {

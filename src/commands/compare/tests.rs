@@ -50,18 +50,24 @@ fn speed_is_judged_by_the_intervals() {
         time_low_ms: None,
         ..row().taking(time)
     };
-    for (new, speed) in [
-        (row().taking(0.9), SpeedChange::Faster),
-        (row().taking(1.1), SpeedChange::Slower),
-        (row().taking(1.015), SpeedChange::Same),
-        (noisy, SpeedChange::Undecided),
-        (few_samples(1.0), SpeedChange::Undecided),
-        (few_samples(1.4), SpeedChange::Undecided),
-        (few_samples(2.0), SpeedChange::Slower),
+    let cold_start = Row {
+        time_high_ms: Some(55.0),
+        time_low_ms: Some(0.9),
+        ..row().taking(25.0)
+    };
+    for (new, speed, cause) in [
+        (row().taking(0.9), SpeedChange::Faster, ""),
+        (row().taking(1.1), SpeedChange::Slower, "regressed"),
+        (row().taking(1.015), SpeedChange::Same, ""),
+        (noisy, SpeedChange::Undecided, "too noisy"),
+        (cold_start, SpeedChange::Undecided, "too noisy"),
+        (few_samples(1.0), SpeedChange::Undecided, ""),
+        (few_samples(1.4), SpeedChange::Undecided, "too few"),
+        (few_samples(2.0), SpeedChange::Slower, "regressed"),
     ] {
         let comparison = compared(row().taking(1.0), new, &CompareOptions::default());
         assert_eq!(comparison.pairs[0].1.speed, Some(speed));
-        assert_eq!(comparison.check().is_err(), speed == SpeedChange::Slower);
+        assert_fault(&comparison, cause);
         assert!(
             comparison
                 .to_string()
@@ -385,6 +391,23 @@ fn rounding_that_turns_into_faults_is_a_regression() {
     let between = |old, new| compared(with_faults(old), with_faults(new), &errors_only());
     assert!(fault(&between(Some(0), Some(5))).contains("faults 0 → 5"));
     assert_fault(&between(None, Some(5)), "faults in only one run");
+}
+
+#[test]
+fn a_few_hits_on_other_rays_prove_nothing() {
+    let few = |seed, lost| {
+        Row {
+            seed,
+            true_hits: Some(3),
+            ..row()
+        }
+        .losing(lost)
+    };
+    assert_fault(
+        &compared(few(0, 0), few(1, 3), &across("seed")),
+        "too few true hits",
+    );
+    assert_fault(&compared(few(0, 0), few(0, 0), &errors_only()), "");
 }
 
 #[test]

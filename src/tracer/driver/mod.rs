@@ -18,6 +18,7 @@ use crate::geometry::ray::{Hit, Ray};
 use crate::geometry::scene::Scene;
 use crate::vulkan::adapter::Adapter;
 use crate::vulkan::ceiling::Ceiling;
+use crate::vulkan::instance::one_at_a_time;
 
 pub(crate) const DRIVER: &str = "driver";
 
@@ -57,6 +58,12 @@ impl DriverTree {
         Some(self.workspace.as_ref()?.tree.as_ref()?.structure.bytes())
     }
 
+    /// Every call to the device goes through here, since ray tracing must not overlap with another
+    /// thread that opens or closes a device.
+    fn with<T>(&mut self, work: impl FnOnce(&mut TreeWorkspace) -> Result<T>) -> Result<T> {
+        one_at_a_time(|| work(self.workspace()?))
+    }
+
     /// A healthy device, with the prepared scene on it.
     fn workspace(&mut self) -> Result<&mut TreeWorkspace> {
         let adapter = self.adapter.as_ref().ok_or_else(|| {
@@ -77,6 +84,12 @@ impl DriverTree {
     }
 }
 
+impl Drop for DriverTree {
+    fn drop(&mut self) {
+        one_at_a_time(|| self.workspace = None);
+    }
+}
+
 impl Tracer for DriverTree {
     fn name(&self) -> String {
         format!("the driver's tree on {}", self.device_name)
@@ -85,9 +98,12 @@ impl Tracer for DriverTree {
     fn prepare(&mut self, scene: &Scene) -> Result<()> {
         self.scene = None;
         // The old tree goes first, so that the device never holds both.
-        self.workspace()?.tree = None;
+        self.with(|workspace| {
+            workspace.tree = None;
+            Ok(())
+        })?;
         check_only_triangles(scene, "the driver's tree")?;
-        self.workspace()?.build(scene)?;
+        self.with(|workspace| workspace.build(scene))?;
         self.scene = Some(scene.clone());
         Ok(())
     }
@@ -95,32 +111,34 @@ impl Tracer for DriverTree {
     fn trace(&mut self, rays: &[Ray], settings: &Settings, hits: &mut [Hit]) -> Result<Timing> {
         check_one_hit_each(rays, hits)?;
         interval::check(rays)?;
-        let workspace = self.workspace()?;
         // A GPU's clocks drop while it waits for the host, so this is parallel and allocates once.
-        let mut opened = std::mem::take(&mut workspace.spare_rays);
+        let mut opened = self.with(|workspace| Ok(std::mem::take(&mut workspace.spare_rays)))?;
         let mut total = Timing::ZERO;
         for (rays, hits) in rays.chunks(CHUNK_RAYS).zip(hits.chunks_mut(CHUNK_RAYS)) {
             rays.par_iter()
                 .map(interval::open)
                 .collect_into_vec(&mut opened);
-            total = total.plus(workspace.trace(&opened, settings, hits)?);
+            total = total.plus(self.with(|workspace| workspace.trace(&opened, settings, hits))?);
             let answers = rays.par_iter().zip(hits);
             answers.for_each(|(ray, hit)| *hit = interval::close(ray, *hit));
         }
-        workspace.spare_rays = opened;
-        Ok(total)
+        self.with(|workspace| {
+            workspace.spare_rays = opened;
+            Ok(total)
+        })
     }
 
     fn wake(&mut self) -> Result<Option<f64>> {
         if self.adapter.as_ref().is_none_or(Adapter::is_software) {
             return Ok(None);
         }
-        let workspace = self.workspace()?;
-        let ceiling = match &mut workspace.ceiling {
-            Some(ceiling) => ceiling,
-            unknown => unknown.insert(Ceiling::measure(&workspace.context)?),
-        };
-        ceiling.wake().map(Some)
+        self.with(|workspace| {
+            let ceiling = match &mut workspace.ceiling {
+                Some(ceiling) => ceiling,
+                unknown => unknown.insert(Ceiling::measure(&workspace.context)?),
+            };
+            ceiling.wake().map(Some)
+        })
     }
 
     fn excludes_origin(&self) -> bool {
