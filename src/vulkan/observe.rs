@@ -10,7 +10,7 @@ use super::context::Context;
 use super::glsl;
 use super::glsl::{ARITHMETIC, ShaderFile, shader};
 use super::pipeline::Pipeline;
-use super::spirv::make_strict;
+use super::spirv::{make_strict, rounding_to_nearest};
 use crate::base::Result;
 use crate::base::floats::ulp;
 use crate::base::random::{Purpose, Random};
@@ -32,14 +32,14 @@ pub struct ObservedArithmetic {
     pub fuses_fma: bool,
     /// `a * b + c` was rounded twice when marked `precise`, and such sums were not reordered.
     pub honours_precise: bool,
-    /// Sums and products gave the nearest f32. `None` in results that did not record it.
+    /// Under `native`, sums and products gave the nearest f32. `None` in results that did not record it.
     pub rounds_to_nearest: Option<bool>,
     pub keeps_subnormals: bool,
     /// Under `strict`, 0 × −1 was −0. `None` in results that did not record it.
     pub keeps_negative_zero: Option<bool>,
     /// The largest error of `a / b` on the values tried.
     pub division_error_ulps: f64,
-    /// The division and square root of `strict` were correctly rounded on the values tried.
+    /// The sums, products, division and square root of `strict` were correctly rounded on the values tried.
     pub strict_is_exact: bool,
 }
 
@@ -47,12 +47,14 @@ impl ObservedArithmetic {
     /// What the device did wrong for code that relies on rounding to the nearest value, and perhaps
     /// also on `precise`, or on the division and square root of `strict`.
     pub fn flaw(&self, is_precise: bool, is_strict: bool) -> Option<&'static str> {
-        if self.rounds_to_nearest != Some(true) {
+        if !is_strict && self.rounds_to_nearest != Some(true) {
             Some("did not round sums and products to the nearest f32")
         } else if is_precise && !self.honours_precise {
             Some("fused or reordered arithmetic that is marked `precise`")
         } else if is_strict && !self.strict_is_exact {
-            Some("did not round the division or square root of `strict` correctly")
+            Some(
+                "did not give the nearest f32 for a sum, product, division or square root under `strict`",
+            )
         } else {
             None
         }
@@ -105,6 +107,7 @@ pub fn observe_arithmetic(
     operands.resize_with(OPERANDS, || with(value(), -value()));
     let native = compile()?;
     let strict = make_strict(&native, &context.adapter.preserved_widths)?;
+    let strict = rounding_to_nearest(&strict, &context.adapter.rounded_widths)?;
     let mut run = |spirv| {
         compute(
             context,
@@ -123,24 +126,19 @@ pub fn observe_arithmetic(
         let exact = f64::from(*a) / f64::from(*b);
         (f64::from(computed.quotient) - exact).abs() / ulp(exact)
     };
-    let is_exact = |(Operands { a, b, .. }, computed): (&Operands, &Computed)| {
-        computed.strict_quotient == a / b && computed.strict_root == a.sqrt()
-    };
-    let holds_in_both = |holds: fn(&Operands, &Computed) -> bool| {
-        let mut pairs = [&computed, &strictly]
-            .into_iter()
-            .flat_map(|run| operands.iter().zip(run).skip(2));
+    let holds_in = |run: &[Computed], holds: fn(&Operands, &Computed) -> bool| {
+        let mut pairs = operands.iter().zip(run).skip(2);
         pairs.all(|(operands, computed)| holds(operands, computed))
     };
     Ok(ObservedArithmetic {
         fuses_expressions: computed[0].expression != 0.0,
         fuses_fma: computed[0].fma != 0.0,
-        honours_precise: holds_in_both(keeps_steps),
-        rounds_to_nearest: Some(holds_in_both(is_nearest)),
+        honours_precise: holds_in(&computed, keeps_steps) && holds_in(&strictly, keeps_steps),
+        rounds_to_nearest: Some(holds_in(&computed, is_nearest)),
         keeps_subnormals: computed[0].half_of_a != 0.0,
         keeps_negative_zero: Some(strictly[1].product.is_sign_negative()),
         division_error_ulps: divisions.map(error).fold(0.0, f64::max),
-        strict_is_exact: operands.iter().zip(&strictly).skip(2).all(is_exact),
+        strict_is_exact: holds_in(&strictly, is_nearest) && holds_in(&strictly, is_exact),
     })
 }
 
@@ -152,6 +150,10 @@ fn keeps_steps(_: &Operands, computed: &Computed) -> bool {
 
 fn is_nearest(Operands { a, b, .. }: &Operands, computed: &Computed) -> bool {
     computed.sum == a + b && computed.product == a * b
+}
+
+fn is_exact(Operands { a, b, .. }: &Operands, computed: &Computed) -> bool {
+    computed.strict_quotient == a / b && computed.strict_root == a.sqrt()
 }
 
 fn compile() -> Result<Vec<u32>> {

@@ -10,9 +10,7 @@ use super::buffer::Buffer;
 use super::context::{Context, Elapsed};
 use super::failure::failed;
 use super::layout::{PipelineLayout, ShaderArguments};
-use super::spirv::{
-    UsedBinding, optional_capabilities, rounding_to_nearest, used_bindings, without_names,
-};
+use super::spirv::{UsedBinding, optional_capabilities, used_bindings, without_names};
 use crate::base::{Error, Result};
 
 const COMPUTE: vk::ShaderStageFlags = vk::ShaderStageFlags::COMPUTE;
@@ -31,8 +29,7 @@ impl<Constants: Pod> Pipeline<Constants> {
         let as_storage = |used: &UsedBinding| (used.number, vk::DescriptorType::STORAGE_BUFFER);
         let layout =
             PipelineLayout::new(context, COMPUTE, bindings.iter().map(as_storage).collect())?;
-        let rounded = rounding_to_nearest(spirv, &context.adapter.rounded_widths)?;
-        let module = context.load_shader(&without_names(&rounded)?)?;
+        let module = context.load_shader(&without_names(spirv)?)?;
         let mut stage = module.as_stage(COMPUTE);
         if optional_capabilities(spirv)?.contains(&Capability::CooperativeMatrixKHR) {
             stage.flags = vk::PipelineShaderStageCreateFlags::REQUIRE_FULL_SUBGROUPS;

@@ -180,8 +180,8 @@ pub fn without_names(spirv: &[u32]) -> Result<Vec<u32>> {
     Ok(module.assemble())
 }
 
-/// The same shader with floats of these widths rounded to the nearest value, as our error bounds
-/// assume. Unless it is asked, Vulkan lets a driver round in either direction.
+/// The same shader with floats of these widths rounded to the nearest value, which Vulkan does not
+/// promise otherwise. Only `strict` asks: NVIDIA's driver then compiles other and slower arithmetic.
 pub fn rounding_to_nearest(spirv: &[u32], widths: &[u32]) -> Result<Vec<u32>> {
     let mut module = parse(spirv)?;
     control_floats(

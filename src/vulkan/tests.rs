@@ -61,6 +61,10 @@ pub fn oldest_adapter() -> Adapter {
     test_adapter(OLDEST_VERSION, FEATURES)
 }
 
+pub fn adapter_without_features() -> Adapter {
+    test_adapter(OLDEST_VERSION, &[])
+}
+
 fn open(adapter: &Adapter) -> Arc<Context> {
     Context::open(adapter, Duration::from_secs(60)).unwrap()
 }
@@ -262,16 +266,4 @@ fn rounding_to_nearest_is_asked_for_where_it_is_offered() {
         [SignedZeroInfNanPreserve, RoundingModeRTE]
     );
     assert_eq!(asks(&native, &[64]), []);
-
-    // Validation objects to the request on a device without float controls, so it reached the driver.
-    let mut adapter = test_adapter(OLDEST_VERSION, &[]);
-    assert!(adapter.rounded_widths.is_empty());
-    adapter.rounded_widths = vec![32];
-    let context = open(&adapter);
-    let _pipeline = Pipeline::<()>::new(&context, &native);
-    let objection = adapter.instance.check_messages().unwrap_err();
-    assert!(
-        objection.to_string().contains("float_controls"),
-        "{objection}"
-    );
 }

@@ -18,6 +18,7 @@ use crate::vulkan::context::Context;
 use crate::vulkan::matrices::{MatrixChoice, choose_shape};
 use crate::vulkan::observe::{ObservedArithmetic, observe_arithmetic};
 use crate::vulkan::pipeline::{Launch, Pipeline};
+use crate::vulkan::spirv::rounding_to_nearest;
 
 pub struct Workspace {
     pub geometry: Option<Geometry>,
@@ -146,7 +147,10 @@ impl Workspace {
         self.check_arithmetic(program)?;
         let adapter = &self.context.adapter;
         program.check_needs(adapter)?;
-        let spirv = program.compile(self.capacity, &adapter.preserved_widths)?;
+        let mut spirv = program.compile(self.capacity, &adapter.preserved_widths)?;
+        if program.strict {
+            spirv = rounding_to_nearest(&spirv, &adapter.rounded_widths)?;
+        }
         adapter.admit(&program.name(), &spirv)?;
         let pipeline = Arc::new(Pipeline::new(&self.context, &spirv)?);
         self.pipelines.push((program.clone(), pipeline.clone()));

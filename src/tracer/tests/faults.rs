@@ -152,6 +152,22 @@ fn what_relies_on_arithmetic_that_the_device_lacks_is_refused() {
 }
 
 #[test]
+fn only_strict_arithmetic_asks_for_a_direction_of_rounding() {
+    // Validation objects to the request on a device without float controls, which shows that it was made.
+    let mut adapter = crate::vulkan::tests::adapter_without_features();
+    adapter.rounded_widths = vec![32];
+    let mut device = Device::on(adapter).unwrap();
+    let scene = placed("soup", 9, 1.0, 0.0);
+    let rays = rays(&scene, &["faces"], 9);
+    trace(&mut device, &scene, &rays, &Settings::default());
+    let objection = device.hit_records(&rays, &strict()).unwrap_err();
+    assert!(
+        objection.to_string().contains("float_controls"),
+        "{objection}"
+    );
+}
+
+#[test]
 fn a_device_that_loses_the_sign_of_zero_is_not_said_to_keep_it() {
     let change = ["product = a * b", "product = a == 0.0 ? 0.0 : a * b"];
     let record = planting(change, || test_device().describe(false)).unwrap();
