@@ -148,10 +148,10 @@ impl Workspace {
         let adapter = &self.context.adapter;
         program.check_needs(adapter)?;
         let mut spirv = program.compile(self.capacity, &adapter.preserved_widths)?;
+        adapter.admit(&program.name(), &spirv)?;
         if program.strict {
             spirv = rounding_to_nearest(&spirv, &adapter.rounded_widths)?;
         }
-        adapter.admit(&program.name(), &spirv)?;
         let pipeline = Arc::new(Pipeline::new(&self.context, &spirv)?);
         self.pipelines.push((program.clone(), pipeline.clone()));
         Ok(pipeline)
