@@ -36,7 +36,7 @@ const CLEAR_MAJORITY: f64 = 2.0 / 3.0;
 const FAR_CLOSER: f64 = 1024.0;
 
 /// How one answer fares in one precision.
-struct Fit {
+struct AnswerFit {
     is_wrong: bool,
     /// The error of its t, if it names the true primitive and has more digits than f32.
     t_error: Option<f64>,
@@ -119,7 +119,7 @@ impl<'a> GivenHits<'a> {
     /// Keeps to f32 unless the answers fit the unrounded numbers clearly better. The choice is made
     /// for the whole file, or else a tracer in f32 would have some errors forgiven by chance.
     fn choose_precision(&mut self, files: UnroundedFiles, scenes: &mut SceneCache) -> Result<()> {
-        let has_wrong = |fits: &[Fit]| fits.iter().any(|fit| fit.is_wrong);
+        let has_wrong = |fits: &[AnswerFit]| fits.iter().any(|fit| fit.is_wrong);
         let (in_f32, row) = self.fits(scenes)?;
         if !has_wrong(&in_f32) && blind_spot(&row).is_none() {
             return Ok(());
@@ -148,7 +148,7 @@ impl<'a> GivenHits<'a> {
     }
 
     /// The fit of each answer, and the counts of all.
-    fn fits(&self, scenes: &mut SceneCache) -> Result<(Vec<Fit>, Row)> {
+    fn fits(&self, scenes: &mut SceneCache) -> Result<(Vec<AnswerFit>, Row)> {
         let mut fits = Vec::new();
         let tally = judge_every_ray(self.chunks(scenes)?, None, |first, chunk| {
             let judged = self.judge(first, chunk)?;
@@ -165,7 +165,7 @@ impl<'a> GivenHits<'a> {
                     _ => None,
                 };
                 let is_wrong = judgement.severity().is_some();
-                fits.push(Fit { is_wrong, t_error });
+                fits.push(AnswerFit { is_wrong, t_error });
             }
             Ok(judged)
         })?;
