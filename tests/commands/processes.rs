@@ -2,6 +2,8 @@
 
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process_group};
@@ -66,6 +68,9 @@ impl Desk {
 
 #[test]
 fn whatever_ends_raygauge_ends_the_tracer() {
+    // These tests may run under `nohup`. A child inherits an ignored signal, but not a caught one.
+    let caught = Arc::new(AtomicBool::new(false));
+    signal_hook::flag::register(Signal::HUP.as_raw(), caught).unwrap();
     // A shell has its background jobs ignore SIGINT and SIGQUIT, and these tests may be one.
     for signal in [Signal::HUP, Signal::TERM, Signal::USR1, Signal::KILL] {
         let desk = Desk::new();
