@@ -100,9 +100,10 @@ def publish(name: str, raygauge: str, device: str) -> None:
 def write_table() -> None:
     heading = "| tracer | passed, of the checks made | faults, as a share of the check's rays | not checked |"
     results = [heading, "| --- | --- | --- | --- |"]
-    commands = ["| tracer | version | `raygauge grade …` |", "| --- | --- | --- |"]
+    commands = ["| tracer | version | graded by raygauge | `raygauge grade …` |", "| --- | --- | --- | --- |"]
     for name in (name for name in ENTRIES if (GRADES / name / "confirmed.json").exists()):
-        checks = json.loads((GRADES / name / "grade.json").read_text())["checks"]
+        grade = json.loads((GRADES / name / "grade.json").read_text())
+        checks = grade["checks"]
         facts = json.loads((GRADES / name / "confirmed.json").read_text())
         passed = sum(check["passed"] for check in checks)
         faults = [f"`{check['name']}` {100 * check['fault_rate']:.3g}%" for check in checks if check["faults"]]
@@ -110,7 +111,7 @@ def write_table() -> None:
         share = f"{passed} of {len(checks) - len(unasked)}"
         cells = [f"[{name}]({name})", share, ", ".join(faults) or "none", ", ".join(unasked)]
         results.append(f"| {' | '.join(cells)} |")
-        commands.append(f"| {name} | {facts['version']} | `{facts['flags']}` |")
+        commands.append(f"| {name} | {facts['version']} | {grade['version']} | `{facts['flags']}` |")
     page = GRADES / "README.md"
     prose = page.read_text().split(TABLE_BEGINS)[0]
     page.write_text(prose + "\n".join([TABLE_BEGINS, "", *results, "", *commands, ""]))
