@@ -6,13 +6,14 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, Signal, kill_process_group};
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
+use super::programs::SMALL;
 use super::*;
 
 const SWEEP: &str = "sweep --triangles 80 --ray-count 256 --no-timing --out out";
 /// A tracer that starts a second process, and misses every ray once the file `go` is there.
-const WAITING: &str = "sleep 600 & echo $! $$ > ids; mv ids started
+const WAITING: &str = "sleep 600 & echo $! >> pids; echo $$ >> pids; touch started
     until [ -e go ]; do sleep 0.01; done
     (echo ray,primitive,t; tail -n +2 \"$1\" | sed 's/,.*/,-1,0/') > \"$2\"";
 
@@ -53,17 +54,39 @@ impl Desk {
         sweep
     }
 
+    /// Whether any process still runs whose number is in the file `pids`. It must have `count` of them.
+    pub(super) fn has_survivor(&self, count: usize) -> bool {
+        let pids = self.read("pids");
+        assert_eq!(pids.lines().count(), count);
+        pids.lines().any(|pid| {
+            let pid = sysinfo::Pid::from_u32(pid.parse().unwrap());
+            let mut system = sysinfo::System::new().unwrap();
+            system.refresh_processes(sysinfo::ProcessesToUpdate::Some(&[pid]), true);
+            let status = system.process(pid).map(sysinfo::Process::status);
+            status.is_some_and(|status| status != sysinfo::ProcessStatus::Zombie)
+        })
+    }
+
     /// Whether the waiting tracer's processes and files are gone.
     fn is_tidy(&self) -> bool {
-        let ids = self.read("started");
-        let ids = Vec::from_iter(ids.split_whitespace().map(|id| id.parse().unwrap()));
-        assert_eq!(ids.len(), 2);
-        let mut system = sysinfo::System::new().unwrap();
-        system.refresh_processes(sysinfo::ProcessesToUpdate::Some(&ids), true);
-        let mut left = ids.iter().filter_map(|&id| system.process(id));
-        left.all(|process| process.status() == sysinfo::ProcessStatus::Zombie)
-            && std::fs::read_dir(self.path("tmp")).unwrap().count() == 0
+        !self.has_survivor(2) && std::fs::read_dir(self.path("tmp")).unwrap().count() == 0
     }
+}
+
+#[test]
+fn ending_raygauge_ends_the_program_too() {
+    let desk = Desk::new();
+    let hang = desk.script(
+        "hang",
+        "sleep 600 & echo $! >> pids; echo $$ >> pids; touch started; wait",
+    );
+    let mut sweep = desk.command(&format!("sweep {hang} {SMALL} --out out"));
+    let mut sweep = sweep.stderr(Stdio::null()).spawn().unwrap();
+    eventually(|| desk.path("started").exists());
+    kill_process(Pid::from_child(&sweep), Signal::TERM).unwrap();
+    assert_eq!(sweep.wait().unwrap().signal(), Some(Signal::TERM.as_raw()));
+    assert!(!desk.has_survivor(2));
+    assert!(desk.table("out/results.csv").is_empty());
 }
 
 #[test]

@@ -1,12 +1,9 @@
 //! Outside programs: the adapters of `examples/`, and shell scripts that go wrong on purpose.
 
-use std::process::Stdio;
-use std::time::{Duration, Instant};
-
 use super::*;
 
 const PLAIN: &str = "--tracer 'plain=./plain {scene} {rays} {hits} {query} {cull} {times}'";
-const SMALL: &str = "--triangles 80 --ray-count 500";
+pub(super) const SMALL: &str = "--triangles 80 --ray-count 500";
 /// Shell code that answers a miss for each ray of `$2`, in `$3`.
 const MISS_ALL: &str = "(echo ray,primitive,t; tail -n +2 \"$2\" | sed 's/,.*/,-1,0/') > \"$3\"";
 
@@ -41,22 +38,9 @@ impl Desk {
     }
 
     /// Writes a script, and gives the flag that runs it.
-    fn script(&self, name: &str, code: &str) -> String {
+    pub(super) fn script(&self, name: &str, code: &str) -> String {
         self.write(&format!("{name}.sh"), code);
         format!("--tracer '{name}=sh {name}.sh {{scene}} {{rays}} {{hits}} {{times}}'")
-    }
-
-    /// Whether any process still runs whose number is in the file `pids`. It must have `count` of them.
-    fn has_survivor(&self, count: usize) -> bool {
-        let pids = self.read("pids");
-        assert_eq!(pids.lines().count(), count);
-        pids.lines().any(|pid| {
-            let pid = sysinfo::Pid::from_u32(pid.parse().unwrap());
-            let mut system = sysinfo::System::new().unwrap();
-            system.refresh_processes(sysinfo::ProcessesToUpdate::Some(&[pid]), true);
-            let status = system.process(pid).map(sysinfo::Process::status);
-            status.is_some_and(|status| status != sysinfo::ProcessStatus::Zombie)
-        })
     }
 }
 
@@ -254,27 +238,6 @@ fn a_program_that_goes_wrong_fails_its_own_row_and_leaves_nothing_behind() {
     assert_eq!(rows[failures.len()]["agree"], "500");
     assert!(!desk.has_survivor(5));
     assert_eq!(std::fs::read_dir(desk.path("tmp")).unwrap().count(), 0);
-}
-
-#[test]
-fn ending_raygauge_ends_the_program_too() {
-    use std::os::unix::process::ExitStatusExt;
-    let desk = Desk::new();
-    let hang = desk.script(
-        "hang",
-        "sleep 600 & echo $! >> pids; echo $$ >> pids; touch started; wait",
-    );
-    let mut sweep = desk.command(&format!("sweep {hang} {SMALL} --out out"));
-    let mut sweep = sweep.stderr(Stdio::null()).spawn().unwrap();
-    let start = Instant::now();
-    while !desk.path("started").exists() && start.elapsed() < Duration::from_secs(50) {
-        std::thread::sleep(Duration::from_millis(10));
-    }
-    let terminate = rustix::process::Signal::TERM;
-    rustix::process::kill_process(rustix::process::Pid::from_child(&sweep), terminate).unwrap();
-    assert_eq!(sweep.wait().unwrap().signal(), Some(terminate.as_raw()));
-    assert!(!desk.has_survivor(2));
-    assert!(desk.table("out/results.csv").is_empty());
 }
 
 #[test]
