@@ -17,7 +17,7 @@ uint intersect_sphere(Sphere sphere, Ray ray, inout Search x) {
     float root = square_root(x.det);
     x.t = divide(b - root, a);
     if (x.t < ray.t_min) x.t = divide(b + root, a);
-    return keep_if_closest(ray, x);
+    return keep_if_in_interval(ray, x);
 }
 
 uint intersect_plane(Plane plane, Ray ray, inout Search x) {
@@ -26,5 +26,5 @@ uint intersect_plane(Plane plane, Ray ray, inout Search x) {
     if (x.det == 0.0) return DETERMINANT;
 
     x.t = divide(dot(plane.point - ray.origin, plane.normal), x.det);
-    return keep_if_closest(ray, x);
+    return keep_if_in_interval(ray, x);
 }

@@ -1,4 +1,4 @@
-// What the host and every shader agree on. The host sets SHADOW, CULL_BACK, STRICT and the cause
+// What the host and every shader agree on. The host sets ENDS_EARLY, CULL_BACK, STRICT and the cause
 // codes as constants, and checks these layouts against its own in tests and with the witness.
 
 #include "ray.glsl"
@@ -20,7 +20,7 @@ struct Plane {
     vec3 normal;
 };
 
-// One ray's search for its closest hit.
+// One ray's search for its answer.
 struct Search {
     Hit best;        // until there is a hit, its t is the ray's t_max
     uint primitive;  // the one under test

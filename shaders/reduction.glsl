@@ -1,21 +1,18 @@
-// The closest-hit reduction, which is the last step of every test.
+// The last step of every test. The query, from the folder `queries`, decides what becomes of a hit.
 //
 // A test keeps its own hit, and the cause that it returns is read only when diagnosing. A loop that
 // branched on the returned value would be slower than the course's.
+
+#include "query"
 
 Search begin_search(Ray ray) {
     return Search(Hit(MISS, ray.t_max, 0.0, 0.0), MISS, 0.0, 0.0, 0.0, 0.0);
 }
 
-// The closest distance so far is t_max. It counts too, so of equal distances the last one wins.
-uint keep_if_closest(Ray ray, inout Search x) {
+// The interval ends at the best distance so far, which counts too.
+uint keep_if_in_interval(Ray ray, inout Search x) {
     if (!is_finite(x.t)) return NON_FINITE;
     if (x.t < ray.t_min || x.t > x.best.t) return INTERVAL;
-    x.best = Hit(x.primitive, x.t, x.u, x.v);
+    keep(Hit(x.primitive, x.t, x.u, x.v), x);
     return ACCEPTED;
-}
-
-// A shadow ray is done at its first hit.
-bool is_blocked(Search x) {
-    return SHADOW && x.best.primitive != MISS;
 }

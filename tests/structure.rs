@@ -164,3 +164,51 @@ fn no_two_types_share_a_name() {
     places.retain(|_, files| files.len() > 1);
     assert!(places.is_empty(), "{places:#?}");
 }
+
+/// The lines outside tests and comments, below `src` but not below `except`, that hold a `text`.
+fn lines_with(texts: &[&str], except: &str) -> Vec<String> {
+    let is_test = |file: &PathBuf| {
+        file.with_extension("").iter().any(|name| {
+            ["tests", "left_out", "made_up"]
+                .iter()
+                .any(|test| name == *test)
+        })
+    };
+    let mut found = Vec::new();
+    for file in files("src".as_ref())
+        .iter()
+        .filter(|file| !file.starts_with(except) && !is_test(file))
+    {
+        let source = read(file).replace('\r', "");
+        let product = source
+            .split("#[cfg(test)]\nmod tests {")
+            .next()
+            .unwrap_or_default();
+        let lines =
+            lines_of_code(product).filter(|line| texts.iter().any(|text| line.contains(text)));
+        found.extend(lines.map(|line| format!("{}: {line}", file.display())));
+    }
+    found
+}
+
+#[test]
+fn only_the_command_line_prints() {
+    let printing = [
+        "io::stderr",
+        "io::stdout",
+        "print!",
+        "println!",
+        "dbg!",
+        "indicatif",
+    ];
+    assert_eq!(lines_with(&printing, "src/cli"), [""; 0]);
+    assert!(!lines_with(&printing, "src/base").is_empty());
+}
+
+/// A comparison would take a new query for one of the old ones, where a `match` does not compile.
+#[test]
+fn no_code_asks_which_query_it_has() {
+    let comparisons = ["== Query::", "!= Query::", "is(Query::"];
+    assert_eq!(lines_with(&comparisons, "none"), [""; 0]);
+    assert!(!lines_with(&["Query::Shadow =>"], "none").is_empty());
+}

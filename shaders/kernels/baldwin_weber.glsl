@@ -43,5 +43,5 @@ uint test(Record r, Setup setup, Ray ray, inout Search x) {
     if (CULL_BACK && x.det < 0.0) return CULLED;
     if (!is_finite(x.u) || !is_finite(x.v)) return NON_FINITE;
     if (x.u < 0.0 || x.v < 0.0 || x.u + x.v > 1.0) return EDGE;
-    return keep_if_closest(ray, x);
+    return keep_if_in_interval(ray, x);
 }

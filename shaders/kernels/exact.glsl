@@ -33,6 +33,6 @@ uint test(Record r, Setup setup, Ray ray, inout Search x) {
     // Rounding keeps order, so the least rounded t is that of the closest hit.
     x.t = crossing.t;
     if (exact_rank(x.t) > exact_rank(x.best.t)) return INTERVAL;
-    x.best = Hit(x.primitive, x.t, x.u, x.v);
+    keep(Hit(x.primitive, x.t, x.u, x.v), x);
     return ACCEPTED;
 }

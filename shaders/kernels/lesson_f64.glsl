@@ -32,5 +32,5 @@ uint test(Record r, Setup wide, Ray ray, inout Search x) {
     if (v < 0.0 || u + v > 1.0) return EDGE;
 
     x.t = float(dot(r.e2, q) * inv);
-    return keep_if_closest(ray, x);
+    return keep_if_in_interval(ray, x);
 }

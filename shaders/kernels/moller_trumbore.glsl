@@ -32,5 +32,5 @@ uint moller_trumbore(vec3 a, vec3 e1, vec3 e2, Ray ray, float epsilon, inout Sea
 
     // 4. The distance.
     x.t = dot(e2, q) * inv;
-    return keep_if_closest(ray, x);
+    return keep_if_in_interval(ray, x);
 }

@@ -37,5 +37,5 @@ uint test(Record r, Setup setup, Ray ray, inout Search x) {
     if (!is_finite(slope)) return NON_FINITE;
     if (slope == 0.0) return DETERMINANT;
     x.t = divide(dot(r.a - ray.origin, normal), slope);
-    return keep_if_closest(ray, x);
+    return keep_if_in_interval(ray, x);
 }

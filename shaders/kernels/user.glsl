@@ -34,7 +34,7 @@ uint test(Record r, Setup setup, Ray ray, inout Search x) {
     if (v != unset) x.v = v;
     if (!is_hit) return named_cause;
 
-    // Not keep_if_closest: the interval is the function's own business, and so are its mistakes.
-    x.best = Hit(x.primitive, x.t, u, v);
+    // Not keep_if_in_interval: the interval is the function's own business, and so are its mistakes.
+    keep(Hit(x.primitive, x.t, u, v), x);
     return ACCEPTED;
 }

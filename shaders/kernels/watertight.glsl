@@ -63,5 +63,5 @@ uint test(Record r, Setup setup, Ray ray, inout Search search) {
     if (cause != ACCEPTED) return cause;
 
     search.t = divide(dot(weights, along(setup.z_row, r, ray)), search.det);
-    return keep_if_closest(ray, search);
+    return keep_if_in_interval(ray, search);
 }

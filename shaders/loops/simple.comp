@@ -10,16 +10,16 @@ void main() {
     Ray ray = rays[control.first_ray + number];
     Search x = resume(0u, number, ray);
 
-    for (uint i = 0u; i < control.sphere_count && !is_blocked(x); i++) {
+    for (uint i = 0u; i < control.sphere_count && !is_done(x); i++) {
         x.primitive = i;
         intersect_sphere(spheres[i], ray, x);
     }
-    for (uint i = 0u; i < control.plane_count && !is_blocked(x); i++) {
+    for (uint i = 0u; i < control.plane_count && !is_done(x); i++) {
         x.primitive = control.sphere_count + i;
         intersect_plane(planes[i], ray, x);
     }
     Setup setup = set_up(ray);
-    for (uint i = control.first_triangle; i < control.end_triangle && !is_blocked(x); i++) {
+    for (uint i = control.first_triangle; i < control.end_triangle && !is_done(x); i++) {
         Triangle triangle = triangles[i];
         x.primitive = control.page_primitive + i;
         test(prepare(corner(triangle, 0), corner(triangle, 1), corner(triangle, 2)), setup, ray, x);

@@ -24,7 +24,7 @@ void catch_up() {
     for (uint next = 0u; entry.y != 0u || next < queued;) {
         if (entry.y == 0u) entry = queue[next++];
         uint k = entry.x % RAYS, number = entry.x / RAYS + findLSB(entry.y);
-        if (!SHADOW || is_open(k)) {
+        if (!ENDS_EARLY || is_open(k)) {
             Ray ray = rays[control.first_ray + ray_number(k)];
             Triangle triangle = triangles[number];
             visit(k, ray, set_up(ray), number, prepare(corner(triangle, 0), corner(triangle, 1), corner(triangle, 2)));

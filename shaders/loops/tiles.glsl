@@ -37,11 +37,11 @@ void visit(uint k, Ray ray, Setup setup, uint triangle, Record record) {
     x.primitive = control.page_primitive + triangle;
     test(record, setup, ray, x);
     closest[k] = x.best;
-    if (is_blocked(x)) open_rays &= ~(1u << k);
+    if (is_done(x)) open_rays &= ~(1u << k);
 }
 
-// Whether every shadow ray of the workgroup has found its blocker.
-bool all_blocked() {
+// Whether every ray of the workgroup has its answer.
+bool all_done() {
     if (gl_LocalInvocationID.x == 0u) any_ray_is_open = 0u;
     barrier();
     // Plain stores from several invocations would race, even though all store the same value.
@@ -62,15 +62,15 @@ uint visit_tiles(uint first, uint end) {
     vec3 a = corner(triangle, 0), b = corner(triangle, 1), c = corner(triangle, 2);
     triangle = triangles[min(first + slot + WORKGROUP_SIZE, end - 1u)];
     do {
-        if (SHADOW && all_blocked()) return end;
+        if (ENDS_EARLY && all_done()) return end;
         if (first + slot < end) stage(slot, a, b, c);
         a = corner(triangle, 0), b = corner(triangle, 1), c = corner(triangle, 2);
         triangle = triangles[min(first + slot + 2u * WORKGROUP_SIZE, end - 1u)];
         barrier();
         visit_tile(first, min(end - first, WORKGROUP_SIZE));
         first += WORKGROUP_SIZE;
-        // A shadow ray cannot wait, since its first hit ends its search.
-        if (SHADOW) catch_up();
+        // Pairs cannot wait if a hit may end the search.
+        if (ENDS_EARLY) catch_up();
         if (!has_room()) atomicMax(full_at, first);
         barrier();
     } while (first < end && first != full_at);
@@ -85,14 +85,14 @@ void main() {
         Ray ray = rays[control.first_ray + number];
         Search x = number == ray_number(k) ? resume(slice, number, ray) : begin_search(ray);
         closest[k] = x.best;
-        if (number == ray_number(k) && !is_blocked(x)) open_rays |= 1u << k;
+        if (number == ray_number(k) && !is_done(x)) open_rays |= 1u << k;
     }
 
     uint first = control.first_triangle + slice * control.slice_length;
     uint end = min(first + control.slice_length, control.end_triangle);
     while (first < end) {
         first = visit_tiles(first, end);
-        if (!SHADOW) catch_up();
+        if (!ENDS_EARLY) catch_up();
     }
 
     [[unroll]] for (uint k = 0u; k < RAYS; k++) {

@@ -16,7 +16,7 @@ void stage(uint slot, vec3 a, vec3 b, vec3 c) {
 void visit_tile(uint first, uint count) {
     for (uint slot = 0u; slot < count; slot++) {
         [[unroll]] for (uint k = 0u; k < RAYS; k++) {
-            if (!SHADOW || is_open(k)) visit(k, followed[k], set_up(followed[k]), first + slot, records[slot]);
+            if (!ENDS_EARLY || is_open(k)) visit(k, followed[k], set_up(followed[k]), first + slot, records[slot]);
         }
     }
 }

@@ -30,10 +30,21 @@ pub enum Error {
 /// The result of anything in this library that can fail.
 pub type Result<T> = std::result::Result<T, Error>;
 
+/// An [`Error::Input`], with the arguments of `format!`.
+macro_rules! invalid {
+    ($($message:tt)+) => { $crate::base::Error::Input(format!($($message)+)) };
+}
+pub(crate) use invalid;
+
 impl Error {
+    /// For `map_err` on another library's complaint about some input.
+    pub(crate) fn input(cause: impl Display) -> Self {
+        Self::Input(cause.to_string())
+    }
+
     /// Something is wrong with the input file at `path`.
     pub(crate) fn in_file(path: &Path, cause: impl Display) -> Self {
-        Self::Input(format!("{}: {cause}", super::pipes::name_of(path)))
+        Self::Input(format!("{}: {cause}", name_of(path)))
     }
 
     /// For `map_err` on anything that writes to `path`.
@@ -64,5 +75,16 @@ pub(crate) fn unknown_word(kind: &str, word: &str, known: &[&str]) -> String {
     match nearest_word(word, known.iter().copied()) {
         Some(suggestion) => format!("unknown {kind} `{word}`; did you mean `{suggestion}`?"),
         None => format!("unknown {kind} `{word}`; choose from {}", known.join(", ")),
+    }
+}
+
+/// Names standard input in place of a file.
+pub const STANDARD_INPUT: &str = "-";
+
+/// What messages call an input.
+pub fn name_of(path: &Path) -> String {
+    match path == STANDARD_INPUT {
+        true => "standard input".into(),
+        false => path.display().to_string(),
     }
 }

@@ -1,21 +1,21 @@
-//! What every other layer uses: errors, limits, numbers, words and files.
+//! What every other layer uses: errors, messages, limits, numbers and words.
 
 pub mod error;
 pub mod exact;
-pub mod files;
+
 pub mod floats;
 #[cfg(test)]
 pub mod left_out;
 pub mod limits;
-pub mod memory;
-pub mod notice;
+
+pub mod listener;
 pub mod numbers;
-pub mod pipes;
+pub mod shader;
+
 pub mod random;
 pub mod source;
 pub mod statistics;
-#[cfg(test)]
-pub mod test_files;
+
 pub mod words;
 
 pub use self::error::{Error, Result};

@@ -122,6 +122,11 @@ pub fn duration(milliseconds: f64) -> String {
     format!("{} {unit}", short(milliseconds / size))
 }
 
+/// Nine digits tell any two f32 values apart.
+pub fn digits(value: impl Into<f64>) -> String {
+    Notation::Typed.number(value.into(), 9)
+}
+
 #[cfg(test)]
 mod tests {
     use super::Notation::{Typed, Typeset};

@@ -2,10 +2,13 @@
 
 use std::path::Path;
 
-use super::error::{Error, unknown_word};
+use super::error::{Error, STANDARD_INPUT, unknown_word};
+use super::shader::{ShaderFile, shader};
 
 /// An enum that `vocabulary!` declared.
-pub trait Vocabulary: Copy + PartialEq + std::fmt::Display {
+pub trait Vocabulary:
+    Copy + PartialEq + std::fmt::Display + std::str::FromStr<Err = Error>
+{
     const WORDS: &[&str];
 }
 
@@ -72,7 +75,7 @@ pub(crate) fn look_up<T>(
 
 /// Whether an argument names a file, rather than something built in.
 pub(crate) fn is_path(argument: &str) -> bool {
-    argument.contains(['.', '/', '\\']) || argument == super::pipes::STANDARD_INPUT
+    argument.contains(['.', '/', '\\']) || argument == STANDARD_INPUT
 }
 
 /// What rows call a user's file: its name, so that results compare across machines.
@@ -81,12 +84,6 @@ pub(crate) fn file_label(path: &Path) -> String {
         .unwrap_or(path.as_os_str())
         .to_string_lossy()
         .into_owned()
-}
-
-/// These words as they must be typed in a shell.
-pub(crate) fn shell_command(words: &[String]) -> Result<String, Error> {
-    shlex::try_join(words.iter().map(String::as_str))
-        .map_err(|cause| Error::Input(cause.to_string()))
 }
 
 vocabulary! {
@@ -99,8 +96,39 @@ vocabulary! {
     }
 }
 
+/// How a query turns a ray's hits into its answer. Code asks this, and never which query it has.
+pub struct Reducer {
+    /// The twin of `tracer/reducer.rs`, which every loop includes.
+    pub glsl: ShaderFile<'static>,
+    /// Whether a search may end before it has met every primitive.
+    pub ends_early: bool,
+    /// Whether any hit in the interval is right, so that an answer may be a mere yes or no.
+    pub takes_any_hit: bool,
+    /// Whether the answer is the closest hit, whose distance and weights are judged.
+    pub gives_closest: bool,
+}
+
+impl Query {
+    pub(crate) const fn reducer(self) -> Reducer {
+        match self {
+            Self::Closest => Reducer {
+                glsl: shader!("queries/closest.glsl"),
+                ends_early: false,
+                takes_any_hit: false,
+                gives_closest: true,
+            },
+            Self::Shadow => Reducer {
+                glsl: shader!("queries/shadow.glsl"),
+                ends_early: true,
+                takes_any_hit: true,
+                gives_closest: false,
+            },
+        }
+    }
+}
+
 vocabulary! {
-    /// Which side of a triangle can be hit.
+/// Which side of a triangle can be hit.
     Cull as "culling" {
         /// Both sides.
         None = "none",

@@ -3,15 +3,18 @@
 use clap::Args;
 
 use super::flags::{AxisFlags, AxisUser, share};
+use super::terminal::tell;
 use super::unused::NoEffect;
 use super::{say, say_json};
-use crate::base::notice::tell;
+use crate::base::error::invalid;
+use crate::base::listener::Listener;
 use crate::base::{Error, Result};
 use crate::commands::audit::{Audit, Gate, audit};
+use crate::devices::device::{AUTO, Device};
 use crate::geometry::scene::SceneSource;
 use crate::plan::axes::{Axes, Axis};
-use crate::tracer::device::{AUTO, CPU, Device, open_device, with_notice};
-use crate::workload::rays::RaySource;
+use crate::rays::{RaySet, RaySource};
+use crate::tracer::cpu::CPU;
 
 /// Enough true hits, for most meshes, to confirm a loss of half the default limit.
 const RAY_COUNT: u64 = 128 << 10;
@@ -63,10 +66,10 @@ impl AxisUser for AuditFlags {
 }
 
 impl AuditFlags {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self, listener: &Listener) -> Result<()> {
         if self.max_loss == 0.0 {
-            return Err(Error::Input(
-                "no number of rays can show a loss of 0; try --max-loss 0.01%".into(),
+            return Err(invalid!(
+                "no number of rays can show a loss of 0; try --max-loss 0.01%"
             ));
         }
         let axes = self.axes.over(Axes {
@@ -74,12 +77,12 @@ impl AuditFlags {
             ..Axes::default()
         })?;
         self.check_used(axes.clone())?;
-        let mut device = open(&axes)?;
+        let mut device = open(&axes, listener)?;
         let mut answers = Vec::new();
         let mut errors = Vec::new();
         // One bad file should not hide the answers for the rest.
         for mesh in &self.meshes {
-            match self.one(mesh, axes.clone(), &mut device) {
+            match self.one(mesh, axes.clone(), &mut device, listener) {
                 Ok(answer) => {
                     if !self.json {
                         say(&answer)?;
@@ -116,20 +119,25 @@ impl AuditFlags {
             .map(|mesh| SceneSource::parse(mesh, "".as_ref()));
         axes.scene = scenes.flatten().collect();
         // An audit always has rays that leave the mesh, besides those of --rays.
-        axes.rays.push(RaySource::BOUNCE);
+        axes.rays.push(RaySource::Generated(RaySet::Bounce));
         self.axes.check_used(&[&axes], |_| None)
     }
 
-    fn one(&self, mesh: &str, mut axes: Axes, device: &mut Device) -> Result<Audit> {
-        axes.set(Axis::Scene, &[mesh], "".as_ref())
-            .map_err(Error::Input)?;
+    fn one(
+        &self,
+        mesh: &str,
+        mut axes: Axes,
+        device: &mut Device,
+        listener: &Listener,
+    ) -> Result<Audit> {
+        axes.set(Axis::Scene, &[mesh], "".as_ref())?;
         let mut values = axes.single("audit")?;
         let of_bounces = [Axis::Spawn, Axis::Bias, Axis::ViewDistance];
         let covers_spawn =
             values.rays.is_bounce() || of_bounces.iter().any(|&axis| self.axes.has(axis));
         // First hits still need rays of their own.
         if values.rays.is_bounce() {
-            values.rays = RaySource::default();
+            values.rays = RaySource::Generated(RaySet::Random);
         }
         let gate = Gate {
             max_loss: self.max_loss,
@@ -139,20 +147,24 @@ impl AuditFlags {
             covers_spawn,
         };
         tell!("Auditing {mesh}.");
-        audit(device, &values, gate)
+        audit(device, &values, gate, listener)
     }
 }
 
 /// An audit is about hits, so without a GPU `auto` takes `cpu`: far faster than software Vulkan.
-fn open(axes: &Axes) -> Result<Device> {
+fn open(axes: &Axes, listener: &Listener) -> Result<Device> {
     let values = axes.single("audit")?;
     let needs_vulkan =
         values.kernel.path().is_some() || values.schedule.description().on_cpu.is_none();
     if values.device != AUTO || needs_vulkan {
-        return open_device(&values.device);
+        return Device::open_with(&values.device, listener);
     }
     match Device::open(AUTO)? {
-        device if device.is_gpu() => Ok(with_notice(device)),
+        device if device.is_gpu() => {
+            // It is opened anew to be heard, and should find its memory free.
+            drop(device);
+            Device::open_with(AUTO, listener)
+        }
         _ => {
             tell!(
                 "No GPU is in use, so the audit runs on cpu. `raygauge devices` says how to get a driver."

@@ -1,11 +1,14 @@
 //! `devices`.
 
+use super::terminal::tell;
 use super::{say, say_json};
 use crate::base::Result;
-use crate::base::notice::tell;
+use crate::base::listener::Listener;
 use crate::base::numbers::{count, short};
-use crate::tracer::device::{AUTO, CPU, Device, open_device};
-use crate::tracer::device_record::{DeviceRecord, MatrixRecord};
+use crate::devices::device::{AUTO, Device};
+use crate::devices::open::OpenTracer;
+use crate::system::device_record::{DeviceRecord, MatrixRecord};
+use crate::tracer::cpu::CPU;
 use crate::vulkan::adapter::adapters;
 
 #[derive(serde::Serialize)]
@@ -16,10 +19,10 @@ struct Listing {
     record: DeviceRecord,
 }
 
-pub fn run(json: bool) -> Result<()> {
+pub fn run(json: bool, listener: &Listener) -> Result<()> {
     let mut listings = Vec::new();
     // Without Vulkan there is still `cpu`, and `auto` says what is missing.
-    open_device(AUTO)?;
+    Device::open_with(AUTO, listener)?;
     for (index, adapter) in adapters().unwrap_or_default().into_iter().enumerate() {
         let listed = DeviceRecord::of(&adapter);
         let observed = Device::on(adapter).and_then(observe);
@@ -44,7 +47,7 @@ pub fn run(json: bool) -> Result<()> {
 
 fn observe(mut device: Device) -> Result<DeviceRecord> {
     Ok(DeviceRecord {
-        matrices: Some(device.describe_matrices()?),
+        matrices: device.matrices()?,
         ..device.describe(false)?
     })
 }

@@ -9,18 +9,18 @@ use super::render::ignored_by_pixels;
 use super::unused::{ignored_kernel, refusal};
 use super::witness::no_such_triangle;
 use super::{say, say_table};
-use crate::base::notice::note_once;
-use crate::base::pipes::name_of;
+use crate::base::error::{invalid, name_of};
+use crate::base::listener::Listener;
 use crate::base::{Error, Result};
 use crate::commands::explain::saved_row::SavedRow;
 use crate::commands::explain::{ChosenRay, Explanation};
 use crate::commands::judge::GivenHits;
 use crate::commands::render::Film;
+use crate::devices::open::OpenTracer;
 use crate::geometry::scene::Scene;
-use crate::input::text::Parsed;
 use crate::plan::axes::{Axis, Configuration};
 use crate::plan::axis::Level;
-use crate::tracer::open::OpenTracer;
+use crate::tracer::interface::answerer;
 use crate::workload::scene_cache::SceneCache;
 
 #[derive(Args)]
@@ -66,15 +66,15 @@ pub struct ExplainFlags {
     camera: CameraFlags,
 }
 
-fn pixel(text: &str) -> Parsed<[u32; 2]> {
+fn pixel(text: &str) -> Result<[u32; 2]> {
     let pair = text
         .split_once(',')
         .and_then(|(x, y)| Some([x.trim().parse().ok()?, y.trim().parse().ok()?]));
-    pair.ok_or_else(|| "a pixel is two whole numbers, as in 320,240".into())
+    pair.ok_or_else(|| invalid!("a pixel is two whole numbers, as in 320,240"))
 }
 
 impl ExplainFlags {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self, listener: &Listener) -> Result<()> {
         let saved = match &self.from {
             Some(folder) => SavedRow::read(folder, self.row, self.axes.has(Axis::Tracer))?,
             None => SavedRow::default(),
@@ -94,7 +94,7 @@ impl ExplainFlags {
             return Err(refusal(flag, "only --pixel uses the camera"));
         }
         let timeout = self.programs.get_ready(&[&axes])?;
-        let scenes = &mut SceneCache::default();
+        let scenes = &mut SceneCache::new(listener);
         let scene = values.workload().scene;
         let truth = scenes.truth(&scene)?;
         let count = truth.scene().triangles.len();
@@ -118,30 +118,29 @@ impl ExplainFlags {
                 )
             }
             None => {
-                let mut open = values.open_tracer(timeout)?;
-                if let (Some(then), OpenTracer::Program(now)) = (&saved.program, &open)
-                    && !then.hashes().eq(now.record()?.hashes())
+                let mut open = values.open_tracer(timeout, listener)?;
+                if let Some(then) = &saved.program
+                    && let Some(now) = open.program()?
+                    && !then.hashes().eq(now.hashes())
                 {
-                    note_once(
+                    listener.note(
                         "this is not the build of the program that the row was measured with."
                             .into(),
                     );
                 }
                 scenes.prepare(&scene, open.tracer())?;
-                let (name, rays) = self.chosen_rays(&values, &mut open, scenes, saved.worst_ray)?;
+                let (name, rays) =
+                    self.chosen_rays(&values, open.as_mut(), scenes, saved.worst_ray)?;
                 let explained = rays
                     .into_iter()
-                    .map(|ray| Explanation::of_tracer(&mut open, &truth, ray, settings));
+                    .map(|ray| Explanation::of_tracer(open.as_mut(), &truth, ray, settings));
                 let explained = explained.collect::<Result<Vec<_>>>()?.into_iter();
                 let explanation = explained.min_by_key(|story| !story.is_flawed()).ok_or_else(|| {
-                    Error::Input(
-                        "that pixel sends no shadow ray, because it shows nothing that faces a light; \
-                         leave out --spawn and --bias to explain the camera's ray"
-                            .into(),
-                    )
+                    invalid!("that pixel sends no shadow ray, because it shows nothing that faces a light; \
+                         leave out --spawn and --bias to explain the camera's ray")
                 })?;
                 (
-                    format!("{name}, with {}", open.describe(settings)),
+                    format!("{name}, with {}", answerer(open.tracer(), settings)),
                     explanation,
                 )
             }
@@ -188,18 +187,16 @@ impl ExplainFlags {
     fn chosen_rays(
         &self,
         values: &Configuration,
-        open: &mut OpenTracer,
+        open: &mut dyn OpenTracer,
         scenes: &mut SceneCache,
         worst: Option<u64>,
     ) -> Result<(String, Vec<ChosenRay>)> {
         let workload = &values.workload();
         let picture = self.camera.picture();
         match (self.pixel, self.ray.or(worst), picture.size) {
-            (Some([x, y]), _, [width, height]) if x >= width || y >= height => {
-                Err(Error::Input(format!(
-                    "there is no pixel {x},{y} in an image of {width}x{height}, counted from 0"
-                )))
-            }
+            (Some([x, y]), _, [width, height]) if x >= width || y >= height => Err(invalid!(
+                "there is no pixel {x},{y} in an image of {width}x{height}, counted from 0"
+            )),
             (Some([x, y]), ..) => {
                 let truth = scenes.truth(&workload.scene)?;
                 let film = Film::new(truth.scene(), workload, &picture)?;
@@ -214,10 +211,10 @@ impl ExplainFlags {
                 format!("Ray {number}"),
                 vec![scenes.rays(workload)?.nth(number)?],
             )),
-            (None, None, _) => Err(Error::Input(format!(
+            (None, None, _) => Err(invalid!(
                 "row {} has no wrong ray; name one with --ray",
                 self.row
-            ))),
+            )),
         }
     }
 }

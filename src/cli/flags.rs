@@ -8,17 +8,17 @@ use glam::DVec3;
 
 use super::unused::{NoEffect, left_out, makes_no_difference, note_no_effect, refusal};
 use crate::base::Result;
+use crate::base::error::invalid;
 use crate::base::limits::LONGEST_WAIT;
 use crate::commands::check::Check;
-use crate::input::text::Parsed;
+use crate::devices::named::NamedTracer;
+use crate::devices::outside::watch_interrupts;
 use crate::input::values::{number, size};
 use crate::plan::axes::{Axes, Axis, Configuration};
 use crate::plan::experiment::seconds;
 use crate::plan::image::{Picture, point};
 use crate::present::charts::{Style, Theme};
-use crate::tracer::named::NamedTracer;
-use crate::tracer::outside::watch_interrupts;
-use crate::workload::rays::camera::Viewpoint;
+use crate::rays::camera::Viewpoint;
 
 /// A command with [`AxisFlags`].
 pub trait AxisUser {
@@ -140,9 +140,9 @@ impl ProgramFlags {
     }
 }
 
-fn timeout(text: &str) -> Parsed<Duration> {
+fn timeout(text: &str) -> Result<Duration> {
     match number(text).and_then(seconds)? {
-        Duration::ZERO => Err("a program needs more than 0 seconds".into()),
+        Duration::ZERO => Err(invalid!("a program needs more than 0 seconds")),
         time => Ok(time),
     }
 }
@@ -241,19 +241,19 @@ impl CameraFlags {
 }
 
 /// `0.001` or `0.1%`.
-pub fn share(text: &str) -> Parsed<f64> {
+pub fn share(text: &str) -> Result<f64> {
     let value = text
         .strip_suffix('%')
         .map_or_else(|| number(text), |percent| Ok(number(percent)? / 100.0))?;
     if (0.0..1.0).contains(&value) {
         Ok(value)
     } else {
-        Err("a share is under 1: write 0.001, or 0.1%".into())
+        Err(invalid!("a share is under 1: write 0.001, or 0.1%"))
     }
 }
 
 /// A share, or a percentage of any size.
-pub fn growth(text: &str) -> Parsed<f64> {
+pub fn growth(text: &str) -> Result<f64> {
     match text.strip_suffix('%').map(number) {
         Some(Ok(percent @ 100.0..)) => Ok(percent / 100.0),
         _ => share(text),

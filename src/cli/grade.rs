@@ -6,20 +6,21 @@ use clap::Args;
 use sha2::{Digest, Sha256};
 
 use super::flags::{AxisFlags, AxisUser, ProgramFlags};
+use super::terminal::tell;
 use super::unused::NoEffect;
 use super::{say, say_json};
-use crate::base::files::{hex, is_same_file};
-use crate::base::notice::tell;
+use crate::base::error::invalid;
+use crate::base::listener::Listener;
 use crate::base::{Error, Result};
-use crate::commands::grade::outcome::GradedCheck;
-use crate::commands::grade::{GradeOptions, check_named, grade, subject, withdraw};
+use crate::commands::grade::{SavedCheck, SavedGrade, withdraw};
+use crate::devices::named::EXHAUSTIVE;
+use crate::grade::battery::check_named;
+use crate::grade::grader::Grader;
+use crate::grade::outcome::MEND_FIRST;
 use crate::plan::axes::Axis;
 use crate::plan::axis::Level;
+use crate::system::files::{hex, is_same_file};
 use crate::tracer::kernels::Kernel;
-use crate::tracer::named::EXHAUSTIVE;
-
-/// Of the longest name of a check.
-const NAME_WIDTH: usize = 16;
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -37,7 +38,7 @@ pub struct GradeFlags {
     #[arg(long)]
     check: bool,
     /// Checks that need not pass. They still run, and are shown
-    #[arg(long, value_name = "CHECKS", value_delimiter = ',', value_parser = check_named)]
+    #[arg(long, value_name = "CHECKS", value_delimiter = ',', value_parser = |name: &str| check_named(name).map(|check| check.name))]
     waive: Vec<&'static str>,
     /// Save every ray with a fault in its reproducer, instead of one
     #[arg(long)]
@@ -55,10 +56,10 @@ impl AxisUser for GradeFlags {
 }
 
 impl GradeFlags {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self, listener: &Listener) -> Result<()> {
         if !self.axes.has(Axis::Kernel) && !self.axes.has(Axis::Tracer) {
-            return Err(Error::Input(
-                "say what to grade: --kernel my.glsl, --tracer driver, or --tracer 'NAME=PROGRAM ARGUMENTS'".into(),
+            return Err(invalid!(
+                "say what to grade: --kernel my.glsl, --tracer driver, or --tracer 'NAME=PROGRAM ARGUMENTS'"
             ));
         }
         let folder = self.out.clone().unwrap_or_else(|| self.default_folder());
@@ -67,31 +68,45 @@ impl GradeFlags {
         let axes = self.axes.axes()?;
         let values = axes.single("grade")?;
         self.axes.check_used(&[&axes], |_| None)?;
-        let mut open = values.open_tracer(self.programs.get_ready(&[&axes])?)?;
-        let options = GradeOptions {
-            folder,
-            waived: self.waive,
-            all_faults: self.all_faults,
-        };
-        tell!("Grading {}.", subject(&mut open, &values));
-        let say_line = |check: &GradedCheck| match self.json {
-            true => Ok(()),
-            false => say(format!("{:NAME_WIDTH$}  {}", check.name, check.line())),
-        };
-        let grade = grade(&mut open, &values, &options, say_line)?;
+        let mut open = values.open_tracer(self.programs.get_ready(&[&axes])?, listener)?;
+        let mut grader = Grader::new(open.tracer(), &values.settings())
+            .waive(&self.waive)?
+            .all_faults(self.all_faults);
+        tell!("Grading {}.", grader.subject());
+        let mut checks = Vec::new();
+        for check in &mut grader {
+            let saved = SavedCheck::new(check?, &folder, &values)?;
+            match &saved.reproducer {
+                _ if self.json => {}
+                Some(files) => say(format!(
+                    "{} Reproducer: {}",
+                    saved.check,
+                    files.rays.display()
+                ))?,
+                None => say(&saved.check)?,
+            }
+            checks.push(saved);
+        }
+        let grade = grader.finish()?;
+        let saved = SavedGrade::new(&grade, checks, &values, open.driver())?;
+        saved.save(&folder)?;
+
         if self.json {
-            say_json(&grade)?;
+            say_json(&saved)?;
         } else {
             say(format!("\n{}", grade.summary()))?;
-            let mut against = grade.checks.iter().filter(|check| !check.waived);
-            if let Some(first) = against.find_map(|check| check.reproducer.as_ref()) {
-                say(format!(
-                    "Mend the first one first, since one bug can fail several checks. To follow it:\n  {}",
-                    first.command
-                ))?;
+            let mut against = saved.checks.iter().filter(|saved| !saved.check.waived);
+            if let Some(first) = against.find_map(|saved| saved.reproducer.as_ref()) {
+                say(format!("{MEND_FIRST} To follow it:\n  {}", first.command))?;
             }
         }
-        if self.check { grade.check() } else { Ok(()) }
+        if self.check && !grade.passed() {
+            let names = Vec::from_iter(grade.failures().map(|check| check.name)).join(",");
+            return Err(Error::Failed(format!(
+                "not every check passed; to accept that, add --waive {names}"
+            )));
+        }
+        Ok(())
     }
 
     /// It goes by the flags as they were typed, since the file that they name may be unreadable.

@@ -6,10 +6,10 @@ use clap::Args;
 use serde_json::{Value, json};
 
 use super::flags::{AxisFlags, AxisUser, CheckFlags};
+use super::terminal::tell;
 use super::unused::{NoEffect, ignored_kernel};
 use super::{say, say_json, say_table};
-use crate::base::files::check_not_inputs;
-use crate::base::notice::tell;
+use crate::base::listener::Listener;
 use crate::base::numbers::short;
 use crate::base::{Error, Result};
 use crate::commands::check::blind_spot;
@@ -17,6 +17,7 @@ use crate::commands::judge::{GivenHits, JudgedFile, WrongRay};
 use crate::input::hits_file::FileHit;
 use crate::plan::axes::Axis;
 use crate::plan::axis::Level;
+use crate::system::files::check_not_inputs;
 use crate::workload::scene_cache::SceneCache;
 
 #[derive(Args)]
@@ -48,7 +49,7 @@ impl AxisUser for JudgeFlags {
 }
 
 impl JudgeFlags {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self, listener: &Listener) -> Result<()> {
         let axes = self.axes.axes()?;
         let values = axes.single("judge")?;
         self.axes
@@ -59,7 +60,7 @@ impl JudgeFlags {
             &[axes.input_files()?, vec![self.hits.clone()]].concat(),
         )?;
         let workload = values.workload();
-        let scenes = &mut SceneCache::default();
+        let scenes = &mut SceneCache::new(listener);
         let judged = GivenHits::read(&self.hits, &workload, scenes)?
             .judge_all(scenes, self.out.as_deref())?;
 

@@ -9,6 +9,7 @@ mod judge;
 mod render;
 mod saved;
 mod study;
+mod terminal;
 mod trace;
 mod unused;
 mod witness;
@@ -19,7 +20,8 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::base::notice::tell;
+use self::terminal::tell;
+use crate::base::listener::Listener;
 use crate::base::{Error, Result};
 use crate::input::mesh;
 use crate::input::mesh::inspect::Inspection;
@@ -128,29 +130,22 @@ fn say_table(rows: &[Vec<String>]) -> Result<()> {
 
 /// Runs the `raygauge` command with this process's arguments.
 pub fn main() -> ExitCode {
+    let listener = &terminal::listener();
     let outcome = match Arguments::parse().command {
-        Command::Run(command) => command.run(),
-        Command::Sweep(command) => command.run(),
-        Command::Trace(command) => command.run(),
-        Command::Rays(command) => command.run(),
-        Command::Judge(command) => command.run(),
-        Command::Grade(command) => command.run(),
-        Command::Inspect { mesh, json } => mesh::load(&mesh)
-            .map(|mesh| Inspection::of(&mesh))
-            .and_then(|inspection| {
-                if json {
-                    say_json(&inspection)
-                } else {
-                    say(inspection)
-                }
-            }),
-        Command::Audit(command) => command.run(),
-        Command::Render(command) => command.run(),
-        Command::Explain(command) => command.run(),
-        Command::Witness(command) => command.run(),
-        Command::Plot(command) => command.run(),
+        Command::Run(command) => command.run(listener),
+        Command::Sweep(command) => command.run(listener),
+        Command::Trace(command) => command.run(listener),
+        Command::Rays(command) => command.run(listener),
+        Command::Judge(command) => command.run(listener),
+        Command::Grade(command) => command.run(listener),
+        Command::Inspect { mesh, json } => inspect(&mesh, json, listener),
+        Command::Audit(command) => command.run(listener),
+        Command::Render(command) => command.run(listener),
+        Command::Explain(command) => command.run(listener),
+        Command::Witness(command) => command.run(listener),
+        Command::Plot(command) => command.run(listener),
         Command::Compare(command) => command.run(),
-        Command::Devices { json } => devices::run(json),
+        Command::Devices { json } => devices::run(json, listener),
         Command::Template => say(kernels::TEMPLATE),
     };
     let Err(error) = outcome else {
@@ -167,4 +162,15 @@ pub fn main() -> ExitCode {
             1
         },
     )
+}
+
+fn inspect(path: &Path, json: bool, listener: &Listener) -> Result<()> {
+    let mesh = mesh::load(path)?;
+    let inspection = Inspection::of(&mesh);
+    mesh.notes.into_iter().for_each(|note| listener.note(note));
+    if json {
+        say_json(&inspection)
+    } else {
+        say(inspection)
+    }
 }

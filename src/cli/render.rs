@@ -6,13 +6,13 @@ use clap::Args;
 
 use super::flags::{AxisFlags, AxisUser, CameraFlags, ProgramFlags};
 use super::say;
-use super::unused::{NoEffect, refusal};
-use crate::base::files::check_not_inputs;
+use super::unused::NoEffect;
+use crate::base::listener::Listener;
 use crate::base::{Error, Result};
 use crate::commands::render::render;
 use crate::plan::axes::Axis;
 use crate::plan::image::{Picture, SheetGrid, View, stride};
-use crate::tracer::open::OpenTracer;
+use crate::system::files::check_not_inputs;
 
 #[derive(Args)]
 #[command(
@@ -67,7 +67,7 @@ pub fn ignored_by_pixels<C: AxisUser>(axis: Axis, flags: &AxisFlags<C>) -> NoEff
 }
 
 impl RenderFlags {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self, listener: &Listener) -> Result<()> {
         if !self
             .out
             .extension()
@@ -94,13 +94,10 @@ impl RenderFlags {
         SheetGrid::of(&axes, picture.size)?;
         let mut open = axes
             .first()
-            .open_tracer(self.programs.get_ready(&[&axes])?)?;
-        match (self.stride, &mut open) {
-            (Some(stride), OpenTracer::Exhaustive(device)) => device.set_vertex_stride(stride)?,
-            (Some(_), _) => return Err(refusal("--stride", "only the exhaustive tracer has it")),
-            (None, _) => {}
-        }
-        render(&mut open, &axes, &picture, &self.out)?
+            .open_tracer(self.programs.get_ready(&[&axes])?, listener)?;
+        self.stride
+            .map_or(Ok(()), |stride| open.set_vertex_stride(stride))?;
+        render(open.as_mut(), &axes, &picture, &self.out, listener)?
             .iter()
             .try_for_each(say)?;
         say(format!("Image: {}", self.out.display()))

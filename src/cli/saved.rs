@@ -7,14 +7,15 @@ use clap::Args;
 
 use super::flags::{StyleFlags, growth};
 use super::say;
-use crate::base::files::is_same_file;
-use crate::base::notice::tell;
+use super::terminal::tell;
+use crate::base::listener::Listener;
 use crate::base::{Error, Result};
 use crate::commands::compare::{CompareOptions, compare};
 use crate::plan::experiment::read_charts;
 use crate::present::charts::{self, ChartFile};
 use crate::present::report;
 use crate::results::saved::{CHARTS, MANIFEST, REPORT, Results};
+use crate::system::files::is_same_file;
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -39,7 +40,7 @@ pub struct PlotFlags {
 }
 
 impl PlotFlags {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self, listener: &Listener) -> Result<()> {
         let results = self
             .folders
             .iter()
@@ -66,7 +67,13 @@ impl PlotFlags {
             })
         };
         let file = self.charts.map(read).transpose()?;
-        let findings = report::publish(&results, &out, file.as_ref(), &self.style.style()?)?;
+        let findings = report::publish(
+            &results,
+            &out,
+            file.as_ref(),
+            &self.style.style()?,
+            listener,
+        )?;
         findings.lines(self.details).iter().try_for_each(say)?;
         say(format!(
             "\nCharts: {}\nReport: {}",

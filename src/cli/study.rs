@@ -6,13 +6,15 @@ use std::time::Duration;
 use clap::Args;
 
 use super::flags::{AxisFlags, CheckFlags, ProgramFlags, StyleFlags};
+use super::terminal::tell;
 use super::unused::{left_out, note_no_effect};
 use super::{say, say_table};
-use crate::base::files::check_no_link;
-use crate::base::notice::tell;
+use crate::base::error::invalid;
+use crate::base::listener::Listener;
 use crate::base::numbers::precise;
 use crate::base::{Error, Result};
 use crate::commands::study::{PreparedStudy, Study};
+use crate::devices::named::NamedTracer;
 use crate::input::values::number;
 use crate::plan::axes::{Axes, Axis};
 use crate::plan::experiment::{SHIPPED, TOUR, seconds};
@@ -21,7 +23,7 @@ use crate::results::column::Content;
 use crate::results::columns::COLUMNS;
 use crate::results::row::Row;
 use crate::results::saved::{CHARTS, REPORT, ROWS};
-use crate::tracer::named::NamedTracer;
+use crate::system::files::check_no_link;
 
 #[derive(Args)]
 #[command(after_help = "Axes given here replace the experiment's own.
@@ -81,7 +83,7 @@ pub struct SweepFlags {
 }
 
 impl RunFlags {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self, listener: &Listener) -> Result<()> {
         if self.list {
             let row = |&(name, _): &(&str, &str)| {
                 Ok(vec![
@@ -102,9 +104,9 @@ impl RunFlags {
             .enumerate()
             .find_map(|(at, name)| names[..at].contains(name).then_some(name))
         {
-            return Err(Error::Input(format!(
+            return Err(invalid!(
                 "two experiments are called `{name}`, and would share a folder"
-            )));
+            ));
         }
         // With several experiments it is we who name their folders.
         if let Some(out) = self.common.out.as_ref().filter(|_| names.len() > 1) {
@@ -127,7 +129,7 @@ impl RunFlags {
                     "an earlier experiment failed, as is said above".into(),
                 ));
             }
-            outcome = self.common.execute(study, folder).and(outcome);
+            outcome = self.common.execute(study, folder, listener).and(outcome);
         }
         outcome
     }
@@ -163,10 +165,10 @@ fn axes_of(study: &Study) -> Vec<&Axes> {
 }
 
 impl SweepFlags {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self, listener: &Listener) -> Result<()> {
         let study = self.adjust(Study::new("A sweep"))?;
         self.axes.check_used(&axes_of(&study), |_| None)?;
-        self.execute(study, self.out.clone())
+        self.execute(study, self.out.clone(), listener)
     }
 
     fn adjust(&self, study: Study) -> Result<Study> {
@@ -185,7 +187,12 @@ impl SweepFlags {
             .resume(self.resume))
     }
 
-    fn execute(&self, mut study: Study, folder: Option<PathBuf>) -> Result<()> {
+    fn execute(
+        &self,
+        mut study: Study,
+        folder: Option<PathBuf>,
+        listener: &Listener,
+    ) -> Result<()> {
         let style = self.style.style()?;
         let check = self.check.asked();
         let sweeps = &study.experiment.sweeps;
@@ -197,6 +204,7 @@ impl SweepFlags {
             note_no_effect("--max-time", "an outside program takes its own samples");
         }
         study.timeout = self.programs.get_ready(&all_axes)?;
+        study.listener = listener.clone();
         let prepared = PreparedStudy::new(study)?;
         let folder = folder.unwrap_or_else(|| prepared.default_folder());
         if self.dry_run {

@@ -5,18 +5,20 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::flags::{AxisFlags, AxisUser, ProgramFlags};
+use super::terminal::tell;
 use super::unused::{NoEffect, ignored_kernel};
 use super::{say, standard_output};
-use crate::base::files::{check_not_inputs, is_same_file, write_whole};
-use crate::base::notice::tell;
+use crate::base::Result;
+use crate::base::error::invalid;
+use crate::base::listener::Listener;
 use crate::base::numbers::counted;
-use crate::base::{Error, Result};
 use crate::commands::export::{save_scene, write_rays};
 use crate::commands::trace::{ReadyTrace, RowOutput};
 use crate::geometry::scene::Scene;
 use crate::plan::axes::{Axes, Axis, Configuration};
 use crate::plan::axis::Level;
 use crate::results::ray_rows::VertexOrder;
+use crate::system::files::{check_not_inputs, is_same_file, write_whole};
 use crate::workload::scene_cache::SceneCache;
 
 #[derive(Args)]
@@ -55,12 +57,12 @@ impl AxisUser for RaysFlags {
 }
 
 impl TraceFlags {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self, listener: &Listener) -> Result<()> {
         let axes = self.axes.axes()?;
         self.axes.check_used(&[&axes], |_| None)?;
         let values = self.rows.values("trace", &axes)?;
         let timeout = self.programs.get_ready(&[&axes])?;
-        let mut trace = ReadyTrace::new(&values, timeout)?;
+        let mut trace = ReadyTrace::new(&values, timeout, listener)?;
         if self.rows.save_scene.is_some() {
             trace.order = VertexOrder::AsTraced;
         }
@@ -70,12 +72,12 @@ impl TraceFlags {
 }
 
 impl RaysFlags {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self, listener: &Listener) -> Result<()> {
         let axes = self.axes.axes()?;
         self.axes
             .check_used(&[&axes], |axis| ignored_kernel(axis, &axes))?;
         let workload = self.rows.values("rays", &axes)?.workload();
-        let mut scenes = SceneCache::default();
+        let mut scenes = SceneCache::new(listener);
         let rays = scenes.rays(&workload)?;
         self.rows.save(scenes.truth(&workload.scene)?.scene())?;
         self.rows
@@ -115,9 +117,9 @@ impl RayRowFlags {
 
     fn check_outputs_differ(&self) -> Result<()> {
         match (&self.out, &self.save_scene) {
-            (Some(out), Some(scene)) if is_same_file(out, scene) => Err(Error::Input(
-                "--out and --save-scene name the same file".into(),
-            )),
+            (Some(out), Some(scene)) if is_same_file(out, scene) => {
+                Err(invalid!("--out and --save-scene name the same file"))
+            }
             _ => Ok(()),
         }
     }

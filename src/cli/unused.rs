@@ -1,22 +1,24 @@
 //! Flags that have no effect. One is refused if the command would then trace or check something else
 //! than was asked for. One that only sets what the chosen kernel, method or device lacks gets a note.
 
+use super::terminal::tell;
 use crate::base::Error;
-use crate::base::notice::note_once;
+use crate::base::error::invalid;
+use crate::devices::device::AUTO;
+use crate::devices::named::NamedTracer;
 use crate::plan::axes::{Axes, Axis};
 use crate::plan::axis::Level;
-use crate::tracer::device::{AUTO, CPU};
-use crate::tracer::named::NamedTracer;
+use crate::tracer::cpu::CPU;
 
 /// Why a flag has no effect, if it has none. It follows "because".
 pub type NoEffect = Option<&'static str>;
 
 pub fn note_no_effect(flag: &str, why: &str) {
-    note_once(format!("{flag} has no effect, because {why}."));
+    tell!("note: {flag} has no effect, because {why}.");
 }
 
 pub fn refusal(flag: &str, why: &str) -> Error {
-    Error::Input(format!("{flag} would be ignored, because {why}"))
+    invalid!("{flag} would be ignored, because {why}")
 }
 
 /// For a command that traces nothing. A built-in kernel still finds where `bounce` rays start.

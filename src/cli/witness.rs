@@ -5,12 +5,15 @@ use clap::Args;
 use super::flags::{AxisFlags, AxisUser};
 use super::unused::NoEffect;
 use super::{say, say_table};
+use crate::base::error::invalid;
+use crate::base::listener::Listener;
 use crate::base::{Error, Result};
+use crate::devices::compute::{Fetch, FetchComparison};
+use crate::devices::device::Device;
+use crate::devices::open::OpenTracer;
 use crate::plan::axes::Axis;
 use crate::plan::axis::Level;
 use crate::plan::image::stride;
-use crate::tracer::compute::{Fetch, FetchComparison};
-use crate::tracer::device::open_device;
 use crate::tracer::interface::Tracer;
 use crate::workload::scene_cache::SceneCache;
 
@@ -39,16 +42,16 @@ impl AxisUser for WitnessFlags {
 }
 
 impl WitnessFlags {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self, listener: &Listener) -> Result<()> {
         let axes = self.axes.axes()?;
         let values = axes.single("witness")?;
         self.axes.check_used(&[&axes], |_| None)?;
-        let truth = SceneCache::default().truth(&values.workload().scene)?;
+        let truth = SceneCache::new(listener).truth(&values.workload().scene)?;
         let count = truth.scene().triangles.len();
         if self.triangle >= count {
             return Err(no_such_triangle(self.triangle, count));
         }
-        let mut device = open_device(&values.device)?;
+        let mut device = Device::open_with(&values.device, listener)?;
         device.set_vertex_stride(self.stride)?;
         device.prepare(truth.scene())?;
         let comparisons =
@@ -120,7 +123,5 @@ impl WitnessFlags {
 }
 
 pub fn no_such_triangle(triangle: usize, count: usize) -> Error {
-    Error::Input(format!(
-        "there is no triangle {triangle}: the {count} triangles are numbered from 0"
-    ))
+    invalid!("there is no triangle {triangle}: the {count} triangles are numbered from 0")
 }

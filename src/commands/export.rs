@@ -4,9 +4,9 @@ use std::path::Path;
 
 use super::trace::{CHUNK_RAYS, RowOutput};
 use crate::base::{Error, Result};
-use crate::geometry::files;
 use crate::geometry::scene::Scene;
-use crate::workload::rays::RayStream;
+use crate::input::written;
+use crate::workload::stream::RayStream;
 
 pub fn save_scene(scene: &Scene, path: &Path) -> Result<()> {
     if scene.first_triangle() > 0 {
@@ -22,14 +22,14 @@ pub fn save_scene(scene: &Scene, path: &Path) -> Result<()> {
             "--save-scene writes OBJ, so the name must end in .obj",
         ));
     }
-    files::write_scene(scene, path)
+    written::write_scene(scene, path)
 }
 
 /// Writes a ray file with no answers in it, and gives the number of its rays.
 pub fn write_rays(mut rays: RayStream, (out, path): RowOutput) -> Result<u64> {
     let mut written = 0;
     while let Some(batch) = rays.next_chunk(CHUNK_RAYS)? {
-        files::write_rays(out, batch.first, &batch.rays).map_err(Error::writing(path))?;
+        written::write_rays(out, batch.first, &batch.rays).map_err(Error::writing(path))?;
         written += batch.rays.len() as u64;
     }
     Ok(written)

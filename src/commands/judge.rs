@@ -8,8 +8,7 @@ use serde::Serialize;
 use super::check::blind_spot;
 use super::summary::summary;
 use super::trace::{CHUNK_RAYS, RowOutput, judge_every_ray};
-use crate::base::files::write_whole;
-use crate::base::memory::{self, scene_bytes};
+use crate::base::error::invalid;
 use crate::base::numbers::round;
 use crate::base::statistics::Share;
 use crate::base::words::{Cause, Severity, Verdict};
@@ -17,15 +16,16 @@ use crate::base::{Error, Result};
 use crate::geometry::ray::{Hit, Ray, WideRay};
 use crate::input::hits_file::{FileHit, HitLine, HitsFile};
 use crate::input::ray_file::{RayFile, RayNumbers};
-use crate::input::text::Parsed;
 use crate::judge::clues::Clue;
 use crate::judge::suspects::Suspect;
 use crate::judge::truth::Truth;
 use crate::judge::verdict::{Detail, RayChunk};
 use crate::results::ray_rows::VertexOrder;
 use crate::results::row::Row;
+use crate::system::files::write_whole;
+use crate::system::memory::{self, scene_bytes};
+use crate::tracer::pass::JudgedChunk;
 use crate::workload::chunks::Chunks;
-use crate::workload::pass::JudgedChunk;
 use crate::workload::scene_cache::SceneCache;
 use crate::workload::spec::Workload;
 use crate::workload::unrounded::UnroundedFiles;
@@ -95,12 +95,16 @@ impl<'a> GivenHits<'a> {
             count: workload.rays.count,
             labels: Vec::new(),
         };
-        let rays = workload
-            .rays
-            .source
-            .path()
-            .map_or(Ok(generated), RayFile::numbers)?;
-        let file = HitsFile::read(path, &rays, primitives.into(), workload.query)?;
+        let rays = workload.rays.source.path().map_or(Ok(generated), |path| {
+            RayFile::numbers(path, &scenes.listener)
+        })?;
+        let file = HitsFile::read(
+            path,
+            &rays,
+            primitives.into(),
+            workload.query,
+            &scenes.listener,
+        )?;
         let hits = file.rows.iter().map(|row| Hit::from(row.hit));
         let mut given = Self {
             workload,
@@ -252,7 +256,7 @@ impl<'a> GivenHits<'a> {
 }
 
 /// Refuses a row that repeats another ray than the one that it would be judged against.
-fn check_echoes(row: &HitLine, ray: &Ray, workload: &Workload) -> Parsed<()> {
+fn check_echoes(row: &HitLine, ray: &Ray, workload: &Workload) -> Result<()> {
     let Some([origin, direction]) = row.echoes.as_deref() else {
         return Ok(());
     };
@@ -276,9 +280,10 @@ fn check_echoes(row: &HitLine, ray: &Ray, workload: &Workload) -> Parsed<()> {
         Some(_) => "give the ray file, --scale, --offset and --direction-length that they answer",
         None => "name their ray file with --rays, which may be this same file",
     };
-    Err(format!(
+    Err(invalid!(
         "line {}: the row has the {part} {}, but that ray of `{rays}`, as placed in the scene, \
          has {vector}. These hits are for other rays; {advice}",
-        row.line, echo.vector
+        row.line,
+        echo.vector
     ))
 }

@@ -8,6 +8,7 @@ pub mod export;
 pub mod grade;
 pub mod judge;
 pub mod render;
+pub mod reproducer;
 pub mod study;
 mod summary;
 pub mod trace;

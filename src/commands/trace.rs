@@ -6,16 +6,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::summary::summary;
+use crate::base::listener::Listener;
 use crate::base::{Error, Result};
+use crate::devices::open::OpenTracer;
 use crate::geometry::scene::Scene;
 use crate::judge::tally::Tally;
 use crate::judge::truth::Truth;
 use crate::judge::verdict::RayChunk;
 use crate::plan::axes::Configuration;
 use crate::results::ray_rows::{self, VertexOrder};
-use crate::tracer::open::OpenTracer;
+use crate::tracer::pass::JudgedChunk;
 use crate::workload::chunks::{Chunks, NumberedChunk};
-use crate::workload::pass::JudgedChunk;
 use crate::workload::scene_cache::SceneCache;
 
 /// Rows are text, so chunks are smaller than a study's.
@@ -27,7 +28,7 @@ pub type RowOutput<'a> = (&'a mut dyn Write, &'a Path);
 /// A tracer that holds the scene.
 pub struct ReadyTrace<'a> {
     values: &'a Configuration,
-    open: OpenTracer,
+    open: Box<dyn OpenTracer>,
     scenes: SceneCache,
     truth: Arc<Truth>,
     /// `AsTraced` if the rows go with a saved copy of the scene.
@@ -35,9 +36,9 @@ pub struct ReadyTrace<'a> {
 }
 
 impl<'a> ReadyTrace<'a> {
-    pub fn new(values: &'a Configuration, timeout: Duration) -> Result<Self> {
-        let mut open = values.open_tracer(timeout)?;
-        let mut scenes = SceneCache::default();
+    pub fn new(values: &'a Configuration, timeout: Duration, listener: &Listener) -> Result<Self> {
+        let mut open = values.open_tracer(timeout, listener)?;
+        let mut scenes = SceneCache::new(listener);
         let truth = scenes.prepare(&values.workload().scene, open.tracer())?;
         Ok(Self {
             values,
@@ -61,11 +62,11 @@ impl<'a> ReadyTrace<'a> {
             JudgedChunk::trace(chunk, self.open.tracer(), &settings)
         })?;
         // Our own kernels name their causes, so they need no guesses.
-        if self.open.is_exhaustive() && settings.kernel.path().is_none() {
+        if self.open.tracer().is_exhaustive() && settings.kernel.path().is_none() {
             tally.evidence = Default::default();
         }
         let summary = summary(&tally, self.truth.scene());
-        let lead = if self.open.is_exhaustive() {
+        let lead = if self.open.tracer().is_exhaustive() {
             "On"
         } else {
             "With"

@@ -1,5 +1,7 @@
-//! Rays, hits and scenes, as tracers and the truth receive them.
+//! Rays, hits, shapes and scenes, as tracers and the truth receive them.
 
-pub mod files;
+pub mod mesh;
 pub mod ray;
 pub mod scene;
+pub mod shapes;
+pub mod topology;

@@ -141,9 +141,10 @@ impl Hit {
         }
     }
 
-    /// Its u and v, unless the tracer gave neither.
-    pub(crate) fn weights(&self) -> Option<[f32; 2]> {
-        Some([self.u, self.v]).filter(|&weights| weights != [NO_WEIGHT; 2])
+    /// Its u and v, which weigh a triangle's second and third vertex. A miss has none, and neither
+    /// has a hit whose tracer gave none.
+    pub fn weights(&self) -> Option<[f32; 2]> {
+        Some([self.u, self.v]).filter(|&weights| self.found() && weights != [NO_WEIGHT; 2])
     }
 
     /// The primitive's number: spheres come first, then planes, then triangles.

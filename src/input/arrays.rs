@@ -6,7 +6,8 @@ use std::path::Path;
 use npyz::{AutoSerialize, NpyFile, WriteOptions, WriterBuilder};
 
 use super::hits_file::{FileHit, means_miss};
-use super::text::Parsed;
+use crate::base::error::invalid;
+use crate::base::{Error, Result};
 
 /// f32 holds every whole number up to this one.
 const EXACT_IN_F32: u64 = 1 << 24;
@@ -26,15 +27,15 @@ pub fn write<T: AutoSerialize, const WIDTH: usize>(
 }
 
 /// One hit for each of so many `rays`, from rows of primitive and t, or of primitive, t, u and v.
-pub fn read_hits(path: &Path, rays: usize, primitives: u64) -> Parsed<Vec<FileHit>> {
-    let bytes = std::fs::read(path).map_err(|cause| cause.to_string())?;
-    let array = NpyFile::new(&bytes[..]).map_err(|cause| format!("not a NumPy array: {cause}"))?;
+pub fn read_hits(path: &Path, rays: usize, primitives: u64) -> Result<Vec<FileHit>> {
+    let bytes = std::fs::read(path).map_err(Error::input)?;
+    let array = NpyFile::new(&bytes[..]).map_err(|cause| invalid!("not a NumPy array: {cause}"))?;
     let (width, ray_step, column_step) = match (array.shape(), array.strides()) {
         (&[rows, width @ (2 | 4)], &[down, across]) if rows == rays as u64 => {
             (width as usize, down as usize, across as usize)
         }
         (shape, _) => {
-            return Err(format!(
+            return Err(invalid!(
                 "its shape is {shape:?}, but {rays} rays need [{rays}, 2] or [{rays}, 4]"
             ));
         }
@@ -46,10 +47,10 @@ pub fn read_hits(path: &Path, rays: usize, primitives: u64) -> Parsed<Vec<FileHi
             Ok(values) if primitives <= EXACT_IN_F32 => {
                 values.map(|value| value.map(f64::from)).collect()
             }
-            _ => return Err(format!("its type is {kind}, but it must be float64")),
+            _ => return Err(invalid!("its type is {kind}, but it must be float64")),
         },
     };
-    let values = values.map_err(|cause| format!("it is cut short: {cause}"))?;
+    let values = values.map_err(|cause| invalid!("it is cut short: {cause}"))?;
 
     let hit = |ray: usize| {
         let cell = |column: usize| values[ray * ray_step + column * column_step];
@@ -62,7 +63,7 @@ pub fn read_hits(path: &Path, rays: usize, primitives: u64) -> Parsed<Vec<FileHi
                     weights: (width == 4).then(|| [cell(2) as f32, cell(3) as f32]),
                 })
             }
-            other => Err(format!(
+            other => Err(invalid!(
                 "row {ray} begins with {other}, which is no primitive: there are {primitives}, \
                  counted from 0 and not from 1, and a miss is -1"
             )),
@@ -75,7 +76,7 @@ pub fn read_hits(path: &Path, rays: usize, primitives: u64) -> Parsed<Vec<FileHi
 mod tests {
     use super::*;
 
-    fn read(kind: &str, is_by_column: bool, shape: &str, data: &[u8]) -> Parsed<Vec<FileHit>> {
+    fn read(kind: &str, is_by_column: bool, shape: &str, data: &[u8]) -> Result<Vec<FileHit>> {
         let order = if is_by_column { "True" } else { "False" };
         let header =
             format!("{{'descr': '{kind}', 'fortran_order': {order}, 'shape': {shape}, }}\n");
@@ -121,7 +122,7 @@ mod tests {
             (with_first(f64::NAN), "no primitive"),
         ] {
             let refusal = outcome.unwrap_err();
-            assert!(refusal.contains(cause), "{refusal}");
+            assert!(refusal.to_string().contains(cause), "{refusal}");
         }
     }
 }

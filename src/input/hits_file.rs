@@ -7,6 +7,7 @@ use glam::{DVec3, Vec3};
 use super::pairing::{RAY_HINT, pair_with_rays};
 use super::ray_file::RayNumbers;
 use super::table::{InputColumn, InputTable, TableFormat};
+use crate::base::listener::Listener;
 use crate::base::words::Query;
 use crate::base::{Error, Result};
 
@@ -111,8 +112,14 @@ pub struct HitsFile {
 }
 
 impl HitsFile {
-    pub fn read(path: &Path, rays: &RayNumbers, primitives: u64, query: Query) -> Result<Self> {
-        let mut table = open(path, query)?;
+    pub fn read(
+        path: &Path,
+        rays: &RayNumbers,
+        primitives: u64,
+        query: Query,
+        listener: &Listener,
+    ) -> Result<Self> {
+        let mut table = open(path, query, listener)?;
         let by_index = table.is_index(RAY);
         let has_echoes = (ORIGIN..WEIGHTS).any(|column| table.heading(column).is_some());
         let end = rays
@@ -155,9 +162,13 @@ impl HitsFile {
     }
 }
 
-fn open(path: &Path, query: Query) -> Result<InputTable> {
-    let is_shadow = query == Query::Shadow;
-    let mut table = InputTable::open(path, if is_shadow { &SHADOW } else { &CLOSEST })?;
+fn open(path: &Path, query: Query, listener: &Listener) -> Result<InputTable> {
+    let format = match query {
+        Query::Closest => &CLOSEST,
+        Query::Shadow => &SHADOW,
+    };
+    let is_shadow = query.reducer().takes_any_hit;
+    let mut table = InputTable::open(path, format, listener)?;
     match (table.heading(BLOCKED), table.heading(PRIMITIVE)) {
         (Some(_), None) if is_shadow => {
             table.ignore(T);
@@ -196,7 +207,7 @@ fn answer(table: &mut InputTable, primitives: u64, query: Query) -> Result<FileH
         return Ok(FileHit::Miss);
     }
     match (flag, hit(table, primitives)?) {
-        (Some(_), FileHit::Miss) if query == Query::Shadow => Ok(FileHit::Blocked),
+        (Some(_), FileHit::Miss) if query.reducer().takes_any_hit => Ok(FileHit::Blocked),
         (Some(_), FileHit::Miss) => {
             Err(table.blame("the row is marked as a hit, but has no primitive"))
         }

@@ -10,5 +10,6 @@ mod table;
 mod tests;
 pub mod text;
 pub mod values;
+pub mod written;
 
 pub use self::table::{BOUNCE_HEADER, TRACE_HEADER};

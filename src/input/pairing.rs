@@ -4,24 +4,27 @@ use std::collections::HashMap;
 
 use super::hits_file::HitLine;
 use super::ray_file::RayNumbers;
-use super::text::Parsed;
+use crate::base::Result;
+use crate::base::error::invalid;
 
 pub const RAY_HINT: &str = "; give the --rays, or the --ray-count, that these hits answer";
 
 /// Sorts the rows into the rays' order, if each ray has exactly one.
-pub fn pair_with_rays(rows: &mut [HitLine], rays: &RayNumbers, by_index: bool) -> Parsed<()> {
+pub fn pair_with_rays(rows: &mut [HitLine], rays: &RayNumbers, by_index: bool) -> Result<()> {
     if by_index {
         settle_index(rows, rays)?;
     }
     rows.sort_unstable_by_key(|row| (row.ray, row.line));
     if let Some([first, again]) = rows.array_windows().find(|[one, next]| one.ray == next.ray) {
-        return Err(format!(
+        return Err(invalid!(
             "line {}: ray {} already has a row, on line {}",
-            again.line, again.ray, first.line
+            again.line,
+            again.ray,
+            first.line
         ));
     }
     let no_such_ray =
-        |row: &HitLine| format!("line {}: there is no ray {}{RAY_HINT}", row.line, row.ray);
+        |row: &HitLine| invalid!("line {}: there is no ray {}{RAY_HINT}", row.line, row.ray);
     // Hits may keep the numbers of a ray file that was cut from a longer one.
     let is_labelled = rows.last().is_some_and(|last| last.ray >= rays.count);
     if let Some(last) = rows
@@ -49,7 +52,7 @@ pub fn pair_with_rays(rows: &mut [HitLine], rays: &RayNumbers, by_index: bool) -
         } else {
             present as u64
         };
-        return Err(format!(
+        return Err(invalid!(
             "no row for {missing} of the {} rays, the first being ray {first}. A miss needs a \
              row too{RAY_HINT}",
             rays.count
@@ -59,7 +62,7 @@ pub fn pair_with_rays(rows: &mut [HitLine], rays: &RayNumbers, by_index: bool) -
 }
 
 /// Turns a data frame's index into the rays' numbers, where it is not those already.
-fn settle_index(rows: &mut [HitLine], rays: &RayNumbers) -> Parsed<()> {
+fn settle_index(rows: &mut [HitLine], rays: &RayNumbers) -> Result<()> {
     let numbers = || rows.iter().map(|row| row.ray);
     let is_shuffled = rays
         .labels
@@ -72,11 +75,10 @@ fn settle_index(rows: &mut [HitLine], rays: &RayNumbers) -> Parsed<()> {
             .zip(0..)
             .for_each(|(row, place)| row.ray = place);
     } else if is_shuffled {
-        return Err(
+        return Err(invalid!(
             "its index may mean the ray file's index or the order of its rows, which differ; \
              name the column `ray`, and number the rays in the order of their rows"
-                .into(),
-        );
+        ));
     } else if rays.labels.is_empty()
         && numbers().min() == Some(1)
         && numbers().max() == Some(rays.count)

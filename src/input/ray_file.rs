@@ -6,7 +6,9 @@ use std::path::Path;
 use glam::DVec3;
 
 use super::table::{InputColumn, InputTable, TableFormat};
+use crate::base::listener::Listener;
 use crate::base::{Error, Result};
+use crate::geometry::ray::WideRay;
 
 const FORMAT: TableFormat = TableFormat {
     rows: "rays",
@@ -62,16 +64,7 @@ fn names_a_limit(heading: &str, sides: &[&str]) -> bool {
 
 const NO_LIMIT: f64 = f32::MAX as f64;
 
-/// A ray as its file has it. All is finite, the direction is not zero, and `t_min <= t_max`.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct FileRay {
-    pub origin: DVec3,
-    pub direction: DVec3,
-    pub t_min: f64,
-    pub t_max: f64,
-}
-
-impl FileRay {
+impl WideRay {
     /// Whether eight numbers make more sense as an origin, t_min, a direction and t_max.
     fn looks_interleaved(&self) -> bool {
         let is_unit = |vector: DVec3| (vector.length() - 1.0).abs() < 1e-4;
@@ -98,7 +91,7 @@ pub struct RayNumbers {
 pub struct RayFile {
     table: InputTable,
     /// Rays that are read but not yet given out.
-    held: VecDeque<FileRay>,
+    held: VecDeque<WideRay>,
     numbers: RayNumbers,
     /// Whether each `ox` so far is its row's number.
     may_be_numbered: bool,
@@ -107,14 +100,14 @@ pub struct RayFile {
 
 impl RayFile {
     /// Reads the whole file, and so finds any fault in it.
-    pub fn numbers(path: &Path) -> Result<RayNumbers> {
-        let mut file = Self::open(path)?;
+    pub fn numbers(path: &Path, listener: &Listener) -> Result<RayNumbers> {
+        let mut file = Self::open(path, listener)?;
         file.try_for_each(|ray| ray.map(drop))?;
         Ok(file.numbers)
     }
 
-    pub fn open(path: &Path) -> Result<Self> {
-        let table = InputTable::open(path, &FORMAT)?;
+    pub fn open(path: &Path, listener: &Listener) -> Result<Self> {
+        let table = InputTable::open(path, &FORMAT, listener)?;
         table.require(ORIGIN..T_MIN)?;
         let mut file = Self {
             table,
@@ -153,7 +146,7 @@ impl RayFile {
     }
 
     /// `rest` are the rows from `first` on, each with its number if it has one.
-    fn put_in_order(&mut self, first: u64, rest: &mut [(Option<u64>, FileRay)]) {
+    fn put_in_order(&mut self, first: u64, rest: &mut [(Option<u64>, WideRay)]) {
         let given = rest.iter().map(|(number, _)| *number);
         let labels: Option<Vec<u64>> = (0..first).map(Some).chain(given).collect();
         let labels = labels.unwrap_or_default();
@@ -190,7 +183,7 @@ impl RayFile {
         (value >= 0.0 && value.fract() == 0.0).then_some(value as u64)
     }
 
-    fn read(&mut self) -> Result<Option<FileRay>> {
+    fn read(&mut self) -> Result<Option<WideRay>> {
         if !self.table.advance()? {
             return Ok(None);
         }
@@ -201,7 +194,7 @@ impl RayFile {
         }
         let t_min = self.limit(T_MIN, 0.0)?;
         let t_max = self.limit(T_MAX, NO_LIMIT)?;
-        let ray = FileRay {
+        let ray = WideRay {
             origin,
             direction,
             t_min,
@@ -252,7 +245,7 @@ impl RayFile {
 }
 
 impl Iterator for RayFile {
-    type Item = Result<FileRay>;
+    type Item = Result<WideRay>;
 
     fn next(&mut self) -> Option<Self::Item> {
         if self.has_failed {

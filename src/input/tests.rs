@@ -5,10 +5,12 @@ use std::path::Path;
 use glam::DVec3;
 
 use super::hits_file::{FileHit, HitsFile};
-use super::ray_file::{FileRay, RayFile, RayNumbers};
+use super::ray_file::{RayFile, RayNumbers};
 use crate::base::Result;
-use crate::base::test_files::{assert_refused, damaged, with_file};
+use crate::base::listener::Listener;
 use crate::base::words::Query;
+use crate::geometry::ray::WideRay;
+use crate::system::test_files::{assert_refused, damaged, with_file};
 
 const NO_LIMIT: f64 = f32::MAX as f64;
 const RAYS: &str = "ox,oy,oz,dx,dy,dz,t_min,t_max\n0.1,2,3,0,0,-2,0.5,7\n0,0,0,1e-30,0,0,0,inf\n";
@@ -19,17 +21,17 @@ ray,ox,oy,oz,dx,dy,dz,t_min,t_max,primitive,t,u,v,true_primitive,true_t,verdict,
 1,0,0,0,1e-30,0,0,0,3.4028235e38,,,,,3,2,false_rejection,edge
 ";
 
-fn read_rays(path: &Path) -> Result<Vec<FileRay>> {
-    RayFile::open(path)?.collect()
+fn read_rays(path: &Path) -> Result<Vec<WideRay>> {
+    RayFile::open(path, &Listener::default())?.collect()
 }
 
-fn rays(content: impl AsRef<[u8]>) -> Result<Vec<FileRay>> {
+fn rays(content: impl AsRef<[u8]>) -> Result<Vec<WideRay>> {
     with_file("rays.csv", content, read_rays)
 }
 
 fn hits_for(content: impl AsRef<[u8]>, rays: &RayNumbers, query: Query) -> Result<Vec<FileHit>> {
     let file = with_file("hits.csv", content, |path| {
-        HitsFile::read(path, rays, 5, query)
+        HitsFile::read(path, rays, 5, query, &Listener::default())
     })?;
     Ok(file.rows.iter().map(|row| row.hit).collect())
 }
@@ -97,13 +99,13 @@ fn saved_forms(clean: &str) -> impl Iterator<Item = Vec<u8>> {
 fn ray_files_read_alike_however_they_were_saved() {
     let origin = DVec3::new(0.1, 2.0, 3.0);
     let expected = [
-        FileRay {
+        WideRay {
             origin,
             direction: DVec3::Z * -2.0,
             t_min: 0.5,
             t_max: 7.0,
         },
-        FileRay {
+        WideRay {
             origin: DVec3::ZERO,
             direction: DVec3::X * 1e-30,
             t_min: 0.0,
@@ -208,7 +210,7 @@ fn faults_in_ray_files_are_named_with_their_line() {
 #[test]
 fn rays_stream_up_to_the_first_fault() {
     let outcomes = with_file("a.csv", format!("{RAYS}bad\n{RAYS}"), |path| {
-        RayFile::open(path)
+        RayFile::open(path, &Listener::default())
             .unwrap()
             .map(|ray| ray.is_ok())
             .collect::<Vec<_>>()
@@ -369,7 +371,10 @@ fn rays_take_their_numbers_from_their_column() {
     }
 
     // Hits for a few rays cut from a longer file may use either the old numbers or the new.
-    let cut = with_file("rays.csv", file("ray", &["9", "1"]), RayFile::numbers).unwrap();
+    let cut = with_file("rays.csv", file("ray", &["9", "1"]), |path| {
+        RayFile::numbers(path, &Listener::default())
+    })
+    .unwrap();
     let answer = |rows| hits_for(format!("ray,primitive,t\n{rows}"), &cut, Query::Closest);
     for rows in ["1,,\n9,4,2", "0,4,2\n1,,"] {
         assert_eq!(answer(rows).unwrap(), [hit(4, 2.0), FileHit::Miss]);
@@ -381,7 +386,10 @@ fn rays_take_their_numbers_from_their_column() {
 #[test]
 fn an_index_numbers_hits_only_where_nothing_else_could() {
     let rays = ",ox,oy,oz,dx,dy,dz\n1,0,0,0,0,0,1\n0,0,0,0,0,0,1";
-    let shuffled = with_file("rays.csv", rays, RayFile::numbers).unwrap();
+    let shuffled = with_file("rays.csv", rays, |path| {
+        RayFile::numbers(path, &Listener::default())
+    })
+    .unwrap();
     let answer = |content| hits_for(content, &shuffled, Query::Closest);
     for content in [",primitive,t\n1,4,2\n0,,", "ray,primitive,t\n0,4,2\n1,,"] {
         assert_eq!(answer(content).unwrap(), [hit(4, 2.0), FileHit::Miss]);

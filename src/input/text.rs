@@ -7,11 +7,9 @@ use std::str::FromStr;
 
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
-use crate::base::Error;
-use crate::base::pipes::{self, ByteStream};
-
-/// A value, or why a file does not give it. The caller adds the file's name.
-pub type Parsed<T> = Result<T, String>;
+use crate::base::error::invalid;
+use crate::base::{Error, Result};
+use crate::system::pipes::{self, ByteStream};
 
 /// Bounds what a file that is not text can make us buffer.
 pub const MAX_LINE_BYTES: usize = 16 << 20;
@@ -27,22 +25,22 @@ fn decode<R: Read>(source: R) -> DecodeReaderBytes<R, Vec<u8>> {
 }
 
 /// All of `source` as text. Bytes that are not UTF-8 are replaced.
-pub fn whole_text(source: impl Read) -> Parsed<String> {
+pub fn whole_text(source: impl Read) -> Result<String> {
     let mut bytes = Vec::new();
     decode(source)
         .read_to_end(&mut bytes)
-        .map_err(|cause| cause.to_string())?;
+        .map_err(Error::input)?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 /// An experiment or a kernel. Their parsers take neither a lone CR as the end of a line, nor NUL.
 pub fn read_source(path: &Path) -> crate::base::Result<String> {
     let read = || {
-        let file = pipes::open(path).map_err(|cause| cause.to_string())?;
+        let file = pipes::open(path).map_err(Error::input)?;
         let mut start = file.take(MAX_SOURCE_BYTES + 1);
         let text = whole_text(&mut start)?;
         if start.limit() == 0 {
-            return Err(format!(
+            return Err(invalid!(
                 "it is longer than the limit of {} MiB",
                 MAX_SOURCE_BYTES >> 20
             ));
@@ -52,7 +50,7 @@ pub fn read_source(path: &Path) -> crate::base::Result<String> {
             .replace('\r', "\n")
             .replace('\0', "\u{fffd}"))
     };
-    read().map_err(|cause: String| Error::in_file(path, cause))
+    read().map_err(|cause: Error| Error::in_file(path, cause))
 }
 
 /// Lines that end in LF, CRLF or CR.
@@ -63,8 +61,8 @@ pub struct Lines {
 }
 
 impl Lines {
-    pub fn open(path: &Path) -> Parsed<Self> {
-        let file = pipes::open(path).map_err(|cause| cause.to_string())?;
+    pub fn open(path: &Path) -> Result<Self> {
+        let file = pipes::open(path).map_err(Error::input)?;
         let source = BufReader::with_capacity(1 << 16, decode(file));
         Ok(Self {
             source,
@@ -74,7 +72,7 @@ impl Lines {
     }
 
     /// Replaces `line` with the next one that is not blank. False at the end of the file.
-    pub fn read(&mut self, line: &mut Vec<u8>) -> Parsed<bool> {
+    pub fn read(&mut self, line: &mut Vec<u8>) -> Result<bool> {
         loop {
             line.clear();
             if !self.append(line)? {
@@ -87,11 +85,11 @@ impl Lines {
     }
 
     /// Adds the next line, without its ending, to `line`. False at the end of the file.
-    pub fn append(&mut self, line: &mut Vec<u8>) -> Parsed<bool> {
+    pub fn append(&mut self, line: &mut Vec<u8>) -> Result<bool> {
         self.finish_line_ending()?;
         let start = line.len();
         loop {
-            let bytes = self.source.fill_buf().map_err(|cause| cause.to_string())?;
+            let bytes = self.source.fill_buf().map_err(Error::input)?;
             let end = bytes.iter().position(|byte| matches!(byte, b'\n' | b'\r'));
             let length = end.unwrap_or(bytes.len());
             line.extend_from_slice(&bytes[..length]);
@@ -100,7 +98,7 @@ impl Lines {
             if line.len() > MAX_LINE_BYTES {
                 let number = self.number + 1;
                 let most = MAX_LINE_BYTES >> 20;
-                return Err(format!(
+                return Err(invalid!(
                     "line {number}: longer than the limit of {most} MiB"
                 ));
             }
@@ -113,7 +111,7 @@ impl Lines {
     }
 
     /// The bytes after the last line read, for a binary body below a text header.
-    pub fn rest(&mut self) -> Parsed<&mut impl BufRead> {
+    pub fn rest(&mut self) -> Result<&mut impl BufRead> {
         self.finish_line_ending()?;
         Ok(&mut self.source)
     }
@@ -124,16 +122,16 @@ impl Lines {
     }
 
     /// Blames the last line read.
-    pub fn blame(&self, cause: impl Display) -> String {
-        format!("line {}: {cause}", self.number)
+    pub fn blame(&self, cause: impl Display) -> Error {
+        invalid!("line {}: {cause}", self.number)
     }
 
-    fn finish_line_ending(&mut self) -> Parsed<()> {
+    fn finish_line_ending(&mut self) -> Result<()> {
         if std::mem::take(&mut self.after_carriage_return)
             && self
                 .source
                 .fill_buf()
-                .map_err(|cause| cause.to_string())?
+                .map_err(Error::input)?
                 .starts_with(b"\n")
         {
             self.source.consume(1);
@@ -152,14 +150,14 @@ pub fn parse<T: FromStr>(word: &[u8]) -> Option<T> {
 }
 
 /// Any number, infinite ones and NaN included.
-pub fn number(word: &[u8]) -> Parsed<f64> {
+pub fn number(word: &[u8]) -> Result<f64> {
     parse(word).ok_or_else(|| {
         let hint = if word.contains(&b',') {
             "; write decimals with a point"
         } else {
             ""
         };
-        format!("{} is not a number{hint}", quoted(word))
+        invalid!("{} is not a number{hint}", quoted(word))
     })
 }
 

@@ -1,14 +1,14 @@
 //! Numbers as users type them for an axis: `1e-7`, `2^-20`, `64k`, and ranges of them.
 
-use std::fmt::Display;
 use std::path::Path;
 
-use super::text::Parsed;
+use crate::base::Result;
+use crate::base::error::invalid;
 use crate::base::limits::{MAX_IMAGE_SIDE, MAX_PIXELS, MAX_ROWS};
 use crate::base::numbers::round;
 
 /// A finite number. One that is too small even for f64 does not pass for zero.
-pub fn number(text: &str) -> Parsed<f64> {
+pub fn number(text: &str) -> Result<f64> {
     let plain = text.trim().replace('_', "").replace('−', "-");
     let (digits, unit) = match plain.char_indices().last() {
         Some((at, 'k' | 'K')) => (&plain[..at], 1 << 10),
@@ -17,7 +17,7 @@ pub fn number(text: &str) -> Parsed<f64> {
         _ => (plain.as_str(), 1),
     };
     if matches!(digits.as_bytes(), [b'0', b'0'..=b'9', ..]) {
-        return Err(format!(
+        return Err(invalid!(
             "`{text}` has a leading zero; a comma separates values, so write decimals with a point"
         ));
     }
@@ -33,25 +33,25 @@ pub fn number(text: &str) -> Parsed<f64> {
         .next()
         .is_some_and(|head| !head.contains(|c| ('1'..='9').contains(&c)));
     match value.map(|value| value * f64::from(unit)) {
-        Some(0.0) if !is_written_as_zero => Err(format!(
+        Some(0.0) if !is_written_as_zero => Err(invalid!(
             "`{text}` is too small to hold; write 0 or a larger number"
         )),
         // Adding zero makes −0 plain 0.
         Some(value) if value.is_finite() => Ok(value + 0.0),
-        _ => Err(format!(
+        _ => Err(invalid!(
             "`{text}` is not a finite number; write it as 0.5, 1e-7, 2^-20, 64k or 2M"
         )),
     }
 }
 
 /// One number, or the points of a log-spaced range `FROM..TO:POINTS`.
-pub fn numbers(text: &str) -> Parsed<Vec<f64>> {
+pub fn numbers(text: &str) -> Result<Vec<f64>> {
     let Some((from, rest)) = text.split_once("..") else {
         return Ok(vec![number(text)?]);
     };
     let (to, points) = rest
         .split_once(':')
-        .ok_or_else(|| format!("`{text}` lacks its number of points, as in `{text}:13`"))?;
+        .ok_or_else(|| invalid!("`{text}` lacks its number of points, as in `{text}:13`"))?;
     let from = number(from)?;
     let to = number(to)?;
     let points = points
@@ -60,9 +60,9 @@ pub fn numbers(text: &str) -> Parsed<Vec<f64>> {
         .ok()
         .filter(|points| (2..=MAX_ROWS).contains(points));
     let points = points
-        .ok_or_else(|| format!("`{text}` must end in a number of points from 2 to {MAX_ROWS}"))?;
+        .ok_or_else(|| invalid!("`{text}` must end in a number of points from 2 to {MAX_ROWS}"))?;
     if from == 0.0 || to == 0.0 || (from < 0.0) != (to < 0.0) {
-        return Err(format!(
+        return Err(invalid!(
             "the log range `{text}` cannot touch or cross 0; list 0 beside it, as in `0,1e-9..1e-5:5`"
         ));
     }
@@ -78,22 +78,22 @@ pub fn numbers(text: &str) -> Parsed<Vec<f64>> {
 }
 
 /// Whole numbers from 1 to `most`. The inner points of a range are rounded.
-pub fn counts(text: &str, most: u64) -> Parsed<Vec<u64>> {
+pub fn counts(text: &str, most: u64) -> Result<Vec<u64>> {
     let is_range = text.contains("..");
     let whole = |value: f64| match value.round() {
-        rounded if rounded != value && !is_range => Err(format!("`{text}` is not a whole number")),
-        rounded if rounded < 1.0 => Err(format!("`{text}` is too few; the least is 1")),
-        rounded if rounded > most as f64 => Err(format!("`{text}` is over the limit of {most}")),
+        rounded if rounded != value && !is_range => Err(invalid!("`{text}` is not a whole number")),
+        rounded if rounded < 1.0 => Err(invalid!("`{text}` is too few; the least is 1")),
+        rounded if rounded > most as f64 => Err(invalid!("`{text}` is over the limit of {most}")),
         rounded => Ok(rounded as u64),
     };
     numbers(text)?.into_iter().map(whole).collect()
 }
 
 /// Numbers that each pass `check`, which says what is wrong with one that does not.
-pub fn checked(text: &str, check: fn(f64) -> Option<&'static str>) -> Parsed<Vec<f64>> {
+pub fn checked(text: &str, check: fn(f64) -> Option<&'static str>) -> Result<Vec<f64>> {
     let values = numbers(text)?;
     match values.iter().find_map(|&value| check(value)) {
-        Some(problem) => Err(format!("`{text}` {problem}")),
+        Some(problem) => Err(invalid!("`{text}` {problem}")),
         None => Ok(values),
     }
 }
@@ -121,18 +121,19 @@ fn outside_f32(value: f64) -> Option<&'static str> {
 }
 
 /// The pixels of an image or a chart: `WIDTHxHEIGHT`.
-pub fn size(text: &str) -> Parsed<[u32; 2]> {
+pub fn size(text: &str) -> Result<[u32; 2]> {
     let side = |side: &str| side.trim().parse::<u64>().ok().filter(|&pixels| pixels > 0);
     let sides = text
         .split_once(['x', 'X', '×'])
         .and_then(|(width, height)| side(width).zip(side(height)));
-    let (width, height) = sides.ok_or_else(|| format!("`{text}` is not a size such as 800x600"))?;
+    let (width, height) =
+        sides.ok_or_else(|| invalid!("`{text}` is not a size such as 800x600"))?;
     check_pixels(width, height).map(|()| [width as u32, height as u32])
 }
 
-pub fn check_pixels(width: u64, height: u64) -> Parsed<()> {
+pub fn check_pixels(width: u64, height: u64) -> Result<()> {
     if width.max(height) > MAX_IMAGE_SIDE.into() || width * height > MAX_PIXELS {
-        return Err(format!(
+        return Err(invalid!(
             "{width}x{height} is too large; the limits are {MAX_IMAGE_SIDE} pixels a side and {MAX_PIXELS} in all"
         ));
     }
@@ -140,9 +141,9 @@ pub fn check_pixels(width: u64, height: u64) -> Parsed<()> {
 }
 
 /// Any whole number from 0, exactly.
-pub fn whole_number(text: &str) -> Parsed<u64> {
+pub fn whole_number(text: &str) -> Result<u64> {
     text.parse()
-        .map_err(|_| format!("`{text}` is not a whole number from 0"))
+        .map_err(|_| invalid!("`{text}` is not a whole number from 0"))
 }
 
 /// The items of a comma-separated list, unless all of it names a file in `folder`.
@@ -157,12 +158,12 @@ pub fn split<'a>(list: &'a str, folder: &Path) -> Vec<&'a str> {
 /// The values of all these items, without repeats. There is at least one.
 pub fn gather<T: PartialEq>(
     items: &[&str],
-    parse: impl Fn(&str) -> Parsed<Vec<T>>,
-) -> Parsed<Vec<T>> {
+    parse: impl Fn(&str) -> Result<Vec<T>>,
+) -> Result<Vec<T>> {
     let mut values = Vec::new();
     for item in items.iter().map(|item| item.trim()) {
         if item.is_empty() {
-            return Err("a value is empty; is there a comma too many?".into());
+            return Err(invalid!("a value is empty; is there a comma too many?"));
         }
         for value in parse(item)? {
             // Only a range is long, and its repeats are neighbours.
@@ -171,21 +172,19 @@ pub fn gather<T: PartialEq>(
             }
         }
         if values.len() > MAX_ROWS {
-            return Err(format!(
+            return Err(invalid!(
                 "there are more values than the limit of {MAX_ROWS} rows"
             ));
         }
     }
     if values.is_empty() {
-        Err("it needs at least one value".into())
+        Err(invalid!("it needs at least one value"))
     } else {
         Ok(values)
     }
 }
 
 /// For an item that is a single value.
-pub fn one<T, E: Display>(parsed: std::result::Result<T, E>) -> Parsed<Vec<T>> {
-    parsed
-        .map(|value| vec![value])
-        .map_err(|cause| cause.to_string())
+pub fn one<T>(parsed: Result<T>) -> Result<Vec<T>> {
+    parsed.map(|value| vec![value])
 }

@@ -5,12 +5,14 @@ use glam::{DVec2, Vec2};
 use super::clues::{Clue, Clues};
 use super::detour::Detour;
 use super::judgement::Judgement;
-use super::nearness::{BUDGET_ULPS, RayFrame, Seen};
-use super::truth::{Crossing, TrueHit, Truth};
+use super::nearness::BUDGET_ULPS;
+use super::truth::{TrueHit, Truth};
 use crate::base::floats::ulp;
 use crate::base::words::{Cause, Cull, Verdict};
 use crate::geometry::ray::{Hit, WideRay};
-use crate::geometry::scene::Primitive;
+use crate::geometry::shapes::Seen;
+use crate::geometry::shapes::estimate::Crossing;
+use crate::geometry::shapes::seen::RayFrame;
 
 /// Distances this close, as a share of t, are the same place. docs/figures.md has its calibration.
 pub const TOLERANCE: f64 = 1.0 / 65536.0;
@@ -162,14 +164,14 @@ impl Answer<'_> {
 
     /// `t` says how far along the ray the primitive is met. Only a plane has no size to tell that.
     fn encounter(&self, number: u32, t: f64) -> Encounter {
-        let primitive = self.truth.scene().wide_primitive(number);
+        let primitive = self.truth.scene().primitive(number);
         let frame = RayFrame::of(&self.ray);
-        let of_point = match primitive {
-            Primitive::Plane(_) => ulp(t * frame.speed),
+        let of_point = match primitive.inner_radius() {
+            f64::INFINITY => ulp(t * frame.speed),
             _ => 0.0,
         };
         Encounter {
-            seen: frame.see(&primitive),
+            seen: primitive.seen(&frame),
             ulp: self.truth.ulp(&self.ray, number).max(of_point),
             frame,
         }

@@ -4,11 +4,12 @@ use std::fmt::{self, Display};
 
 use glam::{BVec3, DVec3};
 
-use super::nearness::{BUDGET_ULPS, RayFrame, Seen, off_edge, sides};
+use super::nearness::BUDGET_ULPS;
 use super::truth::{TrueHit, Truth};
 use crate::base::words::vocabulary;
 use crate::geometry::ray::WideRay;
-use crate::geometry::scene::Primitive;
+use crate::geometry::shapes::Shape;
+use crate::geometry::shapes::seen::{RayFrame, off_edge, sides};
 
 /// The largest threshold that tests are commonly written with.
 const TINY_DETERMINANT: f64 = 1e-4;
@@ -16,7 +17,9 @@ const TINY_DETERMINANT: f64 = 1e-4;
 const NEAR_END: f64 = 0.01;
 
 vocabulary! {
-    /// Of two clues that fit some faults equally well, the earlier is the likelier cause.
+    /// What the truth knows of a wrong answer or of its ray.
+///
+/// Of two clues that fit some faults equally well, the earlier is the likelier cause.
     Clue as "clue" {
         /// The reported t is NaN or infinite.
         NotFinite = "not_finite",
@@ -134,7 +137,7 @@ impl Clues {
 
     /// What is special about a ray and its true hit, whether or not a tracer lost it.
     pub fn of_ray(truth: &Truth, ray: &WideRay, hit: &TrueHit) -> Self {
-        let primitive = truth.scene().wide_primitive(hit.primitive);
+        let corners = truth.scene().wide_triangle(hit.primitive);
         let zeros = ray.direction.cmpeq(DVec3::ZERO);
         let is_negative_zero = |component: &f64| *component == 0.0 && component.is_sign_negative();
         let near_end = NEAR_END
@@ -152,7 +155,7 @@ impl Clues {
             ),
             (Clue::IntervalEnd, is_near(ray.t_min) || is_near(ray.t_max)),
         ];
-        if let (Primitive::Triangle([a, b, c]), Some(values)) = (primitive, hit.at.triangle) {
+        if let Some(([a, b, c], values)) = corners.zip(hit.at.triangle) {
             let [low, high] = [a.min(b).min(c), a.max(b).max(c)];
             let on_a_side: BVec3 = ray.origin.cmpeq(low) | ray.origin.cmpeq(high);
             clues.extend([
@@ -170,12 +173,8 @@ impl Clues {
 
 /// Whether the ray goes through a vertex of its triangle, or else through a shared edge.
 fn on_rim(truth: &Truth, ray: &WideRay, hit: &TrueHit) -> Option<Clue> {
-    let primitive = truth.scene().wide_primitive(hit.primitive);
-    let (Primitive::Triangle(own), Seen::Triangle { corners, .. }) =
-        (primitive, RayFrame::of(ray).see(&primitive))
-    else {
-        return None;
-    };
+    let own = truth.scene().wide_triangle(hit.primitive)?;
+    let corners = own.seen(&RayFrame::of(ray)).triangle()?.corners;
     let budget = BUDGET_ULPS * truth.ulp(ray, hit.primitive);
     if corners
         .iter()
@@ -186,8 +185,7 @@ fn on_rim(truth: &Truth, ray: &WideRay, hit: &TrueHit) -> Option<Clue> {
     let mut edges = sides(own).into_iter().zip(sides(corners));
     let (ends, _) = edges.find(|&(_, seen)| off_edge(seen) <= budget)?;
     let is_shared = truth.near(*ray, |_| budget).any(|other| {
-        matches!(truth.scene().wide_primitive(other), Primitive::Triangle(corners)
-            if corners != own && ends.iter().all(|end| corners.contains(end)))
+        matches!(truth.scene().wide_triangle(other), Some(corners) if corners != own && ends.iter().all(|end| corners.contains(end)))
     });
     is_shared.then_some(Clue::SharedEdge)
 }

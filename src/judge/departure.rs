@@ -6,7 +6,8 @@ use super::truth::{OnwardRay, SurfacePoint, Truth};
 use crate::base::floats::ulp;
 use crate::base::words::Cull;
 use crate::geometry::ray::{Hit, Ray};
-use crate::geometry::scene::Primitive;
+use crate::geometry::scene::widen;
+use crate::geometry::shapes::{Primitive, Shape};
 
 /// The cosine of 60°. Beyond a sharper crease, another surface begins.
 const CREASE: f64 = 0.5;
@@ -71,7 +72,10 @@ impl SpawnedRay<'_> {
         if !hit.found() {
             false
         } else if hit.primitive == self.from.primitive {
-            !self.is_across_sphere(hit.t)
+            let far_side = self
+                .left()
+                .far_side(self.from.estimate(), self.ray.direction.into());
+            !far_side.is_some_and(|halfway| f64::from(hit.t) > halfway)
         } else {
             self.continues_surface(hit) && !self.intended().hits(hit.primitive, self.cull)
         }
@@ -87,10 +91,12 @@ impl SpawnedRay<'_> {
     /// Whether a triangle lies flat on the one that the ray leaves, as a box's bottom does on a floor.
     /// Rounding parts two such faces by chance, unless they line up with the axes.
     fn touches(&self, other: u32) -> bool {
-        let other = self.truth.scene().primitive(other);
-        let (Primitive::Triangle(left), Primitive::Triangle(corners)) = (self.left(), other) else {
+        let [Some(left), Some(corners)] =
+            [self.from.primitive, other].map(|number| self.truth.scene().triangle(number))
+        else {
             return false;
         };
+        let other = widen(corners);
         let start = self.from.estimate();
         let normal = other.normal_at(start).abs();
         let largest = left
@@ -140,19 +146,7 @@ impl SpawnedRay<'_> {
     }
 
     fn starts_under_triangle(&self) -> bool {
-        matches!(self.left(), Primitive::Triangle(_))
-            && !self.truth.starts_beyond(self.ray, self.from.primitive)
-    }
-
-    /// A ray that leaves the inside of a sphere is meant to meet it again, on the far side.
-    fn is_across_sphere(&self, t: f32) -> bool {
-        let Primitive::Sphere(sphere) = self.left() else {
-            return false;
-        };
-        let direction = self.ray.direction.as_dvec3();
-        let to_centre = sphere.centre.as_dvec3() - self.from.estimate();
-        let halfway = to_centre.dot(direction) / direction.length_squared();
-        halfway > 0.0 && f64::from(t) > halfway
+        self.left().analytic().is_none() && !self.truth.starts_beyond(self.ray, self.from.primitive)
     }
 
     /// A ray from under one triangle often comes up through the next.

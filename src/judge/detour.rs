@@ -8,10 +8,13 @@ use std::f64::consts::TAU;
 
 use glam::{DMat2, DVec2, DVec3};
 
-use super::nearness::{BUDGET_ULPS, RayFrame, Seen, off_edge, sides};
+use super::nearness::BUDGET_ULPS;
 use super::truth::{TrueHit, Truth};
 use crate::base::words::Cull;
 use crate::geometry::ray::WideRay;
+use crate::geometry::shapes::Seen;
+use crate::geometry::shapes::seen::{RayFrame, off_edge, sides};
+use crate::geometry::shapes::triangle::SeenTriangle;
 
 /// How far beyond a border a ray is tried, in ULPs. It is far above the noise of f64.
 const STEP_ULPS: f64 = 1.0 / 16384.0;
@@ -45,25 +48,7 @@ impl Border {
 
     /// Where the surface passes through a depth, once for each side.
     fn at_depth(seen: &Seen, depth: f64) -> Option<[Self; 2]> {
-        let of_plane = |point: DVec3, normal: DVec3| {
-            let (outward, tilt) = normal.truncate().normalize_and_length();
-            (outward, normal.dot(point - DVec3::Z * depth) / tilt)
-        };
-        let (outward, distance) = match *seen {
-            Seen::Triangle { corners, .. }
-                if corners.iter().all(|corner| corner.z < depth)
-                    || corners.iter().all(|corner| corner.z > depth) =>
-            {
-                return None;
-            }
-            Seen::Triangle { corners, normal } => of_plane(corners[0], normal),
-            Seen::Plane { point, normal } => of_plane(point, normal),
-            Seen::Sphere { centre, radius } => {
-                let (outward, off_centre) = (-centre.truncate()).normalize_and_length();
-                let circle = (radius * radius - (depth - centre.z).powi(2)).sqrt();
-                (outward, circle - off_centre)
-            }
-        };
+        let (outward, distance) = seen.contour(depth)?;
         distance.is_finite().then_some([1.0, -1.0].map(|side| Self {
             outward: outward * side,
             distance: distance * side,
@@ -82,13 +67,12 @@ struct Outline {
 
 impl Outline {
     fn near_edges(&self, seen: &Seen) -> impl Iterator<Item = [DVec3; 2]> + use<> {
-        let corners = match *seen {
-            Seen::Triangle {
-                corners: [a, b, c],
-                normal,
-            } => Some(if normal.z > 0.0 { [a, b, c] } else { [c, b, a] }),
-            _ => None,
-        };
+        let corners = seen.triangle().map(
+            |&SeenTriangle {
+                 corners: [a, b, c],
+                 normal,
+             }| if normal.z > 0.0 { [a, b, c] } else { [c, b, a] },
+        );
         let radius = self.radius;
         let edges = corners.into_iter().flat_map(sides);
         edges.filter(move |&edge| off_edge(edge) <= radius)
@@ -96,11 +80,8 @@ impl Outline {
 
     fn add(&mut self, seen: &Seen) {
         self.edges.extend(self.near_edges(seen));
-        let silhouette = match seen {
-            Seen::Sphere { centre, .. } => Some(centre.z),
-            _ => None,
-        };
-        let depths = self.depths.into_iter().chain(silhouette);
+
+        let depths = self.depths.into_iter().chain(seen.silhouette());
         let borders = depths.filter_map(|depth| Border::at_depth(seen, depth));
         let is_near = |border: &Border| border.distance.abs() <= self.radius;
         self.others.extend(borders.flatten().filter(is_near));
@@ -241,8 +222,7 @@ impl<'a> Detour<'a> {
     }
 
     fn see(&self, primitive: u32) -> Seen {
-        self.frame
-            .see(&self.truth.scene().wide_primitive(primitive))
+        self.truth.scene().primitive(primitive).seen(&self.frame)
     }
 
     fn blockers(&self, ray: WideRay) -> impl Iterator<Item = TrueHit> {

@@ -1,6 +1,6 @@
 //! What is said of one answer.
 
-use super::clues::Clues;
+use super::clues::{Clue, Clues};
 use super::departure::SpawnFlaws;
 use crate::base::words::{Cause, Severity, Verdict};
 
@@ -60,7 +60,13 @@ impl Judgement {
         self.cause
     }
 
-    pub(crate) fn is_fault(&self) -> bool {
+    /// What is special about a wrong answer or its ray. The likeliest cause comes first.
+    pub fn clues(&self) -> impl Iterator<Item = Clue> + use<> {
+        self.clues.iter()
+    }
+
+    /// Whether the answer is wrong, and rounding does not explain that.
+    pub fn is_fault(&self) -> bool {
         self.severity() == Some(Severity::Fault)
     }
 }

@@ -72,9 +72,13 @@ pub struct Evidence {
 
 /// A clue that accounts for some of the faults.
 #[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
 pub struct Suspect {
+    /// What those faults have in common.
     pub clue: Clue,
+    /// How many they are.
     pub faults: u64,
+    /// The clue, its usual cause and how well it fits, in sentences.
     pub text: String,
 }
 

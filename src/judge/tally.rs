@@ -1,7 +1,5 @@
 //! Counts that grow chunk by chunk, and become the error columns of a row.
 
-use std::collections::BTreeMap;
-
 use rayon::prelude::*;
 
 use super::histogram::Histogram;
@@ -11,8 +9,6 @@ use super::verdict::RayChunk;
 use crate::base::statistics::Share;
 use crate::base::words::{Cause, Verdict};
 use crate::geometry::ray::Hit;
-use crate::geometry::scene::{Primitive, widen};
-use crate::tracer::kernels::ThresholdFactor;
 
 const WORST_RAYS: usize = 8;
 
@@ -123,40 +119,5 @@ impl Tally {
     /// False rejections among true hits.
     pub fn loss(&self) -> Option<Share> {
         Share::new(self.count(Verdict::FalseRejection), self.true_hits)
-    }
-}
-
-impl RayChunk<'_> {
-    /// For each true hit on a triangle, the epsilon above which its f64 determinant is rejected.
-    pub fn fatal_epsilons(&self, factor: ThresholdFactor) -> impl ParallelIterator<Item = f64> {
-        self.rays
-            .par_iter()
-            .zip(&self.true_hits)
-            .filter_map(move |(ray, true_hit)| {
-                let true_hit = true_hit.as_ref()?;
-                let Primitive::Triangle(corners) = self.truth.scene().primitive(true_hit.primitive)
-                else {
-                    return None;
-                };
-                let [a, b, c] = widen(corners);
-                Some(true_hit.at.triangle?.det.abs() / factor(ray.direction.into(), b - a, c - a))
-            })
-    }
-}
-
-pub fn predicted_determinant(chunk: &RayChunk, factor: ThresholdFactor, epsilon: f32) -> u64 {
-    chunk
-        .fatal_epsilons(factor)
-        .filter(|&fatal| fatal < epsilon.into())
-        .count() as u64
-}
-
-/// Adds the true hits' determinants to `bins`, which are numbered in quarters of a decade.
-pub fn determinant_bins(chunk: &RayChunk, bins: &mut BTreeMap<i32, u64>) {
-    let quarters = chunk
-        .fatal_epsilons(|_, _, _| 1.0)
-        .map(|det| (4.0 * libm::log10(det)).floor() as i32);
-    for quarter in quarters.collect::<Vec<_>>() {
-        *bins.entry(quarter).or_default() += 1;
     }
 }

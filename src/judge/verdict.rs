@@ -8,11 +8,10 @@ use super::answer::Answer;
 use super::departure::{Departure, SpawnedRay};
 use super::judgement::Judgement;
 use super::truth::{TrueHit, Truth};
-use crate::base::words::{Cull, Query, Verdict};
+use crate::base::words::{Cull, Query};
 use crate::base::{Error, Result};
 use crate::geometry::ray::{Hit, Ray, WideRay};
 use crate::geometry::scene::Scene;
-use crate::tracer::interface::{Settings, check_one_hit_each, check_primitive};
 
 /// How much of a hit a tracer really gave.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -53,8 +52,8 @@ pub struct RayChunk<'a> {
     pub departures: Vec<Departure>,
     pub leaks: Vec<bool>,
     unrounded: &'a [WideRay],
-    query: Query,
-    cull: Cull,
+    pub query: Query,
+    pub cull: Cull,
 }
 
 impl<'a> RayChunk<'a> {
@@ -108,7 +107,8 @@ impl<'a> RayChunk<'a> {
     /// Whether these hits would have had weights to judge, had their tracer given any.
     pub fn lacks_weights(&self, hits: &[Hit], detail: Detail) -> bool {
         let first_triangle = Some(self.truth.scene().first_triangle());
-        (self.query, detail) == (Query::Closest, Detail::Distance)
+        self.query.reducer().gives_closest
+            && detail == Detail::Distance
             && hits.iter().any(|hit| hit.primitive() >= first_triangle)
     }
 
@@ -138,7 +138,7 @@ impl<'a> RayChunk<'a> {
 
     /// Whether acne needs a closest hit, besides the answer. A shadow query may name any blocker.
     pub fn hides_self_hits(&self) -> bool {
-        self.query == Query::Shadow && !self.departures.is_empty()
+        !self.query.reducer().gives_closest && !self.departures.is_empty()
     }
 
     /// Leaves out the rays that truly hit nothing. It is for rays without departures.
@@ -155,14 +155,14 @@ impl<'a> RayChunk<'a> {
         let highest = hits.par_iter().filter_map(Hit::primitive).max();
         highest
             .map_or(Ok(()), |highest| {
-                check_primitive(self.truth.scene(), highest)
+                self.truth.scene().check_primitive(highest)
             })
             .map_err(|cause| Error::Failed(format!("the tracer's hits are wrong: {cause}")))
     }
 
     /// One judgement for each hit. Causes are `unnamed`.
     pub fn judge(&self, hits: &[Hit], detail: Detail) -> Result<Vec<Judgement>> {
-        if (self.query, detail) != (Query::Shadow, Detail::Boolean) {
+        if !(self.query.reducer().takes_any_hit && detail == Detail::Boolean) {
             self.check_primitives(hits)?;
         }
         let each = self.true_hits.par_iter().zip(hits).enumerate();
@@ -218,53 +218,5 @@ impl<'a> RayChunk<'a> {
             (Query::Shadow, Detail::Boolean) => answer.judge_boolean(),
             (Query::Shadow, _) => answer.judge_blocker(),
         }
-    }
-}
-
-impl Truth {
-    /// Each ray's true closest hit, with its values rounded to f32.
-    pub fn hits(&self, rays: &[Ray], cull: Cull) -> Result<Vec<Hit>> {
-        check_usable(rays)?;
-        let hit = |ray| {
-            self.closest(ray, cull)
-                .map_or(Hit::MISS, |true_hit| true_hit.rounded())
-        };
-        Ok(rays.par_iter().with_min_len(256).map(hit).collect())
-    }
-
-    /// A verdict for each of the hits that a tracer found with these rays and settings.
-    pub fn verdicts(
-        &self,
-        rays: &[Ray],
-        hits: &[Hit],
-        settings: &Settings,
-    ) -> Result<Vec<Verdict>> {
-        let judgements = self.judgements(rays, hits, settings)?;
-        Ok(judgements.iter().map(Judgement::verdict).collect())
-    }
-
-    /// The same verdicts, each with its severity: whether rounding explains a wrong answer.
-    ///
-    /// Rounding excuses nearly anything where triangles are only a few ULPs wide. A study counts
-    /// such hits in [`Row::coarse_hits`](crate::Row::coarse_hits).
-    pub fn judgements(
-        &self,
-        rays: &[Ray],
-        hits: &[Hit],
-        settings: &Settings,
-    ) -> Result<Vec<Judgement>> {
-        check_usable(rays)?;
-        check_one_hit_each(rays, hits)?;
-        RayChunk::new(self, rays, settings.query, settings.cull)
-            .judge(hits, Detail::of(self.scene(), hits))
-    }
-}
-
-fn check_usable(rays: &[Ray]) -> Result<()> {
-    match rays.iter().position(|ray| !ray.is_usable()) {
-        Some(number) => Err(Error::Input(format!(
-            "ray {number} is not finite, or has no direction"
-        ))),
-        None => Ok(()),
     }
 }

@@ -4,22 +4,22 @@ use std::path::{Path, PathBuf};
 
 use super::axis::{AxisDescription, AxisValue, Effect, Level, Phrase};
 use super::axis_table::axis_table;
+use crate::base::Result;
+use crate::base::error::invalid;
 use crate::base::limits::{MAX_RAYS, MAX_TRIANGLES};
 use crate::base::words::{Arithmetic, Cull, Query, vocabulary};
-use crate::base::{Error, Result};
-use crate::geometry::scene::SceneSource;
+use crate::devices::device::AUTO;
+use crate::devices::named::NamedTracer;
+use crate::geometry::scene::{SceneKind, SceneSource};
 use crate::input::mesh;
-use crate::input::text::Parsed;
 use crate::input::values::{
     checked, counts, gather, length, numbers, one, positive, split, threshold, whole_number,
 };
-use crate::tracer::device::AUTO;
+use crate::rays::spawn::{Spawn, USUAL_BIAS};
+use crate::rays::{RaySet, RaySource};
 use crate::tracer::interface::COURSE_EPSILON;
 use crate::tracer::kernels::Kernel;
 use crate::tracer::loops::Loop;
-use crate::tracer::named::NamedTracer;
-use crate::workload::rays::RaySource;
-use crate::workload::spawn::{Spawn, USUAL_BIAS};
 
 macro_rules! declare_axes {
     (axes { $(
@@ -78,9 +78,9 @@ macro_rules! declare_axes {
 
         impl Axes {
             /// Replaces an axis's values. Paths are relative to `folder`.
-            pub fn set(&mut self, axis: Axis, items: &[&str], folder: &Path) -> Parsed<()> {
+            pub fn set(&mut self, axis: Axis, items: &[&str], folder: &Path) -> Result<()> {
                 match axis { $(Axis::$variant => {
-                    let parse: fn(&str, &Path) -> Parsed<Vec<$value>> = $parse;
+                    let parse: fn(&str, &Path) -> Result<Vec<$value>> = $parse;
                     self.$field = gather(items, |item| parse(item, folder))?;
                 })+ }
                 Ok(())
@@ -153,13 +153,13 @@ impl Axes {
             Axis::Tracer => gather(lists, NamedTracer::typed).map(|tracers| self.tracer = tracers),
             _ => self.set(axis, &split(&lists.join(","), "".as_ref()), "".as_ref()),
         };
-        outcome.map_err(|cause| Error::Input(format!("{}: {cause}", axis.flag())))
+        outcome.map_err(|cause| invalid!("{}: {cause}", axis.flag()))
     }
 
     /// For a picture, where to give a spawn method or a bias is to ask for rays that leave a surface.
     pub fn bouncing_if(mut self, is_given: impl Fn(Axis) -> bool) -> Self {
         if is_given(Axis::Spawn) || is_given(Axis::Bias) {
-            self.rays = vec![RaySource::BOUNCE];
+            self.rays = vec![RaySource::Generated(RaySet::Bounce)];
         }
         self
     }
@@ -195,10 +195,10 @@ impl Axes {
             .iter()
             .find(|axis| self.count(**axis) > 1 && !allowed.contains(axis))
         {
-            Some(axis) => Err(Error::Input(format!(
+            Some(axis) => Err(invalid!(
                 "`{command}` takes one value for {}; `sweep` takes several",
                 axis.flag()
-            ))),
+            )),
             None => Ok(()),
         }
     }

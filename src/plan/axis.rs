@@ -6,10 +6,10 @@ use serde_json::json;
 
 use super::axes::Configuration;
 use crate::base::numbers::needs_power;
-use crate::base::source::{Catalogue, Source};
+use crate::base::source::Source;
 use crate::base::words::Vocabulary;
+use crate::devices::named::NamedTracer;
 use crate::tracer::kernels::{BUILT_IN, Kernel};
-use crate::tracer::named::NamedTracer;
 
 pub struct AxisDescription {
     /// For `--help`, which adds the default. `{names}` stands for the built-in values.
@@ -142,7 +142,7 @@ impl<T: Vocabulary> AxisValue for T {
     }
 }
 
-impl<G: Catalogue> AxisValue for Source<G> {
+impl<G: Vocabulary> AxisValue for Source<G> {
     fn argument(&self) -> String {
         Source::argument(self)
     }
@@ -156,7 +156,7 @@ impl<G: Catalogue> AxisValue for Source<G> {
     }
 
     fn names() -> Vec<&'static str> {
-        G::ALL.iter().map(|generator| generator.name()).collect()
+        G::WORDS.to_vec()
     }
 }
 

@@ -24,7 +24,7 @@ macro_rules! axis_table {
         $declare! { axes {
             /// A generated scene's name, or a mesh file's.
             Scene, SCENE, scene = "scene" {
-                value: SceneSource = SceneSource::default(),
+                value: SceneSource = SceneSource::Generated(SceneKind::Icosphere),
                 parse: |text, folder| one(SceneSource::parse(text, folder)),
                 cell: Name(String) = |values| values.scene.label(),
                 if_absent: |_| String::new(),
@@ -64,7 +64,7 @@ macro_rules! axis_table {
 
             /// A ray set's name, or a ray file's.
             Rays, RAYS, rays = "rays" {
-                value: RaySource = RaySource::default(),
+                value: RaySource = RaySource::Generated(RaySet::Random),
                 parse: |text, folder| one(RaySource::parse(text, folder)),
                 cell: Name(String) = |values| values.rays.label(),
                 if_absent: |_| String::new(),

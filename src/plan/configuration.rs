@@ -6,13 +6,14 @@ use std::time::Duration;
 use super::axes::{Axis, Configuration};
 use super::axis::Level;
 use crate::base::Result;
+use crate::base::listener::Listener;
+use crate::devices::named::NamedTracer;
+use crate::devices::open::OpenTracer;
 use crate::geometry::scene::Placement;
+use crate::rays::RaySpec;
+use crate::rays::spawn::{Protection, Spawn};
 use crate::tracer::interface::Settings;
 use crate::tracer::kernels::Kernel;
-use crate::tracer::named::NamedTracer;
-use crate::tracer::open::OpenTracer;
-use crate::workload::rays::RaySpec;
-use crate::workload::spawn::{Protection, Spawn};
 use crate::workload::spec::{SceneSpec, Workload};
 
 impl Configuration {
@@ -53,8 +54,12 @@ impl Configuration {
     }
 
     /// An outside program may take `timeout` for each run.
-    pub fn open_tracer(&self, timeout: Duration) -> Result<OpenTracer> {
-        OpenTracer::open(&self.tracer, &self.device, timeout)
+    pub fn open_tracer(
+        &self,
+        timeout: Duration,
+        listener: &Listener,
+    ) -> Result<Box<dyn OpenTracer>> {
+        self.tracer.open(&self.device, timeout, listener)
     }
 
     /// The flags of these levels that its tracer has a use for. A saved scene and ray file already

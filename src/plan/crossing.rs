@@ -4,9 +4,10 @@ use std::collections::HashSet;
 
 use super::axes::{Axes, Axis, Configuration};
 use super::axis::{Effect, Level};
+use crate::base::Result;
+use crate::base::error::invalid;
 use crate::base::limits::MAX_ROWS;
-use crate::base::{Error, Result};
-use crate::tracer::named::NamedTracer;
+use crate::devices::named::NamedTracer;
 
 /// Refuses sweeps with too many rows before any is made.
 pub fn check_size<'a>(sweeps: impl Iterator<Item = &'a Axes>) -> Result<()> {
@@ -19,9 +20,9 @@ pub fn check_size<'a>(sweeps: impl Iterator<Item = &'a Axes>) -> Result<()> {
         })
         .sum();
     if rows > MAX_ROWS as f64 {
-        return Err(Error::Input(format!(
+        return Err(invalid!(
             "the axes cross into {rows} rows, over the limit of {MAX_ROWS}; use fewer values"
-        )));
+        ));
     }
     Ok(())
 }

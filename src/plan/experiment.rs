@@ -8,12 +8,12 @@ use super::chart::ChartSpec;
 use super::image::{ImageSpec, Picture, SheetGrid, View, point, stride};
 use super::outline::{SLIDERS, Section, StudyOutline, Topic, WEIGHTS};
 use super::toml_keys::{KnownKeys, TomlResult, blame, deserialize, root_table};
-use crate::base::error::unknown_word;
+use crate::base::error::{invalid, unknown_word};
 use crate::base::words::{is_path, look_up};
 use crate::base::{Error, Result};
-use crate::input::text::{Parsed, read_source};
+use crate::input::text::read_source;
 use crate::input::values::{self, size};
-use crate::workload::rays::camera::Viewpoint;
+use crate::rays::camera::Viewpoint;
 
 macro_rules! shipped {
     ($($name:literal),+) => { &[$(($name, include_str!(concat!("../../experiments/", $name, ".toml")))),+] };
@@ -117,8 +117,8 @@ pub fn read_charts(
     }
 }
 
-pub fn seconds(value: f64) -> Parsed<Duration> {
-    Duration::try_from_secs_f64(value).map_err(|_| format!("{value} is not a time in seconds"))
+pub fn seconds(value: f64) -> Result<Duration> {
+    Duration::try_from_secs_f64(value).map_err(|_| invalid!("{value} is not a time in seconds"))
 }
 
 /// Refuses a chart that could not be drawn, which only a later layer can tell.
@@ -211,14 +211,14 @@ impl KnownKeys<'_> {
     fn outline(&self, figures: &[&str]) -> TomlResult<StudyOutline> {
         let among = |known: &[&str], name: String| match known.contains(&name.as_str()) {
             true => Ok(name),
-            false => Err(unknown_word("chart or image", &name, known)),
+            false => Err(Error::Input(unknown_word("chart or image", &name, known))),
         };
         let topic = |word: String| word.parse::<Topic>();
         let with_interactive = [figures, &[WEIGHTS, SLIDERS]].concat();
         let mut sections = Vec::new();
         for (_, table) in self.tables("section")? {
             let keys = KnownKeys::of(table, &["title", "text", "topic", "figures"], None)?;
-            let all_known = |names: Vec<String>| -> Parsed<Vec<String>> {
+            let all_known = |names: Vec<String>| -> Result<Vec<String>> {
                 names
                     .into_iter()
                     .map(|name| among(&with_interactive, name))
@@ -244,7 +244,7 @@ impl KnownKeys<'_> {
         let file_stem = |name: String| match name
             .contains(|c: char| !c.is_alphanumeric() && !"-_".contains(c))
         {
-            true => Err(format!(
+            true => Err(invalid!(
                 "`{name}` names a file, so it may have only letters, digits, - and _"
             )),
             false => Ok(name),

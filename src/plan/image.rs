@@ -4,11 +4,11 @@ use glam::DVec3;
 
 use super::axes::{Axes, Axis};
 use super::crossing::check_size;
+use crate::base::Result;
+use crate::base::error::invalid;
 use crate::base::words::vocabulary;
-use crate::base::{Error, Result};
-use crate::input::text::Parsed;
 use crate::input::values::{check_pixels, number};
-use crate::workload::rays::camera::Viewpoint;
+use crate::rays::camera::Viewpoint;
 
 /// The axes that may have several values, each of which makes a tile.
 const SHEET_AXES: [Axis; 6] = [
@@ -98,22 +98,22 @@ impl SheetGrid {
             u64::from(width) * columns as u64,
             u64::from(height) * rows as u64,
         )
-        .map_err(|cause| Error::Input(format!("the contact sheet of {cause}")))?;
+        .map_err(|cause| invalid!("the contact sheet of {cause}"))?;
         Ok(Self { rows, columns })
     }
 }
 
-pub fn point(text: &str) -> Parsed<DVec3> {
-    let coordinates: Vec<f64> = text.split(',').map(number).collect::<Parsed<_>>()?;
+pub fn point(text: &str) -> Result<DVec3> {
+    let coordinates: Vec<f64> = text.split(',').map(number).collect::<Result<_>>()?;
     <[f64; 3]>::try_from(coordinates)
         .map(DVec3::from)
-        .map_err(|_| "a point has three numbers, as in 0,1,2.5".into())
+        .map_err(|_| invalid!("a point has three numbers, as in 0,1,2.5"))
 }
 
 /// Vertices are 16 bytes apart, or 12 to show what goes wrong.
-pub fn stride(text: &str) -> Parsed<usize> {
+pub fn stride(text: &str) -> Result<usize> {
     text.parse()
         .ok()
         .filter(|stride| [12, 16].contains(stride))
-        .ok_or_else(|| "the stride is 16, or 12 to pack wrongly".into())
+        .ok_or_else(|| invalid!("the stride is 16, or 12 to pack wrongly"))
 }

@@ -1,7 +1,7 @@
 use super::axes::{Axes, Axis};
 use super::experiment::{Experiment, SHIPPED};
-use crate::base::test_files::{assert_refused, damaged, with_file};
 use crate::present::charts::check;
+use crate::system::test_files::{assert_refused, damaged, with_file};
 
 fn axes(given: &[(Axis, &str)]) -> crate::base::Result<Axes> {
     let mut axes = Axes::default();

@@ -8,9 +8,8 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
 
 use super::axes::{Axes, Axis};
-use crate::base::Error;
-use crate::base::error::unknown_word;
-use crate::input::text::Parsed;
+use crate::base::error::{invalid, unknown_word};
+use crate::base::{Error, Result};
 use crate::input::values::{counts, split};
 
 pub fn root_table(text: &str) -> TomlResult<DeTable<'_>> {
@@ -142,8 +141,9 @@ impl<'a> KnownKeys<'a> {
                 DeValue::String(list) => Some(split(list, self.folder)),
                 other => scalar(other).map(|text| vec![text]),
             };
-            let texts =
-                texts.ok_or("it takes a number, a text in quotes, or an array of those".into());
+            let texts = texts.ok_or_else(|| {
+                invalid!("it takes a number, a text in quotes, or an array of those")
+            });
             let set = texts.and_then(|texts: Vec<&str>| axes.set(axis, &texts, self.folder));
             set.map_err(|cause| TomlFault(item.span(), format!("{axis}: {cause}")))?;
         }
@@ -151,7 +151,7 @@ impl<'a> KnownKeys<'a> {
     }
 
     /// A number or a text, read as it would be on the command line. An array is joined by commas.
-    pub fn typed<T>(&self, key: &str, parse: fn(&str) -> Parsed<T>) -> TomlResult<Option<T>> {
+    pub fn typed<T>(&self, key: &str, parse: fn(&str) -> Result<T>) -> TomlResult<Option<T>> {
         let read = |item: &TomlValue| {
             let parts: Option<Vec<&str>> = match item.get_ref() {
                 DeValue::Array(items) => items.iter().map(|item| scalar(item.get_ref())).collect(),

@@ -6,6 +6,7 @@ use std::sync::{Arc, LazyLock};
 use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg::{Options, Tree, fontdb};
 
+use crate::base::error::invalid;
 use crate::base::{Error, Result};
 
 pub const FONT_FAMILY: &str = "DejaVu Sans";
@@ -35,7 +36,7 @@ pub fn rasterise(tree: &Tree, zoom: f32) -> Result<Pixmap> {
     let [width, height] =
         [tree.size().width(), tree.size().height()].map(|side| (side * zoom).round() as u32);
     let mut pixels = Pixmap::new(width, height)
-        .ok_or_else(|| Error::Input(format!("cannot draw an image of {width}x{height} pixels")))?;
+        .ok_or_else(|| invalid!("cannot draw an image of {width}x{height} pixels"))?;
     resvg::render(
         tree,
         Transform::from_scale(zoom, zoom),

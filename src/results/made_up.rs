@@ -91,6 +91,7 @@ pub fn results(rows: impl IntoIterator<Item = Row>) -> Results {
         folder: Path::new("made-up").into(),
         manifest,
         rows,
+        notes: Vec::new(),
     }
 }
 

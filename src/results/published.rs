@@ -5,8 +5,8 @@
 use std::path::{Path, PathBuf};
 
 use super::saved::{CHART_FORMATS, CHARTS, REPORT};
-use crate::base::files::check_no_link;
 use crate::base::{Error, Result};
+use crate::system::files::check_no_link;
 
 /// Texts that every report holds, and every chart's SVG file. Each release must keep them.
 const REPORT_MARKS: [&str; 2] = ["<html lang=\"en\" class=", "<h2>To reproduce</h2>"];

@@ -6,12 +6,12 @@ use rayon::prelude::*;
 
 use crate::base::numbers::short;
 use crate::base::words::{Cause, Severity};
-use crate::geometry::files::{hit_cells, ray_cells};
 use crate::geometry::ray::Hit;
+use crate::input::written::{hit_cells, ray_cells};
 use crate::input::{BOUNCE_HEADER, TRACE_HEADER};
 use crate::judge::truth::TrueHit;
 use crate::judge::verdict::Detail;
-use crate::workload::pass::JudgedChunk;
+use crate::tracer::pass::JudgedChunk;
 
 /// Whose order of a triangle's vertices u and v go by. It matters under a node that mirrors.
 #[derive(Clone, Copy)]

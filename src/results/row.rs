@@ -94,7 +94,11 @@ impl Row {
     /// Whether it has hits with a distance, but none with weights on a triangle.
     pub(crate) fn lacks_weights(&self) -> bool {
         let has_triangle_hits = self.triangles > 0 && self.t_error_max_ulps.is_some();
-        let asks_for_weights = self.query == Query::Closest.word() && self.faults.is_some();
+        let asks_for_weights = self
+            .query
+            .parse()
+            .is_ok_and(|query: Query| query.reducer().gives_closest)
+            && self.faults.is_some();
         has_triangle_hits && asks_for_weights && self.wrong_barycentrics.is_none()
     }
 

@@ -7,9 +7,9 @@ use serde::de::DeserializeOwned;
 use super::manifest::{FORMAT_VERSION, Manifest};
 use super::row::Row;
 use super::table;
-use crate::base::files::check_no_link;
 use crate::base::{Error, Result};
 use crate::plan::axes::Axis;
+use crate::system::files::check_no_link;
 
 pub(crate) const MANIFEST: &str = "manifest.json";
 pub(crate) const ROWS: &str = "results.csv";
@@ -27,6 +27,7 @@ pub struct Results {
     pub(crate) folder: PathBuf,
     pub(crate) manifest: Manifest,
     pub(crate) rows: Vec<Row>,
+    pub(crate) notes: Vec<String>,
 }
 
 impl Results {
@@ -44,12 +45,18 @@ impl Results {
             folder: folder.to_owned(),
             manifest,
             rows,
+            notes: Vec::new(),
         })
     }
 
     /// One row for each configuration.
     pub fn rows(&self) -> &[Row] {
         &self.rows
+    }
+
+    /// What the run assumed, ignored or left out. A folder that is opened later has none.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
     }
 
     /// The records of one of the tables beside `results.csv`.

@@ -8,8 +8,8 @@ use csv::{ByteRecord, StringRecord};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::base::files::write_bytes;
 use crate::base::{Error, Result};
+use crate::system::files::write_bytes;
 
 /// A table as it stands in its file. Its user may have moved columns there, and added some.
 pub struct SavedTable<T> {

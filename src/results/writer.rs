@@ -16,10 +16,10 @@ use super::saved::{
     check_self_contained, read_manifest,
 };
 use super::table::{SavedTable, append};
-use crate::base::files::{check_no_link, check_not_inputs, remove, write_bytes};
-use crate::base::notice::tell;
+use crate::base::listener::Listener;
 use crate::base::{Error, Result};
-use crate::tracer::device_record::ProgramRecord;
+use crate::system::device_record::ProgramRecord;
+use crate::system::files::{check_no_link, check_not_inputs, remove, write_bytes};
 
 /// The operating system holds the lock, so a killed run leaves none behind, only the empty file.
 const LOCK: &str = ".lock";
@@ -165,7 +165,7 @@ fn check_same(folder: &Path, old: &Manifest, new: &Manifest, saved: SavedRows) -
 }
 
 /// Copies all that `plot` cannot make again to the next folder under [`EARLIER`].
-fn set_aside(folder: &Path, old: &Manifest) -> Result<()> {
+fn set_aside(folder: &Path, old: &Manifest, listener: &Listener) -> Result<()> {
     if !folder
         .join(ROWS)
         .metadata()
@@ -187,16 +187,20 @@ fn set_aside(folder: &Path, old: &Manifest) -> Result<()> {
             write_bytes(&copy.join(name), &bytes)?;
         }
     }
-    tell!(
+    listener.note(format!(
         "Your tracer may have changed, so it is measured afresh. The earlier rows are now in {}; --resume keeps rows in use instead.",
-        copy.display()
-    );
+        copy.display()));
     Ok(())
 }
 
 impl FolderWriter {
     /// Starts a folder, or resumes the same study in it.
-    pub fn open(folder: &Path, mut manifest: Manifest, saved: SavedRows) -> Result<Self> {
+    pub fn open(
+        folder: &Path,
+        mut manifest: Manifest,
+        saved: SavedRows,
+        listener: &Listener,
+    ) -> Result<Self> {
         let _lock = lock(folder)?;
         if !folder.join(MANIFEST).exists() {
             if let Some(name) = TABLES
@@ -231,7 +235,7 @@ impl FolderWriter {
                     .map(|input| PathBuf::from(&input.path));
                 check_not_inputs(files.iter(), &Vec::from_iter(inputs))?;
                 if saved == SavedRows::SetAside {
-                    set_aside(folder, &old)?;
+                    set_aside(folder, &old, listener)?;
                 }
                 files.iter().try_for_each(|path| remove(path))?;
             }

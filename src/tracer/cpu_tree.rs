@@ -8,15 +8,17 @@ use std::ops::Range;
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
-use super::cpu::{TestValues, Twin};
+use super::cpu::Twin;
 use super::interface::{
     Settings, Timing, Tracer, check_one_hit_each, check_only_triangles, not_prepared,
 };
 use super::kernels::Lesson;
+use super::reducer::Reduction;
 use crate::base::Result;
-use crate::base::words::{Cull, Query};
+use crate::base::words::Cull;
 use crate::geometry::ray::{Hit, Ray};
 use crate::geometry::scene::Scene;
+use crate::geometry::shapes::tested::TestValues;
 
 pub const CPU_TREE: &str = "cpu-tree";
 const LEAF_TRIANGLES: usize = 4;
@@ -87,30 +89,30 @@ impl CpuTree {
         self.nodes[place].next = self.nodes.len();
     }
 
-    fn search(&self, mut ray: Ray, settings: &Settings) -> Hit {
+    fn search(&self, ray: &Ray, settings: &Settings) -> Hit {
         let inverse = ray.direction.as_dvec3().recip();
         let culls = settings.cull == Cull::Back;
-        let mut best = Hit::MISS;
+        let mut found = Reduction::begin(ray, settings.query);
         let mut place = 0;
-        while let Some(node) = self.nodes.get(place) {
-            if !node.is_on(&ray, inverse) {
+        while let Some(node) = self.nodes.get(place)
+            && !found.is_done()
+        {
+            if !node.is_on(&found.ray, inverse) {
                 place = node.next;
                 continue;
             }
             place += 1;
             for &(number, corners) in &self.triangles[node.triangles.clone()] {
-                let mut found = TestValues::default();
-                let triangle = Lesson::prepare(corners);
-                if triangle.test(&0.0, &ray, culls, &mut found).is_ok() {
-                    best = Hit::new(number, found.t, found.u, found.v);
-                    ray.t_max = found.t;
+                let mut x = TestValues::default();
+                if Lesson::prepare(corners)
+                    .test(&0.0, &found.ray, culls, &mut x)
+                    .is_ok()
+                {
+                    found.keep(number, x);
                 }
             }
-            if best.found() && settings.query == Query::Shadow {
-                break;
-            }
         }
-        best
+        found.answer
     }
 }
 
@@ -135,7 +137,7 @@ impl Tracer for CpuTree {
         }
         Ok(Timing::of(|| {
             let pairs = hits.par_iter_mut().zip(rays);
-            pairs.for_each(|(hit, ray)| *hit = self.search(*ray, settings));
+            pairs.for_each(|(hit, ray)| *hit = self.search(ray, settings));
         }))
     }
 }

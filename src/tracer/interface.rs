@@ -1,10 +1,12 @@
 //! The one trait that every tracer implements, ours and yours.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
 use super::diagnosis::Diagnosis;
 use super::kernels::Kernel;
 use super::loops::Loop;
+use crate::base::error::invalid;
 use crate::base::words::{Arithmetic, Cause, Cull, Query};
 use crate::base::{Error, Result};
 use crate::geometry::ray::{Hit, Ray};
@@ -19,8 +21,8 @@ const UNWRITTEN: Hit = Hit {
     ..Hit::MISS
 };
 
-/// Anything that turns rays into hits. Give yours to [`Study::tracer`](crate::Study::tracer), and
-/// it goes through the same sweeps, verdicts and charts as ours.
+/// Anything that turns rays into hits. Give yours to [`grade`](crate::grade()) to find its bugs, or
+/// to `Study::tracer` for the same sweeps, verdicts and charts as ours.
 pub trait Tracer {
     /// What rows and charts call this tracer.
     fn name(&self) -> String;
@@ -56,6 +58,12 @@ pub trait Tracer {
     /// Whether it cannot be asked for a hit at exactly t = 0, because its interval is open and may
     /// not start below 0. Such a hit is then not held against it.
     fn excludes_origin(&self) -> bool {
+        false
+    }
+
+    /// Whether it runs the kernel of the [`Settings`] on every pair, as ours do. A fault is then the
+    /// kernel's, and is never blamed on a tree.
+    fn is_exhaustive(&self) -> bool {
         false
     }
 }
@@ -114,13 +122,13 @@ impl Timing {
         exact_steps: Some(0),
     };
 
-    /// Runs `work` and times it by the wall clock.
+    /// Runs `work` and times it by the wall clock. Bare WebAssembly has none, so there it takes no time.
     pub fn of(work: impl FnOnce()) -> Self {
-        let start = Instant::now();
+        let start = cfg!(not(target_os = "unknown")).then(Instant::now);
         work();
         Self {
             device: None,
-            host: start.elapsed(),
+            host: start.map_or(Duration::ZERO, |start| start.elapsed()),
             upload: None,
             readback: None,
             exact_steps: None,
@@ -154,17 +162,6 @@ impl Timing {
     }
 }
 
-/// Refuses a primitive number that `scene` does not have.
-pub(crate) fn check_primitive(scene: &Scene, primitive: u32) -> Result<()> {
-    let count = scene.primitive_count();
-    if primitive < count {
-        return Ok(());
-    }
-    Err(Error::Input(format!(
-        "there is no primitive {primitive}: the {count} are numbered from 0"
-    )))
-}
-
 /// Refuses a scene that has more than triangles, for a tracer called `who`.
 pub(crate) fn check_only_triangles(scene: &Scene, who: &str) -> Result<()> {
     match scene.first_triangle() {
@@ -179,11 +176,11 @@ pub(crate) fn check_one_hit_each(rays: &[Ray], hits: &[Hit]) -> Result<()> {
     if rays.len() == hits.len() {
         return Ok(());
     }
-    Err(Error::Input(format!(
+    Err(invalid!(
         "{} rays need as many hits, not {}",
         rays.len(),
         hits.len()
-    )))
+    ))
 }
 
 /// Traces into `hits`, and fails unless the tracer wrote every one of them.
@@ -194,7 +191,7 @@ pub(crate) fn trace_all(
     hits: &mut [Hit],
 ) -> Result<Timing> {
     hits.fill(UNWRITTEN);
-    let timing = tracer.trace(rays, settings, hits)?;
+    let timing = unless_it_panics(|| tracer.trace(rays, settings, hits))?;
     match hits
         .iter()
         .position(|hit| hit.primitive == UNWRITTEN.primitive)
@@ -207,5 +204,42 @@ pub(crate) fn trace_all(
 }
 
 pub(crate) fn not_prepared() -> Error {
-    Error::Input("no scene is prepared; call `prepare` first".into())
+    invalid!("no scene is prepared; call `prepare` first")
+}
+
+impl Settings {
+    pub(crate) fn check(&self) -> Result<()> {
+        match self.epsilon {
+            0.0..=f32::MAX => Ok(()),
+            other => Err(invalid!(
+                "epsilon must be finite and not negative, not {other}"
+            )),
+        }
+    }
+}
+
+/// Gives a tracer its scene, and checks that the scene arrived.
+pub(crate) fn prepare_checked(tracer: &mut dyn Tracer, scene: &Scene) -> Result<()> {
+    unless_it_panics(|| tracer.prepare(scene))?;
+    tracer.check_prepared()
+}
+
+/// A tracer in Rust that panics has failed, as a program has that crashes.
+fn unless_it_panics<T>(call: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str);
+        let text = text.or(panic.downcast_ref::<&str>().copied());
+        Err(Error::Failed(format!(
+            "the tracer panicked: {}",
+            text.unwrap_or("it gave no message")
+        )))
+    })
+}
+
+/// Who answers under these settings, as in "with lesson on cpu".
+pub(crate) fn answerer(tracer: &dyn Tracer, settings: &Settings) -> String {
+    match tracer.is_exhaustive() {
+        true => format!("{} on {}", settings.kernel, tracer.name()),
+        false => tracer.name(),
+    }
 }

@@ -1,8 +1,7 @@
 //! The loops: the orders in which our tracer lets rays and primitives meet.
 
+use crate::base::shader::{ShaderFile, shader};
 use crate::base::words::vocabulary;
-use crate::vulkan::features::{Feature, MATRICES};
-use crate::vulkan::glsl::{ShaderFile, shader};
 
 vocabulary! {
     /// The schedule in which pairs of rays and primitives are visited. Each visits every pair.
@@ -21,8 +20,6 @@ vocabulary! {
 /// All that the rest of the program knows about a loop.
 pub struct LoopDescription {
     pub shader: ShaderFile<'static>,
-    /// What the shader needs of a device, beyond Vulkan 1.1.
-    pub needs: &'static [&'static Feature],
     /// How the shader goes through the triangles, which decides how it is dispatched.
     pub on_vulkan: Traversal,
     /// The same for `cpu`. With none, the loop is `unsupported` there.
@@ -56,7 +53,6 @@ impl Loop {
         match self {
             Self::Tuned => LoopDescription {
                 shader: shader!("loops/tuned.comp"),
-                needs: &[],
                 on_vulkan: Traversal::PretestedTiles,
                 on_cpu: Some(Traversal::PretestedTiles),
                 rate_unit: RateUnit::Tests,
@@ -64,7 +60,6 @@ impl Loop {
             },
             Self::Simple => LoopDescription {
                 shader: shader!("loops/simple.comp"),
-                needs: &[],
                 on_vulkan: Traversal::RayByRay,
                 on_cpu: Some(Traversal::RayByRay),
                 rate_unit: RateUnit::Tests,
@@ -72,7 +67,6 @@ impl Loop {
             },
             Self::Screened => LoopDescription {
                 shader: shader!("loops/screened.comp"),
-                needs: &[],
                 on_vulkan: Traversal::ScreenedTiles,
                 on_cpu: Some(Traversal::ScreenedTiles),
                 rate_unit: RateUnit::PairsScreened,
@@ -80,7 +74,6 @@ impl Loop {
             },
             Self::Matrix => LoopDescription {
                 shader: shader!("loops/matrix.comp"),
-                needs: MATRICES,
                 on_vulkan: Traversal::MatrixTiles,
                 on_cpu: None,
                 rate_unit: RateUnit::PairsScreened,

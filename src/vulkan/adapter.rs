@@ -5,7 +5,6 @@ use std::ffi::CStr;
 use std::sync::Arc;
 
 use ash::vk;
-use serde::{Deserialize, Serialize};
 
 use super::failure::failed;
 use super::features::{
@@ -14,23 +13,15 @@ use super::features::{
 };
 use super::instance::{Instance, NEWEST_VERSION, one_at_a_time};
 use super::spirv;
+use crate::base::listener::Listener;
 use crate::base::{Error, Result};
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct DeviceLimits {
-    pub storage_buffer_bytes: u64,
-    /// How many storage buffers one shader may use. Zero in results that did not record it.
-    pub storage_buffers: u32,
-    pub workgroups: u32,
-    /// Zero on a device without timestamps.
-    pub timestamp_bits: u32,
-    pub timestamp_period_ns: f32,
-}
+use crate::system::device_record::DeviceLimits;
 
 /// A device that can run compute shaders.
 #[derive(Clone)]
 pub struct Adapter {
+    /// Hears what there is to say of the device once it is open.
+    pub listener: Listener,
     pub name: String,
     pub driver: String,
     pub limits: DeviceLimits,
@@ -130,6 +121,7 @@ impl Adapter {
             .filter(|(_, family)| family.queue_flags.contains(vk::QueueFlags::COMPUTE))
             .min_by_key(|(_, family)| family.timestamp_valid_bits == 0)?;
         let mut adapter = Self {
+            listener: Listener::default(),
             name: text(properties.device_name_as_c_str().ok()),
             driver: format!("version {:#x}", properties.driver_version),
             limits: DeviceLimits {

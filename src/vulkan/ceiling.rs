@@ -11,9 +11,9 @@ use bytemuck::{Pod, Zeroable};
 use super::buffer::Buffer;
 use super::context::Context;
 use super::glsl;
-use super::glsl::{ShaderFile, shader};
 use super::pipeline::Pipeline;
 use crate::base::Result;
+use crate::base::shader::{ShaderFile, shader};
 use crate::base::statistics::median;
 
 const SHADER: ShaderFile = shader!("probes/ceiling.comp");

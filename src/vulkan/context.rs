@@ -13,7 +13,6 @@ use super::adapter::Adapter;
 use super::failure::failed;
 use super::features::{Feature, RAY_PIPELINES, Switches};
 use super::instance::one_at_a_time;
-use crate::base::notice::tell;
 use crate::base::{Error, Result};
 
 /// Larger buffers get memory of their own, so small blocks waste little.
@@ -319,7 +318,7 @@ impl Drop for Context {
         one_at_a_time(|| unsafe { self.device.destroy_device(None) });
         // Leaks and a bad order of destruction are reported only now.
         if let Err(late) = self.adapter.instance.check_messages() {
-            tell!("{late}");
+            self.adapter.listener.note(late.to_string());
             assert!(!cfg!(test) || std::thread::panicking(), "{late}");
         }
     }

@@ -8,24 +8,7 @@ use glslang::{
 };
 
 use crate::base::Error;
-
-/// GLSL, with the name by which it is included.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct ShaderFile<'a> {
-    pub name: &'a str,
-    pub text: &'a str,
-}
-
-/// Builds a file of the folder `shaders` into the program.
-macro_rules! shader {
-    ($name:literal) => {
-        $crate::vulkan::glsl::ShaderFile {
-            name: $name,
-            text: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/", $name)),
-        }
-    };
-}
-pub(crate) use shader;
+use crate::base::shader::{ShaderFile, shader};
 
 /// Goes before a name of ours that a user's file has too. A block is still bound by its bare name.
 pub const HIDING_PREFIX: &str = "raygauge_own_";

@@ -3,17 +3,18 @@
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use serde::{Deserialize, Serialize};
 
 use super::buffer::{Buffer, Staging};
 use super::context::Context;
 use super::glsl;
-use super::glsl::{ARITHMETIC, ShaderFile, shader};
+use super::glsl::ARITHMETIC;
 use super::pipeline::Pipeline;
 use super::spirv::{make_strict, rounding_to_nearest};
 use crate::base::Result;
 use crate::base::floats::ulp;
 use crate::base::random::{Purpose, Random};
+use crate::base::shader::{ShaderFile, shader};
+use crate::system::device_record::ObservedArithmetic;
 
 const SHADER: ShaderFile = shader!("probes/observe.comp");
 const WORKGROUP_SIZE: u32 = 128;
@@ -21,27 +22,6 @@ const WORKGROUP_SIZE: u32 = 128;
 const BATCH_WORKGROUPS: u32 = 128;
 const BATCH: usize = (BATCH_WORKGROUPS * WORKGROUP_SIZE) as usize;
 const OPERANDS: usize = 4 * BATCH;
-
-/// What a small shader saw the device do. Drivers do not report this.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct ObservedArithmetic {
-    /// `a * b + c` was rounded once.
-    pub fuses_expressions: bool,
-    /// `fma(a, b, c)` was rounded once.
-    pub fuses_fma: bool,
-    /// `a * b + c` was rounded twice when marked `precise`, and such sums were not reordered.
-    pub honours_precise: bool,
-    /// Under `native`, sums and products gave the nearest f32. `None` in results that did not record it.
-    pub rounds_to_nearest: Option<bool>,
-    pub keeps_subnormals: bool,
-    /// Under `strict`, 0 × −1 was −0. `None` in results that did not record it.
-    pub keeps_negative_zero: Option<bool>,
-    /// The largest error of `a / b` on the values tried.
-    pub division_error_ulps: f64,
-    /// The sums, products, division and square root of `strict` were correctly rounded on the values tried.
-    pub strict_is_exact: bool,
-}
 
 impl ObservedArithmetic {
     /// What the device did wrong for code that relies on rounding to the nearest value, and perhaps

@@ -13,9 +13,9 @@ use super::ceiling::Ceiling;
 use super::context::Context;
 use super::features::{DRIVER_PROPERTIES, FEATURES, Feature};
 use super::glsl;
-use super::glsl::ShaderFile;
 use super::instance::{NEWEST_VERSION, OLDEST_VERSION};
 use super::pipeline::Pipeline;
+use crate::base::shader::ShaderFile;
 
 use crate::{Device, Error, Tracer};
 

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::rays::{RayBatch, RayStream};
 use super::spec::Workload;
+use super::stream::RayStream;
 use crate::base::Result;
 use crate::base::words::{Cull, Query};
 use crate::geometry::ray::WideRay;
 use crate::judge::truth::Truth;
 use crate::judge::verdict::RayChunk;
+use crate::rays::RayBatch;
 
 pub struct Chunks {
     truth: Arc<Truth>,

@@ -4,16 +4,18 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::chunks::Chunks;
-use super::rays::RayStream;
 use super::spec::{SceneSpec, Workload};
+use super::stream::RayStream;
 use crate::base::Result;
-use crate::base::memory;
+use crate::base::listener::Listener;
 use crate::geometry::scene::{Design, SceneSource};
 use crate::judge::truth::Truth;
-use crate::tracer::interface::Tracer;
+use crate::system::memory;
+use crate::tracer::interface::{Tracer, prepare_checked};
 
 #[derive(Default)]
 pub struct SceneCache {
+    pub listener: Listener,
     design: Option<((SceneSource, Option<u64>), Design)>,
     truth: Option<(SceneSpec, Arc<Truth>)>,
     /// How long the last truth took to build.
@@ -21,6 +23,13 @@ pub struct SceneCache {
 }
 
 impl SceneCache {
+    pub fn new(listener: &Listener) -> Self {
+        Self {
+            listener: listener.clone(),
+            ..Self::default()
+        }
+    }
+
     pub fn design(&mut self, source: &SceneSource, triangles: u64) -> Result<&Design> {
         let key = (source.clone(), source.count(triangles));
         // The old one goes before the new one is made, so that memory never holds both.
@@ -28,6 +37,12 @@ impl SceneCache {
             Some(kept) => kept,
             None => (key, source.design(triangles)?),
         };
+        design
+            .1
+            .mesh
+            .notes
+            .iter()
+            .for_each(|note| self.listener.note(note.clone()));
         Ok(&self.design.insert(design).1)
     }
 
@@ -39,7 +54,7 @@ impl SceneCache {
         // A generated scene is checked before it is made, and a file once it is read.
         let bytes = match spec.source.bytes(spec.triangles) {
             Some(bytes) => bytes,
-            None => self.design(&spec.source, spec.triangles)?.mesh.bytes(),
+            None => memory::mesh_bytes(&self.design(&spec.source, spec.triangles)?.mesh),
         };
         memory::check(bytes)?;
         let scene = self
@@ -54,8 +69,7 @@ impl SceneCache {
     /// The truth of a scene that `tracer` now holds.
     pub fn prepare(&mut self, spec: &SceneSpec, tracer: &mut dyn Tracer) -> Result<Arc<Truth>> {
         let truth = self.truth(spec)?;
-        tracer.prepare(truth.scene())?;
-        tracer.check_prepared().map(|()| truth)
+        prepare_checked(tracer, truth.scene()).map(|()| truth)
     }
 
     pub fn rays(&mut self, workload: &Workload) -> Result<RayStream> {
@@ -63,6 +77,7 @@ impl SceneCache {
             &workload.rays,
             &*self.truth(&workload.scene)?,
             workload.scene.placement,
+            &self.listener,
         )
     }
 

@@ -1,8 +1,11 @@
 //! What is to be traced, before any of it is made.
 
-use super::rays::RaySpec;
+use crate::base::Result;
 use crate::base::words::{Cull, Query};
-use crate::geometry::scene::{Placement, SceneSource};
+use crate::geometry::scene::{Design, Placement, SceneSource};
+use crate::input::mesh;
+use crate::rays::RaySpec;
+use crate::system::memory::scene_bytes;
 
 /// Which geometry to trace.
 #[derive(Debug, Clone, PartialEq)]
@@ -20,4 +23,25 @@ pub struct Workload {
     pub rays: RaySpec,
     pub query: Query,
     pub cull: Cull,
+}
+
+impl SceneSource {
+    /// About how much memory the scene takes. A file has to be read to tell.
+    pub fn bytes(&self, asked: u64) -> Option<u64> {
+        let Self::Generated(kind) = self else {
+            return None;
+        };
+        let triangles = self.count(asked)?;
+        Some(scene_bytes(
+            triangles,
+            (kind.generator().vertices)(triangles),
+        ))
+    }
+
+    pub fn design(&self, triangles: u64) -> Result<Design> {
+        match self {
+            Self::File(path) => mesh::load(path).map(Design::from),
+            Self::Generated(kind) => kind.design(triangles),
+        }
+    }
 }

@@ -35,7 +35,11 @@ impl UnroundedFiles {
             }
             None => rounded.clone().collect(),
         };
-        let file = rays.source.path().map(RayFile::open).transpose()?;
+        let file = rays
+            .source
+            .path()
+            .map(|path| RayFile::open(path, &scenes.listener))
+            .transpose()?;
         let placed = |ray| spec.placement.apply_to_ray(&ray, rays.direction_length);
         let file = file.into_iter().flatten();
         let rays: Vec<WideRay> = file.map(|ray| ray.map(placed)).collect::<Result<_>>()?;

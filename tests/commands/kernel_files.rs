@@ -92,7 +92,7 @@ fn a_users_names_never_collide_with_ours() {
     let names = "
         struct Triangle { vec3 a, b, c; };
         struct Hit { int n; }; struct Record { int n; }; struct Search { int n; }; struct Rays { int n; };
-        const float MISS = -1.0, test = 2.0, control = 3.0, SHADOW = 4.0;
+        const float MISS = -1.0, test = 2.0, control = 3.0, ENDS_EARLY = 4.0;
         float vertices[2], tile, ray, search, prepare;
         float divide(float a, float b) { return a / b; }
         vec3 corner(Triangle triangle, int which) { return triangle.a; }

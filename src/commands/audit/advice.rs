@@ -9,9 +9,9 @@ use crate::base::Result;
 use crate::base::statistics::median;
 use crate::geometry::ray::Hit;
 use crate::plan::axes::Configuration;
+use crate::rays::spawn::Spawn;
 use crate::tracer::interface::{Settings, trace_all};
 use crate::tracer::loops::Loop;
-use crate::workload::spawn::Spawn;
 
 /// Kernels are timed in turn this often, on about this many pairs of a ray and a triangle.
 const TIMINGS: usize = 5;

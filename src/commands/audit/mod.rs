@@ -27,11 +27,12 @@ use self::search::{LARGEST_EPSILON, Limit, RangeSearch, Varied};
 use self::spawn::audit_spawn;
 use self::trial::Auditor;
 use crate::base::Result;
+use crate::base::listener::Listener;
+use crate::devices::device::Device;
 use crate::plan::axes::Configuration;
-use crate::tracer::device::Device;
+use crate::rays::inside::topology;
 use crate::tracer::interface::Tracer;
 use crate::tracer::kernels::Kernel;
-use crate::workload::rays::inside::topology;
 
 /// The thresholds that well-known engines compare this determinant with, as read in their source.
 /// Where an engine's determinant is not that of a unit direction in world space, a caveat says so.
@@ -48,9 +49,14 @@ const ENGINES: [(f64, &str, Option<&str>); 6] = [
     (0.0, "Embree, pbrt-v4, Cycles, parry", None),
 ];
 
-pub fn audit(device: &mut Device, values: &Configuration, gate: Gate) -> Result<Audit> {
+pub fn audit(
+    device: &mut Device,
+    values: &Configuration,
+    gate: Gate,
+    listener: &Listener,
+) -> Result<Audit> {
     let device_name = device.name();
-    let auditor = &mut Auditor::new(device, values, gate)?;
+    let auditor = &mut Auditor::new(device, values, gate, listener)?;
     let truth = auditor.truth(&values.workload())?;
     let scene = truth.scene();
     let joins = topology(scene);

@@ -7,9 +7,9 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::base::random::{Purpose, Random};
+use crate::geometry::mesh::Mesh;
 use crate::geometry::scene::Design;
-use crate::input::mesh::Mesh;
-use crate::workload::rays::RaySource;
+use crate::rays::{RaySet, RaySource};
 use crate::workload::spec::Workload;
 
 /// An object is among the finest if its triangles' mean area is within this factor of the least.
@@ -107,7 +107,7 @@ impl AimedSample {
             rays.targets = self.targets.clone();
             rays.count = rays.count.div_ceil(2);
             if !rays.source.is_bounce() {
-                rays.source = RaySource::FACES;
+                rays.source = RaySource::Generated(RaySet::Faces);
             }
         }
         workload

@@ -10,7 +10,7 @@ use super::trial::Auditor;
 use crate::base::Result;
 use crate::base::numbers::round;
 use crate::plan::axes::Configuration;
-use crate::workload::spawn::Spawn;
+use crate::rays::spawn::Spawn;
 
 /// All but the recommendation is with the user's kernel.
 #[derive(Debug, Clone, Serialize)]

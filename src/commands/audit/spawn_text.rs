@@ -9,7 +9,7 @@ use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::short;
 use crate::base::statistics::Share;
 use crate::present::findings::ACNE_AND_LEAK;
-use crate::workload::spawn::Spawn;
+use crate::rays::spawn::Spawn;
 
 impl SpawnRates {
     pub fn method(&self) -> String {

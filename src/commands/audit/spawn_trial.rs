@@ -11,9 +11,9 @@ use crate::base::statistics::Share;
 use crate::judge::departure::SpawnedRay;
 use crate::judge::tally::Tally;
 use crate::plan::axes::Configuration;
+use crate::rays::spawn::Spawn;
+use crate::rays::{RayBatch, RaySet, RaySource};
 use crate::tracer::interface::{Settings, Tracer};
-use crate::workload::rays::{RayBatch, RaySource};
-use crate::workload::spawn::Spawn;
 use crate::workload::spec::Workload;
 
 /// A prediction that is far over the limit ends after this many rays.
@@ -68,7 +68,7 @@ impl SpawnRates {
 impl Auditor<'_> {
     /// Those of the worst sample, which decides the check. `None` if no ray can leave one of them.
     pub fn spawn_rates(&mut self, values: &Configuration) -> Result<Option<SpawnRates>> {
-        let values = unfiltered(values, RaySource::BOUNCE);
+        let values = unfiltered(values, RaySource::Generated(RaySet::Bounce));
         let mut worst: Option<SpawnRates> = None;
         for sample in self.samples.clone() {
             let traced = self.trace(sample.aim(values.workload()), values.settings(), true);
@@ -90,7 +90,7 @@ impl Auditor<'_> {
         values: &Configuration,
         flaws: &[Obstacle],
     ) -> Result<Option<Obstacle>> {
-        let values = unfiltered(values, RaySource::BOUNCE);
+        let values = unfiltered(values, RaySource::Generated(RaySet::Bounce));
         for sample in self.samples.clone() {
             let workload = sample.aim(values.workload());
             let counted = self.count_flaws(&workload, &values.settings(), flaws);

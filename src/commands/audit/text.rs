@@ -8,7 +8,8 @@ use super::search::Limit;
 use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::{count, counted, short};
 use crate::base::statistics::Share;
-use crate::base::words::{Cull, Query};
+use crate::base::words::Cull;
+use crate::plan::axes::Configuration;
 
 const OTHER_UNITS: &str = ". The thresholds of Bevy, Jolt and Godot's segment test are in other \
     units, and do not carry over.";
@@ -280,7 +281,7 @@ impl Audit {
                 format!(", view distance {}", short(self.view_distance)),
             ),
             (
-                self.query != Query::Closest,
+                self.query != Configuration::default().query,
                 format!(", {} query", self.query),
             ),
             (self.cull != Cull::None, format!(", cull {}", self.cull)),

@@ -11,20 +11,21 @@ use super::gate::{Failure, Gate, Obstacle, Scope};
 use super::samples::AimedSample;
 use super::triangles::{LostTriangles, Threshold};
 use crate::base::limits::CHUNK_RAYS;
+use crate::base::listener::Listener;
 use crate::base::words::{Cull, Query};
 use crate::base::{Error, Result};
+use crate::devices::device::Device;
 use crate::geometry::ray::Ray;
 use crate::geometry::scene::Design;
 use crate::judge::answer::{TOLERANCE, tolerance_at};
 use crate::judge::tally::Tally;
 use crate::judge::truth::{TrueHit, Truth};
 use crate::plan::axes::Configuration;
-use crate::tracer::device::Device;
+use crate::rays::inside::topology;
+use crate::rays::{RaySet, RaySource, seams};
 use crate::tracer::interface::{Settings, Tracer};
+use crate::tracer::pass::JudgedChunk;
 use crate::workload::chunks::NumberedChunk;
-use crate::workload::pass::JudgedChunk;
-use crate::workload::rays::inside::topology;
-use crate::workload::rays::{RaySource, seams};
 use crate::workload::scene_cache::SceneCache;
 use crate::workload::spec::{SceneSpec, Workload};
 
@@ -78,13 +79,18 @@ pub fn unfiltered(values: &Configuration, rays: RaySource) -> Configuration {
 }
 
 impl<'a> Auditor<'a> {
-    pub fn new(device: &'a mut Device, values: &'a Configuration, gate: Gate) -> Result<Self> {
+    pub fn new(
+        device: &'a mut Device,
+        values: &'a Configuration,
+        gate: Gate,
+        listener: &Listener,
+    ) -> Result<Self> {
         let mut auditor = Self {
             device,
             values,
             gate,
             samples: Vec::new(),
-            scenes: SceneCache::default(),
+            scenes: SceneCache::new(listener),
             prepared: None,
             longest_direction: 0.0,
             tallies: Vec::new(),
@@ -225,7 +231,7 @@ impl<'a> Auditor<'a> {
         let (pairs, distances) = &*self.true_pairs(workload)?;
         let diagnoses = self.device.diagnose(pairs, &values.settings())?;
         // A shadow query has no distance to get wrong.
-        let is_shadow = values.query == Query::Shadow;
+        let is_shadow = values.query.reducer().takes_any_hit;
         let kept = diagnoses.iter().zip(distances).filter(|(test, right)| {
             test.cause.is_none()
                 && test
@@ -266,7 +272,7 @@ impl<'a> Auditor<'a> {
 
     /// `None` if no edge is shared.
     pub fn loss_at_edges(&mut self, values: &Configuration) -> Result<Option<Loss>> {
-        unless_unsupported(self.aimed_loss(values, RaySource::EDGES, AIMED_RAYS))
+        unless_unsupported(self.aimed_loss(values, RaySource::Generated(RaySet::Edges), AIMED_RAYS))
     }
 
     /// Whether rays pass through is the truth's answer, so the user's kernel serves for all.
@@ -285,7 +291,7 @@ impl<'a> Auditor<'a> {
                 ..values.clone()
             };
             let rays = AIMED_RAYS.max(RAYS_FOR_EACH_SEAM * count);
-            let loss = self.aimed_loss(&own, RaySource::SEAMS, rays)?;
+            let loss = self.aimed_loss(&own, RaySource::Generated(RaySet::Seams), rays)?;
             measured = Some(Seams {
                 count,
                 widest_gap: found.iter().map(|seam| seam.gap).fold(0.0, f64::max),

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::base::exact::has_no_area;
 use crate::geometry::scene::{Design, Placement, Scene};
-use crate::judge::nearness::sides;
+use crate::geometry::shapes::seen::sides;
 use crate::tracer::interface::Settings;
 
 /// Rounding to f32 moves a number by at most this share of itself, or by half the least subnormal.

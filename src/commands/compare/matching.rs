@@ -2,16 +2,17 @@
 
 use std::collections::BTreeMap;
 
+use crate::base::Result;
+use crate::base::error::invalid;
 use crate::base::limits::MAX_ROWS;
-use crate::base::{Error, Result};
-use crate::geometry::scene::SceneSource;
+use crate::geometry::scene::SceneKind;
+use crate::rays::RaySet;
 use crate::results::column::{Column, Value};
 use crate::results::columns::{
     BIAS, DEVICE, EPSILON, KERNEL, RAY_COUNT, RAYS, SCENE, SPAWN, SWEEP, TRACER, TRIANGLES,
 };
 use crate::results::grouping::{METHOD_AXES, axes_except};
 use crate::results::row::Row;
-use crate::workload::rays::RaySource;
 
 /// Each new row with the old ones that differ only in device and in the axis `across`.
 ///
@@ -80,9 +81,9 @@ pub fn pairs<'a>(
         }
         pairs.extend(matches.into_iter().map(|old| [old, row]));
         if pairs.len() > MAX_ROWS {
-            return Err(Error::Input(format!(
+            return Err(invalid!(
                 "more than {MAX_ROWS} pairs of rows match; compare runs with fewer values of the --across axis"
-            )));
+            ));
         }
     }
     Ok(pairs)
@@ -95,6 +96,6 @@ fn is_device(axis: Column, row: &Row) -> bool {
 
 /// A file's size is no setting, so a row still matches after its file was edited.
 fn is_decided_by_file(axis: Column, row: &Row) -> bool {
-    (axis == TRIANGLES && SceneSource::labels_file(&row.scene))
-        || (axis == RAY_COUNT && RaySource::labels_file(&row.rays))
+    (axis == TRIANGLES && row.scene.parse::<SceneKind>().is_err())
+        || (axis == RAY_COUNT && row.rays.parse::<RaySet>().is_err())
 }

@@ -1,14 +1,13 @@
 //! The end of an explanation: what went wrong, why, and whether rounding excuses it.
 
-use super::analytic::cancellation;
-use super::{Author, Explanation, TestedPair, digits};
+use super::{Author, Explanation, TestedPair};
 use crate::base::floats::ulp;
-use crate::base::numbers::short;
+use crate::base::numbers::{digits, short};
 use crate::base::words::{Cause, Verdict};
-use crate::geometry::scene::{Primitive, widen};
+use crate::geometry::shapes::Primitive;
+use crate::geometry::shapes::estimate::Crossing;
 use crate::judge::clues::Clue;
 use crate::judge::nearness::BUDGET_ULPS;
-use crate::judge::truth::Crossing;
 
 /// An error in a barycentric weight that would be seen.
 const GROSS_WEIGHT: f64 = 0.01;
@@ -75,7 +74,7 @@ impl Explanation<'_> {
             (Verdict::FalseRejection, _) => self.closest.as_ref(),
             _ => self.winner(),
         };
-        cancellation(&self.ray, &culprit?.primitive)
+        Some(culprit?.primitive.analytic()?.cancellation(&self.ray))
     }
 
     /// The comparison that went wrong, if one did, and why that happens to a triangle in our own kernels.
@@ -159,31 +158,31 @@ impl Explanation<'_> {
     ) -> (String, &'static str) {
         let [det, t] = [computed.det, computed.t].map(Option::unwrap_or_default);
         let threshold = match (self.settings.kernel.threshold(), primitive) {
-            (Some(factor), &Primitive::Triangle(corners)) => {
-                let [a, b, c] = widen(corners);
-                Some(
-                    f64::from(self.settings.epsilon)
-                        * factor(self.ray.direction.into(), b - a, c - a),
-                )
-            }
+            (Some(factor), &Primitive::Triangle([a, b, c])) => Some(
+                f64::from(self.settings.epsilon) * factor(self.ray.direction.into(), b - a, c - a),
+            ),
             _ => None,
         };
         let named = || format!("the kernel's own `{cause}` test");
+        let deciding = primitive
+            .analytic()
+            .map(|shape| shape.deciding_value(&self.ray).0);
+        match (cause, deciding) {
+            (Cause::Determinant, Some(name)) => return (format!("{name} = 0"), ""),
+            (Cause::Edge, Some(name)) => return (format!("the {name} {} < 0", digits(det)), ""),
+            _ => {}
+        }
         match (cause, threshold) {
             (Cause::Determinant, Some(threshold)) if threshold > 0.0 => (
                 format!("abs(det) = {} < {}", digits(det.abs()), short(threshold)),
                 "The determinant is 2 × area × |d| × cos θ, so the threshold takes a small triangle, a short direction or a grazing ray for a parallel one.",
             ),
-            (Cause::Determinant, _) if matches!(primitive, Primitive::Plane(_)) => {
-                ("n · d = 0".into(), "")
-            }
+
             (Cause::Determinant, _) => (
                 computed.det.map_or_else(named, |_| "det = 0".into()),
                 "The determinant was too small to use, although the ray is not parallel to the surface.",
             ),
-            (Cause::Edge, _) if matches!(primitive, Primitive::Sphere(_)) => {
-                (format!("the discriminant {} < 0", digits(det)), "")
-            }
+
             (Cause::Edge, _) => (
                 outside(computed.u.map(f64::from), computed.v.map(f64::from)).unwrap_or_else(named),
                 "The test put the ray on the wrong side of an edge, and no neighbouring triangle took it.",
@@ -233,9 +232,12 @@ impl Explanation<'_> {
             );
         };
         let near_miss = "The ray truly misses this primitive, by less than the test's error.";
-        match (chosen.exact, chosen.primitive) {
-            (None, Primitive::Sphere(_)) => (
-                "the test accepted a sphere that the ray's line passes by".into(),
+        match (chosen.exact, chosen.primitive.analytic()) {
+            (None, Some(shape)) if chosen.primitive.is_curved() => (
+                format!(
+                    "the test accepted a {} that the ray's line passes by",
+                    shape.noun()
+                ),
                 "",
             ),
             (None, _) => (

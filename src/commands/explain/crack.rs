@@ -4,7 +4,6 @@ use glam::Vec3;
 
 use crate::base::words::{Cause, Verdict};
 use crate::geometry::ray::WideRay;
-use crate::geometry::scene::Primitive;
 use crate::judge::judgement::Judgement;
 use crate::judge::truth::{TrueHit, Truth};
 
@@ -21,10 +20,7 @@ pub fn other_side(
     let may_be_crack = judgement.verdict == Verdict::FalseRejection
         && matches!(judgement.cause, Some(Cause::Edge | Cause::Unnamed));
     let scene = truth.scene();
-    let (Primitive::Triangle(corners), true) = (scene.primitive(hit.primitive), may_be_crack)
-    else {
-        return None;
-    };
+    let corners = scene.triangle(hit.primitive).filter(|_| may_be_crack)?;
     let exact = truth
         .exactly_unbounded(ray, hit.primitive, hit.at.t)?
         .triangle?;

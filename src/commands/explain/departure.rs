@@ -4,9 +4,8 @@ use glam::DVec3;
 
 use super::{Explanation, TextTable, name_of};
 use crate::base::numbers::short;
-use crate::geometry::scene::Primitive;
 use crate::judge::departure::SpawnedRay;
-use crate::workload::spawn::{NEAR_ZERO, Protection, Spawn};
+use crate::rays::spawn::{NEAR_ZERO, Protection, Spawn};
 
 fn place(height: f64) -> String {
     match height {
@@ -87,8 +86,8 @@ impl Explanation<'_> {
             let why = match spawned.height_of(spawned.point_at(self.ray.t_min)) {
                 0.0 => "It starts exactly on that surface, and a hit at the start of the interval counts.",
                 ..0.0 => "It starts under that surface, so it has to come up through it.",
-                _ if matches!(left, Primitive::Sphere(_)) => {
-                    "It starts above the sphere, but by less than the test's error, which grows with the radius."
+                _ if left.is_curved() => {
+                    "It starts above that surface, but by less than the test's error, which grows with the radius."
                 }
                 _ => "It starts above that surface, but by less than the test's own error.",
             };

@@ -1,30 +1,38 @@
 //! One ray's story: what a tracer answered, what is true, and what parted them.
 
-mod analytic;
 mod conclusion;
 mod crack;
 mod departure;
-pub mod reproducer;
+
 pub mod saved_row;
 mod worked;
+
+use std::path::{Path, PathBuf};
 
 use glam::DVec3;
 
 use super::judge::GivenHits;
+use super::reproducer::{JUDGE, ReproducerFiles};
 use super::summary::UNROUNDED;
 use crate::base::Result;
-use crate::base::numbers::{Notation, counted, short};
+use crate::base::error::invalid;
+use crate::base::numbers::{counted, digits, short};
 use crate::base::words::{Cause, Cull};
+use crate::devices::open::OpenTracer;
 use crate::geometry::ray::{Hit, Ray, WideRay};
-use crate::geometry::scene::{Primitive, Scene};
+use crate::geometry::scene::Scene;
+use crate::geometry::shapes::Primitive;
+use crate::geometry::shapes::estimate::Crossing;
+use crate::grade::reproducer::Reproducer;
 use crate::judge::departure::Departure;
 use crate::judge::judgement::Judgement;
-use crate::judge::truth::{Crossing, TrueHit, Truth};
+use crate::judge::truth::{TrueHit, Truth};
 use crate::judge::verdict::{Detail, RayChunk};
+use crate::plan::axes::Configuration;
+use crate::system::files::check_not_inputs;
 use crate::tracer::diagnosis::Diagnosis;
-use crate::tracer::interface::{Settings, Tracer};
-use crate::tracer::open::OpenTracer;
-use crate::workload::pass::JudgedChunk;
+use crate::tracer::interface::Settings;
+use crate::tracer::pass::JudgedChunk;
 
 type TextTable = Vec<Vec<String>>;
 
@@ -67,19 +75,15 @@ pub struct Explanation<'a> {
     chosen: Option<TestedPair>,
     /// The triangle that shares the edge at which the true hit was lost.
     across_crack: Option<TestedPair>,
-}
-
-/// Nine digits tell any two f32 values apart.
-fn digits(value: impl Into<f64>) -> String {
-    Notation::Typed.number(value.into(), 9)
+    /// Or why there can be none.
+    reproducer: Result<Reproducer>,
 }
 
 fn name_of(scene: &Scene, number: u32) -> String {
-    match (scene.primitive(number), scene.first_triangle()) {
-        (Primitive::Sphere(_), _) => format!("sphere {number}"),
-        (Primitive::Plane(_), _) => format!("plane {number}"),
-        (Primitive::Triangle(_), 0) => format!("triangle {number}"),
-        (Primitive::Triangle(_), first) => {
+    match (scene.primitive(number).analytic(), scene.first_triangle()) {
+        (Some(shape), _) => format!("{} {number}", shape.noun()),
+        (None, 0) => format!("triangle {number}"),
+        (None, first) => {
             format!("primitive {number} (triangle {})", number - first)
         }
     }
@@ -91,7 +95,7 @@ pub type ChosenRay = (Ray, Option<Departure>);
 impl<'a> Explanation<'a> {
     /// `open` holds the scene of `truth`.
     pub fn of_tracer(
-        open: &mut OpenTracer,
+        open: &mut dyn OpenTracer,
         truth: &'a Truth,
         (ray, departure): ChosenRay,
         settings: &Settings,
@@ -99,12 +103,13 @@ impl<'a> Explanation<'a> {
         let chunk = RayChunk::new(truth, vec![ray], settings.query, settings.cull)
             .leaving(Vec::from_iter(departure));
         let judged = JudgedChunk::trace(&chunk, open.tracer(), settings)?;
-        let OpenTracer::Exhaustive(device) = open else {
+        let device = open.tracer();
+        if !device.is_exhaustive() {
             return Ok(Self {
-                origin_is_excused: open.tracer().excludes_origin() && chunk.starts_on_hit(0),
+                origin_is_excused: device.excludes_origin() && chunk.starts_on_hit(0),
                 ..Self::of_answer(truth, &judged, settings)?
             });
-        };
+        }
         let author = settings
             .kernel
             .path()
@@ -133,7 +138,7 @@ impl<'a> Explanation<'a> {
     }
 
     /// The one answer of `judged`, which is another tracer's.
-    pub fn of_answer(truth: &'a Truth, judged: &JudgedChunk, settings: &Settings) -> Result<Self> {
+    fn of_answer(truth: &'a Truth, judged: &JudgedChunk, settings: &Settings) -> Result<Self> {
         let hit = judged.hits[0];
         let weights = hit.weights().filter(|_| judged.detail == Detail::Weights);
         let answer = Diagnosis {
@@ -208,7 +213,27 @@ impl<'a> Explanation<'a> {
             hit,
             detail: judged.detail,
             origin_is_excused: false,
+            reproducer: Reproducer::cut_down(judged, 0),
         })
+    }
+
+    /// Saves the ray and its triangles as `name`, with another tracer's answer. It gives the command
+    /// that shows the same verdict from those files.
+    pub fn save(self, name: &Path, values: &Configuration, inputs: &[PathBuf]) -> Result<String> {
+        let mut reproducer = self
+            .reproducer
+            .map_err(|why| invalid!("nothing was saved: {why}"))?;
+        reproducer
+            .hits
+            .take_if(|_| self.author != Author::OtherTracer);
+        let stem = match name.extension() {
+            Some(extension) if extension == "obj" || extension == "csv" => &name.with_extension(""),
+            _ => name,
+        };
+        let words = reproducer.hits.as_ref().map_or("trace", |_| JUDGE);
+        let files = ReproducerFiles::new(&reproducer, stem, words, values)?;
+        check_not_inputs(files.paths(), inputs)?;
+        files.save(&reproducer).map(|()| files.command)
     }
 
     /// What tables and sentences call the one who answered.
@@ -255,7 +280,7 @@ impl<'a> Explanation<'a> {
 
     /// Whether every primitive that it speaks of is a sphere or a plane.
     fn is_about_no_triangle(&self) -> bool {
-        let is_analytic = |pair: &TestedPair| !matches!(pair.primitive, Primitive::Triangle(_));
+        let is_analytic = |pair: &TestedPair| pair.primitive.analytic().is_some();
         let mut pairs = [&self.closest, &self.chosen]
             .into_iter()
             .flatten()
@@ -339,16 +364,19 @@ impl<'a> Explanation<'a> {
                 Author::BuiltIn if computed.det.is_some() || computed.u.is_none() => "not reached",
                 _ => "not given",
             };
+            let deciding = primitive
+                .analytic()
+                .map(|shape| shape.deciding_value(&self.ray));
             let outcome = match (author, computed.cause) {
                 (Author::OtherTracer, _) => String::new(),
-                (_, Some(Cause::Edge)) if matches!(primitive, Primitive::Sphere(_)) => {
-                    ", tested alone: rejected by its discriminant".into()
+                (_, Some(Cause::Edge)) if let Some((name, _)) = deciding => {
+                    format!(", tested alone: rejected by its {name}")
                 }
                 (_, Some(cause)) => format!(", tested alone: rejected by {cause}"),
                 (_, None) => ", tested alone: accepted".into(),
             };
             let triangle = exact.and_then(|exact| exact.triangle);
-            let first = match analytic::deciding_value(&self.ray, primitive) {
+            let first = match deciding {
                 Some((name, value)) => (name, computed.det, Some(value)),
                 None => ("det", computed.det, triangle.map(|values| values.det)),
             };

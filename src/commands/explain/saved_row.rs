@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use crate::base::files::{InputFile, hash_file};
 use crate::base::words::{file_label, is_path};
 use crate::base::{Error, Result};
 use crate::plan::axes::Axes;
@@ -10,8 +9,9 @@ use crate::results::column::Column;
 use crate::results::columns::{COLUMNS, DEVICE, KERNEL, RAYS, SCENE, TRACER};
 use crate::results::records::WorstRay;
 use crate::results::saved::{Results, WORST_RAYS};
+use crate::system::device_record::ProgramRecord;
+use crate::system::files::{InputFile, hash_file};
 use crate::tracer::cpu_tree::CPU_TREE;
-use crate::tracer::device_record::ProgramRecord;
 
 #[derive(Default)]
 pub struct SavedRow {

@@ -2,12 +2,13 @@
 
 use glam::Vec3;
 
-use super::{Explanation, TextTable, digits, name_of};
-use crate::base::numbers::short;
+use super::{Explanation, TextTable, name_of};
+use crate::base::numbers::{digits, short};
 use crate::base::words::Cause;
 use crate::geometry::ray::Ray;
-use crate::geometry::scene::{Primitive, widen};
-use crate::tracer::cpu::{TestValues, Twin};
+use crate::geometry::scene::widen;
+use crate::geometry::shapes::tested::TestValues;
+use crate::tracer::cpu::Twin;
 use crate::tracer::kernels::Lesson;
 
 pub struct WorkedExample {
@@ -27,9 +28,7 @@ impl Explanation<'_> {
     /// `None` for a sphere or a plane.
     pub fn worked(&self, number: u32) -> Option<WorkedExample> {
         let scene = self.truth.scene();
-        let Primitive::Triangle(corners) = scene.primitive(number) else {
-            return None;
-        };
+        let corners = scene.triangle(number)?;
         let truly = match self.truth.meet(&self.wide_ray, number, self.settings.cull) {
             Some(_) => "hit",
             None => "miss",

@@ -5,8 +5,8 @@ use glam::Vec3;
 use crate::geometry::ray::{HitRecord, Ray};
 use crate::judge::departure::Departure;
 use crate::judge::truth::{SurfacePoint, Truth};
-use crate::workload::rays::camera::Camera;
-use crate::workload::spawn::{Landing, Protection};
+use crate::rays::camera::Camera;
+use crate::rays::spawn::{Landing, Protection};
 
 /// Without `--spawn`, a shadow ray starts off the surface by these shares of the distance travelled
 /// and of the coordinates' size. Rounding errors in the position are proportional to both.

@@ -15,11 +15,13 @@ use self::lighting::Lighting;
 use self::marks::PixelMark;
 use self::sheet::{ContactSheet, Tile};
 use self::views::{Painter, Pixel};
-use crate::base::files::write_bytes;
+use crate::base::listener::Listener;
 use crate::base::numbers::Notation::Typeset;
 use crate::base::numbers::{count, counted};
 use crate::base::words::Query;
-use crate::base::{Error, Result, memory};
+use crate::base::{Error, Result};
+use crate::devices::named::NamedTracer;
+use crate::devices::open::OpenTracer;
 use crate::geometry::ray::Ray;
 use crate::geometry::scene::Scene;
 use crate::judge::departure::Departure;
@@ -27,9 +29,9 @@ use crate::judge::truth::Truth;
 use crate::plan::axes::{Axes, Configuration};
 use crate::plan::image::{Picture, SheetGrid, View};
 use crate::present::typeset;
-use crate::tracer::named::NamedTracer;
-use crate::tracer::open::OpenTracer;
-use crate::workload::rays::camera::{Camera, Viewpoint};
+use crate::rays::camera::{Camera, Viewpoint};
+use crate::system::files::write_bytes;
+use crate::system::memory;
 use crate::workload::scene_cache::SceneCache;
 use crate::workload::spec::Workload;
 
@@ -106,14 +108,14 @@ impl Film {
     pub fn shadow_rays(
         &self,
         pixel: [u32; 2],
-        open: &mut OpenTracer,
+        open: &mut dyn OpenTracer,
         truth: &Truth,
         values: &Configuration,
     ) -> Result<Vec<(Ray, Departure)>> {
         let mut settings = values.settings();
         settings.query = Query::Closest;
         let rays = [self.ray(pixel)];
-        let records = open.hit_records(truth.scene(), &rays, &settings)?;
+        let records = open.records(truth.scene(), &rays, &settings)?;
         let lighting = Lighting::new(truth, &self.camera, values.protection());
         let departing = lighting.departing(&rays, &records).into_iter();
         Ok(departing.map(|(shadow, from)| (shadow.ray, from)).collect())
@@ -139,21 +141,22 @@ pub fn check_picture(axes: &Axes, picture: &Picture) -> Result<SheetGrid> {
 
 /// Writes a PNG, and returns what it says about each tile.
 pub fn render(
-    open: &mut OpenTracer,
+    open: &mut dyn OpenTracer,
     axes: &Axes,
     picture: &Picture,
     path: &Path,
+    listener: &Listener,
 ) -> Result<Vec<String>> {
     let grid = check_picture(axes, picture)?;
     let placements = axes.workloads();
-    let mut scenes = SceneCache::default();
+    let mut scenes = SceneCache::new(listener);
     let mut tiles = Vec::new();
     for (column, placed) in placements.iter().enumerate() {
         let workload = placed.workload();
         let truth = scenes.truth(&workload.scene)?;
         open.tracer().prepare(truth.scene())?;
         // Only a wrong stride on purpose is worth a picture of what the witness would refuse.
-        if !matches!(open, OpenTracer::Exhaustive(device) if device.packs_wrongly()) {
+        if !open.packs_wrongly() {
             open.tracer().check_prepared()?;
         }
         if tiles.is_empty() {
@@ -171,7 +174,11 @@ pub fn render(
     }
     tiles.sort_by_key(|(place, _)| *place);
     let tiles = Vec::from_iter(tiles.into_iter().map(|(_, tile)| tile));
-    let link = if open.is_exhaustive() { "on" } else { "with" };
+    let link = if open.tracer().is_exhaustive() {
+        "on"
+    } else {
+        "with"
+    };
     let sheet = ContactSheet {
         tiles: &tiles,
         grid,
@@ -192,7 +199,7 @@ pub fn render(
 
 /// A tile, yet without its label.
 fn paint(
-    open: &mut OpenTracer,
+    open: &mut dyn OpenTracer,
     truth: &Truth,
     film: &Film,
     method: &Configuration,

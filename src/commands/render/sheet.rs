@@ -7,6 +7,7 @@ use resvg::tiny_skia::Pixmap;
 
 use super::marks::{MARKS, PixelMark};
 use super::views::Pixel;
+use crate::base::error::invalid;
 use crate::base::numbers::count;
 use crate::base::{Error, Result};
 use crate::plan::image::SheetGrid;
@@ -79,7 +80,7 @@ impl ContactSheet<'_> {
     pub fn png(&self) -> Result<Vec<u8>> {
         let mut page = if self.tiles.len() == 1 && !self.with_legend {
             Pixmap::new(self.size[0], self.size[1])
-                .ok_or_else(|| Error::Input("an image needs at least one pixel".into()))?
+                .ok_or_else(|| invalid!("an image needs at least one pixel"))?
         } else {
             self.labelled_page()?
         };

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use plotters::style::{BLACK, WHITE};
 
 use crate::geometry::ray::HitRecord;
-use crate::geometry::scene::{Primitive, Scene};
+use crate::geometry::scene::Scene;
 use crate::present::look::{Look, Marker};
 use crate::present::shapes::{Align, Point, Shape};
 
@@ -41,9 +41,7 @@ impl TrianglesInView {
         let side = film.size[0].min(film.size[1]);
         let on_film = |(&number, seen): (&u32, &TriangleInView)| {
             let is_whole = seen.weights.iter().all(|&weight| weight >= IN_VIEW);
-            let (Primitive::Triangle([a, b, c]), true) = (scene.primitive(number), is_whole) else {
-                return None;
-            };
+            let [a, b, c] = scene.triangle(number).filter(|_| is_whole)?;
             Some((
                 seen.pixels,
                 [film.place(a)?, film.place(b)?, film.place(c)?],

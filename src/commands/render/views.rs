@@ -10,16 +10,16 @@ use super::vertex_labels::TrianglesInView;
 use crate::base::random::scramble;
 use crate::base::words::Query;
 use crate::base::{Error, Result};
+use crate::devices::open::OpenTracer;
 use crate::geometry::ray::{Hit, HitRecord, Ray};
 use crate::judge::truth::Truth;
 use crate::judge::verdict::RayChunk;
 use crate::plan::image::View;
+use crate::rays::camera::Camera;
+use crate::rays::spawn::Protection;
 use crate::tracer::cpu;
 use crate::tracer::interface::{Settings, trace_all};
-use crate::tracer::open::OpenTracer;
-use crate::workload::pass::JudgedChunk;
-use crate::workload::rays::camera::Camera;
-use crate::workload::spawn::Protection;
+use crate::tracer::pass::JudgedChunk;
 
 pub type Pixel = [u8; 3];
 
@@ -37,7 +37,7 @@ const MATERIALS: [[f32; 3]; 6] = [
 const AMBIENT: f32 = 0.2;
 
 pub struct Painter<'a> {
-    open: &'a mut OpenTracer,
+    open: &'a mut dyn OpenTracer,
     truth: &'a Truth,
     settings: &'a Settings,
     view: View,
@@ -64,7 +64,7 @@ fn gamma(linear: Vec3) -> Pixel {
 
 impl<'a> Painter<'a> {
     pub fn new(
-        open: &'a mut OpenTracer,
+        open: &'a mut dyn OpenTracer,
         truth: &'a Truth,
         camera: &Camera,
         settings: &'a Settings,
@@ -145,12 +145,10 @@ impl<'a> Painter<'a> {
     }
 
     fn records(&mut self, rays: &[Ray]) -> Result<Vec<HitRecord>> {
-        let records = self
-            .open
-            .hit_records(self.truth.scene(), rays, self.settings)?;
+        let records = self.open.records(self.truth.scene(), rays, self.settings)?;
         let lacks_weights = |record: &HitRecord| record.barycentrics[0].is_nan();
         if self.view == View::Barycentric
-            && !self.open.is_exhaustive()
+            && !self.open.tracer().is_exhaustive()
             && records.iter().any(lacks_weights)
         {
             return Err(Error::Unsupported(
@@ -182,14 +180,9 @@ impl<'a> Painter<'a> {
             .collect())
     }
 
-    /// The closest hit is a blocker too, and every outside program can be asked for that.
     fn shadow_settings(&self) -> Settings {
-        let query = match self.open {
-            OpenTracer::Program(_) => Query::Closest,
-            _ => Query::Shadow,
-        };
         Settings {
-            query,
+            query: self.open.shadow_query(),
             ..self.settings.clone()
         }
     }
@@ -263,7 +256,7 @@ impl<'a> Painter<'a> {
             query: Query::Closest,
             ..self.settings.clone()
         };
-        let records = self.open.hit_records(self.truth.scene(), rays, &settings)?;
+        let records = self.open.records(self.truth.scene(), rays, &settings)?;
         let (shadows, departures): (Vec<_>, _) =
             self.lighting.departing(rays, &records).into_iter().unzip();
         let shadow_rays = Vec::from_iter(shadows.iter().map(|shadow| shadow.ray));

@@ -7,8 +7,10 @@ use super::rows::{Job, PlannedRow};
 use crate::base::Result;
 use crate::base::limits::CHUNK_RAYS;
 use crate::geometry::ray::Hit;
-use crate::geometry::scene::Scene;
-use crate::tracer::device_record::DeviceKind;
+use crate::geometry::scene::SceneKind;
+use crate::judge::truth::Truth;
+use crate::rays::RaySet;
+use crate::system::device_record::DeviceKind;
 use crate::tracer::interface::Settings;
 use crate::tracer::loops::Loop;
 
@@ -26,12 +28,12 @@ const BASE_BYTES: u64 = 200 << 20;
 
 /// Tests per second of the `tuned` loop. Any other tracer is assumed to cost nothing.
 pub fn rate(participant: &mut Participant) -> Result<f64> {
-    if !participant.open.is_exhaustive() {
+    if !participant.is_exhaustive() {
         return Ok(f64::INFINITY);
     }
     let tracer = participant.open.tracer();
-    let scene = Scene::load("soup", 4096)?;
-    let rays = crate::workload::rays::generate(&scene, "random", 1 << 16, 0)?;
+    let scene = SceneKind::Soup.scene(4096)?;
+    let rays = RaySet::Random.first(1 << 16, &Truth::new(&scene), 0)?;
     tracer.prepare(&scene)?;
     let start = Instant::now();
     let mut fastest = 0.0;

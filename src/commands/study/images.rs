@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
+use crate::base::Result;
 use crate::base::limits::LONGEST_WAIT;
-use crate::base::notice::tell;
+use crate::base::listener::Listener;
 use crate::base::numbers::counted;
-use crate::base::{Error, Result};
 use crate::commands::render::render;
+use crate::devices::open::OpenTracer;
 use crate::plan::image::ImageSpec;
 use crate::results::manifest::Image;
-use crate::tracer::open::OpenTracer;
 
 pub fn image_of(spec: &ImageSpec) -> Image {
     Image {
@@ -19,9 +19,12 @@ pub fn image_of(spec: &ImageSpec) -> Image {
 }
 
 /// An image that cannot be made costs the report that image, and nothing else.
-pub fn images(specs: &[ImageSpec], folder: &Path) -> Vec<Image> {
+pub fn images(specs: &[ImageSpec], folder: &Path, listener: &Listener) -> Vec<Image> {
     if !specs.is_empty() {
-        tell!("Rendering {}.", counted(specs.len() as u64, "image"));
+        listener.step(format!(
+            "Rendering {}.",
+            counted(specs.len() as u64, "image")
+        ));
     }
     let mut images = Vec::new();
     // Neighbouring images mostly share a device, and so its compiled shaders.
@@ -29,30 +32,29 @@ pub fn images(specs: &[ImageSpec], folder: &Path) -> Vec<Image> {
     for spec in specs {
         let choice = (&spec.axes.tracer[0], &spec.axes.device[0], spec.stride);
         let kept = last.take().filter(|(known, _)| *known == choice);
-        let tracer = kept.map_or_else(|| open(spec), |(_, tracer)| Ok(tracer));
+        let tracer = kept.map_or_else(|| open(spec, listener), |(_, tracer)| Ok(tracer));
         let image = image_of(spec);
         let rendered = tracer.and_then(|tracer| {
             let (_, tracer) = last.insert((choice, tracer));
-            render(tracer, &spec.axes, &spec.picture, &folder.join(&image.file))
+            render(
+                tracer.as_mut(),
+                &spec.axes,
+                &spec.picture,
+                &folder.join(&image.file),
+                listener,
+            )
         });
         match rendered {
             Ok(_) => images.push(image),
-            Err(error) => tell!("The image `{}` is left out: {error}", spec.name),
+            Err(error) => listener.note(format!("The image `{}` is left out: {error}", spec.name)),
         }
     }
     images
 }
 
-fn open(spec: &ImageSpec) -> Result<OpenTracer> {
-    let mut open = OpenTracer::open(&spec.axes.tracer[0], &spec.axes.device[0], LONGEST_WAIT)?;
-    match (spec.stride, &mut open) {
-        (Some(stride), OpenTracer::Exhaustive(device)) => device.set_vertex_stride(stride)?,
-        (Some(_), _) => {
-            return Err(Error::Unsupported(
-                "only the exhaustive tracer has a stride".into(),
-            ));
-        }
-        (None, _) => {}
-    }
-    Ok(open)
+fn open(spec: &ImageSpec, listener: &Listener) -> Result<Box<dyn OpenTracer>> {
+    let mut open = spec.axes.first().open_tracer(LONGEST_WAIT, listener)?;
+    spec.stride
+        .map_or(Ok(()), |stride| open.set_vertex_stride(stride))
+        .map(|()| open)
 }

@@ -4,16 +4,16 @@ use std::collections::HashMap;
 
 use std::path::{Path, PathBuf};
 
-use crate::base::files::{InputFile, hash_file};
-use crate::base::notice::tell;
 use crate::base::numbers::counted;
 use crate::base::words::file_label;
 use crate::base::{Error, Result};
+use crate::devices::compute::check_kernel;
 use crate::geometry::scene::SceneSource;
 use crate::input::mesh;
 use crate::input::ray_file::RayFile;
 use crate::plan::axes::Axes;
-use crate::tracer::compute::check_kernel;
+use crate::system::files::{InputFile, hash_file};
+use crate::system::memory;
 use crate::workload::scene_cache::SceneCache;
 use crate::workload::spec::Workload;
 
@@ -27,6 +27,7 @@ pub struct Inputs {
 
 impl Inputs {
     pub fn read(all: &[&Axes], scenes: &mut SceneCache) -> Result<Self> {
+        let listener = &scenes.listener.clone();
         let mut inputs = Self::default();
         let mut paths = Vec::new();
         for path in all.iter().flat_map(|axes| axes.files()) {
@@ -58,7 +59,7 @@ impl Inputs {
             .flat_map(|axes| &axes.rays)
             .filter_map(|rays| rays.path())
         {
-            inputs.count(path, || Ok(RayFile::numbers(path)?.count))?;
+            inputs.count(path, || Ok(RayFile::numbers(path, listener)?.count))?;
         }
         let mut mesh_bytes = HashMap::new();
         // Backwards, so that the cache is left holding the mesh that the run needs first.
@@ -68,13 +69,13 @@ impl Inputs {
             };
             inputs.count(path, || {
                 let design = scenes.design(source, 0)?;
-                mesh_bytes.insert(path.clone(), design.mesh.bytes());
+                mesh_bytes.insert(path.clone(), memory::mesh_bytes(&design.mesh));
                 if let degenerate @ 1.. = design.degenerate() {
                     let found = counted(degenerate, "degenerate triangle");
-                    tell!(
+                    listener.note(format!(
                         "{} has {found}, kept but never truly hit; `inspect` lists them.",
                         path.display()
-                    );
+                    ));
                 }
                 let triangles = design.mesh.triangles.len() as u64;
                 paths.extend(mesh::companion_files(path)?);

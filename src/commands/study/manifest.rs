@@ -3,12 +3,11 @@
 use serde_json::{Map, Value, json};
 
 use super::participant::Participant;
-use crate::base::files::hash_file;
-use crate::base::words::shell_command;
 use crate::base::{Error, Result};
 use crate::plan::axes::Axis;
 use crate::plan::experiment::{Experiment, Sweep};
 use crate::results::manifest::{FORMAT_VERSION, Manifest};
+use crate::system::files::{hash_file, shell_command};
 
 /// All but the input files and the number of rows.
 pub fn manifest(experiment: &Experiment, participants: &[Participant]) -> Result<Manifest> {

@@ -18,13 +18,15 @@ use std::time::Duration;
 pub use self::run::PreparedStudy;
 
 use crate::base::limits::LONGEST_WAIT;
+use crate::base::listener::{Listener, Message};
 use crate::base::words::is_path;
-use crate::base::{Error, Result, pipes};
+use crate::base::{Error, Result};
 use crate::plan::axes::Axis;
 use crate::plan::experiment::{Experiment, Sweep};
 use crate::present::{charts, findings};
 use crate::results::row::Status;
 use crate::results::saved::Results;
+use crate::system::pipes;
 use crate::tracer::interface::Tracer;
 
 /// Sweeps that are traced, judged against the truth, timed, saved and charted.
@@ -54,6 +56,7 @@ pub struct Study {
     trees_are_unasked: bool,
     /// For one run of an outside program.
     pub(crate) timeout: Duration,
+    pub(crate) listener: Listener,
 }
 
 impl Study {
@@ -85,6 +88,7 @@ impl Study {
             resume: false,
             trees_are_unasked: false,
             timeout: LONGEST_WAIT,
+            listener: Listener::default(),
         }
     }
 
@@ -163,8 +167,17 @@ impl Study {
         Self { resume, ..self }
     }
 
+    /// Calls `hear` with each note, and with the progress, as the study runs. A study prints nothing
+    /// itself.
+    pub fn listener(self, hear: impl Fn(Message) + Send + Sync + 'static) -> Self {
+        Self {
+            listener: Listener::new(hear),
+            ..self
+        }
+    }
+
     /// Measures every row, saving each to `folder` as it is finished, then draws the charts and the
-    /// report. Progress goes to standard error. A row that fails does not fail the study: see its
+    /// report. A row that fails does not fail the study: see its
     /// [`status`](crate::Row::status).
     pub fn run(self, folder: impl AsRef<Path>) -> Result<Results> {
         let sweeps = self.experiment.sweeps.iter();

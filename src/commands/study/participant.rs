@@ -1,20 +1,21 @@
 //! A tracer as it takes part in a study. Ours and the others differ mostly in how they join.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::timing::milliseconds;
+use crate::base::error::invalid;
+use crate::base::listener::Listener;
 use crate::base::statistics::median;
 use crate::base::{Error, Result};
+use crate::devices::device::Device;
+use crate::devices::driver::DriverTree;
+use crate::devices::named::NamedTracer;
+use crate::devices::open::OpenTracer;
 use crate::geometry::scene::Scene;
 use crate::plan::axes::Axes;
+use crate::system::device_record::{DeviceKind, DeviceRecord};
 use crate::tracer::cpu;
-use crate::tracer::device::open_device;
-use crate::tracer::device_record::{DeviceKind, DeviceRecord};
-use crate::tracer::driver::DriverTree;
 use crate::tracer::interface::Tracer;
-use crate::tracer::named::NamedTracer;
-use crate::tracer::open::OpenTracer;
-use crate::tracer::outside::OutsideProgram;
 use crate::workload::spec::SceneSpec;
 
 /// Preparation is repeated for a median, as long as that stays this cheap.
@@ -22,7 +23,7 @@ const PREPARE_BUDGET: Duration = Duration::from_millis(300);
 const PREPARE_SAMPLES: usize = 5;
 
 pub struct Participant {
-    pub open: OpenTracer,
+    pub open: Box<dyn OpenTracer>,
     /// The value of `--tracer` that leads to it. One that joined through the library has none.
     named: Option<NamedTracer>,
     /// Its device, or for a user's tracer itself.
@@ -41,7 +42,7 @@ pub struct Preparation {
 }
 
 impl Participant {
-    fn new(open: OpenTracer, named: Option<&NamedTracer>, record: DeviceRecord) -> Self {
+    fn new(open: Box<dyn OpenTracer>, named: Option<&NamedTracer>, record: DeviceRecord) -> Self {
         Self {
             open,
             named: named.cloned(),
@@ -58,32 +59,22 @@ impl Participant {
         devices: &[String],
         is_timed: bool,
         timeout: Duration,
+        listener: &Listener,
     ) -> Result<()> {
-        match named {
-            _ if !named.takes_a_device() && all.iter().any(|known| known.is(named)) => Ok(()),
-            NamedTracer::CpuTree => {
-                let record = DeviceRecord {
-                    driver: cpu::description(),
-                    ..users_record(all, named.to_string())?
-                };
-                let open = OpenTracer::open(named, "", timeout)?;
-                all.push(Self::new(open, Some(named), record));
-                Ok(())
-            }
-            NamedTracer::Program(command) => {
-                let program = OutsideProgram::find(command, timeout)?;
-                let record = DeviceRecord {
-                    program: Some(program.record()?),
-                    ..users_record(all, program.name())?
-                };
-                let open = OpenTracer::Program(program.into());
-                all.push(Self::new(open, Some(named), record));
-                Ok(())
-            }
-            _ => devices
-                .iter()
-                .try_for_each(|choice| Self::add_on_device(all, named, choice, is_timed)),
+        if named.takes_a_device() {
+            let add = |choice| Self::add_on_device(all, named, choice, is_timed, listener);
+            return devices.iter().try_for_each(add);
         }
+        if !all.iter().any(|known| known.is(named)) {
+            let open = named.open("", timeout, listener)?;
+            let mut record = users_record(all, named.to_string())?;
+            record.program = open.program()?;
+            if record.program.is_none() {
+                record.driver = cpu::description();
+            }
+            all.push(Self::new(open, Some(named), record));
+        }
+        Ok(())
     }
 
     fn add_on_device(
@@ -91,6 +82,7 @@ impl Participant {
         named: &NamedTracer,
         choice: &String,
         is_timed: bool,
+        listener: &Listener,
     ) -> Result<()> {
         if all
             .iter()
@@ -98,7 +90,7 @@ impl Participant {
         {
             return Ok(());
         }
-        let mut device = open_device(choice)?;
+        let mut device = Device::open_with(choice, listener)?;
         // Rows tell devices apart by name, so one name is one device, with one record.
         let name = device.name();
         let is_same_device = |known: &Self| known.record.name == name;
@@ -113,9 +105,9 @@ impl Participant {
                     Some(known) => known.record.clone(),
                     None => device.describe(is_timed)?,
                 };
-                let open = match named {
-                    NamedTracer::Driver => OpenTracer::Driver(DriverTree::of(&device).into()),
-                    _ => OpenTracer::Exhaustive(device.into()),
+                let open: Box<dyn OpenTracer> = match named {
+                    NamedTracer::Driver => Box::new(DriverTree::of(&device)),
+                    _ => Box::new(device),
                 };
                 all.push(Self::new(open, Some(named), record));
                 all.len() - 1
@@ -128,16 +120,15 @@ impl Participant {
     /// Adds a tracer that a user wrote in Rust.
     pub fn add_from_library(all: &mut Vec<Self>, tracer: Box<dyn Tracer>) -> Result<()> {
         let record = users_record(all, tracer.name())?;
-        all.push(Self::new(OpenTracer::Library(tracer), None, record));
+        all.push(Self::new(Box::new(tracer), None, record));
         Ok(())
     }
 
     /// Probes each device's cooperative matrices, and notes the outcome in every record of it.
     pub fn record_matrices(all: &mut [Self]) -> Result<()> {
         for index in 0..all.len() {
-            if let OpenTracer::Exhaustive(device) = &mut all[index].open {
-                let name = device.name();
-                let matrices = device.describe_matrices()?;
+            if let Some(matrices) = all[index].open.matrices()? {
+                let name = all[index].record.name.clone();
                 for one in all.iter_mut().filter(|one| one.record.name == name) {
                     one.record.matrices = Some(matrices.clone());
                 }
@@ -148,6 +139,10 @@ impl Participant {
 
     fn is(&self, named: &NamedTracer) -> bool {
         self.named.as_ref() == Some(named)
+    }
+
+    pub fn is_exhaustive(&self) -> bool {
+        self.is(&NamedTracer::Exhaustive)
     }
 
     /// Whether its code is a user's, which may load more than we can see.
@@ -190,29 +185,17 @@ impl Participant {
         self.open.tracer().check_prepared()?;
         let preparation = Preparation {
             time_ms: (!times.is_empty()).then(|| median(&times)),
-            tree_bytes: match &self.open {
-                OpenTracer::Driver(tree) => tree.bytes(),
-                _ => None,
-            },
+            tree_bytes: self.open.tree_bytes(),
         };
         self.prepared = Some((spec.clone(), is_timed, preparation));
         Ok(preparation)
     }
 
     fn prepare_once(&mut self, scene: &Scene, is_timed: bool) -> Result<Option<f64>> {
-        // The driver builds on the device, whose clocks must be up for that as for a trace.
-        if is_timed && let OpenTracer::Driver(tree) = &mut self.open {
-            tree.wake()?;
+        match is_timed {
+            true => Ok(self.open.timed_prepare(scene)?.map(milliseconds)),
+            false => self.open.tracer().prepare(scene).map(|()| None),
         }
-        let start = Instant::now();
-        self.open.tracer().prepare(scene)?;
-        let time = match &self.open {
-            OpenTracer::Driver(tree) => tree.build_time(),
-            // It builds only when it is run, and then reports the time itself.
-            OpenTracer::Program(_) => None,
-            _ => Some(start.elapsed()),
-        };
-        Ok(time.filter(|_| is_timed).map(milliseconds))
     }
 }
 
@@ -228,5 +211,5 @@ fn users_record(all: &[Participant], name: String) -> Result<DeviceRecord> {
 }
 
 fn namesakes(name: &str) -> Error {
-    Error::Input(format!("two tracers are called `{name}`; rename one"))
+    invalid!("two tracers are called `{name}`; rename one")
 }

@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use super::inputs::Inputs;
 use super::participant::Participant;
+use crate::devices::named::NamedTracer;
 use crate::plan::axes::{Axes, Configuration};
 use crate::plan::axis::Level;
 use crate::plan::experiment::Sweep;
 use crate::results::row::Row;
 use crate::tracer::interface::Settings;
-use crate::tracer::named::NamedTracer;
 use crate::workload::spec::Workload;
 
 #[derive(Clone)]
@@ -95,7 +95,7 @@ fn ways_to_trace(
     axes: &Axes,
     workload: &Configuration,
 ) -> Vec<(Row, Configuration)> {
-    if !participant.open.is_exhaustive() {
+    if !participant.is_exhaustive() {
         let row = Row::planned(workload, Level::Device);
         return vec![(row, workload.without_method())];
     }

@@ -12,11 +12,12 @@ use super::participant::Participant;
 use super::progress::Progress;
 use super::rows::{Job, jobs};
 use super::{Study, estimate, sizing, timing};
-use crate::base::files::hex;
-use crate::base::notice::tell;
+use crate::base::Result;
+use crate::base::error::invalid;
+use crate::base::listener::Listener;
 use crate::base::numbers::counted;
-use crate::base::{Error, Result, memory};
 use crate::commands::render::check_picture;
+use crate::devices::named::NamedTracer;
 use crate::plan::crossing::check_size;
 use crate::plan::experiment::Experiment;
 use crate::present::charts::Style;
@@ -25,8 +26,9 @@ use crate::results::manifest::{Drift, Manifest};
 use crate::results::row::Row;
 use crate::results::saved::{IMAGES, Results};
 use crate::results::writer::{FinishedRow, FolderWriter, SavedRows, identity};
+use crate::system::files::hex;
+use crate::system::memory;
 use crate::tracer::loops::Loop;
-use crate::tracer::named::NamedTracer;
 use crate::workload::scene_cache::SceneCache;
 
 pub struct PreparedStudy {
@@ -37,6 +39,7 @@ pub struct PreparedStudy {
     pub(super) measurer: Measurer,
     /// Each participant's tests per second, for forecasts.
     rates: Vec<f64>,
+    listener: Listener,
 }
 
 impl PreparedStudy {
@@ -50,12 +53,13 @@ impl PreparedStudy {
             resume,
             trees_are_unasked,
             timeout,
+            listener,
         } = study;
         let sweeps = &experiment.sweeps;
         check_size(sweeps.iter().map(|sweep| &sweep.axes))?;
         let mut all_axes = Vec::from_iter(sweeps.iter().map(|sweep| &sweep.axes));
         all_axes.extend(experiment.images.iter().map(|image| &image.axes));
-        let mut scenes = SceneCache::default();
+        let mut scenes = SceneCache::new(&listener);
         let inputs = Inputs::read(&all_axes, &mut scenes)?;
 
         let mut participants = Vec::new();
@@ -67,15 +71,22 @@ impl PreparedStudy {
                 NamedTracer::Program(_) => true,
             };
             for named in axes.tracer.iter().filter(is_wanted) {
-                Participant::add(&mut participants, named, &axes.device, is_timed, timeout)?;
+                Participant::add(
+                    &mut participants,
+                    named,
+                    &axes.device,
+                    is_timed,
+                    timeout,
+                    &listener,
+                )?;
             }
         }
         for tracer in tracers {
             Participant::add_from_library(&mut participants, tracer)?;
         }
         if participants.is_empty() {
-            return Err(Error::Input(
-                "the study has no tracer; add yours, or leave the exhaustive one on".into(),
+            return Err(invalid!(
+                "the study has no tracer; add yours, or leave the exhaustive one on"
             ));
         }
 
@@ -87,7 +98,7 @@ impl PreparedStudy {
         }
 
         for sweep in &mut experiment.sweeps {
-            sizing::fit_to_devices(sweep, &participants, &inputs);
+            sizing::fit_to_devices(sweep, &participants, &inputs, &listener);
         }
         let jobs = jobs(&experiment.sweeps, &participants, &inputs);
         let manifest = Manifest {
@@ -115,6 +126,7 @@ impl PreparedStudy {
             jobs,
             measurer,
             rates,
+            listener,
         })
     }
 
@@ -180,7 +192,12 @@ impl PreparedStudy {
 
     pub fn run(mut self, folder: &Path, style: &Style) -> Result<Results> {
         self.check_memory()?;
-        let mut writer = FolderWriter::open(folder, self.manifest.clone(), self.saved_rows)?;
+        let mut writer = FolderWriter::open(
+            folder,
+            self.manifest.clone(),
+            self.saved_rows,
+            &self.listener,
+        )?;
         // A resumed run keeps the ceilings that its earlier rows were measured against.
         for Participant { record, .. } in &mut self.measurer.participants {
             let mut devices = writer.manifest.devices.iter();
@@ -193,22 +210,23 @@ impl PreparedStudy {
                 .retain(|planned| !writer.kept.contains(&planned.row.row))
         });
         self.jobs.retain(|job| !job.rows.is_empty());
-        match (writer.kept.len(), self.jobs.is_empty()) {
-            (_, true) => tell!(
-                "Every row is already in {}. Add --overwrite to measure again.",
-                folder.display()
-            ),
-            (0, _) => tell!("Measuring {}.", self.forecast()),
-            (kept, _) => tell!(
-                "Resuming after {}. Measuring {}.",
-                counted(kept as u64, "row"),
-                self.forecast()
-            ),
-        }
+        self.listener
+            .step(match (writer.kept.len(), self.jobs.is_empty()) {
+                (_, true) => format!(
+                    "Every row is already in {}. Add --overwrite to measure again.",
+                    folder.display()
+                ),
+                (0, _) => format!("Measuring {}.", self.forecast()),
+                (kept, _) => format!(
+                    "Resuming after {}. Measuring {}.",
+                    counted(kept as u64, "row"),
+                    self.forecast()
+                ),
+            });
 
         let mut saver = RowSaver {
             writer: &writer,
-            progress: Progress::new(self.forecasts()),
+            progress: Progress::new(self.forecasts(), &self.listener),
             first_timed: None,
         };
         self.jobs
@@ -227,12 +245,25 @@ impl PreparedStudy {
         };
         // The images open their own devices, which should find the memory free.
         drop(self.measurer);
-        writer.manifest.images = images(&self.experiment.images, &folder.join(IMAGES));
+        writer.manifest.images = images(
+            &self.experiment.images,
+            &folder.join(IMAGES),
+            &self.listener,
+        );
         writer.save_manifest()?;
 
         let results = Results::open(folder)?;
-        report::publish(std::slice::from_ref(&results), folder, None, style)?;
-        Ok(results)
+        report::publish(
+            std::slice::from_ref(&results),
+            folder,
+            None,
+            style,
+            &self.listener,
+        )?;
+        Ok(Results {
+            notes: self.listener.notes(),
+            ..results
+        })
     }
 
     /// Measures a row again, to see whether the machine's speed changed during the run.

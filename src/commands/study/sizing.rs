@@ -4,19 +4,22 @@
 
 use super::inputs::Inputs;
 use super::participant::Participant;
-use crate::base::notice::note_once;
+use crate::base::listener::Listener;
 use crate::base::numbers::count;
 use crate::plan::experiment::Sweep;
-use crate::tracer::device_record::DeviceKind;
+use crate::system::device_record::DeviceKind;
 
 /// Fewer would leave most of a workgroup idle.
 const FEWEST_RAYS: u64 = 512;
 
-pub fn fit_to_devices(sweep: &mut Sweep, participants: &[Participant], inputs: &Inputs) {
+pub fn fit_to_devices(
+    sweep: &mut Sweep,
+    participants: &[Participant],
+    inputs: &Inputs,
+    listener: &Listener,
+) {
     let lacks_gpu = |one: &Participant| {
-        one.open.is_exhaustive()
-            && one.takes_part_in(&sweep.axes)
-            && one.record.kind != DeviceKind::Gpu
+        one.is_exhaustive() && one.takes_part_in(&sweep.axes) && one.record.kind != DeviceKind::Gpu
     };
     // A file's rays are all traced, however many they are.
     let makes_rays = sweep.axes.rays.iter().all(|rays| rays.path().is_none());
@@ -32,7 +35,7 @@ pub fn fit_to_devices(sweep: &mut Sweep, participants: &[Participant], inputs: &
         .map(|values| inputs.size(&values.workload()).0);
     let fitted = shrunk(&sweep.axes.ray_count, pairs / triangles.fold(1, u64::max));
     if fitted != sweep.axes.ray_count {
-        note_once(format!(
+        listener.note(format!(
             "Without a GPU, rows have at most {} rays, unless you give --ray-count.",
             count(fitted.iter().copied().fold(0, u64::max))
         ));

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use crate::base::statistics::{MOST_SAMPLES, Sorted, median};
+use crate::devices::outside::ReportedTimes;
 use crate::results::records::Sample;
 use crate::results::row::{Row, TRACER_CLOCK};
 use crate::tracer::interface::Timing;
-use crate::tracer::outside::ReportedTimes;
 
 /// Fewer than this have no median worth the name, whatever they cost.
 const LEAST_SAMPLES: usize = 3;

@@ -13,7 +13,6 @@ use crate::base::random::{Purpose, Random};
 const TRIANGLES_PER_BOX: u64 = 6 * 4 * 2;
 
 pub const GENERATOR: Generator = Generator {
-    name: "boxes",
     count: |asked| boxes(asked) * TRIANGLES_PER_BOX,
     vertices: |triangles| 3 * triangles,
     generate,

@@ -5,12 +5,12 @@ use std::sync::{Arc, OnceLock};
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::{Indoors, Plane, Scene, Sphere, Triangle};
+use super::{Indoors, Scene, Triangle, balls};
 use crate::base::exact::has_no_area;
 use crate::base::{Error, Result};
+use crate::geometry::mesh::Mesh;
 use crate::geometry::ray::WideRay;
-use crate::input::mesh::Mesh;
-use crate::input::ray_file::FileRay;
+use crate::geometry::shapes::Primitive;
 
 /// Where a design is put: scaled about the origin, then moved along each axis.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -35,7 +35,7 @@ impl Placement {
     }
 
     /// A file's ray, moved with its scene, and with its direction `length` times as long.
-    pub fn apply_to_ray(self, ray: &FileRay, length: f64) -> WideRay {
+    pub fn apply_to_ray(self, ray: &WideRay, length: f64) -> WideRay {
         let largest = f64::from(f32::MAX);
         let scaled = |end: f64| match end.abs() >= largest {
             true => end,
@@ -55,8 +55,7 @@ impl Placement {
 pub struct Design {
     pub mesh: Mesh,
     /// Spheres and planes are designed with numbers that f32 holds.
-    pub spheres: Vec<Sphere>,
-    pub planes: Vec<Plane>,
+    pub analytic: Vec<Primitive>,
     pub indoors: Option<Indoors>,
     /// Which triangles have no area, decided once for all placements.
     flat: OnceLock<Vec<bool>>,
@@ -104,39 +103,29 @@ impl Design {
     }
 
     pub fn bounds(&self) -> [DVec3; 2] {
-        self.spheres.iter().filter(|sphere| !sphere.is_ground).fold(
-            self.mesh.bounds(),
-            |[low, high], sphere| {
-                let centre = sphere.centre.as_dvec3();
-                let radius = f64::from(sphere.radius);
-                [low.min(centre - radius), high.max(centre + radius)]
-            },
-        )
+        balls(&self.analytic).fold(self.mesh.bounds(), |[low, high], (centre, radius)| {
+            [low.min(centre - radius), high.max(centre + radius)]
+        })
     }
 
     pub fn place(&self, placement: Placement) -> Result<Scene> {
         let bounds = self.bounds().map(|corner| placement.apply(corner));
         let round = |point: DVec3| placement.apply(point).as_vec3();
-        let spheres = Vec::from_iter(self.spheres.iter().map(|sphere| Sphere {
-            centre: round(sphere.centre.into()),
-            radius: (f64::from(sphere.radius) * placement.scale) as f32,
-            ..*sphere
-        }));
-        let fits = |sphere: &Sphere| sphere.centre.is_finite() && sphere.radius.is_finite();
-        if !(bounds.iter().all(|corner| corner.as_vec3().is_finite()) && spheres.iter().all(fits)) {
+        let analytic = self
+            .analytic
+            .iter()
+            .map(|shape| shape.analytic()?.placed(placement));
+        let fits = bounds.iter().all(|corner| corner.as_vec3().is_finite());
+        let (Some(analytic), true) = (analytic.collect(), fits) else {
             return Err(Error::Unsupported(format!(
                 "at scale {:e} and offset {:e} the scene reaches beyond the largest f32, 3.4e38",
                 placement.scale, placement.offset
             )));
-        }
+        };
         let material = |triangle| self.mesh.materials.get(triangle).copied().unwrap_or(0);
         let triangles = self.mesh.triangles.iter().enumerate();
         let mut scene = Scene {
-            spheres,
-            planes: Vec::from_iter(self.planes.iter().map(|plane| Plane {
-                point: round(plane.point.into()),
-                ..*plane
-            })),
+            analytic,
             positions: Arc::new(self.mesh.positions.par_iter().map(|&p| round(p)).collect()),
             unrounded: None,
             mirrored: Arc::new(self.mesh.mirrored.clone()),
@@ -153,6 +142,7 @@ impl Design {
             }),
             degenerate: self.degenerate(),
             collapsed: 0,
+            notes: self.mesh.notes.clone(),
         };
         let collapsed = |&(n, &flat): &(usize, &bool)| !flat && has_no_area(scene.wide_corners(n));
         scene.collapsed = self.flat().par_iter().enumerate().filter(collapsed).count() as u64;

@@ -6,10 +6,9 @@ use glam::{DMat3, DVec3};
 
 use super::Design;
 use super::source::Generator;
-use crate::input::mesh::Mesh;
+use crate::geometry::mesh::Mesh;
 
 pub const GENERATOR: Generator = Generator {
-    name: "icosphere",
     count: |asked| 20 * u64::from(cuts(asked)).pow(2),
     vertices: |triangles| triangles / 2,
     generate: |asked| Design::from(mesh(asked)),

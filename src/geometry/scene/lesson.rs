@@ -3,10 +3,10 @@
 use glam::{DVec3, Vec3};
 
 use super::source::Generator;
-use super::{Design, Plane, Sphere, icosphere};
+use super::{Design, icosphere};
+use crate::geometry::shapes::{Plane, Primitive, Sphere};
 
 pub const GENERATOR: Generator = Generator {
-    name: "lesson",
     count: |asked| (icosphere::GENERATOR.count)(asked) + 1,
     vertices: |triangles| triangles / 2,
     generate,
@@ -14,7 +14,6 @@ pub const GENERATOR: Generator = Generator {
 
 /// The same on a huge sphere, which is how a first ray tracer often makes its floor.
 pub const ON_SPHERE: Generator = Generator {
-    name: "ground",
     generate: on_sphere,
     ..GENERATOR
 };
@@ -23,13 +22,13 @@ const GROUND_RADIUS: f32 = 1000.0;
 
 fn on_sphere(triangles: u64) -> Design {
     let mut design = generate(triangles);
-    design.planes.clear();
-    design.spheres.push(Sphere {
+    design.analytic.pop();
+    design.analytic.push(Primitive::Sphere(Sphere {
         centre: Vec3::NEG_Y * GROUND_RADIUS,
         radius: GROUND_RADIUS,
         material: 0,
         is_ground: true,
-    });
+    }));
     design
 }
 
@@ -49,22 +48,24 @@ fn generate(triangles: u64) -> Design {
     mesh.materials.insert(0, 5);
 
     let mut design = Design::from(mesh);
-    design.spheres = [
+    design.analytic = [
         (-1.0, 0.5, 0.375, 1),
         (-0.125, 0.875, 0.25, 2),
         (0.5, 1.125, 0.125, 3),
     ]
-    .map(|(x, z, radius, material)| Sphere {
-        centre: Vec3::new(x, radius, z),
-        radius,
-        material,
-        is_ground: false,
+    .map(|(x, z, radius, material)| {
+        Primitive::Sphere(Sphere {
+            centre: Vec3::new(x, radius, z),
+            radius,
+            material,
+            is_ground: false,
+        })
     })
     .into();
-    design.planes = vec![Plane {
+    design.analytic.push(Primitive::Plane(Plane {
         point: Vec3::ZERO,
         normal: Vec3::Y,
         material: 0,
-    }];
+    }));
     design
 }

@@ -5,7 +5,6 @@ use super::{Design, soup};
 use crate::base::random::{Purpose, Random};
 
 pub const GENERATOR: Generator = Generator {
-    name: "mixed-sizes",
     count: |count| count,
     vertices: |triangles| 3 * triangles,
     generate,

@@ -9,7 +9,6 @@ mod room;
 mod slivers;
 mod soup;
 mod source;
-mod surface;
 
 use std::sync::Arc;
 
@@ -17,11 +16,13 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec3};
 
 pub use design::{Design, Placement};
-pub use source::SceneSource;
+pub use source::{SceneKind, SceneSource};
 
+use super::mesh::Mesh;
 use super::ray::Hit;
-use crate::base::{Error, Result};
-use crate::input::mesh::Mesh;
+use super::shapes::{Ball, Primitive};
+use crate::base::Result;
+use crate::base::error::invalid;
 
 /// Three vertex indices and a material index, as the shader reads them.
 #[repr(C)]
@@ -30,32 +31,6 @@ pub struct Triangle {
     pub indices: [u32; 3],
     pub material: u32,
 }
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Sphere {
-    pub centre: Vec3,
-    pub radius: f32,
-    pub material: u32,
-    /// Like a plane, the ground is left out of the scene's size.
-    pub is_ground: bool,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Plane {
-    pub point: Vec3,
-    pub normal: Vec3,
-    pub material: u32,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub enum Primitive<Corner = Vec3> {
-    Sphere(Sphere),
-    Plane(Plane),
-    Triangle([Corner; 3]),
-}
-
-/// A primitive as the judge sees it, with its corners in f64.
-pub type WidePrimitive = Primitive<DVec3>;
 
 /// How a closed scene is seen and lit from within.
 #[derive(Debug, Clone, Copy)]
@@ -71,8 +46,8 @@ pub struct Indoors {
 /// and `ground` have more than triangles.
 #[derive(Debug, Clone)]
 pub struct Scene {
-    pub(crate) spheres: Vec<Sphere>,
-    pub(crate) planes: Vec<Plane>,
+    /// The spheres, and then the planes.
+    pub(crate) analytic: Vec<Primitive>,
     pub(crate) positions: Arc<Vec<Vec3>>,
     /// The positions before rounding, where answers are judged against those instead.
     pub(crate) unrounded: Option<Arc<Vec<DVec3>>>,
@@ -88,32 +63,25 @@ pub struct Scene {
     pub(crate) degenerate: u64,
     /// Triangles that rounding flattened.
     pub(crate) collapsed: u64,
+    pub(crate) notes: Vec<String>,
 }
 
 impl Scene {
-    /// A generated scene of about that many triangles, or a mesh file with its own: anything that
-    /// `--scene` takes.
-    pub fn load(name_or_path: &str, triangles: u64) -> Result<Self> {
-        SceneSource::parse(name_or_path, "".as_ref())?
-            .design(triangles)?
-            .place(Placement::AS_IS)
-    }
-
     /// Indexed triangles. Every index must be in range and every coordinate finite.
     pub fn from_triangles(positions: &[[f32; 3]], triangles: &[[u32; 3]]) -> Result<Self> {
         let strays = |indices: &[u32; 3]| indices.iter().any(|&i| i as usize >= positions.len());
         if let Some(number) = triangles.iter().position(strays) {
-            return Err(Error::Input(format!(
+            return Err(invalid!(
                 "triangle {number} has the indices {:?}, but there are {} vertices",
                 triangles[number],
                 positions.len()
-            )));
+            ));
         }
         if let Some(number) = positions.iter().position(|&p| !Vec3::from(p).is_finite()) {
-            return Err(Error::Input(format!("vertex {number} is not finite")));
+            return Err(invalid!("vertex {number} is not finite"));
         }
         if triangles.is_empty() {
-            return Err(Error::Input("a scene needs at least one triangle".into()));
+            return Err(invalid!("a scene needs at least one triangle"));
         }
         let positions = positions
             .iter()
@@ -125,6 +93,11 @@ impl Scene {
             ..Mesh::default()
         })
         .place(Placement::AS_IS)
+    }
+
+    /// What was ignored in its file, such as an extension of glTF.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
     }
 
     /// Spheres, planes and triangles together.
@@ -149,7 +122,7 @@ impl Scene {
 
     /// The primitive number of triangle 0.
     pub(crate) fn first_triangle(&self) -> u32 {
-        (self.spheres.len() + self.planes.len()) as u32
+        self.analytic.len() as u32
     }
 
     #[inline]
@@ -171,28 +144,32 @@ impl Scene {
         indices.map(|index| positions[index as usize])
     }
 
+    /// A primitive as it is judged.
     #[inline]
     pub(crate) fn primitive(&self, number: u32) -> Primitive {
-        self.primitive_with(number, Self::corners)
+        self.wide_triangle(number)
+            .map_or_else(|| self.analytic[number as usize], Primitive::Triangle)
     }
 
+    /// The corners of a primitive as it is traced, if it is a triangle.
     #[inline]
-    pub(crate) fn wide_primitive(&self, number: u32) -> WidePrimitive {
-        self.primitive_with(number, Self::wide_corners)
+    pub(crate) fn triangle(&self, primitive: u32) -> Option<[Vec3; 3]> {
+        Some(self.corners(primitive.checked_sub(self.first_triangle())? as usize))
     }
 
+    /// The same as it is judged.
     #[inline]
-    fn primitive_with<Corner>(
-        &self,
-        number: u32,
-        corners: impl Fn(&Self, usize) -> [Corner; 3],
-    ) -> Primitive<Corner> {
-        match number.checked_sub(self.first_triangle()) {
-            Some(triangle) => Primitive::Triangle(corners(self, triangle as usize)),
-            None => match (number as usize).checked_sub(self.spheres.len()) {
-                Some(plane) => Primitive::Plane(self.planes[plane]),
-                None => Primitive::Sphere(self.spheres[number as usize]),
-            },
+    pub(crate) fn wide_triangle(&self, primitive: u32) -> Option<[DVec3; 3]> {
+        Some(self.wide_corners(primitive.checked_sub(self.first_triangle())? as usize))
+    }
+
+    /// Refuses a primitive number that it does not have.
+    pub(crate) fn check_primitive(&self, primitive: u32) -> Result<()> {
+        match self.primitive_count() {
+            count if primitive < count => Ok(()),
+            count => Err(invalid!(
+                "there is no primitive {primitive}: the {count} are numbered from 0"
+            )),
         }
     }
 
@@ -216,12 +193,9 @@ impl Scene {
     /// Each triangle's corners with a radius of zero, and each sphere but the ground.
     pub(crate) fn extremes(&self) -> impl Iterator<Item = (DVec3, f64)> {
         let corners = (0..self.triangles.len()).flat_map(|triangle| self.wide_corners(triangle));
-        let spheres = self
-            .spheres
-            .iter()
-            .filter(|sphere| !sphere.is_ground)
-            .map(|sphere| (sphere.centre.into(), sphere.radius.into()));
-        corners.map(|corner| (corner, 0.0)).chain(spheres)
+        corners
+            .map(|corner| (corner, 0.0))
+            .chain(balls(&self.analytic))
     }
 
     /// The centre and radius of the sphere around the bounding box.
@@ -239,6 +213,12 @@ pub fn widen([a, b, c]: [Vec3; 3]) -> [DVec3; 3] {
 fn sphere_around([low, high]: [DVec3; 2]) -> (DVec3, f64) {
     let radius = (high - low).length() / 2.0;
     ((low + high) / 2.0, if radius > 0.0 { radius } else { 1.0 })
+}
+
+fn balls(analytic: &[Primitive]) -> impl Iterator<Item = Ball> {
+    analytic
+        .iter()
+        .filter_map(|shape| shape.analytic()?.bounds())
 }
 
 #[cfg(test)]

@@ -7,10 +7,9 @@ use glam::{DMat3, DVec3, Vec3};
 
 use super::source::Generator;
 use super::{Design, Indoors, icosphere};
-use crate::input::mesh::Mesh;
+use crate::geometry::mesh::Mesh;
 
 pub const GENERATOR: Generator = Generator {
-    name: "room",
     count: |asked| FLAT_TRIANGLES + (icosphere::GENERATOR.count)(of_ball(asked)),
     vertices: |triangles| triangles / 2,
     generate,

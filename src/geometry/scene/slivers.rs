@@ -5,7 +5,6 @@ use super::{Design, soup};
 use crate::base::random::{Purpose, Random};
 
 pub const GENERATOR: Generator = Generator {
-    name: "slivers",
     count: |count| count,
     vertices: |triangles| 3 * triangles,
     generate,

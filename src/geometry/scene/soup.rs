@@ -5,7 +5,6 @@ use super::source::Generator;
 use crate::base::random::{Purpose, Random};
 
 pub const GENERATOR: Generator = Generator {
-    name: "soup",
     count: |count| count,
     vertices: |triangles| 3 * triangles,
     generate,

@@ -1,15 +1,13 @@
-//! The values of `--scene`.
+//! The scenes that can be generated.
 
-use super::{Design, boxes, icosphere, lesson, mixed_sizes, room, slivers, soup};
+use super::{Design, Placement, Scene, boxes, icosphere, lesson, mixed_sizes, room, slivers, soup};
+use crate::base::Result;
+use crate::base::error::invalid;
 use crate::base::limits::MAX_TRIANGLES;
-use crate::base::memory::scene_bytes;
-use crate::base::source::{Catalogue, Source};
-use crate::base::{Error, Result};
-use crate::input::mesh;
+use crate::base::source::Source;
+use crate::base::words::vocabulary;
 
-#[derive(Debug)]
 pub struct Generator {
-    pub name: &'static str,
     /// How many triangles `generate` makes when asked for so many.
     pub count: fn(u64) -> u64,
     /// About how many vertices that many triangles have.
@@ -17,53 +15,65 @@ pub struct Generator {
     pub generate: fn(u64) -> Design,
 }
 
-const GENERATORS: &[&Generator] = &[
-    &icosphere::GENERATOR,
-    &soup::GENERATOR,
-    &slivers::GENERATOR,
-    &mixed_sizes::GENERATOR,
-    &lesson::GENERATOR,
-    &boxes::GENERATOR,
-    &room::GENERATOR,
-    &lesson::ON_SPHERE,
-];
-
-impl Catalogue for Generator {
-    const KIND: &str = "scene";
-    const ALL: &[&Self] = GENERATORS;
-
-    fn name(&self) -> &'static str {
-        self.name
+vocabulary! {
+    /// A generated scene.
+    SceneKind as "scene" {
+        /// A closed sphere.
+        Icosphere = "icosphere",
+        /// Loose triangles of about one size.
+        Soup = "soup",
+        /// Long, thin triangles.
+        Slivers = "slivers",
+        /// Loose triangles of every size.
+        MixedSizes = "mixed-sizes",
+        /// The course's spheres, floor and triangles.
+        Lesson = "lesson",
+        /// Closed boxes that line up with the axes.
+        Boxes = "boxes",
+        /// A closed room, seen from within.
+        Room = "room",
+        /// The course's scene on a huge sphere.
+        Ground = "ground",
     }
 }
 
-pub type SceneSource = Source<Generator>;
+impl SceneKind {
+    pub(crate) fn generator(self) -> Generator {
+        match self {
+            Self::Icosphere => icosphere::GENERATOR,
+            Self::Soup => soup::GENERATOR,
+            Self::Slivers => slivers::GENERATOR,
+            Self::MixedSizes => mixed_sizes::GENERATOR,
+            Self::Lesson => lesson::GENERATOR,
+            Self::Boxes => boxes::GENERATOR,
+            Self::Room => room::GENERATOR,
+            Self::Ground => lesson::ON_SPHERE,
+        }
+    }
+
+    pub(crate) fn design(self, triangles: u64) -> Result<Design> {
+        match triangles {
+            1..=MAX_TRIANGLES => Ok((self.generator().generate)(triangles)),
+            _ => Err(invalid!(
+                "a scene has 1 to {MAX_TRIANGLES} triangles, not {triangles}"
+            )),
+        }
+    }
+
+    pub(crate) fn scene(self, triangles: u64) -> Result<Scene> {
+        self.design(triangles)?.place(Placement::AS_IS)
+    }
+}
+
+/// A value of `--scene`.
+pub type SceneSource = Source<SceneKind>;
 
 impl SceneSource {
     /// The triangles made when so many are asked for. A file has to be read to tell.
     pub fn count(&self, asked: u64) -> Option<u64> {
         match self {
-            Self::Generated(generator) => Some((generator.count)(asked)),
+            Self::Generated(kind) => Some((kind.generator().count)(asked)),
             Self::File(_) => None,
-        }
-    }
-
-    /// About how much memory the scene takes. A file has to be read to tell.
-    pub fn bytes(&self, asked: u64) -> Option<u64> {
-        let Self::Generated(generator) = self else {
-            return None;
-        };
-        let triangles = (generator.count)(asked);
-        Some(scene_bytes(triangles, (generator.vertices)(triangles)))
-    }
-
-    pub fn design(&self, triangles: u64) -> Result<Design> {
-        match self {
-            Self::File(path) => mesh::load(path).map(Design::from),
-            Self::Generated(_) if !(1..=MAX_TRIANGLES).contains(&triangles) => Err(Error::Input(
-                format!("a scene has 1 to {MAX_TRIANGLES} triangles, not {triangles}"),
-            )),
-            Self::Generated(generator) => Ok((generator.generate)(triangles)),
         }
     }
 }

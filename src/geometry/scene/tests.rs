@@ -1,5 +1,5 @@
 use super::*;
-use crate::input::mesh::topology::Topology;
+use crate::geometry::topology::Topology;
 
 fn design(name: &str, triangles: u64) -> Design {
     SceneSource::parse(name, "".as_ref())
@@ -24,12 +24,15 @@ fn generators_make_the_count_they_announce() {
         "room",
         "ground",
     ] {
-        let Ok(SceneSource::Generated(generator)) = SceneSource::parse(name, "".as_ref()) else {
+        let Ok(SceneSource::Generated(kind)) = SceneSource::parse(name, "".as_ref()) else {
             panic!("{name} is not generated");
         };
         for asked in [1, 100, 1280] {
             let scene = Scene::load(name, asked).unwrap();
-            assert_eq!(scene.triangles.len() as u64, (generator.count)(asked));
+            assert_eq!(
+                scene.triangles.len() as u64,
+                (kind.generator().count)(asked)
+            );
             assert_eq!((scene.degenerate, scene.collapsed), (0, 0), "{name}");
         }
     }

@@ -5,10 +5,13 @@ use std::ops::Range;
 
 use glam::{DVec3, Vec3};
 
-use super::{Mesh, polygon};
+use super::polygon;
+use crate::base::error::invalid;
 use crate::base::limits::{MAX_TRIANGLES, MAX_VERTICES};
-use crate::base::memory::{self, scene_bytes};
-use crate::input::text::{Parsed, number};
+use crate::base::{Error, Result};
+use crate::geometry::mesh::Mesh;
+use crate::input::text::number;
+use crate::system::memory::{self, scene_bytes};
 
 pub const TRUNCATED: &str = "the file ends here: it is truncated";
 
@@ -28,12 +31,12 @@ pub struct Builder {
 }
 
 impl Builder {
-    pub fn vertex(&mut self, position: DVec3, normal: Vec3) -> Parsed<u32> {
+    pub fn vertex(&mut self, position: DVec3, normal: Vec3) -> Result<u32> {
         let index = self.mesh.positions.len();
         check_vertex_count(index as u64 + 1)?;
         self.check_growth(index..index + 1)?;
         if !position.is_finite() {
-            return Err(format!(
+            return Err(invalid!(
                 "the position {:?} is not finite",
                 position.to_array()
             ));
@@ -48,15 +51,15 @@ impl Builder {
     }
 
     /// Refuses a mesh that outgrows the memory before it does, as one of its lists gains `places`.
-    fn check_growth(&self, places: Range<usize>) -> Parsed<()> {
+    fn check_growth(&self, places: Range<usize>) -> Result<()> {
         match places.start / GROWTH_STEP == places.end / GROWTH_STEP {
             true => Ok(()),
-            false => memory::check(self.mesh.bytes()).map_err(|cause| cause.to_string()),
+            false => memory::check(memory::mesh_bytes(&self.mesh)),
         }
     }
 
     /// Like `vertex`, but reuses a recent one with the same bits.
-    pub fn shared_vertex(&mut self, position: DVec3, normal: Vec3) -> Parsed<u32> {
+    pub fn shared_vertex(&mut self, position: DVec3, normal: Vec3) -> Result<u32> {
         let bits = |position: DVec3| position.to_array().map(f64::to_bits);
         let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(bits(position));
         let slot = hash as usize % RECENT_VERTICES;
@@ -71,11 +74,11 @@ impl Builder {
     }
 
     /// Adds `corners.len() - 2` triangles. The reader checks the indices before `finish`.
-    pub fn face(&mut self, corners: &[u32], material: u32) -> Parsed<()> {
+    pub fn face(&mut self, corners: &[u32], material: u32) -> Result<()> {
         if corners.len() > polygon::MAX_CORNERS {
             let count = corners.len();
             let most = polygon::MAX_CORNERS;
-            return Err(format!(
+            return Err(invalid!(
                 "a face of {count} corners is over the limit of {most}"
             ));
         }
@@ -95,7 +98,7 @@ impl Builder {
     }
 
     /// `contents` counts what else the file holds, to explain the refusal of one without triangles.
-    pub fn finish(self, contents: &[(u64, &str)]) -> Parsed<Mesh> {
+    pub fn finish(self, contents: &[(u64, &str)]) -> Result<Mesh> {
         let Self {
             mut mesh, polygons, ..
         } = self;
@@ -105,8 +108,8 @@ impl Builder {
                 .map(|(count, kind)| format!("{kind} ({count})"))
                 .collect();
             return Err(match held.is_empty() {
-                true => "holds no triangles, nor any other geometry".into(),
-                false => format!("holds no triangles, only {}", held.join(", ")),
+                true => invalid!("holds no triangles, nor any other geometry"),
+                false => invalid!("holds no triangles, only {}", held.join(", ")),
             });
         }
         for Range { start, end } in polygons {
@@ -128,39 +131,45 @@ impl Builder {
 }
 
 /// For a file that says beforehand how much it holds.
-pub fn check_size(triangles: u64, vertices: u64) -> Parsed<()> {
+pub fn check_size(triangles: u64, vertices: u64) -> Result<()> {
     check_triangle_count(triangles)?;
     check_vertex_count(vertices)?;
-    memory::check(scene_bytes(triangles, vertices)).map_err(|cause| cause.to_string())
+    memory::check(scene_bytes(triangles, vertices)).map_err(Error::input)
 }
 
-pub fn check_triangle_count(count: u64) -> Parsed<()> {
+pub fn check_triangle_count(count: u64) -> Result<()> {
     check_count(count, MAX_TRIANGLES, "triangles")
 }
 
-pub fn check_vertex_count(count: u64) -> Parsed<()> {
+pub fn check_vertex_count(count: u64) -> Result<()> {
     check_count(count, MAX_VERTICES, "vertices")
 }
 
 /// A file's number as the index of one of so many vertices, which count from 0.
-pub fn vertex_index(index: f64, vertices: usize) -> Parsed<u32> {
+pub fn vertex_index(index: f64, vertices: usize) -> Result<u32> {
     match index as u32 {
         vertex if f64::from(vertex) == index && (vertex as usize) < vertices => Ok(vertex),
-        _ => Err(format!(
+        _ => Err(invalid!(
             "vertex {index} is out of range: there are {vertices}, from 0"
         )),
     }
 }
 
-fn check_count(count: u64, limit: u64, kind: &str) -> Parsed<()> {
+fn check_count(count: u64, limit: u64, kind: &str) -> Result<()> {
     if count > limit {
-        return Err(format!("{count} {kind} are over the limit of {limit}"));
+        return Err(invalid!("{count} {kind} are over the limit of {limit}"));
     }
     Ok(())
 }
 
 /// The next three words as a vector.
-pub fn vector<'a>(words: &mut impl Iterator<Item = &'a [u8]>) -> Parsed<DVec3> {
-    let mut next = || number(words.next().ok_or("expected three coordinates")?);
+pub fn vector<'a>(words: &mut impl Iterator<Item = &'a [u8]>) -> Result<DVec3> {
+    let mut next = || {
+        number(
+            words
+                .next()
+                .ok_or_else(|| invalid!("expected three coordinates"))?,
+        )
+    };
     Ok(DVec3::new(next()?, next()?, next()?))
 }

@@ -5,10 +5,10 @@ use std::fmt::{self, Display, Formatter};
 use glam::DVec3;
 use serde::Serialize;
 
-use super::Mesh;
-use super::topology::Topology;
 use crate::base::exact::has_no_area;
 use crate::base::numbers::precise;
+use crate::geometry::mesh::Mesh;
+use crate::geometry::topology::Topology;
 
 /// A sliver's longest edge is over this many times its height above that edge.
 const SLIVER_ASPECT: f64 = 100.0;

@@ -8,14 +8,16 @@ use std::path::Path;
 use glam::Vec3;
 
 use super::builder::{Builder, check_vertex_count, vector};
-use super::{Mesh, polygon};
-use crate::base::files::write_whole;
+use super::polygon;
+use crate::base::error::invalid;
 use crate::base::{Error, Result};
-use crate::input::text::{Lines, Parsed, number, parse, quoted, words};
+use crate::geometry::mesh::Mesh;
+use crate::input::text::{Lines, number, parse, quoted, words};
+use crate::system::files::write_whole;
 
 const NO_NORMAL: u32 = u32::MAX;
 
-pub fn read(path: &Path) -> Parsed<Mesh> {
+pub fn read(path: &Path) -> Result<Mesh> {
     let mut lines = Lines::open(path)?;
     let mut reader = Reader::default();
     let mut line = Vec::new();
@@ -60,15 +62,15 @@ struct Highest {
 
 impl Highest {
     /// Counts `word` from 0, given how many entries come before this line.
-    fn resolve(&mut self, word: &[u8], defined: usize, line: u64) -> Parsed<u32> {
-        let index: i64 = parse(word).ok_or_else(|| format!("{} is not an index", quoted(word)))?;
+    fn resolve(&mut self, word: &[u8], defined: usize, line: u64) -> Result<u32> {
+        let index: i64 = parse(word).ok_or_else(|| invalid!("{} is not an index", quoted(word)))?;
         let from_one = if index < 0 {
             defined as i64 + 1 + index
         } else {
             index
         };
         if from_one < 1 {
-            return Err(format!(
+            return Err(invalid!(
                 "index {index} is out of range: 1 is the first, -1 the latest"
             ));
         }
@@ -81,10 +83,10 @@ impl Highest {
         Ok((from_one - 1) as u32)
     }
 
-    fn check(&self, count: usize, kind: &str) -> Parsed<()> {
+    fn check(&self, count: usize, kind: &str) -> Result<()> {
         let Self { index, line } = *self;
         if index > count as u64 {
-            return Err(format!(
+            return Err(invalid!(
                 "line {line}: {kind} {index} is out of range: there are {count}"
             ));
         }
@@ -112,7 +114,7 @@ struct Reader {
 }
 
 impl Reader {
-    fn statement(&mut self, line: &[u8], line_number: u64) -> Parsed<()> {
+    fn statement(&mut self, line: &[u8], line_number: u64) -> Result<()> {
         let mut words = words(without_comment(line));
         match words.next().unwrap_or_default() {
             b"v" | b"V" => {
@@ -142,12 +144,12 @@ impl Reader {
             b"" | b"\x1a" => {}
             [b'a'..=b'z' | b'A'..=b'Z'] | [b'a'..=b'z' | b'A'..=b'Z', b'A'..=b'z', ..] => {}
             // Passing over a damaged vertex would shift every later index.
-            other => return Err(format!("{} is not an OBJ statement", quoted(other))),
+            other => return Err(invalid!("{} is not an OBJ statement", quoted(other))),
         }
         Ok(())
     }
 
-    fn face<'a>(&mut self, corners: impl Iterator<Item = &'a [u8]>, line: u64) -> Parsed<()> {
+    fn face<'a>(&mut self, corners: impl Iterator<Item = &'a [u8]>, line: u64) -> Result<()> {
         self.face_vertices.clear();
         self.face_normals.clear();
         for corner in corners {
@@ -165,7 +167,7 @@ impl Reader {
             });
         }
         if self.face_vertices.len() < 3 {
-            return Err(format!(
+            return Err(invalid!(
                 "a face needs 3 corners, and has {}",
                 self.face_vertices.len()
             ));
@@ -185,7 +187,7 @@ impl Reader {
         self.builder.face(&self.face_vertices, material)
     }
 
-    fn finish(mut self) -> Parsed<Mesh> {
+    fn finish(mut self) -> Result<Mesh> {
         let vertices = self.builder.mesh.positions.len();
         self.highest_vertex.check(vertices, "vertex")?;
         // Tools that strip the normals from a file often leave their indices in the faces.
@@ -202,7 +204,7 @@ impl Reader {
     }
 
     /// Gives each vertex the normal of its first corner, and copies it for corners with another.
-    fn attach_normals(&mut self) -> Parsed<()> {
+    fn attach_normals(&mut self) -> Result<()> {
         let builder = &mut self.builder;
         let mut taken = vec![false; builder.mesh.positions.len()];
         builder.mesh.normals = vec![Vec3::ZERO; taken.len()];

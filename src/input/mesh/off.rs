@@ -4,11 +4,13 @@ use std::path::Path;
 
 use glam::DVec3;
 
-use super::Mesh;
 use super::builder::{
     Builder, TRUNCATED, check_triangle_count, check_vertex_count, vector, vertex_index,
 };
-use crate::input::text::{Lines, Parsed, parse, quoted, words};
+use crate::base::Result;
+use crate::base::error::invalid;
+use crate::geometry::mesh::Mesh;
+use crate::input::text::{Lines, parse, quoted, words};
 
 struct OffHeader {
     vertices: u64,
@@ -16,7 +18,7 @@ struct OffHeader {
     has_normals: bool,
 }
 
-pub fn read(path: &Path) -> Parsed<Mesh> {
+pub fn read(path: &Path) -> Result<Mesh> {
     let mut lines = Lines::open(path)?;
     let header = read_header(&mut lines)?;
     let mut builder = Builder::default();
@@ -45,7 +47,7 @@ pub fn read(path: &Path) -> Parsed<Mesh> {
 }
 
 /// The next line that holds more than a comment, without its comment.
-fn next_line(lines: &mut Lines, line: &mut Vec<u8>) -> Parsed<bool> {
+fn next_line(lines: &mut Lines, line: &mut Vec<u8>) -> Result<bool> {
     while lines.read(line)? {
         line.truncate(line.iter().take_while(|&&byte| byte != b'#').count());
         if words(line).next().is_some() {
@@ -55,14 +57,14 @@ fn next_line(lines: &mut Lines, line: &mut Vec<u8>) -> Parsed<bool> {
     Ok(false)
 }
 
-fn expect_line(lines: &mut Lines, line: &mut Vec<u8>) -> Parsed<()> {
+fn expect_line(lines: &mut Lines, line: &mut Vec<u8>) -> Result<()> {
     match next_line(lines, line)? {
         true => Ok(()),
         false => Err(lines.blame(TRUNCATED)),
     }
 }
 
-fn read_header(lines: &mut Lines) -> Parsed<OffHeader> {
+fn read_header(lines: &mut Lines) -> Result<OffHeader> {
     let mut line = Vec::new();
     expect_line(lines, &mut line)?;
     // The keyword may be absent. The letters before it say what else each vertex has.
@@ -84,7 +86,9 @@ fn read_header(lines: &mut Lines) -> Parsed<OffHeader> {
         }
     }
     if line.trim_ascii() == b"BINARY" {
-        return Err("binary OFF is not supported; export the mesh as text".into());
+        return Err(invalid!(
+            "binary OFF is not supported; export the mesh as text"
+        ));
     }
     let counts: Option<Vec<u64>> = words(&line).map(parse).collect();
     let Some(&[vertices, faces] | &[vertices, faces, _]) = counts.as_deref() else {
@@ -103,7 +107,7 @@ fn read_header(lines: &mut Lines) -> Parsed<OffHeader> {
 }
 
 /// A colour and texture coordinates may follow.
-fn add_vertex(builder: &mut Builder, line: &[u8], header: &OffHeader) -> Parsed<()> {
+fn add_vertex(builder: &mut Builder, line: &[u8], header: &OffHeader) -> Result<()> {
     let mut words = words(line);
     let position = vector(&mut words)?;
     let normal = if header.has_normals {
@@ -115,13 +119,13 @@ fn add_vertex(builder: &mut Builder, line: &[u8], header: &OffHeader) -> Parsed<
 }
 
 /// A colour may follow.
-fn corners(line: &[u8], vertices: u64) -> Parsed<Vec<u32>> {
+fn corners(line: &[u8], vertices: u64) -> Result<Vec<u32>> {
     let mut words = words(line);
     let mut next = || {
         let word = words
             .next()
-            .ok_or("it has fewer corners than its first number says")?;
-        parse::<u32>(word).ok_or_else(|| format!("{} is not a count or an index", quoted(word)))
+            .ok_or_else(|| invalid!("it has fewer corners than its first number says"))?;
+        parse::<u32>(word).ok_or_else(|| invalid!("{} is not a count or an index", quoted(word)))
     };
     let count = next()?;
     (0..count)

@@ -11,14 +11,16 @@ use ply_rs_bw::ply::{
     ScalarType,
 };
 
-use super::Mesh;
 use super::builder::{Builder, TRUNCATED, check_triangle_count, check_vertex_count, vertex_index};
-use crate::input::text::{Lines, Parsed, number, parse, quoted, words};
+use crate::base::error::invalid;
+use crate::base::{Error, Result};
+use crate::geometry::mesh::Mesh;
+use crate::input::text::{Lines, number, parse, quoted, words};
 
 const INDEX_LISTS: [&str; 2] = ["vertex_indices", "vertex_index"];
 const MAX_DECLARATIONS: usize = 4096;
 
-pub fn read(path: &Path) -> Parsed<Mesh> {
+pub fn read(path: &Path) -> Result<Mesh> {
     let mut lines = Lines::open(path)?;
     let header = read_header(&mut lines)?;
     let vertices = check_header(&header)?;
@@ -33,7 +35,7 @@ pub fn read(path: &Path) -> Parsed<Mesh> {
         for index in 0..element.count {
             let record = match header.encoding {
                 Encoding::Ascii if lines.read(&mut line)? => PlyRecord::from_text(&line, element),
-                Encoding::Ascii => Err(TRUNCATED.into()),
+                Encoding::Ascii => Err(Error::input(TRUNCATED)),
                 encoding => PlyRecord::from_binary(lines.rest()?, encoding, element),
             };
             let added = record.and_then(|record| match element.name.as_str() {
@@ -45,13 +47,15 @@ pub fn read(path: &Path) -> Parsed<Mesh> {
                 _ => Ok(()),
             });
             added.map_err(|cause| {
-                let cause = format!("{} {index}: {cause}", element.name);
+                let cause = invalid!("{} {index}: {cause}", element.name);
                 if is_text { lines.blame(cause) } else { cause }
             })?;
         }
     }
     if lines.read(&mut line)? {
-        return Err("there is more data than the header's counts describe".into());
+        return Err(invalid!(
+            "there is more data than the header's counts describe"
+        ));
     }
     let contents = header.elements.values().map(|element| {
         (
@@ -67,7 +71,7 @@ pub fn read(path: &Path) -> Parsed<Mesh> {
 }
 
 /// Each three corners in a row make a triangle, and every second one is wound the other way.
-fn add_strips(builder: &mut Builder, record: &PlyRecord, vertices: usize) -> Parsed<()> {
+fn add_strips(builder: &mut Builder, record: &PlyRecord, vertices: usize) -> Result<()> {
     let ends_strip = |&index: &f64| index == -1.0 || index == f64::from(u32::MAX);
     for strip in record.indices.split(ends_strip) {
         for (at, &[a, b, c]) in corners(strip, vertices)?.array_windows().enumerate() {
@@ -78,7 +82,7 @@ fn add_strips(builder: &mut Builder, record: &PlyRecord, vertices: usize) -> Par
     Ok(())
 }
 
-fn corners(indices: &[f64], vertices: usize) -> Parsed<Vec<u32>> {
+fn corners(indices: &[f64], vertices: usize) -> Result<Vec<u32>> {
     let check = |&index: &f64| vertex_index(index, vertices);
     indices.iter().map(check).collect()
 }
@@ -102,11 +106,13 @@ fn with_plain_name(line: &[u8]) -> String {
     words.join(" ")
 }
 
-fn read_header(lines: &mut Lines) -> Parsed<Header> {
+fn read_header(lines: &mut Lines) -> Result<Header> {
     let parser = Parser::<PlyRecord>::new();
     let mut line = Vec::new();
     if !lines.read(&mut line)? || line.trim_ascii() != b"ply" {
-        return Err("a PLY file starts with the line `ply`, and this one does not".into());
+        return Err(invalid!(
+            "a PLY file starts with the line `ply`, and this one does not"
+        ));
     }
     let mut text = String::from("ply\n");
     let mut declarations = 0;
@@ -131,20 +137,22 @@ fn read_header(lines: &mut Lines) -> Parsed<Header> {
         text.push('\n');
     }
     let header = parser.read_header(&mut Reader::new(text.as_bytes())).map_err(|_| {
-        "the header needs one `format` line, and an `element` line with a count above its properties"
+        invalid!("the header needs one `format` line, and an `element` line with a count above its properties")
     })?;
     let distinct = header
         .elements
         .values()
         .map(|element| 1 + element.properties.len());
     if distinct.sum::<usize>() != declarations {
-        return Err("the header declares an element or a property twice".into());
+        return Err(invalid!(
+            "the header declares an element or a property twice"
+        ));
     }
     Ok(header)
 }
 
 /// Refuses what we would misread, and gives the number of vertices.
-fn check_header(header: &Header) -> Parsed<usize> {
+fn check_header(header: &Header) -> Result<usize> {
     let element = |name: &str| {
         header
             .elements
@@ -161,7 +169,7 @@ fn check_header(header: &Header) -> Parsed<usize> {
             .iter()
             .any(|name| is_list(faces, name) == Some(true))
         {
-            return Err(format!(
+            return Err(invalid!(
                 "faces have no list `{}`",
                 INDEX_LISTS.join("` or `")
             ));
@@ -175,7 +183,7 @@ fn check_header(header: &Header) -> Parsed<usize> {
         .into_iter()
         .find(|name| is_list(vertices, name) != Some(false))
     {
-        Some(name) => Err(format!("vertices have no coordinate `{name}`")),
+        Some(name) => Err(invalid!("vertices have no coordinate `{name}`")),
         None => Ok(vertices.count),
     }
 }
@@ -194,25 +202,25 @@ impl PlyRecord {
         source: &mut impl BufRead,
         encoding: Encoding,
         element: &ElementDef,
-    ) -> Parsed<Self> {
+    ) -> Result<Self> {
         let record = match encoding {
             Encoding::BinaryBigEndian => Parser::new().read_big_endian_element(source, element),
             _ => Parser::new().read_little_endian_element(source, element),
         };
         record.map_err(|cause| match cause.kind() {
-            ErrorKind::UnexpectedEof => TRUNCATED.into(),
-            _ => cause.to_string().replace("\n\t", " "),
+            ErrorKind::UnexpectedEof => Error::input(TRUNCATED),
+            _ => Error::input(cause.to_string().replace("\n\t", " ")),
         })
     }
 
-    fn from_text(line: &[u8], element: &ElementDef) -> Parsed<Self> {
+    fn from_text(line: &[u8], element: &ElementDef) -> Result<Self> {
         let mut record = Self::default();
         let mut words = words(line);
         for (name, property) in &element.properties {
             let mut next = || {
                 words
                     .next()
-                    .ok_or_else(|| format!("too few values for `{name}`"))
+                    .ok_or_else(|| invalid!("too few values for `{name}`"))
             };
             let word = next()?;
             match property.data_type {
@@ -224,14 +232,14 @@ impl PlyRecord {
                 PropertyType::Scalar(_) => record.set(name, number(word)?),
                 PropertyType::List(..) => {
                     let length: u32 = parse(word)
-                        .ok_or_else(|| format!("{} is not the length of a list", quoted(word)))?;
+                        .ok_or_else(|| invalid!("{} is not the length of a list", quoted(word)))?;
                     let values = (0..length).map(|_| number(next()?));
-                    record.set_list(name, values.collect::<Parsed<Vec<_>>>()?);
+                    record.set_list(name, values.collect::<Result<Vec<_>>>()?);
                 }
             }
         }
         match words.next() {
-            Some(word) => Err(format!(
+            Some(word) => Err(invalid!(
                 "{} is a value more than the header declares",
                 quoted(word)
             )),

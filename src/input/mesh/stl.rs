@@ -6,23 +6,25 @@ use std::path::Path;
 
 use glam::{DVec3, Vec3};
 
-use super::Mesh;
 use super::builder::{Builder, check_triangle_count, vector};
-use crate::input::text::{Lines, Parsed, quoted, words};
+use crate::base::error::invalid;
+use crate::base::{Error, Result};
+use crate::geometry::mesh::Mesh;
+use crate::input::text::{Lines, quoted, words};
 
 /// Eighty free bytes and the number of facets.
 const HEADER_BYTES: usize = 84;
 /// A normal, three vertices and two spare bytes.
 const FACET_BYTES: usize = 50;
 
-pub fn read(path: &Path) -> Parsed<Mesh> {
+pub fn read(path: &Path) -> Result<Mesh> {
     let open = || -> std::io::Result<_> {
         let file = File::open(path)?;
         let mut header = Vec::new();
         (&file).take(HEADER_BYTES as u64).read_to_end(&mut header)?;
         Ok((file.metadata()?.len(), header, BufReader::new(file)))
     };
-    let (length, header, body) = open().map_err(|cause| cause.to_string())?;
+    let (length, header, body) = open().map_err(Error::input)?;
     let Some(&count) = header.get(HEADER_BYTES - 4..).and_then(<[u8]>::first_chunk) else {
         return read_ascii(path);
     };
@@ -48,19 +50,18 @@ pub fn read(path: &Path) -> Parsed<Mesh> {
             "too long"
         };
         let binary = format!("{count} triangles take {needed} bytes, and it has {length}");
-        Err(format!(
+        Err(invalid!(
             "as binary STL it is {fault} ({binary}); as ASCII STL, {cause}"
         ))
     })
 }
 
-fn read_binary(mut body: impl Read, count: u64) -> Parsed<Mesh> {
+fn read_binary(mut body: impl Read, count: u64) -> Result<Mesh> {
     check_triangle_count(count)?;
     let mut builder = Builder::default();
     let mut add_facet = || {
         let mut facet = [0; FACET_BYTES];
-        body.read_exact(&mut facet)
-            .map_err(|cause| cause.to_string())?;
+        body.read_exact(&mut facet).map_err(Error::input)?;
         let floats = facet.as_chunks().0;
         let mut corner = |first: usize| {
             let position = [0, 1, 2].map(|axis| f32::from_le_bytes(floats[first + axis]).into());
@@ -70,12 +71,12 @@ fn read_binary(mut body: impl Read, count: u64) -> Parsed<Mesh> {
         builder.face(&corners, 0)
     };
     for triangle in 0..count {
-        add_facet().map_err(|cause| format!("triangle {triangle}: {cause}"))?;
+        add_facet().map_err(|cause| invalid!("triangle {triangle}: {cause}"))?;
     }
     builder.finish(&[])
 }
 
-fn read_ascii(path: &Path) -> Parsed<Mesh> {
+fn read_ascii(path: &Path) -> Result<Mesh> {
     let mut lines = Lines::open(path)?;
     let mut reader = AsciiReader::default();
     let mut line = Vec::new();
@@ -106,7 +107,7 @@ struct AsciiReader {
 }
 
 impl AsciiReader {
-    fn line(&mut self, line: &[u8]) -> Parsed<()> {
+    fn line(&mut self, line: &[u8]) -> Result<()> {
         let mut words = words(line);
         while let Some(word) = words.next() {
             // Some exporters write `end facet` and `end loop`.
@@ -143,7 +144,7 @@ impl AsciiReader {
                 }
                 (Nesting::Facet, b"endfacet") => {
                     if self.corners.len() < 3 {
-                        return Err(format!("a facet has only {} vertices", self.corners.len()));
+                        return Err(invalid!("a facet has only {} vertices", self.corners.len()));
                     }
                     self.builder.face(&self.corners, 0)?;
                     self.corners.clear();
@@ -155,7 +156,7 @@ impl AsciiReader {
                         Nesting::Solid => "`facet` or `endsolid`",
                         Nesting::Facet => "`vertex` or `endfacet`",
                     };
-                    return Err(format!("expected {expected}, found {}", quoted(word)));
+                    return Err(invalid!("expected {expected}, found {}", quoted(word)));
                 }
             }
         }

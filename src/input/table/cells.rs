@@ -4,7 +4,9 @@ use std::collections::VecDeque;
 
 use csv::ByteRecord;
 
-use crate::input::text::{Parsed, parse, words};
+use crate::base::Result;
+use crate::base::error::invalid;
+use crate::input::text::{parse, words};
 
 /// As a delimiter, any run of spaces and tabs.
 pub const SPACES: u8 = b' ';
@@ -69,7 +71,7 @@ impl Cells {
         })
     }
 
-    pub fn split(&mut self, line: &[u8]) -> Parsed<()> {
+    pub fn split(&mut self, line: &[u8]) -> Result<()> {
         if self.delimiter == SPACES {
             self.record.clear();
             self.record.extend(words(line));
@@ -79,13 +81,13 @@ impl Cells {
     }
 
     /// Unlike `split`, this finds an empty cell between two spaces.
-    pub fn split_at_each_delimiter(&mut self, line: &[u8]) -> Parsed<()> {
+    pub fn split_at_each_delimiter(&mut self, line: &[u8]) -> Result<()> {
         self.splitter.get_mut().extend(line);
         self.splitter.get_mut().push_back(b'\n');
         let outcome = self.splitter.read_byte_record(&mut self.record);
         // Only an open quote makes the line feed part of a cell.
         if !matches!(outcome, Ok(true)) || self.record.as_slice().ends_with(b"\n") {
-            return Err("a quoted cell does not end on its line".into());
+            return Err(invalid!("a quoted cell does not end on its line"));
         }
         Ok(())
     }

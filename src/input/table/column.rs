@@ -1,6 +1,8 @@
 //! The columns that a kind of table has, and how each is found among a file's headings.
 
-use crate::input::text::{Parsed, quoted};
+use crate::base::Result;
+use crate::base::error::invalid;
+use crate::input::text::quoted;
 
 /// What pandas calls its index: nothing, or the second name once it has been read and saved again.
 pub fn is_index_heading(heading: &str) -> bool {
@@ -81,17 +83,17 @@ impl InputColumn {
     }
 
     /// Where the column is among `headings`.
-    pub(super) fn find(&self, headings: &[String]) -> Parsed<Option<usize>> {
+    pub(super) fn find(&self, headings: &[String]) -> Result<Option<usize>> {
         let name = self.name;
         let place = headings.iter().position(|heading| heading == name);
         if place != headings.iter().rposition(|heading| heading == name) {
-            return Err(format!("there are two columns `{name}`"));
+            return Err(invalid!("there are two columns `{name}`"));
         }
         if let Some(heading) = headings
             .iter()
             .find(|heading| self.is_near_miss(heading, place))
         {
-            return Err(format!(
+            return Err(invalid!(
                 "unknown column {}; did you mean `{name}`? If not, give it a name less like that one",
                 quoted(heading.as_bytes())
             ));

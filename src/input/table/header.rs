@@ -2,8 +2,10 @@
 
 use super::cells::{Cells, DELIMITERS, SPACES};
 use super::column::TableFormat;
+use crate::base::error::invalid;
 use crate::base::numbers::counted;
-use crate::input::text::{Lines, Parsed, words};
+use crate::base::{Error, Result};
+use crate::input::text::{Lines, words};
 
 /// Lines of titles and comments that may stand above the header.
 const MAX_TITLE_LINES: usize = 100;
@@ -27,7 +29,7 @@ pub fn is_comment(line: &[u8]) -> bool {
 
 impl TableHeader {
     /// Reads on past the header, so `lines` is of no use afterwards.
-    pub fn find(mut lines: Lines, format: &TableFormat) -> Parsed<Self> {
+    pub fn find(mut lines: Lines, format: &TableFormat) -> Result<Self> {
         let mut line = Vec::new();
         let mut found: Option<Self> = None;
         let mut headerless = None;
@@ -54,9 +56,9 @@ impl TableHeader {
                 headerless.get_or_insert_with(|| Self::assumed(&row, comment_width, format));
             }
         }
-        let no_header = |cause: String| format!("found no header {}{cause}", format.header);
+        let no_header = |cause: Error| invalid!("found no header {}{cause}", format.header);
         found.map_or_else(
-            || headerless.unwrap_or(Err(String::new())).map_err(no_header),
+            || headerless.unwrap_or(Err(invalid!(""))).map_err(no_header),
             Ok,
         )
     }
@@ -114,13 +116,15 @@ impl TableHeader {
     }
 
     /// The header of a file that begins with `row`, or the end of the sentence that refuses it.
-    fn assumed(row: &Cells, comment_width: usize, format: &TableFormat) -> Parsed<Self> {
+    fn assumed(row: &Cells, comment_width: usize, format: &TableFormat) -> Result<Self> {
         if !row.starts_with_value() {
-            return Err(String::new());
+            return Err(invalid!(""));
         }
         let counts_up = (0..row.count()).all(|at| row.get(at) == at.to_string().as_bytes());
         if counts_up && row.count() > 3 {
-            return Err(", only the column numbers that pandas writes; name the columns".into());
+            return Err(invalid!(
+                ", only the column numbers that pandas writes; name the columns"
+            ));
         }
         let fits = |names: &&&[&str]| (row.filled()..=row.count()).contains(&names.len());
         match format.headerless.iter().find(fits) {
@@ -131,12 +135,11 @@ impl TableHeader {
                 known: names.len(),
                 may_hide_index: false,
             }),
-            Some(_) => Err(
+            Some(_) => Err(invalid!(
                 ". The comment above the rows may be a header with other names; change or \
                  remove it"
-                    .into(),
-            ),
-            None => Err(format!(
+            )),
+            None => Err(invalid!(
                 ", and without one it is not clear what rows of {} hold; add one",
                 counted(row.filled() as u64, "number")
             )),

@@ -11,9 +11,10 @@ use self::cells::{Cells, SPACES, boolean, is_gap, is_missing};
 use self::column::is_index_heading;
 pub use self::column::{InputColumn, TableFormat};
 use self::header::{TableHeader, is_comment};
-use super::text::{Lines, Parsed, parse, quoted};
-use crate::base::notice::note_once;
-use crate::base::{Error, Result, pipes};
+use super::text::{Lines, parse, quoted};
+use crate::base::error::name_of;
+use crate::base::listener::Listener;
+use crate::base::{Error, Result};
 
 /// The columns that `trace` writes.
 pub const TRACE_HEADER: &str = "ray,ox,oy,oz,dx,dy,dz,t_min,t_max,primitive,t,u,v,\
@@ -26,6 +27,7 @@ const FIRST_TRACE_COLUMNS: usize = 17;
 /// A table that is read a row at a time. Columns are numbered as in its format.
 pub struct InputTable {
     path: PathBuf,
+    listener: Listener,
     format: &'static TableFormat,
     header: TableHeader,
     places: Vec<Option<usize>>,
@@ -36,16 +38,17 @@ pub struct InputTable {
 }
 
 impl InputTable {
-    pub fn open(path: &Path, format: &'static TableFormat) -> Result<Self> {
+    pub fn open(path: &Path, format: &'static TableFormat, listener: &Listener) -> Result<Self> {
         let open = || {
             let header = TableHeader::find(Lines::open(path)?, format)?;
             let mut lines = Lines::open(path)?;
             let mut line = Vec::new();
             while lines.number() < header.line && lines.read(&mut line)? {}
             let place = |column: &InputColumn| column.find(&header.headings);
-            let places = format.columns.iter().map(place).collect::<Parsed<_>>();
+            let places = format.columns.iter().map(place).collect::<Result<_>>();
             Ok(Self {
                 path: path.to_owned(),
+                listener: listener.clone(),
                 format,
                 places: places.map_err(|cause| lines.blame(cause))?,
                 cells: Cells::new(header.delimiter),
@@ -55,7 +58,7 @@ impl InputTable {
                 decimal_mark: None,
             })
         };
-        open().map_err(|cause: String| Error::in_file(path, cause))
+        open().map_err(|cause: Error| Error::in_file(path, cause))
     }
 
     pub fn width(&self) -> usize {
@@ -128,10 +131,10 @@ impl InputTable {
 
     pub fn note(&self, text: impl Display) {
         let Self { path, format, .. } = self;
-        note_once(format!(
+        self.listener.note(format!(
             "in the {} of {}, {text}",
             format.rows,
-            pipes::name_of(path)
+            name_of(path)
         ));
     }
 
@@ -165,7 +168,7 @@ impl InputTable {
         Ok(false)
     }
 
-    fn split(&mut self, width: usize) -> Parsed<()> {
+    fn split(&mut self, width: usize) -> Result<()> {
         self.cells.split(&self.line)?;
         // Spaces may align the cells, or stand one between each two with some cells empty.
         if self.cells.delimiter == SPACES && self.cells.count() < width {

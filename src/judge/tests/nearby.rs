@@ -4,7 +4,9 @@ use glam::{DQuat, DVec3, Vec3};
 
 use crate::base::random::{Purpose, Random};
 use crate::geometry::scene::{Design, Placement, Scene};
-use crate::judge::nearness::{BUDGET_ULPS, RayFrame, Seen, off_edge, sides};
+
+use crate::geometry::shapes::seen::{RayFrame, off_edge, sides};
+use crate::judge::nearness::BUDGET_ULPS;
 use crate::{Cull, Hit, Query, Ray, Settings, Severity, Truth};
 
 type Corners = [DVec3; 3];
@@ -156,10 +158,8 @@ fn a_hit_dropped_from_the_middle_of_a_wide_triangle_is_always_a_fault() {
         };
         let budget = 1.01 * BUDGET_ULPS * truth.ulp(&(&ray).into(), 0);
         let frame = RayFrame::of(&(&ray).into());
-        let seen @ Seen::Triangle { corners, .. } = frame.see(&truth.scene().wide_primitive(0))
-        else {
-            unreachable!();
-        };
+        let seen = truth.scene().primitive(0).seen(&frame);
+        let corners = seen.triangle().unwrap().corners;
         let is_in_the_middle = sides(corners)
             .into_iter()
             .all(|edge| off_edge(edge) > budget);

@@ -2,9 +2,10 @@ use glam::DVec2;
 
 use crate::base::random::{Purpose, Random};
 use crate::base::words::Severity::{Fault, Rounding};
+use crate::geometry::ray::WideRay;
 use crate::geometry::scene::{Placement, Scene, SceneSource};
-use crate::judge::nearness::{BUDGET_ULPS, RayFrame};
-use crate::judge::truth::WideRay;
+use crate::geometry::shapes::seen::RayFrame;
+use crate::judge::nearness::BUDGET_ULPS;
 use crate::judge::verdict::{Detail, RayChunk};
 use crate::{Cull, Hit, Judgement, Query, Ray, Settings, Truth, Verdict};
 

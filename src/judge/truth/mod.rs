@@ -5,25 +5,24 @@
 
 mod bvh;
 mod copies;
-mod distance;
-mod estimate;
-mod exactly;
+
 mod oriented;
 mod surface_point;
 
 use std::cmp::Ordering;
 use std::collections::HashMap;
 
+use glam::DVec3;
 use rayon::prelude::*;
 
 use self::bvh::Bvh;
 use self::copies::{DistinctTriangles, distinct_triangles, plainly_coplanar};
-use self::estimate::Estimate;
 pub use self::surface_point::{OnwardRay, SurfacePoint};
 use crate::base::words::Cull;
-pub use crate::geometry::ray::WideRay;
-use crate::geometry::ray::{Hit, Ray};
-use crate::geometry::scene::{Primitive, Scene, WidePrimitive};
+use crate::geometry::ray::{Hit, Ray, WideRay};
+use crate::geometry::scene::Scene;
+use crate::geometry::shapes::estimate::{Bounded, Crossing, Estimate};
+use crate::geometry::shapes::{Shape, exactly};
 
 /// Where a ray truly meets a primitive.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -40,23 +39,6 @@ impl TrueHit {
             .map_or((0.0, 0.0), |values| (values.u, values.v));
         Hit::new(self.primitive, self.at.t as f32, u as f32, v as f32)
     }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Crossing {
-    pub t: f64,
-    /// A bound on the error in `t`, at most 2^-30 of it.
-    t_error: f64,
-    /// Only a triangle has these.
-    pub triangle: Option<TriangleValues>,
-}
-
-/// The course's `det`, `u` and `v`, without its rounding.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct TriangleValues {
-    pub det: f64,
-    pub u: f64,
-    pub v: f64,
 }
 
 /// The exact answers for one scene.
@@ -166,12 +148,14 @@ impl Truth {
     /// plane, or the plane of a triangle.
     pub(crate) fn starts_beyond(&self, ray: &Ray, primitive: u32) -> bool {
         let ray = WideRay::from(ray);
-        let primitive = self.scene.wide_primitive(primitive);
-        estimate::crosses_before_start(&ray, &primitive).unwrap_or_else(|| {
-            let crossings = exactly::crossings(&ray, &primitive);
-            let first = crossings.first();
-            first.is_some_and(|first| first.distance.compare(&ray.t_min.into()).is_lt())
-        })
+        let primitive = self.scene.primitive(primitive);
+        match primitive.plane_distance(&ray) {
+            Some(Bounded(t, error)) if (t - ray.t_min).abs() > error => t < ray.t_min,
+            _ => primitive
+                .crossings(&(&ray).into())
+                .first()
+                .is_some_and(|first| first.distance.compare(&ray.t_min.into()).is_lt()),
+        }
     }
 
     /// The hit on `other`, if it is exactly as far away as `closest`.
@@ -196,7 +180,9 @@ impl Truth {
         near: f64,
     ) -> Option<Crossing> {
         let ray = ray.into();
-        estimate::unbounded(&ray, &self.scene.wide_primitive(primitive))
+        self.scene
+            .primitive(primitive)
+            .unbounded(&ray)
             .or_else(|| self.exactly_unbounded(ray, primitive, near))
     }
 
@@ -207,7 +193,10 @@ impl Truth {
         primitive: u32,
         near: f64,
     ) -> Option<Crossing> {
-        let crossings = exactly::crossings(&ray.into(), &self.scene.wide_primitive(primitive));
+        let crossings = self
+            .scene
+            .primitive(primitive)
+            .crossings(&(&ray.into()).into());
         let rounded = crossings.iter().map(|crossing| crossing.rounded());
         rounded.min_by(|a, b| (a.t - near).abs().total_cmp(&(b.t - near).abs()))
     }
@@ -215,28 +204,23 @@ impl Truth {
     /// The distance, in units of t, from the ray's origin to the far end of what defines the
     /// primitive. Rounding errors in t are proportional to it.
     pub(crate) fn reach(&self, ray: impl Into<WideRay>, primitive: u32) -> f64 {
-        let WideRay {
-            origin, direction, ..
-        } = ray.into();
-        let distance = match self.scene.wide_primitive(primitive) {
-            Primitive::Sphere(sphere) => {
-                origin.distance(sphere.centre.into()) + f64::from(sphere.radius)
-            }
-            Primitive::Plane(plane) => origin.distance(plane.point.into()),
-            Primitive::Triangle(corners) => corners
-                .iter()
-                .map(|&corner| origin.distance_squared(corner))
-                .fold(0.0, f64::max)
-                .sqrt(),
-        };
-        distance / direction.length()
+        let ray = ray.into();
+        self.scene
+            .primitive(primitive)
+            .reach(ray.origin, DVec3::length)
+            / ray.direction.length()
     }
 
     #[inline]
     pub(crate) fn meet(&self, ray: &WideRay, number: u32, cull: Cull) -> Option<TrueHit> {
+        // A triangle's code is inlined, since the truth spends most of its time there.
+        let at = match self.scene.wide_triangle(number) {
+            Some(corners) => first_crossing(ray, &corners, cull),
+            None => first_crossing(ray, &*self.scene.primitive(number), cull),
+        }?;
         Some(TrueHit {
             primitive: number,
-            at: first_crossing(ray, &self.scene.wide_primitive(number), cull)?,
+            at,
         })
     }
 
@@ -244,15 +228,13 @@ impl Truth {
         if (a.at.t - b.at.t).abs() > a.at.t_error + b.at.t_error {
             return a.at.t.total_cmp(&b.at.t);
         }
-        if let [Primitive::Triangle(one), Primitive::Triangle(other)] =
-            [a, b].map(|hit| self.scene.wide_primitive(hit.primitive))
+        if let [Some(one), Some(other)] = [a, b].map(|hit| self.scene.wide_triangle(hit.primitive))
             && plainly_coplanar(one, other)
         {
             return Ordering::Equal;
         }
-        let exact = |hit: &TrueHit| {
-            exactly::meet(ray, &self.scene.wide_primitive(hit.primitive), Cull::None)
-        };
+        let exact =
+            |hit: &TrueHit| exactly::meet(ray, &*self.scene.primitive(hit.primitive), Cull::None);
         exact(a)
             .zip(exact(b))
             .map_or(Ordering::Equal, |(a, b)| a.distance.compare(&b.distance))
@@ -260,15 +242,15 @@ impl Truth {
 }
 
 #[inline]
-fn first_crossing(ray: &WideRay, primitive: &WidePrimitive, cull: Cull) -> Option<Crossing> {
-    let estimate = match estimate::meet(ray, 0.0, primitive, cull) {
-        Estimate::Unsure => estimate::meet_from_surface(ray, primitive, cull),
+fn first_crossing(ray: &WideRay, shape: &(impl Shape + ?Sized), cull: Cull) -> Option<Crossing> {
+    let estimate = match shape.estimate(ray, 0.0, cull) {
+        Estimate::Unsure => shape.estimate_from_surface(ray, cull),
         sure => sure,
     };
     match estimate {
         Estimate::Miss => None,
         Estimate::Hit(crossing) => Some(crossing),
-        Estimate::Unsure => Some(exactly::meet(ray, primitive, cull)?.rounded()),
+        Estimate::Unsure => Some(exactly::meet(ray, shape, cull)?.rounded()),
     }
 }
 

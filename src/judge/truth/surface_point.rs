@@ -5,12 +5,12 @@
 
 use glam::DVec3;
 
-use super::estimate::{self, Estimate};
-use super::exactly::{self, ExactLine};
 use super::{Truth, WideRay, first_crossing};
 use crate::base::words::Cull;
 use crate::geometry::ray::Ray;
 use crate::geometry::scene::Scene;
+use crate::geometry::shapes::estimate::{Estimate, slack_for};
+use crate::geometry::shapes::exactly::{self, ExactLine};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct SurfacePoint {
@@ -23,11 +23,7 @@ pub struct SurfacePoint {
 impl SurfacePoint {
     /// `None` if the ray truly misses that primitive. No other primitive can hide it.
     pub fn of(scene: &Scene, arrival: &Ray, primitive: u32) -> Option<Self> {
-        let at = first_crossing(
-            &arrival.into(),
-            &scene.wide_primitive(primitive),
-            Cull::None,
-        )?;
+        let at = first_crossing(&arrival.into(), &*scene.primitive(primitive), Cull::None)?;
         Some(Self {
             arrival: *arrival,
             primitive,
@@ -79,9 +75,9 @@ impl OnwardRay<'_> {
     }
 
     pub fn hits(&self, number: u32, cull: Cull) -> bool {
-        let primitive = self.truth.scene().wide_primitive(number);
+        let primitive = self.truth.scene().primitive(number);
         number != self.start.primitive
-            && match estimate::meet(&self.estimate, self.start.error(), &primitive, cull) {
+            && match primitive.estimate(&self.estimate, slack_for(self.start.error()), cull) {
                 Estimate::Miss => false,
                 Estimate::Hit(_) => true,
                 Estimate::Unsure => self.exactly_hits(number, cull),
@@ -91,10 +87,10 @@ impl OnwardRay<'_> {
     fn exactly_hits(&self, number: u32, cull: Cull) -> bool {
         let scene = self.truth.scene();
         let arrival = WideRay::from(&self.start.arrival);
-        let left = scene.wide_primitive(self.start.primitive);
-        exactly::meet(&arrival, &left, Cull::None).is_some_and(|start| {
+        let left = scene.primitive(self.start.primitive);
+        exactly::meet(&arrival, &*left, Cull::None).is_some_and(|start| {
             let line = ExactLine::from_point_on(&arrival, &start.distance, self.estimate.direction);
-            let crossings = exactly::crossings(line, &scene.wide_primitive(number));
+            let crossings = scene.primitive(number).crossings(&line);
             crossings.iter().any(|crossing| {
                 let against = |end: f64| crossing.distance.compare(&end.into());
                 crossing.is_within_edges(cull)
@@ -109,7 +105,7 @@ impl OnwardRay<'_> {
 mod tests {
     use super::*;
     use crate::base::random::{Purpose, Random};
-    use crate::tracer::tests::placed;
+    use crate::devices::tests::placed;
 
     #[test]
     fn a_point_that_f64_cannot_hold_still_decides_an_edge() {

@@ -7,7 +7,6 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::geometry::scene::{Placement, SceneSource};
-use crate::workload::rays::generate;
 
 type Vector = [BigRational; 3];
 
@@ -121,7 +120,11 @@ fn every_ray_set_equals_the_exhaustive_loop() {
             .unwrap();
         let scene = design.place(Placement { scale, offset }).unwrap();
         for set in sets {
-            assert_exact(&scene, &generate(&scene, set, 40, 1).unwrap(), Cull::None);
+            assert_exact(
+                &scene,
+                &crate::rays(&scene, set, 40, 1).unwrap(),
+                Cull::None,
+            );
         }
     }
 }
@@ -130,7 +133,7 @@ fn every_ray_set_equals_the_exhaustive_loop() {
 fn rays_that_start_on_a_surface_equal_the_exhaustive_loop() {
     for name in ["icosphere", "room"] {
         let scene = Scene::load(name, 20).unwrap();
-        let mut rays = generate(&scene, "bounce", 60, 1).unwrap();
+        let mut rays = crate::rays(&scene, "bounce", 60, 1).unwrap();
         rays.iter_mut().for_each(|ray| ray.t_min = 0.0);
         for &cull in Cull::ALL {
             assert_exact(&scene, &rays, cull);
@@ -144,7 +147,7 @@ fn rays_that_start_on_a_surface_equal_the_exhaustive_loop() {
 #[test]
 fn the_tree_hides_nothing_in_a_scene_built_in_parallel() {
     let truth = Truth::new(&Scene::load("soup", 70_000).unwrap());
-    for ray in generate(truth.scene(), "random", 60, 0).unwrap() {
+    for ray in crate::rays(truth.scene(), "random", 60, 0).unwrap() {
         let all =
             (0..70_000).filter_map(|primitive| truth.meet(&(&ray).into(), primitive, Cull::None));
         assert_eq!(
@@ -211,7 +214,7 @@ fn oriented_boxes_hide_nothing_and_spare_most_thin_triangles() {
         let scene = truth.scene();
         let mut rays = Vec::new();
         for set in ["random", "edges", "vertices", "grazing"] {
-            rays.extend(generate(scene, set, 100, 0).unwrap());
+            rays.extend(crate::rays(scene, set, 100, 0).unwrap());
         }
         // From a corner, so exactly on the sides of boxes: along an edge, and across the tube.
         for [a, b, c] in (0..2400)
@@ -240,7 +243,7 @@ fn equal_triangles_cost_one_test_and_the_last_wins() {
     let corners = [[0.0, 0.0, 0.0], [1.0, 0.1, 0.3], [0.2, 1.0, 0.7]];
     let triangles = [[0, 1, 2], [1, 2, 0], [2, 1, 0]].repeat(30);
     let truth = Truth::new(&Scene::from_triangles(&corners, &triangles).unwrap());
-    let rays = generate(truth.scene(), "faces", 20, 0).unwrap();
+    let rays = crate::rays(truth.scene(), "faces", 20, 0).unwrap();
     for &cull in Cull::ALL {
         assert_exact(truth.scene(), &rays, cull);
     }

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::Chart;
-use crate::base::files::write_bytes;
 use crate::base::{Error, Result};
 use crate::present::typeset;
 use crate::results::published::{chart_files, signature};
+use crate::system::files::write_bytes;
 
 impl Chart {
     /// Writes the chart into the `charts` folder inside `folder`.

@@ -43,6 +43,7 @@ use selection::{Histograms, Selection};
 pub use theme::{Style, Theme};
 
 use super::shapes;
+use crate::base::listener::Listener;
 use crate::base::{Error, Result};
 use crate::plan::chart::ChartSpec;
 use crate::results::overlay::overlay;
@@ -78,7 +79,12 @@ pub fn check(spec: &ChartSpec) -> Result<()> {
 
 /// The charts of `file`, and those that the folders ask for, of all their rows. One of the folders'
 /// that has nothing to show is left out.
-pub fn draw(results: &[Results], file: Option<&ChartFile>, style: &Style) -> Result<Vec<Chart>> {
+pub fn draw(
+    results: &[Results],
+    file: Option<&ChartFile>,
+    style: &Style,
+    listener: &Listener,
+) -> Result<Vec<Chart>> {
     style.check()?;
     let rows = overlay(results);
     let mut requests = Vec::new();
@@ -100,7 +106,7 @@ pub fn draw(results: &[Results], file: Option<&ChartFile>, style: &Style) -> Res
         Histograms::new()
     };
     for (request, file) in requests[..own_count].iter().zip(file.into_iter().cycle()) {
-        Selection::check(request, &rows, &histograms).map_err(|cause| {
+        Selection::check(request, &rows, &histograms, listener).map_err(|cause| {
             Error::in_file(&file.path, format!("chart `{}`: {cause}", request.name))
         })?;
     }
@@ -123,7 +129,7 @@ pub fn draw(results: &[Results], file: Option<&ChartFile>, style: &Style) -> Res
     }
     let selections = selections.into_par_iter();
     selections
-        .map(|(name, selection)| chart(name, &selection, style))
+        .map(|(name, selection)| chart(name, &selection, style, listener))
         .collect()
 }
 
@@ -149,18 +155,18 @@ fn of_folders(results: &[Results], rows: &[Row]) -> Result<Vec<ChartRequest>> {
     Ok(requests)
 }
 
-fn chart(name: String, selection: &Selection, style: &Style) -> Result<Chart> {
+fn chart(name: String, selection: &Selection, style: &Style, listener: &Listener) -> Result<Chart> {
     let svg_of = |page: &Page, style: &Style| {
         let shown = page.pixels.map(|side| f64::from(side) / style.density());
         shapes::to_svg(&page.shapes, page.size, shown)
     };
-    let (page, text) = compose(selection, style);
+    let (page, text) = compose(selection, style, listener);
     let svg = svg_of(&page, style)?;
     let print = Style {
         theme: Theme::Print,
         size: None,
     };
-    let narrow_svg = svg_of(&compose(selection, &print).0, &print)?;
+    let narrow_svg = svg_of(&compose(selection, &print, listener).0, &print)?;
     // Unless another look was asked for, the PDF is the one for a page of text.
     let pdf = files::pdf(
         if *style == Style::default() {
@@ -182,7 +188,7 @@ fn chart(name: String, selection: &Selection, style: &Style) -> Result<Chart> {
     })
 }
 
-fn compose(selection: &Selection, style: &Style) -> (Page, PageText) {
+fn compose(selection: &Selection, style: &Style, listener: &Listener) -> (Page, PageText) {
     let request = selection.request;
     let palette = style.theme.palette();
     let mut figure = request.kind.draw(selection, &palette);
@@ -191,7 +197,7 @@ fn compose(selection: &Selection, style: &Style) -> (Page, PageText) {
             .title
             .clone()
             .unwrap_or_else(|| headline::of(selection).text),
-        notes: notes::add(&mut figure, selection, &palette),
+        notes: notes::add(&mut figure, selection, &palette, listener),
         footer: footer::footer(selection),
     };
     (page::lay_out(&figure, &text, style), text)

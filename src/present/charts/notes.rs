@@ -7,12 +7,17 @@ use super::request::ChartKind;
 use super::selection::Selection;
 use super::theme::Palette;
 use super::wanted::Wanted;
-use crate::base::notice::note_once;
+use crate::base::listener::Listener;
 use crate::present::look::Look;
 use crate::present::shapes::Shape;
 
 /// Returns the notes that have no place in the panels, and so stand under the title.
-pub fn add(figure: &mut Figure, selection: &Selection, palette: &Palette) -> Vec<String> {
+pub fn add(
+    figure: &mut Figure,
+    selection: &Selection,
+    palette: &Palette,
+    listener: &Listener,
+) -> Vec<String> {
     let request = selection.request;
     // Bars lie down, so their `x` is upright.
     let sides = if request.kind == ChartKind::Bars {
@@ -46,7 +51,7 @@ pub fn add(figure: &mut Figure, selection: &Selection, palette: &Palette) -> Vec
             [None, Some(Some(y))] => vec![[0.0, y], [1.0, y]],
             places => {
                 if places != [None, None] {
-                    note_once(format!(
+                    listener.note(format!(
                         "in the chart `{}`, the place of the note \"{}\" is off the axes, so it stands under the title.",
                         request.name, note.text
                     ));

@@ -1,9 +1,7 @@
 //! Lines and scatter plots, each labelled where it runs.
 
 use super::axis::ChartAxis;
-use super::crossings;
 use super::figure::{Figure, Panel, is_trace_time};
-use super::headline;
 use super::labels::{FloatingLabel, LabelRole};
 use super::legend::LegendKey;
 use super::page::SMALL;
@@ -11,6 +9,7 @@ use super::plot::{Layers, PointPlot};
 use super::request::ChartKind;
 use super::selection::Selection;
 use super::theme::Palette;
+use super::{crossings, headline};
 use crate::base::numbers::Notation::Typeset;
 use crate::present::shapes::{Shape, width_of};
 use crate::results::column::Column;

@@ -8,6 +8,7 @@ use super::tailoring::Tailoring;
 use super::theme::Palette;
 use super::wanted::is_axis;
 use super::{acne, bars, determinants, heat_map, points, stacks};
+use crate::base::error::invalid;
 use crate::base::words::vocabulary;
 use crate::base::{Error, Result};
 use crate::plan::chart::ChartSpec;
@@ -162,7 +163,7 @@ impl ChartRequest {
             } else {
                 continue;
             };
-            return Err(Error::Input(format!("`{key}`: {fault}")));
+            return Err(invalid!("`{key}`: {fault}"));
         }
         Ok(())
     }
@@ -178,7 +179,7 @@ impl ChartRequest {
         } else {
             format!(" `{}`", spec.name)
         };
-        Self::look_up(spec).map_err(|cause| Error::Input(format!("chart{name}: {cause}")))
+        Self::look_up(spec).map_err(|cause| invalid!("chart{name}: {cause}"))
     }
 
     fn look_up(spec: &ChartSpec) -> Result<Self> {

@@ -8,7 +8,8 @@ use super::request::{ChartKind, ChartRequest};
 use super::tailoring::{Highlight, under};
 use super::theme::Palette;
 use super::wanted::{RowFilter, check_among};
-use crate::base::notice::note_once;
+use crate::base::error::invalid;
+use crate::base::listener::Listener;
 use crate::base::{Error, Result};
 use crate::present::look::Look;
 use crate::results::column::Column;
@@ -94,7 +95,12 @@ impl<'a> Selection<'a> {
     }
 
     /// Refuses a chart that names a value which the rows lack, or that has nothing to draw.
-    pub fn check(request: &ChartRequest, all: &[Row], histograms: &Histograms) -> Result<()> {
+    pub fn check(
+        request: &ChartRequest,
+        all: &[Row],
+        histograms: &Histograms,
+        listener: &Listener,
+    ) -> Result<()> {
         let rows = of_sweeps(request, all);
         under("where", request.tailoring.only.check(&rows))?;
         let Some(selection) = Selection::new(request, all, histograms) else {
@@ -118,16 +124,16 @@ impl<'a> Selection<'a> {
             .iter()
             .filter(|key| key.1)
         {
-            note_once(format!(
+            listener.note(format!(
                 "in the chart `{}`, `{key}` has no effect on the kind `{}`.",
                 request.name, request.kind
             ));
         }
         let outcome = match &request.tailoring.highlight {
-            Some(_) if !request.kind.has_series() => Err(Error::Input(format!(
+            Some(_) if !request.kind.has_series() => Err(invalid!(
                 "the colours of the kind `{}` have meanings of their own; choose rows with `where`",
                 request.kind
-            ))),
+            )),
             Some(Highlight::Values(wanted)) => check_among(
                 wanted,
                 &telling_apart(request, &selection.series),

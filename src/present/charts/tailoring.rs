@@ -1,7 +1,8 @@
 //! What a `[[chart]]` table says about its rows, labels, ranges, highlight, footer and notes.
 
 use super::wanted::{RowFilter, Wanted};
-use crate::base::{Error, Result};
+use crate::base::Result;
+use crate::base::error::invalid;
 use crate::plan::chart::{
     ChartSpec, FooterSpec, HighlightSpec, NoteSpec, NoteSpecs, Scalar, Scalars,
 };
@@ -78,7 +79,7 @@ impl Tailoring {
 
 /// Says which key an error is about.
 pub fn under<T>(key: &str, outcome: Result<T>) -> Result<T> {
-    outcome.map_err(|cause| Error::Input(format!("`{key}`: {cause}")))
+    outcome.map_err(|cause| invalid!("`{key}`: {cause}"))
 }
 
 fn range(ends: &Scalars) -> Result<[f64; 2]> {
@@ -90,8 +91,8 @@ fn range(ends: &Scalars) -> Result<[f64; 2]> {
     };
     match Vec::from_iter(ends.iter().map(|end| end.number))[..] {
         [Some(low), Some(high)] if low < high && (high - low).is_finite() => Ok([low, high]),
-        _ => Err(Error::Input(
-            "a range is two numbers, the smaller first, such as [0.001, 1] or [0, \"50%\"]".into(),
+        _ => Err(invalid!(
+            "a range is two numbers, the smaller first, such as [0.001, 1] or [0, \"50%\"]"
         )),
     }
 }

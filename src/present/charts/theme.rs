@@ -2,12 +2,13 @@
 
 use plotters::prelude::{ColorMap, DerivedColorMap, RGBColor, ViridisRGB};
 
+use crate::base::Result;
+use crate::base::error::invalid;
 use crate::base::limits::{MAX_IMAGE_SIDE, MAX_PIXELS};
-use crate::base::memory;
 use crate::base::words::vocabulary;
-use crate::base::{Error, Result};
 use crate::present::look::{Colour, Look, Marker, rgb};
 use crate::present::typeset::BYTES_PER_PIXEL;
+use crate::system::memory;
 
 vocabulary! {
     /// Where a chart will be shown.
@@ -57,9 +58,7 @@ impl Style {
             let pixels = u64::from(width) * u64::from(height) * self.charts_at_once() as u64;
             return memory::check_pictures(pixels * BYTES_PER_PIXEL);
         };
-        Err(Error::Input(format!(
-            "cannot draw charts of {width}x{height}: {fault}"
-        )))
+        Err(invalid!("cannot draw charts of {width}x{height}: {fault}"))
     }
 
     /// How many charts may be turned into pixels at the same time.

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use crate::base::Result;
+use crate::base::error::invalid;
 use crate::base::numbers::Notation::Typed;
-use crate::base::{Error, Result};
 use crate::input::values::number;
 use crate::plan::chart::{Scalar, Scalars};
 use crate::results::column::{Column, Content, Value};
@@ -28,7 +29,7 @@ impl Wanted {
                 text: Typed.number(value, 9),
                 number: Some(value + 0.0),
             }),
-            Scalar::Number(value) => Err(Error::Input(format!("{value} is not a finite number"))),
+            Scalar::Number(value) => Err(invalid!("{value} is not a finite number")),
             Scalar::Text(text) => Ok(Self::typed(text)),
         }
     }
@@ -96,9 +97,9 @@ impl RowFilter {
         let entry = |(name, scalars): (&String, &Scalars)| {
             let column = Column::named(&name.replace('-', "_"))?;
             if !is_axis(&column) {
-                return Err(Error::Input(format!(
+                return Err(invalid!(
                     "`{name}` is a result, where an axis such as `scale` is needed"
-                )));
+                ));
             }
             Ok((column, Wanted::read_all(scalars)?))
         };
@@ -162,8 +163,8 @@ pub fn check_among(wanted: &[Wanted], columns: &[Column], rows: &[&Row]) -> Resu
         [] => "the chart has only one line or bar".into(),
         _ => Vec::from_iter(columns.iter().map(choices)).join("; "),
     };
-    Err(Error::Input(format!(
+    Err(invalid!(
         "none of the rows has `{}`: {choices}",
         unknown.text
-    )))
+    ))
 }

@@ -10,7 +10,7 @@ use crate::results::columns::{
 use crate::results::grouping::{axes_except, describe, group, is_usual};
 use crate::results::row::Row;
 use crate::results::saved::Results;
-use crate::tracer::device_record::DeviceKind;
+use crate::system::device_record::DeviceKind;
 use crate::tracer::loops::Loop;
 
 /// For each device, one sentence with the `tuned` figure and what was timed.

@@ -15,11 +15,11 @@ use rayon::prelude::*;
 use super::charts::{ChartFile, Style};
 use super::findings::Findings;
 use super::{charts, findings};
-use crate::base::files::{remove, write_bytes};
-use crate::base::notice::tell;
+use crate::base::listener::Listener;
 use crate::base::{Error, Result};
 use crate::results::published::{Published, chart_files};
 use crate::results::saved::{CHARTS, REPORT, Results};
+use crate::system::files::{remove, write_bytes};
 
 /// Writes `charts/` and `report.html` into `out` in place of our earlier ones, and returns the
 /// findings.
@@ -28,8 +28,9 @@ pub fn publish(
     out: &Path,
     file: Option<&ChartFile>,
     style: &Style,
+    listener: &Listener,
 ) -> Result<Findings> {
-    let charts = charts::draw(results, file, style)?;
+    let charts = charts::draw(results, file, style, listener)?;
     let asked = results
         .iter()
         .filter(|_| file.is_none_or(|file| file.keeps_others))
@@ -37,7 +38,9 @@ pub fn publish(
         .map(|spec| &spec.name);
     let is_drawn = |name: &String| charts.iter().any(|chart| chart.name == *name);
     for name in asked.filter(|name| !name.is_empty() && !is_drawn(name)) {
-        tell!("The chart `{name}` is left out: no row has its values.");
+        listener.note(format!(
+            "The chart `{name}` is left out: no row has its values."
+        ));
     }
     let findings = findings::of(results);
     let html = page::page(results, &findings, &charts, style)?.into_string();

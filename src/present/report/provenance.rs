@@ -2,11 +2,11 @@
 
 use maud::{Markup, html};
 
-use crate::base::files::InputFile;
 use crate::base::numbers::Notation::Typeset;
 use crate::base::numbers::{count, duration, short};
 use crate::results::saved::Results;
-use crate::tracer::device_record::{DeviceKind, DeviceRecord};
+use crate::system::device_record::{DeviceKind, DeviceRecord};
+use crate::system::files::InputFile;
 
 pub fn devices(results: &[Results]) -> Markup {
     let mut shown: Vec<&DeviceRecord> = Vec::new();

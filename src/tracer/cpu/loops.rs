@@ -4,14 +4,16 @@ use bytemuck::Pod;
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::analytic::{intersect_plane, intersect_sphere};
 use super::screen::{Bound, Frame, Sight};
-use super::twin::{TestOutcome, TestValues, Twin, UNREACHED};
-use crate::base::words::{Cull, Query};
+use super::twin::{Twin, UNREACHED};
+use crate::base::words::{Cause, Cull, Query};
 use crate::geometry::ray::{Hit, Ray};
-use crate::geometry::scene::{Primitive, Scene};
+use crate::geometry::scene::Scene;
+use crate::geometry::shapes::Primitive;
+use crate::geometry::shapes::tested::{TestOutcome, TestValues};
 use crate::tracer::diagnosis::Diagnosis;
 use crate::tracer::loops::Traversal;
+use crate::tracer::reducer::Reduction;
 
 /// Triangles filtered at a time: one for each bit of a mask.
 const TILE: usize = 64;
@@ -28,44 +30,30 @@ pub struct SearchRules {
     pub epsilon: f32,
 }
 
-/// One ray's closest-hit reduction.
+/// One ray on its way through the scene.
 struct Search<K: Twin> {
-    /// Its `t_max` is the closest distance so far.
-    ray: Ray,
+    found: Reduction,
     setup: K::Setup,
-    best: Hit,
     exact_steps: u64,
     cull: bool,
-    shadow: bool,
 }
 
 impl<K: Twin> Search<K> {
     fn new(ray: &Ray, rules: SearchRules) -> Self {
-        let cull = rules.cull == Cull::Back;
-        let shadow = rules.query == Query::Shadow;
         Self {
-            ray: *ray,
+            found: Reduction::begin(ray, rules.query),
             setup: K::set_up(ray, rules.epsilon),
-            best: Hit::MISS,
             exact_steps: 0,
-            cull,
-            shadow,
+            cull: rules.cull == Cull::Back,
         }
     }
 
     #[inline(always)]
-    fn is_blocked(&self) -> bool {
-        self.shadow && self.best.found()
-    }
-
-    #[inline(always)]
-    fn test(&self, primitive: Primitive, x: &mut TestValues) -> TestOutcome {
-        match primitive {
-            Primitive::Sphere(sphere) => intersect_sphere(&sphere, &self.ray, x),
-            Primitive::Plane(plane) => intersect_plane(&plane, &self.ray, x),
-            Primitive::Triangle(corners) => {
-                K::prepare(corners).test(&self.setup, &self.ray, self.cull, x)
-            }
+    fn test(&self, scene: &Scene, number: u32, x: &mut TestValues) -> TestOutcome {
+        let ray = &self.found.ray;
+        match scene.triangle(number) {
+            Some(corners) => K::prepare(corners).test(&self.setup, ray, self.cull, x),
+            None => test_analytic(&scene.analytic[number as usize], ray, x),
         }
     }
 
@@ -73,8 +61,7 @@ impl<K: Twin> Search<K> {
     fn record(&mut self, primitive: u32, outcome: TestOutcome, x: TestValues) {
         self.exact_steps += u64::from(x.took_exact_step);
         if outcome.is_ok() {
-            self.best = Hit::new(primitive, x.t, x.u, x.v);
-            self.ray.t_max = x.t;
+            self.found.keep(primitive, x);
         }
     }
 
@@ -82,9 +69,9 @@ impl<K: Twin> Search<K> {
     fn visit_each(&mut self, scene: &Scene, end: u32) {
         for number in 0..end {
             let mut x = TestValues::default();
-            let outcome = self.test(scene.primitive(number), &mut x);
+            let outcome = self.test(scene, number, &mut x);
             self.record(number, outcome, x);
-            if self.shadow && outcome.is_ok() {
+            if outcome.is_ok() && self.found.is_done() {
                 return;
             }
         }
@@ -93,11 +80,11 @@ impl<K: Twin> Search<K> {
     /// Tests, in rising order, the records whose bits are set.
     #[inline(always)]
     fn visit_survivors(&mut self, records: &TileColumns, mut survivors: u64, first: u32) {
-        while survivors != 0 && !self.is_blocked() {
+        while survivors != 0 && !self.found.is_done() {
             let lane = survivors.trailing_zeros();
             let mut x = TestValues::default();
             let record: K = records.get(lane as usize % TILE);
-            let outcome = record.test(&self.setup, &self.ray, self.cull, &mut x);
+            let outcome = record.test(&self.setup, &self.found.ray, self.cull, &mut x);
             self.record(first + lane, outcome, x);
             survivors &= survivors - 1;
         }
@@ -171,7 +158,7 @@ impl<K: Twin> pulp::WithSimd for Tiles<'_, K> {
             frame,
             searches,
         } = self;
-        let sight = |search: &Search<K>| frame.map(|frame| Sight::along(&search.ray, &frame));
+        let sight = |search: &Search<K>| frame.map(|frame| Sight::along(&search.found.ray, &frame));
         let sights: Vec<Option<Sight>> = searches.iter().map(sight).collect();
         let mut records = TileColumns::EMPTY;
         let mut bounds = TileColumns::EMPTY;
@@ -188,14 +175,14 @@ impl<K: Twin> pulp::WithSimd for Tiles<'_, K> {
             let primitive = scene.first_triangle() + first as u32;
             for (search, sight) in searches.iter_mut().zip(&sights) {
                 let survivors = match sight {
-                    _ if search.is_blocked() => continue,
+                    _ if search.found.is_done() => continue,
                     Some(sight) => bounds.filter(
                         #[inline(always)]
                         |bound| sight.sees(bound),
                     ),
                     None => records.filter(
                         #[inline(always)]
-                        |record: &K| record.may_accept(&search.setup, &search.ray),
+                        |record: &K| record.may_accept(&search.setup, &search.found.ray),
                     ),
                 };
                 search.visit_survivors(&records, survivors & present, primitive);
@@ -237,7 +224,7 @@ pub fn trace<K: Twin>(
             }
             hits.iter_mut()
                 .zip(&searches)
-                .for_each(|(hit, search)| *hit = search.best);
+                .for_each(|(hit, search)| *hit = search.found.answer);
             searches
                 .iter()
                 .map(|search| search.exact_steps)
@@ -252,6 +239,17 @@ pub fn diagnose<K: Twin>(
     rules: SearchRules,
 ) -> Diagnosis {
     let mut x = TestValues::from_bits([UNREACHED; 4]);
-    let outcome = Search::<K>::new(ray, rules).test(scene.primitive(*primitive), &mut x);
+    let outcome = Search::<K>::new(ray, rules).test(scene, *primitive, &mut x);
     x.diagnosis(outcome)
+}
+
+/// It has values of its own, so that those of a triangle's test can stay in registers.
+#[inline(always)]
+fn test_analytic(primitive: &Primitive, ray: &Ray, x: &mut TestValues) -> TestOutcome {
+    let mut own = *x;
+    let outcome = primitive
+        .analytic()
+        .map_or(Err(Cause::Unnamed), |shape| shape.test(ray, &mut own));
+    *x = own;
+    outcome
 }

@@ -1,15 +1,16 @@
 //! The tracer without Vulkan. Rust never fuses or reorders, so its arithmetic is always `strict`.
 
-mod analytic;
 mod loops;
 mod record;
 mod screen;
+mod tracer;
 mod twin;
 
 pub use self::loops::SearchRules;
-pub use self::record::{hit_record, hit_records, shrunk, unit};
+pub use self::record::{hit_record, hit_records};
 pub use self::screen::Frame;
-pub use self::twin::{TestOutcome, TestValues, Twin, UNREACHED, check_distance, finite, reject_if};
+pub use self::tracer::{CPU, CpuTracer};
+pub use self::twin::{Twin, UNREACHED};
 use super::diagnosis::Diagnosis;
 use super::loops::Traversal;
 use crate::geometry::ray::{Hit, Ray};

@@ -4,23 +4,8 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use crate::geometry::ray::{Hit, HitRecord, Ray};
-use crate::geometry::scene::{Primitive, Scene};
-
-pub fn shrunk(vector: Vec3) -> Vec3 {
-    if vector == Vec3::ZERO {
-        vector
-    } else {
-        vector * (1.0 / vector.abs().max_element())
-    }
-}
-
-pub fn unit(vector: Vec3) -> Vec3 {
-    if vector == Vec3::ZERO {
-        vector
-    } else {
-        shrunk(vector) * (1.0 / shrunk(vector).length())
-    }
-}
+use crate::geometry::scene::Scene;
+use crate::geometry::shapes::tested::{shrunk, unit};
 
 pub fn hit_records(scene: &Scene, rays: &[Ray], hits: &[Hit]) -> Vec<HitRecord> {
     let record = |(ray, hit)| hit_record(scene, ray, hit);
@@ -34,10 +19,11 @@ pub fn hit_record(scene: &Scene, ray: &Ray, hit: &Hit) -> HitRecord {
     let position = ray.origin + ray.direction * hit.t;
     let mut weights = [0.0; 3];
     let mut smooth = Vec3::ZERO;
-    let (outward, material) = match scene.primitive(hit.primitive) {
-        Primitive::Sphere(sphere) => (shrunk(position - sphere.centre), sphere.material),
-        Primitive::Plane(plane) => (plane.normal, plane.material),
-        Primitive::Triangle([a, b, c]) => {
+    let primitive = scene.primitive(hit.primitive);
+    let outward = primitive.outward(position);
+    let (outward, material) = match primitive.analytic() {
+        Some(shape) => (shrunk(outward), shape.material()),
+        None => {
             let triangle = scene.triangles[(hit.primitive - scene.first_triangle()) as usize];
             weights = [1.0 - hit.u - hit.v, hit.u, hit.v];
             for (index, weight) in triangle.indices.into_iter().zip(weights) {
@@ -46,7 +32,7 @@ pub fn hit_record(scene: &Scene, ray: &Ray, hit: &Hit) -> HitRecord {
                     .get(index as usize)
                     .map_or(Vec3::ZERO, |&n| n * weight);
             }
-            (shrunk(b - a).cross(shrunk(c - a)), triangle.material)
+            (outward, triangle.material)
         }
     };
     let normal = unit(if outward.dot(shrunk(ray.direction)) > 0.0 {

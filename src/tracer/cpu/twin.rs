@@ -3,25 +3,12 @@
 use bytemuck::Pod;
 use glam::Vec3;
 
-use crate::base::words::Cause;
 use crate::geometry::ray::Ray;
+use crate::geometry::shapes::tested::{TestOutcome, TestValues};
 use crate::tracer::diagnosis::Diagnosis;
 
 /// The bits of a value that a test never computed: a NaN that no arithmetic produces.
 pub const UNREACHED: u32 = 0x7fc0_dead;
-
-pub type TestOutcome = Result<(), Cause>;
-
-/// What a test computed, as far as it got.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct TestValues {
-    pub det: f32,
-    pub u: f32,
-    pub v: f32,
-    pub t: f32,
-    /// Whether a filter left the pair to exact arithmetic.
-    pub took_exact_step: bool,
-}
 
 impl TestValues {
     pub fn from_bits(bits: [u32; 4]) -> Self {
@@ -61,20 +48,4 @@ pub trait Twin: Pod {
 
     /// False only where `test` rejects. It has no branches, so that it runs on vectors.
     fn may_accept(&self, setup: &Self::Setup, ray: &Ray) -> bool;
-}
-
-#[inline(always)]
-pub fn reject_if(condition: bool, cause: Cause) -> TestOutcome {
-    if condition { Err(cause) } else { Ok(()) }
-}
-
-#[inline(always)]
-pub fn finite(value: f32) -> TestOutcome {
-    reject_if(!value.is_finite(), Cause::NonFinite)
-}
-
-#[inline(always)]
-pub fn check_distance(t: f32, ray: &Ray) -> TestOutcome {
-    finite(t)?;
-    reject_if(t < ray.t_min || t > ray.t_max, Cause::Interval)
 }

@@ -6,9 +6,8 @@ use super::edge_functions::largest_axis;
 use super::pretest::Pretest;
 use crate::base::words::Cause;
 use crate::geometry::ray::Ray;
-use crate::tracer::cpu::{
-    CpuRoutines, TestOutcome, TestValues, Twin, check_distance, finite, reject_if,
-};
+use crate::geometry::shapes::tested::{TestOutcome, TestValues, check_distance, finite, reject_if};
+use crate::tracer::cpu::{CpuRoutines, Twin};
 
 pub const KERNEL: BuiltIn = BuiltIn {
     name: "baldwin-weber",
@@ -16,7 +15,7 @@ pub const KERNEL: BuiltIn = BuiltIn {
     pretest: Pretest::BALDWIN_WEBER,
     twin: CpuRoutines::of::<BaldwinWeber>(),
     threshold: None,
-    needs: &[],
+    needs_f64: false,
 };
 
 /// One row of an affine map.

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use crate::base::words::Cause;
-use crate::tracer::cpu::{TestOutcome, TestValues, finite, reject_if};
+use crate::geometry::shapes::tested::{TestOutcome, TestValues, finite, reject_if};
 
 #[inline(always)]
 pub fn signs_differ(Vec3 { x, y, z }: Vec3) -> bool {

@@ -5,9 +5,8 @@ use super::BuiltIn;
 use super::pretest::Pretest;
 use crate::base::words::Cause;
 use crate::geometry::ray::Ray;
-use crate::tracer::cpu::{
-    CpuRoutines, TestOutcome, TestValues, Twin, check_distance, finite, reject_if,
-};
+use crate::geometry::shapes::tested::{TestOutcome, TestValues, check_distance, finite, reject_if};
+use crate::tracer::cpu::{CpuRoutines, Twin};
 
 pub const KERNEL: BuiltIn = BuiltIn {
     name: "lesson",
@@ -15,7 +14,7 @@ pub const KERNEL: BuiltIn = BuiltIn {
     pretest: Pretest::USUAL,
     twin: CpuRoutines::of::<Lesson>(),
     threshold: Some(|_, _, _| 1.0),
-    needs: &[],
+    needs_f64: false,
 };
 
 #[repr(C)]

@@ -6,8 +6,8 @@ use super::pretest::Pretest;
 use crate::base::words::Cause;
 use crate::geometry::ray::Ray;
 use crate::geometry::scene::widen;
-use crate::tracer::cpu::{CpuRoutines, TestOutcome, TestValues, Twin, check_distance, reject_if};
-use crate::vulkan::features::FLOAT64;
+use crate::geometry::shapes::tested::{TestOutcome, TestValues, check_distance, reject_if};
+use crate::tracer::cpu::{CpuRoutines, Twin};
 
 pub const KERNEL: BuiltIn = BuiltIn {
     name: "lesson-f64",
@@ -15,7 +15,7 @@ pub const KERNEL: BuiltIn = BuiltIn {
     pretest: Pretest::WIDE_RANGE,
     twin: CpuRoutines::of::<LessonF64>(),
     threshold: Some(|_, _, _| 1.0),
-    needs: &[&FLOAT64],
+    needs_f64: true,
 };
 
 /// The vertices stay f32, which is what tiles hold. Widening them is exact.

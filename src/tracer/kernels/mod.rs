@@ -9,9 +9,10 @@ mod lesson_f64;
 mod plucker;
 pub mod pretest;
 mod relative;
-pub mod user;
+
 mod watertight;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -20,11 +21,10 @@ use glam::DVec3;
 pub use self::exact::PARTS as EXACT_PARTS;
 pub use self::lesson::Lesson;
 use self::pretest::Pretest;
-use self::user::{Declarations, UserKernel};
+
 use super::cpu::CpuRoutines;
-use crate::base::words::{file_label, is_path, look_up};
+use crate::base::words::{file_label, look_up};
 use crate::base::{Error, Result};
-use crate::vulkan::features::Feature;
 
 /// What `raygauge template` prints.
 pub const TEMPLATE: &str = include_str!("../../../shaders/kernels/template.glsl");
@@ -51,8 +51,36 @@ pub struct BuiltIn {
     pub twin: CpuRoutines,
     /// `None` for a kernel that ignores epsilon.
     pub threshold: Option<ThresholdFactor>,
-    /// What the GLSL needs of a device, beyond Vulkan 1.1.
-    pub needs: &'static [&'static Feature],
+    pub needs_f64: bool,
+}
+
+/// A user's GLSL file, once it has been read and fitted to our loops. Only Vulkan can run it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct UserKernel {
+    /// The one that was named comes first.
+    pub files: Vec<KernelFile>,
+    /// Those of our names that take a prefix, so that the file can have them for itself.
+    pub hidden: BTreeSet<String>,
+    /// The user's file and the function that calls it, or why that function cannot be written.
+    pub section: std::result::Result<String, String>,
+    /// Whether it reads our `epsilon`, rather than none or one of its own.
+    pub uses_epsilon: bool,
+    pub uses_precise: bool,
+    /// The course's function is not told whether to cull, unless it asks.
+    pub can_cull: bool,
+}
+
+impl UserKernel {
+    pub fn path(&self) -> &Path {
+        &self.files[0].path
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct KernelFile {
+    pub path: PathBuf,
+    /// Line for line the file, with each `#include` naming its file by a key.
+    pub text: String,
 }
 
 #[derive(Debug, Clone)]
@@ -81,14 +109,6 @@ impl PartialEq for Kernel {
     }
 }
 
-impl std::str::FromStr for Kernel {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        Self::parse(text, "".as_ref())
-    }
-}
-
 impl std::fmt::Display for Kernel {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         formatter.pad(&self.path().map_or_else(|| self.argument(), file_label))
@@ -96,21 +116,21 @@ impl std::fmt::Display for Kernel {
 }
 
 impl Kernel {
-    /// Whether its GLSL marks any arithmetic as `precise`.
-    pub(crate) fn uses_precise(&self) -> bool {
-        match &self.0 {
-            KernelSource::BuiltIn(kernel) => {
-                Declarations::of([kernel.glsl]).words.contains("precise")
-            }
-            KernelSource::User(user) => user.uses_precise,
-        }
+    /// The built-in kernel of this name.
+    pub(crate) fn named(name: &str) -> Result<Self> {
+        let entries = BUILT_IN
+            .iter()
+            .map(|&kernel| (kernel.name, KernelSource::BuiltIn(kernel)));
+        look_up("kernel", name, entries).map(Self)
     }
 
     /// The files that a user's kernel includes.
     pub(crate) fn included_paths(&self) -> Vec<PathBuf> {
         match &self.0 {
             KernelSource::BuiltIn(_) => Vec::new(),
-            KernelSource::User(user) => user.included_paths().map(Path::to_owned).collect(),
+            KernelSource::User(user) => {
+                Vec::from_iter(user.files[1..].iter().map(|file| file.path.clone()))
+            }
         }
     }
 
@@ -119,18 +139,6 @@ impl Kernel {
         BUILT_IN
             .iter()
             .map(|&kernel| Self(KernelSource::BuiltIn(kernel)))
-    }
-
-    /// A kernel's name, or a path relative to `folder`.
-    pub(crate) fn parse(text: &str, folder: &Path) -> Result<Self> {
-        if !is_path(text) {
-            let entries = BUILT_IN
-                .iter()
-                .map(|&kernel| (kernel.name, KernelSource::BuiltIn(kernel)));
-            return look_up("kernel", text, entries).map(Self);
-        }
-        let user = UserKernel::read(&folder.join(text))?;
-        Ok(Self(KernelSource::User(user.into())))
     }
 
     pub(crate) fn path(&self) -> Option<&Path> {

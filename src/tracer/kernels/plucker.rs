@@ -6,9 +6,8 @@ use super::edge_functions::{check_weights, signs_differ};
 use super::pretest::Pretest;
 use crate::base::words::Cause;
 use crate::geometry::ray::Ray;
-use crate::tracer::cpu::{
-    CpuRoutines, TestOutcome, TestValues, Twin, check_distance, finite, reject_if,
-};
+use crate::geometry::shapes::tested::{TestOutcome, TestValues, check_distance, finite, reject_if};
+use crate::tracer::cpu::{CpuRoutines, Twin};
 
 pub const KERNEL: BuiltIn = BuiltIn {
     name: "plucker",
@@ -16,7 +15,7 @@ pub const KERNEL: BuiltIn = BuiltIn {
     pretest: Pretest::WIDE_MARGIN,
     twin: CpuRoutines::of::<Plucker>(),
     threshold: None,
-    needs: &[],
+    needs_f64: false,
 };
 
 #[repr(C)]

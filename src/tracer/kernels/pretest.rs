@@ -1,6 +1,6 @@
 //! The pre-tests of `tuned` on a Vulkan device. docs/proofs.md derives the constants.
 
-use crate::vulkan::glsl::{ShaderFile, shader};
+use crate::base::shader::{ShaderFile, shader};
 
 /// Rejects only pairs that its kernel rejects.
 #[derive(Debug)]

@@ -5,7 +5,8 @@ use super::BuiltIn;
 use super::lesson::Lesson;
 use super::pretest::Pretest;
 use crate::geometry::ray::Ray;
-use crate::tracer::cpu::{CpuRoutines, TestOutcome, TestValues, Twin};
+use crate::geometry::shapes::tested::{TestOutcome, TestValues};
+use crate::tracer::cpu::{CpuRoutines, Twin};
 
 pub const KERNEL: BuiltIn = BuiltIn {
     name: "relative",
@@ -13,7 +14,7 @@ pub const KERNEL: BuiltIn = BuiltIn {
     pretest: Pretest::USUAL,
     twin: CpuRoutines::of::<Relative>(),
     threshold: Some(|direction, e1, e2| direction.length() * e1.length() * e2.length()),
-    needs: &[],
+    needs_f64: false,
 };
 
 #[repr(C)]

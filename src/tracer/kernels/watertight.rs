@@ -5,7 +5,8 @@ use super::BuiltIn;
 use super::edge_functions::{check_weights, largest_axis, signs_differ};
 use super::pretest::Pretest;
 use crate::geometry::ray::Ray;
-use crate::tracer::cpu::{CpuRoutines, TestOutcome, TestValues, Twin, check_distance};
+use crate::geometry::shapes::tested::{TestOutcome, TestValues, check_distance};
+use crate::tracer::cpu::{CpuRoutines, Twin};
 
 pub const KERNEL: BuiltIn = BuiltIn {
     name: "watertight",
@@ -13,7 +14,7 @@ pub const KERNEL: BuiltIn = BuiltIn {
     pretest: Pretest::USUAL,
     twin: CpuRoutines::of::<Watertight>(),
     threshold: None,
-    needs: &[],
+    needs_f64: false,
 };
 
 #[repr(C)]

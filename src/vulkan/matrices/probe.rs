@@ -7,10 +7,11 @@ use half::f16;
 use super::MatrixShape;
 use crate::base::Result;
 use crate::base::random::{Purpose, Random};
+use crate::base::shader::{ShaderFile, shader};
 use crate::vulkan::buffer::Staging;
 use crate::vulkan::context::Context;
 use crate::vulkan::glsl;
-use crate::vulkan::glsl::{MATRIX_TYPES, ShaderFile, shader};
+use crate::vulkan::glsl::MATRIX_TYPES;
 use crate::vulkan::observe::compute;
 
 const SHADER: ShaderFile = shader!("probes/matrices.comp");

@@ -1,9 +1,11 @@
 //! Measures one job: chunk of rays by chunk, with one truth for each chunk and all its rows.
 
+mod determinants;
 mod row_in_progress;
 
 use std::time::Duration;
 
+use self::determinants::determinant_bins;
 use self::row_in_progress::{RowInProgress, SharedMeasurements};
 use super::participant::Participant;
 use super::rows::Job;
@@ -11,10 +13,8 @@ use super::timing;
 use crate::base::limits::CHUNK_RAYS;
 use crate::base::{Error, Result};
 use crate::geometry::ray::Hit;
-use crate::judge::tally::determinant_bins;
 use crate::judge::verdict::RayChunk;
 use crate::results::writer::FinishedRow;
-use crate::tracer::open::OpenTracer;
 use crate::workload::chunks::NumberedChunk;
 use crate::workload::scene_cache::SceneCache;
 
@@ -106,8 +106,8 @@ impl Measurer {
             for row in rows.iter_mut() {
                 let open = &mut self.participants[row.participant].open;
                 row.attempt(|row| row.judge(open.tracer(), &chunk));
-                if is_timed && let OpenTracer::Program(program) = open {
-                    row.attempt(|row| program.take_times().map(|times| row.add_reported(times)));
+                if is_timed {
+                    row.attempt(|row| open.take_times().map(|times| row.add_reported(times)));
                 }
                 if is_last && !is_timed {
                     self.deliver(row, shared, listener)?;
@@ -125,12 +125,8 @@ impl Measurer {
     fn sample(&mut self, rows: &mut [RowInProgress], chunk: &RayChunk, allowed: Duration) {
         let hits = &mut vec![Hit::MISS; chunk.rays.len()];
         // An outside program has taken its own samples.
-        let is_sampled = |row: &&mut RowInProgress| {
-            !matches!(
-                self.participants[row.participant].open,
-                OpenTracer::Program(_)
-            )
-        };
+        let is_sampled =
+            |row: &&mut RowInProgress| !self.participants[row.participant].open.times_itself();
         let mut rows = Vec::from_iter(rows.iter_mut().filter(is_sampled));
         for row in &mut rows {
             let tracer = self.participants[row.participant].open.tracer();

@@ -5,26 +5,27 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
+use super::determinants::predicted_determinant;
 use crate::base::random::scramble;
-use crate::base::words::{Query, Verdict};
+use crate::base::words::Verdict;
 use crate::base::{Error, Result};
 use crate::commands::study::participant::Preparation;
 use crate::commands::study::rows::PlannedRow;
 use crate::commands::study::timing;
 use crate::commands::study::timing::milliseconds;
+use crate::devices::outside::ReportedTimes;
 use crate::geometry::ray::Hit;
 use crate::geometry::scene::Scene;
 use crate::judge::judgement::Judgement;
-use crate::judge::tally::{Tally, predicted_determinant};
+use crate::judge::tally::Tally;
 use crate::judge::verdict::RayChunk;
 use crate::results::records::{DeterminantBin, WorstRay};
 use crate::results::row::{Row, Status};
 use crate::results::writer::FinishedRow;
-use crate::tracer::device_record::{DeviceKind, DeviceRecord};
+use crate::system::device_record::{DeviceKind, DeviceRecord};
 use crate::tracer::interface::{Settings, Timing, Tracer, trace_all};
 use crate::tracer::loops::{RateUnit, Traversal};
-use crate::tracer::outside::ReportedTimes;
-use crate::workload::pass::{JudgedChunk, judge_hits_of};
+use crate::tracer::pass::{JudgedChunk, judge_hits_of};
 
 /// One invocation follows one ray in `simple`, and large GPUs run about this many at once.
 const RAYS_TO_FILL_A_GPU: u64 = 128 << 10;
@@ -282,7 +283,7 @@ impl RowInProgress {
             .filter(|&time| time > 0.0)
             .map(|time| row.ray_count as f64 / time * 1e3);
         // A shadow query exits early, and another tracer may skip any pair.
-        let visits_all = self.settings.query == Query::Closest && row.is_exhaustive();
+        let visits_all = !self.settings.query.reducer().ends_early && row.is_exhaustive();
         let pairs_per_second = row
             .rays_per_second
             .filter(|_| visits_all)

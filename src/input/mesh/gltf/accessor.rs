@@ -8,7 +8,8 @@ use gltf::json::validation::Checked::Valid;
 use gltf::json::{self, Index};
 
 use super::document::{Document, entry};
-use crate::input::text::Parsed;
+use crate::base::Result;
+use crate::base::error::invalid;
 
 /// An accessor without a view is mostly zeros, and no data in the file bounds its count.
 const MAX_IMPLICIT_ZEROS: u64 = 1 << 20;
@@ -88,10 +89,10 @@ impl<const N: usize> Accessor<'_, N> {
 }
 
 impl Asset<'_> {
-    pub fn accessor<const N: usize>(&self, index: usize) -> Parsed<Accessor<'_, N>> {
+    pub fn accessor<const N: usize>(&self, index: usize) -> Result<Accessor<'_, N>> {
         let declared = entry(&self.document.accessors, index, "accessor")?;
         self.open(declared, false)
-            .map_err(|cause| format!("accessor {index}: {cause}"))
+            .map_err(|cause| invalid!("accessor {index}: {cause}"))
     }
 
     /// An accessor with an element for each of so many vertices. It may be all zeros.
@@ -99,25 +100,25 @@ impl Asset<'_> {
         &self,
         index: usize,
         vertices: usize,
-    ) -> Parsed<Accessor<'_, N>> {
+    ) -> Result<Accessor<'_, N>> {
         let declared = entry(&self.document.accessors, index, "accessor")?;
         let opened = match declared.count.0 {
             count if count == vertices as u64 => self.open(declared, true),
-            count => Err(format!("it has {count} elements for {vertices} vertices")),
+            count => Err(invalid!("it has {count} elements for {vertices} vertices")),
         };
-        opened.map_err(|cause| format!("accessor {index}: {cause}"))
+        opened.map_err(|cause| invalid!("accessor {index}: {cause}"))
     }
 
     fn open<const N: usize>(
         &self,
         declared: &json::Accessor,
         is_count_known: bool,
-    ) -> Parsed<Accessor<'_, N>> {
+    ) -> Result<Accessor<'_, N>> {
         let (Valid(component), Valid(shape)) = (declared.component_type, declared.type_) else {
-            return Err("its type is unknown".into());
+            return Err(invalid!("its type is unknown"));
         };
         if shape.multiplicity() != N {
-            return Err(format!(
+            return Err(invalid!(
                 "its elements have {} numbers, not {N}",
                 shape.multiplicity()
             ));
@@ -133,7 +134,9 @@ impl Asset<'_> {
             }
             (None, _) => {
                 let refusal = self.document.compression_refusal();
-                return Err(refusal.unwrap_or_else(|| format!("its {count} elements have no data")));
+                return Err(
+                    refusal.unwrap_or_else(|| invalid!("its {count} elements have no data"))
+                );
             }
         };
         let sparse = declared
@@ -166,9 +169,9 @@ impl Asset<'_> {
         }: &Sparse,
         whole_count: u64,
         component: ComponentType,
-    ) -> Parsed<(Elements<'_, 1>, Elements<'_, N>)> {
+    ) -> Result<(Elements<'_, 1>, Elements<'_, N>)> {
         let Valid(index_type) = indices.component_type else {
-            return Err("the type of its sparse indices is unknown".into());
+            return Err(invalid!("the type of its sparse indices is unknown"));
         };
         let indices = self.elements::<1>(
             indices.buffer_view,
@@ -180,7 +183,7 @@ impl Asset<'_> {
             .map(|at| indices.get(at)[0] as u64)
             .chain([whole_count]);
         if !values_and_end.is_sorted_by(|earlier, later| earlier < later) {
-            return Err(format!(
+            return Err(invalid!(
                 "its sparse indices must rise, and stay under {whole_count}"
             ));
         }
@@ -196,14 +199,14 @@ impl Asset<'_> {
         offset: u64,
         count: u64,
         component: ComponentType,
-    ) -> Parsed<Elements<'_, N>> {
+    ) -> Result<Elements<'_, N>> {
         let number = view.value();
         let view = entry(&self.document.buffer_views, number, "buffer view")?;
         let buffer = entry(&self.buffers, view.buffer.value(), "buffer")?;
         let start = view.byte_offset.map_or(0, |offset| offset.0);
         let bytes = part(buffer, start, view.byte_length.0).ok_or_else(|| {
             let refusal = self.document.compression_refusal();
-            refusal.unwrap_or_else(|| format!("buffer view {number} ends beyond its buffer"))
+            refusal.unwrap_or_else(|| invalid!("buffer view {number} ends beyond its buffer"))
         })?;
         let size = N * component.size();
         let stride = view
@@ -212,7 +215,7 @@ impl Asset<'_> {
             .filter(|&stride| stride > 0);
         let stride = stride.unwrap_or(size);
         if stride < size {
-            return Err(format!(
+            return Err(invalid!(
                 "its elements of {size} bytes overlap at a stride of {stride}"
             ));
         }
@@ -221,7 +224,7 @@ impl Asset<'_> {
                 .saturating_add(size as u64)
         });
         let bytes = part(bytes, offset, length)
-            .ok_or_else(|| format!("its {count} elements end beyond buffer view {number}"))?;
+            .ok_or_else(|| invalid!("its {count} elements end beyond buffer view {number}"))?;
         Ok(Elements {
             bytes,
             count: count as usize,

@@ -16,7 +16,9 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::extensions::{self, unsupported};
-use crate::input::text::{Parsed, quoted, whole_text};
+use crate::base::error::invalid;
+use crate::base::{Error, Result};
+use crate::input::text::{quoted, whole_text};
 
 const GLB_HEADER_BYTES: usize = 12;
 const CHUNK_HEADER_BYTES: usize = 8;
@@ -108,7 +110,7 @@ pub struct InstanceAccessors {
 
 impl Document {
     /// The document, and the binary chunk if the file is a GLB that has one.
-    pub fn parse(file: &[u8]) -> Parsed<(Self, Option<&[u8]>)> {
+    pub fn parse(file: &[u8]) -> Result<(Self, Option<&[u8]>)> {
         let (text, chunk) = if file.starts_with(b"glTF") {
             glb_chunks(file)?
         } else {
@@ -117,7 +119,7 @@ impl Document {
         let text = whole_text(text)?;
         // Some exporters pad the text with zeros in place of spaces.
         let document = Self::from_json(text.trim_end_matches('\0'))
-            .map_err(|cause| format!("not glTF 2.0: {cause}"))?;
+            .map_err(|cause| invalid!("not glTF 2.0: {cause}"))?;
         if let Some(least) = document
             .asset
             .min_version
@@ -125,7 +127,7 @@ impl Document {
             .filter(|&least| least != "2.0")
         {
             let least = quoted(least.as_bytes());
-            return Err(format!(
+            return Err(invalid!(
                 "its minVersion is {least}, but only glTF 2.0 can be read"
             ));
         }
@@ -146,7 +148,7 @@ impl Document {
     }
 
     /// Why data may be absent from a file that uses compression without requiring it.
-    pub fn compression_refusal(&self) -> Option<String> {
+    pub fn compression_refusal(&self) -> Option<Error> {
         let name = self
             .extensions_used
             .iter()
@@ -155,7 +157,7 @@ impl Document {
     }
 
     /// The files that buffers name, for the document at `path`.
-    pub fn buffer_files(&self, path: &Path) -> Parsed<Vec<PathBuf>> {
+    pub fn buffer_files(&self, path: &Path) -> Result<Vec<PathBuf>> {
         let uris = self
             .buffers
             .iter()
@@ -170,7 +172,7 @@ impl Document {
         &self,
         path: &Path,
         mut chunk: Option<&'a [u8]>,
-    ) -> Parsed<Vec<Cow<'a, [u8]>>> {
+    ) -> Result<Vec<Cow<'a, [u8]>>> {
         let read = |(index, buffer): (usize, &json::Buffer)| {
             let bytes = match buffer.uri.as_deref() {
                 None => return Ok(chunk.take().unwrap_or_default().into()),
@@ -179,7 +181,7 @@ impl Document {
             };
             bytes
                 .map(Cow::Owned)
-                .map_err(|cause| format!("buffer {index}: {cause}"))
+                .map_err(|cause| invalid!("buffer {index}: {cause}"))
         };
         self.buffers.iter().enumerate().map(read).collect()
     }
@@ -187,7 +189,7 @@ impl Document {
 
 /// The JSON of a GLB file, and its binary chunk if it has one. Chunks of other kinds must be
 /// skipped, which the `gltf` crate does not do.
-fn glb_chunks(file: &[u8]) -> Parsed<(&[u8], Option<&[u8]>)> {
+fn glb_chunks(file: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
     let number = |bytes: &[u8], at: usize| {
         let word = bytes.get(at..).and_then(<[u8]>::first_chunk);
         word.map_or(0, |&word| u32::from_le_bytes(word) as usize)
@@ -195,32 +197,33 @@ fn glb_chunks(file: &[u8]) -> Parsed<(&[u8], Option<&[u8]>)> {
     let (version, stated, length) = (number(file, 4), number(file, 8), file.len());
     let mut rest = file
         .get(GLB_HEADER_BYTES..stated)
-        .ok_or_else(|| format!("truncated: it has {length} bytes, its header says {stated}"))?;
+        .ok_or_else(|| invalid!("truncated: it has {length} bytes, its header says {stated}"))?;
     if version != 2 {
-        return Err(format!("not a GLB 2.0 file: its version is {version}"));
+        return Err(invalid!("not a GLB 2.0 file: its version is {version}"));
     }
     let mut next_of_kind = |kind: &[u8]| {
         while let Some((header, body)) = rest.split_at_checked(CHUNK_HEADER_BYTES) {
-            let (data, after) = body
-                .split_at_checked(number(header, 0))
-                .ok_or("truncated: a chunk is longer than the rest of the file")?;
+            let (data, after) = body.split_at_checked(number(header, 0)).ok_or_else(|| {
+                invalid!("truncated: a chunk is longer than the rest of the file")
+            })?;
             rest = after;
             if header.ends_with(kind) {
-                return Ok::<_, String>(Some(data));
+                return Ok::<_, Error>(Some(data));
             }
         }
         Ok(None)
     };
-    let json = next_of_kind(b"JSON")?.ok_or("not a GLB 2.0 file: it has no JSON")?;
+    let json =
+        next_of_kind(b"JSON")?.ok_or_else(|| invalid!("not a GLB 2.0 file: it has no JSON"))?;
     Ok((json, next_of_kind(b"BIN\0")?))
 }
 
 /// The entry that an index in the document refers to.
-pub fn entry<'a, T>(entries: &'a [T], index: usize, kind: &str) -> Parsed<&'a T> {
+pub fn entry<'a, T>(entries: &'a [T], index: usize, kind: &str) -> Result<&'a T> {
     let count = entries.len();
     entries
         .get(index)
-        .ok_or_else(|| format!("{kind} {index} is out of range: there are {count}"))
+        .ok_or_else(|| invalid!("{kind} {index} is out of range: there are {count}"))
 }
 
 fn make_integers(value: &mut Value) {
@@ -236,21 +239,21 @@ fn make_integers(value: &mut Value) {
     }
 }
 
-fn decode(uri: &str) -> Parsed<Vec<u8>> {
+fn decode(uri: &str) -> Result<Vec<u8>> {
     let (_, data) = uri
         .split_once(";base64,")
-        .ok_or("embedded data must be base64")?;
+        .ok_or_else(|| invalid!("embedded data must be base64"))?;
     let padding = general_purpose::PAD.with_decode_padding_mode(DecodePaddingMode::Indifferent);
     let base64 = GeneralPurpose::new(&base64::alphabet::STANDARD, padding);
     base64
         .decode(data)
-        .map_err(|cause| format!("embedded data is not base64: {cause}"))
+        .map_err(|cause| invalid!("embedded data is not base64: {cause}"))
 }
 
-fn locate(uri: &str, document: &Path) -> Parsed<PathBuf> {
+fn locate(uri: &str, document: &Path) -> Result<PathBuf> {
     if uri.contains("://") {
         let uri = quoted(uri.as_bytes());
-        return Err(format!(
+        return Err(invalid!(
             "the buffer {uri} is a URL; save it beside the file, and name it so"
         ));
     }
@@ -260,7 +263,7 @@ fn locate(uri: &str, document: &Path) -> Parsed<PathBuf> {
     let path = document.parent().unwrap_or(Path::new("")).join(name);
     // Reading a device or a pipe might never end.
     if !path.is_file() {
-        return Err(format!(
+        return Err(invalid!(
             "the buffer {} is missing, or is not a file",
             path.display()
         ));
@@ -268,15 +271,15 @@ fn locate(uri: &str, document: &Path) -> Parsed<PathBuf> {
     Ok(path)
 }
 
-fn read_file(path: &Path, length: u64) -> Parsed<Vec<u8>> {
+fn read_file(path: &Path, length: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(length).read_to_end(&mut bytes))
-        .map_err(|cause| format!("{}: {cause}", path.display()))?;
+        .map_err(|cause| invalid!("{}: {cause}", path.display()))?;
     if (bytes.len() as u64) < length {
         let path = path.display();
         let found = bytes.len();
-        return Err(format!(
+        return Err(invalid!(
             "{path} is truncated: it has {found} of {length} bytes"
         ));
     }

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use super::document::Document;
-use crate::base::notice::note_once;
-use crate::input::text::{Parsed, quoted};
+use crate::base::error::invalid;
+use crate::base::{Error, Result};
+use crate::input::text::quoted;
 
 const APPLIED: [&str; 3] = [
     "EXT_mesh_gpu_instancing",
@@ -43,11 +44,11 @@ const RELATIVE_TO_CENTRE: &str = "CESIUM_RTC";
 /// Positions mean nothing without it, even in a file that does not call it required.
 const QUANTIZED: &str = "WEB3D_quantized_attributes";
 
-pub fn check(document: &Document) -> Parsed<()> {
+pub fn check(document: &Document) -> Result<()> {
     let rtc = document.extensions.get(RELATIVE_TO_CENTRE);
     let centre = rtc.and_then(|extension| extension["center"].as_array());
     if centre.is_some_and(|centre| centre.iter().any(|part| part.as_f64() != Some(0.0))) {
-        return Err(format!(
+        return Err(invalid!(
             "the extension `{RELATIVE_TO_CENTRE}` moves the mesh, and is not supported; export the \
              mesh without it, and use --offset to study it far from the origin"
         ));
@@ -66,18 +67,18 @@ pub fn check(document: &Document) -> Parsed<()> {
 }
 
 /// A file must be right without an extension that it does not require, but not every file is.
-pub fn note_unknown(document: &Document, path: &Path) {
-    for name in document
+pub fn notes_on_unknown(document: &Document, path: &Path) -> Vec<String> {
+    let unknown = document
         .extensions_used
         .iter()
-        .filter(|name| !is_understood(name))
-    {
-        note_once(format!(
+        .filter(|name| !is_understood(name));
+    Vec::from_iter(unknown.map(|name| {
+        format!(
             "{} uses the extension {}, which it does not require. It is ignored.",
             path.display(),
             quoted(name.as_bytes())
-        ));
-    }
+        )
+    }))
 }
 
 fn is_understood(name: &str) -> bool {
@@ -88,7 +89,7 @@ fn is_understood(name: &str) -> bool {
         || (HARMLESS_SUBJECTS.contains(&subject) && !name.contains("displacement"))
 }
 
-pub fn unsupported(extension: &str) -> String {
+pub fn unsupported(extension: &str) -> Error {
     let name = quoted(extension.as_bytes());
-    format!("the extension {name} is not supported; export the mesh without it")
+    invalid!("the extension {name} is not supported; export the mesh without it")
 }

@@ -20,19 +20,20 @@ use self::document::Document;
 use self::nodes::PlacedMesh;
 use self::pose::{Pose, joint_matrices};
 use self::surface::Surface;
-use super::Mesh;
 use super::builder::{Builder, check_size};
-use crate::input::text::Parsed;
+use crate::base::error::invalid;
+use crate::base::{Error, Result};
+use crate::geometry::mesh::Mesh;
 
-pub fn buffer_files(path: &Path) -> Parsed<Vec<PathBuf>> {
-    let file = std::fs::read(path).map_err(|cause| cause.to_string())?;
+pub fn buffer_files(path: &Path) -> Result<Vec<PathBuf>> {
+    let file = std::fs::read(path).map_err(Error::input)?;
     Document::parse(&file)?.0.buffer_files(path)
 }
 
-pub fn read(path: &Path) -> Parsed<Mesh> {
-    let file = std::fs::read(path).map_err(|cause| cause.to_string())?;
+pub fn read(path: &Path) -> Result<Mesh> {
+    let file = std::fs::read(path).map_err(Error::input)?;
     let (document, chunk) = Document::parse(&file)?;
-    extensions::note_unknown(&document, path);
+    let notes = extensions::notes_on_unknown(&document, path);
     let asset = Asset {
         buffers: document.read_buffers(path, chunk)?,
         document,
@@ -80,7 +81,7 @@ pub fn read(path: &Path) -> Parsed<Mesh> {
             .filter(|part| modes.iter().any(|&mode| part.mode == Valid(mode)))
             .count() as u64
     };
-    builder.finish(&[
+    let mesh = builder.finish(&[
         (with_mode(&[Mode::Points]), "sets of points"),
         (
             with_mode(&[Mode::Lines, Mode::LineLoop, Mode::LineStrip]),
@@ -91,7 +92,8 @@ pub fn read(path: &Path) -> Parsed<Mesh> {
             "meshes outside the scene",
         ),
         (asset.document.nodes.len() as u64, "nodes"),
-    ])
+    ])?;
+    Ok(Mesh { notes, ..mesh })
 }
 
 fn add_placed(
@@ -100,7 +102,7 @@ fn add_placed(
     placement: &PlacedMesh,
     surfaces: &[Surface],
     joints: Option<&[DMat4]>,
-) -> Parsed<()> {
+) -> Result<()> {
     let mesh = &asset.document.meshes[placement.mesh];
     let weights = placement.weights.unwrap_or(&mesh.weights);
     let pose = |surface: &Surface| {
@@ -108,7 +110,7 @@ fn add_placed(
         Pose::new(asset, primitive, surface.vertices(), weights, joints)
             .map_err(|cause| blame(placement.mesh, surface.number, &cause))
     };
-    let poses = surfaces.iter().map(pose).collect::<Parsed<Vec<_>>>()?;
+    let poses = surfaces.iter().map(pose).collect::<Result<Vec<_>>>()?;
     for transform in (0..placement.copies).map(|copy| placement.transform(copy)) {
         for (surface, pose) in surfaces.iter().zip(&poses) {
             let added = surface.add_to(builder, transform, pose);
@@ -118,8 +120,8 @@ fn add_placed(
     Ok(())
 }
 
-fn blame(mesh: usize, primitive: usize, cause: &str) -> String {
-    format!("mesh {mesh}, primitive {primitive}: {cause}")
+fn blame(mesh: usize, primitive: usize, cause: &Error) -> Error {
+    invalid!("mesh {mesh}, primitive {primitive}: {cause}")
 }
 
 /// The primitives of a mesh that have triangles, and what one placing of them adds in all.
@@ -129,7 +131,7 @@ struct OpenMesh<'a> {
     vertices: u64,
 }
 
-fn open_mesh<'a>(asset: &'a Asset, mesh: usize) -> Parsed<OpenMesh<'a>> {
+fn open_mesh<'a>(asset: &'a Asset, mesh: usize) -> Result<OpenMesh<'a>> {
     let mut surfaces = Vec::new();
     for (number, primitive) in asset.document.meshes[mesh].primitives.iter().enumerate() {
         let surface = Surface::open(asset, primitive, number);

@@ -6,8 +6,9 @@ use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4};
 
 use super::accessor::{Accessor, Asset};
 use super::document::{Document, GltfNode, InstanceAccessors, entry};
+use crate::base::Result;
+use crate::base::error::invalid;
 use crate::base::limits::MAX_NODE_DEPTH;
-use crate::input::text::Parsed;
 
 /// A mesh under one node.
 pub struct PlacedMesh<'a> {
@@ -37,7 +38,7 @@ impl<'a> PlacedMesh<'a> {
         }
     }
 
-    fn with_instances(mut self, asset: &'a Asset, table: &InstanceAccessors) -> Parsed<Self> {
+    fn with_instances(mut self, asset: &'a Asset, table: &InstanceAccessors) -> Result<Self> {
         self.translations = table
             .translation
             .map(|index| asset.accessor(index))
@@ -55,7 +56,7 @@ impl<'a> PlacedMesh<'a> {
         let mut counts = counts.into_iter().flatten();
         self.copies = counts.next().unwrap_or(1);
         if counts.any(|count| count != self.copies) {
-            return Err("the attributes of its instances differ in length".into());
+            return Err(invalid!("the attributes of its instances differ in length"));
         }
         Ok(self)
     }
@@ -71,7 +72,7 @@ impl<'a> PlacedMesh<'a> {
 }
 
 /// The meshes of the default scene, depth first.
-pub fn placements<'a>(asset: &'a Asset) -> Parsed<Vec<PlacedMesh<'a>>> {
+pub fn placements<'a>(asset: &'a Asset) -> Result<Vec<PlacedMesh<'a>>> {
     let document = &asset.document;
     if document.nodes.is_empty() && document.scenes.is_empty() {
         let meshes = 0..document.meshes.len();
@@ -86,10 +87,10 @@ pub fn placements<'a>(asset: &'a Asset) -> Parsed<Vec<PlacedMesh<'a>>> {
     while let Some((index, parent, depth)) = pending.pop() {
         let node = entry(&document.nodes, index, "node")?;
         if std::mem::replace(&mut visited[index], true) {
-            return Err(format!("node {index} is in a cycle, or has two parents"));
+            return Err(invalid!("node {index} is in a cycle, or has two parents"));
         }
         if depth > MAX_NODE_DEPTH {
-            return Err(format!(
+            return Err(invalid!(
                 "node {index} is nested deeper than the limit of {MAX_NODE_DEPTH}"
             ));
         }
@@ -113,19 +114,19 @@ pub fn placements<'a>(asset: &'a Asset) -> Parsed<Vec<PlacedMesh<'a>>> {
             };
             match &node.extensions.instancing {
                 Some(_) if node.skin.is_some() => {
-                    Err("a skinned mesh cannot have instances".into())
+                    Err(invalid!("a skinned mesh cannot have instances"))
                 }
                 Some(instancing) => plain.with_instances(asset, &instancing.attributes),
                 None => Ok(plain),
             }
         });
-        placements.push(placement.map_err(|cause| format!("node {index}: {cause}"))?);
+        placements.push(placement.map_err(|cause| invalid!("node {index}: {cause}"))?);
     }
     Ok(placements)
 }
 
 /// The top nodes of the default scene, else of the first. Without scenes, every node with no parent.
-fn roots(document: &Document) -> Parsed<Vec<usize>> {
+fn roots(document: &Document) -> Result<Vec<usize>> {
     if !document.scenes.is_empty() {
         return Ok(
             entry(&document.scenes, document.scene.unwrap_or(0), "scene")?

@@ -6,14 +6,15 @@ use gltf::json::validation::Checked::Valid;
 
 use super::accessor::{Accessor, Asset};
 use super::document::entry;
-use crate::input::text::Parsed;
+use crate::base::Result;
+use crate::base::error::invalid;
 
 /// For each joint of a skin, the way from the mesh's own space to the world.
 pub fn joint_matrices(
     asset: &Asset,
     skin: usize,
     worlds: &[Option<DAffine3>],
-) -> Parsed<Vec<DMat4>> {
+) -> Result<Vec<DMat4>> {
     let skin = entry(&asset.document.skins, skin, "skin")?;
     let binds = skin
         .inverse_bind_matrices
@@ -23,11 +24,13 @@ pub fn joint_matrices(
         .as_ref()
         .is_some_and(|binds| binds.count < skin.joints.len())
     {
-        return Err("a skin has fewer inverse bind matrices than joints".into());
+        return Err(invalid!(
+            "a skin has fewer inverse bind matrices than joints"
+        ));
     }
     let matrix = |(joint, &node): (usize, &usize)| {
         let world =
-            entry(worlds, node, "node")?.ok_or_else(|| format!("node {node} is in a cycle"))?;
+            entry(worlds, node, "node")?.ok_or_else(|| invalid!("node {node} is in a cycle"))?;
         let bind = binds.as_ref().map_or(DMat4::IDENTITY, |binds| {
             DMat4::from_cols_array(&binds.get(joint))
         });
@@ -53,7 +56,7 @@ impl<'a> Pose<'a> {
         vertices: usize,
         weights: &[f64],
         joints: Option<&'a [DMat4]>,
-    ) -> Parsed<Self> {
+    ) -> Result<Self> {
         let mut pose = Self {
             position_offsets: Vec::new(),
             normal_offsets: Vec::new(),
@@ -80,7 +83,7 @@ impl<'a> Pose<'a> {
                     asset.per_vertex(joints.value(), vertices)?,
                     asset.per_vertex(weights.value(), vertices)?,
                 ]),
-                _ => return Err(format!("it needs both JOINTS_{set} and WEIGHTS_{set}")),
+                _ => return Err(invalid!("it needs both JOINTS_{set} and WEIGHTS_{set}")),
             }
         }
         Ok(pose)
@@ -95,7 +98,7 @@ impl<'a> Pose<'a> {
     }
 
     /// For a skinned vertex, the blend of its joints. It takes the place of its node's transform.
-    pub fn skinning(&self, vertex: usize) -> Parsed<Option<DAffine3>> {
+    pub fn skinning(&self, vertex: usize) -> Result<Option<DAffine3>> {
         let Some([first_joints, _]) = self.influences.first() else {
             return Ok(None);
         };

@@ -6,8 +6,9 @@ use gltf::json::validation::Checked::Valid;
 
 use super::accessor::{Accessor, Asset};
 use super::pose::Pose;
+use crate::base::Result;
+use crate::base::error::invalid;
 use crate::input::mesh::builder::{Builder, vertex_index};
-use crate::input::text::Parsed;
 
 pub struct Surface<'a> {
     pub number: usize,
@@ -19,11 +20,11 @@ pub struct Surface<'a> {
 }
 
 impl<'a> Surface<'a> {
-    pub fn open(asset: &'a Asset, primitive: &Primitive, number: usize) -> Parsed<Option<Self>> {
+    pub fn open(asset: &'a Asset, primitive: &Primitive, number: usize) -> Result<Option<Self>> {
         let mode = match primitive.mode {
             Valid(mode @ (Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan)) => mode,
             Valid(_) => return Ok(None),
-            _ => return Err("its mode is unknown".into()),
+            _ => return Err(invalid!("its mode is unknown")),
         };
         let attribute = |semantic| {
             let index = primitive.attributes.get(&Valid(semantic));
@@ -37,7 +38,7 @@ impl<'a> Surface<'a> {
             .as_ref()
             .is_some_and(|normals| normals.count != positions.count)
         {
-            return Err("its positions and normals differ in number".into());
+            return Err(invalid!("its positions and normals differ in number"));
         }
         let indices = primitive
             .indices
@@ -53,7 +54,7 @@ impl<'a> Surface<'a> {
             material,
         };
         if mode == Mode::Triangles && !surface.corners().is_multiple_of(3) {
-            return Err(format!(
+            return Err(invalid!(
                 "{} corners do not make whole triangles",
                 surface.corners()
             ));
@@ -84,7 +85,7 @@ impl<'a> Surface<'a> {
         }
     }
 
-    fn vertex_at(&self, corner: usize) -> Parsed<usize> {
+    fn vertex_at(&self, corner: usize) -> Result<usize> {
         let Some(indices) = &self.indices else {
             return Ok(corner);
         };
@@ -92,7 +93,7 @@ impl<'a> Surface<'a> {
         Ok(vertex_index(index, self.positions.count)? as usize)
     }
 
-    pub fn add_to(&self, builder: &mut Builder, node: DAffine3, pose: &Pose) -> Parsed<()> {
+    pub fn add_to(&self, builder: &mut Builder, node: DAffine3, pose: &Pose) -> Result<()> {
         let of_first_corner = pose.skinning(self.vertex_at(0)?)?.unwrap_or(node);
         let mirrored = of_first_corner.matrix3.determinant() < 0.0;
         let for_normals = |transform: DAffine3| transform.matrix3.inverse().transpose();
@@ -116,10 +117,10 @@ impl<'a> Surface<'a> {
             });
             builder
                 .vertex(position, normal)
-                .map_err(|cause| format!("vertex {vertex}: {cause}"))?;
+                .map_err(|cause| invalid!("vertex {vertex}: {cause}"))?;
         }
 
-        let index = |corner: usize| -> Parsed<u32> {
+        let index = |corner: usize| -> Result<u32> {
             Ok((first
                 + if by_corner {
                     corner

@@ -11,9 +11,10 @@ use glam::DVec3;
 use serde_json::Value;
 
 use super::inspect::Inspection;
-use super::{Mesh, companion_files, format_of, load};
+use super::{companion_files, format_of, load};
 use crate::base::left_out::leave_out;
-use crate::base::test_files::{assert_refused, damaged, with_file};
+use crate::geometry::mesh::Mesh;
+use crate::system::test_files::{assert_refused, damaged, with_file};
 
 /// The unit square in the plane z = 0, facing +z.
 const SQUARE: [[f64; 3]; 4] = [[0.0; 3], [1.0, 0.0, 0.0], [1.0, 1.0, 0.0], [0.0, 1.0, 0.0]];

@@ -5,8 +5,8 @@ use rand_pcg::Pcg64;
 use serde_json::json;
 
 use super::*;
+use crate::geometry::topology::{SharedEdge, Topology};
 use crate::input::mesh::builder::Builder;
-use crate::input::mesh::topology::{SharedEdge, Topology};
 
 const TETRAHEDRON: [DVec3; 4] = [DVec3::ZERO, DVec3::X, DVec3::Y, DVec3::Z];
 const FACES: [[u32; 3]; 4] = [[0, 2, 1], [0, 1, 3], [1, 2, 3], [2, 0, 3]];

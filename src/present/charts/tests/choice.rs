@@ -56,6 +56,7 @@ fn several_folders_overlay_their_devices_even_when_those_are_the_same() {
         &[folder("old", "A"), folder("new", "A"), folder("other", "B")],
         None,
         &Style::default(),
+        &Listener::default(),
     )
     .unwrap();
     let svg = &charts
@@ -73,11 +74,16 @@ fn several_folders_overlay_their_devices_even_when_those_are_the_same() {
 #[test]
 fn charts_are_chosen_for_the_axes_that_vary() {
     let names = |rows: Vec<Row>| -> Vec<String> {
-        draw(&[results(rows)], None, &Style::default())
-            .unwrap()
-            .into_iter()
-            .map(|chart| chart.name)
-            .collect()
+        draw(
+            &[results(rows)],
+            None,
+            &Style::default(),
+            &Listener::default(),
+        )
+        .unwrap()
+        .into_iter()
+        .map(|chart| chart.name)
+        .collect()
     };
     assert_eq!(
         names(grid(&[-2, 0], &[-7, -5])),
@@ -110,7 +116,13 @@ fn charts_are_chosen_for_the_axes_that_vary() {
 
 #[test]
 fn a_users_tracer_is_charted_with_and_without_its_build() {
-    let charts = draw(&[results(race())], None, &Style::default()).unwrap();
+    let charts = draw(
+        &[results(race())],
+        None,
+        &Style::default(),
+        &Listener::default(),
+    )
+    .unwrap();
     let [_, throughput, time] = &charts[..] else {
         panic!("{} charts", charts.len())
     };

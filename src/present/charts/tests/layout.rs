@@ -36,9 +36,9 @@ proptest! {
             Row { scale: real, epsilon: Some(other), true_hits: Some(count), ..row() }.losing(small).taking(other)
         };
         let mut folder = results(cells.iter().map(made));
-        let chosen = draw(std::slice::from_ref(&folder), None, &Style::default()).unwrap();
+        let chosen = draw(std::slice::from_ref(&folder), None, &Style::default(), &Listener::default()).unwrap();
         folder.manifest.charts = KINDS.map(spec).into();
-        for chart in draw(&[folder], None, &Style::default()).unwrap().iter().chain(&chosen) {
+        for chart in draw(&[folder], None, &Style::default(), &Listener::default()).unwrap().iter().chain(&chosen) {
             prop_assert!(crate::present::typeset::parse(&chart.svg).is_ok());
         }
     }

@@ -26,7 +26,9 @@ fn spec(table: &str) -> ChartSpec {
 fn chart(table: &str, rows: Vec<Row>) -> Chart {
     let mut folder = results(rows);
     folder.manifest.charts = vec![spec(table)];
-    draw(&[folder], None, &Style::default()).unwrap().remove(0)
+    draw(&[folder], None, &Style::default(), &Listener::default())
+        .unwrap()
+        .remove(0)
 }
 
 /// The page of a chart whose every row has a histogram that moves with its scale.
@@ -49,7 +51,14 @@ fn page(table: &str, rows: &[Row], style: &Style) -> Option<Page> {
     };
     let histograms = rows.iter().map(histogram).collect();
     let request = ChartRequest::read(&spec(table)).unwrap();
-    Some(compose(&Selection::new(&request, &rows, &histograms)?, style).0)
+    Some(
+        compose(
+            &Selection::new(&request, &rows, &histograms)?,
+            style,
+            &Listener::default(),
+        )
+        .0,
+    )
 }
 
 /// Each text with its lower and upper corner.

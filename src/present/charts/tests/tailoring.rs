@@ -17,7 +17,13 @@ fn from_file(keys: &str) -> Result<Chart> {
         specs: vec![spec(&format!("{LOSS_BY_SCALE}\n{keys}"))],
         keeps_others: false,
     };
-    Ok(draw(&[results(sweep())], Some(&file), &Style::default())?.remove(0))
+    Ok(draw(
+        &[results(sweep())],
+        Some(&file),
+        &Style::default(),
+        &Listener::default(),
+    )?
+    .remove(0))
 }
 
 fn laid_out(keys: &str) -> Page {

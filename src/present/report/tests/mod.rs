@@ -12,7 +12,7 @@ use crate::results::saved::IMAGES;
 /// The report, and the folder that it is in.
 fn published(folder: Results, style: &Style) -> (String, tempfile::TempDir) {
     let out = tempfile::tempdir().unwrap();
-    publish(&[folder], out.path(), None, style).unwrap();
+    publish(&[folder], out.path(), None, style, &Listener::default()).unwrap();
     (
         std::fs::read_to_string(out.path().join(REPORT)).unwrap(),
         out,
@@ -105,12 +105,24 @@ fn an_image_outside_the_folder_and_a_blocked_output_are_errors() {
         ..Image::default()
     }];
     assert!(matches!(
-        publish(&[folder], out.path(), None, &Style::default()),
+        publish(
+            &[folder],
+            out.path(),
+            None,
+            &Style::default(),
+            &Listener::default()
+        ),
         Err(Error::Input(_))
     ));
     std::fs::write(out.path().join(CHARTS), "a file").unwrap();
     assert!(matches!(
-        publish(&[results([row()])], out.path(), None, &Style::default()),
+        publish(
+            &[results([row()])],
+            out.path(),
+            None,
+            &Style::default(),
+            &Listener::default()
+        ),
         Err(Error::Write { .. })
     ));
 }

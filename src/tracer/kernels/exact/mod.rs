@@ -14,10 +14,11 @@ use self::numbers::{Pair, ScaledNumber, SidedDistance, shift};
 use self::rounding::{INFINITY, of_rank, rank};
 use super::BuiltIn;
 use super::pretest::Pretest;
+use crate::base::shader::{ShaderFile, shader};
 use crate::base::words::Cause;
 use crate::geometry::ray::Ray;
-use crate::tracer::cpu::{CpuRoutines, TestOutcome, TestValues, Twin, reject_if};
-use crate::vulkan::glsl::{ShaderFile, shader};
+use crate::geometry::shapes::tested::{TestOutcome, TestValues, reject_if};
+use crate::tracer::cpu::{CpuRoutines, Twin};
 
 pub const KERNEL: BuiltIn = BuiltIn {
     name: "exact",
@@ -25,7 +26,7 @@ pub const KERNEL: BuiltIn = BuiltIn {
     pretest: Pretest::WIDE_RANGE,
     twin: CpuRoutines::of::<ExactTriangle>(),
     threshold: None,
-    needs: &[],
+    needs_f64: false,
 };
 
 /// They include each other without the folder's name, so that they can be copied anywhere.

@@ -1,0 +1,79 @@
+//! A reproducer as files, for `grade` and `explain --save`.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::{Error, Result};
+use crate::grade::reproducer::Reproducer;
+use crate::input::written::{hits_text, write_rays, write_scene};
+use crate::plan::axes::{Axis, Configuration};
+use crate::plan::axis::Level;
+use crate::system::files::{shell_command, write_bytes, write_whole};
+
+pub const JUDGE: &str = "judge";
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ReproducerFiles {
+    pub scene: PathBuf,
+    pub rays: PathBuf,
+    /// The answers that the tracer gave, unless it failed.
+    pub hits: Option<PathBuf>,
+    /// Gives the tracer these files again.
+    pub command: String,
+}
+
+impl ReproducerFiles {
+    /// Where `reproducer` is to be saved as `stem`, and how `raygauge` with these `words` and a tracer
+    /// of these `values` is given it again. `judge` is given the answers instead.
+    pub fn new(
+        reproducer: &Reproducer,
+        stem: &Path,
+        words: &str,
+        values: &Configuration,
+    ) -> Result<Self> {
+        let [scene, rays, hits] =
+            ["obj", "csv", "hits.csv"].map(|end| stem.with_added_extension(end));
+        let mut command = Vec::from_iter(
+            ["raygauge"]
+                .into_iter()
+                .chain(words.split(' '))
+                .map(String::from),
+        );
+        command.extend([Axis::Scene.flag(), scene.display().to_string()]);
+        command.extend([Axis::Rays.flag(), rays.display().to_string()]);
+        let mut last = Level::Method;
+        if words == JUDGE {
+            command.extend(["--hits".into(), hits.display().to_string()]);
+            last = Level::Question;
+        }
+        let values = Configuration {
+            query: reproducer.query,
+            cull: reproducer.cull,
+            ..values.clone()
+        };
+        command.extend(values.flags_of(Level::Question..=last));
+        Ok(Self {
+            command: shell_command(&command)?,
+            hits: reproducer.hits.as_ref().map(|_| hits),
+            scene,
+            rays,
+        })
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.scene, &self.rays].into_iter().chain(&self.hits)
+    }
+
+    pub fn save(&self, reproducer: &Reproducer) -> Result<()> {
+        write_scene(&reproducer.scene, &self.scene)?;
+        write_whole(&self.rays, |file| {
+            write_rays(file, 0, &reproducer.rays).map_err(Error::writing(&self.rays))
+        })?;
+        let hits = reproducer.hits.as_ref().zip(self.hits.as_ref());
+        hits.map_or(Ok(()), |(hits, path)| {
+            write_bytes(path, hits_text(hits).as_bytes())
+        })
+    }
+}

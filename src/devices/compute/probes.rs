@@ -1,0 +1,208 @@
+//! Untimed passes that ask the device about one primitive for each ray.
+
+use bytemuck::Pod;
+use glam::Vec3;
+
+use super::layout::{POISON, TraceControl, Vertex, WORKGROUP_SIZE};
+use super::pages::TrianglePage;
+use super::program::{ACCEPTED, DIAGNOSE, Program, cause_of};
+use super::tuning::Tuning;
+use super::workspace::Workspace;
+use crate::base::shader::shader;
+use crate::base::words::Query;
+use crate::base::{Error, Result};
+use crate::geometry::ray::{Hit, HitRecord, Ray};
+use crate::geometry::scene::Triangle;
+use crate::geometry::shapes::tested::TestValues;
+use crate::tracer::diagnosis::Diagnosis;
+use crate::tracer::interface::Settings;
+
+/// A triangle's record, with indices into its page, and the positions they lead to.
+#[derive(Debug, Clone, Copy)]
+pub struct Fetch {
+    pub record: Triangle,
+    pub positions: [Vec3; 3],
+}
+
+/// What the host sent for one triangle, and what the shader fetched.
+#[derive(Debug, Clone, Copy)]
+pub struct FetchComparison {
+    pub triangle: usize,
+    pub page: usize,
+    /// Where the record is in its page's triangle buffer.
+    pub record_offset: usize,
+    pub sent: Fetch,
+    pub fetched: Fetch,
+}
+
+impl FetchComparison {
+    /// Where the shader reads the vertex with this index.
+    pub fn read_offset(index: u32) -> usize {
+        index as usize * size_of::<Vertex>()
+    }
+
+    pub fn corner_agrees(&self, corner: usize) -> bool {
+        let bits = |fetch: &Fetch| fetch.positions[corner].to_array().map(f32::to_bits);
+        bits(&self.sent) == bits(&self.fetched)
+    }
+
+    pub fn agrees(&self) -> bool {
+        self.sent.record == self.fetched.record && (0..3).all(|corner| self.corner_agrees(corner))
+    }
+}
+
+fn vector([x, y, z, _]: [u32; 4]) -> [f32; 3] {
+    [x, y, z].map(f32::from_bits)
+}
+
+impl Workspace {
+    /// One answer for each ray, about the primitive of its hit. A miss is answered with poison.
+    fn ask<T: Pod>(
+        &mut self,
+        program: &Program,
+        epsilon: f32,
+        rays: &[Ray],
+        hits: &[Hit],
+    ) -> Result<Vec<T>> {
+        let pipeline = self.pipeline(program)?;
+        let mut all = vec![T::zeroed(); rays.len()];
+        let batch = self.capacity.piece_bytes() / size_of::<T>();
+        for ((rays, hits), answers) in rays
+            .chunks(batch)
+            .zip(hits.chunks(batch))
+            .zip(all.chunks_mut(batch))
+        {
+            self.staging.upload(rays, &self.rays)?;
+            self.staging.upload(hits, &self.hits)?;
+            self.answers.fill(0..size_of_val(answers), POISON)?;
+            let geometry = self.prepared()?;
+            let ray_count = rays.len() as u32;
+            for page in &geometry.pages {
+                let control = TraceControl {
+                    ray_count,
+                    epsilon,
+                    ..geometry.control(page)
+                };
+                let workgroups = [ray_count.div_ceil(WORKGROUP_SIZE), 1];
+                self.context
+                    .run(&[self.launch(&pipeline, page, control, workgroups)?])?;
+            }
+            self.staging.download(&self.answers, answers)?;
+        }
+        // Every probe ends its answer with a small number, which is never the poison.
+        let is_unanswered = |(hit, answer): (&Hit, &T)| {
+            hit.found() && bytemuck::bytes_of(answer).ends_with(&POISON.to_ne_bytes())
+        };
+        match hits.iter().zip(&all).position(is_unanswered) {
+            Some(ray) => Err(Error::Failed(format!(
+                "the device wrote no answer about ray {ray}"
+            ))),
+            None => Ok(all),
+        }
+    }
+
+    pub fn diagnose(
+        &mut self,
+        pairs: &[(Ray, u32)],
+        settings: &Settings,
+    ) -> Result<Vec<Diagnosis>> {
+        let (rays, hits): (Vec<Ray>, Vec<Hit>) = pairs
+            .iter()
+            .map(|&(ray, primitive)| {
+                (
+                    ray,
+                    Hit {
+                        primitive,
+                        ..Hit::MISS
+                    },
+                )
+            })
+            .unzip();
+        let program = Program {
+            query: Query::Closest,
+            ..Program::with_kernel(DIAGNOSE, settings)
+        };
+        let diagnosis = |[values, [.., code]]: [[u32; 4]; 2]| match (code, cause_of(code)) {
+            (ACCEPTED, _) => Ok(TestValues::from_bits(values).diagnosis(Ok(()))),
+            (_, Some(cause)) => Ok(TestValues::from_bits(values).diagnosis(Err(cause))),
+            _ => Err(Error::Failed(format!(
+                "the shader named the cause {code}, which does not exist"
+            ))),
+        };
+        self.ask(&program, settings.epsilon, &rays, &hits)?
+            .into_iter()
+            .map(diagnosis)
+            .collect()
+    }
+
+    pub fn hit_records(
+        &mut self,
+        rays: &[Ray],
+        hits: &[Hit],
+        strict: bool,
+    ) -> Result<Vec<HitRecord>> {
+        let program = Program {
+            strict,
+            ..Program::plain(shader!("probes/hit_record.comp"))
+        };
+        let answers: Vec<[[u32; 4]; 4]> = self.ask(&program, 0.0, rays, hits)?;
+        let record =
+            |(hit, [position, normal, shading_normal, weights]): (&Hit, [[u32; 4]; 4])| match hit
+                .primitive()
+            {
+                None => HitRecord::default(),
+                Some(primitive) => HitRecord {
+                    found: true,
+                    t: hit.t,
+                    position: vector(position),
+                    normal: vector(normal),
+                    shading_normal: vector(shading_normal),
+                    barycentrics: vector(weights),
+                    material: position[3],
+                    primitive,
+                },
+            };
+        Ok(hits.iter().zip(answers).map(record).collect())
+    }
+
+    /// The triangles must exist.
+    pub fn witness(
+        &mut self,
+        triangles: &[usize],
+        tuning: &Tuning,
+    ) -> Result<Vec<FetchComparison>> {
+        let scene = self.prepared()?.scene.clone();
+        let hits = Vec::from_iter(triangles.iter().map(|&n| Hit {
+            primitive: scene.first_triangle() + n as u32,
+            ..Hit::MISS
+        }));
+        let rays = vec![bytemuck::Zeroable::zeroed(); hits.len()];
+        let answers: Vec<[[u32; 4]; 4]> = self.ask(
+            &Program::plain(shader!("probes/witness.comp")),
+            0.0,
+            &rays,
+            &hits,
+        )?;
+        let pages = &self.prepared()?.pages;
+        let comparison = |(&triangle, [record, a, b, c]): (&usize, [[u32; 4]; 4])| {
+            let page = pages.partition_point(|page| page.triangles.end <= triangle);
+            let range = pages[page].triangles.clone();
+            let local = triangle - range.start;
+            let sent = TrianglePage::cut(&scene, range, tuning.page_bytes).triangles[local];
+            FetchComparison {
+                triangle,
+                page,
+                record_offset: local * size_of::<Triangle>(),
+                sent: Fetch {
+                    record: sent,
+                    positions: scene.corners(triangle),
+                },
+                fetched: Fetch {
+                    record: bytemuck::cast(record),
+                    positions: [a, b, c].map(|p| vector(p).into()),
+                },
+            }
+        };
+        Ok(triangles.iter().zip(answers).map(comparison).collect())
+    }
+}

@@ -1,0 +1,285 @@
+//! The timed pass that turns rays into hits, and the checks that it really ran.
+
+use std::ops::Range;
+use std::time::Instant;
+
+use super::batch::{Batcher, Dispatch, Step};
+use super::geometry::Geometry;
+use super::layout::{POISON, TraceControl, WORKGROUP_SIZE, check_no_poison};
+use super::program::{MERGE, Program};
+use super::tuning::Tuning;
+use super::workspace::Workspace;
+use crate::base::words::Query;
+use crate::base::{Error, Result};
+use crate::devices::pace::Pace;
+use crate::geometry::ray::{Hit, Ray};
+use crate::tracer::interface::{Settings, Timing};
+use crate::tracer::loops::{Loop, Traversal};
+use crate::vulkan::context::Elapsed;
+use crate::vulkan::features::MATRICES;
+use crate::vulkan::pipeline::{Launch, Pipeline};
+
+impl Workspace {
+    /// Traces at least one ray, and at most as many as the buffers hold.
+    pub fn trace(
+        &mut self,
+        rays: &[Ray],
+        settings: &Settings,
+        tuning: &Tuning,
+        hits: &mut [Hit],
+    ) -> Result<Timing> {
+        let start = Instant::now();
+        self.staging.upload(rays, &self.rays)?;
+        let upload = Some(start.elapsed());
+
+        let Elapsed { device, host } = self.run(rays.len(), settings, tuning)?;
+
+        let start = Instant::now();
+        self.staging.download(&self.hits, hits)?;
+        let readback = Some(start.elapsed());
+        check_no_poison(hits)?;
+        Ok(Timing {
+            device,
+            host,
+            upload,
+            readback,
+            exact_steps: settings
+                .kernel
+                .is_exact()
+                .then(|| self.counted_steps())
+                .transpose()?,
+        })
+    }
+
+    fn counted_steps(&mut self) -> Result<u64> {
+        let mut count = [0];
+        self.staging.download(&self.step_count, &mut count)?;
+        Ok(count[0])
+    }
+
+    /// This is a submission of its own, so it is never timed.
+    fn poison_hits(&self, places: Range<usize>) -> Result<()> {
+        let [start, end] = [places.start, places.end].map(|place| place * size_of::<Hit>());
+        self.hits.fill(start..end, POISON)
+    }
+
+    /// Turns the uploaded rays into hits. Where the driver cuts loops short, it starts again with
+    /// fewer triangles for each invocation.
+    fn run(&mut self, rays: usize, settings: &Settings, tuning: &Tuning) -> Result<Elapsed> {
+        let program = self.program(rays, settings, tuning)?;
+        let mut tuning = tuning.clone();
+        loop {
+            if let Some((_, most)) = self.shortened.iter().rfind(|(known, _)| *known == program) {
+                tuning.triangles_per_invocation = *most;
+            }
+            if let Some(elapsed) = self.run_once(rays, &program, settings, &tuning)? {
+                return Ok(elapsed);
+            }
+            let fewer = tuning
+                .triangles_per_invocation
+                .min(self.prepared()?.scene.primitive_count().next_power_of_two());
+            if fewer == 1 {
+                return Err(Error::Failed(
+                    "the driver cut the shader's loops short; a kernel that loops so long needs a GPU or a newer Mesa".into(),
+                ));
+            }
+            self.shortened.push((program.clone(), (fewer / 4).max(1)));
+        }
+    }
+
+    /// `None` if the driver cut a loop short.
+    fn run_once(
+        &mut self,
+        rays: usize,
+        program: &Program,
+        settings: &Settings,
+        tuning: &Tuning,
+    ) -> Result<Option<Elapsed>> {
+        let key = (program.clone(), rays);
+        let mut pace = match self.paces.iter().position(|(known, _)| *known == key) {
+            Some(known) => self.paces.swap_remove(known).1,
+            None => self.first_pace(rays, settings, tuning)?,
+        };
+        self.alarm.mapped()?.fill(0);
+        if settings.kernel.is_exact() {
+            self.step_count.fill(0..size_of::<u64>(), 0)?;
+        }
+        self.poison_hits(0..rays)?;
+        let mut batcher = self.batcher(rays, program, settings, tuning)?;
+        let mut total = Elapsed::ZERO;
+        while let dispatches @ [_, ..] = &batcher.next_submission(pace.pairs)[..] {
+            let elapsed = self.submit(dispatches, program, settings)?;
+            if self.alarm.mapped()?[0] != 0 {
+                return Ok(None);
+            }
+            pace.observe(pairs_of(dispatches), elapsed.host);
+            total = total.plus(elapsed);
+        }
+        self.paces.push((key, pace));
+        Ok(Some(total))
+    }
+
+    fn program(&mut self, rays: usize, settings: &Settings, tuning: &Tuning) -> Result<Program> {
+        let schedule = settings.schedule;
+        let description = schedule.description();
+
+        let refusal = |needs| Error::Unsupported(format!("`{schedule}` needs {needs}"));
+        let matrices = match description.on_vulkan {
+            Traversal::MatrixTiles => {
+                self.context.adapter.require(schedule.word(), MATRICES)?;
+                Some(self.matrices()?.map_err(refusal)?)
+            }
+            _ => None,
+        };
+        Ok(Program {
+            shape: tuning.shape(
+                settings,
+                matrices,
+                rays,
+                self.prepared()?.scene.triangles.len(),
+            ),
+            watch_loops: tuning.watch_loops,
+            ..Program::of_loop(schedule, settings)
+        })
+    }
+
+    fn batcher(
+        &self,
+        rays: usize,
+        program: &Program,
+        settings: &Settings,
+        tuning: &Tuning,
+    ) -> Result<Batcher> {
+        let limits = tuning.limits(settings, program.shape, self.capacity);
+        Ok(Batcher::new(
+            rays as u32,
+            steps(self.prepared()?, tuning),
+            limits,
+        ))
+    }
+
+    /// Shadow rays that are blocked early say nothing of how long later ones may take. So their
+    /// pace is capped by untimed trials of the closest hit, which never exits early.
+    fn first_pace(&mut self, rays: usize, settings: &Settings, tuning: &Tuning) -> Result<Pace> {
+        let pace = Pace {
+            pairs: tuning.first_pairs.min(tuning.most_pairs),
+            ceiling: tuning.most_pairs,
+        };
+        let all_pairs = rays as u64 * u64::from(self.prepared()?.scene.primitive_count());
+        if !settings.query.reducer().ends_early || all_pairs <= pace.pairs {
+            return Ok(pace);
+        }
+        let closest = &Settings {
+            query: Query::Closest,
+            ..settings.clone()
+        };
+        let program = self.program(rays, closest, tuning)?;
+        pace.capped_by(|pairs| {
+            let dispatches = self
+                .batcher(rays, &program, closest, tuning)?
+                .next_submission(pairs);
+            Ok((
+                pairs_of(&dispatches),
+                self.submit(&dispatches, &program, closest)?.host,
+            ))
+        })
+    }
+
+    fn submit(
+        &mut self,
+        dispatches: &[Dispatch],
+        program: &Program,
+        settings: &Settings,
+    ) -> Result<Elapsed> {
+        let mut pipelines = Vec::new();
+        for dispatch in dispatches {
+            pipelines.push(match dispatch.step {
+                Step::Analytic => self.pipeline(&Program {
+                    watch_loops: program.watch_loops,
+                    ..Program::of_loop(Loop::Simple, settings)
+                }),
+                Step::Triangles { .. } => self.pipeline(program),
+                Step::Merge => self.pipeline(&Program {
+                    query: program.query,
+                    ..Program::plain(MERGE)
+                }),
+            }?);
+            // These places still hold the hits of an earlier batch or pass, which may even be right.
+            let begun = dispatch.partial_hits_begun();
+            if !begun.is_empty() {
+                let first = self.capacity.rays;
+                self.poison_hits(first + begun.start..first + begun.end)?;
+            }
+        }
+        let launches = dispatches
+            .iter()
+            .zip(&pipelines)
+            .map(|(dispatch, pipeline)| {
+                self.launch_of(dispatch, pipeline, program, settings.epsilon)
+            });
+        self.context.run(&launches.collect::<Result<Vec<_>>>()?)
+    }
+
+    fn launch_of<'a>(
+        &'a self,
+        dispatch: &Dispatch,
+        pipeline: &'a Pipeline<TraceControl>,
+        program: &Program,
+        epsilon: f32,
+    ) -> Result<Launch<'a, TraceControl>> {
+        let geometry = self.prepared()?;
+        let ray_count = dispatch.rays.len() as u32;
+        let columns = ray_count.div_ceil(WORKGROUP_SIZE);
+        let without_triangles = |page| TraceControl {
+            first_ray: dispatch.rays.start,
+            ray_count,
+            end_triangle: 0,
+            resumed_slices: dispatch.resumed_slices,
+            epsilon,
+            ..geometry.control(page)
+        };
+        let Step::Triangles {
+            page,
+            ref range,
+            slice_length,
+        } = dispatch.step
+        else {
+            let page = &geometry.pages[0];
+            return self.launch(pipeline, page, without_triangles(page), [columns, 1]);
+        };
+        let page = &geometry.pages[page];
+        let control = TraceControl {
+            first_triangle: range.start,
+            end_triangle: range.end,
+            slice_length,
+            sphere_count: 0,
+            plane_count: 0,
+            ..without_triangles(page)
+        };
+        let columns = columns.div_ceil(program.shape.rays_per_invocation);
+        self.launch(pipeline, page, control, [columns, dispatch.slices()])
+    }
+}
+
+fn pairs_of(dispatches: &[Dispatch]) -> u64 {
+    dispatches.iter().map(|dispatch| dispatch.pairs).sum()
+}
+
+fn steps(geometry: &Geometry, tuning: &Tuning) -> Vec<Step> {
+    let pages = geometry.pages.iter().enumerate();
+    let pages = pages.map(|(page, held)| Step::Triangles {
+        page,
+        range: 0..held.triangles.len() as u32,
+        slice_length: 0,
+    });
+    let mut steps = Vec::from_iter(pages.chain([Step::Merge]));
+    if geometry.scene.first_triangle() > 0 {
+        let place = if tuning.triangles_first {
+            steps.len()
+        } else {
+            0
+        };
+        steps.insert(place, Step::Analytic);
+    }
+    steps
+}

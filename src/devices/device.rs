@@ -1,0 +1,280 @@
+//! Our own tracer, on a Vulkan device or on the CPU.
+
+use super::choice;
+use super::compute::{ComputeTracer, FetchComparison};
+use super::open::OpenTracer;
+use crate::base::error::invalid;
+use crate::base::listener::Listener;
+use crate::base::words::Arithmetic;
+use crate::base::{Error, Result};
+use crate::geometry::ray::{Hit, HitRecord, Ray};
+use crate::geometry::scene::Scene;
+use crate::system::device_record::{DeviceKind, DeviceRecord, MatrixRecord};
+use crate::tracer::cpu::{self, CPU, CpuTracer};
+use crate::tracer::diagnosis::Diagnosis;
+use crate::tracer::interface::{Settings, Timing, Tracer, not_prepared, trace_all};
+use crate::vulkan::adapter::{Adapter, adapters};
+
+pub(crate) const AUTO: &str = "auto";
+
+enum Backend {
+    Cpu(CpuTracer),
+    Vulkan(Box<ComputeTracer>),
+}
+
+/// The exhaustive tracer: every ray against every primitive.
+///
+/// ```
+/// use raygauge::{Device, Ray, Scene, Settings, Tracer};
+///
+/// let corners = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+/// let mut device = Device::open("cpu")?;
+/// device.prepare(&Scene::from_triangles(&corners, &[[0, 1, 2]])?)?;
+///
+/// let ray = Ray::new([0.25, 0.5, 2.0], [0.0, 0.0, -1.0]);
+/// let record = device.hit_records(&[ray], &Settings::default())?[0];
+/// assert_eq!((record.t, record.barycentrics), (2.0, [0.25, 0.25, 0.5]));
+/// # Ok::<(), raygauge::Error>(())
+/// ```
+pub struct Device {
+    backend: Backend,
+    scene: Option<Scene>,
+    notice: Option<String>,
+}
+
+impl Device {
+    /// Opens `auto`, `cpu`, an index from `raygauge devices`, or the device whose name is or
+    /// contains `choice`. `auto` takes the first that works of the hardware GPUs, the software
+    /// Vulkan devices and `cpu`.
+    pub fn open(choice: &str) -> Result<Self> {
+        Self::open_with(choice, &Listener::default())
+    }
+
+    /// `listener` gets the [`notice`](Self::notice), and any later note.
+    pub(crate) fn open_with(choice: &str, listener: &Listener) -> Result<Self> {
+        let open = |mut adapter: Adapter| {
+            adapter.listener = listener.clone();
+            Self::on(adapter)
+        };
+        match choice.trim().to_lowercase().as_str() {
+            CPU => Ok(Self::cpu()),
+            AUTO => {
+                let mut candidates = adapters();
+                candidates
+                    .iter_mut()
+                    .for_each(|all| all.sort_by_key(Adapter::rank));
+                let (opened, notice) = choice::first_usable(candidates, open);
+                notice
+                    .iter()
+                    .for_each(|notice| listener.note(notice.clone()));
+                Ok(Self {
+                    notice,
+                    ..opened.unwrap_or_else(Self::cpu)
+                })
+            }
+            wanted => open(choice::find(wanted)?),
+        }
+    }
+
+    fn cpu() -> Self {
+        Self {
+            backend: Backend::Cpu(CpuTracer::default()),
+            scene: None,
+            notice: None,
+        }
+    }
+
+    pub(crate) fn on(adapter: Adapter) -> Result<Self> {
+        Ok(Self {
+            backend: Backend::Vulkan(ComputeTracer::open(adapter)?.into()),
+            ..Self::cpu()
+        })
+    }
+
+    /// Why `auto` did not get a GPU, or not the first one that it tried, and what to do about it.
+    pub fn notice(&self) -> Option<&str> {
+        self.notice.as_deref()
+    }
+
+    /// What there has been to say of a Vulkan device since it was opened, such as that it is short of memory.
+    pub fn notes(&self) -> Vec<String> {
+        self.adapter()
+            .map_or(Vec::new(), |adapter| adapter.listener.notes())
+    }
+
+    /// The whole record of each ray's hit in the prepared scene.
+    pub fn hit_records(&mut self, rays: &[Ray], settings: &Settings) -> Result<Vec<HitRecord>> {
+        let mut hits = vec![Hit::MISS; rays.len()];
+        trace_all(self, rays, settings, &mut hits)?;
+        let scene = self.scene.as_ref().ok_or_else(not_prepared)?;
+        let strict = settings.arithmetic == Arithmetic::Strict;
+        match &mut self.backend {
+            Backend::Cpu(_) => Ok(cpu::hit_records(scene, rays, &hits)),
+            Backend::Vulkan(tracer) => {
+                tracer.with(|workspace, _| workspace.hit_records(rays, &hits, strict))
+            }
+        }
+    }
+
+    /// Whether this is graphics hardware, rather than software Vulkan or `cpu`.
+    pub fn is_gpu(&self) -> bool {
+        self.adapter().is_some_and(|adapter| !adapter.is_software())
+    }
+
+    /// Call this before each trace whose time matters: a GPU that is partly idle lowers its clocks.
+    /// It works the GPU until they are up again, for 3 s at most, and gives the share of its full
+    /// speed that it reached. For any other device it does nothing, and gives `None`.
+    pub fn wake(&mut self) -> Result<Option<f64>> {
+        let gpu = self
+            .compute()
+            .filter(|tracer| !tracer.adapter.is_software());
+        gpu.map(|tracer| tracer.ceiling()?.wake()).transpose()
+    }
+
+    pub(crate) fn adapter(&self) -> Option<&Adapter> {
+        match &self.backend {
+            Backend::Cpu(_) => None,
+            Backend::Vulkan(tracer) => Some(&tracer.adapter),
+        }
+    }
+
+    pub(crate) fn compute(&mut self) -> Option<&mut ComputeTracer> {
+        match &mut self.backend {
+            Backend::Cpu(_) => None,
+            Backend::Vulkan(tracer) => Some(tracer),
+        }
+    }
+
+    /// What the device is and how it rounds, and if `with_ceiling` how fast it can multiply and add.
+    pub(crate) fn describe(&mut self, with_ceiling: bool) -> Result<DeviceRecord> {
+        let Some(tracer) = self.compute() else {
+            return Ok(DeviceRecord {
+                name: CPU.into(),
+                kind: DeviceKind::Cpu,
+                driver: cpu::description(),
+                has_f64: true,
+                has_driver_tree: Some(false),
+                ..DeviceRecord::default()
+            });
+        };
+        let mut record = DeviceRecord::of(&tracer.adapter);
+        let observed = tracer.with(|workspace, _| workspace.arithmetic())?;
+        record.arithmetic = Some(observed);
+        // MoltenVK offers to keep −0, yet writes a `precise` product as a × b + 0.
+        if observed.keeps_negative_zero == Some(false) {
+            record.preserves_special_values = Some(false);
+        }
+        if with_ceiling {
+            record.fma_per_second = Some(tracer.ceiling()?.per_second);
+        }
+        Ok(record)
+    }
+
+    /// What the shader fetches for these triangles of the prepared scene.
+    pub(crate) fn witness(&mut self, triangles: &[usize]) -> Result<Vec<FetchComparison>> {
+        self.compute()
+            .ok_or_else(no_buffers)?
+            .with(|workspace, tuning| workspace.witness(triangles, tuning))
+    }
+}
+
+fn no_buffers() -> Error {
+    invalid!("this needs a Vulkan device: `cpu` has no buffers to misread")
+}
+
+impl Tracer for Device {
+    fn name(&self) -> String {
+        match &self.backend {
+            Backend::Cpu(_) => CPU.into(),
+            Backend::Vulkan(tracer) => tracer.adapter.name.clone(),
+        }
+    }
+
+    fn prepare(&mut self, scene: &Scene) -> Result<()> {
+        self.scene = None;
+        match &mut self.backend {
+            Backend::Cpu(tracer) => tracer.prepare(scene),
+            Backend::Vulkan(tracer) => tracer.prepare(scene),
+        }?;
+        self.scene = Some(scene.clone());
+        Ok(())
+    }
+
+    fn trace(&mut self, rays: &[Ray], settings: &Settings, hits: &mut [Hit]) -> Result<Timing> {
+        match &mut self.backend {
+            Backend::Cpu(tracer) => tracer.trace(rays, settings, hits),
+            Backend::Vulkan(tracer) => tracer.trace(rays, settings, hits),
+        }
+    }
+
+    /// Fails unless the shader fetches the first and the last triangle as the host sent them.
+    fn check_prepared(&mut self) -> Result<()> {
+        let last = self
+            .scene
+            .as_ref()
+            .ok_or_else(not_prepared)?
+            .triangles
+            .len()
+            - 1;
+        let comparisons = if self.compute().is_some() {
+            self.witness(&[0, last])?
+        } else {
+            Vec::new()
+        };
+        match comparisons.iter().find(|comparison| !comparison.agrees()) {
+            None => Ok(()),
+            Some(FetchComparison { triangle, .. }) => Err(Error::Failed(format!(
+                "the shader did not fetch triangle {triangle} as it was sent; `raygauge witness --triangle {triangle}` shows both"
+            ))),
+        }
+    }
+
+    fn wake(&mut self) -> Result<Option<f64>> {
+        Device::wake(self)
+    }
+
+    fn diagnose(&mut self, pairs: &[(Ray, u32)], settings: &Settings) -> Result<Vec<Diagnosis>> {
+        match &mut self.backend {
+            Backend::Cpu(tracer) => tracer.diagnose(pairs, settings),
+            Backend::Vulkan(tracer) => tracer.diagnose(pairs, settings),
+        }
+    }
+
+    fn is_exhaustive(&self) -> bool {
+        true
+    }
+}
+
+impl OpenTracer for Device {
+    fn tracer(&mut self) -> &mut dyn Tracer {
+        self
+    }
+
+    fn driver(&self) -> Option<&str> {
+        Some(&self.adapter()?.driver)
+    }
+
+    fn matrices(&mut self) -> Result<Option<MatrixRecord>> {
+        let choice = match self.compute() {
+            Some(tracer) => tracer.with(|workspace, _| workspace.matrices())?,
+            None => Err("a Vulkan device"),
+        };
+        Ok(Some(match choice {
+            Ok(shape) => MatrixRecord::Uses(shape.to_string()),
+            Err(needs) => MatrixRecord::Needs(needs.into()),
+        }))
+    }
+
+    fn records(&mut self, _: &Scene, rays: &[Ray], settings: &Settings) -> Result<Vec<HitRecord>> {
+        self.hit_records(rays, settings)
+    }
+
+    fn set_vertex_stride(&mut self, stride: usize) -> Result<()> {
+        self.compute().ok_or_else(no_buffers)?.tuning.vertex_stride = stride;
+        Ok(())
+    }
+
+    fn packs_wrongly(&self) -> bool {
+        matches!(&self.backend, Backend::Vulkan(tracer) if tracer.tuning.vertex_stride != FetchComparison::read_offset(1))
+    }
+}

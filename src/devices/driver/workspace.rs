@@ -1,0 +1,152 @@
+//! What the driver's tracer keeps on a device: its buffers, its pipelines and the scene's tree.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use crate::base::limits::{CHUNK_RAYS, LONGEST_WAIT};
+use crate::base::shader::{ShaderFile, shader};
+use crate::base::words::{Cull, Query};
+use crate::base::{Error, Result};
+use crate::devices::compute::layout::{Capacity, POISON, RAY_AND_HIT, check_no_poison};
+use crate::devices::pace::Pace;
+use crate::geometry::ray::{Hit, Ray};
+use crate::geometry::scene::Scene;
+use crate::tracer::interface::{Settings, Timing, not_prepared};
+use crate::vulkan::acceleration::AccelerationStructure;
+use crate::vulkan::adapter::Adapter;
+use crate::vulkan::buffer::{Buffer, Staging};
+use crate::vulkan::ceiling::Ceiling;
+use crate::vulkan::context::{Context, Elapsed};
+use crate::vulkan::glsl::{ShaderStage, compile_stage};
+use crate::vulkan::ray_pipeline::RayPipeline;
+
+const FIRST_PACE: Pace = Pace {
+    pairs: 1 << 16,
+    ceiling: CHUNK_RAYS as u64,
+};
+
+pub struct BuiltTree {
+    pub structure: AccelerationStructure,
+    pub build_time: Duration,
+    pace: Pace,
+}
+
+pub struct TreeWorkspace {
+    pub tree: Option<BuiltTree>,
+    has_built: bool,
+    /// The constant of each is the number of its first ray.
+    pipelines: HashMap<(Query, Cull), RayPipeline<u32>>,
+    /// Measured when it is first needed.
+    pub ceiling: Option<Ceiling>,
+    /// Room on the host for the rays as they are uploaded.
+    pub spare_rays: Vec<Ray>,
+    staging: Staging,
+    rays: Buffer,
+    hits: Buffer,
+    pub context: Arc<Context>,
+}
+
+/// The shaders for generation, a miss and a hit.
+fn shaders(settings: &Settings) -> Result<[Vec<u32>; 3]> {
+    let prelude = format!(
+        "#extension GL_EXT_ray_tracing : require
+        const bool ENDS_EARLY = {}, CULL_BACK = {};
+        #include \"{}\"",
+        settings.query.reducer().ends_early,
+        settings.cull == Cull::Back,
+        RAY_AND_HIT.name
+    );
+    let compile = |stage, main: ShaderFile| {
+        compile_stage(stage, &prelude, main, &|_, _| Some(RAY_AND_HIT.text))
+            .map_err(|log| log.into_error(main))
+    };
+    Ok([
+        compile(ShaderStage::RayGeneration, shader!("driver/trace.rgen"))?,
+        compile(ShaderStage::Miss, shader!("driver/miss.rmiss"))?,
+        compile(ShaderStage::ClosestHit, shader!("driver/hit.rchit"))?,
+    ])
+}
+
+impl TreeWorkspace {
+    pub fn open(adapter: &Adapter) -> Result<Self> {
+        // The device has opened without ray tracing already, so that is what it cannot do.
+        let context = Context::open(adapter, LONGEST_WAIT).map_err(|cause| {
+            Error::Unsupported(format!(
+                "{} lists ray-tracing pipelines, but does not start with them: {cause}",
+                adapter.name
+            ))
+        })?;
+        Ok(Self {
+            tree: None,
+            has_built: false,
+            pipelines: HashMap::new(),
+            ceiling: None,
+            spare_rays: Vec::new(),
+            staging: Staging::new(&context, Capacity::FULL.piece_bytes())?,
+            rays: Buffer::local(&context, CHUNK_RAYS * size_of::<Ray>())?,
+            hits: Buffer::local(&context, CHUNK_RAYS * size_of::<Hit>())?,
+            context,
+        })
+    }
+
+    pub fn build(&mut self, scene: &Scene) -> Result<()> {
+        let positions = bytemuck::cast_slice(&scene.positions[..]);
+        let structure = AccelerationStructure::new(
+            &self.context,
+            &mut self.staging,
+            positions,
+            &scene.indices(),
+        )?;
+        // A driver may compile its builder during the first build, which is no part of a build's time.
+        if !std::mem::replace(&mut self.has_built, true) {
+            structure.build()?;
+        }
+        self.tree = Some(BuiltTree {
+            build_time: structure.build()?.time(),
+            structure,
+            pace: FIRST_PACE,
+        });
+        Ok(())
+    }
+
+    /// Traces at least one ray, and at most as many as the buffers hold.
+    pub fn trace(&mut self, rays: &[Ray], settings: &Settings, hits: &mut [Hit]) -> Result<Timing> {
+        let tree = self.tree.as_mut().ok_or_else(not_prepared)?;
+        let pipeline = match self.pipelines.entry((settings.query, settings.cull)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(RayPipeline::new(
+                &self.context,
+                &mut self.staging,
+                &shaders(settings)?,
+            )?),
+        };
+        let start = Instant::now();
+        self.staging.upload(rays, &self.rays)?;
+        let upload = Some(start.elapsed());
+        self.hits.fill(0..size_of_val(hits), POISON)?;
+
+        let mut total = Elapsed::ZERO;
+        let mut first = 0;
+        while first < rays.len() as u32 {
+            let count = (rays.len() as u32 - first).min(tree.pace.pairs as u32);
+            let elapsed = pipeline.run(&tree.structure, [&self.rays, &self.hits], first, count)?;
+            tree.pace.observe(count.into(), elapsed.host);
+            total = total.plus(elapsed);
+            first += count;
+        }
+
+        let start = Instant::now();
+        self.staging.download(&self.hits, hits)?;
+        let readback = Some(start.elapsed());
+        check_no_poison(hits)?;
+        Ok(Timing {
+            exact_steps: None,
+            device: total.device,
+            host: total.host,
+            upload,
+            readback,
+        })
+    }
+}

@@ -1,0 +1,15 @@
+//! The tracers that need more than Rust: ours in compute shaders, the driver's own tree, and outside
+//! programs.
+
+mod choice;
+pub mod compute;
+pub mod device;
+pub mod driver;
+pub mod named;
+pub mod open;
+pub mod outside;
+mod pace;
+mod record;
+#[cfg(test)]
+pub mod tests;
+pub mod user_kernel;

@@ -1,0 +1,154 @@
+//! The GLSL that joins a user's function to our loops, and keeps the names of the two apart.
+
+use std::collections::BTreeSet;
+
+use super::declarations::Declarations;
+use super::includes::key;
+use crate::base::Result;
+use crate::base::error::invalid;
+use crate::base::shader::{ShaderFile, shader};
+
+/// The course's `Hit` and `noHit`.
+pub const COURSE: ShaderFile = shader!("kernels/course.glsl");
+
+/// The function that a file defines.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Signature {
+    Template,
+    Course,
+}
+
+impl Signature {
+    pub fn function(self) -> &'static str {
+        match self {
+            Self::Template => "intersect",
+            Self::Course => "intersectTriangle",
+        }
+    }
+
+    pub fn in_full(self) -> &'static str {
+        match self {
+            Self::Template => {
+                "bool intersect(Ray ray, vec3 a, vec3 b, vec3 c, out float t, out float u, out float v)"
+            }
+            Self::Course => {
+                "Hit intersectTriangle(Ray ray, vec3 a, vec3 b, vec3 c, float tMin, float tMax)"
+            }
+        }
+    }
+}
+
+/// What users call each field of a ray. Ours comes first.
+const RAY_FIELDS: [&[&str]; 4] = [
+    &["origin", "orig", "o"],
+    &["direction", "dir", "d"],
+    &["t_min", "tMin", "tmin"],
+    &["t_max", "tMax", "tmax"],
+];
+
+/// Those of `ours` that must take a prefix, beside a file that is taken to declare `own`.
+pub fn hidden(signature: Signature, own: &Declarations, ours: &Declarations) -> BTreeSet<String> {
+    let mut hidden = &own.globals & &ours.globals;
+    hidden.remove("main");
+    if signature == Signature::Course {
+        hidden.insert("Hit".into());
+    }
+    hidden
+}
+
+pub fn forget(macros: &BTreeSet<String>) -> String {
+    macros
+        .iter()
+        .map(|name| format!("#undef {name}\n"))
+        .collect()
+}
+
+pub fn section(signature: Signature, own: &Declarations) -> Result<String> {
+    let has = |name: &str| own.globals.contains(name);
+    // That the function is missing matters more than a field, and the compiler will say so.
+    let fill = fill_ray(signature, own).or_else(|cause| match has(signature.function()) {
+        true => Err(cause),
+        false => Ok(String::new()),
+    })?;
+    let course = match signature {
+        Signature::Course => format!(
+            "#define RAYGAUGE_HAS_HIT {}\n#define RAYGAUGE_HAS_NO_HIT {}\n#include \"{}\"",
+            u8::from(has("Hit")),
+            u8::from(has("noHit")),
+            COURSE.name
+        ),
+        Signature::Template => String::new(),
+    };
+    // `main` is renamed for a file that is a whole shader. An `out` that is never set holds garbage,
+    // which would be judged as a wrong u or v.
+    Ok(format!(
+        "{course}
+        #define main raygauge_unused_main
+        #define out inout
+        #include \"{file}\"
+        #undef out
+        #undef main
+        bool raygauge_call(vec3 raygauge_origin, vec3 raygauge_direction, float raygauge_t_min,
+                           float raygauge_t_max, vec3 raygauge_a, vec3 raygauge_b, vec3 raygauge_c,
+                           inout float raygauge_t, inout float raygauge_u, inout float raygauge_v) {{
+            Ray raygauge_ray;
+            {fill}
+            {call}
+        }}
+        {forget}",
+        file = key(0),
+        call = call(signature, own)?,
+        forget = forget(&own.macros),
+    ))
+}
+
+/// A field that is left unset would give wrong hits that are no fault of the kernel's.
+fn fill_ray(signature: Signature, own: &Declarations) -> Result<String> {
+    let ours = Vec::from_iter(RAY_FIELDS.map(|names| names[0].to_owned()));
+    let fields = own.fields.get("Ray").unwrap_or(&ours);
+    let needed = match signature {
+        Signature::Template => &RAY_FIELDS[..],
+        Signature::Course => &RAY_FIELDS[..2],
+    };
+    let is_there = |names: &&&[&str]| fields.iter().any(|field| names.contains(&field.as_str()));
+    if let Some(lacking) = needed.iter().find(|names| !is_there(names)) {
+        return Err(invalid!("its `Ray` needs a field `{}`", lacking[0]));
+    }
+    let assign = |field: &String| {
+        let names = RAY_FIELDS
+            .iter()
+            .find(|names| names.contains(&field.as_str()));
+        let names = names.ok_or_else(|| invalid!("raygauge cannot fill the field `{field}` of its `Ray`; compute that inside the function"))?;
+        Ok(format!("raygauge_ray.{field} = raygauge_{};", names[0]))
+    };
+    fields.iter().map(assign).collect()
+}
+
+fn call(signature: Signature, own: &Declarations) -> Result<String> {
+    const ARGUMENTS: &str = "raygauge_ray, raygauge_a, raygauge_b, raygauge_c";
+    if signature == Signature::Template {
+        return Ok(format!(
+            "return intersect({ARGUMENTS}, raygauge_t, raygauge_u, raygauge_v);"
+        ));
+    }
+    let has_field = |wanted: &str| {
+        let fields = own.fields.get("Hit");
+        fields.is_none_or(|fields| fields.iter().any(|field| field == wanted))
+    };
+    if let Some(lacking) = ["found", "t"].into_iter().find(|field| !has_field(field)) {
+        return Err(invalid!("its `Hit` needs a field `{lacking}`"));
+    }
+    let weights = match has_field("barycentric") {
+        true => "raygauge_weights(raygauge_hit.barycentric, raygauge_u, raygauge_v);",
+        false if has_field("u") && has_field("v") => {
+            "raygauge_u = raygauge_hit.u; raygauge_v = raygauge_hit.v;"
+        }
+        false => "",
+    };
+    Ok(format!(
+        "Hit raygauge_hit = intersectTriangle({ARGUMENTS}, raygauge_t_min, raygauge_t_max);
+        raygauge_t = raygauge_hit.t;
+        {weights}
+        return bool(raygauge_hit.found);"
+    ))
+}

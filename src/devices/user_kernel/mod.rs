@@ -1,0 +1,191 @@
+//! A kernel from a user's GLSL file.
+
+mod declarations;
+mod fit;
+mod includes;
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+pub use self::declarations::Declarations;
+pub use self::fit::COURSE;
+use self::fit::Signature;
+use crate::base::words::is_path;
+
+use crate::base::{Error, Result};
+use crate::devices::compute::{check_kernel, sources_around_kernel};
+use crate::tracer::kernels::{Kernel, KernelSource, UserKernel};
+use crate::vulkan::glsl::{CompilerLog, HIDING_PREFIX};
+use crate::vulkan::spirv::{UsedResource, used_resources};
+
+/// The name under which `user.glsl` includes the user's part.
+pub const SECTION: &str = "user's section";
+const CULL_BACK: &str = "CULL_BACK";
+/// Those of the vertices and the triangles, whose layouts are documented.
+const SHARED_BINDINGS: [u32; 2] = [5, 6];
+/// Stops a file that includes itself.
+const DEEPEST_INCLUDE: usize = 32;
+
+static OURS: LazyLock<Declarations> =
+    LazyLock::new(|| Declarations::of(sources_around_kernel().iter().map(String::as_str)));
+
+impl UserKernel {
+    /// A file that does not compile is read all the same. Its errors come when it is first used.
+    pub fn read(path: &Path) -> Result<Self> {
+        if path
+            .extension()
+            .is_some_and(|extension| extension == "wgsl")
+        {
+            let route =
+                "a kernel is GLSL; translate it with `naga FILE.wgsl FILE.comp --profile core450`";
+            return Err(Error::in_file(path, route));
+        }
+        let files = includes::read(path)?;
+        let own = Declarations::of(files.iter().map(|file| file.text.as_str()));
+        let reads_cull_back = own.words.contains(CULL_BACK) && !own.macros.contains(CULL_BACK);
+        let fitted = |signature, declared: &Declarations| Self {
+            files: files.clone(),
+            hidden: fit::hidden(signature, declared, &OURS),
+            section: fit::section(signature, declared).map_err(|cause| cause.to_string()),
+            uses_epsilon: own.words.contains("epsilon"),
+            uses_precise: own.words.contains("precise"),
+            can_cull: !declared.globals.contains(CULL_BACK)
+                && (signature == Signature::Template || reads_cull_back),
+        };
+        let defines = |signature: Signature| own.globals.contains(signature.function());
+        let mut candidates = Vec::new();
+        if defines(Signature::Template) || !defines(Signature::Course) {
+            // A file that compiles beside all our names keeps them. It may overload one, or declare
+            // one only under an #if.
+            let only_macros = Declarations {
+                macros: own.macros.clone(),
+                ..Declarations::default()
+            };
+            candidates.push(fitted(Signature::Template, &only_macros));
+            candidates.push(fitted(Signature::Template, &own));
+        }
+        let last = match defines(Signature::Course) {
+            true => fitted(Signature::Course, &own),
+            false => candidates.remove(1),
+        };
+        candidates.retain(|candidate| *candidate != last);
+        let mut kernel = candidates.into_iter().find(Self::compiles).unwrap_or(last);
+
+        // Only the compiler knows whether each `epsilon` is the file's own.
+        let mut without_epsilon = kernel.clone();
+        without_epsilon.hidden.insert("epsilon".into());
+        kernel.uses_epsilon = kernel.uses_epsilon && !without_epsilon.compiles();
+        Ok(kernel)
+    }
+
+    fn compiles(&self) -> bool {
+        check_kernel(&Kernel(KernelSource::User(self.clone().into()))).is_ok()
+    }
+
+    /// What must stand before all our code, and the text of [`SECTION`].
+    pub fn joining_code(&self) -> Result<[String; 2]> {
+        let section = self
+            .section
+            .as_ref()
+            .map_err(|cause| Error::in_file(self.path(), cause))?;
+        let rename = |name| format!("#define {name} {HIDING_PREFIX}{name}\n");
+        let renaming = String::from_iter(self.hidden.iter().map(rename));
+        // In the user's file, none of our names is changed.
+        let section = format!("{}{section}{renaming}", fit::forget(&self.hidden));
+        Ok([renaming, section])
+    }
+
+    /// Refuses a compiled shader in which the user's code reads something that nobody fills.
+    pub fn check_resources(&self, spirv: &[u32]) -> Result<()> {
+        let is_ours = |name: &String| {
+            name.starts_with(HIDING_PREFIX)
+                || (OURS.globals.contains(name) && !self.hidden.contains(name))
+        };
+        let is_filled = |used: &UsedResource| {
+            is_ours(&used.name) || (used.is_storage && SHARED_BINDINGS.contains(&used.binding))
+        };
+        match used_resources(spirv)?.iter().find(|used| !is_filled(used)) {
+            Some(UsedResource { name, binding, .. }) => Err(Error::in_file(
+                self.path(),
+                format!(
+                    "it reads `{name}` at binding {binding}, which raygauge does not fill; make its values `const`"
+                ),
+            )),
+            None => Ok(()),
+        }
+    }
+
+    /// One of its files, by the name under which a shader includes it.
+    pub fn include(&self, name: &str, depth: usize) -> Option<&str> {
+        let (place, _) = includes::after_key(name).filter(|_| depth <= DEEPEST_INCLUDE)?;
+        Some(&self.files.get(place)?.text)
+    }
+
+    /// The compiler's errors, in the user's terms.
+    pub fn explain(&self, log: &CompilerLog) -> Error {
+        let errors = log
+            .0
+            .lines()
+            .filter_map(|line| line.strip_prefix("ERROR: "));
+        let errors = errors.filter(|line| {
+            !line.contains("compilation terminated") && !line.contains("compilation errors")
+        });
+        let described = errors.take(5).map(|line| self.describe(line.trim_end()));
+        let mut lines = Vec::from_iter(described);
+        lines.dedup();
+        Error::Input(lines.join("\n"))
+    }
+
+    fn describe(&self, error: &str) -> String {
+        let located = includes::after_key(error)
+            .and_then(|(place, rest)| Some((self.files.get(place)?.path.display(), rest)));
+        let path = self.path().display();
+        match located {
+            Some((path, rest)) => match rest.split_once("'#include' : Could not process") {
+                Some((line, named)) => {
+                    let name = named.rsplit(": ").next().unwrap_or_default();
+                    match includes::after_key(name) {
+                        Some(_) => format!(
+                            "{path}{line}the files include each other without end; add #pragma once"
+                        ),
+                        None => format!("{path}{line}there is no file {name} beside it to include"),
+                    }
+                }
+                None => format!("{path}{rest}"),
+            },
+            None if error.starts_with(SECTION) && !error.contains("syntax error") => format!(
+                "{path}: it must define `{}`, or `{}`; `raygauge template` prints an example",
+                Signature::Template.in_full(),
+                Signature::Course.in_full(),
+            ),
+            None if error.contains("push_constant") => {
+                format!("{path}: a kernel cannot have push constants of its own; make them `const`")
+            }
+            None => format!("{path}: a brace or an #if is probably not closed: {error}"),
+        }
+    }
+}
+
+impl Kernel {
+    /// Whether its GLSL marks any arithmetic as `precise`.
+    pub(crate) fn uses_precise(&self) -> bool {
+        match &self.0 {
+            KernelSource::BuiltIn(kernel) => {
+                Declarations::of([kernel.glsl]).words.contains("precise")
+            }
+            KernelSource::User(user) => user.uses_precise,
+        }
+    }
+
+    /// A kernel's name, or a path relative to `folder`.
+    pub(crate) fn parse(text: &str, folder: &Path) -> Result<Self> {
+        match is_path(text) {
+            true => Self::read(&folder.join(text)),
+            false => Self::named(text),
+        }
+    }
+
+    pub(crate) fn read(path: &Path) -> Result<Self> {
+        Ok(Self(KernelSource::User(UserKernel::read(path)?.into())))
+    }
+}

@@ -1,0 +1,191 @@
+//! A grade, as it is printed and saved.
+
+use std::fmt::{self, Display};
+
+use serde::Serialize;
+
+use super::battery::check_named;
+use super::reproducer::Reproducer;
+use crate::base::Result;
+use crate::base::numbers::Notation::Typed;
+use crate::base::numbers::counted;
+use crate::base::words::vocabulary;
+
+/// Of the longest name of a check.
+const NAME_WIDTH: usize = 16;
+
+pub const MEND_FIRST: &str = "Mend the first one first, since one bug can fail several checks.";
+
+vocabulary! {
+    /// How one check ended.
+    #[derive(Default)]
+    CheckStatus as "status" {
+        /// No answer was a fault.
+        #[default]
+        Passed = "passed",
+        /// Some answers were faults.
+        Faults = "faults",
+        /// The tracer cannot be asked this.
+        Unsupported = "unsupported",
+        /// The tracer crashed, hung or wrote nonsense.
+        Failed = "failed",
+    }
+}
+
+/// How a tracer fared in every check. It prints as the `grade` command does.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+#[must_use = "a grade fails no test by itself; call `assert_passed`"]
+pub struct Grade {
+    /// Who was graded, in words.
+    pub subject: String,
+    /// In the order in which they ran, from the plainest on.
+    pub checks: Vec<GradedCheck>,
+}
+
+/// How one check went. Its figures are `None` if the tracer gave no answer.
+#[derive(Debug, Clone, Default, Serialize)]
+#[non_exhaustive]
+pub struct GradedCheck {
+    /// Such as `front-faces`.
+    pub name: &'static str,
+    /// Which rays it sends.
+    pub about: &'static str,
+    /// Whether it was made, and found no fault. A waiver does not change this.
+    pub passed: bool,
+    /// How it ended.
+    pub status: CheckStatus,
+    /// Whether the grade may pass without it.
+    pub waived: bool,
+    /// The rays that it sent.
+    pub ray_count: Option<u64>,
+    /// Those that truly hit something.
+    pub true_hits: Option<u64>,
+    /// Wrong answers that rounding does not explain.
+    pub faults: Option<u64>,
+    /// Their share of the rays.
+    pub fault_rate: Option<f64>,
+    /// Wrong answers that rounding explains.
+    pub rounding: Option<u64>,
+    /// The name of the likely bug, such as `negative-zero`.
+    pub bug: Option<&'static str>,
+    /// The same bug in sentences.
+    pub likely_bug: Option<String>,
+    /// Why it is unsupported, or failed.
+    pub reason: Option<String>,
+    /// A small case that shows its faults, or its failure, again.
+    #[serde(skip)]
+    pub reproducer: Option<Reproducer>,
+}
+
+/// Its name and how it went, on one line.
+impl Display for GradedCheck {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let reason = self.reason.as_deref().unwrap_or_default();
+        let reason = reason.trim_end_matches('.').replace(char::is_control, " ");
+        let outcome = match self.status {
+            CheckStatus::Passed => "passed".into(),
+            CheckStatus::Unsupported => format!("not checked: {reason}."),
+            CheckStatus::Failed => format!("FAILED: {reason}."),
+            CheckStatus::Faults => format!(
+                "FAULTS on {} of {}. {}",
+                Typed.percent(self.fault_rate.unwrap_or_default()),
+                counted(self.ray_count.unwrap_or_default(), "ray"),
+                self.likely_bug.as_deref().unwrap_or_default()
+            ),
+        };
+        let waiver = if self.waived && !self.passed {
+            "(waived) "
+        } else {
+            ""
+        };
+        write!(formatter, "{:NAME_WIDTH$}  {waiver}{outcome}", self.name)
+    }
+}
+
+impl Grade {
+    /// The whole grade in a sentence or two.
+    pub fn summary(&self) -> String {
+        let tally = |is_counted: fn(&GradedCheck) -> bool| {
+            self.checks.iter().filter(|check| is_counted(check)).count()
+        };
+        let others = [
+            (
+                tally(|check| check.status == CheckStatus::Faults),
+                "found faults",
+            ),
+            (
+                tally(|check| check.status == CheckStatus::Failed),
+                "got no answer",
+            ),
+            (
+                tally(|check| check.status == CheckStatus::Unsupported),
+                "could not be made",
+            ),
+        ];
+        let others = others.iter().filter(|(checks, _)| *checks > 0);
+        format!(
+            "{} of {} passed{}. A fault is a wrong answer that rounding does not explain.",
+            tally(|check| check.passed),
+            counted(self.checks.len() as u64, "check"),
+            String::from_iter(others.map(|(checks, what)| format!(", {checks} {what}")))
+        )
+    }
+
+    /// The checks that have not passed, and are not waived.
+    pub fn failures(&self) -> impl Iterator<Item = &GradedCheck> {
+        self.checks
+            .iter()
+            .filter(|check| !check.passed && !check.waived)
+    }
+
+    /// Whether every check passed or is waived. One that could not be made has not passed.
+    pub fn passed(&self) -> bool {
+        self.failures().next().is_none()
+    }
+
+    /// Lets these checks fail. A name that is no check's is an error.
+    pub fn waive(mut self, checks: &[&str]) -> Result<Self> {
+        for name in checks {
+            let name = check_named(name)?.name;
+            self.checks
+                .iter_mut()
+                .for_each(|check| check.waived |= check.name == name);
+        }
+        Ok(self)
+    }
+
+    /// For a test.
+    ///
+    /// # Panics
+    ///
+    /// Unless it has [`passed`](Self::passed). The message has the likely bugs and a reproducer.
+    #[track_caller]
+    pub fn assert_passed(&self) {
+        let lines = String::from_iter(self.failures().map(|check| format!("{check}\n")));
+        let names = Vec::from_iter(self.failures().map(|check| check.name));
+        assert!(
+            self.passed(),
+            "{} did not pass.\n\n{lines}\n{}\nTo accept this grade, add .waive(&{names:?})?",
+            self.subject,
+            self.ending()
+        );
+    }
+
+    fn ending(&self) -> String {
+        let first = self
+            .failures()
+            .find_map(|check| Some(check.reproducer.as_ref()?.in_rust(check.name)));
+        let first = first.map(|code| format!("{MEND_FIRST} To follow it:\n\n{code}"));
+        format!("{}\n{}", self.summary(), first.unwrap_or_default())
+    }
+}
+
+impl Display for Grade {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.checks
+            .iter()
+            .try_for_each(|check| writeln!(formatter, "{check}"))?;
+        write!(formatter, "\n{}", self.ending())
+    }
+}

@@ -1,0 +1,192 @@
+//! The rays that show a fault again, with as little of their scene as that takes.
+
+use std::collections::BTreeSet;
+
+use crate::base::Result;
+use crate::base::error::invalid;
+use crate::base::words::{Cull, Query};
+use crate::geometry::ray::{Hit, Ray, WideRay};
+use crate::geometry::scene::Scene;
+use crate::geometry::shapes::seen::RayFrame;
+use crate::judge::nearness::BUDGET_ULPS;
+use crate::judge::truth::Truth;
+use crate::judge::verdict::{Detail, RayChunk};
+use crate::tracer::interface::{Settings, Tracer, prepare_checked};
+use crate::tracer::pass::JudgedChunk;
+
+/// A larger scene is not written out in a message.
+const MOST_TRIANGLES_SHOWN: usize = 12;
+
+/// A small case that shows a fault again.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Reproducer {
+    /// Only the triangles that the ray involves, if the fault still shows there. A bug in a tree
+    /// often needs the whole scene.
+    pub scene: Scene,
+    /// One ray, unless all were asked for, or the tracer gave no answer.
+    pub rays: Vec<Ray>,
+    /// What the tracer answered, if it did.
+    pub hits: Option<Vec<Hit>>,
+    /// What the rays ask.
+    pub query: Query,
+    /// Which sides they can hit.
+    pub cull: Cull,
+}
+
+impl Reproducer {
+    pub(crate) fn unanswered(chunk: &RayChunk) -> Self {
+        Self {
+            scene: chunk.truth.scene().clone(),
+            rays: chunk.rays.to_vec(),
+            hits: None,
+            query: chunk.query,
+            cull: chunk.cull,
+        }
+    }
+
+    /// These rays of `judged`, in its whole scene.
+    pub(crate) fn of_rays(judged: &JudgedChunk, places: &[usize]) -> Self {
+        let answer = |&at: &usize| match judged.hits[at] {
+            hit if !hit.found() => hit,
+            _ if judged.detail == Detail::Boolean => Hit::BLOCKED,
+            // Alone, a hit that lacks the weights which its tracer owes would seem to owe none.
+            hit if judged.detail == Detail::Weights && hit.weights().is_none() => Hit {
+                u: f32::NAN,
+                v: f32::NAN,
+                ..hit
+            },
+            hit => hit,
+        };
+        Self {
+            rays: places.iter().map(|&at| judged.chunk.rays[at]).collect(),
+            hits: Some(places.iter().map(answer).collect()),
+            ..Self::unanswered(judged.chunk)
+        }
+    }
+
+    /// One ray of `judged` with only the triangles that it involves, and its answer renumbered.
+    pub(crate) fn cut_down(judged: &JudgedChunk, place: usize) -> Result<Self> {
+        let scene = judged.chunk.truth.scene();
+        let numbers = involved(judged, place)?;
+        let corners = numbers.iter().filter_map(|&number| scene.triangle(number));
+        let corners = Vec::from_iter(corners.flatten().map(<[f32; 3]>::from));
+        let indices = (0..corners.len() as u32 / 3).map(|n| [3 * n, 3 * n + 1, 3 * n + 2]);
+        let mut small = Self::of_rays(judged, &[place]);
+        small.scene = Scene::from_triangles(&corners, &Vec::from_iter(indices))?;
+        for hit in small.hits.iter_mut().flatten() {
+            if let Some(place) = numbers.iter().position(|&number| number == hit.primitive) {
+                hit.primitive = place as u32;
+            }
+        }
+        Ok(small)
+    }
+
+    /// The one that is cut down, if the tracer still has the same fault there.
+    pub(crate) fn smallest(
+        judged: &JudgedChunk,
+        place: usize,
+        tracer: &mut dyn Tracer,
+        settings: &Settings,
+    ) -> Self {
+        let mut reduced = || -> Result<Option<Self>> {
+            let Self { scene, rays, .. } = Self::cut_down(judged, place)?;
+            prepare_checked(tracer, &scene)?;
+            let truth = Truth::new(&scene);
+            let chunk = RayChunk::new(&truth, rays, settings.query, settings.cull);
+            let again = JudgedChunk::trace(&chunk, tracer, settings)?;
+            let is_same = again.judgements[0].is_fault()
+                && again.judgements[0].verdict == judged.judgements[place].verdict;
+            Ok(is_same.then(|| Self::of_rays(&again, &[0])))
+        };
+        let reduced = reduced().ok().flatten();
+        reduced.unwrap_or_else(|| Self::of_rays(judged, &[place]))
+    }
+
+    /// Its scene and its first ray as Rust, for one that the `check` of this name found.
+    pub(crate) fn in_rust(&self, check: &str) -> String {
+        let scene = match self.scene.triangles.len() {
+            ..=MOST_TRIANGLES_SHOWN => {
+                let corners = Vec::from_iter(self.scene.positions.iter().map(|at| at.to_array()));
+                format!(
+                    "Scene::from_triangles(&{corners:?}, &{:?})",
+                    self.scene.indices()
+                )
+            }
+            _ => format!("Scene::of_check({check:?})"),
+        };
+        let ray = self.rays[0];
+        let true_hit = Truth::new(&self.scene).closest(&ray, self.cull);
+        let describe = |hit: Hit| match (hit.primitive(), hit.weights()) {
+            (None, _) => "a miss".into(),
+            _ if hit == Hit::BLOCKED => "that the ray is blocked".into(),
+            (Some(number), None) => format!("triangle {number} at t = {:?}", hit.t),
+            (Some(number), Some([u, v])) => {
+                format!("triangle {number} at t = {:?}, u = {u:?}, v = {v:?}", hit.t)
+            }
+        };
+        let answers = match &self.hits {
+            Some(hits) => format!(
+                "The tracer gave {}.\n    // The truth is {}.",
+                describe(hits[0]),
+                describe(true_hit.map_or(Hit::MISS, |hit| hit.rounded()))
+            ),
+            None => format!(
+                "This is the first of the {} rays that got no answer. The check's `reproducer` has them all.",
+                self.rays.len()
+            ),
+        };
+        format!(
+            "    let scene = {scene}?;\n    let ray = Ray::new({:?}, {:?}).within({:?}, {:?});\n    \
+             // Trace it with Query::{:?} and Cull::{:?}.\n    // {answers}\n",
+            ray.origin(),
+            ray.direction(),
+            ray.t_min,
+            ray.t_max,
+            self.query,
+            self.cull
+        )
+    }
+}
+
+/// The triangles that one answer involves, in the scene's order, which decides ties.
+fn involved(judged: &JudgedChunk, place: usize) -> Result<BTreeSet<u32>> {
+    let truth = judged.chunk.truth;
+    let hit = judged.hits[place];
+    let lost = judged.chunk.true_hits[place].map(|hit| hit.primitive);
+    let named = hit.primitive().filter(|_| judged.detail != Detail::Boolean);
+    let mut numbers = BTreeSet::from_iter(lost.into_iter().chain(named));
+    match numbers
+        .first()
+        .map(|&first| (first, truth.scene().primitive(first)))
+    {
+        _ if truth.scene().unrounded.is_some() => {
+            return Err(invalid!(
+                "a reproducer holds f32 values, and this tracer reads f64"
+            ));
+        }
+        None => return Err(invalid!("the ray involves no triangle")),
+        Some((number, primitive)) if let Some(shape) = primitive.analytic() => {
+            return Err(invalid!(
+                "an OBJ file cannot hold {} {number}",
+                shape.noun()
+            ));
+        }
+        Some(_) => {}
+    }
+    // What else blocks the nearby rays. Without it a crack would be a silhouette, and mere rounding.
+    if let Some(lost) = lost.filter(|_| judged.judgements[place].is_fault()) {
+        let mut passed: WideRay = judged.chunk.ray(place);
+        passed.t_max = hit.t().map_or(passed.t_max, f64::from);
+        // A coarser primitive that is in the way widens the search for a nearby ray.
+        let in_the_way = truth.hits_before(passed, None, judged.chunk.cull);
+        let ulps = in_the_way.map(|hit| truth.ulp(&passed, hit.primitive));
+        let radius = BUDGET_ULPS * ulps.fold(truth.ulp(&passed, lost), f64::max);
+        let frame = RayFrame::of(&passed);
+        numbers.extend(truth.near(passed, |_| radius).filter(|&number| {
+            let seen = truth.scene().primitive(number).seen(&frame);
+            seen.triangle().is_some() && seen.clearance(frame.depths) <= radius
+        }));
+    }
+    Ok(numbers)
+}

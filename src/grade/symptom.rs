@@ -1,0 +1,138 @@
+//! All that is known of one faulty answer.
+
+use glam::DVec3;
+
+use crate::base::words::{Cull, Verdict};
+use crate::geometry::ray::{Hit, Ray};
+use crate::geometry::shapes::estimate::{Crossing, TriangleValues};
+use crate::judge::clues::{Clue, Clues};
+use crate::judge::truth::TrueHit;
+use crate::judge::verdict::Detail;
+use crate::tracer::interface::Settings;
+use crate::tracer::pass::JudgedChunk;
+
+/// What is wrong with a reported hit itself, rather than with the choice of it.
+const OF_REPORTED_HIT: [Clue; 7] = [
+    Clue::NotFinite,
+    Clue::BeforeInterval,
+    Clue::BeyondInterval,
+    Clue::PassesClear,
+    Clue::OffSurface,
+    Clue::BackFace,
+    Clue::Barycentrics,
+];
+/// Two values that agree this closely, as a share of either, are taken to be the same.
+const ALIKE: f64 = 1e-3;
+
+pub struct Symptom {
+    /// The ray's place in its chunk.
+    pub index: usize,
+    pub ray: Ray,
+    pub hit: Hit,
+    pub true_hit: Option<TrueHit>,
+    /// Where the ray's line meets the plane of the reported triangle.
+    pub met: Option<Crossing>,
+    /// Whether the true hit was passed over, for a miss or for a sound hit farther on.
+    pub is_lost: bool,
+    /// Whether the ray would hit something before its t_min.
+    pub skips_a_hit: bool,
+    /// Whether the ray starts within the scene's box.
+    pub starts_inside: bool,
+    pub is_shadow: bool,
+    pub culls: bool,
+    clues: Clues,
+}
+
+impl Symptom {
+    pub fn of(judged: &JudgedChunk, index: usize, settings: &Settings) -> Self {
+        let truth = judged.chunk.truth;
+        let ray = judged.chunk.rays[index];
+        let hit = judged.hits[index];
+        let true_hit = judged.chunk.true_hits[index];
+        let judgement = judged.judgements[index];
+        let named = hit.primitive().filter(|_| judged.detail != Detail::Boolean);
+        let of_ray = true_hit.map(|true_hit| Clues::of_ray(truth, &(&ray).into(), &true_hit));
+        let [low, high] = truth.scene().bounds;
+        let origin = DVec3::from(ray.origin);
+        Self {
+            index,
+            ray,
+            hit,
+            true_hit,
+            met: named.and_then(|number| truth.unbounded(&ray, number, hit.t.into())),
+            is_lost: judgement.verdict == Verdict::FalseRejection
+                && !OF_REPORTED_HIT
+                    .iter()
+                    .any(|&clue| judgement.clues.has(clue)),
+            skips_a_hit: truth
+                .closest(&ray.within(0.0, ray.t_min), Cull::None)
+                .is_some(),
+            starts_inside: origin == origin.clamp(low, high),
+            is_shadow: settings.query.reducer().takes_any_hit,
+            culls: settings.cull == Cull::Back,
+            clues: judgement
+                .clues
+                .iter()
+                .chain(of_ray.unwrap_or_default().iter())
+                .collect(),
+        }
+    }
+
+    pub fn has(&self, clue: Clue) -> bool {
+        self.clues.has(clue)
+    }
+
+    pub fn is_lost_with(&self, clue: Clue) -> bool {
+        self.is_lost && self.has(clue)
+    }
+
+    pub fn is_lost_at_rim(&self) -> bool {
+        self.is_lost_with(Clue::SharedEdge) || self.is_lost_with(Clue::Vertex)
+    }
+
+    /// The true hit's t, or NaN, which no comparison holds for. So it is with the next three.
+    pub fn true_t(&self) -> f64 {
+        self.true_hit.map_or(f64::NAN, |hit| hit.at.t)
+    }
+
+    pub fn true_values(&self) -> TriangleValues {
+        values_at(self.true_hit.map(|hit| hit.at))
+    }
+
+    /// The values of the ray on the reported triangle.
+    pub fn met_values(&self) -> TriangleValues {
+        values_at(self.met)
+    }
+
+    pub fn met_t(&self) -> f64 {
+        self.met.map_or(f64::NAN, |at| at.t)
+    }
+
+    pub fn speed(&self) -> f64 {
+        self.ray.direction.as_dvec3().length()
+    }
+
+    /// Whether a hit was reported at about this `t`.
+    pub fn reports_t(&self, t: f64) -> bool {
+        self.hit.found() && (f64::from(self.hit.t) - t).abs() <= ALIKE * t.abs()
+    }
+
+    pub fn reports_weights(&self, [u, v]: [f64; 2]) -> bool {
+        let error = (f64::from(self.hit.u) - u).abs() + (f64::from(self.hit.v) - v).abs();
+        self.has(Clue::Barycentrics) && error <= ALIKE
+    }
+}
+
+fn values_at(crossing: Option<Crossing>) -> TriangleValues {
+    let unknown = TriangleValues {
+        det: f64::NAN,
+        u: f64::NAN,
+        v: f64::NAN,
+    };
+    crossing.and_then(|at| at.triangle).unwrap_or(unknown)
+}
+
+/// Under 0 outside the triangle.
+pub fn least_weight(TriangleValues { u, v, .. }: TriangleValues) -> f64 {
+    u.min(v).min(1.0 - u - v)
+}

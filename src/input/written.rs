@@ -1,0 +1,101 @@
+//! Scenes, rays and hits as the files that other tracers exchange with us.
+
+use std::io::Write;
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use crate::base::Result;
+use crate::geometry::ray::{Hit, Ray, WideRay};
+use crate::geometry::scene::Scene;
+use crate::input::hits_file::FileHit;
+use crate::input::mesh;
+
+pub const RAY_COLUMNS: &str = "ox,oy,oz,dx,dy,dz,t_min,t_max";
+
+/// The f64 that equals an f32 reads back exactly as either type. The f32's own digits may not.
+fn exact(value: impl Into<f64>) -> String {
+    format!("{:?}", value.into())
+}
+
+impl Ray {
+    /// Its values in the order of [`RAY_COLUMNS`].
+    pub(crate) fn in_file_order(&self) -> [f32; 8] {
+        WideRay::from(self)
+            .in_file_order()
+            .map(|value| value as f32)
+    }
+}
+
+impl WideRay {
+    fn in_file_order(&self) -> [f64; 8] {
+        let [ox, oy, oz] = self.origin.into();
+        let [dx, dy, dz] = self.direction.into();
+        [ox, oy, oz, dx, dy, dz, self.t_min, self.t_max]
+    }
+}
+
+pub fn ray_cells(ray: impl Into<WideRay>) -> String {
+    ray.into().in_file_order().map(exact).join(",")
+}
+
+/// The cells `primitive,t,u,v`. NaN is written out, since it is an answer and no gap.
+pub fn hit_cells(hit: &Hit) -> String {
+    hit.primitive().map_or(",,,".into(), |primitive| {
+        let [u, v] = hit
+            .weights()
+            .map_or_else(Default::default, |both| both.map(exact));
+        format!("{primitive},{},{u},{v}", exact(hit.t))
+    })
+}
+
+/// Writes rays alone. The first is number `first`, and stands below the header if that is 0.
+pub fn write_rays(out: &mut dyn Write, first: u64, rays: &[Ray]) -> std::io::Result<()> {
+    if first == 0 {
+        writeln!(out, "ray,{RAY_COLUMNS}")?;
+    }
+    let line = |(index, ray)| format!("{},{}\n", first + index as u64, ray_cells(ray));
+    let lines: String = rays.par_iter().enumerate().map(line).collect();
+    out.write_all(lines.as_bytes())
+}
+
+/// A hits file with these answers, in the order of their rays.
+pub fn hits_text(hits: &[Hit]) -> String {
+    let is_boolean = hits.contains(&Hit::BLOCKED);
+    let header = if is_boolean {
+        "ray,blocked"
+    } else {
+        "ray,primitive,t,u,v"
+    };
+    let line = |(ray, hit): (usize, &Hit)| match is_boolean {
+        true => format!("{ray},{}\n", u8::from(hit.found())),
+        false => format!("{ray},{}\n", hit_cells(hit)),
+    };
+    format!("{header}\n") + &String::from_iter(hits.iter().enumerate().map(line))
+}
+
+/// Writes the triangles as an OBJ file, bit for bit.
+pub fn write_scene(scene: &Scene, path: &Path) -> Result<()> {
+    mesh::write_obj(
+        path,
+        scene.positions.iter().copied(),
+        scene.triangles.iter().map(|triangle| triangle.indices),
+    )
+}
+
+impl From<FileHit> for Hit {
+    fn from(hit: FileHit) -> Self {
+        match hit {
+            FileHit::Miss => Self::MISS,
+            FileHit::Blocked => Self::BLOCKED,
+            FileHit::At {
+                primitive,
+                t,
+                weights,
+            } => {
+                let bare = Self::without_weights(primitive, t as f32);
+                weights.map_or(bare, |[u, v]| Self { u, v, ..bare })
+            }
+        }
+    }
+}

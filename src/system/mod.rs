@@ -1,0 +1,8 @@
+//! The computer that we run on: its files, pipes and memory, and what is recorded of its devices.
+
+pub mod device_record;
+pub mod files;
+pub mod memory;
+pub mod pipes;
+#[cfg(test)]
+pub mod test_files;

@@ -1,0 +1,41 @@
+//! What becomes of a hit once a test has found it: the twin of `shaders/queries`.
+
+use crate::base::words::Query;
+use crate::geometry::ray::{Hit, Ray};
+use crate::geometry::shapes::tested::TestValues;
+
+/// One ray's answer so far.
+pub struct Reduction {
+    query: Query,
+    /// With the interval in which a hit still matters.
+    pub ray: Ray,
+    pub answer: Hit,
+}
+
+impl Reduction {
+    pub fn begin(ray: &Ray, query: Query) -> Self {
+        Self {
+            query,
+            ray: *ray,
+            answer: Hit::MISS,
+        }
+    }
+
+    #[inline(always)]
+    pub fn keep(&mut self, primitive: u32, found: TestValues) {
+        match self.query {
+            Query::Closest | Query::Shadow => {
+                self.answer = Hit::new(primitive, found.t, found.u, found.v);
+                self.ray.t_max = found.t;
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_done(&self) -> bool {
+        match self.query {
+            Query::Closest => false,
+            Query::Shadow => self.answer.found(),
+        }
+    }
+}
