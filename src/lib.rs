@@ -104,6 +104,7 @@ pub use cli::main as command_line;
 #[cfg(feature = "full")]
 pub use {
     base::listener::Message,
+    base::saved_word::Word,
     commands::study::Study,
     devices::device::Device,
     devices::driver::DriverTree,

@@ -10,6 +10,8 @@ pub mod limits;
 
 pub mod listener;
 pub mod numbers;
+#[cfg(feature = "full")]
+pub mod saved_word;
 pub mod shader;
 
 pub mod random;

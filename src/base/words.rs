@@ -201,3 +201,16 @@ impl Cause {
     /// The causes of false rejections.
     pub(crate) const OF_LOSS: &[Self] = Self::ALL.split_at(Self::Barycentrics as usize).0;
 }
+
+vocabulary! {
+    /// A built-in triangle test.
+    KernelName as "kernel" {
+        Lesson = "lesson",
+        Relative = "relative",
+        Watertight = "watertight",
+        Plucker = "plucker",
+        BaldwinWeber = "baldwin-weber",
+        LessonF64 = "lesson-f64",
+        Exact = "exact",
+    }
+}

@@ -150,7 +150,7 @@ impl Device {
         let Some(tracer) = self.compute() else {
             return Ok(DeviceRecord {
                 name: CPU.into(),
-                kind: DeviceKind::Cpu,
+                kind: DeviceKind::Cpu.into(),
                 driver: cpu::description(),
                 has_f64: true,
                 has_driver_tree: Some(false),

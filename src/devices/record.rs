@@ -12,9 +12,9 @@ impl DeviceRecord {
         Self {
             name: adapter.name.clone(),
             kind: if adapter.is_software() {
-                DeviceKind::Software
+                DeviceKind::Software.into()
             } else {
-                DeviceKind::Gpu
+                DeviceKind::Gpu.into()
             },
             driver: adapter.driver.clone(),
             has_f64: adapter.has(&FLOAT64),

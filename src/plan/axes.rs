@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::axis::{AxisDescription, AxisValue, Effect, Level, Phrase};
+use super::axis::{AxisDescription, AxisValue, Level, Phrase};
 use super::axis_table::axis_table;
+use super::needs::*;
 use crate::base::Result;
 use crate::base::error::invalid;
 use crate::base::limits::{MAX_RAYS, MAX_TRIANGLES};

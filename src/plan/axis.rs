@@ -4,12 +4,12 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::axes::Configuration;
+use super::needs::Need;
 use crate::base::numbers::needs_power;
 use crate::base::source::Source;
-use crate::base::words::Vocabulary;
+use crate::base::words::{KernelName, Vocabulary};
 use crate::devices::named::NamedTracer;
-use crate::tracer::kernels::{BUILT_IN, Kernel};
+use crate::tracer::kernels::Kernel;
 
 pub struct AxisDescription {
     /// For `--help`, which adds the default. `{names}` stands for the built-in values.
@@ -18,9 +18,10 @@ pub struct AxisDescription {
     pub placeholder: &'static str,
     pub level: Level,
     /// Within a level, an axis with a higher number changes faster from row to row. It must be
-    /// higher than that of any axis which its `effect` reads.
+    /// higher than that of any axis which it `needs`.
     pub nesting: u8,
-    pub effect: Effect,
+    /// Where one of these does not hold, the first value stands for all.
+    pub needs: &'static [Need],
     /// For a chart's axis, a legend or a table's heading.
     pub label: &'static str,
     pub phrase: Phrase,
@@ -45,15 +46,6 @@ pub enum Level {
     Device,
     /// How our own tracer does it. Any other tracer leaves these columns empty.
     Method,
-}
-
-/// When a value makes a difference. One that makes none adds no rows.
-pub enum Effect {
-    Always,
-    /// Only where this holds. Elsewhere the first value stands for all.
-    Where(fn(&Configuration) -> bool),
-    /// Values that this rounds to the same size give one row.
-    Rounded(fn(&Configuration) -> Option<u64>),
 }
 
 /// How a value is named in a sentence.
@@ -180,6 +172,6 @@ impl AxisValue for Kernel {
     }
 
     fn names() -> Vec<&'static str> {
-        BUILT_IN.iter().map(|kernel| kernel.name).collect()
+        KernelName::WORDS.to_vec()
     }
 }

@@ -1,9 +1,10 @@
 //! Crosses the axes of a sweep into the configurations of its rows.
 
-use std::collections::HashSet;
+use itertools::Itertools;
 
 use super::axes::{Axes, Axis, Configuration};
-use super::axis::{Effect, Level};
+use super::axis::Level;
+use super::needs::{Idle, Need};
 use crate::base::Result;
 use crate::base::error::invalid;
 use crate::base::limits::MAX_ROWS;
@@ -66,16 +67,24 @@ impl Axes {
         })
     }
 
-    /// `values` with each value of `axis` that makes a difference.
+    /// `values` with each value of `axis` in turn.
+    pub fn each(&self, axis: Axis, values: Configuration) -> impl Iterator<Item = Configuration> {
+        (0..self.count(axis)).map(move |index| self.pick(axis, index, values.clone()))
+    }
+
+    /// The same, but only with the values that make a difference.
     fn vary(&self, values: Configuration, axis: Axis) -> Vec<Configuration> {
-        let each = (0..self.count(axis)).map(|index| self.pick(axis, index, values.clone()));
-        match axis.description().effect {
-            Effect::Where(matters) if !matters(&values) => vec![values],
-            Effect::Always | Effect::Where(_) => each.collect(),
-            Effect::Rounded(size) => {
-                let mut sizes = HashSet::new();
-                each.filter(|varied| sizes.insert(size(varied))).collect()
-            }
+        let is_idle = |need: &Need| need.otherwise != Idle::AllAlike && !(need.holds)(&values);
+        if axis.description().needs.iter().any(is_idle) {
+            return vec![values];
+        }
+        let each = self.each(axis, values);
+        match axis {
+            // A scene rounds its number of triangles.
+            Axis::Triangles => each
+                .unique_by(|one| one.scene.count(one.triangles))
+                .collect(),
+            _ => each.collect(),
         }
     }
 }

@@ -213,7 +213,7 @@ impl KnownKeys<'_> {
             true => Ok(name),
             false => Err(Error::Input(unknown_word("chart or image", &name, known))),
         };
-        let topic = |word: String| word.parse::<Topic>();
+        let topic = |word: String| word.parse::<Topic>().map(Into::into);
         let with_interactive = [figures, &[WEIGHTS, SLIDERS]].concat();
         let mut sections = Vec::new();
         for (_, table) in self.tables("section")? {

@@ -8,6 +8,7 @@ mod configuration;
 pub mod crossing;
 pub mod experiment;
 pub mod image;
+pub mod needs;
 pub mod outline;
 #[cfg(test)]
 mod tests;

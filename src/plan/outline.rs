@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::saved_word::Word;
 use crate::base::words::vocabulary;
 
 /// The names of the two interactive figures.
@@ -40,7 +41,7 @@ vocabulary! {
 #[serde(default)]
 pub struct StudyOutline {
     /// The finding that comes first. With none, the rows decide.
-    pub topic: Option<Topic>,
+    pub topic: Option<Word<Topic>>,
     /// The chart or image that shows it. With none, the first chart does.
     pub picture: Option<String>,
     pub sections: Vec<Section>,
@@ -54,7 +55,7 @@ pub struct Section {
     /// An empty line parts two paragraphs.
     pub text: String,
     /// The finding that follows the text.
-    pub topic: Option<Topic>,
+    pub topic: Option<Word<Topic>>,
     /// The names of charts, images and interactive figures.
     pub figures: Vec<String>,
 }

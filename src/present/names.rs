@@ -1,11 +1,11 @@
 //! What findings and charts call things, so that each has one name.
 
-use crate::base::words::Cause;
+use crate::base::words::{Cause, KernelName};
 use crate::results::row::Row;
 use crate::tracer::cpu_tree::CPU_TREE;
 use crate::tracer::kernels::BUILT_IN;
 
-pub const COURSE_KERNEL: &str = "lesson";
+pub const COURSE_KERNEL: KernelName = KernelName::Lesson;
 pub const COURSE_TEST: &str = "the course's test";
 
 /// Whose answers a row holds.
@@ -45,12 +45,15 @@ pub fn listed(items: &[String]) -> String {
 
 /// Whether the row is of one of our kernels, whose steps we know.
 pub fn is_built_in(row: &Row) -> bool {
-    BUILT_IN.iter().any(|kernel| kernel.name == row.kernel)
+    row.kernel.known().is_some()
 }
 
 /// Whether its kernel compares epsilon with the determinant itself.
 pub fn has_fixed_threshold(row: &Row) -> bool {
-    [COURSE_KERNEL, "lesson-f64"].contains(&row.kernel.as_str())
+    matches!(
+        row.kernel.known(),
+        Some(KernelName::Lesson | KernelName::LessonF64)
+    )
 }
 
 /// A cause, to follow "hits are lost".

@@ -8,10 +8,16 @@
 use super::column::Content::{OfRays, OfTrueHits, Real, Speed, Timed};
 use super::column::{Column, Content};
 use super::declare::declare_columns;
-use super::row::Status;
+use super::row::{Clock, Status};
+use crate::base::saved_word::Word;
+use crate::base::words::{Arithmetic, Cull, KernelName, Query};
+use crate::geometry::scene::SceneKind;
 use crate::plan::axes::{Axis, Configuration};
 use crate::plan::axis::Phrase;
 use crate::plan::axis_table::axis_table;
+use crate::rays::RaySet;
+use crate::rays::spawn::Spawn;
+use crate::tracer::loops::Loop;
 
 /// One ray for each pixel of a 1080p frame.
 pub const FRAME_RAYS: f64 = 1920.0 * 1080.0;
@@ -24,7 +30,7 @@ axis_table! {
 
     saved {
         /// Whether the row holds a measurement.
-        status: Status;
+        status: Word<Status>;
         /// Why it holds none.
         reason: String;
         /// Rays that truly hit something.
@@ -108,7 +114,7 @@ axis_table! {
         stopped: String;
         /// What `time_ms` was read from: `device` timestamps, the `host` clock, or that of an outside
         /// program, `tracer`.
-        clock: String;
+        clock: Word<Clock>;
         /// The median time to upload the rays.
         upload_ms: Option<f64> => UPLOAD_TIME = Real("time to upload rays (ms)").in_table(120);
         /// The median time to read the hits back.

@@ -51,9 +51,9 @@ pub fn external(name: &str) -> Row {
     Row {
         device: name.into(),
         tracer: name.into(),
-        kernel: String::new(),
-        schedule: String::new(),
-        arithmetic: String::new(),
+        kernel: "".into(),
+        schedule: "".into(),
+        arithmetic: "".into(),
         epsilon: None,
         ..row()
     }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::saved_word::Word;
 use crate::base::words::{Cause, Severity, Verdict};
 
 /// A line of `samples.csv`: one timing sample of a row.
@@ -19,11 +20,11 @@ pub struct Sample {
 pub struct WorstRay {
     pub row: usize,
     pub ray: u64,
-    pub verdict: Verdict,
-    pub cause: Option<Cause>,
+    pub verdict: Word<Verdict>,
+    pub cause: Option<Word<Cause>>,
     pub t_error_ulps: Option<f64>,
     #[serde(default)]
-    pub severity: Option<Severity>,
+    pub severity: Option<Word<Severity>>,
     #[serde(default)]
     pub margin_ulps: Option<f64>,
     /// 1 or 0, for a `bounce` ray. So is `leak`.

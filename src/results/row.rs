@@ -5,24 +5,31 @@ use crate::base::statistics::Share;
 use crate::base::words::{Cause, Query, vocabulary};
 use crate::plan::axes::{Axis, Configuration};
 use crate::plan::axis::Level;
-use crate::tracer::loops::{Loop, RateUnit};
+use crate::tracer::loops::RateUnit;
 
-/// The `clock` of a row whose times an outside program reported.
-pub const TRACER_CLOCK: &str = "tracer";
 /// A few slivers in a mesh are too coarse to judge at any offset, and should not fail every gate.
 const MOST_COARSE: f64 = 0.1;
 
 vocabulary! {
     /// Whether a row holds a measurement.
-    #[derive(Default)]
     Status as "status" {
         /// Measured.
-        #[default]
+
         Ok = "ok",
         /// The device or the scene cannot run this configuration.
         Unsupported = "unsupported",
         /// Something went wrong. Running the study again retries the row.
         Failed = "failed",
+    }
+}
+
+vocabulary! {
+    /// What a row's times were read from.
+    Clock as "clock" {
+        Device = "device",
+        Host = "host",
+        /// An outside program's own.
+        Tracer = "tracer",
     }
 }
 
@@ -44,7 +51,10 @@ impl Row {
 
     /// A row with nothing measured yet, and with the cells of the axes up to this level.
     pub(crate) fn planned(values: &Configuration, last: Level) -> Self {
-        let mut row = Self::default();
+        let mut row = Self {
+            status: Status::Ok.into(),
+            ..Self::default()
+        };
         for &axis in Axis::ALL
             .iter()
             .filter(|axis| axis.description().level <= last)
@@ -75,7 +85,7 @@ impl Row {
 
     /// Whether `prepare_ms` is the build of a tree alone, with no upload in it.
     pub(crate) fn reports_build(&self) -> bool {
-        self.clock == TRACER_CLOCK || self.is_drivers()
+        self.clock == Clock::Tracer || self.is_drivers()
     }
 
     /// The time to build a tree, of which ours has none.
@@ -94,11 +104,9 @@ impl Row {
     /// Whether it has hits with a distance, but none with weights on a triangle.
     pub(crate) fn lacks_weights(&self) -> bool {
         let has_triangle_hits = self.triangles > 0 && self.t_error_max_ulps.is_some();
-        let asks_for_weights = self
-            .query
-            .parse()
-            .is_ok_and(|query: Query| query.reducer().gives_closest)
-            && self.faults.is_some();
+        let reducer = self.query.known().map(Query::reducer);
+        let asks_for_weights =
+            reducer.is_some_and(|query| query.gives_closest) && self.faults.is_some();
         has_triangle_hits && asks_for_weights && self.wrong_barycentrics.is_none()
     }
 
@@ -116,13 +124,10 @@ impl Row {
         !self.is_bounce() || self.faults > Some(0)
     }
 
-    pub(crate) fn runs_in(&self, schedule: Loop) -> bool {
-        self.schedule == schedule.word()
-    }
-
     /// Whether its loop screens pairs, so that its rate is not one of tests.
     pub(crate) fn screens(&self) -> bool {
-        RateUnit::of_loop(&self.schedule) == Some(RateUnit::PairsScreened)
+        let schedule = self.schedule.known();
+        schedule.is_some_and(|known| known.description().rate_unit == RateUnit::PairsScreened)
     }
 
     pub(crate) fn has_collapsed(&self) -> bool {

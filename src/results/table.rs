@@ -184,30 +184,20 @@ pub fn encode<T: Serialize>(records: &[T], header: bool) -> std::io::Result<Vec<
     writer.into_inner().map_err(csv::IntoInnerError::into_error)
 }
 
-/// Keeps text from a user's file on one line, and from being a formula in a spreadsheet.
-pub fn guard(text: &str) -> String {
-    /// What a spreadsheet would evaluate, and the apostrophe that stops it from doing so.
-    const NEEDS_GUARD: [char; 5] = ['=', '+', '-', '@', '\''];
-    let line = text.replace(char::is_control, " ");
-    if line.trim_start().starts_with(NEEDS_GUARD) {
-        format!("'{line}")
-    } else {
-        line
-    }
-}
-
 /// How every cell of a row is saved: text is guarded, and anything else is left as it is.
 pub mod guarded {
     use std::any::Any;
 
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+    use crate::base::saved_word::{guard, unguard};
+
     pub fn serialize<T: Serialize + Any, S: Serializer>(
         cell: &T,
         serializer: S,
     ) -> Result<S::Ok, S::Error> {
         match (cell as &dyn Any).downcast_ref::<String>() {
-            Some(text) => serializer.serialize_str(&super::guard(text)),
+            Some(text) => serializer.serialize_str(&guard(text)),
             None => cell.serialize(serializer),
         }
     }
@@ -216,10 +206,8 @@ pub mod guarded {
         deserializer: D,
     ) -> Result<T, D::Error> {
         let mut cell = T::deserialize(deserializer)?;
-        if let Some(text) = (&mut cell as &mut dyn Any).downcast_mut::<String>()
-            && text.starts_with('\'')
-        {
-            text.remove(0);
+        if let Some(text) = (&mut cell as &mut dyn Any).downcast_mut::<String>() {
+            *text = unguard(text).into();
         }
         Ok(cell)
     }

@@ -1,7 +1,7 @@
 //! Turns a tally into the records that are saved.
 
 use super::records::WorstRay;
-use super::row::Row;
+use super::row::{Row, Status};
 use crate::base::statistics::Share;
 use crate::base::words::{Cause, Verdict};
 use crate::geometry::scene::Scene;
@@ -14,6 +14,7 @@ impl Row {
         Self {
             collapsed: Some(scene.collapsed),
             degenerate: Some(scene.degenerate),
+            status: Status::Ok.into(),
             ..Self::default()
         }
     }
@@ -75,10 +76,10 @@ impl WorstRay {
         let record = |&(ray, judgement): &(u64, Judgement)| Self {
             row,
             ray,
-            verdict: judgement.verdict,
-            cause: judgement.cause,
+            verdict: judgement.verdict.into(),
+            cause: judgement.cause.map(Into::into),
             t_error_ulps: judgement.t_error_ulps.map(f64::from),
-            severity: judgement.severity(),
+            severity: judgement.severity().map(Into::into),
             margin_ulps: judgement.margin_ulps.map(f64::from),
             self_hit: tally.self_hits.map(|_| judgement.spawn.self_hit.into()),
             leak: tally.leaks.map(|_| judgement.spawn.leak.into()),

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::saved_word::Word;
 use crate::base::words::vocabulary;
 use crate::system::files::InputFile;
 
@@ -27,7 +28,7 @@ vocabulary! {
 pub struct DeviceRecord {
     /// As in the `device` column.
     pub name: String,
-    pub kind: DeviceKind,
+    pub kind: Word<DeviceKind>,
     pub driver: String,
     pub has_f64: bool,
     /// Whether `--tracer driver` can run on it.

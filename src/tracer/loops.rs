@@ -82,11 +82,3 @@ impl Loop {
         }
     }
 }
-
-impl RateUnit {
-    /// Of the loop that a saved row names. A user's tracer has none.
-    pub fn of_loop(word: &str) -> Option<Self> {
-        let named = Loop::ALL.iter().find(|known| known.word() == word)?;
-        Some(named.description().rate_unit)
-    }
-}

@@ -96,6 +96,6 @@ fn is_device(axis: Column, row: &Row) -> bool {
 
 /// A file's size is no setting, so a row still matches after its file was edited.
 fn is_decided_by_file(axis: Column, row: &Row) -> bool {
-    (axis == TRIANGLES && row.scene.parse::<SceneKind>().is_err())
-        || (axis == RAY_COUNT && row.rays.parse::<RaySet>().is_err())
+    (axis == TRIANGLES && row.scene.known().is_none())
+        || (axis == RAY_COUNT && row.rays.known().is_none())
 }

@@ -121,9 +121,10 @@ fn gaps(
             ));
         }
         for row in &run.rows {
-            let lack = match row.status {
-                Status::Failed => Some("failed"),
-                Status::Ok if std::ptr::eq(run, old) => {
+            let lack = match row.status.known() {
+                Some(Status::Failed) => Some("failed"),
+                None => Some("has a status that this release does not know"),
+                Some(Status::Ok) if std::ptr::eq(run, old) => {
                     let of_match = matched.get(&std::ptr::from_ref(row));
                     *of_match.unwrap_or(&Some("has no match in the new run"))
                 }
@@ -151,7 +152,7 @@ fn name(old: &Row, new: &Row, varying: &[Column]) -> String {
         .filter(|part| !part.is_empty())
         .collect();
     if parts.is_empty() {
-        new.scene.clone()
+        new.scene.to_string()
     } else {
         parts.join("; ")
     }

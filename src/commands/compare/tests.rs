@@ -152,7 +152,7 @@ fn errors_alone_can_be_compared() {
         ),
         (
             Row {
-                status: Status::Failed,
+                status: Status::Failed.into(),
                 reason: "lost".into(),
                 ..row()
             },
@@ -181,7 +181,7 @@ fn nothing_to_compare_fails_the_gate() {
             .starts_with("no measured rows match")
     );
     let failed = || Row {
-        status: Status::Failed,
+        status: Status::Failed.into(),
         ..row()
     };
     for new in [failed(), row()] {
@@ -325,8 +325,8 @@ fn every_old_row_needs_a_match_true_hits_and_a_time() {
         true_hits: Some(0),
         ..untimed()
     };
-    let with = |status| Row {
-        status,
+    let with = |status: Status| Row {
+        status: status.into(),
         ..untimed()
     };
     let [failed, unsupported] = [Status::Failed, Status::Unsupported];

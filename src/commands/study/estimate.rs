@@ -10,7 +10,7 @@ use crate::geometry::ray::Hit;
 use crate::geometry::scene::SceneKind;
 use crate::judge::truth::Truth;
 use crate::rays::RaySet;
-use crate::system::device_record::DeviceKind;
+use crate::system::device_record::{DeviceKind, DeviceRecord};
 use crate::tracer::interface::Settings;
 use crate::tracer::loops::Loop;
 
@@ -56,14 +56,14 @@ pub fn rate(participant: &mut Participant) -> Result<f64> {
     Ok(fastest)
 }
 
-pub fn seconds(job: &Job, planned: &PlannedRow, rate: f64, device: DeviceKind) -> f64 {
+pub fn seconds(job: &Job, planned: &PlannedRow, rate: f64, device: &DeviceRecord) -> f64 {
     let rays = planned.row.ray_count as f64;
     let triangles = planned.row.triangles as f64;
     let Settings {
         kernel, schedule, ..
     } = &planned.settings;
     let mut slowness = schedule.description().relative_time;
-    if kernel.is_exact() && *schedule == Loop::Simple && device == DeviceKind::Software {
+    if kernel.is_exact() && *schedule == Loop::Simple && device.kind == DeviceKind::Software {
         slowness *= SLOWNESS_OF_EXACT_IN_SOFTWARE;
     }
     let trace = slowness * rays * triangles / rate + rays * HANDLING_PER_RAY;

@@ -205,7 +205,7 @@ fn users_record(all: &[Participant], name: String) -> Result<DeviceRecord> {
     }
     Ok(DeviceRecord {
         name,
-        kind: DeviceKind::External,
+        kind: DeviceKind::External.into(),
         ..DeviceRecord::default()
     })
 }

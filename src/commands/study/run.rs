@@ -156,7 +156,7 @@ impl PreparedStudy {
         self.jobs.iter().flat_map(|job| {
             job.rows.iter().map(|planned| {
                 let rate = self.rates[planned.participant];
-                let device = self.measurer.participants[planned.participant].record.kind;
+                let device = &self.measurer.participants[planned.participant].record;
                 (
                     planned.row.row,
                     estimate::seconds(job, planned, rate, device),

@@ -175,7 +175,7 @@ fn a_failed_row_keeps_its_reason_and_is_retried() {
     };
     let first = run();
     assert_eq!(
-        Vec::from_iter(first.rows.iter().map(|row| row.status)),
+        Vec::from_iter(first.rows.iter().map(|row| row.status.clone())),
         [Status::Ok, Status::Failed, Status::Ok, Status::Ok]
     );
     assert_eq!(
@@ -288,7 +288,10 @@ fn no_time_comes_from_output_that_was_not_judged() {
         .max_time(Duration::ZERO)
         .tracer(meddler(cheats_when_timed));
     let row = study.run(&folder).unwrap().rows.swap_remove(1);
-    assert_eq!((row.status, row.time_ms), (Status::Failed, None));
+    assert_eq!(
+        (row.status.known(), row.time_ms),
+        (Some(Status::Failed), None)
+    );
     assert!(row.reason.contains("other hits"), "{}", row.reason);
 }
 
@@ -377,7 +380,7 @@ fn a_hit_that_the_tracer_never_wrote_fails_its_row() {
     let study = small().tracer(Forgetful(Device::open("cpu").unwrap()));
     let rows = study.run(&folder).unwrap().rows;
     assert_eq!(
-        [rows[0].status, rows[1].status],
+        [rows[0].status.clone(), rows[1].status.clone()],
         [Status::Ok, Status::Failed]
     );
     assert!(

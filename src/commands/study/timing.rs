@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::base::statistics::{MOST_SAMPLES, Sorted, median};
 use crate::devices::outside::ReportedTimes;
 use crate::results::records::Sample;
-use crate::results::row::{Row, TRACER_CLOCK};
+use crate::results::row::{Clock, Row};
 use crate::tracer::interface::Timing;
 
 /// Fewer than this have no median worth the name, whatever they cost.
@@ -76,9 +76,9 @@ pub fn fill(row: Row, samples: &[Timing]) -> (Row, Vec<Sample>) {
     let row = Row {
         host_ms: median_of(|sample| Some(sample.host)),
         clock: if has_device_clock(samples) {
-            "device"
+            Clock::Device
         } else {
-            "host"
+            Clock::Host
         }
         .into(),
         upload_ms: median_of(|sample| sample.upload),
@@ -95,7 +95,7 @@ pub fn fill(row: Row, samples: &[Timing]) -> (Row, Vec<Sample>) {
 /// The same for the times that an outside program took itself.
 pub fn fill_reported(row: Row, reported: &ReportedTimes) -> (Row, Vec<Sample>) {
     let row = Row {
-        clock: TRACER_CLOCK.into(),
+        clock: Clock::Tracer.into(),
         stopped: "reported".into(),
         prepare_ms: reported.build_ms,
         ..row
@@ -148,8 +148,8 @@ pub fn warnings(row: &Row) -> Vec<&'static str> {
     let disagrees = |host: f64| time > 1.05 * host + 0.05 || host > 1.5 * time + 2.0;
     let clocks_disagree = row.host_ms.is_some_and(disagrees);
     let is_noisy = row.spread.is_some_and(|spread| spread > NOISY_SPREAD);
-    let noise = match row.clock.as_str() {
-        TRACER_CLOCK => {
+    let noise = match row.clock.known() {
+        Some(Clock::Tracer) => {
             "the program's timing samples vary by over 10%: let it warm up, and take more"
         }
         _ => "timing samples vary by over 10%: close other programs, or raise --max-time",

@@ -140,7 +140,7 @@ impl Program {
     pub fn check_needs(&self, adapter: &Adapter) -> Result<()> {
         match &self.kernel {
             Some(Kernel(KernelSource::BuiltIn(kernel))) if kernel.needs_f64 => {
-                adapter.require(kernel.name, &[&FLOAT64])
+                adapter.require(kernel.name.word(), &[&FLOAT64])
             }
             Some(Kernel(KernelSource::User(user))) if self.cull_back && !user.can_cull => {
                 Err(Error::Unsupported(format!(

@@ -2,6 +2,7 @@
 
 use super::request::ChartKind;
 use super::selection::Selection;
+use crate::base::saved_word::guard;
 use crate::base::words::Cause;
 use crate::results::column::{Column, Content};
 use crate::results::columns::{
@@ -9,7 +10,7 @@ use crate::results::columns::{
 };
 use crate::results::grouping::{AXES, TRACER_AXES, axes_except};
 use crate::results::row::Row;
-use crate::results::table::{encode, guard};
+use crate::results::table::encode;
 
 /// A line for each row of the chart, or for each bin of a histogram.
 pub fn csv(selection: &Selection) -> std::io::Result<Vec<u8>> {

@@ -6,8 +6,8 @@ use super::request::{ChartKind, ChartRequest};
 use super::selection::Histograms;
 use crate::results::column::{Column, Content, Value};
 use crate::results::columns::{
-    BIAS, DEVICE, EPSILON, KERNEL, RAY_COUNT, RAYS, RELATIVE_EPSILON, SCALE, SPAWN, SWEEP, TRACER,
-    TRIANGLES, VIEW_DISTANCE,
+    BIAS, DEVICE, EPSILON, KERNEL, PAIRS, RAY_COUNT, RAYS, RELATIVE_EPSILON, SCALE, SPAWN, SWEEP,
+    TRACER, TRIANGLES, VIEW_DISTANCE,
 };
 use crate::results::grouping::{AXES, METHOD_AXES, TRACER_AXES, axes_except, group, key};
 use crate::results::row::Row;
@@ -80,7 +80,7 @@ pub fn divide(request: &ChartRequest, rows: &[&Row]) -> (Vec<Column>, Vec<Column
                 || ([KERNEL, DEVICE, TRACER].contains(x) && column == TRACER)
                 || (*x == TRACER && column == DEVICE)
         }
-        Some(x) => x.name == "pairs" && [TRIANGLES, RAY_COUNT].contains(&column),
+        Some(&x) => x == PAIRS && [TRIANGLES, RAY_COUNT].contains(&column),
         None => false,
     };
     for column in AXES.iter().copied().chain([SWEEP]) {

@@ -59,7 +59,9 @@ impl<'a> Selection<'a> {
     /// An axis with a slot for each value that the rows have.
     pub fn slots(&self, column: Column) -> Vec<(Value<'a>, String)> {
         let label = |value| match value {
-            Value::Text(COURSE_KERNEL) if column == KERNEL => COURSE_TEST.into(),
+            Value::Text(name) if column == KERNEL && name == COURSE_KERNEL.word() => {
+                COURSE_TEST.into()
+            }
             Value::Missing if column == KERNEL => self.without_kernel(),
             _ => self.write(column, value),
         };
@@ -127,7 +129,9 @@ impl<'a> Selection<'a> {
     /// A value that says which axis it is of.
     pub fn phrase(&self, column: Column, value: Value) -> String {
         match value {
-            Value::Text(COURSE_KERNEL) if column == KERNEL => COURSE_TEST.into(),
+            Value::Text(name) if column == KERNEL && name == COURSE_KERNEL.word() => {
+                COURSE_TEST.into()
+            }
             _ if column == SWEEP => format!("the sweep “{}”", self.write(column, value)),
             _ => column.phrase(&self.write(column, value)) + remark(column, value),
         }

@@ -203,11 +203,7 @@ impl<'a> Selection<'a> {
         let axis = [KERNEL, LOOP, TRACER]
             .into_iter()
             .find(|axis| apart.contains(axis))?;
-        let look_of = |row: &Row| match row.is_exhaustive() {
-            true if axis == KERNEL => palette.look_of(&row.kernel),
-            true => palette.look_of(&row.schedule),
-            false => palette.look_of(&row.tracer),
-        };
+        let look_of = |row: &Row| palette.look_of(row, axis == KERNEL);
         let looks = Vec::from_iter(self.leaders.iter().map(|leader| look_of(leader)));
         let is_its_own = |(place, look): (usize, &Option<Look>)| {
             look.is_some() && !looks[..place].contains(look)

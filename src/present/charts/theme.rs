@@ -5,10 +5,13 @@ use plotters::prelude::{ColorMap, DerivedColorMap, RGBColor, ViridisRGB};
 use crate::base::Result;
 use crate::base::error::invalid;
 use crate::base::limits::{MAX_IMAGE_SIDE, MAX_PIXELS};
-use crate::base::words::vocabulary;
+use crate::base::words::{KernelName, vocabulary};
 use crate::present::look::{Colour, Look, Marker, rgb};
 use crate::present::typeset::BYTES_PER_PIXEL;
+use crate::results::row::Row;
 use crate::system::memory;
+use crate::tracer::cpu_tree::CPU_TREE;
+use crate::tracer::loops::Loop;
 
 vocabulary! {
     /// Where a chart will be shown.
@@ -200,23 +203,31 @@ impl Palette {
         }
     }
 
-    /// The look that a built-in kernel, loop or tracer has in every chart.
-    pub fn look_of(&self, name: &str) -> Option<Look> {
-        let place = match name {
-            "lesson" | "simple" => {
-                return Some(Look {
-                    colour: self.course,
-                    marker: Marker::Circle,
-                });
+    /// The look that a row's built-in kernel, or else its loop or tree, has in every chart.
+    pub fn look_of(&self, row: &Row, by_kernel: bool) -> Option<Look> {
+        let course = Look {
+            colour: self.course,
+            marker: Marker::Circle,
+        };
+        let place = if !row.is_exhaustive() {
+            (row.is_drivers() || row.tracer == CPU_TREE).then_some(6)?
+        } else if by_kernel {
+            match row.kernel.known()? {
+                KernelName::Lesson => return Some(course),
+                KernelName::Watertight => 0,
+                KernelName::BaldwinWeber => 1,
+                KernelName::Plucker => 2,
+                KernelName::Relative => 3,
+                KernelName::Exact => 4,
+                KernelName::LessonF64 => 5,
             }
-            "watertight" | "tuned" => 0,
-            "baldwin-weber" => 1,
-            "plucker" | "screened" => 2,
-            "relative" | "matrix" => 3,
-            "exact" => 4,
-            "lesson-f64" => 5,
-            "driver" | "cpu-tree" => 6,
-            _ => return None,
+        } else {
+            match row.schedule.known()? {
+                Loop::Simple => return Some(course),
+                Loop::Tuned => 0,
+                Loop::Screened => 2,
+                Loop::Matrix => 3,
+            }
         };
         Some(Look {
             marker: self.look(place + 1).marker,

@@ -74,7 +74,7 @@ fn has_condition(axis: Column, row: &Row) -> bool {
 
 fn goes_unsaid(axis: Column, row: &Row) -> bool {
     is_usual(axis, row)
-        || (axis == LOOP && row.runs_in(Loop::Tuned))
+        || (axis == LOOP && row.schedule == Loop::Tuned)
         || (axis == KERNEL && row.kernel == COURSE_KERNEL)
 }
 

@@ -7,11 +7,12 @@ use crate::base::numbers::count;
 use crate::plan::outline::Topic;
 use crate::present::names::{COURSE_KERNEL, is_built_in, listed, opening, test_of};
 use crate::present::onset::{highest, worst};
+use crate::rays::RaySet;
 use crate::results::columns::{ESCAPE_RATE, KERNEL, LOSS, RAYS};
 use crate::results::row::Row;
 
 fn is_aimed(row: &Row) -> bool {
-    ["edges", "vertices"].contains(&row.rays.as_str())
+    matches!(row.rays.known(), Some(RaySet::Edges | RaySet::Vertices))
 }
 
 /// Only of our own kernels do we know that a hit lost at an edge is no other mistake.
@@ -39,7 +40,7 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
         Conditions::of(row, &said),
     );
     let escapes = |row: &Row| {
-        let [lost, aim] = [&share(LOSS, row), &row.rays];
+        let [lost, aim] = [&share(LOSS, row), row.rays.as_str()];
         let outcome = match row.escaped == row.false_rejections {
             true => format!("lets {lost} of the rays aimed at {aim} escape"),
             false => format!("loses {lost} of the true hits of rays aimed at {aim}"),

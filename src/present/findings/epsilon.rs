@@ -7,6 +7,7 @@ use crate::base::numbers::Notation::Typed;
 use crate::plan::outline::Topic;
 use crate::present::names::{COURSE_KERNEL, opening, test_of};
 use crate::present::onset::{NOTICEABLE, Onset, highest, loses_to_epsilon};
+use crate::rays::RaySet;
 use crate::results::column::Column;
 use crate::results::columns::{
     DIRECTION_LENGTH, EPSILON, FALSE_ACCEPTANCE_RATE, KERNEL, LOSS, LOST_OR_MISPLACED, SCALE,
@@ -48,7 +49,7 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
             "Short directions lose hits.",
             "its area times the length of the ray's direction",
         )
-    } else if ["grazing", "coplanar"].contains(&row.rays.as_str()) {
+    } else if matches!(row.rays.known(), Some(RaySet::Grazing | RaySet::Coplanar)) {
         (
             "Triangles seen edge on vanish.",
             "the area that the ray sees",

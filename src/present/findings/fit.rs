@@ -93,7 +93,7 @@ pub fn lines(measured: &MeasuredRows, conditions: &Conditions) -> Vec<String> {
         let mut curves = group(rows, &axes_except(&[TRIANGLES, RAY_COUNT]));
         curves.sort_by_key(|curve| {
             (
-                !curve[0].runs_in(Loop::Tuned),
+                curve[0].schedule != Loop::Tuned,
                 std::cmp::Reverse(curve.len()),
             )
         });

@@ -54,7 +54,7 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
         Some(_) => "has no fault in these rays".into(),
         None => "was not judged for faults".into(),
     };
-    let speed = |row: &Row| match speed_up(measured, row, KERNEL, COURSE_KERNEL) {
+    let speed = |row: &Row| match speed_up(measured, row, KERNEL, COURSE_KERNEL.word()) {
         Some(ratio) => format!(
             ", and runs at {} times the speed of the course's test",
             short(ratio)
@@ -77,7 +77,7 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
         None => "Choose a kernel by its faults first, and then by its speed.".into(),
     };
     let mut sentences = vec![format!("The course's test {}.", faults(course)), line(lead)];
-    if !course.runs_in(Loop::Simple) && others.iter().chain([&lead]).any(|row| is_built_in(row)) {
+    if course.schedule != Loop::Simple && others.iter().chain([&lead]).any(|row| is_built_in(row)) {
         sentences.push(format!(
             "In the {} loop few pairs reach the kernel, so `--loop simple` shows its cost better.",
             course.schedule

@@ -78,9 +78,9 @@ pub fn of(results: &[Results]) -> Findings {
     let measured = MeasuredRows::new(&all, results);
     let asked = results.iter().find_map(|folder| {
         let manifest = &folder.manifest;
-        manifest
-            .outline
-            .topic
+        let topic = manifest.outline.topic.as_ref();
+        topic
+            .and_then(|topic| topic.known())
             .or(manifest.quote.then_some(Topic::Speed))
     });
     let drafts = drafts(&measured, asked);

@@ -95,7 +95,7 @@ fn divided<'a>(measured: &MeasuredRows<'a>) -> (Vec<Race<'a>>, Vec<Race<'a>>) {
             std::cmp::Reverse(ours.ray_count),
             is_elsewhere,
             ours.kernel != COURSE_KERNEL,
-            !ours.runs_in(Loop::Tuned),
+            ours.schedule != Loop::Tuned,
         )
     });
     let task = all.first().map(|race| race.ours[0]);

@@ -2,7 +2,7 @@
 
 use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::{count, counted};
-use crate::base::words::Cause;
+use crate::base::words::{Cause, KernelName};
 use crate::present::names::listed;
 use crate::results::column::{Column, Content};
 use crate::results::columns::{
@@ -33,9 +33,9 @@ pub fn is_unchanged(row: &Row) -> bool {
 
 /// Of several sound kernels, the one to advise is the one with the least.
 pub fn advice_rank(row: &Row) -> usize {
-    let built_to_be_sound = ["watertight", "exact"]
+    let built_to_be_sound = [KernelName::Watertight, KernelName::Exact]
         .iter()
-        .position(|name| *name == row.kernel);
+        .position(|name| row.kernel == *name);
     built_to_be_sound.unwrap_or(2) + usize::from(!row.is_exhaustive())
 }
 

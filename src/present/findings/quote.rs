@@ -8,7 +8,7 @@ use crate::results::columns::{
     ARITHMETIC, DEVICE, KERNEL, LOOP, RAY_COUNT, RAYS, SCENE, TRIANGLES,
 };
 use crate::results::grouping::{axes_except, describe, group, is_usual};
-use crate::results::row::Row;
+use crate::results::row::{Clock, Row};
 use crate::results::saved::Results;
 use crate::system::device_record::DeviceKind;
 use crate::tracer::loops::Loop;
@@ -16,7 +16,7 @@ use crate::tracer::loops::Loop;
 /// For each device, one sentence with the `tuned` figure and what was timed.
 pub fn quotes(folder: &Results) -> Vec<String> {
     let is_quotable =
-        |row: &&Row| row.is_measured() && row.runs_in(Loop::Tuned) && rate(row).is_some();
+        |row: &&Row| row.is_measured() && row.schedule == Loop::Tuned && rate(row).is_some();
     let rows: Vec<&Row> = folder.rows.iter().filter(is_quotable).collect();
     group(&rows, &[DEVICE])
         .iter()
@@ -41,7 +41,7 @@ fn quote(row: &Row, folder: &Results) -> Option<String> {
     };
     let said = [DEVICE, LOOP, SCENE, RAYS, TRIANGLES, RAY_COUNT];
     let rest: Vec<_> = axes_except(&said).into_iter().filter(is_notable).collect();
-    let clock = if row.clock == "device" {
+    let clock = if row.clock == Clock::Device {
         "device timestamps"
     } else {
         "the host clock"

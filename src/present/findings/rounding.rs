@@ -8,6 +8,7 @@ use crate::base::numbers::{counted, short};
 use crate::plan::outline::Topic;
 use crate::present::names::{opening, test_of};
 use crate::present::onset::{highest, worst};
+use crate::rays::RaySet;
 use crate::results::columns::{KERNEL, LOSS, ROUNDING_RATE};
 use crate::results::row::Row;
 
@@ -85,8 +86,12 @@ fn flawless<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
             Typed.percent(none.interval()[1])
         ),
     });
-    let is_gentle =
-        |row: &&Row| ["random", "camera", "inside", "faces"].contains(&row.rays.as_str());
+    let is_gentle = |row: &&Row| {
+        matches!(
+            row.rays.known(),
+            Some(RaySet::Random | RaySet::Camera | RaySet::Inside | RaySet::Faces)
+        )
+    };
     let hint = "These rays seldom meet an edge, so look for cracks with `--rays edges,vertices`.";
     draft
         .sentences

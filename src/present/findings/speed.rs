@@ -20,7 +20,7 @@ use crate::tracer::loops::Loop;
 
 pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
     let mut rows = headline_rows(measured);
-    rows.sort_by_key(|row| !row.runs_in(Loop::Tuned));
+    rows.sort_by_key(|row| row.schedule != Loop::Tuned);
     // Another sweep has other work, and a finding or a chart of its own.
     let sweep = &rows.first().copied()?.sweep;
     rows.retain(|row| row.sweep == *sweep);

@@ -116,7 +116,7 @@ fn anchor(heading: &str, place: usize) -> String {
 fn lecture_section(section: &Section, untold: &mut Vec<&Finding>, figures: &mut Figures) -> Markup {
     html! {
         @for text in section.text.replace('\r', "").split("\n\n").filter(|text| !text.trim().is_empty()) { p { (with_code(text)) } }
-        @for finding in untold.extract_if(.., |finding| Some(finding.topic) == section.topic) { (later_finding(finding)) }
+        @for finding in untold.extract_if(.., |finding| Some(finding.topic.into()) == section.topic) { (later_finding(finding)) }
         @for name in &section.figures { (figures.take_named(name).unwrap_or_default()) }
     }
 }

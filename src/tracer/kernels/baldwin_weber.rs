@@ -4,13 +4,13 @@ use glam::Vec3;
 use super::BuiltIn;
 use super::edge_functions::largest_axis;
 use super::pretest::Pretest;
-use crate::base::words::Cause;
+use crate::base::words::{Cause, KernelName};
 use crate::geometry::ray::Ray;
 use crate::geometry::shapes::tested::{TestOutcome, TestValues, check_distance, finite, reject_if};
 use crate::tracer::cpu::{CpuRoutines, Twin};
 
 pub const KERNEL: BuiltIn = BuiltIn {
-    name: "baldwin-weber",
+    name: KernelName::BaldwinWeber,
     glsl: include_str!("../../../shaders/kernels/baldwin_weber.glsl"),
     pretest: Pretest::BALDWIN_WEBER,
     twin: CpuRoutines::of::<BaldwinWeber>(),

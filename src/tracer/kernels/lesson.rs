@@ -3,13 +3,13 @@ use glam::Vec3;
 
 use super::BuiltIn;
 use super::pretest::Pretest;
-use crate::base::words::Cause;
+use crate::base::words::{Cause, KernelName};
 use crate::geometry::ray::Ray;
 use crate::geometry::shapes::tested::{TestOutcome, TestValues, check_distance, finite, reject_if};
 use crate::tracer::cpu::{CpuRoutines, Twin};
 
 pub const KERNEL: BuiltIn = BuiltIn {
-    name: "lesson",
+    name: KernelName::Lesson,
     glsl: include_str!("../../../shaders/kernels/lesson.glsl"),
     pretest: Pretest::USUAL,
     twin: CpuRoutines::of::<Lesson>(),

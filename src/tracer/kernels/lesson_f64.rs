@@ -3,14 +3,14 @@ use glam::{DVec3, Vec3};
 
 use super::BuiltIn;
 use super::pretest::Pretest;
-use crate::base::words::Cause;
+use crate::base::words::{Cause, KernelName};
 use crate::geometry::ray::Ray;
 use crate::geometry::scene::widen;
 use crate::geometry::shapes::tested::{TestOutcome, TestValues, check_distance, reject_if};
 use crate::tracer::cpu::{CpuRoutines, Twin};
 
 pub const KERNEL: BuiltIn = BuiltIn {
-    name: "lesson-f64",
+    name: KernelName::LessonF64,
     glsl: include_str!("../../../shaders/kernels/lesson_f64.glsl"),
     pretest: Pretest::WIDE_RANGE,
     twin: CpuRoutines::of::<LessonF64>(),

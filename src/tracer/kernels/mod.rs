@@ -23,7 +23,7 @@ pub use self::lesson::Lesson;
 use self::pretest::Pretest;
 
 use super::cpu::CpuRoutines;
-use crate::base::words::{file_label, look_up};
+use crate::base::words::{KernelName, file_label, look_up};
 use crate::base::{Error, Result};
 
 /// What `raygauge template` prints.
@@ -44,7 +44,7 @@ pub type ThresholdFactor = fn(DVec3, DVec3, DVec3) -> f64;
 
 #[derive(Debug)]
 pub struct BuiltIn {
-    pub name: &'static str,
+    pub name: KernelName,
     pub glsl: &'static str,
     /// What filters the pairs for it in `tuned`, on a Vulkan device.
     pub pretest: Pretest,
@@ -120,7 +120,7 @@ impl Kernel {
     pub(crate) fn named(name: &str) -> Result<Self> {
         let entries = BUILT_IN
             .iter()
-            .map(|&kernel| (kernel.name, KernelSource::BuiltIn(kernel)));
+            .map(|&kernel| (kernel.name.word(), KernelSource::BuiltIn(kernel)));
         look_up("kernel", name, entries).map(Self)
     }
 
@@ -151,7 +151,7 @@ impl Kernel {
     /// As typed after `--kernel`.
     pub(crate) fn argument(&self) -> String {
         match &self.0 {
-            KernelSource::BuiltIn(kernel) => kernel.name.into(),
+            KernelSource::BuiltIn(kernel) => kernel.name.to_string(),
             KernelSource::User(user) => user.path().display().to_string(),
         }
     }

@@ -4,13 +4,13 @@ use glam::Vec3;
 use super::BuiltIn;
 use super::edge_functions::{check_weights, signs_differ};
 use super::pretest::Pretest;
-use crate::base::words::Cause;
+use crate::base::words::{Cause, KernelName};
 use crate::geometry::ray::Ray;
 use crate::geometry::shapes::tested::{TestOutcome, TestValues, check_distance, finite, reject_if};
 use crate::tracer::cpu::{CpuRoutines, Twin};
 
 pub const KERNEL: BuiltIn = BuiltIn {
-    name: "plucker",
+    name: KernelName::Plucker,
     glsl: include_str!("../../../shaders/kernels/plucker.glsl"),
     pretest: Pretest::WIDE_MARGIN,
     twin: CpuRoutines::of::<Plucker>(),

@@ -4,12 +4,13 @@ use glam::Vec3;
 use super::BuiltIn;
 use super::lesson::Lesson;
 use super::pretest::Pretest;
+use crate::base::words::KernelName;
 use crate::geometry::ray::Ray;
 use crate::geometry::shapes::tested::{TestOutcome, TestValues};
 use crate::tracer::cpu::{CpuRoutines, Twin};
 
 pub const KERNEL: BuiltIn = BuiltIn {
-    name: "relative",
+    name: KernelName::Relative,
     glsl: include_str!("../../../shaders/kernels/relative.glsl"),
     pretest: Pretest::USUAL,
     twin: CpuRoutines::of::<Relative>(),

@@ -4,12 +4,13 @@ use glam::{Vec3, Vec3Swizzles};
 use super::BuiltIn;
 use super::edge_functions::{check_weights, largest_axis, signs_differ};
 use super::pretest::Pretest;
+use crate::base::words::KernelName;
 use crate::geometry::ray::Ray;
 use crate::geometry::shapes::tested::{TestOutcome, TestValues, check_distance};
 use crate::tracer::cpu::{CpuRoutines, Twin};
 
 pub const KERNEL: BuiltIn = BuiltIn {
-    name: "watertight",
+    name: KernelName::Watertight,
     glsl: include_str!("../../../shaders/kernels/watertight.glsl"),
     pretest: Pretest::USUAL,
     twin: CpuRoutines::of::<Watertight>(),

@@ -20,7 +20,7 @@ use crate::judge::judgement::Judgement;
 use crate::judge::tally::Tally;
 use crate::judge::verdict::RayChunk;
 use crate::results::records::{DeterminantBin, WorstRay};
-use crate::results::row::{Row, Status};
+use crate::results::row::{Clock, Row, Status};
 use crate::results::writer::FinishedRow;
 use crate::system::device_record::{DeviceKind, DeviceRecord};
 use crate::tracer::interface::{Settings, Timing, Tracer, trace_all};
@@ -119,9 +119,9 @@ impl RowInProgress {
     pub fn fail(&mut self, error: &Error) {
         if let Some(row) = self.open_row() {
             row.status = if matches!(error, Error::Unsupported(_)) {
-                Status::Unsupported
+                Status::Unsupported.into()
             } else {
-                Status::Failed
+                Status::Failed.into()
             };
             row.reason = error.to_string();
             row.prepare_ms = None;
@@ -312,7 +312,7 @@ impl RowInProgress {
         if starves && !warnings.contains(&timing::TOO_SMALL) {
             warnings.push(timing::TOO_SMALL);
         }
-        if row.clock == "host" && device.limits.is_some() {
+        if row.clock == Clock::Host && device.limits.is_some() {
             warnings.push(
                 "the device gave no timestamps: times are the host's, and include submission",
             );

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::{Headline, at, focus, named, setting, stretch, value, varying};
 use crate::base::numbers::Notation::Typeset;
 use crate::base::numbers::counted;
-use crate::base::words::Cause;
+use crate::base::words::{Cause, KernelName};
 use crate::present::charts::determinants::shares;
 use crate::present::charts::selection::Selection;
 use crate::present::names::where_lost;
@@ -281,7 +281,7 @@ pub fn contrast(selection: &Selection) -> Option<String> {
     // Of several with none, the one that is built to have none is the one to name.
     let least = peers
         .iter()
-        .min_by_key(|row| (measure.value(row), row.kernel != "watertight"))?;
+        .min_by_key(|row| (measure.value(row), row.kernel != KernelName::Watertight))?;
     Some(match measure.value(least) < measure.value(most) {
         true => format!(
             "{first}, and {}{}",

@@ -26,7 +26,7 @@ pub fn time(selection: &Selection) -> Option<String> {
     let curves = selection.curves(&focus(selection));
     let curve = curves
         .iter()
-        .min_by_key(|curve| !curve[0].runs_in(Loop::Tuned))?;
+        .min_by_key(|curve| curve[0].schedule != Loop::Tuned)?;
     let [first, last] = [*curve.first()?, *curve.last()?];
     let whose = setting(selection, first, &[axis]);
     if measure == FRAME_TIME && axis == TRIANGLES {
@@ -80,7 +80,7 @@ fn overtaking(selection: &Selection) -> Option<String> {
         let ours = race.ours[0];
         (
             selection.is_subdued(ours),
-            !ours.runs_in(Loop::Tuned),
+            ours.schedule != Loop::Tuned,
             std::cmp::Reverse(ours.ray_count),
         )
     })?;

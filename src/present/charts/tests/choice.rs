@@ -107,7 +107,7 @@ fn charts_are_chosen_for_the_axes_that_vary() {
     );
     assert!(
         names(vec![Row {
-            status: Status::Unsupported,
+            status: Status::Unsupported.into(),
             ..row()
         }])
         .is_empty()

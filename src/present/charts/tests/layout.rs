@@ -91,7 +91,11 @@ fn a_line_is_labelled_beside_itself_in_its_own_colour() {
         )
         .unwrap();
         for name in ["tuned", "simple", "screened"] {
-            let own = theme.palette().look_of(name).unwrap().colour;
+            let own = theme
+                .palette()
+                .look_of(&row().in_loop(name), false)
+                .unwrap()
+                .colour;
             let is_label = |shape: &&Shape| matches!(shape, Shape::Text { text, colour, .. } if text.starts_with(name) && *colour == own);
             let [low, high] = page
                 .shapes

@@ -114,7 +114,7 @@ fn hard_cases() -> Vec<(&'static str, Vec<Row>)> {
         let device =
             "llvmpipe (LLVM 15.0.6, 256 bits) on a rather long-named workstation".to_owned();
         [1e-3, 1e-2, 1.0].map(|scale| Row {
-            scene: long_name(place),
+            scene: long_name(place).into(),
             device: device.clone(),
             ..at(scale, 1e-7)
         })
@@ -122,7 +122,7 @@ fn hard_cases() -> Vec<(&'static str, Vec<Row>)> {
     let scene = |place: u32| {
         let scales = [1e-3, 3e-3, 1e-2, 3e-2, 0.1].into_iter();
         scales.map(move |scale| Row {
-            scene: format!("mesh {place}"),
+            scene: format!("mesh {place}").into(),
             scale,
             ..at(scale * 1.3_f64.powf(place.into()), 1e-6)
         })
@@ -144,7 +144,7 @@ fn hard_cases() -> Vec<(&'static str, Vec<Row>)> {
             ..at(1e-3, 0.0)
         },
         Row {
-            status: Status::Failed,
+            status: Status::Failed.into(),
             ..at(10.0, 1e-7)
         },
     ];

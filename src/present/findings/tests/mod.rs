@@ -81,9 +81,9 @@ fn a_usual_condition_is_stated_only_where_a_row_has_another() {
 
 #[test]
 fn an_experiment_chooses_its_first_finding_if_the_rows_have_it() {
-    let first = |topic| {
+    let first = |topic: Option<Topic>| {
         let mut folder = results([grid(&[-3, -2, 0], &[-7]), speeds()].concat());
-        folder.manifest.outline.topic = topic;
+        folder.manifest.outline.topic = topic.map(Into::into);
         of(&[folder]).topics[0].topic
     };
     assert_eq!(
@@ -98,7 +98,7 @@ fn trouble_is_reported_and_the_quote_comes_last() {
     rows[0].warnings = "only 2 samples; the work is too small".into();
     rows[1].warnings = "only 2 samples".into();
     rows.push(Row {
-        status: crate::results::row::Status::Failed,
+        status: crate::results::row::Status::Failed.into(),
         reason: "the device was lost".into(),
         seed: 1,
         ..row()

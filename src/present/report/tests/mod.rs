@@ -50,7 +50,7 @@ fn the_report_has_its_parts_in_order_and_needs_no_other_file() {
         folder: source.path().into(),
         ..results(speeds())
     };
-    folder.rows[0].status = Status::Unsupported;
+    folder.rows[0].status = Status::Unsupported.into();
     folder.rows[0].reason = "no f64".into();
     folder.manifest.command = "raygauge run baseline".into();
     folder.manifest.devices = vec![Default::default()];
@@ -135,7 +135,7 @@ fn a_section_has_its_finding_and_its_figures_and_nothing_is_shown_twice() {
         sections: vec![Section {
             title: "How fast?".into(),
             text: "One.\n\nRun `two`.".into(),
-            topic: Some(Topic::Speed),
+            topic: Some(Topic::Speed.into()),
             figures: ["time-by-triangles", "weights"].map(String::from).into(),
         }],
         ..StudyOutline::default()

@@ -15,13 +15,13 @@ use self::rounding::{INFINITY, of_rank, rank};
 use super::BuiltIn;
 use super::pretest::Pretest;
 use crate::base::shader::{ShaderFile, shader};
-use crate::base::words::Cause;
+use crate::base::words::{Cause, KernelName};
 use crate::geometry::ray::Ray;
 use crate::geometry::shapes::tested::{TestOutcome, TestValues, reject_if};
 use crate::tracer::cpu::{CpuRoutines, Twin};
 
 pub const KERNEL: BuiltIn = BuiltIn {
-    name: "exact",
+    name: KernelName::Exact,
     glsl: include_str!("../../../../shaders/kernels/exact.glsl"),
     pretest: Pretest::WIDE_RANGE,
     twin: CpuRoutines::of::<ExactTriangle>(),
