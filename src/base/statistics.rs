@@ -90,6 +90,15 @@ impl Share {
         ]
     }
 
+    /// Whether the whole interval is within the limit.
+    pub fn is_surely_under(self, limit: f64) -> bool {
+        self.interval()[1] <= limit
+    }
+
+    pub fn is_surely_over(self, limit: f64) -> bool {
+        self.interval()[0] > limit
+    }
+
     /// `0.22% of 65,536 true hits`, or a bound when there was no event. `trial` is a noun.
     pub fn describe(self, trial: &str, notation: Notation) -> String {
         let trials = counted(self.trials, trial);

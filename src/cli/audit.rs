@@ -9,7 +9,8 @@ use super::{say, say_json};
 use crate::base::error::invalid;
 use crate::base::listener::Listener;
 use crate::base::{Error, Result};
-use crate::commands::audit::{Audit, Gate, audit};
+use crate::commands::audit::{Audit, AuditLimits, Scope, audit};
+use crate::commands::check::{Check, Rule};
 use crate::devices::device::{AUTO, Device};
 use crate::geometry::scene::SceneSource;
 use crate::plan::axes::{Axes, Axis};
@@ -139,15 +140,21 @@ impl AuditFlags {
         if values.rays.is_bounce() {
             values.rays = RaySource::Generated(RaySet::Random);
         }
-        let gate = Gate {
-            max_loss: self.max_loss,
+        let limits = AuditLimits {
+            check: Check {
+                rule: Rule::EachRate,
+                limit: self.max_loss,
+            },
             max_collapsed: self.max_collapsed,
             max_never_hittable: self.max_never_hittable,
             max_seams: self.max_seams,
-            covers_spawn,
+            scope: match covers_spawn {
+                true => Scope::Both,
+                false => Scope::FirstHits,
+            },
         };
         tell!("Auditing {mesh}.");
-        audit(device, &values, gate, listener)
+        audit(device, &values, limits, listener)
     }
 }
 

@@ -10,7 +10,7 @@ use super::unused::{NoEffect, left_out, makes_no_difference, note_no_effect, ref
 use crate::base::Result;
 use crate::base::error::invalid;
 use crate::base::limits::LONGEST_WAIT;
-use crate::commands::check::Check;
+use crate::commands::check::{Check, Rule};
 use crate::devices::named::NamedTracer;
 use crate::devices::outside::watch_interrupts;
 use crate::input::values::{number, size};
@@ -166,8 +166,11 @@ impl CheckFlags {
 
     pub fn asked(&self) -> Option<Check> {
         (self.check || self.faults_only || self.max_wrong.is_some()).then_some(Check {
-            faults_only: self.faults_only,
-            max_wrong: self.max_wrong.unwrap_or(0.0),
+            rule: match self.faults_only {
+                true => Rule::Faults,
+                false => Rule::WrongAnswers,
+            },
+            limit: self.max_wrong.unwrap_or(0.0),
         })
     }
 }

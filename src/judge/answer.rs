@@ -56,6 +56,36 @@ struct Encounter {
     ulp: f64,
 }
 
+impl Truth {
+    /// `t` says how far along the ray the primitive is met. Only a plane has no size to tell that.
+    fn encounter(&self, ray: &WideRay, number: u32, t: f64) -> Encounter {
+        let primitive = self.scene().primitive(number);
+        let frame = RayFrame::of(ray);
+        let of_point = match primitive.inner_radius() {
+            f64::INFINITY => ulp(t * frame.speed),
+            _ => 0.0,
+        };
+        Encounter {
+            seen: primitive.seen(&frame),
+            ulp: self.ulp(ray, number).max(of_point),
+            frame,
+        }
+    }
+
+    /// Near the origin, a large primitive's own rounding outweighs a share of t. That is allowed for
+    /// as far as the point stays on the surface.
+    pub(crate) fn is_same_place(&self, ray: &WideRay, place: &TrueHit, t: f64) -> bool {
+        let error = (t - place.at.t).abs();
+        let is_on_surface = || {
+            let Encounter { frame, seen, ulp } = self.encounter(ray, place.primitive, t);
+            let distance = seen.off_surface(t * frame.speed);
+            distance.is_some_and(|distance| distance <= BUDGET_ULPS * ulp)
+        };
+        error <= tolerance_at(place.at.t)
+            || (error <= TOLERANCE * self.reach(*ray, place.primitive) && is_on_surface())
+    }
+}
+
 impl Answer<'_> {
     /// For a closest-hit query.
     pub fn judge_closest(&self) -> Judgement {
@@ -162,32 +192,12 @@ impl Answer<'_> {
         }
     }
 
-    /// `t` says how far along the ray the primitive is met. Only a plane has no size to tell that.
     fn encounter(&self, number: u32, t: f64) -> Encounter {
-        let primitive = self.truth.scene().primitive(number);
-        let frame = RayFrame::of(&self.ray);
-        let of_point = match primitive.inner_radius() {
-            f64::INFINITY => ulp(t * frame.speed),
-            _ => 0.0,
-        };
-        Encounter {
-            seen: primitive.seen(&frame),
-            ulp: self.truth.ulp(&self.ray, number).max(of_point),
-            frame,
-        }
+        self.truth.encounter(&self.ray, number, t)
     }
 
-    /// Near the origin, a large primitive's own rounding outweighs a share of t. That is allowed for
-    /// as far as the point stays on the surface.
     fn is_same_place(&self, place: &TrueHit, t: f64) -> bool {
-        let error = (t - place.at.t).abs();
-        let is_on_surface = || {
-            let Encounter { frame, seen, ulp } = self.encounter(place.primitive, t);
-            let distance = seen.off_surface(t * frame.speed);
-            distance.is_some_and(|distance| distance <= BUDGET_ULPS * ulp)
-        };
-        error <= tolerance_at(place.at.t)
-            || (error <= TOLERANCE * self.truth.reach(self.ray, place.primitive) && is_on_surface())
+        self.truth.is_same_place(&self.ray, place, t)
     }
 
     /// Whether a ray that gets to `t` has gone squarely through the true primitive. What lies there

@@ -38,6 +38,12 @@ pub struct Look {
     pub marker: Marker,
 }
 
+impl Look {
+    pub fn in_colour(self, colour: Colour) -> Self {
+        Self { colour, ..self }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Marker {
     Circle,

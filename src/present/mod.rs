@@ -4,7 +4,7 @@ mod break_even;
 pub mod charts;
 pub mod findings;
 pub mod look;
-mod names;
+pub mod names;
 mod onset;
 pub mod report;
 pub mod shapes;

@@ -1,6 +1,8 @@
 //! What findings and charts call things, so that each has one name.
 
+use crate::base::numbers::short;
 use crate::base::words::{Cause, KernelName};
+use crate::rays::spawn::Spawn;
 use crate::results::row::Row;
 use crate::tracer::cpu_tree::CPU_TREE;
 use crate::tracer::kernels::BUILT_IN;
@@ -66,5 +68,14 @@ pub fn where_lost(cause: Cause) -> &'static str {
         Cause::Culled => "to culling",
         Cause::Order => "to a farther triangle",
         _ => "for a reason that the tracer does not name",
+    }
+}
+
+/// `t-min with a bias of 0.001`.
+pub fn spawn_method(row: &Row) -> String {
+    match row.bias {
+        _ if row.spawn == Spawn::None => "spawn none".into(),
+        Some(bias) => format!("{} with a bias of {}", row.spawn, short(bias)),
+        None => row.spawn.to_string(),
     }
 }

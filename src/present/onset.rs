@@ -1,7 +1,12 @@
 //! Where along an axis a rate stops being negligible.
 
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+
 use super::names::has_fixed_threshold;
 use crate::results::column::{Column, Value};
+use crate::results::grouping::Rows;
 use crate::results::row::Row;
 
 /// The rate that marks where a test stops working.
@@ -20,18 +25,9 @@ pub struct Onset<'a> {
 impl<'a> Onset<'a> {
     /// `None` if no row is surely under the limit.
     pub fn of(curve: &[&'a Row], axis: Column, measure: Column) -> Option<Self> {
-        let mut curve = Vec::from_iter(
-            curve
-                .iter()
-                .copied()
-                .filter(|row| measure.number(row).is_some()),
-        );
-        curve.sort_by_key(|row| axis.value(row));
-        let is_sound = |row: &Row| {
-            measure
-                .interval(row)
-                .is_some_and(|[_, high]| high < NOTICEABLE)
-        };
+        let curve = curve.such_that(|row| measure.number(row).is_some());
+        let curve = curve.in_order_of(axis);
+        let is_sound = |row: &Row| measure.is_surely_under(NOTICEABLE, row);
         let stretches = Vec::from_iter(curve.chunk_by(|a, b| is_sound(a) == is_sound(b)));
         let sound = stretches
             .iter()
@@ -50,6 +46,10 @@ impl<'a> Onset<'a> {
 
     pub fn ends(&self) -> [&'a Row; 2] {
         [self.sound[0], self.sound[self.sound.len() - 1]]
+    }
+
+    pub fn fails(&self) -> bool {
+        self.failures().iter().any(Option::is_some)
     }
 
     /// The rate at which it first fails, to choose between sweeps that fail at the same place.
@@ -74,22 +74,20 @@ impl<'a> Onset<'a> {
 
 /// The first row with the highest value.
 pub fn highest<'a>(rows: &[&'a Row], column: Column) -> Option<&'a Row> {
-    let values = rows
+    let known = rows
         .iter()
-        .filter_map(|&row| Some((column.number(row)?, row)));
-    values
-        .min_by(|a, b| b.0.total_cmp(&a.0))
-        .map(|(_, row)| row)
+        .copied()
+        .filter(|row| column.number(row).is_some());
+    known.min_by_key(|row| Reverse(column.value(row)))
 }
 
 /// The first row with the highest rate. Among rows with none, the one with the weakest bound.
 pub fn worst<'a>(rows: &[&'a Row], column: Column) -> Option<&'a Row> {
-    let shares = rows
+    let weakest_bound_first = rows
         .iter()
-        .filter_map(|&row| Some((column.share(row)?, row)));
-    shares
-        .min_by(|(a, _), (b, _)| b.rate().total_cmp(&a.rate()).then(a.trials.cmp(&b.trials)))
-        .map(|(_, row)| row)
+        .copied()
+        .sorted_by_key(|row| column.share(row).map(|share| share.trials));
+    highest(&weakest_bound_first.collect_vec(), column)
 }
 
 /// The highest rate, if it is too high to leave out beside a speed.

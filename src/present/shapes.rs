@@ -2,11 +2,14 @@
 
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use maud::{PreEscaped, html};
 use plotters::coord::Shift;
 use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
+use textwrap::core::Fragment;
+use textwrap::wrap_algorithms::wrap_first_fit;
 
 use super::look::{Colour, Look};
 use crate::base::{Error, Result};
@@ -83,12 +86,28 @@ impl Shape {
         }
     }
 
+    pub fn area(corners: [Point; 2], colour: Colour) -> Self {
+        Self::Box { corners, colour }
+    }
+
+    pub fn ring(at: Point, colour: Colour) -> Self {
+        Self::Ring { at, colour }
+    }
+
+    pub fn marker(at: Point, look: Look, radius: f64, inside: Option<Colour>) -> Self {
+        Self::Marker {
+            at,
+            look,
+            radius,
+            inside,
+        }
+    }
+
     pub fn text(at: Point, text: &str, size: f64, colour: Colour, align: Align) -> Self {
         // XML has no way to hold these.
-        let text = text.replace(
-            |c: char| c.is_control() || c == '\u{fffe}' || c == '\u{ffff}',
-            " ",
-        );
+        let is_illegal =
+            |letter: char| letter.is_control() || ['\u{fffe}', '\u{ffff}'].contains(&letter);
+        let text = text.replace(is_illegal, " ");
         Self::Text {
             at,
             text,
@@ -142,13 +161,9 @@ impl Shape {
             } => {
                 let path: Vec<_> = points.iter().copied().map(coordinates).collect();
                 let stroke = colour.stroke_width(units(width) as u32);
+                let [dash, gap] = [6.0, 4.0].map(units);
                 match dashed {
-                    true => area.draw(&DashedPathElement::new(
-                        path,
-                        units(6.0),
-                        units(4.0),
-                        stroke,
-                    )),
+                    true => area.draw(&DashedPathElement::new(path, dash, gap, stroke)),
                     false => area.draw(&PathElement::new(path, stroke)),
                 }
             }
@@ -161,26 +176,21 @@ impl Shape {
                 radius,
                 inside,
             } => {
-                let hollow = inside.map(|colour| (colour, radius - 1.3));
                 let corners = look.marker.corners();
-                [(look.colour, radius)]
-                    .into_iter()
-                    .chain(hollow)
-                    .try_for_each(|(colour, radius)| {
-                        if corners.is_empty() {
-                            return area.draw(&Circle::new(
-                                coordinates(at),
-                                units(radius),
-                                colour.filled(),
-                            ));
-                        }
-                        let corner =
-                            |[x, y]: &Point| coordinates([at[0] + radius * x, at[1] + radius * y]);
-                        area.draw(&Polygon::new(
-                            corners.iter().map(corner).collect::<Vec<_>>(),
-                            colour,
-                        ))
-                    })
+                let fill = |colour: Colour, radius: f64| {
+                    let corner =
+                        |[x, y]: &Point| coordinates([at[0] + radius * x, at[1] + radius * y]);
+                    match Vec::from_iter(corners.iter().map(corner)) {
+                        none if none.is_empty() => area.draw(&Circle::new(
+                            coordinates(at),
+                            units(radius),
+                            colour.filled(),
+                        )),
+                        outline => area.draw(&Polygon::new(outline, colour)),
+                    }
+                };
+                fill(look.colour, radius)?;
+                inside.map_or(Ok(()), |colour| fill(colour, radius - 1.3))
             }
             Self::Ring { at, colour } => {
                 let stroke = colour.stroke_width(units(1.0) as u32);
@@ -248,18 +258,37 @@ pub fn shorten(text: &str, size: f64, room: f64) -> String {
         .unwrap_or_default()
 }
 
+/// A word, with its width and that of a space, in points.
+#[derive(Debug)]
+struct MeasuredWord(String, f64, f64);
+
+impl Fragment for MeasuredWord {
+    fn width(&self) -> f64 {
+        self.1
+    }
+
+    fn whitespace_width(&self) -> f64 {
+        self.2
+    }
+
+    fn penalty_width(&self) -> f64 {
+        0.0
+    }
+}
+
 /// `text` as lines no wider than `room`.
 pub fn wrap(text: &str, size: f64, room: f64) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    for word in text.split_whitespace() {
-        match lines.last_mut() {
-            Some(line) if width_of(&format!("{line} {word}"), size) <= room => {
-                line.extend([" ", word]);
-            }
-            _ => lines.push(shorten(word, size, room)),
-        }
-    }
+    let words = Vec::from_iter(text.split_whitespace().map(|word| {
+        let word = shorten(word, size, room);
+        let width = width_of(&word, size);
+        MeasuredWord(word, width, width_of(" ", size))
+    }));
+    let lines = wrap_first_fit(&words, &[room])
+        .into_iter()
+        .filter(|line| !line.is_empty());
     lines
+        .map(|line| line.iter().map(|word| &word.0).join(" "))
+        .collect()
 }
 
 /// An SVG document of `page` points, which is shown `shown` wide and high.
@@ -274,15 +303,10 @@ pub fn to_svg(shapes: &[Shape], page: Point, shown: Point) -> Result<String> {
         .map_err(|cause| Error::Failed(format!("cannot draw: {cause}")))?;
     drop(area);
     // plotters cannot say how large its picture is shown, or that joins are round. This frame does.
-    // It also takes over the attributes that plotters repeats on every shape.
-    let family = format!(" font-family=\"{FONT_FAMILIES}\"");
-    let repeated = [&family, " opacity=\"1\"", " stroke=\"none\""];
-    let svg = repeated
-        .iter()
-        .fold(svg, |svg, attribute| svg.replace(attribute, ""));
+
     let framed = html! {
         svg xmlns="http://www.w3.org/2000/svg" width=(shown[0]) height=(shown[1])
-            viewBox={ "0 0 " (width) " " (height) } stroke-linejoin="round" font-family=(FONT_FAMILIES) {
+            viewBox={ "0 0 " (width) " " (height) } stroke-linejoin="round"  {
             (PreEscaped(svg))
         }
     };

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
+use exoquant::{Color, convert_to_indexed, ditherer, optimizer};
 use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg::{Options, Tree, fontdb};
 
@@ -62,32 +63,20 @@ pub fn exact_png(pixels: &Pixmap) -> Encoded {
     })
 }
 
-/// A drawing as a PNG file of its 256 commonest colours, at under half the size. The others are
-/// blends at the edges of letters and lines, and get the nearest of those.
+/// A drawing as a PNG file of 256 colours, at under half the size.
 pub fn palette_png(pixels: &Pixmap) -> Encoded {
-    let all = Vec::from_iter(colours(pixels));
-    let runs = || all.chunk_by(|a, b| a == b);
-    let mut counts = BTreeMap::new();
-    runs().for_each(|run| *counts.entry(run[0]).or_insert(0) += run.len());
-    let mut palette = Vec::from_iter(counts.keys().copied());
-    palette.sort_by_key(|colour| std::cmp::Reverse(counts[colour]));
-    palette.truncate(256);
-    let nearest = |colour: [u8; 3]| {
-        let distance = |other: [u8; 3]| {
-            (0..3)
-                .map(|part| u32::from(colour[part].abs_diff(other[part])).pow(2))
-                .sum::<u32>()
-        };
-        (0..=u8::MAX)
-            .zip(&palette)
-            .min_by_key(|(_, other)| distance(**other))
-            .map_or(0, |found| found.0)
-    };
-    let places = BTreeMap::from_iter(counts.keys().map(|&colour| (colour, nearest(colour))));
-    let data = runs().flat_map(|run| std::iter::repeat_n(places[&run[0]], run.len()));
-    encode(pixels, data.collect(), |encoder| {
+    let opaque = |[red, green, blue]: [u8; 3]| Color::new(red, green, blue, u8::MAX);
+    let all = Vec::from_iter(colours(pixels).map(opaque));
+    let width = pixels.width() as usize;
+    let (palette, data) = convert_to_indexed(&all, width, 256, &optimizer::None, &ditherer::None);
+    let palette = Vec::from_iter(
+        palette
+            .iter()
+            .flat_map(|colour| [colour.r, colour.g, colour.b]),
+    );
+    encode(pixels, data, |encoder| {
         encoder.set_color(png::ColorType::Indexed);
-        encoder.set_palette(palette.concat());
+        encoder.set_palette(palette);
         encoder.set_filter(png::FilterType::NoFilter);
     })
 }

@@ -1,5 +1,7 @@
 //! Whether a row of `bounce` rays is safe, and the window of such rows along an axis.
 
+use itertools::Itertools;
+
 use crate::results::columns::{LEAK_RATE, SELF_HIT_RATE};
 use crate::results::row::Row;
 
@@ -25,23 +27,29 @@ impl SpawnOutcome {
 
     /// `None` for rays that leave no surface.
     pub fn of(row: &Row) -> Option<Self> {
-        let acne = SELF_HIT_RATE.interval(row)?;
-        let leaks = LEAK_RATE.interval(row)?;
-        Some(match (acne[0] > LIMIT, leaks[0] > LIMIT) {
-            (true, true) => Self::Both,
-            (true, false) => Self::Acne,
-            (false, true) => Self::Leaks,
-            (false, false) if row.blind_share() > LIMIT => Self::Blind,
-            (false, false) if acne[1].max(leaks[1]) <= LIMIT => Self::Safe,
-            (false, false) => Self::TooClose,
-        })
+        let flaws @ [acne, leaks] = [SELF_HIT_RATE.share(row)?, LEAK_RATE.share(row)?];
+        Some(
+            match (acne.is_surely_over(LIMIT), leaks.is_surely_over(LIMIT)) {
+                (true, true) => Self::Both,
+                (true, false) => Self::Acne,
+                (false, true) => Self::Leaks,
+                (false, false) if row.blind_share() > LIMIT => Self::Blind,
+                (false, false) if flaws.iter().all(|flaw| flaw.is_surely_under(LIMIT)) => {
+                    Self::Safe
+                }
+                (false, false) => Self::TooClose,
+            },
+        )
     }
+}
+
+pub fn is_safe(row: &Row) -> bool {
+    SpawnOutcome::of(row) == Some(SpawnOutcome::Safe)
 }
 
 /// The places of the first and the last row of the longest safe stretch in `curve`.
 pub fn window(curve: &[&Row]) -> Option<[usize; 2]> {
-    let is_safe = |&place: &usize| SpawnOutcome::of(curve[place]) == Some(SpawnOutcome::Safe);
-    let safe = Vec::from_iter((0..curve.len()).filter(is_safe));
+    let safe = Vec::from_iter(curve.iter().positions(|row| is_safe(row)));
     let stretches = safe.chunk_by(|a, b| a + 1 == *b);
     let longest = stretches.rev().max_by_key(|stretch| stretch.len())?;
     Some([*longest.first()?, *longest.last()?])

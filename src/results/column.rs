@@ -227,6 +227,12 @@ impl Column {
         ends.iter().all(|end| end.is_finite()).then_some(ends)
     }
 
+    /// Whether the judge's gate would pass a share: its whole interval is within the limit.
+    pub fn is_surely_under(self, limit: f64, row: &Row) -> bool {
+        self.share(row)
+            .is_some_and(|share| share.is_surely_under(limit))
+    }
+
     /// A value of this column, with `digits` significant digits where it has a choice.
     pub fn write(self, value: Value, notation: Notation, digits: usize) -> String {
         match (value, self.content) {

@@ -263,3 +263,6 @@ axis_table! {
         );
     }
 }
+
+/// Only for grouping: no chart can name it.
+pub const STATUS: Column = Column::new("status", "status", Content::Name(|row| &row.status));

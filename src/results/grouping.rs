@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use itertools::Itertools;
+
 use super::column::{Column, Content, Value};
 use super::columns::{COLUMNS, DEVICE, TRACER, TRIANGLES};
 use super::row::Row;
@@ -76,9 +78,8 @@ pub fn telling<'a>(row: &'a Row, axes: &'a [Column]) -> impl Iterator<Item = &'a
 
 /// A row's values on these axes, in words. Those that it lacks are left out.
 pub fn describe(row: &Row, axes: &[Column]) -> String {
-    let phrases = telling(row, axes)
-        .map(|axis| axis.phrase(&axis.write(axis.value(row), Notation::Typed, 4)));
-    phrases.collect::<Vec<_>>().join(", ")
+    let phrase = |axis: &Column| axis.phrase(&axis.write(axis.value(row), Notation::Typed, 4));
+    telling(row, axes).map(phrase).join(", ")
 }
 
 /// Whether a row lacks an axis, or is at a default that goes without saying.
@@ -95,4 +96,42 @@ pub fn is_usual(column: Column, row: &Row) -> bool {
 /// Whether the device receives this epsilon as the course's.
 pub fn is_course_epsilon(epsilon: f64) -> bool {
     epsilon as f32 == COURSE_EPSILON as f32
+}
+
+/// What is done to lists of rows again and again.
+pub trait Rows<'a> {
+    fn such_that(&self, test: impl Fn(&Row) -> bool) -> Vec<&'a Row>;
+    fn in_order_of(&self, column: Column) -> Vec<&'a Row>;
+    fn any(&self, test: impl Fn(&Row) -> bool) -> bool;
+    fn count(&self, test: impl Fn(&Row) -> bool) -> u64;
+}
+
+impl<'a> Rows<'a> for [&'a Row] {
+    fn such_that(&self, test: impl Fn(&Row) -> bool) -> Vec<&'a Row> {
+        self.iter().copied().filter(|row| test(row)).collect()
+    }
+
+    fn in_order_of(&self, column: Column) -> Vec<&'a Row> {
+        let rows = self.iter().copied();
+        rows.sorted_by_key(|row| column.value(row)).collect()
+    }
+
+    fn any(&self, test: impl Fn(&Row) -> bool) -> bool {
+        self.iter().any(|row| test(row))
+    }
+
+    fn count(&self, test: impl Fn(&Row) -> bool) -> u64 {
+        self.such_that(test).len() as u64
+    }
+}
+
+/// Whether two rows agree in all these columns.
+pub fn agree(a: &Row, b: &Row, columns: &[Column]) -> bool {
+    key(a, columns) == key(b, columns)
+}
+
+/// Those of `axes` in which the rows differ.
+pub fn varying(axes: &[Column], rows: &[&Row]) -> Vec<Column> {
+    let axes = axes.iter().copied();
+    axes.filter(|axis| axis.varies(rows)).collect()
 }

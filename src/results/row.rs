@@ -1,6 +1,7 @@
 //! What can be asked of a row. Its fields are declared with the columns.
 
 pub use super::columns::Row;
+use super::grouping::is_course_epsilon;
 use crate::base::statistics::Share;
 use crate::base::words::{Cause, Query, vocabulary};
 use crate::plan::axes::{Axis, Configuration};
@@ -126,8 +127,15 @@ impl Row {
 
     /// Whether its loop screens pairs, so that its rate is not one of tests.
     pub(crate) fn screens(&self) -> bool {
-        let schedule = self.schedule.known();
-        schedule.is_some_and(|known| known.description().rate_unit == RateUnit::PairsScreened)
+        let unit = self
+            .schedule
+            .known()
+            .map(|known| known.description().rate_unit);
+        unit == Some(RateUnit::PairsScreened) || self.pairs_screened_per_second.is_some()
+    }
+
+    pub(crate) fn has_course_epsilon(&self) -> bool {
+        self.epsilon.is_some_and(is_course_epsilon)
     }
 
     pub(crate) fn has_collapsed(&self) -> bool {

@@ -1,12 +1,14 @@
 //! What to use. A kernel, an epsilon, a spawn method and a bias are recommended only if they pass
 //! the check together.
 
-use super::answer::{Cracks, EXACT, KernelLoss, WATERTIGHT};
-use super::gate::{Obstacle, Scope};
+use super::answer::{Cracks, KernelLoss};
+use super::limits::Scope;
 use super::spawn::{BiasWindow, biased_methods, with_spawn};
 use super::trial::Auditor;
 use crate::base::Result;
 use crate::base::statistics::median;
+use crate::base::words::KernelName;
+use crate::commands::check::Obstacle;
 use crate::geometry::ray::Hit;
 use crate::plan::axes::Configuration;
 use crate::rays::spawn::Spawn;
@@ -36,7 +38,11 @@ impl Advice {
         let own = auditor.values;
         let mut advice = Self::default();
         let mut candidates = vec![own.clone()];
-        for name in ["relative", WATERTIGHT, EXACT] {
+        for name in [
+            KernelName::Relative,
+            KernelName::Watertight,
+            KernelName::Exact,
+        ] {
             candidates.extend(Some(with_kernel(own, name)?).filter(|other| other != own));
         }
         for values in candidates {
@@ -61,7 +67,7 @@ impl Advice {
                 advice.covers_spawn = true;
                 break;
             }
-            if !auditor.gate.covers_spawn {
+            if !auditor.limits.covers_spawn() {
                 advice.values.get_or_insert(values);
             }
         }
@@ -69,9 +75,9 @@ impl Advice {
     }
 }
 
-fn with_kernel(values: &Configuration, name: &str) -> Result<Configuration> {
+fn with_kernel(values: &Configuration, name: KernelName) -> Result<Configuration> {
     let mut other = Configuration {
-        kernel: name.parse()?,
+        kernel: name.word().parse()?,
         ..values.clone()
     };
     if other.kernel.uses_epsilon() {
@@ -83,14 +89,14 @@ fn with_kernel(values: &Configuration, name: &str) -> Result<Configuration> {
 /// `None` if no edge is shared.
 pub fn cracks(auditor: &mut Auditor, values: &Configuration) -> Result<Option<Cracks>> {
     let loss = auditor.loss_at_edges(values)?;
-    let watertight = auditor.loss_at_edges(&with_kernel(values, WATERTIGHT)?)?;
+    let watertight = auditor.loss_at_edges(&with_kernel(values, KernelName::Watertight)?)?;
     let both = loss.zip(watertight);
     Ok(both.map(|(loss, watertight)| Cracks { loss, watertight }))
 }
 
 /// A method without a bias comes early, since it needs no tuning when the mesh moves.
 fn with_safe_spawn(auditor: &mut Auditor, values: &Configuration) -> Result<Option<Configuration>> {
-    let given = auditor.gate.covers_spawn.then_some(values.spawn);
+    let given = auditor.limits.covers_spawn().then_some(values.spawn);
     let as_they_are = given.into_iter().chain([Spawn::Bound, Spawn::Ulps]);
     let as_they_are = as_they_are.map(|spawn| (spawn, false));
     for (spawn, is_tuned) in as_they_are.chain(biased_methods(values).map(|spawn| (spawn, true))) {

@@ -1,10 +1,12 @@
 //! The first line of an audit, which says what to use.
 
-use super::answer::{Audit, Cracks, EXACT};
-use super::gate::Obstacle;
-use super::spawn_trial::SpawnRates;
+use super::answer::{Audit, Cracks, Traced};
+use super::search::Limit;
 use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::{round, short};
+use crate::base::words::KernelName;
+use crate::commands::check::Obstacle;
+use crate::results::row::Row;
 
 impl Audit {
     pub fn advice(&self) -> String {
@@ -14,38 +16,32 @@ impl Audit {
         };
         let rest = match &self.bounce.recommended_rates {
             Some(rates) => {
-                let camera = self.bounce.recommended_view_distance.map(|far| {
-                    format!(
-                        ", with the camera {}",
-                        self.view_reach(far.value, far.limited_by)
-                    )
-                });
-                let [method, camera] = [self.why_method(rates), camera.unwrap_or_default()];
+                let method = self.why_method(rates);
+                let reach = |far: Limit| self.view_reach(far.value, far.limited_by);
+                let camera = self.bounce.recommended_view_distance.map(reach);
+                let camera = camera.map_or(String::new(), |reach| format!(", {reach}"));
                 format!(", and {method}. Together they pass --check{camera}")
             }
             None => format!(
                 ", but for first hits only. No kernel and spawn method were found that together keep acne and leaks under {limit}"
             ),
         };
-        let cost = self.recommended_speed.map(|speed| {
-            format!(
-                " On {}, {kernel} runs at about {} times the speed of {}, in the simple loop.",
-                self.device,
-                round(speed, 2),
-                self.kernel
-            )
-        });
-        format!(
-            "{}{rest}.{}",
-            self.why_kernel(kernel),
-            cost.unwrap_or_default()
-        )
+        let Self {
+            device,
+            kernel: own,
+            ..
+        } = self;
+        let cost = self.recommended_speed.map_or(String::new(), |speed| {
+let speed = round(speed, 2);
+format!(" On {device}, {kernel} runs at about {speed} times the speed of {own}, in the simple loop.")
+});
+        format!("{}{rest}.{cost}", self.why_kernel(kernel))
     }
 
     fn why_kernel(&self, kernel: &str) -> String {
         let why = if (kernel, self.recommended_epsilon) == (&self.kernel, self.epsilon) {
             "as you do"
-        } else if kernel == EXACT {
+        } else if kernel == KernelName::Exact.word() {
             "which finds every true hit on a triangle where even watertight was not confirmed to be safe"
         } else if self.cracks.as_ref().is_some_and(Cracks::are_open) {
             "which has no epsilon and mends the cracks"
@@ -58,8 +54,9 @@ impl Audit {
         }
     }
 
-    fn why_method(&self, SpawnRates { spawn, bias, .. }: &SpawnRates) -> String {
-        let is_own = |own: &SpawnRates| (own.spawn, own.bias) == (*spawn, *bias);
+    fn why_method(&self, rates: &Row) -> String {
+        let Row { spawn, bias, .. } = rates;
+        let is_own = |own: &Traced| own.spawn == *spawn && own.bias == *bias;
         let why = match bias {
             _ if self.checks_spawn && self.bounce.own.as_ref().is_some_and(is_own) => "as you do",
             Some(_) => "in the middle of its safe range",
@@ -70,11 +67,7 @@ impl Audit {
     }
 
     fn why_nothing_is_safe(&self) -> String {
-        let fails = |obstacle| {
-            self.failures
-                .iter()
-                .any(|failure| failure.obstacle == obstacle)
-        };
+        let fails = |obstacle| self.failures.iter().any(|one| one.obstacle == obstacle);
         if fails(Obstacle::Collapsed) {
             "a smaller offset or a larger scale first: no kernel restores a collapsed triangle."
                 .into()

@@ -1,57 +1,73 @@
 //! What an audit found.
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
+use serde_json::json;
 
-use super::gate::Failure;
 use super::samples::AimedAt;
 use super::search::Limit;
 use super::spawn::SpawnAudit;
 use crate::base::statistics::Share;
 use crate::base::words::{Arithmetic, Cull, Query, Verdict};
+use crate::commands::check::Failure;
 use crate::judge::tally::Tally;
-
-/// The kernels that mend cracks.
-pub const WATERTIGHT: &str = "watertight";
-pub const EXACT: &str = "exact";
+use crate::present::findings::Finding;
+use crate::results::row::Row;
 
 /// One traced set of rays.
-#[derive(Debug, Clone, Serialize)]
-pub struct Loss {
+#[derive(Debug, Clone)]
+pub struct Traced {
     pub aimed_at: AimedAt,
+    /// The share of true hits that was predicted to be lost or misplaced.
     pub predicted: Option<f64>,
-    pub ray_count: u64,
-    pub true_hits: u64,
-    pub false_rejections: u64,
-    pub false_rejection_rate: Option<f64>,
-    pub rate_low: Option<f64>,
-    pub rate_high: Option<f64>,
-    /// Counted only where rays that truly miss were traced too.
-    pub false_acceptances: Option<u64>,
-    /// Wrong answers of any kind that rounding does not explain.
-    pub faults: u64,
-    /// Hits with a wrong distance or wrong barycentrics, whether rounding explains them or not.
-    pub misplaced: u64,
+    pub row: Row,
 }
 
-impl Loss {
-    pub fn new(tally: &Tally, ray_count: u64, with_misses: bool, aimed_at: AimedAt) -> Self {
-        Self {
-            aimed_at,
-            predicted: None,
-            ray_count,
-            true_hits: tally.true_hits,
-            false_rejections: tally.count(Verdict::FalseRejection),
-            false_rejection_rate: tally.loss().map(Share::rate),
-            rate_low: tally.loss().map(|loss| loss.interval()[0]),
-            rate_high: tally.loss().map(|loss| loss.interval()[1]),
-            false_acceptances: with_misses.then(|| tally.count(Verdict::FalseAcceptance)),
-            faults: tally.faults,
-            misplaced: tally.count(Verdict::WrongDistance),
-        }
-    }
+/// The columns of a row that an audit reports, for first hits and for `bounce` rays.
+const OF_HITS: [&str; 8] = [
+    "ray_count",
+    "true_hits",
+    "false_rejections",
+    "false_rejection_rate",
+    "rate_low",
+    "rate_high",
+    "false_acceptances",
+    "faults",
+];
+const OF_BOUNCES: [&str; 11] = [
+    "spawn",
+    "bias",
+    "ray_count",
+    "self_hits",
+    "self_hit_rate",
+    "self_hit_rate_low",
+    "self_hit_rate_high",
+    "leaks",
+    "leak_rate",
+    "leak_rate_low",
+    "leak_rate_high",
+];
 
-    pub fn has_wrong_answers(&self) -> bool {
-        self.false_rejections + self.false_acceptances.unwrap_or(0) + self.misplaced > 0
+impl Serialize for Traced {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let cells = json!(self.row);
+        let mut fields = json!({ "aimed_at": self.aimed_at });
+        let mut copy = |name: &str| fields[name] = cells[name].clone();
+        if self.row.is_bounce() {
+            OF_BOUNCES.into_iter().for_each(copy);
+        } else {
+            OF_HITS.into_iter().for_each(&mut copy);
+            fields["misplaced"] = json!(self.row.wrong_distance);
+            fields["predicted"] = json!(self.predicted);
+        }
+        fields.serialize(serializer)
+    }
+}
+
+impl std::ops::Deref for Traced {
+    type Target = Row;
+
+    fn deref(&self) -> &Row {
+        &self.row
     }
 }
 
@@ -60,7 +76,7 @@ impl Loss {
 pub struct SafeLimit {
     #[serde(flatten)]
     pub end: Limit,
-    pub loss: Loss,
+    pub loss: Traced,
     /// Where the loss is predicted to reach the limit itself.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub predicted_limit: Option<f64>,
@@ -74,20 +90,20 @@ pub struct EngineLoss {
     pub used_by: &'static str,
     /// Why the threshold does not carry over to unit directions in world space, if it does not.
     pub caveat: Option<&'static str>,
-    pub loss: Loss,
+    pub loss: Traced,
 }
 
 #[derive(Debug, Clone, Serialize)]
 pub struct KernelLoss {
     pub kernel: String,
-    pub loss: Loss,
+    pub loss: Traced,
 }
 
 /// Rays aimed at shared edges, at epsilon 0.
 #[derive(Debug, Clone, Serialize)]
 pub struct Cracks {
-    pub loss: Loss,
-    pub watertight: Loss,
+    pub loss: Traced,
+    pub watertight: Traced,
 }
 
 impl Cracks {
@@ -107,11 +123,14 @@ pub struct Seams {
     pub passed_through: u64,
     pub pass_through_rate: f64,
     /// What the kernel loses of the other rays, at epsilon 0.
-    pub loss: Loss,
+    pub loss: Traced,
 }
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Audit {
+    /// The line above the findings.
+    #[serde(skip)]
+    pub subject: String,
     pub mesh: String,
     pub triangles: u64,
     /// The diagonal of its bounding box, which is the unit of view distances.
@@ -137,10 +156,10 @@ pub struct Audit {
     pub never_hittable: Option<u64>,
     pub closed: bool,
     pub open_edges: u64,
-    pub loss: Loss,
+    pub loss: Traced,
     /// Of rays that are aimed at small triangles and objects.
-    pub small_losses: Vec<Loss>,
-    pub loss_at_zero: Option<Loss>,
+    pub small_losses: Vec<Traced>,
+    pub loss_at_zero: Option<Traced>,
     pub engines: Vec<EngineLoss>,
     pub smallest_epsilon: Option<f64>,
     pub largest_epsilon: Option<SafeLimit>,
@@ -161,4 +180,6 @@ pub struct Audit {
     pub bounce: SpawnAudit,
     /// Why `--check` fails, if it does.
     pub failures: Vec<Failure>,
+    /// All that is printed without `--json`.
+    pub findings: Vec<Finding>,
 }

@@ -7,7 +7,7 @@
 mod advice;
 mod advice_text;
 mod answer;
-mod gate;
+mod limits;
 mod samples;
 mod search;
 mod spawn;
@@ -20,14 +20,14 @@ mod triangles;
 use self::advice::{Advice, cracks, relative_speed};
 pub use self::answer::Audit;
 use self::answer::{EngineLoss, SafeLimit};
-pub use self::gate::Gate;
-use self::gate::Obstacle;
+pub use self::limits::{AuditLimits, Scope};
 use self::samples::AimedSample;
 use self::search::{LARGEST_EPSILON, Limit, RangeSearch, Varied};
 use self::spawn::audit_spawn;
 use self::trial::Auditor;
 use crate::base::Result;
 use crate::base::listener::Listener;
+use crate::commands::check::Obstacle;
 use crate::devices::device::Device;
 use crate::plan::axes::Configuration;
 use crate::rays::inside::topology;
@@ -52,16 +52,16 @@ const ENGINES: [(f64, &str, Option<&str>); 6] = [
 pub fn audit(
     device: &mut Device,
     values: &Configuration,
-    gate: Gate,
+    limits: AuditLimits,
     listener: &Listener,
 ) -> Result<Audit> {
     let device_name = device.name();
-    let auditor = &mut Auditor::new(device, values, gate, listener)?;
+    let auditor = &mut Auditor::new(device, values, limits, listener)?;
     let truth = auditor.truth(&values.workload())?;
     let scene = truth.scene();
     let joins = topology(scene);
     let epsilon = values.epsilon_in_use();
-    let scope = gate.scope();
+    let scope = limits.scope;
 
     let failures = auditor.check(values, scope)?;
     let loss = auditor.loss_in_full(values, &AimedSample::SCENE, true)?;
@@ -88,7 +88,8 @@ pub fn audit(
     let scales = RangeSearch::new(auditor, values, Varied::Scale, scope)?.scales()?;
     let offset = RangeSearch::new(auditor, values, Varied::Offset, scope)?.offset()?;
     let unmoved = Varied::Offset.set(values, 0.0);
-    Ok(Audit {
+    let mut audit = Audit {
+        subject: text::subject(values, &device_name),
         mesh: values.scene.argument(),
         triangles: scene.triangles.len() as u64,
         size: auditor.size()?,
@@ -104,7 +105,7 @@ pub fn audit(
         rays: values.rays.label(),
         rays_are_fresh: values.generates_rays(),
         device: device_name,
-        max_loss: gate.max_loss,
+        max_loss: limits.check.limit,
         degenerate: scene.degenerate,
         collapsed: scene.collapsed,
         may_collapse: auditor.lost_triangles_at_worst(&unmoved)?.collapsed,
@@ -125,11 +126,14 @@ pub fn audit(
         recommended_kernel: recommended.map(|other| other.kernel.to_string()),
         recommended_epsilon: recommended.and_then(Configuration::epsilon_in_use),
         recommended_speed,
-        checks_spawn: gate.covers_spawn,
+        checks_spawn: limits.covers_spawn(),
         bounce: audit_spawn(auditor, &advice)?,
         other_kernels: advice.other_kernels,
         failures,
-    })
+        findings: Vec::new(),
+    };
+    audit.findings = audit.findings();
+    Ok(audit)
 }
 
 /// The end of a safe range, with what was measured there.
@@ -144,10 +148,10 @@ fn describe(
     let there = varied.set(auditor.values, end.value);
     let over_limit = |auditor: &mut Auditor, values: &Configuration| {
         let predicted = auditor.predict(values, &AimedSample::SCENE)?;
-        Ok((predicted > Some(auditor.gate.max_loss)).then_some(Obstacle::Loss))
+        Ok((predicted > Some(auditor.limits.check.limit)).then_some(Obstacle::Loss))
     };
     let predicted_limit = match varied {
-        Varied::Epsilon => RangeSearch::new(auditor, &there, varied, auditor.gate.scope())?
+        Varied::Epsilon => RangeSearch::new(auditor, &there, varied, auditor.limits.scope)?
             .bisect([0.0, LARGEST_EPSILON], &over_limit)?,
         _ => None,
     };

@@ -2,10 +2,11 @@
 
 use serde::Serialize;
 
-use super::gate::{Obstacle, Scope};
+use super::limits::Scope;
 use super::trial::{Auditor, unless_unsupported};
 use crate::base::Result;
 use crate::base::numbers::round;
+use crate::commands::check::Obstacle;
 use crate::plan::axes::Configuration;
 
 /// A value that fails the check retreats by this power of two, which halves a loss to the
@@ -56,6 +57,12 @@ impl Varied {
 pub struct Limit {
     pub value: f64,
     pub limited_by: Obstacle,
+}
+
+impl Limit {
+    fn at(value: f64, limited_by: Obstacle) -> Self {
+        Self { value, limited_by }
+    }
 }
 
 pub struct RangeSearch<'a, 'b> {
@@ -128,15 +135,9 @@ impl<'a, 'b> RangeSearch<'a, 'b> {
             return Ok(None);
         }
         let Some(limited_by) = self.probe(end, probe)? else {
-            return Ok(Some(Limit {
-                value: end,
-                limited_by: Obstacle::EndOfSearch,
-            }));
+            return Ok(Some(Limit::at(end, Obstacle::EndOfSearch)));
         };
-        let mut limit = Limit {
-            value: start,
-            limited_by,
-        };
+        let mut limit = Limit::at(start, limited_by);
         let [mut clear, mut blocked] = [start, end].map(|value| self.exponent(value));
         while (blocked - clear).abs() > self.resolution {
             let middle = (clear + blocked) / 2.0;
@@ -179,7 +180,8 @@ impl<'a, 'b> RangeSearch<'a, 'b> {
             } else if moves_mesh {
                 // A triangle that is gone has no acne.
                 let lost = unless_unsupported(auditor.lost_triangles(values))?;
-                let is_spoilt = lost.is_none_or(|lost| lost.collapsed > auditor.gate.max_collapsed);
+                let is_spoilt =
+                    lost.is_none_or(|lost| lost.collapsed > auditor.limits.max_collapsed);
                 obstacle = is_spoilt.then_some(Obstacle::Collapsed);
             }
             if scope != Scope::FirstHits && obstacle.is_none() {
@@ -264,11 +266,14 @@ impl Auditor<'_> {
         let seams = seams
             .filter(|seams| seams.may_open)
             .map_or(0, |seams| seams.count);
-        if let Some(failure) = self.gate.mesh_failures(lost, seams).first() {
+        if let Some(failure) = self.limits.mesh_failures(lost, seams).first() {
             return Ok(Some(failure.obstacle));
         }
         for sample in self.samples.clone() {
-            let true_hits = self.loss(self.values, &sample, true)?.true_hits;
+            let true_hits = self
+                .loss(self.values, &sample, true)?
+                .true_hits
+                .unwrap_or(0);
             let predicted = unless_unsupported(self.predict(values, &sample))?.flatten();
             if predicted.is_none_or(|loss| loss > self.likely_to_pass(true_hits)) {
                 return Ok(Some(Obstacle::Loss));
@@ -279,10 +284,12 @@ impl Auditor<'_> {
 
     /// The largest predicted loss that a check of so many true hits would very likely pass.
     fn likely_to_pass(&self, true_hits: u64) -> f64 {
-        let allowed = (0..=true_hits).take_while(|&lost| self.gate.allows(lost, true_hits));
+        let allowed = (0..=true_hits).take_while(|&lost| self.limits.check.allows(lost, true_hits));
         // A mesh that is collapsed where it stands has no true hits there, but may have elsewhere.
-        allowed.last().map_or(self.gate.max_loss / 4.0, |most| {
-            (most as f64 - 1.5 * (most as f64).sqrt()).max(0.0) / true_hits as f64
-        })
+        allowed
+            .last()
+            .map_or(self.limits.check.limit / 4.0, |most| {
+                (most as f64 - 1.5 * (most as f64).sqrt()).max(0.0) / true_hits as f64
+            })
     }
 }

@@ -3,12 +3,13 @@
 use serde::Serialize;
 
 use super::advice::Advice;
-use super::gate::{Obstacle, Scope};
+use super::answer::Traced;
+use super::limits::Scope;
 use super::search::{Limit, RangeSearch, Varied};
-use super::spawn_trial::SpawnRates;
 use super::trial::Auditor;
 use crate::base::Result;
 use crate::base::numbers::round;
+use crate::commands::check::Obstacle;
 use crate::plan::axes::Configuration;
 use crate::rays::spawn::Spawn;
 
@@ -16,7 +17,7 @@ use crate::rays::spawn::Spawn;
 #[derive(Debug, Clone, Serialize)]
 pub struct SpawnAudit {
     /// With the user's method and bias, or else the defaults. Null if the kernel finds no hit to leave from.
-    pub own: Option<SpawnRates>,
+    pub own: Option<Traced>,
     /// For the user's method, or `t-min`. If that has no safe bias, the other method follows.
     pub windows: Vec<BiasWindow>,
     /// Up to which `--offset` and `--view-distance` that method and bias hold.
@@ -25,13 +26,13 @@ pub struct SpawnAudit {
     pub largest_view_distance: Option<f64>,
     pub view_distance_limited_by: Option<Obstacle>,
     /// The same method and bias at an offset of 0.
-    pub at_origin: Option<SpawnRates>,
+    pub at_origin: Option<Traced>,
     /// `bound` and `ulps`, if the user has asked about a method.
-    pub without_bias: Vec<SpawnRates>,
+    pub without_bias: Vec<Traced>,
     /// These go with the recommended kernel.
     pub recommended_spawn: Option<Spawn>,
     pub recommended_bias: Option<f64>,
-    pub recommended_rates: Option<SpawnRates>,
+    pub recommended_rates: Option<Traced>,
     pub recommended_view_distance: Option<Limit>,
 }
 
@@ -111,7 +112,7 @@ pub fn audit_spawn(auditor: &mut Auditor, advice: &Advice) -> Result<SpawnAudit>
         }
     }
     let mut without_bias = Vec::new();
-    if auditor.gate.covers_spawn {
+    if auditor.limits.covers_spawn() {
         for spawn in [Spawn::Bound, Spawn::Ulps] {
             without_bias.extend(auditor.spawn_rates(&with_spawn(values, spawn))?);
         }
@@ -133,7 +134,9 @@ pub fn audit_spawn(auditor: &mut Auditor, advice: &Advice) -> Result<SpawnAudit>
         view_distance_limited_by: view.map(|limit| limit.limited_by),
         at_origin: auditor.spawn_rates(&Varied::Offset.set(values, 0.0))?,
         without_bias,
-        recommended_spawn: recommended_rates.as_ref().map(|rates| rates.spawn),
+        recommended_spawn: recommended_rates
+            .as_ref()
+            .and_then(|rates| rates.spawn.known()),
         recommended_bias: recommended_rates.as_ref().and_then(|rates| rates.bias),
         recommended_rates,
         recommended_view_distance,

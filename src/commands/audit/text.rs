@@ -2,34 +2,31 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::answer::{Audit, EngineLoss, KernelLoss, Loss, Seams};
-use super::gate::Obstacle;
+use itertools::{Itertools, chain};
+
+use super::answer::{Audit, Cracks, EngineLoss, KernelLoss, SafeLimit, Seams, Traced};
 use super::search::Limit;
 use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::{count, counted, short};
 use crate::base::statistics::Share;
 use crate::base::words::Cull;
+use crate::commands::check::Obstacle;
 use crate::plan::axes::Configuration;
+use crate::plan::axis::Level;
+use crate::present::findings::Finding;
+use crate::results::column::Column;
+use crate::results::columns::{CULL, DIRECTION_LENGTH, LOSS, QUERY, RAYS, VIEW_DISTANCE};
+use crate::results::grouping::{describe, is_usual};
+use crate::results::row::Row;
 
 const OTHER_UNITS: &str = ". The thresholds of Bevy, Jolt and Godot's segment test are in other \
     units, and do not carry over.";
 
-/// A heading and its text.
-pub type AuditLine = (&'static str, String);
-
-/// Several lines with one heading.
-pub fn under(
-    heading: &'static str,
-    texts: impl Iterator<Item = String>,
-) -> impl Iterator<Item = AuditLine> {
-    [heading]
-        .into_iter()
-        .chain(std::iter::repeat(""))
-        .zip(texts)
-}
-
 /// `0.22% (0.17% to 0.27%)`, or a bound.
-pub fn rate_or_bound(share: Share) -> String {
+pub fn rate_or_bound(rate: Column, row: &Row) -> String {
+    let Some(share) = rate.share(row) else {
+        return "no true hits".into();
+    };
     let [low, high] = share.interval().map(|end| Typed.percent(end));
     match share.events {
         0 => format!("none (under {high})"),
@@ -37,32 +34,30 @@ pub fn rate_or_bound(share: Share) -> String {
     }
 }
 
-impl Loss {
+impl Traced {
     fn brief(&self) -> String {
-        let lost = Share::new(self.false_rejections, self.true_hits);
-        let lost = lost.map_or("no true hits".into(), rate_or_bound);
-        match Share::new(self.misplaced, self.true_hits).filter(|share| share.events > 0) {
+        let lost = rate_or_bound(LOSS, self);
+        match self.misplaced() {
             Some(share) => format!("{lost}, with {} misplaced", Typed.percent(share.rate())),
             None => lost,
         }
     }
 
+    fn with_aim(&self) -> String {
+        self.brief() + self.aimed_at.phrase()
+    }
+
     fn in_full(&self) -> String {
-        let lost: String = match self.true_hits {
-            0 => "unknown, since no ray truly hits".into(),
-            hits => format!("{} in {}", self.brief(), counted(hits, "true hit")),
+        let mut text = match self.true_hits {
+            Some(hits @ 1..) => format!("{} in {}", self.brief(), counted(hits, "true hit")),
+            _ => "unknown, since no ray truly hits".into(),
         };
-        let lost = lost + self.aimed_at.phrase();
-        match self.false_acceptances {
-            Some(accepted @ 1..) => {
-                format!(
-                    "{lost}; {} in {}",
-                    counted(accepted, "false hit"),
-                    counted(self.ray_count, "ray")
-                )
-            }
-            _ => lost,
+        text += self.aimed_at.phrase();
+        if let Some(accepted @ 1..) = self.false_acceptances {
+            let rays = counted(self.ray_count, "ray");
+            text += &format!("; {} in {rays}", counted(accepted, "false hit"));
         }
+        text
     }
 }
 
@@ -90,238 +85,193 @@ impl Limit {
 
 impl Seams {
     fn describe(&self) -> String {
+        let share = match self.passed_through {
+            0 => "None".into(),
+            _ => Typed.percent(self.pass_through_rate),
+        };
+        let places = counted(self.count, "place");
+        let gap = short(self.widest_gap);
         format!(
-            "open edges lie along each other in {}, with a widest gap of {}. {} of the rays aimed there truly pass through.",
-            counted(self.count, "place"),
-            short(self.widest_gap),
-            match self.passed_through {
-                0 => "None".into(),
-                _ => Typed.percent(self.pass_through_rate),
-            }
+            "open edges lie along each other in {places}, with a widest gap of {gap}. {share} of the rays aimed there truly pass through."
         )
     }
 }
 
 impl Audit {
-    fn loss_lines(&self) -> Vec<AuditLine> {
-        let own = self.loss.in_full();
-        let mut lines = match self.loss_at_zero.as_ref().map(Loss::in_full) {
-            Some(at_zero) if at_zero == own => {
-                vec![("Hits lost", format!("{own}, as at epsilon 0"))]
-            }
-            Some(at_zero) => vec![("Hits lost", own), ("At epsilon 0", at_zero)],
-            None => vec![("Hits lost", own)],
-        };
+    pub fn findings(&self) -> Vec<Finding> {
+        let failure = self.failures.iter().take(1).map(|first| first.why.clone());
+        let mut findings = vec![Finding::under("Use", self.advice()), self.on_safe_ranges()];
+        findings.extend(Finding::of_lines("Not safe now", failure));
+        findings.extend(self.on_triangles());
+        findings.extend(self.on_losses());
+        findings.extend(self.on_joins());
+        findings.extend(
+            self.on_other_tests()
+                .filter(|_| self.loss.true_hits > Some(0)),
+        );
+        findings.extend(self.on_bounces());
+        findings
+    }
+
+    fn on_losses(&self) -> impl Iterator<Item = Finding> {
+        let mut own = self.loss.in_full();
+        let mut at_zero = self.loss_at_zero.as_ref().map(Traced::in_full);
+        if at_zero.take_if(|at_zero| *at_zero == own).is_some() {
+            own += ", as at epsilon 0";
+        }
         let small = self
             .small_losses
             .iter()
-            .filter(|loss| loss.has_wrong_answers());
-        lines.extend(under("Small parts", small.map(Loss::in_full)));
-        lines
+            .filter(|loss| loss.wrong_answers() > Some(0));
+        chain!(
+            [Finding::under("Hits lost", own)],
+            Finding::of_lines("At epsilon 0", at_zero),
+            Finding::of_lines("Small parts", small.map(Traced::in_full)),
+        )
     }
 
-    fn triangle_lines(&self) -> impl Iterator<Item = AuditLine> {
-        let kinds = [
-            (
+    fn on_triangles(&self) -> impl Iterator<Item = Finding> {
+        let all = counted(self.triangles, "triangle");
+        let kind = |heading, found, meaning| {
+            let text = format!("{} of {all}, {meaning}", count(found));
+            (found > 0).then(|| Finding::under(heading, text))
+        };
+        let small = self.never_hittable.unwrap_or(0);
+        chain!(
+            kind(
                 "Never hittable",
-                self.never_hittable.unwrap_or(0),
-                "too small for this epsilon from any angle",
+                small,
+                "too small for this epsilon from any angle"
             ),
-            (
+            kind(
                 "Collapsed",
                 self.collapsed,
-                "flattened by rounding to f32; no rate here sees them",
+                "flattened by rounding to f32; no rate here sees them"
             ),
-            ("Degenerate", self.degenerate, "without area in the file"),
-        ];
-        kinds
-            .into_iter()
-            .filter(|kind| kind.1 > 0)
-            .map(|(name, found, meaning)| {
-                (
-                    name,
-                    format!(
-                        "{} of {}, {meaning}",
-                        count(found),
-                        counted(self.triangles, "triangle")
-                    ),
-                )
-            })
+            kind("Degenerate", self.degenerate, "without area in the file"),
+        )
     }
 
-    fn join_lines(&self) -> Vec<AuditLine> {
-        let cracks = match &self.cracks {
+    fn on_joins(&self) -> impl Iterator<Item = Finding> {
+        let even = self.epsilon.map_or("", |_| ", even at epsilon 0,");
+        let losses = |cracks: &Cracks| [&cracks.loss, &cracks.watertight].map(Traced::brief);
+        let cracks = match self.cracks.as_ref().map(losses) {
             None => "none, since no edge is shared".into(),
-            Some(cracks) => {
-                let even = if self.epsilon.is_some() {
-                    ", even at epsilon 0,"
-                } else {
-                    ""
-                };
-                let [own, watertight] = [&cracks.loss, &cracks.watertight].map(Loss::brief);
-                match own == watertight {
-                    true => format!("rays at shared edges lose {own}"),
-                    false => format!(
-                        "rays at shared edges lose{even} {own}; watertight loses {watertight}"
-                    ),
-                }
+            Some([own, tight]) if own == tight => format!("rays at shared edges lose {own}"),
+            Some([own, tight]) => {
+                format!("rays at shared edges lose{even} {own}; watertight loses {tight}")
             }
         };
-        let mut lines = vec![("Cracks", cracks)];
-        lines.extend(self.seams.as_ref().map(|seams| ("Seams", seams.describe())));
-        lines.extend((self.open_edges > 0).then(|| {
-            (
-                "Open edges",
-                format!("{}; no kernel closes a hole", count(self.open_edges)),
-            )
-        }));
-        lines
+        let holes = format!("{}; no kernel closes a hole", count(self.open_edges));
+        chain!(
+            [Finding::under("Cracks", cracks)],
+            Finding::of_lines("Seams", self.seams.as_ref().map(Seams::describe)),
+            (self.open_edges > 0).then(|| Finding::under("Open edges", holes)),
+        )
     }
 
-    fn safe_lines(&self) -> Vec<AuditLine> {
-        let epsilons = self.smallest_epsilon.zip(self.largest_epsilon.as_ref());
-        let epsilons = epsilons.map(|(least, most)| match least {
-            0.0 => format!("epsilon up to {}", most.end.brief()),
-            _ => format!("epsilon {} to {}", short(least), most.end.brief()),
-        });
-        let scales = self
-            .smallest_scale
-            .as_ref()
-            .zip(self.largest_scale.as_ref());
-        let scales = scales
-            .map(|(least, most)| format!("scales {} to {}", least.end.brief(), most.end.brief()));
-        let offsets = self.largest_offset.as_ref();
-        let offsets =
-            offsets.map(|most| format!("distance from the origin up to {}", most.end.brief()));
-        let ranges = self.epsilon.map(|_| ("epsilon", epsilons)).into_iter();
-        let ranges = ranges.chain([("scales", scales), ("distance from the origin", offsets)]);
-        let told = ranges.map(|(name, range)| range.unwrap_or(format!("{name}: none confirmed")));
-        let scope = match self.checks_spawn {
-            true => "for first hits, acne and leaks",
-            false => "which is about first hits only",
+    fn on_safe_ranges(&self) -> Finding {
+        let end = |limit: &Option<SafeLimit>| limit.as_ref().map(|limit| limit.end.brief());
+        let range = |name, range: Option<String>| match range {
+            Some(range) => format!("{name} {range}"),
+            None => format!("{name}: none confirmed"),
         };
-        let told = Vec::from_iter(told).join("; ");
-        let mut lines = vec![(
-            "Safe",
-            format!("{told}. Safe means that --check passes, {scope}."),
-        )];
-        let mut lucky = Vec::new();
+        let epsilons = end(&self.largest_epsilon).map(|most| match self.smallest_epsilon {
+            Some(least) if least > 0.0 => format!("{} to {most}", short(least)),
+            _ => format!("up to {most}"),
+        });
+        let scales = end(&self.smallest_scale).zip(end(&self.largest_scale));
+        let scales = scales.map(|(least, most)| format!("{least} to {most}"));
+        let offsets = end(&self.largest_offset).map(|most| format!("up to {most}"));
+        let mut ranges = chain(
+            self.epsilon.map(|_| range("epsilon", epsilons)),
+            [
+                range("scales", scales),
+                range("distance from the origin", offsets),
+            ],
+        );
+        let mut safe = Finding::under("Safe", ranges.join("; ") + ".");
+        safe.sentences.push(match self.checks_spawn {
+            true => "Safe means that --check passes, for first hits, acne and leaks.".into(),
+            false => "Safe means that --check passes, which is about first hits only.".into(),
+        });
         if self.may_collapse > 0 {
             let thin = counted(self.may_collapse, "triangle");
-            lucky.push(format!(
-                "rounding could flatten {thin} at any scale; --max-collapsed and --max-never-hittable can allow that"
-            ));
+            safe.more.push(format!("rounding could flatten {thin} at any scale; --max-collapsed and --max-never-hittable can allow that"));
         }
-        if let Some(Seams {
-            count,
-            may_open: true,
-            passed_through: 0,
-            ..
-        }) = self.seams
+        if let Some(seams) = &self.seams
+            && seams.may_open
+            && seams.passed_through == 0
         {
-            lucky.push(format!(
+            let count = seams.count;
+            safe.more.push(format!(
                 "rounding could open a seam at any scale; --max-seams {count} allows that"
             ));
         }
-        lucky.retain(|_| self.smallest_scale.is_none());
-        lines.extend(under("", lucky.into_iter()));
-        let failures = self.failures.iter().take(1);
-        lines.extend(under(
-            "Not safe now",
-            failures.map(|failure| failure.why.clone()),
-        ));
-        lines
+        safe.more.retain(|_| self.smallest_scale.is_none());
+        safe
     }
 
     /// Neighbouring thresholds that lose the same share a line.
-    fn engine_lines(&self) -> Vec<AuditLine> {
+    fn on_other_tests(&self) -> impl Iterator<Item = Finding> {
         let of_group = |group: &[EngineLoss]| {
-            let users = Vec::from_iter(group.iter().map(|engine| engine.used_by)).join(", ");
-            let thresholds = match group {
-                [most, .., least] => {
-                    format!("{} down to {}", short(most.epsilon), short(least.epsilon))
-                }
-                _ => short(group[0].epsilon),
-            };
-            format!(
-                "lesson at {thresholds} loses {}{}: {users}",
-                group[0].loss.brief(),
-                group[0].loss.aimed_at.phrase()
-            )
+            let users = group.iter().map(|engine| engine.used_by).join(", ");
+            let ends = [&group[0], &group[group.len() - 1]].map(|end| short(end.epsilon));
+            let thresholds = ends.iter().dedup().join(" down to ");
+            let loss = group[0].loss.with_aim();
+            format!("lesson at {thresholds} loses {loss}: {users}")
         };
         let groups = self
             .engines
             .chunk_by(|a, b| a.loss.brief() == b.loss.brief());
-        let mut lines = Vec::from_iter(under("Engines", groups.map(of_group)));
-        if let Some((_, last)) = lines.last_mut() {
+        let mut engines = Vec::from_iter(groups.map(of_group));
+        if let Some(last) = engines.last_mut() {
             *last += OTHER_UNITS;
         }
-        if !self.failures.is_empty() && !self.other_kernels.is_empty() {
-            let others = self
-                .other_kernels
-                .iter()
-                .map(|KernelLoss { kernel, loss }| {
-                    format!("{kernel} loses {}{}", loss.brief(), loss.aimed_at.phrase())
-                });
-            lines.push(("Kernels", Vec::from_iter(others).join("; ")));
-        }
-        lines.retain(|_| self.loss.true_hits > 0);
-        lines
-    }
-
-    /// The axes that are worth a word only where they are not as usual.
-    fn unusual_axes(&self) -> String {
-        let axes = [
-            (
-                self.direction_length != 1.0,
-                format!(", direction length {}", short(self.direction_length)),
-            ),
-            (
-                self.view_distance != 1.0,
-                format!(", view distance {}", short(self.view_distance)),
-            ),
-            (
-                self.query != Configuration::default().query,
-                format!(", {} query", self.query),
-            ),
-            (self.cull != Cull::None, format!(", cull {}", self.cull)),
-        ];
-        axes.into_iter()
-            .filter_map(|(is_unusual, phrase)| is_unusual.then_some(phrase))
-            .collect()
+        let kernel =
+            |other: &KernelLoss| format!("{} loses {}", other.kernel, other.loss.with_aim());
+        let kernels = self.other_kernels.iter().map(kernel).join("; ");
+        let are_needed = !self.failures.is_empty() && !kernels.is_empty();
+        let kernels = are_needed.then(|| Finding::under("Kernels", kernels));
+        chain(Finding::of_lines("Engines", engines), kernels)
     }
 }
 
 impl Display for Audit {
     fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
-        let Self {
-            mesh,
-            kernel,
-            rays,
-            device,
-            ..
-        } = self;
-        let epsilon = self.epsilon.map_or(String::new(), |epsilon| {
-            format!(" at epsilon {}", short(epsilon))
-        });
-        let scale = short(self.scale);
-        let offset = short(self.offset);
-        let more = self.unusual_axes();
-        writeln!(
-            formatter,
-            "{mesh} at scale {scale}, offset {offset}: {kernel}{epsilon}, {rays} rays{more}, on {device}"
-        )?;
-        let lines = [("Use", self.advice())]
-            .into_iter()
-            .chain(self.safe_lines())
-            .chain(self.triangle_lines())
-            .chain(self.loss_lines())
-            .chain(self.join_lines())
-            .chain(self.engine_lines())
-            .chain(self.spawn_lines());
-        for (name, text) in lines {
-            writeln!(formatter, "  {name:<16}{text}")?;
+        writeln!(formatter, "{}", self.subject)?;
+        for finding in &self.findings {
+            writeln!(
+                formatter,
+                "  {:<16}{}",
+                finding.heading,
+                finding.paragraph()
+            )?;
+            for line in &finding.more {
+                writeln!(formatter, "  {:<16}{line}", "")?;
+            }
         }
         Ok(())
     }
+}
+
+/// What was audited. Axes that are as usual go unsaid.
+pub fn subject(values: &Configuration, device: &str) -> String {
+    let row = Row::planned(values, Level::Method);
+    let mut unusual = vec![DIRECTION_LENGTH, QUERY, CULL];
+    unusual.retain(|&axis| !is_usual(axis, &row));
+    let mut others = vec![describe(&row, &[&[RAYS][..], &unusual].concat())];
+    if values.view_distance != 1.0 {
+        others.push(VIEW_DISTANCE.phrase(&short(values.view_distance)));
+    }
+    let epsilon = row.epsilon.map_or(String::new(), |epsilon| {
+        format!(" at epsilon {}", short(epsilon))
+    });
+    let [scale, offset] = [values.scale, values.offset].map(short);
+    let mesh = values.scene.argument();
+    let others = others.join(", ");
+    format!(
+        "{mesh} at scale {scale}, offset {offset}: {}{epsilon}, {others}, on {device}",
+        row.kernel
+    )
 }

@@ -3,21 +3,25 @@
 //! Each is a function of one `Configuration`, so what a search or a recommendation checks is what
 //! `audit --check` would with those flags.
 
-use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use super::answer::{Loss, Seams};
-use super::gate::{Failure, Gate, Obstacle, Scope};
+use itertools::izip;
+
+use super::answer::{Seams, Traced};
+use super::limits::{AuditLimits, Scope};
 use super::samples::AimedSample;
 use super::triangles::{LostTriangles, Threshold};
 use crate::base::limits::CHUNK_RAYS;
 use crate::base::listener::Listener;
 use crate::base::words::{Cull, Query};
 use crate::base::{Error, Result};
+use crate::commands::check::{Failure, Obstacle};
 use crate::devices::device::Device;
 use crate::geometry::ray::Ray;
 use crate::geometry::scene::Design;
-use crate::judge::answer::{TOLERANCE, tolerance_at};
+use crate::plan::axis::Level;
+use crate::results::row::Row;
+
 use crate::judge::tally::Tally;
 use crate::judge::truth::{TrueHit, Truth};
 use crate::plan::axes::Configuration;
@@ -38,20 +42,20 @@ pub struct Auditor<'a> {
     pub device: &'a mut Device,
     /// As the user gave them.
     pub values: &'a Configuration,
-    pub gate: Gate,
+    pub limits: AuditLimits,
     pub samples: Vec<AimedSample>,
     pub scenes: SceneCache,
     prepared: Option<SceneSpec>,
     longest_direction: f64,
     /// Searches ask for the same measurements again and again.
-    tallies: Memo<(Workload, Settings, bool), (Tally, u64)>,
+    rows: Memo<(Workload, Settings, bool), Row>,
     seams: Memo<SceneSpec, Option<Seams>>,
     /// Only those of the latest placement are kept.
     true_pairs: Memo<Workload, Arc<TruePairs>>,
 }
 
-/// The rays that truly hit, each with its primitive and the distances that are right for it.
-type TruePairs = (Vec<(Ray, u32)>, Vec<RangeInclusive<f64>>);
+/// The rays that truly hit, each with its primitive, and their true hits.
+type TruePairs = (Vec<(Ray, u32)>, Vec<TrueHit>);
 
 type Memo<K, V> = Vec<(K, V)>;
 
@@ -82,25 +86,25 @@ impl<'a> Auditor<'a> {
     pub fn new(
         device: &'a mut Device,
         values: &'a Configuration,
-        gate: Gate,
+        limits: AuditLimits,
         listener: &Listener,
     ) -> Result<Self> {
         let mut auditor = Self {
             device,
             values,
-            gate,
+            limits,
             samples: Vec::new(),
             scenes: SceneCache::new(listener),
             prepared: None,
             longest_direction: 0.0,
-            tallies: Vec::new(),
+            rows: Vec::new(),
             seams: Vec::new(),
             true_pairs: Vec::new(),
         };
         let rays = auditor.rays(&values.workload())?.into_iter();
         let lengths = rays.map(|ray| ray.direction.as_dvec3().length());
         auditor.longest_direction = lengths.fold(values.direction_length, f64::max);
-        let given_up = gate.max_collapsed.max(gate.max_never_hittable);
+        let given_up = limits.max_collapsed.max(limits.max_never_hittable);
         auditor.samples = AimedSample::all(auditor.design()?, given_up);
         Ok(auditor)
     }
@@ -111,15 +115,18 @@ impl<'a> Auditor<'a> {
         if scope != Scope::Bounces {
             let seams = self.seams(values)?.filter(|seams| seams.passed_through > 0);
             let lost = self.lost_triangles(values)?;
-            failures = (self.gate).mesh_failures(lost, seams.map_or(0, |seams| seams.count));
+            failures = (self.limits).mesh_failures(lost, seams.map_or(0, |seams| seams.count));
             for sample in self.samples.clone() {
                 let loss = self.loss(values, &sample, true)?;
-                failures.extend(self.gate.loss_failures(&loss));
+                failures.extend(self.limits.check.failures(&loss, loss.aimed_at.phrase()));
             }
         }
         if scope != Scope::FirstHits {
-            let rates = self.spawn_rates(values)?;
-            failures.extend(self.gate.spawn_failures(rates.as_ref()));
+            let blind = "the kernel finds too few hits to measure acne and leaks";
+            failures.extend(match self.spawn_rates(values)? {
+                Some(rates) => self.limits.check.failures(&rates, rates.aimed_at.phrase()),
+                None => vec![Obstacle::TooFewHits.because(blind.into())],
+            });
         }
         Ok(failures)
     }
@@ -158,17 +165,26 @@ impl<'a> Auditor<'a> {
         Ok(batch.unwrap_or_default().rays)
     }
 
-    /// Traces rays against every triangle, and gives their tally and their number. Only a ray that
-    /// truly hits can lose its hit, so the others are traced only `with_misses`.
+    /// Traces rays against every triangle. Only a ray that truly hits can lose its hit, so the others
+    /// are traced only `with_misses`.
     pub fn trace(
         &mut self,
-        workload: Workload,
-        settings: Settings,
+        values: &Configuration,
+        sample: &AimedSample,
         with_misses: bool,
-    ) -> Result<(Tally, u64)> {
-        let key = (workload, settings, with_misses);
-        if let Some(known) = recall(&self.tallies, &key) {
-            return Ok(known);
+    ) -> Result<Traced> {
+        let traced = |row| Traced {
+            aimed_at: sample.aimed_at,
+            predicted: None,
+            row,
+        };
+        let key = (
+            sample.aim(values.workload()),
+            values.settings(),
+            with_misses,
+        );
+        if let Some(known) = recall(&self.rows, &key) {
+            return Ok(traced(known));
         }
         self.truth(&key.0)?;
         let mut tally = Tally::default();
@@ -181,8 +197,11 @@ impl<'a> Auditor<'a> {
             }
             JudgedChunk::trace(&chunk, self.device, &key.1)?.add_to(&mut tally);
         }
-        self.tallies.push((key, (tally.clone(), ray_count)));
-        Ok((tally, ray_count))
+        let mut row = Row::planned(values, Level::Rays).with_tally(&tally);
+        row.ray_count = ray_count;
+        row.false_acceptances.take_if(|_| !with_misses);
+        self.rows.push((key, row.clone()));
+        Ok(traced(row))
     }
 
     /// Of fresh rays, which no prediction has seen.
@@ -191,11 +210,10 @@ impl<'a> Auditor<'a> {
         values: &Configuration,
         sample: &AimedSample,
         with_misses: bool,
-    ) -> Result<Loss> {
-        let mut fresh = sample.aim(values.workload());
-        fresh.rays.seed = fresh.rays.seed.wrapping_add(1);
-        let (tally, ray_count) = self.trace(fresh, values.settings(), with_misses)?;
-        Ok(Loss::new(&tally, ray_count, with_misses, sample.aimed_at))
+    ) -> Result<Traced> {
+        let mut fresh = values.clone();
+        fresh.seed = fresh.seed.wrapping_add(1);
+        self.trace(&fresh, sample, with_misses)
     }
 
     /// The same, with what was predicted for it.
@@ -204,17 +222,17 @@ impl<'a> Auditor<'a> {
         values: &Configuration,
         sample: &AimedSample,
         with_misses: bool,
-    ) -> Result<Loss> {
-        Ok(Loss {
+    ) -> Result<Traced> {
+        Ok(Traced {
             predicted: self.predict(values, sample)?,
             ..self.loss(values, sample, with_misses)?
         })
     }
 
     /// That of the first sample which is predicted to lose too much, or else of the user's rays.
-    pub fn telling_loss(&mut self, values: &Configuration, with_misses: bool) -> Result<Loss> {
+    pub fn telling_loss(&mut self, values: &Configuration, with_misses: bool) -> Result<Traced> {
         for sample in self.samples.clone() {
-            if self.predict(values, &sample)? > Some(self.gate.max_loss) {
+            if self.predict(values, &sample)? > Some(self.limits.check.limit) {
                 return self.loss_in_full(values, &sample, with_misses);
             }
         }
@@ -228,22 +246,21 @@ impl<'a> Auditor<'a> {
         if workload.scene == self.values.workload().scene {
             workload.rays.count *= 4;
         }
-        let (pairs, distances) = &*self.true_pairs(workload)?;
+        let truth = self.truth(&workload)?;
+        let (pairs, true_hits) = &*self.true_pairs(&truth, workload)?;
         let diagnoses = self.device.diagnose(pairs, &values.settings())?;
-        // A shadow query has no distance to get wrong.
-        let is_shadow = values.query.reducer().takes_any_hit;
-        let kept = diagnoses.iter().zip(distances).filter(|(test, right)| {
-            test.cause.is_none()
-                && test
-                    .t
-                    .is_some_and(|t| is_shadow || right.contains(&t.into()))
+        // Where any hit will do, there is no distance to get wrong.
+        let takes_any = values.query.reducer().takes_any_hit;
+        let kept = izip!(pairs, true_hits, diagnoses).filter(|((ray, _), true_hit, test)| {
+            let is_placed =
+                |t: f32| takes_any || truth.is_same_place(&ray.into(), true_hit, t.into());
+            test.cause.is_none() && test.t.is_some_and(is_placed)
         });
         let all = pairs.len();
         Ok((all > 0).then(|| (all - kept.count()) as f64 / all as f64))
     }
 
-    fn true_pairs(&mut self, workload: Workload) -> Result<Arc<TruePairs>> {
-        let truth = self.truth(&workload)?;
+    fn true_pairs(&mut self, truth: &Truth, workload: Workload) -> Result<Arc<TruePairs>> {
         self.true_pairs
             .retain(|(known, _)| known.scene == workload.scene);
         if let Some(known) = recall(&self.true_pairs, &workload) {
@@ -251,18 +268,19 @@ impl<'a> Auditor<'a> {
         }
         let rays = self.rays(&workload)?;
         let hits = rays.iter().zip(truth.trace(&rays, workload.cull));
-        let pairs = hits.filter_map(|(ray, hit)| {
-            let TrueHit { primitive, at } = hit?;
-            let leeway = tolerance_at(at.t).max(TOLERANCE * truth.reach(ray, primitive));
-            Some(((*ray, primitive), at.t - leeway..=at.t + leeway))
-        });
+        let pairs = hits.filter_map(|(ray, hit)| Some(((*ray, hit?.primitive), hit?)));
         let pairs = Arc::new(pairs.unzip());
         self.true_pairs.push((workload, Arc::clone(&pairs)));
         Ok(pairs)
     }
 
     /// What the kernel loses of rays that are aimed where triangles meet.
-    fn aimed_loss(&mut self, values: &Configuration, rays: RaySource, count: u64) -> Result<Loss> {
+    fn aimed_loss(
+        &mut self,
+        values: &Configuration,
+        rays: RaySource,
+        count: u64,
+    ) -> Result<Traced> {
         let aimed = Configuration {
             ray_count: count,
             ..unfiltered(values, rays)
@@ -271,7 +289,7 @@ impl<'a> Auditor<'a> {
     }
 
     /// `None` if no edge is shared.
-    pub fn loss_at_edges(&mut self, values: &Configuration) -> Result<Option<Loss>> {
+    pub fn loss_at_edges(&mut self, values: &Configuration) -> Result<Option<Traced>> {
         unless_unsupported(self.aimed_loss(values, RaySource::Generated(RaySet::Edges), AIMED_RAYS))
     }
 
@@ -292,12 +310,13 @@ impl<'a> Auditor<'a> {
             };
             let rays = AIMED_RAYS.max(RAYS_FOR_EACH_SEAM * count);
             let loss = self.aimed_loss(&own, RaySource::Generated(RaySet::Seams), rays)?;
+            let passed_through = rays - loss.true_hits.unwrap_or(0);
             measured = Some(Seams {
                 count,
                 widest_gap: found.iter().map(|seam| seam.gap).fold(0.0, f64::max),
                 may_open: found.iter().any(|seam| !seam.stays_closed),
-                passed_through: rays - loss.true_hits,
-                pass_through_rate: (rays - loss.true_hits) as f64 / rays as f64,
+                passed_through,
+                pass_through_rate: passed_through as f64 / rays as f64,
                 loss,
             });
         }
@@ -321,10 +340,7 @@ impl<'a> Auditor<'a> {
     pub fn lost_triangles_at_worst(&mut self, values: &Configuration) -> Result<LostTriangles> {
         let threshold = self.threshold(values);
         let placement = values.workload().scene.placement;
-        Ok(LostTriangles::at_worst(
-            self.design()?,
-            placement,
-            &threshold,
-        ))
+        let design = self.design()?;
+        Ok(LostTriangles::at_worst(design, placement, &threshold))
     }
 }

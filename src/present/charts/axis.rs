@@ -1,8 +1,11 @@
 //! Where a value lies along a chart, and which values are labelled.
 
+use itertools::{Itertools, chain};
+
 use crate::base::numbers;
 use crate::base::numbers::Notation::Typeset;
 use crate::results::column::{Column, Content, Value};
+use crate::results::grouping::Rows;
 
 /// The part of a log axis that is set apart for zero.
 pub const ZERO_STRIP: f64 = 0.1;
@@ -31,7 +34,7 @@ enum Spacing<'a> {
 #[derive(Debug, Clone)]
 pub struct ChartAxis<'a> {
     pub label: String,
-    column: Column,
+    pub column: Column,
     scale: Spacing<'a>,
 }
 
@@ -53,29 +56,17 @@ impl<'a> ChartAxis<'a> {
 
     pub fn linear(column: Column, values: &[f64]) -> Self {
         let high = values.iter().copied().fold(0.0, f64::max);
-        Self::new(
-            column,
-            Spacing::Linear {
-                low: 0.0,
-                high: if high > 0.0 { high } else { 1.0 },
-            },
-        )
+        let high = if high > 0.0 { high } else { 1.0 };
+        Self::new(column, Spacing::Linear { low: 0.0, high })
     }
 
     pub fn log(column: Column, values: &[f64]) -> Self {
-        let logs = || {
-            values
-                .iter()
-                .filter(|&&value| value > 0.0)
-                .map(|value| value.log10())
+        let positive = values.iter().filter(|&&value| value > 0.0);
+        let (mut low, mut high) = match positive.map(|value| value.log10()).minmax().into_option() {
+            Some(ends) => ends,
+            None if column.trial().is_some() => (-3.0, 0.0),
+            None => (0.0, 1.0),
         };
-        let if_empty = if column.trial().is_some() {
-            [-3.0, 0.0]
-        } else {
-            [0.0, 1.0]
-        };
-        let mut low = logs().reduce(f64::min).unwrap_or(if_empty[0]);
-        let mut high = logs().reduce(f64::max).unwrap_or(if_empty[1]);
         // A narrower axis might hold fewer than two ticks.
         let lack = (LEAST_DECADES - (high - low)).max(0.0);
         high += lack / 2.0;
@@ -83,23 +74,21 @@ impl<'a> ChartAxis<'a> {
             high = high.min(0.0);
         }
         low = low.min(high - LEAST_DECADES);
+        let has_zero = values.contains(&0.0);
         Self::new(
             column,
             Spacing::Log {
                 low,
                 high,
-                has_zero: values.contains(&0.0),
+                has_zero,
             },
         )
     }
 
     /// For something measured: log if asked, or else if it is a share or spans a wide range.
     pub fn measure(column: Column, values: &[f64], log: Option<bool>) -> Self {
-        let least = values
-            .iter()
-            .copied()
-            .filter(|&value| value > 0.0)
-            .fold(f64::MAX, f64::min);
+        let positive = values.iter().copied().filter(|&value| value > 0.0);
+        let least = positive.fold(f64::MAX, f64::min);
         let wide = values.iter().any(|value| value / LINEAR_SPAN > least);
         match log.unwrap_or(wide || column.trial().is_some()) {
             true => Self::log(column, values),
@@ -128,11 +117,7 @@ impl<'a> ChartAxis<'a> {
     }
 
     pub fn slot_count(&self) -> Option<usize> {
-        if let Spacing::Slots(slots) = &self.scale {
-            Some(slots.len())
-        } else {
-            None
-        }
+        matches!(self.scale, Spacing::Slots(_)).then(|| self.values().len())
     }
 
     /// From 0 to 1, or `None` for a value that is not on the axis.
@@ -188,11 +173,7 @@ impl<'a> ChartAxis<'a> {
             .find(|ticks| ticks.windows(2).all(|pair| apart(&pair[0], &pair[1])))
             .unwrap_or_default();
         if self.has_zero_strip() {
-            let word = if self.column.trial().is_some() {
-                "none"
-            } else {
-                "0"
-            };
+            let word = self.column.trial().map_or("0", |_| "none");
             let zero = (ZERO_STRIP / 2.0, word.to_owned());
             ticks.retain(|tick| (tick.0 - zero.0) * length >= 0.35 * (room(word) + room(&tick.1)));
             ticks.insert(0, zero);
@@ -202,80 +183,39 @@ impl<'a> ChartAxis<'a> {
 
     /// Sets of ticks, from fine to coarse.
     fn choices(&self) -> Vec<Vec<Tick>> {
-        match &self.scale {
-            Spacing::Slots(slots) => {
-                let tick = |(place, slot): (usize, &(Value, String))| {
-                    ((place as f64 + 0.5) / slots.len() as f64, slot.1.clone())
-                };
-                // Each set has the whole power of ten that is nearest to 1, if there is one.
-                let whole_power = |(place, slot): (usize, &(Value, String))| {
-                    let log = slot.0.number()?.log10();
-                    ((log - log.round()).abs() < 1e-6).then_some((log.round().abs() as u32, place))
-                };
-                let powers: Vec<_> = slots.iter().enumerate().filter_map(whole_power).collect();
-                let round = powers.iter().min().map_or(0, |nearest| nearest.1);
-                let decade = powers
-                    .windows(2)
-                    .next()
-                    .map_or(1, |pair| pair[1].1 - pair[0].1);
-                let every = |step: usize| {
-                    slots
-                        .iter()
-                        .enumerate()
-                        .skip(round % step)
-                        .step_by(step)
-                        .map(tick)
-                        .collect()
-                };
-                let steps = [1, 2, 3, 4, 6, 8, 12, 24, 48].map(|decades| decades * decade);
-                [1].into_iter()
-                    .chain(steps)
-                    .chain([slots.len().max(1)])
-                    .map(every)
-                    .collect()
-            }
-            Spacing::Linear { low, high } => {
-                let unit = power_of_ten((high - low).log10().floor() as i32 - 1);
-                let whole = matches!(self.column.content, Content::Count(_));
-                [2.0, 5.0, 10.0, 20.0, 50.0, 100.0]
-                    .into_iter()
-                    .map(|multiple| multiple * unit)
-                    .filter(|&step| (high - low) / step <= 10.0 && (step >= 1.0 || !whole))
-                    .map(|step| {
-                        self.labelled(
-                            (0..=10).map(|n| ((low / step).ceil() + f64::from(n)) * step),
-                            false,
-                        )
-                    })
-                    .collect()
-            }
-            &Spacing::Log { low, high, .. } => {
-                let decades = low.floor() as i32..=high.ceil() as i32;
-                let is_count = matches!(self.column.content, Content::Count(_));
-                let powers = low < -3.5 || high > if is_count { 6.5 } else { 4.5 };
-                let within = decades
-                    .clone()
-                    .flat_map(|n| [1.0, 2.0, 5.0].map(|m| m * power_of_ten(n)));
-                let fine = (high - low < 2.5).then(|| self.labelled(within, powers));
-                let every = |step: i32| {
-                    self.labelled(
-                        decades.clone().filter(|n| n % step == 0).map(power_of_ten),
-                        powers,
-                    )
-                };
-                // A range that a user chose may be too narrow to hold a round number.
-                let ends =
-                    self.labelled([low, high].into_iter().map(|log| 10_f64.powf(log)), powers);
-                let mut choices = Vec::from_iter(
-                    fine.into_iter()
-                        .chain([1, 2, 3, 5, 10, 20, 50, 100, 300].map(every)),
-                );
-                if choices[0].len() < 2 {
-                    choices.insert(0, ends);
-                }
-                choices
-            }
+        match self.scale {
+            Spacing::Slots(ref slots) => slot_ticks(slots),
+            Spacing::Linear { low, high } => self.linear_ticks(low, high),
+            Spacing::Log { low, high, .. } => self.log_ticks(low, high),
         }
+    }
+
+    fn linear_ticks(&self, low: f64, high: f64) -> Vec<Vec<Tick>> {
+        let unit = power_of_ten((high - low).log10().floor() as i32 - 1);
+        let is_count = matches!(self.column.content, Content::Count(_));
+        let multiples =
+            |step: f64| (0..=10).map(move |n| ((low / step).ceil() + f64::from(n)) * step);
+        let steps = [2.0, 5.0, 10.0, 20.0, 50.0, 100.0].map(|units| units * unit);
+        let fits = |&step: &f64| (high - low) / step <= 10.0 && (step >= 1.0 || !is_count);
+        let steps = steps.into_iter().filter(fits);
+        Vec::from_iter(steps.map(|step| self.labelled(multiples(step), false)))
+    }
+
+    fn log_ticks(&self, low: f64, high: f64) -> Vec<Vec<Tick>> {
+        let decades = || low.floor() as i32..=high.ceil() as i32;
+        let is_count = matches!(self.column.content, Content::Count(_));
+        let powers = low < -3.5 || high > if is_count { 6.5 } else { 4.5 };
+        let within = decades().flat_map(|n| [1.0, 2.0, 5.0].map(|m| m * power_of_ten(n)));
+        let every = |step| decades().filter(move |n| n % step == 0).map(power_of_ten);
+        let steps = [1, 2, 3, 5, 10, 20, 50, 100, 300];
+        let mut choices = Vec::from_iter((high - low < 2.5).then(|| self.labelled(within, powers)));
+        choices.extend(steps.map(|step| self.labelled(every(step), powers)));
+        // A range that a user chose may be too narrow to hold a round number.
+        if choices[0].len() < 2 {
+            let ends = [low, high].into_iter().map(|log| 10_f64.powf(log));
+            choices.insert(0, self.labelled(ends, powers));
+        }
+        choices
     }
 
     fn labelled(&self, values: impl Iterator<Item = f64>, powers: bool) -> Vec<Tick> {
@@ -299,4 +239,24 @@ impl<'a> ChartAxis<'a> {
 
 fn power_of_ten(exponent: i32) -> f64 {
     10_f64.powi(exponent)
+}
+
+/// Each set has the whole power of ten that is nearest to 1, if there is one.
+fn slot_ticks(slots: &[(Value, String)]) -> Vec<Vec<Tick>> {
+    let whole_power = |place: usize| {
+        let log = slots[place].0.number()?.log10();
+        ((log - log.round()).abs() < 1e-6).then_some((log.round().abs() as u32, place))
+    };
+    let powers = Vec::from_iter((0..slots.len()).filter_map(whole_power));
+    let round = powers.iter().min().map_or(0, |nearest| nearest.1);
+    let decade = powers.get(1).map_or(1, |second| second.1 - powers[0].1);
+    let tick = |place: usize| {
+        (
+            (place as f64 + 0.5) / slots.len() as f64,
+            slots[place].1.clone(),
+        )
+    };
+    let every = |step| Vec::from_iter((round % step..slots.len()).step_by(step).map(tick));
+    let steps = [1, 2, 3, 4, 6, 8, 12, 24, 48].map(|decades| decades * decade);
+    Vec::from_iter(chain!([1], steps, [slots.len().max(1)]).map(every))
 }

@@ -1,7 +1,7 @@
 //! Bars from zero, each with its value. They lie down, to leave room for long names.
 
 use super::axis::ChartAxis;
-use super::figure::{Figure, Panel, is_trace_time};
+use super::figure::{Figure, Panel};
 use super::legend::{LegendKey, emblem};
 use super::naming::remark;
 use super::points::extent;
@@ -34,7 +34,8 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     let bar_count = slots.len() as f64 * series_count;
     let thickness = (FILLED / bar_count).min(0.16);
     let mut reach = extent(selection, measure);
-    reach.extend(is_trace_time(measure).then_some(FRAME_MS));
+    let has_frame = selection.request.shows_trace_time();
+    reach.extend(has_frame.then_some(FRAME_MS));
     if let Some([_, high]) = selection.request.tailoring.ranges[1] {
         reach = vec![high];
     }
@@ -56,20 +57,13 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
             let y = middle + ((series_count - 1.0) / 2.0 - series as f64) * thickness;
             let number = measure.number(row).unwrap_or(0.0);
             let is_cut = !selection.request.tailoring.admits(1, number);
-            let length = figure
-                .x
-                .place_number(if is_cut { reach[0] / HEADROOM } else { number })
-                .unwrap_or(0.0);
+            let shown = if is_cut { reach[0] / HEADROOM } else { number };
+            let length = figure.x.place_number(shown).unwrap_or(0.0);
             let mut end = length;
             if length > 0.0 {
-                let corners = [
-                    [0.0, y - 0.46 * thickness],
-                    [length.max(0.003), y + 0.46 * thickness],
-                ];
-                shapes.push(Shape::Box {
-                    corners,
-                    colour: look.colour,
-                });
+                let half = 0.46 * thickness;
+                let corners = [[0.0, y - half], [length.max(0.003), y + half]];
+                shapes.push(Shape::area(corners, look.colour));
                 let ends = measure
                     .interval(row)
                     .filter(|_| selection.request.tailoring.intervals && !is_cut)
@@ -84,12 +78,7 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
                 shapes.push(emblem([0.022, y], look));
             } else if series_count > 1.0 {
                 let inside = (length == 0.0).then_some(palette.ground);
-                shapes.push(Shape::Marker {
-                    at: [end + 0.022, y],
-                    look,
-                    radius: 3.4,
-                    inside,
-                });
+                shapes.push(Shape::marker([end + 0.022, y], look, 3.4, inside));
                 end += 0.035;
             }
             let start = end + 0.012;
@@ -99,31 +88,14 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
             let needed = width_of(&text, VALUE_SIZE) / (1.0 - start).max(0.1);
             figure.least_panel[0] = figure.least_panel[0].max(needed);
             // A narrow page cannot widen, so there a long value stands on its bar.
-            if palette.is_narrow && needed > NARROW_PANEL && length > 0.5 {
-                let ink = legible_on(look.colour);
-                shapes.push(Shape::text(
-                    [length - 0.012, y],
-                    &text,
-                    VALUE_SIZE,
-                    ink,
-                    Align::End,
-                ));
-                continue;
-            }
-            shapes.push(Shape::text(
-                [start, y],
-                &text,
-                VALUE_SIZE,
-                palette.ink,
-                Align::Start,
-            ));
+            let (x, ink, align) = match palette.is_narrow && needed > NARROW_PANEL && length > 0.5 {
+                true => (length - 0.012, legible_on(look.colour), Align::End),
+                false => (start, palette.ink, Align::Start),
+            };
+            shapes.push(Shape::text([x, y], &text, VALUE_SIZE, ink, align));
         }
         let mut panel = Panel::new(heading, shapes);
-        if let Some(x) = figure
-            .x
-            .place_number(FRAME_MS)
-            .filter(|_| is_trace_time(measure))
-        {
+        if let Some(x) = figure.x.place_number(FRAME_MS).filter(|_| has_frame) {
             panel.mark_frame([[x, 0.0], [x, 1.0]], selection, palette);
         }
         figure.panels.push(panel);
@@ -142,9 +114,6 @@ fn value_text(measure: Column, row: &Row) -> String {
         Some(share) => format!("{value}; {} misplaced", Typeset.percent(share.rate())),
         None => value,
     };
-    if measure.trial().is_some() && row.has_collapsed() {
-        value + " †"
-    } else {
-        value
-    }
+    let has_dagger = measure.trial().is_some() && row.has_collapsed();
+    value + if has_dagger { " †" } else { "" }
 }

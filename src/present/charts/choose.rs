@@ -1,5 +1,8 @@
 //! Charts for a study that names none.
 
+use itertools::Itertools;
+
+use super::footer::NEGLIGIBLE;
 use super::request::{ChartKind, ChartRequest};
 use crate::base::words::Cause;
 use crate::present::break_even::with_build;
@@ -9,7 +12,7 @@ use crate::results::columns::{
     LOSS, OFFSET, RAY_COUNT, RAYS, RAYS_PER_SECOND, ROUNDING_RATE, SCALE, SCENE, SELF_HIT_RATE,
     SPAWN, THROUGHPUT, TIME, TRACER, TRIANGLES, TRUE_HITS, WRONG_DISTANCE_RATE,
 };
-use crate::results::grouping::{axes_except, axes_led_by, group, is_quantity};
+use crate::results::grouping::{Rows, axes_except, axes_led_by, group, is_quantity, varying};
 use crate::results::row::Row;
 
 fn chart(what: &str, kind: ChartKind, along: &[Column], measure: Column) -> ChartRequest {
@@ -33,20 +36,16 @@ pub fn choose(all: &[Row]) -> Vec<ChartRequest> {
     let rows: Vec<&Row> = all.iter().filter(|row| row.is_measured()).collect();
     let sizes = swept(&rows, &[TRIANGLES, RAY_COUNT]);
     let numeric = swept(&rows, &axes_led_by(&[SCALE, EPSILON], is_quantity));
-    let varying = |axes: &[Column]| axes.iter().copied().find(|axis| axis.varies(&rows));
-    let named = varying(&axes_led_by(&[KERNEL, SCENE, RAYS, LOOP], |axis| {
-        !is_quantity(axis)
-    }));
-    let has_tracer = rows.iter().any(|row| !row.is_exhaustive());
-    let named = match has_tracer {
+    let names = axes_led_by(&[KERNEL, SCENE, RAYS, LOOP], |axis| !is_quantity(axis));
+    let named = match rows.any(|row| !row.is_exhaustive()) {
         // A user's tracer is its own device, but the driver's tree shares ours.
-        true if rows.iter().any(|row| row.is_drivers()) => TRACER,
+        true if rows.any(Row::is_drivers) => TRACER,
         true => DEVICE,
-        false => named.unwrap_or(KERNEL),
+        false => *varying(&names, &rows).first().unwrap_or(&KERNEL),
     };
 
     let mut charts = of_acne(&rows);
-    if rows.iter().any(|row| row.has_telling_loss()) {
+    if rows.any(Row::has_telling_loss) {
         charts.extend(of_loss(&rows, &numeric, named));
     }
     charts.extend(of_speed(&rows, &sizes, &numeric, named));
@@ -54,7 +53,7 @@ pub fn choose(all: &[Row]) -> Vec<ChartRequest> {
 }
 
 fn of_acne(rows: &[&Row]) -> Vec<ChartRequest> {
-    let rows = Vec::from_iter(rows.iter().copied().filter(|row| row.is_bounce()));
+    let rows = rows.such_that(Row::is_bounce);
     let numeric = swept(&rows, &axes_led_by(&[BIAS, OFFSET, SCALE], is_quantity));
     let lines = |axis| chart("acne", ChartKind::Acne, &[axis], SELF_HIT_RATE);
     let map = |x, y| chart("acne", ChartKind::Window, &[x, y], SELF_HIT_RATE);
@@ -74,58 +73,42 @@ fn of_acne(rows: &[&Row]) -> Vec<ChartRequest> {
     charts
 }
 
-/// `named` is the axis for bars, where no `numeric` one is swept.
+/// Lines along the first `numeric` axis, or with none, bars for the `named` one.
+fn lines_or_bars(what: &str, numeric: &[Column], named: Column, measure: Column) -> ChartRequest {
+    match numeric.first() {
+        Some(&axis) => chart(what, ChartKind::Lines, &[axis], measure),
+        None => chart(what, ChartKind::Bars, &[named], measure),
+    }
+}
+
 fn of_loss(rows: &[&Row], numeric: &[Column], named: Column) -> Vec<ChartRequest> {
-    let mut charts: Vec<_> = numeric
-        .iter()
-        .map(|&axis| chart("loss", ChartKind::Lines, &[axis], LOSS))
-        .collect();
+    let mut charts = vec![lines_or_bars("loss", numeric, named, LOSS)];
+    for &axis in numeric.iter().skip(1) {
+        charts.push(chart("loss", ChartKind::Lines, &[axis], LOSS));
+    }
     if let [x, y, ..] = numeric[..] {
         charts.push(chart("loss", ChartKind::HeatMap, &[x, y], LOSS));
     }
-    if numeric.is_empty() {
-        charts.push(chart("loss", ChartKind::Bars, &[named], LOSS));
-    }
+    let shows = |rate: Column| rows.any(|row| rate.number(row) > Some(NEGLIGIBLE));
     // Loss alone would flatter a test that accepts too much.
-    let errs_otherwise = |row: &&Row| {
-        [FALSE_ACCEPTANCE_RATE, WRONG_DISTANCE_RATE]
-            .iter()
-            .any(|rate| rate.number(row) > Some(0.001))
-    };
-    if rows.iter().any(errs_otherwise) {
-        charts.push(match numeric.first() {
-            Some(&axis) => chart("errors", ChartKind::Lines, &[axis], ERROR_RATE),
-            None => chart("errors", ChartKind::Bars, &[named], ERROR_RATE),
-        });
+    if shows(FALSE_ACCEPTANCE_RATE) || shows(WRONG_DISTANCE_RATE) {
+        charts.push(lines_or_bars("errors", numeric, named, ERROR_RATE));
     }
+    let along = [*numeric.first().unwrap_or(&named)];
     // Where rounding explains next to nothing, the charts above already show the faults.
-    if rows
-        .iter()
-        .any(|row| ROUNDING_RATE.number(row) > Some(0.001))
-    {
-        let along = *numeric.first().unwrap_or(&named);
-        charts.push(chart("severity", ChartKind::Severity, &[along], FAULT_RATE));
+    if shows(ROUNDING_RATE) {
+        charts.push(chart("severity", ChartKind::Severity, &along, FAULT_RATE));
     }
     // A cause that never takes a hundredth of the hits would not show in a stack.
-    let occurs = |cause: &&Cause| {
-        rows.iter()
-            .any(|row| row.rejected(**cause) > row.true_hits.map(|hits| hits / 100))
+    let occurs = |&&cause: &&Cause| {
+        rows.any(|row| row.rejected(cause) > row.true_hits.map(|hits| hits / 100))
     };
     if Cause::OF_LOSS.iter().filter(occurs).count() > 1 {
-        charts.push(chart(
-            "causes",
-            ChartKind::Causes,
-            &[*numeric.first().unwrap_or(&named)],
-            LOSS,
-        ));
+        charts.push(chart("causes", ChartKind::Causes, &along, LOSS));
     }
     if numeric == [EPSILON] {
-        charts.push(ChartRequest::new(
-            "determinants",
-            ChartKind::Determinants,
-            &[],
-            TRUE_HITS,
-        ));
+        let kind = ChartKind::Determinants;
+        charts.push(ChartRequest::new(kind.word(), kind, &[], TRUE_HITS));
     }
     charts
 }
@@ -136,30 +119,22 @@ fn of_speed(
     numeric: &[Column],
     named: Column,
 ) -> Vec<ChartRequest> {
-    let has_tracer = rows.iter().any(|row| !row.is_exhaustive());
-    let mut charts = Vec::new();
-    let lacks_tests = |row: &&Row| row.time_ms.is_some() && THROUGHPUT.value(row) == Value::Missing;
-    let speed = if rows.iter().any(lacks_tests) {
-        RAYS_PER_SECOND
-    } else {
-        THROUGHPUT
+    let has_tracer = rows.any(|row| !row.is_exhaustive());
+    let speed = match rows.any(|row| row.time_ms.is_some() && THROUGHPUT.number(row).is_none()) {
+        true => RAYS_PER_SECOND,
+        false => THROUGHPUT,
     };
+    let mut charts = Vec::new();
     for &axis in sizes {
         charts.push(chart("throughput", ChartKind::Lines, &[axis], speed));
-        let mut time = ChartRequest {
+        charts.push(ChartRequest {
             log: Some(true),
+            beside: has_tracer.then(|| with_build(rows)),
             ..chart("time", ChartKind::Lines, &[axis], TIME)
-        };
-        if has_tracer {
-            time.beside = Some(with_build(rows));
-        }
-        charts.push(time);
+        });
     }
     if sizes.is_empty() {
-        charts.push(match numeric.first() {
-            Some(&axis) => chart("throughput", ChartKind::Lines, &[axis], speed),
-            None => chart("throughput", ChartKind::Bars, &[named], speed),
-        });
+        charts.push(lines_or_bars("throughput", numeric, named, speed));
     }
     charts
 }

@@ -1,5 +1,7 @@
 //! Marks where another tracer's line passes under one of ours, on a chart of time against triangles.
 
+use itertools::iproduct;
+
 use super::figure::{Figure, Panel};
 use super::labels::{FloatingLabel, LabelRole};
 use super::request::ChartKind;
@@ -15,18 +17,6 @@ use crate::results::row::Row;
 /// More marks in a panel would hide its lines. The findings still give the counts.
 const MOST_MARKS: usize = 6;
 
-/// The chart's columns in which tracers can be raced.
-pub fn times(selection: &Selection) -> Vec<Column> {
-    let request = selection.request;
-    let is_race = request.kind == ChartKind::Lines && request.along == [TRIANGLES];
-    let times = [request.measure].into_iter().chain(request.beside);
-    times
-        .filter(|time| {
-            is_race && [TIME, FRAME_TIME, TIME_WITH_BUILD, TIME_WITH_TREE].contains(time)
-        })
-        .collect()
-}
-
 /// For the `rows` of one panel: a ring at each crossing, with its count.
 pub fn mark(
     panel: &mut Panel,
@@ -37,39 +27,30 @@ pub fn mark(
 ) {
     let races = races(rows);
     let mut crossings = Vec::new();
-    for time in times(selection) {
-        for race in races
-            .iter()
-            .filter(|race| !selection.is_subdued(race.ours[0]))
+    for (time, race) in iproduct!(selection.request.raced_times(), &races) {
+        if let Some(BreakEven::Between {
+            below,
+            above,
+            triangles,
+            time_ms,
+        }) = race.break_even(time)
+            && let Some(x) = figure.x.place_number(triangles)
+            && let Some(y) = figure.y.place_number(time_ms)
+            && !selection.is_subdued(race.ours[0])
         {
-            if let Some(BreakEven::Between {
-                below,
-                above,
-                triangles,
-                time_ms,
-            }) = race.break_even(time)
-                && let Some(x) = figure.x.place_number(triangles)
-                && let Some(y) = figure.y.place_number(time_ms)
+            let mut label = count(rounded(triangles, [below, above]));
+            if let Some([least, most]) = race.too_close(time)
+                && (least < below || most > above)
             {
-                let is_unsure = race
-                    .too_close(time)
-                    .is_some_and(|[least, most]| least < below || most > above);
-                let label =
-                    count(rounded(triangles, [below, above])) + if is_unsure { "?" } else { "" };
-                crossings.push(([x, y], label, selection.look(race.ours[0], palette).colour));
+                label += "?";
             }
+            crossings.push(([x, y], label, selection.look(race.ours[0], palette).colour));
         }
     }
-    if crossings.len() > MOST_MARKS {
-        return;
-    }
-    for (at, label, colour) in crossings {
-        panel.shapes.push(Shape::Ring {
-            at,
-            colour: palette.ink,
-        });
-        panel
-            .labels
-            .insert(0, FloatingLabel::new(label, colour, [at], LabelRole::Note));
+    if crossings.len() <= MOST_MARKS {
+        for (at, label, colour) in crossings {
+            panel.shapes.push(Shape::ring(at, palette.ink));
+            panel.note(label, colour, [at]);
+        }
     }
 }

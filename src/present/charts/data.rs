@@ -1,5 +1,7 @@
 //! The numbers of a chart, as CSV.
 
+use itertools::{Itertools, chain};
+
 use super::request::ChartKind;
 use super::selection::Selection;
 use crate::base::saved_word::guard;
@@ -14,22 +16,16 @@ use crate::results::table::encode;
 
 /// A line for each row of the chart, or for each bin of a histogram.
 pub fn csv(selection: &Selection) -> std::io::Result<Vec<u8>> {
-    let lines = match selection.request.kind {
-        ChartKind::Determinants => bins(selection),
-        _ => selection
-            .usable
-            .iter()
-            .map(|row| line(selection, row))
-            .collect(),
+    let rows = selection.usable.iter();
+    let lines: Vec<_> = match selection.request.kind {
+        ChartKind::Determinants => rows.flat_map(|row| bins(selection, row)).collect(),
+        _ => rows.map(|row| line(selection, row)).collect(),
     };
-    let header = lines
-        .iter()
-        .take(1)
-        .map(|line| line.iter().map(|cell| cell.0.clone()).collect());
-    let body = lines
-        .iter()
-        .map(|line| line.iter().map(|cell| cell.1.clone()).collect());
-    encode(&header.chain(body).collect::<Vec<Vec<String>>>(), false)
+    let (headers, body): (Vec<Vec<_>>, Vec<Vec<_>>) = lines
+        .into_iter()
+        .map(|cells| cells.into_iter().unzip())
+        .unzip();
+    encode(&[&headers[..headers.len().min(1)], &body].concat(), false)
 }
 
 /// A column's name and a value's text.
@@ -37,43 +33,26 @@ type Cell = (String, String);
 
 fn line(selection: &Selection, row: &Row) -> Vec<Cell> {
     let request = selection.request;
-    let mut columns = AXES.to_vec();
-    let prediction = (request.measure == LOSS).then_some(&PREDICTED_LOSS);
-    let plotted = (selection
-        .facets
-        .iter()
-        .chain(&selection.series)
-        .chain(&request.along))
-    .chain([&request.measure])
-    .chain(&request.beside)
-    .chain(prediction);
-    for column in plotted.chain(&[LOSS, TRUE_HITS, COLLAPSED]) {
-        if !columns.contains(column) {
-            columns.push(*column);
-        }
-    }
+    let prediction = (request.measure == LOSS).then_some(PREDICTED_LOSS);
+    let axes = [&AXES[..], &selection.facets, &selection.series].concat();
+    let plotted = chain!(axes, request.columns(), request.beside, prediction);
+    let all = plotted.chain([LOSS, TRUE_HITS, COLLAPSED]);
+    let columns = Vec::from_iter(all.unique_by(|column| column.name));
     let mut cells: Vec<Cell> = columns.iter().map(|&column| cell(column, row)).collect();
     cells.extend(interval_cells(request.measure, row));
     if request.kind.shows_acne_and_leaks() {
         cells.push(cell(LEAK_RATE, row));
         cells.extend(interval_cells(LEAK_RATE, row));
     }
-    for &cause in Cause::OF_LOSS
-        .iter()
-        .filter(|_| request.kind == ChartKind::Causes)
-    {
-        let text = row
-            .rejected(cause)
-            .map(|lost| lost.to_string())
-            .unwrap_or_default();
-        cells.push((format!("rejected_{cause}"), text));
+    if request.kind == ChartKind::Causes {
+        for &cause in Cause::OF_LOSS {
+            let text = row.rejected(cause).map(|lost| lost.to_string());
+            cells.push((format!("rejected_{cause}"), text.unwrap_or_default()));
+        }
     }
-    let beside = [WRONG_DISTANCE, FAULTS, ROUNDING_RATE].into_iter();
-    cells.extend(
-        beside
-            .filter(|column| !columns.contains(column))
-            .map(|column| cell(column, row)),
-    );
+    for column in [WRONG_DISTANCE, FAULTS, ROUNDING_RATE] {
+        cells.extend((!columns.contains(&column)).then(|| cell(column, row)));
+    }
     let others = request.along.iter().chain(&request.beside);
     for &column in others.filter(|column| column.has_intervals()) {
         cells.extend(interval_cells(column, row));
@@ -81,21 +60,16 @@ fn line(selection: &Selection, row: &Row) -> Vec<Cell> {
     cells
 }
 
-fn bins(selection: &Selection) -> Vec<Vec<Cell>> {
-    let mut lines = Vec::new();
-    for row in &selection.usable {
-        for bin in selection.histograms.get(&row.row).into_iter().flatten() {
-            let mut cells: Vec<Cell> = axes_except(&TRACER_AXES)
-                .iter()
-                .map(|&axis| cell(axis, row))
-                .collect();
-            cells.push(("log10_low".into(), bin.log10_low.to_string()));
-            cells.push(("log10_high".into(), bin.log10_high.to_string()));
-            cells.push(("true_hits".into(), bin.true_hits.to_string()));
-            lines.push(cells);
-        }
-    }
-    lines
+fn bins(selection: &Selection, row: &Row) -> Vec<Vec<Cell>> {
+    let bins = selection.histograms.get(&row.row).into_iter().flatten();
+    Vec::from_iter(bins.map(|bin| {
+        let axes = axes_except(&TRACER_AXES).into_iter();
+        let mut cells = Vec::from_iter(axes.map(|axis| cell(axis, row)));
+        cells.push(("log10_low".into(), bin.log10_low.to_string()));
+        cells.push(("log10_high".into(), bin.log10_high.to_string()));
+        cells.push(("true_hits".into(), bin.true_hits.to_string()));
+        cells
+    }))
 }
 
 fn interval_cells(column: Column, row: &Row) -> [Cell; 2] {
@@ -108,10 +82,8 @@ fn interval_cells(column: Column, row: &Row) -> [Cell; 2] {
 
 fn cell(column: Column, row: &Row) -> Cell {
     let text = column.exact_text(row).unwrap_or_default();
-    let text = if matches!(column.content, Content::Name(_)) {
-        guard(&text)
-    } else {
-        text
-    };
-    (column.name.into(), text)
+    match column.content {
+        Content::Name(_) => (column.name.into(), guard(&text)),
+        _ => (column.name.into(), text),
+    }
 }

@@ -11,8 +11,9 @@ use crate::present::names::has_fixed_threshold;
 use crate::present::shapes::{Point, Shape};
 use crate::results::column::Value;
 use crate::results::columns::{EPSILON, LOSS};
-use crate::results::grouping::is_course_epsilon;
+use crate::results::grouping::{Rows, is_course_epsilon};
 use crate::results::records::DeterminantBin;
+use crate::results::row::Row;
 use crate::tracer::interface::COURSE_EPSILON;
 
 /// More thresholds than this, besides the course's, would be a fence in front of the data.
@@ -21,71 +22,48 @@ const MOST_THRESHOLDS: usize = 3;
 const VISIBLE: f64 = 0.001;
 
 pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
-    let histograms = selection
+    let bins_of = |row: &&Row| selection.histograms.get(&row.row);
+    let all = selection
         .rows
         .iter()
-        .filter_map(|row| selection.histograms.get(&row.row));
-    let visible = Vec::from_iter(
-        histograms
-            .flat_map(|bins| shares(bins))
-            .filter(|bin| bin.1 >= VISIBLE),
-    );
+        .filter_map(bins_of)
+        .flat_map(|bins| shares(bins));
+    let visible = Vec::from_iter(all.filter(|bin| bin.1 >= VISIBLE));
     let thresholds = other_thresholds(selection);
     let edges = visible
         .iter()
         .flat_map(|(bin, _)| [bin.log10_low, bin.log10_high]);
     let mut reach = Vec::from_iter(edges.map(|log| 10_f64.powf(log)));
     // The rejected side is shown even if nothing lies there.
-    reach.extend(
-        thresholds
-            .iter()
-            .chain(&[COURSE_EPSILON / 30.0, COURSE_EPSILON * 3.0]),
-    );
+    reach.extend([COURSE_EPSILON / 30.0, COURSE_EPSILON * 3.0]);
+    reach.extend(&thresholds);
     let heights = Vec::from_iter(visible.iter().map(|(_, share)| share * 1.15));
-    let mut figure = Figure::new(
-        selection.on_side(
-            0,
-            ChartAxis::log(EPSILON.labelled("size of the determinant"), &reach),
-        ),
-        selection.on_side(
-            1,
-            ChartAxis::linear(LOSS.labelled("share of true hits"), &heights),
-        ),
-    );
+    let x = ChartAxis::log(EPSILON.labelled("size of the determinant"), &reach);
+    let y = ChartAxis::linear(LOSS.labelled("share of true hits"), &heights);
+    let mut figure = Figure::new(selection.on_side(0, x), selection.on_side(1, y));
     // Histograms are compared along x, so panels are better stacked than side by side.
     figure.least_panel = [400.0, 100.0];
 
     for (heading, rows) in selection.panels() {
         let mut panel = Panel::new(heading, Vec::new());
-        for row in rows {
-            let Some(bins) = selection.histograms.get(&row.row) else {
-                continue;
-            };
-            let look = selection.look(row, palette);
+        for (row, bins) in rows.iter().filter_map(|row| Some((row, bins_of(row)?))) {
+            let colour = selection.look(row, palette).colour;
             let paths = outline(bins, &figure);
-            panel.shapes.extend(
-                paths
-                    .iter()
-                    .map(|path| Shape::line(path.clone(), look.colour, palette.line_width)),
-            );
             let peak = paths
+                .concat()
                 .iter()
-                .flatten()
                 .map(|point| point[1])
                 .fold(0.0, f64::max);
-            let upper = paths
-                .iter()
-                .flat_map(|path| clipped(path, 1, [0.6 * peak, 1.0]));
-            panel.labels.push(FloatingLabel {
-                text: selection.series_name(row),
-                colour: if selection.is_subdued(row) {
-                    palette.muted
-                } else {
-                    look.colour
-                },
-                paths: upper.collect(),
-                role: LabelRole::Series(vec![selection.series_of(row)]),
-            });
+            let mut upper = Vec::new();
+            for path in paths {
+                upper.extend(clipped(&path, 1, [0.6 * peak, 1.0]));
+                panel
+                    .shapes
+                    .push(Shape::line(path, colour, palette.line_width));
+            }
+            panel
+                .labels
+                .push(selection.series_label(row, upper, palette));
         }
         for &epsilon in &thresholds {
             let Some(x) = figure.x.place_number(epsilon) else {
@@ -98,16 +76,12 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
                 .labels
                 .push(FloatingLabel::new(text, palette.ink, ends, LabelRole::Note));
         }
-        if let Some(x) = figure
-            .x
-            .place_beyond(Value::Number(COURSE_EPSILON))
-            .filter(|&x| x > 0.0)
-        {
+        let course = figure.x.place_beyond(Value::Number(COURSE_EPSILON));
+        if let Some(x) = course.filter(|&x| x > 0.0) {
             let x = x.min(1.0);
-            panel.shading.push(Shape::Box {
-                corners: [[0.0; 2], [x, 1.0]],
-                colour: palette.rejected,
-            });
+            panel
+                .shading
+                .push(Shape::area([[0.0; 2], [x, 1.0]], palette.rejected));
             panel
                 .shapes
                 .insert(0, Shape::line([[x, 0.0], [x, 1.0]], palette.course, 1.5));
@@ -116,43 +90,23 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     }
 
     figure.series_keys = selection.legend(palette, |look, label| {
-        LegendKey::new(
-            [Shape::line(
-                LegendKey::STROKE,
-                look.colour,
-                palette.line_width,
-            )],
-            label,
-        )
+        LegendKey::line(look.colour, label, palette)
     });
-    let meaning = format!(
-        "rejected by the course's epsilon, {}",
-        Typeset.number(COURSE_EPSILON, 3)
-    );
-    figure.legend.push(LegendKey::new(
-        [LegendKey::swatch(palette.rejected)],
-        meaning,
-    ));
+    let epsilon = Typeset.number(COURSE_EPSILON, 3);
+    let meaning = format!("rejected by the course's epsilon, {epsilon}");
+    figure.legend = vec![LegendKey::area(palette.rejected, meaning)];
     figure
 }
 
 fn other_thresholds(selection: &Selection) -> Vec<f64> {
-    let rows = Vec::from_iter(
-        selection
-            .asked
-            .iter()
-            .copied()
-            .filter(|row| has_fixed_threshold(row)),
-    );
-    let epsilons = EPSILON
-        .distinct(&rows)
-        .into_iter()
-        .filter_map(Value::number);
-    let others =
-        Vec::from_iter(epsilons.filter(|&epsilon| epsilon > 0.0 && !is_course_epsilon(epsilon)));
-    Some(others)
-        .filter(|others| others.len() <= MOST_THRESHOLDS)
-        .unwrap_or_default()
+    let is_other = |row: &Row| {
+        has_fixed_threshold(row) && row.epsilon > Some(0.0) && !row.has_course_epsilon()
+    };
+    let mut others = EPSILON.distinct(&selection.asked.such_that(is_other));
+    if others.len() > MOST_THRESHOLDS {
+        others.clear();
+    }
+    others.into_iter().filter_map(Value::number).collect()
 }
 
 /// Each bin with its share of the hits.

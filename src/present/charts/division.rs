@@ -9,7 +9,9 @@ use crate::results::columns::{
     BIAS, DEVICE, EPSILON, KERNEL, PAIRS, RAY_COUNT, RAYS, RELATIVE_EPSILON, SCALE, SPAWN, SWEEP,
     TRACER, TRIANGLES, VIEW_DISTANCE,
 };
-use crate::results::grouping::{AXES, METHOD_AXES, TRACER_AXES, axes_except, group, key};
+use crate::results::grouping::{
+    AXES, METHOD_AXES, Rows, TRACER_AXES, axes_except, group, key, varying,
+};
 use crate::results::row::Row;
 
 /// More than these cannot be read, so an even sample is drawn and the CSV file has the rest.
@@ -39,11 +41,7 @@ pub fn usable_rows<'a>(
                     && row.has_collapsed())
         }
     };
-    let usable: Vec<&Row> = asked
-        .iter()
-        .copied()
-        .filter(|row| row.is_measured() && has_place(row) && has_value(row))
-        .collect();
+    let usable = asked.such_that(|row| row.is_measured() && has_place(row) && has_value(row));
     match request.kind {
         // The determinants are the truth's, so every tracer has the same.
         ChartKind::Determinants => group(&usable, &axes_except(&TRACER_AXES))
@@ -56,15 +54,8 @@ pub fn usable_rows<'a>(
 
 /// The facets and the series: those asked for that vary, and whatever else tells rows apart.
 pub fn divide(request: &ChartRequest, rows: &[&Row]) -> (Vec<Column>, Vec<Column>) {
-    let varying = |columns: &[Column]| -> Vec<Column> {
-        columns
-            .iter()
-            .copied()
-            .filter(|column| column.varies(rows))
-            .collect()
-    };
-    let mut facets = varying(&request.facets);
-    let mut series = varying(&request.series);
+    let [mut facets, mut series] =
+        [&request.facets, &request.series].map(|axes| varying(axes, rows));
     let asked_for = series.len();
 
     // These may change along x, as a mesh's triangles do with the mesh, and still be one series.
@@ -95,11 +86,7 @@ pub fn divide(request: &ChartRequest, rows: &[&Row]) -> (Vec<Column>, Vec<Column
         }
     }
 
-    if matches!(
-        request.kind,
-        ChartKind::HeatMap | ChartKind::Causes | ChartKind::Severity
-    ) || request.kind.shows_acne_and_leaks()
-    {
+    if !request.kind.has_series() {
         facets.append(&mut series);
     }
     while series.len() > 1 && group(rows, &series).len() > most_series(request, &series) {
@@ -136,10 +123,8 @@ pub fn readable<'a>(
     let mut rows = thinned(&rows, series, most_series(request, series), matter);
     let most = match request.kind {
         ChartKind::Bars => MOST_BARS / group(&rows, series).len().max(1),
-        ChartKind::HeatMap | ChartKind::Causes | ChartKind::Severity | ChartKind::Window => {
-            MOST_SLOTS
-        }
-        _ => usize::MAX,
+        kind if kind.has_numeric_x() => usize::MAX,
+        _ => MOST_SLOTS,
     };
     for &column in &request.along {
         rows = thinned(&rows, &[column], most, matter);
@@ -154,13 +139,10 @@ fn thinned<'a>(rows: &[&'a Row], columns: &[Column], most: usize, matter: &[&Row
     let matter = BTreeSet::from_iter(matter.iter().map(|row| row.row));
     let first = groups
         .iter()
-        .position(|same| same.iter().any(|row| matter.contains(&row.row)));
+        .position(|same| same.any(|row| matter.contains(&row.row)));
     let kept = groups.iter().skip(first.unwrap_or(0) % step).step_by(step);
     let kept = BTreeSet::from_iter(kept.flatten().map(|row| row.row));
-    rows.iter()
-        .copied()
-        .filter(|row| kept.contains(&row.row))
-        .collect()
+    rows.such_that(|row| kept.contains(&row.row))
 }
 
 /// The groups of `rows`, in the order of each column's distinct values.

@@ -6,6 +6,7 @@ use super::legend::LegendKey;
 use super::selection::Selection;
 use super::theme::Palette;
 use crate::base::numbers::Notation::Typeset;
+use crate::present::look::Colour;
 use crate::present::shapes::{Point, Shape};
 use crate::results::column::Column;
 use crate::results::columns::{
@@ -64,16 +65,16 @@ impl Panel {
 
     /// An upright line at the course's epsilon.
     pub fn mark_course_epsilon(&mut self, x: f64, palette: &Palette) {
-        let ends = [[x, 0.0], [x, 1.0]];
-        self.shapes
-            .insert(0, Shape::line(ends, palette.course, 1.5));
+        let line = Shape::line([[x, 0.0], [x, 1.0]], palette.course, 1.5);
+        self.shapes.insert(0, line);
         let text = format!("the course's {}", Typeset.number(COURSE_EPSILON, 3));
-        self.labels.push(FloatingLabel::new(
+        let label = FloatingLabel::new(
             text,
             palette.course,
             [[x, 0.3], [x, 0.97]],
             LabelRole::Remark,
-        ));
+        );
+        self.labels.push(label);
     }
 
     /// A dashed line at the time of one frame.
@@ -84,16 +85,14 @@ impl Panel {
             true => format!("{FRAME_MS} ms: a frame at 60 Hz"),
             false => format!("{FRAME_MS} ms (these rays are not a frame's)"),
         };
-        self.labels.insert(
-            0,
-            FloatingLabel::new(text, palette.muted, ends, LabelRole::Note),
-        );
+        self.note(text, palette.muted, ends);
     }
-}
 
-/// Whether a column is a time that can be held against a frame's.
-pub fn is_trace_time(column: Column) -> bool {
-    [TIME, HOST_TIME, TIME_WITH_BUILD, TIME_WITH_TREE, FRAME_TIME].contains(&column)
+    /// A label that is placed before all others, and so is sure of room.
+    pub fn note(&mut self, text: String, colour: Colour, path: impl Into<Vec<Point>>) {
+        let label = FloatingLabel::new(text, colour, path, LabelRole::Note);
+        self.labels.insert(0, label);
+    }
 }
 
 /// Whether each time is that of a whole frame's rays.
@@ -118,12 +117,9 @@ pub fn clipped(path: &[Point], side: usize, [low, high]: [f64; 2]) -> Vec<Vec<Po
                 [0, 1].map(|part| from[part] + along * (to[part] - from[part]))
             }
         });
-        match stretches
-            .last_mut()
-            .filter(|last| last.last() == Some(&start))
-        {
-            Some(last) => last.push(end),
-            None => stretches.push(vec![start, end]),
+        match stretches.last_mut() {
+            Some(last) if last.last() == Some(&start) => last.push(end),
+            _ => stretches.push(vec![start, end]),
         }
     }
     stretches

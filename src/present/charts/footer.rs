@@ -1,28 +1,30 @@
 //! What a reader must know to trust a chart, all of it computed from the rows.
 
-use super::figure::{is_trace_time, shows_frames};
+use itertools::Itertools;
+
+use super::figure::shows_frames;
 use super::request::ChartKind;
 use super::selection::Selection;
 use super::stacks;
 use crate::base::numbers::Notation::Typeset;
 use crate::base::numbers::{count, counted};
 use crate::base::statistics::Share;
-use crate::present::findings::{warning_counts, without_advice};
+use crate::present::findings::{doubts, fault_share, without_advice};
 use crate::present::names::test_of;
 use crate::present::onset::{noticeable, worst};
 use crate::present::window::SpawnOutcome;
 use crate::results::column::{Column, Content, Value};
 use crate::results::columns::{
-    DEVICE, FALSE_ACCEPTANCE_RATE, FAULTS, FRAME_RAYS, FRAME_TIME, LEAK_RATE, LOOP, LOSS,
+    BIAS, DEVICE, FALSE_ACCEPTANCE_RATE, FAULTS, FRAME_RAYS, FRAME_TIME, LEAK_RATE, LOOP, LOSS,
     RAY_COUNT, RAYS, RELATIVE_EPSILON, SCENE, SELF_HIT_RATE, TRACER,
 };
-use crate::results::grouping::{AXES, TRACER_AXES, is_usual};
+use crate::results::grouping::{AXES, Rows, TRACER_AXES, is_usual};
 use crate::results::row::{Row, Status};
 
 /// More values of an axis than this are given as a range or a count.
 const MOST_LISTED: usize = 4;
 /// A share of errors under this does not change what a chart of something else means.
-const NEGLIGIBLE: f64 = 0.001;
+pub const NEGLIGIBLE: f64 = 0.001;
 
 /// The notes on reading the chart, if there are any, and then what was measured on what.
 pub fn footer(selection: &Selection) -> Vec<String> {
@@ -30,78 +32,54 @@ pub fn footer(selection: &Selection) -> Vec<String> {
         return own.lines().map(String::from).collect();
     }
     let notes = [
-        bound(selection),
-        intervals(selection),
-        frame(selection),
-        warnings(selection),
-        loss(selection),
-        misplaced(selection),
-        falsely_hit(selection),
-        hidden_acne(selection),
-        severity(selection),
-        collapsed(selection),
-        left_out(selection),
+        bound,
+        intervals,
+        frame,
+        warnings,
+        loss,
+        misplaced,
+        falsely_hit,
+        hidden_acne,
+        severity,
+        too_coarse,
+        collapsed,
+        left_out,
     ];
-    let notes = notes.into_iter().flatten().collect::<Vec<_>>().join(" ");
-    [notes, setting(selection)]
-        .into_iter()
-        .filter(|line| !line.is_empty())
-        .collect()
+    let notes = notes.iter().filter_map(|note| note(selection)).join(" ");
+    let mut lines = vec![notes, setting(selection)];
+    lines.retain(|line| !line.is_empty());
+    lines
 }
 
 /// The device, scene and rays, and each other axis that the chart does not show.
 fn setting(selection: &Selection) -> String {
-    let Selection {
-        request,
-        rows,
-        facets,
-        series,
-        ..
-    } = selection;
-    let shown = [&request.along[..], facets, series].concat();
-    let is_told = |axis: &Column| match request.kind {
-        ChartKind::Determinants if *axis != DEVICE && TRACER_AXES.contains(axis) => false,
+    let Selection { request, rows, .. } = selection;
+    let shown = [&request.along[..], &selection.facets, &selection.series].concat();
+    let is_told = |axis: &&Column| match **axis {
+        axis if axis == DEVICE => true,
+        axis if request.kind == ChartKind::Determinants && TRACER_AXES.contains(&axis) => false,
         // The devices, which are always told, have the names of users' tracers already.
-        _ if *axis == TRACER
-            && (shown.contains(axis) || TRACER.varies(rows) || !rows[0].is_drivers()) =>
-        {
-            false
+        axis if axis == TRACER => {
+            !shown.contains(&axis) && !axis.varies(rows) && rows[0].is_drivers()
         }
         // Only a loop that screens can change an answer.
-        _ if *axis == LOOP && !shows_speed(selection) && !rows.iter().any(|row| row.screens()) => {
-            false
-        }
-        _ if *axis != DEVICE && shown.contains(axis) && axis.varies(rows) => false,
-        _ if [DEVICE, SCENE, RAYS].contains(axis) => true,
-        _ => {
-            (!shown.contains(axis) || !axis.varies(rows))
-                && !rows.iter().all(|row| is_usual(*axis, row))
-        }
+        axis if axis == LOOP && !shows_speed(selection) && !rows.any(Row::screens) => false,
+        axis if shown.contains(&axis) && axis.varies(rows) => false,
+        axis => [SCENE, RAYS].contains(&axis) || rows.any(|row| !is_usual(axis, row)),
     };
-    let phrase = |axis: Column| {
+    let phrase = |&axis: &Column| {
         let mut values = axis.distinct(rows);
         values.retain(|value| *value != Value::Missing);
         let write = |value: &Value| selection.write(axis, *value);
+        let noun = if axis == RAYS { "ray set" } else { axis.name };
         match &values[..] {
             [only] => selection.phrase(axis, *only),
-            few if few.len() <= MOST_LISTED => {
-                axis.phrase(&few.iter().map(write).collect::<Vec<_>>().join(", "))
-            }
-            [low @ Value::Number(_), .., high] => {
-                axis.phrase(&format!("{} to {}", write(low), write(high)))
-            }
-            many => counted(
-                many.len() as u64,
-                if axis == RAYS { "ray set" } else { axis.name },
-            ),
+            few if few.len() <= MOST_LISTED => axis.phrase(&few.iter().map(write).join(", ")),
+            [low @ Value::Number(_), .., high] => axis.phrase(&[low, high].map(write).join(" to ")),
+            many => counted(many.len() as u64, noun),
         }
     };
-    AXES.iter()
-        .copied()
-        .filter(is_told)
-        .map(phrase)
-        .collect::<Vec<_>>()
-        .join(" · ")
+    AXES.iter().filter(is_told).map(phrase).join(" · ")
 }
 
 /// Of the rows in which nothing happened, the one that rules out least.
@@ -125,11 +103,8 @@ fn bound(selection: &Selection) -> Option<String> {
     let weakest =
         weakest_none(measure, &selection.rows).or_else(|| weakest_none(also?, &selection.rows))?;
     let mut shares = selection.rows.iter().filter_map(|row| measure.share(row));
-    let at_least = if shares.all(|share| share.events > 0 || share == weakest) {
-        ""
-    } else {
-        "at least "
-    };
+    let has_stronger = shares.any(|share| share.events == 0 && share != weakest);
+    let at_least = if has_stronger { "at least " } else { "" };
     Some(format!(
         "“None” means none in {at_least}{}: under {} at 95% confidence.",
         counted(weakest.trials, measure.trial()?),
@@ -139,32 +114,25 @@ fn bound(selection: &Selection) -> Option<String> {
 
 fn intervals(selection: &Selection) -> Option<String> {
     let request = selection.request;
+    let has_whisker = |row: &Row| {
+        request
+            .measure
+            .interval(row)
+            .is_some_and(|[low, _]| low > 0.0)
+    };
     let drawn = request.tailoring.intervals
         && request.kind.draws_intervals()
-        && selection.rows.iter().any(|row| {
-            request
-                .measure
-                .interval(row)
-                .is_some_and(|[low, _]| low > 0.0)
-        });
-    let lacking = selection
-        .rows
-        .iter()
-        .any(|row| row.time_ms.is_some() && row.time_low_ms.is_none());
-    let exception = if lacking && shows_speed(selection) {
-        ", where a time has six samples or more"
-    } else {
-        ""
+        && selection.rows.any(has_whisker);
+    let lacks_one = |row: &Row| row.time_ms.is_some() && row.time_low_ms.is_none();
+    let exception = match selection.rows.any(lacks_one) && shows_speed(selection) {
+        true => ", where a time has six samples or more",
+        false => "",
     };
     drawn.then(|| format!("Whiskers are 95% intervals{exception}."))
 }
 
 fn shows_speed(selection: &Selection) -> bool {
-    let mut columns = selection
-        .request
-        .along
-        .iter()
-        .chain([&selection.request.measure]);
+    let mut columns = selection.request.columns();
     columns.any(|column| matches!(column.content, Content::Timed(_) | Content::Speed(_)))
 }
 
@@ -176,7 +144,7 @@ fn frame(selection: &Selection) -> Option<String> {
         _ if measure == FRAME_TIME => {
             Some(format!("Times are scaled to the {rays} rays of a frame."))
         }
-        _ if !is_trace_time(measure) || shows_frames(selection) => None,
+        _ if !selection.request.shows_trace_time() || shows_frames(selection) => None,
         _ if RAY_COUNT.varies(&selection.rows) => Some(format!("A 1080p frame has {rays} rays.")),
         _ => Some(format!(
             "These times are for {}, and a 1080p frame has {rays}.",
@@ -186,13 +154,8 @@ fn frame(selection: &Selection) -> Option<String> {
 }
 
 fn warnings(selection: &Selection) -> Option<String> {
-    let counts = warning_counts(&selection.rows)
-        .into_iter()
-        .filter(|_| shows_speed(selection));
-    let told = counts.map(|(warning, rows)| {
-        format!("In {}, {}.", counted(rows, "row"), without_advice(warning))
-    });
-    told.reduce(|first, next| format!("{first} {next}"))
+    let told = doubts(&selection.rows, without_advice).join(" ");
+    (shows_speed(selection) && !told.is_empty()).then_some(told)
 }
 
 /// Early rejection changes speed, so a speed is shown with its loss.
@@ -200,23 +163,17 @@ fn loss(selection: &Selection) -> Option<String> {
     if !shows_speed(selection) || selection.request.measure.trial().is_some() {
         return None;
     }
-    let Some((lost, row)) =
-        worst(&selection.rows, LOSS).and_then(|row| Some((LOSS.share(row)?, row)))
-    else {
+    let Some(row) = worst(&selection.rows, LOSS) else {
         return Some("No ray truly hits anything.".into());
     };
-    (lost.rate() >= NEGLIGIBLE).then(|| {
-        format!(
-            "Up to {} are lost{}.",
-            lost.describe("true hit", Typeset),
-            culprit(selection, row, lost)
-        )
-    })
+    let lost = LOSS.share(row).filter(|lost| lost.rate() >= NEGLIGIBLE)?;
+    let lost = lost.describe("true hit", Typeset);
+    Some(format!("Up to {lost} are lost{}.", culprit(selection, row)))
 }
 
 /// Where a chart has several tracers, the errors of one must not pass for another's.
-fn culprit(selection: &Selection, row: &Row, errors: Share) -> String {
-    match errors.events > 0 && TRACER.varies(&selection.rows) {
+fn culprit(selection: &Selection, row: &Row) -> String {
+    match TRACER.varies(&selection.rows) {
         true => format!(" (by {})", test_of(row)),
         false => String::new(),
     }
@@ -235,125 +192,99 @@ fn misplaced(selection: &Selection) -> Option<String> {
     Some(format!(
         "Up to {} of true hits are found but misplaced{}, which is not counted as a loss.",
         Typeset.percent(most.rate()),
-        culprit(selection, row, most)
+        culprit(selection, row)
     ))
 }
 
 fn falsely_hit(selection: &Selection) -> Option<String> {
-    let most =
-        noticeable(&selection.rows, FALSE_ACCEPTANCE_RATE).filter(|_| shows_speed(selection))?;
-    Some(format!(
-        "Up to {} of rays get a false hit.",
-        Typeset.percent(most)
-    ))
+    let most = Typeset.percent(noticeable(&selection.rows, FALSE_ACCEPTANCE_RATE)?);
+    shows_speed(selection).then(|| format!("Up to {most} of rays get a false hit."))
 }
 
 fn hidden_acne(selection: &Selection) -> Option<String> {
-    let is_blind = |row: &&&Row| SpawnOutcome::of(row) == Some(SpawnOutcome::Blind);
-    let blind = selection.rows.iter().filter(is_blind).count() as u64;
-    (blind > 0 && selection.request.measure == SELF_HIT_RATE).then(|| {
-        format!(
-            "In {} the tracer loses true hits, which can hide acne.",
-            counted(blind, "row")
-        )
-    })
+    let is_blind = |row: &Row| SpawnOutcome::of(row) == Some(SpawnOutcome::Blind);
+    let rows =
+        rows_where(selection, is_blind).filter(|_| selection.request.measure == SELF_HIT_RATE)?;
+    Some(format!(
+        "In {rows} the tracer loses true hits, which can hide acne."
+    ))
+}
+
+/// `3 rows`, if there are any.
+fn rows_where(selection: &Selection, test: impl Fn(&Row) -> bool) -> Option<String> {
+    let rows = selection.rows.count(test);
+    (rows > 0).then(|| counted(rows, "row"))
+}
+
+fn shows_errors(selection: &Selection) -> bool {
+    let measure = selection.request.measure;
+    let is_about_spawn = [SELF_HIT_RATE, LEAK_RATE].contains(&measure);
+    (measure.trial().is_some() && !is_about_spawn) || measure == FAULTS
 }
 
 /// How much of what a chart of errors shows is only rounding.
 fn severity(selection: &Selection) -> Option<String> {
-    let measure = selection.request.measure;
-    let is_about_spawn = [SELF_HIT_RATE, LEAK_RATE].contains(&measure);
-    if is_about_spawn || (measure.trial().is_none() && measure != FAULTS) {
-        return None;
-    }
-    let sum = |read: fn(&Row) -> Option<u64>| {
-        selection
-            .rows
-            .iter()
-            .try_fold(0u64, |sum, row| sum.checked_add(read(row)?))
-    };
-    let [faults, wrong] = [sum(|row| row.faults)?, sum(Row::wrong_answers)?];
-    let told = match faults {
-        _ if wrong == 0 || selection.request.kind == ChartKind::Severity => None,
-        0 => Some("Rounding explains every wrong answer in these rows.".into()),
-        _ if faults as f64 >= 0.9 * wrong as f64 => None,
-        _ => Some(format!(
+    let is_untold = shows_errors(selection) && selection.request.kind != ChartKind::Severity;
+    match fault_share(&selection.rows).filter(|&share| is_untold && share < 0.9)? {
+        0.0 => Some("Rounding explains every wrong answer in these rows.".into()),
+        share => Some(format!(
             "{} of the wrong answers in these rows are faults, and the rest rounding.",
-            Typeset.percent(faults as f64 / wrong as f64)
+            Typeset.percent(share)
         )),
-    };
-    let coarse = selection
-        .rows
-        .iter()
-        .filter(|row| row.too_coarse().is_some())
-        .count() as u64;
-    let untold = (coarse > 0).then(|| {
-        format!(
-            "The scene is too coarse to tell faults from rounding in {}.",
-            counted(coarse, "row")
-        )
-    });
-    told.into_iter()
-        .chain(untold)
-        .reduce(|told, untold| format!("{told} {untold}"))
+    }
+}
+
+fn too_coarse(selection: &Selection) -> Option<String> {
+    let rows = rows_where(selection, |row| row.too_coarse().is_some())?;
+    shows_errors(selection)
+        .then(|| format!("The scene is too coarse to tell faults from rounding in {rows}."))
 }
 
 /// The truth cannot see what rounding destroyed, so a rate is shown with that.
 fn collapsed(selection: &Selection) -> Option<String> {
     let request = selection.request;
-    let has_rate = request
-        .along
-        .iter()
-        .chain([&request.measure])
-        .any(|column| column.trial().is_some());
-    if !has_rate && !shows_speed(selection) {
-        return None;
-    }
+    let has_rate = request.columns().any(|column| column.trial().is_some());
     let worst = selection.rows.iter().max_by_key(|row| row.collapsed)?;
-    let mark = if request.kind == ChartKind::Bars && has_rate {
-        "† "
-    } else {
-        ""
-    };
-    Some(match worst.collapsed? {
-        0 => return None,
-        most => format!(
-            "{mark}Rounding collapsed up to {} of {}, a loss that no rate includes.",
-            count(most),
-            counted(worst.triangles, "triangle")
-        ),
+    let most = count(worst.collapsed.filter(|&most| most > 0)?);
+    let all = counted(worst.triangles, "triangle");
+    let has_daggers = request.kind == ChartKind::Bars && has_rate;
+    let mark = if has_daggers { "† " } else { "" };
+    (has_rate || shows_speed(selection)).then(|| {
+        format!("{mark}Rounding collapsed up to {most} of {all}, a loss that no rate includes.")
     })
 }
 
 fn left_out(selection: &Selection) -> Option<String> {
     let Selection { request, asked, .. } = selection;
-    let tally = |test: &dyn Fn(&Row) -> bool| asked.iter().filter(|row| test(row)).count();
-    let has_no_rate = |row: &Row| {
-        row.is_measured()
-            && matches!(request.measure.content, Content::OfTrueHits(_))
-            && request.measure.share(row).is_none()
+    let measured = asked.such_that(Row::is_measured);
+    let lacking = |is_needed: bool, column: Column| {
+        measured.count(|row| is_needed && column.number(row).is_none())
     };
-    let has_no_threshold = |row: &Row| {
-        row.is_measured()
-            && request.along.contains(&RELATIVE_EPSILON)
-            && RELATIVE_EPSILON.number(row).is_none()
-    };
-    let has_no_bias = |row: &Row| row.is_measured() && request.needs_bias() && row.bias.is_none();
-    let reasons: Vec<String> = [
-        (tally(&|row| row.status == Status::Failed), "failed"),
+    let is_of_hits = matches!(request.measure.content, Content::OfTrueHits(_));
+    let has_thresholds = request.along.contains(&RELATIVE_EPSILON);
+    let unmeasured = asked.iter().filter(|row| !row.is_measured());
+    let statuses = unmeasured
+        .map(|row| row.status.as_str())
+        .sorted()
+        .dedup_with_count();
+    let others = [
+        (lacking(is_of_hits, request.measure), "without true hits"),
         (
-            tally(&|row| row.status == Status::Unsupported),
-            "unsupported",
+            lacking(has_thresholds, RELATIVE_EPSILON),
+            "without a threshold",
         ),
-        (tally(&has_no_rate), "without true hits"),
-        (tally(&has_no_threshold), "without a threshold"),
-        (tally(&has_no_bias), "without a bias"),
-        (selection.crowded_out, "for lack of room (see the CSV file)"),
-        (selection.out_of_range, "outside the range"),
-    ]
-    .into_iter()
-    .filter(|(rows, _)| *rows > 0)
-    .map(|(rows, reason)| format!("{} {reason}", counted(rows as u64, "row")))
-    .collect();
-    (!reasons.is_empty()).then(|| format!("No value shown: {}.", reasons.join(", ")))
+        (lacking(request.needs_bias(), BIAS), "without a bias"),
+        (
+            selection.crowded_out as u64,
+            "for lack of room (see the CSV file)",
+        ),
+        (selection.out_of_range as u64, "outside the range"),
+    ];
+    let reasons = statuses
+        .map(|(rows, status)| (rows as u64, status))
+        .chain(others)
+        .filter(|(rows, _)| *rows > 0)
+        .map(|(rows, reason)| format!("{} {reason}", counted(rows, "row")))
+        .join(", ");
+    (!reasons.is_empty()).then(|| format!("No value shown: {reasons}."))
 }

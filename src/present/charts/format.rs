@@ -1,9 +1,12 @@
 //! Writes all the values of an axis alike, and no two of them the same.
 
+use itertools::Itertools;
+
 use crate::base::numbers::Notation::Typeset;
 use crate::base::numbers::{needs_power, round};
 use crate::present::shapes::without_middle;
 use crate::results::column::{Column, Content, Value};
+use crate::results::grouping::Rows;
 use crate::results::row::Row;
 
 /// Letters of a name. A longer one loses its middle, since file names often differ at the end.
@@ -22,26 +25,15 @@ impl ValueFormat {
     };
 
     pub fn of(column: Column, rows: &[&Row]) -> Self {
-        let numbers: Vec<f64> = column
-            .distinct(rows)
-            .into_iter()
-            .filter_map(Value::number)
-            .collect();
-        let tell_apart = |&digits: &usize| {
-            numbers
-                .windows(2)
-                .all(|pair| round(pair[0], digits) != round(pair[1], digits))
-        };
+        let values = column.distinct(rows).into_iter();
+        let numbers = Vec::from_iter(values.filter_map(Value::number));
+        let rounded = |digits| numbers.iter().map(move |&number| round(number, digits));
+        let tell_apart = |&digits: &usize| rounded(digits).dedup().count() == numbers.len();
         // Values that agree in nine digits are one value to the device.
-        let digits = (Self::USUAL.digits..=9)
-            .find(tell_apart)
-            .unwrap_or(Self::USUAL.digits);
-        Self {
-            digits,
-            powers: numbers
-                .iter()
-                .any(|&number| needs_power(round(number, digits))),
-        }
+        let usual = Self::USUAL.digits;
+        let digits = (usual..=9).find(tell_apart).unwrap_or(usual);
+        let powers = rounded(digits).any(needs_power);
+        Self { digits, powers }
     }
 
     pub fn write(self, column: Column, value: Value) -> String {

@@ -5,6 +5,7 @@ use glam::DVec2;
 use super::page::SMALL;
 use crate::present::look::Colour;
 use crate::present::shapes::{Align, Point, Shape, width_of, wrap};
+use crate::results::grouping::Rows;
 
 /// Lines are sampled this far apart, in points, to see what a label would cover.
 const STEP: f64 = 3.0;
@@ -55,15 +56,28 @@ impl FloatingLabel {
         }
     }
 
+    pub fn of_series(text: String, colour: Colour, paths: Vec<Vec<Point>>, place: usize) -> Self {
+        let role = LabelRole::Series(vec![place]);
+        Self {
+            text,
+            colour,
+            paths,
+            role,
+        }
+    }
+
+    pub fn is_of_series(&self) -> bool {
+        matches!(self.role, LabelRole::Series(_))
+    }
+
     fn samples(&self) -> Vec<DVec2> {
         self.paths.iter().flat_map(|path| samples(path)).collect()
     }
 
     pub fn moved(mut self, to: impl Fn(Point) -> Point) -> Self {
-        self.paths
-            .iter_mut()
-            .flatten()
-            .for_each(|point| *point = to(*point));
+        for point in self.paths.iter_mut().flatten() {
+            *point = to(*point);
+        }
         self
     }
 }
@@ -135,14 +149,11 @@ impl LabelRoom {
                 Shape::Box { .. } | Shape::Text { .. } => {}
             }
         }
+        let texts = shapes.iter().filter_map(Shape::text_corners);
         Self {
             panel: Area::of(corners),
             ink,
-            texts: shapes
-                .iter()
-                .filter_map(Shape::text_corners)
-                .map(Area::of)
-                .collect(),
+            texts: texts.map(Area::of).collect(),
         }
     }
 
@@ -154,23 +165,11 @@ impl LabelRoom {
         ground: Colour,
     ) -> Option<Vec<Shape>> {
         let label = &labels[place];
-        let is_rival = |(other, label): &(usize, &FloatingLabel)| {
-            *other != place && matches!(label.role, LabelRole::Series(_))
-        };
-        let rivals = Vec::from_iter(
-            labels
-                .iter()
-                .enumerate()
-                .filter(is_rival)
-                .flat_map(|(_, label)| label.samples()),
-        );
-        let wrapped = WIDTHS.map(|width| {
-            wrap(
-                &label.text,
-                SMALL,
-                width.min(self.panel.high.x - self.panel.low.x - 8.0),
-            )
-        });
+        let others = labels[..place].iter().chain(&labels[place + 1..]);
+        let rivals = others.filter(|other| other.is_of_series());
+        let rivals = Vec::from_iter(rivals.flat_map(FloatingLabel::samples));
+        let widest = self.panel.high.x - self.panel.low.x - 8.0;
+        let wrapped = WIDTHS.map(|width| wrap(&label.text, SMALL, width.min(widest)));
         // A word that is cut short may no longer tell its series from the others.
         let whole = wrapped.iter().filter(|lines| {
             label.role == LabelRole::Note
@@ -191,10 +190,7 @@ impl LabelRoom {
             shapes.push(Shape::line(leader, label.colour, 0.75));
         }
         if label.role == LabelRole::Note {
-            shapes.push(Shape::Box {
-                corners: [area.low.into(), area.high.into()],
-                colour: ground,
-            });
+            shapes.push(Shape::area([area.low.into(), area.high.into()], ground));
         }
         for (down, line) in lines.iter().enumerate() {
             let at = [area.low.x, area.low.y + LINE_HEIGHT * (down as f64 + 0.5)];
@@ -209,24 +205,18 @@ impl LabelRoom {
         lines: &[String],
         rivals: &[DVec2],
     ) -> Option<LabelSpot> {
-        let width = lines
-            .iter()
-            .map(|line| width_of(line, SMALL))
-            .fold(0.0, f64::max);
-        let half = DVec2::new(width, LINE_HEIGHT * lines.len() as f64) / 2.0;
+        let widths = lines.iter().map(|line| width_of(line, SMALL));
+        let half = DVec2::new(widths.fold(0.0, f64::max), LINE_HEIGHT * lines.len() as f64) / 2.0;
         let anchors = label.samples();
         let end = anchors.iter().map(|anchor| anchor.x).fold(0.0, f64::max);
-        let may_follow =
-            matches!(label.role, LabelRole::Series(_)) && end > self.panel.high.x - NEAR_EDGE;
+        let may_follow = label.is_of_series() && end > self.panel.high.x - NEAR_EDGE;
         let heights = || anchors.iter().map(|anchor| anchor.y);
         let middle = (heights().fold(f64::MAX, f64::min) + heights().fold(0.0, f64::max)) / 2.0;
         let step = anchors.len().div_ceil(MOST_ANCHORS).max(1);
         let mut best: Option<LabelSpot> = None;
         for &anchor in anchors.iter().rev().step_by(step) {
-            let crowding = rivals
-                .iter()
-                .map(|rival| rival.distance(anchor))
-                .fold(CLEAR, f64::min);
+            let distances = rivals.iter().map(|rival| rival.distance(anchor));
+            let crowding = distances.fold(CLEAR, f64::min);
             for (gap, area) in spots(anchor, half) {
                 let is_at_end = may_follow
                     && anchor.x == end
@@ -253,23 +243,16 @@ impl LabelRoom {
 
     /// How poor a spot is, or `None` if the label cannot stand there.
     fn cost(&self, area: Area, label: &FloatingLabel, rivals: &[DVec2]) -> Option<f64> {
-        let is_inside = area.low.cmpge(self.panel.low + DVec2::new(3.0, -4.0)).all()
-            && area
-                .high
-                .cmple(self.panel.high + DVec2::new(8.0, -1.0))
-                .all();
+        let low = self.panel.low + DVec2::new(3.0, -4.0);
+        let high = self.panel.high + DVec2::new(8.0, -1.0);
+        let is_inside = area.low.cmpge(low).all() && area.high.cmple(high).all();
         if !is_inside || self.texts.iter().any(|text| text.touches(area)) {
             return None;
         }
-        let covered = self
-            .ink
-            .iter()
-            .filter(|(at, keep)| area.distance(*at) < *keep)
-            .count();
-        let nearest = rivals
-            .iter()
-            .map(|&rival| area.distance(rival))
-            .fold(CLEAR, f64::min);
+        let is_covered = |(at, keep): &&(DVec2, f64)| area.distance(*at) < *keep;
+        let covered = self.ink.iter().filter(is_covered).count();
+        let distances = rivals.iter().map(|&rival| area.distance(rival));
+        let nearest = distances.fold(CLEAR, f64::min);
         (covered == 0 || label.role == LabelRole::Note)
             .then_some(2.0 * (CLEAR - nearest) + 20.0 * covered as f64)
     }
@@ -290,11 +273,10 @@ fn spots(anchor: DVec2, half: DVec2) -> impl Iterator<Item = (f64, Area)> {
     GAPS.into_iter().flat_map(move |gap| {
         SIDES.map(DVec2::from).map(|side| {
             let middle = anchor + side.normalize() * gap + side * half;
-            let area = Area {
-                low: middle - half,
-                high: middle + half,
-            };
-            (gap, area)
+            (
+                gap,
+                Area::of([middle - half, middle + half].map(Point::from)),
+            )
         })
     })
 }

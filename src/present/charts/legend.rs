@@ -26,10 +26,18 @@ impl LegendKey {
     }
 
     pub fn swatch(colour: Colour) -> Shape {
-        Shape::Box {
-            corners: [[-9.0, -6.0], [9.0, 6.0]],
-            colour,
-        }
+        Shape::area([[-9.0, -6.0], [9.0, 6.0]], colour)
+    }
+
+    pub fn area(colour: Colour, label: impl Into<String>) -> Self {
+        Self::new([Self::swatch(colour)], label)
+    }
+
+    pub fn line(colour: Colour, label: impl Into<String>, palette: &Palette) -> Self {
+        Self::new(
+            [Shape::line(Self::STROKE, colour, palette.line_width)],
+            label,
+        )
     }
 
     /// For a bar that carries its marker.
@@ -40,16 +48,7 @@ impl LegendKey {
 
 /// A series' marker on its own colour, which tells bars apart in grey print.
 pub fn emblem(at: Point, look: Look) -> Shape {
-    let look = Look {
-        colour: legible_on(look.colour),
-        ..look
-    };
-    Shape::Marker {
-        at,
-        look,
-        radius: 2.4,
-        inside: None,
-    }
+    Shape::marker(at, look.in_colour(legible_on(look.colour)), 2.4, None)
 }
 
 /// Draws the keys from `corner` on, in lines no wider than `room`, and returns their height.
@@ -62,11 +61,7 @@ pub fn draw(
 ) -> f64 {
     let [mut x, mut y] = [0.0; 2];
     for key in keys {
-        let indent = if key.sample.is_empty() {
-            0.0
-        } else {
-            SAMPLE + 5.0
-        };
+        let indent = SAMPLE + 5.0;
         let label = shorten(&key.label, SMALL, room - indent);
         let width = indent + width_of(&label, SMALL);
         if x > 0.0 && x + width > room {
@@ -76,18 +71,9 @@ pub fn draw(
         let [left, middle] = [corner[0] + x, corner[1] + y + LINE_HEIGHT / 2.0];
         let to_page = |[x, y]: Point| [left + SAMPLE / 2.0 + x, middle + y];
         shapes.extend(key.sample.iter().map(|shape| shape.clone().moved(to_page)));
-        shapes.push(Shape::text(
-            [left + indent, middle],
-            &label,
-            SMALL,
-            palette.ink,
-            Align::Start,
-        ));
+        let at = [left + indent, middle];
+        shapes.push(Shape::text(at, &label, SMALL, palette.ink, Align::Start));
         x += width + 13.0;
     }
-    if keys.is_empty() {
-        0.0
-    } else {
-        y + LINE_HEIGHT
-    }
+    keys.first().map_or(0.0, |_| y + LINE_HEIGHT)
 }

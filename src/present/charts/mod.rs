@@ -6,6 +6,7 @@
 mod acne;
 mod axis;
 mod bars;
+mod cells;
 mod choose;
 mod crossings;
 mod data;
@@ -15,7 +16,7 @@ mod figure;
 mod files;
 mod footer;
 mod format;
-mod headline;
+
 mod heat_map;
 mod labels;
 mod legend;
@@ -33,19 +34,24 @@ mod tests;
 mod theme;
 mod wanted;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+pub use determinants::shares;
+use itertools::Itertools;
 use page::{Page, PageText};
 use rayon::prelude::*;
-use request::{ChartKind, ChartRequest};
-use selection::{Histograms, Selection};
+pub use request::ChartKind;
+use request::ChartRequest;
+use selection::Histograms;
+pub use selection::Selection;
 pub use theme::{Style, Theme};
 
 use super::shapes;
 use crate::base::listener::Listener;
 use crate::base::{Error, Result};
 use crate::plan::chart::ChartSpec;
+use crate::results::grouping::Rows;
 use crate::results::overlay::overlay;
 use crate::results::records::DeterminantBin;
 use crate::results::row::Row;
@@ -97,13 +103,12 @@ pub fn draw(
         others.retain(|other| requests.iter().all(|own| own.name != other.name));
         requests.extend(others);
     }
-    let needs_histograms = requests
+    let histograms = match requests
         .iter()
-        .any(|request| request.kind == ChartKind::Determinants);
-    let histograms = if needs_histograms {
-        histograms(results)?
-    } else {
-        Histograms::new()
+        .any(|one| one.kind == ChartKind::Determinants)
+    {
+        true => histograms(results)?,
+        false => Histograms::new(),
     };
     for (request, file) in requests[..own_count].iter().zip(file.into_iter().cycle()) {
         Selection::check(request, &rows, &histograms, listener).map_err(|cause| {
@@ -111,7 +116,8 @@ pub fn draw(
         })?;
     }
 
-    let mut selections: Vec<(String, Selection)> = Vec::new();
+    let mut selections = Vec::new();
+    let mut taken = BTreeSet::new();
     for (place, request) in requests.iter().enumerate() {
         let selection = Selection::new(request, &rows, &histograms);
         let Some(selection) = selection.filter(|_| !requests[..place].contains(request)) else {
@@ -119,10 +125,7 @@ pub fn draw(
         };
         // Some file systems do not tell letter cases apart.
         let mut name = request.name.clone();
-        while selections
-            .iter()
-            .any(|(taken, _)| taken.to_lowercase() == name.to_lowercase())
-        {
+        while !taken.insert(name.to_lowercase()) {
             name = format!("{name}-{}", place + 1);
         }
         selections.push((name, selection));
@@ -140,16 +143,13 @@ fn read_all(specs: &[ChartSpec], path: &Path) -> Result<Vec<ChartRequest>> {
 
 fn of_folders(results: &[Results], rows: &[Row]) -> Result<Vec<ChartRequest>> {
     let mut requests = Vec::new();
-    for folder in results {
-        requests.extend(read_all(
-            &folder.manifest.charts,
-            &folder.folder.join(MANIFEST),
-        )?);
-    }
-    if results
-        .iter()
-        .any(|folder| folder.manifest.charts.is_empty())
+    for Results {
+        folder, manifest, ..
+    } in results
     {
+        requests.extend(read_all(&manifest.charts, &folder.join(MANIFEST))?);
+    }
+    if results.iter().any(|one| one.manifest.charts.is_empty()) {
         requests.extend(choose::choose(rows));
     }
     Ok(requests)
@@ -168,14 +168,8 @@ fn chart(name: String, selection: &Selection, style: &Style, listener: &Listener
     };
     let narrow_svg = svg_of(&compose(selection, &print, listener).0, &print)?;
     // Unless another look was asked for, the PDF is the one for a page of text.
-    let pdf = files::pdf(
-        if *style == Style::default() {
-            &narrow_svg
-        } else {
-            &svg
-        },
-        &name,
-    )?;
+    let is_default = *style == Style::default();
+    let pdf = files::pdf(if is_default { &narrow_svg } else { &svg }, &name)?;
     Ok(Chart {
         title: text.title,
         caption: text.footer.join(" "),
@@ -189,14 +183,10 @@ fn chart(name: String, selection: &Selection, style: &Style, listener: &Listener
 }
 
 fn compose(selection: &Selection, style: &Style, listener: &Listener) -> (Page, PageText) {
-    let request = selection.request;
     let palette = style.theme.palette();
-    let mut figure = request.kind.draw(selection, &palette);
+    let mut figure = selection.request.kind.draw(selection, &palette);
     let text = PageText {
-        title: request
-            .title
-            .clone()
-            .unwrap_or_else(|| headline::of(selection).text),
+        title: selection.finding().claim,
         notes: notes::add(&mut figure, selection, &palette, listener),
         footer: footer::footer(selection),
     };

@@ -1,21 +1,72 @@
 //! What a chart calls its series, slots and axes.
 
+use itertools::Itertools;
+
 use super::axis::ChartAxis;
 use super::format::ValueFormat;
+use super::labels::FloatingLabel;
 use super::legend::LegendKey;
 use super::selection::Selection;
 use super::theme::Palette;
+use crate::present::findings::{Finding, of_chart};
 use crate::present::look::Look;
-use crate::present::names::{COURSE_KERNEL, COURSE_TEST, test_of};
+use crate::present::names::{COURSE_KERNEL, COURSE_TEST, listed, test_of};
+use crate::present::shapes::Point;
 use crate::results::column::{Column, Value};
 use crate::results::columns::{
-    EPSILON, KERNEL, LOOP, PAIRS_SCREENED_PER_SECOND, SLOTS, SWEEP, TESTS_PER_SECOND, THROUGHPUT,
-    TRACER,
+    EPSILON, KERNEL, LOOP, OFFSET, PAIRS_SCREENED_PER_SECOND, SCALE, SCENE, SLOTS, SWEEP,
+    TESTS_PER_SECOND, THROUGHPUT, TRACER,
 };
-use crate::results::grouping::{is_course_epsilon, telling};
+use crate::results::grouping::{Rows, is_course_epsilon, telling};
 use crate::results::row::Row;
 
 impl<'a> Selection<'a> {
+    /// Its title, which is a user's own or else states what the rows show.
+    pub fn finding(&self) -> Finding {
+        let own = self.request.title.clone();
+        own.map_or_else(|| of_chart(self), Finding::from)
+    }
+
+    /// A row's values on these axes, for use in a sentence.
+    pub fn named(&self, row: &Row, axes: &[Column]) -> String {
+        let with_article = |part: String| {
+            let is_a_method = part.ends_with(KERNEL.label) || part.ends_with(LOOP.label);
+            match is_a_method && !part.starts_with("the ") {
+                true => format!("the {part}"),
+                false => part,
+            }
+        };
+        listed(&Vec::from_iter(
+            self.name_parts(row, axes).map(with_article),
+        ))
+    }
+
+    /// ` with …`: what tells a row from the others, apart from the axes that have been `said`.
+    pub fn setting(&self, row: &Row, said: &[Column]) -> String {
+        let mut axes = self.varying();
+        axes.retain(|axis| !said.contains(axis));
+        match (self.named(row, &axes), &axes[..]) {
+            (name, _) if name.is_empty() => name,
+            (name, [only]) if [SCALE, OFFSET].contains(only) => format!(" at {name}"),
+            (name, [only]) if *only == SCENE => format!(" on {name}"),
+            (name, _) => format!(" with {name}"),
+        }
+    }
+
+    /// The label of a row's series, which may stand beside these `paths`.
+    pub fn series_label(
+        &self,
+        row: &Row,
+        paths: Vec<Vec<Point>>,
+        palette: &Palette,
+    ) -> FloatingLabel {
+        let colour = match self.is_subdued(row) {
+            true => palette.muted,
+            false => self.look(row, palette).colour,
+        };
+        FloatingLabel::of_series(self.series_name(row), colour, paths, self.series_of(row))
+    }
+
     /// A key for each series, if there are several.
     pub fn legend(
         &self,
@@ -35,17 +86,10 @@ impl<'a> Selection<'a> {
     /// Whether an axis holds both tests and screened pairs.
     pub fn mixes_units(&self) -> bool {
         let request = self.request;
-        let columns = Vec::from_iter(
-            request
-                .along
-                .iter()
-                .chain([&request.measure])
-                .chain(&request.beside),
-        );
-        let has = |column: Column| columns.contains(&&column);
-        let screened = self.rows.iter().filter(|row| row.screens()).count();
+        let has = |column| request.columns().chain(request.beside).contains(&column);
+        let is_mixed = self.rows.any(Row::screens) && self.rows.any(|row| !row.screens());
         let has_both = has(TESTS_PER_SECOND) && has(PAIRS_SCREENED_PER_SECOND);
-        has_both || ((has(THROUGHPUT) || has(SLOTS)) && (1..self.rows.len()).contains(&screened))
+        has_both || ((has(THROUGHPUT) || has(SLOTS)) && is_mixed)
     }
 
     /// What a row's line, point or bar must say on an axis that it shares with tests.
@@ -82,7 +126,7 @@ impl<'a> Selection<'a> {
 
     /// The tracers that have a test of their own, and so share one slot beside our kernels.
     fn without_kernel(&self) -> String {
-        let others = Vec::from_iter(self.rows.iter().copied().filter(|row| !row.is_exhaustive()));
+        let others = self.rows.such_that(|row| !row.is_exhaustive());
         match TRACER.distinct(&others)[..] {
             [_] => test_of(others[0]),
             _ => "other tracers".into(),
@@ -95,29 +139,28 @@ impl<'a> Selection<'a> {
             .within(self.request.tailoring.ranges[side])
     }
 
-    /// `axis`, with a label that does not pass screened pairs off as tests.
-    pub fn labelled(&self, mut axis: ChartAxis<'a>) -> ChartAxis<'a> {
-        let (alone, mixed) = match &axis.label {
-            label
-                if [THROUGHPUT.label, PAIRS_SCREENED_PER_SECOND.label]
-                    .contains(&label.as_str()) =>
-            {
-                (
-                    "pairs screened per second",
-                    "tests, or pairs screened, per second",
-                )
-            }
-            label if label == SLOTS.label => (
+    /// A column's label, which does not pass screened pairs off as tests.
+    pub fn label_of(&self, column: Column) -> &'static str {
+        let (alone, mixed) = match column {
+            _ if [THROUGHPUT, TESTS_PER_SECOND, PAIRS_SCREENED_PER_SECOND].contains(&column) => (
+                "pairs screened per second",
+                "tests, or pairs screened, per second",
+            ),
+            _ if column == SLOTS => (
                 "instruction slots per pair screened",
                 "instruction slots per test, or pair screened",
             ),
-            _ => return axis,
+            _ => return column.label,
         };
-        if self.mixes_units() {
-            axis.label = mixed.into();
-        } else if self.rows.iter().all(|row| row.screens()) {
-            axis.label = alone.into();
+        match self.rows.iter().all(|row| row.screens()) {
+            _ if self.mixes_units() => mixed,
+            true => alone,
+            false => column.label,
         }
+    }
+
+    pub fn labelled(&self, mut axis: ChartAxis<'a>) -> ChartAxis<'a> {
+        axis.label = self.label_of(axis.column).into();
         axis
     }
 
@@ -142,7 +185,7 @@ impl<'a> Selection<'a> {
         self.name_parts(row, columns).join(", ")
     }
 
-    pub fn name_parts(&self, row: &Row, columns: &[Column]) -> Vec<String> {
+    fn name_parts(&self, row: &Row, columns: &[Column]) -> impl Iterator<Item = String> {
         let mut told = match columns {
             [only] => vec![*only],
             _ => telling(row, columns).copied().collect(),
@@ -160,7 +203,7 @@ impl<'a> Selection<'a> {
         if told.len() > 1 && row.is_exhaustive() {
             told.retain(|column| *column != TRACER);
         }
-        let phrase = |column: Column| match column.value(row) {
+        let phrase = move |column: Column| match column.value(row) {
             _ if column == TRACER && row.is_exhaustive() => self.phrase(LOOP, LOOP.value(row)),
             _ if column == TRACER => test_of(row),
             Value::Missing if !row.is_exhaustive() && [KERNEL, LOOP, EPSILON].contains(&column) => {
@@ -171,7 +214,7 @@ impl<'a> Selection<'a> {
             }
             value => self.phrase(column, value),
         };
-        told.into_iter().map(phrase).collect()
+        told.into_iter().map(phrase)
     }
 }
 

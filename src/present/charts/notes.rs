@@ -10,6 +10,7 @@ use super::wanted::Wanted;
 use crate::base::listener::Listener;
 use crate::present::look::Look;
 use crate::present::shapes::Shape;
+use crate::results::column::Value;
 
 /// Returns the notes that have no place in the panels, and so stand under the title.
 pub fn add(
@@ -20,10 +21,9 @@ pub fn add(
 ) -> Vec<String> {
     let request = selection.request;
     // Bars lie down, so their `x` is upright.
-    let sides = if request.kind == ChartKind::Bars {
-        [1, 0]
-    } else {
-        [0, 1]
+    let sides = match request.kind {
+        ChartKind::Bars => [1, 0],
+        _ => [0, 1],
     };
     for (axis, side) in [&mut figure.x, &mut figure.y].into_iter().zip(sides) {
         let label = &request.tailoring.labels[side];
@@ -36,14 +36,15 @@ pub fn add(
     for note in &request.tailoring.notes {
         let place = |axis: &ChartAxis, side: usize| {
             let wanted: &Wanted = note.at[side].as_ref()?;
-            let slot = request
+            let slots = request
                 .along
                 .get(side)
-                .and_then(|&column| wanted.among(column, &axis.values()).pop());
-            Some(slot.map_or_else(
-                || axis.place_number(wanted.number?),
-                |slot| axis.place(slot),
-            ))
+                .map(|&column| wanted.among(column, &axis.values()));
+            let value = slots
+                .unwrap_or_default()
+                .pop()
+                .or(wanted.number.map(Value::Number));
+            Some(value.and_then(|value| axis.place(value)))
         };
         let path = match [place(&figure.x, sides[0]), place(&figure.y, sides[1])] {
             [Some(Some(x)), Some(Some(y))] => vec![[x, y]],
@@ -62,21 +63,10 @@ pub fn add(
         };
         for panel in &mut figure.panels {
             panel.shapes.push(match path[..] {
-                [at] => Shape::Marker {
-                    at,
-                    look: Look {
-                        colour: palette.ink,
-                        ..palette.look(0)
-                    },
-                    radius: 2.5,
-                    inside: None,
-                },
+                [at] => Shape::marker(at, palette.look(0).in_colour(palette.ink), 2.5, None),
                 _ => Shape::dashes(path.clone(), palette.ink, 1.0),
             });
-            panel.labels.insert(
-                0,
-                FloatingLabel::new(&note.text, palette.ink, path.clone(), LabelRole::Note),
-            );
+            panel.note(note.text.clone(), palette.ink, path.clone());
         }
     }
     unplaced

@@ -7,6 +7,7 @@ use super::figure::Figure;
 use super::labels::{LabelRole, LabelRoom};
 use super::legend;
 use super::theme::{Palette, Style, Theme};
+use crate::present::look::Colour;
 use crate::present::shapes::{Align, Point, Shape, shorten, width_of, wrap};
 
 const MARGIN: f64 = 14.0;
@@ -36,23 +37,12 @@ pub struct Page {
 /// Series are labelled where they run, or all go into the legend if one finds no room.
 pub fn lay_out(figure: &Figure, text: &PageText, style: &Style) -> Page {
     let palette = style.theme.palette();
-    let attempt = |has_series_keys| {
-        let (mut layout, size, pixels) = fitted(figure, text, style, &palette, has_series_keys);
-        let is_labelled = layout.place_labels();
-        let shapes = layout.shapes;
-        (
-            Page {
-                shapes,
-                size,
-                pixels,
-            },
-            is_labelled,
-        )
-    };
-    match attempt(false) {
-        (page, true) => page,
-        _ => attempt(true).0,
+    let mut layout = fitted(figure, text, style, &palette, false);
+    if !layout.place_labels() {
+        layout = fitted(figure, text, style, &palette, true);
+        layout.place_labels();
     }
+    layout.page
 }
 
 /// A crowded figure gets a longer page on paper, and smaller text where the size is fixed.
@@ -62,7 +52,7 @@ fn fitted<'a>(
     style: &Style,
     palette: &'a Palette,
     has_series_keys: bool,
-) -> (PageLayout<'a>, Point, [u32; 2]) {
+) -> PageLayout<'a> {
     const ATTEMPTS: i32 = 32;
     let ([width, height], zoom) = style.page();
     let mut attempt = 0;
@@ -79,16 +69,16 @@ fn fitted<'a>(
             palette,
             has_series_keys,
             may_widen: style.size.is_some() || style.theme != Theme::Print,
-            shapes: Vec::new(),
+            page: Page {
+                shapes: Vec::new(),
+                size,
+                pixels: size.map(|side| (side * zoom / shrink).round() as u32),
+            },
             frames: Vec::new(),
         };
         attempt += 1;
-        if layout.fill(size, text) || attempt == ATTEMPTS {
-            return (
-                layout,
-                size,
-                size.map(|side| (side * zoom / shrink).round() as u32),
-            );
+        if layout.fill(text) || attempt == ATTEMPTS {
+            return layout;
         }
     }
 }
@@ -98,7 +88,7 @@ struct PageLayout<'a> {
     palette: &'a Palette,
     has_series_keys: bool,
     may_widen: bool,
-    shapes: Vec<Shape>,
+    page: Page,
     /// Each panel's top left corner and size.
     frames: Vec<[Point; 2]>,
 }
@@ -109,34 +99,24 @@ fn on_page([[left, top], [width, height]]: [Point; 2]) -> impl Fn(Point) -> Poin
 
 impl PageLayout<'_> {
     /// Whether the panels got the room that they need.
-    fn fill(&mut self, [width, height]: Point, text: &PageText) -> bool {
-        let Palette {
-            ground,
-            ink,
-            muted,
-            is_narrow,
-            ..
-        } = *self.palette;
+    fn fill(&mut self, text: &PageText) -> bool {
+        let palette = self.palette;
+        let [width, height] = self.page.size;
         let room = width - 2.0 * MARGIN;
-        self.shapes.push(Shape::Box {
-            corners: [[0.0; 2], [width, height]],
-            colour: ground,
-        });
-
-        let mut top = MARGIN;
-        let title = (
-            &text.title,
-            if is_narrow { NARROW_TITLE } else { TITLE },
-            ink,
+        self.add(Shape::area([[0.0; 2], self.page.size], palette.ground));
+        let title_size = if palette.is_narrow {
+            NARROW_TITLE
+        } else {
+            TITLE
+        };
+        let mut top = self.paragraph(
+            MARGIN,
+            &wrap(&text.title, title_size, room),
+            title_size,
+            palette.ink,
         );
-        let notes = text.notes.iter().map(|note| (note, LABEL, muted));
-        for (words, size, colour) in [title].into_iter().chain(notes) {
-            for line in wrap(words, size, room) {
-                let at = [MARGIN, top + size / 2.0];
-                self.shapes
-                    .push(Shape::text(at, &line, size, colour, Align::Start));
-                top += size * LEADING;
-            }
+        for note in &text.notes {
+            top = self.paragraph(top, &wrap(note, LABEL, room), LABEL, palette.muted);
         }
         let series_keys = self
             .figure
@@ -148,23 +128,27 @@ impl PageLayout<'_> {
             &keys,
             [MARGIN, top + 2.0],
             room,
-            self.palette,
-            &mut self.shapes,
+            palette,
+            &mut self.page.shapes,
         );
-
-        let mut bottom = height - MARGIN / 2.0;
-        for line in text
-            .footer
-            .iter()
-            .flat_map(|text| wrap(text, FOOTER, room))
-            .rev()
-        {
-            bottom -= FOOTER * LEADING;
-            let at = [MARGIN, bottom + FOOTER / 2.0];
-            self.shapes
-                .push(Shape::text(at, &line, FOOTER, muted, Align::Start));
-        }
+        let footer = Vec::from_iter(text.footer.iter().flat_map(|text| wrap(text, FOOTER, room)));
+        let bottom = height - MARGIN / 2.0 - footer.len() as f64 * FOOTER * LEADING;
+        self.paragraph(bottom, &footer, FOOTER, palette.muted);
         self.panels([MARGIN, top + 10.0], [width - MARGIN, bottom - 8.0])
+    }
+
+    fn add(&mut self, shape: Shape) {
+        self.page.shapes.push(shape);
+    }
+
+    /// Writes lines at the left margin, and returns the height at which they end.
+    fn paragraph(&mut self, mut top: f64, lines: &[String], size: f64, colour: Colour) -> f64 {
+        for line in lines {
+            let at = [MARGIN, top + size / 2.0];
+            self.add(Shape::text(at, line, size, colour, Align::Start));
+            top += size * LEADING;
+        }
+        top
     }
 
     fn label_margin(&self) -> f64 {
@@ -179,18 +163,8 @@ impl PageLayout<'_> {
         let mut unnamed = BTreeSet::from_iter(0..self.figure.series_keys.len());
         for (panel, &frame) in self.figure.panels.iter().zip(&self.frames) {
             let to_page = on_page(frame);
-            let shapes = Vec::from_iter(
-                panel
-                    .shapes
-                    .iter()
-                    .map(|shape| shape.clone().moved(to_page)),
-            );
-            let labels = Vec::from_iter(
-                panel
-                    .labels
-                    .iter()
-                    .map(|label| label.clone().moved(to_page)),
-            );
+            let shapes = Vec::from_iter(panel.shapes.iter().map(|one| one.clone().moved(to_page)));
+            let labels = Vec::from_iter(panel.labels.iter().map(|one| one.clone().moved(to_page)));
             let mut corners = [[0.0; 2], [1.0; 2]].map(to_page);
             corners[1][0] += self.label_margin();
             let mut room = LabelRoom::new(corners, &shapes);
@@ -201,7 +175,7 @@ impl PageLayout<'_> {
                     _ => &[],
                 };
                 if let Some(shapes) = room.take(&labels, place, self.palette.ground) {
-                    self.shapes.extend(shapes);
+                    self.page.shapes.extend(shapes);
                     unnamed.retain(|one| !series.contains(one));
                 }
             }
@@ -212,28 +186,21 @@ impl PageLayout<'_> {
     fn panels(&mut self, [left, top]: Point, [right, bottom]: Point) -> bool {
         const GAP: f64 = 34.0;
         let figure = self.figure;
-        let bar_room = if figure.colour_bar.is_some() {
-            COLOUR_BAR_ROOM
-        } else {
-            14.0 + self.label_margin()
+        let bar_room = match figure.colour_bar {
+            Some(_) => COLOUR_BAR_ROOM,
+            None => 14.0 + self.label_margin(),
         };
         let name_room = (right - left) * 0.3;
         let labels = figure.y.ticks(f64::MAX, |_| 1.0);
-        let label_room = labels
-            .iter()
-            .map(|tick| width_of(&tick.1, SMALL))
-            .fold(0.0, f64::max);
+        let widths = labels.iter().map(|tick| width_of(&tick.1, SMALL));
+        let label_room = widths.fold(0.0, f64::max);
         let start = left + LABEL * LEADING + 10.0 + label_room.min(name_room);
         let across = right - bar_room - start + GAP;
         let down = bottom - LABEL * LEADING - top;
 
         // Of all grids, the one whose panels have most to spare in their tighter direction.
         let count = figure.panels.len().max(1);
-        let heading = if count > 1 {
-            SMALL * LEADING + 5.0
-        } else {
-            0.0
-        };
+        let heading = f64::from(count > 1) * (SMALL * LEADING + 5.0);
         let below = SMALL * LEADING + 10.0;
         let panel_size = |columns: usize| {
             [
@@ -254,15 +221,11 @@ impl PageLayout<'_> {
             .unwrap_or(1);
         let [width, height] = panel_size(columns).map(|side| side.max(1.0));
 
-        let x_ticks = figure
-            .x
-            .ticks(width, |label| width_of(label, SMALL).min(name_room) + 14.0);
-        let y_room = if figure.y.slot_count().is_some() {
-            SMALL + 1.0
-        } else {
-            2.0 * SMALL
-        };
+        let x_room = |label: &str| width_of(label, SMALL).min(name_room) + 14.0;
+        let y_room = figure.y.slot_count().map_or(2.0 * SMALL, |_| SMALL + 1.0);
+        let x_ticks = figure.x.ticks(width, x_room);
         let y_ticks = figure.y.ticks(height, |_| y_room);
+        let backdrop = self.backdrop(&x_ticks, &y_ticks);
         for (place, panel) in figure.panels.iter().enumerate() {
             let column = place % columns;
             let row = place / columns;
@@ -271,57 +234,29 @@ impl PageLayout<'_> {
             let frame = [[x0, y0], [width, height]];
             self.frames.push(frame);
             let to_page = on_page(frame);
-            let all = [
-                &panel.shading[..],
-                &self.backdrop(&x_ticks, &y_ticks),
-                &panel.shapes,
-            ]
-            .concat();
-            self.shapes
-                .extend(all.into_iter().map(|shape| shape.moved(to_page)));
+            for shape in [&panel.shading[..], &backdrop, &panel.shapes].concat() {
+                self.add(shape.moved(to_page));
+            }
             if count > 1 {
-                self.label(
-                    [x0, y0 - heading / 2.0],
-                    &panel.heading,
-                    SMALL,
-                    width + GAP - 8.0,
-                    Align::Start,
-                );
+                let at = [x0, y0 - heading / 2.0];
+                self.label(at, &panel.heading, SMALL, width + GAP - 8.0, Align::Start);
             }
             for (along, label) in &x_ticks {
                 let [x, y] = to_page([*along, 0.0]);
-                self.shapes
-                    .push(Shape::line([[x, y], [x, y + 4.0]], self.palette.muted, 1.0));
+                self.add(Shape::line([[x, y], [x, y + 4.0]], self.palette.muted, 1.0));
                 self.label([x, y + 14.0], label, SMALL, name_room, Align::Middle);
             }
             for (along, label) in y_ticks.iter().filter(|_| column == 0) {
-                self.label(
-                    [x0 - 6.0, to_page([0.0, *along])[1]],
-                    label,
-                    SMALL,
-                    name_room,
-                    Align::End,
-                );
+                let at = [x0 - 6.0, to_page([0.0, *along])[1]];
+                self.label(at, label, SMALL, name_room, Align::End);
             }
         }
-
         let high = top + heading;
         let low = top + down - below;
-        let middle = [start + (across - GAP) / 2.0, (high + low) / 2.0];
-        self.label(
-            [middle[0], bottom - LABEL * 0.7],
-            &figure.x.label,
-            LABEL,
-            across,
-            Align::Middle,
-        );
-        self.label(
-            [left + LABEL / 2.0, middle[1]],
-            &figure.y.label,
-            LABEL,
-            down,
-            Align::Upright,
-        );
+        let under = [start + (across - GAP) / 2.0, bottom - LABEL * 0.7];
+        self.label(under, &figure.x.label, LABEL, across, Align::Middle);
+        let beside = [left + LABEL / 2.0, (high + low) / 2.0];
+        self.label(beside, &figure.y.label, LABEL, down, Align::Upright);
         if let Some(axis) = &figure.colour_bar {
             self.colour_bar(axis, right, [high, low]);
         }
@@ -330,37 +265,22 @@ impl PageLayout<'_> {
 
     /// The grid, the strips for zero and the two axes, in the unit square.
     fn backdrop(&self, x_ticks: &[Tick], y_ticks: &[Tick]) -> Vec<Shape> {
-        let Palette {
-            grid, strip, muted, ..
-        } = *self.palette;
+        let Figure { x, y, .. } = self.figure;
         let mut shapes = Vec::new();
-        for (axis, ticks, turned) in [
-            (&self.figure.x, x_ticks, false),
-            (&self.figure.y, y_ticks, true),
-        ] {
-            let across = |from: f64, to: f64| match turned {
+        for (axis, ticks, is_upright) in [(x, x_ticks, false), (y, y_ticks, true)] {
+            let across = |from: f64, to: f64| match is_upright {
                 true => [[0.0, from], [1.0, to]],
                 false => [[from, 0.0], [to, 1.0]],
             };
-            if axis.slot_count().is_none() {
-                shapes.extend(
-                    ticks
-                        .iter()
-                        .map(|tick| Shape::line(across(tick.0, tick.0), grid, 0.75)),
-                );
+            for &(along, _) in ticks.iter().filter(|_| axis.slot_count().is_none()) {
+                shapes.push(Shape::line(across(along, along), self.palette.grid, 0.75));
             }
             if axis.has_zero_strip() {
-                shapes.push(Shape::Box {
-                    corners: across(0.0, ZERO_STRIP),
-                    colour: strip,
-                });
+                shapes.push(Shape::area(across(0.0, ZERO_STRIP), self.palette.strip));
             }
         }
-        shapes.push(Shape::line(
-            [[0.0, 1.0], [0.0, 0.0], [1.0, 0.0]],
-            muted,
-            1.0,
-        ));
+        let axes = [[0.0, 1.0], [0.0, 0.0], [1.0, 0.0]];
+        shapes.push(Shape::line(axes, self.palette.muted, 1.0));
         shapes
     }
 
@@ -372,31 +292,18 @@ impl PageLayout<'_> {
             let along = f64::from(step) / f64::from(STEPS);
             // Each step reaches the top, so that no seam shows between two of them.
             let corners = [[left, top], [left + 12.0, height_at(along)]];
-            self.shapes.push(Shape::Box {
-                corners,
-                colour: self.palette.heat(along),
-            });
+            self.add(Shape::area(corners, self.palette.heat(along)));
         }
         for (along, label) in axis.ticks(bottom - top, |_| 2.0 * SMALL) {
-            self.label(
-                [left + 16.0, height_at(along)],
-                &label,
-                SMALL,
-                60.0,
-                Align::Start,
-            );
+            let at = [left + 16.0, height_at(along)];
+            self.label(at, &label, SMALL, 60.0, Align::Start);
         }
         let at = [right - LABEL / 2.0, height_at(0.5)];
         self.label(at, &axis.label, LABEL, bottom - top + 40.0, Align::Upright);
     }
 
     fn label(&mut self, at: Point, text: &str, size: f64, room: f64, align: Align) {
-        self.shapes.push(Shape::text(
-            at,
-            &shorten(text, size, room),
-            size,
-            self.palette.ink,
-            align,
-        ));
+        let text = shorten(text, size, room);
+        self.add(Shape::text(at, &text, size, self.palette.ink, align));
     }
 }

@@ -9,6 +9,7 @@ use super::theme::Palette;
 use crate::present::look::Look;
 use crate::present::shapes::{Point, Shape};
 use crate::results::column::{Column, Value};
+use crate::results::grouping::Rows;
 use crate::results::row::Row;
 
 /// On a line of more rows than this, markers would run together.
@@ -69,35 +70,29 @@ impl<'a> PointPlot<'a> {
             let x = self.x.place(request.along[0].value(row))?;
             let y = self.y.place_beyond(column.value(row))?;
             let is_none = self.y.has_zero_strip() && column.number(row) == Some(0.0);
+            let lift = f64::from(is_none) * level * ZERO_STRIP * 0.6;
             Some(PlacedValue {
-                at: [
-                    x,
-                    if is_none {
-                        y + level * ZERO_STRIP * 0.6
-                    } else {
-                        y
-                    },
-                ],
+                at: [x, y + lift],
                 is_apart: [self.x.has_zero_strip() && x < ZERO_STRIP, is_none],
             })
         };
         let path = |column| Vec::from_iter(rows.iter().map(|row| placed(row, column)));
-        let width = self.palette.line_width
-            * if self.selection.is_subdued(rows[0]) {
-                0.7
-            } else {
-                1.0
-            };
+        let thinning = if self.selection.is_subdued(rows[0]) {
+            0.7
+        } else {
+            1.0
+        };
+        let width = self.palette.line_width * thinning;
+        let point = |row, column| Some(self.point(row, column).and(placed(row, column))?.at);
 
         let mut paths = Vec::new();
         if request.kind != ChartKind::Scatter {
             let path = path(measure);
             paths = self.runs(&path);
-            layers.lines.extend(
-                paths
-                    .iter()
-                    .map(|run| Shape::line(run.clone(), look.colour, width)),
-            );
+            let runs = paths.iter().cloned();
+            layers
+                .lines
+                .extend(runs.map(|run| Shape::line(run, look.colour, width)));
             for pair in path.windows(2) {
                 if let [Some(from), Some(to)] = *pair
                     && from.is_apart != to.is_apart
@@ -110,42 +105,26 @@ impl<'a> PointPlot<'a> {
             }
         }
         if let Some(beside) = request.beside {
-            let path = path(beside);
-            let runs = self.runs(&path).into_iter();
+            for run in self.runs(&path(beside)) {
+                layers.lines.push(Shape::dashes(run, look.colour, width));
+            }
+            let dots = rows.iter().filter_map(|row| point(row, beside));
+            let dots = dots.map(|at| Shape::marker(at, look, 2.2, None));
             layers
-                .lines
-                .extend(runs.map(|run| Shape::dashes(run, look.colour, width)));
-            let dots = rows
-                .iter()
-                .filter_map(|row| self.point(row, beside).and(placed(row, beside)));
-            let dots = dots.filter(|_| rows.len() <= MOST_MARKERS);
-            layers.markers.extend(dots.map(|dot| Shape::Marker {
-                at: dot.at,
-                look,
-                radius: 2.2,
-                inside: None,
-            }));
+                .markers
+                .extend(dots.filter(|_| rows.len() <= MOST_MARKERS));
         }
         // A long line gets a few markers, which tell it from the others in a legend.
-        let step = if rows.len() <= MOST_MARKERS || paths.is_empty() {
-            1
-        } else {
-            rows.len().div_ceil(FEW_MARKERS)
+        let step = match rows.len() <= MOST_MARKERS || paths.is_empty() {
+            true => 1,
+            false => rows.len().div_ceil(FEW_MARKERS),
         };
         let mut points = Vec::new();
         for (place, row) in rows.iter().enumerate() {
-            let at = self
-                .point(row, measure)
-                .and(placed(row, measure))
-                .map(|placed| placed.at);
+            let at = point(row, measure);
             points.extend(at.map(|at| vec![at]));
-            self.mark(
-                row,
-                measure,
-                at,
-                (place % step == 0).then_some(look),
-                layers,
-            );
+            let look = (place % step == 0).then_some(look);
+            self.mark(row, measure, at, look, layers);
         }
 
         // Many lines run together in the strip for "none", so a label goes elsewhere if it can.
@@ -169,15 +148,10 @@ impl<'a> PointPlot<'a> {
     ) {
         let request = self.selection.request;
         let along = request.along[0];
-        let ring = |at| Shape::Ring {
-            at,
-            colour: self.palette.ink,
-        };
+        let ring = |at| Shape::ring(at, self.palette.ink);
         let Some(at) = at else {
-            let x = self
-                .x
-                .place(along.value(row))
-                .filter(|_| measure.number(row).is_none());
+            let x = self.x.place(along.value(row));
+            let x = x.filter(|_| measure.number(row).is_none());
             layers.markers.extend(x.map(|x| ring([x, 1.0])));
             return;
         };
@@ -198,12 +172,9 @@ impl<'a> PointPlot<'a> {
                 .under
                 .extend(whisker.map(|whisker| Shape::line(whisker, colour, 1.0)));
         }
-        layers.markers.extend(look.map(|look| Shape::Marker {
-            at,
-            look,
-            radius: self.radius(),
-            inside: is_none.then_some(self.palette.ground),
-        }));
+        let inside = is_none.then_some(self.palette.ground);
+        let marker = look.map(|look| Shape::marker(at, look, self.radius(), inside));
+        layers.markers.extend(marker);
     }
 
     fn radius(&self) -> f64 {
@@ -223,10 +194,7 @@ impl<'a> PointPlot<'a> {
         for run in path.chunk_by(|a, b| a.map(|a| a.is_apart) == b.map(|b| b.is_apart)) {
             let points = Vec::from_iter(run.iter().flatten().map(|placed| placed.at));
             match run[0] {
-                Some(PlacedValue {
-                    is_apart: [_, true],
-                    ..
-                }) if points.len() > 1 => runs.push(points),
+                Some(first) if first.is_apart[1] && points.len() > 1 => runs.push(points),
                 _ => runs.extend(clipped(&points, 1, self.y.span())),
             }
         }
@@ -235,12 +203,7 @@ impl<'a> PointPlot<'a> {
 
     pub fn key(&self, look: Look, label: impl Into<String>) -> LegendKey {
         let stroke = Shape::line(LegendKey::STROKE, look.colour, self.palette.line_width);
-        let marker = Shape::Marker {
-            at: [0.0; 2],
-            look,
-            radius: self.radius(),
-            inside: None,
-        };
+        let marker = Shape::marker([0.0; 2], look, self.radius(), None);
         match self.selection.request.kind {
             ChartKind::Scatter => LegendKey::new([marker], label),
             _ => LegendKey::new([stroke, marker], label),
@@ -248,11 +211,8 @@ impl<'a> PointPlot<'a> {
     }
 
     pub fn ring_key(&self) -> Option<LegendKey> {
-        let ring = Shape::Ring {
-            at: [0.0; 2],
-            colour: self.palette.ink,
-        };
-        let is_used = self.selection.rows.iter().any(|row| self.is_ringed(row));
+        let ring = Shape::ring([0.0; 2], self.palette.ink);
+        let is_used = self.selection.rows.any(|row| self.is_ringed(row));
         is_used.then(|| LegendKey::new([ring], "triangles collapsed"))
     }
 }

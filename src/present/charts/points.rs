@@ -1,7 +1,8 @@
 //! Lines and scatter plots, each labelled where it runs.
 
 use super::axis::ChartAxis;
-use super::figure::{Figure, Panel, is_trace_time};
+use super::crossings;
+use super::figure::{Figure, Panel};
 use super::labels::{FloatingLabel, LabelRole};
 use super::legend::LegendKey;
 use super::page::SMALL;
@@ -9,63 +10,43 @@ use super::plot::{Layers, PointPlot};
 use super::request::ChartKind;
 use super::selection::Selection;
 use super::theme::Palette;
-use super::{crossings, headline};
 use crate::base::numbers::Notation::Typeset;
 use crate::present::shapes::{Shape, width_of};
 use crate::results::column::Column;
 use crate::results::columns::{EPSILON, FRAME_MS, SEED};
-use crate::results::grouping::{AXES, key};
+use crate::results::grouping::{AXES, Rows, key};
 use crate::results::row::Row;
 use crate::tracer::interface::COURSE_EPSILON;
 
 pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     let request = selection.request;
-    let mut heights = extent(selection, request.measure);
-    heights.extend(
-        request
-            .beside
-            .iter()
-            .flat_map(|&beside| extent(selection, beside)),
-    );
-    let has_frame = is_trace_time(request.measure);
+    let measure = request.measure;
+    let measures = [measure].into_iter().chain(request.beside);
+    let mut heights = Vec::from_iter(measures.flat_map(|column| extent(selection, column)));
+    let has_frame = request.shows_trace_time();
     heights.extend(has_frame.then_some(FRAME_MS));
-    let mut y = selection.on_side(
-        1,
-        ChartAxis::measure(request.measure, &heights, request.log),
-    );
+    let mut y = selection.on_side(1, ChartAxis::measure(measure, &heights, request.log));
     if has_frame && request.beside.is_some() {
         y.label = "time (ms)".into();
     }
     let figure = Figure::new(horizontal_axis(selection), y);
 
     let plot = PointPlot::new(selection, palette, &figure);
-    let featured = headline::of(selection)
-        .row
-        .filter(|_| request.title.is_none());
+    let quoted = selection.finding().row;
     let mut panels = Vec::new();
     for (heading, rows) in selection.panels() {
         let mut panel = series(selection, &rows, &plot, palette);
         panel.heading = heading;
-        let is_here = |row: &&Row| rows.iter().any(|own| own.row == row.row);
-        panel
-            .labels
-            .extend(featured.filter(is_here).and_then(|row| {
-                let value = request
-                    .measure
-                    .write(request.measure.value(row), Typeset, 3);
-                let at = plot.point(row, request.measure)?;
-                Some(FloatingLabel::new(
-                    value,
-                    palette.ink,
-                    [at],
-                    LabelRole::Remark,
-                ))
-            }));
+        if let Some(row) = rows.iter().find(|row| Some(row.row) == quoted)
+            && let Some(at) = plot.point(row, measure)
+        {
+            let value = measure.write(measure.value(row), Typeset, 3);
+            let label = FloatingLabel::new(value, palette.ink, [at], LabelRole::Remark);
+            panel.labels.push(label);
+        }
         crossings::mark(&mut panel, selection, &rows, &figure, palette);
-        if let Some(x) = figure
-            .x
-            .place_number(COURSE_EPSILON)
-            .filter(|_| request.along == [EPSILON])
+        if let Some(x) = figure.x.place_number(COURSE_EPSILON)
+            && request.along == [EPSILON]
         {
             panel.mark_course_epsilon(x, palette);
         }
@@ -77,17 +58,9 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
 
     let mut legend = Vec::new();
     if let Some(beside) = request.beside {
-        let Palette {
-            ink, line_width, ..
-        } = *palette;
-        legend.push(LegendKey::new(
-            [Shape::line(LegendKey::STROKE, ink, line_width)],
-            request.measure.label,
-        ));
-        legend.push(LegendKey::new(
-            [Shape::dashes(LegendKey::STROKE, ink, line_width)],
-            beside.label,
-        ));
+        let dashes = Shape::dashes(LegendKey::STROKE, palette.ink, palette.line_width);
+        legend.push(LegendKey::line(palette.ink, measure.label, palette));
+        legend.push(LegendKey::new([dashes], beside.label));
     }
     legend.extend(plot.ring_key());
     let series_keys = selection.legend(palette, |look, label| plot.key(look, label));
@@ -112,15 +85,9 @@ fn series(selection: &Selection, rows: &[&Row], plot: &PointPlot, palette: &Pale
         let first = curve[0];
         let place = selection.series_of(first);
         let look = selection.look(first, palette);
-        let is_subdued = selection.is_subdued(first);
+        let layers = &mut layers[usize::from(!selection.is_subdued(first))];
         let level = (place as f64 + 0.5) / selection.series_count() as f64 - 0.5;
-        let paths = plot.line(
-            curve,
-            request.measure,
-            look,
-            level,
-            &mut layers[usize::from(!is_subdued)],
-        );
+        let paths = plot.line(curve, request.measure, look, level, layers);
         let name = selection.series_name(first);
         let values = Vec::from_iter(curve.iter().map(|row| key(row, &columns)));
         match labels.iter_mut().find(|(other, _)| *other == values) {
@@ -132,19 +99,7 @@ fn series(selection: &Selection, rows: &[&Row], plot: &PointPlot, palette: &Pale
                     series.push(place);
                 }
             }
-            None => labels.push((
-                values,
-                FloatingLabel {
-                    text: name,
-                    colour: if is_subdued {
-                        palette.muted
-                    } else {
-                        look.colour
-                    },
-                    paths,
-                    role: LabelRole::Series(vec![place]),
-                },
-            )),
+            None => labels.push((values, selection.series_label(first, paths, palette))),
         }
     }
     Panel {
@@ -161,28 +116,17 @@ fn label_margin(panels: &[Panel]) -> f64 {
     let [panel] = panels else {
         return 0.0;
     };
-    let labels = Vec::from_iter(
-        panel
-            .labels
-            .iter()
-            .filter(|label| matches!(label.role, LabelRole::Series(_))),
-    );
-    let end = |label: &&FloatingLabel| {
-        label
-            .paths
-            .concat()
-            .into_iter()
-            .max_by(|a, b| a[0].total_cmp(&b[0]))
+    let labels = panel.labels.iter().filter(|label| label.is_of_series());
+    let end = |label: &FloatingLabel| {
+        let points = label.paths.concat().into_iter();
+        points.max_by(|a, b| a[0].total_cmp(&b[0]))
     };
-    let mut ends = Vec::from_iter(labels.iter().filter_map(end));
+    let mut ends = Vec::from_iter(labels.clone().filter_map(end));
     ends.sort_by(|a, b| a[1].total_cmp(&b[1]));
     let end_apart = ends.windows(2).all(|pair| pair[1][1] - pair[0][1] > APART)
         && ends.iter().all(|end| end[0] > 0.9);
-    let widths = labels
-        .iter()
-        .filter(|_| end_apart)
-        .map(|label| width_of(&label.text, SMALL));
-    widths.fold(0.0, f64::max).min(WIDEST)
+    let widths = labels.map(|label| width_of(&label.text, SMALL));
+    widths.filter(|_| end_apart).fold(0.0, f64::max).min(WIDEST)
 }
 
 /// Every value of a column, and the ends of its intervals if those are drawn.
@@ -191,13 +135,8 @@ pub fn extent(selection: &Selection, column: Column) -> Vec<f64> {
     let values = rows.clone().filter_map(|row| column.number(row));
     let with_whiskers =
         rows.filter(|row| selection.request.tailoring.intervals && column.number(row) != Some(0.0));
-    values
-        .chain(
-            with_whiskers
-                .filter_map(|row| column.interval(row))
-                .flatten(),
-        )
-        .collect()
+    let ends = with_whiskers.filter_map(|row| column.interval(row));
+    values.chain(ends.flatten()).collect()
 }
 
 pub fn horizontal_axis<'a>(selection: &Selection<'a>) -> ChartAxis<'a> {

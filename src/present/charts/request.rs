@@ -2,18 +2,23 @@
 
 use std::mem::discriminant;
 
+use itertools::Itertools;
+
 use super::figure::Figure;
 use super::selection::Selection;
 use super::tailoring::Tailoring;
 use super::theme::Palette;
-use super::wanted::is_axis;
+use super::wanted::check_axis;
 use super::{acne, bars, determinants, heat_map, points, stacks};
 use crate::base::error::invalid;
 use crate::base::words::vocabulary;
 use crate::base::{Error, Result};
 use crate::plan::chart::ChartSpec;
 use crate::results::column::{Column, Content};
-use crate::results::columns::{BIAS, FAULT_RATE, LOSS, SELF_HIT_RATE, THROUGHPUT, TRUE_HITS};
+use crate::results::columns::{
+    BIAS, FAULT_RATE, FRAME_TIME, HOST_TIME, LOSS, SELF_HIT_RATE, THROUGHPUT, TIME,
+    TIME_WITH_BUILD, TIME_WITH_TREE, TRIANGLES, TRUE_HITS,
+};
 
 vocabulary! {
     /// The form of a chart.
@@ -62,10 +67,16 @@ impl ChartKind {
 
     /// Whether its colours tell series apart.
     pub fn has_series(self) -> bool {
-        matches!(
-            self,
-            Self::Lines | Self::Scatter | Self::Bars | Self::Determinants
-        )
+        self.has_y() || self == Self::Determinants
+    }
+
+    fn has_y(self) -> bool {
+        matches!(self, Self::Lines | Self::Scatter | Self::Bars)
+    }
+
+    /// Whether it draws any measure that it is given, and none of its own.
+    pub fn names_its_measure(self) -> bool {
+        self.has_y() || self == Self::HeatMap
     }
 
     /// Whether `x` is a number, as opposed to an axis with a slot for each value.
@@ -92,6 +103,7 @@ pub struct ChartRequest {
     pub tailoring: Tailoring,
 }
 
+const RACED_TIMES: [Column; 4] = [TIME, FRAME_TIME, TIME_WITH_BUILD, TIME_WITH_TREE];
 const LONGEST_NAME: usize = 100;
 /// A range may leave room above 100%. One that ends higher than this was meant in percent.
 const MOST_SHARE: f64 = 1.5;
@@ -116,18 +128,13 @@ impl ChartRequest {
 
     /// What it plots, for a title where the rows give no finding.
     pub fn subject(&self) -> String {
-        let Self {
-            kind,
-            along,
-            measure,
-            ..
-        } = self;
+        let measure = &self.measure;
         let bare = |column: &Column| match *column == THROUGHPUT {
             true => column.name,
             false => column.label.split(" (").next().unwrap_or_default(),
         };
-        let axes = along.iter().map(bare).collect::<Vec<_>>().join(" and ");
-        let mut title = match kind {
+        let axes = self.along.iter().map(bare).join(" and ");
+        match self.kind {
             ChartKind::Lines | ChartKind::Scatter => format!("{} against {axes}", bare(measure)),
             ChartKind::HeatMap | ChartKind::Bars => format!("{} by {axes}", bare(measure)),
             ChartKind::Causes => format!("causes of lost hits by {axes}"),
@@ -135,9 +142,7 @@ impl ChartRequest {
             ChartKind::Determinants => "determinants of the true hits".into(),
             ChartKind::Acne => format!("acne and leaks against {axes}"),
             ChartKind::Window => format!("acne and leaks by {axes}"),
-        };
-        title[..1].make_ascii_uppercase();
-        title
+        }
     }
 
     /// Refuses a range that the chart has no axis for, or that would make bars lie.
@@ -147,15 +152,10 @@ impl ChartRequest {
                 continue;
             };
             let column = self.along.get(side).unwrap_or(&self.measure);
-            let has_bars = matches!(
-                self.kind,
-                ChartKind::Bars | ChartKind::Causes | ChartKind::Severity
-            );
+            let has_bars = !self.kind.has_numeric_x() && self.along.len() == 1;
+            let name = column.name;
             let fault = if matches!(column.content, Content::Name(_)) {
-                format!(
-                    "`{}` is not a number; choose its values with `where`",
-                    column.name
-                )
+                format!("`{name}` is not a number; choose its values with `where`")
             } else if side == 1 && has_bars && low != 0.0 {
                 "bars begin at 0, so their range must too".into()
             } else if column.trial().is_some() && high > MOST_SHARE {
@@ -168,38 +168,49 @@ impl ChartRequest {
         Ok(())
     }
 
+    /// Whether its measure is a time that can be held against a frame's.
+    pub fn shows_trace_time(&self) -> bool {
+        self.measure == HOST_TIME || RACED_TIMES.contains(&self.measure)
+    }
+
+    /// Its columns in which tracers can be raced.
+    pub fn raced_times(&self) -> Vec<Column> {
+        let is_race = self.kind == ChartKind::Lines && self.along == [TRIANGLES];
+        let times = [self.measure].into_iter().chain(self.beside);
+        Vec::from_iter(times.filter(|time| is_race && RACED_TIMES.contains(time)))
+    }
+
+    /// The columns that place a row, and then its measure.
+    pub fn columns(&self) -> impl Iterator<Item = Column> + Clone {
+        self.along.iter().copied().chain([self.measure])
+    }
+
     /// Whether rows without a bias are left out. A map gives them a slot of their own.
     pub fn needs_bias(&self) -> bool {
         self.along.contains(&BIAS) && self.kind != ChartKind::Window
     }
 
     pub fn read(spec: &ChartSpec) -> Result<Self> {
-        let name = if spec.name.is_empty() {
-            String::new()
-        } else {
-            format!(" `{}`", spec.name)
-        };
-        Self::look_up(spec).map_err(|cause| invalid!("chart{name}: {cause}"))
+        Self::look_up(spec).map_err(|cause| match spec.name.as_str() {
+            "" => invalid!("chart: {cause}"),
+            name => invalid!("chart `{name}`: {cause}"),
+        })
     }
 
     fn look_up(spec: &ChartSpec) -> Result<Self> {
         let fit_for_file = |letter: char| letter.is_alphanumeric() || "-_".contains(letter);
         if spec.name.len() > LONGEST_NAME || !spec.name.chars().all(fit_for_file) {
-            return refuse(format!(
+            return Err(invalid!(
                 "`name` names its files, so it takes up to {LONGEST_NAME} letters, digits, `-` or `_`"
             ));
         }
-        let kind = if spec.kind.is_empty() {
-            ChartKind::Lines
-        } else {
-            spec.kind.parse()?
+        let kind = match spec.kind.as_str() {
+            "" => ChartKind::Lines,
+            word => word.parse()?,
         };
         let columns = |names: &[String]| -> Result<Vec<Column>> {
-            names
-                .iter()
-                .filter(|name| !name.is_empty())
-                .map(|name| Column::named(name))
-                .collect()
+            let given = names.iter().filter(|name| !name.is_empty());
+            given.map(|name| Column::named(name)).collect()
         };
         let x = columns(std::slice::from_ref(&spec.x))?;
         let value = columns(std::slice::from_ref(&spec.value))?;
@@ -216,7 +227,7 @@ impl ChartRequest {
             (ChartKind::Acne, &[x], [], []) => (vec![x], SELF_HIT_RATE, None),
             (ChartKind::Window, &[x], &[y], []) if x != y => (vec![x, y], SELF_HIT_RATE, None),
             (ChartKind::Determinants, [], [], []) => (vec![], TRUE_HITS, None),
-            _ => return refuse(format!("the kind `{kind}` takes {}", columns_taken(kind))),
+            _ => return Err(invalid!("the kind `{kind}` takes {}", columns_taken(kind))),
         };
         let series = columns(&spec.series)?;
         let facets = columns(&spec.facets)?;
@@ -225,36 +236,27 @@ impl ChartRequest {
         let mut numeric = numeric_x.chain([&measure]).chain(&beside);
         if let Some(column) = numeric.find(|column| matches!(column.content, Content::Name(_))) {
             let name = column.name;
-            return refuse(format!(
+            return Err(invalid!(
                 "`{name}` is not a number; use it as a series, or as the `x` of bars"
             ));
         }
         if beside
             .is_some_and(|second| discriminant(&second.content) != discriminant(&measure.content))
         {
-            return refuse("the two `y` columns share an axis, so they need the same unit".into());
-        }
-        let slotted = along.iter().filter(|_| !kind.has_numeric_x());
-        if let Some(column) = slotted
-            .chain(&series)
-            .chain(&facets)
-            .find(|column| !is_axis(column))
-        {
-            return refuse(format!(
-                "`{}` is a result, where an axis such as `scale` is needed",
-                column.name
+            return Err(invalid!(
+                "the two `y` columns share an axis, so they need the same unit"
             ));
         }
+        let slotted = along.iter().filter(|_| !kind.has_numeric_x());
+        slotted
+            .chain(&series)
+            .chain(&facets)
+            .try_for_each(check_axis)?;
 
-        let columns = [&measure]
-            .into_iter()
-            .chain(&along)
-            .map(|column| column.name);
-        let made_name = columns.collect::<Vec<_>>().join("-by-").replace('_', "-");
-        let name = if spec.name.is_empty() {
-            &made_name
-        } else {
-            &spec.name
+        let mut columns = [&measure].into_iter().chain(&along).map(|one| one.name);
+        let name = match spec.name.as_str() {
+            "" => &columns.join("-by-").replace('_', "-"),
+            name => name,
         };
         let request = Self {
             title: Some(spec.title.clone()).filter(|title| !title.is_empty()),
@@ -281,8 +283,4 @@ fn columns_taken(kind: ChartKind) -> &'static str {
         }
         ChartKind::Determinants => "no `x`, `y` or `value`",
     }
-}
-
-fn refuse(cause: String) -> Result<ChartRequest> {
-    Err(Error::Input(cause))
 }

@@ -2,19 +2,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
+
 use super::division::{divide, ordered, readable, usable_rows};
 use super::format::ValueFormat;
 use super::request::{ChartKind, ChartRequest};
 use super::tailoring::{Highlight, under};
 use super::theme::Palette;
-use super::wanted::{RowFilter, check_among};
+use super::wanted::{RowFilter, check_among, is_axis};
 use crate::base::error::invalid;
 use crate::base::listener::Listener;
 use crate::base::{Error, Result};
 use crate::present::look::Look;
 use crate::results::column::Column;
 use crate::results::columns::{EPSILON, KERNEL, LOOP, RELATIVE_EPSILON, TRACER};
-use crate::results::grouping::{AXES, group, is_course_epsilon, key};
+use crate::results::grouping::{AXES, Rows, agree, group, is_course_epsilon, key};
 use crate::results::records::DeterminantBin;
 use crate::results::row::Row;
 
@@ -53,28 +55,23 @@ impl<'a> Selection<'a> {
     ) -> Option<Self> {
         let asked = request.tailoring.only.apply(&of_sweeps(request, all), true);
         let usable = usable_rows(request, &asked, histograms);
-        let mut in_view = usable.clone();
+
         // The range of a measure only cuts the drawing: a line runs on to the edge, and a bar is cut off.
         let sides = 0..request.along.len();
-        in_view.retain(|row| sides.clone().all(|side| is_in_range(request, row, side)));
+        let in_view =
+            usable.such_that(|row| sides.clone().all(|side| is_in_range(request, row, side)));
         let (facets, series) = divide(request, &in_view);
         let highlighted = highlighted(request, &in_view, &series);
         let mut matter = highlighted.clone();
         if matter.is_empty() {
-            matter = with_course_epsilon(&in_view);
-            if matter.iter().any(|row| row.scale == 1.0) {
-                matter.retain(|row| row.scale == 1.0);
-            }
+            let courses = in_view.such_that(Row::has_course_epsilon).into_iter();
+            matter = courses.max_set_by_key(|row| row.scale == 1.0);
         }
         let rows = readable(request, &in_view, [&facets, &series], &matter);
         let is_off_panel =
-            |row: &&&Row| request.kind != ChartKind::Bars && !is_in_range(request, row, 1);
-        let off_panel = rows.iter().filter(is_off_panel).count();
-
-        let leaders = ordered(&rows, &series)
-            .iter()
-            .map(|series| series[0])
-            .collect();
+            |row: &Row| request.kind != ChartKind::Bars && !is_in_range(request, row, 1);
+        let off_panel = rows.such_that(is_off_panel).len();
+        let leaders = Vec::from_iter(ordered(&rows, &series).iter().map(|same| same[0]));
         let formats = (AXES.iter().chain([&RELATIVE_EPSILON]))
             .map(|&column| (column.name, ValueFormat::of(column, &rows)))
             .collect();
@@ -108,37 +105,29 @@ impl<'a> Selection<'a> {
             return Err(Error::Input(if asked.is_empty() {
                 "no row has all the values of `where` together".into()
             } else if usable_rows(request, &asked, histograms).is_empty() {
-                let columns = request.along.iter().chain([&request.measure]);
-                let names = Vec::from_iter(columns.map(|column| format!("`{}`", column.name)));
+                let mut names = request.columns().map(|column| format!("`{}`", column.name));
                 format!("no row has a value for {}", names.join(" and "))
             } else {
                 "every row is outside `x_range` or `y_range`".into()
             }));
         };
-        let has_log = !matches!(
-            request.kind,
-            ChartKind::Lines | ChartKind::Scatter | ChartKind::HeatMap
-        ) && request.log.is_some();
-        let has_whiskers = request.tailoring.intervals && !request.kind.draws_intervals();
-        for (key, _) in [("log", has_log), ("intervals", has_whiskers)]
-            .iter()
-            .filter(|key| key.1)
-        {
+        let ChartRequest { name, kind, .. } = request;
+        let takes_log = kind.names_its_measure() && *kind != ChartKind::Bars;
+        let idle_keys = [
+            (request.log.is_some() && !takes_log).then_some("log"),
+            (request.tailoring.intervals && !kind.draws_intervals()).then_some("intervals"),
+        ];
+        for key in idle_keys.into_iter().flatten() {
             listener.note(format!(
-                "in the chart `{}`, `{key}` has no effect on the kind `{}`.",
-                request.name, request.kind
+                "in the chart `{name}`, `{key}` has no effect on the kind `{kind}`."
             ));
         }
+        let apart = telling_apart(request, &selection.series);
         let outcome = match &request.tailoring.highlight {
             Some(_) if !request.kind.has_series() => Err(invalid!(
-                "the colours of the kind `{}` have meanings of their own; choose rows with `where`",
-                request.kind
+                "the colours of the kind `{kind}` have meanings of their own; choose rows with `where`"
             )),
-            Some(Highlight::Values(wanted)) => check_among(
-                wanted,
-                &telling_apart(request, &selection.series),
-                &selection.usable,
-            ),
+            Some(Highlight::Values(wanted)) => check_among(wanted, &apart, &selection.usable),
             Some(Highlight::Rows(filter)) => filter.check(&selection.usable),
             None => Ok(()),
         };
@@ -160,17 +149,27 @@ impl<'a> Selection<'a> {
         curves
     }
 
+    /// The rows that are not subdued, if there are any.
+    pub fn focus(&self) -> Vec<&'a Row> {
+        let rows = self.rows.iter().copied();
+        rows.min_set_by_key(|row| self.is_subdued(row))
+    }
+
+    /// The axes in which its rows differ.
+    pub fn varying(&self) -> Vec<Column> {
+        let along = self.request.along.iter().filter(|axis| is_axis(axis));
+        let all = along.chain(&self.series).chain(&self.facets).copied();
+        all.filter(|axis| axis.varies(&self.rows)).collect()
+    }
+
     pub fn series_count(&self) -> usize {
         self.leaders.len()
     }
 
     /// The place of a row's series in the legend.
     pub fn series_of(&self, row: &Row) -> usize {
-        let own = key(row, &self.series);
-        self.leaders
-            .iter()
-            .position(|leader| key(leader, &self.series) == own)
-            .unwrap_or(0)
+        let is_its_leader = |leader: &&Row| agree(leader, row, &self.series);
+        self.leaders.iter().position(is_its_leader).unwrap_or(0)
     }
 
     pub fn is_subdued(&self, row: &Row) -> bool {
@@ -182,19 +181,13 @@ impl<'a> Selection<'a> {
         let look = self.own_look(row, palette).unwrap_or(by_place);
         let is_the_courses = self.series.contains(&EPSILON)
             && !self.highlighted.is_empty()
-            && row.epsilon.is_some_and(is_course_epsilon)
-            && self
-                .leaders
-                .iter()
-                .filter(|leader| !self.is_subdued(leader))
-                .count()
-                == 1;
-        let colour = match self.is_subdued(row) {
-            true => palette.subdued,
-            false if is_the_courses => palette.course,
-            false => look.colour,
-        };
-        Look { colour, ..look }
+            && row.has_course_epsilon()
+            && self.leaders.count(|leader| !self.is_subdued(leader)) == 1;
+        match self.is_subdued(row) {
+            true => look.in_colour(palette.subdued),
+            false if is_the_courses => look.in_colour(palette.course),
+            false => look,
+        }
     }
 
     /// The look of the row's kernel, loop or tracer, if that tells every series from the others.
@@ -232,17 +225,10 @@ fn is_in_range(request: &ChartRequest, row: &Row, side: usize) -> bool {
 
 /// The axes in which one line or bar differs from the next.
 fn telling_apart(request: &ChartRequest, series: &[Column]) -> Vec<Column> {
-    let of_bars = request
-        .along
-        .iter()
-        .filter(|_| request.kind == ChartKind::Bars);
-    series.iter().chain(of_bars).copied().collect()
-}
-
-fn with_course_epsilon<'a>(rows: &[&'a Row]) -> Vec<&'a Row> {
-    let rows = rows.iter().copied();
-    rows.filter(|row| row.epsilon.is_some_and(is_course_epsilon))
-        .collect()
+    match request.kind {
+        ChartKind::Bars => [series, &request.along].concat(),
+        _ => series.into(),
+    }
 }
 
 fn highlighted<'a>(request: &ChartRequest, rows: &[&'a Row], series: &[Column]) -> Vec<&'a Row> {
@@ -257,11 +243,8 @@ fn highlighted<'a>(request: &ChartRequest, rows: &[&'a Row], series: &[Column]) 
         }
         None => {
             let epsilons = rows.iter().filter_map(|row| Some(row.epsilon?.to_bits()));
-            let has_several = BTreeSet::from_iter(epsilons).len() > 1;
-            match has_several && apart.contains(&EPSILON) {
-                true => with_course_epsilon(rows),
-                false => Vec::new(),
-            }
+            let marks_course = apart.contains(&EPSILON) && epsilons.unique().count() > 1;
+            rows.such_that(|row| marks_course && row.has_course_epsilon())
         }
     }
 }

@@ -13,7 +13,7 @@ use crate::present::look::{Look, MISPLACED, colour_of};
 use crate::present::shapes::{Point, Shape, width_of};
 use crate::results::column::{Column, Value};
 use crate::results::columns::{EPSILON, ERROR_RATE, FAULT_RATE, LOST_OR_MISPLACED, ROUNDING_RATE};
-use crate::results::grouping::is_course_epsilon;
+use crate::results::grouping::{Rows, is_course_epsilon};
 use crate::results::row::Row;
 
 /// The least height of a layer, so that a few lost hits do not look like none.
@@ -49,10 +49,7 @@ impl Layer {
             Self::Wrong(Severity::Fault) => palette.look(4).colour,
             Self::Wrong(Severity::Rounding) => palette.subdued,
         };
-        Look {
-            colour,
-            ..palette.look(place)
-        }
+        palette.look(place).in_colour(colour)
     }
 
     fn label(self) -> &'static str {
@@ -94,11 +91,7 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     let slots = selection.slots(along);
     let count = slots.len() as f64;
     let half = (0.42 / count).min(0.1);
-    let rates: Vec<f64> = selection
-        .rows
-        .iter()
-        .filter_map(|row| total.number(row))
-        .collect();
+    let rates = Vec::from_iter(selection.rows.iter().filter_map(|row| total.number(row)));
     // Numbers may go unlabelled between others, but every name must be read.
     let names = slots.iter().filter(|slot| slot.0.number().is_none());
     let slot_width = names
@@ -110,23 +103,10 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     );
     figure.least_panel = [(count * slot_width).clamp(190.0, 600.0), 85.0];
 
-    let hollow = |at: Point| {
-        let look = Look {
-            colour: palette.ink,
-            ..palette.look(0)
-        };
-        Shape::Marker {
-            at,
-            look,
-            radius: MARKER_RADIUS,
-            inside: Some(palette.ground),
-        }
-    };
-    let ring = |at: Point| Shape::Ring {
-        at,
-        colour: palette.ink,
-    };
-    let is_course = |row: &Row| along == EPSILON && row.epsilon.is_some_and(is_course_epsilon);
+    let circle = palette.look(0).in_colour(palette.ink);
+    let hollow = |at: Point| Shape::marker(at, circle, MARKER_RADIUS, Some(palette.ground));
+    let ring = |at: Point| Shape::ring(at, palette.ink);
+    let is_course = |row: &Row| along == EPSILON && row.has_course_epsilon();
     for (heading, rows) in selection.panels() {
         let mut shapes = Vec::new();
         let mut course = None;
@@ -137,19 +117,17 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
             course = course.or(is_course(row).then_some(x));
             let mut top = 0.0;
             for (place, &layer) in layers.iter().enumerate() {
-                let Some(height) = layer
-                    .rate(row)
-                    .and_then(|rate| figure.y.place_beyond(Value::Number(rate)))
-                else {
+                let rate = layer.rate(row).map(Value::Number);
+                let Some(height) = rate.and_then(|rate| figure.y.place_beyond(rate)) else {
                     continue;
                 };
                 let bottom = top;
                 let look = layer.look(place, palette);
                 top = (top + height.max(SLIVER)).min(1.0);
-                shapes.push(Shape::Box {
-                    corners: [[x - half, bottom], [x + half, top]],
-                    colour: look.colour,
-                });
+                shapes.push(Shape::area(
+                    [[x - half, bottom], [x + half, top]],
+                    look.colour,
+                ));
                 shapes.extend((height > ROOMY).then(|| emblem([x, (bottom + top) / 2.0], look)));
             }
             shapes.extend((total.number(row) == Some(0.0)).then(|| hollow([x, 0.025])));
@@ -162,22 +140,17 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
         figure.panels.push(panel);
     }
 
-    let any = |test: &dyn Fn(&Row) -> bool| selection.rows.iter().any(|row| test(row));
+    let legend = &mut figure.legend;
     for (place, &layer) in layers.iter().enumerate() {
-        if any(&|row| layer.rate(row).is_some()) {
-            figure
-                .legend
-                .push(LegendKey::bar(layer.look(place, palette), layer.label()));
+        if selection.rows.any(|row| layer.rate(row).is_some()) {
+            legend.push(LegendKey::bar(layer.look(place, palette), layer.label()));
         }
     }
-    let legend = &mut figure.legend;
-    legend.extend(
-        rates
-            .contains(&0.0)
-            .then(|| LegendKey::new([hollow([0.0; 2])], "none")),
-    );
-    legend.extend(
-        any(&Row::has_collapsed).then(|| LegendKey::new([ring([0.0; 2])], "triangles collapsed")),
-    );
+    if rates.contains(&0.0) {
+        legend.push(LegendKey::new([hollow([0.0; 2])], "none"));
+    }
+    if selection.rows.any(Row::has_collapsed) {
+        legend.push(LegendKey::new([ring([0.0; 2])], "triangles collapsed"));
+    }
     figure
 }

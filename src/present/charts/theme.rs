@@ -169,26 +169,10 @@ impl Theme {
     /// Each colour of a chart in this theme, beside the one that takes its place on a dark ground.
     pub fn colours_in_the_dark(self) -> impl Iterator<Item = [Colour; 2]> {
         let [own, dark] = [self, Self::Dark].map(|theme| {
-            let Palette {
-                ground,
-                ink,
-                muted,
-                subdued,
-                grid,
-                strip,
-                course,
-                rejected,
-                safe,
-                series,
-                ..
-            } = theme.palette();
-            [
-                &[
-                    ground, ink, muted, subdued, grid, strip, course, rejected, safe,
-                ][..],
-                &series,
-            ]
-            .concat()
+            let all = theme.palette();
+            let plain = [all.ground, all.ink, all.muted, all.subdued, all.grid];
+            let telling = [all.strip, all.course, all.rejected, all.safe];
+            [&plain[..], &telling, &all.series].concat()
         });
         own.into_iter().zip(dark).map(Into::into)
     }

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
+
 use crate::base::Result;
 use crate::base::error::invalid;
 use crate::base::numbers::Notation::Typed;
@@ -9,7 +11,7 @@ use crate::input::values::number;
 use crate::plan::chart::{Scalar, Scalars};
 use crate::results::column::{Column, Content, Value};
 use crate::results::columns::{DEVICE, RELATIVE_EPSILON, SWEEP};
-use crate::results::grouping::AXES;
+use crate::results::grouping::{AXES, Rows};
 use crate::results::row::Row;
 
 /// Charts write three digits, and a value may be named as it is written.
@@ -75,17 +77,22 @@ impl Wanted {
             Value::Text(name) => name.to_lowercase() == own,
             _ => false,
         };
-        values
-            .iter()
-            .copied()
-            .filter(is_named)
-            .chain(nearest)
-            .collect()
+        Vec::from_iter(values.iter().copied().filter(is_named).chain(nearest))
     }
 }
 
 pub fn is_axis(column: &Column) -> bool {
     AXES.contains(column) || [SWEEP, RELATIVE_EPSILON].contains(column)
+}
+
+pub fn check_axis(column: &Column) -> Result<()> {
+    let name = column.name;
+    match is_axis(column) {
+        true => Ok(()),
+        false => Err(invalid!(
+            "`{name}` is a result, where an axis such as `scale` is needed"
+        )),
+    }
 }
 
 /// For some axes, the values that a row may have.
@@ -96,11 +103,7 @@ impl RowFilter {
     pub fn read(table: &BTreeMap<String, Scalars>) -> Result<Self> {
         let entry = |(name, scalars): (&String, &Scalars)| {
             let column = Column::named(&name.replace('-', "_"))?;
-            if !is_axis(&column) {
-                return Err(invalid!(
-                    "`{name}` is a result, where an axis such as `scale` is needed"
-                ));
-            }
+            check_axis(&column)?;
             Ok((column, Wanted::read_all(scalars)?))
         };
         table.iter().map(entry).collect::<Result<_>>().map(Self)
@@ -129,30 +132,24 @@ impl RowFilter {
 
 /// Refuses a value that the rows have in none of these columns, and says which they do have.
 pub fn check_among(wanted: &[Wanted], columns: &[Column], rows: &[&Row]) -> Result<()> {
-    let is_unknown = |one: &&Wanted| {
-        columns
-            .iter()
-            .all(|&column| one.among(column, &column.distinct(rows)).is_empty())
-    };
+    let is_in =
+        |one: &Wanted, &column: &Column| !one.among(column, &column.distinct(rows)).is_empty();
+    let is_unknown = |one: &&Wanted| !columns.iter().any(|column| is_in(one, column));
     let Some(unknown) = wanted.iter().find(is_unknown) else {
         return Ok(());
     };
     let choices = |column: &Column| {
-        let values = column
-            .distinct(rows)
-            .into_iter()
-            .filter(|value| *value != Value::Missing);
-        let mut values = Vec::from_iter(values.map(|value| match value {
+        let mut values = column.distinct(rows);
+        values.retain(|value| *value != Value::Missing);
+        let mut values = Vec::from_iter(values.into_iter().map(|value| match value {
             Value::Number(number) if matches!(column.content, Content::Count(_)) => {
                 number.to_string()
             }
             _ => column.write(value, Typed, 4),
         }));
         if values.len() > MOST_LISTED {
-            values.splice(
-                MOST_LISTED / 2..values.len() - MOST_LISTED / 2,
-                ["…".into()],
-            );
+            let middle = MOST_LISTED / 2..values.len() - MOST_LISTED / 2;
+            values.splice(middle, ["…".into()]);
         }
         match values.is_empty() {
             true => format!("they have no {}", column.name),
@@ -161,10 +158,8 @@ pub fn check_among(wanted: &[Wanted], columns: &[Column], rows: &[&Row]) -> Resu
     };
     let choices = match columns {
         [] => "the chart has only one line or bar".into(),
-        _ => Vec::from_iter(columns.iter().map(choices)).join("; "),
+        _ => columns.iter().map(choices).join("; "),
     };
-    Err(invalid!(
-        "none of the rows has `{}`: {choices}",
-        unknown.text
-    ))
+    let value = &unknown.text;
+    Err(invalid!("none of the rows has `{value}`: {choices}"))
 }

@@ -8,6 +8,7 @@ use crate::judge::nearness::BUDGET_ULPS;
 use crate::plan::outline::Topic;
 use crate::present::onset::highest;
 use crate::results::columns::{COLLAPSED, EPSILON, KERNEL, TRIANGLES};
+use crate::results::grouping::Rows;
 use crate::results::row::Row;
 
 pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
@@ -15,43 +16,33 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
     let coarse = measured.such_that(|row| row.too_coarse().is_some());
     let row = collapsed.or(coarse.first().copied())?;
     let said = [KERNEL, EPSILON, TRIANGLES];
-    let claim = match collapsed {
-        Some(_) => "Rounding to f32 damages the scene.",
-        None => "f32 is too coarse for the scene.",
-    };
-    let mut draft = Draft::new(Topic::Collapse, claim, Conditions::of(row, &said));
-    if let Some(lost) = collapsed.and_then(|row| row.collapsed) {
-        draft.sentences.push(format!(
-            "It collapses {}{} of {} to no area, a loss that no rate includes.",
-            if measured.rows.len() > 1 {
-                "up to "
-            } else {
-                ""
-            },
-            count(lost),
-            counted(row.triangles, "triangle")
-        ));
-    }
-    if let Some(first) = coarse.first() {
-        let aside = draft
-            .conditions
+    let conditions = Conditions::of(row, &said);
+    let mut coarseness = coarse.first().and_then(|first| {
+        let aside = conditions
             .aside(first, &said)
             .replacen('(', "(first at ", 1);
-        let line = format!(
-            "In {}, {}{aside}.",
-            counted(coarse.len() as u64, "row"),
-            too_coarse(first)?
-        );
-        match collapsed {
-            Some(_) => draft.more.push(line),
-            None => draft.sentences.push(line),
-        }
-    }
-    draft.sentences.push(match row.offset != 0.0 {
-        true => "f32 values lie farther apart the larger they are, so move the scene nearer the origin.".into(),
-        false => "Such triangles are too small for their coordinates, so centre the scene on the origin, or remove them.".into(),
+        let rows = counted(coarse.len() as u64, "row");
+        Some(format!("In {rows}, {}{aside}.", too_coarse(first)?))
     });
-    Some(draft)
+    let up_to = if measured.len() > 1 { "up to " } else { "" };
+    let lost = Typed.value(COLLAPSED, row) + " of " + &counted(row.triangles, "triangle");
+    let (claim, extent) = match collapsed {
+        Some(_) => (
+            "Rounding to f32 damages the scene.",
+            format!("It collapses {up_to}{lost} to no area, a loss that no rate includes."),
+        ),
+        None => ("f32 is too coarse for the scene.", coarseness.take()?),
+    };
+    let remedy = match row.offset != 0.0 {
+        true => {
+            "f32 values lie farther apart the larger they are, so move the scene nearer the origin."
+        }
+        false => {
+            "Such triangles are too small for their coordinates, so centre the scene on the origin, or remove them."
+        }
+    };
+    let sentences = vec![extent, remedy.into()];
+    Some(Draft::new(Topic::Collapse, claim, sentences, conditions).with_more(coarseness))
 }
 
 /// Why a row's count of faults would mislead, as a clause.

@@ -1,11 +1,13 @@
 //! The conditions of a finding, which are stated once. A line names only those that differ.
 
+use itertools::Itertools;
+
 use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::round;
 use crate::present::names::{COURSE_KERNEL, COURSE_TEST};
 use crate::results::column::{Column, Value};
 use crate::results::columns::{DEVICE, EPSILON, KERNEL, LOOP, RAY_COUNT, TRACER};
-use crate::results::grouping::{AXES, is_course_epsilon, is_usual};
+use crate::results::grouping::{AXES, Rows, is_course_epsilon, is_usual};
 use crate::results::row::Row;
 use crate::tracer::loops::Loop;
 
@@ -18,17 +20,14 @@ pub struct Conditions<'a> {
 
 impl<'a> Conditions<'a> {
     pub fn of(row: &'a Row, said: &[Column]) -> Self {
-        Self {
-            row,
-            said: said.into(),
-        }
+        let said = said.into();
+        Self { row, said }
     }
 
     /// A usual value is stated too, where one of the `rows` has another.
     pub fn in_full(&self, rows: &[&Row]) -> String {
         let has_rival = |axis: Column| {
-            rows.iter()
-                .any(|row| has_condition(axis, row) && axis.value(row) != axis.value(self.row))
+            rows.any(|row| has_condition(axis, row) && axis.value(row) != axis.value(self.row))
         };
         let is_told = |axis| !goes_unsaid(axis, self.row) || (axis != LOOP && has_rival(axis));
         words(self.row, |axis| !self.said.contains(&axis) && is_told(axis))
@@ -58,10 +57,12 @@ impl<'a> Conditions<'a> {
 
     fn differs(&self, axis: Column, row: &Row) -> bool {
         let is_stated = !self.said.contains(&axis) && has_condition(axis, self.row);
-        let has_course_epsilon = |row: &Row| row.epsilon.is_some_and(is_course_epsilon);
+
         match is_stated {
             true => axis.value(row) != axis.value(self.row),
-            false if axis == EPSILON => !(has_course_epsilon(row) && has_course_epsilon(self.row)),
+            false if axis == EPSILON => {
+                !(row.has_course_epsilon() && self.row.has_course_epsilon())
+            }
             false => !goes_unsaid(axis, row),
         }
     }
@@ -81,24 +82,6 @@ fn goes_unsaid(axis: Column, row: &Row) -> bool {
 fn words(row: &Row, is_told: impl Fn(Column) -> bool) -> String {
     let axes = AXES
         .iter()
-        .copied()
-        .filter(|&axis| has_condition(axis, row) && is_told(axis));
-    Vec::from_iter(axes.map(|axis| at(axis, row))).join(", ")
-}
-
-/// A row's value on an axis: `scale 0.01`.
-pub fn at(axis: Column, row: &Row) -> String {
-    match axis == KERNEL && row.kernel == COURSE_KERNEL {
-        true => COURSE_TEST.into(),
-        false => axis.phrase(&value(axis, row)),
-    }
-}
-
-/// The same without the axis's name.
-pub fn value(axis: Column, row: &Row) -> String {
-    // A value from a range has endless digits, of which three will do. One that was typed keeps its own.
-    let is_typed = axis
-        .number(row)
-        .is_some_and(|number| (round(number, 7) - number).abs() <= 1e-12 * number.abs());
-    axis.write(axis.value(row), Typed, if is_typed { 7 } else { 3 })
+        .filter(|&&axis| has_condition(axis, row) && is_told(axis));
+    axes.map(|&axis| Typed.at(axis, row)).join(", ")
 }

@@ -1,14 +1,18 @@
 //! Rays that slip between two triangles.
 
+use itertools::Itertools;
+
 use super::conditions::Conditions;
-use super::phrases::{advice_rank, by_test, is_same_task, is_unchanged, share};
+use super::phrases::{advice_rank, by_test, is_same_task, is_unchanged};
 use super::{Draft, MeasuredRows};
+use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::count;
 use crate::plan::outline::Topic;
 use crate::present::names::{COURSE_KERNEL, is_built_in, listed, opening, test_of};
 use crate::present::onset::{highest, worst};
 use crate::rays::RaySet;
 use crate::results::columns::{ESCAPE_RATE, KERNEL, LOSS, RAYS};
+use crate::results::grouping::Rows;
 use crate::results::row::Row;
 
 fn is_aimed(row: &Row) -> bool {
@@ -26,7 +30,7 @@ fn is_cracked(row: &Row) -> bool {
 pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
     let covers = measured.such_that(is_cracked);
     let mut cracked = covers.clone();
-    if cracked.iter().any(|row| is_unchanged(row)) {
+    if cracked.any(is_unchanged) {
         cracked.retain(|row| is_unchanged(row));
     }
     let mut tests = by_test(&cracked);
@@ -34,33 +38,22 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
     let worst_rows = Vec::from_iter(tests.iter().filter_map(|rows| highest(rows, LOSS)));
     let (&row, others) = worst_rows.split_first()?;
     let said = [KERNEL, RAYS];
-    let mut draft = Draft::new(
-        Topic::Cracks,
-        "Rays slip between triangles.",
-        Conditions::of(row, &said),
-    );
+    let conditions = Conditions::of(row, &said);
     let escapes = |row: &Row| {
-        let [lost, aim] = [&share(LOSS, row), row.rays.as_str()];
+        let [lost, aim] = [&Typed.value(LOSS, row), row.rays.as_str()];
         let outcome = match row.escaped == row.false_rejections {
             true => format!("lets {lost} of the rays aimed at {aim} escape"),
             false => format!("loses {lost} of the true hits of rays aimed at {aim}"),
         };
-        format!(
-            "{} {outcome}{}.",
-            opening(test_of(row)),
-            draft.conditions.aside(row, &said)
-        )
+        let aside = conditions.aside(row, &said);
+        format!("{} {outcome}{aside}.", opening(test_of(row)))
     };
 
     let aimed =
         measured.such_that(|other| is_aimed(other) && (is_unchanged(other) || !is_unchanged(row)));
     let mut tight = by_test(&aimed);
-    tight.retain(|rows| {
-        rows.iter().any(|other| is_same_task(other, row))
-            && rows
-                .iter()
-                .all(|other| other.escaped == Some(0) && other.faults.unwrap_or(0) == 0)
-    });
+    let has_a_gap = |other: &Row| other.escaped != Some(0) || other.faults > Some(0);
+    tight.retain(|rows| rows.any(|other| is_same_task(other, row)) && !rows.any(has_a_gap));
     tight.sort_by_key(|rows| advice_rank(rows[0]));
     let advised = tight.first().and_then(|rows| worst(rows, ESCAPE_RATE));
     let remedy = match advised.and_then(|row| Some((row, ESCAPE_RATE.share(row)?))) {
@@ -76,13 +69,12 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
         "Each triangle rounds its test of a shared edge differently, so all of them can reject one ray, whatever the epsilon.".into(),
         remedy,
     ];
-    let mut more = Vec::new();
-    let mut also = Vec::from_iter(tight.iter().skip(1).map(|rows| test_of(rows[0])));
-    also.dedup();
-    more.extend((!also.is_empty()).then(|| format!("The same is true of {}.", listed(&also))));
-    more.extend(others.iter().map(|row| escapes(row)));
-    draft.sentences = sentences;
-    draft.more = more;
-    draft.covers = covers;
-    Some(draft)
+    let also = Vec::from_iter(tight.iter().skip(1).map(|rows| test_of(rows[0])).dedup());
+    let mut more = Vec::from_iter(others.iter().map(|row| escapes(row)));
+    if !also.is_empty() {
+        more.insert(0, format!("The same is true of {}.", listed(&also)));
+    }
+    let claim = "Rays slip between triangles.";
+    let draft = Draft::new(Topic::Cracks, claim, sentences, conditions);
+    Some(draft.with_more(more).covering(covers))
 }

@@ -1,7 +1,10 @@
 //! What few readers need: the worst row of each test, fits, and instruction slots.
 
-use super::conditions::{Conditions, at};
-use super::phrases::{by_test, is_unchanged, loss};
+use itertools::{Itertools, iproduct};
+
+use super::conditions::Conditions;
+use super::epsilon::distance_from_course;
+use super::phrases::{by_test, is_unchanged, loss, of_test};
 use super::{MeasuredRows, abridged, fit, overtaking, speed};
 use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::{counted, short};
@@ -12,52 +15,41 @@ use crate::results::columns::{
     BARYCENTRIC_ERROR_MEDIAN, DEVICE, EPSILON, EXACT_SHARE, FALSE_ACCEPTANCE_RATE, FAULT_RATE,
     KERNEL, LOST_OR_MISPLACED, SCALE, SLOTS, THROUGHPUT, TRIANGLES,
 };
-use crate::results::grouping::{axes_except, axes_led_by, group, is_course_epsilon, is_quantity};
+use crate::results::grouping::{
+    Rows, axes_except, axes_led_by, group, is_course_epsilon, is_quantity,
+};
 use crate::results::row::Row;
 
 /// An error in a barycentric weight that would be seen.
 const GROSS_WEIGHT: f64 = 0.01;
 
+type DetailOf = fn(&[&Row], &Conditions) -> Option<String>;
+
 pub fn lines(measured: &MeasuredRows, conditions: &Conditions) -> Vec<String> {
     let judged = measured.such_that(Row::has_telling_loss);
     let tests = by_test(&judged);
+    let of_each_test =
+        |detail: DetailOf| Vec::from_iter(tests.iter().filter_map(|rows| detail(rows, conditions)));
     let axes = axes_led_by(&[SCALE, EPSILON, TRIANGLES], is_quantity);
-    let onsets = axes.iter().flat_map(|&axis| {
-        tests
-            .iter()
-            .filter_map(move |rows| onset(rows, axis, conditions))
-    });
-    let headline = speed::headline_rows(measured);
-    [
-        tests
-            .iter()
-            .filter_map(|rows| worst_row(rows, conditions))
-            .collect(),
-        tests
-            .iter()
-            .filter_map(|rows| faults(rows, conditions))
-            .collect(),
+    let onsets = iproduct!(axes, &tests).filter_map(|(axis, rows)| onset(rows, axis, conditions));
+    let of_all = [false_hits, wrong_weights].map(|detail| detail(&judged, conditions));
+    let devices = group(&speed::headline_rows(measured), &[DEVICE]);
+    let sorts = [
+        of_each_test(worst_row),
+        of_each_test(faults),
         onsets.collect(),
-        Vec::from_iter(
-            false_hits(&judged, conditions)
-                .into_iter()
-                .chain(wrong_weights(&judged, conditions)),
-        ),
+        of_all.into_iter().flatten().collect(),
         overtaking::details(measured, conditions),
         fit::lines(measured, conditions),
-        group(&headline, &[DEVICE])
-            .iter()
-            .filter_map(|rows| slots(rows))
-            .collect(),
+        devices.iter().filter_map(|rows| slots(rows)).collect(),
         Vec::from_iter(exact_steps(measured, conditions)),
-    ]
-    .map(abridged)
-    .concat()
+    ];
+    sorts.map(abridged).concat()
 }
 
 fn worst_row(all: &[&Row], conditions: &Conditions) -> Option<String> {
     // Every kernel fails at some scale, so its worst row there would not tell it from the others.
-    let unchanged = Vec::from_iter(all.iter().copied().filter(|row| is_unchanged(row)));
+    let unchanged = all.such_that(is_unchanged);
     let (rows, noun) = match (1..all.len()).contains(&unchanged.len()) {
         true => (&unchanged[..], "unscaled, unmoved row"),
         false => (all, "row"),
@@ -72,91 +64,57 @@ fn worst_row(all: &[&Row], conditions: &Conditions) -> Option<String> {
         1 => String::new(),
         many => format!(", in the worst of {},", counted(many as u64, noun)),
     };
-    Some(format!(
-        "{}{among} {}{}.",
-        opening(test_of(row)),
-        loss(row),
-        conditions.aside(row, &[KERNEL])
-    ))
+    let test = opening(test_of(row));
+    let aside = conditions.aside(row, &[KERNEL]);
+    Some(format!("{test}{among} {}{aside}.", loss(row)))
 }
 
 fn faults(rows: &[&Row], conditions: &Conditions) -> Option<String> {
     let row = highest(rows, FAULT_RATE).filter(|row| row.faults > Some(0))?;
-    let faulty = rows.iter().filter(|row| row.faults > Some(0)).count();
-    Some(format!(
-        "{} has faults in {faulty} of {}, at worst on {}{}.",
-        opening(test_of(row)),
-        counted(rows.len() as u64, "row"),
-        FAULT_RATE.share(row)?.describe("ray", Typed),
-        conditions.aside(row, &[KERNEL])
-    ))
+    let faulty = rows.count(|row| row.faults > Some(0));
+    let all = counted(rows.len() as u64, "row");
+    let share = FAULT_RATE.share(row)?.describe("ray", Typed);
+    let faults = format!("has faults in {faulty} of {all}, at worst on {share}");
+    Some(of_test(row, &faults, conditions))
 }
 
 /// How far along an axis a test stays sound, as near the course's setting as it fails.
 fn onset(rows: &[&Row], axis: Column, conditions: &Conditions) -> Option<String> {
-    let distance_from_course = |row: &Row| {
-        let is_other_epsilon = axis != EPSILON && !row.epsilon.is_some_and(is_course_epsilon);
-        f64::from(is_other_epsilon) * 1e3
-            + if axis == SCALE {
-                0.0
-            } else {
-                row.scale.log10().abs()
-            }
-    };
-    let mut curves = group(rows, &axes_except(&[axis]));
-    curves.sort_by(|a, b| distance_from_course(a[0]).total_cmp(&distance_from_course(b[0])));
-    let mut onsets = curves
+    let onset = group(rows, &axes_except(&[axis]))
         .iter()
-        .filter_map(|curve| Onset::of(curve, axis, LOST_OR_MISPLACED));
-    let onset = onsets.find(|onset| onset.failures().iter().any(Option::is_some))?;
-    let range = match onset.sound[..] {
-        [first, .., last] => format!("from {} to {}", at(axis, first), at(axis, last)),
-        _ => format!("at {}", at(axis, onset.sound[0])),
-    };
-    let beyond = onset
-        .beyond
-        .iter()
-        .filter_map(|side| side.first())
-        .map(|row| {
-            let is_unsure = LOST_OR_MISPLACED.number(row) < Some(NOTICEABLE);
-            let doubt = if is_unsure {
-                "; so few hits cannot rule out more"
-            } else {
-                ""
-            };
-            format!(" At {} it {}{doubt}.", at(axis, row), loss(row))
-        });
+        .sorted_by_key(|curve| distance_from_course(curve[0], Some(axis)))
+        .filter_map(|curve| Onset::of(curve, axis, LOST_OR_MISPLACED))
+        .find(Onset::fails)?;
+    let nearest = onset.beyond.iter().filter_map(|side| side.first());
+    let beyond = String::from_iter(nearest.map(|row| {
+        let doubt = match LOST_OR_MISPLACED.number(row) < Some(NOTICEABLE) {
+            true => "; so few hits cannot rule out more",
+            false => "",
+        };
+        format!(" At {} it {}{doubt}.", Typed.at(axis, row), loss(row))
+    }));
     Some(format!(
-        "{} loses under {} {range}{}.{}",
+        "{} loses under {} {}{}.{beyond}",
         opening(test_of(onset.sound[0])),
         Typed.percent(NOTICEABLE),
+        Typed.stretch(axis, onset.ends()),
         conditions.aside(onset.sound[0], &[KERNEL, axis]),
-        String::from_iter(beyond)
     ))
 }
 
 fn false_hits(rows: &[&Row], conditions: &Conditions) -> Option<String> {
     let row = highest(rows, FALSE_ACCEPTANCE_RATE).filter(|row| row.false_acceptances > Some(0))?;
-    Some(format!(
-        "{} gives a false hit for up to {}{}.",
-        opening(test_of(row)),
-        FALSE_ACCEPTANCE_RATE.share(row)?.describe("ray", Typed),
-        conditions.aside(row, &[KERNEL])
-    ))
+    let share = FALSE_ACCEPTANCE_RATE.share(row)?.describe("ray", Typed);
+    let false_hits = format!("gives a false hit for up to {share}");
+    Some(of_test(row, &false_hits, conditions))
 }
 
 /// Rows without `faults` are from a release whose verdicts did not look at u and v.
 fn wrong_weights(rows: &[&Row], conditions: &Conditions) -> Option<String> {
     let row = highest(rows, BARYCENTRIC_ERROR_MEDIAN)?;
-    let error = row
-        .barycentric_error_median
-        .filter(|&error| error > GROSS_WEIGHT)?;
-    Some(format!(
-        "{} has u or v off by {} in the median hit{}.",
-        opening(test_of(row)),
-        short(error),
-        conditions.aside(row, &[KERNEL])
-    ))
+    let error = row.barycentric_error_median?;
+    let weights = format!("has u or v off by {} in the median hit", short(error));
+    (error > GROSS_WEIGHT).then(|| of_test(row, &weights, conditions))
 }
 
 /// How near the loops of one device come to its ceiling.
@@ -165,22 +123,17 @@ fn slots(rows: &[&Row]) -> Option<String> {
         .iter()
         .find_map(|row| Some(SLOTS.number(row)? * THROUGHPUT.number(row)?))?;
     let spent = |row: &&Row| {
-        let unit = if row.screens() {
-            "pair screened"
-        } else {
-            "test"
-        };
-        Some(format!(
-            "{} spends {} per {unit}",
-            row.schedule,
-            short(SLOTS.number(row)?)
-        ))
+        let slots = short(SLOTS.number(row)?);
+        Some(match row.screens() {
+            true => format!("{} spends {slots} per pair screened", row.schedule),
+            false => format!("{} spends {slots} per test", row.schedule),
+        })
     };
     Some(format!(
         "{} has {} instruction slots (fused multiply-adds) per second: {}.",
         rows[0].device,
         Typed.prefixed(ceiling),
-        rows.iter().filter_map(spent).collect::<Vec<_>>().join(", ")
+        rows.iter().filter_map(spent).join(", ")
     ))
 }
 
@@ -188,11 +141,8 @@ fn slots(rows: &[&Row]) -> Option<String> {
 fn exact_steps(measured: &MeasuredRows, conditions: &Conditions) -> Option<String> {
     let row = highest(&measured.rows, EXACT_SHARE)?;
     let most = EXACT_SHARE.number(row)?;
-    let least = measured
-        .rows
-        .iter()
-        .filter_map(|row| EXACT_SHARE.number(row))
-        .fold(most, f64::min);
+    let shares = measured.iter().filter_map(|row| EXACT_SHARE.number(row));
+    let least = shares.fold(most, f64::min);
     let [least, most] = [least, most].map(|share| Typed.percent(share));
     let aside = conditions.aside(row, &[KERNEL]);
     let lead = "The exact kernel needs its exact step for";

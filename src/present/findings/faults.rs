@@ -1,7 +1,9 @@
 //! Wrong answers that rounding does not explain.
 
+use itertools::{Itertools, chain};
+
 use super::conditions::Conditions;
-use super::phrases::{advice_rank, by_test, flaws, is_same_task, share};
+use super::phrases::{advice_rank, by_test, flaws, is_same_task, of_test};
 use super::{Draft, MeasuredRows};
 use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::counted;
@@ -11,6 +13,7 @@ use crate::present::names::{is_built_in, opening, test_of, where_lost};
 use crate::present::onset::highest;
 use crate::results::column::Column;
 use crate::results::columns::{ERROR_RATE, FAULT_RATE, KERNEL};
+use crate::results::grouping::Rows;
 use crate::results::row::Row;
 
 /// Our own kernels have a stray fault in most large runs. Under this share, it is not the news.
@@ -33,28 +36,22 @@ pub fn is_telling(draft: &Draft) -> bool {
 pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
     let faulty = measured.such_that(|row| measure(row).number(row) > Some(0.0));
     let tests = by_test(&faulty);
-    let mut worst_rows = Vec::from_iter(
-        tests
-            .iter()
-            .filter_map(|rows| Some((highest(rows, measure(rows[0]))?, rows.len()))),
-    );
-    worst_rows
-        .sort_by_key(|(row, _)| (is_built_in(row), std::cmp::Reverse(measure(row).value(row))));
+    let worst_rows = tests
+        .iter()
+        .filter_map(|rows| Some((highest(rows, measure(rows[0]))?, rows.len())))
+        .sorted_by_key(|(row, _)| (is_built_in(row), std::cmp::Reverse(measure(row).value(row))))
+        .collect_vec();
     let (&(row, rows), others) = worst_rows.split_first()?;
 
     let conditions = Conditions::of(row, &[KERNEL]);
     let extent = |row: &Row, rows: usize| {
-        let what = if row.faults.is_some() {
-            "faults"
-        } else {
-            "wrong answers"
-        };
-        Some(format!(
-            "{} has {what} on {}{}{}.",
-            opening(test_of(row)),
-            if rows > 1 { "up to " } else { "" },
-            measure(row).share(row)?.describe("ray", Typed),
-            conditions.aside(row, &[KERNEL])
+        let what = row.faults.map_or("wrong answers", |_| "faults");
+        let up_to = if rows > 1 { "up to " } else { "" };
+        let share = measure(row).share(row)?.describe("ray", Typed);
+        Some(of_test(
+            row,
+            &format!("has {what} on {up_to}{share}"),
+            &conditions,
         ))
     };
     let diagnosis = |row: &Row| {
@@ -65,25 +62,14 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
         diagnosis(row).unwrap_or_else(|| what_goes_wrong(row)),
         remedy(measured, row),
     ];
-    let mut more = Vec::new();
-    for &(row, rows) in others {
-        more.extend(
-            extent(row, rows)
-                .into_iter()
-                .chain(diagnosis(row))
-                .reduce(|a, b| format!("{a} {b}")),
-        );
-    }
+    let line = |&(row, rows): &(&Row, usize)| chain(extent(row, rows), diagnosis(row)).join(" ");
+    let more = Vec::from_iter(others.iter().map(line));
     let claim = match row.faults {
         Some(_) => "Some wrong answers are faults, which rounding does not explain.",
         None => "Some answers are wrong.",
     };
-    Some(Draft {
-        sentences,
-        more,
-        covers: faulty,
-        ..Draft::new(Topic::Faults, claim, conditions)
-    })
+    let draft = Draft::new(Topic::Faults, claim, sentences, conditions);
+    Some(draft.with_more(more).covering(faulty))
 }
 
 fn what_goes_wrong(row: &Row) -> String {
@@ -98,16 +84,11 @@ fn what_goes_wrong(row: &Row) -> String {
             true => format!(", mainly {}", where_lost(cause)),
             false => format!("; most of these are hits lost {}", where_lost(cause)),
         });
-    let with_rounding = if row.wrong_by_rounding() > Some(0) {
-        "Counting rounding too, it"
-    } else {
-        "It"
-    };
-    format!(
-        "{with_rounding} {}{}.",
-        flaws(row),
-        cause.unwrap_or_default()
-    )
+    let cause = cause.unwrap_or_default();
+    match row.wrong_by_rounding() > Some(0) {
+        true => format!("Counting rounding too, it {}{cause}.", flaws(row)),
+        false => format!("It {}{cause}.", flaws(row)),
+    }
 }
 
 fn remedy(measured: &MeasuredRows, row: &Row) -> String {
@@ -124,26 +105,21 @@ fn remedy(measured: &MeasuredRows, row: &Row) -> String {
     let better = better
         .min_by_key(|other| (other.faults, advice_rank(other)))
         .filter(|_| is_built_in(row));
-    let number = measured
-        .saved
-        .and_then(|saved| saved.get(row.row))
-        .map(|saved| saved.row);
+
     let is_by_threshold = row.epsilon > Some(0.0)
         && row.rejected_determinant > row.wrong_answers().map(|wrong| wrong / 2);
-    match (better, number) {
+    match (better, measured.saved_number(row)) {
         _ if is_by_threshold => "Epsilon is too large for this scene, so make it smaller.".into(),
-        (Some(other), _) if other.faults == Some(0) => {
-            format!(
-                "Use {}, which has no fault in the same {}.",
-                test_of(other),
-                counted(other.ray_count, "ray")
-            )
+        (Some(other), _) => {
+            let faults = match other.faults {
+                Some(0) => format!("no fault in the same {}", counted(other.ray_count, "ray")),
+                _ => format!(
+                    "faults on {} of the same rays",
+                    Typed.value(FAULT_RATE, other)
+                ),
+            };
+            format!("Use {}, which has {faults}.", test_of(other))
         }
-        (Some(other), _) => format!(
-            "Use {}, which has faults on {} of the same rays.",
-            test_of(other),
-            share(FAULT_RATE, other)
-        ),
         (None, Some(number)) => format!(
             "To follow the worst ray, run `raygauge explain --from` on this folder with `--row {number}`."
         ),

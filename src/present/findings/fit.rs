@@ -1,12 +1,14 @@
 //! The fit time = overhead + cost × rays × triangles, and what it means for a frame.
 
+use std::cmp::Reverse;
+
 use super::MeasuredRows;
 use super::conditions::Conditions;
 use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::{count, counted, duration, round};
 use crate::present::names::{opening, tracer_of};
 use crate::results::columns::{DEVICE, FRAME_MS, FRAME_RAYS, LOOP, RAY_COUNT, TRIANGLES};
-use crate::results::grouping::{axes_except, group, key};
+use crate::results::grouping::{Rows, agree, axes_except, group, key};
 use crate::results::row::Row;
 use crate::tracer::loops::Loop;
 
@@ -81,46 +83,30 @@ impl Fit {
 
 /// For each device, the fit of its best loop that runs the kernel on every pair.
 pub fn lines(measured: &MeasuredRows, conditions: &Conditions) -> Vec<String> {
-    let is_exhaustive =
-        |row: &&Row| row.tests_per_second.is_some() && row.time_ms.is_some_and(|time| time > 0.0);
-    let rows: Vec<&Row> = measured
-        .rows
-        .iter()
-        .copied()
-        .filter(is_exhaustive)
-        .collect();
+    let rows = measured.such_that(|row| row.tests_per_second.is_some() && row.time_ms > Some(0.0));
     let of_device = |rows: &Vec<&Row>| {
         let mut curves = group(rows, &axes_except(&[TRIANGLES, RAY_COUNT]));
-        curves.sort_by_key(|curve| {
-            (
-                curve[0].schedule != Loop::Tuned,
-                std::cmp::Reverse(curve.len()),
-            )
-        });
+        curves.sort_by_key(|curve| (curve[0].schedule != Loop::Tuned, Reverse(curve.len())));
         curves.iter().find_map(|curve| line(curve, conditions))
     };
-    group(&rows, &[DEVICE])
-        .iter()
-        .filter_map(of_device)
-        .collect()
+    let devices = group(&rows, &[DEVICE]);
+    devices.iter().filter_map(of_device).collect()
 }
 
 /// How many triangles a frame holds at the speed of `row`, if rows like it settle that.
-pub fn frame_holds(measured: &MeasuredRows, row: &Row) -> Option<String> {
+pub fn frame_holds(measured: &[&Row], row: &Row) -> Option<String> {
     let rest = axes_except(&[TRIANGLES, RAY_COUNT]);
-    let curve = measured
-        .such_that(|other| other.time_ms > Some(0.0) && key(other, &rest) == key(row, &rest));
+    let curve = measured.such_that(|other| other.time_ms > Some(0.0) && agree(other, row, &rest));
     let (rows, fit) = nearest_a_frame(&curve)?;
     let smallest_ms = fit.overhead_ms + fit.cost_ms * FRAME_RAYS * SMALLEST_SCENE;
     let is_settled = fit.at_worst(&rows).is_none() && smallest_ms < FRAME_MS;
-    is_settled.then(|| fit.frame_holds(fit.overhead_ms) + &extrapolation(&rows))
+    let triangles = fit.frame_holds(fit.overhead_ms) + &extrapolation(&rows);
+    is_settled.then(|| format!("a 1080p frame of {FRAME_MS} ms holds {triangles}"))
 }
 
 fn fit(rows: &[&Row]) -> Option<Fit> {
-    let points: Vec<(f64, f64)> = rows
-        .iter()
-        .filter_map(|row| Some((row.pairs(), row.time_ms?)))
-        .collect();
+    let point = |row: &&Row| Some((row.pairs(), row.time_ms?));
+    let points = Vec::from_iter(rows.iter().filter_map(point));
     let least = points.iter().map(|point| point.0).reduce(f64::min)?;
     if points.len() < LEAST_POINTS || points.iter().all(|point| point.0 < LEAST_SPAN * least) {
         return None;

@@ -1,31 +1,27 @@
 //! What each kernel costs, beside the faults that it has.
 
 use super::conditions::Conditions;
-use super::phrases::{advice_rank, is_unchanged, share};
+use super::phrases::{advice_rank, is_same_task, is_unchanged};
 use super::speed::{row_to_quote, speed_up};
 use super::{Draft, MeasuredRows};
+use crate::base::numbers::Notation::{Typed, Typeset};
 use crate::base::numbers::short;
 use crate::plan::outline::Topic;
+use crate::present::charts::Selection;
 use crate::present::names::{COURSE_KERNEL, is_built_in, opening, test_of};
 use crate::present::onset::highest;
-use crate::results::columns::{EPSILON, FAULT_RATE, KERNEL};
-use crate::results::grouping::{axes_except, group, key};
+use crate::results::column::Content;
+use crate::results::columns::{DEVICE, EPSILON, FAULT_RATE, KERNEL};
+use crate::results::grouping::{Rows, agree, axes_except, group, key};
 use crate::results::row::Row;
 use crate::tracer::loops::Loop;
 
 pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
     let timed = measured.such_that(|row| row.is_exhaustive() && row.time_ms.is_some());
-    let course = row_to_quote(&Vec::from_iter(
-        timed
-            .iter()
-            .copied()
-            .filter(|row| row.kernel == COURSE_KERNEL),
-    ))?;
-    let task = axes_except(&[KERNEL, EPSILON]);
-    let mut others = timed;
-    others.retain(|row| {
+    let course = row_to_quote(&timed.such_that(|row| row.kernel == COURSE_KERNEL))?;
+    let others = timed.such_that(|row| {
         row.kernel != COURSE_KERNEL
-            && key(row, &task) == key(course, &task)
+            && agree(row, course, &axes_except(&[KERNEL, EPSILON]))
             && (row.epsilon.is_none() || row.epsilon == course.epsilon)
     });
     let mut others = Vec::from_iter(group(&others, &[KERNEL]).iter().map(|same| same[0]));
@@ -35,30 +31,23 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
     // Every kernel fails at some scale. Where that is an untimed sweep of its own, it has its own finding.
     let faultiest = |kernel: &Row| {
         let rows = measured.such_that(|row| {
-            row.kernel == kernel.kernel
-                && row.device == kernel.device
+            agree(row, kernel, &[KERNEL, DEVICE, EPSILON])
                 && (is_unchanged(row) || row.time_ms.is_some())
-                && (row.epsilon == kernel.epsilon)
         });
         highest(&rows, FAULT_RATE)
     };
     let conditions = Conditions::of(course, &[KERNEL]);
     let faults = |kernel: &Row| match faultiest(kernel) {
         Some(row) if row.faults > Some(0) => {
-            format!(
-                "has faults on up to {} of the rays{}",
-                share(FAULT_RATE, row),
-                conditions.aside(row, &[KERNEL])
-            )
+            let share = Typed.value(FAULT_RATE, row);
+            let aside = conditions.aside(row, &[KERNEL]);
+            format!("has faults on up to {share} of the rays{aside}")
         }
         Some(_) => "has no fault in these rays".into(),
         None => "was not judged for faults".into(),
     };
     let speed = |row: &Row| match speed_up(measured, row, KERNEL, COURSE_KERNEL.word()) {
-        Some(ratio) => format!(
-            ", and runs at {} times the speed of the course's test",
-            short(ratio)
-        ),
+        Some(ratio) => format!(", and runs {}", beside_course(short(ratio))),
         None => String::new(),
     };
     let line = |row: &Row| format!("{} {}{}.", opening(test_of(row)), faults(row), speed(row));
@@ -85,11 +74,34 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
     } else if better.is_some() {
         sentences.push(format!("Choose it with `--kernel {}`.", lead.kernel));
     }
-    let more = others.into_iter().map(line).collect();
-    Some(Draft {
-        sentences,
-        more,
-        covers: measured.such_that(|row| row.is_exhaustive() && row.time_ms.is_some()),
-        ..Draft::new(Topic::Kernels, claim, conditions)
-    })
+    let more = Vec::from_iter(others.into_iter().map(line));
+    let draft = Draft::new(Topic::Kernels, &claim, sentences, conditions);
+    Some(draft.with_more(more).covering(timed))
+}
+
+fn beside_course(ratio: String) -> String {
+    format!("at {ratio} times the speed of the course's test")
+}
+
+/// For a chart of errors against speed: what the fastest kernel without any costs.
+pub fn title(chart: &Selection) -> Option<String> {
+    let speed = chart.request.along[0];
+    let measure = chart.request.measure;
+    let course = chart.rows.such_that(|row| row.kernel == COURSE_KERNEL);
+    let course = highest(&course, measure).filter(|row| measure.number(row) > Some(0.0))?;
+    let sound = chart.rows.such_that(|row| {
+        measure.number(row) == Some(0.0)
+            && row.kernel != COURSE_KERNEL
+            && is_same_task(row, course)
+            && row.screens() == course.screens()
+            && agree(row, course, &chart.facets)
+    });
+    let best = highest(&sound, speed).filter(|_| matches!(speed.content, Content::Speed(_)))?;
+    Some(format!(
+        "{} with {}, {}{}",
+        Typeset.amount(measure, best),
+        chart.named(best, &chart.series),
+        beside_course(Typeset.number(speed.number(best)? / speed.number(course)?, 2)),
+        chart.setting(course, &chart.series)
+    ))
 }

@@ -1,6 +1,10 @@
 //! The scales, and the distances from the origin, at which a test stops working.
 
-use super::conditions::{Conditions, at, value};
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+
+use super::conditions::Conditions;
 use super::phrases::{advice_rank, by_test, flaws, is_same_task};
 use super::{Draft, MeasuredRows};
 use crate::base::floats::ulp;
@@ -13,23 +17,15 @@ use crate::results::column::Column;
 use crate::results::columns::{
     DEVICE, FALSE_ACCEPTANCE_RATE, KERNEL, LOST_OR_MISPLACED, OFFSET, SCALE, TRACER,
 };
-use crate::results::grouping::{TRACER_AXES, axes_except, group, key};
+use crate::results::grouping::{Rows, TRACER_AXES, agree, axes_except, group, key};
 use crate::results::row::Row;
 
 /// Beyond this many powers of ten from 1, a product of four lengths nears the ends of f32.
 const EXTREME_DECADES: f64 = 8.0;
 
 pub fn of_scale<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
-    let mut onsets = onsets(&measured.rows, SCALE);
-    onsets.sort_by_key(|onset| {
-        (
-            is_built_in(onset.sound[0]),
-            onset.sound[0].kernel != COURSE_KERNEL,
-        )
-    });
-    let lead = onsets.iter().position(|onset| !failing(onset).is_empty())?;
-    let lead = onsets.remove(lead);
-    let onsets = beside(&lead, onsets, &measured.rows);
+    let is_ours = |row: &Row| (is_built_in(row), row.kernel != COURSE_KERNEL);
+    let (lead, onsets) = led_by(measured, SCALE, |onset| is_ours(onset.sound[0]))?;
     let rows = failing(&lead);
     let is_extreme = |row: &Row| is_built_in(row) && row.scale.log10().abs() >= EXTREME_DECADES;
     let claim = match rows.iter().all(|row| is_extreme(row)) {
@@ -42,15 +38,12 @@ pub fn of_scale<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
             true => "products of lengths underflow, and ",
             false => "products of lengths overflow, and ",
         };
-        format!("{}, {cause}it {}", at(SCALE, row), flaws(row))
+        format!("{}, {cause}it {}", Typed.at(SCALE, row), flaws(row))
     };
-    let cause = format!(
-        "At {}.",
-        Vec::from_iter(rows.iter().map(beyond)).join("; at ")
-    );
+    let cause = format!("At {}.", rows.iter().map(beyond).join("; at "));
     Some(draft(
         measured,
-        (Topic::Scale, claim),
+        (Topic::Scale, &claim),
         &lead,
         &onsets,
         cause,
@@ -62,26 +55,29 @@ pub fn of_distance<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
     let is_telling =
         |row: &Row| !(row.has_collapsed() || row.too_coarse().is_some()) || is_lossy(row);
     let rows = measured.such_that(is_telling);
-    let mut onsets = onsets(&rows, OFFSET);
-    onsets.sort_by_key(|onset| onset.sound.len());
-    let lead = onsets.iter().position(|onset| !failing(onset).is_empty())?;
-    let lead = onsets.remove(lead);
-    let onsets = beside(&lead, onsets, &rows);
+    let (lead, onsets) = led_by(&rows, OFFSET, |onset| onset.sound.len())?;
     let row = *failing(&lead).last()?;
     let cause = format!(
         "At {}, where f32 values are {} apart, it {}.",
-        at(OFFSET, row),
+        Typed.at(OFFSET, row),
         short(ulp(row.offset.abs() + row.scale)),
         flaws(row)
     );
-    let claim = "Far from the origin, hits go wrong.".into();
-    Some(draft(
-        measured,
-        (Topic::Distance, claim),
-        &lead,
-        &onsets,
-        cause,
-    ))
+    let claim = (Topic::Distance, "Far from the origin, hits go wrong.");
+    Some(draft(measured, claim, &lead, &onsets, cause))
+}
+
+/// The first test in this `order` that fails along `axis`, and the others.
+fn led_by<'a, K: Ord>(
+    rows: &[&'a Row],
+    axis: Column,
+    order: impl Fn(&Onset) -> K,
+) -> Option<(Onset<'a>, Vec<Onset<'a>>)> {
+    let mut onsets = onsets(rows, axis);
+    onsets.sort_by_key(order);
+    let lead = onsets.remove(onsets.iter().position(|onset| !failing(onset).is_empty())?);
+    let others = beside(&lead, onsets, rows);
+    Some((lead, others))
 }
 
 fn is_lossy(row: &Row) -> bool {
@@ -90,11 +86,7 @@ fn is_lossy(row: &Row) -> bool {
 
 /// The first row on each side at which something other than epsilon goes wrong.
 fn failing<'a>(onset: &Onset<'a>) -> Vec<&'a Row> {
-    let firsts = onset
-        .failures()
-        .into_iter()
-        .flatten()
-        .map(|[first, _]| first);
+    let firsts = onset.failures().into_iter().flatten().map(|ends| ends[0]);
     firsts.filter(|row| !loses_to_epsilon(row)).collect()
 }
 
@@ -108,7 +100,7 @@ fn onsets<'a>(rows: &[&'a Row], axis: Column) -> Vec<Onset<'a>> {
         // To find every true hit is no merit in a test that gives false ones.
         let onsets =
             onsets.filter(|onset| noticeable(&onset.sound, FALSE_ACCEPTANCE_RATE).is_none());
-        onsets.min_by_key(|onset| (std::cmp::Reverse(failing(onset).len()), onset.sound.len()))
+        onsets.min_by_key(|onset| (Reverse(failing(onset).len()), onset.sound.len()))
     };
     by_test(rows).iter().filter_map(of_test).collect()
 }
@@ -116,11 +108,7 @@ fn onsets<'a>(rows: &[&'a Row], axis: Column) -> Vec<Onset<'a>> {
 /// The `others`, each for the scene and the rays of the `lead` if it has a sweep with those.
 fn beside<'a>(lead: &Onset, others: Vec<Onset<'a>>, rows: &[&'a Row]) -> Vec<Onset<'a>> {
     let task = axes_except(&[&TRACER_AXES[..], &[lead.axis]].concat());
-    let alike = Vec::from_iter(
-        rows.iter()
-            .copied()
-            .filter(|row| key(row, &task) == key(lead.sound[0], &task)),
-    );
+    let alike = rows.such_that(|row| agree(row, lead.sound[0], &task));
     let mut alike = onsets(&alike, lead.axis);
     let test = |onset: &Onset<'a>| key(onset.sound[0], &[TRACER, KERNEL, DEVICE]);
     let best = |other: Onset<'a>| match alike.iter().position(|own| test(own) == test(&other)) {
@@ -130,99 +118,69 @@ fn beside<'a>(lead: &Onset, others: Vec<Onset<'a>>, rows: &[&'a Row]) -> Vec<Ons
     others.into_iter().map(best).collect()
 }
 
-fn range(onset: &Onset) -> String {
-    match onset.sound[..] {
-        [first, .., last] => format!(
-            "from {} to {}",
-            at(onset.axis, first),
-            value(onset.axis, last)
-        ),
-        _ => format!("at {}", at(onset.axis, onset.sound[0])),
-    }
-}
-
 fn draft<'a>(
     measured: &MeasuredRows<'a>,
-    (topic, claim): (Topic, String),
+    (topic, claim): (Topic, &str),
     lead: &Onset<'a>,
     others: &[Onset<'a>],
     cause: String,
 ) -> Draft<'a> {
     let said = [KERNEL, lead.axis];
     let failed = failing(lead);
-    let mut draft = Draft::new(topic, claim, Conditions::of(failed[0], &said));
+    let conditions = Conditions::of(failed[0], &said);
+    let range = |onset: &Onset| Typed.stretch(onset.axis, onset.ends());
     let holds_there = |other: &&Onset| {
-        let is_sound = |row: &&Row| other.sound.iter().any(|sound| is_same_task(sound, row));
+        let is_sound = |row: &&Row| other.sound.any(|sound| is_same_task(sound, row));
         failed.iter().all(is_sound) && other.sound.len() > lead.sound.len()
     };
     let better = others.iter().filter(holds_there);
-    let better = better.min_by_key(|other| {
-        (
-            std::cmp::Reverse(other.sound.len()),
-            advice_rank(other.sound[0]),
-        )
+    let better =
+        better.min_by_key(|other| (Reverse(other.sound.len()), advice_rank(other.sound[0])));
+    let instead = better.map_or(String::new(), |other| {
+        let test = test_of(other.sound[0]);
+        format!(", or use {test}, which holds {}", range(other))
     });
-    let instead = better.map(|other| {
+    let test = opening(test_of(failed[0]));
+    let most = Typed.percent(1.0 - NOTICEABLE);
+    let sentences = vec![
         format!(
-            ", or use {}, which holds {}",
-            test_of(other.sound[0]),
-            range(other)
-        )
-    });
-    draft.sentences = vec![
-        format!(
-            "{} gets over {} of the true hits right {}.",
-            opening(test_of(failed[0])),
-            Typed.percent(1.0 - NOTICEABLE),
+            "{test} gets over {most} of the true hits right {}.",
             range(lead)
         ),
         cause,
         match lead.sound[..] {
             [only] => format!(
-                "Keep the scene near {}{}.",
-                at(lead.axis, only),
-                instead.unwrap_or_default()
+                "Keep the scene near {}{instead}.",
+                Typed.at(lead.axis, only)
             ),
-            _ => format!(
-                "Keep the scene within that range{}.",
-                instead.unwrap_or_default()
-            ),
+            _ => format!("Keep the scene within that range{instead}."),
         },
     ];
-    let diagnosed = lead
+    let mut more = Vec::new();
+    if let Some(row) = lead
         .beyond
+        .concat()
         .iter()
-        .flatten()
-        .find(|row| !row.diagnosis.is_empty());
-    draft.more.extend(diagnosed.map(|row| {
-        format!(
-            "Likely diagnosis at {}: {}",
-            at(lead.axis, row),
-            row.diagnosis
-        )
-    }));
-    for other in others
-        .iter()
-        .filter(|other| better.is_none_or(|better| !std::ptr::eq(better, *other)))
+        .find(|row| !row.diagnosis.is_empty())
     {
-        let row = other.sound[0];
-        let aside = draft.conditions.aside(row, &said);
-        draft.more.push(format!(
-            "{} holds {}{aside}.",
-            opening(test_of(row)),
-            range(other)
-        ));
+        let place = Typed.at(lead.axis, row);
+        more.push(format!("Likely diagnosis at {place}: {}", row.diagnosis));
     }
-
+    for other in others {
+        if better.is_none_or(|better| !std::ptr::eq(better, other)) {
+            let test = opening(test_of(other.sound[0]));
+            let aside = conditions.aside(other.sound[0], &said);
+            more.push(format!("{test} holds {}{aside}.", range(other)));
+        }
+    }
     // A row is accounted for if it lies beyond the range that is stated for its test.
-    for onset in others.iter().chain([lead]) {
+    let is_beyond = |onset: &Onset, row: &Row| {
         let [least, most] = onset.ends().map(|row| onset.axis.value(row));
-        let is_beyond = |row: &Row| {
-            test_of(row) == test_of(onset.sound[0])
-                && !(least..=most).contains(&onset.axis.value(row))
-                && !onset.failures().iter().all(Option::is_none)
-        };
-        draft.covers.extend(measured.such_that(is_beyond));
-    }
-    draft
+        let is_within = (least..=most).contains(&onset.axis.value(row));
+        test_of(row) == test_of(onset.sound[0]) && !is_within && onset.fails()
+    };
+    let covers =
+        measured.such_that(|row| others.iter().chain([lead]).any(|one| is_beyond(one, row)));
+    let draft = Draft::new(topic, claim, sentences, conditions);
+    draft.with_more(more).covering(covers)
 }

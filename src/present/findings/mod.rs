@@ -1,43 +1,52 @@
 //! What a study found, in plain sentences. Every number is computed from the rows.
 //!
-//! Each [`Topic`] has a module that finds its answer, the cause, and what to do.
+//! Each [`Topic`] has a module that finds its answer, the cause, and what to do. A chart's title is
+//! the finding of its own rows, and is made of the same sentences.
 
 mod acne;
+mod chart;
 mod collapse;
 mod conditions;
 mod cracks;
 mod details;
 mod epsilon;
 mod faults;
+mod finding;
 mod fit;
 mod kernels;
 mod limits;
 mod overtaking;
 mod phrases;
 mod quote;
+mod rates;
 mod rounding;
 mod spawn_methods;
 mod speed;
 #[cfg(test)]
 mod tests;
-mod text;
+
 mod warnings;
+mod wording;
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
+
 pub use self::acne::{ACNE_AND_LEAK, acne_and_leaks};
+pub use self::chart::of_chart;
 pub use self::collapse::too_coarse;
 use self::conditions::Conditions;
+pub use self::finding::{Finding, Findings};
 pub use self::phrases::{loss, misplacement};
-pub use self::text::{Finding, Findings};
-pub use self::warnings::{warning_counts, without_advice};
+pub use self::rates::fault_share;
+pub use self::warnings::{doubts, without_advice};
 use super::names::is_built_in;
 use super::onset::{NOTICEABLE, highest};
 use crate::base::numbers::count;
 use crate::plan::outline::Topic;
 use crate::results::column::Column;
 use crate::results::columns::{FAULT_RATE, ROUNDING_RATE, TRIANGLES};
-use crate::results::grouping::AXES;
+use crate::results::grouping::{AXES, Rows, varying};
 use crate::results::overlay::overlay;
 use crate::results::row::Row;
 use crate::results::saved::Results;
@@ -47,28 +56,33 @@ const MOST_LINES: usize = 8;
 
 /// A topic's answer, before it has its place among the others.
 struct Draft<'a> {
-    topic: Topic,
-    /// The answer in one sentence.
-    claim: String,
-    /// The figures, the cause, and what to do.
-    sentences: Vec<String>,
-    /// The same question for other kernels, tracers or settings.
-    more: Vec<String>,
+    finding: Finding,
     conditions: Conditions<'a>,
     /// The rows that it accounts for.
     covers: Vec<&'a Row>,
 }
 
 impl<'a> Draft<'a> {
-    fn new(topic: Topic, claim: impl Into<String>, conditions: Conditions<'a>) -> Self {
+    fn new(topic: Topic, claim: &str, sentences: Vec<String>, conditions: Conditions<'a>) -> Self {
+        let finding = Finding {
+            topic: Some(topic),
+            sentences,
+            ..Finding::under(topic.heading(), claim.into())
+        };
         Self {
-            topic,
-            claim: claim.into(),
-            sentences: Vec::new(),
-            more: Vec::new(),
+            finding,
             conditions,
             covers: Vec::new(),
         }
+    }
+
+    fn with_more(mut self, lines: impl IntoIterator<Item = String>) -> Self {
+        self.finding.more = abridged(lines.into_iter().collect());
+        self
+    }
+
+    fn covering(self, covers: Vec<&'a Row>) -> Self {
+        Self { covers, ..self }
     }
 }
 
@@ -87,14 +101,12 @@ pub fn of(results: &[Results]) -> Findings {
 
     let usual = drafts.first().map(|lead| lead.conditions.clone());
     let finish = |(place, draft): (usize, Draft)| Finding {
-        topic: draft.topic,
+        row: measured.saved_number(draft.conditions.row),
         conditions: match &usual {
             Some(usual) if place > 0 => draft.conditions.apart_from(usual),
             _ => draft.conditions.in_full(&measured.rows),
         },
-        claim: draft.claim,
-        sentences: draft.sentences,
-        more: abridged(draft.more),
+        ..draft.finding
     };
     let quoted = results.iter().filter(|folder| folder.manifest.quote);
     Findings {
@@ -111,35 +123,31 @@ pub fn of(results: &[Results]) -> Findings {
 /// Every topic that the rows have something to say on: the one `asked` for, and then the most telling.
 fn drafts<'a>(measured: &MeasuredRows<'a>, asked: Option<Topic>) -> Vec<Draft<'a>> {
     let (errors, trifles) = on_wrong_answers(measured, asked);
-    let sweeps_triangles = measured.varying.contains(&TRIANGLES);
-    let (race, single_heat): (Vec<_>, Vec<_>) = overtaking::draft(measured)
-        .into_iter()
-        .partition(|_| sweeps_triangles);
+    let mut race = overtaking::draft(measured);
+    let single_heat = race.take_if(|_| !measured.varying.contains(&TRIANGLES));
     // Acne means little where the tracer itself is at fault.
-    let is_broken = |row: &&Row| row.is_bounce() && FAULT_RATE.number(row) >= Some(NOTICEABLE);
-    let place = if measured.rows.iter().any(is_broken) {
-        errors.len()
-    } else {
-        0
-    };
+    let is_broken = |row: &Row| row.is_bounce() && FAULT_RATE.number(row) >= Some(NOTICEABLE);
     let mut drafts = errors;
-    drafts.splice(place..place, acne::draft(measured));
-    drafts.extend(race);
-    drafts.extend(
-        kernels::draft(measured)
-            .into_iter()
-            .chain(speed::draft(measured)),
-    );
-    drafts.extend(single_heat.into_iter().chain(trifles));
-    drafts.sort_by_key(|draft| Some(draft.topic) != asked);
+    match acne::draft(measured) {
+        Some(acne) if !measured.any(is_broken) => drafts.insert(0, acne),
+        acne => drafts.extend(acne),
+    }
+    let speeds = [
+        race,
+        kernels::draft(measured),
+        speed::draft(measured),
+        single_heat,
+    ];
+    drafts.extend(speeds.into_iter().flatten().chain(trifles));
+    drafts.sort_by_key(|draft| draft.finding.topic != asked);
 
     // These two answers take in the rows of others, which would then only repeat them.
     let broad = drafts.first().filter(|lead| {
-        [Topic::Faults, Topic::Kernels].contains(&lead.topic) && Some(lead.topic) == asked
+        matches!(asked, Some(Topic::Faults | Topic::Kernels)) && lead.finding.topic == asked
     });
     let told = numbers(broad.iter().flat_map(|lead| &lead.covers));
     drafts.retain(|draft| {
-        Some(draft.topic) == asked
+        draft.finding.topic == asked
             || draft.covers.is_empty()
             || !numbers(&draft.covers).is_subset(&told)
     });
@@ -182,7 +190,7 @@ fn on_wrong_answers<'a>(
         true => (errors, rounding::draft(&judged, true)),
         false => {
             errors.extend(rounding::draft(&rounded, false));
-            let is_alone = errors.is_empty() && !measured.rows.iter().any(|row| row.is_bounce());
+            let is_alone = errors.is_empty() && !measured.any(Row::is_bounce);
             (errors, faults.filter(|_| is_alone))
         }
     }
@@ -203,16 +211,10 @@ struct MeasuredRows<'a> {
 impl<'a> MeasuredRows<'a> {
     fn new(all: &'a [Row], results: &'a [Results]) -> Self {
         let rows = Vec::from_iter(all.iter().filter(|row| row.is_measured()));
+
         Self {
-            varying: AXES
-                .iter()
-                .copied()
-                .filter(|axis| axis.varies(&rows))
-                .collect(),
-            saved: results
-                .first()
-                .filter(|_| results.len() == 1)
-                .map(|only| &only.rows[..]),
+            varying: varying(&AXES, &rows),
+            saved: results.iter().exactly_one().ok().map(|only| &only.rows[..]),
             rows,
         }
     }
@@ -224,20 +226,26 @@ impl<'a> MeasuredRows<'a> {
         }
     }
 
-    fn such_that(&self, test: impl Fn(&Row) -> bool) -> Vec<&'a Row> {
-        self.rows.iter().copied().filter(|row| test(row)).collect()
+    /// The number that a row has in its folder, if there is only one folder.
+    fn saved_number(&self, row: &Row) -> Option<usize> {
+        Some(self.saved?.get(row.row)?.row)
+    }
+}
+
+impl<'a> std::ops::Deref for MeasuredRows<'a> {
+    type Target = [&'a Row];
+
+    fn deref(&self) -> &Self::Target {
+        &self.rows
     }
 }
 
 /// At most [`MOST_LINES`] lines, and then how many more there are.
 fn abridged(mut lines: Vec<String>) -> Vec<String> {
     if lines.len() > MOST_LINES {
-        let more = lines.len() - MOST_LINES;
+        let more = count((lines.len() - MOST_LINES) as u64);
         lines.truncate(MOST_LINES);
-        lines.push(format!(
-            "results.csv has {} more like these.",
-            count(more as u64)
-        ));
+        lines.push(format!("results.csv has {more} more like these."));
     }
     lines
 }

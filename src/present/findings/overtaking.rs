@@ -10,11 +10,15 @@ use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::{count, counted, round, short};
 use crate::plan::outline::Topic;
 use crate::present::break_even::{BreakEven, Race, races, rounded, with_build};
-use crate::present::names::{COURSE_KERNEL, opening, tracer_of};
+use crate::present::charts::Selection;
+use crate::present::names::{COURSE_KERNEL, opening, test_of, tracer_of};
 use crate::present::onset::noticeable;
 use crate::results::column::Column;
-use crate::results::columns::{DEVICE, FAULT_RATE, LOOP, QUERY, TIME, TRACER, TRIANGLES};
-use crate::results::grouping::key;
+use crate::results::columns::{
+    DEVICE, FAULT_RATE, FRAME_TIME, KERNEL, LOOP, QUERY, TIME, TRACER, TRIANGLES,
+};
+use crate::results::grouping::{AXES, Rows, key};
+use crate::results::row::Row;
 use crate::tracer::loops::Loop;
 
 const SAID: [Column; 2] = [LOOP, TRIANGLES];
@@ -26,20 +30,16 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
     let rival = opening(rival(race));
     let ours = tracer_of(race.ours[0]);
     let (claim, advice) = match race.break_even(TIME)? {
-        BreakEven::Between { below, .. }
-            if race
-                .too_close(TIME)
-                .is_some_and(|[least, _]| least <= below) =>
-        {
+        BreakEven::Between { below, .. } => {
+            let enough = match race.too_close(TIME) {
+                Some([least, _]) if least <= below => "Where it is too close to call".into(),
+                _ => format!("Up to {}", counted(below, "triangle")),
+            };
             (
                 format!("{rival} takes over as the scene grows."),
-                "Where it is too close to call, the loop is enough.".into(),
+                format!("{enough}, the loop is enough."),
             )
         }
-        BreakEven::Between { below, .. } => (
-            format!("{rival} takes over as the scene grows."),
-            format!("Up to {}, the loop is enough.", counted(below, "triangle")),
-        ),
         BreakEven::Always { .. } => (
             format!("{rival} beats {ours}."),
             "Try fewer triangles to find where the loop is enough.".into(),
@@ -49,58 +49,73 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
             "Try more triangles to find where it does.".into(),
         ),
     };
-    let sentences = [
-        Some(line(race, &conditions, true)?),
-        growth(race),
-        Some(caveat(race).unwrap_or(advice)),
-    ];
-    let more = others
+    let mut sentences = vec![line(race, &conditions, true)?];
+    sentences.extend(growth(race));
+    sentences.push(caveat(race).unwrap_or(advice));
+    let more = Vec::from_iter(
+        others
+            .iter()
+            .filter_map(|race| with_caveat(race, &conditions)),
+    );
+    Some(Draft::new(Topic::BreakEven, &claim, sentences, conditions).with_more(more))
+}
+
+/// For a chart of time against triangles.
+pub fn title(chart: &Selection) -> Option<String> {
+    let time = *chart.request.raced_times().first()?;
+    let races = races(&chart.rows);
+    let race = races
         .iter()
-        .filter_map(|race| with_caveat(race, &conditions))
-        .collect();
-    let sentences = sentences.into_iter().flatten().collect();
-    Some(Draft {
-        sentences,
-        more,
-        ..Draft::new(Topic::BreakEven, claim, conditions)
-    })
+        .min_by_key(|race| (chart.is_subdued(race.ours[0]), precedence(race)))?;
+    let our_rows = chart.rows.such_that(Row::is_exhaustive);
+    let mut said = Vec::from(SAID);
+    said.extend(AXES.iter().filter(|axis| !axis.varies(&our_rows)));
+    let mut setting = chart.setting(race.ours[0], &said);
+    if race.ours[0].kernel != COURSE_KERNEL && said.contains(&KERNEL) {
+        setting = format!(" with {}{setting}", test_of(race.ours[0]));
+    }
+    let mut outcome = in_words(&race.break_even(time)?, false);
+    if ![TIME, FRAME_TIME].contains(&time) {
+        outcome += ", counting its build";
+    }
+    Some(against(race, &setting, &outcome))
 }
 
 pub fn details(measured: &MeasuredRows, conditions: &Conditions) -> Vec<String> {
     let (_, rest) = divided(measured);
-    rest.iter()
-        .filter_map(|race| with_caveat(race, conditions))
-        .collect()
+    Vec::from_iter(rest.iter().filter_map(|race| with_caveat(race, conditions)))
 }
 
 /// The races at the task with the most rays, led by `tuned` with the course's test, and then all others.
 fn divided<'a>(measured: &MeasuredRows<'a>) -> (Vec<Race<'a>>, Vec<Race<'a>>) {
     let mut all = races(&measured.rows);
     // Another sweep's loop may have the same task by chance, on another device.
-    let is_planned = |race: &Race| {
-        race.theirs
-            .iter()
-            .any(|row| row.sweep == race.ours[0].sweep)
-    };
+    let is_planned = |race: &Race| race.theirs.any(|row| row.sweep == race.ours[0].sweep);
     if all.iter().any(is_planned) {
         all.retain(is_planned);
     }
     if !measured.varying.contains(&TRIANGLES) {
         keep_one_task_each(&mut all);
     }
-    all.sort_by_key(|race| {
-        let ours = race.ours[0];
-        let is_elsewhere = race.theirs[0].is_drivers() && race.theirs[0].device != ours.device;
-        (
-            std::cmp::Reverse(ours.ray_count),
-            is_elsewhere,
-            ours.kernel != COURSE_KERNEL,
-            ours.schedule != Loop::Tuned,
-        )
-    });
+    all.sort_by_key(precedence);
     let task = all.first().map(|race| race.ours[0]);
     all.into_iter()
         .partition(|race| task.is_some_and(|task| is_same_task(task, race.ours[0])))
+}
+
+fn precedence(race: &Race) -> impl Ord + use<> {
+    let ours = race.ours[0];
+    let is_unusual = [
+        is_elsewhere(race),
+        ours.kernel != COURSE_KERNEL,
+        ours.schedule != Loop::Tuned,
+    ];
+    (std::cmp::Reverse(ours.ray_count), is_unusual)
+}
+
+/// Whether the driver's tree ran on another device than our loop.
+fn is_elsewhere(race: &Race) -> bool {
+    race.theirs[0].is_drivers() && race.theirs[0].device != race.ours[0].device
 }
 
 /// With one triangle count there is no crossing, and a line for each scale would bury the rest. The
@@ -110,30 +125,27 @@ fn keep_one_task_each(races: &mut Vec<Race>) {
     let mut kept = BTreeMap::new();
     races.retain(|race| {
         let theirs = race.theirs[0];
-        *kept
-            .entry(key(theirs, &[TRACER, DEVICE, QUERY]))
-            .or_insert(theirs.row)
-            == theirs.row
+        let rival = key(theirs, &[TRACER, DEVICE, QUERY]);
+        *kept.entry(rival).or_insert(theirs.row) == theirs.row
     });
 }
 
 fn rival(race: &Race) -> String {
     let theirs = race.theirs[0];
-    match theirs.is_drivers() && theirs.device != race.ours[0].device {
+    match is_elsewhere(race) {
         true => format!("{} on {}", tracer_of(theirs), theirs.device),
         false => tracer_of(theirs),
     }
 }
 
+fn against(race: &Race, setting: &str, outcome: &str) -> String {
+    let ours = tracer_of(race.ours[0]);
+    format!("Against {ours}{setting}, {} is {outcome}", rival(race))
+}
+
 fn line(race: &Race, conditions: &Conditions, with_bounds: bool) -> Option<String> {
-    let ours = race.ours[0];
-    Some(format!(
-        "Against {}{}, {} is {}.",
-        tracer_of(ours),
-        conditions.aside(ours, &SAID),
-        rival(race),
-        outcome(race, with_bounds)?
-    ))
+    let aside = conditions.aside(race.ours[0], &SAID);
+    Some(against(race, &aside, &outcome(race, with_bounds)?) + ".")
 }
 
 fn with_caveat(race: &Race, conditions: &Conditions) -> Option<String> {
@@ -149,10 +161,9 @@ fn growth(race: &Race) -> Option<String> {
     };
     let ratio = |side: usize| {
         let times = round(last[side].time_ms? / first[side].time_ms?, 2);
-        Some(if times < 100.0 {
-            short(times)
-        } else {
-            count(times as u64)
+        Some(match times < 100.0 {
+            true => short(times),
+            false => count(times as u64),
         })
     };
     Some(format!(
@@ -167,40 +178,32 @@ fn growth(race: &Race) -> Option<String> {
 
 /// To skip work is fast.
 fn caveat(race: &Race) -> Option<String> {
-    let worst = noticeable(&race.theirs, FAULT_RATE)?;
-    Some(format!(
-        "But up to {} of its answers are faults.",
-        Typed.percent(worst)
-    ))
+    let worst = Typed.percent(noticeable(&race.theirs, FAULT_RATE)?);
+    Some(format!("But up to {worst} of its answers are faults."))
 }
 
 fn outcome(race: &Race, with_bounds: bool) -> Option<String> {
     let times = [TIME, with_build(&race.theirs)];
-    let [doubt, built_doubt] = times.map(|time| {
-        race.too_close(time)
-            .map_or(String::new(), |[least, most]| match least == most {
-                true => format!(" (too close to call at {})", count(least)),
-                false => format!(
-                    " (too close to call from {} to {})",
-                    count(least),
-                    count(most)
-                ),
-            })
-    });
+    let [doubt, built_doubt] =
+        times.map(
+            |time| match race.too_close(time).map(|ends| ends.map(count)) {
+                None => String::new(),
+                Some([least, most]) if least == most => format!(" (too close to call at {least})"),
+                Some([least, most]) => format!(" (too close to call from {least} to {most})"),
+            },
+        );
     let first = in_words(&race.break_even(TIME)?, with_bounds && doubt.is_empty());
     let built = race.break_even(times[1]).map(|built| {
         let words = in_words(&built, false);
-        let doubt = if built_doubt == doubt {
-            ""
-        } else {
-            &built_doubt
-        };
-        match words.strip_prefix("faster from") {
+        let doubt = Some(built_doubt)
+            .filter(|new| *new != doubt)
+            .unwrap_or_default();
+        match words
+            .replacen(" triangles", "", 1)
+            .strip_prefix("faster from")
+        {
             _ if first.starts_with(&words) => format!(", also if its build counts{doubt}"),
-            Some(from) => format!(
-                ", or from{} if its build counts{doubt}",
-                from.replacen(" triangles", "", 1)
-            ),
+            Some(from) => format!(", or from{from} if its build counts{doubt}"),
             None => format!("; if its build counts, it is {words}{doubt}"),
         }
     });
@@ -228,10 +231,8 @@ fn in_words(break_even: &BreakEven, with_bounds: bool) -> String {
         } => {
             let estimate = counted(rounded(triangles, [below, above]), "triangle");
             let bounds = format!(" (between {} and {})", count(below), count(above));
-            format!(
-                "faster from about {estimate}{}",
-                if with_bounds { &bounds } else { "" }
-            )
+            let bounds = if with_bounds { &bounds } else { "" };
+            format!("faster from about {estimate}{bounds}")
         }
     }
 }

@@ -1,14 +1,17 @@
 //! What a row got wrong, as parts of a sentence.
 
+use itertools::Itertools;
+
+use super::conditions::Conditions;
 use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::{count, counted};
 use crate::base::words::{Cause, KernelName};
-use crate::present::names::listed;
+use crate::present::names::{listed, opening, test_of};
 use crate::results::column::{Column, Content};
 use crate::results::columns::{
     DEVICE, FALSE_ACCEPTANCE_RATE, KERNEL, LOSS, LOST_OR_MISPLACED, TRACER,
 };
-use crate::results::grouping::{AXES, TRACER_AXES, axes_except, group, is_usual, key};
+use crate::results::grouping::{AXES, TRACER_AXES, agree, axes_except, group, is_usual, key};
 use crate::results::row::Row;
 
 /// The rows of each kernel or tracer, on each device.
@@ -18,8 +21,7 @@ pub fn by_test<'a>(rows: &[&'a Row]) -> Vec<Vec<&'a Row>> {
 
 /// Whether two rows have the same scene and rays.
 pub fn is_same_task(a: &Row, b: &Row) -> bool {
-    let task = axes_except(&TRACER_AXES);
-    key(a, &task) == key(b, &task)
+    agree(a, b, &axes_except(&TRACER_AXES))
 }
 
 /// Whether the scene and its rays are as they were made or read.
@@ -39,18 +41,10 @@ pub fn advice_rank(row: &Row) -> usize {
     built_to_be_sound.unwrap_or(2) + usize::from(!row.is_exhaustive())
 }
 
-/// `6.14%`, `none` or `all`.
-pub fn share(column: Column, row: &Row) -> String {
-    match column.number(row).unwrap_or_default() {
-        0.0 => "none".into(),
-        1.0 => "all".into(),
-        rate => Typed.percent(rate),
-    }
-}
-
 /// `loses 6% of the true hits`, with what it misplaces and the false hits that it gives.
 pub fn flaws(row: &Row) -> String {
-    let lost = (row.false_rejections > Some(0)).then(|| format!("loses {}", share(LOSS, row)));
+    let lost =
+        (row.false_rejections > Some(0)).then(|| format!("loses {}", Typed.value(LOSS, row)));
     let misplaced = row
         .misplaced()
         .map(|part| format!("misplaces {}", Typed.percent(part.rate())));
@@ -59,7 +53,7 @@ pub fn flaws(row: &Row) -> String {
     let false_hits = (row.false_acceptances > Some(0)).then(|| {
         format!(
             "gives a false hit for {} of the rays",
-            share(FALSE_ACCEPTANCE_RATE, row)
+            Typed.value(FALSE_ACCEPTANCE_RATE, row)
         )
     });
     let parts = Vec::from_iter(of_hits.into_iter().chain(false_hits));
@@ -81,26 +75,17 @@ pub fn misplacement(row: &Row) -> Option<String> {
 /// A row's loss or the bound on it, its causes, its misplaced hits, and the triangles that no rate
 /// can include.
 pub fn loss(row: &Row) -> String {
-    let mut causes: Vec<(u64, Cause)> = Cause::OF_LOSS
+    let causes = Cause::OF_LOSS
         .iter()
         .filter(|&&cause| cause != Cause::Unnamed)
         .filter_map(|&cause| Some((row.rejected(cause).filter(|&n| n > 0)?, cause)))
-        .collect();
-    causes.sort_by_key(|(lost, _)| std::cmp::Reverse(*lost));
-    let causes: Vec<_> = causes
-        .iter()
-        .map(|(lost, cause)| format!("{cause}: {}", count(*lost)))
-        .collect();
-    let rate = match LOSS.share(row) {
+        .sorted_by_key(|(lost, _)| std::cmp::Reverse(*lost))
+        .map(|(lost, cause)| format!("{cause}: {}", count(lost)))
+        .join(", ");
+    let rate = match LOSS.share(row).map(|lost| lost.describe("true hit", Typed)) {
         None => "has no true hits to lose".into(),
-        Some(share) if causes.is_empty() => format!("loses {}", share.describe("true hit", Typed)),
-        Some(share) => {
-            format!(
-                "loses {} ({})",
-                share.describe("true hit", Typed),
-                causes.join(", ")
-            )
-        }
+        Some(lost) if causes.is_empty() => format!("loses {lost}"),
+        Some(lost) => format!("loses {lost} ({causes})"),
     };
     // To lead with "loses none" would praise a test whose hits are in the wrong place.
     let rate = match misplacement(row) {
@@ -119,4 +104,10 @@ pub fn loss(row: &Row) -> String {
         }
         _ => rate,
     }
+}
+
+/// A sentence on a row's test, with the conditions in which the row differs from the usual ones.
+pub fn of_test(row: &Row, predicate: &str, usual: &Conditions) -> String {
+    let aside = usual.aside(row, &[KERNEL]);
+    format!("{} {predicate}{aside}.", opening(test_of(row)))
 }

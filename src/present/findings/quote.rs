@@ -26,30 +26,23 @@ pub fn quotes(folder: &Results) -> Vec<String> {
 
 fn quote(row: &Row, folder: &Results) -> Option<String> {
     // `cpu` says too little to quote, and has only one arithmetic.
-    let cpu = folder
-        .manifest
-        .devices
-        .iter()
-        .find(|device| device.name == row.device && device.kind == DeviceKind::Cpu);
+    let mut devices = folder.manifest.devices.iter();
+    let cpu = devices.find(|device| device.name == row.device && device.kind == DeviceKind::Cpu);
     let device = cpu.map_or(row.device.clone(), |cpu| format!("a CPU ({})", cpu.driver));
-    let is_notable = |axis: &Column| {
-        if *axis == ARITHMETIC {
-            cpu.is_none()
-        } else {
-            *axis == KERNEL || !is_usual(*axis, row)
-        }
+    let is_notable = |axis: &Column| match *axis == ARITHMETIC {
+        true => cpu.is_none(),
+        false => *axis == KERNEL || !is_usual(*axis, row),
     };
     let said = [DEVICE, LOOP, SCENE, RAYS, TRIANGLES, RAY_COUNT];
     let rest: Vec<_> = axes_except(&said).into_iter().filter(is_notable).collect();
-    let clock = if row.clock == Clock::Device {
-        "device timestamps"
-    } else {
-        "the host clock"
+    let clock = match row.clock.known() {
+        Some(Clock::Device) => "device timestamps".into(),
+        Some(Clock::Host) => "the host clock".into(),
+        _ => format!("the clock `{}`", row.clock),
     };
-    let warning = if row.warnings.is_empty() {
-        String::new()
-    } else {
-        format!(" (warning: {})", row.warnings)
+    let warning = match row.warnings.as_str() {
+        "" => String::new(),
+        warnings => format!(" (warning: {warnings})"),
     };
     Some(format!(
         "On {device}, raygauge's tuned exhaustive loop reaches {}, tracing {} {} rays against the {} of {} in {} \

@@ -9,7 +9,8 @@ use crate::plan::outline::Topic;
 use crate::present::names::{opening, test_of};
 use crate::present::onset::{highest, worst};
 use crate::rays::RaySet;
-use crate::results::columns::{KERNEL, LOSS, ROUNDING_RATE};
+use crate::results::columns::{KERNEL, LOSS, MARGIN_MAX, ROUNDING_RATE};
+use crate::results::grouping::Rows;
 use crate::results::row::Row;
 
 /// Only if `measured` `is_all` the rows can it speak of every answer.
@@ -31,70 +32,60 @@ fn rounded<'a>(clear: &[&'a Row], row: &'a Row, is_whole: bool) -> Option<Draft<
         true => "There is no fault: rounding explains every wrong answer.",
         false => "Some wrong answers are only rounding.",
     };
-    let mut draft = Draft::new(Topic::Rounding, claim, Conditions::of(row, &[KERNEL]));
-    let margin = clear
-        .iter()
-        .filter_map(|row| row.margin_max_ulps)
-        .reduce(f64::max)?;
+
+    let margin = short(MARGIN_MAX.number(highest(clear, MARGIN_MAX)?)?);
+    let rounded = ROUNDING_RATE.share(row)?.describe("ray", Typed);
     let extent = match row.faults {
         Some(0) => flaws(row),
-        _ => format!(
-            "is wrong by rounding on {}",
-            ROUNDING_RATE.share(row)?.describe("ray", Typed)
-        ),
+        _ => format!("is wrong by rounding on {rounded}"),
     };
     let at_worst = if clear.len() > 1 { "At worst, " } else { "" };
-    draft.sentences = vec![
+    let sentences = vec![
+        format!("{} {extent}.", opening(at_worst.to_owned() + &test_of(row))),
         format!(
-            "{} {extent}.",
-            opening(format!("{at_worst}{}", test_of(row)))
-        ),
-        format!(
-            "Each such answer is right for a ray at most {} ULPs away, where a ULP is the step from one f32 value to the next.",
-            short(margin)
+            "Each such answer is right for a ray at most {margin} ULPs away, where a ULP is the step from one f32 value to the next."
         ),
         "That is no bug, but if it matters, use the exact kernel.".into(),
     ];
-    Some(draft)
+    let conditions = Conditions::of(row, &[KERNEL]);
+    Some(Draft::new(Topic::Rounding, claim, sentences, conditions))
 }
 
 fn flawless<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
     let rows = &measured.rows;
     let Some((row, none)) = worst(rows, LOSS).and_then(|row| Some((row, LOSS.share(row)?))) else {
         let conditions = Conditions::of(rows.first()?, &[KERNEL]);
-        let mut draft = Draft::new(Topic::Rounding, "No ray truly hits anything.", conditions);
-        draft.sentences = vec![
-            "So no hit can be lost, and these rows say little. Aim the rays at the scene.".into(),
-        ];
-        return Some(draft);
+        let claim = "No ray truly hits anything.";
+        let advice = "So no hit can be lost, and these rows say little. Aim the rays at the scene.";
+        return Some(Draft::new(
+            Topic::Rounding,
+            claim,
+            vec![advice.into()],
+            conditions,
+        ));
     };
-    let said = [&[KERNEL][..], &measured.varying].concat();
-    let mut draft = Draft::new(
-        Topic::Rounding,
-        "Every answer is right.",
-        Conditions::of(row, &said),
-    );
+    let conditions = Conditions::of(row, &[&[KERNEL][..], &measured.varying].concat());
     let subject = match by_test(rows).len() {
         1 => opening(test_of(row)),
         _ => "Each test".into(),
     };
-    draft.sentences.push(match rows.len() {
+    let mut sentences = vec![match rows.len() {
         1 => format!("{subject} loses {}.", none.describe("true hit", Typed)),
         count => format!(
             "{subject} finds every true hit, in all {}, so its loss is under {} at 95% confidence.",
             counted(count as u64, "row"),
             Typed.percent(none.interval()[1])
         ),
-    });
-    let is_gentle = |row: &&Row| {
-        matches!(
-            row.rays.known(),
-            Some(RaySet::Random | RaySet::Camera | RaySet::Inside | RaySet::Faces)
-        )
-    };
+    }];
+    let gentle = [
+        RaySet::Random,
+        RaySet::Camera,
+        RaySet::Inside,
+        RaySet::Faces,
+    ];
+    let is_gentle = |row: &&Row| gentle.iter().any(|&set| row.rays == set);
     let hint = "These rays seldom meet an edge, so look for cracks with `--rays edges,vertices`.";
-    draft
-        .sentences
-        .extend(rows.iter().all(is_gentle).then(|| hint.into()));
-    Some(draft)
+    sentences.extend(rows.iter().all(is_gentle).then(|| hint.into()));
+    let claim = "Every answer is right.";
+    Some(Draft::new(Topic::Rounding, claim, sentences, conditions))
 }

@@ -1,163 +1,208 @@
 //! Where one spawn method is safe, as its bias changes and the scene grows or moves.
 
+use itertools::Itertools;
+
 use super::acne::acne_and_leaks;
 use super::conditions::Conditions;
-use crate::base::numbers::Notation::Typed;
-use crate::base::numbers::short;
+use crate::base::numbers::Notation::{self, Typed, Typeset};
+use crate::present::charts::Selection;
 use crate::present::names::test_of;
-use crate::present::window::{LIMIT, SpawnOutcome, window};
-use crate::results::column::Column;
+use crate::present::window::{LIMIT, SpawnOutcome, is_safe, window};
+use crate::results::column::{Column, Value};
 use crate::results::columns::{BIAS, KERNEL, LEAK_RATE, OFFSET, SCALE, SELF_HIT_RATE, SPAWN};
-use crate::results::grouping::{describe, group, is_usual};
+use crate::results::grouping::{Rows, axes_except, group, is_quantity, is_usual, key};
 use crate::results::row::Row;
+
+/// The rows of one method, which differ only in their bias and in the axes that are `moved`.
+struct Method<'a> {
+    rows: &'a [&'a Row],
+    moved: Vec<Column>,
+    /// The rows of each placement in order of bias, with the smallest coordinates first.
+    placements: Vec<Vec<&'a Row>>,
+    notation: Notation,
+}
 
 /// `rows` differ only in bias, scale and offset.
 pub fn line(rows: &[&Row], conditions: &Conditions) -> Option<String> {
     let first = *rows.first()?;
-    let moved = Vec::from_iter([SCALE, OFFSET].into_iter().filter(|axis| axis.varies(rows)));
-    let mut placements = group(rows, &moved);
-    // A ULP grows with the size of the coordinates.
-    let size = |curve: &Vec<&Row>| curve[0].scale + curve[0].offset.abs();
-    placements.sort_by(|a, b| size(a).total_cmp(&size(b)));
-    for curve in &mut placements {
-        curve.sort_by_key(|row| BIAS.value(row));
-    }
-
-    let mut said = [&[KERNEL, SPAWN, BIAS][..], &moved].concat();
-    said.extend(
-        [SCALE, OFFSET]
-            .into_iter()
-            .filter(|&axis| is_usual(axis, first) && is_usual(axis, conditions.row)),
-    );
+    let method = Method::of(rows, &[SCALE, OFFSET], Typed);
+    let goes_unsaid = |&axis: &Column| is_usual(axis, first) && is_usual(axis, conditions.row);
+    let mut said = [&[KERNEL, SPAWN, BIAS][..], &method.moved].concat();
+    said.extend([SCALE, OFFSET].into_iter().filter(goes_unsaid));
     let mut setting = conditions.aside(first, &said);
     if test_of(first) != test_of(conditions.row) {
         setting = format!(" under {}{setting}", test_of(first));
     }
-    let spawn = &first.spawn;
-    Some(match (BIAS.varies(rows), first.bias) {
-        (true, _) => format!(
-            "Spawn {spawn}{setting} {}",
-            over_biases(&placements, &moved)?
-        ),
-        (false, bias) => {
-            let bias = bias.map_or(String::new(), |bias| {
-                format!(" with a bias of {}", short(bias))
-            });
-            let outcome = over_placements(&placements.concat(), &moved)?;
-            format!("Spawn {spawn}{bias}{setting} {outcome}")
+    let sentences = [method.claim(&setting)?]
+        .into_iter()
+        .chain(method.end())
+        .chain(method.examples());
+    Some(sentences.map(|sentence| sentence + ".").join(" "))
+}
+
+/// On the method that is safe in the most rows of a chart.
+pub fn title(chart: &Selection) -> Option<String> {
+    let along = Vec::from_iter(chart.request.along.iter().copied().filter(is_quantity));
+    let methods = group(&chart.rows, &axes_except(&along));
+    let rows = methods
+        .iter()
+        .rev()
+        .max_by_key(|rows| rows.count(is_safe))?;
+    let method = Method::of(rows, &along, Typeset);
+    let setting = chart.setting(rows[0], &[&along[..], &[SPAWN, BIAS]].concat());
+    let end = method.end().filter(|_| methods.len() == 1);
+    end.or_else(|| method.claim(&setting))
+}
+
+impl<'a> Method<'a> {
+    fn of(rows: &'a [&'a Row], axes: &[Column], notation: Notation) -> Self {
+        let moves = |axis: &Column| *axis != BIAS && axis.varies(rows);
+        let moved = Vec::from_iter(axes.iter().copied().filter(moves));
+        let mut placements = group(&rows.in_order_of(BIAS), &moved);
+        // A ULP grows with the size of the coordinates.
+        let size = |row: &Row| Value::Number(row.scale + row.offset.abs());
+        placements.sort_by_key(|curve| (size(curve[0]), key(curve[0], &moved)));
+        Self {
+            rows,
+            moved,
+            placements,
+            notation,
         }
-    })
-}
-
-/// ` at offset 100`, if that tells the row from others.
-fn at(row: &Row, moved: &[Column]) -> String {
-    match moved {
-        [] => String::new(),
-        _ => format!(" at {}", describe(row, moved)),
     }
-}
 
-/// For rows of which none is safe. More rays might still clear one that is close to the limit.
-fn not_safe(rows: &[&Row]) -> &'static str {
-    let is_settled = |row: &&Row| SpawnOutcome::of(row).is_some_and(SpawnOutcome::is_surely_unsafe);
-    if rows.iter().all(is_settled) {
-        "not safe"
-    } else {
-        "not surely safe"
+    /// `offset 100`.
+    fn place(&self, row: &Row) -> String {
+        let mut values = self.moved.iter().map(|&axis| self.notation.at(axis, row));
+        values.join(", ")
     }
-}
 
-fn safe_biases(curve: &[&Row], moved: &[Column]) -> Option<String> {
-    let [least, most] = window(curve)?.map(|place| curve[place].bias.map(short));
-    let place = at(curve[0], moved);
-    Some(match least == most {
-        true => format!("with a bias of {}{place}", least?),
-        false => format!("with biases from {} to {}{place}", least?, most?),
-    })
-}
+    /// ` at offset 100`, if that tells the row from others.
+    fn at(&self, row: &Row) -> String {
+        match self.moved[..] {
+            [] => String::new(),
+            _ => format!(" at {}", self.place(row)),
+        }
+    }
 
-/// Each curve has the rows of one placement, in order of bias.
-fn over_biases(placements: &[Vec<&Row>], moved: &[Column]) -> Option<String> {
-    let is_open = |curve: &Vec<&Row>| window(curve).is_some();
-    let Some(first) = placements.iter().position(is_open) else {
-        let flawed = |row: &&Row| {
+    fn bias(&self, row: &Row) -> String {
+        self.notation.value(BIAS, row)
+    }
+
+    /// The placements that have a safe bias, by their place.
+    fn open(&self) -> impl DoubleEndedIterator<Item = usize> {
+        self.placements.iter().positions(|curve| curve.any(is_safe))
+    }
+
+    fn claim(&self, setting: &str) -> Option<String> {
+        // More rays might still clear a row that is close to the limit.
+        let is_unsettled =
+            |row: &Row| !SpawnOutcome::of(row).is_some_and(SpawnOutcome::is_surely_unsafe);
+        let surely = if self.rows.any(is_unsettled) {
+            " surely"
+        } else {
+            ""
+        };
+        let first = self.rows[0];
+        let has_biases = BIAS.varies(self.rows);
+        let ends = self.open().next().zip(self.open().next_back());
+        let in_order = self.placements.concat();
+        let outcome = match (ends, window(&in_order)) {
+            (None, _) if has_biases => format!("is not{surely} safe with any of these biases"),
+            (Some((first, last)), _) if has_biases => {
+                let safe = [first, last]
+                    .into_iter()
+                    .dedup()
+                    .filter_map(|place| self.safe_biases(&self.placements[place]));
+                format!("is safe {}", safe.format(", and "))
+            }
+            _ if self.rows.len() == 1 => format!("gives {}", acne_and_leaks(first)?),
+            (_, None) => format!("is not{surely} safe in any row"),
+            (_, Some(ends)) => match ends.map(|end| self.place(in_order[end])) {
+                [from, to] if from == to => format!("is safe at {from}"),
+                [from, to] => format!("is safe from {from} to {to}"),
+            },
+        };
+        let bias = match first.bias {
+            Some(_) if !has_biases => format!(" with a bias of {}", self.bias(first)),
+            _ => String::new(),
+        };
+        Some(format!("Spawn {}{bias}{setting} {outcome}", first.spawn))
+    }
+
+    fn safe_biases(&self, curve: &[&Row]) -> Option<String> {
+        let place = self.at(curve[0]);
+        Some(match window(curve)?.map(|end| self.bias(curve[end])) {
+            [least, most] if least == most => format!("with a bias of {least}{place}"),
+            [least, most] => format!("with biases from {least} to {most}{place}"),
+        })
+    }
+
+    /// Where the last safe bias gives out.
+    fn end(&self) -> Option<String> {
+        let closed = &self.placements[self.open().next_back()? + 1..];
+        let first = closed.first().filter(|_| BIAS.varies(self.rows))?[0];
+        let sides = match closed
+            .iter()
+            .any(|other| other[0].offset * first.offset < 0.0)
+        {
+            true => ", on either side of the origin",
+            false => "",
+        };
+        Some(format!(
+            "None of these biases is safe{} or beyond{sides}",
+            self.at(first)
+        ))
+    }
+
+    /// What happens where it is not safe.
+    fn examples(&self) -> Vec<String> {
+        let rows = self.placements.concat();
+        if !BIAS.varies(&rows) {
+            return self.unsafe_places(&rows);
+        }
+        let flawed = |row: &&&Row| {
             row.self_hits
                 .unwrap_or(0)
                 .saturating_add(row.leaks.unwrap_or(0))
         };
-        let best = placements.concat().into_iter().min_by_key(flawed)?;
-        return Some(format!(
-            "is {} with any of these biases. The best is {}{}, which gives {}.",
-            not_safe(&placements.concat()),
-            short(best.bias?),
-            at(best, moved),
-            acne_and_leaks(best)?
-        ));
-    };
-    let last = placements.iter().rposition(is_open)?;
-    let mut line = format!("is safe {}", safe_biases(&placements[first], moved)?);
-    if last > first {
-        line += &format!(", and {}", safe_biases(&placements[last], moved)?);
-    }
-    line += ".";
-    if let Some(closed) = placements.get(last + 1) {
-        let has_both_signs = placements[last + 1..]
-            .iter()
-            .any(|other| other[0].offset * closed[0].offset < 0.0);
-        line += &format!(
-            " None of these biases is safe{} or beyond{}.",
-            at(closed[0], moved),
-            if has_both_signs {
-                ", on either side of the origin"
-            } else {
-                ""
-            }
-        );
-    }
-    if let [curve] = placements {
+        if !rows.any(is_safe)
+            && let Some(best) = rows.iter().min_by_key(flawed)
+        {
+            let name = self.bias(best) + &self.at(best);
+            let flaws = acne_and_leaks(best).unwrap_or_default();
+            return vec![format!("The best is {name}, which gives {flaws}")];
+        }
         let ends = [
-            (curve.first()?, SELF_HIT_RATE, "acne"),
-            (curve.last()?, LEAK_RATE, "leaks"),
+            (rows[0], SELF_HIT_RATE, "acne"),
+            (rows[rows.len() - 1], LEAK_RATE, "leaks"),
         ];
-        for (row, column, flaw) in ends {
-            if let Some(rate) = column.number(row).filter(|&rate| rate > LIMIT) {
-                let [bias, rate] = [short(row.bias?), Typed.percent(rate)];
-                line += &format!(" A bias of {bias} gives {flaw} on {rate} of rays.");
-            }
-        }
+        let example = |(row, column, flaw): (&Row, Column, &str)| {
+            let rate = Typed.percent(column.number(row).filter(|&rate| rate > LIMIT)?);
+            let bias = self.bias(row);
+            (self.placements.len() == 1)
+                .then(|| format!("A bias of {bias} gives {flaw} on {rate} of rays"))
+        };
+        ends.into_iter().filter_map(example).collect()
     }
-    Some(line)
-}
 
-/// The rows have one bias or none, and are in order of size.
-fn over_placements(curve: &[&Row], moved: &[Column]) -> Option<String> {
-    let at_place = |row: &Row| {
-        Some(format!(
-            " At {} it gives {}.",
-            describe(row, moved),
-            acne_and_leaks(row)?
-        ))
-    };
-    let is_decided = |row: &&&Row| SpawnOutcome::of(row) != Some(SpawnOutcome::TooClose);
-    let (claim, examples) = match (curve, window(curve)) {
-        ([only], _) => return Some(format!("gives {}.", acne_and_leaks(only)?)),
-        (_, None) => (
-            format!("is {} in any row", not_safe(curve)),
-            [curve.first(), curve.last()],
-        ),
-        (_, Some([first, last])) => {
-            let [from, to] = [first, last].map(|place| describe(curve[place], moved));
-            let claim = match first == last {
-                true => format!("is safe at {from}"),
-                false => format!("is safe from {from} to {to}"),
-            };
-            let before = curve[..first].iter().rfind(is_decided);
-            (claim, [before, curve[last + 1..].iter().find(is_decided)])
-        }
-    };
-    let examples = examples
-        .into_iter()
-        .flatten()
-        .filter_map(|row| at_place(row));
-    Some(format!("{claim}.{}", String::from_iter(examples)))
+    /// The nearest row on each side of the safe stretch. The rows have one bias or none.
+    fn unsafe_places(&self, rows: &[&Row]) -> Vec<String> {
+        let is_decided = |row: &&&Row| SpawnOutcome::of(row) != Some(SpawnOutcome::TooClose);
+        let examples = match window(rows) {
+            _ if rows.len() == 1 => [None, None],
+            None => [rows.first(), rows.last()],
+            Some([first, last]) => [
+                rows[..first].iter().rfind(is_decided),
+                rows[last + 1..].iter().find(is_decided),
+            ],
+        };
+        let example = |row: &&Row| {
+            Some(format!(
+                "At {} it gives {}",
+                self.place(row),
+                acne_and_leaks(row)?
+            ))
+        };
+        examples.into_iter().flatten().filter_map(example).collect()
+    }
 }

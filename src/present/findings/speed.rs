@@ -1,22 +1,27 @@
 //! Throughput, and what it means for a frame.
 
+use itertools::{Itertools, chain};
+
 use super::conditions::Conditions;
 use super::phrases::flaws;
 use super::warnings::without_advice;
 use super::{Draft, MeasuredRows, fit};
-use crate::base::numbers::Notation::Typed;
+use crate::base::numbers::Notation::{Typed, Typeset};
 use crate::base::numbers::{counted, duration, round, short};
 use crate::plan::outline::Topic;
+use crate::present::charts::Selection;
 use crate::present::names::{COURSE_KERNEL, listed, opening, tracer_of};
-use crate::present::onset::{NOTICEABLE, noticeable};
+use crate::present::onset::{NOTICEABLE, highest, noticeable};
 use crate::results::column::{Column, Value};
 use crate::results::columns::{
     DEVICE, EPSILON, FALSE_ACCEPTANCE_RATE, FRAME_MS, FRAME_TIME, LOOP, LOST_OR_MISPLACED, QUERY,
-    TRACER,
+    RAY_COUNT, RAYS_PER_SECOND, THROUGHPUT, TRACER, TRIANGLES,
 };
-use crate::results::grouping::{axes_except, group, key};
+use crate::results::grouping::{Rows, TRACER_AXES, agree, axes_except, group, key};
 use crate::results::row::Row;
 use crate::tracer::loops::Loop;
+
+const SIZES: [Column; 2] = [TRIANGLES, RAY_COUNT];
 
 pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
     let mut rows = headline_rows(measured);
@@ -29,32 +34,17 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
     let claim = throughput(measured, row, &conditions);
     let mut sentences = caveats(row);
     sentences.extend(frame(measured, row));
-    let line = |row: &&Row| {
-        [vec![throughput(measured, row, &conditions)], caveats(row)]
-            .concat()
-            .join(" ")
-    };
-    let more = others.iter().map(line).collect();
-    Some(Draft {
-        sentences,
-        more,
-        covers: rows,
-        ..Draft::new(Topic::Speed, claim, conditions)
-    })
+    let line = |row: &&Row| chain([throughput(measured, row, &conditions)], caveats(row)).join(" ");
+    let more = Vec::from_iter(others.iter().map(line));
+    let draft = Draft::new(Topic::Speed, &claim, sentences, conditions);
+    Some(draft.with_more(more).covering(rows))
 }
 
 /// The row to quote of each tracer.
 pub fn headline_rows<'a>(measured: &MeasuredRows<'a>) -> Vec<&'a Row> {
-    let timed: Vec<&Row> = measured
-        .rows
-        .iter()
-        .copied()
-        .filter(|row| rate(row).is_some())
-        .collect();
-    group(&timed, &[TRACER, DEVICE, LOOP, QUERY])
-        .iter()
-        .filter_map(|rows| row_to_quote(rows))
-        .collect()
+    let timed = measured.such_that(|row| rate(row).is_some());
+    let tracers = group(&timed, &[TRACER, DEVICE, LOOP, QUERY]);
+    Vec::from_iter(tracers.iter().filter_map(|rows| row_to_quote(rows)))
 }
 
 /// The first row with the most work, among those that lose under 1%, or else the one that loses least.
@@ -65,13 +55,10 @@ pub fn row_to_quote<'a>(rows: &[&'a Row]) -> Option<&'a Row> {
         true => 0.0,
         false => LOST_OR_MISPLACED.number(row).unwrap_or(1.0),
     };
-    let by_merit = |a: &&Row, b: &&Row| {
-        flaw(a)
-            .total_cmp(&flaw(b))
-            .then(b.pairs().total_cmp(&a.pairs()))
-            .then((b.kernel == COURSE_KERNEL).cmp(&(a.kernel == COURSE_KERNEL)))
-    };
-    rows.iter().copied().min_by(by_merit)
+    rows.iter().copied().min_by_key(|row| {
+        let [flaw, work] = [flaw(row), row.pairs()].map(Value::Number);
+        (flaw, std::cmp::Reverse(work), row.kernel != COURSE_KERNEL)
+    })
 }
 
 /// Whether a row loses or misplaces so few hits that its speed means something.
@@ -82,12 +69,19 @@ pub fn is_sound(row: &Row) -> bool {
 }
 
 pub fn rate(row: &Row) -> Option<String> {
-    let (value, unit) = match (row.tests_per_second, row.pairs_screened_per_second) {
-        (Some(tests), _) => (tests, "tests"),
-        (_, Some(pairs)) => (pairs, "pairs screened"),
-        _ => (row.rays_per_second?, "rays"),
+    rate_of(THROUGHPUT, row).or_else(|| rate_of(RAYS_PER_SECOND, row))
+}
+
+fn rate_of(speed: Column, row: &Row) -> Option<String> {
+    let unit = match row.screens() {
+        _ if speed == RAYS_PER_SECOND => "rays",
+        true => "pairs screened",
+        false => "tests",
     };
-    Some(format!("{} {unit} per second", Typed.prefixed(value)))
+    Some(format!(
+        "{} {unit} per second",
+        Typed.prefixed(speed.number(row)?)
+    ))
 }
 
 fn throughput(measured: &MeasuredRows, row: &Row, conditions: &Conditions) -> String {
@@ -105,21 +99,15 @@ fn throughput(measured: &MeasuredRows, row: &Row, conditions: &Conditions) -> St
 
 /// What must be known beside a speed: doubts about it, wrong answers, and the cost of a tree.
 fn caveats(row: &Row) -> Vec<String> {
-    let doubts = Vec::from_iter(
-        row.warnings
-            .split_terminator("; ")
-            .map(|warning| without_advice(warning).into()),
-    );
+    let doubts = row.warnings.split_terminator("; ").map(without_advice);
+    let doubts = Vec::from_iter(doubts.map(String::from));
     let doubt = (!doubts.is_empty()).then(|| format!("That is doubtful: {}.", listed(&doubts)));
     let is_flawed = [LOST_OR_MISPLACED, FALSE_ACCEPTANCE_RATE]
         .iter()
         .any(|&rate| noticeable(&[row], rate).is_some());
     let flaw = is_flawed.then(|| format!("But it {}.", flaws(row)));
     let misses = (row.true_hits == Some(0)).then(|| "But no ray truly hits anything.".into());
-    [doubt, flaw, misses, build(row)]
-        .into_iter()
-        .flatten()
-        .collect()
+    chain!(doubt, flaw, misses, build(row)).collect()
 }
 
 /// What the speed of one of our loops means for a frame, and what to do about it.
@@ -136,10 +124,7 @@ fn frame(measured: &MeasuredRows, row: &Row) -> Vec<String> {
         return vec![format!("At that rate, {these}.")];
     }
     let (outcome, advice) = match fit::frame_holds(measured, row) {
-        Some(triangles) => (
-            format!("a 1080p frame of {FRAME_MS} ms holds {triangles}"),
-            "A larger scene needs",
-        ),
+        Some(holds) => (holds, "A larger scene needs"),
         None if time > FRAME_MS => (these, "To be faster, it needs"),
         None => (these, "A much larger scene needs"),
     };
@@ -152,29 +137,96 @@ fn frame(measured: &MeasuredRows, row: &Row) -> Vec<String> {
 /// What a tree costs before it can trace.
 fn build(row: &Row) -> Option<String> {
     let time = duration(row.prepare_ms.filter(|_| row.reports_build())?);
-    let memory = row.tree_bytes.map(|bytes| {
-        format!(
-            ", and needs {} MiB",
-            short(bytes as f64 / f64::from(1 << 20))
-        )
-    });
-    Some(format!(
-        "Its tree takes {time} to build{}.",
-        memory.unwrap_or_default()
-    ))
+    let mebibytes = row
+        .tree_bytes
+        .map(|bytes| short(bytes as f64 / f64::from(1 << 20)));
+    let memory = mebibytes.map_or(String::new(), |size| format!(", and needs {size} MiB"));
+    Some(format!("Its tree takes {time} to build{memory}."))
 }
 
 /// Over the row that does the same work with `reference` as its loop or kernel, if that is another.
 pub fn speed_up(measured: &MeasuredRows, row: &Row, axis: Column, reference: &str) -> Option<f64> {
     let is_reference = |row: &Row| axis.value(row) == Value::Text(reference);
     let others = axes_except(&[axis, if row.epsilon.is_none() { EPSILON } else { axis }]);
-    let is_twin = |twin: &&&Row| is_reference(twin) && key(twin, &others) == key(row, &others);
-    let twin = measured
-        .rows
-        .iter()
-        .filter(is_twin)
-        .find(|twin| twin.time_ms.is_some())?;
+    let is_twin =
+        |twin: &&&Row| is_reference(twin) && agree(twin, row, &others) && twin.time_ms.is_some();
+    let twin = measured.iter().find(is_twin)?;
     // A starved or noisy reference would flatter the other row.
     let is_fair = row.warnings.is_empty() && twin.warnings.is_empty();
     (is_fair && !is_reference(row)).then_some(twin.time_ms? / row.time_ms?)
+}
+
+/// For a chart of time: what a frame holds, or how the time grows with the work.
+pub fn title_of_time(chart: &Selection) -> Option<String> {
+    let measure = chart.request.measure;
+    let axis = chart.request.along[0];
+    let curves = chart.curves(&chart.focus());
+    let curve = curves
+        .iter()
+        .min_by_key(|curve| curve[0].schedule != Loop::Tuned)?;
+    let ends @ [first, last] = [*curve.first()?, *curve.last()?];
+    let whose = chart.setting(first, &[axis]);
+    if measure == FRAME_TIME && axis == TRIANGLES {
+        let time = |row| duration(measure.number(row).unwrap_or_default());
+        let [least, most] = ends.map(|row| format!("{} for {}", time(row), Typeset.at(axis, row)));
+        let holds = fit::frame_holds(curve, last).filter(|_| last.is_exhaustive());
+        let frame = holds.unwrap_or(format!("a 1080p frame takes {least}, and {most}"));
+        return Some(match whose.trim_start() {
+            "" => frame,
+            whose => format!("{whose}, {frame}"),
+        });
+    }
+    let growth = |column: Column| {
+        Some(column.number(last)? / column.number(first)?).filter(|ratio| ratio.is_finite())
+    };
+    let work = growth(axis).filter(|&ratio| ratio > 1.0 && SIZES.contains(&axis))?;
+    let [work, time] = [work, growth(measure)?].map(|ratio| Typeset.number(ratio, 3));
+    let what = if axis == TRIANGLES {
+        "triangles"
+    } else {
+        "rays"
+    };
+    Some(format!(
+        "{work} times the {what} take {time} times as long{whose}"
+    ))
+}
+
+/// The highest rate of tests, beside the lowest for the same work. Screened pairs count only alone.
+pub fn title(chart: &Selection) -> Option<String> {
+    let request = chart.request;
+    let measure = request.measure;
+    let mut rows = chart.focus();
+    if chart.mixes_units() && rows.any(|row| !row.screens()) {
+        rows.retain(|row| !row.screens());
+    }
+    // A rate settles as the work grows, so the most work speaks for a line.
+    if let Some(size) = request.along.iter().find(|axis| SIZES.contains(axis)) {
+        rows = rows.into_iter().max_set_by_key(|row| size.value(row));
+    }
+    let fastest = highest(&rows, measure)?;
+    let varying = chart.varying();
+    let has_several_tracers = varying.iter().any(|axis| TRACER_AXES.contains(axis));
+    let (same_work, apart): (Vec<_>, Vec<_>) = varying.into_iter().partition(|axis| {
+        (request.kind.has_numeric_x() && request.along.contains(axis))
+            || chart.facets.contains(axis)
+            || (has_several_tracers && !TRACER_AXES.contains(axis))
+    });
+    let peers = chart.rows.such_that(|row| {
+        let is_same_unit = measure == RAYS_PER_SECOND || row.screens() == fastest.screens();
+        is_same_unit && agree(row, fastest, &same_work)
+    });
+    let slowest = *peers.in_order_of(measure).first()?;
+    let rate = rate_of(measure, fastest)?;
+    if slowest.row == fastest.row {
+        return Some(format!(
+            "the speed reaches {rate}{}",
+            chart.setting(fastest, &[])
+        ));
+    }
+    let [faster, slower] = [fastest, slowest].map(|row| chart.named(row, &apart));
+    let ratio = Typeset.number(measure.number(fastest)? / measure.number(slowest)?, 2);
+    let setting = chart.setting(fastest, &apart);
+    Some(format!(
+        "{faster} reaches {rate}{setting}, which is {ratio} times the speed of {slower}"
+    ))
 }

@@ -2,23 +2,20 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
+
 use super::abridged;
 use crate::base::numbers::{count, counted, duration};
-use crate::results::columns::{DEVICE, TRACER};
-use crate::results::grouping::group;
+use crate::results::columns::{DEVICE, STATUS, TRACER};
+use crate::results::grouping::{Rows, group};
 use crate::results::overlay::folder_names;
 use crate::results::row::{Row, Status};
 use crate::results::saved::Results;
 
 pub fn lines(all: &[Row], results: &[Results]) -> Vec<String> {
     let measured = Vec::from_iter(all.iter().filter(|row| row.is_measured()));
-    let counts = warning_counts(&measured).into_iter();
-    let mut lines = abridged(
-        counts
-            .map(|(warning, rows)| format!("In {}, {warning}.", counted(rows, "row")))
-            .collect(),
-    );
-    let unweighted = measured.iter().filter(|row| row.lacks_weights()).count() as u64;
+    let mut lines = abridged(doubts(&measured, |warning| warning));
+    let unweighted = measured.count(Row::lacks_weights);
     lines.extend((unweighted > 0).then(|| {
         let rows = counted(unweighted, "row");
         format!("In {rows}, no hit on a triangle has u and v, so the weights were not judged.")
@@ -35,16 +32,15 @@ pub fn lines(all: &[Row], results: &[Results]) -> Vec<String> {
     lines
 }
 
-/// Each warning, with the number of rows that have it.
-pub fn warning_counts<'a>(rows: &[&'a Row]) -> BTreeMap<&'a str, u64> {
-    let mut counts = BTreeMap::new();
-    for warning in rows
+/// A sentence for each warning of these rows, in the words that `shorten` leaves of it.
+pub fn doubts(rows: &[&Row], shorten: fn(&str) -> &str) -> Vec<String> {
+    let all = rows
         .iter()
-        .flat_map(|row| row.warnings.split_terminator("; "))
-    {
-        *counts.entry(warning).or_default() += 1;
-    }
-    counts
+        .flat_map(|row| row.warnings.split_terminator("; "));
+    let counts = all.sorted().dedup_with_count();
+    let sentence =
+        |(rows, warning)| format!("In {}, {}.", counted(rows as u64, "row"), shorten(warning));
+    counts.map(sentence).collect()
 }
 
 /// A warning says what is wrong, and after a colon what to do.
@@ -53,28 +49,27 @@ pub fn without_advice(warning: &str) -> &str {
 }
 
 fn unmeasured(all: &[Row]) -> Vec<String> {
-    let mut lines = Vec::new();
-    for status in [Status::Failed, Status::Unsupported] {
-        let rows: Vec<&Row> = all.iter().filter(|row| row.status == status).collect();
-        lines.extend(group(&rows, &[TRACER, DEVICE]).iter().map(|rows| {
-            let Row { device, reason, .. } = rows[0];
-            let which = if rows.iter().all(|row| row.reason == *reason) {
-                ""
-            } else {
-                ", the first because"
-            };
-            let whose = match rows[0].is_drivers() {
-                true => " of the driver's tree",
-                false => "",
-            };
-            let reason = reason.trim_end_matches('.');
-            format!(
-                "{}{whose} {status} on {device}{which}: {reason}.",
-                counted(rows.len() as u64, "row")
-            )
-        }));
-    }
-    abridged(lines)
+    let line = |rows: &Vec<&Row>| {
+        let Row {
+            device,
+            reason,
+            status,
+            ..
+        } = rows[0];
+        let which = match rows.any(|row| row.reason != *reason) {
+            true => ", the first because",
+            false => "",
+        };
+        let mut subject = counted(rows.len() as u64, "row");
+        if rows[0].is_drivers() {
+            subject += " of the driver's tree";
+        }
+        let reason = reason.trim_end_matches('.');
+        format!("{subject} {status} on {device}{which}: {reason}.")
+    };
+    let rows = Vec::from_iter(all.iter().filter(|row| !row.is_measured()));
+    let groups = group(&rows.in_order_of(STATUS), &[STATUS, TRACER, DEVICE]);
+    abridged(groups.iter().map(line).collect())
 }
 
 fn state_of_run(folder: &Results, subject: &str) -> Vec<String> {
@@ -82,22 +77,15 @@ fn state_of_run(folder: &Results, subject: &str) -> Vec<String> {
     let [saved, planned] =
         [folder.rows.len(), folder.manifest.planned_rows].map(|rows| rows as u64);
     if saved < planned {
-        lines.push(format!(
-            "{subject} is unfinished: it has {} of {}.",
-            count(saved),
-            counted(planned, "row")
-        ));
+        let saved = format!("{} of {}", count(saved), counted(planned, "row"));
+        lines.push(format!("{subject} is unfinished: it has {saved}."));
     }
-    if let Some(drift) = folder
-        .manifest
-        .drift
-        .as_ref()
-        .filter(|drift| drift.significant)
+    if let Some(drift) = &folder.manifest.drift
+        && drift.significant
     {
+        let [first, last] = [drift.first_ms, drift.last_ms].map(duration);
         lines.push(format!(
-            "{subject} changed speed: one row took {} at first, and {} at the end.",
-            duration(drift.first_ms),
-            duration(drift.last_ms)
+            "{subject} changed speed: one row took {first} at first, and {last} at the end."
         ));
     }
     lines

@@ -44,9 +44,15 @@ pub fn page(
         ));
     }
     sections.extend([
-        ("More findings", html! { @for finding in untold { h3 { (finding.heading()) } (later_finding(finding)) } }),
+        (
+            "More findings",
+            html! { @for finding in untold { h3 { (finding.heading) } (later_finding(finding)) } },
+        ),
         ("Warnings", list(&findings.warnings)),
-        ("To quote", html! { @for quote in &findings.quotes { blockquote { (quote) } } }),
+        (
+            "To quote",
+            html! { @for quote in &findings.quotes { blockquote { (quote) } } },
+        ),
         ("Charts", figures.take_all(FigureKind::Chart)),
         ("Images", figures.take_all(FigureKind::Image)),
         ("Try it", figures.take_all(FigureKind::Interactive)),
@@ -116,7 +122,7 @@ fn anchor(heading: &str, place: usize) -> String {
 fn lecture_section(section: &Section, untold: &mut Vec<&Finding>, figures: &mut Figures) -> Markup {
     html! {
         @for text in section.text.replace('\r', "").split("\n\n").filter(|text| !text.trim().is_empty()) { p { (with_code(text)) } }
-        @for finding in untold.extract_if(.., |finding| Some(finding.topic.into()) == section.topic) { (later_finding(finding)) }
+        @for finding in untold.extract_if(.., |finding| finding.topic.map(Into::into) == section.topic) { (later_finding(finding)) }
         @for name in &section.figures { (figures.take_named(name).unwrap_or_default()) }
     }
 }

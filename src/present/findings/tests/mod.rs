@@ -84,7 +84,7 @@ fn an_experiment_chooses_its_first_finding_if_the_rows_have_it() {
     let first = |topic: Option<Topic>| {
         let mut folder = results([grid(&[-3, -2, 0], &[-7]), speeds()].concat());
         folder.manifest.outline.topic = topic.map(Into::into);
-        of(&[folder]).topics[0].topic
+        of(&[folder]).topics[0].topic.unwrap()
     };
     assert_eq!(
         [None, Some(Topic::Speed), Some(Topic::Acne)].map(first),
