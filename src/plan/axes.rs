@@ -169,9 +169,6 @@ impl Axes {
         self.rays.iter().any(RaySource::is_bounce)
     }
 
-    pub fn has_exhaustive(&self) -> bool {
-        self.tracer.contains(&NamedTracer::Exhaustive)
-    }
 
     /// Every file that is read: the [`files`](Self::files), those that a mesh or a kernel refers to, and
     /// those of an outside program.

@@ -137,3 +137,63 @@ fn a_folder_with_a_tree_a_program_and_bounce_rays_opens_whole() {
     }
     desk.refuses("explain --from old --row 8", "add --tracer 'plain=");
 }
+
+#[test]
+fn names_from_a_later_release_load_and_are_shown() {
+    let desk = Desk::new();
+    desk.run("sweep --device cpu --rays random,faces --ray-count 1k --max-time 0.05 --out new");
+    let later = [
+        ("results.csv", ",faces,", ",spiral,"),
+        ("results.csv", ",closest,", ",crossings,"),
+        ("results.csv", ",lesson,tuned,", ",novel,warped,"),
+        ("worst_rays.csv", ",agree,", ",unsure,"),
+        ("manifest.json", "\"kind\": \"cpu\"", "\"kind\": \"optical\""),
+        ("manifest.json", "\"topic\": null", "\"topic\": \"boxes\""),
+    ];
+    for (file, old, new) in later {
+        let text = desk.read(&format!("new/{file}"));
+        assert_says(&text, old);
+        desk.write(&format!("new/{file}"), &text.replace(old, new));
+    }
+    let rows = desk.read("new/results.csv");
+    desk.write("new/results.csv", &rows.replacen(",ok,,", ",skipped,no time,", 1));
+
+    let opened = raygauge::Results::open(desk.path("new")).unwrap();
+    let row = &opened.rows()[1];
+    assert_eq!((row.query.as_str(), row.query.known()), ("crossings", None));
+    assert_eq!(row.cull.known(), Some(raygauge::Cull::None));
+    let findings = desk.run("plot new");
+    for part in ["The warped loop", "novel kernel", "spiral rays", "crossings query", "1 row skipped on cpu: no time."] {
+        assert_says(&findings, part);
+    }
+    assert_says(&desk.read("new/report.html"), "optical");
+    let checked = desk.exits(1, "compare new new --check");
+    assert_says(&checked.err, "a status that this release does not know");
+    desk.refuses("explain --from new --row 1", "spiral");
+}
+
+#[test]
+fn the_terminal_the_report_and_json_give_the_same_findings() {
+    let desk = desk_with(&repository().join("tests/saved/86efc69"));
+    let printed = desk.run("plot old");
+    let json = desk.json("plot old --json");
+    let report = desk.read("old/report.html");
+    let findings = json["findings"].as_array().unwrap();
+    assert_eq!(findings[0]["topic"], "acne");
+    let quoted = &desk.table("old/results.csv")[findings[0]["row"].as_u64().unwrap() as usize];
+    assert!(number(quoted, "self_hits") > 0.0);
+    for finding in findings {
+        let claim = finding["claim"].as_str().unwrap();
+        assert_says(&printed, claim);
+        assert_says(&report, claim);
+    }
+
+    let audit = "audit icosphere --triangles 20 --ray-count 16k --device cpu";
+    let printed = desk.run(audit);
+    let json = desk.json(&format!("{audit} --json"));
+    let findings = json[0]["findings"].as_array().unwrap();
+    assert_eq!(findings[0]["heading"], "Use");
+    for finding in findings {
+        assert_says(&printed, finding["claim"].as_str().unwrap());
+    }
+}

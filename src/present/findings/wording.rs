@@ -55,15 +55,15 @@ impl Notation {
         }
     }
 
-    /// Where along an axis a rate `first` matters, and where it is `highest` if that is far more.
+    /// Where along an axis a rate `first` matters, and where it is `highest` if that is clearly more.
     pub fn setting_in(self, measure: Column, axis: Column, [first, highest]: [&Row; 2]) -> String {
         let start = format!(
             "{} at {}",
             self.amount(measure, first),
             self.at(axis, first)
         );
-        let far_more = measure.number(first).map(|rate| (2.0 * rate).min(1.0));
-        if first.row == highest.row || measure.number(highest) < far_more {
+        let clearly_more = measure.number(first).map(|rate| (1.25 * rate).min(1.0));
+        if first.row == highest.row || measure.number(highest) < clearly_more {
             return start;
         }
         let most = self.value(measure, highest);

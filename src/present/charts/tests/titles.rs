@@ -42,12 +42,12 @@ fn a_title_states_what_the_rows_show() {
         (
             "x = 'triangles'\ny = 'time_ms'",
             race(),
-            "my tree overtakes the tuned loop at about 100 triangles",
+            "Against the tuned loop, my tree is faster from about 100 triangles",
         ),
         (
             "x = 'triangles'\ny = 'frame_ms'",
             speeds(),
-            "A 1080p frame of 16.7 ms holds about 7,800 triangles with the tuned loop",
+            "With the tuned loop, a 1080p frame of 16.7 ms holds about 8,000 triangles, extrapolating from 65,536 rays",
         ),
         (
             "x = 'triangles'\ny = 'throughput'",
@@ -143,4 +143,13 @@ fn two_kernels_are_compared_on_one_scene() {
             .title
             .ends_with("0.1% with b and the plucker kernel")
     );
+}
+
+#[test]
+fn a_title_gives_the_same_cause_as_the_findings() {
+    let grazing = |row: Row| Row { rays: "grazing".into(), ..row };
+    let rows = Vec::from_iter(grid(&[-3, -2, 0], &[-7]).into_iter().map(grazing));
+    let findings = crate::present::findings::of(&[results(rows.clone())]);
+    assert_eq!(findings.topics[0].claim, "Triangles seen edge on vanish.");
+    assert_eq!(chart(LOSS_BY_SCALE, rows).title, "Triangles seen edge on vanish: all true hits are lost at scale 0.001");
 }

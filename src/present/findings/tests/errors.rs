@@ -34,7 +34,7 @@ fn a_sweep_of_scale_opens_with_the_answer_its_cause_and_what_to_do() {
         .to_vec();
     rows.extend(grid(&[-2, 0], &[-5]));
     let start = "Small triangles vanish. The course's test rejects a triangle whose determinant, a measure of its area, is \
-                 under an epsilon of 1e-7. So it loses 9.77% of the true hits at scale 0.004, and all at scale 0.001. To \
+                 under an epsilon of 1e-7. So 9.77% of true hits are lost at scale 0.004, and all at scale 0.001. To \
                  be sure of losing under 1%, keep the scale at 0.01 or more, or ";
     assert_eq!(
         answer(rows.clone()),
