@@ -126,9 +126,13 @@ impl Timing {
     pub fn of(work: impl FnOnce()) -> Self {
         let start = cfg!(not(target_os = "unknown")).then(Instant::now);
         work();
+        Self::on_host(start.map_or(Duration::ZERO, |start| start.elapsed()))
+    }
+
+    pub(crate) fn on_host(host: Duration) -> Self {
         Self {
             device: None,
-            host: start.map_or(Duration::ZERO, |start| start.elapsed()),
+            host,
             upload: None,
             readback: None,
             exact_steps: None,

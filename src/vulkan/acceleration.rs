@@ -6,9 +6,10 @@ use ash::{khr, vk};
 use bytemuck::Pod;
 
 use super::buffer::{Buffer, Staging};
-use super::context::{Context, Elapsed};
+use super::context::Context;
 use super::failure::failed;
 use crate::base::Result;
+use crate::tracer::interface::Timing;
 
 const IDENTITY: [f32; 12] = [1., 0., 0., 0., 0., 1., 0., 0., 0., 0., 1., 0.];
 
@@ -59,7 +60,7 @@ impl AccelerationStructure {
     }
 
     /// Builds both levels in one timed submission.
-    pub fn build(&self) -> Result<Elapsed> {
+    pub fn build(&self) -> Result<Timing> {
         let context = &self.top.context;
         context.submit(|commands| {
             self.bottom.record_build(commands);

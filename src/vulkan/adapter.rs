@@ -100,21 +100,18 @@ impl Adapter {
             ..Switches::default()
         };
         let is_known = |feature: &&Feature| feature.is_known(version, &extensions);
-        let knows_ray_tracing = RAY_TRACING.iter().all(is_known);
+
         if let Some(mut chain) = switches.chain(version, |feature| is_known(&feature)) {
             // SAFETY: as above, and the chain holds only structures that the device knows.
             unsafe { handle.get_physical_device_features2(physical, &mut chain) };
         }
+        let mut has = |feature: &&Feature| is_known(feature) && feature.is_on(&mut switches);
+        let offers_ray_tracing = RAY_TRACING.iter().all(&mut has);
         let mut features = wanted.to_vec();
-        features.retain(|feature| is_known(feature) && feature.is_on(&mut switches));
-        if !MATRICES
-            .iter()
-            .all(|one| is_known(one) && one.is_on(&mut switches))
-        {
+        features.retain(&mut has);
+        if !MATRICES.iter().all(has) {
             features.retain(|feature| feature.name != COOPERATIVE_MATRICES.name);
         }
-        let offers_ray_tracing =
-            knows_ray_tracing && RAY_TRACING.iter().all(|one| one.is_on(&mut switches));
 
         let (queue_family, family) = (0..)
             .zip(families)
@@ -153,13 +150,9 @@ impl Adapter {
     }
 
     fn ask_float_controls(&mut self) {
-        let mut controls = vk::PhysicalDeviceFloatControlsProperties::default();
-        if self.has(&FLOAT_CONTROLS) {
-            let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut controls);
-            let handle = &self.instance.handle;
-            // SAFETY: the device came from this instance, and offers the chained structure.
-            unsafe { handle.get_physical_device_properties2(self.physical, &mut chain) };
-        }
+        let controls: vk::PhysicalDeviceFloatControlsProperties = self
+            .further_properties(self.has(&FLOAT_CONTROLS))
+            .unwrap_or_default();
         let widths = |flags: [vk::Bool32; 3]| {
             let offers = [16, 32, 64].into_iter().zip(flags);
             Vec::from_iter(offers.filter_map(|(width, flag)| (flag == vk::TRUE).then_some(width)))
@@ -177,45 +170,38 @@ impl Adapter {
     }
 
     fn ask_largest_buffer(&mut self) {
-        if self.version < vk::API_VERSION_1_1 {
-            return;
-        }
-        let mut memory = vk::PhysicalDeviceMaintenance3Properties::default();
-        let mut buffers =
-            vk::PhysicalDeviceMaintenance4Properties::default().max_buffer_size(u64::MAX);
-        let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut memory);
-        if self.version >= vk::API_VERSION_1_3 {
-            chain = chain.push_next(&mut buffers);
-        }
-        let handle = &self.instance.handle;
-        // SAFETY: the device came from this instance, and its version has the chained structures.
-        unsafe { handle.get_physical_device_properties2(self.physical, &mut chain) };
-        self.largest_buffer = memory
-            .max_memory_allocation_size
-            .min(buffers.max_buffer_size);
+        let memory: Option<vk::PhysicalDeviceMaintenance3Properties> =
+            self.further_properties(self.version >= vk::API_VERSION_1_1);
+        let buffers: Option<vk::PhysicalDeviceMaintenance4Properties> =
+            self.further_properties(self.version >= vk::API_VERSION_1_3);
+        let of_memory = memory.map_or(u64::MAX, |memory| memory.max_memory_allocation_size);
+        self.largest_buffer =
+            of_memory.min(buffers.map_or(u64::MAX, |limit| limit.max_buffer_size));
     }
 
-    /// Nanoseconds for each tick. On GPUs that are not Apple's, MoltenVK estimates this anew when asked.
-    pub(super) fn timestamp_period_now(&self) -> f32 {
+    pub(super) fn properties(&self) -> vk::PhysicalDeviceProperties {
+        let handle = &self.instance.handle;
         // SAFETY: the device came from this instance.
-        let properties = unsafe {
-            self.instance
-                .handle
-                .get_physical_device_properties(self.physical)
-        };
-        properties.limits.timestamp_period
+        unsafe { handle.get_physical_device_properties(self.physical) }
+    }
+
+    /// A structure that a later version or an extension brings, if it `is_offered`.
+    pub(super) fn further_properties<T>(&self, is_offered: bool) -> Option<T>
+    where
+        T: vk::ExtendsPhysicalDeviceProperties2 + Default,
+    {
+        let mut properties = is_offered.then(T::default)?;
+        let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut properties);
+        let handle = &self.instance.handle;
+        // SAFETY: the device came from this instance, and offers the chained structure.
+        unsafe { handle.get_physical_device_properties2(self.physical, &mut chain) };
+        Some(properties)
     }
 
     /// What the driver calls itself, if it says.
     fn name_of_driver(&self) -> Option<String> {
-        if !self.has(&DRIVER_PROPERTIES) {
-            return None;
-        }
-        let mut driver = vk::PhysicalDeviceDriverProperties::default();
-        let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut driver);
-        let handle = &self.instance.handle;
-        // SAFETY: the device came from this instance, and offers the chained structure.
-        unsafe { handle.get_physical_device_properties2(self.physical, &mut chain) };
+        let driver: vk::PhysicalDeviceDriverProperties =
+            self.further_properties(self.has(&DRIVER_PROPERTIES))?;
         let name = text(driver.driver_name_as_c_str().ok());
         let info = text(driver.driver_info_as_c_str().ok());
         (!info.is_empty()).then(|| format!("{name} {info}"))
@@ -249,14 +235,12 @@ impl Adapter {
     pub fn admit(&self, name: &str, spirv: &[u32]) -> Result<()> {
         let refuse = |why: String| Err(Error::Unsupported(format!("`{name}` needs {why}")));
         for capability in spirv::optional_capabilities(spirv)? {
-            match feature_for(capability) {
-                Some(feature) => self.require(name, &[feature])?,
-                None => {
-                    return refuse(format!(
-                        "the SPIR-V capability {capability:?}, which raygauge does not turn on"
-                    ));
-                }
-            }
+            let Some(feature) = feature_for(capability) else {
+                return refuse(format!(
+                    "the SPIR-V capability {capability:?}, which raygauge does not turn on"
+                ));
+            };
+            self.require(name, &[feature])?;
         }
         if let Some(extension) = spirv::foreign_extension(spirv)? {
             return refuse(format!(

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use ash::vk;
 use bytemuck::Pod;
 use gpu_allocator::MemoryLocation;
 use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme};
 
-use super::adapter::Adapter;
 use super::context::Context;
 use super::failure::failed;
 use crate::base::{Error, Result};
@@ -35,12 +35,9 @@ impl Buffer {
 
     fn new(context: &Arc<Context>, bytes: usize, location: MemoryLocation) -> Result<Self> {
         use vk::BufferUsageFlags as Usage;
-        let Adapter {
-            name,
-            largest_buffer,
-            ..
-        } = &context.adapter;
-        if bytes as u64 > *largest_buffer {
+        let name = &context.adapter.name;
+        let largest_buffer = context.adapter.largest_buffer;
+        if bytes as u64 > largest_buffer {
             return Err(Error::Unsupported(format!(
                 "this needs a buffer of {} MiB, and {name} allows only {} MiB in one",
                 bytes.div_ceil(1 << 20),
@@ -181,29 +178,28 @@ impl Staging {
     /// A device-local buffer that holds `data`.
     pub fn place<T: Pod>(&mut self, data: &[T]) -> Result<Buffer> {
         let buffer = Buffer::local(&self.outward.context, size_of_val(data))?;
-        self.upload(data, &buffer).map(|()| buffer)
+        self.upload(data, &buffer).map(|_| buffer)
     }
 
-    pub fn upload<T: Pod>(&mut self, data: &[T], target: &Buffer) -> Result<()> {
-        for (index, piece) in bytemuck::cast_slice(data)
-            .chunks(self.piece_bytes)
-            .enumerate()
-        {
+    /// Says how long the host took.
+    pub fn upload<T: Pod>(&mut self, data: &[T], target: &Buffer) -> Result<Duration> {
+        let start = Instant::now();
+        let pieces = bytemuck::cast_slice(data).chunks(self.piece_bytes);
+        for (offset, piece) in (0..).step_by(self.piece_bytes).zip(pieces) {
             self.outward.mapped()?[..piece.len()].copy_from_slice(piece);
-            self.outward
-                .copy_to(target, [0, index * self.piece_bytes], piece.len())?;
+            self.outward.copy_to(target, [0, offset], piece.len())?;
         }
-        Ok(())
+        Ok(start.elapsed())
     }
 
-    pub fn download<T: Pod>(&mut self, source: &Buffer, data: &mut [T]) -> Result<()> {
-        for (index, piece) in bytemuck::cast_slice_mut(data)
-            .chunks_mut(self.piece_bytes)
-            .enumerate()
-        {
-            source.copy_to(&self.inward, [index * self.piece_bytes, 0], piece.len())?;
+    /// Says how long the host took.
+    pub fn download<T: Pod>(&mut self, source: &Buffer, data: &mut [T]) -> Result<Duration> {
+        let start = Instant::now();
+        let pieces = bytemuck::cast_slice_mut(data).chunks_mut(self.piece_bytes);
+        for (offset, piece) in (0..).step_by(self.piece_bytes).zip(pieces) {
+            source.copy_to(&self.inward, [offset, 0], piece.len())?;
             piece.copy_from_slice(&self.inward.mapped()?[..piece.len()]);
         }
-        Ok(())
+        Ok(start.elapsed())
     }
 }

@@ -58,8 +58,7 @@ struct BurstShader {
 impl BurstShader {
     fn new(context: &Arc<Context>, workgroups: u32) -> Result<Self> {
         let prelude = format!("const uint WORKGROUP_SIZE = {WORKGROUP_SIZE}u, STEPS = {STEPS}u;");
-        let spirv =
-            glsl::compile(&prelude, SHADER, &|_, _| None).map_err(|log| log.into_error(SHADER))?;
+        let spirv = glsl::compile_with(&prelude, SHADER, &[])?;
         let invocations = (workgroups * WORKGROUP_SIZE) as usize;
         Ok(Self {
             pipeline: Pipeline::new(context, &spirv)?,
@@ -110,18 +109,14 @@ impl Ceiling {
         let mut rates = Vec::new();
         let mut spent = Duration::ZERO;
         while spent < MEASURING_TIME || rates.len() < 4 {
-            let Burst {
-                per_second,
-                time,
-                host,
-            } = shader.burst()?;
-            if time < LEAST_BURST && host < LONGEST_BURST && shader.turns < most_turns {
+            let burst = shader.burst()?;
+            if burst.time < LEAST_BURST && burst.host < LONGEST_BURST && shader.turns < most_turns {
                 shader.turns *= 2;
                 rates.clear();
                 spent = Duration::ZERO;
             } else {
-                rates.push(per_second);
-                spent += host;
+                rates.push(burst.per_second);
+                spent += burst.host;
             }
         }
         let per_second = median(&rates[rates.len() / 2..]);

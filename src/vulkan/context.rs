@@ -14,6 +14,7 @@ use super::failure::failed;
 use super::features::{Feature, RAY_PIPELINES, Switches};
 use super::instance::one_at_a_time;
 use crate::base::{Error, Result};
+use crate::tracer::interface::Timing;
 
 /// Larger buffers get memory of their own, so small blocks waste little.
 const MEMORY_BLOCK: u64 = 16 << 20;
@@ -32,34 +33,6 @@ pub struct Context {
     lost: AtomicBool,
     hung: AtomicBool,
     pub adapter: Adapter,
-}
-
-/// How long one submission took.
-#[derive(Debug, Clone, Copy)]
-pub struct Elapsed {
-    /// `None` where timestamps are missing or read zero.
-    pub device: Option<Duration>,
-    pub host: Duration,
-}
-
-impl Elapsed {
-    pub const ZERO: Self = Self {
-        device: Some(Duration::ZERO),
-        host: Duration::ZERO,
-    };
-
-    /// Both submissions together. The sum has a device time only if both have.
-    pub fn plus(self, other: Self) -> Self {
-        Self {
-            device: self.device.zip(other.device).map(|(a, b)| a + b),
-            host: self.host + other.host,
-        }
-    }
-
-    /// By the device's clock, or else by the host's.
-    pub fn time(self) -> Duration {
-        self.device.unwrap_or(self.host)
-    }
 }
 
 /// The time between two timestamps, of which only the low `bits` count and may wrap around.
@@ -208,7 +181,7 @@ impl Context {
     }
 
     /// Runs what `record` records, between two timestamps, and waits for it.
-    pub(super) fn submit(&self, record: impl FnOnce(vk::CommandBuffer)) -> Result<Elapsed> {
+    pub(super) fn submit(&self, record: impl FnOnce(vk::CommandBuffer)) -> Result<Timing> {
         let elapsed = self
             .record(record)
             .and_then(|()| self.run_and_wait())
@@ -251,7 +224,7 @@ impl Context {
         unsafe { device.end_command_buffer(commands) }
     }
 
-    fn run_and_wait(&self) -> ash::prelude::VkResult<Elapsed> {
+    fn run_and_wait(&self) -> ash::prelude::VkResult<Timing> {
         let device = &self.device;
         let commands = [self.commands];
         let limits = &self.adapter.limits;
@@ -280,21 +253,15 @@ impl Context {
                     vk::QueryResultFlags::TYPE_64,
                 )
             };
-            read.or_else(|code| {
-                if code == vk::Result::NOT_READY {
-                    Ok(())
-                } else {
-                    Err(code)
-                }
-            })?;
+            if read != Err(vk::Result::NOT_READY) {
+                read?;
+            }
         }
-        Ok(Elapsed {
-            device: between(
-                ticks,
-                limits.timestamp_bits,
-                self.adapter.timestamp_period_now(),
-            ),
-            host,
+        // On GPUs that are not Apple's, MoltenVK estimates this anew when asked.
+        let period = self.adapter.properties().limits.timestamp_period;
+        Ok(Timing {
+            device: between(ticks, limits.timestamp_bits, period),
+            ..Timing::on_host(host)
         })
     }
 }

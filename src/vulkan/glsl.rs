@@ -1,10 +1,10 @@
 //! Compiles GLSL to SPIR-V at run time, with includes that come from inside the program.
 
-pub use glslang::ShaderStage;
 use glslang::error::GlslangError;
 use glslang::include::{IncludeHandler, IncludeResult, IncludeType};
 use glslang::{
-    Compiler, CompilerOptions, ShaderInput, ShaderSource, SpirvVersion, Target, VulkanVersion,
+    Compiler, CompilerOptions, ShaderInput, ShaderSource, ShaderStage, SpirvVersion, Target,
+    VulkanVersion,
 };
 
 use crate::base::Error;
@@ -30,23 +30,29 @@ impl CompilerLog {
 /// Finds a file by its name and by how deeply it is included, counting from 1.
 pub type FindInclude<'a> = &'a dyn Fn(&str, usize) -> Option<&'a str>;
 
-/// A compute shader of `prelude` and then `main`.
+/// A shader of ours that includes nothing but these files.
+pub fn compile_with(
+    prelude: &str,
+    main: ShaderFile,
+    files: &[ShaderFile],
+) -> Result<Vec<u32>, Error> {
+    let find = |name: &str, _| Some(files.iter().find(|file| file.name == name)?.text);
+    compile(prelude, main, &find).map_err(|log| log.into_error(main))
+}
+
+/// The shader of `prelude` and then `main`, whose name tells its stage. Those of a ray-tracing
+/// pipeline need newer GLSL and SPIR-V, and so does a `main` that includes [`MATRIX_TYPES`].
 pub fn compile<'a>(
     prelude: &str,
     main: ShaderFile<'a>,
     find: FindInclude<'a>,
 ) -> Result<Vec<u32>, CompilerLog> {
-    compile_stage(ShaderStage::Compute, prelude, main, find)
-}
-
-/// The same for any stage. Those of a ray-tracing pipeline need newer GLSL and SPIR-V, and so does
-/// a `main` that includes [`MATRIX_TYPES`].
-pub fn compile_stage<'a>(
-    stage: ShaderStage,
-    prelude: &str,
-    main: ShaderFile<'a>,
-    find: FindInclude<'a>,
-) -> Result<Vec<u32>, CompilerLog> {
+    let stage = match main.name.rsplit('.').next() {
+        Some("rgen") => ShaderStage::RayGeneration,
+        Some("rmiss") => ShaderStage::Miss,
+        Some("rchit") => ShaderStage::ClosestHit,
+        _ => ShaderStage::Compute,
+    };
     let mut options = CompilerOptions::default();
     let mut version = 450;
     if !matches!(stage, ShaderStage::Compute) {

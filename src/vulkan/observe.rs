@@ -142,10 +142,7 @@ fn compile() -> Result<Vec<u32>> {
         const bool STRICT = false;
         const uint WORKGROUP_SIZE = {WORKGROUP_SIZE}u;"
     );
-    glsl::compile(&prelude, SHADER, &|name, _| {
-        (name == ARITHMETIC.name).then_some(ARITHMETIC.text)
-    })
-    .map_err(|log| log.into_error(SHADER))
+    glsl::compile_with(&prelude, SHADER, &[ARITHMETIC])
 }
 
 /// Runs a shader on each batch of questions. It writes so many answers for each batch.

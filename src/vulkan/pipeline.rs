@@ -1,152 +1,129 @@
-//! Compute pipelines, each with the layout that its own shader asks for, and their launches.
+//! Pipelines, each with the layout that its own shader asks for.
 
+use std::marker::PhantomData;
 use std::sync::Arc;
 
-use ash::vk;
+use ash::{Device, vk};
 use bytemuck::Pod;
 use rspirv::spirv::Capability;
 
-use super::buffer::Buffer;
-use super::context::{Context, Elapsed};
+use super::context::Context;
 use super::failure::failed;
-use super::layout::{PipelineLayout, ShaderArguments};
-use super::spirv::{UsedBinding, optional_capabilities, used_bindings, without_names};
-use crate::base::{Error, Result};
+use super::owned::Owned;
+use super::spirv::{UsedBindings, optional_capabilities, used_bindings, without_names};
+use crate::base::Result;
 
 const COMPUTE: vk::ShaderStageFlags = vk::ShaderStageFlags::COMPUTE;
 
 /// A compiled shader that takes storage buffers in set 0, and `Constants` as push constants.
 pub struct Pipeline<Constants> {
-    handle: vk::Pipeline,
-    layout: PipelineLayout<Constants>,
-    bindings: Vec<UsedBinding>,
-    context: Arc<Context>,
+    pub(super) object: Owned<vk::Pipeline>,
+    pub(super) layout: Owned<vk::PipelineLayout>,
+    pub(super) set_layout: Owned<vk::DescriptorSetLayout>,
+    pub(super) inputs: ShaderInputs,
+    constants: PhantomData<Constants>,
+}
+
+/// What the one stage of a pipeline that takes anything is given.
+pub(super) struct ShaderInputs {
+    pub stage: vk::ShaderStageFlags,
+    pub buffers: UsedBindings,
+    /// The binding of the driver's tree, if it takes that too.
+    pub tree: Option<u32>,
+}
+
+impl ShaderInputs {
+    /// The number and the kind of each binding.
+    pub fn bindings(&self) -> impl Iterator<Item = (u32, vk::DescriptorType)> {
+        let as_tree = |number| (number, vk::DescriptorType::ACCELERATION_STRUCTURE_KHR);
+        let as_buffer = |&number| (number, vk::DescriptorType::STORAGE_BUFFER);
+        itertools::chain(self.tree.map(as_tree), self.buffers.keys().map(as_buffer))
+    }
 }
 
 impl<Constants: Pod> Pipeline<Constants> {
+    /// For a compute shader.
     pub fn new(context: &Arc<Context>, spirv: &[u32]) -> Result<Self> {
-        let bindings = used_bindings(spirv)?;
-        let as_storage = |used: &UsedBinding| (used.number, vk::DescriptorType::STORAGE_BUFFER);
-        let layout =
-            PipelineLayout::new(context, COMPUTE, bindings.iter().map(as_storage).collect())?;
-        let module = context.load_shader(&without_names(spirv)?)?;
-        let mut stage = module.as_stage(COMPUTE);
-        if optional_capabilities(spirv)?.contains(&Capability::CooperativeMatrixKHR) {
-            stage.flags = vk::PipelineShaderStageCreateFlags::REQUIRE_FULL_SUBGROUPS;
-        }
-        let infos = [vk::ComputePipelineCreateInfo::default()
-            .stage(stage)
-            .layout(layout.handle)];
+        let inputs = ShaderInputs {
+            stage: COMPUTE,
+            buffers: used_bindings(spirv)?,
+            tree: None,
+        };
+        Self::laid_out(context, inputs, |layout| {
+            let module = load_shader(context, &without_names(spirv)?)?;
+            let mut stage = module.as_stage(COMPUTE);
+            if optional_capabilities(spirv)?.contains(&Capability::CooperativeMatrixKHR) {
+                stage.flags = vk::PipelineShaderStageCreateFlags::REQUIRE_FULL_SUBGROUPS;
+            }
+            let infos = [vk::ComputePipelineCreateInfo::default()
+                .stage(stage)
+                .layout(layout)];
+            let cache = vk::PipelineCache::null();
+            // SAFETY: the module and the layout came from this device.
+            let created = unsafe { context.device.create_compute_pipelines(cache, &infos, None) };
+            Ok(created.map_err(|(_, code)| failed("compile a shader for the device")(code))?[0])
+        })
+    }
+
+    /// The pipeline that `create` makes, given the layout for these inputs.
+    pub(super) fn laid_out(
+        context: &Arc<Context>,
+        inputs: ShaderInputs,
+        create: impl FnOnce(vk::PipelineLayout) -> Result<vk::Pipeline>,
+    ) -> Result<Self> {
         let device = &context.device;
-        // SAFETY: the module and the layout came from this device.
-        let created =
-            unsafe { device.create_compute_pipelines(vk::PipelineCache::null(), &infos, None) };
+        let failure = failed("lay out a shader's buffers");
+        let bindings = Vec::from_iter(inputs.bindings().map(|(number, kind)| {
+            vk::DescriptorSetLayoutBinding::default()
+                .binding(number)
+                .descriptor_type(kind)
+                .descriptor_count(1)
+                .stage_flags(inputs.stage)
+        }));
+        let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
+        // SAFETY: `info` points to live data.
+        let set = unsafe { device.create_descriptor_set_layout(&info, None) }.map_err(&failure)?;
+        let set_layout = Owned::new(context, set, Device::destroy_descriptor_set_layout);
+
+        let size = size_of::<Constants>() as u32;
+        let range = vk::PushConstantRange::default()
+            .stage_flags(inputs.stage)
+            .size(size);
+        // Vulkan has no empty range.
+        let range = (size > 0).then_some(range);
+        let info = vk::PipelineLayoutCreateInfo::default()
+            .set_layouts(std::slice::from_ref(&set))
+            .push_constant_ranges(range.as_slice());
+        // SAFETY: as above.
+        let layout = unsafe { device.create_pipeline_layout(&info, None) }.map_err(&failure)?;
+        let layout = Owned::new(context, layout, Device::destroy_pipeline_layout);
         Ok(Self {
-            handle: created.map_err(|(_, code)| failed("compile a shader for the device")(code))?
-                [0],
+            object: Owned::new(context, create(layout.handle)?, Device::destroy_pipeline),
             layout,
-            bindings,
-            context: context.clone(),
+            set_layout,
+            inputs,
+            constants: PhantomData,
         })
     }
-
-    /// Prepares one run of the shader. Each buffer comes with the name of its block in the GLSL,
-    /// and only those that the shader uses are bound. The constants and the workgroups must keep
-    /// it within them.
-    pub fn launch<'a>(
-        &'a self,
-        buffers: &[(&str, &'a Buffer)],
-        constants: Constants,
-        workgroups: [u32; 2],
-    ) -> Result<Launch<'a, Constants>> {
-        let arguments = self.layout.arguments(constants)?;
-        for UsedBinding { number, names } in &self.bindings {
-            let given = buffers
-                .iter()
-                .find(|(given, _)| names.iter().any(|name| name == given));
-            let (_, buffer) = given.ok_or_else(|| {
-                let names = names.join("` and `");
-                Error::Failed(format!(
-                    "the shader uses `{names}` at binding {number}, where there is no buffer"
-                ))
-            })?;
-            arguments.bind_buffer(*number, buffer);
-        }
-        Ok(Launch {
-            pipeline: self.handle,
-            arguments,
-            workgroups,
-        })
-    }
-}
-
-impl<Constants> Drop for Pipeline<Constants> {
-    fn drop(&mut self) {
-        self.context.destroy_pipeline(self.handle);
-    }
-}
-
-/// A pipeline with all that it needs to run. It borrows that and its buffers, so they outlive it.
-pub struct Launch<'a, Constants> {
-    pipeline: vk::Pipeline,
-    arguments: ShaderArguments<'a, Constants>,
-    workgroups: [u32; 2],
 }
 
 /// A shader on the device, which is needed only until its pipeline is created.
-pub(super) struct ShaderModule<'a> {
-    handle: vk::ShaderModule,
-    context: &'a Context,
+pub(super) fn load_shader(
+    context: &Arc<Context>,
+    spirv: &[u32],
+) -> Result<Owned<vk::ShaderModule>> {
+    let info = vk::ShaderModuleCreateInfo::default().code(spirv);
+    // SAFETY: the code is glslang's output.
+    let module = unsafe { context.device.create_shader_module(&info, None) };
+    let module = module.map_err(failed("load a shader"))?;
+    Ok(Owned::new(context, module, Device::destroy_shader_module))
 }
 
-impl ShaderModule<'_> {
+impl Owned<vk::ShaderModule> {
     pub fn as_stage(&self, stage: vk::ShaderStageFlags) -> vk::PipelineShaderStageCreateInfo<'_> {
         vk::PipelineShaderStageCreateInfo::default()
             .stage(stage)
             .module(self.handle)
             .name(c"main")
-    }
-}
-
-impl Drop for ShaderModule<'_> {
-    fn drop(&mut self) {
-        // SAFETY: the module came from this device, and is destroyed once.
-        unsafe { self.context.device.destroy_shader_module(self.handle, None) };
-    }
-}
-
-impl Context {
-    pub(super) fn load_shader(&self, spirv: &[u32]) -> Result<ShaderModule<'_>> {
-        let info = vk::ShaderModuleCreateInfo::default().code(spirv);
-        // SAFETY: the code is glslang's output.
-        let handle = unsafe { self.device.create_shader_module(&info, None) };
-        Ok(ShaderModule {
-            handle: handle.map_err(failed("load a shader"))?,
-            context: self,
-        })
-    }
-
-    /// For the `drop` of whatever owns `pipeline`.
-    pub(super) fn destroy_pipeline(&self, pipeline: vk::Pipeline) {
-        if !self.is_hung() {
-            // SAFETY: no submission is running. The handle is null or came from this device.
-            unsafe { self.device.destroy_pipeline(pipeline, None) };
-        }
-    }
-
-    /// Runs the launches one after another in one timed submission, and waits for them.
-    pub fn run<Constants: Pod>(&self, launches: &[Launch<Constants>]) -> Result<Elapsed> {
-        self.submit(|commands| {
-            for (index, launch) in launches.iter().enumerate() {
-                if index > 0 {
-                    self.barrier(commands);
-                }
-                let compute = vk::PipelineBindPoint::COMPUTE;
-                launch.arguments.record(commands, compute, launch.pipeline);
-                let [x, y] = launch.workgroups;
-                // SAFETY: whoever made the launch keeps the shader within its buffers.
-                unsafe { self.device.cmd_dispatch(commands, x, y, 1) };
-            }
-        })
     }
 }

@@ -1,9 +1,10 @@
 //! Reads and edits compiled shaders.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::iproduct;
 use rspirv::binary::Assemble;
-use rspirv::dr::{Instruction, Module, Operand};
+use rspirv::dr::{Function, Instruction, Module, Operand};
 use rspirv::spirv::{Capability, Decoration, ExecutionMode, Op, StorageClass, Word};
 
 use super::glsl::HIDING_PREFIX;
@@ -40,29 +41,24 @@ pub fn decorated(module: &Module, wanted: Decoration) -> impl Iterator<Item = (W
         })
 }
 
-/// A binding that a shader's code uses.
-pub struct UsedBinding {
-    pub number: u32,
-    /// The names of the GLSL blocks that are declared there. A user's kernel may add its own.
-    pub names: Vec<String>,
-}
+/// The number of each binding that a shader's code uses, with the names of the GLSL blocks that are
+/// declared there. A user's kernel may add its own.
+pub type UsedBindings = BTreeMap<u32, Vec<String>>;
 
-/// A buffer, an image or the like that a shader's code uses.
-pub struct UsedResource {
+/// A buffer, an image or the like that a shader declares.
+pub struct Resource {
     pub binding: u32,
     /// That of its block, or else its own.
     pub name: String,
     /// Whether it is a storage buffer.
     pub is_storage: bool,
+    /// Whether the code uses it.
+    pub is_used: bool,
 }
 
-/// Every resource that the shader declares, each with whether its code uses it.
-fn resources(spirv: &[u32]) -> Result<Vec<(UsedResource, bool)>> {
+pub fn resources(spirv: &[u32]) -> Result<Vec<Resource>> {
     let module = parse(spirv)?;
-    let code = module
-        .functions
-        .iter()
-        .flat_map(|function| function.all_inst_iter());
+    let code = module.functions.iter().flat_map(Function::all_inst_iter);
     let operands = code.flat_map(|instruction| &instruction.operands);
     let used: BTreeSet<Word> = operands.filter_map(Operand::id_ref_any).collect();
     let resource = |(variable, operands): (Word, &[Operand])| {
@@ -71,42 +67,29 @@ fn resources(spirv: &[u32]) -> Result<Vec<(UsedResource, bool)>> {
         };
         let block = pointee(&module, variable)?;
         let name = name_of(&module, block).or(name_of(&module, variable));
-        let resource = UsedResource {
+        Some(Resource {
             binding,
             name: name.unwrap_or_default().into(),
             is_storage: decorated(&module, Decoration::BufferBlock).any(|found| found.0 == block)
                 || is_in_storage_class(&module, variable),
-        };
-        Some((resource, used.contains(&variable)))
+            is_used: used.contains(&variable),
+        })
     };
     Ok(decorated(&module, Decoration::Binding)
         .filter_map(resource)
         .collect())
 }
 
-pub fn used_resources(spirv: &[u32]) -> Result<Vec<UsedResource>> {
-    let all = resources(spirv)?.into_iter();
-    Ok(all
-        .filter_map(|(resource, is_used)| is_used.then_some(resource))
-        .collect())
-}
-
-/// The bindings that the shader uses. It may declare more.
-pub fn used_bindings(spirv: &[u32]) -> Result<Vec<UsedBinding>> {
+pub fn used_bindings(spirv: &[u32]) -> Result<UsedBindings> {
     let all = resources(spirv)?;
-    let used = all.iter().filter(|(_, is_used)| *is_used);
-    let numbers = BTreeSet::from_iter(used.map(|(resource, _)| resource.binding));
-    let binding = |number| {
-        let there = all
-            .iter()
-            .filter(|(resource, _)| resource.binding == number);
-        let names = there.map(|(resource, _)| resource.name.trim_start_matches(HIDING_PREFIX));
-        UsedBinding {
-            number,
-            names: names.map(String::from).collect(),
-        }
+    let names_at = |binding| {
+        let there = all.iter().filter(|resource| resource.binding == binding);
+        Vec::from_iter(there.map(|resource| resource.name.trim_start_matches(HIDING_PREFIX).into()))
     };
-    Ok(numbers.into_iter().map(binding).collect())
+    let used = all.iter().filter(|resource| resource.is_used);
+    Ok(used
+        .map(|used| (used.binding, names_at(used.binding)))
+        .collect())
 }
 
 /// How SPIR-V marks a storage buffer from version 1.3 on.
@@ -204,21 +187,15 @@ fn control_floats(
         .types_global_values
         .iter()
         .filter(|line| line.class.opcode == Op::TypeFloat);
-    let mut modes = Vec::new();
-    for width in floats.filter_map(|float| float.operands.first()) {
-        for entry_point in &module.entry_points {
-            if let Some(function) = entry_point.operands.get(1)
-                && widths
-                    .iter()
-                    .any(|&offered| *width == Operand::LiteralBit32(offered))
-            {
-                modes.push(statement(
-                    Op::ExecutionMode,
-                    vec![function.clone(), mode.into(), width.clone()],
-                ));
-            }
-        }
-    }
+    let is_offered =
+        |width: &&Operand| matches!(width, Operand::LiteralBit32(bits) if widths.contains(bits));
+    let used = floats.filter_map(|float| float.operands.first().filter(is_offered));
+    let entry_points = module.entry_points.iter();
+    let functions = entry_points.filter_map(|entry_point| entry_point.operands.get(1));
+    let modes = Vec::from_iter(iproduct!(used, functions).map(|(width, function)| {
+        let operands = vec![function.clone(), mode.into(), width.clone()];
+        statement(Op::ExecutionMode, operands)
+    }));
     if !modes.is_empty() {
         module
             .capabilities
@@ -251,10 +228,7 @@ pub fn make_strict(spirv: &[u32], preserved_widths: &[u32]) -> Result<Vec<u32>> 
         .map(|(target, _)| target)
         .collect();
     let mark = |result: Word| {
-        let operands = vec![
-            Operand::IdRef(result),
-            Operand::Decoration(Decoration::NoContraction),
-        ];
+        let operands = vec![Operand::IdRef(result), Decoration::NoContraction.into()];
         statement(Op::Decorate, operands)
     };
     let marks: Vec<Instruction> = module

@@ -1,7 +1,6 @@
 //! The timed pass that turns rays into hits, and the checks that it really ran.
 
 use std::ops::Range;
-use std::time::Instant;
 
 use super::batch::{Batcher, Dispatch, Step};
 use super::geometry::Geometry;
@@ -15,9 +14,9 @@ use crate::devices::pace::Pace;
 use crate::geometry::ray::{Hit, Ray};
 use crate::tracer::interface::{Settings, Timing};
 use crate::tracer::loops::{Loop, Traversal};
-use crate::vulkan::context::Elapsed;
 use crate::vulkan::features::MATRICES;
-use crate::vulkan::pipeline::{Launch, Pipeline};
+use crate::vulkan::launch::Launch;
+use crate::vulkan::pipeline::Pipeline;
 
 impl Workspace {
     /// Traces at least one ray, and at most as many as the buffers hold.
@@ -28,26 +27,18 @@ impl Workspace {
         tuning: &Tuning,
         hits: &mut [Hit],
     ) -> Result<Timing> {
-        let start = Instant::now();
-        self.staging.upload(rays, &self.rays)?;
-        let upload = Some(start.elapsed());
+        let upload = Some(self.staging.upload(rays, &self.rays)?);
 
-        let Elapsed { device, host } = self.run(rays.len(), settings, tuning)?;
+        let timing = self.run(rays.len(), settings, tuning)?;
 
-        let start = Instant::now();
-        self.staging.download(&self.hits, hits)?;
-        let readback = Some(start.elapsed());
+        let readback = Some(self.staging.download(&self.hits, hits)?);
         check_no_poison(hits)?;
+        let is_exact = settings.kernel.is_exact();
         Ok(Timing {
-            device,
-            host,
             upload,
             readback,
-            exact_steps: settings
-                .kernel
-                .is_exact()
-                .then(|| self.counted_steps())
-                .transpose()?,
+            exact_steps: is_exact.then(|| self.counted_steps()).transpose()?,
+            ..timing
         })
     }
 
@@ -65,7 +56,7 @@ impl Workspace {
 
     /// Turns the uploaded rays into hits. Where the driver cuts loops short, it starts again with
     /// fewer triangles for each invocation.
-    fn run(&mut self, rays: usize, settings: &Settings, tuning: &Tuning) -> Result<Elapsed> {
+    fn run(&mut self, rays: usize, settings: &Settings, tuning: &Tuning) -> Result<Timing> {
         let program = self.program(rays, settings, tuning)?;
         let mut tuning = tuning.clone();
         loop {
@@ -94,7 +85,7 @@ impl Workspace {
         program: &Program,
         settings: &Settings,
         tuning: &Tuning,
-    ) -> Result<Option<Elapsed>> {
+    ) -> Result<Option<Timing>> {
         let key = (program.clone(), rays);
         let mut pace = match self.paces.iter().position(|(known, _)| *known == key) {
             Some(known) => self.paces.swap_remove(known).1,
@@ -106,7 +97,7 @@ impl Workspace {
         }
         self.poison_hits(0..rays)?;
         let mut batcher = self.batcher(rays, program, settings, tuning)?;
-        let mut total = Elapsed::ZERO;
+        let mut total = Timing::ZERO;
         while let dispatches @ [_, ..] = &batcher.next_submission(pace.pairs)[..] {
             let elapsed = self.submit(dispatches, program, settings)?;
             if self.alarm.mapped()?[0] != 0 {
@@ -190,7 +181,7 @@ impl Workspace {
         dispatches: &[Dispatch],
         program: &Program,
         settings: &Settings,
-    ) -> Result<Elapsed> {
+    ) -> Result<Timing> {
         let mut pipelines = Vec::new();
         for dispatch in dispatches {
             pipelines.push(match dispatch.step {

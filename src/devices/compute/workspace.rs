@@ -15,9 +15,10 @@ use crate::system::device_record::ObservedArithmetic;
 use crate::tracer::interface::not_prepared;
 use crate::vulkan::buffer::{Buffer, Staging};
 use crate::vulkan::context::Context;
+use crate::vulkan::launch::Launch;
 use crate::vulkan::matrices::{MatrixChoice, choose_shape};
 use crate::vulkan::observe::observe_arithmetic;
-use crate::vulkan::pipeline::{Launch, Pipeline};
+use crate::vulkan::pipeline::Pipeline;
 use crate::vulkan::spirv::rounding_to_nearest;
 
 pub struct Workspace {

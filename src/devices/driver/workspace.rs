@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::base::limits::{CHUNK_RAYS, LONGEST_WAIT};
-use crate::base::shader::{ShaderFile, shader};
+use crate::base::shader::shader;
 use crate::base::words::{Cull, Query};
 use crate::base::{Error, Result};
 use crate::devices::compute::layout::{Capacity, POISON, RAY_AND_HIT, check_no_poison};
@@ -18,8 +18,8 @@ use crate::vulkan::acceleration::AccelerationStructure;
 use crate::vulkan::adapter::Adapter;
 use crate::vulkan::buffer::{Buffer, Staging};
 use crate::vulkan::ceiling::Ceiling;
-use crate::vulkan::context::{Context, Elapsed};
-use crate::vulkan::glsl::{ShaderStage, compile_stage};
+use crate::vulkan::context::Context;
+use crate::vulkan::glsl::compile_with;
 use crate::vulkan::ray_pipeline::RayPipeline;
 
 const FIRST_PACE: Pace = Pace {
@@ -58,14 +58,11 @@ fn shaders(settings: &Settings) -> Result<[Vec<u32>; 3]> {
         settings.cull == Cull::Back,
         RAY_AND_HIT.name
     );
-    let compile = |stage, main: ShaderFile| {
-        compile_stage(stage, &prelude, main, &|_, _| Some(RAY_AND_HIT.text))
-            .map_err(|log| log.into_error(main))
-    };
+    let compile = |main| compile_with(&prelude, main, &[RAY_AND_HIT]);
     Ok([
-        compile(ShaderStage::RayGeneration, shader!("driver/trace.rgen"))?,
-        compile(ShaderStage::Miss, shader!("driver/miss.rmiss"))?,
-        compile(ShaderStage::ClosestHit, shader!("driver/hit.rchit"))?,
+        compile(shader!("driver/trace.rgen"))?,
+        compile(shader!("driver/miss.rmiss"))?,
+        compile(shader!("driver/hit.rchit"))?,
     ])
 }
 
@@ -122,31 +119,26 @@ impl TreeWorkspace {
                 &shaders(settings)?,
             )?),
         };
-        let start = Instant::now();
-        self.staging.upload(rays, &self.rays)?;
-        let upload = Some(start.elapsed());
+        let upload = Some(self.staging.upload(rays, &self.rays)?);
         self.hits.fill(0..size_of_val(hits), POISON)?;
 
-        let mut total = Elapsed::ZERO;
+        let mut total = Timing::ZERO;
         let mut first = 0;
         while first < rays.len() as u32 {
             let count = (rays.len() as u32 - first).min(tree.pace.pairs as u32);
-            let elapsed = pipeline.run(&tree.structure, [&self.rays, &self.hits], first, count)?;
+            let buffers = [("Rays", &self.rays), ("Hits", &self.hits)];
+            let elapsed = pipeline.run(&tree.structure, &buffers, first, count)?;
             tree.pace.observe(count.into(), elapsed.host);
             total = total.plus(elapsed);
             first += count;
         }
 
-        let start = Instant::now();
-        self.staging.download(&self.hits, hits)?;
-        let readback = Some(start.elapsed());
+        let readback = Some(self.staging.download(&self.hits, hits)?);
         check_no_poison(hits)?;
         Ok(Timing {
-            exact_steps: None,
-            device: total.device,
-            host: total.host,
             upload,
             readback,
+            ..total
         })
     }
 }

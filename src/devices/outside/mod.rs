@@ -153,11 +153,10 @@ impl Tracer for OutsideProgram {
                 self.command.name
             )));
         }
-        let mut timing = Timing::of(|| ());
-        if !rays.is_empty() {
-            timing.host = interrupts::put_off_during(|| self.run(rays, settings, hits))?;
+        if rays.is_empty() {
+            return Ok(Timing::on_host(Duration::ZERO));
         }
-        Ok(timing)
+        interrupts::put_off_during(|| self.run(rays, settings, hits)).map(Timing::on_host)
     }
 }
 

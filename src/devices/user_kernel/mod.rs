@@ -16,7 +16,7 @@ use crate::base::{Error, Result};
 use crate::devices::compute::{check_kernel, sources_around_kernel};
 use crate::tracer::kernels::{Kernel, KernelSource, UserKernel};
 use crate::vulkan::glsl::{CompilerLog, HIDING_PREFIX};
-use crate::vulkan::spirv::{UsedResource, used_resources};
+use crate::vulkan::spirv::{Resource, resources};
 
 /// The name under which `user.glsl` includes the user's part.
 pub const SECTION: &str = "user's section";
@@ -101,11 +101,12 @@ impl UserKernel {
             name.starts_with(HIDING_PREFIX)
                 || (OURS.globals.contains(name) && !self.hidden.contains(name))
         };
-        let is_filled = |used: &UsedResource| {
+        let is_filled = |used: &Resource| {
             is_ours(&used.name) || (used.is_storage && SHARED_BINDINGS.contains(&used.binding))
         };
-        match used_resources(spirv)?.iter().find(|used| !is_filled(used)) {
-            Some(UsedResource { name, binding, .. }) => Err(Error::in_file(
+        let mut used = resources(spirv)?.into_iter().filter(|one| one.is_used);
+        match used.find(|used| !is_filled(used)) {
+            Some(Resource { name, binding, .. }) => Err(Error::in_file(
                 self.path(),
                 format!(
                     "it reads `{name}` at binding {binding}, which raygauge does not fill; make its values `const`"

@@ -133,15 +133,10 @@ fn first_that_passes(
 fn offered_shapes(adapter: &Adapter) -> Result<Vec<MatrixShape>> {
     use vk::ComponentTypeKHR as Type;
     let instance = &adapter.instance;
-    let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
-    let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroups);
-    // SAFETY: the device came from this instance, and has Vulkan 1.1.
-    unsafe {
-        instance
-            .handle
-            .get_physical_device_properties2(adapter.physical, &mut chain)
-    };
-    let has_room = chain.properties.limits.max_compute_shared_memory_size >= SHARED_BYTES;
+    // A device with matrices has Vulkan 1.1, and so these.
+    let subgroups: vk::PhysicalDeviceSubgroupProperties =
+        adapter.further_properties(true).unwrap_or_default();
+    let has_room = adapter.properties().limits.max_compute_shared_memory_size >= SHARED_BYTES;
 
     let extension = khr::cooperative_matrix::Instance::new(&instance.entry, &instance.handle);
     // SAFETY: the device came from this instance, and has the extension.

@@ -27,9 +27,7 @@ const OF_ONE: f64 = 1.0 / 2048.0;
 type Factors = [f16; USED_TERMS];
 
 pub fn passes(context: &Arc<Context>, staging: &mut Staging, shape: MatrixShape) -> Result<bool> {
-    let find = |name: &str, _| (name == MATRIX_TYPES.name).then_some(MATRIX_TYPES.text);
-    let spirv =
-        glsl::compile(&shape.constants(), SHADER, &find).map_err(|log| log.into_error(SHADER))?;
+    let spirv = glsl::compile_with(&shape.constants(), SHADER, &[MATRIX_TYPES])?;
     let lines = questions(shape);
     let padded = |line: &Factors| {
         (*line)
