@@ -31,11 +31,7 @@ impl From<f64> for Exact {
 impl Exact {
     /// How the value compares with zero.
     pub fn sign(&self) -> Ordering {
-        match self.mantissa.sign() {
-            Sign::Minus => Ordering::Less,
-            Sign::NoSign => Ordering::Equal,
-            Sign::Plus => Ordering::Greater,
-        }
+        self.mantissa.sign().cmp(&Sign::NoSign)
     }
 
     /// `self / divisor`, rounded once to the nearest f64. The divisor must not be zero.

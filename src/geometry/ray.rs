@@ -55,6 +55,11 @@ impl Ray {
         self.t_max
     }
 
+    /// The same as [`new`](Self::new), rounded from f64.
+    pub(crate) fn rounding(origin: DVec3, direction: DVec3) -> Self {
+        Self::new(origin.as_vec3().into(), direction.as_vec3().into())
+    }
+
     /// Whether every value is finite, and the direction not zero.
     pub(crate) fn is_usable(&self) -> bool {
         let values: [f32; 8] = bytemuck::cast(*self);
@@ -84,11 +89,7 @@ impl From<&Ray> for WideRay {
 
 impl WideRay {
     pub fn rounded(&self) -> Ray {
-        Ray::new(
-            self.origin.as_vec3().into(),
-            self.direction.as_vec3().into(),
-        )
-        .within(self.t_min as f32, self.t_max as f32)
+        Ray::rounding(self.origin, self.direction).within(self.t_min as f32, self.t_max as f32)
     }
 }
 

@@ -139,14 +139,15 @@ fn stitched_edges(collinear: &[[u32; 3]], sides: &[[u32; 3]]) -> BTreeMap<[u32; 
     stitched
 }
 
+/// The same for equal points, and fit to sort or hash by.
+pub fn point_bits(point: DVec3) -> [u64; 3] {
+    // Adding zero turns -0 into +0.
+    (point + 0.0).to_array().map(f64::to_bits)
+}
+
 /// For each position, the index of the first that equals it.
 fn weld(positions: &[DVec3]) -> Vec<u32> {
-    // Adding zero turns -0 into +0.
-    let bits = |index: u32| {
-        (positions[index as usize] + 0.0)
-            .to_array()
-            .map(f64::to_bits)
-    };
+    let bits = |index: u32| point_bits(positions[index as usize]);
     let mut order: Vec<u32> = (0..positions.len() as u32).collect();
     order.par_sort_unstable_by_key(|&index| (bits(index), index));
     let mut welded = vec![0; positions.len()];

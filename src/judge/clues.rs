@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 
 use glam::{BVec3, DVec3};
+use itertools::Itertools;
 
 use super::nearness::BUDGET_ULPS;
 use super::truth::{TrueHit, Truth};
@@ -203,6 +204,6 @@ impl FromIterator<Clue> for Clues {
 /// Joined by `+`, which no kind of table takes for a delimiter.
 impl Display for Clues {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(&Vec::from_iter(self.iter().map(Clue::word)).join("+"))
+        formatter.pad(&self.iter().join("+"))
     }
 }

@@ -15,6 +15,7 @@ use crate::geometry::ray::WideRay;
 use crate::geometry::shapes::Seen;
 use crate::geometry::shapes::seen::{RayFrame, off_edge, sides};
 use crate::geometry::shapes::triangle::SeenTriangle;
+use crate::geometry::topology::point_bits;
 
 /// How far beyond a border a ray is tried, in ULPs. It is far above the noise of f64.
 const STEP_ULPS: f64 = 1.0 / 16384.0;
@@ -89,7 +90,7 @@ impl Outline {
 
     /// The nearest borders. A ray may also end on `goal`, so its edges lead inward.
     fn borders(mut self, goal: Option<&Seen>) -> Vec<Border> {
-        let bits = |edge: &[DVec3; 2]| edge.map(|end| (end + 0.0).to_array().map(f64::to_bits));
+        let bits = |edge: &[DVec3; 2]| edge.map(point_bits);
         self.edges.sort_unstable_by_key(bits);
         // An edge with a triangle on either side lets no ray through.
         let is_open = |&&[from, to]: &&[DVec3; 2]| {

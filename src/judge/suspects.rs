@@ -3,7 +3,7 @@
 //! A clue counts when it is common among the faults and rare among the right answers. On a scene of
 //! boxes every triangle has a flat box, so that clue alone says little.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
@@ -175,9 +175,7 @@ impl Evidence {
                 without: side(false),
             }
         };
-        let mut steps = Vec::from_iter(self.kinds.keys().filter_map(|traits| traits.step));
-        steps.sort_unstable();
-        steps.dedup();
+        let steps = BTreeSet::from_iter(self.kinds.keys().filter_map(|traits| traits.step));
         let of_clue = |&clue: &Clue| match clue {
             Clue::TinyDeterminant => {
                 Vec::from_iter(steps.iter().map(|&step| split(clue, Some(step))))

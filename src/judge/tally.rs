@@ -87,14 +87,12 @@ impl Tally {
             }
             // The t of a self-hit is all but zero, so its error in ULPs of t means nothing.
             if judgement.verdict == Verdict::Agree && !judgement.spawn.self_hit {
-                judgement
-                    .t_error_ulps
-                    .into_iter()
-                    .for_each(|error| self.t_errors.add(error));
-                judgement
-                    .barycentric_error
-                    .into_iter()
-                    .for_each(|error| self.barycentric_errors.add(error));
+                if let Some(error) = judgement.t_error_ulps {
+                    self.t_errors.add(error);
+                }
+                if let Some(error) = judgement.barycentric_error {
+                    self.barycentric_errors.add(error);
+                }
             }
             if badness(judgement) > to_beat {
                 let place = self

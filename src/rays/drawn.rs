@@ -91,10 +91,7 @@ impl DrawnRays {
                 &mut Random::new(Purpose::Rays, self.spec.seed, number),
             );
             let (origin, direction) = aim.line;
-            let ray = Ray::new(
-                origin.as_vec3().into(),
-                (direction * length).as_vec3().into(),
-            );
+            let ray = Ray::rounding(origin, direction * length);
             let ray = aim.interval.map_or(ray, |[near, far]| {
                 ray.within((near / length) as f32, (far / length) as f32)
             });

@@ -8,6 +8,7 @@ use crate::base::Error;
 use crate::base::random::{Purpose, Random};
 use crate::geometry::ray::Ray;
 use crate::geometry::scene::Scene;
+use crate::geometry::shapes::Shape;
 use crate::geometry::topology::Topology;
 use crate::judge::truth::Truth;
 
@@ -28,11 +29,7 @@ const ATTEMPTS: u64 = 1 << 17;
 
 /// How the triangles join up after rounding.
 pub fn topology(scene: &Scene) -> Topology {
-    let positions: Vec<DVec3> = scene
-        .positions
-        .iter()
-        .map(|position| position.as_dvec3())
-        .collect();
+    let positions = Vec::from_iter(scene.positions.iter().map(|point| point.as_dvec3()));
     Topology::of(&positions, &scene.indices())
 }
 
@@ -74,15 +71,9 @@ impl Interior {
 /// No triangle is nearer to `point` than this: each is in both its box and its plane.
 fn clearance(scene: &Scene, point: DVec3) -> f64 {
     let distance = |triangle| {
-        let [a, b, c] = scene.wide_corners(triangle);
+        let corners @ [a, b, c] = scene.wide_corners(triangle);
         let to_box = point.distance(point.clamp(a.min(b).min(c), a.max(b).max(c)));
-        to_box.max(
-            (b - a)
-                .cross(c - a)
-                .normalize_or_zero()
-                .dot(point - a)
-                .abs(),
-        )
+        to_box.max(corners.height_of(point).abs())
     };
     (0..scene.triangles.len())
         .into_par_iter()

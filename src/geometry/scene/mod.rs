@@ -4,10 +4,8 @@ mod boxes;
 mod design;
 mod icosphere;
 mod lesson;
-mod mixed_sizes;
+mod loose;
 mod room;
-mod slivers;
-mod soup;
 mod source;
 
 use std::sync::Arc;

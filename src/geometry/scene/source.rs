@@ -1,6 +1,6 @@
 //! The scenes that can be generated.
 
-use super::{Design, Placement, Scene, boxes, icosphere, lesson, mixed_sizes, room, slivers, soup};
+use super::{Design, Placement, Scene, boxes, icosphere, lesson, loose, room};
 use crate::base::Result;
 use crate::base::error::invalid;
 use crate::base::limits::MAX_TRIANGLES;
@@ -41,9 +41,9 @@ impl SceneKind {
     pub(crate) fn generator(self) -> Generator {
         match self {
             Self::Icosphere => icosphere::GENERATOR,
-            Self::Soup => soup::GENERATOR,
-            Self::Slivers => slivers::GENERATOR,
-            Self::MixedSizes => mixed_sizes::GENERATOR,
+            Self::Soup => loose::generator(loose::soup),
+            Self::Slivers => loose::generator(loose::slivers),
+            Self::MixedSizes => loose::generator(loose::mixed_sizes),
             Self::Lesson => lesson::GENERATOR,
             Self::Boxes => boxes::GENERATOR,
             Self::Room => room::GENERATOR,

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use crate::base::exact::has_no_area;
 use crate::base::random::scramble;
 use crate::geometry::scene::Scene;
+use crate::geometry::topology::point_bits;
 
 pub struct DistinctTriangles {
     /// In rising order. Of equal triangles only the last is here, since it wins their ties.
@@ -18,8 +19,7 @@ pub struct DistinctTriangles {
 
 /// The same for equal triangles, whichever corner they begin with. The winding counts.
 fn identity(corners: [DVec3; 3]) -> [[u64; 3]; 3] {
-    // Adding zero turns -0 into +0.
-    let [a, b, c] = corners.map(|corner| (corner + 0.0).to_array().map(f64::to_bits));
+    let [a, b, c] = corners.map(point_bits);
     [a, b, c].min([b, c, a]).min([c, a, b])
 }
 
