@@ -1,5 +1,7 @@
 //! Our own tracer, on a Vulkan device or on the CPU.
 
+use itertools::Itertools;
+
 use super::choice;
 use super::compute::{ComputeTracer, FetchComparison};
 use super::open::OpenTracer;
@@ -12,7 +14,7 @@ use crate::geometry::scene::Scene;
 use crate::system::device_record::{DeviceKind, DeviceRecord, MatrixRecord};
 use crate::tracer::cpu::{self, CPU, CpuTracer};
 use crate::tracer::diagnosis::Diagnosis;
-use crate::tracer::interface::{Settings, Timing, Tracer, not_prepared, trace_all};
+use crate::tracer::interface::{Settings, Timing, Tracer, trace_all};
 use crate::vulkan::adapter::{Adapter, adapters};
 
 pub(crate) const AUTO: &str = "auto";
@@ -38,7 +40,7 @@ enum Backend {
 /// ```
 pub struct Device {
     backend: Backend,
-    scene: Option<Scene>,
+
     notice: Option<String>,
 }
 
@@ -59,14 +61,11 @@ impl Device {
         match choice.trim().to_lowercase().as_str() {
             CPU => Ok(Self::cpu()),
             AUTO => {
-                let mut candidates = adapters();
-                candidates
-                    .iter_mut()
-                    .for_each(|all| all.sort_by_key(Adapter::rank));
-                let (opened, notice) = choice::first_usable(candidates, open);
-                notice
-                    .iter()
-                    .for_each(|notice| listener.note(notice.clone()));
+                let ranked = adapters().map(|all| all.into_iter().sorted_by_key(Adapter::rank));
+                let (opened, notice) = choice::first_usable(ranked.map(Vec::from_iter), open);
+                if let Some(notice) = &notice {
+                    listener.note(notice.clone());
+                }
                 Ok(Self {
                     notice,
                     ..opened.unwrap_or_else(Self::cpu)
@@ -79,7 +78,7 @@ impl Device {
     fn cpu() -> Self {
         Self {
             backend: Backend::Cpu(CpuTracer::default()),
-            scene: None,
+
             notice: None,
         }
     }
@@ -106,13 +105,11 @@ impl Device {
     pub fn hit_records(&mut self, rays: &[Ray], settings: &Settings) -> Result<Vec<HitRecord>> {
         let mut hits = vec![Hit::MISS; rays.len()];
         trace_all(self, rays, settings, &mut hits)?;
-        let scene = self.scene.as_ref().ok_or_else(not_prepared)?;
+
         let strict = settings.arithmetic == Arithmetic::Strict;
         match &mut self.backend {
-            Backend::Cpu(_) => Ok(cpu::hit_records(scene, rays, &hits)),
-            Backend::Vulkan(tracer) => {
-                tracer.with(|workspace, _| workspace.hit_records(rays, &hits, strict))
-            }
+            Backend::Cpu(tracer) => Ok(cpu::hit_records(tracer.prepared()?, rays, &hits)),
+            Backend::Vulkan(tracer) => tracer.workspace()?.hit_records(rays, &hits, strict),
         }
     }
 
@@ -129,6 +126,13 @@ impl Device {
             .compute()
             .filter(|tracer| !tracer.adapter.is_software());
         gpu.map(|tracer| tracer.ceiling()?.wake()).transpose()
+    }
+
+    fn backend(&mut self) -> &mut dyn Tracer {
+        match &mut self.backend {
+            Backend::Cpu(tracer) => tracer,
+            Backend::Vulkan(tracer) => tracer.as_mut(),
+        }
     }
 
     pub(crate) fn adapter(&self) -> Option<&Adapter> {
@@ -158,7 +162,7 @@ impl Device {
             });
         };
         let mut record = DeviceRecord::of(&tracer.adapter);
-        let observed = tracer.with(|workspace, _| workspace.arithmetic())?;
+        let observed = tracer.workspace()?.arithmetic()?;
         record.arithmetic = Some(observed);
         // MoltenVK offers to keep −0, yet writes a `precise` product as a × b + 0.
         if observed.keeps_negative_zero == Some(false) {
@@ -172,9 +176,8 @@ impl Device {
 
     /// What the shader fetches for these triangles of the prepared scene.
     pub(crate) fn witness(&mut self, triangles: &[usize]) -> Result<Vec<FetchComparison>> {
-        self.compute()
-            .ok_or_else(no_buffers)?
-            .with(|workspace, tuning| workspace.witness(triangles, tuning))
+        let tracer = self.compute().ok_or_else(no_buffers)?;
+        tracer.workspace()?.witness(triangles)
     }
 }
 
@@ -184,49 +187,20 @@ fn no_buffers() -> Error {
 
 impl Tracer for Device {
     fn name(&self) -> String {
-        match &self.backend {
-            Backend::Cpu(_) => CPU.into(),
-            Backend::Vulkan(tracer) => tracer.adapter.name.clone(),
-        }
+        self.adapter().map_or(CPU, |adapter| &adapter.name).into()
     }
 
     fn prepare(&mut self, scene: &Scene) -> Result<()> {
-        self.scene = None;
-        match &mut self.backend {
-            Backend::Cpu(tracer) => tracer.prepare(scene),
-            Backend::Vulkan(tracer) => tracer.prepare(scene),
-        }?;
-        self.scene = Some(scene.clone());
-        Ok(())
+        self.backend().prepare(scene)
     }
 
     fn trace(&mut self, rays: &[Ray], settings: &Settings, hits: &mut [Hit]) -> Result<Timing> {
-        match &mut self.backend {
-            Backend::Cpu(tracer) => tracer.trace(rays, settings, hits),
-            Backend::Vulkan(tracer) => tracer.trace(rays, settings, hits),
-        }
+        self.backend().trace(rays, settings, hits)
     }
 
     /// Fails unless the shader fetches the first and the last triangle as the host sent them.
     fn check_prepared(&mut self) -> Result<()> {
-        let last = self
-            .scene
-            .as_ref()
-            .ok_or_else(not_prepared)?
-            .triangles
-            .len()
-            - 1;
-        let comparisons = if self.compute().is_some() {
-            self.witness(&[0, last])?
-        } else {
-            Vec::new()
-        };
-        match comparisons.iter().find(|comparison| !comparison.agrees()) {
-            None => Ok(()),
-            Some(FetchComparison { triangle, .. }) => Err(Error::Failed(format!(
-                "the shader did not fetch triangle {triangle} as it was sent; `raygauge witness --triangle {triangle}` shows both"
-            ))),
-        }
+        self.backend().check_prepared()
     }
 
     fn wake(&mut self) -> Result<Option<f64>> {
@@ -234,10 +208,7 @@ impl Tracer for Device {
     }
 
     fn diagnose(&mut self, pairs: &[(Ray, u32)], settings: &Settings) -> Result<Vec<Diagnosis>> {
-        match &mut self.backend {
-            Backend::Cpu(tracer) => tracer.diagnose(pairs, settings),
-            Backend::Vulkan(tracer) => tracer.diagnose(pairs, settings),
-        }
+        self.backend().diagnose(pairs, settings)
     }
 
     fn is_exhaustive(&self) -> bool {
@@ -256,7 +227,7 @@ impl OpenTracer for Device {
 
     fn matrices(&mut self) -> Result<Option<MatrixRecord>> {
         let choice = match self.compute() {
-            Some(tracer) => tracer.with(|workspace, _| workspace.matrices())?,
+            Some(tracer) => tracer.workspace()?.matrices()?,
             None => Err("a Vulkan device"),
         };
         Ok(Some(match choice {

@@ -5,6 +5,7 @@ mod choice;
 pub mod compute;
 pub mod device;
 pub mod driver;
+mod kept;
 pub mod named;
 pub mod open;
 pub mod outside;

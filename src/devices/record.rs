@@ -21,10 +21,7 @@ impl DeviceRecord {
             has_driver_tree: Some(adapter.offers_ray_tracing),
             preserves_special_values: Some(adapter.preserved_widths.contains(&32)),
             limits: Some(adapter.limits.clone()),
-            arithmetic: None,
-            matrices: None,
-            fma_per_second: None,
-            program: None,
+            ..Self::default()
         }
     }
 

@@ -6,7 +6,6 @@ use glam::DVec3;
 
 use super::{Aim, RaySpec, Sampler, towards};
 use crate::base::random::{Purpose, Random};
-use crate::base::words::{Cull, Query};
 use crate::base::{Error, Result};
 use crate::geometry::ray::{Hit, Ray};
 use crate::geometry::scene::Scene;
@@ -14,7 +13,8 @@ use crate::geometry::shapes::Ball;
 use crate::judge::departure::Departure;
 use crate::judge::truth::{SurfacePoint, Truth};
 use crate::rays::spawn::Landing;
-use crate::tracer::cpu::{CpuRoutines, SearchRules};
+use crate::tracer::cpu::CpuRoutines;
+use crate::tracer::interface::Settings;
 
 /// A first ray that the test loses is drawn again. At least a quarter of this many trials must land,
 /// so that as many attempts for one ray all but never run out.
@@ -67,6 +67,8 @@ fn cosine_about(normal: DVec3, random: &mut Random) -> DVec3 {
 struct Surfaces {
     scene: Scene,
     test: &'static CpuRoutines,
+    /// Those of that test, which has no threshold.
+    settings: Settings,
     /// The area of each primitive and all before it.
     areas: Vec<f64>,
     targets: Option<Arc<[u32]>>,
@@ -86,6 +88,10 @@ impl Surfaces {
         Ok(Self {
             scene: scene.clone(),
             test: spec.first_test.twin()?,
+            settings: Settings {
+                epsilon: 0.0,
+                ..Settings::default()
+            },
             areas: (0..scene.primitive_count()).map(running_total).collect(),
             targets: spec.targets.clone(),
             eye_distance: 2.0 * radius * spec.view_distance,
@@ -111,15 +117,9 @@ impl Surfaces {
         let normal = Some(primitive.normal_at(target)).filter(|&normal| normal != DVec3::ZERO)?;
         let eye = target + cosine_about(normal, random) * self.eye_distance;
         let (origin, direction) = towards(eye, target);
-        let arrival = Ray::new(origin.as_vec3().into(), direction.as_vec3().into());
-        let arrival = Some(arrival).filter(Ray::is_usable)?;
+        let arrival = Some(Ray::rounding(origin, direction)).filter(Ray::is_usable)?;
 
-        let rules = SearchRules {
-            query: Query::Closest,
-            cull: Cull::None,
-            epsilon: 0.0,
-        };
-        let found = (self.test.diagnose)(&self.scene, &(arrival, number), rules);
+        let found = (self.test.diagnose)(&self.scene, &(arrival, number), &self.settings);
         let t = found.t.filter(|_| found.cause.is_none())?;
         let [u, v] = [found.u, found.v].map(Option::unwrap_or_default);
         let landing = Landing::of(&arrival, &Hit::new(number, t, u, v), primitive);

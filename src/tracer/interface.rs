@@ -187,6 +187,14 @@ pub(crate) fn check_one_hit_each(rays: &[Ray], hits: &[Hit]) -> Result<()> {
     ))
 }
 
+/// Refuses what our tracers cannot diagnose.
+pub(crate) fn check_pairs(scene: &Scene, pairs: &[(Ray, u32)], settings: &Settings) -> Result<()> {
+    settings.check()?;
+    pairs
+        .iter()
+        .try_for_each(|pair| scene.check_primitive(pair.1))
+}
+
 /// Traces into `hits`, and fails unless the tracer wrote every one of them.
 pub(crate) fn trace_all(
     tracer: &mut dyn Tracer,

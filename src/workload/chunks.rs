@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::scene_cache::SceneCache;
 use super::spec::Workload;
 use super::stream::RayStream;
 use crate::base::Result;
@@ -10,7 +11,6 @@ use crate::base::words::{Cull, Query};
 use crate::geometry::ray::WideRay;
 use crate::judge::truth::Truth;
 use crate::judge::verdict::RayChunk;
-use crate::rays::RayBatch;
 
 pub struct Chunks {
     truth: Arc<Truth>,
@@ -31,18 +31,21 @@ pub struct NumberedChunk<'a> {
     pub truth_time: Duration,
 }
 
-impl Chunks {
-    pub fn new(truth: Arc<Truth>, rays: RayStream, workload: &Workload, most_rays: usize) -> Self {
-        Self {
-            truth,
-            rays,
+impl SceneCache {
+    /// The workload's rays with their true hits, at most `most_rays` at a time.
+    pub fn chunks(&mut self, workload: &Workload, most_rays: usize) -> Result<Chunks> {
+        Ok(Chunks {
+            truth: self.truth(&workload.scene)?,
+            rays: self.rays(workload)?,
             unrounded: Arc::default(),
             query: workload.query,
             cull: workload.cull,
             most_rays,
-        }
+        })
     }
+}
 
+impl Chunks {
     /// The same chunks, judged by another truth and by these rays.
     pub fn unrounded(self, truth: Arc<Truth>, unrounded: Arc<Vec<WideRay>>) -> Self {
         Self {
@@ -53,19 +56,15 @@ impl Chunks {
     }
 
     pub fn next_chunk(&mut self) -> Result<Option<NumberedChunk<'_>>> {
-        let Some(RayBatch {
-            first,
-            rays,
-            departures,
-        }) = self.rays.next_chunk(self.most_rays)?
-        else {
+        let Some(batch) = self.rays.next_chunk(self.most_rays)? else {
             return Ok(None);
         };
         let start = Instant::now();
+        let first = batch.first;
+        let rays = batch.rays.into();
         let unrounded = self.unrounded.get(first as usize..).unwrap_or_default();
-        let chunk =
-            RayChunk::with_unrounded(&self.truth, rays.into(), unrounded, self.query, self.cull)
-                .leaving(departures);
+        let chunk = RayChunk::with_unrounded(&self.truth, rays, unrounded, self.query, self.cull)
+            .leaving(batch.departures);
         Ok(Some(NumberedChunk {
             first,
             chunk,

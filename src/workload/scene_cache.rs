@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::chunks::Chunks;
 use super::spec::{SceneSpec, Workload};
 use super::stream::RayStream;
 use crate::base::Result;
@@ -37,12 +36,9 @@ impl SceneCache {
             Some(kept) => kept,
             None => (key, source.design(triangles)?),
         };
-        design
-            .1
-            .mesh
-            .notes
-            .iter()
-            .for_each(|note| self.listener.note(note.clone()));
+        for note in &design.1.mesh.notes {
+            self.listener.note(note.clone());
+        }
         Ok(&self.design.insert(design).1)
     }
 
@@ -79,15 +75,5 @@ impl SceneCache {
             workload.scene.placement,
             &self.listener,
         )
-    }
-
-    /// The workload's rays with their true hits, at most `most_rays` at a time.
-    pub fn chunks(&mut self, workload: &Workload, most_rays: usize) -> Result<Chunks> {
-        Ok(Chunks::new(
-            self.truth(&workload.scene)?,
-            self.rays(workload)?,
-            workload,
-            most_rays,
-        ))
     }
 }

@@ -23,6 +23,8 @@ pub struct DevicePage {
 pub struct Geometry {
     pub scene: Scene,
     pub pages: Vec<DevicePage>,
+    /// The size that they were cut to.
+    pub page_bytes: usize,
     pub spheres: Buffer,
     pub planes: Buffer,
     /// What the control blocks of all pages have in common.
@@ -78,6 +80,7 @@ impl Geometry {
         Ok(Self {
             scene: scene.clone(),
             pages,
+            page_bytes: tuning.page_bytes,
             spheres,
             planes,
             shared,

@@ -15,11 +15,14 @@ pub use self::probes::{Fetch, FetchComparison};
 pub use self::program::{check_kernel, sources_around_kernel};
 use self::tuning::Tuning;
 use self::workspace::Workspace;
-use crate::base::Result;
+use super::kept::kept;
+use crate::base::{Error, Result};
 use crate::geometry::ray::{Hit, Ray};
 use crate::geometry::scene::Scene;
 use crate::tracer::diagnosis::Diagnosis;
-use crate::tracer::interface::{Settings, Timing, check_one_hit_each, not_prepared};
+use crate::tracer::interface::{
+    Settings, Timing, Tracer, check_one_hit_each, check_pairs, not_prepared,
+};
 use crate::vulkan::adapter::Adapter;
 use crate::vulkan::ceiling::Ceiling;
 use crate::vulkan::context::Context;
@@ -48,7 +51,7 @@ impl ComputeTracer {
             tuning,
             adapter,
         };
-        tracer.with(|_, _| Ok(()))?;
+        tracer.workspace()?;
         Ok(tracer)
     }
 
@@ -58,51 +61,40 @@ impl ComputeTracer {
         self.workspace = None;
     }
 
-    /// Runs `work` on a healthy device.
-    pub fn with<T>(
-        &mut self,
-        work: impl FnOnce(&mut Workspace, &Tuning) -> Result<T>,
-    ) -> Result<T> {
-        if self
-            .workspace
-            .as_ref()
-            .is_some_and(|open| open.context.is_lost())
-        {
+    /// A healthy device, with the prepared scene on it.
+    pub fn workspace(&mut self) -> Result<&mut Workspace> {
+        if self.workspace.as_ref().is_some_and(Workspace::is_lost) {
             self.close();
         }
-        let workspace = match &mut self.workspace {
-            Some(workspace) => workspace,
-            closed => {
-                let context = Context::open(&self.adapter, self.tuning.timeout)?;
-                closed.insert(Workspace::fitted(
-                    &context,
-                    self.scene.as_ref(),
-                    &self.tuning,
-                )?)
-            }
-        };
-        work(workspace, &self.tuning)
-    }
-
-    pub fn ceiling(&mut self) -> Result<&mut Ceiling> {
-        let context = self.with(|workspace, _| Ok(workspace.context.clone()))?;
-        Ok(match &mut self.ceiling {
-            Some(ceiling) => ceiling,
-            unknown => unknown.insert(Ceiling::measure(&context)?),
+        kept(&mut self.workspace, || {
+            let context = Context::open(&self.adapter, self.tuning.timeout)?;
+            Workspace::fitted(&context, self.scene.as_ref(), &self.tuning)
         })
     }
 
-    pub fn prepare(&mut self, scene: &Scene) -> Result<()> {
+    pub fn ceiling(&mut self) -> Result<&mut Ceiling> {
+        let context = self.workspace()?.context.clone();
+        kept(&mut self.ceiling, || Ceiling::measure(&context))
+    }
+
+    fn prepared(&self) -> Result<&Scene> {
+        self.scene.as_ref().ok_or_else(not_prepared)
+    }
+}
+
+impl Tracer for ComputeTracer {
+    fn name(&self) -> String {
+        self.adapter.name.clone()
+    }
+
+    fn prepare(&mut self, scene: &Scene) -> Result<()> {
         self.scene = None;
-        let context = self.with(|workspace, _| Ok(workspace.context.clone()))?;
+        let context = self.workspace()?.context.clone();
         // Buffers that were shrunk for another scene would slow this one.
         self.workspace
             .take_if(|open| open.capacity != Capacity::FULL);
-        match self
-            .workspace
-            .as_mut()
-            .map(|open| open.prepare(scene, &self.tuning))
-        {
+        let open = self.workspace.as_mut();
+        match open.map(|open| open.prepare(scene, &self.tuning)) {
             Some(outcome) if outcome.is_ok() || context.is_lost() => outcome?,
             _ => {
                 self.workspace = None;
@@ -115,30 +107,34 @@ impl ComputeTracer {
         Ok(())
     }
 
-    pub fn diagnose(
-        &mut self,
-        pairs: &[(Ray, u32)],
-        settings: &Settings,
-    ) -> Result<Vec<Diagnosis>> {
-        let scene = self.scene.as_ref().ok_or_else(not_prepared)?;
-        settings.check()?;
-        pairs
-            .iter()
-            .try_for_each(|pair| scene.check_primitive(pair.1))?;
-        self.with(|workspace, _| workspace.diagnose(pairs, settings))
+    fn diagnose(&mut self, pairs: &[(Ray, u32)], settings: &Settings) -> Result<Vec<Diagnosis>> {
+        check_pairs(self.prepared()?, pairs, settings)?;
+        self.workspace()?.diagnose(pairs, settings)
     }
 
-    pub fn trace(&mut self, rays: &[Ray], settings: &Settings, hits: &mut [Hit]) -> Result<Timing> {
-        self.scene.as_ref().ok_or_else(not_prepared)?;
+    fn trace(&mut self, rays: &[Ray], settings: &Settings, hits: &mut [Hit]) -> Result<Timing> {
+        self.prepared()?;
         settings.check()?;
         check_one_hit_each(rays, hits)?;
+        let tuning = self.tuning.clone();
+        let workspace = self.workspace()?;
+        let most = workspace.capacity.rays;
         let mut total = Timing::ZERO;
-        self.with(|workspace, tuning| {
-            let most = workspace.capacity.rays;
-            for (rays, hits) in rays.chunks(most).zip(hits.chunks_mut(most)) {
-                total = total.plus(workspace.trace(rays, settings, tuning, hits)?);
-            }
-            Ok(total)
-        })
+        for (rays, hits) in rays.chunks(most).zip(hits.chunks_mut(most)) {
+            total = total.plus(workspace.trace(rays, settings, &tuning, hits)?);
+        }
+        Ok(total)
+    }
+
+    /// Fails unless the shader fetches the first and the last triangle as the host sent them.
+    fn check_prepared(&mut self) -> Result<()> {
+        let last = self.prepared()?.triangles.len() - 1;
+        let comparisons = self.workspace()?.witness(&[0, last])?;
+        match comparisons.iter().find(|comparison| !comparison.agrees()) {
+            None => Ok(()),
+            Some(FetchComparison { triangle, .. }) => Err(Error::Failed(format!(
+                "the shader did not fetch triangle {triangle} as it was sent; `raygauge witness --triangle {triangle}` shows both"
+            ))),
+        }
     }
 }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use bytemuck::Zeroable;
 use glam::Vec3;
 
 use super::layout::Vertex;
@@ -65,13 +66,7 @@ impl<'a> TrianglePage<'a> {
     /// The page's share of `values`, one every `stride` bytes. The shader reads one every 16, and
     /// the buffer is always long enough for that.
     pub fn pack(&self, values: &[Vec3], stride: usize) -> Vec<Vertex> {
-        let mut packed = vec![
-            Vertex {
-                position: Vec3::ZERO,
-                spare: 0.0
-            };
-            self.vertices.len()
-        ];
+        let mut packed = vec![Vertex::zeroed(); self.vertices.len()];
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut packed);
         for (slot, &index) in bytes.chunks_exact_mut(stride).zip(&self.vertices) {
             slot[..size_of::<Vec3>()].copy_from_slice(bytemuck::bytes_of(&values[index as usize]));

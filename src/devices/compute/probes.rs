@@ -2,11 +2,12 @@
 
 use bytemuck::Pod;
 use glam::Vec3;
+use itertools::izip;
 
+use super::geometry::Geometry;
 use super::layout::{POISON, TraceControl, Vertex, WORKGROUP_SIZE};
 use super::pages::TrianglePage;
 use super::program::{ACCEPTED, DIAGNOSE, Program, cause_of};
-use super::tuning::Tuning;
 use super::workspace::Workspace;
 use crate::base::shader::shader;
 use crate::base::words::Query;
@@ -55,6 +56,14 @@ fn vector([x, y, z, _]: [u32; 4]) -> [f32; 3] {
     [x, y, z].map(f32::from_bits)
 }
 
+/// The hit that asks a probe about this primitive.
+fn question(primitive: u32) -> Hit {
+    Hit {
+        primitive,
+        ..Hit::MISS
+    }
+}
+
 impl Workspace {
     /// One answer for each ray, about the primitive of its hit. A miss is answered with poison.
     fn ask<T: Pod>(
@@ -67,11 +76,11 @@ impl Workspace {
         let pipeline = self.pipeline(program)?;
         let mut all = vec![T::zeroed(); rays.len()];
         let batch = self.capacity.piece_bytes() / size_of::<T>();
-        for ((rays, hits), answers) in rays
-            .chunks(batch)
-            .zip(hits.chunks(batch))
-            .zip(all.chunks_mut(batch))
-        {
+        for (rays, hits, answers) in izip!(
+            rays.chunks(batch),
+            hits.chunks(batch),
+            all.chunks_mut(batch)
+        ) {
             self.staging.upload(rays, &self.rays)?;
             self.staging.upload(hits, &self.hits)?;
             self.answers.fill(0..size_of_val(answers), POISON)?;
@@ -106,18 +115,8 @@ impl Workspace {
         pairs: &[(Ray, u32)],
         settings: &Settings,
     ) -> Result<Vec<Diagnosis>> {
-        let (rays, hits): (Vec<Ray>, Vec<Hit>) = pairs
-            .iter()
-            .map(|&(ray, primitive)| {
-                (
-                    ray,
-                    Hit {
-                        primitive,
-                        ..Hit::MISS
-                    },
-                )
-            })
-            .unzip();
+        let rays = Vec::from_iter(pairs.iter().map(|&(ray, _)| ray));
+        let hits = Vec::from_iter(pairs.iter().map(|&(_, primitive)| question(primitive)));
         let program = Program {
             query: Query::Closest,
             ..Program::with_kernel(DIAGNOSE, settings)
@@ -166,29 +165,20 @@ impl Workspace {
     }
 
     /// The triangles must exist.
-    pub fn witness(
-        &mut self,
-        triangles: &[usize],
-        tuning: &Tuning,
-    ) -> Result<Vec<FetchComparison>> {
-        let scene = self.prepared()?.scene.clone();
-        let hits = Vec::from_iter(triangles.iter().map(|&n| Hit {
-            primitive: scene.first_triangle() + n as u32,
-            ..Hit::MISS
-        }));
+    pub fn witness(&mut self, triangles: &[usize]) -> Result<Vec<FetchComparison>> {
+        let first = self.prepared()?.scene.first_triangle();
+        let hits = Vec::from_iter(triangles.iter().map(|&n| question(first + n as u32)));
         let rays = vec![bytemuck::Zeroable::zeroed(); hits.len()];
-        let answers: Vec<[[u32; 4]; 4]> = self.ask(
-            &Program::plain(shader!("probes/witness.comp")),
-            0.0,
-            &rays,
-            &hits,
-        )?;
-        let pages = &self.prepared()?.pages;
+        let program = Program::plain(shader!("probes/witness.comp"));
+        let answers: Vec<[[u32; 4]; 4]> = self.ask(&program, 0.0, &rays, &hits)?;
+
+        let geometry = self.prepared()?;
+        let Geometry { scene, pages, .. } = geometry;
         let comparison = |(&triangle, [record, a, b, c]): (&usize, [[u32; 4]; 4])| {
             let page = pages.partition_point(|page| page.triangles.end <= triangle);
             let range = pages[page].triangles.clone();
             let local = triangle - range.start;
-            let sent = TrianglePage::cut(&scene, range, tuning.page_bytes).triangles[local];
+            let sent = TrianglePage::cut(scene, range, geometry.page_bytes).triangles[local];
             FetchComparison {
                 triangle,
                 page,

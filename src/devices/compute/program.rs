@@ -8,7 +8,7 @@ use crate::devices::user_kernel::{COURSE, SECTION};
 use crate::tracer::cpu::UNREACHED;
 use crate::tracer::interface::Settings;
 use crate::tracer::kernels::{EXACT_PARTS, Kernel, KernelSource, UserKernel};
-use crate::tracer::loops::{Loop, LoopDescription, Traversal};
+use crate::tracer::loops::{Loop, Traversal};
 use crate::vulkan::adapter::Adapter;
 use crate::vulkan::features::FLOAT64;
 use crate::vulkan::glsl;
@@ -153,10 +153,7 @@ impl Program {
     }
 
     fn user_kernel(&self) -> Option<&UserKernel> {
-        match &self.kernel {
-            Some(Kernel(KernelSource::User(user))) => Some(user),
-            _ => None,
-        }
+        self.kernel.as_ref()?.as_user()
     }
 
     /// The constants and the includes that stand before the main file.
@@ -205,25 +202,21 @@ impl Program {
     /// `section` is the part that joins a user's kernel. The limits on `depth` stop a user's file
     /// from including that, or the wrapper around it, for ever.
     fn include<'a>(&'a self, name: &str, depth: usize, section: &'a str) -> Option<&'a str> {
-        let ours = || {
-            INCLUDES
-                .iter()
-                .chain([&COURSE])
-                .find(|file| file.name == name)
-        };
+        let is_part = |file: &&ShaderFile| file.name.strip_prefix("exact/") == Some(name);
+        let ours = INCLUDES
+            .iter()
+            .chain([&COURSE])
+            .find(|file| file.name == name);
         match (name, self.kernel.as_ref().map(|kernel| &kernel.0)) {
             (QUERY, _) => Some(self.query.reducer().glsl.text),
             (KERNEL, Some(KernelSource::BuiltIn(kernel))) => Some(kernel.glsl),
             (PRETEST, Some(KernelSource::BuiltIn(kernel))) => Some(kernel.pretest.shader.text),
             (_, Some(KernelSource::BuiltIn(_))) => {
-                let is_part = |file: &&ShaderFile| file.name.strip_prefix("exact/") == Some(name);
-                ours()
-                    .or(EXACT_PARTS.iter().find(is_part))
-                    .map(|file| file.text)
+                Some(ours.or(EXACT_PARTS.iter().find(is_part))?.text)
             }
             (KERNEL, Some(KernelSource::User(_))) if depth <= 1 => Some(USER_WRAPPER.text),
             (SECTION, _) if depth <= 2 => Some(section),
-            _ => ours()
+            _ => ours
                 .map(|file| file.text)
                 .or_else(|| self.user_kernel()?.include(name, depth)),
         }
@@ -249,12 +242,10 @@ impl Program {
 
 /// The main file of a loop, for a user's kernel.
 fn host_of(schedule: Loop) -> ShaderFile<'static> {
-    match schedule.description() {
-        LoopDescription {
-            on_vulkan: Traversal::PretestedTiles,
-            ..
-        } => UNFILTERED,
-        other => other.shader,
+    let description = schedule.description();
+    match description.on_vulkan {
+        Traversal::PretestedTiles => UNFILTERED,
+        _ => description.shader,
     }
 }
 

@@ -18,6 +18,14 @@ use crate::vulkan::features::MATRICES;
 use crate::vulkan::launch::Launch;
 use crate::vulkan::pipeline::Pipeline;
 
+/// What stays the same while the uploaded rays are traced once.
+struct TracePass<'a> {
+    rays: usize,
+    settings: &'a Settings,
+    tuning: Tuning,
+    program: Program,
+}
+
 impl Workspace {
     /// Traces at least one ray, and at most as many as the buffers hold.
     pub fn trace(
@@ -29,7 +37,8 @@ impl Workspace {
     ) -> Result<Timing> {
         let upload = Some(self.staging.upload(rays, &self.rays)?);
 
-        let timing = self.run(rays.len(), settings, tuning)?;
+        let pass = self.pass(rays.len(), settings, tuning)?;
+        let timing = self.run(pass)?;
 
         let readback = Some(self.staging.download(&self.hits, hits)?);
         check_no_poison(hits)?;
@@ -56,50 +65,43 @@ impl Workspace {
 
     /// Turns the uploaded rays into hits. Where the driver cuts loops short, it starts again with
     /// fewer triangles for each invocation.
-    fn run(&mut self, rays: usize, settings: &Settings, tuning: &Tuning) -> Result<Timing> {
-        let program = self.program(rays, settings, tuning)?;
-        let mut tuning = tuning.clone();
+    fn run(&mut self, mut pass: TracePass) -> Result<Timing> {
         loop {
-            if let Some((_, most)) = self.shortened.iter().rfind(|(known, _)| *known == program) {
-                tuning.triangles_per_invocation = *most;
+            let mut shortened = self.shortened.iter();
+            if let Some((_, most)) = shortened.rfind(|(known, _)| *known == pass.program) {
+                pass.tuning.triangles_per_invocation = *most;
             }
-            if let Some(elapsed) = self.run_once(rays, &program, settings, &tuning)? {
+            if let Some(elapsed) = self.run_once(&pass)? {
                 return Ok(elapsed);
             }
-            let fewer = tuning
-                .triangles_per_invocation
-                .min(self.prepared()?.scene.primitive_count().next_power_of_two());
+            let all = self.prepared()?.scene.primitive_count().next_power_of_two();
+            let fewer = pass.tuning.triangles_per_invocation.min(all);
             if fewer == 1 {
                 return Err(Error::Failed(
                     "the driver cut the shader's loops short; a kernel that loops so long needs a GPU or a newer Mesa".into(),
                 ));
             }
-            self.shortened.push((program.clone(), (fewer / 4).max(1)));
+            let most = (fewer / 4).max(1);
+            self.shortened.push((pass.program.clone(), most));
         }
     }
 
     /// `None` if the driver cut a loop short.
-    fn run_once(
-        &mut self,
-        rays: usize,
-        program: &Program,
-        settings: &Settings,
-        tuning: &Tuning,
-    ) -> Result<Option<Timing>> {
-        let key = (program.clone(), rays);
+    fn run_once(&mut self, pass: &TracePass) -> Result<Option<Timing>> {
+        let key = (pass.program.clone(), pass.rays);
         let mut pace = match self.paces.iter().position(|(known, _)| *known == key) {
             Some(known) => self.paces.swap_remove(known).1,
-            None => self.first_pace(rays, settings, tuning)?,
+            None => self.first_pace(pass)?,
         };
         self.alarm.mapped()?.fill(0);
-        if settings.kernel.is_exact() {
+        if pass.settings.kernel.is_exact() {
             self.step_count.fill(0..size_of::<u64>(), 0)?;
         }
-        self.poison_hits(0..rays)?;
-        let mut batcher = self.batcher(rays, program, settings, tuning)?;
+        self.poison_hits(0..pass.rays)?;
+        let mut batcher = self.batcher(pass)?;
         let mut total = Timing::ZERO;
         while let dispatches @ [_, ..] = &batcher.next_submission(pace.pairs)[..] {
-            let elapsed = self.submit(dispatches, program, settings)?;
+            let elapsed = self.submit(dispatches, pass)?;
             if self.alarm.mapped()?[0] != 0 {
                 return Ok(None);
             }
@@ -110,7 +112,12 @@ impl Workspace {
         Ok(Some(total))
     }
 
-    fn program(&mut self, rays: usize, settings: &Settings, tuning: &Tuning) -> Result<Program> {
+    fn pass<'a>(
+        &mut self,
+        rays: usize,
+        settings: &'a Settings,
+        tuning: &Tuning,
+    ) -> Result<TracePass<'a>> {
         let schedule = settings.schedule;
         let description = schedule.description();
 
@@ -122,72 +129,59 @@ impl Workspace {
             }
             _ => None,
         };
-        Ok(Program {
-            shape: tuning.shape(
-                settings,
-                matrices,
-                rays,
-                self.prepared()?.scene.triangles.len(),
-            ),
+        let triangles = self.prepared()?.scene.triangles.len();
+        let program = Program {
+            shape: tuning.shape(settings, matrices, rays, triangles),
             watch_loops: tuning.watch_loops,
             ..Program::of_loop(schedule, settings)
+        };
+        Ok(TracePass {
+            rays,
+            settings,
+            tuning: tuning.clone(),
+            program,
         })
     }
 
-    fn batcher(
-        &self,
-        rays: usize,
-        program: &Program,
-        settings: &Settings,
-        tuning: &Tuning,
-    ) -> Result<Batcher> {
-        let limits = tuning.limits(settings, program.shape, self.capacity);
-        Ok(Batcher::new(
-            rays as u32,
-            steps(self.prepared()?, tuning),
-            limits,
-        ))
+    fn batcher(&self, pass: &TracePass) -> Result<Batcher> {
+        let tuning = &pass.tuning;
+        let limits = tuning.limits(pass.settings, pass.program.shape, self.capacity);
+        let steps = steps(self.prepared()?, tuning);
+        Ok(Batcher::new(pass.rays as u32, steps, limits))
     }
 
     /// Shadow rays that are blocked early say nothing of how long later ones may take. So their
     /// pace is capped by untimed trials of the closest hit, which never exits early.
-    fn first_pace(&mut self, rays: usize, settings: &Settings, tuning: &Tuning) -> Result<Pace> {
+    fn first_pace(&mut self, pass: &TracePass) -> Result<Pace> {
+        let tuning = &pass.tuning;
         let pace = Pace {
             pairs: tuning.first_pairs.min(tuning.most_pairs),
             ceiling: tuning.most_pairs,
         };
-        let all_pairs = rays as u64 * u64::from(self.prepared()?.scene.primitive_count());
-        if !settings.query.reducer().ends_early || all_pairs <= pace.pairs {
+        let all_pairs = pass.rays as u64 * u64::from(self.prepared()?.scene.primitive_count());
+        if !pass.settings.query.reducer().ends_early || all_pairs <= pace.pairs {
             return Ok(pace);
         }
         let closest = &Settings {
             query: Query::Closest,
-            ..settings.clone()
+            ..pass.settings.clone()
         };
-        let program = self.program(rays, closest, tuning)?;
+        let trial = self.pass(pass.rays, closest, tuning)?;
         pace.capped_by(|pairs| {
-            let dispatches = self
-                .batcher(rays, &program, closest, tuning)?
-                .next_submission(pairs);
-            Ok((
-                pairs_of(&dispatches),
-                self.submit(&dispatches, &program, closest)?.host,
-            ))
+            let dispatches = self.batcher(&trial)?.next_submission(pairs);
+            let time = self.submit(&dispatches, &trial)?.host;
+            Ok((pairs_of(&dispatches), time))
         })
     }
 
-    fn submit(
-        &mut self,
-        dispatches: &[Dispatch],
-        program: &Program,
-        settings: &Settings,
-    ) -> Result<Timing> {
+    fn submit(&mut self, dispatches: &[Dispatch], pass: &TracePass) -> Result<Timing> {
+        let program = &pass.program;
         let mut pipelines = Vec::new();
         for dispatch in dispatches {
             pipelines.push(match dispatch.step {
                 Step::Analytic => self.pipeline(&Program {
                     watch_loops: program.watch_loops,
-                    ..Program::of_loop(Loop::Simple, settings)
+                    ..Program::of_loop(Loop::Simple, pass.settings)
                 }),
                 Step::Triangles { .. } => self.pipeline(program),
                 Step::Merge => self.pipeline(&Program {
@@ -202,12 +196,8 @@ impl Workspace {
                 self.poison_hits(first + begun.start..first + begun.end)?;
             }
         }
-        let launches = dispatches
-            .iter()
-            .zip(&pipelines)
-            .map(|(dispatch, pipeline)| {
-                self.launch_of(dispatch, pipeline, program, settings.epsilon)
-            });
+        let steps = dispatches.iter().zip(&pipelines);
+        let launches = steps.map(|(dispatch, pipeline)| self.launch_of(dispatch, pipeline, pass));
         self.context.run(&launches.collect::<Result<Vec<_>>>()?)
     }
 
@@ -215,8 +205,7 @@ impl Workspace {
         &'a self,
         dispatch: &Dispatch,
         pipeline: &'a Pipeline<TraceControl>,
-        program: &Program,
-        epsilon: f32,
+        pass: &TracePass,
     ) -> Result<Launch<'a, TraceControl>> {
         let geometry = self.prepared()?;
         let ray_count = dispatch.rays.len() as u32;
@@ -226,7 +215,7 @@ impl Workspace {
             ray_count,
             end_triangle: 0,
             resumed_slices: dispatch.resumed_slices,
-            epsilon,
+            epsilon: pass.settings.epsilon,
             ..geometry.control(page)
         };
         let Step::Triangles {
@@ -247,7 +236,7 @@ impl Workspace {
             plane_count: 0,
             ..without_triangles(page)
         };
-        let columns = columns.div_ceil(program.shape.rays_per_invocation);
+        let columns = columns.div_ceil(pass.program.shape.rays_per_invocation);
         self.launch(pipeline, page, control, [columns, dispatch.slices()])
     }
 }

@@ -8,6 +8,7 @@ use super::program::Program;
 use super::tuning::Tuning;
 use crate::base::numbers::count;
 use crate::base::{Error, Result};
+use crate::devices::kept::kept;
 use crate::devices::pace::Pace;
 use crate::geometry::ray::{Hit, Ray};
 use crate::geometry::scene::Scene;
@@ -101,26 +102,22 @@ impl Workspace {
         Ok(())
     }
 
+    pub fn is_lost(&self) -> bool {
+        self.context.is_lost()
+    }
+
     pub fn prepared(&self) -> Result<&Geometry> {
         self.geometry.as_ref().ok_or_else(not_prepared)
     }
 
     pub fn matrices(&mut self) -> Result<MatrixChoice> {
-        Ok(match self.matrices {
-            Some(known) => known,
-            None => *self
-                .matrices
-                .insert(choose_shape(&self.context, &mut self.staging)?),
-        })
+        let probe = || choose_shape(&self.context, &mut self.staging);
+        kept(&mut self.matrices, probe).copied()
     }
 
     pub fn arithmetic(&mut self) -> Result<ObservedArithmetic> {
-        Ok(match self.arithmetic {
-            Some(known) => known,
-            None => *self
-                .arithmetic
-                .insert(observe_arithmetic(&self.context, &mut self.staging)?),
-        })
+        let probe = || observe_arithmetic(&self.context, &mut self.staging);
+        kept(&mut self.arithmetic, probe).copied()
     }
 
     /// Refuses a program whose hits would be wrong through no fault of its own.

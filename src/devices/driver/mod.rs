@@ -11,6 +11,7 @@ use rayon::prelude::*;
 
 use self::workspace::TreeWorkspace;
 use super::device::Device;
+use super::kept::kept;
 use super::open::OpenTracer;
 use crate::base::limits::CHUNK_RAYS;
 use crate::base::{Error, Result};
@@ -76,10 +77,7 @@ impl DriverTree {
             ))
         })?;
         self.workspace.take_if(|open| open.context.is_lost());
-        let workspace = match &mut self.workspace {
-            Some(workspace) => workspace,
-            closed => closed.insert(TreeWorkspace::open(adapter)?),
-        };
+        let workspace = kept(&mut self.workspace, || TreeWorkspace::open(adapter))?;
         if let Some(scene) = self.scene.as_ref().filter(|_| workspace.tree.is_none()) {
             workspace.build(scene)?;
         }
@@ -136,11 +134,8 @@ impl Tracer for DriverTree {
             return Ok(None);
         }
         self.with(|workspace| {
-            let ceiling = match &mut workspace.ceiling {
-                Some(ceiling) => ceiling,
-                unknown => unknown.insert(Ceiling::measure(&workspace.context)?),
-            };
-            ceiling.wake().map(Some)
+            let measure = || Ceiling::measure(&workspace.context);
+            kept(&mut workspace.ceiling, measure)?.wake().map(Some)
         })
     }
 

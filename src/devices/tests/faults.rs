@@ -186,12 +186,7 @@ fn only_a_gpu_is_woken() {
 /// From now on the device runs only the workgroups that `kept` leaves of each launch.
 fn lose_workgroups(device: &mut Device, kept: fn(&TraceControl, [u32; 2]) -> [u32; 2]) {
     let tracer = device.compute().unwrap();
-    tracer
-        .with(|workspace, _| {
-            workspace.lose_workgroups = kept;
-            Ok(())
-        })
-        .unwrap();
+    tracer.workspace().unwrap().lose_workgroups = kept;
 }
 
 #[test]
@@ -275,7 +270,7 @@ fn buffers_shrink_where_memory_is_short_and_grow_again() {
     };
     let capacity = |device: &mut Device| {
         let tracer = device.compute().unwrap();
-        tracer.with(|workspace, _| Ok(workspace.capacity)).unwrap()
+        tracer.workspace().unwrap().capacity
     };
     assert!(open(MIB).err().unwrap().to_string().contains("no room"));
 

@@ -98,17 +98,12 @@ fn every_shape_that_passes_the_probe_gives_the_same_hits() {
     ]
     .concat();
     let expected = trace(&mut cpu(), &scene, &rays, &exact_in(Loop::Simple));
-    let shapes = device
-        .compute()
-        .unwrap()
-        .with(|workspace, _| Ok(passing_shapes(&workspace.context, &mut workspace.staging)));
-    for shape in shapes.unwrap() {
+    let workspace = device.compute().unwrap().workspace().unwrap();
+    for shape in passing_shapes(&workspace.context, &mut workspace.staging) {
         for wanted_workgroups in [1, 8192] {
             let tracer = device.compute().unwrap();
             tracer.tuning.wanted_workgroups = wanted_workgroups;
-            tracer
-                .with(|workspace, _| Ok(workspace.matrices.replace(Ok(shape))))
-                .unwrap();
+            tracer.workspace().unwrap().matrices = Some(Ok(shape));
             assert_same_bits(
                 &trace(&mut device, &scene, &rays, &exact_in(Loop::Matrix)),
                 &expected,

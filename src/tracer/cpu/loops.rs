@@ -6,12 +6,13 @@ use rayon::prelude::*;
 
 use super::screen::{Bound, Frame, Sight};
 use super::twin::{Twin, UNREACHED};
-use crate::base::words::{Cause, Cull, Query};
+use crate::base::words::{Cause, Cull};
 use crate::geometry::ray::{Hit, Ray};
 use crate::geometry::scene::Scene;
 use crate::geometry::shapes::Primitive;
 use crate::geometry::shapes::tested::{TestOutcome, TestValues};
 use crate::tracer::diagnosis::Diagnosis;
+use crate::tracer::interface::Settings;
 use crate::tracer::loops::Traversal;
 use crate::tracer::reducer::Reduction;
 
@@ -22,14 +23,6 @@ const RECORD_WORDS: usize = 12;
 /// A task prepares every triangle once, so it takes enough rays to hide that, if there are so many.
 const TASK_RAYS: std::ops::RangeInclusive<usize> = 16..=1024;
 
-/// The settings that are left once the kernel and the loop are chosen.
-#[derive(Clone, Copy)]
-pub struct SearchRules {
-    pub query: Query,
-    pub cull: Cull,
-    pub epsilon: f32,
-}
-
 /// One ray on its way through the scene.
 struct Search<K: Twin> {
     found: Reduction,
@@ -39,12 +32,12 @@ struct Search<K: Twin> {
 }
 
 impl<K: Twin> Search<K> {
-    fn new(ray: &Ray, rules: SearchRules) -> Self {
+    fn new(ray: &Ray, settings: &Settings) -> Self {
         Self {
-            found: Reduction::begin(ray, rules.query),
-            setup: K::set_up(ray, rules.epsilon),
+            found: Reduction::begin(ray, settings.query),
+            setup: K::set_up(ray, settings.epsilon),
             exact_steps: 0,
-            cull: rules.cull == Cull::Back,
+            cull: settings.cull == Cull::Back,
         }
     }
 
@@ -195,7 +188,7 @@ pub fn trace<K: Twin>(
     scene: &Scene,
     rays: &[Ray],
     traversal: Traversal,
-    rules: SearchRules,
+    settings: &Settings,
     hits: &mut [Hit],
 ) -> u64 {
     let frame = (traversal == Traversal::ScreenedTiles).then(|| Frame::of(scene));
@@ -211,7 +204,7 @@ pub fn trace<K: Twin>(
         .zip(hits.par_chunks_mut(task))
         .map(|(rays, hits)| {
             let mut searches: Vec<Search<K>> =
-                rays.iter().map(|ray| Search::new(ray, rules)).collect();
+                rays.iter().map(|ray| Search::new(ray, settings)).collect();
             searches
                 .iter_mut()
                 .for_each(|search| search.visit_each(scene, one_by_one));
@@ -236,10 +229,10 @@ pub fn trace<K: Twin>(
 pub fn diagnose<K: Twin>(
     scene: &Scene,
     (ray, primitive): &(Ray, u32),
-    rules: SearchRules,
+    settings: &Settings,
 ) -> Diagnosis {
     let mut x = TestValues::from_bits([UNREACHED; 4]);
-    let outcome = Search::<K>::new(ray, rules).test(scene, *primitive, &mut x);
+    let outcome = Search::<K>::new(ray, settings).test(scene, *primitive, &mut x);
     x.diagnosis(outcome)
 }
 

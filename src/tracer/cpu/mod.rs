@@ -6,24 +6,24 @@ mod screen;
 mod tracer;
 mod twin;
 
-pub use self::loops::SearchRules;
 pub use self::record::{hit_record, hit_records};
 pub use self::screen::Frame;
 pub use self::tracer::{CPU, CpuTracer};
 pub use self::twin::{Twin, UNREACHED};
 use super::diagnosis::Diagnosis;
+use super::interface::Settings;
 use super::loops::Traversal;
 use crate::geometry::ray::{Hit, Ray};
 use crate::geometry::scene::Scene;
 
 /// It gives the number of pairs that took an exact step.
-type TraceRoutine = fn(&Scene, &[Ray], Traversal, SearchRules, &mut [Hit]) -> u64;
+type TraceRoutine = fn(&Scene, &[Ray], Traversal, &Settings, &mut [Hit]) -> u64;
 
 /// The loops, compiled for one kernel.
 #[derive(Debug)]
 pub struct CpuRoutines {
     pub trace: TraceRoutine,
-    pub diagnose: fn(&Scene, &(Ray, u32), SearchRules) -> Diagnosis,
+    pub diagnose: fn(&Scene, &(Ray, u32), &Settings) -> Diagnosis,
 }
 
 impl CpuRoutines {

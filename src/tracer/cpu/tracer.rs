@@ -2,12 +2,13 @@
 
 use rayon::prelude::*;
 
-use super::loops::SearchRules;
 use crate::base::{Error, Result};
 use crate::geometry::ray::{Hit, Ray};
 use crate::geometry::scene::Scene;
 use crate::tracer::diagnosis::Diagnosis;
-use crate::tracer::interface::{Settings, Timing, Tracer, check_one_hit_each, not_prepared};
+use crate::tracer::interface::{
+    Settings, Timing, Tracer, check_one_hit_each, check_pairs, not_prepared,
+};
 
 pub const CPU: &str = "cpu";
 
@@ -19,23 +20,8 @@ pub struct CpuTracer {
 }
 
 impl CpuTracer {
-    fn ready(&self, settings: &Settings) -> Result<(&Scene, SearchRules)> {
-        let scene = self.scene.as_ref().ok_or_else(not_prepared)?;
-        settings.check()?;
-        let Settings {
-            query,
-            cull,
-            epsilon,
-            ..
-        } = *settings;
-        Ok((
-            scene,
-            SearchRules {
-                query,
-                cull,
-                epsilon,
-            },
-        ))
+    pub(crate) fn prepared(&self) -> Result<&Scene> {
+        self.scene.as_ref().ok_or_else(not_prepared)
     }
 }
 
@@ -50,7 +36,8 @@ impl Tracer for CpuTracer {
     }
 
     fn trace(&mut self, rays: &[Ray], settings: &Settings, hits: &mut [Hit]) -> Result<Timing> {
-        let (scene, rules) = self.ready(settings)?;
+        let scene = self.prepared()?;
+        settings.check()?;
         check_one_hit_each(rays, hits)?;
         let routines = settings.kernel.twin()?;
         let schedule = settings.schedule;
@@ -58,7 +45,8 @@ impl Tracer for CpuTracer {
             Error::Unsupported(format!("the `{schedule}` loop needs a Vulkan device"))
         })?;
         let mut steps = 0;
-        let timing = Timing::of(|| steps = (routines.trace)(scene, rays, traversal, rules, hits));
+        let timing =
+            Timing::of(|| steps = (routines.trace)(scene, rays, traversal, settings, hits));
         Ok(Timing {
             exact_steps: settings.kernel.is_exact().then_some(steps),
             ..timing
@@ -66,15 +54,17 @@ impl Tracer for CpuTracer {
     }
 
     fn diagnose(&mut self, pairs: &[(Ray, u32)], settings: &Settings) -> Result<Vec<Diagnosis>> {
-        let (scene, rules) = self.ready(settings)?;
-        pairs
-            .iter()
-            .try_for_each(|pair| scene.check_primitive(pair.1))?;
+        let scene = self.prepared()?;
+        check_pairs(scene, pairs, settings)?;
         let diagnose = settings.kernel.twin()?.diagnose;
         Ok(pairs
             .par_iter()
-            .map(|pair| diagnose(scene, pair, rules))
+            .map(|pair| diagnose(scene, pair, settings))
             .collect())
+    }
+
+    fn check_prepared(&mut self) -> Result<()> {
+        self.prepared().map(drop)
     }
 
     fn is_exhaustive(&self) -> bool {

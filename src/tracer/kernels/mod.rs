@@ -83,14 +83,14 @@ pub struct KernelFile {
     pub text: String,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum KernelSource {
     BuiltIn(&'static BuiltIn),
     User(Arc<UserKernel>),
 }
 
 /// A triangle test. Parse one from its name, such as `watertight`, or the path of a `.glsl` file.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Kernel(pub(crate) KernelSource);
 
 impl Default for Kernel {
@@ -99,13 +99,9 @@ impl Default for Kernel {
     }
 }
 
-impl PartialEq for Kernel {
+impl PartialEq for BuiltIn {
     fn eq(&self, other: &Self) -> bool {
-        match (&self.0, &other.0) {
-            (KernelSource::BuiltIn(a), KernelSource::BuiltIn(b)) => a.name == b.name,
-            (KernelSource::User(a), KernelSource::User(b)) => a == b,
-            _ => false,
-        }
+        self.name == other.name
     }
 }
 
@@ -124,14 +120,24 @@ impl Kernel {
         look_up("kernel", name, entries).map(Self)
     }
 
+    pub(crate) fn as_built_in(&self) -> Option<&'static BuiltIn> {
+        match self.0 {
+            KernelSource::BuiltIn(kernel) => Some(kernel),
+            KernelSource::User(_) => None,
+        }
+    }
+
+    pub(crate) fn as_user(&self) -> Option<&UserKernel> {
+        match &self.0 {
+            KernelSource::BuiltIn(_) => None,
+            KernelSource::User(user) => Some(user),
+        }
+    }
+
     /// The files that a user's kernel includes.
     pub(crate) fn included_paths(&self) -> Vec<PathBuf> {
-        match &self.0 {
-            KernelSource::BuiltIn(_) => Vec::new(),
-            KernelSource::User(user) => {
-                Vec::from_iter(user.files[1..].iter().map(|file| file.path.clone()))
-            }
-        }
+        let included = self.as_user().into_iter().flat_map(|user| &user.files[1..]);
+        included.map(|file| file.path.clone()).collect()
     }
 
     #[cfg(test)]
@@ -142,10 +148,7 @@ impl Kernel {
     }
 
     pub(crate) fn path(&self) -> Option<&Path> {
-        match &self.0 {
-            KernelSource::BuiltIn(_) => None,
-            KernelSource::User(user) => Some(user.path()),
-        }
+        self.as_user().map(UserKernel::path)
     }
 
     /// As typed after `--kernel`.
@@ -158,14 +161,11 @@ impl Kernel {
 
     /// Whether it has an exact step, whose uses a trace counts.
     pub(crate) fn is_exact(&self) -> bool {
-        *self == Self(KernelSource::BuiltIn(&exact::KERNEL))
+        self.as_built_in() == Some(&exact::KERNEL)
     }
 
     pub(crate) fn uses_epsilon(&self) -> bool {
-        match &self.0 {
-            KernelSource::BuiltIn(kernel) => kernel.threshold.is_some(),
-            KernelSource::User(user) => user.uses_epsilon,
-        }
+        self.threshold().is_some() || self.as_user().is_some_and(|user| user.uses_epsilon)
     }
 
     /// What runs this kernel on `cpu`.
@@ -180,9 +180,6 @@ impl Kernel {
 
     /// Known only for a built-in kernel that uses epsilon.
     pub(crate) fn threshold(&self) -> Option<ThresholdFactor> {
-        match &self.0 {
-            KernelSource::BuiltIn(kernel) => kernel.threshold,
-            KernelSource::User(_) => None,
-        }
+        self.as_built_in()?.threshold
     }
 }
