@@ -24,11 +24,11 @@ pub struct AccelerationStructure {
 impl AccelerationStructure {
     /// Uploads the triangles and makes room for their tree. [`build`](Self::build) fills it.
     pub fn new(
-        context: &Arc<Context>,
         staging: &mut Staging,
         positions: &[[f32; 3]],
         triangles: &[[u32; 3]],
     ) -> Result<Self> {
+        let context = &staging.context().clone();
         let (vertices, vertex_data) = place(staging, positions)?;
         let (indices, index_data) = place(staging, triangles)?;
         let mesh = vk::AccelerationStructureGeometryTrianglesDataKHR::default()

@@ -150,9 +150,8 @@ impl Adapter {
     }
 
     fn ask_float_controls(&mut self) {
-        let controls: vk::PhysicalDeviceFloatControlsProperties = self
-            .further_properties(self.has(&FLOAT_CONTROLS))
-            .unwrap_or_default();
+        let mut controls = vk::PhysicalDeviceFloatControlsProperties::default();
+        self.ask(self.has(&FLOAT_CONTROLS), &mut controls);
         let widths = |flags: [vk::Bool32; 3]| {
             let offers = [16, 32, 64].into_iter().zip(flags);
             Vec::from_iter(offers.filter_map(|(width, flag)| (flag == vk::TRUE).then_some(width)))
@@ -170,13 +169,15 @@ impl Adapter {
     }
 
     fn ask_largest_buffer(&mut self) {
-        let memory: Option<vk::PhysicalDeviceMaintenance3Properties> =
-            self.further_properties(self.version >= vk::API_VERSION_1_1);
-        let buffers: Option<vk::PhysicalDeviceMaintenance4Properties> =
-            self.further_properties(self.version >= vk::API_VERSION_1_3);
-        let of_memory = memory.map_or(u64::MAX, |memory| memory.max_memory_allocation_size);
-        self.largest_buffer =
-            of_memory.min(buffers.map_or(u64::MAX, |limit| limit.max_buffer_size));
+        let mut memory = vk::PhysicalDeviceMaintenance3Properties::default()
+            .max_memory_allocation_size(u64::MAX);
+        self.ask(self.version >= vk::API_VERSION_1_1, &mut memory);
+        let mut buffers =
+            vk::PhysicalDeviceMaintenance4Properties::default().max_buffer_size(u64::MAX);
+        self.ask(self.version >= vk::API_VERSION_1_3, &mut buffers);
+        self.largest_buffer = memory
+            .max_memory_allocation_size
+            .min(buffers.max_buffer_size);
     }
 
     pub(super) fn properties(&self) -> vk::PhysicalDeviceProperties {
@@ -185,23 +186,24 @@ impl Adapter {
         unsafe { handle.get_physical_device_properties(self.physical) }
     }
 
-    /// A structure that a later version or an extension brings, if it `is_offered`.
-    pub(super) fn further_properties<T>(&self, is_offered: bool) -> Option<T>
-    where
-        T: vk::ExtendsPhysicalDeviceProperties2 + Default,
-    {
-        let mut properties = is_offered.then(T::default)?;
-        let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut properties);
-        let handle = &self.instance.handle;
-        // SAFETY: the device came from this instance, and offers the chained structure.
-        unsafe { handle.get_physical_device_properties2(self.physical, &mut chain) };
-        Some(properties)
+    /// Has the device fill in a structure that a later version or an extension brings, if it `is_offered`.
+    pub(super) fn ask(
+        &self,
+        is_offered: bool,
+        structure: &mut impl vk::ExtendsPhysicalDeviceProperties2,
+    ) {
+        if is_offered {
+            let mut chain = vk::PhysicalDeviceProperties2::default().push_next(structure);
+            let handle = &self.instance.handle;
+            // SAFETY: the device came from this instance, and offers the chained structure.
+            unsafe { handle.get_physical_device_properties2(self.physical, &mut chain) };
+        }
     }
 
     /// What the driver calls itself, if it says.
     fn name_of_driver(&self) -> Option<String> {
-        let driver: vk::PhysicalDeviceDriverProperties =
-            self.further_properties(self.has(&DRIVER_PROPERTIES))?;
+        let mut driver = vk::PhysicalDeviceDriverProperties::default();
+        self.ask(self.has(&DRIVER_PROPERTIES), &mut driver);
         let name = text(driver.driver_name_as_c_str().ok());
         let info = text(driver.driver_info_as_c_str().ok());
         (!info.is_empty()).then(|| format!("{name} {info}"))

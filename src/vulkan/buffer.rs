@@ -175,9 +175,13 @@ impl Staging {
         })
     }
 
+    pub(super) fn context(&self) -> &Arc<Context> {
+        &self.outward.context
+    }
+
     /// A device-local buffer that holds `data`.
     pub fn place<T: Pod>(&mut self, data: &[T]) -> Result<Buffer> {
-        let buffer = Buffer::local(&self.outward.context, size_of_val(data))?;
+        let buffer = Buffer::local(self.context(), size_of_val(data))?;
         self.upload(data, &buffer).map(|_| buffer)
     }
 

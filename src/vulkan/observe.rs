@@ -1,11 +1,8 @@
 //! Measures how the device rounds.
 
-use std::sync::Arc;
-
 use bytemuck::{Pod, Zeroable};
 
 use super::buffer::{Buffer, Staging};
-use super::context::Context;
 use super::glsl;
 use super::glsl::ARITHMETIC;
 use super::pipeline::Pipeline;
@@ -69,10 +66,7 @@ struct Computed {
     more_padding: f32,
 }
 
-pub fn observe_arithmetic(
-    context: &Arc<Context>,
-    staging: &mut Staging,
-) -> Result<ObservedArithmetic> {
+pub fn observe_arithmetic(staging: &mut Staging) -> Result<ObservedArithmetic> {
     // (1 + 2^-23)(1 − 2^-23) − 1 is −2^-46 if the product is not rounded, and 0 if it is.
     let sum = [1.0 + f32::EPSILON, 1.0 - f32::EPSILON, -1.0];
     let with = |a, b| Operands {
@@ -85,19 +79,12 @@ pub fn observe_arithmetic(
     let mut value = || random.decades(-15.0, 15.0) as f32;
     let mut operands = vec![with(f32::MIN_POSITIVE, 1.0), with(0.0, -1.0)];
     operands.resize_with(OPERANDS, || with(value(), -value()));
+    let adapter = &staging.context().adapter;
     let native = compile()?;
-    let strict = make_strict(&native, &context.adapter.preserved_widths)?;
-    let strict = rounding_to_nearest(&strict, &context.adapter.rounded_widths)?;
-    let mut run = |spirv| {
-        compute(
-            context,
-            staging,
-            spirv,
-            operands.chunks(BATCH),
-            BATCH,
-            BATCH_WORKGROUPS,
-        )
-    };
+    let strict = make_strict(&native, &adapter.preserved_widths)?;
+    let strict = rounding_to_nearest(&strict, &adapter.rounded_widths)?;
+    let batches = operands.chunks(BATCH);
+    let mut run = |spirv| compute(staging, spirv, batches.clone(), BATCH, BATCH_WORKGROUPS);
     let computed: Vec<Computed> = run(&native)?;
     let strictly: Vec<Computed> = run(&strict)?;
 
@@ -147,13 +134,13 @@ fn compile() -> Result<Vec<u32>> {
 
 /// Runs a shader on each batch of questions. It writes so many answers for each batch.
 pub(super) fn compute<'a, Question: Pod, Answer: Pod>(
-    context: &Arc<Context>,
     staging: &mut Staging,
     spirv: &[u32],
     batches: impl IntoIterator<Item = &'a [Question]>,
     answers_each: usize,
     workgroups: u32,
 ) -> Result<Vec<Answer>> {
+    let context = &staging.context().clone();
     let pipeline = Pipeline::new(context, spirv)?;
     let mut answers = Vec::new();
     for questions in batches {

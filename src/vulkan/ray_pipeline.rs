@@ -35,11 +35,8 @@ pub struct RayPipeline<Constants> {
 
 impl<Constants: Pod> RayPipeline<Constants> {
     /// `shaders` are those for generation, a miss and the closest hit.
-    pub fn new(
-        context: &Arc<Context>,
-        staging: &mut Staging,
-        shaders: &[Vec<u32>; 3],
-    ) -> Result<Self> {
+    pub fn new(staging: &mut Staging, shaders: &[Vec<u32>; 3]) -> Result<Self> {
+        let context = staging.context();
         let instance = &context.adapter.instance.handle;
         let calls = khr::ray_tracing_pipeline::Device::new(instance, &context.device);
         let mut buffers = used_bindings(&shaders[0])?;

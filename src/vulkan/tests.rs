@@ -75,7 +75,6 @@ pub fn run_shader<Question: Pod, Answer: Pod>(text: &str, questions: &[Question]
     let staging = &mut Staging::new(&context, 1 << 20).unwrap();
     let workgroups = questions.len() as u32;
     super::observe::compute(
-        &context,
         staging,
         &compile(text),
         [questions],

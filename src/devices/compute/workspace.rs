@@ -111,12 +111,12 @@ impl Workspace {
     }
 
     pub fn matrices(&mut self) -> Result<MatrixChoice> {
-        let probe = || choose_shape(&self.context, &mut self.staging);
+        let probe = || choose_shape(&mut self.staging);
         kept(&mut self.matrices, probe).copied()
     }
 
     pub fn arithmetic(&mut self) -> Result<ObservedArithmetic> {
-        let probe = || observe_arithmetic(&self.context, &mut self.staging);
+        let probe = || observe_arithmetic(&mut self.staging);
         kept(&mut self.arithmetic, probe).copied()
     }
 

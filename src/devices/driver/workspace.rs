@@ -90,12 +90,7 @@ impl TreeWorkspace {
 
     pub fn build(&mut self, scene: &Scene) -> Result<()> {
         let positions = bytemuck::cast_slice(&scene.positions[..]);
-        let structure = AccelerationStructure::new(
-            &self.context,
-            &mut self.staging,
-            positions,
-            &scene.indices(),
-        )?;
+        let structure = AccelerationStructure::new(&mut self.staging, positions, &scene.indices())?;
         // A driver may compile its builder during the first build, which is no part of a build's time.
         if !std::mem::replace(&mut self.has_built, true) {
             structure.build()?;
@@ -113,11 +108,9 @@ impl TreeWorkspace {
         let tree = self.tree.as_mut().ok_or_else(not_prepared)?;
         let pipeline = match self.pipelines.entry((settings.query, settings.cull)) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(RayPipeline::new(
-                &self.context,
-                &mut self.staging,
-                &shaders(settings)?,
-            )?),
+            Entry::Vacant(new) => {
+                new.insert(RayPipeline::new(&mut self.staging, &shaders(settings)?)?)
+            }
         };
         let upload = Some(self.staging.upload(rays, &self.rays)?);
         self.hits.fill(0..size_of_val(hits), POISON)?;

@@ -99,7 +99,7 @@ fn every_shape_that_passes_the_probe_gives_the_same_hits() {
     .concat();
     let expected = trace(&mut cpu(), &scene, &rays, &exact_in(Loop::Simple));
     let workspace = device.compute().unwrap().workspace().unwrap();
-    for shape in passing_shapes(&workspace.context, &mut workspace.staging) {
+    for shape in passing_shapes(&mut workspace.staging) {
         for wanted_workgroups in [1, 8192] {
             let tracer = device.compute().unwrap();
             tracer.tuning.wanted_workgroups = wanted_workgroups;

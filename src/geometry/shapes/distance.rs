@@ -21,16 +21,9 @@ impl From<f64> for Distance {
 impl Distance {
     /// The divisor must not be zero.
     pub fn fraction(dividend: Exact, divisor: Exact) -> Self {
-        let (rational, divisor) = if divisor.sign().is_lt() {
-            (-&dividend, -&divisor)
-        } else {
-            (dividend, divisor)
-        };
-        Self {
-            rational,
-            factor: Exact::default(),
-            radicand: Exact::default(),
-            divisor,
+        match divisor.sign().is_lt() {
+            true => Self::fraction(-&dividend, -&divisor),
+            false => Self::root(dividend, 0.0, Exact::default(), divisor),
         }
     }
 

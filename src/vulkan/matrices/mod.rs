@@ -2,13 +2,10 @@
 
 mod probe;
 
-use std::sync::Arc;
-
 use ash::{khr, vk};
 
 use super::adapter::Adapter;
 use super::buffer::Staging;
-use super::context::Context;
 use super::failure::failed;
 use super::features::COOPERATIVE_MATRICES;
 use crate::base::Result;
@@ -85,21 +82,20 @@ impl std::fmt::Display for MatrixShape {
 pub type MatrixChoice = std::result::Result<MatrixShape, &'static str>;
 
 /// The cheapest shape that passes the probe.
-pub fn choose_shape(context: &Arc<Context>, staging: &mut Staging) -> Result<MatrixChoice> {
-    if !context.adapter.has(&COOPERATIVE_MATRICES) {
+pub fn choose_shape(staging: &mut Staging) -> Result<MatrixChoice> {
+    let adapter = &staging.context().adapter;
+    if !adapter.has(&COOPERATIVE_MATRICES) {
         return Ok(Err("cooperative matrices, which this device lacks"));
     }
-    let passes = |shape| probe::passes(context, staging, shape);
-    first_that_passes(offered_shapes(&context.adapter)?, passes)
+    let shapes = offered_shapes(adapter)?;
+    first_that_passes(shapes, |shape| probe::passes(staging, shape))
 }
 
 /// Every shape that could have been chosen, so that a test can try those that other devices use.
 #[cfg(test)]
-pub fn passing_shapes(context: &Arc<Context>, staging: &mut Staging) -> Vec<MatrixShape> {
-    let mut shapes = offered_shapes(&context.adapter).unwrap();
-    shapes.retain(|&shape| {
-        shape.suits_our_shaders() && probe::passes(context, staging, shape).unwrap()
-    });
+pub fn passing_shapes(staging: &mut Staging) -> Vec<MatrixShape> {
+    let mut shapes = offered_shapes(&staging.context().adapter).unwrap();
+    shapes.retain(|&shape| shape.suits_our_shaders() && probe::passes(staging, shape).unwrap());
     shapes
 }
 
@@ -133,9 +129,8 @@ fn first_that_passes(
 fn offered_shapes(adapter: &Adapter) -> Result<Vec<MatrixShape>> {
     use vk::ComponentTypeKHR as Type;
     let instance = &adapter.instance;
-    // A device with matrices has Vulkan 1.1, and so these.
-    let subgroups: vk::PhysicalDeviceSubgroupProperties =
-        adapter.further_properties(true).unwrap_or_default();
+    let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
+    adapter.ask(adapter.version >= vk::API_VERSION_1_1, &mut subgroups);
     let has_room = adapter.properties().limits.max_compute_shared_memory_size >= SHARED_BYTES;
 
     let extension = khr::cooperative_matrix::Instance::new(&instance.entry, &instance.handle);

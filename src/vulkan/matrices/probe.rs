@@ -1,7 +1,5 @@
 //! Checks that a device multiplies matrices as exactly as docs/proofs.md assumes. Vulkan does not say.
 
-use std::sync::Arc;
-
 use half::f16;
 
 use super::MatrixShape;
@@ -9,7 +7,6 @@ use crate::base::Result;
 use crate::base::random::{Purpose, Random};
 use crate::base::shader::{ShaderFile, shader};
 use crate::vulkan::buffer::Staging;
-use crate::vulkan::context::Context;
 use crate::vulkan::glsl;
 use crate::vulkan::glsl::MATRIX_TYPES;
 use crate::vulkan::observe::compute;
@@ -26,7 +23,7 @@ const OF_ONE: f64 = 1.0 / 2048.0;
 
 type Factors = [f16; USED_TERMS];
 
-pub fn passes(context: &Arc<Context>, staging: &mut Staging, shape: MatrixShape) -> Result<bool> {
+pub fn passes(staging: &mut Staging, shape: MatrixShape) -> Result<bool> {
     let spirv = glsl::compile_with(&shape.constants(), SHADER, &[MATRIX_TYPES])?;
     let lines = questions(shape);
     let padded = |line: &Factors| {
@@ -37,14 +34,7 @@ pub fn passes(context: &Arc<Context>, staging: &mut Staging, shape: MatrixShape)
     };
     let factors = Vec::from_iter(lines.iter().flat_map(padded));
     let count = 2 * PRODUCTS * (shape.rows * shape.columns) as usize;
-    let answers = compute(
-        context,
-        staging,
-        &spirv,
-        [&factors[..]],
-        count,
-        PRODUCTS as u32,
-    )?;
+    let answers = compute(staging, &spirv, [&factors[..]], count, PRODUCTS as u32)?;
     Ok(fits_model(shape, &lines, &answers))
 }
 
