@@ -20,7 +20,7 @@ use crate::vulkan::adapter::{Adapter, adapters};
 pub(crate) const AUTO: &str = "auto";
 
 enum Backend {
-    Cpu(CpuTracer),
+    Cpu(Box<CpuTracer>),
     Vulkan(Box<ComputeTracer>),
 }
 
@@ -77,7 +77,7 @@ impl Device {
 
     fn cpu() -> Self {
         Self {
-            backend: Backend::Cpu(CpuTracer::default()),
+            backend: Backend::Cpu(Box::default()),
 
             notice: None,
         }
@@ -130,7 +130,7 @@ impl Device {
 
     fn backend(&mut self) -> &mut dyn Tracer {
         match &mut self.backend {
-            Backend::Cpu(tracer) => tracer,
+            Backend::Cpu(tracer) => tracer.as_mut(),
             Backend::Vulkan(tracer) => tracer.as_mut(),
         }
     }

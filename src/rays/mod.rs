@@ -112,5 +112,6 @@ pub fn towards(origin: DVec3, target: DVec3) -> Line {
     (origin, (target - origin).normalize_or(DVec3::Z))
 }
 
-#[cfg(all(test, feature = "full"))]
+#[cfg(feature = "full")]
+#[cfg(test)]
 mod tests;

@@ -132,5 +132,6 @@ fn out_of_box(
     [0, 1, 2].map(rounded_away).into()
 }
 
-#[cfg(all(test, feature = "full"))]
+#[cfg(feature = "full")]
+#[cfg(test)]
 mod tests;
