@@ -40,13 +40,24 @@ fn a_failed_test_prints_the_likely_bug_and_a_reproducer_that_shows_it() {
     let trace = losing(has_negative_zero);
     let grade = grade_fn(&trace).unwrap();
     let check = grade.failures().next().unwrap();
-    assert_eq!((check.name, check.bug), ("negative-zero", Some("negative-zero")));
+    assert_eq!(
+        (check.name, check.bug),
+        ("negative-zero", Some("negative-zero"))
+    );
 
     let panic = catch_unwind(AssertUnwindSafe(|| grade.assert_passed())).unwrap_err();
     let message = panic.downcast_ref::<String>().unwrap();
     let case = check.reproducer.as_ref().unwrap();
-    let ray = format!("Ray::new({:?}, {:?})", case.rays[0].origin(), case.rays[0].direction());
-    for part in [check.likely_bug.as_ref().unwrap(), "Scene::from_triangles(", &ray] {
+    let ray = format!(
+        "Ray::new({:?}, {:?})",
+        case.rays[0].origin(),
+        case.rays[0].direction()
+    );
+    for part in [
+        check.likely_bug.as_ref().unwrap(),
+        "Scene::from_triangles(",
+        &ray,
+    ] {
         assert!(message.contains(part), "{part} is not in:\n{message}");
     }
 
@@ -74,7 +85,10 @@ fn a_function_that_panics_or_drops_rays_gets_no_pass() {
     });
     let grade = grade_fn(fragile).unwrap();
     let check = grade.failures().next().unwrap();
-    assert_eq!((check.name, check.status), ("negative-zero", CheckStatus::Failed));
+    assert_eq!(
+        (check.name, check.status),
+        ("negative-zero", CheckStatus::Failed)
+    );
     assert!(check.reason.as_ref().unwrap().contains("cannot divide"));
 
     let error = grade_fn(|_, _, _| Vec::new()).unwrap_err();
@@ -96,10 +110,19 @@ fn hits_have_weights_and_faults_have_clues_and_a_diagnosis() {
     assert_eq!(Hit::MISS.weights(), None);
 
     let truth = Truth::new(&scene);
-    assert!(truth.diagnosis(&rays, &right, &settings).unwrap().is_empty());
+    assert!(
+        truth
+            .diagnosis(&rays, &right, &settings)
+            .unwrap()
+            .is_empty()
+    );
     let hits = losing(has_negative_zero)(&scene, &rays, &settings);
     let judgements = truth.judgements(&rays, &hits, &settings).unwrap();
-    assert!(judgements[50].clues().any(|clue| clue == Clue::NegativeZero));
+    assert!(
+        judgements[50]
+            .clues()
+            .any(|clue| clue == Clue::NegativeZero)
+    );
     let suspect = &truth.diagnosis(&rays, &hits, &settings).unwrap()[0];
     assert_eq!((suspect.clue, suspect.faults), (Clue::NegativeZero, 50));
 }
@@ -113,7 +136,10 @@ fn a_study_tells_its_listener_and_keeps_its_notes() {
     let rays = folder.path().join("rays.csv");
     std::fs::write(&rays, "ox,oy,oz,dx,dy,dz,colour\n0,0,5,0,0,-1,3\n").unwrap();
     let (sender, heard) = std::sync::mpsc::channel();
-    let study = Study::new("quiet").timing(false).axis("device", "cpu").unwrap();
+    let study = Study::new("quiet")
+        .timing(false)
+        .axis("device", "cpu")
+        .unwrap();
     let study = study.axis("rays", rays.to_str().unwrap()).unwrap();
     let study = study.listener(move |message| {
         let is_note = matches!(message, Message::Note(_));

@@ -4,12 +4,8 @@
 use super::terminal::tell;
 use crate::base::Error;
 use crate::base::error::invalid;
-use crate::devices::device::AUTO;
-use crate::devices::named::NamedTracer;
 use crate::plan::axes::{Axes, Axis};
-use crate::plan::axis::Level;
 use crate::plan::needs::Idle;
-use crate::tracer::cpu::CPU;
 
 /// Why a flag has no effect, if it has none. It follows "because".
 pub type NoEffect = Option<&'static str>;

@@ -169,7 +169,6 @@ impl Axes {
         self.rays.iter().any(RaySource::is_bounce)
     }
 
-
     /// Every file that is read: the [`files`](Self::files), those that a mesh or a kernel refers to, and
     /// those of an outside program.
     pub fn input_files(&self) -> Result<Vec<PathBuf>> {

@@ -5,7 +5,6 @@ use crate::base::words::{Cause, KernelName};
 use crate::rays::spawn::Spawn;
 use crate::results::row::Row;
 use crate::tracer::cpu_tree::CPU_TREE;
-use crate::tracer::kernels::BUILT_IN;
 
 pub const COURSE_KERNEL: KernelName = KernelName::Lesson;
 pub const COURSE_TEST: &str = "the course's test";

@@ -1,6 +1,5 @@
 //! Turns SVG into pixels with the font that is built in, so that no system font is needed.
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 use exoquant::{Color, convert_to_indexed, ditherer, optimizer};

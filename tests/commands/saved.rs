@@ -147,7 +147,11 @@ fn names_from_a_later_release_load_and_are_shown() {
         ("results.csv", ",closest,", ",crossings,"),
         ("results.csv", ",lesson,tuned,", ",novel,warped,"),
         ("worst_rays.csv", ",agree,", ",unsure,"),
-        ("manifest.json", "\"kind\": \"cpu\"", "\"kind\": \"optical\""),
+        (
+            "manifest.json",
+            "\"kind\": \"cpu\"",
+            "\"kind\": \"optical\"",
+        ),
         ("manifest.json", "\"topic\": null", "\"topic\": \"boxes\""),
     ];
     for (file, old, new) in later {
@@ -156,14 +160,23 @@ fn names_from_a_later_release_load_and_are_shown() {
         desk.write(&format!("new/{file}"), &text.replace(old, new));
     }
     let rows = desk.read("new/results.csv");
-    desk.write("new/results.csv", &rows.replacen(",ok,,", ",skipped,no time,", 1));
+    desk.write(
+        "new/results.csv",
+        &rows.replacen(",ok,,", ",skipped,no time,", 1),
+    );
 
     let opened = raygauge::Results::open(desk.path("new")).unwrap();
     let row = &opened.rows()[1];
     assert_eq!((row.query.as_str(), row.query.known()), ("crossings", None));
     assert_eq!(row.cull.known(), Some(raygauge::Cull::None));
     let findings = desk.run("plot new");
-    for part in ["The warped loop", "novel kernel", "spiral rays", "crossings query", "1 row skipped on cpu: no time."] {
+    for part in [
+        "The warped loop",
+        "novel kernel",
+        "spiral rays",
+        "crossings query",
+        "1 row skipped on cpu: no time.",
+    ] {
         assert_says(&findings, part);
     }
     assert_says(&desk.read("new/report.html"), "optical");

@@ -6,10 +6,8 @@ use serde_json::json;
 use super::samples::AimedAt;
 use super::search::Limit;
 use super::spawn::SpawnAudit;
-use crate::base::statistics::Share;
-use crate::base::words::{Arithmetic, Cull, Query, Verdict};
+use crate::base::words::{Arithmetic, Cull, Query};
 use crate::commands::check::Failure;
-use crate::judge::tally::Tally;
 use crate::present::findings::Finding;
 use crate::results::row::Row;
 

@@ -3,15 +3,11 @@
 use rayon::prelude::*;
 
 use super::answer::Traced;
-use super::samples::AimedAt;
 use super::trial::{Auditor, unfiltered, unless_unsupported};
 use crate::base::Result;
-use crate::base::statistics::Share;
 use crate::commands::check::Obstacle;
 use crate::judge::departure::SpawnedRay;
-use crate::judge::tally::Tally;
 use crate::plan::axes::Configuration;
-use crate::rays::spawn::Spawn;
 use crate::rays::{RayBatch, RaySet, RaySource};
 use crate::results::column::Value;
 use crate::tracer::interface::{Settings, Tracer};

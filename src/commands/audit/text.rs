@@ -8,8 +8,6 @@ use super::answer::{Audit, Cracks, EngineLoss, KernelLoss, SafeLimit, Seams, Tra
 use super::search::Limit;
 use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::{count, counted, short};
-use crate::base::statistics::Share;
-use crate::base::words::Cull;
 use crate::commands::check::Obstacle;
 use crate::plan::axes::Configuration;
 use crate::plan::axis::Level;

@@ -5,8 +5,6 @@ use std::collections::BTreeMap;
 use crate::base::Result;
 use crate::base::error::invalid;
 use crate::base::limits::MAX_ROWS;
-use crate::geometry::scene::SceneKind;
-use crate::rays::RaySet;
 use crate::results::column::{Column, Value};
 use crate::results::columns::{
     BIAS, DEVICE, EPSILON, KERNEL, RAY_COUNT, RAYS, SCENE, SPAWN, SWEEP, TRACER, TRIANGLES,

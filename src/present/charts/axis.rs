@@ -5,7 +5,6 @@ use itertools::{Itertools, chain};
 use crate::base::numbers;
 use crate::base::numbers::Notation::Typeset;
 use crate::results::column::{Column, Content, Value};
-use crate::results::grouping::Rows;
 
 /// The part of a log axis that is set apart for zero.
 pub const ZERO_STRIP: f64 = 0.1;

@@ -1,12 +1,10 @@
 //! Charts for a study that names none.
 
-use itertools::Itertools;
-
 use super::footer::NEGLIGIBLE;
 use super::request::{ChartKind, ChartRequest};
 use crate::base::words::Cause;
 use crate::present::break_even::with_build;
-use crate::results::column::{Column, Value};
+use crate::results::column::Column;
 use crate::results::columns::{
     BIAS, DEVICE, EPSILON, ERROR_RATE, FALSE_ACCEPTANCE_RATE, FAULT_RATE, KERNEL, LEAK_RATE, LOOP,
     LOSS, OFFSET, RAY_COUNT, RAYS, RAYS_PER_SECOND, ROUNDING_RATE, SCALE, SCENE, SELF_HIT_RATE,

@@ -3,15 +3,11 @@
 use itertools::iproduct;
 
 use super::figure::{Figure, Panel};
-use super::labels::{FloatingLabel, LabelRole};
-use super::request::ChartKind;
 use super::selection::Selection;
 use super::theme::Palette;
 use crate::base::numbers::count;
 use crate::present::break_even::{BreakEven, races, rounded};
 use crate::present::shapes::Shape;
-use crate::results::column::Column;
-use crate::results::columns::{FRAME_TIME, TIME, TIME_WITH_BUILD, TIME_WITH_TREE, TRIANGLES};
 use crate::results::row::Row;
 
 /// More marks in a panel would hide its lines. The findings still give the counts.

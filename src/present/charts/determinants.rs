@@ -11,7 +11,7 @@ use crate::present::names::has_fixed_threshold;
 use crate::present::shapes::{Point, Shape};
 use crate::results::column::Value;
 use crate::results::columns::{EPSILON, LOSS};
-use crate::results::grouping::{Rows, is_course_epsilon};
+use crate::results::grouping::Rows;
 use crate::results::records::DeterminantBin;
 use crate::results::row::Row;
 use crate::tracer::interface::COURSE_EPSILON;

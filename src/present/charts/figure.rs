@@ -8,10 +8,7 @@ use super::theme::Palette;
 use crate::base::numbers::Notation::Typeset;
 use crate::present::look::Colour;
 use crate::present::shapes::{Point, Shape};
-use crate::results::column::Column;
-use crate::results::columns::{
-    FRAME_MS, FRAME_RAYS, FRAME_TIME, HOST_TIME, TIME, TIME_WITH_BUILD, TIME_WITH_TREE,
-};
+use crate::results::columns::{FRAME_MS, FRAME_RAYS, FRAME_TIME};
 use crate::results::row::Row;
 use crate::tracer::interface::COURSE_EPSILON;
 

@@ -19,7 +19,7 @@ use crate::results::columns::{
     RAY_COUNT, RAYS, RELATIVE_EPSILON, SCENE, SELF_HIT_RATE, TRACER,
 };
 use crate::results::grouping::{AXES, Rows, TRACER_AXES, is_usual};
-use crate::results::row::{Row, Status};
+use crate::results::row::Row;
 
 /// More values of an axis than this are given as a range or a count.
 const MOST_LISTED: usize = 4;

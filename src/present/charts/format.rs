@@ -6,7 +6,6 @@ use crate::base::numbers::Notation::Typeset;
 use crate::base::numbers::{needs_power, round};
 use crate::present::shapes::without_middle;
 use crate::results::column::{Column, Content, Value};
-use crate::results::grouping::Rows;
 use crate::results::row::Row;
 
 /// Letters of a name. A longer one loses its middle, since file names often differ at the end.

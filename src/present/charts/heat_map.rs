@@ -2,7 +2,7 @@
 
 use super::axis::ChartAxis;
 use super::cells;
-use super::figure::{Figure, Panel};
+use super::figure::Figure;
 use super::legend::LegendKey;
 use super::selection::Selection;
 use super::theme::{Palette, legible_on};
@@ -10,7 +10,6 @@ use crate::base::numbers::Notation::Typeset;
 use crate::present::onset::NOTICEABLE;
 use crate::present::shapes::{Align, Point, Shape};
 use crate::results::columns::EPSILON;
-use crate::results::grouping::is_course_epsilon;
 use crate::results::row::Row;
 use crate::tracer::interface::COURSE_EPSILON;
 

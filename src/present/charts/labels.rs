@@ -5,7 +5,6 @@ use glam::DVec2;
 use super::page::SMALL;
 use crate::present::look::Colour;
 use crate::present::shapes::{Align, Point, Shape, width_of, wrap};
-use crate::results::grouping::Rows;
 
 /// Lines are sampled this far apart, in points, to see what a label would cover.
 const STEP: f64 = 3.0;

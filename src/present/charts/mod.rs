@@ -38,7 +38,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 pub use determinants::shares;
-use itertools::Itertools;
 use page::{Page, PageText};
 use rayon::prelude::*;
 pub use request::ChartKind;
@@ -51,7 +50,6 @@ use super::shapes;
 use crate::base::listener::Listener;
 use crate::base::{Error, Result};
 use crate::plan::chart::ChartSpec;
-use crate::results::grouping::Rows;
 use crate::results::overlay::overlay;
 use crate::results::records::DeterminantBin;
 use crate::results::row::Row;

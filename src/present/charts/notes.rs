@@ -2,13 +2,11 @@
 
 use super::axis::ChartAxis;
 use super::figure::Figure;
-use super::labels::{FloatingLabel, LabelRole};
 use super::request::ChartKind;
 use super::selection::Selection;
 use super::theme::Palette;
 use super::wanted::Wanted;
 use crate::base::listener::Listener;
-use crate::present::look::Look;
 use crate::present::shapes::Shape;
 use crate::results::column::Value;
 

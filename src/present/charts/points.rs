@@ -14,7 +14,7 @@ use crate::base::numbers::Notation::Typeset;
 use crate::present::shapes::{Shape, width_of};
 use crate::results::column::Column;
 use crate::results::columns::{EPSILON, FRAME_MS, SEED};
-use crate::results::grouping::{AXES, Rows, key};
+use crate::results::grouping::{AXES, key};
 use crate::results::row::Row;
 use crate::tracer::interface::COURSE_EPSILON;
 

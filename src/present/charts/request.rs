@@ -10,9 +10,9 @@ use super::tailoring::Tailoring;
 use super::theme::Palette;
 use super::wanted::check_axis;
 use super::{acne, bars, determinants, heat_map, points, stacks};
+use crate::base::Result;
 use crate::base::error::invalid;
 use crate::base::words::vocabulary;
-use crate::base::{Error, Result};
 use crate::plan::chart::ChartSpec;
 use crate::results::column::{Column, Content};
 use crate::results::columns::{

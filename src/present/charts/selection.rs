@@ -16,7 +16,7 @@ use crate::base::{Error, Result};
 use crate::present::look::Look;
 use crate::results::column::Column;
 use crate::results::columns::{EPSILON, KERNEL, LOOP, RELATIVE_EPSILON, TRACER};
-use crate::results::grouping::{AXES, Rows, agree, group, is_course_epsilon, key};
+use crate::results::grouping::{AXES, Rows, agree, group};
 use crate::results::records::DeterminantBin;
 use crate::results::row::Row;
 

@@ -13,7 +13,7 @@ use crate::present::look::{Look, MISPLACED, colour_of};
 use crate::present::shapes::{Point, Shape, width_of};
 use crate::results::column::{Column, Value};
 use crate::results::columns::{EPSILON, ERROR_RATE, FAULT_RATE, LOST_OR_MISPLACED, ROUNDING_RATE};
-use crate::results::grouping::{Rows, is_course_epsilon};
+use crate::results::grouping::Rows;
 use crate::results::row::Row;
 
 /// The least height of a layer, so that a few lost hits do not look like none.

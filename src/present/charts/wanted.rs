@@ -11,7 +11,7 @@ use crate::input::values::number;
 use crate::plan::chart::{Scalar, Scalars};
 use crate::results::column::{Column, Content, Value};
 use crate::results::columns::{DEVICE, RELATIVE_EPSILON, SWEEP};
-use crate::results::grouping::{AXES, Rows};
+use crate::results::grouping::AXES;
 use crate::results::row::Row;
 
 /// Charts write three digits, and a value may be named as it is written.

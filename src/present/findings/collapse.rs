@@ -3,7 +3,7 @@
 use super::conditions::Conditions;
 use super::{Draft, MeasuredRows};
 use crate::base::numbers::Notation::Typed;
-use crate::base::numbers::{count, counted};
+use crate::base::numbers::counted;
 use crate::judge::nearness::BUDGET_ULPS;
 use crate::plan::outline::Topic;
 use crate::present::onset::highest;

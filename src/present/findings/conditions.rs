@@ -3,11 +3,10 @@
 use itertools::Itertools;
 
 use crate::base::numbers::Notation::Typed;
-use crate::base::numbers::round;
-use crate::present::names::{COURSE_KERNEL, COURSE_TEST};
+use crate::present::names::COURSE_KERNEL;
 use crate::results::column::{Column, Value};
 use crate::results::columns::{DEVICE, EPSILON, KERNEL, LOOP, RAY_COUNT, TRACER};
-use crate::results::grouping::{AXES, Rows, is_course_epsilon, is_usual};
+use crate::results::grouping::{AXES, Rows, is_usual};
 use crate::results::row::Row;
 use crate::tracer::loops::Loop;
 

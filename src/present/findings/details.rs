@@ -15,9 +15,7 @@ use crate::results::columns::{
     BARYCENTRIC_ERROR_MEDIAN, DEVICE, EPSILON, EXACT_SHARE, FALSE_ACCEPTANCE_RATE, FAULT_RATE,
     KERNEL, LOST_OR_MISPLACED, SCALE, SLOTS, THROUGHPUT, TRIANGLES,
 };
-use crate::results::grouping::{
-    Rows, axes_except, axes_led_by, group, is_course_epsilon, is_quantity,
-};
+use crate::results::grouping::{Rows, axes_except, axes_led_by, group, is_quantity};
 use crate::results::row::Row;
 
 /// An error in a barycentric weight that would be seen.

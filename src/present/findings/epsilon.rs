@@ -15,10 +15,9 @@ use crate::present::onset::{NOTICEABLE, Onset, highest, loses_to_epsilon};
 use crate::rays::RaySet;
 use crate::results::column::{Column, Value};
 use crate::results::columns::{
-    DIRECTION_LENGTH, EPSILON, FALSE_ACCEPTANCE_RATE, KERNEL, LOSS, LOST_OR_MISPLACED, SCALE,
-    SCENE, TRIANGLES,
+    DIRECTION_LENGTH, EPSILON, FALSE_ACCEPTANCE_RATE, KERNEL, LOSS, SCALE, SCENE, TRIANGLES,
 };
-use crate::results::grouping::{Rows, axes_except, group, is_course_epsilon};
+use crate::results::grouping::{Rows, axes_except, group};
 use crate::results::row::Row;
 use crate::tracer::interface::COURSE_EPSILON;
 

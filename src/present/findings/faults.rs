@@ -9,7 +9,7 @@ use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::counted;
 use crate::base::words::Cause;
 use crate::plan::outline::Topic;
-use crate::present::names::{is_built_in, opening, test_of, where_lost};
+use crate::present::names::{is_built_in, test_of, where_lost};
 use crate::present::onset::highest;
 use crate::results::column::Column;
 use crate::results::columns::{ERROR_RATE, FAULT_RATE, KERNEL};

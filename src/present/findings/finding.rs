@@ -1,6 +1,6 @@
 //! The one form in which an answer is handed to the terminal, a chart, the report or JSON.
 
-use itertools::{Itertools, chain};
+use itertools::chain;
 use serde::Serialize;
 
 use crate::plan::outline::Topic;

@@ -8,7 +8,7 @@ use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::{count, counted, duration, round};
 use crate::present::names::{opening, tracer_of};
 use crate::results::columns::{DEVICE, FRAME_MS, FRAME_RAYS, LOOP, RAY_COUNT, TRIANGLES};
-use crate::results::grouping::{Rows, agree, axes_except, group, key};
+use crate::results::grouping::{Rows, agree, axes_except, group};
 use crate::results::row::Row;
 use crate::tracer::loops::Loop;
 

@@ -12,7 +12,7 @@ use crate::present::names::{COURSE_KERNEL, is_built_in, opening, test_of};
 use crate::present::onset::highest;
 use crate::results::column::Content;
 use crate::results::columns::{DEVICE, EPSILON, FAULT_RATE, KERNEL};
-use crate::results::grouping::{Rows, agree, axes_except, group, key};
+use crate::results::grouping::{Rows, agree, axes_except, group};
 use crate::results::row::Row;
 use crate::tracer::loops::Loop;
 

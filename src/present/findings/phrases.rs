@@ -11,7 +11,7 @@ use crate::results::column::{Column, Content};
 use crate::results::columns::{
     DEVICE, FALSE_ACCEPTANCE_RATE, KERNEL, LOSS, LOST_OR_MISPLACED, TRACER,
 };
-use crate::results::grouping::{AXES, TRACER_AXES, agree, axes_except, group, is_usual, key};
+use crate::results::grouping::{AXES, TRACER_AXES, agree, axes_except, group, is_usual};
 use crate::results::row::Row;
 
 /// The rows of each kernel or tracer, on each device.

@@ -17,7 +17,7 @@ use crate::results::columns::{
     DEVICE, EPSILON, FALSE_ACCEPTANCE_RATE, FRAME_MS, FRAME_TIME, LOOP, LOST_OR_MISPLACED, QUERY,
     RAY_COUNT, RAYS_PER_SECOND, THROUGHPUT, TRACER, TRIANGLES,
 };
-use crate::results::grouping::{Rows, TRACER_AXES, agree, axes_except, group, key};
+use crate::results::grouping::{Rows, TRACER_AXES, agree, axes_except, group};
 use crate::results::row::Row;
 use crate::tracer::loops::Loop;
 

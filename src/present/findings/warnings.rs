@@ -1,7 +1,5 @@
 //! Reasons to distrust the rows: doubtful times, rows without a measurement, and unfinished runs.
 
-use std::collections::BTreeMap;
-
 use itertools::Itertools;
 
 use super::abridged;
@@ -9,7 +7,7 @@ use crate::base::numbers::{count, counted, duration};
 use crate::results::columns::{DEVICE, STATUS, TRACER};
 use crate::results::grouping::{Rows, group};
 use crate::results::overlay::folder_names;
-use crate::results::row::{Row, Status};
+use crate::results::row::Row;
 use crate::results::saved::Results;
 
 pub fn lines(all: &[Row], results: &[Results]) -> Vec<String> {

@@ -147,9 +147,15 @@ fn two_kernels_are_compared_on_one_scene() {
 
 #[test]
 fn a_title_gives_the_same_cause_as_the_findings() {
-    let grazing = |row: Row| Row { rays: "grazing".into(), ..row };
+    let grazing = |row: Row| Row {
+        rays: "grazing".into(),
+        ..row
+    };
     let rows = Vec::from_iter(grid(&[-3, -2, 0], &[-7]).into_iter().map(grazing));
     let findings = crate::present::findings::of(&[results(rows.clone())]);
     assert_eq!(findings.topics[0].claim, "Triangles seen edge on vanish.");
-    assert_eq!(chart(LOSS_BY_SCALE, rows).title, "Triangles seen edge on vanish: all true hits are lost at scale 0.001");
+    assert_eq!(
+        chart(LOSS_BY_SCALE, rows).title,
+        "Triangles seen edge on vanish: all true hits are lost at scale 0.001"
+    );
 }
