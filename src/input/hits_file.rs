@@ -6,7 +6,7 @@ use glam::{DVec3, Vec3};
 
 use super::pairing::{RAY_HINT, pair_with_rays};
 use super::ray_file::RayNumbers;
-use super::table::{InputColumn, InputTable, TableFormat};
+use super::table::{InputTable, TableFormat, is_gap, is_missing};
 use crate::base::listener::Listener;
 use crate::base::words::Query;
 use crate::base::{Error, Result};
@@ -15,19 +15,20 @@ const CLOSEST: TableFormat = TableFormat {
     rows: "hits",
     header: "`ray,primitive,t`",
     columns: &[
-        InputColumn::row_number("ray"),
-        InputColumn::named("primitive"),
-        InputColumn::named("t"),
-        InputColumn::also_called("blocked", &["hit", "is_hit", "occluded", "shadowed"]),
-        InputColumn::named("ox"),
-        InputColumn::named("oy"),
-        InputColumn::named("oz"),
-        InputColumn::named("dx"),
-        InputColumn::named("dy"),
-        InputColumn::named("dz"),
-        InputColumn::named("u"),
-        InputColumn::named("v"),
+        "ray",
+        "primitive",
+        "t",
+        "blocked",
+        "ox",
+        "oy",
+        "oz",
+        "dx",
+        "dy",
+        "dz",
+        "u",
+        "v",
     ],
+    synonyms: &[("blocked", &["hit", "is_hit", "occluded", "shadowed"])],
     headerless: &[&["ray", "primitive", "t"]],
 };
 const SHADOW: TableFormat = TableFormat {
@@ -121,13 +122,9 @@ impl HitsFile {
     ) -> Result<Self> {
         let mut table = open(path, query, listener)?;
         let by_index = table.is_index(RAY);
-        let has_echoes = (ORIGIN..WEIGHTS).any(|column| table.heading(column).is_some());
-        let end = rays
-            .labels
-            .iter()
-            .fold(rays.count + u64::from(by_index), |end, label| {
-                end.max(label.saturating_add(1))
-            });
+        let has_echoes = (ORIGIN..WEIGHTS).any(|column| table.has(column));
+        let after_labels = rays.labels.iter().map(|label| label.saturating_add(1));
+        let end = after_labels.fold(rays.count + u64::from(by_index), u64::max);
         // Memory follows the file's length, whatever the rays' count is.
         let mut rows = Vec::new();
         while rows.len() as u64 <= rays.count && table.advance()? {
@@ -173,7 +170,7 @@ fn open(path: &Path, query: Query, listener: &Listener) -> Result<InputTable> {
         (Some(_), None) if is_shadow => {
             table.ignore(T);
             // A plain list of Booleans is in the rays' order. Another column might be their numbers.
-            table.require((table.width() > 1).then_some(RAY))?;
+            table.require((table.headings().len() > 1).then_some(RAY))?;
         }
         (Some(_), None) => {
             return Err(table.blame(
@@ -190,7 +187,7 @@ fn open(path: &Path, query: Query, listener: &Listener) -> Result<InputTable> {
     }
     // Without `dz`, for example, `dx` and `dy` are something else.
     for vector in [ORIGIN..DIRECTION, DIRECTION..WEIGHTS, WEIGHTS..WEIGHTS + 2] {
-        if vector.clone().any(|column| table.heading(column).is_none()) {
+        if vector.clone().any(|column| !table.has(column)) {
             vector.for_each(|column| table.ignore(column));
         }
     }
@@ -221,12 +218,12 @@ pub(super) fn means_miss(primitive: f64) -> bool {
 
 /// A miss may have any `t`, since tracers leave there whatever they began with.
 fn hit(table: &mut InputTable, primitives: u64) -> Result<FileHit> {
-    if table.is_gap(PRIMITIVE) || table.number(PRIMITIVE)?.is_some_and(means_miss) {
+    if is_gap(table.cell(PRIMITIVE)) || means_miss(table.number(PRIMITIVE)?) {
         return Ok(FileHit::Miss);
     }
     let hint = "; a miss is empty or -1, and numbers that count from 1 must be lowered by one";
     let primitive = index(table, PRIMITIVE, primitives, hint)? as u32;
-    if table.is_empty(T) {
+    if table.cell(T).is_empty() {
         return Err(table.blame(
             "t is empty; write `nan` if the tracer gave NaN, or -1 as the primitive of a miss",
         ));
@@ -241,7 +238,7 @@ fn hit(table: &mut InputTable, primitives: u64) -> Result<FileHit> {
 /// Empty cells, or words such as `NA`, give none. `nan` is a value, and a wrong one.
 fn weights(table: &mut InputTable) -> Result<Option<[f32; 2]>> {
     let columns = [WEIGHTS, WEIGHTS + 1];
-    if columns.iter().all(|&column| table.is_missing(column)) {
+    if columns.iter().all(|&at| is_missing(table.cell(at))) {
         return Ok(None);
     }
     let [u, v] = columns.map(|column| table.number_or_nan(column));
@@ -252,7 +249,7 @@ fn echo(table: &mut InputTable, first: usize) -> Result<Echo> {
     let mut vector = DVec3::NAN;
     let mut rounding = DVec3::ZERO;
     for axis in 0..3 {
-        if !table.is_gap(first + axis) {
+        if !is_gap(table.cell(first + axis)) {
             vector[axis] = table.finite_number(first + axis)?;
             rounding[axis] = table.rounding(first + axis);
         }

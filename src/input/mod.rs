@@ -2,6 +2,7 @@
 
 pub mod arrays;
 pub mod hits_file;
+mod limit_headings;
 pub mod mesh;
 mod pairing;
 pub mod ray_file;

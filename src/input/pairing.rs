@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use itertools::Itertools;
+
 use super::hits_file::HitLine;
 use super::ray_file::RayNumbers;
 use crate::base::Result;
@@ -23,34 +25,25 @@ pub fn pair_with_rays(rows: &mut [HitLine], rays: &RayNumbers, by_index: bool) -
             first.line
         ));
     }
-    let no_such_ray =
-        |row: &HitLine| invalid!("line {}: there is no ray {}{RAY_HINT}", row.line, row.ray);
+
     // Hits may keep the numbers of a ray file that was cut from a longer one.
     let is_labelled = rows.last().is_some_and(|last| last.ray >= rays.count);
-    if let Some(last) = rows
-        .last()
-        .filter(|_| is_labelled && rays.labels.is_empty())
-    {
-        return Err(no_such_ray(last));
-    }
     if is_labelled {
         let places: HashMap<u64, u64> = rays.labels.iter().copied().zip(0..).collect();
-        for row in rows.iter_mut() {
-            row.ray = *places.get(&row.ray).ok_or_else(|| no_such_ray(row))?;
+        // From the last, as without labels that one is sure to be too high.
+        for row in rows.iter_mut().rev() {
+            let unknown = || invalid!("line {}: there is no ray {}{RAY_HINT}", row.line, row.ray);
+            row.ray = *places.get(&row.ray).ok_or_else(unknown)?;
         }
         rows.sort_unstable_by_key(|row| row.ray);
     }
     let missing = rays.count - rows.len() as u64;
     if missing > 0 {
-        let present = rows
-            .iter()
-            .zip(0..)
-            .take_while(|(row, ray)| row.ray == *ray)
-            .count();
-        let first = if is_labelled {
-            rays.labels[present]
-        } else {
-            present as u64
+        let is_in_place = |(place, row): &(usize, &HitLine)| row.ray == *place as u64;
+        let present = rows.iter().enumerate().take_while(is_in_place).count();
+        let first = match is_labelled {
+            true => rays.labels[present],
+            false => present as u64,
         };
         return Err(invalid!(
             "no row for {missing} of the {} rays, the first being ray {first}. A miss needs a \
@@ -64,25 +57,18 @@ pub fn pair_with_rays(rows: &mut [HitLine], rays: &RayNumbers, by_index: bool) -
 /// Turns a data frame's index into the rays' numbers, where it is not those already.
 fn settle_index(rows: &mut [HitLine], rays: &RayNumbers) -> Result<()> {
     let numbers = || rows.iter().map(|row| row.ray);
-    let is_shuffled = rays
-        .labels
-        .iter()
-        .max()
-        .is_some_and(|&last| last < rays.count);
+    let highest_label = rays.labels.iter().max();
     if numbers().eq(rays.labels.iter().copied()) {
         // Both files come from one frame.
         rows.iter_mut()
             .zip(0..)
             .for_each(|(row, place)| row.ray = place);
-    } else if is_shuffled {
+    } else if highest_label.is_some_and(|&label| label < rays.count) {
         return Err(invalid!(
             "its index may mean the ray file's index or the order of its rows, which differ; \
              name the column `ray`, and number the rays in the order of their rows"
         ));
-    } else if rays.labels.is_empty()
-        && numbers().min() == Some(1)
-        && numbers().max() == Some(rays.count)
-    {
+    } else if rays.labels.is_empty() && numbers().minmax().into_option() == Some((1, rays.count)) {
         // R counts from 1.
         rows.iter_mut().for_each(|row| row.ray -= 1);
     }

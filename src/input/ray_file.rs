@@ -4,8 +4,10 @@ use std::collections::VecDeque;
 use std::path::Path;
 
 use glam::DVec3;
+use itertools::Itertools;
 
-use super::table::{InputColumn, InputTable, TableFormat};
+use super::limit_headings;
+use super::table::{InputTable, TableFormat, is_missing};
 use crate::base::listener::Listener;
 use crate::base::{Error, Result};
 use crate::geometry::ray::WideRay;
@@ -13,21 +15,8 @@ use crate::geometry::ray::WideRay;
 const FORMAT: TableFormat = TableFormat {
     rows: "rays",
     header: "`ox,oy,oz,dx,dy,dz`",
-    columns: &[
-        InputColumn::named("ox"),
-        InputColumn::named("oy"),
-        InputColumn::named("oz"),
-        InputColumn::named("dx"),
-        InputColumn::named("dy"),
-        InputColumn::named("dz"),
-        InputColumn::defaulted("t_min", |heading| {
-            heading == "t0" || names_a_limit(heading, &LOW_WORDS)
-        }),
-        InputColumn::defaulted("t_max", |heading| {
-            matches!(heading, "t1" | "t2") || names_a_limit(heading, &HIGH_WORDS)
-        }),
-        InputColumn::row_number("ray"),
-    ],
+    columns: &["ox", "oy", "oz", "dx", "dy", "dz", "t_min", "t_max", "ray"],
+    synonyms: &[],
     headerless: &[
         &["ox", "oy", "oz", "dx", "dy", "dz"],
         &["ox", "oy", "oz", "dx", "dy", "dz", "t_min", "t_max"],
@@ -38,29 +27,6 @@ const DIRECTION: usize = 3;
 const T_MIN: usize = 6;
 const T_MAX: usize = 7;
 const NUMBER: usize = 8;
-
-/// Other programs name a limit with one of these, and perhaps one of the `DISTANCE_WORDS`.
-const LOW_WORDS: [&str; 11] = [
-    "min", "minimum", "near", "start", "begin", "from", "lo", "low", "lower", "enter", "entry",
-];
-const HIGH_WORDS: [&str; 13] = [
-    "max", "maximum", "far", "end", "stop", "to", "hi", "high", "upper", "exit", "limit", "range",
-    "length",
-];
-const DISTANCE_WORDS: [&str; 14] = [
-    "", "t", "d", "dist", "distance", "len", "length", "range", "clip", "plane", "bound", "limit",
-    "param", "interval",
-];
-
-fn names_a_limit(heading: &str, sides: &[&str]) -> bool {
-    let heading = heading.replace("ray", "");
-    sides.iter().any(|side| {
-        [heading.strip_prefix(side), heading.strip_suffix(side)]
-            .iter()
-            .flatten()
-            .any(|rest| DISTANCE_WORDS.contains(rest))
-    })
-}
 
 const NO_LIMIT: f64 = f32::MAX as f64;
 
@@ -108,6 +74,7 @@ impl RayFile {
 
     pub fn open(path: &Path, listener: &Listener) -> Result<Self> {
         let table = InputTable::open(path, &FORMAT, listener)?;
+        limit_headings::check(table.headings()).map_err(|cause| table.blame(cause))?;
         table.require(ORIGIN..T_MIN)?;
         let mut file = Self {
             table,
@@ -131,7 +98,7 @@ impl RayFile {
         };
         let first = self.numbers.count;
         let number = self.number();
-        if self.table.heading(NUMBER).is_none() || number == Some(first) {
+        if !self.table.has(NUMBER) || number == Some(first) {
             self.held.push_back(ray);
         } else {
             let mut rest = vec![(number, ray)];
@@ -150,20 +117,18 @@ impl RayFile {
         let given = rest.iter().map(|(number, _)| *number);
         let labels: Option<Vec<u64>> = (0..first).map(Some).chain(given).collect();
         let labels = labels.unwrap_or_default();
-        let mut distinct = labels.clone();
-        distinct.sort_unstable();
-        distinct.dedup();
+        let distinct = labels.iter().copied().sorted_unstable().dedup();
         let count = first + rest.len() as u64;
         // Programs that read a ray file know nothing of an index, and go by the order of the rows.
         let is_index = self.table.is_index(NUMBER);
-        if !is_index && distinct.iter().copied().eq(0..count) {
+        if !is_index && distinct.clone().eq(0..count) {
             rest.sort_unstable_by_key(|(number, _)| *number);
             return self.table.note(
                 "the rows are out of order, so each ray takes its number from the column `ray`. \
                  Hits must use those numbers too, and not the order of the rows.",
             );
         }
-        if distinct.len() as u64 == count {
+        if distinct.count() as u64 == count {
             self.numbers.labels = labels;
         }
         let column = if is_index {
@@ -179,7 +144,7 @@ impl RayFile {
     }
 
     fn number(&mut self) -> Option<u64> {
-        let value = self.table.number(NUMBER).ok()??;
+        let value = self.table.number_or_nan(NUMBER).ok()?;
         (value >= 0.0 && value.fract() == 0.0).then_some(value as u64)
     }
 
@@ -207,16 +172,15 @@ impl RayFile {
             ));
         }
         self.may_be_numbered &= origin.x == self.numbers.count as f64;
-        let is_unnamed_eight = !self.table.has_header() && self.table.heading(T_MAX).is_some();
+        let is_unnamed_eight = !self.table.has_header() && self.table.has(T_MAX);
         if is_unnamed_eight && self.may_be_numbered && self.numbers.count == 2 {
             return Err(self.table.blame(
                 "the first column may be ox or the ray's number; add a header that names the columns",
             ));
         }
         if t_min > t_max {
-            return Err(self
-                .table
-                .blame(format!("t_min {t_min:?} is above t_max {t_max:?}")));
+            let cause = format!("t_min {t_min:?} is above t_max {t_max:?}");
+            return Err(self.table.blame(cause));
         }
         Ok(Some(ray))
     }
@@ -228,14 +192,10 @@ impl RayFile {
 
     fn limit(&mut self, column: usize, default: f64) -> Result<f64> {
         // R writes `NA` for an empty cell. NaN, though, comes from a calculation that went wrong.
-        let given = self.table.number(column).or_else(|error| {
-            if self.table.is_gap(column) {
-                Ok(None)
-            } else {
-                Err(error)
-            }
-        })?;
-        match given.unwrap_or(default) {
+        if is_missing(self.table.cell(column)) {
+            return Ok(default);
+        }
+        match self.table.number(column)? {
             value if value.is_nan() => Err(self.table.blame_cell(column, "is not a number")),
             // However the largest f32 was printed, it means no limit.
             value if value.abs() as f32 >= f32::MAX => Ok(NO_LIMIT.copysign(value)),
@@ -248,10 +208,8 @@ impl Iterator for RayFile {
     type Item = Result<WideRay>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        if self.has_failed {
-            return None;
-        }
         if self.held.is_empty()
+            && !self.has_failed
             && let Err(error) = self.read_ahead()
         {
             self.has_failed = true;

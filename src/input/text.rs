@@ -34,7 +34,7 @@ pub fn whole_text(source: impl Read) -> Result<String> {
 }
 
 /// An experiment or a kernel. Their parsers take neither a lone CR as the end of a line, nor NUL.
-pub fn read_source(path: &Path) -> crate::base::Result<String> {
+pub fn read_source(path: &Path) -> Result<String> {
     let read = || {
         let file = pipes::open(path).map_err(Error::input)?;
         let mut start = file.take(MAX_SOURCE_BYTES + 1);
@@ -57,44 +57,40 @@ pub fn read_source(path: &Path) -> crate::base::Result<String> {
 pub struct Lines {
     source: BufReader<DecodeReaderBytes<ByteStream, Vec<u8>>>,
     number: u64,
-    after_carriage_return: bool,
 }
 
 impl Lines {
     pub fn open(path: &Path) -> Result<Self> {
         let file = pipes::open(path).map_err(Error::input)?;
         let source = BufReader::with_capacity(1 << 16, decode(file));
-        Ok(Self {
-            source,
-            number: 0,
-            after_carriage_return: false,
-        })
+        Ok(Self { source, number: 0 })
     }
 
     /// Replaces `line` with the next one that is not blank. False at the end of the file.
     pub fn read(&mut self, line: &mut Vec<u8>) -> Result<bool> {
-        loop {
-            line.clear();
-            if !self.append(line)? {
-                return Ok(false);
-            }
+        line.clear();
+        while self.append(line)? {
             if !line.trim_ascii_start().is_empty() {
                 return Ok(true);
             }
+            line.clear();
         }
+        Ok(false)
     }
 
     /// Adds the next line, without its ending, to `line`. False at the end of the file.
     pub fn append(&mut self, line: &mut Vec<u8>) -> Result<bool> {
-        self.finish_line_ending()?;
         let start = line.len();
         loop {
-            let bytes = self.source.fill_buf().map_err(Error::input)?;
+            let bytes = self.peek()?;
             let end = bytes.iter().position(|byte| matches!(byte, b'\n' | b'\r'));
             let length = end.unwrap_or(bytes.len());
             line.extend_from_slice(&bytes[..length]);
-            self.after_carriage_return = bytes.get(length) == Some(&b'\r');
+            let is_carriage_return = bytes.get(length) == Some(&b'\r');
             self.source.consume(length + usize::from(end.is_some()));
+            if is_carriage_return && self.peek()?.starts_with(b"\n") {
+                self.source.consume(1);
+            }
             if line.len() > MAX_LINE_BYTES {
                 let number = self.number + 1;
                 let most = MAX_LINE_BYTES >> 20;
@@ -111,9 +107,8 @@ impl Lines {
     }
 
     /// The bytes after the last line read, for a binary body below a text header.
-    pub fn rest(&mut self) -> Result<&mut impl BufRead> {
-        self.finish_line_ending()?;
-        Ok(&mut self.source)
+    pub fn rest(&mut self) -> &mut impl Read {
+        &mut self.source
     }
 
     /// The number of the last line read, from 1.
@@ -126,17 +121,8 @@ impl Lines {
         invalid!("line {}: {cause}", self.number)
     }
 
-    fn finish_line_ending(&mut self) -> Result<()> {
-        if std::mem::take(&mut self.after_carriage_return)
-            && self
-                .source
-                .fill_buf()
-                .map_err(Error::input)?
-                .starts_with(b"\n")
-        {
-            self.source.consume(1);
-        }
-        Ok(())
+    fn peek(&mut self) -> Result<&[u8]> {
+        self.source.fill_buf().map_err(Error::input)
     }
 }
 

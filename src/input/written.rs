@@ -76,11 +76,8 @@ pub fn hits_text(hits: &[Hit]) -> String {
 
 /// Writes the triangles as an OBJ file, bit for bit.
 pub fn write_scene(scene: &Scene, path: &Path) -> Result<()> {
-    mesh::write_obj(
-        path,
-        scene.positions.iter().copied(),
-        scene.triangles.iter().map(|triangle| triangle.indices),
-    )
+    let triangles = scene.triangles.iter().map(|triangle| triangle.indices);
+    mesh::write_obj(path, scene.positions.iter().copied(), triangles)
 }
 
 impl From<FileHit> for Hit {

@@ -90,6 +90,7 @@ const TOP_KEYS: &[&str] = &[
     "image",
     "section",
 ];
+const SWEEP_KEYS: &[&str] = &["name", "timing", "max_time", "pairs_without_gpu"];
 const IMAGE_KEYS: &[&str] = &[
     "name", "caption", "view", "size", "plain", "stride", "eye", "look_at", "up", "fov",
 ];
@@ -151,21 +152,15 @@ impl Experiment {
             ..Self::default()
         };
         for (_, table) in top.tables("sweep")? {
-            experiment.sweeps.push(
-                KnownKeys::of(
-                    table,
-                    &["name", "timing", "max_time", "pairs_without_gpu"],
-                    Some(folder),
-                )?
-                .sweep(&base)?,
-            );
+            let keys = KnownKeys::of(table, SWEEP_KEYS, Some(folder))?;
+            experiment.sweeps.push(keys.sweep(&base)?);
         }
         let sweeps = Vec::from_iter(experiment.sweeps.iter().map(|sweep| sweep.name.as_str()));
         experiment.charts = top.charts(&sweeps, check_chart)?;
         for (value, table) in top.tables("image")? {
             let keys = KnownKeys::of(table, IMAGE_KEYS, Some(folder))?;
             let image = keys.image(&base.axes, experiment.images.len() + 1)?;
-            SheetGrid::of(&image.axes, image.picture.size).map_err(blame(value))?;
+            SheetGrid::of(&image.axes, image.picture.size).map_err(|cause| blame(value, cause))?;
             experiment.images.push(image);
         }
         let charts = experiment.charts.iter().map(|chart| chart.name.as_str());
@@ -180,12 +175,13 @@ impl Experiment {
 
 impl KnownKeys<'_> {
     fn sweep(&self, base: &Sweep) -> TomlResult<Sweep> {
+        let pairs = self.typed("pairs_without_gpu", one_count)?;
         Ok(Sweep {
             name: self.get("name")?.unwrap_or_default(),
             axes: self.axes(&base.axes)?,
             timing: self.get("timing")?.unwrap_or(base.timing),
             max_time: self.checked("max_time", seconds)?.unwrap_or(base.max_time),
-            pairs_without_gpu: self.count("pairs_without_gpu")?.or(base.pairs_without_gpu),
+            pairs_without_gpu: pairs.or(base.pairs_without_gpu),
         })
     }
 
@@ -194,14 +190,10 @@ impl KnownKeys<'_> {
         for (value, table) in self.tables("chart")? {
             KnownKeys::of(table, ChartSpec::KEYS, None)?;
             let chart: ChartSpec = deserialize(value)?;
-            if let Some(unknown) = chart
-                .sweep
-                .iter()
-                .find(|name| !sweeps.contains(&name.as_str()))
-            {
-                return Err(blame(value)(unknown_word("sweep", unknown, sweeps)));
+            for name in &chart.sweep {
+                check_among("sweep", name, sweeps).map_err(|cause| blame(value, cause))?;
             }
-            check_chart(&chart).map_err(blame(value))?;
+            check_chart(&chart).map_err(|cause| blame(value, cause))?;
             charts.push(chart);
         }
         Ok(charts)
@@ -209,25 +201,20 @@ impl KnownKeys<'_> {
 
     /// `figures` are the names of the charts and images.
     fn outline(&self, figures: &[&str]) -> TomlResult<StudyOutline> {
-        let among = |known: &[&str], name: String| match known.contains(&name.as_str()) {
-            true => Ok(name),
-            false => Err(Error::Input(unknown_word("chart or image", &name, known))),
-        };
+        let among =
+            |known, name: String| check_among("chart or image", &name, known).map(|()| name);
         let topic = |word: String| word.parse::<Topic>().map(Into::into);
         let with_interactive = [figures, &[WEIGHTS, SLIDERS]].concat();
         let mut sections = Vec::new();
         for (_, table) in self.tables("section")? {
             let keys = KnownKeys::of(table, &["title", "text", "topic", "figures"], None)?;
-            let all_known = |names: Vec<String>| -> Result<Vec<String>> {
-                names
-                    .into_iter()
-                    .map(|name| among(&with_interactive, name))
-                    .collect()
+            let all_known = |names: Vec<String>| -> Result<_> {
+                let known = |name| among(&with_interactive, name);
+                names.into_iter().map(known).collect()
             };
+            let numbered = format!("Section {}", sections.len() + 1);
             sections.push(Section {
-                title: keys
-                    .get("title")?
-                    .unwrap_or_else(|| format!("Section {}", sections.len() + 1)),
+                title: keys.get("title")?.unwrap_or(numbered),
                 text: keys.get("text")?.unwrap_or_default(),
                 topic: keys.checked("topic", topic)?,
                 figures: keys.checked("figures", all_known)?.unwrap_or_default(),
@@ -241,26 +228,15 @@ impl KnownKeys<'_> {
     }
 
     fn image(&self, base: &Axes, number: usize) -> TomlResult<ImageSpec> {
-        let file_stem = |name: String| match name
-            .contains(|c: char| !c.is_alphanumeric() && !"-_".contains(c))
-        {
-            true => Err(invalid!(
-                "`{name}` names a file, so it may have only letters, digits, - and _"
-            )),
-            false => Ok(name),
-        };
+        let name = self.checked("name", file_stem)?;
+        let view = self.checked("view", |word: String| word.parse())?;
+        let axes = self.axes(&base.first().into())?;
         Ok(ImageSpec {
-            name: self
-                .checked("name", file_stem)?
-                .unwrap_or_else(|| format!("image-{number}")),
+            name: name.unwrap_or_else(|| format!("image-{number}")),
             caption: self.get("caption")?.unwrap_or_default(),
             picture: Picture {
-                view: self
-                    .checked("view", |view: String| view.parse())?
-                    .unwrap_or(View::Shaded),
-                size: self
-                    .checked("size", |text: String| size(&text))?
-                    .unwrap_or(IMAGE_SIZE),
+                view: view.unwrap_or(View::Shaded),
+                size: self.typed("size", size)?.unwrap_or(IMAGE_SIZE),
                 viewpoint: Viewpoint {
                     eye: self.typed("eye", point)?,
                     look_at: self.typed("look_at", point)?,
@@ -270,9 +246,30 @@ impl KnownKeys<'_> {
                 is_plain: self.get("plain")?.unwrap_or_default(),
             },
             stride: self.typed("stride", stride)?,
-            axes: self
-                .axes(&base.first().into())?
-                .bouncing_if(|axis| self.item(axis.word()).is_some()),
+            axes: axes.bouncing_if(|axis| self.item(axis.word()).is_some()),
         })
+    }
+}
+
+fn check_among(kind: &str, name: &str, known: &[&str]) -> Result<()> {
+    match known.contains(&name) {
+        true => Ok(()),
+        false => Err(Error::Input(unknown_word(kind, name, known))),
+    }
+}
+
+fn file_stem(name: String) -> Result<String> {
+    match name.contains(|c: char| !c.is_alphanumeric() && !"-_".contains(c)) {
+        true => Err(invalid!(
+            "`{name}` names a file, so it may have only letters, digits, - and _"
+        )),
+        false => Ok(name),
+    }
+}
+
+fn one_count(text: &str) -> Result<u64> {
+    match values::counts(text, u64::MAX).as_deref() {
+        Ok(&[count]) => Ok(count),
+        _ => Err(invalid!("it takes one count, such as \"128M\"")),
     }
 }

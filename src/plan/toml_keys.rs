@@ -1,5 +1,6 @@
 //! Reads TOML tables whose keys must all be known, and says on which line a mistake is.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
 
@@ -9,19 +10,17 @@ use toml::de::{DeTable, DeValue, ValueDeserializer};
 
 use super::axes::{Axes, Axis};
 use crate::base::error::{invalid, unknown_word};
+use crate::base::words::Vocabulary;
 use crate::base::{Error, Result};
-use crate::input::values::{counts, split};
+use crate::input::values::split;
 
 pub fn root_table(text: &str) -> TomlResult<DeTable<'_>> {
     let root = DeTable::parse(text).map_err(|error| {
         let TomlFault(span, cause) = error.into();
-        let is_number = cause.contains("float") || cause.contains("integer");
-        let hint = if is_number {
-            "; a range, a list or `64k` goes in quotes"
-        } else {
-            ""
-        };
-        TomlFault(span, cause + hint)
+        match cause.contains("float") || cause.contains("integer") {
+            true => TomlFault(span, cause + "; a range, a list or `64k` goes in quotes"),
+            false => TomlFault(span, cause),
+        }
     })?;
     match root.get_ref().is_empty() {
         true => Err(TomlFault(0..0, "the file is empty".into())),
@@ -54,38 +53,29 @@ pub fn deserialize<'a, T: Deserialize<'a>>(item: &TomlValue<'a>) -> TomlResult<T
     Ok(T::deserialize(ValueDeserializer::from(item.clone()))?)
 }
 
-pub fn blame<E: ToString>(item: &TomlValue) -> impl Fn(E) -> TomlFault {
-    let span = item.span();
-    move |cause| TomlFault(span.clone(), cause.to_string())
+pub fn blame<T>(item: &Spanned<T>, cause: impl ToString) -> TomlFault {
+    TomlFault(item.span(), cause.to_string())
 }
 
 /// A table whose keys are all known. `ray-count`, as its flag is spelt, is `ray_count` too.
 pub struct KnownKeys<'a> {
-    entries: Vec<(String, &'a TomlValue<'a>)>,
+    entries: HashMap<String, &'a TomlValue<'a>>,
     folder: &'a Path,
 }
 
 impl<'a> KnownKeys<'a> {
     /// With a `folder` for its paths, the table may also set axes.
     pub fn of(table: &'a DeTable<'a>, own: &[&str], folder: Option<&'a Path>) -> TomlResult<Self> {
-        let axes = Axis::ALL
-            .iter()
-            .filter(|_| folder.is_some())
-            .map(|axis| axis.word());
-        let known = Vec::from_iter(own.iter().copied().chain(axes));
-        let mut entries = Vec::new();
+        let known = [own, folder.map_or(&[], |_| Axis::WORDS)].concat();
+        let mut entries = HashMap::new();
         for (key, item) in table {
             let word = key.get_ref().replace('-', "_");
             if !known.contains(&word.as_str()) {
-                return Err(TomlFault(
-                    key.span(),
-                    unknown_word("key", key.get_ref(), &known),
-                ));
+                return Err(blame(key, unknown_word("key", key.get_ref(), &known)));
             }
-            if entries.iter().any(|(seen, _)| *seen == word) {
-                return Err(TomlFault(key.span(), format!("`{word}` is given twice")));
+            if entries.insert(word.clone(), item).is_some() {
+                return Err(blame(key, format!("`{word}` is given twice")));
             }
-            entries.push((word, item));
         }
         Ok(Self {
             entries,
@@ -94,10 +84,7 @@ impl<'a> KnownKeys<'a> {
     }
 
     pub fn item(&self, key: &str) -> Option<&'a TomlValue<'a>> {
-        self.entries
-            .iter()
-            .find(|(word, _)| word == key)
-            .map(|&(_, item)| item)
+        self.entries.get(key).copied()
     }
 
     pub fn get<T: Deserialize<'a>>(&self, key: &str) -> TomlResult<Option<T>> {
@@ -109,7 +96,7 @@ impl<'a> KnownKeys<'a> {
         key: &str,
         check: impl Fn(T) -> std::result::Result<U, E>,
     ) -> TomlResult<Option<U>> {
-        let read = |item: &TomlValue<'a>| check(deserialize(item)?).map_err(blame(item));
+        let read = |item| check(deserialize(item)?).map_err(|cause| blame(item, cause));
         self.item(key).map(read).transpose()
     }
 
@@ -118,13 +105,11 @@ impl<'a> KnownKeys<'a> {
             return Ok(Vec::new());
         };
         let table = |item: &'a TomlValue<'a>| Some((item, item.get_ref().as_table()?));
-        let tables = item
-            .get_ref()
-            .as_array()
-            .and_then(|items| items.iter().map(table).collect());
+        let items = item.get_ref().as_array();
+        let tables = items.and_then(|items| items.iter().map(table).collect());
         tables.ok_or_else(|| {
-            TomlFault(
-                item.span(),
+            blame(
+                item,
                 format!("write each {key} as a table, under `[[{key}]]`"),
             )
         })
@@ -132,58 +117,43 @@ impl<'a> KnownKeys<'a> {
 
     pub fn axes(&self, base: &Axes) -> TomlResult<Axes> {
         let mut axes = base.clone();
-        for (&axis, item) in Axis::ALL
-            .iter()
-            .filter_map(|axis| Some((axis, self.item(axis.word())?)))
-        {
-            let texts = match item.get_ref() {
-                DeValue::Array(items) => items.iter().map(|item| scalar(item.get_ref())).collect(),
-                DeValue::String(list) => Some(split(list, self.folder)),
-                other => scalar(other).map(|text| vec![text]),
-            };
-            let texts = texts.ok_or_else(|| {
-                invalid!("it takes a number, a text in quotes, or an array of those")
-            });
-            let set = texts.and_then(|texts: Vec<&str>| axes.set(axis, &texts, self.folder));
-            set.map_err(|cause| TomlFault(item.span(), format!("{axis}: {cause}")))?;
+        for &axis in Axis::ALL {
+            self.texts(axis.word(), |texts| axes.set(axis, texts, self.folder))?;
         }
         Ok(axes)
     }
 
-    /// A number or a text, read as it would be on the command line. An array is joined by commas.
-    pub fn typed<T>(&self, key: &str, parse: fn(&str) -> Result<T>) -> TomlResult<Option<T>> {
-        let read = |item: &TomlValue| {
-            let parts: Option<Vec<&str>> = match item.get_ref() {
-                DeValue::Array(items) => items.iter().map(|item| scalar(item.get_ref())).collect(),
-                other => scalar(other).map(|text| vec![text]),
-            };
-            let parsed = parse(&parts.unwrap_or_default().join(","));
-            parsed.map_err(|cause| TomlFault(item.span(), format!("{key}: {cause}")))
+    /// Gives `read` the values of a key, as they would be typed on the command line.
+    fn texts<T>(
+        &self,
+        key: &str,
+        read: impl FnOnce(&[&str]) -> Result<T>,
+    ) -> TomlResult<Option<T>> {
+        let Some(item) = self.item(key) else {
+            return Ok(None);
         };
-        self.item(key).map(read).transpose()
+        let texts = match item.get_ref() {
+            DeValue::Array(items) => items.iter().map(|item| scalar(item.get_ref())).collect(),
+            DeValue::String(list) => Ok(split(list, self.folder)),
+            other => scalar(other).map(|text| vec![text]),
+        };
+        let value = texts.and_then(|texts: Vec<&str>| read(&texts)).map(Some);
+        value.map_err(|cause| blame(item, format!("{key}: {cause}")))
     }
 
-    /// A number, or a text such as `64k`.
-    pub fn count(&self, key: &str) -> TomlResult<Option<u64>> {
-        let read =
-            |item: &TomlValue| match counts(scalar(item.get_ref()).unwrap_or_default(), u64::MAX)
-                .as_deref()
-            {
-                Ok(&[count]) => Ok(count),
-                _ => Err(TomlFault(
-                    item.span(),
-                    format!("{key} takes one count, such as \"128M\""),
-                )),
-            };
-        self.item(key).map(read).transpose()
+    /// A number or a text, read as it would be on the command line. An array is joined by commas.
+    pub fn typed<T>(&self, key: &str, parse: fn(&str) -> Result<T>) -> TomlResult<Option<T>> {
+        self.texts(key, |texts| parse(&texts.join(",")))
     }
 }
 
-fn scalar<'a>(value: &'a DeValue) -> Option<&'a str> {
+fn scalar<'a>(value: &'a DeValue) -> Result<&'a str> {
     match value {
-        DeValue::String(text) => Some(text),
-        DeValue::Integer(integer) if integer.radix() == 10 => Some(integer.as_str()),
-        DeValue::Float(float) => Some(float.as_str()),
-        _ => None,
+        DeValue::String(text) => Ok(text),
+        DeValue::Integer(integer) if integer.radix() == 10 => Ok(integer.as_str()),
+        DeValue::Float(float) => Ok(float.as_str()),
+        _ => Err(invalid!(
+            "it takes a number, a text in quotes, or an array of those"
+        )),
     }
 }

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader, ErrorKind, Write};
 use std::path::{Component, Path, PathBuf};
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
@@ -33,10 +34,7 @@ impl InputFile {
 }
 
 pub fn hex(hash: Sha256) -> String {
-    hash.finalize()
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect()
+    format!("{:02x}", hash.finalize().iter().format(""))
 }
 
 pub fn hash_file(path: &Path) -> Result<String> {
@@ -140,10 +138,8 @@ pub fn write_whole<T>(path: &Path, write: impl FnOnce(&mut File) -> Result<T>) -
         partial.as_file().set_permissions(permissions).ok();
     }
     let value = write(partial.as_file_mut())?;
-    partial
-        .as_file()
-        .sync_data()
-        .map_err(Error::writing(path))?;
+    let synced = partial.as_file().sync_data();
+    synced.map_err(Error::writing(path))?;
     partial.persist(target).map_err(Error::writing(path))?;
     Ok(value)
 }
@@ -191,8 +187,7 @@ pub fn remove(path: &Path) -> Result<()> {
 
 /// These words as they must be typed in a shell.
 pub(crate) fn shell_command(words: &[String]) -> Result<String> {
-    shlex::try_join(words.iter().map(String::as_str))
-        .map_err(|cause| Error::Input(cause.to_string()))
+    shlex::try_join(words.iter().map(String::as_str)).map_err(Error::input)
 }
 
 #[cfg(test)]

@@ -36,18 +36,14 @@ pub fn check_pictures(bytes: u64) -> Result<()> {
 fn check_total(needed: impl Fn(u64) -> u64, remedy: &str) -> Result<()> {
     let gib = |bytes: u64| bytes as f64 / f64::from(1 << 30);
     let (held, limits) = limits();
-    for MemoryLimit {
-        bytes,
-        idle,
-        holder,
-    } in limits
-    {
-        let needed = needed(held).saturating_add(idle);
-        if bytes > 0 && needed > bytes {
+    for limit in limits {
+        let needed = needed(held).saturating_add(limit.idle);
+        if limit.bytes > 0 && needed > limit.bytes {
             return Err(invalid!(
-                "this needs about {:.2} GiB of memory, but {holder} only {:.2} GiB; {remedy}",
+                "this needs about {:.2} GiB of memory, but {} only {:.2} GiB; {remedy}",
                 gib(needed),
-                gib(bytes)
+                limit.holder,
+                gib(limit.bytes)
             ));
         }
     }
@@ -93,15 +89,11 @@ fn limits() -> (u64, Vec<MemoryLimit>) {
         }
         #[cfg(unix)]
         {
-            let idle = process
-                .map_or(0, Process::virtual_memory)
-                .saturating_sub(held);
-            for (resource, idle) in [(Resource::As, idle), (Resource::Data, 0)] {
-                add(
-                    getrlimit(resource).current.unwrap_or(0),
-                    idle,
-                    "`ulimit` allows",
-                );
+            let addresses = process.map_or(0, Process::virtual_memory);
+            let reserved = addresses.saturating_sub(held);
+            for (resource, idle) in [(Resource::As, reserved), (Resource::Data, 0)] {
+                let bytes = getrlimit(resource).current.unwrap_or(0);
+                add(bytes, idle, "`ulimit` allows");
             }
         }
     }

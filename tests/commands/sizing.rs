@@ -55,5 +55,8 @@ fn an_experiment_of_your_own_can_do_the_same() {
     with("20480");
     assert_eq!(ray_counts(&desk, "mine.toml"), [1 << 10]);
     with("'many'");
-    desk.refuses("run mine.toml", "line 3: pairs_without_gpu takes one count");
+    desk.refuses(
+        "run mine.toml",
+        "line 3: pairs_without_gpu: it takes one count",
+    );
 }

@@ -4,16 +4,18 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::Range;
 
 use glam::{DVec3, Vec3};
+use itertools::Itertools;
 
 use super::polygon;
+use crate::base::Result;
 use crate::base::error::invalid;
 use crate::base::limits::{MAX_TRIANGLES, MAX_VERTICES};
-use crate::base::{Error, Result};
 use crate::geometry::mesh::Mesh;
 use crate::input::text::number;
 use crate::system::memory::{self, scene_bytes};
 
 pub const TRUNCATED: &str = "the file ends here: it is truncated";
+pub const SURPLUS: &str = "there is more data than the header's counts describe";
 
 /// Slots of the table that finds repeated vertices. Files keep neighbours close together, so a
 /// fixed table finds most repeats, where a map of all vertices would outgrow the mesh.
@@ -36,10 +38,8 @@ impl Builder {
         check_vertex_count(index as u64 + 1)?;
         self.check_growth(index..index + 1)?;
         if !position.is_finite() {
-            return Err(invalid!(
-                "the position {:?} is not finite",
-                position.to_array()
-            ));
+            let position = position.to_array();
+            return Err(invalid!("the position {position:?} is not finite"));
         }
         self.mesh.positions.push(position);
         // Exporters write NaN where a normal is undefined. No measurement depends on one.
@@ -75,13 +75,11 @@ impl Builder {
 
     /// Adds `corners.len() - 2` triangles. The reader checks the indices before `finish`.
     pub fn face(&mut self, corners: &[u32], material: u32) -> Result<()> {
-        if corners.len() > polygon::MAX_CORNERS {
-            let count = corners.len();
-            let most = polygon::MAX_CORNERS;
-            return Err(invalid!(
-                "a face of {count} corners is over the limit of {most}"
-            ));
-        }
+        check_count(
+            corners.len() as u64,
+            polygon::MAX_CORNERS as u64,
+            "corners of one face",
+        )?;
         let first = self.mesh.triangles.len();
         let end = first + corners.len().saturating_sub(2);
         check_triangle_count(end as u64)?;
@@ -99,24 +97,18 @@ impl Builder {
 
     /// `contents` counts what else the file holds, to explain the refusal of one without triangles.
     pub fn finish(self, contents: &[(u64, &str)]) -> Result<Mesh> {
-        let Self {
-            mut mesh, polygons, ..
-        } = self;
+        let mut mesh = self.mesh;
         if mesh.triangles.is_empty() {
             let held = contents.iter().filter(|(count, _)| *count > 0);
-            let held: Vec<_> = held
-                .map(|(count, kind)| format!("{kind} ({count})"))
-                .collect();
-            return Err(match held.is_empty() {
-                true => invalid!("holds no triangles, nor any other geometry"),
-                false => invalid!("holds no triangles, only {}", held.join(", ")),
+            let mut held = held.map(|(count, kind)| format!("{kind} ({count})"));
+            return Err(match held.join(", ").as_str() {
+                "" => invalid!("holds no triangles, nor any other geometry"),
+                held => invalid!("holds no triangles, only {held}"),
             });
         }
-        for Range { start, end } in polygons {
-            polygon::mend_fan(
-                &mut mesh.triangles[start as usize..end as usize],
-                &mesh.positions,
-            );
+        for Range { start, end } in self.polygons {
+            let fan = &mut mesh.triangles[start as usize..end as usize];
+            polygon::mend_fan(fan, &mesh.positions);
         }
         if !mesh.normals.is_empty() {
             mesh.normals.resize(mesh.positions.len(), Vec3::ZERO);
@@ -134,7 +126,7 @@ impl Builder {
 pub fn check_size(triangles: u64, vertices: u64) -> Result<()> {
     check_triangle_count(triangles)?;
     check_vertex_count(vertices)?;
-    memory::check(scene_bytes(triangles, vertices)).map_err(Error::input)
+    memory::check(scene_bytes(triangles, vertices))
 }
 
 pub fn check_triangle_count(count: u64) -> Result<()> {
@@ -164,12 +156,7 @@ fn check_count(count: u64, limit: u64, kind: &str) -> Result<()> {
 
 /// The next three words as a vector.
 pub fn vector<'a>(words: &mut impl Iterator<Item = &'a [u8]>) -> Result<DVec3> {
-    let mut next = || {
-        number(
-            words
-                .next()
-                .ok_or_else(|| invalid!("expected three coordinates"))?,
-        )
-    };
+    let too_few = || invalid!("expected three coordinates");
+    let mut next = || number(words.next().ok_or_else(too_few)?);
     Ok(DVec3::new(next()?, next()?, next()?))
 }

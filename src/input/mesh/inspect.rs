@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use glam::DVec3;
+use itertools::Itertools;
 use serde::Serialize;
 
 use crate::base::exact::has_no_area;
@@ -61,28 +62,17 @@ struct Sizes {
 
 impl Inspection {
     pub fn of(mesh: &Mesh) -> Self {
-        let Topology {
-            closed,
-            vertices,
-            open,
-            non_manifold_edges,
-            ..
-        } = Topology::of(&mesh.positions, &mesh.triangles);
+        let topology = Topology::of(&mesh.positions, &mesh.triangles);
         let mut areas = Vec::with_capacity(mesh.triangles.len());
         let mut degenerate = Vec::new();
         let mut slivers = 0;
         for triangle in 0..mesh.triangles.len() {
             let corners @ [a, b, c] = mesh.corners(triangle);
+            let mut set_aside = |kind| degenerate.push(Degenerate { triangle, kind });
             if a == b || b == c || c == a {
-                degenerate.push(Degenerate {
-                    triangle,
-                    kind: DegenerateKind::RepeatedVertex,
-                });
+                set_aside(DegenerateKind::RepeatedVertex);
             } else if has_no_area(corners) {
-                degenerate.push(Degenerate {
-                    triangle,
-                    kind: DegenerateKind::Collinear,
-                });
+                set_aside(DegenerateKind::Collinear);
             } else {
                 let (area, aspect) = area_and_aspect(corners);
                 areas.push(area);
@@ -103,39 +93,16 @@ impl Inspection {
         let [min, max] = mesh.bounds().map(|corner| corner.to_array());
         Self {
             triangles: mesh.triangles.len(),
-            vertices,
+            vertices: topology.vertices,
             area: areas.iter().fold(0.0, |sum, area| sum + area),
             bounds: Bounds { min, max },
-            closed,
-            open_edges: open.len() as u64,
-            non_manifold_edges,
+            closed: topology.closed,
+            open_edges: topology.open.len() as u64,
+            non_manifold_edges: topology.non_manifold_edges,
             degenerate,
             slivers,
             sizes,
         }
-    }
-
-    fn list_degenerate(
-        &self,
-        out: &mut Formatter,
-        kind: DegenerateKind,
-        label: &str,
-    ) -> fmt::Result {
-        let of_kind = || self.degenerate.iter().filter(|entry| entry.kind == kind);
-        let count = of_kind().count();
-        if count == 0 {
-            return Ok(());
-        }
-        let first: Vec<_> = of_kind()
-            .take(LISTED)
-            .map(|entry| entry.triangle.to_string())
-            .collect();
-        let more = if count > LISTED { ", …" } else { "" };
-        writeln!(
-            out,
-            "            {count} {label}: triangle {}{more}",
-            first.join(", ")
-        )
     }
 }
 
@@ -150,63 +117,48 @@ fn area_and_aspect([a, b, c]: [DVec3; 3]) -> (f64, f64) {
     let unit = libm::scalbn(1.0, libm::ilogb(size));
     let edges = edges.map(|edge| edge / unit);
     let doubled_area = edges[0].cross(edges[1]).length();
-    let longest_squared = edges
-        .iter()
-        .map(|edge| edge.length_squared())
-        .fold(0.0, f64::max);
-    (
-        doubled_area / 2.0 * unit * unit,
-        longest_squared / doubled_area,
-    )
+    let longest_squared = DVec3::from(edges.map(DVec3::length_squared)).max_element();
+    let area = doubled_area / 2.0 * unit * unit;
+    (area, longest_squared / doubled_area)
 }
 
 impl Display for Inspection {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        let point = |point: [f64; 3]| point.map(precise).join(", ");
-        writeln!(out, "triangles   {}", self.triangles)?;
-        writeln!(out, "vertices    {}", self.vertices)?;
-        writeln!(out, "area        {}", precise(self.area))?;
-        writeln!(
-            out,
-            "bounds      ({}) to ({})",
-            point(self.bounds.min),
-            point(self.bounds.max)
-        )?;
-        if self.closed {
-            writeln!(out, "closed      yes")?;
-        } else {
-            let open = self.open_edges;
-            let crowded = self.non_manifold_edges;
-            writeln!(
-                out,
-                "closed      no: {open} open edges, {crowded} non-manifold edges"
-            )?;
-        }
-        if let Some(Sizes {
-            min,
-            p1,
-            median,
-            p99,
-            max,
-        }) = self.sizes
-        {
+        let mut line = |label: &str, text: String| writeln!(out, "{label:12}{text}");
+        line("triangles", self.triangles.to_string())?;
+        line("vertices", self.vertices.to_string())?;
+        line("area", precise(self.area))?;
+        let [min, max] = [self.bounds.min, self.bounds.max].map(|at| at.map(precise).join(", "));
+        line("bounds", format!("({min}) to ({max})"))?;
+        let open = self.open_edges;
+        let crowded = self.non_manifold_edges;
+        let closed = match self.closed {
+            true => "yes".into(),
+            false => format!("no: {open} open edges, {crowded} non-manifold edges"),
+        };
+        line("closed", closed)?;
+        if let Some(sizes) = &self.sizes {
+            let range = format!("from {:.2e} to {:.2e}", sizes.min, sizes.max);
+            let Sizes {
+                p1, median, p99, ..
+            } = sizes;
             let spread = format!("1% {p1:.2e}, median {median:.2e}, 99% {p99:.2e}");
-            writeln!(
-                out,
-                "sizes       areas from {min:.2e} to {max:.2e} ({spread})"
-            )?;
+            line("sizes", format!("areas {range} ({spread})"))?;
         }
-        let slivers = self.slivers;
-        writeln!(
-            out,
-            "slivers     {slivers} (over {SLIVER_ASPECT} times as long as high)"
-        )?;
-        writeln!(out, "degenerate  {}", self.degenerate.len())?;
-        self.list_degenerate(
-            out,
-            DegenerateKind::RepeatedVertex,
-            "with a repeated vertex",
-        )?;
-        self.list_degenerate(out, DegenerateKind::Collinear, "collinear")
+        let meaning = format!("over {SLIVER_ASPECT} times as long as high");
+        line("slivers", format!("{} ({meaning})", self.slivers))?;
+        line("degenerate", self.degenerate.len().to_string())?;
+        for (kind, label) in [
+            (DegenerateKind::RepeatedVertex, "with a repeated vertex"),
+            (DegenerateKind::Collinear, "collinear"),
+        ] {
+            let of_kind = self.degenerate.iter().filter(|entry| entry.kind == kind);
+            if let count @ 1.. = of_kind.clone().count() {
+                let first = of_kind.take(LISTED).map(|entry| entry.triangle).join(", ");
+                let more = if count > LISTED { ", …" } else { "" };
+                line("", format!("{count} {label}: triangle {first}{more}"))?;
+            }
+        }
+        Ok(())
     }
 }

@@ -13,74 +13,51 @@ mod tests;
 
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
+
 pub use self::obj::write_obj;
 use crate::base::error::invalid;
+use crate::base::words::vocabulary;
 use crate::base::{Error, Result};
 use crate::geometry::mesh::Mesh;
 
-struct MeshFormat {
-    extensions: &'static [&'static str],
-    read: fn(&Path) -> Result<Mesh>,
-    companions: fn(&Path) -> Result<Vec<PathBuf>>,
+vocabulary! {
+    /// Each is spelt as the extension of its files.
+    MeshFormat as "mesh format" {
+        Obj = "obj",
+        Stl = "stl",
+        Ply = "ply",
+        Off = "off",
+        Gltf = "gltf",
+        Glb = "glb",
+    }
 }
 
-const FORMATS: &[MeshFormat] = &[
-    MeshFormat {
-        extensions: &["obj"],
-        read: obj::read,
-        companions: |_| Ok(Vec::new()),
-    },
-    MeshFormat {
-        extensions: &["stl"],
-        read: stl::read,
-        companions: |_| Ok(Vec::new()),
-    },
-    MeshFormat {
-        extensions: &["ply"],
-        read: ply::read,
-        companions: |_| Ok(Vec::new()),
-    },
-    MeshFormat {
-        extensions: &["off"],
-        read: off::read,
-        companions: |_| Ok(Vec::new()),
-    },
-    MeshFormat {
-        extensions: &["gltf", "glb"],
-        read: gltf::read,
-        companions: gltf::buffer_files,
-    },
-];
-
-fn format_of(path: &Path) -> Result<&'static MeshFormat> {
-    let extension = path.extension().unwrap_or_default();
-    let matches = |known: &&str| extension.eq_ignore_ascii_case(known);
-    FORMATS
-        .iter()
-        .find(|format| format.extensions.iter().any(matches))
-        .ok_or_else(|| {
-            let known: Vec<_> = FORMATS
-                .iter()
-                .flat_map(|format| format.extensions)
-                .copied()
-                .collect();
-            invalid!(
-                "the name of a mesh file must end in one of .{}",
-                known.join(", .")
-            )
-        })
+fn format_of(path: &Path) -> Result<MeshFormat> {
+    let extension = path.extension().unwrap_or_default().to_string_lossy();
+    extension.parse().map_err(|_| {
+        let known = MeshFormat::ALL.iter().join(", .");
+        invalid!("the name of a mesh file must end in one of .{known}")
+    })
 }
 
 /// Reads a mesh with at least one triangle, in the format that its extension names.
 pub fn load(path: &Path) -> Result<Mesh> {
-    format_of(path)
-        .and_then(|format| (format.read)(path))
-        .map_err(|cause| Error::in_file(path, cause))
+    let mesh = format_of(path).and_then(|format| match format {
+        MeshFormat::Obj => obj::read(path),
+        MeshFormat::Stl => stl::read(path),
+        MeshFormat::Ply => ply::read(path),
+        MeshFormat::Off => off::read(path),
+        MeshFormat::Gltf | MeshFormat::Glb => gltf::read(path),
+    });
+    mesh.map_err(|cause| Error::in_file(path, cause))
 }
 
 /// The other files that hold part of this mesh's geometry.
 pub fn companion_files(path: &Path) -> Result<Vec<PathBuf>> {
-    format_of(path)
-        .and_then(|format| (format.companions)(path))
-        .map_err(|cause| Error::in_file(path, cause))
+    let files = format_of(path).and_then(|format| match format {
+        MeshFormat::Gltf | MeshFormat::Glb => gltf::buffer_files(path),
+        _ => Ok(Vec::new()),
+    });
+    files.map_err(|cause| Error::in_file(path, cause))
 }

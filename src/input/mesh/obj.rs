@@ -26,9 +26,8 @@ pub fn read(path: &Path) -> Result<Mesh> {
             line[backslash] = b' ';
             lines.append(&mut line)?;
         }
-        reader
-            .statement(&line, lines.number())
-            .map_err(|cause| lines.blame(cause))?;
+        let outcome = reader.statement(&line, lines.number());
+        outcome.map_err(|cause| lines.blame(cause))?;
     }
     reader.finish()
 }
@@ -64,10 +63,9 @@ impl Highest {
     /// Counts `word` from 0, given how many entries come before this line.
     fn resolve(&mut self, word: &[u8], defined: usize, line: u64) -> Result<u32> {
         let index: i64 = parse(word).ok_or_else(|| invalid!("{} is not an index", quoted(word)))?;
-        let from_one = if index < 0 {
-            defined as i64 + 1 + index
-        } else {
-            index
+        let from_one = match index {
+            ..0 => defined as i64 + 1 + index,
+            _ => index,
         };
         if from_one < 1 {
             return Err(invalid!(
@@ -75,10 +73,8 @@ impl Highest {
             ));
         }
         if from_one as u64 > self.index {
-            *self = Self {
-                index: from_one as u64,
-                line,
-            };
+            self.index = from_one as u64;
+            self.line = line;
         }
         Ok((from_one - 1) as u32)
     }
@@ -126,11 +122,8 @@ impl Reader {
                 check_vertex_count(self.normals.len() as u64 + 1)?;
                 // C libraries spell an undefined normal in many ways, such as `-1.#IND`.
                 let normal = vector(&mut words).unwrap_or_default().as_vec3();
-                self.normals.push(if normal.is_finite() {
-                    normal
-                } else {
-                    Vec3::ZERO
-                });
+                let usable = Some(normal).filter(|normal| normal.is_finite());
+                self.normals.push(usable.unwrap_or_default());
             }
             b"f" | b"F" | b"fo" => self.face(words, line_number)?,
             b"usemtl" => {
@@ -152,25 +145,21 @@ impl Reader {
     fn face<'a>(&mut self, corners: impl Iterator<Item = &'a [u8]>, line: u64) -> Result<()> {
         self.face_vertices.clear();
         self.face_normals.clear();
+        let vertices = self.builder.mesh.positions.len();
+        let normals = self.normals.len();
         for corner in corners {
             let mut parts = corner.split(|&byte| byte == b'/');
-            let vertex = parts.next().unwrap_or_default();
-            let normal = parts.nth(1);
-            let defined = self.builder.mesh.positions.len();
-            self.face_vertices
-                .push(self.highest_vertex.resolve(vertex, defined, line)?);
-            self.face_normals.push(match normal {
+            let word = parts.next().unwrap_or_default();
+            let vertex = self.highest_vertex.resolve(word, vertices, line)?;
+            let normal = match parts.nth(1) {
                 None | Some(b"") => NO_NORMAL,
-                Some(word) => self
-                    .highest_normal
-                    .resolve(word, self.normals.len(), line)?,
-            });
+                Some(word) => self.highest_normal.resolve(word, normals, line)?,
+            };
+            self.face_vertices.push(vertex);
+            self.face_normals.push(normal);
         }
-        if self.face_vertices.len() < 3 {
-            return Err(invalid!(
-                "a face needs 3 corners, and has {}",
-                self.face_vertices.len()
-            ));
+        if let count @ ..3 = self.face_vertices.len() {
+            return Err(invalid!("a face needs 3 corners, and has {count}"));
         }
         if self.face_normals.iter().any(|&normal| normal != NO_NORMAL) {
             self.corner_normals
@@ -179,10 +168,8 @@ impl Reader {
         }
         let material = *self.material.get_or_insert_with(|| {
             let next = self.materials.len() as u32;
-            *self
-                .materials
-                .entry(self.material_name.clone())
-                .or_insert(next)
+            let name = self.material_name.clone();
+            *self.materials.entry(name).or_insert(next)
         });
         self.builder.face(&self.face_vertices, material)
     }
@@ -212,11 +199,7 @@ impl Reader {
             .resize(builder.mesh.triangles.len(), [NO_NORMAL; 3]);
         for (triangle, normals) in self.corner_normals.iter().enumerate() {
             for (corner, &normal) in normals.iter().enumerate() {
-                let normal = self
-                    .normals
-                    .get(normal as usize)
-                    .copied()
-                    .unwrap_or_default();
+                let normal = *self.normals.get(normal as usize).unwrap_or(&Vec3::ZERO);
                 let vertex = builder.mesh.triangles[triangle][corner] as usize;
                 if !std::mem::replace(&mut taken[vertex], true) {
                     builder.mesh.normals[vertex] = normal;

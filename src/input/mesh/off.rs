@@ -4,9 +4,7 @@ use std::path::Path;
 
 use glam::DVec3;
 
-use super::builder::{
-    Builder, TRUNCATED, check_triangle_count, check_vertex_count, vector, vertex_index,
-};
+use super::builder::{Builder, SURPLUS, TRUNCATED, check_size, vector, vertex_index};
 use crate::base::Result;
 use crate::base::error::invalid;
 use crate::geometry::mesh::Mesh;
@@ -37,7 +35,7 @@ pub fn read(path: &Path) -> Result<Mesh> {
     while next_line(&mut lines, &mut line)? {
         // A few programs list the edges too.
         if words(&line).count() != 2 {
-            return Err(lines.blame("there is more data than the header's counts describe"));
+            return Err(lines.blame(SURPLUS));
         }
     }
     builder.finish(&[
@@ -69,10 +67,8 @@ fn read_header(lines: &mut Lines) -> Result<OffHeader> {
     expect_line(lines, &mut line)?;
     // The keyword may be absent. The letters before it say what else each vertex has.
     let mut has_normals = false;
-    if let Some(at) = line
-        .windows(3)
-        .position(|word| word.eq_ignore_ascii_case(b"OFF"))
-    {
+    let is_keyword = |word: &[u8]| word.eq_ignore_ascii_case(b"OFF");
+    if let Some(at) = line.windows(3).position(is_keyword) {
         let letters = line[..at].trim_ascii();
         if !letters.iter().all(|letter| b"STCN".contains(letter)) {
             let keyword = quoted(&line[..at + 3]);
@@ -97,8 +93,7 @@ fn read_header(lines: &mut Lines) -> Result<OffHeader> {
             quoted(&line)
         )));
     };
-    check_vertex_count(vertices)?;
-    check_triangle_count(faces)?;
+    check_size(faces, vertices)?;
     Ok(OffHeader {
         vertices,
         faces,
@@ -110,10 +105,9 @@ fn read_header(lines: &mut Lines) -> Result<OffHeader> {
 fn add_vertex(builder: &mut Builder, line: &[u8], header: &OffHeader) -> Result<()> {
     let mut words = words(line);
     let position = vector(&mut words)?;
-    let normal = if header.has_normals {
-        vector(&mut words)?
-    } else {
-        DVec3::ZERO
+    let normal = match header.has_normals {
+        true => vector(&mut words)?,
+        false => DVec3::ZERO,
     };
     builder.vertex(position, normal.as_vec3()).map(drop)
 }
@@ -121,10 +115,9 @@ fn add_vertex(builder: &mut Builder, line: &[u8], header: &OffHeader) -> Result<
 /// A colour may follow.
 fn corners(line: &[u8], vertices: u64) -> Result<Vec<u32>> {
     let mut words = words(line);
+    let too_few = || invalid!("it has fewer corners than its first number says");
     let mut next = || {
-        let word = words
-            .next()
-            .ok_or_else(|| invalid!("it has fewer corners than its first number says"))?;
+        let word = words.next().ok_or_else(too_few)?;
         parse::<u32>(word).ok_or_else(|| invalid!("{} is not a count or an index", quoted(word)))
     };
     let count = next()?;

@@ -1,17 +1,19 @@
 //! PLY. `ply-rs-bw` reads the header and binary records. Text records are read here, because it
 //! refuses numbers such as `.5` and `nan`, and passes over surplus ones.
 
-use std::io::{BufRead, ErrorKind};
+use std::io::{ErrorKind, Read};
 use std::path::Path;
 
 use glam::DVec3;
+use itertools::Itertools;
+use lazy_regex::{Captures, regex};
 use ply_rs_bw::parser::{Parser, Reader};
 use ply_rs_bw::ply::{
     ElementDef, Encoding, Header, Property, PropertyAccess, PropertyAccessResult, PropertyType,
     ScalarType,
 };
 
-use super::builder::{Builder, TRUNCATED, check_triangle_count, check_vertex_count, vertex_index};
+use super::builder::{Builder, SURPLUS, TRUNCATED, check_size, vertex_index};
 use crate::base::error::invalid;
 use crate::base::{Error, Result};
 use crate::geometry::mesh::Mesh;
@@ -27,16 +29,13 @@ pub fn read(path: &Path) -> Result<Mesh> {
     let mut builder = Builder::default();
     let mut line = Vec::new();
     let is_text = header.encoding == Encoding::Ascii;
-    for element in header
-        .elements
-        .values()
-        .filter(|element| !element.properties.is_empty())
-    {
+    let elements = || header.elements.values();
+    for element in elements().filter(|element| !element.properties.is_empty()) {
         for index in 0..element.count {
             let record = match header.encoding {
                 Encoding::Ascii if lines.read(&mut line)? => PlyRecord::from_text(&line, element),
                 Encoding::Ascii => Err(Error::input(TRUNCATED)),
-                encoding => PlyRecord::from_binary(lines.rest()?, encoding, element),
+                encoding => PlyRecord::from_binary(lines.rest(), encoding, element),
             };
             let added = record.and_then(|record| match element.name.as_str() {
                 "vertex" => builder
@@ -53,21 +52,13 @@ pub fn read(path: &Path) -> Result<Mesh> {
         }
     }
     if lines.read(&mut line)? {
-        return Err(invalid!(
-            "there is more data than the header's counts describe"
-        ));
+        return Err(Error::input(SURPLUS));
     }
-    let contents = header.elements.values().map(|element| {
-        (
-            element.count as u64,
-            if element.name == "vertex" {
-                "vertices"
-            } else {
-                &element.name
-            },
-        )
+    let contents = elements().map(|element| match element.name.as_str() {
+        "vertex" => (element.count as u64, "vertices"),
+        name => (element.count as u64, name),
     });
-    builder.finish(&contents.collect::<Vec<_>>())
+    builder.finish(&contents.collect_vec())
 }
 
 /// Each three corners in a row make a triangle, and every second one is wound the other way.
@@ -96,12 +87,9 @@ fn with_plain_name(line: &[u8]) -> String {
         _ => None,
     };
     if let Some(name) = name {
-        let spell = |(at, letter): (usize, char)| match letter {
-            'a'..='z' | 'A'..='Z' | '_' => letter.to_string(),
-            '0'..='9' | '-' if at > 0 => letter.to_string(),
-            _ => format!("_{:x}_", u32::from(letter)),
-        };
-        *name = name.char_indices().map(spell).collect();
+        let spell = |found: &Captures| format!("_{:x}_", found[0].bytes().format(""));
+        let refused = regex!(r"[^\w-]|^[\d-]");
+        *name = refused.replace_all(name, spell).into_owned().into();
     }
     words.join(" ")
 }
@@ -139,11 +127,8 @@ fn read_header(lines: &mut Lines) -> Result<Header> {
     let header = parser.read_header(&mut Reader::new(text.as_bytes())).map_err(|_| {
         invalid!("the header needs one `format` line, and an `element` line with a count above its properties")
     })?;
-    let distinct = header
-        .elements
-        .values()
-        .map(|element| 1 + element.properties.len());
-    if distinct.sum::<usize>() != declarations {
+    let sizes = header.elements.values().map(|it| 1 + it.properties.len());
+    if sizes.sum::<usize>() != declarations {
         return Err(invalid!(
             "the header declares an element or a property twice"
         ));
@@ -153,39 +138,25 @@ fn read_header(lines: &mut Lines) -> Result<Header> {
 
 /// Refuses what we would misread, and gives the number of vertices.
 fn check_header(header: &Header) -> Result<usize> {
-    let element = |name: &str| {
-        header
-            .elements
-            .get(name)
-            .filter(|element| element.count > 0)
-    };
-    let is_list = |element: &ElementDef, name: &str| {
-        let property = element.properties.get(name)?;
+    let count = |element| header.elements.get(element).map_or(0, |it| it.count as u64);
+    let is_list = |element: &str, name: &str| {
+        let property = header.elements.get(element)?.properties.get(name)?;
         Some(matches!(property.data_type, PropertyType::List(..)))
     };
-    for faces in ["face", "tristrips"].into_iter().filter_map(element) {
-        check_triangle_count(faces.count as u64)?;
-        if !INDEX_LISTS
-            .iter()
-            .any(|name| is_list(faces, name) == Some(true))
-        {
-            return Err(invalid!(
-                "faces have no list `{}`",
-                INDEX_LISTS.join("` or `")
-            ));
+    check_size(count("face").max(count("tristrips")), count("vertex"))?;
+    for faces in ["face", "tristrips"] {
+        let lists_indices = |name: &&str| is_list(faces, name) == Some(true);
+        if count(faces) > 0 && !INDEX_LISTS.iter().any(lists_indices) {
+            let names = INDEX_LISTS.join("` or `");
+            return Err(invalid!("faces have no list `{names}`"));
         }
     }
-    let Some(vertices) = element("vertex") else {
-        return Ok(0);
-    };
-    check_vertex_count(vertices.count as u64)?;
-    match ["x", "y", "z"]
-        .into_iter()
-        .find(|name| is_list(vertices, name) != Some(false))
-    {
-        Some(name) => Err(invalid!("vertices have no coordinate `{name}`")),
-        None => Ok(vertices.count),
+    for name in ["x", "y", "z"] {
+        if count("vertex") > 0 && is_list("vertex", name) != Some(false) {
+            return Err(invalid!("vertices have no coordinate `{name}`"));
+        }
     }
+    Ok(count("vertex") as usize)
 }
 
 /// The properties that we use, of a vertex or a face.
@@ -199,7 +170,7 @@ struct PlyRecord {
 
 impl PlyRecord {
     fn from_binary(
-        source: &mut impl BufRead,
+        source: &mut impl Read,
         encoding: Encoding,
         element: &ElementDef,
     ) -> Result<Self> {
@@ -217,11 +188,8 @@ impl PlyRecord {
         let mut record = Self::default();
         let mut words = words(line);
         for (name, property) in &element.properties {
-            let mut next = || {
-                words
-                    .next()
-                    .ok_or_else(|| invalid!("too few values for `{name}`"))
-            };
+            let too_few = || invalid!("too few values for `{name}`");
+            let mut next = || words.next().ok_or_else(too_few);
             let word = next()?;
             match property.data_type {
                 // As the binary form of the same file would hold it.
@@ -238,11 +206,8 @@ impl PlyRecord {
                 }
             }
         }
-        match words.next() {
-            Some(word) => Err(invalid!(
-                "{} is a value more than the header declares",
-                quoted(word)
-            )),
+        match words.next().map(quoted) {
+            Some(word) => Err(invalid!("{word} is a value more than the header declares")),
             None => Ok(record),
         }
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use earcut::Earcut;
 use glam::DVec3;
+use itertools::{Itertools, chain};
 
 /// Bounds the time for a face that crosses itself, where ear clipping is far from linear.
 pub const MAX_CORNERS: usize = 16_384;
@@ -16,10 +17,8 @@ pub fn fan(corners: &[u32]) -> impl Iterator<Item = [u32; 3]> {
 /// Cuts a polygon anew if a triangle of its `fan` is flat or folds over.
 pub fn mend_fan(fan: &mut [[u32; 3]], positions: &[DVec3]) {
     let [first, second, _] = fan[0];
-    let corners: Vec<u32> = [first, second]
-        .into_iter()
-        .chain(fan.iter().map(|triangle| triangle[2]))
-        .collect();
+    let others = fan.iter().map(|triangle| triangle[2]);
+    let corners = chain([first, second], others).collect_vec();
 
     // Relative to the first corner and of size one, so that no product overflows or vanishes.
     let spoke = |&corner: &u32| positions[corner as usize] - positions[first as usize];
@@ -54,7 +53,7 @@ pub fn mend_fan(fan: &mut [[u32; 3]], positions: &[DVec3]) {
 fn complete(ears: &[u32], corners: u32) -> impl Iterator<Item = [u32; 3]> {
     let chords: BTreeSet<[u32; 2]> = ears
         .chunks_exact(3)
-        .flat_map(|ear| [(ear[0], ear[1]), (ear[1], ear[2]), (ear[2], ear[0])])
+        .flat_map(|ear| ear.iter().copied().tuple_combinations())
         .map(|(from, to)| [from.min(to), from.max(to)])
         .collect();
     let mut spans = vec![[0, corners - 1]];
@@ -62,11 +61,8 @@ fn complete(ears: &[u32], corners: u32) -> impl Iterator<Item = [u32; 3]> {
         let [low, high] = spans.pop()?;
         let longest = chords.range([low, low + 1]..[low, high]).next_back();
         let apex = longest.map_or(low + 1, |chord| chord[1]);
-        spans.extend(
-            [[apex, high], [low, apex]]
-                .into_iter()
-                .filter(|[from, to]| to - from > 1),
-        );
+        let sides = [[apex, high], [low, apex]].into_iter();
+        spans.extend(sides.filter(|[from, to]| to - from > 1));
         Some([low, apex, high])
     })
 }

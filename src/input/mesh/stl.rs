@@ -44,10 +44,9 @@ pub fn read(path: &Path) -> Result<Mesh> {
         if (needed..needed + FACET_BYTES as u64).contains(&length) {
             return read_binary(body, count);
         }
-        let fault = if length < needed {
-            "truncated"
-        } else {
-            "too long"
+        let fault = match length < needed {
+            true => "truncated",
+            false => "too long",
         };
         let binary = format!("{count} triangles take {needed} bytes, and it has {length}");
         Err(invalid!(

@@ -11,22 +11,23 @@ use crate::input::text::{parse, words};
 /// As a delimiter, any run of spaces and tabs.
 pub const SPACES: u8 = b' ';
 /// In the order in which they are tried.
-pub const DELIMITERS: [u8; 4] = [b';', b',', b'\t', SPACES];
+const DELIMITERS: [u8; 4] = [b';', b',', b'\t', SPACES];
 /// What R, pandas, spreadsheets and databases write where a value is missing.
 const MISSING: [&str; 7] = ["", "na", "<na>", "n/a", "#n/a", "null", "none"];
 /// What C libraries write for NaN.
 const NOT_A_NUMBER: [&str; 4] = ["nan", "-nan", "nan(ind)", "-nan(ind)"];
 
 fn is_one_of(words: &[&str], cell: &[u8]) -> bool {
-    words
-        .iter()
-        .any(|word| cell.eq_ignore_ascii_case(word.as_bytes()))
+    let is_cell = |word: &&str| cell.eq_ignore_ascii_case(word.as_bytes());
+    words.iter().any(is_cell)
 }
 
+/// A gap that no calculation wrote: any but NaN.
 pub fn is_missing(cell: &[u8]) -> bool {
     is_one_of(&MISSING, cell)
 }
 
+/// Whether a cell has no value, however that is written.
 pub fn is_gap(cell: &[u8]) -> bool {
     is_missing(cell) || is_one_of(&NOT_A_NUMBER, cell)
 }
@@ -59,29 +60,39 @@ impl Cells {
         }
     }
 
+    /// `line` split by each delimiter in turn.
+    pub fn each_way(line: &[u8]) -> impl Iterator<Item = Self> {
+        let ways = DELIMITERS.into_iter().map(Self::new);
+        ways.filter_map(|mut cells| cells.split(line, 0).is_ok().then_some(cells))
+    }
+
     /// `line` split by the first delimiter that parts it.
     pub fn of(line: &[u8]) -> Self {
-        let parted = DELIMITERS.into_iter().find_map(|delimiter| {
-            let mut cells = Self::new(delimiter);
-            (cells.split(line).is_ok() && cells.count() > 1).then_some(cells)
-        });
+        let parted = Self::each_way(line).find(|cells| cells.count() > 1);
         parted.unwrap_or_else(|| Self {
             record: words(line).collect(),
             ..Self::new(b',')
         })
     }
 
-    pub fn split(&mut self, line: &[u8]) -> Result<()> {
-        if self.delimiter == SPACES {
-            self.record.clear();
-            self.record.extend(words(line));
-            return Ok(());
+    /// Splits a line that should have `width` cells.
+    pub fn split(&mut self, line: &[u8], width: usize) -> Result<()> {
+        if self.delimiter != SPACES {
+            return self.split_at_each_delimiter(line);
         }
-        self.split_at_each_delimiter(line)
+        self.record.clear();
+        self.record.extend(words(line));
+        // Spaces may align the cells, or stand one between each two with some cells empty.
+        if self.count() < width {
+            self.split_at_each_delimiter(line)?;
+            if self.count() != width || line.starts_with(b" ") {
+                self.record = words(line).collect();
+            }
+        }
+        Ok(())
     }
 
-    /// Unlike `split`, this finds an empty cell between two spaces.
-    pub fn split_at_each_delimiter(&mut self, line: &[u8]) -> Result<()> {
+    fn split_at_each_delimiter(&mut self, line: &[u8]) -> Result<()> {
         self.splitter.get_mut().extend(line);
         self.splitter.get_mut().push_back(b'\n');
         let outcome = self.splitter.read_byte_record(&mut self.record);
@@ -113,12 +124,8 @@ impl Cells {
 
     /// The cells as names of columns.
     pub fn headings(&self) -> Vec<String> {
-        let heading = |index| {
-            String::from_utf8_lossy(self.get(index))
-                .trim()
-                .to_lowercase()
-        };
-        (0..self.filled()).map(heading).collect()
+        let texts = (0..self.filled()).map(|index| String::from_utf8_lossy(self.get(index)));
+        texts.map(|text| text.trim().to_lowercase()).collect()
     }
 
     /// Whether this is a row, and no title or header.

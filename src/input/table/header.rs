@@ -1,10 +1,9 @@
 //! Finds where a table's rows begin, what parts their cells, and what their columns are called.
 
-use super::cells::{Cells, DELIMITERS, SPACES};
-use super::column::TableFormat;
-use crate::base::error::invalid;
+use super::cells::{Cells, SPACES};
+use super::format::TableFormat;
+use crate::base::Result;
 use crate::base::numbers::counted;
-use crate::base::{Error, Result};
 use crate::input::text::{Lines, words};
 
 /// Lines of titles and comments that may stand above the header.
@@ -56,11 +55,8 @@ impl TableHeader {
                 headerless.get_or_insert_with(|| Self::assumed(&row, comment_width, format));
             }
         }
-        let no_header = |cause: Error| invalid!("found no header {}{cause}", format.header);
-        found.map_or_else(
-            || headerless.unwrap_or(Err(invalid!(""))).map_err(no_header),
-            Ok,
-        )
+        let header = found.map(Ok).or(headerless);
+        header.unwrap_or_else(|| Err(format.no_header("")))
     }
 
     /// The header on this line, if it names two of the columns, or is nothing but one's name.
@@ -68,16 +64,12 @@ impl TableHeader {
         let is_indented = line.starts_with(b" ");
         // NumPy writes the header as a comment.
         let line = line.strip_prefix(b"#").unwrap_or(line);
-        DELIMITERS.into_iter().find_map(|delimiter| {
-            let mut cells = Cells::new(delimiter);
-            cells.split(line).ok()?;
+        Cells::each_way(line).find_map(|cells| {
+            let delimiter = cells.delimiter;
             let headings = cells.headings();
-            let named = format
-                .columns
-                .iter()
-                .filter(|column| headings.iter().any(|heading| column.is_called(heading)));
+            let is_named = |column: &&&str| headings.iter().any(|it| format.is_called(column, it));
+            let known = format.columns.iter().filter(is_named).count();
             let words = headings.iter().filter(|heading| !heading.is_empty());
-            let known = named.count();
             let is_header = matches!((known, words.count()), (2.., _) | (1, 1));
             // A lone word has no delimiter, and is as likely to be a title as a sentence is.
             (is_header && (headings.len() > 1 || delimiter == SPACES)).then_some(Self {
@@ -115,16 +107,15 @@ impl TableHeader {
         }
     }
 
-    /// The header of a file that begins with `row`, or the end of the sentence that refuses it.
+    /// The header of a file that begins with `row`.
     fn assumed(row: &Cells, comment_width: usize, format: &TableFormat) -> Result<Self> {
         if !row.starts_with_value() {
-            return Err(invalid!(""));
+            return Err(format.no_header(""));
         }
         let counts_up = (0..row.count()).all(|at| row.get(at) == at.to_string().as_bytes());
         if counts_up && row.count() > 3 {
-            return Err(invalid!(
-                ", only the column numbers that pandas writes; name the columns"
-            ));
+            let why = ", only the column numbers that pandas writes; name the columns";
+            return Err(format.no_header(why));
         }
         let fits = |names: &&&[&str]| (row.filled()..=row.count()).contains(&names.len());
         match format.headerless.iter().find(fits) {
@@ -135,14 +126,9 @@ impl TableHeader {
                 known: names.len(),
                 may_hide_index: false,
             }),
-            Some(_) => Err(invalid!(
-                ". The comment above the rows may be a header with other names; change or \
-                 remove it"
-            )),
-            None => Err(invalid!(
-                ", and without one it is not clear what rows of {} hold; add one",
-                counted(row.filled() as u64, "number")
-            )),
+            Some(_) => Err(format.no_header(
+". The comment above the rows may be a header with other names; change or remove it")),
+            None => Err(format.no_header(&format!(", and without one it is not clear what rows of {} hold; add one", counted(row.filled() as u64, "number")))),
         }
     }
 }

@@ -1,15 +1,18 @@
 //! Tables of numbers with named columns, as people, programs and spreadsheets save them.
 
 mod cells;
-mod column;
+mod format;
 mod header;
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use self::cells::{Cells, SPACES, boolean, is_gap, is_missing};
-use self::column::is_index_heading;
-pub use self::column::{InputColumn, TableFormat};
+use itertools::Itertools;
+
+use self::cells::{Cells, boolean};
+pub use self::cells::{is_gap, is_missing};
+pub use self::format::TableFormat;
+use self::format::is_index_heading;
 use self::header::{TableHeader, is_comment};
 use super::text::{Lines, parse, quoted};
 use crate::base::error::name_of;
@@ -44,7 +47,7 @@ impl InputTable {
             let mut lines = Lines::open(path)?;
             let mut line = Vec::new();
             while lines.number() < header.line && lines.read(&mut line)? {}
-            let place = |column: &InputColumn| column.find(&header.headings);
+            let place = |column: &&str| format.find(column, &header.headings);
             let places = format.columns.iter().map(place).collect::<Result<_>>();
             Ok(Self {
                 path: path.to_owned(),
@@ -61,8 +64,8 @@ impl InputTable {
         open().map_err(|cause: Error| Error::in_file(path, cause))
     }
 
-    pub fn width(&self) -> usize {
-        self.header.headings.len()
+    pub fn headings(&self) -> &[String] {
+        &self.header.headings
     }
 
     pub fn has_header(&self) -> bool {
@@ -74,17 +77,17 @@ impl InputTable {
         Some(&self.header.headings[self.places[column]?])
     }
 
+    pub fn has(&self, column: usize) -> bool {
+        self.places[column].is_some()
+    }
+
     pub fn require(&self, columns: impl IntoIterator<Item = usize>) -> Result<()> {
-        match columns
-            .into_iter()
-            .find(|&column| self.places[column].is_none())
-        {
-            Some(absent) => Err(self.blame(format!(
-                "no column `{}`; the header needs {}",
-                self.format.columns[absent].name, self.format.header
-            ))),
-            None => Ok(()),
-        }
+        let Some(absent) = columns.into_iter().find(|&column| !self.has(column)) else {
+            return Ok(());
+        };
+        let name = self.format.columns[absent];
+        let needed = self.format.header;
+        Err(self.blame(format!("no column `{name}`; the header needs {needed}")))
     }
 
     /// Whether a column is a data frame's index, which has no name of its own.
@@ -99,7 +102,7 @@ impl InputTable {
 
     /// Tells the user which columns are assumed, and which are ignored.
     pub fn note_columns(&self) {
-        let headings = &self.header.headings;
+        let headings = self.headings();
         if !self.has_header() {
             let names = headings.join(",");
             self.note(format!(
@@ -109,20 +112,17 @@ impl InputTable {
         // A note on every use of our own files would teach people to skip notes.
         let own_header = [TRACE_HEADER, BOUNCE_HEADER].concat();
         let both = headings.iter().zip(own_header.split(','));
-        let as_in_trace = both.take_while(|(found, own)| found == own).count();
-        let first_unknown = if as_in_trace >= FIRST_TRACE_COLUMNS {
-            as_in_trace
-        } else {
-            0
+        let first_unknown = match both.take_while(|(found, own)| found == own).count() {
+            as_in_trace @ FIRST_TRACE_COLUMNS.. => as_in_trace,
+            _ => 0,
         };
-        let is_ignored = |(place, _): &(usize, _)| {
-            *place >= first_unknown && !self.places.contains(&Some(*place))
-        };
-        let name = |(place, heading): (usize, &String)| match heading.as_str() {
+        let is_ignored = |&place: &usize| !self.places.contains(&Some(place));
+        let ignored = (first_unknown..headings.len()).filter(is_ignored);
+        let name = |place: usize| match headings[place].as_str() {
             "" => format!("{} (unnamed)", place + 1),
-            _ => quoted(heading.as_bytes()),
+            heading => quoted(heading.as_bytes()),
         };
-        match &Vec::from_iter(headings.iter().enumerate().filter(is_ignored).map(name))[..] {
+        match &ignored.map(name).collect_vec()[..] {
             [] => {}
             [one] => self.note(format!("the column {one} is ignored.")),
             several => self.note(format!("the columns {} are ignored.", several.join(", "))),
@@ -130,26 +130,20 @@ impl InputTable {
     }
 
     pub fn note(&self, text: impl Display) {
-        let Self { path, format, .. } = self;
-        self.listener.note(format!(
-            "in the {} of {}, {text}",
-            format.rows,
-            name_of(path)
-        ));
+        let place = format!("the {} of {}", self.format.rows, name_of(&self.path));
+        self.listener.note(format!("in {place}, {text}"));
     }
 
     /// Moves to the next row that is neither empty nor a comment. False at the end of the file.
     pub fn advance(&mut self) -> Result<bool> {
-        while self
-            .lines
-            .read(&mut self.line)
-            .map_err(|cause| Error::in_file(&self.path, cause))?
-        {
+        let width = self.headings().len();
+        let unreadable = |cause| Error::in_file(&self.path, cause);
+        while self.lines.read(&mut self.line).map_err(unreadable)? {
             if is_comment(&self.line) {
                 continue;
             }
-            let width = self.width();
-            self.split(width).map_err(|cause| self.blame(cause))?;
+            let outcome = self.cells.split(&self.line, width);
+            outcome.map_err(|cause| self.blame(cause))?;
             let count = self.cells.count();
             let filled = self.cells.filled();
             if filled == 0 {
@@ -168,26 +162,9 @@ impl InputTable {
         Ok(false)
     }
 
-    fn split(&mut self, width: usize) -> Result<()> {
-        self.cells.split(&self.line)?;
-        // Spaces may align the cells, or stand one between each two with some cells empty.
-        if self.cells.delimiter == SPACES && self.cells.count() < width {
-            self.cells.split_at_each_delimiter(&self.line)?;
-            if self.cells.count() != width || self.line.starts_with(b" ") {
-                self.cells.split(&self.line)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Whether this row has no value in a column, however that is written.
-    pub fn is_gap(&self, column: usize) -> bool {
-        is_gap(self.cell(column))
-    }
-
-    /// A gap that no calculation wrote: any but NaN.
-    pub fn is_missing(&self, column: usize) -> bool {
-        is_missing(self.cell(column))
+    /// The text in a column of this row. It is empty if the file lacks the column.
+    pub fn cell(&self, column: usize) -> &[u8] {
+        self.places[column].map_or(&[], |place| self.cells.get(place))
     }
 
     pub fn boolean(&self, column: usize) -> Result<bool> {
@@ -200,27 +177,18 @@ impl InputTable {
         let mut parts = self.cell(column).split(|byte| matches!(byte, b'e' | b'E'));
         let digits = parts.next().unwrap_or_default();
         let exponent = parts.next().and_then(parse::<f64>).unwrap_or(0.0);
-        match digits
-            .iter()
-            .rev()
-            .position(|byte| matches!(byte, b'.' | b','))
-        {
-            Some(decimals) => 10f64.powf(exponent - decimals as f64) / 2.0,
-            None => 0.0,
-        }
+        let decimals = digits.iter().rev().position(is_decimal_mark);
+        decimals.map_or(0.0, |count| 10f64.powf(exponent - count as f64) / 2.0)
     }
 
-    /// The number in a column of this row, which may be infinite or NaN. None if there is no text.
-    pub fn number(&mut self, column: usize) -> Result<Option<f64>> {
+    /// The number in a column of this row, which may be infinite or NaN.
+    pub fn number(&mut self, column: usize) -> Result<f64> {
         let cell = self.cell(column);
         if cell.is_empty() {
-            return Ok(None);
+            return Err(self.blame(format!("{} is empty", self.format.columns[column])));
         }
         // Spreadsheets part cells with semicolons where the decimal mark is a comma.
-        let mark = cell
-            .iter()
-            .copied()
-            .find(|byte| matches!(byte, b'.' | b','));
+        let mark = cell.iter().copied().find(is_decimal_mark);
         let value = match mark {
             Some(b',') if self.cells.delimiter == b';' => {
                 String::from_utf8_lossy(cell).replace(',', ".").parse().ok()
@@ -233,26 +201,21 @@ impl InputTable {
             let cause = "is ambiguous, as the file has numbers with points and with commas";
             return Err(self.blame_cell(column, cause));
         }
-        Ok(Some(value))
+        Ok(value)
     }
 
     /// Any number, and NaN for one that is missing, however that is written.
     pub fn number_or_nan(&mut self, column: usize) -> Result<f64> {
-        match self.is_gap(column) {
+        match is_gap(self.cell(column)) {
             true => Ok(f64::NAN),
-            false => Ok(self.number(column)?.unwrap_or(f64::NAN)),
+            false => self.number(column),
         }
-    }
-
-    pub fn is_empty(&self, column: usize) -> bool {
-        self.cell(column).is_empty()
     }
 
     pub fn finite_number(&mut self, column: usize) -> Result<f64> {
         match self.number(column)? {
-            Some(value) if value.is_finite() => Ok(value),
-            Some(_) => Err(self.blame_cell(column, "is not finite")),
-            None => Err(self.blame(format!("{} is empty", self.format.columns[column].name))),
+            value if value.is_finite() => Ok(value),
+            _ => Err(self.blame_cell(column, "is not finite")),
         }
     }
 
@@ -267,14 +230,11 @@ impl InputTable {
 
     /// Blames a cell of this row. `cause` follows its name and its text.
     pub fn blame_cell(&self, column: usize, cause: impl Display) -> Error {
-        self.blame(format!(
-            "{} {} {cause}",
-            self.format.columns[column].name,
-            quoted(self.cell(column))
-        ))
+        let name = self.format.columns[column];
+        self.blame(format!("{name} {} {cause}", quoted(self.cell(column))))
     }
+}
 
-    fn cell(&self, column: usize) -> &[u8] {
-        self.places[column].map_or(&[], |place| self.cells.get(place))
-    }
+fn is_decimal_mark(byte: &u8) -> bool {
+    matches!(byte, b'.' | b',')
 }

@@ -4,10 +4,12 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use gltf::json::accessor::{ComponentType, sparse::Sparse};
+use gltf::json::buffer::Stride;
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{self, Index};
 
-use super::document::{Document, entry};
+use super::document::{AccessorIndex, Document, entry};
+use super::extensions::why_absent;
 use crate::base::Result;
 use crate::base::error::invalid;
 
@@ -79,70 +81,58 @@ impl<const N: usize> Accessor<'_, N> {
         let replaced = self.sparse.as_ref().and_then(|(indices, values)| {
             indices.search(index as f64).map(|place| values.get(place))
         });
-        let numbers = replaced
-            .or_else(|| Some(self.dense?.get(index)))
-            .unwrap_or([0.0; N]);
-        self.unit.map_or(numbers, |unit| {
-            numbers.map(|number| (number / unit).max(-1.0))
-        })
+        let numbers = replaced.or_else(|| Some(self.dense?.get(index)));
+        let numbers = numbers.unwrap_or([0.0; N]);
+        let normalised = |unit: f64| numbers.map(|number| (number / unit).max(-1.0));
+        self.unit.map_or(numbers, normalised)
     }
 }
 
 impl Asset<'_> {
-    pub fn accessor<const N: usize>(&self, index: usize) -> Result<Accessor<'_, N>> {
-        let declared = entry(&self.document.accessors, index, "accessor")?;
-        self.open(declared, false)
-            .map_err(|cause| invalid!("accessor {index}: {cause}"))
-    }
-
-    /// An accessor with an element for each of so many vertices. It may be all zeros.
-    pub fn per_vertex<const N: usize>(
+    /// With a number of `vertices`, it must have an element for each, and may be all zeros.
+    pub fn accessor<const N: usize>(
         &self,
-        index: usize,
-        vertices: usize,
-    ) -> Result<Accessor<'_, N>> {
-        let declared = entry(&self.document.accessors, index, "accessor")?;
-        let opened = match declared.count.0 {
-            count if count == vertices as u64 => self.open(declared, true),
-            count => Err(invalid!("it has {count} elements for {vertices} vertices")),
+        index: AccessorIndex,
+        vertices: Option<usize>,
+    ) -> Result<Option<Accessor<'_, N>>> {
+        let open = |index: usize| {
+            let declared = entry(&self.document.accessors, index, "accessor")?;
+            let opened = self.open(declared, vertices);
+            opened.map_err(|cause| invalid!("accessor {index}: {cause}"))
         };
-        opened.map_err(|cause| invalid!("accessor {index}: {cause}"))
+        index.map(|index| open(index.value())).transpose()
     }
 
     fn open<const N: usize>(
         &self,
         declared: &json::Accessor,
-        is_count_known: bool,
+        vertices: Option<usize>,
     ) -> Result<Accessor<'_, N>> {
         let (Valid(component), Valid(shape)) = (declared.component_type, declared.type_) else {
             return Err(invalid!("its type is unknown"));
         };
-        if shape.multiplicity() != N {
-            return Err(invalid!(
-                "its elements have {} numbers, not {N}",
-                shape.multiplicity()
-            ));
+        let width = shape.multiplicity();
+        if width != N {
+            return Err(invalid!("its elements have {width} numbers, not {N}"));
         }
         let component = component.0;
         let count = declared.count.0;
+        if let Some(vertices) = vertices.filter(|&vertices| vertices as u64 != count) {
+            return Err(invalid!("it has {count} elements for {vertices} vertices"));
+        }
         let offset = declared.byte_offset.map_or(0, |offset| offset.0);
-        let dense = match (declared.buffer_view, &declared.sparse) {
-            (Some(view), _) => Some(self.elements(view, offset, count, component)?),
-            (None, _) if is_count_known => None,
-            (None, Some(sparse)) if count.saturating_sub(sparse.count.0) <= MAX_IMPLICIT_ZEROS => {
-                None
-            }
-            (None, _) => {
-                let refusal = self.document.compression_refusal();
-                return Err(
-                    refusal.unwrap_or_else(|| invalid!("its {count} elements have no data"))
-                );
+        let sparse = declared.sparse.as_ref();
+        let is_bounded =
+            |sparse: &Sparse| count.saturating_sub(sparse.count.0) <= MAX_IMPLICIT_ZEROS;
+        let dense = match declared.buffer_view {
+            Some(view) => Some(self.elements(view, offset, count, component)?),
+            None if vertices.is_some() || sparse.is_some_and(is_bounded) => None,
+            None => {
+                let cause = invalid!("its {count} elements have no data");
+                return Err(why_absent(&self.document, cause));
             }
         };
-        let sparse = declared
-            .sparse
-            .as_ref()
-            .map(|sparse| self.sparse(sparse, count, component));
+        let sparse = sparse.map(|sparse| self.sparse(sparse, count, component));
         let unit = match component {
             ComponentType::I8 => Some(i8::MAX.into()),
             ComponentType::U8 => Some(u8::MAX.into()),
@@ -150,47 +140,37 @@ impl Asset<'_> {
             ComponentType::U16 => Some(u16::MAX.into()),
             ComponentType::U32 | ComponentType::F32 => None,
         };
-        let unit = unit.filter(|_| declared.normalized);
+
         Ok(Accessor {
             count: count as usize,
             dense,
             sparse: sparse.transpose()?,
-            unit,
+            unit: unit.filter(|_| declared.normalized),
         })
     }
 
     fn sparse<const N: usize>(
         &self,
-        Sparse {
-            count,
-            indices,
-            values,
-            ..
-        }: &Sparse,
+        sparse: &Sparse,
         whole_count: u64,
         component: ComponentType,
     ) -> Result<(Elements<'_, 1>, Elements<'_, N>)> {
-        let Valid(index_type) = indices.component_type else {
+        let Valid(index_type) = sparse.indices.component_type else {
             return Err(invalid!("the type of its sparse indices is unknown"));
         };
-        let indices = self.elements::<1>(
-            indices.buffer_view,
-            indices.byte_offset.0,
-            count.0,
-            index_type.0,
-        )?;
-        let values_and_end = (0..indices.count)
-            .map(|at| indices.get(at)[0] as u64)
-            .chain([whole_count]);
-        if !values_and_end.is_sorted_by(|earlier, later| earlier < later) {
+        let count = sparse.count.0;
+        let offset = sparse.indices.byte_offset.0;
+        let indices =
+            self.elements::<1>(sparse.indices.buffer_view, offset, count, index_type.0)?;
+        let places = (0..indices.count).map(|at| indices.get(at)[0] as u64);
+        if !places.chain([whole_count]).is_sorted_by(|a, b| a < b) {
             return Err(invalid!(
                 "its sparse indices must rise, and stay under {whole_count}"
             ));
         }
-        Ok((
-            indices,
-            self.elements(values.buffer_view, values.byte_offset.0, count.0, component)?,
-        ))
+        let offset = sparse.values.byte_offset.0;
+        let values = self.elements(sparse.values.buffer_view, offset, count, component)?;
+        Ok((indices, values))
     }
 
     fn elements<const N: usize>(
@@ -205,15 +185,14 @@ impl Asset<'_> {
         let buffer = entry(&self.buffers, view.buffer.value(), "buffer")?;
         let start = view.byte_offset.map_or(0, |offset| offset.0);
         let bytes = part(buffer, start, view.byte_length.0).ok_or_else(|| {
-            let refusal = self.document.compression_refusal();
-            refusal.unwrap_or_else(|| invalid!("buffer view {number} ends beyond its buffer"))
+            let cause = invalid!("buffer view {number} ends beyond its buffer");
+            why_absent(&self.document, cause)
         })?;
         let size = N * component.size();
-        let stride = view
-            .byte_stride
-            .map(|stride| stride.0)
-            .filter(|&stride| stride > 0);
-        let stride = stride.unwrap_or(size);
+        let stride = match view.byte_stride {
+            Some(Stride(stride @ 1..)) => stride,
+            _ => size,
+        };
         if stride < size {
             return Err(invalid!(
                 "its elements of {size} bytes overlap at a stride of {stride}"

@@ -9,19 +9,22 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use base64::Engine;
-use base64::engine::{DecodePaddingMode, GeneralPurpose, general_purpose};
+use base64::engine::general_purpose::STANDARD_NO_PAD;
 use gltf::json;
 use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::extensions::{self, unsupported};
+use super::extensions;
 use crate::base::error::invalid;
 use crate::base::{Error, Result};
 use crate::input::text::{quoted, whole_text};
 
 const GLB_HEADER_BYTES: usize = 12;
 const CHUNK_HEADER_BYTES: usize = 8;
+
+/// Wherever a document can name an accessor, it may also name none.
+pub type AccessorIndex = Option<json::Index<json::Accessor>>;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -58,7 +61,7 @@ pub struct GltfMesh {
 #[serde(default, rename_all = "camelCase")]
 pub struct GltfSkin {
     pub joints: Vec<usize>,
-    pub inverse_bind_matrices: Option<usize>,
+    pub inverse_bind_matrices: AccessorIndex,
 }
 
 #[derive(Default, Deserialize)]
@@ -100,32 +103,27 @@ pub struct Instancing {
     pub attributes: InstanceAccessors,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
 pub struct InstanceAccessors {
-    pub translation: Option<usize>,
-    pub rotation: Option<usize>,
-    pub scale: Option<usize>,
+    pub translation: AccessorIndex,
+    pub rotation: AccessorIndex,
+    pub scale: AccessorIndex,
 }
 
 impl Document {
     /// The document, and the binary chunk if the file is a GLB that has one.
     pub fn parse(file: &[u8]) -> Result<(Self, Option<&[u8]>)> {
-        let (text, chunk) = if file.starts_with(b"glTF") {
-            glb_chunks(file)?
-        } else {
-            (file, None)
+        let (text, chunk) = match file.starts_with(b"glTF") {
+            true => glb_chunks(file)?,
+            false => (file, None),
         };
         let text = whole_text(text)?;
         // Some exporters pad the text with zeros in place of spaces.
         let document = Self::from_json(text.trim_end_matches('\0'))
             .map_err(|cause| invalid!("not glTF 2.0: {cause}"))?;
-        if let Some(least) = document
-            .asset
-            .min_version
-            .as_deref()
-            .filter(|&least| least != "2.0")
-        {
+        let least = document.asset.min_version.as_deref().unwrap_or("2.0");
+        if least != "2.0" {
             let least = quoted(least.as_bytes());
             return Err(invalid!(
                 "its minVersion is {least}, but only glTF 2.0 can be read"
@@ -147,24 +145,11 @@ impl Document {
         })
     }
 
-    /// Why data may be absent from a file that uses compression without requiring it.
-    pub fn compression_refusal(&self) -> Option<Error> {
-        let name = self
-            .extensions_used
-            .iter()
-            .find(|name| name.ends_with("_compression"))?;
-        Some(unsupported(name))
-    }
-
     /// The files that buffers name, for the document at `path`.
     pub fn buffer_files(&self, path: &Path) -> Result<Vec<PathBuf>> {
-        let uris = self
-            .buffers
-            .iter()
-            .filter_map(|buffer| buffer.uri.as_deref());
-        uris.filter(|uri| !uri.starts_with("data:"))
-            .map(|uri| locate(uri, path))
-            .collect()
+        let uris = self.buffers.iter().flat_map(|buffer| &buffer.uri);
+        let external = uris.filter(|uri| !uri.starts_with("data:"));
+        external.map(|uri| locate(uri, path)).collect()
     }
 
     /// The bytes of each buffer. One with no source is empty, which matters only if it is used.
@@ -179,9 +164,8 @@ impl Document {
                 Some(uri) if uri.starts_with("data:") => decode(uri),
                 Some(uri) => read_file(&locate(uri, path)?, buffer.byte_length.0),
             };
-            bytes
-                .map(Cow::Owned)
-                .map_err(|cause| invalid!("buffer {index}: {cause}"))
+            let bytes = bytes.map_err(|cause| invalid!("buffer {index}: {cause}"))?;
+            Ok(bytes.into())
         };
         self.buffers.iter().enumerate().map(read).collect()
     }
@@ -243,11 +227,8 @@ fn decode(uri: &str) -> Result<Vec<u8>> {
     let (_, data) = uri
         .split_once(";base64,")
         .ok_or_else(|| invalid!("embedded data must be base64"))?;
-    let padding = general_purpose::PAD.with_decode_padding_mode(DecodePaddingMode::Indifferent);
-    let base64 = GeneralPurpose::new(&base64::alphabet::STANDARD, padding);
-    base64
-        .decode(data)
-        .map_err(|cause| invalid!("embedded data is not base64: {cause}"))
+    let bytes = STANDARD_NO_PAD.decode(data.trim_end_matches('='));
+    bytes.map_err(|cause| invalid!("embedded data is not base64: {cause}"))
 }
 
 fn locate(uri: &str, document: &Path) -> Result<PathBuf> {
@@ -257,16 +238,13 @@ fn locate(uri: &str, document: &Path) -> Result<PathBuf> {
             "the buffer {uri} is a URL; save it beside the file, and name it so"
         ));
     }
-    let name = percent_decode_str(uri)
-        .decode_utf8_lossy()
-        .replace('\\', "/");
-    let path = document.parent().unwrap_or(Path::new("")).join(name);
+    let name = percent_decode_str(uri).decode_utf8_lossy();
+    let folder = document.parent().unwrap_or(Path::new(""));
+    let path = folder.join(name.replace('\\', "/"));
     // Reading a device or a pipe might never end.
     if !path.is_file() {
-        return Err(invalid!(
-            "the buffer {} is missing, or is not a file",
-            path.display()
-        ));
+        let path = path.display();
+        return Err(invalid!("the buffer {path} is missing, or is not a file"));
     }
     Ok(path)
 }

@@ -53,32 +53,29 @@ pub fn check(document: &Document) -> Result<()> {
              mesh without it, and use --offset to study it far from the origin"
         ));
     }
-    let needed = document
-        .extensions_used
-        .iter()
-        .filter(|name| *name == QUANTIZED);
-    match needed
-        .chain(&document.extensions_required)
-        .find(|name| !is_understood(name))
-    {
-        Some(name) => Err(unsupported(name)),
-        None => Ok(()),
-    }
+    let used = document.extensions_used.iter();
+    let needed = used.filter(|name| *name == QUANTIZED);
+    let mut needed = needed.chain(&document.extensions_required);
+    let unknown = needed.find(|name| !is_understood(name));
+    unknown.map_or(Ok(()), |name| Err(unsupported(name)))
 }
 
 /// A file must be right without an extension that it does not require, but not every file is.
 pub fn notes_on_unknown(document: &Document, path: &Path) -> Vec<String> {
-    let unknown = document
-        .extensions_used
-        .iter()
-        .filter(|name| !is_understood(name));
-    Vec::from_iter(unknown.map(|name| {
-        format!(
-            "{} uses the extension {}, which it does not require. It is ignored.",
-            path.display(),
-            quoted(name.as_bytes())
-        )
-    }))
+    let note = |name: &String| {
+        let file = path.display();
+        let name = quoted(name.as_bytes());
+        format!("{file} uses the extension {name}, which it does not require. It is ignored.")
+    };
+    let used = document.extensions_used.iter();
+    used.filter(|name| !is_understood(name)).map(note).collect()
+}
+
+/// Data may be absent because the file uses compression without requiring it. Else `cause` holds.
+pub fn why_absent(document: &Document, cause: Error) -> Error {
+    let mut used = document.extensions_used.iter();
+    let compression = used.find(|name| name.ends_with("_compression"));
+    compression.map_or(cause, |name| unsupported(name))
 }
 
 fn is_understood(name: &str) -> bool {
@@ -89,7 +86,7 @@ fn is_understood(name: &str) -> bool {
         || (HARMLESS_SUBJECTS.contains(&subject) && !name.contains("displacement"))
 }
 
-pub fn unsupported(extension: &str) -> Error {
+fn unsupported(extension: &str) -> Error {
     let name = quoted(extension.as_bytes());
     invalid!("the extension {name} is not supported; export the mesh without it")
 }

@@ -14,6 +14,7 @@ use std::path::{Path, PathBuf};
 use glam::DMat4;
 use gltf::json::mesh::Mode;
 use gltf::json::validation::Checked::Valid;
+use itertools::Itertools;
 
 use self::accessor::Asset;
 use self::document::Document;
@@ -49,7 +50,7 @@ pub fn read(path: &Path) -> Result<Mesh> {
             Some(known) => known,
             empty => empty.insert(open_mesh(&asset, placement.mesh)?),
         };
-        let copies = placement.copies as u64;
+        let copies = placement.copies() as u64;
         triangles = triangles.saturating_add(mesh.triangles.saturating_mul(copies));
         vertices = vertices.saturating_add(mesh.vertices.saturating_mul(copies));
     }
@@ -59,12 +60,8 @@ pub fn read(path: &Path) -> Result<Mesh> {
     let mut skins = HashMap::new();
     let mut builder = Builder::default();
     for placement in &placements {
-        let Some(OpenMesh {
-            surfaces,
-            triangles: 1..,
-            ..
-        }) = &opened[placement.mesh]
-        else {
+        let open = opened[placement.mesh].as_ref();
+        let Some(mesh) = open.filter(|mesh| mesh.triangles > 0) else {
             continue;
         };
         if let Some(skin) = placement.skin
@@ -73,24 +70,17 @@ pub fn read(path: &Path) -> Result<Mesh> {
             slot.insert(joint_matrices(&asset, skin, &worlds)?);
         }
         let joints = placement.skin.map(|skin| skins[&skin].as_slice());
-        add_placed(&mut builder, &asset, placement, surfaces, joints)?;
+        add_placed(&mut builder, &asset, placement, &mesh.surfaces, joints)?;
     }
-    let primitives = || meshes.iter().flat_map(|mesh| &mesh.primitives);
-    let with_mode = |modes: &[Mode]| {
-        primitives()
-            .filter(|part| modes.iter().any(|&mode| part.mode == Valid(mode)))
-            .count() as u64
-    };
+    let primitives = meshes.iter().flat_map(|mesh| &mesh.primitives);
+    let modes = primitives.map(|primitive| primitive.mode).collect_vec();
+    let with_mode = |mode| modes.iter().filter(|&&it| it == Valid(mode)).count() as u64;
+    let lines = [Mode::Lines, Mode::LineLoop, Mode::LineStrip].map(with_mode);
+    let unplaced = opened.iter().filter(|mesh| mesh.is_none()).count();
     let mesh = builder.finish(&[
-        (with_mode(&[Mode::Points]), "sets of points"),
-        (
-            with_mode(&[Mode::Lines, Mode::LineLoop, Mode::LineStrip]),
-            "sets of lines",
-        ),
-        (
-            opened.iter().filter(|mesh| mesh.is_none()).count() as u64,
-            "meshes outside the scene",
-        ),
+        (with_mode(Mode::Points), "sets of points"),
+        (lines.iter().sum(), "sets of lines"),
+        (unplaced as u64, "meshes outside the scene"),
         (asset.document.nodes.len() as u64, "nodes"),
     ])?;
     Ok(Mesh { notes, ..mesh })
@@ -111,7 +101,7 @@ fn add_placed(
             .map_err(|cause| blame(placement.mesh, surface.number, &cause))
     };
     let poses = surfaces.iter().map(pose).collect::<Result<Vec<_>>>()?;
-    for transform in (0..placement.copies).map(|copy| placement.transform(copy)) {
+    for transform in (0..placement.copies()).map(|copy| placement.transform(copy)) {
         for (surface, pose) in surfaces.iter().zip(&poses) {
             let added = surface.add_to(builder, transform, pose);
             added.map_err(|cause| blame(placement.mesh, surface.number, &cause))?;

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4};
+use itertools::{Itertools, chain};
 
 use super::accessor::{Accessor, Asset};
 use super::document::{Document, GltfNode, InstanceAccessors, entry};
@@ -11,10 +12,10 @@ use crate::base::error::invalid;
 use crate::base::limits::MAX_NODE_DEPTH;
 
 /// A mesh under one node.
+#[derive(Default)]
 pub struct PlacedMesh<'a> {
     pub mesh: usize,
-    /// More than one where the node has a table of instances.
-    pub copies: usize,
+
     pub skin: Option<usize>,
     /// Of the mesh's morph targets, if the node has its own.
     pub weights: Option<&'a [f64]>,
@@ -25,40 +26,38 @@ pub struct PlacedMesh<'a> {
 }
 
 impl<'a> PlacedMesh<'a> {
-    fn plain(mesh: usize, world: DAffine3) -> Self {
-        Self {
+    fn new(asset: &'a Asset, node: &'a GltfNode, mesh: usize, world: DAffine3) -> Result<Self> {
+        entry(&asset.document.meshes, mesh, "mesh")?;
+        let table = match &node.extensions.instancing {
+            Some(_) if node.skin.is_some() => {
+                return Err(invalid!("a skinned mesh cannot have instances"));
+            }
+            Some(instancing) => &instancing.attributes,
+            None => &InstanceAccessors::default(),
+        };
+        let placed = Self {
             mesh,
-            copies: 1,
-            skin: None,
-            weights: None,
+            skin: node.skin,
+            weights: node.weights.as_deref(),
             world,
-            translations: None,
-            rotations: None,
-            scales: None,
-        }
-    }
-
-    fn with_instances(mut self, asset: &'a Asset, table: &InstanceAccessors) -> Result<Self> {
-        self.translations = table
-            .translation
-            .map(|index| asset.accessor(index))
-            .transpose()?;
-        self.rotations = table
-            .rotation
-            .map(|index| asset.accessor(index))
-            .transpose()?;
-        self.scales = table.scale.map(|index| asset.accessor(index)).transpose()?;
-        let counts = [
-            self.translations.as_ref().map(|values| values.count),
-            self.rotations.as_ref().map(|values| values.count),
-            self.scales.as_ref().map(|values| values.count),
-        ];
-        let mut counts = counts.into_iter().flatten();
-        self.copies = counts.next().unwrap_or(1);
-        if counts.any(|count| count != self.copies) {
+            translations: asset.accessor(table.translation, None)?,
+            rotations: asset.accessor(table.rotation, None)?,
+            scales: asset.accessor(table.scale, None)?,
+        };
+        if !placed.instance_counts().all_equal() {
             return Err(invalid!("the attributes of its instances differ in length"));
         }
-        Ok(self)
+        Ok(placed)
+    }
+
+    fn instance_counts(&self) -> impl Iterator<Item = usize> {
+        let vectors = chain(&self.translations, &self.scales).map(|values| values.count);
+        vectors.chain(self.rotations.iter().map(|values| values.count))
+    }
+
+    /// More than one where the node has a table of instances.
+    pub fn copies(&self) -> usize {
+        self.instance_counts().next().unwrap_or(1)
     }
 
     pub fn transform(&self, copy: usize) -> DAffine3 {
@@ -75,10 +74,11 @@ impl<'a> PlacedMesh<'a> {
 pub fn placements<'a>(asset: &'a Asset) -> Result<Vec<PlacedMesh<'a>>> {
     let document = &asset.document;
     if document.nodes.is_empty() && document.scenes.is_empty() {
-        let meshes = 0..document.meshes.len();
-        return Ok(meshes
-            .map(|mesh| PlacedMesh::plain(mesh, DAffine3::IDENTITY))
-            .collect());
+        let in_place = |mesh| PlacedMesh {
+            mesh,
+            ..PlacedMesh::default()
+        };
+        return Ok((0..document.meshes.len()).map(in_place).collect());
     }
     let roots = roots(document)?.into_iter().rev();
     let mut pending: Vec<_> = roots.map(|root| (root, DAffine3::IDENTITY, 1)).collect();
@@ -99,27 +99,10 @@ pub fn placements<'a>(asset: &'a Asset) -> Result<Vec<PlacedMesh<'a>>> {
             continue;
         }
         let world = parent * local_transform(node);
-        pending.extend(
-            node.children
-                .iter()
-                .rev()
-                .map(|&child| (child, world, depth + 1)),
-        );
+        let children = node.children.iter().rev();
+        pending.extend(children.map(|&child| (child, world, depth + 1)));
         let Some(mesh) = node.mesh else { continue };
-        let placement = entry(&document.meshes, mesh, "mesh").and_then(|_| {
-            let plain = PlacedMesh {
-                skin: node.skin,
-                weights: node.weights.as_deref(),
-                ..PlacedMesh::plain(mesh, world)
-            };
-            match &node.extensions.instancing {
-                Some(_) if node.skin.is_some() => {
-                    Err(invalid!("a skinned mesh cannot have instances"))
-                }
-                Some(instancing) => plain.with_instances(asset, &instancing.attributes),
-                None => Ok(plain),
-            }
-        });
+        let placement = PlacedMesh::new(asset, node, mesh, world);
         placements.push(placement.map_err(|cause| invalid!("node {index}: {cause}"))?);
     }
     Ok(placements)
@@ -127,22 +110,16 @@ pub fn placements<'a>(asset: &'a Asset) -> Result<Vec<PlacedMesh<'a>>> {
 
 /// The top nodes of the default scene, else of the first. Without scenes, every node with no parent.
 fn roots(document: &Document) -> Result<Vec<usize>> {
-    if !document.scenes.is_empty() {
-        return Ok(
-            entry(&document.scenes, document.scene.unwrap_or(0), "scene")?
-                .nodes
-                .clone(),
-        );
+    if document.scenes.is_empty() {
+        return Ok(parentless(document).collect());
     }
-    Ok(parentless(document).collect())
+    let scene = entry(&document.scenes, document.scene.unwrap_or(0), "scene")?;
+    Ok(scene.nodes.clone())
 }
 
 fn parentless(document: &Document) -> impl Iterator<Item = usize> {
-    let children: HashSet<_> = document
-        .nodes
-        .iter()
-        .flat_map(|node| &node.children)
-        .collect();
+    let children = document.nodes.iter().flat_map(|node| &node.children);
+    let children: HashSet<_> = children.collect();
     (0..document.nodes.len()).filter(move |node| !children.contains(node))
 }
 

@@ -16,30 +16,22 @@ pub fn joint_matrices(
     worlds: &[Option<DAffine3>],
 ) -> Result<Vec<DMat4>> {
     let skin = entry(&asset.document.skins, skin, "skin")?;
-    let binds = skin
-        .inverse_bind_matrices
-        .map(|index| asset.accessor::<16>(index))
-        .transpose()?;
-    if binds
-        .as_ref()
-        .is_some_and(|binds| binds.count < skin.joints.len())
-    {
-        return Err(invalid!(
-            "a skin has fewer inverse bind matrices than joints"
-        ));
-    }
+    let binds = asset.accessor::<16>(skin.inverse_bind_matrices, None)?;
     let matrix = |(joint, &node): (usize, &usize)| {
         let world =
             entry(worlds, node, "node")?.ok_or_else(|| invalid!("node {node} is in a cycle"))?;
-        let bind = binds.as_ref().map_or(DMat4::IDENTITY, |binds| {
-            DMat4::from_cols_array(&binds.get(joint))
-        });
+        let bind = match &binds {
+            None => DMat4::IDENTITY,
+            Some(binds) if joint < binds.count => DMat4::from_cols_array(&binds.get(joint)),
+            Some(_) => return Err(invalid!("a skin has too few inverse bind matrices")),
+        };
         Ok(DMat4::from(world) * bind)
     };
     skin.joints.iter().enumerate().map(matrix).collect()
 }
 
 /// How one primitive is posed under one node.
+#[derive(Default)]
 pub struct Pose<'a> {
     /// The weight and the offsets of each morph target that is in use.
     position_offsets: Vec<(f64, Accessor<'a, 3>)>,
@@ -58,10 +50,8 @@ impl<'a> Pose<'a> {
         joints: Option<&'a [DMat4]>,
     ) -> Result<Self> {
         let mut pose = Self {
-            position_offsets: Vec::new(),
-            normal_offsets: Vec::new(),
-            influences: Vec::new(),
             joints: joints.unwrap_or_default(),
+            ..Self::default()
         };
         let targets = primitive.targets.iter().flatten().zip(weights);
         for (target, &weight) in targets.filter(|(_, weight)| **weight != 0.0) {
@@ -69,20 +59,19 @@ impl<'a> Pose<'a> {
                 (target.positions, &mut pose.position_offsets),
                 (target.normals, &mut pose.normal_offsets),
             ] {
-                if let Some(index) = index {
-                    offsets.push((weight, asset.per_vertex(index.value(), vertices)?));
-                }
+                let opened = asset.accessor(index, Some(vertices))?;
+                offsets.extend(opened.map(|accessor| (weight, accessor)));
             }
         }
+        let attribute = |semantic| {
+            let index = primitive.attributes.get(&Valid(semantic));
+            asset.accessor(index.copied(), Some(vertices))
+        };
         for set in (0..).take_while(|_| joints.is_some()) {
-            let indices = [Semantic::Joints(set), Semantic::Weights(set)]
-                .map(|semantic| primitive.attributes.get(&Valid(semantic)));
-            match indices {
+            let of_joints = attribute(Semantic::Joints(set))?;
+            match [of_joints, attribute(Semantic::Weights(set))?] {
                 [None, None] => break,
-                [Some(joints), Some(weights)] => pose.influences.push([
-                    asset.per_vertex(joints.value(), vertices)?,
-                    asset.per_vertex(weights.value(), vertices)?,
-                ]),
+                [Some(joints), Some(weights)] => pose.influences.push([joints, weights]),
                 _ => return Err(invalid!("it needs both JOINTS_{set} and WEIGHTS_{set}")),
             }
         }

@@ -26,38 +26,21 @@ impl<'a> Surface<'a> {
             Valid(_) => return Ok(None),
             _ => return Err(invalid!("its mode is unknown")),
         };
-        let attribute = |semantic| {
-            let index = primitive.attributes.get(&Valid(semantic));
-            index.map(|index| asset.accessor(index.value())).transpose()
-        };
-        let Some(positions) = attribute(Semantic::Positions)? else {
+        let attribute = |semantic| primitive.attributes.get(&Valid(semantic)).copied();
+        let Some(positions) = asset.accessor(attribute(Semantic::Positions), None)? else {
             return Ok(None);
         };
-        let normals = attribute(Semantic::Normals)?;
-        if normals
-            .as_ref()
-            .is_some_and(|normals| normals.count != positions.count)
-        {
-            return Err(invalid!("its positions and normals differ in number"));
-        }
-        let indices = primitive
-            .indices
-            .map(|index| asset.accessor(index.value()))
-            .transpose()?;
-        let material = primitive.material.map_or(0, |index| index.value() as u32);
         let surface = Self {
             number,
             mode,
+            normals: asset.accessor(attribute(Semantic::Normals), Some(positions.count))?,
+            indices: asset.accessor(primitive.indices, None)?,
             positions,
-            normals,
-            indices,
-            material,
+            material: primitive.material.map_or(0, |index| index.value() as u32),
         };
-        if mode == Mode::Triangles && !surface.corners().is_multiple_of(3) {
-            return Err(invalid!(
-                "{} corners do not make whole triangles",
-                surface.corners()
-            ));
+        let corners = surface.corners();
+        if mode == Mode::Triangles && !corners.is_multiple_of(3) {
+            return Err(invalid!("{corners} corners do not make whole triangles"));
         }
         Ok((surface.triangles() > 0).then_some(surface))
     }
@@ -102,10 +85,9 @@ impl<'a> Surface<'a> {
 
         let by_corner = self.corners() < self.positions.count;
         for slot in 0..self.placed_vertices() {
-            let vertex = if by_corner {
-                self.vertex_at(slot)?
-            } else {
-                slot
+            let vertex = match by_corner {
+                true => self.vertex_at(slot)?,
+                false => slot,
             };
             let skinning = pose.skinning(vertex)?;
             let position = pose.position(vertex, self.positions.get(vertex).into());
@@ -120,13 +102,9 @@ impl<'a> Surface<'a> {
                 .map_err(|cause| invalid!("vertex {vertex}: {cause}"))?;
         }
 
-        let index = |corner: usize| -> Result<u32> {
-            Ok((first
-                + if by_corner {
-                    corner
-                } else {
-                    self.vertex_at(corner)?
-                }) as u32)
+        let index = |corner: usize| match by_corner {
+            true => Ok((first + corner) as u32),
+            false => self.vertex_at(corner).map(|vertex| (first + vertex) as u32),
         };
         if mirrored {
             let before = builder.mesh.triangles.len();

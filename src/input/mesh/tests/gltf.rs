@@ -308,7 +308,7 @@ fn faults_are_named_with_their_place() {
         (
             "/accessors/1/count",
             json!(3),
-            "positions and normals differ",
+            "accessor 1: it has 3 elements for 4 vertices",
         ),
         (
             "/accessors/0/count",
