@@ -1,119 +1,84 @@
-//! Drives headless Chromium through its DevTools protocol, over a pipe.
+//! Headless Chromium, driven by `chromedriver`.
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader};
 use std::path::Path;
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::process::{Child, Command, Stdio};
 
 use serde_json::{Value, json};
 
+const FLAGS: [&str; 8] = [
+    "--headless",
+    "--no-sandbox",
+    "--disable-gpu",
+    "--disable-dev-shm-usage",
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--no-proxy-server",
+    "--remote-debugging-pipe",
+    // Back must then load the page anew, as it does once the cache has dropped it.
+    "--disable-features=BackForwardCache",
+];
+
 pub struct Browser {
-    process: Child,
-    replies: BufReader<ChildStdout>,
-    session: Option<String>,
-    calls: u64,
+    driver: Child,
+    session_url: String,
 }
 
 impl Browser {
     /// `folder` takes its profile.
     pub fn start(folder: &Path) -> Self {
-        // Chromium reads the protocol from descriptor 3, and writes to 4.
-        let mut process = Command::new("sh")
-            .args([
-                "-c",
-                "exec chromium \"$@\" 3<&0 4>&1 </dev/null >/dev/null 2>&1",
-                "sh",
-            ])
-            .args([
-                "--headless",
-                "--no-sandbox",
-                "--disable-gpu",
-                "--disable-dev-shm-usage",
-            ])
-            .args([
-                "--disable-background-networking",
-                "--host-resolver-rules=MAP * ~NOTFOUND",
-                "--no-proxy-server",
-            ])
-            // Back must then load the page anew, as it does once the cache has dropped it.
-            .args([
-                "--remote-debugging-pipe",
-                "--disable-features=BackForwardCache",
-            ])
-            .arg(format!(
-                "--user-data-dir={}",
-                folder.join("profile").display()
-            ))
-            .stdin(Stdio::piped())
+        let mut driver = Command::new("chromedriver")
+            .arg("--port=0")
             .stdout(Stdio::piped())
             .spawn()
-            .unwrap();
-        let replies = BufReader::new(process.stdout.take().unwrap());
+            .expect("this test needs `chromedriver`, which scripts/test installs");
+        let port = BufReader::new(driver.stdout.as_mut().unwrap())
+            .lines()
+            .find_map(|line| {
+                let line = line.unwrap();
+                let (_, port) = line.split_once("successfully on port ")?;
+                port.trim_end_matches('.').parse::<u16>().ok()
+            });
+        let session_url = format!("http://127.0.0.1:{}/session", port.unwrap());
         let mut browser = Self {
-            process,
-            replies,
-            session: None,
-            calls: 0,
+            driver,
+            session_url,
         };
-        let target = browser.call("Target.createTarget", json!({ "url": "about:blank" }));
-        let attached = browser.call(
-            "Target.attachToTarget",
-            json!({ "targetId": target["targetId"], "flatten": true }),
-        );
-        browser.session = attached["sessionId"].as_str().map(String::from);
-        browser.call("Page.enable", json!({}));
+        let profile = format!("--user-data-dir={}", folder.join("profile").display());
+        let flags = [&FLAGS[..], &[&profile]].concat();
+        let wanted = json!({ "alwaysMatch": { "goog:chromeOptions": { "args": flags } } });
+        let session = browser.post("", json!({ "capabilities": wanted }));
+        browser.session_url += &format!("/{}", session["sessionId"].as_str().unwrap());
         browser
     }
 
-    fn send(&mut self, method: &str, params: Value) {
-        self.calls += 1;
-        let mut message = json!({ "id": self.calls, "method": method, "params": params });
-        if let Some(session) = &self.session {
-            message["sessionId"] = json!(session);
-        }
-        write!(self.process.stdin.as_mut().unwrap(), "{message}\0").unwrap();
+    fn post(&mut self, command: &str, body: Value) -> Value {
+        let request = minreq::post(format!("{}{command}", self.session_url));
+        let reply = request.with_json(&body).unwrap().send().unwrap();
+        assert_eq!(reply.status_code, 200, "{:?}", reply.as_str());
+        reply.json::<Value>().unwrap()["value"].take()
     }
 
-    fn wait_for(&mut self, is_wanted: impl Fn(&Value) -> bool) -> Value {
-        loop {
-            let mut bytes = Vec::new();
-            self.replies.read_until(0, &mut bytes).unwrap();
-            bytes
-                .pop()
-                .expect("this test needs `chromium`, which scripts/test installs");
-            let message: Value = serde_json::from_slice(&bytes).unwrap();
-            assert!(message["error"].is_null(), "{message}");
-            if is_wanted(&message) {
-                return message;
-            }
-        }
+    /// A command of Chromium's DevTools, for what WebDriver has none.
+    pub fn call(&mut self, method: &str, params: Value) {
+        self.post(
+            "/goog/cdp/execute",
+            json!({ "cmd": method, "params": params }),
+        );
     }
 
-    pub fn call(&mut self, method: &str, params: Value) -> Value {
-        self.send(method, params);
-        let id = self.calls;
-        self.wait_for(|message| message["id"] == id)["result"].take()
-    }
-
-    fn navigate(&mut self, method: &str, params: Value) {
-        self.send(method, params);
-        self.wait_for(|message| message["method"] == "Page.loadEventFired");
+    fn navigate(&mut self, command: &str, body: Value) {
+        self.post(command, body);
+        // The figures read their sliders only after the page has loaded.
         self.run("await new Promise((done) => setTimeout(done, 100))");
     }
 
     pub fn open(&mut self, page: &Path) {
-        self.navigate(
-            "Page.navigate",
-            json!({ "url": format!("file://{}", page.display()) }),
-        );
+        let url = format!("file://{}", page.display());
+        self.navigate("/url", json!({ "url": url }));
     }
 
     pub fn go_back(&mut self) {
-        let history = self.call("Page.getNavigationHistory", json!({}));
-        let entry = &history["entries"][history["currentIndex"].as_u64().unwrap() as usize - 1];
-        self.navigate(
-            "Page.navigateToHistoryEntry",
-            json!({ "entryId": entry["id"] }),
-        );
+        self.navigate("/back", json!({}));
     }
 
     /// Types over the text of an input, as a keyboard does.
@@ -125,30 +90,25 @@ impl Browser {
     }
 
     /// What the body of an async function returns. It may use `one`, `all` and `slide`.
-    pub fn run(&mut self, script: &str) -> Value {
-        let expression = format!(
-            "(async () => {{
-               const one = (selector) => document.querySelector(selector);
-               const all = (selector) => Array.from(document.querySelectorAll(selector));
-               const slide = (selector, value) => {{
-                 one(selector).value = value;
-                 one(selector).dispatchEvent(new Event('input', {{ bubbles: true }}));
-               }};
-               {script}
-             }})()"
+    pub fn run(&mut self, body: &str) -> Value {
+        let script = format!(
+            "const one = (selector) => document.querySelector(selector);
+             const all = (selector) => Array.from(document.querySelectorAll(selector));
+             const slide = (selector, value) => {{
+               one(selector).value = value;
+               one(selector).dispatchEvent(new Event('input', {{ bubbles: true }}));
+             }};
+             return (async () => {{ {body} }})()"
         );
-        let params =
-            json!({ "expression": expression, "awaitPromise": true, "returnByValue": true });
-        let mut outcome = self.call("Runtime.evaluate", params);
-        assert!(outcome["exceptionDetails"].is_null(), "{outcome}");
-        outcome["result"]["value"].take()
+        self.post("/execute/sync", json!({ "script": script, "args": [] }))
     }
 }
 
 impl Drop for Browser {
     fn drop(&mut self) {
-        // It quits, with its helper processes, when the pipe closes.
-        drop(self.process.stdin.take());
-        self.process.wait().unwrap();
+        // Chromium quits, with its helper processes, when the session ends.
+        minreq::delete(&self.session_url).send().ok();
+        self.driver.kill().unwrap();
+        self.driver.wait().unwrap();
     }
 }
