@@ -1,3 +1,5 @@
+use itertools::Itertools;
+
 use super::columns::COLUMNS;
 use super::made_up::{external, results, row};
 use super::row::Row;
@@ -14,7 +16,7 @@ fn read_without(left_out: &[&str], rows: &[Row]) -> Vec<Row> {
     let shorten = |line: &Vec<String>| {
         let kept = line
             .iter()
-            .zip(&lines[0])
+            .zip_eq(&lines[0])
             .filter(|(_, name)| !left_out.contains(&name.as_str()));
         Vec::from_iter(kept.map(|(cell, _)| cell.clone()))
     };

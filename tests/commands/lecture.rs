@@ -1,5 +1,6 @@
 //! What a teacher uses: the lecture, the tour, pictures, worked examples, and the tree on the CPU.
 
+use itertools::Itertools;
 use resvg::tiny_skia::Pixmap;
 
 use super::*;
@@ -42,7 +43,7 @@ fn the_course_is_a_whole_lecture_that_opens_with_its_answer() {
         ("Frame time", "16.7 ms: a"),
         ("a tree takes over", "the CPU's tree is"),
     ];
-    for (section, (title, content)) in sections.iter().zip(expected) {
+    for (section, (title, content)) in sections.iter().zip_eq(expected) {
         assert_says(section.split("</h2>").next().unwrap(), title);
         assert_says(section, content);
     }
@@ -199,7 +200,7 @@ fn the_tree_on_the_cpu_loses_only_what_its_test_loses() {
         .into_iter()
         .partition(|row| row["tracer"] == "cpu-tree");
     assert_eq!([tree.len(), ours.len()], [48, 48]);
-    for (tree, ours) in tree.iter().zip(&ours) {
+    for (tree, ours) in tree.iter().zip_eq(&ours) {
         assert!(number(tree, "true_hits") > 0.0);
         assert!(
             ["escaped", "faults"]

@@ -1,5 +1,7 @@
 //! Outside programs: the adapters of `examples/`, and shell scripts that go wrong on purpose.
 
+use itertools::Itertools;
+
 use super::*;
 
 const PLAIN: &str = "--tracer 'plain=./plain {scene} {rays} {hits} {query} {cull} {times}'";
@@ -224,7 +226,8 @@ fn a_program_that_goes_wrong_fails_its_own_row_and_leaves_nothing_behind() {
     );
 
     let rows = desk.table("out/results.csv");
-    for (row, (_, _, cause)) in rows.iter().zip(&failures) {
+    let (plain, failed) = rows.split_last().unwrap();
+    for (row, (_, _, cause)) in failed.iter().zip_eq(&failures) {
         assert_eq!(
             [&row["status"], &row["agree"], &row["time_ms"]],
             ["failed", "", ""]
@@ -235,7 +238,7 @@ fn a_program_that_goes_wrong_fails_its_own_row_and_leaves_nothing_behind() {
             "{row:?}"
         );
     }
-    assert_eq!(rows[failures.len()]["agree"], "500");
+    assert_eq!(plain["agree"], "500");
     assert!(!desk.has_survivor(5));
     assert_eq!(std::fs::read_dir(desk.path("tmp")).unwrap().count(), 0);
 }

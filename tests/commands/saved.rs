@@ -1,5 +1,7 @@
 //! What was saved earlier still opens: the reference results, and each released format.
 
+use itertools::Itertools;
+
 use super::*;
 
 /// The result folders directly inside `parent`.
@@ -113,7 +115,7 @@ fn a_folder_with_a_tree_a_program_and_bounce_rays_opens_whole() {
     let saved = desk.table("old/results.csv");
     let opened = raygauge::Results::open(&folder).unwrap();
     assert_eq!((saved.len(), opened.rows().len()), (12, 12));
-    for (saved, row) in saved.iter().zip(opened.rows()) {
+    for (saved, row) in saved.iter().zip_eq(opened.rows()) {
         let cells = serde_json::to_value(row).unwrap();
         for (column, cell) in saved {
             match &cells[column] {

@@ -3,6 +3,7 @@
 use std::process::Stdio;
 use std::time::Duration;
 
+use itertools::Itertools;
 use raygauge::Tracer;
 
 use super::*;
@@ -18,7 +19,7 @@ fn the_bunny_loses_the_known_shares_to_the_determinant() {
         "sweep --scene bunny.ply --epsilon 0,1e-7,1e-6,1e-5 --device cpu --no-timing --out out",
     );
     let rows = desk.table("out/results.csv");
-    for (row, share) in rows.iter().zip([0.0, 0.0022, 0.353, 0.9999]) {
+    for (row, share) in rows.iter().zip_eq([0.0, 0.0022, 0.353, 0.9999]) {
         assert!(
             (number(row, "rate_low")..=number(row, "rate_high")).contains(&share),
             "{row:?}"

@@ -1,5 +1,7 @@
 //! The driver's tree on real Vulkan. A device without ray-tracing pipelines leaves these out.
 
+use itertools::Itertools;
+
 use super::*;
 use crate::base::left_out::leave_out;
 use crate::judge::verdict::RayChunk;
@@ -27,7 +29,7 @@ fn judged(
     let chunk = RayChunk::new(&truth, rays, settings.query, settings.cull);
     let judged = JudgedChunk::trace(&chunk, tree, settings).unwrap();
     let verdicts = judged.judgements.iter().map(|judgement| judgement.verdict);
-    judged.hits.iter().copied().zip(verdicts).collect()
+    judged.hits.iter().copied().zip_eq(verdicts).collect()
 }
 
 /// At z = 0 and z = −1, facing up.

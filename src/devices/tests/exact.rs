@@ -1,5 +1,7 @@
 //! The `exact` kernel equals the truth.
 
+use itertools::Itertools;
+
 use super::hard_pairs::HardPairs;
 use super::*;
 use crate::base::words::Cause;
@@ -37,7 +39,11 @@ impl HardPairs {
             let corners = self.scene.corners(triangle as usize);
             (!is_right).then(|| format!("{ray:?} and {corners:?}: {found:?}, not {at:?}"))
         };
-        self.pairs.iter().zip(diagnoses).filter_map(check).collect()
+        self.pairs
+            .iter()
+            .zip_eq(diagnoses)
+            .filter_map(check)
+            .collect()
     }
 }
 
@@ -45,7 +51,7 @@ impl HardPairs {
 fn each_hard_pair_gets_the_true_answer_on_any_device_and_in_either_arithmetic() {
     let hard = HardPairs::new(0, 40_000);
     let mut device = test_device();
-    for (&cull, &arithmetic) in Cull::ALL.iter().zip(Arithmetic::ALL) {
+    for (&cull, &arithmetic) in Cull::ALL.iter().zip_eq(Arithmetic::ALL) {
         let settings = Settings {
             cull,
             arithmetic,
@@ -57,7 +63,7 @@ fn each_hard_pair_gets_the_true_answer_on_any_device_and_in_either_arithmetic() 
             assert_eq!(hard.wrong(diagnoses, cull).first(), None, "{settings:?}");
         }
         let is_same = |(a, b): (&Diagnosis, &Diagnosis)| a == b || a.cause.is_some();
-        assert!(arithmetic == Arithmetic::Native || found.iter().zip(&on_cpu).all(is_same));
+        assert!(arithmetic == Arithmetic::Native || found.iter().zip_eq(&on_cpu).all(is_same));
 
         let count =
             |counts: &dyn Fn(&Diagnosis) -> bool| found.iter().filter(|one| counts(one)).count();
@@ -106,7 +112,7 @@ fn the_closest_hit_is_the_true_one_in_every_loop_at_any_scale_and_offset() {
             let true_hits = Truth::new(&scene).hits(&rays, Cull::None).unwrap();
             let expected = trace(&mut cpu(), &scene, &rays, &exact());
             // The truth's own t is only within 2^-30, so it can round to the next f32.
-            for (hit, true_hit) in expected.iter().zip(&true_hits) {
+            for (hit, true_hit) in expected.iter().zip_eq(&true_hits) {
                 let near = true_hit.t.next_down()..=true_hit.t.next_up();
                 assert!(
                     hit.found() == true_hit.found() && near.contains(&hit.t),
@@ -213,7 +219,7 @@ fn a_shadow_ends_exactly_with_its_interval() {
     for (ray, hit) in rays
         .clone()
         .iter()
-        .zip(trace(&mut cpu(), &scene, &rays, &exact()))
+        .zip_eq(trace(&mut cpu(), &scene, &rays, &exact()))
     {
         rays.extend([hit.t.next_down(), hit.t, hit.t.next_up()].map(|end| ray.within(0.0, end)));
     }

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use itertools::Itertools;
+
 use super::*;
 use crate::devices::compute::layout::{Capacity, STORAGE_BUFFERS, TraceControl};
 use crate::devices::open::OpenTracer;
@@ -287,7 +289,7 @@ fn buffers_shrink_where_memory_is_short_and_grow_again() {
     assert!(
         records
             .iter()
-            .zip(&hits)
+            .zip_eq(&hits)
             .all(|(record, hit)| record.found == hit.found())
     );
 

@@ -1,6 +1,7 @@
 //! The `matrix` loop. A device without cooperative matrices leaves most of these out.
 
 use glam::Vec3;
+use itertools::Itertools;
 
 use super::*;
 use crate::base::left_out::leave_out;
@@ -125,7 +126,11 @@ fn differences_on_specks(device: &mut Device) -> usize {
     let expected = trace(&mut cpu(), &scene, &rays, &exact_in(Loop::Simple));
     assert!(expected.iter().filter(|hit| hit.found()).count() > 2000);
     let found = trace(device, &scene, &rays, &exact_in(Loop::Matrix));
-    found.iter().zip(&expected).filter(|(a, b)| a != b).count()
+    found
+        .iter()
+        .zip_eq(&expected)
+        .filter(|(a, b)| a != b)
+        .count()
 }
 
 #[test]

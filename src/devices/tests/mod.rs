@@ -1,5 +1,7 @@
 //! Our tracer on real Vulkan. Under test, any message of the validation layer is an error.
 
+use itertools::Itertools;
+
 use super::open::OpenTracer;
 use crate::geometry::scene::{Placement, SceneSource};
 use crate::judge::tally::Tally;
@@ -78,7 +80,7 @@ fn tally(device: &mut Device, scene: &Scene, rays: &[Ray], settings: &Settings) 
 #[track_caller]
 fn assert_same_bits(found: &[Hit], expected: &[Hit], context: impl std::fmt::Debug) {
     let differs = |(a, b): (&Hit, &Hit)| bytemuck::bytes_of(a) != bytemuck::bytes_of(b);
-    if let Some(ray) = found.iter().zip(expected).position(differs) {
+    if let Some(ray) = found.iter().zip_eq(expected).position(differs) {
         panic!(
             "ray {ray}: {:?}, not {:?}, with {context:?}",
             found[ray], expected[ray]

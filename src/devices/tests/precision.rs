@@ -1,5 +1,7 @@
 //! What the kernels get wrong, and what they must not.
 
+use itertools::Itertools;
+
 use super::*;
 use crate::base::words::{Cause, Verdict};
 use crate::system::test_files::with_file;
@@ -101,7 +103,7 @@ fn the_device_names_each_cause() {
     }
     let scene = placed("icosphere", 80, 1.0, 0.0);
     let mut rays = rays(&scene, &["inside"], 1000);
-    for (ray, hit) in rays.iter_mut().zip(
+    for (ray, hit) in rays.iter_mut().zip_eq(
         Truth::new(&scene)
             .hits(&super::rays(&scene, &["inside"], 1000), Cull::None)
             .unwrap(),

@@ -1,6 +1,7 @@
 //! The pre-test of `tuned` rejects nothing that its kernel accepts, not even a false hit.
 
 use glam::Vec3;
+use itertools::Itertools;
 
 use super::*;
 use crate::Kernel;
@@ -48,7 +49,8 @@ fn differences(device: &mut Device, kernel: &Kernel) -> usize {
             };
             trace(device, &scene, &rays, &settings)
         });
-        simple.iter().zip(&tuned).filter(|(a, b)| a != b).count()
+        assert!(!simple.is_empty());
+        simple.iter().zip_eq(&tuned).filter(|(a, b)| a != b).count()
     };
     hard_cases().map(of_case).sum()
 }
@@ -111,7 +113,7 @@ fn found_and_lost(arithmetic: Arithmetic, other: Loop) -> [usize; 2] {
             };
             trace(&mut device, &scene, &rays, &settings)
         });
-        for (_, tuned) in expected.iter().zip(tuned).filter(|(hit, _)| hit.found()) {
+        for (_, tuned) in expected.iter().zip_eq(tuned).filter(|(hit, _)| hit.found()) {
             found += 1;
             lost += usize::from(!tuned.found());
         }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec3;
+use itertools::Itertools;
 
 use super::*;
 use crate::geometry::scene::Triangle;
@@ -36,7 +37,7 @@ fn weights_rebuild_the_position_and_normals_face_the_ray() {
                 .iter()
                 .any(|record| record.found && record.material == material)
         }));
-        for (ray, record) in rays.iter().zip(&found) {
+        for (ray, record) in rays.iter().zip_eq(&found) {
             if !record.found {
                 assert_eq!(*record, HitRecord::default());
                 continue;

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::*;
 use crate::devices::compute::tuning::Tuning;
 use crate::vulkan::tests::oldest_adapter;
@@ -232,7 +234,7 @@ fn a_shadow_is_exactly_where_the_closest_hit_finds_something() {
     for (ray, hit) in rays
         .clone()
         .iter()
-        .zip(trace(&mut device, &scene, &rays, &strict()))
+        .zip_eq(trace(&mut device, &scene, &rays, &strict()))
     {
         rays.extend([
             ray.within(0.0, hit.t),

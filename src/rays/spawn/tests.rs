@@ -1,4 +1,5 @@
 use glam::Vec4;
+use itertools::Itertools;
 
 use super::*;
 use crate::base::floats::ulp;
@@ -51,7 +52,7 @@ fn landings(scene: &Scene, set: &str) -> Vec<(Ray, Hit, Landing)> {
     let mut cpu = CpuTracer::default();
     cpu.prepare(scene).unwrap();
     cpu.trace(&rays, &watertight(), &mut hits).unwrap();
-    let found = rays.into_iter().zip(hits).filter(|(_, hit)| hit.found());
+    let found = rays.into_iter().zip_eq(hits).filter(|(_, hit)| hit.found());
     let landed = found.map(|(ray, hit)| {
         (
             ray,
@@ -76,7 +77,8 @@ fn self_hits(
         let direction = (landing.normal + random.direction().as_vec3() * 0.99).normalize();
         (Ray::new((*origin).into(), direction.into()), hit.primitive)
     };
-    let pairs = Vec::from_iter(landed.iter().zip(origins).map(pair));
+    let pairs = Vec::from_iter(landed.iter().zip_eq(origins).map(pair));
+    assert!(!pairs.is_empty());
     device.prepare(scene).unwrap();
     let tests = device.diagnose(&pairs, &watertight()).unwrap();
     tests.iter().filter(|test| test.cause.is_none()).count()
@@ -118,7 +120,7 @@ fn the_glsl_in_the_manual_does_what_the_rays_do() {
                 .map(|each| each.map(|point| Vec3::from_slice(&point))),
         );
         assert!(answers.len() > 1000);
-        for ((ray, hit, landing), &[point, normal, ulps, bound]) in landed.iter().zip(&answers) {
+        for ((ray, hit, landing), &[point, normal, ulps, bound]) in landed.iter().zip_eq(&answers) {
             // A device may fuse o + t d, so the other methods are compared from its own point.
             let slack = 2.0 * ulp(f64::from(largest(ray.origin) + hit.t)) as f32;
             assert!(point.abs_diff_eq(landing.point, slack));
@@ -181,7 +183,7 @@ fn no_method_fails_where_f32_has_no_normal() {
     let answers: Vec<[[f32; 4]; 3]> =
         run_shader::<[[f32; 4]; 4], _>(&(manual() + CALLER), &questions);
 
-    for (corners @ [a, b, c], answer) in triangles.into_iter().zip(answers) {
+    for (corners @ [a, b, c], answer) in triangles.into_iter().zip_eq(answers) {
         let [normal, bound, off_centre] = answer.map(|point| Vec3::from_slice(&point));
         let hit = Hit::new(0, 0.0, 0.25, 0.25);
         let landing = Landing::of(
