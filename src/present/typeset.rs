@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use exoquant::{Color, convert_to_indexed, ditherer, optimizer};
+use quantizr::{Image, QuantizeResult};
 use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg::{Options, Tree, fontdb};
 
@@ -45,37 +45,33 @@ pub fn rasterise(tree: &Tree, zoom: f32) -> Result<Pixmap> {
     Ok(pixels)
 }
 
-type Encoded = std::result::Result<Vec<u8>, png::EncodingError>;
-
-fn colours(pixels: &Pixmap) -> impl Iterator<Item = [u8; 3]> {
-    pixels
-        .pixels()
-        .iter()
-        .map(|pixel| [pixel.red(), pixel.green(), pixel.blue()])
-}
+type Encoded = std::result::Result<Vec<u8>, Box<dyn std::error::Error>>;
 
 /// An opaque picture as a PNG file, with every pixel as it is.
 pub fn exact_png(pixels: &Pixmap) -> Encoded {
-    encode(pixels, colours(pixels).flatten().collect(), |encoder| {
+    let colours = pixels.data().chunks(4).flat_map(|pixel| &pixel[..3]);
+    encode(pixels, colours.copied().collect(), |encoder| {
         encoder.set_color(png::ColorType::Rgb);
         encoder.set_filter(png::FilterType::Paeth);
     })
 }
 
-/// A drawing as a PNG file of 256 colours, at under half the size.
+/// An opaque drawing as a PNG file of 256 colours, at under half the size. Only the blends at the
+/// edges of letters and lines change.
 pub fn palette_png(pixels: &Pixmap) -> Encoded {
-    let opaque = |[red, green, blue]: [u8; 3]| Color::new(red, green, blue, u8::MAX);
-    let all = Vec::from_iter(colours(pixels).map(opaque));
-    let width = pixels.width() as usize;
-    let (palette, data) = convert_to_indexed(&all, width, 256, &optimizer::None, &ditherer::None);
-    let palette = Vec::from_iter(
-        palette
-            .iter()
-            .flat_map(|colour| [colour.r, colour.g, colour.b]),
-    );
+    let image = Image::new(
+        pixels.data(),
+        pixels.width() as usize,
+        pixels.height() as usize,
+    )?;
+    let mut quantised = QuantizeResult::quantize(&image, &quantizr::Options::default());
+    let mut data = vec![0; pixels.pixels().len()];
+    quantised.set_dithering_level(0.0)?;
+    quantised.remap_image(&image, &mut data)?;
+    let palette = quantised.get_palette().entries;
     encode(pixels, data, |encoder| {
         encoder.set_color(png::ColorType::Indexed);
-        encoder.set_palette(palette);
+        encoder.set_palette(palette.map(|entry| [entry.r, entry.g, entry.b]).concat());
         encoder.set_filter(png::FilterType::NoFilter);
     })
 }

@@ -43,6 +43,10 @@ pub fn line(rows: &[&Row], conditions: &Conditions) -> Option<String> {
 /// On the method that is safe in the most rows of a chart.
 pub fn title(chart: &Selection) -> Option<String> {
     let along = Vec::from_iter(chart.request.along.iter().copied().filter(is_quantity));
+    if !chart.rows.any(is_safe) {
+        let axis = along.iter().min_by_key(|axis| **axis != BIAS)?.label;
+        return Some(format!("no {axis} here surely avoids both acne and leaks"));
+    }
     let methods = group(&chart.rows, &axes_except(&along));
     let rows = methods
         .iter()
@@ -52,6 +56,15 @@ pub fn title(chart: &Selection) -> Option<String> {
     let setting = chart.setting(rows[0], &[&along[..], &[SPAWN, BIAS]].concat());
     let end = method.end().filter(|_| methods.len() == 1);
     end.or_else(|| method.claim(&setting))
+}
+
+/// For rows of which none is safe. More rays might still clear one that is close to the limit.
+fn surely(rows: &[&Row]) -> &'static str {
+    let is_settled = |row: &Row| SpawnOutcome::of(row).is_some_and(SpawnOutcome::is_surely_unsafe);
+    match rows.any(|row| !is_settled(row)) {
+        true => " surely",
+        false => "",
+    }
 }
 
 impl<'a> Method<'a> {
@@ -94,14 +107,7 @@ impl<'a> Method<'a> {
     }
 
     fn claim(&self, setting: &str) -> Option<String> {
-        // More rays might still clear a row that is close to the limit.
-        let is_unsettled =
-            |row: &Row| !SpawnOutcome::of(row).is_some_and(SpawnOutcome::is_surely_unsafe);
-        let surely = if self.rows.any(is_unsettled) {
-            " surely"
-        } else {
-            ""
-        };
+        let surely = surely(self.rows);
         let first = self.rows[0];
         let has_biases = BIAS.varies(self.rows);
         let ends = self.open().next().zip(self.open().next_back());
@@ -148,9 +154,10 @@ impl<'a> Method<'a> {
             true => ", on either side of the origin",
             false => "",
         };
+        let surely = surely(&closed.concat());
+        let place = self.at(first);
         Some(format!(
-            "None of these biases is safe{} or beyond{sides}",
-            self.at(first)
+            "None of these biases is{surely} safe{place} or beyond{sides}"
         ))
     }
 

@@ -36,11 +36,10 @@ impl Notation {
     pub fn stretch(self, axis: Column, [first, last]: [&Row; 2]) -> String {
         match first.row == last.row {
             true => format!("at {}", self.at(axis, first)),
-            false => format!(
-                "from {} to {}",
-                self.at(axis, first),
-                self.value(axis, last)
-            ),
+            false => {
+                let ends = [first, last].map(|row| self.value(axis, row));
+                format!("from {}", axis.phrase(&ends.join(" to ")))
+            }
         }
     }
 

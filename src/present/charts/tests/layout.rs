@@ -139,3 +139,22 @@ fn the_courses_epsilon_is_in_colour_and_its_rejected_side_is_shaded() {
     let [left, right] = shading.unwrap();
     assert!(left < right && Some(right) == threshold);
 }
+
+#[test]
+fn a_png_keeps_the_exact_colours_of_the_ground_and_of_each_line() {
+    let chart = chart("x = 'triangles'\ny = 'time_ms'", speeds());
+    let folder = tempfile::tempdir().unwrap();
+    chart.save(folder.path()).unwrap();
+    let file = folder.path().join(format!("charts/{}.png", chart.name));
+    let png = png::Decoder::new(std::fs::File::open(file).unwrap());
+    let entries = png.read_info().unwrap().info().palette.clone().unwrap();
+    let palette = Theme::Paper.palette();
+    let lines = ["tuned", "simple", "screened"].map(|name| row().in_loop(name));
+    let lines = lines
+        .iter()
+        .map(|row| palette.look_of(row, false).unwrap().colour);
+    for colour in lines.chain([palette.ground]) {
+        let exact = [colour.0, colour.1, colour.2];
+        assert!(entries.chunks(3).any(|entry| entry == exact), "{colour:?}");
+    }
+}
