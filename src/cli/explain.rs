@@ -6,9 +6,9 @@ use clap::{ArgGroup, Args};
 
 use super::flags::{AxisFlags, CameraFlags, ProgramFlags};
 use super::render::ignored_by_pixels;
+use super::say;
 use super::unused::{ignored_kernel, refusal};
-use super::witness::no_such_triangle;
-use super::{say, say_table};
+use super::witness::check_triangle;
 use crate::base::error::{invalid, name_of};
 use crate::base::listener::Listener;
 use crate::base::{Error, Result};
@@ -17,7 +17,6 @@ use crate::commands::explain::{ChosenRay, Explanation};
 use crate::commands::judge::GivenHits;
 use crate::commands::render::Film;
 use crate::devices::open::OpenTracer;
-use crate::geometry::scene::Scene;
 use crate::plan::axes::{Axis, Configuration};
 use crate::plan::axis::Level;
 use crate::tracer::interface::answerer;
@@ -95,92 +94,55 @@ impl ExplainFlags {
         }
         let timeout = self.programs.get_ready(&[&axes])?;
         let scenes = &mut SceneCache::new(listener);
-        let scene = values.workload().scene;
-        let truth = scenes.truth(&scene)?;
-        let count = truth.scene().triangles.len();
-        if let Some(triangle) = self.triangle.filter(|&triangle| triangle >= count) {
-            return Err(no_such_triangle(triangle, count));
-        }
-        let settings = &values.settings();
         let workload = &values.workload();
+        let truth = scenes.truth(&workload.scene)?;
+        self.triangle
+            .map_or(Ok(()), |triangle| check_triangle(triangle, truth.scene()))?;
+        let settings = &values.settings();
         let given;
-        let (heading, explanation) = match &self.hits {
-            Some(path) => {
-                given = GivenHits::read(path, workload, scenes)?;
-                let number = self
-                    .ray
-                    .map_or_else(|| worst_ray(&given, scenes, path), Ok)?;
-                let ray = scenes.rays(workload)?.nth(number)?;
-                let explanation = Explanation::of_file(&given, (number, ray), settings)?;
-                (
-                    format!("Ray {number}, as {} answers it", name_of(path)),
-                    explanation,
-                )
+        let explanation = if let Some(path) = &self.hits {
+            given = GivenHits::read(path, workload, scenes)?;
+            let number = self
+                .ray
+                .map_or_else(|| worst_ray(&given, scenes, path), Ok)?;
+            let ray = scenes.rays(workload)?.nth(number)?;
+            let explanation = Explanation::of_file(&given, number, ray, settings)?;
+            say(format!("Ray {number}, as {} answers it", name_of(path)))?;
+            explanation
+        } else {
+            let mut open = values.open_tracer(timeout, listener)?;
+            if let Some(then) = &saved.program
+                && let Some(now) = open.program()?
+                && !then.hashes().eq(now.hashes())
+            {
+                let note = "this is not the build of the program that the row was measured with.";
+                listener.note(note.into());
             }
-            None => {
-                let mut open = values.open_tracer(timeout, listener)?;
-                if let Some(then) = &saved.program
-                    && let Some(now) = open.program()?
-                    && !then.hashes().eq(now.hashes())
-                {
-                    listener.note(
-                        "this is not the build of the program that the row was measured with."
-                            .into(),
-                    );
-                }
-                scenes.prepare(&scene, open.tracer())?;
-                let (name, rays) =
-                    self.chosen_rays(&values, open.as_mut(), scenes, saved.worst_ray)?;
-                let explained = rays
-                    .into_iter()
-                    .map(|ray| Explanation::of_tracer(open.as_mut(), &truth, ray, settings));
-                let explained = explained.collect::<Result<Vec<_>>>()?.into_iter();
-                let explanation = explained.min_by_key(|story| !story.is_flawed()).ok_or_else(|| {
-                    invalid!("that pixel sends no shadow ray, because it shows nothing that faces a light; \
-                         leave out --spawn and --bias to explain the camera's ray")
-                })?;
-                (
-                    format!("{name}, with {}", answerer(open.tracer(), settings)),
-                    explanation,
+            scenes.prepare(&workload.scene, open.tracer())?;
+            let (name, rays) = self.chosen_rays(&values, open.as_mut(), scenes, saved.worst_ray)?;
+            let tracer = open.tracer();
+            let explain = |ray| Explanation::of_tracer(tracer, &truth, ray, settings);
+            let explained: Vec<_> = rays.into_iter().map(explain).collect::<Result<_>>()?;
+            let explanation = explained.into_iter().min_by_key(|story| !story.is_flawed());
+            let explanation = explanation.ok_or_else(|| {
+                invalid!(
+                    "that pixel sends no shadow ray, because it shows nothing that faces a light; \
+                    leave out --spawn and --bias to explain the camera's ray"
                 )
-            }
+            })?;
+            say(format!("{name}, with {}", answerer(tracer, settings)))?;
+            explanation
         };
-
-        say(heading)?;
-        say_table(&explanation.overview())?;
-        let spawn_step = values
-            .protection()
-            .and_then(|protection| explanation.spawn_step(protection));
-        for (heading, table) in spawn_step.into_iter().chain(explanation.steps()) {
-            say(format!("\n{heading}"))?;
-            say_table(&table)?;
+        say(explanation.story(values.protection()))?;
+        if is_worked {
+            say(format!("\n{}", explanation.worked_examples(self.triangle)))?;
         }
-        say(format!("\n{}", explanation.conclusion()))?;
-        self.say_worked_examples(&explanation, truth.scene())?;
         let Some(name) = &self.save else {
             return Ok(());
         };
         let inputs = Vec::from_iter(axes.input_files()?.into_iter().chain(self.hits.clone()));
         let command = explanation.save(name, &values, &inputs)?;
         say(format!("\nTo reproduce it:\n  {command}"))
-    }
-
-    fn say_worked_examples(&self, explanation: &Explanation, scene: &Scene) -> Result<()> {
-        let examples = match self.triangle {
-            Some(triangle) => {
-                Vec::from_iter(explanation.worked(scene.first_triangle() + triangle as u32))
-            }
-            None if self.worked => explanation.worked_examples(),
-            None => return Ok(()),
-        };
-        if examples.is_empty() {
-            return say("\nThis ray meets no triangle. Name one to work through with --triangle.");
-        }
-        examples.iter().try_for_each(|example| {
-            say(format!("\n{}", example.heading))?;
-            say_table(&example.table)?;
-            say(&example.outcome)
-        })
     }
 
     /// What to call the ray that the flags name, and that ray. A pixel may have several shadow rays.
@@ -192,36 +154,36 @@ impl ExplainFlags {
         worst: Option<u64>,
     ) -> Result<(String, Vec<ChosenRay>)> {
         let workload = &values.workload();
+        let Some([x, y]) = self.pixel else {
+            let no_ray = || invalid!("row {} has no wrong ray; name one with --ray", self.row);
+            let number = self.ray.or(worst).ok_or_else(no_ray)?;
+            let ray = scenes.rays(workload)?.nth(number)?;
+            return Ok((format!("Ray {number}"), vec![ray]));
+        };
         let picture = self.camera.picture();
-        match (self.pixel, self.ray.or(worst), picture.size) {
-            (Some([x, y]), _, [width, height]) if x >= width || y >= height => Err(invalid!(
+        let [width, height] = picture.size;
+        if x >= width || y >= height {
+            return Err(invalid!(
                 "there is no pixel {x},{y} in an image of {width}x{height}, counted from 0"
-            )),
-            (Some([x, y]), ..) => {
-                let truth = scenes.truth(&workload.scene)?;
-                let film = Film::new(truth.scene(), workload, &picture)?;
-                if !values.rays.is_bounce() {
-                    return Ok((format!("Pixel {x},{y}"), vec![(film.ray([x, y]), None)]));
-                }
-                let rays = film.shadow_rays([x, y], open, &truth, values)?.into_iter();
-                let rays = rays.map(|(ray, departure)| (ray, Some(departure)));
-                Ok((format!("The shadow ray of pixel {x},{y}"), rays.collect()))
-            }
-            (None, Some(number), _) => Ok((
-                format!("Ray {number}"),
-                vec![scenes.rays(workload)?.nth(number)?],
-            )),
-            (None, None, _) => Err(invalid!(
-                "row {} has no wrong ray; name one with --ray",
-                self.row
-            )),
+            ));
         }
+        let truth = scenes.truth(&workload.scene)?;
+        let film = Film::new(truth.scene(), workload, &picture)?;
+        if !values.rays.is_bounce() {
+            return Ok((format!("Pixel {x},{y}"), vec![(film.ray([x, y]), None)]));
+        }
+        let rays = film.shadow_rays([x, y], open, &truth, values)?.into_iter();
+        let rays = rays.map(|(ray, departure)| (ray, Some(departure)));
+        Ok((format!("The shadow ray of pixel {x},{y}"), rays.collect()))
     }
 }
 
+/// The worst wrong answer, or else the first ray with acne or a leak.
 fn worst_ray(given: &GivenHits, scenes: &mut SceneCache, path: &Path) -> Result<u64> {
-    let judged = given.judge_all(scenes, None)?;
-    let worst = judged.worst.first().map(|worst| worst.ray);
-    let worst = worst.or(judged.first_spawn_flaw);
+    let kept = given.judge_all(scenes, None)?.worst;
+    let worst = kept.iter().find(|ray| ray.1.severity().is_some());
+    let worst = worst
+        .or(kept.iter().find(|ray| ray.1.spawn.any()))
+        .map(|ray| ray.0);
     worst.ok_or_else(|| Error::in_file(path, "it has no wrong answer; name a ray with --ray"))
 }

@@ -10,8 +10,10 @@ use super::unused::{NoEffect, left_out, makes_no_difference, note_no_effect, ref
 use crate::base::Result;
 use crate::base::error::invalid;
 use crate::base::limits::LONGEST_WAIT;
+use crate::base::listener::Listener;
 use crate::commands::check::{Check, Rule};
 use crate::devices::named::NamedTracer;
+use crate::devices::open::OpenTracer;
 use crate::devices::outside::watch_interrupts;
 use crate::input::values::{number, size};
 use crate::plan::axes::{Axes, Axis, Configuration};
@@ -137,6 +139,11 @@ impl ProgramFlags {
             note_no_effect("--timeout", "no outside program runs");
         }
         Ok(self.timeout.unwrap_or(LONGEST_WAIT))
+    }
+
+    /// The first tracer of these axes.
+    pub fn open(&self, axes: &Axes, listener: &Listener) -> Result<Box<dyn OpenTracer>> {
+        axes.first().open_tracer(self.get_ready(&[axes])?, listener)
     }
 }
 

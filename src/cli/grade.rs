@@ -68,7 +68,7 @@ impl GradeFlags {
         let axes = self.axes.axes()?;
         let values = axes.single("grade")?;
         self.axes.check_used(&[&axes], |_| None)?;
-        let mut open = values.open_tracer(self.programs.get_ready(&[&axes])?, listener)?;
+        let mut open = self.programs.open(&axes, listener)?;
         let mut grader = Grader::new(open.tracer(), &values.settings())
             .waive(&self.waive)?
             .all_faults(self.all_faults);

@@ -3,20 +3,26 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::flags::{AxisFlags, AxisUser, CheckFlags};
 use super::terminal::tell;
 use super::unused::{NoEffect, ignored_kernel};
-use super::{say, say_json, say_table};
+use super::{say, say_json};
 use crate::base::listener::Listener;
 use crate::base::numbers::short;
 use crate::base::{Error, Result};
 use crate::commands::check::blind_spot;
-use crate::commands::judge::{GivenHits, JudgedFile, WrongRay};
+use crate::commands::judge::{GivenHits, WrongRay};
+use crate::commands::summary::summary;
+use crate::commands::text_table::aligned;
+use crate::geometry::scene::Scene;
 use crate::input::hits_file::FileHit;
+use crate::judge::tally::Tally;
 use crate::plan::axes::Axis;
 use crate::plan::axis::Level;
+use crate::results::row::Row;
 use crate::system::files::check_not_inputs;
 use crate::workload::scene_cache::SceneCache;
 
@@ -54,25 +60,29 @@ impl JudgeFlags {
         let values = axes.single("judge")?;
         self.axes
             .check_used(&[&axes], |axis| ignored_kernel(axis, &axes))?;
-        let check = self.check.asked();
-        check_not_inputs(
-            self.out.iter(),
-            &[axes.input_files()?, vec![self.hits.clone()]].concat(),
-        )?;
+
+        let inputs = [axes.input_files()?, vec![self.hits.clone()]].concat();
+        check_not_inputs(self.out.iter(), &inputs)?;
         let workload = values.workload();
         let scenes = &mut SceneCache::new(listener);
-        let judged = GivenHits::read(&self.hits, &workload, scenes)?
-            .judge_all(scenes, self.out.as_deref())?;
-
-        let blind_spot = blind_spot(&judged.row);
-        let failure = check.and_then(|check| check.failure(&judged.row));
+        let given = GivenHits::read(&self.hits, &workload, scenes)?;
+        let tally = given.judge_all(scenes, self.out.as_deref())?;
+        let worst = given.worst_rays(&tally, scenes)?;
+        let scene = given.truth().scene();
+        let row = Row::of_scene(scene).with_tally(&tally);
+        let failure = self.check.asked().and_then(|check| check.failure(&row));
         if self.json {
-            say_json(&as_json(&judged, &blind_spot, &failure))?;
+            say_json(&as_json(scene, &tally, &worst, &failure))?;
         } else {
-            say(format!("In {}: {}", values.scene.label(), judged.summary))?;
-            say_worst(&judged.worst)?;
+            say(format!(
+                "In {}: {}",
+                values.scene.label(),
+                summary(&tally, scene)
+            ))?;
+            say_worst(&worst)?;
         }
-        if let Some(warning) = blind_spot.filter(|warning| Some(warning) != failure.as_ref()) {
+        if let Some(warning) = blind_spot(&row).filter(|warning| Some(warning) != failure.as_ref())
+        {
             tell!("warning: {warning}");
         }
         failure.map_or(Ok(()), |failure| Err(Error::Failed(failure)))
@@ -80,10 +90,11 @@ impl JudgeFlags {
 }
 
 /// The counts and errors have the names of their columns in `results.csv`.
-fn as_json(judged: &JudgedFile, warning: &Option<String>, failure: &Option<String>) -> Value {
-    let row = &judged.row;
+fn as_json(scene: &Scene, tally: &Tally, worst: &[WrongRay], failure: &Option<String>) -> Value {
+    let row = Row::of_scene(scene).with_tally(tally);
+    let warnings = [blind_spot(&row), tally.weights_warning().map(String::from)];
     json!({
-        "precision": judged.precision,
+        "precision": scene.unrounded.as_ref().map_or("f32", |_| "f64"),
         "ray_count": row.ray_count,
         "true_hits": row.true_hits,
         "faults": row.faults,
@@ -110,9 +121,9 @@ fn as_json(judged: &JudgedFile, warning: &Option<String>, failure: &Option<Strin
         "leaks": row.leaks,
         "collapsed": row.collapsed,
         "degenerate": row.degenerate,
-        "diagnosis": judged.suspects,
-        "worst_rays": judged.worst,
-        "warnings": Vec::from_iter(warning.as_deref().into_iter().chain(judged.warning)),
+        "diagnosis": tally.evidence.suspects(),
+        "worst_rays": worst,
+        "warnings": Vec::from_iter(warnings.iter().flatten()),
         "failures": failure.as_slice(),
     })
 }
@@ -124,19 +135,18 @@ fn say_worst(worst: &[WrongRay]) -> Result<()> {
     let header = [
         "ray", "severity", "verdict", "your hit", "true hit", "clues",
     ];
-    let table = [header.map(String::from).into()]
-        .into_iter()
-        .chain(worst.iter().map(cells));
+    let mut table = vec![header.map(String::from)];
+    table.extend(worst.iter().map(cells));
     say("The worst rays, which `explain --hits` can follow:")?;
-    say_table(&Vec::from_iter(table))
+    say(aligned(&table))
 }
 
-fn cells(ray: &WrongRay) -> Vec<String> {
+fn cells(ray: &WrongRay) -> [String; 6] {
     let place = |(primitive, t): (u32, f64)| format!("{primitive} at t = {t:.8e}");
     let margin = ray
         .margin_ulps
         .map(|margin| format!(" ({} ULPs)", short(margin.into())));
-    vec![
+    [
         ray.ray.to_string(),
         format!("{}{}", ray.severity, margin.unwrap_or_default()),
         ray.verdict.to_string(),
@@ -148,6 +158,6 @@ fn cells(ray: &WrongRay) -> Vec<String> {
         ray.true_primitive
             .zip(ray.true_t)
             .map_or("none".into(), place),
-        Vec::from_iter(ray.clues.iter().map(|clue| clue.word())).join(", "),
+        ray.clues.iter().map(|clue| clue.word()).join(", "),
     ]
 }

@@ -14,7 +14,7 @@ mod trace;
 mod unused;
 mod witness;
 
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -110,24 +110,6 @@ fn say_json(value: &impl serde::Serialize) -> Result<()> {
     say(serde_json::to_string_pretty(value).map_err(Error::writing(standard_output()))?)
 }
 
-/// Prints cells in aligned columns.
-fn say_table(rows: &[Vec<String>]) -> Result<()> {
-    let width = |column: usize| {
-        rows.iter()
-            .filter_map(|row| row.get(column))
-            .map(|cell| cell.chars().count())
-            .max()
-    };
-    let widths = Vec::from_iter((0..).map_while(width));
-    rows.iter().try_for_each(|row| {
-        say(String::from_iter(
-            row.iter()
-                .zip(&widths)
-                .map(|(cell, width)| format!("  {cell:<width$}")),
-        ))
-    })
-}
-
 /// Runs the `raygauge` command with this process's arguments.
 pub fn main() -> ExitCode {
     let listener = &terminal::listener();
@@ -148,20 +130,17 @@ pub fn main() -> ExitCode {
         Command::Devices { json } => devices::run(json, listener),
         Command::Template => say(kernels::TEMPLATE),
     };
-    let Err(error) = outcome else {
-        return ExitCode::SUCCESS;
-    };
-    if !matches!(&error, Error::Write { source, .. } if source.kind() == std::io::ErrorKind::BrokenPipe)
-    {
+    outcome.map_or_else(fail, |()| ExitCode::SUCCESS)
+}
+
+fn fail(error: Error) -> ExitCode {
+    if !matches!(&error, Error::Write { source, .. } if source.kind() == ErrorKind::BrokenPipe) {
         tell!("error: {error}");
     }
-    ExitCode::from(
-        if matches!(error, Error::Input(_) | Error::Unsupported(_)) {
-            2
-        } else {
-            1
-        },
-    )
+    match error {
+        Error::Input(_) | Error::Unsupported(_) => ExitCode::from(2),
+        _ => ExitCode::FAILURE,
+    }
 }
 
 fn inspect(path: &Path, json: bool, listener: &Listener) -> Result<()> {

@@ -7,8 +7,9 @@ use clap::Args;
 use super::flags::{AxisFlags, AxisUser, CameraFlags, ProgramFlags};
 use super::say;
 use super::unused::NoEffect;
+use crate::base::Result;
 use crate::base::listener::Listener;
-use crate::base::{Error, Result};
+use crate::commands::export::check_format;
 use crate::commands::render::render;
 use crate::plan::axes::Axis;
 use crate::plan::image::{Picture, SheetGrid, View, stride};
@@ -68,16 +69,7 @@ pub fn ignored_by_pixels<C: AxisUser>(axis: Axis, flags: &AxisFlags<C>) -> NoEff
 
 impl RenderFlags {
     pub fn run(self, listener: &Listener) -> Result<()> {
-        if !self
-            .out
-            .extension()
-            .is_some_and(|extension| extension.eq_ignore_ascii_case("png"))
-        {
-            return Err(Error::in_file(
-                &self.out,
-                "`render` writes PNG, so the name must end in .png",
-            ));
-        }
+        check_format(&self.out, "`render`", "png")?;
         let has_shadows = matches!(self.view, View::Shaded | View::Errors);
         let axes = self.axes.axes()?.bouncing_if(|axis| self.axes.has(axis));
         self.axes.check_used(&[&axes], |axis| match axis {
@@ -92,14 +84,11 @@ impl RenderFlags {
             ..self.camera.picture()
         };
         SheetGrid::of(&axes, picture.size)?;
-        let mut open = axes
-            .first()
-            .open_tracer(self.programs.get_ready(&[&axes])?, listener)?;
+        let mut open = self.programs.open(&axes, listener)?;
         self.stride
             .map_or(Ok(()), |stride| open.set_vertex_stride(stride))?;
-        render(open.as_mut(), &axes, &picture, &self.out, listener)?
-            .iter()
-            .try_for_each(say)?;
+        let notes = render(open.as_mut(), &axes, &picture, &self.out, listener)?;
+        notes.iter().try_for_each(say)?;
         say(format!("Image: {}", self.out.display()))
     }
 }

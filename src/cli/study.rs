@@ -6,14 +6,15 @@ use std::time::Duration;
 use clap::Args;
 
 use super::flags::{AxisFlags, CheckFlags, ProgramFlags, StyleFlags};
+use super::say;
 use super::terminal::tell;
 use super::unused::{left_out, note_no_effect};
-use super::{say, say_table};
 use crate::base::error::invalid;
 use crate::base::listener::Listener;
 use crate::base::numbers::precise;
 use crate::base::{Error, Result};
 use crate::commands::study::{PreparedStudy, Study};
+use crate::commands::text_table::aligned;
 use crate::devices::named::NamedTracer;
 use crate::input::values::number;
 use crate::plan::axes::{Axes, Axis};
@@ -91,7 +92,9 @@ impl RunFlags {
                     Study::load(name)?.experiment.question,
                 ])
             };
-            return say_table(&SHIPPED.iter().map(row).collect::<Result<Vec<_>>>()?);
+            return say(aligned(
+                &SHIPPED.iter().map(row).collect::<Result<Vec<_>>>()?,
+            ));
         }
         // A mistake in the last file should not show only after the first has run all night.
         let studies = self.experiments.iter().map(|name| self.load(name));
@@ -211,7 +214,7 @@ impl SweepFlags {
             if let Err(too_large) = prepared.check_memory() {
                 tell!("warning: the run would be refused: {too_large}");
             }
-            say_table(&plan_table(prepared.planned_rows()))?;
+            say(aligned(&plan_table(prepared.planned_rows())))?;
             return say(format!(
                 "{}, into {}",
                 prepared.forecast(),

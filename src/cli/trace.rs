@@ -13,7 +13,7 @@ use crate::base::error::invalid;
 use crate::base::listener::Listener;
 use crate::base::numbers::counted;
 use crate::commands::export::{save_scene, write_rays};
-use crate::commands::trace::{ReadyTrace, RowOutput};
+use crate::commands::trace::{RowOutput, trace};
 use crate::geometry::scene::Scene;
 use crate::plan::axes::{Axes, Axis, Configuration};
 use crate::plan::axis::Level;
@@ -61,13 +61,17 @@ impl TraceFlags {
         let axes = self.axes.axes()?;
         self.axes.check_used(&[&axes], |_| None)?;
         let values = self.rows.values("trace", &axes)?;
-        let timeout = self.programs.get_ready(&[&axes])?;
-        let mut trace = ReadyTrace::new(&values, timeout, listener)?;
-        if self.rows.save_scene.is_some() {
-            trace.order = VertexOrder::AsTraced;
-        }
-        self.rows.save(trace.scene())?;
-        self.rows.write(|out| trace.run(out))
+        let mut open = self.programs.open(&axes, listener)?;
+        let scenes = &mut SceneCache::new(listener);
+        let truth = scenes.prepare(&values.workload().scene, open.tracer())?;
+        self.rows.save(truth.scene())?;
+        // Rows that go with a saved copy of the scene follow that copy.
+        let order = match self.rows.save_scene {
+            Some(_) => VertexOrder::AsTraced,
+            None => VertexOrder::OfFile,
+        };
+        self.rows
+            .write(|out| trace(open.tracer(), scenes, &values, (out, order)))
     }
 }
 
@@ -89,7 +93,7 @@ impl RayRowFlags {
     fn values(&self, command: &str, axes: &Axes) -> Result<Configuration> {
         let values = axes.single(command)?;
         check_not_inputs(
-            [&self.out, &self.save_scene].into_iter().flatten(),
+            self.out.iter().chain(&self.save_scene),
             &axes.input_files()?,
         )?;
         self.check_outputs_differ().map(|()| values)

@@ -3,14 +3,16 @@
 use clap::Args;
 
 use super::flags::{AxisFlags, AxisUser};
+use super::say;
 use super::unused::NoEffect;
-use super::{say, say_table};
 use crate::base::error::invalid;
 use crate::base::listener::Listener;
 use crate::base::{Error, Result};
+use crate::commands::text_table::aligned;
 use crate::devices::compute::{Fetch, FetchComparison};
 use crate::devices::device::Device;
 use crate::devices::open::OpenTracer;
+use crate::geometry::scene::Scene;
 use crate::plan::axes::Axis;
 use crate::plan::axis::Level;
 use crate::plan::image::stride;
@@ -47,18 +49,16 @@ impl WitnessFlags {
         let values = axes.single("witness")?;
         self.axes.check_used(&[&axes], |_| None)?;
         let truth = SceneCache::new(listener).truth(&values.workload().scene)?;
+        check_triangle(self.triangle, truth.scene())?;
         let count = truth.scene().triangles.len();
-        if self.triangle >= count {
-            return Err(no_such_triangle(self.triangle, count));
-        }
         let mut device = Device::open_with(&values.device, listener)?;
         device.set_vertex_stride(self.stride)?;
         device.prepare(truth.scene())?;
         let comparisons =
             device.witness(&Vec::from_iter(self.triangle..count.min(self.triangle + 2)))?;
-        comparisons
-            .iter()
-            .try_for_each(|comparison| self.describe(comparison))?;
+        for comparison in &comparisons {
+            say(self.describe(comparison))?;
+        }
         if comparisons.iter().all(FetchComparison::agrees) {
             return say(format!(
                 "The shader on {} fetched exactly what the host sent.",
@@ -75,28 +75,19 @@ impl WitnessFlags {
         )))
     }
 
-    fn describe(&self, comparison: &FetchComparison) -> Result<()> {
-        let FetchComparison {
-            triangle,
-            page,
-            record_offset,
-            sent,
-            fetched,
-        } = comparison;
+    fn describe(&self, comparison: &FetchComparison) -> String {
+        let FetchComparison { sent, fetched, .. } = comparison;
         let mark = |agrees: bool| if agrees { "same" } else { "DIFFERENT" }.to_owned();
-        let record = |fetch: &Fetch| {
+        let record = |Fetch { record, .. }: &Fetch| {
+            let byte = comparison.record_offset;
             format!(
-                "byte {record_offset}: {:?}, material {}",
-                fetch.record.indices, fetch.record.material
+                "byte {byte}: {:?}, material {}",
+                record.indices, record.material
             )
         };
         let mut table = vec![
-            vec![
-                String::new(),
-                "the host sent".into(),
-                "the shader fetched".into(),
-            ],
-            vec![
+            ["", "the host sent", "the shader fetched", ""].map(String::from),
+            [
                 "record".into(),
                 record(sent),
                 record(fetched),
@@ -107,21 +98,24 @@ impl WitnessFlags {
             let vertex = |fetch: &Fetch, byte: usize| {
                 format!("byte {byte}: {:?}", fetch.positions[corner].to_array())
             };
-            table.push(vec![
+            let read_at = FetchComparison::read_offset(fetched.record.indices[corner]);
+            table.push([
                 name.into(),
                 vertex(sent, sent.record.indices[corner] as usize * self.stride),
-                vertex(
-                    fetched,
-                    FetchComparison::read_offset(fetched.record.indices[corner]),
-                ),
+                vertex(fetched, read_at),
                 mark(comparison.corner_agrees(corner)),
             ]);
         }
-        say(format!("Triangle {triangle}, in page {page}"))?;
-        say_table(&table)
+        let FetchComparison { triangle, page, .. } = comparison;
+        format!("Triangle {triangle}, in page {page}\n{}", aligned(&table))
     }
 }
 
-pub fn no_such_triangle(triangle: usize, count: usize) -> Error {
-    invalid!("there is no triangle {triangle}: the {count} triangles are numbered from 0")
+pub fn check_triangle(triangle: usize, scene: &Scene) -> Result<()> {
+    match scene.triangles.len() {
+        count if triangle < count => Ok(()),
+        count => Err(invalid!(
+            "there is no triangle {triangle}: the {count} triangles are numbered from 0"
+        )),
+    }
 }

@@ -13,16 +13,21 @@ pub fn save_scene(scene: &Scene, path: &Path) -> Result<()> {
         let cause = "--save-scene writes an OBJ file, which cannot hold spheres and planes";
         return Err(Error::Input(cause.into()));
     }
-    if !path
-        .extension()
-        .is_some_and(|extension| extension.eq_ignore_ascii_case("obj"))
-    {
-        return Err(Error::in_file(
-            path,
-            "--save-scene writes OBJ, so the name must end in .obj",
-        ));
-    }
+    check_format(path, "--save-scene", "obj")?;
     written::write_scene(scene, path)
+}
+
+/// Refuses a name that promises another format than the one that `writer` writes.
+pub fn check_format(path: &Path, writer: &str, extension: &str) -> Result<()> {
+    if path
+        .extension()
+        .is_some_and(|own| own.eq_ignore_ascii_case(extension))
+    {
+        return Ok(());
+    }
+    let format = extension.to_uppercase();
+    let cause = format!("{writer} writes {format}, so the name must end in .{extension}");
+    Err(Error::in_file(path, cause))
 }
 
 /// Writes a ray file with no answers in it, and gives the number of its rays.

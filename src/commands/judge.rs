@@ -6,7 +6,6 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::check::blind_spot;
-use super::summary::summary;
 use super::trace::{CHUNK_RAYS, RowOutput, judge_every_ray};
 use crate::base::error::invalid;
 use crate::base::numbers::round;
@@ -17,7 +16,7 @@ use crate::geometry::ray::{Hit, Ray, WideRay};
 use crate::input::hits_file::{FileHit, HitLine, HitsFile};
 use crate::input::ray_file::{RayFile, RayNumbers};
 use crate::judge::clues::Clue;
-use crate::judge::suspects::Suspect;
+use crate::judge::tally::Tally;
 use crate::judge::truth::Truth;
 use crate::judge::verdict::{Detail, RayChunk};
 use crate::results::ray_rows::VertexOrder;
@@ -58,21 +57,6 @@ pub struct GivenHits<'a> {
     unrounded_rays: Arc<Vec<WideRay>>,
 }
 
-pub struct JudgedFile {
-    pub summary: String,
-    /// `f32`, or `f64` if it was judged by the unrounded numbers.
-    pub precision: &'static str,
-    /// What was not judged.
-    pub warning: Option<&'static str>,
-    /// Its counts and errors. It has no axes.
-    pub row: Row,
-    pub suspects: Vec<Suspect>,
-    /// Worst first.
-    pub worst: Vec<WrongRay>,
-    /// The first ray with acne or a leak, unless faults have crowded it out.
-    pub first_spawn_flaw: Option<u64>,
-}
-
 #[derive(Serialize)]
 pub struct WrongRay {
     pub ray: u64,
@@ -90,21 +74,16 @@ pub struct WrongRay {
 impl<'a> GivenHits<'a> {
     pub fn read(path: &Path, workload: &'a Workload, scenes: &mut SceneCache) -> Result<Self> {
         let truth = scenes.truth(&workload.scene)?;
-        let primitives = truth.scene().primitive_count();
-        let generated = RayNumbers {
-            count: workload.rays.count,
-            labels: Vec::new(),
+        let listener = &scenes.listener;
+        let primitives = truth.scene().primitive_count().into();
+        let rays = match workload.rays.source.path() {
+            Some(path) => RayFile::numbers(path, listener)?,
+            None => RayNumbers {
+                count: workload.rays.count,
+                labels: Vec::new(),
+            },
         };
-        let rays = workload.rays.source.path().map_or(Ok(generated), |path| {
-            RayFile::numbers(path, &scenes.listener)
-        })?;
-        let file = HitsFile::read(
-            path,
-            &rays,
-            primitives.into(),
-            workload.query,
-            &scenes.listener,
-        )?;
+        let file = HitsFile::read(path, &rays, primitives, workload.query, listener)?;
         let hits = file.rows.iter().map(|row| Hit::from(row.hit));
         let mut given = Self {
             workload,
@@ -208,23 +187,23 @@ impl<'a> GivenHits<'a> {
     }
 
     /// Judges every answer, and writes each ray's row to `out` if there is one.
-    pub fn judge_all(&self, scenes: &mut SceneCache, out: Option<&Path>) -> Result<JudgedFile> {
-        let workload = self.workload;
+    pub fn judge_all(&self, scenes: &mut SceneCache, out: Option<&Path>) -> Result<Tally> {
         let chunks = self.chunks(scenes)?;
-        let judge_into = |out: Option<RowOutput>| {
-            let out = out.map(|out| (out, VertexOrder::OfFile));
-            judge_every_ray(chunks, out, |first, chunk| self.judge(first, chunk))
+        let Some(path) = out else {
+            return judge_every_ray(chunks, None, |first, chunk| self.judge(first, chunk));
         };
-        let tally = match out {
-            Some(path) => write_whole(path, |file| judge_into(Some((file, path)))),
-            None => judge_into(None),
-        }?;
+        write_whole(path, |file| {
+            let out: (RowOutput, _) = ((file, path), VertexOrder::OfFile);
+            judge_every_ray(chunks, Some(out), |first, chunk| self.judge(first, chunk))
+        })
+    }
 
-        let truth = &self.truth;
+    /// The wrong answers that `tally` has kept, worst first.
+    pub fn worst_rays(&self, tally: &Tally, scenes: &mut SceneCache) -> Result<Vec<WrongRay>> {
         let mut worst = Vec::new();
         for &(number, judgement) in &tally.worst {
             if let Some(severity) = judgement.severity() {
-                let (ray, _) = scenes.rays(workload)?.nth(number)?;
+                let (ray, _) = scenes.rays(self.workload)?.nth(number)?;
                 let true_hit = self.chunk_of(number, ray).true_hits[0];
                 worst.push(WrongRay {
                     ray: number,
@@ -239,19 +218,7 @@ impl<'a> GivenHits<'a> {
                 });
             }
         }
-        Ok(JudgedFile {
-            summary: summary(&tally, truth.scene()),
-            precision: truth.scene().unrounded.as_ref().map_or("f32", |_| "f64"),
-            warning: tally.weights_warning(),
-            row: Row::of_scene(truth.scene()).with_tally(&tally),
-            suspects: tally.evidence.suspects(),
-            worst,
-            first_spawn_flaw: tally
-                .worst
-                .iter()
-                .find(|ray| ray.1.spawn.any())
-                .map(|ray| ray.0),
-        })
+        Ok(worst)
     }
 }
 

@@ -5,10 +5,12 @@ pub mod check;
 pub mod compare;
 pub mod explain;
 pub mod export;
+
 pub mod grade;
 pub mod judge;
 pub mod render;
 pub mod reproducer;
 pub mod study;
-mod summary;
+pub mod summary;
+pub mod text_table;
 pub mod trace;

@@ -13,7 +13,7 @@ use crate::judge::nearness::BUDGET_ULPS;
 const GROSS_WEIGHT: f64 = 0.01;
 
 impl Explanation<'_> {
-    pub fn conclusion(&self) -> String {
+    pub(super) fn conclusion(&self) -> String {
         let of_answer = self.answer_conclusion();
         let found = match self.spawn_conclusion() {
             Some(of_spawn) if self.judgement.spawn.any() => format!("{of_spawn}\n{of_answer}"),
@@ -45,9 +45,9 @@ impl Explanation<'_> {
                 ),
             };
         };
-        let mut pairs = [&self.closest, &self.chosen].into_iter().flatten();
-        let is_built_in =
-            self.author != Author::OtherTracer && pairs.all(|pair| pair.author == Author::BuiltIn);
+
+        let is_built_in = self.author != Author::OtherTracer
+            && self.rivals().all(|pair| pair.author == Author::BuiltIn);
         let is_about_any_kernel = self.author == Author::UsersKernel
             && matches!(
                 self.judgement.cause,
@@ -67,9 +67,8 @@ impl Explanation<'_> {
         let culprit = match (self.judgement.verdict, self.judgement.cause) {
             (_, Some(Cause::Unexplained)) => None,
             // Either distance may be the wrong one.
-            (_, Some(Cause::Order)) => [&self.closest, &self.chosen]
-                .into_iter()
-                .flatten()
+            (_, Some(Cause::Order)) => self
+                .rivals()
                 .max_by(|a, b| a.error_in_t().total_cmp(&b.error_in_t())),
             (Verdict::FalseRejection, _) => self.closest.as_ref(),
             _ => self.winner(),
@@ -102,8 +101,10 @@ impl Explanation<'_> {
 
     fn severity(&self) -> Option<String> {
         self.judgement.severity()?;
-        let mut pairs = [&self.closest, &self.chosen].into_iter().flatten();
-        let is_coarse = pairs.any(|pair| self.truth.is_too_coarse(&self.wide_ray, pair.number));
+
+        let is_coarse = self
+            .rivals()
+            .any(|pair| self.truth.is_too_coarse(&self.wide_ray, pair.number));
         Some(match self.judgement.margin_ulps {
             None => format!(
                 "This is a fault: no ray was found within {BUDGET_ULPS} ULPs that has this answer."
@@ -129,10 +130,7 @@ impl Explanation<'_> {
 
     fn wrong_distance(&self) -> (String, &'static str) {
         let t = f64::from(self.hit.t);
-        let true_t = self
-            .winner()
-            .and_then(|pair| pair.exact)
-            .map_or(0.0, |exact| exact.t);
+        let true_t = self.winner().map_or(0.0, TestedPair::true_t);
         let error = (t - true_t).abs();
         let comparison = match self.beyond_interval(t) {
             _ if !t.is_finite() => format!("t is {t}"),
@@ -147,15 +145,9 @@ impl Explanation<'_> {
         (comparison, why)
     }
 
-    fn rejection(
-        &self,
-        cause: Cause,
-        TestedPair {
-            primitive,
-            computed,
-            ..
-        }: &TestedPair,
-    ) -> (String, &'static str) {
+    fn rejection(&self, cause: Cause, pair: &TestedPair) -> (String, &'static str) {
+        let primitive = &pair.primitive;
+        let computed = pair.computed;
         let [det, t] = [computed.det, computed.t].map(Option::unwrap_or_default);
         let threshold = match (self.settings.kernel.threshold(), primitive) {
             (Some(factor), &Primitive::Triangle([a, b, c])) => Some(
@@ -245,18 +237,14 @@ impl Explanation<'_> {
                 "It has no area or lies along the ray, and rounding noise took the place of a zero.",
             ),
             (Some(Crossing { t, triangle, .. }), _) => {
-                let is_culled = self.culls() && triangle.is_some_and(|values| values.det < 0.0);
+                let reason = match triangle {
+                    Some(values) if self.culls() && values.det < 0.0 => "it faces away",
+                    _ => "the ray just misses it",
+                };
                 let truly = triangle
                     .and_then(|values| outside(Some(values.u), Some(values.v)))
                     .or_else(|| self.beyond_interval(t))
-                    .unwrap_or(
-                        if is_culled {
-                            "it faces away"
-                        } else {
-                            "the ray just misses it"
-                        }
-                        .into(),
-                    );
+                    .unwrap_or(reason.into());
                 (
                     format!("the test accepted it, but truly {truly}"),
                     near_miss,
@@ -272,6 +260,10 @@ impl Explanation<'_> {
 }
 
 impl TestedPair {
+    pub(super) fn true_t(&self) -> f64 {
+        self.exact.map_or(0.0, |exact| exact.t)
+    }
+
     fn error_in_t(&self) -> f64 {
         let both = self.computed.t.zip(self.exact);
         both.map_or(0.0, |(t, exact)| (f64::from(t) - exact.t).abs())

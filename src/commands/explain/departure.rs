@@ -2,8 +2,9 @@
 
 use glam::DVec3;
 
-use super::{Explanation, TextTable, name_of};
+use super::{Explanation, name_of};
 use crate::base::numbers::short;
+use crate::commands::text_table::aligned;
 use crate::judge::departure::SpawnedRay;
 use crate::rays::spawn::{NEAR_ZERO, Protection, Spawn};
 
@@ -26,10 +27,7 @@ impl Explanation<'_> {
     }
 
     /// A heading and a table, for a ray that leaves a surface with this protection.
-    pub fn spawn_step(
-        &self,
-        Protection { spawn, bias }: Protection,
-    ) -> Option<(String, TextTable)> {
+    pub(super) fn spawn_step(&self, Protection { spawn, bias }: Protection) -> Option<String> {
         let spawned = self.spawned()?;
         let computed = DVec3::from(self.departure?.computed);
         let [before, start] =
@@ -56,26 +54,18 @@ impl Explanation<'_> {
             ),
             (_, lift) => format!("{method}, which lifts the origin by {}", short(lift)),
         };
-        let lines = [
-            (
-                "o + t d lies",
-                format!(
-                    "{}; the largest coordinate involved has a ULP of {}",
-                    place(before),
-                    short(ulp)
-                ),
-            ),
-            ("the protection is", protection),
-            ("so the ray starts", place(start)),
-        ];
-        let heading = format!(
-            "The ray leaves {}",
-            name_of(self.truth.scene(), spawned.from.primitive)
+        let found = format!(
+            "{}; the largest coordinate involved has a ULP of {}",
+            place(before),
+            short(ulp)
         );
-        Some((
-            heading,
-            lines.map(|(name, text)| vec![name.into(), text]).into(),
-        ))
+        let table = aligned(&[
+            ["o + t d lies", &found],
+            ["the protection is", &protection],
+            ["so the ray starts", &place(start)],
+        ]);
+        let left = name_of(self.truth.scene(), spawned.from.primitive);
+        Some(format!("The ray leaves {left}\n{table}"))
     }
 
     /// What its start did to the ray, which the verdict does not cover.

@@ -5,20 +5,18 @@ mod crack;
 mod departure;
 
 pub mod saved_row;
+mod tables;
 mod worked;
 
 use std::path::{Path, PathBuf};
-
-use glam::DVec3;
 
 use super::judge::GivenHits;
 use super::reproducer::{JUDGE, ReproducerFiles};
 use super::summary::UNROUNDED;
 use crate::base::Result;
 use crate::base::error::invalid;
-use crate::base::numbers::{counted, digits, short};
-use crate::base::words::{Cause, Cull};
-use crate::devices::open::OpenTracer;
+use crate::base::numbers::counted;
+use crate::base::words::Cull;
 use crate::geometry::ray::{Hit, Ray, WideRay};
 use crate::geometry::scene::Scene;
 use crate::geometry::shapes::Primitive;
@@ -29,12 +27,11 @@ use crate::judge::judgement::Judgement;
 use crate::judge::truth::{TrueHit, Truth};
 use crate::judge::verdict::{Detail, RayChunk};
 use crate::plan::axes::Configuration;
+use crate::rays::spawn::Protection;
 use crate::system::files::check_not_inputs;
 use crate::tracer::diagnosis::Diagnosis;
-use crate::tracer::interface::Settings;
+use crate::tracer::interface::{Settings, Tracer};
 use crate::tracer::pass::JudgedChunk;
-
-type TextTable = Vec<Vec<String>>;
 
 /// Whose answer is explained.
 #[derive(Clone, Copy, PartialEq)]
@@ -93,20 +90,19 @@ fn name_of(scene: &Scene, number: u32) -> String {
 pub type ChosenRay = (Ray, Option<Departure>);
 
 impl<'a> Explanation<'a> {
-    /// `open` holds the scene of `truth`.
+    /// `tracer` holds the scene of `truth`.
     pub fn of_tracer(
-        open: &mut dyn OpenTracer,
+        tracer: &mut dyn Tracer,
         truth: &'a Truth,
         (ray, departure): ChosenRay,
         settings: &Settings,
     ) -> Result<Self> {
         let chunk = RayChunk::new(truth, vec![ray], settings.query, settings.cull)
             .leaving(Vec::from_iter(departure));
-        let judged = JudgedChunk::trace(&chunk, open.tracer(), settings)?;
-        let device = open.tracer();
-        if !device.is_exhaustive() {
+        let judged = JudgedChunk::trace(&chunk, tracer, settings)?;
+        if !tracer.is_exhaustive() {
             return Ok(Self {
-                origin_is_excused: device.excludes_origin() && chunk.starts_on_hit(0),
+                origin_is_excused: tracer.excludes_origin() && chunk.starts_on_hit(0),
                 ..Self::of_answer(truth, &judged, settings)?
             });
         }
@@ -115,7 +111,7 @@ impl<'a> Explanation<'a> {
             .path()
             .map_or(Author::BuiltIn, |_| Author::UsersKernel);
         Self::new(truth, &judged, settings, author, |number, author| {
-            let computed = device.diagnose(&[(ray, number)], settings)?[0];
+            let computed = tracer.diagnose(&[(ray, number)], settings)?[0];
             // GLSL leaves the `out` values of a function that returned early undefined.
             let is_undefined = |_: &_| author == Author::UsersKernel;
             Ok(computed
@@ -128,7 +124,8 @@ impl<'a> Explanation<'a> {
     /// `ray` is the one with this `number`.
     pub fn of_file(
         given: &'a GivenHits,
-        (number, (ray, departure)): (u64, ChosenRay),
+        number: u64,
+        (ray, departure): ChosenRay,
         settings: &Settings,
     ) -> Result<Self> {
         let chunk = given
@@ -146,20 +143,14 @@ impl<'a> Explanation<'a> {
             v: weights.map(|[_, v]| v),
             ..Diagnosis::accepted(hit.t)
         };
-        Self::new(
-            truth,
-            judged,
-            settings,
-            Author::OtherTracer,
-            |primitive, _| {
-                let is_named = judged.detail != Detail::Boolean && hit.primitive == primitive;
-                Ok(if is_named {
-                    answer
-                } else {
-                    Diagnosis::default()
-                })
-            },
-        )
+        let is_named = |number| judged.detail != Detail::Boolean && hit.primitive == number;
+        Self::new(truth, judged, settings, Author::OtherTracer, |number, _| {
+            Ok(if is_named(number) {
+                answer
+            } else {
+                Diagnosis::default()
+            })
+        })
     }
 
     /// `computed` says what was made of one primitive.
@@ -236,12 +227,34 @@ impl<'a> Explanation<'a> {
         files.save(&reproducer).map(|()| files.command)
     }
 
+    /// The whole of it, for a ray that has this `protection` if it leaves a surface.
+    pub fn story(&self, protection: Option<Protection>) -> String {
+        let mut parts = vec![self.overview()];
+        parts.extend(protection.and_then(|protection| self.spawn_step(protection)));
+        parts.extend(self.steps());
+        parts.push(self.conclusion());
+        parts.join("\n\n")
+    }
+
     /// What tables and sentences call the one who answered.
     fn answerer(&self) -> &'static str {
         match self.author {
             Author::OtherTracer => "tracer",
             _ => "device",
         }
+    }
+
+    /// The true hit and the tracer's.
+    fn rivals(&self) -> impl Iterator<Item = &TestedPair> {
+        self.closest.iter().chain(&self.chosen)
+    }
+
+    /// Every primitive that the story involves.
+    fn pairs(&self) -> impl Iterator<Item = &TestedPair> {
+        self.closest
+            .iter()
+            .chain(&self.across_crack)
+            .chain(&self.chosen)
     }
 
     /// The pair that the tracer's hit is on.
@@ -258,9 +271,7 @@ impl<'a> Explanation<'a> {
     /// How the scene that it speaks of differs from the one in the file, in sentences.
     fn scene_notes(&self) -> Vec<String> {
         let scene = self.truth.scene();
-        let pairs = [&self.closest, &self.across_crack, &self.chosen];
-        let pairs = pairs.into_iter().flatten();
-        let mirrored = pairs.filter(|pair| scene.is_mirrored(pair.number));
+        let mirrored = self.pairs().filter(|pair| scene.is_mirrored(pair.number));
         let mut notes = Vec::from_iter(mirrored.map(|pair| {
             format!(
                 "A node mirrors {}, so it is traced with B and C swapped: u above is the file's v, \
@@ -269,7 +280,9 @@ impl<'a> Explanation<'a> {
             )
         }));
         notes.extend(scene.unrounded.as_ref().map(|_| UNROUNDED.into()));
-        if scene.collapsed > 0 && !self.is_about_no_triangle() {
+        let is_analytic = |pair: &TestedPair| pair.primitive.analytic().is_some();
+        let is_about_no_triangle = self.rivals().count() > 0 && self.rivals().all(is_analytic);
+        if scene.collapsed > 0 && !is_about_no_triangle {
             notes.push(format!(
                 "Rounding the scene to f32 collapsed {}, which the truth cannot hit either.",
                 counted(scene.collapsed, "triangle")
@@ -278,131 +291,7 @@ impl<'a> Explanation<'a> {
         notes
     }
 
-    /// Whether every primitive that it speaks of is a sphere or a plane.
-    fn is_about_no_triangle(&self) -> bool {
-        let is_analytic = |pair: &TestedPair| pair.primitive.analytic().is_some();
-        let mut pairs = [&self.closest, &self.chosen]
-            .into_iter()
-            .flatten()
-            .peekable();
-        pairs.peek().is_some() && pairs.all(is_analytic)
-    }
-
     fn culls(&self) -> bool {
         self.settings.cull == Cull::Back
-    }
-
-    pub fn overview(&self) -> TextTable {
-        let WideRay {
-            origin,
-            direction,
-            t_min,
-            t_max,
-        } = self.wide_ray;
-        let in_full = |vector: DVec3| match self.truth.scene().unrounded {
-            Some(_) => format!("{:?}", vector.to_array()),
-            None => format!("{:?}", vector.as_vec3().to_array()),
-        };
-        let place = |pair: Option<&TestedPair>, t: f64| {
-            pair.map_or("nothing".into(), |pair| {
-                format!("{} at t = {}", pair.name, digits(t))
-            })
-        };
-        let true_t = self
-            .closest
-            .as_ref()
-            .and_then(|pair| pair.exact)
-            .map_or(0.0, |exact| exact.t);
-        let answer = match self.detail {
-            Detail::Boolean if self.hit.found() => "blocked".into(),
-            _ => place(self.winner(), self.hit.t.into()),
-        };
-        let cause = self
-            .judgement
-            .cause
-            .map_or(String::new(), |cause| format!(", cause {cause}"));
-        let limit = if t_max as f32 == f32::MAX {
-            "no limit".into()
-        } else {
-            digits(t_max)
-        };
-        let lines = [
-            ("origin", in_full(origin)),
-            ("direction", in_full(direction)),
-            ("interval", format!("{} to {limit}", digits(t_min))),
-            (self.answerer(), answer),
-            ("truth", place(self.closest.as_ref(), true_t)),
-            ("verdict", format!("{}{cause}", self.judgement.verdict)),
-        ];
-        let margin = self.judgement.margin_ulps.map_or(String::new(), |margin| {
-            format!(", with a margin of {} ULPs", short(margin.into()))
-        });
-        let severity = self.judgement.severity();
-        let severity = severity.map(|severity| ("severity", format!("{severity}{margin}")));
-        let lines = lines.into_iter().chain(severity);
-        lines.map(|(name, text)| vec![name.into(), text]).collect()
-    }
-
-    /// A heading and a table of values for each primitive involved.
-    pub fn steps(&self) -> Vec<(String, TextTable)> {
-        let pairs = [
-            ("true hit", &self.closest),
-            ("other side of the edge", &self.across_crack),
-            (&format!("{}'s hit", self.answerer()), &self.chosen),
-        ];
-        let step = |(role, pair): (&str, &Option<TestedPair>)| {
-            let TestedPair {
-                name,
-                primitive,
-                computed,
-                exact,
-                author,
-                ..
-            } = pair.as_ref()?;
-            let absent = match author {
-                // `exact` keeps its determinant in integers.
-                Author::BuiltIn if computed.det.is_some() || computed.u.is_none() => "not reached",
-                _ => "not given",
-            };
-            let deciding = primitive
-                .analytic()
-                .map(|shape| shape.deciding_value(&self.ray));
-            let outcome = match (author, computed.cause) {
-                (Author::OtherTracer, _) => String::new(),
-                (_, Some(Cause::Edge)) if let Some((name, _)) = deciding => {
-                    format!(", tested alone: rejected by its {name}")
-                }
-                (_, Some(cause)) => format!(", tested alone: rejected by {cause}"),
-                (_, None) => ", tested alone: accepted".into(),
-            };
-            let triangle = exact.and_then(|exact| exact.triangle);
-            let first = match deciding {
-                Some((name, value)) => (name, computed.det, Some(value)),
-                None => ("det", computed.det, triangle.map(|values| values.det)),
-            };
-            let values = [
-                first,
-                ("u", computed.u, triangle.map(|values| values.u)),
-                ("v", computed.v, triangle.map(|values| values.v)),
-                ("t", computed.t, exact.map(|exact| exact.t)),
-            ];
-            let line = |(name, computed, exact): (&str, Option<f32>, Option<f64>)| {
-                vec![
-                    name.into(),
-                    computed.map_or(absent.into(), digits),
-                    exact.map_or("-".into(), digits),
-                ]
-            };
-            let lines = values
-                .into_iter()
-                .filter(|value| value.1.is_some() || value.2.is_some())
-                .map(line);
-            let table = [["", self.answerer(), "true"].map(String::from).into()]
-                .into_iter()
-                .chain(lines)
-                .collect();
-            Some((format!("The {role}, {name}{outcome}"), table))
-        };
-        pairs.into_iter().filter_map(step).collect()
     }
 }

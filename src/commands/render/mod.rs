@@ -7,14 +7,16 @@ mod smoothing;
 mod vertex_labels;
 mod views;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use glam::{DVec2, Vec3};
+use itertools::Itertools;
 
 use self::lighting::Lighting;
 use self::marks::PixelMark;
 use self::sheet::{ContactSheet, Tile};
-use self::views::{Painter, Pixel};
+use self::views::Painter;
 use crate::base::listener::Listener;
 use crate::base::numbers::Notation::Typeset;
 use crate::base::numbers::{count, counted};
@@ -27,9 +29,8 @@ use crate::geometry::scene::Scene;
 use crate::judge::departure::Departure;
 use crate::judge::truth::Truth;
 use crate::plan::axes::{Axes, Configuration};
-use crate::plan::image::{Picture, SheetGrid, View};
-use crate::present::typeset;
-use crate::rays::camera::{Camera, Viewpoint};
+use crate::plan::image::{Picture, View};
+use crate::rays::camera::Camera;
 use crate::system::files::write_bytes;
 use crate::system::memory;
 use crate::workload::scene_cache::SceneCache;
@@ -41,8 +42,6 @@ const BAND_PIXELS: usize = 1 << 19;
 const BYTES_PER_RAY: u64 = 400;
 /// The same where each shadow ray also keeps the place that it leaves.
 const BYTES_PER_BOUNCE: u64 = 900;
-/// The outlines of the letters in a tile's labels.
-const BYTES_PER_TILE: u64 = 160 << 10;
 /// What a driver may take to compile the shaders.
 const COMPILER_BYTES: u64 = 64 << 20;
 
@@ -56,18 +55,12 @@ pub struct Film {
 impl Film {
     /// `scene` is that of `workload`.
     pub fn new(scene: &Scene, workload: &Workload, picture: &Picture) -> Result<Self> {
-        let [eye, look_at] = [picture.viewpoint.eye, picture.viewpoint.look_at]
-            .map(|point| point.map(|point| workload.scene.placement.apply(point)));
-        let camera = Camera::new(
-            scene,
-            &Viewpoint {
-                eye,
-                look_at,
-                ..picture.viewpoint
-            },
-        )?;
+        let mut viewpoint = picture.viewpoint;
+        for point in viewpoint.eye.iter_mut().chain(&mut viewpoint.look_at) {
+            *point = workload.scene.placement.apply(*point);
+        }
         let film = Self {
-            camera,
+            camera: Camera::new(scene, &viewpoint)?,
             size: picture.size,
             direction_length: workload.rays.direction_length,
         };
@@ -123,20 +116,15 @@ impl Film {
 }
 
 /// Refuses a picture that cannot be drawn, or not in the memory that is left.
-pub fn check_picture(axes: &Axes, picture: &Picture) -> Result<SheetGrid> {
-    let grid = SheetGrid::of(axes, picture.size)?;
-    let tiles = (grid.rows * grid.columns) as u64;
+pub fn check_picture(axes: &Axes, picture: &Picture) -> Result<()> {
+    let sheet = ContactSheet::new(axes, picture)?;
     let pixels = u64::from(picture.size[0]) * u64::from(picture.size[1]);
-    let kept = tiles * (pixels * size_of::<Pixel>() as u64 + BYTES_PER_TILE);
     let rays = (pixels * smoothing::SAMPLES.len() as u64).min(BAND_PIXELS as u64);
-    let tracing = rays
-        * if axes.has_bounce() {
-            BYTES_PER_BOUNCE
-        } else {
-            BYTES_PER_RAY
-        };
-    let encoding = sheet::most_pixels(&grid, picture.size) * typeset::BYTES_PER_PIXEL;
-    memory::check_pictures(COMPILER_BYTES + kept + tracing + encoding).map(|()| grid)
+    let bytes_per_ray = match axes.has_bounce() {
+        true => BYTES_PER_BOUNCE,
+        false => BYTES_PER_RAY,
+    };
+    memory::check_pictures(COMPILER_BYTES + sheet.most_bytes() + rays * bytes_per_ray)
 }
 
 /// Writes a PNG, and returns what it says about each tile.
@@ -147,10 +135,10 @@ pub fn render(
     path: &Path,
     listener: &Listener,
 ) -> Result<Vec<String>> {
-    let grid = check_picture(axes, picture)?;
+    check_picture(axes, picture)?;
     let placements = axes.workloads();
     let mut scenes = SceneCache::new(listener);
-    let mut tiles = Vec::new();
+    let mut tiles = BTreeMap::new();
     for (column, placed) in placements.iter().enumerate() {
         let workload = placed.workload();
         let truth = scenes.truth(&workload.scene)?;
@@ -165,59 +153,26 @@ pub fn render(
         }
         let film = Film::new(truth.scene(), &workload, picture)?;
         for (row, method) in axes.methods(placed).iter().enumerate() {
-            let tile = Tile {
-                label: label(axes, method),
-                ..paint(open, &truth, &film, method, picture)?
-            };
-            tiles.push((row * placements.len() + column, tile));
+            let painter = Painter::new(open, &truth, &film.camera, method, picture.view);
+            let tile = paint(painter, &film, picture, label(axes, method))?;
+            tiles.insert((row, column), tile);
         }
     }
-    tiles.sort_by_key(|(place, _)| *place);
-    let tiles = Vec::from_iter(tiles.into_iter().map(|(_, tile)| tile));
-    let link = if open.tracer().is_exhaustive() {
-        "on"
-    } else {
-        "with"
-    };
-    let sheet = ContactSheet {
-        tiles: &tiles,
-        grid,
-        size: picture.size,
-        footer: format!(
-            "scene {}, {link} {}",
-            axes.scene[0].label(),
-            open.tracer().name()
-        ),
-        with_legend: picture.view == View::Errors,
-    };
+    let tracer = open.tracer();
+    let link = if tracer.is_exhaustive() { "on" } else { "with" };
+    let mut sheet = ContactSheet::new(axes, picture)?;
+    sheet.tiles.extend(tiles.into_values());
+    sheet.footer = format!("scene {}, {link} {}", axes.scene[0].label(), tracer.name());
     write_bytes(path, &sheet.png()?)?;
-    let noted = tiles.iter().filter(|tile| !tile.note.is_empty());
+    let noted = sheet.tiles.iter().filter(|tile| !tile.note.is_empty());
     Ok(noted
         .map(|tile| format!("{}: {}", tile.label, tile.note))
         .collect())
 }
 
-/// A tile, yet without its label.
-fn paint(
-    open: &mut dyn OpenTracer,
-    truth: &Truth,
-    film: &Film,
-    method: &Configuration,
-    picture: &Picture,
-) -> Result<Tile> {
+fn paint(mut painter: Painter, film: &Film, picture: &Picture, label: String) -> Result<Tile> {
     let view = picture.view;
-    let mut settings = method.settings();
-    if view != View::Errors {
-        settings.query = Query::Closest;
-    }
-    let mut painter = Painter::new(
-        open,
-        truth,
-        &film.camera,
-        &settings,
-        view,
-        method.protection(),
-    );
+    let scene = painter.truth.scene();
     let [width, height] = film.size;
     let mut pixels = Vec::with_capacity((width * height) as usize);
     for first in (0..width * height).step_by(BAND_PIXELS) {
@@ -229,9 +184,9 @@ fn paint(
     // A mean of two depths, or of two primitives' colours, would be that of something else.
     if !picture.is_plain && !matches!(view, View::Depth | View::Primitive) {
         smoothing::smooth(&mut pixels, film, &mut painter)?;
-        overlay = painter.in_view.labels(truth.scene(), film);
+        overlay = painter.in_view.labels(scene, film);
     }
-    let collapsed = truth.scene().collapsed;
+    let collapsed = scene.collapsed;
     let marked = |mark: PixelMark| Some(*painter.wrong_pixels.get(&mark.place()?)?);
     let [acne, leaks] = [PixelMark::Acne, PixelMark::Leak].map(marked);
     let notes = [
@@ -243,8 +198,8 @@ fn paint(
     Ok(Tile {
         pixels,
         overlay,
-        label: String::new(),
-        note: Vec::from_iter(notes.into_iter().flatten()).join(", "),
+        label,
+        note: notes.iter().flatten().join(", "),
         wrong_pixels: painter.wrong_pixels,
     })
 }
@@ -273,5 +228,5 @@ fn label(axes: &Axes, values: &Configuration) -> String {
             .filter(|_| spawn.is_none() || axes.epsilon != usual.epsilon)
             .map(|epsilon| format!("ε {}", number(epsilon))),
     ];
-    Vec::from_iter(parts.into_iter().flatten()).join(", ")
+    parts.iter().flatten().join(", ")
 }

@@ -10,13 +10,16 @@ use super::views::Pixel;
 use crate::base::error::invalid;
 use crate::base::numbers::count;
 use crate::base::{Error, Result};
-use crate::plan::image::SheetGrid;
+use crate::plan::axes::Axes;
+use crate::plan::image::{Picture, SheetGrid, View};
 use crate::present::shapes::{Align, Shape, to_svg, width_of};
 use crate::present::typeset;
 
 const GAP: usize = 8;
 /// Tiles narrower than this still get room for their labels.
 const LEAST_COLUMN: usize = 160;
+/// The outlines of the letters in a tile's labels.
+const BYTES_PER_TILE: u64 = 160 << 10;
 const INK: RGBColor = RGBColor(0x22, 0x22, 0x22);
 
 pub struct Tile {
@@ -29,12 +32,13 @@ pub struct Tile {
     pub wrong_pixels: BTreeMap<usize, u64>,
 }
 
-pub struct ContactSheet<'a> {
-    pub tiles: &'a [Tile],
-    pub grid: SheetGrid,
-    pub size: [u32; 2],
+pub struct ContactSheet {
+    grid: SheetGrid,
+    /// Of one tile.
+    size: [usize; 2],
+    with_legend: bool,
+    pub tiles: Vec<Tile>,
     pub footer: String,
-    pub with_legend: bool,
 }
 
 fn point(pixel: [usize; 2]) -> [f64; 2] {
@@ -50,41 +54,36 @@ fn text(start: [usize; 2], size: usize, room: usize, content: &str) -> Shape {
     Shape::text([x, y - MIDDLE * size], content, size, INK, Align::Start)
 }
 
-/// In proportion to the whole sheet, which is what a slide shows.
-fn font_size(grid: &SheetGrid, [width, _]: [u32; 2]) -> usize {
-    let width = width as usize;
-    (width * grid.columns / 56).min(width / 14).clamp(12, 48)
-}
+impl ContactSheet {
+    /// One that has no tiles yet.
+    pub fn new(axes: &Axes, picture: &Picture) -> Result<Self> {
+        Ok(Self {
+            grid: SheetGrid::of(axes, picture.size)?,
+            size: picture.size.map(|side| side as usize),
+            with_legend: picture.view == View::Errors,
+            tiles: Vec::new(),
+            footer: String::new(),
+        })
+    }
 
-fn line_height(grid: &SheetGrid, size: [u32; 2]) -> usize {
-    font_size(grid, size) * 3 / 2
-}
+    /// The memory for every tile, and for a page with every label and the longest legend.
+    pub fn most_bytes(&self) -> u64 {
+        let SheetGrid { rows, columns } = self.grid;
+        let tile = (self.size[0] * self.size[1] * size_of::<Pixel>()) as u64 + BYTES_PER_TILE;
+        let [across, down] = self.cell_with(2);
+        let below = (MARKS.len() + 3) * self.line_height();
+        let page = (columns * across) as u64 * (rows * down + below) as u64;
+        (rows * columns) as u64 * tile + page * typeset::BYTES_PER_PIXEL
+    }
 
-/// The room for a tile, its labels and the gaps after them.
-fn cell(grid: &SheetGrid, size: [u32; 2], label_lines: usize) -> [usize; 2] {
-    let [width, height] = size.map(|side| side as usize);
-    [
-        width.max(LEAST_COLUMN) + GAP,
-        height + label_lines * line_height(grid, size) + GAP,
-    ]
-}
-
-/// The pixels of a page with every label, and the longest legend.
-pub fn most_pixels(grid: &SheetGrid, size: [u32; 2]) -> u64 {
-    let [across, down] = cell(grid, size, 2);
-    let below = (MARKS.len() + 3) * line_height(grid, size);
-    (grid.columns * across) as u64 * (grid.rows * down + below) as u64
-}
-
-impl ContactSheet<'_> {
     pub fn png(&self) -> Result<Vec<u8>> {
         let mut page = if self.tiles.len() == 1 && !self.with_legend {
-            Pixmap::new(self.size[0], self.size[1])
+            Pixmap::new(self.size[0] as u32, self.size[1] as u32)
                 .ok_or_else(|| invalid!("an image needs at least one pixel"))?
         } else {
             self.labelled_page()?
         };
-        let width = self.size[0] as usize;
+        let width = self.size[0];
         let stride = page.width() as usize;
         let canvas = page.data_mut().as_chunks_mut::<4>().0;
         for (index, tile) in self.tiles.iter().enumerate() {
@@ -111,17 +110,28 @@ impl ContactSheet<'_> {
         Ok(())
     }
 
+    /// In proportion to the whole sheet, which is what a slide shows.
     fn font_size(&self) -> usize {
-        font_size(&self.grid, self.size)
+        let width = self.size[0];
+        (width * self.grid.columns / 56)
+            .min(width / 14)
+            .clamp(12, 48)
     }
 
     fn line_height(&self) -> usize {
-        line_height(&self.grid, self.size)
+        self.font_size() * 3 / 2
+    }
+
+    /// The room for a tile, its labels and the gaps after them.
+    fn cell_with(&self, label_lines: usize) -> [usize; 2] {
+        let [width, height] = self.size;
+        let labels = label_lines * self.line_height();
+        [width.max(LEAST_COLUMN) + GAP, height + labels + GAP]
     }
 
     fn cell(&self) -> [usize; 2] {
         let has_notes = self.tiles.iter().any(|tile| !tile.note.is_empty());
-        cell(&self.grid, self.size, 1 + usize::from(has_notes))
+        self.cell_with(1 + usize::from(has_notes))
     }
 
     fn corner(&self, index: usize) -> [usize; 2] {
@@ -139,44 +149,33 @@ impl ContactSheet<'_> {
         let cell = self.cell();
         let page_width = self.grid.columns * cell[0] - GAP;
 
-        let mut shapes = Vec::new();
+        let legend = self.legend();
+        let foot = self.grid.rows * cell[1] + (legend.len() + 1) * line;
+        let page = point([page_width, foot + GAP]);
+        let mut shapes = vec![Shape::Box {
+            corners: [[0.0; 2], page],
+            colour: WHITE,
+        }];
         for (index, tile) in self.tiles.iter().enumerate() {
             let [x, y] = self.corner(index);
             for (down, content) in [(1, &tile.label), (2, &tile.note)] {
-                let start = [x + GAP, y + self.size[1] as usize + down * line];
+                let start = [x + GAP, y + self.size[1] + down * line];
                 shapes.push(text(start, font, cell[0] - 2 * GAP, content));
             }
         }
         let mut y = self.grid.rows * cell[1];
-        for ([red, green, blue], meaning) in self.legend() {
+        for ([red, green, blue], meaning) in legend {
             y += line;
             let top = y - font * 7 / 8;
             shapes.push(Shape::Box {
                 corners: [[GAP, top], [GAP + font, top + font]].map(point),
                 colour: RGBColor(red, green, blue),
             });
-            shapes.push(text(
-                [GAP + line, y],
-                font,
-                page_width - line - 2 * GAP,
-                &meaning,
-            ));
+            let room = page_width - line - 2 * GAP;
+            shapes.push(text([GAP + line, y], font, room, &meaning));
         }
-        shapes.push(text(
-            [GAP, y + line],
-            font * 7 / 8,
-            page_width - 2 * GAP,
-            &self.footer,
-        ));
-
-        let page = point([page_width, y + line + GAP]);
-        shapes.insert(
-            0,
-            Shape::Box {
-                corners: [[0.0; 2], page],
-                colour: WHITE,
-            },
-        );
+        let room = page_width - 2 * GAP;
+        shapes.push(text([GAP, foot], font * 7 / 8, room, &self.footer));
         typeset::rasterise(&typeset::parse(&to_svg(&shapes, page, page)?)?, 1.0)
     }
 

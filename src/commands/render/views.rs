@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::{DVec2, Vec3};
 
-use super::lighting::Lighting;
+use super::lighting::{Lighting, ShadowRay};
 use super::marks::{MARKS, PixelMark};
 use super::vertex_labels::TrianglesInView;
 use crate::base::random::scramble;
@@ -12,11 +12,13 @@ use crate::base::words::Query;
 use crate::base::{Error, Result};
 use crate::devices::open::OpenTracer;
 use crate::geometry::ray::{Hit, HitRecord, Ray};
+use crate::judge::departure::Departure;
+use crate::judge::judgement::Judgement;
 use crate::judge::truth::Truth;
 use crate::judge::verdict::RayChunk;
+use crate::plan::axes::Configuration;
 use crate::plan::image::View;
 use crate::rays::camera::Camera;
-use crate::rays::spawn::Protection;
 use crate::tracer::cpu;
 use crate::tracer::interface::{Settings, trace_all};
 use crate::tracer::pass::JudgedChunk;
@@ -38,8 +40,8 @@ const AMBIENT: f32 = 0.2;
 
 pub struct Painter<'a> {
     open: &'a mut dyn OpenTracer,
-    truth: &'a Truth,
-    settings: &'a Settings,
+    pub truth: &'a Truth,
+    settings: Settings,
     view: View,
     lighting: Lighting<'a>,
     /// Whether the `errors` view also judges the shadow rays.
@@ -67,20 +69,20 @@ impl<'a> Painter<'a> {
         open: &'a mut dyn OpenTracer,
         truth: &'a Truth,
         camera: &Camera,
-        settings: &'a Settings,
+        method: &Configuration,
         view: View,
-        protection: Option<Protection>,
     ) -> Self {
+        let mut settings = method.settings();
+        if view != View::Errors {
+            settings.query = Query::Closest;
+        }
         let eye = camera.line(DVec2::ZERO).0;
-        let depths = truth.scene().extremes().fold(
-            [f64::MAX, 0.0],
-            |[near, far]: [f64; 2], (point, radius)| {
-                [
-                    near.min(eye.distance(point) - radius),
-                    far.max(eye.distance(point) + radius),
-                ]
-            },
-        );
+        let mut depths = [f64::MAX, 0.0];
+        for (point, radius) in truth.scene().extremes() {
+            depths[0] = depths[0].min(eye.distance(point) - radius);
+            depths[1] = depths[1].max(eye.distance(point) + radius);
+        }
+        let protection = method.protection();
         Self {
             open,
             truth,
@@ -133,11 +135,8 @@ impl<'a> Painter<'a> {
         if self.view == View::Shaded {
             let records = self.records(rays)?;
             let shadows = self.lighting.shadow_rays(rays, &records);
-            let shadow_rays = Vec::from_iter(shadows.iter().map(|shadow| shadow.ray));
-            let settings = self.shadow_settings();
-            let chunk = RayChunk::new(self.truth, shadow_rays, settings.query, settings.cull);
-            let judged = JudgedChunk::trace(&chunk, self.open.tracer(), &settings)?;
-            for (shadow, judgement) in shadows.iter().zip(&judged.judgements) {
+            let judgements = self.judge_shadows(&shadows, Vec::new(), self.open.shadow_query())?;
+            for (shadow, judgement) in shadows.iter().zip(judgements) {
                 flaws[shadow.pixel] |= judgement.severity().is_some();
             }
         }
@@ -145,17 +144,15 @@ impl<'a> Painter<'a> {
     }
 
     fn records(&mut self, rays: &[Ray]) -> Result<Vec<HitRecord>> {
-        let records = self.open.records(self.truth.scene(), rays, self.settings)?;
-        let lacks_weights = |record: &HitRecord| record.barycentrics[0].is_nan();
-        if self.view == View::Barycentric
-            && !self.open.tracer().is_exhaustive()
-            && records.iter().any(lacks_weights)
-        {
-            return Err(Error::Unsupported(
-                "this tracer gives no u and v, so it has no barycentric view".into(),
-            ));
-        }
+        let records = self
+            .open
+            .records(self.truth.scene(), rays, &self.settings)?;
         if self.view == View::Barycentric {
+            let lacks_weights = |record: &HitRecord| record.barycentrics[0].is_nan();
+            if !self.open.tracer().is_exhaustive() && records.iter().any(lacks_weights) {
+                let cause = "this tracer gives no u and v, so it has no barycentric view";
+                return Err(Error::Unsupported(cause.into()));
+            }
             self.in_view.add(&records);
         }
         Ok(records)
@@ -167,24 +164,31 @@ impl<'a> Painter<'a> {
         colour: impl Fn(&Ray, &HitRecord) -> Pixel,
     ) -> Result<Vec<Pixel>> {
         let records = self.records(rays)?;
-        Ok(rays
-            .iter()
-            .zip(&records)
-            .map(|(ray, record)| {
-                if record.found {
-                    colour(ray, record)
-                } else {
-                    BACKGROUND
-                }
-            })
-            .collect())
+        let pixel = |(ray, record): (&Ray, &HitRecord)| match record.found {
+            true => colour(ray, record),
+            false => BACKGROUND,
+        };
+        Ok(rays.iter().zip(&records).map(pixel).collect())
     }
 
-    fn shadow_settings(&self) -> Settings {
+    fn asking(&self, query: Query) -> Settings {
         Settings {
-            query: self.open.shadow_query(),
+            query,
             ..self.settings.clone()
         }
+    }
+
+    /// Acne and leaks show only with a departure for each ray.
+    fn judge_shadows(
+        &mut self,
+        shadows: &[ShadowRay],
+        departures: Vec<Departure>,
+        query: Query,
+    ) -> Result<Vec<Judgement>> {
+        let rays = Vec::from_iter(shadows.iter().map(|shadow| shadow.ray));
+        let settings = self.asking(query);
+        let chunk = RayChunk::new(self.truth, rays, query, settings.cull).leaving(departures);
+        Ok(JudgedChunk::trace(&chunk, self.open.tracer(), &settings)?.judgements)
     }
 
     fn shaded(&mut self, rays: &[Ray]) -> Result<Vec<Pixel>> {
@@ -192,7 +196,7 @@ impl<'a> Painter<'a> {
         let shadows = self.lighting.shadow_rays(rays, &records);
         let shadow_rays = Vec::from_iter(shadows.iter().map(|shadow| shadow.ray));
         let mut blockers = vec![Hit::MISS; shadows.len()];
-        let settings = self.shadow_settings();
+        let settings = self.asking(self.open.shadow_query());
         trace_all(self.open.tracer(), &shadow_rays, &settings, &mut blockers)?;
 
         let mut direct = vec![0.0; rays.len()];
@@ -201,7 +205,7 @@ impl<'a> Painter<'a> {
             direct[shadow.pixel] += normal.dot(shadow.light).max(0.0);
         }
         let colour = |((ray, record), direct): ((&Ray, &HitRecord), f32)| {
-            let ambient = AMBIENT * headlight(ray, record.shading_normal.into());
+            let ambient = AMBIENT * headlight(ray, record);
             let reflectance = Vec3::from(MATERIALS[record.material as usize % MATERIALS.len()]);
             if record.found {
                 gamma(reflectance * (direct + ambient))
@@ -212,17 +216,23 @@ impl<'a> Painter<'a> {
         Ok(rays.iter().zip(&records).zip(direct).map(colour).collect())
     }
 
-    /// For each wrong ray, its place in `MARKS`.
+    /// For each ray that is wrong, or whose shadow ray has acne or a leak, its place in `MARKS`.
     fn marks(&mut self, chunk: &RayChunk) -> Result<Vec<Option<usize>>> {
-        let judgements = JudgedChunk::trace(chunk, self.open.tracer(), self.settings)?.judgements;
-        let mut marks = Vec::from_iter(
-            judgements
-                .iter()
-                .map(|judgement| PixelMark::Wrong(judgement.verdict, judgement.cause).place()),
-        );
+        let judgements = JudgedChunk::trace(chunk, self.open.tracer(), &self.settings)?.judgements;
+        let mark = |judgement: &Judgement| PixelMark::Wrong(judgement.verdict, judgement.cause);
+        let mut marks = Vec::from_iter(judgements.iter().map(mark).map(PixelMark::place));
         if self.marks_spawn {
-            for (pixel, mark) in self.spawn_marks(&chunk.rays)? {
-                marks[pixel] = marks[pixel].or(mark.place());
+            let settings = self.asking(Query::Closest);
+            let records = self
+                .open
+                .records(self.truth.scene(), &chunk.rays, &settings)?;
+            let departing = self.lighting.departing(&chunk.rays, &records);
+            let (shadows, departures): (Vec<_>, _) = departing.into_iter().unzip();
+            let judgements = self.judge_shadows(&shadows, departures, Query::Closest)?;
+            for (shadow, Judgement { spawn, .. }) in shadows.iter().zip(judgements) {
+                let acne = spawn.self_hit.then_some(PixelMark::Acne);
+                let flaw = acne.or(spawn.leak.then_some(PixelMark::Leak));
+                marks[shadow.pixel] = marks[shadow.pixel].or(flaw.and_then(PixelMark::place));
             }
         }
         Ok(marks)
@@ -240,51 +250,17 @@ impl<'a> Painter<'a> {
                 }
                 (None, Some(true_hit)) => {
                     let record = cpu::hit_record(self.truth.scene(), ray, &true_hit.rounded());
-                    bytes(Vec3::splat(
-                        0.35 + 0.5 * headlight(ray, record.shading_normal.into()),
-                    ))
+                    bytes(Vec3::splat(0.35 + 0.5 * headlight(ray, &record)))
                 }
                 (None, None) => BACKGROUND,
             });
         }
         Ok(colours)
     }
-
-    /// The pixels that have a shadow ray with acne or a leak.
-    fn spawn_marks(&mut self, rays: &[Ray]) -> Result<Vec<(usize, PixelMark)>> {
-        let settings = Settings {
-            query: Query::Closest,
-            ..self.settings.clone()
-        };
-        let records = self.open.records(self.truth.scene(), rays, &settings)?;
-        let (shadows, departures): (Vec<_>, _) =
-            self.lighting.departing(rays, &records).into_iter().unzip();
-        let shadow_rays = Vec::from_iter(shadows.iter().map(|shadow| shadow.ray));
-        let chunk = RayChunk::new(self.truth, shadow_rays, settings.query, settings.cull);
-        let chunk = chunk.leaving(departures);
-        let judged = JudgedChunk::trace(&chunk, self.open.tracer(), &settings)?;
-        let marked = shadows
-            .iter()
-            .zip(&judged.judgements)
-            .filter_map(|(shadow, judgement)| {
-                let acne = judgement.spawn.self_hit.then_some(PixelMark::Acne);
-                Some((
-                    shadow.pixel,
-                    acne.or(judgement.spawn.leak.then_some(PixelMark::Leak))?,
-                ))
-            });
-        Ok(marked.collect())
-    }
 }
 
 /// From 1 for a surface that faces the eye to 0.3 for one seen edge on.
-fn headlight(ray: &Ray, normal: Vec3) -> f32 {
-    0.3 + 0.7
-        * ray
-            .direction
-            .as_dvec3()
-            .normalize()
-            .as_vec3()
-            .dot(normal)
-            .abs()
+fn headlight(ray: &Ray, record: &HitRecord) -> f32 {
+    let direction = ray.direction.as_dvec3().normalize().as_vec3();
+    0.3 + 0.7 * direction.dot(record.shading_normal.into()).abs()
 }
