@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
+use itertools::Itertools;
 
 use super::flags::{AxisFlags, CheckFlags, ProgramFlags, StyleFlags};
 use super::say;
@@ -86,47 +87,34 @@ pub struct SweepFlags {
 impl RunFlags {
     pub fn run(self, listener: &Listener) -> Result<()> {
         if self.list {
-            let row = |&(name, _): &(&str, &str)| {
-                Ok(vec![
-                    name.to_owned(),
-                    Study::load(name)?.experiment.question,
-                ])
-            };
-            return say(aligned(
-                &SHIPPED.iter().map(row).collect::<Result<Vec<_>>>()?,
-            ));
+            let mut table = Vec::new();
+            for &(name, _) in SHIPPED {
+                table.push([name.into(), Study::load(name)?.experiment.question]);
+            }
+            return say(aligned(&table));
         }
         // A mistake in the last file should not show only after the first has run all night.
         let studies = self.experiments.iter().map(|name| self.load(name));
         let studies = studies.collect::<Result<Vec<_>>>()?;
-        let sweeps = Vec::from_iter(studies.iter().flat_map(axes_of));
+        let sweeps = Vec::from_iter(studies.iter().flat_map(Study::sweep_axes));
         self.common.axes.check_used(&sweeps, |_| None)?;
         let names = Vec::from_iter(studies.iter().map(|study| study.experiment.name.clone()));
-        if let Some(name) = names
-            .iter()
-            .enumerate()
-            .find_map(|(at, name)| names[..at].contains(name).then_some(name))
-        {
+        if let Some(name) = names.iter().duplicates().next() {
             return Err(invalid!(
                 "two experiments are called `{name}`, and would share a folder"
             ));
         }
+        let mut folders = vec![self.common.out.clone(); names.len()];
         // With several experiments it is we who name their folders.
-        if let Some(out) = self.common.out.as_ref().filter(|_| names.len() > 1) {
-            names
-                .iter()
-                .try_for_each(|name| check_no_link(&out.join(name)))?;
+        if names.len() > 1 {
+            for (folder, name) in folders.iter_mut().flatten().zip(&names) {
+                folder.push(name);
+                check_no_link(folder)?;
+            }
         }
         let mut outcome = Ok(());
-        for (study, name) in studies.into_iter().zip(&names) {
-            let folder = self.common.out.as_ref().map(|out| {
-                if names.len() > 1 {
-                    out.join(name)
-                } else {
-                    out.clone()
-                }
-            });
-            if let Err(earlier) = std::mem::replace(&mut outcome, Ok(())) {
+        for (study, folder) in studies.into_iter().zip(folders) {
+            if let Err(earlier) = outcome {
                 tell!("error: {earlier}");
                 outcome = Err(Error::Failed(
                     "an earlier experiment failed, as is said above".into(),
@@ -140,7 +128,7 @@ impl RunFlags {
     /// Under a check, a key that the file itself never tries is refused, as its flag would be.
     fn load(&self, name: &str) -> Result<Study> {
         let study = Study::load(name)?;
-        let sweeps = axes_of(&study);
+        let sweeps = study.sweep_axes();
         let usual = Axes::default();
         let is_set = |axis| {
             sweeps
@@ -154,7 +142,7 @@ impl RunFlags {
             .into_iter()
             .filter(|_| self.common.check.asked().is_some())
         {
-            if let Some(why) = left_out(axis, &axes_of(&study)) {
+            if let Some(why) = left_out(axis, &study.sweep_axes()) {
                 let cause = format!("the key `{axis}` would be ignored, because {why}");
                 return Err(Error::in_file(name.as_ref(), cause));
             }
@@ -163,31 +151,24 @@ impl RunFlags {
     }
 }
 
-fn axes_of(study: &Study) -> Vec<&Axes> {
-    Vec::from_iter(study.experiment.sweeps.iter().map(|sweep| &sweep.axes))
-}
-
 impl SweepFlags {
     pub fn run(self, listener: &Listener) -> Result<()> {
         let study = self.adjust(Study::new("A sweep"))?;
-        self.axes.check_used(&axes_of(&study), |_| None)?;
+        self.axes.check_used(&study.sweep_axes(), |_| None)?;
         self.execute(study, self.out.clone(), listener)
     }
 
-    fn adjust(&self, study: Study) -> Result<Study> {
-        let mut study = self
-            .axes
-            .given()
-            .try_fold(study, |study, (axis, lists)| study.with_typed(axis, &lists))?;
+    fn adjust(&self, mut study: Study) -> Result<Study> {
+        for (axis, lists) in self.axes.given() {
+            study = study.with_typed(axis, &lists)?;
+        }
         if self.no_timing {
             study = study.timing(false);
         }
-        Ok(self
-            .max_time
-            .into_iter()
-            .fold(study, Study::max_time)
-            .overwrite(self.overwrite)
-            .resume(self.resume))
+        if let Some(max_time) = self.max_time {
+            study = study.max_time(max_time);
+        }
+        Ok(study.overwrite(self.overwrite).resume(self.resume))
     }
 
     fn execute(
@@ -198,10 +179,10 @@ impl SweepFlags {
     ) -> Result<()> {
         let style = self.style.style()?;
         let check = self.check.asked();
-        let sweeps = &study.experiment.sweeps;
-        let all_axes = axes_of(&study);
+
+        let all_axes = study.sweep_axes();
         let mut tracers = all_axes.iter().flat_map(|axes| &axes.tracer);
-        if self.max_time.is_some() && sweeps.iter().all(|sweep| !sweep.timing) {
+        if self.max_time.is_some() && !study.is_timed() {
             note_no_effect("--max-time", "nothing is timed");
         } else if self.max_time.is_some() && tracers.all(NamedTracer::is_program) {
             note_no_effect("--max-time", "an outside program takes its own samples");

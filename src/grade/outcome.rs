@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display};
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::battery::check_named;
@@ -106,29 +107,18 @@ impl Display for GradedCheck {
 impl Grade {
     /// The whole grade in a sentence or two.
     pub fn summary(&self) -> String {
-        let tally = |is_counted: fn(&GradedCheck) -> bool| {
-            self.checks.iter().filter(|check| is_counted(check)).count()
-        };
+        let tally = self.checks.iter().counts_by(|check| check.status);
         let others = [
-            (
-                tally(|check| check.status == CheckStatus::Faults),
-                "found faults",
-            ),
-            (
-                tally(|check| check.status == CheckStatus::Failed),
-                "got no answer",
-            ),
-            (
-                tally(|check| check.status == CheckStatus::Unsupported),
-                "could not be made",
-            ),
+            (CheckStatus::Faults, "found faults"),
+            (CheckStatus::Failed, "got no answer"),
+            (CheckStatus::Unsupported, "could not be made"),
         ];
-        let others = others.iter().filter(|(checks, _)| *checks > 0);
+        let other = |(status, what)| Some(format!(", {} {what}", tally.get(&status)?));
         format!(
             "{} of {} passed{}. A fault is a wrong answer that rounding does not explain.",
-            tally(|check| check.passed),
+            self.checks.iter().filter(|check| check.passed).count(),
             counted(self.checks.len() as u64, "check"),
-            String::from_iter(others.map(|(checks, what)| format!(", {checks} {what}")))
+            String::from_iter(others.into_iter().filter_map(other))
         )
     }
 

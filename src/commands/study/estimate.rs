@@ -10,7 +10,7 @@ use crate::geometry::ray::Hit;
 use crate::geometry::scene::SceneKind;
 use crate::judge::truth::Truth;
 use crate::rays::RaySet;
-use crate::system::device_record::{DeviceKind, DeviceRecord};
+use crate::system::device_record::DeviceKind;
 use crate::tracer::interface::Settings;
 use crate::tracer::loops::Loop;
 
@@ -38,35 +38,31 @@ pub fn rate(participant: &mut Participant) -> Result<f64> {
     let start = Instant::now();
     let mut fastest = 0.0;
     // The first trace also compiles, so there are always two.
-    for (turn, count) in [1 << 10, 1 << 10, 1 << 13, 1 << 16, 1 << 16]
-        .into_iter()
-        .enumerate()
-    {
+    let counts = [1 << 10, 1 << 10, 1 << 13, 1 << 16, 1 << 16];
+    for (turn, count) in counts.into_iter().enumerate() {
         if turn < 2 || start.elapsed() < Duration::from_millis(200) || fastest > 1e10 {
-            let time = tracer
-                .trace(
-                    &rays[..count],
-                    &Settings::default(),
-                    &mut vec![Hit::MISS; count],
-                )?
-                .time();
-            fastest = f64::max(fastest, 4096.0 * count as f64 / time.as_secs_f64());
+            let hits = &mut vec![Hit::MISS; count];
+            let timing = tracer.trace(&rays[..count], &Settings::default(), hits)?;
+            fastest = f64::max(fastest, 4096.0 * count as f64 / timing.time().as_secs_f64());
         }
     }
     Ok(fastest)
 }
 
-pub fn seconds(job: &Job, planned: &PlannedRow, rate: f64, device: &DeviceRecord) -> f64 {
+pub fn seconds(job: &Job, planned: &PlannedRow, participant: &Participant) -> f64 {
     let rays = planned.row.ray_count as f64;
     let triangles = planned.row.triangles as f64;
     let Settings {
         kernel, schedule, ..
     } = &planned.settings;
     let mut slowness = schedule.description().relative_time;
-    if kernel.is_exact() && *schedule == Loop::Simple && device.kind == DeviceKind::Software {
+    if kernel.is_exact()
+        && *schedule == Loop::Simple
+        && participant.record.kind == DeviceKind::Software
+    {
         slowness *= SLOWNESS_OF_EXACT_IN_SOFTWARE;
     }
-    let trace = slowness * rays * triangles / rate + rays * HANDLING_PER_RAY;
+    let trace = slowness * rays * triangles / participant.rate + rays * HANDLING_PER_RAY;
     let sampling = job.max_time.map_or(0.0, |allowed| {
         let allowed = allowed.as_secs_f64();
         allowed / 5.0 + (30.0 * trace).min(allowed).max(3.0 * trace)

@@ -21,10 +21,8 @@ pub fn image_of(spec: &ImageSpec) -> Image {
 /// An image that cannot be made costs the report that image, and nothing else.
 pub fn images(specs: &[ImageSpec], folder: &Path, listener: &Listener) -> Vec<Image> {
     if !specs.is_empty() {
-        listener.step(format!(
-            "Rendering {}.",
-            counted(specs.len() as u64, "image")
-        ));
+        let images = counted(specs.len() as u64, "image");
+        listener.step(format!("Rendering {images}."));
     }
     let mut images = Vec::new();
     // Neighbouring images mostly share a device, and so its compiled shaders.
@@ -36,13 +34,8 @@ pub fn images(specs: &[ImageSpec], folder: &Path, listener: &Listener) -> Vec<Im
         let image = image_of(spec);
         let rendered = tracer.and_then(|tracer| {
             let (_, tracer) = last.insert((choice, tracer));
-            render(
-                tracer.as_mut(),
-                &spec.axes,
-                &spec.picture,
-                &folder.join(&image.file),
-                listener,
-            )
+            let path = folder.join(&image.file);
+            render(tracer.as_mut(), &spec.axes, &spec.picture, &path, listener)
         });
         match rendered {
             Ok(_) => images.push(image),

@@ -4,11 +4,12 @@ use std::collections::HashMap;
 
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
+
 use crate::base::numbers::counted;
 use crate::base::words::file_label;
 use crate::base::{Error, Result};
 use crate::devices::compute::check_kernel;
-use crate::geometry::scene::SceneSource;
 use crate::input::mesh;
 use crate::input::ray_file::RayFile;
 use crate::plan::axes::Axes;
@@ -31,10 +32,8 @@ impl Inputs {
         let mut inputs = Self::default();
         let mut paths = Vec::new();
         for path in all.iter().flat_map(|axes| axes.files()) {
-            match paths
-                .iter()
-                .find(|known: &&PathBuf| file_label(known) == file_label(&path))
-            {
+            let is_namesake = |known: &&PathBuf| file_label(known) == file_label(&path);
+            match paths.iter().find(is_namesake) {
                 None => paths.push(path),
                 Some(known) if hash_file(known)? == hash_file(&path)? => {}
                 Some(known) => {
@@ -46,56 +45,43 @@ impl Inputs {
                 }
             }
         }
-        for kernel in all
-            .iter()
-            .flat_map(|axes| &axes.kernel)
-            .filter(|kernel| kernel.path().is_some())
-        {
+        let kernels = all.iter().flat_map(|axes| &axes.kernel);
+        for kernel in kernels.filter(|kernel| kernel.path().is_some()) {
             check_kernel(kernel)?;
             paths.extend(kernel.included_paths());
         }
-        for path in all
-            .iter()
-            .flat_map(|axes| &axes.rays)
-            .filter_map(|rays| rays.path())
-        {
-            inputs.count(path, || Ok(RayFile::numbers(path, listener)?.count))?;
+        let rays = all.iter().flat_map(|axes| &axes.rays);
+        for path in rays.filter_map(|rays| rays.path()).unique() {
+            let count = RayFile::numbers(path, listener)?.count;
+            inputs.counts.insert(path.into(), count);
         }
-        let mut mesh_bytes = HashMap::new();
         // Backwards, so that the cache is left holding the mesh that the run needs first.
         for source in all.iter().flat_map(|axes| &axes.scene).rev() {
-            let SceneSource::File(path) = source else {
+            let is_new = |path: &&Path| !inputs.counts.contains_key(*path);
+            let Some(path) = source.path().filter(is_new) else {
                 continue;
             };
-            inputs.count(path, || {
-                let design = scenes.design(source, 0)?;
-                mesh_bytes.insert(path.clone(), memory::mesh_bytes(&design.mesh));
-                if let degenerate @ 1.. = design.degenerate() {
-                    let found = counted(degenerate, "degenerate triangle");
-                    listener.note(format!(
-                        "{} has {found}, kept but never truly hit; `inspect` lists them.",
-                        path.display()
-                    ));
-                }
-                let triangles = design.mesh.triangles.len() as u64;
-                paths.extend(mesh::companion_files(path)?);
-                Ok(triangles)
-            })?;
+            let design = scenes.design(source, 0)?;
+            let mesh = &design.mesh;
+            inputs
+                .counts
+                .insert(path.into(), mesh.triangles.len() as u64);
+            inputs
+                .mesh_bytes
+                .insert(path.into(), memory::mesh_bytes(mesh));
+            if let degenerate @ 1.. = design.degenerate() {
+                let found = counted(degenerate, "degenerate triangle");
+                listener.note(format!(
+                    "{} has {found}, kept but never truly hit; `inspect` lists them.",
+                    path.display()
+                ));
+            }
+            paths.extend(mesh::companion_files(path)?);
         }
         for path in paths {
             inputs.files.push(InputFile::of(&path)?);
         }
-        Ok(Self {
-            mesh_bytes,
-            ..inputs
-        })
-    }
-
-    fn count(&mut self, path: &Path, count: impl FnOnce() -> Result<u64>) -> Result<()> {
-        if !self.counts.contains_key(path) {
-            self.counts.insert(path.to_owned(), count()?);
-        }
-        Ok(())
+        Ok(inputs)
     }
 
     pub fn scene_bytes(&self, Workload { scene, .. }: &Workload) -> u64 {

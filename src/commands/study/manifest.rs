@@ -1,6 +1,7 @@
 //! What a study writes into its manifest before it measures anything.
 
-use serde_json::{Map, Value, json};
+use itertools::Itertools;
+use serde_json::{Value, json};
 
 use super::participant::Participant;
 use crate::base::{Error, Result};
@@ -20,6 +21,8 @@ pub fn manifest(experiment: &Experiment, participants: &[Participant]) -> Result
         .sweeps
         .iter()
         .map(|sweep| describe(sweep, participants));
+    // Two tracers may share a device.
+    let devices = participants.iter().map(|one| &one.record);
     Ok(Manifest {
         format_version: FORMAT_VERSION,
         version: env!("CARGO_PKG_VERSION").into(),
@@ -33,38 +36,22 @@ pub fn manifest(experiment: &Experiment, participants: &[Participant]) -> Result
         interactive: experiment.interactive,
         quote: experiment.quote,
         outline: experiment.outline.clone(),
-        devices: distinct(participants.iter().map(|one| one.record.clone())),
+        devices: devices.unique_by(|record| &record.name).cloned().collect(),
         ..Manifest::default()
     })
-}
-
-/// Two tracers may share a device.
-fn distinct<T: PartialEq>(items: impl Iterator<Item = T>) -> Vec<T> {
-    let mut kept = Vec::new();
-    for item in items {
-        if !kept.contains(&item) {
-            kept.push(item);
-        }
-    }
-    kept
 }
 
 fn describe(sweep: &Sweep, participants: &[Participant]) -> Value {
     let taking_part = participants
         .iter()
         .filter(|one| one.takes_part_in(&sweep.axes));
-    let devices = distinct(taking_part.map(|one| one.record.name.as_str()));
-    let max_time = sweep.timing.then_some(sweep.max_time.as_secs_f64());
-    let mut plan = Map::from_iter([("name".into(), json!(sweep.name))]);
-    plan.extend(
-        Axis::ALL
-            .iter()
-            .map(|&axis| (axis.to_string(), sweep.axes.json(axis))),
-    );
-    plan.extend([
-        (Axis::Device.to_string(), json!(devices)),
-        ("timing".into(), json!(sweep.timing)),
-        ("max_time".into(), json!(max_time)),
-    ]);
-    plan.into()
+    let devices = Vec::from_iter(taking_part.map(|one| &one.record.name).unique());
+    let mut plan = json!({ "name": sweep.name });
+    for &axis in Axis::ALL {
+        plan[axis.word()] = sweep.axes.json(axis);
+    }
+    plan[Axis::Device.word()] = json!(devices);
+    plan["timing"] = json!(sweep.timing);
+    plan["max_time"] = json!(sweep.timing.then_some(sweep.max_time.as_secs_f64()));
+    plan
 }

@@ -21,7 +21,7 @@ use crate::base::limits::LONGEST_WAIT;
 use crate::base::listener::{Listener, Message};
 use crate::base::words::is_path;
 use crate::base::{Error, Result};
-use crate::plan::axes::Axis;
+use crate::plan::axes::{Axes, Axis};
 use crate::plan::experiment::{Experiment, Sweep};
 use crate::present::{charts, findings};
 use crate::results::row::Status;
@@ -92,6 +92,20 @@ impl Study {
         }
     }
 
+    pub(crate) fn sweep_axes(&self) -> Vec<&Axes> {
+        Vec::from_iter(self.experiment.sweeps.iter().map(|sweep| &sweep.axes))
+    }
+
+    /// Those of the sweeps, and then of the images.
+    fn all_axes(&self) -> Vec<&Axes> {
+        let images = self.experiment.images.iter().map(|image| &image.axes);
+        self.sweep_axes().into_iter().chain(images).collect()
+    }
+
+    pub(crate) fn is_timed(&self) -> bool {
+        self.experiment.sweeps.iter().any(|sweep| sweep.timing)
+    }
+
     /// Sets an axis in every sweep. `name` is its column, and `values` are written as on the command
     /// line: `1e-7`, `0,1e-7,1e-5` or `1e-6..1e6:13`. As there, a `tracer` of `NAME=PROGRAM …` is run, so
     /// never pass on one that came from an untrusted file.
@@ -125,19 +139,17 @@ impl Study {
 
     /// Whether rows are timed as well as judged.
     pub fn timing(mut self, timing: bool) -> Self {
-        self.experiment
-            .sweeps
-            .iter_mut()
-            .for_each(|sweep| sweep.timing = timing);
+        for sweep in &mut self.experiment.sweeps {
+            sweep.timing = timing;
+        }
         self
     }
 
     /// How long each row is sampled for, if its median does not settle sooner.
     pub fn max_time(mut self, max_time: Duration) -> Self {
-        self.experiment
-            .sweeps
-            .iter_mut()
-            .for_each(|sweep| sweep.max_time = max_time);
+        for sweep in &mut self.experiment.sweeps {
+            sweep.max_time = max_time;
+        }
         self
     }
 
@@ -180,8 +192,7 @@ impl Study {
     /// report. A row that fails does not fail the study: see its
     /// [`status`](crate::Row::status).
     pub fn run(self, folder: impl AsRef<Path>) -> Result<Results> {
-        let sweeps = self.experiment.sweeps.iter();
-        let files = Vec::from_iter(sweeps.flat_map(|sweep| sweep.axes.files()));
+        let files = Vec::from_iter(self.sweep_axes().into_iter().flat_map(Axes::files));
         let results = PreparedStudy::new(self)
             .and_then(|study| study.run(folder.as_ref(), &Default::default()));
         files.iter().for_each(|file| pipes::forget(file));

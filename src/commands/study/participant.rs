@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
+use super::Study;
 use super::timing::milliseconds;
 use crate::base::error::invalid;
-use crate::base::listener::Listener;
 use crate::base::statistics::median;
 use crate::base::{Error, Result};
 use crate::devices::device::Device;
@@ -16,6 +16,7 @@ use crate::plan::axes::Axes;
 use crate::system::device_record::{DeviceKind, DeviceRecord};
 use crate::tracer::cpu;
 use crate::tracer::interface::Tracer;
+use crate::tracer::loops::Loop;
 use crate::workload::spec::SceneSpec;
 
 /// Preparation is repeated for a median, as long as that stays this cheap.
@@ -28,6 +29,8 @@ pub struct Participant {
     named: Option<NamedTracer>,
     /// Its device, or for a user's tracer itself.
     pub record: DeviceRecord,
+    /// Its tests per second, for forecasts.
+    pub rate: f64,
     /// The values of `--device` that lead to it.
     choices: Vec<String>,
     /// The scene that it holds, whether that was timed, and what it cost.
@@ -47,50 +50,66 @@ impl Participant {
             open,
             named: named.cloned(),
             record,
+            rate: f64::INFINITY,
             choices: Vec::new(),
             prepared: None,
         }
     }
 
-    /// Adds a tracer, on each of these devices if it needs one, unless it is there already.
-    pub fn add(
-        all: &mut Vec<Self>,
-        named: &NamedTracer,
-        devices: &[String],
-        is_timed: bool,
-        timeout: Duration,
-        listener: &Listener,
-    ) -> Result<()> {
-        if named.takes_a_device() {
-            let add = |choice| Self::add_on_device(all, named, choice, is_timed, listener);
-            return devices.iter().try_for_each(add);
-        }
-        if !all.iter().any(|known| known.is(named)) {
-            let open = named.open("", timeout, listener)?;
-            let mut record = users_record(all, named.to_string())?;
-            record.program = open.program()?;
-            if record.program.is_none() {
-                record.driver = cpu::description();
+    /// Opens every tracer that the study names, and takes over those that it was given.
+    pub fn all_of(study: &mut Study) -> Result<Vec<Self>> {
+        let mut all = Vec::new();
+        let is_wanted = |named: &&NamedTracer| match named {
+            NamedTracer::Exhaustive => study.exhaustive,
+            NamedTracer::Driver | NamedTracer::CpuTree => {
+                study.exhaustive || !study.trees_are_unasked
             }
-            all.push(Self::new(open, Some(named), record));
+            NamedTracer::Program(_) => true,
+        };
+        for axes in study.all_axes() {
+            for named in axes.tracer.iter().filter(is_wanted) {
+                if named.takes_a_device() {
+                    for choice in &axes.device {
+                        Self::add_on_device(&mut all, named, choice, study)?;
+                    }
+                } else if !all.iter().any(|known| known.is(named)) {
+                    let open = named.open("", study.timeout, &study.listener)?;
+                    let mut record = users_record(&all, named.to_string())?;
+                    record.program = open.program()?;
+                    if record.program.is_none() {
+                        record.driver = cpu::description();
+                    }
+                    all.push(Self::new(open, Some(named), record));
+                }
+            }
         }
-        Ok(())
+        for tracer in study.tracers.drain(..) {
+            let record = users_record(&all, tracer.name())?;
+            all.push(Self::new(Box::new(tracer), None, record));
+        }
+        if all.is_empty() {
+            return Err(invalid!(
+                "the study has no tracer; add yours, or leave the exhaustive one on"
+            ));
+        }
+        let uses_matrices = |axes: &Axes| axes.schedule.contains(&Loop::Matrix);
+        if study.sweep_axes().into_iter().any(uses_matrices) {
+            Self::record_matrices(&mut all)?;
+        }
+        Ok(all)
     }
 
     fn add_on_device(
         all: &mut Vec<Self>,
         named: &NamedTracer,
         choice: &String,
-        is_timed: bool,
-        listener: &Listener,
+        study: &Study,
     ) -> Result<()> {
-        if all
-            .iter()
-            .any(|known| known.is(named) && known.choices.contains(choice))
-        {
+        let is_chosen = |known: &Self| known.is(named) && known.choices.contains(choice);
+        if all.iter().any(is_chosen) {
             return Ok(());
         }
-        let mut device = Device::open_with(choice, listener)?;
+        let mut device = Device::open_with(choice, &study.listener)?;
         // Rows tell devices apart by name, so one name is one device, with one record.
         let name = device.name();
         let is_same_device = |known: &Self| known.record.name == name;
@@ -103,7 +122,7 @@ impl Participant {
                         return Err(namesakes(&name));
                     }
                     Some(known) => known.record.clone(),
-                    None => device.describe(is_timed)?,
+                    None => device.describe(study.is_timed())?,
                 };
                 let open: Box<dyn OpenTracer> = match named {
                     NamedTracer::Driver => Box::new(DriverTree::of(&device)),
@@ -117,15 +136,8 @@ impl Participant {
         Ok(())
     }
 
-    /// Adds a tracer that a user wrote in Rust.
-    pub fn add_from_library(all: &mut Vec<Self>, tracer: Box<dyn Tracer>) -> Result<()> {
-        let record = users_record(all, tracer.name())?;
-        all.push(Self::new(Box::new(tracer), None, record));
-        Ok(())
-    }
-
     /// Probes each device's cooperative matrices, and notes the outcome in every record of it.
-    pub fn record_matrices(all: &mut [Self]) -> Result<()> {
+    fn record_matrices(all: &mut [Self]) -> Result<()> {
         for index in 0..all.len() {
             if let Some(matrices) = all[index].open.matrices()? {
                 let name = all[index].record.name.clone();

@@ -36,8 +36,7 @@ pub struct Job {
 pub fn jobs(sweeps: &[Sweep], participants: &[Participant], inputs: &Inputs) -> Vec<Job> {
     let mut jobs = Vec::new();
     for sweep in sweeps {
-        let workloads = sweep.axes.workloads();
-        for values in &workloads {
+        for values in &sweep.axes.workloads() {
             jobs.extend(jobs_of(sweep, values, participants, inputs));
         }
     }

@@ -2,147 +2,85 @@
 
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use sha2::{Digest, Sha256};
 
 use super::images::{image_of, images};
 use super::inputs::Inputs;
 use super::manifest::manifest;
-use super::measure::{Measurer, RowListener};
+use super::measure::Measurer;
 use super::participant::Participant;
 use super::progress::Progress;
-use super::rows::{Job, jobs};
+use super::rows::{Job, PlannedRow, jobs};
 use super::{Study, estimate, sizing, timing};
 use crate::base::Result;
-use crate::base::error::invalid;
 use crate::base::listener::Listener;
 use crate::base::numbers::counted;
 use crate::commands::render::check_picture;
-use crate::devices::named::NamedTracer;
 use crate::plan::crossing::check_size;
-use crate::plan::experiment::Experiment;
 use crate::present::charts::Style;
 use crate::present::report;
 use crate::results::manifest::{Drift, Manifest};
 use crate::results::row::Row;
 use crate::results::saved::{IMAGES, Results};
-use crate::results::writer::{FinishedRow, FolderWriter, SavedRows, identity};
+use crate::results::writer::{FolderWriter, SavedRows, identity};
 use crate::system::files::hex;
 use crate::system::memory;
-use crate::tracer::loops::Loop;
 use crate::workload::scene_cache::SceneCache;
 
 pub struct PreparedStudy {
-    experiment: Experiment,
-    saved_rows: SavedRows,
+    study: Study,
     manifest: Manifest,
     jobs: Vec<Job>,
     pub(super) measurer: Measurer,
-    /// Each participant's tests per second, for forecasts.
-    rates: Vec<f64>,
-    listener: Listener,
 }
 
 impl PreparedStudy {
     /// Everything that can refuse the study happens here, before a folder is touched.
-    pub fn new(study: Study) -> Result<Self> {
-        let Study {
-            mut experiment,
-            tracers,
-            exhaustive,
-            overwrite,
-            resume,
-            trees_are_unasked,
-            timeout,
-            listener,
-        } = study;
-        let sweeps = &experiment.sweeps;
-        check_size(sweeps.iter().map(|sweep| &sweep.axes))?;
-        let mut all_axes = Vec::from_iter(sweeps.iter().map(|sweep| &sweep.axes));
-        all_axes.extend(experiment.images.iter().map(|image| &image.axes));
-        let mut scenes = SceneCache::new(&listener);
-        let inputs = Inputs::read(&all_axes, &mut scenes)?;
-
-        let mut participants = Vec::new();
-        let is_timed = sweeps.iter().any(|sweep| sweep.timing);
-        for axes in &all_axes {
-            let is_wanted = |named: &&NamedTracer| match named {
-                NamedTracer::Exhaustive => exhaustive,
-                NamedTracer::Driver | NamedTracer::CpuTree => exhaustive || !trees_are_unasked,
-                NamedTracer::Program(_) => true,
-            };
-            for named in axes.tracer.iter().filter(is_wanted) {
-                Participant::add(
-                    &mut participants,
-                    named,
-                    &axes.device,
-                    is_timed,
-                    timeout,
-                    &listener,
-                )?;
-            }
-        }
-        for tracer in tracers {
-            Participant::add_from_library(&mut participants, tracer)?;
-        }
-        if participants.is_empty() {
-            return Err(invalid!(
-                "the study has no tracer; add yours, or leave the exhaustive one on"
-            ));
-        }
-
-        if sweeps
-            .iter()
-            .any(|sweep| sweep.axes.schedule.contains(&Loop::Matrix))
-        {
-            Participant::record_matrices(&mut participants)?;
-        }
-
+    pub fn new(mut study: Study) -> Result<Self> {
+        check_size(study.sweep_axes().into_iter())?;
+        let mut scenes = SceneCache::new(&study.listener);
+        let inputs = Inputs::read(&study.all_axes(), &mut scenes)?;
+        let mut participants = Participant::all_of(&mut study)?;
+        let experiment = &mut study.experiment;
         for sweep in &mut experiment.sweeps {
-            sizing::fit_to_devices(sweep, &participants, &inputs, &listener);
+            sizing::fit_to_devices(sweep, &participants, &inputs, &study.listener);
         }
         let jobs = jobs(&experiment.sweeps, &participants, &inputs);
         let manifest = Manifest {
             planned_rows: jobs.iter().map(|job| job.rows.len()).sum(),
             images: experiment.images.iter().map(image_of).collect(),
             inputs: inputs.files,
-            ..manifest(&experiment, &participants)?
+            ..manifest(experiment, &participants)?
         };
-        let rates = participants
-            .iter_mut()
-            .map(estimate::rate)
-            .collect::<Result<_>>()?;
-        let saved_rows = if overwrite {
-            SavedRows::Replace
-        } else if !resume && participants.iter().any(Participant::is_users) {
-            SavedRows::SetAside
-        } else {
-            SavedRows::Reuse
-        };
-        let measurer = Measurer::new(scenes, participants);
+        for participant in &mut participants {
+            participant.rate = estimate::rate(participant)?;
+        }
         Ok(Self {
-            experiment,
-            saved_rows,
+            study,
             manifest,
             jobs,
-            measurer,
-            rates,
-            listener,
+            measurer: Measurer::new(scenes, participants),
         })
+    }
+
+    fn has_users_tracer(&self) -> bool {
+        self.measurer.participants.iter().any(Participant::is_users)
     }
 
     /// A folder of its own for each plan, input, device and build, so that a repeat resumes. A user's
     /// tracer keeps its folder from one edit to the next.
     pub fn default_folder(&self) -> PathBuf {
-        let is_users = self.measurer.participants.iter().any(Participant::is_users);
         let parts = identity(&self.manifest);
-        let hash = parts[..if is_users { 1 } else { parts.len() }]
+        let hash = parts[..if self.has_users_tracer() {
+            1
+        } else {
+            parts.len()
+        }]
             .iter()
             .fold(Sha256::new(), |hash, (_, part)| hash.chain_update(part));
-        PathBuf::from_iter([
-            "results",
-            "local",
-            &format!("{}-{}", self.experiment.name, &hex(hash)[..8]),
-        ])
+        let name = format!("{}-{}", self.study.experiment.name, &hex(hash)[..8]);
+        PathBuf::from_iter(["results", "local", &name])
     }
 
     pub fn planned_rows(&self) -> impl Iterator<Item = &Row> {
@@ -155,11 +93,10 @@ impl PreparedStudy {
     fn forecasts(&self) -> impl Iterator<Item = (usize, f64)> {
         self.jobs.iter().flat_map(|job| {
             job.rows.iter().map(|planned| {
-                let rate = self.rates[planned.participant];
-                let device = &self.measurer.participants[planned.participant].record;
+                let participant = &self.measurer.participants[planned.participant];
                 (
                     planned.row.row,
-                    estimate::seconds(job, planned, rate, device),
+                    estimate::seconds(job, planned, participant),
                 )
             })
         })
@@ -167,16 +104,11 @@ impl PreparedStudy {
 
     /// `12 rows on cpu: about 3 s and 0.2 GiB`.
     pub fn forecast(&self) -> String {
-        let devices = Vec::from_iter(
-            self.manifest
-                .devices
-                .iter()
-                .map(|device| device.name.as_str()),
-        );
+        let devices = self.manifest.devices.iter();
         format!(
             "{} on {}: about {} and {:.1} GiB",
             counted(self.planned_rows().count() as u64, "row"),
-            devices.join(" and "),
+            devices.map(|device| &device.name).join(" and "),
             estimate::spoken(self.forecasts().map(|(_, seconds)| seconds).sum()),
             estimate::bytes(&self.jobs) as f64 / f64::from(1 << 30),
         )
@@ -184,7 +116,7 @@ impl PreparedStudy {
 
     /// Refuses a plan that is forecast to need more memory than the process can have.
     pub fn check_memory(&self) -> Result<()> {
-        for spec in &self.experiment.images {
+        for spec in &self.study.experiment.images {
             check_picture(&spec.axes, &spec.picture)?;
         }
         memory::check(estimate::bytes(&self.jobs))
@@ -192,12 +124,15 @@ impl PreparedStudy {
 
     pub fn run(mut self, folder: &Path, style: &Style) -> Result<Results> {
         self.check_memory()?;
-        let mut writer = FolderWriter::open(
-            folder,
-            self.manifest.clone(),
-            self.saved_rows,
-            &self.listener,
-        )?;
+        let listener = &self.study.listener.clone();
+        let saved_rows = if self.study.overwrite {
+            SavedRows::Replace
+        } else if !self.study.resume && self.has_users_tracer() {
+            SavedRows::SetAside
+        } else {
+            SavedRows::Reuse
+        };
+        let mut writer = FolderWriter::open(folder, self.manifest.clone(), saved_rows, listener)?;
         // A resumed run keeps the ceilings that its earlier rows were measured against.
         for Participant { record, .. } in &mut self.measurer.participants {
             let mut devices = writer.manifest.devices.iter();
@@ -205,121 +140,73 @@ impl PreparedStudy {
                 record.clone_from(saved);
             }
         }
-        self.jobs.iter_mut().for_each(|job| {
-            job.rows
-                .retain(|planned| !writer.kept.contains(&planned.row.row))
-        });
-        self.jobs.retain(|job| !job.rows.is_empty());
-        self.listener
-            .step(match (writer.kept.len(), self.jobs.is_empty()) {
-                (_, true) => format!(
-                    "Every row is already in {}. Add --overwrite to measure again.",
-                    folder.display()
-                ),
-                (0, _) => format!("Measuring {}.", self.forecast()),
-                (kept, _) => format!(
-                    "Resuming after {}. Measuring {}.",
-                    counted(kept as u64, "row"),
-                    self.forecast()
-                ),
-            });
-
-        let mut saver = RowSaver {
-            writer: &writer,
-            progress: Progress::new(self.forecasts(), &self.listener),
-            first_timed: None,
-        };
+        let is_wanted = |planned: &PlannedRow| !writer.kept.contains(&planned.row.row);
         self.jobs
-            .iter()
-            .try_for_each(|job| self.measurer.measure(job, &mut saver))?;
-        let first_timed = saver.first_timed.take();
-        drop(saver);
+            .iter_mut()
+            .for_each(|job| job.rows.retain(is_wanted));
+        self.jobs.retain(|job| !job.rows.is_empty());
+        listener.step(match writer.kept.len() as u64 {
+            _ if self.jobs.is_empty() => format!(
+                "Every row is already in {}. Add --overwrite to measure again.",
+                folder.display()
+            ),
+            0 => format!("Measuring {}.", self.forecast()),
+            kept => format!(
+                "Resuming after {}. Measuring {}.",
+                counted(kept, "row"),
+                self.forecast()
+            ),
+        });
+
+        let mut progress = Progress::new(self.forecasts(), listener);
+        for job in &self.jobs {
+            self.measurer.measure(job, &mut progress, Some(&writer))?;
+        }
+        drop(progress);
         writer.tidy()?;
         // Rows that were kept from a run that drifted are as doubtful as they were.
         let earlier = writer.manifest.drift.take();
         let has_drifted =
             earlier.as_ref().is_some_and(|drift| drift.significant) && !writer.kept.is_empty();
-        writer.manifest.drift = match first_timed {
+        writer.manifest.drift = match self.measurer.first_timed.take() {
             Some(first) if !has_drifted => self.drift(&first)?.or(earlier),
             _ => earlier,
         };
         // The images open their own devices, which should find the memory free.
         drop(self.measurer);
-        writer.manifest.images = images(
-            &self.experiment.images,
-            &folder.join(IMAGES),
-            &self.listener,
-        );
+        let specs = &self.study.experiment.images;
+        writer.manifest.images = images(specs, &folder.join(IMAGES), listener);
         writer.save_manifest()?;
-
         let results = Results::open(folder)?;
         report::publish(
             std::slice::from_ref(&results),
             folder,
             None,
             style,
-            &self.listener,
+            listener,
         )?;
         Ok(Results {
-            notes: self.listener.notes(),
+            notes: listener.notes(),
             ..results
         })
     }
 
     /// Measures a row again, to see whether the machine's speed changed during the run.
     fn drift(&mut self, first: &Row) -> Result<Option<Drift>> {
-        let alone = self.jobs.iter().find_map(|job| {
-            let planned = job
-                .rows
-                .iter()
-                .find(|planned| planned.row.row == first.row)?;
-            Some(Job {
-                rows: vec![planned.clone()],
-                ..job.clone()
-            })
-        });
-        let mut last = Row::default();
-        alone.map_or(Ok(()), |job| self.measurer.measure(&job, &mut last))?;
-        let significant = timing::has_drifted(first, &last);
-        Ok(first
-            .time_ms
-            .zip(last.time_ms)
-            .map(|(first_ms, last_ms)| Drift {
-                row: first.row,
-                first_ms,
-                last_ms,
-                significant,
-            }))
-    }
-}
-
-struct RowSaver<'a> {
-    writer: &'a FolderWriter,
-    progress: Progress,
-    first_timed: Option<Row>,
-}
-
-impl RowListener for RowSaver<'_> {
-    fn advance(&mut self, row: usize, share: f64) {
-        self.progress.advance(row, share);
-    }
-
-    fn finish(&mut self, finished: FinishedRow) -> Result<()> {
-        self.writer.add(&finished)?;
-        self.progress.finish(finished.row.row);
-        if finished.row.time_ms.is_some() {
-            self.first_timed.get_or_insert(finished.row);
+        let mut silent = Progress::new(std::iter::empty(), &Listener::default());
+        for job in &mut self.jobs {
+            job.rows.retain(|planned| planned.row.row == first.row);
+            if !job.rows.is_empty() {
+                self.measurer.measure(job, &mut silent, None)?;
+            }
         }
-        Ok(())
-    }
-}
-
-/// Keeps the last row, and saves nothing.
-impl RowListener for Row {
-    fn advance(&mut self, _: usize, _: f64) {}
-
-    fn finish(&mut self, finished: FinishedRow) -> Result<()> {
-        *self = finished.row;
-        Ok(())
+        let last = self.measurer.first_timed.take().unwrap_or_default();
+        let times = first.time_ms.zip(last.time_ms);
+        Ok(times.map(|(first_ms, last_ms)| Drift {
+            row: first.row,
+            first_ms,
+            last_ms,
+            significant: timing::has_drifted(first, &last),
+        }))
     }
 }

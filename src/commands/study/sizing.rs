@@ -2,6 +2,8 @@
 //!
 //! The kind of device decides, and not its measured speed, so that a repeat has the same rows and resumes.
 
+use itertools::Itertools;
+
 use super::inputs::Inputs;
 use super::participant::Participant;
 use crate::base::listener::Listener;
@@ -47,14 +49,8 @@ pub fn fit_to_devices(
 fn shrunk(counts: &[u64], most: u64) -> Vec<u64> {
     let largest = counts.iter().copied().fold(1, u64::max);
     let divisor = largest.div_ceil(most.max(1)).next_power_of_two();
-    let mut fitted = Vec::new();
-    for &count in counts {
-        let count = (count / divisor).max(FEWEST_RAYS.min(count));
-        if !fitted.contains(&count) {
-            fitted.push(count);
-        }
-    }
-    fitted
+    let shrink = |&count: &u64| (count / divisor).max(FEWEST_RAYS.min(count));
+    counts.iter().map(shrink).unique().collect()
 }
 
 #[cfg(test)]

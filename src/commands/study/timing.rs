@@ -45,65 +45,51 @@ pub fn stop(samples: &[Timing], spent: Duration, allowed: Duration) -> Option<&'
     }
 }
 
-fn has_device_clock(samples: &[Timing]) -> bool {
-    samples.iter().all(|sample| sample.device.is_some())
+/// One part of each sample, unless any lacks it.
+fn all_ms(samples: &[Timing], part: fn(&Timing) -> Option<Duration>) -> Option<Vec<f64>> {
+    samples
+        .iter()
+        .map(|sample| part(sample).map(milliseconds))
+        .collect()
 }
 
 /// All by one clock: the device's, unless it failed even once.
 fn times_ms(samples: &[Timing]) -> Vec<f64> {
-    let on_device = has_device_clock(samples);
-    samples
-        .iter()
-        .map(|sample| {
-            milliseconds(if on_device {
-                sample.time()
-            } else {
-                sample.host
-            })
-        })
-        .collect()
+    let on_device = all_ms(samples, |sample| sample.device);
+    on_device.unwrap_or_else(|| {
+        samples
+            .iter()
+            .map(|sample| milliseconds(sample.host))
+            .collect()
+    })
 }
 
-/// `row` with the times of `samples`, which must not be empty, and the samples as they are saved.
-pub fn fill(row: Row, samples: &[Timing]) -> (Row, Vec<Sample>) {
-    let median_of = |part: fn(&Timing) -> Option<Duration>| {
-        let values: Option<Vec<f64>> = samples
-            .iter()
-            .map(|sample| part(sample).map(milliseconds))
-            .collect();
-        values.map(|values| median(&values))
+/// Gives `row` the times of `samples`, which must not be empty, and returns them as they are saved.
+pub fn fill(row: &mut Row, samples: &[Timing]) -> Vec<Sample> {
+    let median_of = |part| all_ms(samples, part).map(|times| median(&times));
+    row.clock = match all_ms(samples, |sample| sample.device) {
+        Some(_) => Clock::Device.into(),
+        None => Clock::Host.into(),
     };
-    let row = Row {
-        host_ms: median_of(|sample| Some(sample.host)),
-        clock: if has_device_clock(samples) {
-            Clock::Device
-        } else {
-            Clock::Host
-        }
-        .into(),
-        upload_ms: median_of(|sample| sample.upload),
-        readback_ms: median_of(|sample| sample.readback),
-        ..row
-    };
-    let (row, mut saved) = summarise(row, &times_ms(samples));
+    row.host_ms = median_of(|sample| Some(sample.host));
+    row.upload_ms = median_of(|sample| sample.upload);
+    row.readback_ms = median_of(|sample| sample.readback);
+    let mut saved = summarise(row, &times_ms(samples));
     for (saved, sample) in saved.iter_mut().zip(samples) {
         saved.host_ms = Some(milliseconds(sample.host));
     }
-    (row, saved)
+    saved
 }
 
 /// The same for the times that an outside program took itself.
-pub fn fill_reported(row: Row, reported: &ReportedTimes) -> (Row, Vec<Sample>) {
-    let row = Row {
-        clock: Clock::Tracer.into(),
-        stopped: "reported".into(),
-        prepare_ms: reported.build_ms,
-        ..row
-    };
+pub fn fill_reported(row: &mut Row, reported: &ReportedTimes) -> Vec<Sample> {
+    row.clock = Clock::Tracer.into();
+    row.stopped = "reported".into();
+    row.prepare_ms = reported.build_ms;
     summarise(row, &reported.trace_ms)
 }
 
-fn summarise(row: Row, times: &[f64]) -> (Row, Vec<Sample>) {
+fn summarise(row: &mut Row, times: &[f64]) -> Vec<Sample> {
     let sorted = Sorted::of(times);
     let [lower, time_ms, upper] = [0.25, 0.5, 0.75].map(|share| sorted.quantile(share));
     // Tukey's far fences, but never so near that a timer's last digit is suspect.
@@ -114,16 +100,13 @@ fn summarise(row: Row, times: &[f64]) -> (Row, Vec<Sample>) {
         host_ms: None,
         suspect: time_ms < lower - fence || time_ms > upper + fence,
     }));
-    let row = Row {
-        samples: Some(times.len() as u64),
-        time_ms: Some(time_ms),
-        time_low_ms: sorted.median_interval().map(|interval| interval[0]),
-        time_high_ms: sorted.median_interval().map(|interval| interval[1]),
-        spread: Some((upper - lower) / time_ms).filter(|spread| spread.is_finite()),
-        suspect_samples: Some(saved.iter().filter(|sample| sample.suspect).count() as u64),
-        ..row
-    };
-    (row, saved)
+    row.samples = Some(times.len() as u64);
+    row.time_ms = Some(time_ms);
+    row.time_low_ms = sorted.median_interval().map(|interval| interval[0]);
+    row.time_high_ms = sorted.median_interval().map(|interval| interval[1]);
+    row.spread = Some((upper - lower) / time_ms).filter(|spread| spread.is_finite());
+    row.suspect_samples = Some(saved.iter().filter(|sample| sample.suspect).count() as u64);
+    saved
 }
 
 /// Reasons to distrust what an outside program reported.
@@ -154,17 +137,13 @@ pub fn warnings(row: &Row) -> Vec<&'static str> {
         }
         _ => "timing samples vary by over 10%: close other programs, or raise --max-time",
     };
-    [
-        (
-            clocks_disagree,
-            "timestamps and the host clock disagree: the device may be shared",
-        ),
-        (time < LEAST_USEFUL_MS, TOO_SMALL),
-        (is_noisy, noise),
-    ]
-    .into_iter()
-    .filter_map(|(applies, warning)| applies.then_some(warning))
-    .collect()
+    let warnings = [
+        clocks_disagree
+            .then_some("timestamps and the host clock disagree: the device may be shared"),
+        (time < LEAST_USEFUL_MS).then_some(TOO_SMALL),
+        is_noisy.then_some(noise),
+    ];
+    warnings.into_iter().flatten().collect()
 }
 
 /// The warning for samples taken at these shares of the device's full speed, if they need one.
@@ -211,7 +190,9 @@ mod tests {
     }
 
     fn row(times_ms: impl IntoIterator<Item = f64>) -> Row {
-        fill(Row::default(), &samples(times_ms)).0
+        let mut row = Row::default();
+        fill(&mut row, &samples(times_ms));
+        row
     }
 
     #[test]
@@ -241,7 +222,8 @@ mod tests {
         let mut samples = samples([1.0; 3]);
         samples.iter_mut().for_each(|sample| sample.host *= 2);
         samples[1].device = None;
-        let (row, _) = fill(Row::default(), &samples);
+        let mut row = Row::default();
+        fill(&mut row, &samples);
         assert_eq!((row.clock.as_str(), row.time_ms), ("host", Some(2.0)));
     }
 

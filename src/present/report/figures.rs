@@ -35,28 +35,18 @@ impl Figures {
                 figures.push((FigureKind::Image, name, image_figure(folder, image)?));
             }
         }
-        let is_wanted = |name: &str| {
-            results
-                .iter()
-                .map(|folder| &folder.manifest)
-                .any(|manifest| {
-                    let mut named = manifest
-                        .outline
-                        .sections
-                        .iter()
-                        .flat_map(|section| &section.figures);
-                    manifest.interactive || named.any(|figure| figure == name)
-                })
-        };
-        for (name, figure) in [
+        let manifests = || results.iter().map(|folder| &folder.manifest);
+        let sections = manifests().flat_map(|manifest| &manifest.outline.sections);
+        let named = Vec::from_iter(sections.flat_map(|section| &section.figures));
+        let wants_all = manifests().any(|manifest| manifest.interactive);
+        let movable = [
             (WEIGHTS, Some(interactive::weights())),
             (SLIDERS, interactive::sliders(rows)),
-        ] {
-            figures.extend(
-                figure
-                    .filter(|_| is_wanted(name))
-                    .map(|figure| (FigureKind::Interactive, name.into(), figure)),
-            );
+        ];
+        for (name, figure) in movable {
+            if wants_all || named.iter().any(|named| *named == name) {
+                figures.extend(figure.map(|figure| (FigureKind::Interactive, name.into(), figure)));
+            }
         }
         Ok(Self(figures))
     }

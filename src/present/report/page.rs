@@ -1,5 +1,6 @@
 //! The order of the report: the answer and its picture, and then sections that the top links to.
 
+use itertools::Itertools;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use plotters::style::RGBColor;
 
@@ -97,25 +98,16 @@ pub fn page(
 
 /// One text of each folder, without repeats or empty ones.
 fn distinct(results: &[Results], text: fn(&Results) -> &str) -> Vec<&str> {
-    let mut texts = Vec::new();
-    for text in results.iter().map(text) {
-        if !text.is_empty() && !texts.contains(&text) {
-            texts.push(text);
-        }
-    }
-    texts
+    let texts = results.iter().map(text).filter(|text| !text.is_empty());
+    texts.unique().collect()
 }
 
 /// `3-a-crack`. The number keeps two sections of one title apart.
 fn anchor(heading: &str, place: usize) -> String {
-    let words = heading
+    let mut words = heading
         .split(|letter: char| !letter.is_alphanumeric())
         .filter(|word| !word.is_empty());
-    format!(
-        "{}-{}",
-        place + 1,
-        Vec::from_iter(words).join("-").to_lowercase()
-    )
+    format!("{}-{}", place + 1, words.join("-").to_lowercase())
 }
 
 /// Its finding and its figures are shown here, and so nowhere else.

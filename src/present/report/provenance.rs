@@ -82,22 +82,13 @@ pub fn commands(results: &[Results]) -> Markup {
             ("raygauge", manifest.version.clone()),
             ("date", manifest.date.clone()),
         ];
-        details.extend(
-            manifest
-                .inputs
-                .iter()
-                .map(|input| ("input", with_hash(input))),
-        );
-        details.extend(manifest.drift.as_ref().map(|drift| {
-            (
-                "first timed row",
-                format!(
-                    "{}, and {} at the end",
-                    duration(drift.first_ms),
-                    duration(drift.last_ms)
-                ),
-            )
-        }));
+        for input in &manifest.inputs {
+            details.push(("input", with_hash(input)));
+        }
+        if let Some(drift) = &manifest.drift {
+            let [first, last] = [drift.first_ms, drift.last_ms].map(duration);
+            details.push(("first timed row", format!("{first}, and {last} at the end")));
+        }
         html! { pre { (manifest.command) } (definitions(details)) }
     };
     html! { @for folder in results { (of_folder(folder)) } }

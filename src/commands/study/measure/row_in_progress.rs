@@ -9,13 +9,11 @@ use super::determinants::predicted_determinant;
 use crate::base::random::scramble;
 use crate::base::words::Verdict;
 use crate::base::{Error, Result};
-use crate::commands::study::participant::Preparation;
 use crate::commands::study::rows::PlannedRow;
 use crate::commands::study::timing;
 use crate::commands::study::timing::milliseconds;
 use crate::devices::outside::ReportedTimes;
 use crate::geometry::ray::Hit;
-use crate::geometry::scene::Scene;
 use crate::judge::judgement::Judgement;
 use crate::judge::tally::Tally;
 use crate::judge::verdict::RayChunk;
@@ -45,11 +43,11 @@ struct JudgedOutput {
     took: Duration,
 }
 
+#[derive(Default)]
 pub struct RowInProgress {
-    pub number: usize,
+    pub row: Row,
     pub participant: usize,
-    /// `None` once it is delivered.
-    row: Option<Row>,
+    is_delivered: bool,
     settings: Settings,
     tally: Tally,
     predicted: u64,
@@ -91,41 +89,26 @@ fn count_verdicts(judgements: &[Judgement]) -> [usize; Verdict::ALL.len()] {
 impl RowInProgress {
     pub fn new(planned: &PlannedRow) -> Self {
         Self {
-            number: planned.row.row,
+            row: planned.row.clone(),
             participant: planned.participant,
-            row: Some(planned.row.clone()),
             settings: planned.settings.clone(),
-            tally: Tally::default(),
-            predicted: 0,
-            judged: JudgedOutput::default(),
-            samples: Vec::new(),
-            speed_shares: Vec::new(),
-            sampling_time: Duration::ZERO,
-            stopped: None,
-            reported: None,
+            ..Self::default()
         }
     }
 
-    fn open_row(&mut self) -> Option<&mut Row> {
-        self.row.as_mut().filter(|row| row.status == Status::Ok)
-    }
-
     pub fn is_open(&self) -> bool {
-        self.row
-            .as_ref()
-            .is_some_and(|row| row.status == Status::Ok)
+        !self.is_delivered && self.row.is_measured()
     }
 
     pub fn fail(&mut self, error: &Error) {
-        if let Some(row) = self.open_row() {
-            row.status = if matches!(error, Error::Unsupported(_)) {
-                Status::Unsupported.into()
-            } else {
-                Status::Failed.into()
+        if self.is_open() {
+            self.row.status = match error {
+                Error::Unsupported(_) => Status::Unsupported.into(),
+                _ => Status::Failed.into(),
             };
-            row.reason = error.to_string();
-            row.prepare_ms = None;
-            row.tree_bytes = None;
+            self.row.reason = error.to_string();
+            self.row.prepare_ms = None;
+            self.row.tree_bytes = None;
         }
     }
 
@@ -135,21 +118,6 @@ impl RowInProgress {
             && let Err(error) = step(self)
         {
             self.fail(&error);
-        }
-    }
-
-    pub fn describe(&mut self, scene: &Scene) {
-        if let Some(row) = self.open_row() {
-            row.primitives = scene.primitive_count().into();
-            row.collapsed = Some(scene.collapsed);
-            row.degenerate = Some(scene.degenerate);
-        }
-    }
-
-    pub fn note(&mut self, preparation: Preparation) {
-        if let Some(row) = self.open_row() {
-            row.prepare_ms = preparation.time_ms;
-            row.tree_bytes = preparation.tree_bytes;
         }
     }
 
@@ -164,8 +132,7 @@ impl RowInProgress {
     pub fn judge(&mut self, tracer: &mut dyn Tracer, chunk: &RayChunk) -> Result<()> {
         let judged = JudgedChunk::trace(chunk, tracer, &self.settings)?;
         judged.add_to(&mut self.tally);
-        let is_ours = self.row.as_ref().is_some_and(Row::is_exhaustive);
-        if !is_ours || self.settings.kernel.path().is_some() {
+        if !self.row.is_exhaustive() || self.settings.kernel.path().is_some() {
             judged.add_evidence_to(&mut self.tally);
         }
         if let Some(factor) = self.settings.kernel.threshold() {
@@ -233,8 +200,11 @@ impl RowInProgress {
         shared: &SharedMeasurements,
         device: &DeviceRecord,
     ) -> Option<FinishedRow> {
-        let row = self.row.take()?;
-        if row.status != Status::Ok {
+        if std::mem::replace(&mut self.is_delivered, true) {
+            return None;
+        }
+        let mut row = self.row.clone();
+        if !row.is_measured() {
             return Some(FinishedRow {
                 row,
                 ..FinishedRow::default()
@@ -242,39 +212,33 @@ impl RowInProgress {
         }
         let tally = std::mem::take(&mut self.tally);
         let predicts = row.is_exhaustive() && self.settings.kernel.threshold().is_some();
-        let mut finished = FinishedRow {
-            row: Row {
-                predicted_determinant: predicts.then_some(self.predicted),
-                exact_pairs: tally.exact_pairs,
-                exact_share: tally.exact_share(row.triangles),
-                truth_ms: Some(milliseconds(shared.truth_time)),
-                ..row.with_tally(&tally)
-            },
-            samples: Vec::new(),
-            worst_rays: WorstRay::all_of(&tally, self.number),
-            determinants: Vec::from_iter(shared.determinants.iter().map(
-                |(&quarter, &true_hits)| DeterminantBin {
-                    row: self.number,
-                    log10_low: f64::from(quarter) / 4.0,
-                    log10_high: f64::from(quarter + 1) / 4.0,
-                    true_hits,
-                },
-            )),
+        row.predicted_determinant = predicts.then_some(self.predicted);
+        row.exact_pairs = tally.exact_pairs;
+        row.exact_share = tally.exact_share(row.triangles);
+        row.truth_ms = Some(milliseconds(shared.truth_time));
+        row = row.with_tally(&tally);
+        let samples = match (self.stopped, &self.reported) {
+            (Some(stopped), _) => {
+                row.stopped = stopped.into();
+                timing::fill(&mut row, &self.samples)
+            }
+            (None, Some(reported)) => timing::fill_reported(&mut row, reported),
+            (None, None) => Vec::new(),
         };
-        if let Some(stopped) = self.stopped {
-            (finished.row, finished.samples) = timing::fill(
-                Row {
-                    stopped: stopped.into(),
-                    ..finished.row
-                },
-                &self.samples,
-            );
-        } else if let Some(reported) = &self.reported {
-            (finished.row, finished.samples) = timing::fill_reported(finished.row, reported);
-        }
-        self.add_rates(&mut finished.row, device);
-        finished.row.warnings = self.warnings(&finished.row, device).join("; ");
-        Some(finished)
+        self.add_rates(&mut row, device);
+        row.warnings = self.warnings(&row, device).join("; ");
+        let bin = |(&quarter, &true_hits): (&i32, &u64)| DeterminantBin {
+            row: row.row,
+            log10_low: f64::from(quarter) / 4.0,
+            log10_high: f64::from(quarter + 1) / 4.0,
+            true_hits,
+        };
+        Some(FinishedRow {
+            samples,
+            worst_rays: WorstRay::all_of(&tally, row.row),
+            determinants: shared.determinants.iter().map(bin).collect(),
+            row,
+        })
     }
 
     fn add_rates(&self, row: &mut Row, device: &DeviceRecord) {
