@@ -70,10 +70,8 @@ impl<C> FromArgMatches for AxisFlags<C> {
             let lists = matches.get_many::<String>(axis.word())?;
             Some((axis, lists.cloned().collect()))
         };
-        Ok(Self(
-            Axis::ALL.iter().filter_map(given).collect(),
-            PhantomData,
-        ))
+        let given = Axis::ALL.iter().filter_map(given).collect();
+        Ok(Self(given, PhantomData))
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> clap::error::Result<()> {

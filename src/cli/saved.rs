@@ -1,9 +1,9 @@
 //! `plot` and `compare`, which read saved results and need no device.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use clap::Args;
+use itertools::Itertools;
 
 use super::flags::{StyleFlags, growth};
 use super::say;
@@ -41,11 +41,7 @@ pub struct PlotFlags {
 
 impl PlotFlags {
     pub fn run(self, listener: &Listener) -> Result<()> {
-        let results = self
-            .folders
-            .iter()
-            .map(Results::open)
-            .collect::<Result<Vec<_>>>()?;
+        let results: Vec<_> = self.folders.iter().map(Results::open).try_collect()?;
         let out = self.out.unwrap_or_else(|| match &self.folders[..] {
             [only] => only.clone(),
             _ => PathBuf::from_iter(["results", "local", "overlay"]),
@@ -58,22 +54,17 @@ impl PlotFlags {
             ));
         }
         let rows = results.iter().flat_map(Results::rows);
-        let sweeps = BTreeSet::from_iter(rows.map(|row| row.sweep.as_str()));
+        let sweeps = Vec::from_iter(rows.map(|row| row.sweep.as_str()).sorted().dedup());
         let read = |path: PathBuf| -> Result<ChartFile> {
             Ok(ChartFile {
-                specs: read_charts(&path, &Vec::from_iter(sweeps), charts::check)?,
+                specs: read_charts(&path, &sweeps, charts::check)?,
                 keeps_others: is_its_own,
                 path,
             })
         };
         let file = self.charts.map(read).transpose()?;
-        let findings = report::publish(
-            &results,
-            &out,
-            file.as_ref(),
-            &self.style.style()?,
-            listener,
-        )?;
+        let style = self.style.style()?;
+        let findings = report::publish(&results, &out, file.as_ref(), &style, listener)?;
         findings.lines(self.details).iter().try_for_each(say)?;
         say(format!(
             "\nCharts: {}\nReport: {}",
@@ -114,15 +105,12 @@ impl CompareFlags {
             across: self.across,
             speed_tolerance: self.speed_tolerance,
         };
-        let comparison = compare(
-            &Results::open(&self.old)?,
-            &Results::open(&self.new)?,
-            &options,
-        )?;
-        comparison
-            .warnings
-            .iter()
-            .for_each(|warning| tell!("warning: {warning}"));
+        let old = Results::open(&self.old)?;
+        let new = Results::open(&self.new)?;
+        let comparison = compare(&old, &new, &options)?;
+        for warning in &comparison.warnings {
+            tell!("warning: {warning}");
+        }
         say(&comparison)?;
         if self.check {
             comparison.check()

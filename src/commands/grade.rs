@@ -116,8 +116,8 @@ fn earlier_files(folder: &Path) -> Result<Vec<PathBuf>> {
 /// Removes an earlier grade from `folder`, and nothing else.
 pub fn withdraw(folder: &Path) -> Result<()> {
     // The list goes last, so that no file of ours is ever there without being on it.
-    let mut files = earlier_files(folder)?
-        .into_iter()
-        .chain([folder.join(GRADE_FILE)]);
-    files.try_for_each(|path| remove(&path))
+    earlier_files(folder)?
+        .iter()
+        .try_for_each(|path| remove(path))?;
+    remove(&folder.join(GRADE_FILE))
 }

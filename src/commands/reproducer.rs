@@ -35,12 +35,8 @@ impl ReproducerFiles {
     ) -> Result<Self> {
         let [scene, rays, hits] =
             ["obj", "csv", "hits.csv"].map(|end| stem.with_added_extension(end));
-        let mut command = Vec::from_iter(
-            ["raygauge"]
-                .into_iter()
-                .chain(words.split(' '))
-                .map(String::from),
-        );
+        let mut command = vec!["raygauge".into()];
+        command.extend(words.split(' ').map(String::from));
         command.extend([Axis::Scene.flag(), scene.display().to_string()]);
         command.extend([Axis::Rays.flag(), rays.display().to_string()]);
         let mut last = Level::Method;

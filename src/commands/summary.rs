@@ -1,5 +1,7 @@
 //! What `trace` and `judge` say of all their rays together.
 
+use itertools::Itertools;
+
 use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::{count, counted, short};
 use crate::base::words::{Cause, Verdict};
@@ -14,19 +16,14 @@ pub const UNROUNDED: &str = "The answers fit the numbers in the files better tha
 /// Several lines, of which the first continues a sentence.
 pub fn summary(tally: &Tally, scene: &Scene) -> String {
     let row = Row::default().with_tally(tally);
-    let verdicts = Verdict::ALL
-        .iter()
-        .map(|&verdict| format!("{} {verdict}", count(tally.count(verdict))));
+    let with_count = |&verdict: &Verdict| format!("{} {verdict}", count(tally.count(verdict)));
+    let verdicts = Verdict::ALL.iter().map(with_count).join(", ");
     let lines = [
         Some(severities(&row)),
         scene.unrounded.as_ref().map(|_| UNROUNDED.into()),
         acne_and_leaks(&row).map(|flaws| format!("Leaving the surface gives {flaws}.")),
         (!row.diagnosis.is_empty()).then(|| format!("Likely diagnosis: {}", row.diagnosis)),
-        Some(format!(
-            "{}: {}.",
-            counted(tally.rays, "ray"),
-            Vec::from_iter(verdicts).join(", ")
-        )),
+        Some(format!("{}: {verdicts}.", counted(tally.rays, "ray"))),
         Some(losses(tally, scene)),
         (tally.count(Verdict::FalseRejection) > 0).then(|| {
             format!(
@@ -42,7 +39,7 @@ pub fn summary(tally: &Tally, scene: &Scene) -> String {
             .weights_warning()
             .map(|warning| format!("Note that {warning}.")),
     ];
-    Vec::from_iter(lines.into_iter().flatten()).join("\n")
+    lines.iter().flatten().join("\n")
 }
 
 fn severities(row: &Row) -> String {

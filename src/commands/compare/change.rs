@@ -59,15 +59,11 @@ impl Change {
     pub fn between(old: &Row, new: &Row, options: &CompareOptions) -> Self {
         let mut change = Self::default();
         if !(old.is_measured() && new.is_measured()) {
-            let reason = if new.is_measured() {
-                String::new()
-            } else {
-                format!(" ({})", new.reason)
-            };
-            change
-                .remarks
-                .push(format!("{} → {}{reason}", old.status, new.status));
             change.is_less_right = !new.is_measured();
+            change.remarks.push(match new.is_measured() {
+                true => format!("{} → {}", old.status, new.status),
+                false => format!("{} → {} ({})", old.status, new.status, new.reason),
+            });
             return change;
         }
         if let (Some(before), Some(after), false) = (old.time_ms, new.time_ms, options.errors_only)
@@ -117,29 +113,19 @@ impl Change {
                 .filter_map(|column| Some((column.compared_as?, column)))
         };
         for (fault, column) in watched() {
-            let Some([before, after]) = column
-                .share(old)
-                .zip(column.share(new))
-                .map(<[Share; 2]>::from)
-            else {
+            let Some((before, after)) = column.share(old).zip(column.share(new)) else {
                 continue;
             };
             if same_rays && before.events != after.events {
-                self.note(
-                    fault,
-                    [before, after].map(|share| count(share.events)),
-                    after.events > before.events,
-                );
+                let texts = [before.events, after.events].map(count);
+                self.note(fault, texts, after.events > before.events);
             } else if !same_rays && before.events + after.events > 0 {
                 let write = |share: Share| match share.events {
                     0 => format!("none in {}", count(share.trials)),
                     _ => Typed.percent(share.rate()),
                 };
-                self.note(
-                    fault,
-                    [before, after].map(write),
-                    after.interval()[0] > before.interval()[1],
-                );
+                let is_worse = after.interval()[0] > before.interval()[1];
+                self.note(fault, [before, after].map(write), is_worse);
             }
         }
         // A count that is no share of the rays has no noise.

@@ -33,16 +33,10 @@ pub fn pairs<'a>(
     free.extend((across == Some(DEVICE)).then_some(TRACER));
     free.push(DEVICE);
     // A mesh has its own number of triangles, and a ray file its own number of rays.
-    let uses_ray_file = old
-        .iter()
-        .chain(new)
-        .any(|row| is_decided_by_file(RAY_COUNT, row));
+    let mut rows = old.iter().chain(new);
+    let uses_ray_file = rows.any(|row| is_decided_by_file(RAY_COUNT, row));
     free.extend((across == Some(SCENE)).then_some(TRIANGLES));
-    free.extend(
-        (across == Some(RAYS))
-            .then_some(RAY_COUNT)
-            .filter(|_| uses_ray_file),
-    );
+    free.extend((across == Some(RAYS) && uses_ray_file).then_some(RAY_COUNT));
     let fixed = axes_except(&[&free, optional].concat());
     let key = |row: &'a Row| -> Vec<Value> {
         let value = |axis: &Column| match is_decided_by_file(*axis, row) || is_device(*axis, row) {
@@ -56,6 +50,7 @@ pub fn pairs<'a>(
     for row in old {
         candidates.entry(key(row)).or_default().push(row);
     }
+
     let mut pairs = Vec::new();
     for row in new {
         let is_compatible = |old: &&Row| {
@@ -64,13 +59,8 @@ pub fn pairs<'a>(
                 .map(|axis| [axis.value(old), axis.value(row)]);
             values.all(|pair| pair[0] == pair[1] || pair.contains(&Value::Missing))
         };
-        let mut matches: Vec<&Row> = candidates
-            .get(&key(row))
-            .into_iter()
-            .flatten()
-            .copied()
-            .filter(is_compatible)
-            .collect();
+        let mut matches = candidates.get(&key(row)).cloned().unwrap_or_default();
+        matches.retain(is_compatible);
         for axis in free.iter().chain(&[SWEEP]) {
             let agrees = |old: &&Row| axis.value(old) == axis.value(row);
             if matches.iter().any(agrees) {

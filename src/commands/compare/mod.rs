@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
 use change::{Change, SpeedChange};
+use itertools::Itertools;
 
 use crate::base::numbers::{count, counted};
 use crate::base::words::look_up;
@@ -18,6 +19,7 @@ use crate::results::columns::{DEVICE, TRACER};
 use crate::results::grouping::{AXES, describe};
 use crate::results::row::{Row, Status};
 use crate::results::saved::Results;
+use crate::system::files::InputFile;
 
 #[derive(Debug, Clone, Default)]
 pub struct CompareOptions {
@@ -43,29 +45,16 @@ pub struct Comparison {
 }
 
 pub fn compare(old: &Results, new: &Results, options: &CompareOptions) -> Result<Comparison> {
-    let axis_named = |name: &String| {
-        look_up(
-            "axis",
-            &name.replace('-', "_"),
-            AXES.iter().map(|&axis| (axis.name, axis)),
-        )
-    };
+    let axes = || AXES.iter().map(|&axis| (axis.name, axis));
+    let axis_named = |name: &String| look_up("axis", &name.replace('-', "_"), axes());
     let across = options.across.as_ref().map(axis_named).transpose()?;
     let mut pairs = matching::pairs(&old.rows, &new.rows, across)?;
     let mut warnings = warnings(old, new, &pairs, across);
     pairs.retain(|pair| pair.iter().any(|row| row.is_measured()));
-    let changes = Vec::from_iter(
-        pairs
-            .iter()
-            .map(|[old, new]| Change::between(old, new, options)),
-    );
-
+    let change = |&[old, new]: &[&Row; 2]| Change::between(old, new, options);
+    let changes = Vec::from_iter(pairs.iter().map(change));
     let rows: Vec<&Row> = old.rows.iter().chain(&new.rows).collect();
-    let varying: Vec<Column> = AXES
-        .iter()
-        .copied()
-        .filter(|axis| axis.varies(&rows))
-        .collect();
+    let varying = Vec::from_iter(AXES.iter().copied().filter(|axis| axis.varies(&rows)));
     let gaps = gaps([old, new], &pairs, &changes, &varying, options);
     let has_compared = pairs
         .iter()
@@ -144,13 +133,12 @@ fn name(old: &Row, new: &Row, varying: &[Column]) -> String {
     let (same, changed): (Vec<Column>, Vec<Column>) = varying
         .iter()
         .partition(|axis| axis.value(old) == axis.value(new));
-    let step = (!changed.is_empty())
-        .then(|| format!("{} → {}", describe(old, &changed), describe(new, &changed)));
-    let parts: Vec<_> = [describe(new, &same)]
-        .into_iter()
-        .chain(step)
-        .filter(|part| !part.is_empty())
-        .collect();
+    let mut parts = vec![describe(new, &same)];
+    parts.retain(|part| !part.is_empty());
+    if !changed.is_empty() {
+        let [before, after] = [old, new].map(|row| describe(row, &changed));
+        parts.push(format!("{before} → {after}"));
+    }
     if parts.is_empty() {
         new.scene.to_string()
     } else {
@@ -187,11 +175,9 @@ fn warnings(
         ));
     }
     for device in &new.manifest.devices {
-        let before = old
-            .manifest
-            .devices
-            .iter()
-            .find(|before| before.name == device.name && before.driver != device.driver);
+        let mut known = old.manifest.devices.iter();
+        let before =
+            known.find(|before| before.name == device.name && before.driver != device.driver);
         warnings.extend(before.map(|before| {
             format!(
                 "the driver of {} changed from {} to {}",
@@ -200,41 +186,26 @@ fn warnings(
         }));
     }
     let file_name = |path: &'_ str| path.rsplit(['/', '\\']).next().map(str::to_owned);
-    for input in &new.manifest.inputs {
-        let mut namesakes = old
-            .manifest
-            .inputs
-            .iter()
-            .filter(|before| file_name(&before.path) == file_name(&input.path))
-            .peekable();
-        if namesakes.peek().is_some() && namesakes.all(|before| before.sha256 != input.sha256) {
+    for InputFile { path, sha256 } in &new.manifest.inputs {
+        let mut namesakes = Vec::from_iter(&old.manifest.inputs);
+        namesakes.retain(|before| file_name(&before.path) == file_name(path));
+        if !namesakes.is_empty() && namesakes.iter().all(|before| before.sha256 != *sha256) {
             warnings.push(format!(
-                "the contents of {} differ between the two runs",
-                input.path
+                "the contents of {path} differ between the two runs"
             ));
         }
     }
     for (side, (folder, label)) in [(old, "old"), (new, "new")].into_iter().enumerate() {
-        let matched: std::collections::BTreeSet<_> = pairs
-            .iter()
-            .map(|pair| std::ptr::from_ref(pair[side]))
-            .collect();
-        let unmatched = (folder.rows.len() - matched.len()) as u64;
-        if unmatched > 0 {
-            warnings.push(format!(
-                "{} of the {label} run had no match",
-                counted(unmatched, "row")
-            ));
+        let matched = pairs.iter().map(|pair| std::ptr::from_ref(pair[side]));
+        if let unmatched @ 1.. = folder.rows.len() - matched.unique().count() {
+            let rows = counted(unmatched as u64, "row");
+            warnings.push(format!("{rows} of the {label} run had no match"));
         }
         if folder.rows.len() < folder.manifest.planned_rows {
             warnings.push(format!("the {label} run is unfinished"));
         }
-        if folder
-            .manifest
-            .drift
-            .as_ref()
-            .is_some_and(|drift| drift.significant)
-        {
+        let drift = folder.manifest.drift.as_ref();
+        if drift.is_some_and(|drift| drift.significant) {
             warnings.push(format!("the timing of the {label} run drifted"));
         }
     }
@@ -266,34 +237,24 @@ impl Comparison {
 
 impl Display for Comparison {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let width = self
-            .pairs
-            .iter()
-            .map(|pair| pair.0.chars().count())
-            .max()
-            .unwrap_or(0)
-            .min(100);
+        let widths = self.pairs.iter().map(|pair| pair.0.chars().count());
+        let width = widths.max().unwrap_or(0).min(100);
         for (name, change) in &self.pairs {
             writeln!(formatter, "{name:width$}  {change}")?;
         }
-        let tally = |test: &dyn Fn(&Change) -> bool| {
-            self.pairs.iter().filter(|pair| test(&pair.1)).count() as u64
-        };
-        write!(
-            formatter,
-            "{} matched: ",
-            counted(self.pairs.len() as u64, "row")
-        )?;
-        for &speed in SpeedChange::ALL {
-            match tally(&|change| change.speed == Some(speed)) {
-                0 => {}
-                rows => write!(formatter, "{} {speed}, ", count(rows))?,
+        let rows = counted(self.pairs.len() as u64, "row");
+        write!(formatter, "{rows} matched: ")?;
+        let speeds = self.pairs.iter().flat_map(|pair| pair.1.speed).counts();
+        for speed in SpeedChange::ALL {
+            if let Some(&rows) = speeds.get(speed) {
+                write!(formatter, "{} {speed}, ", count(rows as u64))?;
             }
         }
-        write!(
-            formatter,
-            "{} with more errors.",
-            count(tally(&|change| change.is_less_right))
-        )
+        let worse = self
+            .pairs
+            .iter()
+            .filter(|pair| pair.1.is_less_right)
+            .count();
+        write!(formatter, "{} with more errors.", count(worse as u64))
     }
 }

@@ -95,17 +95,15 @@ impl SavedRow {
 }
 
 fn check_unchanged(InputFile { path, sha256 }: &InputFile) -> Result<()> {
-    if !Path::new(path).is_file() {
-        let cause = "these results were measured with it, but it is gone, or was a pipe";
-        return Err(Error::in_file(path.as_ref(), cause));
-    }
-    if hash_file(path.as_ref())? != *sha256 {
-        return Err(Error::in_file(
-            path.as_ref(),
-            "it has changed since these results were measured",
-        ));
-    }
-    Ok(())
+    let path = Path::new(path);
+    let cause = if !path.is_file() {
+        "these results were measured with it, but it is gone, or was a pipe"
+    } else if hash_file(path)? != *sha256 {
+        "it has changed since these results were measured"
+    } else {
+        return Ok(());
+    };
+    Err(Error::in_file(path, cause))
 }
 
 #[cfg(test)]
