@@ -6,8 +6,8 @@ use clap::Args;
 use itertools::Itertools;
 
 use super::flags::{StyleFlags, growth};
-use super::say;
 use super::terminal::tell;
+use super::{say, say_json};
 use crate::base::listener::Listener;
 use crate::base::{Error, Result};
 use crate::commands::compare::{CompareOptions, compare};
@@ -35,6 +35,9 @@ pub struct PlotFlags {
     /// Also print fits, instruction slots and each test's worst row, which the report always has
     #[arg(long)]
     details: bool,
+    /// Print the findings as JSON, details included
+    #[arg(long, conflicts_with = "details")]
+    json: bool,
     #[command(flatten)]
     style: StyleFlags,
 }
@@ -65,6 +68,9 @@ impl PlotFlags {
         let file = self.charts.map(read).transpose()?;
         let style = self.style.style()?;
         let findings = report::publish(&results, &out, file.as_ref(), &style, listener)?;
+        if self.json {
+            return say_json(&findings);
+        }
         findings.lines(self.details).iter().try_for_each(say)?;
         say(format!(
             "\nCharts: {}\nReport: {}",

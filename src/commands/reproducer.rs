@@ -25,6 +25,16 @@ pub struct ReproducerFiles {
 }
 
 impl ReproducerFiles {
+    /// The names of the files, with no command yet.
+    pub fn named(stem: &Path, has_hits: bool) -> Self {
+        Self {
+            scene: stem.with_added_extension("obj"),
+            rays: stem.with_added_extension("csv"),
+            hits: has_hits.then(|| stem.with_added_extension("hits.csv")),
+            command: String::new(),
+        }
+    }
+
     /// Where `reproducer` is to be saved as `stem`, and how `raygauge` with these `words` and a tracer
     /// of these `values` is given it again. `judge` is given the answers instead.
     pub fn new(
@@ -33,14 +43,13 @@ impl ReproducerFiles {
         words: &str,
         values: &Configuration,
     ) -> Result<Self> {
-        let [scene, rays, hits] =
-            ["obj", "csv", "hits.csv"].map(|end| stem.with_added_extension(end));
+        let mut files = Self::named(stem, reproducer.hits.is_some());
         let mut command = vec!["raygauge".into()];
         command.extend(words.split(' ').map(String::from));
-        command.extend([Axis::Scene.flag(), scene.display().to_string()]);
-        command.extend([Axis::Rays.flag(), rays.display().to_string()]);
+        command.extend([Axis::Scene.flag(), files.scene.display().to_string()]);
+        command.extend([Axis::Rays.flag(), files.rays.display().to_string()]);
         let mut last = Level::Method;
-        if words == JUDGE {
+        if let Some(hits) = files.hits.as_ref().filter(|_| words == JUDGE) {
             command.extend(["--hits".into(), hits.display().to_string()]);
             last = Level::Question;
         }
@@ -50,12 +59,8 @@ impl ReproducerFiles {
             ..values.clone()
         };
         command.extend(values.flags_of(Level::Question..=last));
-        Ok(Self {
-            command: shell_command(&command)?,
-            hits: reproducer.hits.as_ref().map(|_| hits),
-            scene,
-            rays,
-        })
+        files.command = shell_command(&command)?;
+        Ok(files)
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {

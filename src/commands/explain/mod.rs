@@ -211,19 +211,18 @@ impl<'a> Explanation<'a> {
     /// Saves the ray and its triangles as `name`, with another tracer's answer. It gives the command
     /// that shows the same verdict from those files.
     pub fn save(self, name: &Path, values: &Configuration, inputs: &[PathBuf]) -> Result<String> {
-        let mut reproducer = self
-            .reproducer
-            .map_err(|why| invalid!("nothing was saved: {why}"))?;
-        reproducer
-            .hits
-            .take_if(|_| self.author != Author::OtherTracer);
         let stem = match name.extension() {
             Some(extension) if extension == "obj" || extension == "csv" => &name.with_extension(""),
             _ => name,
         };
-        let words = reproducer.hits.as_ref().map_or("trace", |_| JUDGE);
+        let has_hits = self.author == Author::OtherTracer;
+        check_not_inputs(ReproducerFiles::named(stem, has_hits).paths(), inputs)?;
+        let mut reproducer = self
+            .reproducer
+            .map_err(|why| invalid!("nothing was saved: {why}"))?;
+        reproducer.hits.take_if(|_| !has_hits);
+        let words = if has_hits { JUDGE } else { "trace" };
         let files = ReproducerFiles::new(&reproducer, stem, words, values)?;
-        check_not_inputs(files.paths(), inputs)?;
         files.save(&reproducer).map(|()| files.command)
     }
 

@@ -12,7 +12,7 @@ use crate::base::numbers::count;
 use crate::base::{Error, Result};
 use crate::plan::axes::Axes;
 use crate::plan::image::{Picture, SheetGrid, View};
-use crate::present::shapes::{Align, Shape, to_svg, width_of};
+use crate::present::marks::{Align, Mark, to_svg, width_of};
 use crate::present::typeset;
 
 const GAP: usize = 8;
@@ -25,7 +25,7 @@ const INK: RGBColor = RGBColor(0x22, 0x22, 0x22);
 pub struct Tile {
     pub pixels: Vec<Pixel>,
     /// Drawn over them, in pixels from the tile's top left.
-    pub overlay: Vec<Shape>,
+    pub overlay: Vec<Mark>,
     pub label: String,
     pub note: String,
     /// Wrong pixels, by their place in `MARKS`.
@@ -46,12 +46,12 @@ fn point(pixel: [usize; 2]) -> [f64; 2] {
 }
 
 /// A line of text that stands on `start`, shrunk if need be to fit `room`.
-fn text(start: [usize; 2], size: usize, room: usize, content: &str) -> Shape {
+fn text(start: [usize; 2], size: usize, room: usize, content: &str) -> Mark {
     /// How far the middle of the letters is above their foot, as a share of their size.
     const MIDDLE: f64 = 0.27;
     let size = (size as f64).min(room as f64 / width_of(content, 1.0));
     let [x, y] = point(start);
-    Shape::text([x, y - MIDDLE * size], content, size, INK, Align::Start)
+    Mark::text([x, y - MIDDLE * size], content, size, INK, Align::Start)
 }
 
 impl ContactSheet {
@@ -152,7 +152,7 @@ impl ContactSheet {
         let legend = self.legend();
         let foot = self.grid.rows * cell[1] + (legend.len() + 1) * line;
         let page = point([page_width, foot + GAP]);
-        let mut shapes = vec![Shape::Box {
+        let mut shapes = vec![Mark::Box {
             corners: [[0.0; 2], page],
             colour: WHITE,
         }];
@@ -167,7 +167,7 @@ impl ContactSheet {
         for ([red, green, blue], meaning) in legend {
             y += line;
             let top = y - font * 7 / 8;
-            shapes.push(Shape::Box {
+            shapes.push(Mark::Box {
                 corners: [[GAP, top], [GAP + font, top + font]].map(point),
                 colour: RGBColor(red, green, blue),
             });

@@ -7,7 +7,7 @@ use plotters::style::{BLACK, WHITE};
 use crate::geometry::ray::HitRecord;
 use crate::geometry::scene::Scene;
 use crate::present::look::{Look, Marker};
-use crate::present::shapes::{Align, Point, Shape};
+use crate::present::marks::{Align, Mark, Point};
 
 /// A vertex is in view if some pixel gives it at least this weight.
 const IN_VIEW: f32 = 0.75;
@@ -37,7 +37,7 @@ impl TrianglesInView {
     }
 
     /// The outline and the letters of the largest triangle whose three vertices are in view.
-    pub fn labels(&self, scene: &Scene, film: &super::Film) -> Vec<Shape> {
+    pub fn labels(&self, scene: &Scene, film: &super::Film) -> Vec<Mark> {
         let side = film.size[0].min(film.size[1]);
         let on_film = |(&number, seen): (&u32, &TriangleInView)| {
             let is_whole = seen.weights.iter().all(|&weight| weight >= IN_VIEW);
@@ -57,20 +57,20 @@ impl TrianglesInView {
         };
         let size = (f64::from(side) / 20.0).max(11.0);
         let outline = [a, b, c, a].map(Point::from);
-        let mut shapes = vec![Shape::line(outline, WHITE, (size / 10.0).max(1.0))];
+        let mut shapes = vec![Mark::line(outline, WHITE, (size / 10.0).max(1.0))];
         for (corner, letter) in corners.into_iter().zip(["A", "B", "C"]) {
             let at = (corner + (corner - (a + b + c) / 3.0).normalize_or_zero() * size).into();
             let look = Look {
                 colour: BLACK,
                 marker: Marker::Circle,
             };
-            shapes.push(Shape::Marker {
+            shapes.push(Mark::Marker {
                 at,
                 look,
                 radius: 0.8 * size,
                 inside: Some(WHITE),
             });
-            shapes.push(Shape::text(at, letter, size, BLACK, Align::Middle));
+            shapes.push(Mark::text(at, letter, size, BLACK, Align::Middle));
         }
         shapes
     }

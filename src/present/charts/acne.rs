@@ -13,7 +13,7 @@ use super::selection::Selection;
 use super::theme::Palette;
 use crate::base::numbers::Notation::Typeset;
 use crate::present::look::{ACNE, Colour, LEAK, rgb};
-use crate::present::shapes::Shape;
+use crate::present::marks::Mark;
 use crate::present::window::{LIMIT, SpawnOutcome, is_safe, window};
 use crate::results::column::Value;
 use crate::results::columns::{BIAS, LEAK_RATE, SELF_HIT_RATE, SPAWN};
@@ -52,9 +52,9 @@ pub fn lines<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
         }
         let limit = figure.y.place_number(LIMIT).map(|y| [[0.0, y], [1.0, y]]);
         panel
-            .shapes
-            .extend(limit.map(|ends| Shape::dashes(ends, palette.muted, 1.0)));
-        panel.shapes.extend(layers.stacked());
+            .marks
+            .extend(limit.map(|ends| Mark::dashes(ends, palette.muted, 1.0)));
+        panel.marks.extend(layers.stacked());
         panel.shading.extend(shaded_window(&rows, &figure, palette));
         panels.push(panel);
     }
@@ -71,14 +71,14 @@ pub fn lines<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
 }
 
 /// A band from the first safe row to the last.
-fn shaded_window(rows: &[&Row], figure: &Figure, palette: &Palette) -> Option<Shape> {
+fn shaded_window(rows: &[&Row], figure: &Figure, palette: &Palette) -> Option<Mark> {
     /// So that a window of one row can be seen.
     const OVERHANG: f64 = 0.012;
     let along = figure.x.column;
     let [left, right] = window(rows)?.map(|place| figure.x.place(along.value(rows[place])));
     let bottom = f64::from(figure.y.has_zero_strip()) * ZERO_STRIP;
     let corners = [[left? - OVERHANG, bottom], [right? + OVERHANG, 1.0]];
-    Some(Shape::area(corners, palette.safe))
+    Some(Mark::area(corners, palette.safe))
 }
 
 pub fn map<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {

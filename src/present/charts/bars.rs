@@ -9,7 +9,7 @@ use super::selection::Selection;
 use super::theme::{Palette, legible_on};
 use crate::base::numbers::Notation::Typeset;
 use crate::base::numbers::count;
-use crate::present::shapes::{Align, Shape, width_of};
+use crate::present::marks::{Align, Mark, width_of};
 use crate::results::column::{Column, Value};
 use crate::results::columns::{FRAME_MS, LOSS};
 use crate::results::row::Row;
@@ -47,7 +47,7 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     figure.least_panel[1] = (bar_count * (VALUE_SIZE + 1.0) / FILLED).max(80.0);
 
     for (heading, rows) in selection.panels() {
-        let mut shapes = Vec::new();
+        let mut marks = Vec::new();
         for row in rows {
             let Some(middle) = figure.y.place(along.value(row)) else {
                 continue;
@@ -63,22 +63,22 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
             if length > 0.0 {
                 let half = 0.46 * thickness;
                 let corners = [[0.0, y - half], [length.max(0.003), y + half]];
-                shapes.push(Shape::area(corners, look.colour));
+                marks.push(Mark::area(corners, look.colour));
                 let ends = measure
                     .interval(row)
                     .filter(|_| selection.request.tailoring.intervals && !is_cut)
                     .map(|ends| ends.map(|end| figure.x.place_number(end)));
                 if let Some([Some(low), Some(high)]) = ends {
-                    shapes.push(Shape::line([[low, y], [high, y]], palette.ink, 1.0));
+                    marks.push(Mark::line([[low, y], [high, y]], palette.ink, 1.0));
                     end = high;
                 }
             }
             // Every bar shows its series' marker: on itself, or beside it if it is too short.
             if series_count > 1.0 && length > 0.05 {
-                shapes.push(emblem([0.022, y], look));
+                marks.push(emblem([0.022, y], look));
             } else if series_count > 1.0 {
                 let inside = (length == 0.0).then_some(palette.ground);
-                shapes.push(Shape::marker([end + 0.022, y], look, 3.4, inside));
+                marks.push(Mark::marker([end + 0.022, y], look, 3.4, inside));
                 end += 0.035;
             }
             let start = end + 0.012;
@@ -92,9 +92,9 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
                 true => (length - 0.012, legible_on(look.colour), Align::End),
                 false => (start, palette.ink, Align::Start),
             };
-            shapes.push(Shape::text([x, y], &text, VALUE_SIZE, ink, align));
+            marks.push(Mark::text([x, y], &text, VALUE_SIZE, ink, align));
         }
-        let mut panel = Panel::new(heading, shapes);
+        let mut panel = Panel::new(heading, marks);
         if let Some(x) = figure.x.place_number(FRAME_MS).filter(|_| has_frame) {
             panel.mark_frame([[x, 0.0], [x, 1.0]], selection, palette);
         }

@@ -6,7 +6,7 @@ use super::legend::LegendKey;
 use super::selection::Selection;
 use super::theme::{Palette, legible_on};
 use crate::present::look::Colour;
-use crate::present::shapes::{Point, Shape};
+use crate::present::marks::{Mark, Point};
 use crate::results::grouping::Rows;
 use crate::results::row::Row;
 
@@ -25,7 +25,7 @@ pub fn map<'a>(
     axes: [ChartAxis<'a>; 2],
     mut legend: Vec<LegendKey>,
     palette: &Palette,
-    fill: impl Fn(&Row, Point) -> Option<(Colour, Option<Shape>)>,
+    fill: impl Fn(&Row, Point) -> Option<(Colour, Option<Mark>)>,
 ) -> Figure<'a> {
     let half = half_size(&axes).map(|half| half - SEAM);
     let is_struck = |row: &Row| selection.request.measure.trial().is_some() && row.has_collapsed();
@@ -36,15 +36,15 @@ pub fn map<'a>(
         let at = [x?, y?];
         let (colour, content) = fill(row, at)?;
         let corners = [-1.0, 1.0].map(|side| [at[0] + side * half[0], at[1] + side * half[1]]);
-        let stroke = is_struck(row).then(|| Shape::line(corners, legible_on(colour), 1.0));
-        Some([Some(Shape::area(corners, colour)), content, stroke])
+        let stroke = is_struck(row).then(|| Mark::line(corners, legible_on(colour), 1.0));
+        Some([Some(Mark::area(corners, colour)), content, stroke])
     };
     let panels = Vec::from_iter(selection.panels().map(|(heading, rows)| {
-        let shapes = rows.into_iter().filter_map(cell).flatten().flatten();
-        Panel::new(heading, shapes.collect())
+        let marks = rows.into_iter().filter_map(cell).flatten().flatten();
+        Panel::new(heading, marks.collect())
     }));
     if selection.rows.any(is_struck) {
-        let stroke = Shape::line([[-9.0, 6.0], [9.0, -6.0]], palette.ink, 1.0);
+        let stroke = Mark::line([[-9.0, 6.0], [9.0, -6.0]], palette.ink, 1.0);
         let sample = [LegendKey::swatch(palette.strip), stroke];
         legend.push(LegendKey::new(sample, "triangles collapsed"));
     }

@@ -7,7 +7,7 @@ use super::selection::Selection;
 use super::theme::Palette;
 use crate::base::numbers::count;
 use crate::present::break_even::{BreakEven, races, rounded};
-use crate::present::shapes::Shape;
+use crate::present::marks::Mark;
 use crate::results::row::Row;
 
 /// More marks in a panel would hide its lines. The findings still give the counts.
@@ -45,7 +45,7 @@ pub fn mark(
     }
     if crossings.len() <= MOST_MARKS {
         for (at, label, colour) in crossings {
-            panel.shapes.push(Shape::ring(at, palette.ink));
+            panel.marks.push(Mark::ring(at, palette.ink));
             panel.note(label, colour, [at]);
         }
     }

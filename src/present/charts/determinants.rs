@@ -7,8 +7,8 @@ use super::legend::LegendKey;
 use super::selection::Selection;
 use super::theme::Palette;
 use crate::base::numbers::Notation::Typeset;
+use crate::present::marks::{Mark, Point};
 use crate::present::names::has_fixed_threshold;
-use crate::present::shapes::{Point, Shape};
 use crate::results::column::Value;
 use crate::results::columns::{EPSILON, LOSS};
 use crate::results::grouping::Rows;
@@ -58,8 +58,8 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
             for path in paths {
                 upper.extend(clipped(&path, 1, [0.6 * peak, 1.0]));
                 panel
-                    .shapes
-                    .push(Shape::line(path, colour, palette.line_width));
+                    .marks
+                    .push(Mark::line(path, colour, palette.line_width));
             }
             panel
                 .labels
@@ -70,7 +70,7 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
                 continue;
             };
             let ends = [[x, 0.0], [x, 1.0]];
-            panel.shapes.push(Shape::dashes(ends, palette.ink, 1.0));
+            panel.marks.push(Mark::dashes(ends, palette.ink, 1.0));
             let text = EPSILON.phrase(&Typeset.number(epsilon, 3));
             panel
                 .labels
@@ -81,10 +81,10 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
             let x = x.min(1.0);
             panel
                 .shading
-                .push(Shape::area([[0.0; 2], [x, 1.0]], palette.rejected));
+                .push(Mark::area([[0.0; 2], [x, 1.0]], palette.rejected));
             panel
-                .shapes
-                .insert(0, Shape::line([[x, 0.0], [x, 1.0]], palette.course, 1.5));
+                .marks
+                .insert(0, Mark::line([[x, 0.0], [x, 1.0]], palette.course, 1.5));
         }
         figure.panels.push(panel);
     }

@@ -7,7 +7,7 @@ use super::selection::Selection;
 use super::theme::Palette;
 use crate::base::numbers::Notation::Typeset;
 use crate::present::look::Colour;
-use crate::present::shapes::{Point, Shape};
+use crate::present::marks::{Mark, Point};
 use crate::results::columns::{FRAME_MS, FRAME_RAYS, FRAME_TIME};
 use crate::results::row::Row;
 use crate::tracer::interface::COURSE_EPSILON;
@@ -26,13 +26,13 @@ pub struct Figure<'a> {
     pub least_panel: Point,
 }
 
-/// Its shapes and labels are in the unit square, with y upwards.
+/// Its marks and labels are in the unit square, with y upwards.
 #[derive(Default)]
 pub struct Panel {
     pub heading: String,
     /// Under the grid.
-    pub shading: Vec<Shape>,
-    pub shapes: Vec<Shape>,
+    pub shading: Vec<Mark>,
+    pub marks: Vec<Mark>,
     pub labels: Vec<FloatingLabel>,
 }
 
@@ -52,18 +52,18 @@ impl<'a> Figure<'a> {
 }
 
 impl Panel {
-    pub fn new(heading: String, shapes: Vec<Shape>) -> Self {
+    pub fn new(heading: String, marks: Vec<Mark>) -> Self {
         Self {
             heading,
-            shapes,
+            marks,
             ..Self::default()
         }
     }
 
     /// An upright line at the course's epsilon.
     pub fn mark_course_epsilon(&mut self, x: f64, palette: &Palette) {
-        let line = Shape::line([[x, 0.0], [x, 1.0]], palette.course, 1.5);
-        self.shapes.insert(0, line);
+        let line = Mark::line([[x, 0.0], [x, 1.0]], palette.course, 1.5);
+        self.marks.insert(0, line);
         let text = format!("the course's {}", Typeset.number(COURSE_EPSILON, 3));
         let label = FloatingLabel::new(
             text,
@@ -76,8 +76,7 @@ impl Panel {
 
     /// A dashed line at the time of one frame.
     pub fn mark_frame(&mut self, ends: [Point; 2], selection: &Selection, palette: &Palette) {
-        self.shapes
-            .insert(0, Shape::dashes(ends, palette.muted, 1.0));
+        self.marks.insert(0, Mark::dashes(ends, palette.muted, 1.0));
         let text = match shows_frames(selection) {
             true => format!("{FRAME_MS} ms: a frame at 60 Hz"),
             false => format!("{FRAME_MS} ms (these rays are not a frame's)"),

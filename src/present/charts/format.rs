@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::base::numbers::Notation::Typeset;
 use crate::base::numbers::{needs_power, round};
-use crate::present::shapes::without_middle;
+use crate::present::marks::without_middle;
 use crate::results::column::{Column, Content, Value};
 use crate::results::row::Row;
 

@@ -7,8 +7,8 @@ use super::legend::LegendKey;
 use super::selection::Selection;
 use super::theme::{Palette, legible_on};
 use crate::base::numbers::Notation::Typeset;
+use crate::present::marks::{Align, Mark, Point};
 use crate::present::onset::NOTICEABLE;
-use crate::present::shapes::{Align, Point, Shape};
 use crate::results::columns::EPSILON;
 use crate::results::row::Row;
 use crate::tracer::interface::COURSE_EPSILON;
@@ -45,7 +45,7 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
             None => palette.ground,
         };
         let text = measure.write(measure.value(row), Typeset, 3);
-        let text = Shape::text(at, &text, 10.5, legible_on(colour), Align::Middle);
+        let text = Mark::text(at, &text, 10.5, legible_on(colour), Align::Middle);
         Some((
             colour,
             (amount > Some(0.0) && has_room_for_values).then_some(text),
@@ -60,7 +60,7 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     let mut figure = cells::map(selection, axes, legend, palette, fill);
     if let Some(corners) = course {
         for panel in &mut figure.panels {
-            panel.shapes.extend(outline(corners, palette));
+            panel.marks.extend(outline(corners, palette));
         }
         let label = format!(
             "the course's epsilon, {}",
@@ -94,7 +94,7 @@ fn course_cells(selection: &Selection, axes: &[ChartAxis; 2]) -> Option<[Point; 
 }
 
 /// A frame that shows on every colour.
-fn outline([[left, low], [right, high]]: [Point; 2], palette: &Palette) -> [Shape; 2] {
+fn outline([[left, low], [right, high]]: [Point; 2], palette: &Palette) -> [Mark; 2] {
     let path = [
         [left, low],
         [right, low],
@@ -104,7 +104,7 @@ fn outline([[left, low], [right, high]]: [Point; 2], palette: &Palette) -> [Shap
         [right, low],
     ];
     [
-        Shape::line(path, palette.ground, 4.0),
-        Shape::line(path, palette.course, 2.0),
+        Mark::line(path, palette.ground, 4.0),
+        Mark::line(path, palette.course, 2.0),
     ]
 }

@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use super::page::SMALL;
 use crate::present::look::Colour;
-use crate::present::shapes::{Align, Point, Shape, width_of, wrap};
+use crate::present::marks::{Align, Mark, Point, width_of, wrap};
 
 /// Lines are sampled this far apart, in points, to see what a label would cover.
 const STEP: f64 = 3.0;
@@ -136,19 +136,19 @@ pub struct LabelRoom {
 }
 
 impl LabelRoom {
-    pub fn new(corners: [Point; 2], shapes: &[Shape]) -> Self {
+    pub fn new(corners: [Point; 2], marks: &[Mark]) -> Self {
         let mut ink = Vec::new();
-        for shape in shapes {
-            match shape {
-                Shape::Line { points, .. } => {
+        for mark in marks {
+            match mark {
+                Mark::Line { points, .. } => {
                     ink.extend(samples(points).into_iter().map(|at| (at, 2.5)))
                 }
-                Shape::Marker { at, radius, .. } => ink.push(((*at).into(), radius + 1.0)),
-                Shape::Ring { at, .. } => ink.push(((*at).into(), 8.0)),
-                Shape::Box { .. } | Shape::Text { .. } => {}
+                Mark::Marker { at, radius, .. } => ink.push(((*at).into(), radius + 1.0)),
+                Mark::Ring { at, .. } => ink.push(((*at).into(), 8.0)),
+                Mark::Box { .. } | Mark::Text { .. } => {}
             }
         }
-        let texts = shapes.iter().filter_map(Shape::text_corners);
+        let texts = marks.iter().filter_map(Mark::text_corners);
         Self {
             panel: Area::of(corners),
             ink,
@@ -156,13 +156,13 @@ impl LabelRoom {
         }
     }
 
-    /// The shapes of the label at `place` among `labels`, if it finds room.
+    /// The marks of the label at `place` among `labels`, if it finds room.
     pub fn take(
         &mut self,
         labels: &[FloatingLabel],
         place: usize,
         ground: Colour,
-    ) -> Option<Vec<Shape>> {
+    ) -> Option<Vec<Mark>> {
         let label = &labels[place];
         let others = labels[..place].iter().chain(&labels[place + 1..]);
         let rivals = others.filter(|other| other.is_of_series());
@@ -180,22 +180,22 @@ impl LabelRoom {
             spots.min_by(|a, b| a.0.cost.total_cmp(&b.0.cost))?;
         self.texts.push(area);
 
-        let mut shapes = Vec::new();
+        let mut marks = Vec::new();
         let is_of_a_point = label.role == LabelRole::Remark && label.paths.concat().len() == 1;
         if area.distance(anchor) > GAPS[0] + 1.0 || is_of_a_point {
             let leader = [anchor, area.nearest_to(anchor)].map(Point::from);
             self.ink
                 .extend(samples(&leader).into_iter().map(|at| (at, 1.0)));
-            shapes.push(Shape::line(leader, label.colour, 0.75));
+            marks.push(Mark::line(leader, label.colour, 0.75));
         }
         if label.role == LabelRole::Note {
-            shapes.push(Shape::area([area.low.into(), area.high.into()], ground));
+            marks.push(Mark::area([area.low.into(), area.high.into()], ground));
         }
         for (down, line) in lines.iter().enumerate() {
             let at = [area.low.x, area.low.y + LINE_HEIGHT * (down as f64 + 0.5)];
-            shapes.push(Shape::text(at, line, SMALL, label.colour, Align::Start));
+            marks.push(Mark::text(at, line, SMALL, label.colour, Align::Start));
         }
-        Some(shapes)
+        Some(marks)
     }
 
     fn best_spot(

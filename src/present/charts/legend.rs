@@ -3,7 +3,7 @@
 use super::page::SMALL;
 use super::theme::{Palette, legible_on};
 use crate::present::look::{Colour, Look};
-use crate::present::shapes::{Align, Point, Shape, shorten, width_of};
+use crate::present::marks::{Align, Mark, Point, shorten, width_of};
 
 const SAMPLE: f64 = 22.0;
 const LINE_HEIGHT: f64 = 18.0;
@@ -11,22 +11,22 @@ pub const MARKER_RADIUS: f64 = 3.6;
 
 /// One entry: a sample, drawn around the origin in points, and what it stands for.
 pub struct LegendKey {
-    sample: Vec<Shape>,
+    sample: Vec<Mark>,
     label: String,
 }
 
 impl LegendKey {
     pub const STROKE: [Point; 2] = [[-SAMPLE / 2.0, 0.0], [SAMPLE / 2.0, 0.0]];
 
-    pub fn new(sample: impl Into<Vec<Shape>>, label: impl Into<String>) -> Self {
+    pub fn new(sample: impl Into<Vec<Mark>>, label: impl Into<String>) -> Self {
         Self {
             sample: sample.into(),
             label: label.into(),
         }
     }
 
-    pub fn swatch(colour: Colour) -> Shape {
-        Shape::area([[-9.0, -6.0], [9.0, 6.0]], colour)
+    pub fn swatch(colour: Colour) -> Mark {
+        Mark::area([[-9.0, -6.0], [9.0, 6.0]], colour)
     }
 
     pub fn area(colour: Colour, label: impl Into<String>) -> Self {
@@ -35,7 +35,7 @@ impl LegendKey {
 
     pub fn line(colour: Colour, label: impl Into<String>, palette: &Palette) -> Self {
         Self::new(
-            [Shape::line(Self::STROKE, colour, palette.line_width)],
+            [Mark::line(Self::STROKE, colour, palette.line_width)],
             label,
         )
     }
@@ -47,8 +47,8 @@ impl LegendKey {
 }
 
 /// A series' marker on its own colour, which tells bars apart in grey print.
-pub fn emblem(at: Point, look: Look) -> Shape {
-    Shape::marker(at, look.in_colour(legible_on(look.colour)), 2.4, None)
+pub fn emblem(at: Point, look: Look) -> Mark {
+    Mark::marker(at, look.in_colour(legible_on(look.colour)), 2.4, None)
 }
 
 /// Draws the keys from `corner` on, in lines no wider than `room`, and returns their height.
@@ -57,7 +57,7 @@ pub fn draw(
     corner: Point,
     room: f64,
     palette: &Palette,
-    shapes: &mut Vec<Shape>,
+    marks: &mut Vec<Mark>,
 ) -> f64 {
     let [mut x, mut y] = [0.0; 2];
     for key in keys {
@@ -70,9 +70,9 @@ pub fn draw(
         }
         let [left, middle] = [corner[0] + x, corner[1] + y + LINE_HEIGHT / 2.0];
         let to_page = |[x, y]: Point| [left + SAMPLE / 2.0 + x, middle + y];
-        shapes.extend(key.sample.iter().map(|shape| shape.clone().moved(to_page)));
+        marks.extend(key.sample.iter().map(|mark| mark.clone().moved(to_page)));
         let at = [left + indent, middle];
-        shapes.push(Shape::text(at, &label, SMALL, palette.ink, Align::Start));
+        marks.push(Mark::text(at, &label, SMALL, palette.ink, Align::Start));
         x += width + 13.0;
     }
     keys.first().map_or(0.0, |_| y + LINE_HEIGHT)

@@ -1,7 +1,7 @@
 //! Charts, drawn from saved results alone.
 //!
 //! A [`request`] picks a [`selection`] of rows. One kind of chart turns that into a figure, which
-//! [`page`] lays out as shapes.
+//! [`page`] lays out as marks.
 
 mod acne;
 mod axis;
@@ -46,7 +46,7 @@ use selection::Histograms;
 pub use selection::Selection;
 pub use theme::{Style, Theme};
 
-use super::shapes;
+use super::marks;
 use crate::base::listener::Listener;
 use crate::base::{Error, Result};
 use crate::plan::chart::ChartSpec;
@@ -156,7 +156,7 @@ fn of_folders(results: &[Results], rows: &[Row]) -> Result<Vec<ChartRequest>> {
 fn chart(name: String, selection: &Selection, style: &Style, listener: &Listener) -> Result<Chart> {
     let svg_of = |page: &Page, style: &Style| {
         let shown = page.pixels.map(|side| f64::from(side) / style.density());
-        shapes::to_svg(&page.shapes, page.size, shown)
+        marks::to_svg(&page.marks, page.size, shown)
     };
     let (page, text) = compose(selection, style, listener);
     let svg = svg_of(&page, style)?;

@@ -10,8 +10,8 @@ use super::selection::Selection;
 use super::theme::Palette;
 use crate::present::findings::{Finding, of_chart};
 use crate::present::look::Look;
+use crate::present::marks::Point;
 use crate::present::names::{COURSE_KERNEL, COURSE_TEST, listed, test_of};
-use crate::present::shapes::Point;
 use crate::results::column::{Column, Value};
 use crate::results::columns::{
     EPSILON, KERNEL, LOOP, OFFSET, PAIRS_SCREENED_PER_SECOND, SCALE, SCENE, SLOTS, SWEEP,

@@ -7,7 +7,7 @@ use super::selection::Selection;
 use super::theme::Palette;
 use super::wanted::Wanted;
 use crate::base::listener::Listener;
-use crate::present::shapes::Shape;
+use crate::present::marks::Mark;
 use crate::results::column::Value;
 
 /// Returns the notes that have no place in the panels, and so stand under the title.
@@ -60,9 +60,9 @@ pub fn add(
             }
         };
         for panel in &mut figure.panels {
-            panel.shapes.push(match path[..] {
-                [at] => Shape::marker(at, palette.look(0).in_colour(palette.ink), 2.5, None),
-                _ => Shape::dashes(path.clone(), palette.ink, 1.0),
+            panel.marks.push(match path[..] {
+                [at] => Mark::marker(at, palette.look(0).in_colour(palette.ink), 2.5, None),
+                _ => Mark::dashes(path.clone(), palette.ink, 1.0),
             });
             panel.note(note.text.clone(), palette.ink, path.clone());
         }

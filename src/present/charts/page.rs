@@ -8,7 +8,7 @@ use super::labels::{LabelRole, LabelRoom};
 use super::legend;
 use super::theme::{Palette, Style, Theme};
 use crate::present::look::Colour;
-use crate::present::shapes::{Align, Point, Shape, shorten, width_of, wrap};
+use crate::present::marks::{Align, Mark, Point, shorten, width_of, wrap};
 
 const MARGIN: f64 = 14.0;
 const TITLE: f64 = 18.0;
@@ -28,7 +28,7 @@ pub struct PageText {
 }
 
 pub struct Page {
-    pub shapes: Vec<Shape>,
+    pub marks: Vec<Mark>,
     /// In points.
     pub size: Point,
     pub pixels: [u32; 2],
@@ -70,7 +70,7 @@ fn fitted<'a>(
             has_series_keys,
             may_widen: style.size.is_some() || style.theme != Theme::Print,
             page: Page {
-                shapes: Vec::new(),
+                marks: Vec::new(),
                 size,
                 pixels: size.map(|side| (side * zoom / shrink).round() as u32),
             },
@@ -103,7 +103,7 @@ impl PageLayout<'_> {
         let palette = self.palette;
         let [width, height] = self.page.size;
         let room = width - 2.0 * MARGIN;
-        self.add(Shape::area([[0.0; 2], self.page.size], palette.ground));
+        self.add(Mark::area([[0.0; 2], self.page.size], palette.ground));
         let title_size = if palette.is_narrow {
             NARROW_TITLE
         } else {
@@ -129,7 +129,7 @@ impl PageLayout<'_> {
             [MARGIN, top + 2.0],
             room,
             palette,
-            &mut self.page.shapes,
+            &mut self.page.marks,
         );
         let footer = Vec::from_iter(text.footer.iter().flat_map(|text| wrap(text, FOOTER, room)));
         let bottom = height - MARGIN / 2.0 - footer.len() as f64 * FOOTER * LEADING;
@@ -137,15 +137,15 @@ impl PageLayout<'_> {
         self.panels([MARGIN, top + 10.0], [width - MARGIN, bottom - 8.0])
     }
 
-    fn add(&mut self, shape: Shape) {
-        self.page.shapes.push(shape);
+    fn add(&mut self, mark: Mark) {
+        self.page.marks.push(mark);
     }
 
     /// Writes lines at the left margin, and returns the height at which they end.
     fn paragraph(&mut self, mut top: f64, lines: &[String], size: f64, colour: Colour) -> f64 {
         for line in lines {
             let at = [MARGIN, top + size / 2.0];
-            self.add(Shape::text(at, line, size, colour, Align::Start));
+            self.add(Mark::text(at, line, size, colour, Align::Start));
             top += size * LEADING;
         }
         top
@@ -163,19 +163,19 @@ impl PageLayout<'_> {
         let mut unnamed = BTreeSet::from_iter(0..self.figure.series_keys.len());
         for (panel, &frame) in self.figure.panels.iter().zip(&self.frames) {
             let to_page = on_page(frame);
-            let shapes = Vec::from_iter(panel.shapes.iter().map(|one| one.clone().moved(to_page)));
+            let marks = Vec::from_iter(panel.marks.iter().map(|one| one.clone().moved(to_page)));
             let labels = Vec::from_iter(panel.labels.iter().map(|one| one.clone().moved(to_page)));
             let mut corners = [[0.0; 2], [1.0; 2]].map(to_page);
             corners[1][0] += self.label_margin();
-            let mut room = LabelRoom::new(corners, &shapes);
+            let mut room = LabelRoom::new(corners, &marks);
             for (place, label) in labels.iter().enumerate() {
                 let series = match &label.role {
                     LabelRole::Series(_) if self.has_series_keys => continue,
                     LabelRole::Series(series) => &series[..],
                     _ => &[],
                 };
-                if let Some(shapes) = room.take(&labels, place, self.palette.ground) {
-                    self.page.shapes.extend(shapes);
+                if let Some(marks) = room.take(&labels, place, self.palette.ground) {
+                    self.page.marks.extend(marks);
                     unnamed.retain(|one| !series.contains(one));
                 }
             }
@@ -234,8 +234,8 @@ impl PageLayout<'_> {
             let frame = [[x0, y0], [width, height]];
             self.frames.push(frame);
             let to_page = on_page(frame);
-            for shape in [&panel.shading[..], &backdrop, &panel.shapes].concat() {
-                self.add(shape.moved(to_page));
+            for mark in [&panel.shading[..], &backdrop, &panel.marks].concat() {
+                self.add(mark.moved(to_page));
             }
             if count > 1 {
                 let at = [x0, y0 - heading / 2.0];
@@ -243,7 +243,7 @@ impl PageLayout<'_> {
             }
             for (along, label) in &x_ticks {
                 let [x, y] = to_page([*along, 0.0]);
-                self.add(Shape::line([[x, y], [x, y + 4.0]], self.palette.muted, 1.0));
+                self.add(Mark::line([[x, y], [x, y + 4.0]], self.palette.muted, 1.0));
                 self.label([x, y + 14.0], label, SMALL, name_room, Align::Middle);
             }
             for (along, label) in y_ticks.iter().filter(|_| column == 0) {
@@ -264,24 +264,24 @@ impl PageLayout<'_> {
     }
 
     /// The grid, the strips for zero and the two axes, in the unit square.
-    fn backdrop(&self, x_ticks: &[Tick], y_ticks: &[Tick]) -> Vec<Shape> {
+    fn backdrop(&self, x_ticks: &[Tick], y_ticks: &[Tick]) -> Vec<Mark> {
         let Figure { x, y, .. } = self.figure;
-        let mut shapes = Vec::new();
+        let mut marks = Vec::new();
         for (axis, ticks, is_upright) in [(x, x_ticks, false), (y, y_ticks, true)] {
             let across = |from: f64, to: f64| match is_upright {
                 true => [[0.0, from], [1.0, to]],
                 false => [[from, 0.0], [to, 1.0]],
             };
             for &(along, _) in ticks.iter().filter(|_| axis.slot_count().is_none()) {
-                shapes.push(Shape::line(across(along, along), self.palette.grid, 0.75));
+                marks.push(Mark::line(across(along, along), self.palette.grid, 0.75));
             }
             if axis.has_zero_strip() {
-                shapes.push(Shape::area(across(0.0, ZERO_STRIP), self.palette.strip));
+                marks.push(Mark::area(across(0.0, ZERO_STRIP), self.palette.strip));
             }
         }
         let axes = [[0.0, 1.0], [0.0, 0.0], [1.0, 0.0]];
-        shapes.push(Shape::line(axes, self.palette.muted, 1.0));
-        shapes
+        marks.push(Mark::line(axes, self.palette.muted, 1.0));
+        marks
     }
 
     fn colour_bar(&mut self, axis: &ChartAxis, right: f64, [top, bottom]: [f64; 2]) {
@@ -292,7 +292,7 @@ impl PageLayout<'_> {
             let along = f64::from(step) / f64::from(STEPS);
             // Each step reaches the top, so that no seam shows between two of them.
             let corners = [[left, top], [left + 12.0, height_at(along)]];
-            self.add(Shape::area(corners, self.palette.heat(along)));
+            self.add(Mark::area(corners, self.palette.heat(along)));
         }
         for (along, label) in axis.ticks(bottom - top, |_| 2.0 * SMALL) {
             let at = [left + 16.0, height_at(along)];
@@ -304,6 +304,6 @@ impl PageLayout<'_> {
 
     fn label(&mut self, at: Point, text: &str, size: f64, room: f64, align: Align) {
         let text = shorten(text, size, room);
-        self.add(Shape::text(at, &text, size, self.palette.ink, align));
+        self.add(Mark::text(at, &text, size, self.palette.ink, align));
     }
 }

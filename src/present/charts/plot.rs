@@ -7,7 +7,7 @@ use super::request::ChartKind;
 use super::selection::Selection;
 use super::theme::Palette;
 use crate::present::look::Look;
-use crate::present::shapes::{Point, Shape};
+use crate::present::marks::{Mark, Point};
 use crate::results::column::{Column, Value};
 use crate::results::grouping::Rows;
 use crate::results::row::Row;
@@ -18,13 +18,13 @@ const FEW_MARKERS: usize = 16;
 
 #[derive(Default)]
 pub struct Layers {
-    under: Vec<Shape>,
-    lines: Vec<Shape>,
-    markers: Vec<Shape>,
+    under: Vec<Mark>,
+    lines: Vec<Mark>,
+    markers: Vec<Mark>,
 }
 
 impl Layers {
-    pub fn stacked(self) -> Vec<Shape> {
+    pub fn stacked(self) -> Vec<Mark> {
         [self.under, self.lines, self.markers].concat()
     }
 }
@@ -92,7 +92,7 @@ impl<'a> PointPlot<'a> {
             let runs = paths.iter().cloned();
             layers
                 .lines
-                .extend(runs.map(|run| Shape::line(run, look.colour, width)));
+                .extend(runs.map(|run| Mark::line(run, look.colour, width)));
             for pair in path.windows(2) {
                 if let [Some(from), Some(to)] = *pair
                     && from.is_apart != to.is_apart
@@ -100,16 +100,16 @@ impl<'a> PointPlot<'a> {
                     let link = clipped(&[from.at, to.at], 1, [0.0, 1.0]).into_iter();
                     layers
                         .under
-                        .extend(link.map(|link| Shape::line(link, look.colour, 0.5)));
+                        .extend(link.map(|link| Mark::line(link, look.colour, 0.5)));
                 }
             }
         }
         if let Some(beside) = request.beside {
             for run in self.runs(&path(beside)) {
-                layers.lines.push(Shape::dashes(run, look.colour, width));
+                layers.lines.push(Mark::dashes(run, look.colour, width));
             }
             let dots = rows.iter().filter_map(|row| point(row, beside));
-            let dots = dots.map(|at| Shape::marker(at, look, 2.2, None));
+            let dots = dots.map(|at| Mark::marker(at, look, 2.2, None));
             layers
                 .markers
                 .extend(dots.filter(|_| rows.len() <= MOST_MARKERS));
@@ -148,7 +148,7 @@ impl<'a> PointPlot<'a> {
     ) {
         let request = self.selection.request;
         let along = request.along[0];
-        let ring = |at| Shape::ring(at, self.palette.ink);
+        let ring = |at| Mark::ring(at, self.palette.ink);
         let Some(at) = at else {
             let x = self.x.place(along.value(row));
             let x = x.filter(|_| measure.number(row).is_none());
@@ -170,10 +170,10 @@ impl<'a> PointPlot<'a> {
             let whisker = clipped(&Vec::from_iter(ends), side, [0.0, 1.0]).into_iter();
             layers
                 .under
-                .extend(whisker.map(|whisker| Shape::line(whisker, colour, 1.0)));
+                .extend(whisker.map(|whisker| Mark::line(whisker, colour, 1.0)));
         }
         let inside = is_none.then_some(self.palette.ground);
-        let marker = look.map(|look| Shape::marker(at, look, self.radius(), inside));
+        let marker = look.map(|look| Mark::marker(at, look, self.radius(), inside));
         layers.markers.extend(marker);
     }
 
@@ -202,8 +202,8 @@ impl<'a> PointPlot<'a> {
     }
 
     pub fn key(&self, look: Look, label: impl Into<String>) -> LegendKey {
-        let stroke = Shape::line(LegendKey::STROKE, look.colour, self.palette.line_width);
-        let marker = Shape::marker([0.0; 2], look, self.radius(), None);
+        let stroke = Mark::line(LegendKey::STROKE, look.colour, self.palette.line_width);
+        let marker = Mark::marker([0.0; 2], look, self.radius(), None);
         match self.selection.request.kind {
             ChartKind::Scatter => LegendKey::new([marker], label),
             _ => LegendKey::new([stroke, marker], label),
@@ -211,7 +211,7 @@ impl<'a> PointPlot<'a> {
     }
 
     pub fn ring_key(&self) -> Option<LegendKey> {
-        let ring = Shape::ring([0.0; 2], self.palette.ink);
+        let ring = Mark::ring([0.0; 2], self.palette.ink);
         let is_used = self.selection.rows.any(|row| self.is_ringed(row));
         is_used.then(|| LegendKey::new([ring], "triangles collapsed"))
     }

@@ -11,7 +11,7 @@ use super::request::ChartKind;
 use super::selection::Selection;
 use super::theme::Palette;
 use crate::base::numbers::Notation::Typeset;
-use crate::present::shapes::{Shape, width_of};
+use crate::present::marks::{Mark, width_of};
 use crate::results::column::Column;
 use crate::results::columns::{EPSILON, FRAME_MS, SEED};
 use crate::results::grouping::{AXES, key};
@@ -58,7 +58,7 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
 
     let mut legend = Vec::new();
     if let Some(beside) = request.beside {
-        let dashes = Shape::dashes(LegendKey::STROKE, palette.ink, palette.line_width);
+        let dashes = Mark::dashes(LegendKey::STROKE, palette.ink, palette.line_width);
         legend.push(LegendKey::line(palette.ink, measure.label, palette));
         legend.push(LegendKey::new([dashes], beside.label));
     }
@@ -103,7 +103,7 @@ fn series(selection: &Selection, rows: &[&Row], plot: &PointPlot, palette: &Pale
         }
     }
     Panel {
-        shapes: layers.into_iter().flat_map(Layers::stacked).collect(),
+        marks: layers.into_iter().flat_map(Layers::stacked).collect(),
         labels: labels.into_iter().rev().map(|(_, label)| label).collect(),
         ..Panel::default()
     }

@@ -10,7 +10,7 @@ use super::theme::Palette;
 use crate::base::statistics::Share;
 use crate::base::words::{Cause, Severity};
 use crate::present::look::{Look, MISPLACED, colour_of};
-use crate::present::shapes::{Point, Shape, width_of};
+use crate::present::marks::{Mark, Point, width_of};
 use crate::results::column::{Column, Value};
 use crate::results::columns::{EPSILON, ERROR_RATE, FAULT_RATE, LOST_OR_MISPLACED, ROUNDING_RATE};
 use crate::results::grouping::Rows;
@@ -104,11 +104,11 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     figure.least_panel = [(count * slot_width).clamp(190.0, 600.0), 85.0];
 
     let circle = palette.look(0).in_colour(palette.ink);
-    let hollow = |at: Point| Shape::marker(at, circle, MARKER_RADIUS, Some(palette.ground));
-    let ring = |at: Point| Shape::ring(at, palette.ink);
+    let hollow = |at: Point| Mark::marker(at, circle, MARKER_RADIUS, Some(palette.ground));
+    let ring = |at: Point| Mark::ring(at, palette.ink);
     let is_course = |row: &Row| along == EPSILON && row.has_course_epsilon();
     for (heading, rows) in selection.panels() {
-        let mut shapes = Vec::new();
+        let mut marks = Vec::new();
         let mut course = None;
         for row in rows {
             let Some(x) = figure.x.place(along.value(row)) else {
@@ -124,16 +124,16 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
                 let bottom = top;
                 let look = layer.look(place, palette);
                 top = (top + height.max(SLIVER)).min(1.0);
-                shapes.push(Shape::area(
+                marks.push(Mark::area(
                     [[x - half, bottom], [x + half, top]],
                     look.colour,
                 ));
-                shapes.extend((height > ROOMY).then(|| emblem([x, (bottom + top) / 2.0], look)));
+                marks.extend((height > ROOMY).then(|| emblem([x, (bottom + top) / 2.0], look)));
             }
-            shapes.extend((total.number(row) == Some(0.0)).then(|| hollow([x, 0.025])));
-            shapes.extend(row.has_collapsed().then(|| ring([x, f64::max(top, 0.025)])));
+            marks.extend((total.number(row) == Some(0.0)).then(|| hollow([x, 0.025])));
+            marks.extend(row.has_collapsed().then(|| ring([x, f64::max(top, 0.025)])));
         }
-        let mut panel = Panel::new(heading, shapes);
+        let mut panel = Panel::new(heading, marks);
         if let Some(x) = course {
             panel.mark_course_epsilon(x, palette);
         }

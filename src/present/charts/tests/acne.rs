@@ -48,10 +48,9 @@ fn a_window_is_named_only_where_it_is_open() {
 fn a_map_colours_each_cell_by_its_flaw() {
     let page = page(MAP, &bouncing(&[1.0, 1e4]), &Style::default()).unwrap();
     let cells = |wanted| {
-        let is_cell =
-            |shape: &&Shape| matches!(shape, Shape::Box { colour, .. } if *colour == wanted);
+        let is_cell = |mark: &&Mark| matches!(mark, Mark::Box { colour, .. } if *colour == wanted);
         // The legend has one too.
-        page.shapes.iter().filter(is_cell).count() - 1
+        page.marks.iter().filter(is_cell).count() - 1
     };
     assert_eq!([cells(ACNE), cells(LEAK)], [2 + 5, 2 + 1]);
 }

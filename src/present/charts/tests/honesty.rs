@@ -139,8 +139,8 @@ fn a_cause_has_the_colour_that_images_give_it() {
     let page = page(CAUSES, &grid(&[-3, 0], &[-7]), &Style::default()).unwrap();
     let own = colour_of(crate::base::words::Cause::Determinant);
     assert!(
-        page.shapes
+        page.marks
             .iter()
-            .any(|shape| matches!(shape, Shape::Box { colour, .. } if *colour == own))
+            .any(|mark| matches!(mark, Mark::Box { colour, .. } if *colour == own))
     );
 }

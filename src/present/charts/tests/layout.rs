@@ -70,8 +70,8 @@ fn a_pdf_that_is_345_pt_wide_has_no_text_under_8_pt() {
     for (case, rows) in hard_cases() {
         for table in KINDS {
             let page = page(table, &rows, &print).unwrap();
-            let sizes = page.shapes.iter().filter_map(|shape| match shape {
-                Shape::Text { size, .. } => Some(size * 345.0 / page.size[0]),
+            let sizes = page.marks.iter().filter_map(|mark| match mark {
+                Mark::Text { size, .. } => Some(size * 345.0 / page.size[0]),
                 _ => None,
             });
             assert!(sizes.fold(f64::MAX, f64::min) >= 8.0, "{case}, {table}");
@@ -96,9 +96,9 @@ fn a_line_is_labelled_beside_itself_in_its_own_colour() {
                 .look_of(&row().in_loop(name), false)
                 .unwrap()
                 .colour;
-            let is_label = |shape: &&Shape| matches!(shape, Shape::Text { text, colour, .. } if text.starts_with(name) && *colour == own);
+            let is_label = |mark: &&Mark| matches!(mark, Mark::Text { text, colour, .. } if text.starts_with(name) && *colour == own);
             let [low, high] = page
-                .shapes
+                .marks
                 .iter()
                 .find(is_label)
                 .unwrap()
@@ -107,8 +107,8 @@ fn a_line_is_labelled_beside_itself_in_its_own_colour() {
             let is_near = |at: &Point| {
                 (0..2).all(|side| (low[side] - 70.0..high[side] + 70.0).contains(&at[side]))
             };
-            let is_its_marker = |shape: &Shape| matches!(shape, Shape::Marker { at, look, .. } if look.colour == own && is_near(at));
-            assert!(page.shapes.iter().any(is_its_marker), "{theme}, {name}");
+            let is_its_marker = |mark: &Mark| matches!(mark, Mark::Marker { at, look, .. } if look.colour == own && is_near(at));
+            assert!(page.marks.iter().any(is_its_marker), "{theme}, {name}");
         }
         assert!(
             texts(&page)
@@ -126,12 +126,12 @@ fn the_courses_epsilon_is_in_colour_and_its_rejected_side_is_shaded() {
     assert_eq!(line_colours(&lines), [palette.subdued, palette.course]);
 
     let histogram = page(HISTOGRAM, &grid(&[-3, 0], &[-7]), &Style::default()).unwrap();
-    let threshold = histogram.shapes.iter().find_map(|shape| match shape {
-        Shape::Line { points, colour, .. } if *colour == palette.course => Some(points[0][0]),
+    let threshold = histogram.marks.iter().find_map(|mark| match mark {
+        Mark::Line { points, colour, .. } if *colour == palette.course => Some(points[0][0]),
         _ => None,
     });
-    let shading = histogram.shapes.iter().rev().find_map(|shape| match shape {
-        Shape::Box { corners, colour } if *colour == palette.rejected => {
+    let shading = histogram.marks.iter().rev().find_map(|mark| match mark {
+        Mark::Box { corners, colour } if *colour == palette.rejected => {
             Some(corners.map(|corner| corner[0]))
         }
         _ => None,

@@ -6,7 +6,7 @@ mod tailoring;
 mod titles;
 
 use super::*;
-use crate::present::shapes::{Point, Shape};
+use crate::present::marks::{Mark, Point};
 use crate::results::made_up::{at, grid, race, results, row, speeds};
 use crate::results::row::{Row, Status};
 
@@ -63,8 +63,8 @@ fn page(table: &str, rows: &[Row], style: &Style) -> Option<Page> {
 
 /// Each text with its lower and upper corner.
 fn texts(page: &Page) -> Vec<(&str, [Point; 2])> {
-    let texts = page.shapes.iter().filter_map(|shape| match shape {
-        Shape::Text { text, .. } => Some((text.as_str(), shape.text_corners()?)),
+    let texts = page.marks.iter().filter_map(|mark| match mark {
+        Mark::Text { text, .. } => Some((text.as_str(), mark.text_corners()?)),
         _ => None,
     });
     texts.collect()
@@ -73,12 +73,12 @@ fn texts(page: &Page) -> Vec<(&str, [Point; 2])> {
 /// The colours of the lines of series, which are wider than any others.
 fn line_colours(page: &Page) -> Vec<crate::present::look::Colour> {
     let mut colours = Vec::new();
-    for shape in &page.shapes {
-        if let Shape::Line {
+    for mark in &page.marks {
+        if let Mark::Line {
             colour,
             width: 1.2..,
             ..
-        } = shape
+        } = mark
             && !colours.contains(colour)
         {
             colours.push(*colour);

@@ -100,8 +100,8 @@ fn a_range_keeps_every_line_in_its_panel_and_owns_up_to_what_it_hides() {
     let page = laid_out(keys);
     assert_eq!(illegible(&page), None);
     let top = texts(&page).iter().find(|text| text.0 == "1%").unwrap().1[0][1];
-    let is_above = |shape: &Shape| matches!(shape, Shape::Line { points, width: 1.2.., .. } if points.iter().any(|point| point[1] < top));
-    assert!(!page.shapes.iter().any(is_above));
+    let is_above = |mark: &Mark| matches!(mark, Mark::Line { points, width: 1.2.., .. } if points.iter().any(|point| point[1] < top));
+    assert!(!page.marks.iter().any(is_above));
 }
 
 #[test]
@@ -131,7 +131,7 @@ fn labels_notes_footer_and_highlight_are_the_charts_own() {
 
 #[test]
 fn intervals_are_drawn_when_asked_for_and_are_always_in_the_csv() {
-    assert!(laid_out("intervals = true").shapes.len() > laid_out("").shapes.len() + 3);
+    assert!(laid_out("intervals = true").marks.len() > laid_out("").marks.len() + 3);
     let csv = String::from_utf8(from_file("").unwrap().csv).unwrap();
     assert!(csv.contains("predicted_rate") && csv.contains("false_rejection_rate_high"));
 }

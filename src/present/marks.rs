@@ -34,7 +34,7 @@ pub enum Align {
 
 /// Positions are fractions of a panel until the page places them. Sizes are always in points.
 #[derive(Debug, Clone, PartialEq)]
-pub enum Shape {
+pub enum Mark {
     Line {
         points: Vec<Point>,
         colour: Colour,
@@ -67,7 +67,7 @@ pub enum Shape {
     },
 }
 
-impl Shape {
+impl Mark {
     pub fn line(points: impl Into<Vec<Point>>, colour: Colour, width: f64) -> Self {
         Self::Line {
             points: points.into(),
@@ -292,13 +292,13 @@ pub fn wrap(text: &str, size: f64, room: f64) -> Vec<String> {
 }
 
 /// An SVG document of `page` points, which is shown `shown` wide and high.
-pub fn to_svg(shapes: &[Shape], page: Point, shown: Point) -> Result<String> {
+pub fn to_svg(marks: &[Mark], page: Point, shown: Point) -> Result<String> {
     let mut svg = String::new();
     let (width, height) = coordinates(page);
     let area = SVGBackend::with_string(&mut svg, (width as u32, height as u32)).into_drawing_area();
-    shapes
+    marks
         .iter()
-        .try_for_each(|shape| shape.draw(&area))
+        .try_for_each(|mark| mark.draw(&area))
         .and_then(|()| area.present())
         .map_err(|cause| Error::Failed(format!("cannot draw: {cause}")))?;
     drop(area);
