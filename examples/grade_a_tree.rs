@@ -10,10 +10,9 @@ use raygauge::{Hit, Ray, Result, Scene, Settings, grade_fn};
 use tree::{Tree, Triangle, line_of};
 
 #[test]
-fn the_tree_is_sound() -> Result<()> {
-    // The test is not watertight, and the crate's boxes lose rays that only touch them.
+fn the_tree_has_only_its_known_faults() -> Result<()> {
+    // The test is not watertight, and the crate's boxes lose rays that run along their sides.
     let known = [
-        "exact-vertices",
         "box-planes",
         "edges",
         "vertices",

@@ -203,7 +203,7 @@ fn the_terminal_the_report_and_json_give_the_same_findings() {
         assert_says(&report, claim);
     }
 
-    let audit = "audit icosphere --triangles 20 --ray-count 16k --device cpu";
+    let audit = "audit icosphere --triangles 20 --ray-count 16k --kernel watertight --device cpu";
     let printed = desk.run(audit);
     let json = desk.json(&format!("{audit} --json"));
     let findings = json[0]["findings"].as_array().unwrap();

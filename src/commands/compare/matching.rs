@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use crate::base::Result;
 use crate::base::error::invalid;
 use crate::base::limits::MAX_ROWS;
+use crate::base::words::is_path;
 use crate::results::column::{Column, Value};
 use crate::results::columns::{
     BIAS, DEVICE, EPSILON, KERNEL, RAY_COUNT, RAYS, SCENE, SPAWN, SWEEP, TRACER, TRIANGLES,
@@ -84,6 +85,5 @@ fn is_device(axis: Column, row: &Row) -> bool {
 
 /// A file's size is no setting, so a row still matches after its file was edited.
 fn is_decided_by_file(axis: Column, row: &Row) -> bool {
-    (axis == TRIANGLES && row.scene.known().is_none())
-        || (axis == RAY_COUNT && row.rays.known().is_none())
+    (axis == TRIANGLES && is_path(&row.scene)) || (axis == RAY_COUNT && row.rays.known().is_none())
 }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::open::OpenTracer;
-use crate::geometry::scene::{Placement, SceneSource};
+use crate::geometry::scene::tests::placed;
 use crate::judge::tally::Tally;
 use crate::judge::verdict::RayChunk;
 use crate::system::device_record::MatrixRecord;
@@ -43,14 +43,6 @@ fn strict() -> Settings {
         arithmetic: Arithmetic::Strict,
         ..Settings::default()
     }
-}
-
-pub fn placed(name: &str, triangles: u64, scale: f64, offset: f64) -> Scene {
-    let design = SceneSource::parse(name, "".as_ref())
-        .unwrap()
-        .design(triangles)
-        .unwrap();
-    design.place(Placement { scale, offset }).unwrap()
 }
 
 fn rays(scene: &Scene, sets: &[&str], each: usize) -> Vec<Ray> {

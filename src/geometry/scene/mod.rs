@@ -220,4 +220,4 @@ fn balls(analytic: &[Primitive]) -> impl Iterator<Item = Ball> {
 }
 
 #[cfg(test)]
-mod tests;
+pub mod tests;

@@ -2,7 +2,7 @@ use super::*;
 use crate::geometry::topology::Topology;
 
 fn design(name: &str, triangles: u64) -> Design {
-    SceneSource::parse(name, "".as_ref())
+    name.parse::<SceneKind>()
         .unwrap()
         .design(triangles)
         .unwrap()
@@ -131,4 +131,13 @@ fn bad_triangles_are_refused_and_flat_ones_kept() {
             .degenerate,
         1
     );
+}
+
+pub fn placed(name: &str, triangles: u64, scale: f64, offset: f64) -> Scene {
+    let design = name
+        .parse::<SceneKind>()
+        .unwrap()
+        .design(triangles)
+        .unwrap();
+    design.place(Placement { scale, offset }).unwrap()
 }

@@ -4,8 +4,7 @@ mod severity;
 use super::tally::Tally;
 use super::verdict::{Detail, RayChunk};
 use crate::geometry::scene::Scene;
-use crate::results::records::WorstRay;
-use crate::{Cull, Hit, Query, Ray, Row, Settings, Truth, Verdict};
+use crate::{Cull, Hit, Query, Ray, Settings, Truth, Verdict};
 
 /// Five triangles facing the ray at z = 1, 2, 2, 2 and 3. The fourth is off to the side, and a
 /// sixth has no area.
@@ -122,6 +121,7 @@ fn hits_and_rays_that_make_no_sense_are_errors() {
     );
 }
 
+#[cfg(feature = "full")]
 #[test]
 fn a_tally_counts_across_chunks_and_ranks_the_worst() {
     let truth = stack();
@@ -135,7 +135,7 @@ fn a_tally_counts_across_chunks_and_ranks_the_worst() {
     ] {
         tally.add(&chunk, &hits, &chunk.judge(&hits, Detail::Weights).unwrap());
     }
-    let row = Row::default().with_tally(&tally);
+    let row = crate::Row::default().with_tally(&tally);
     assert_eq!(
         (row.true_hits, row.agree, row.false_rejections, row.escaped),
         (Some(6), Some(2), Some(2), Some(1))
@@ -145,7 +145,11 @@ fn a_tally_counts_across_chunks_and_ranks_the_worst() {
         (Some(3.0), Some(0.0))
     );
     assert_eq!(
-        Vec::from_iter(WorstRay::all_of(&tally, 0).iter().map(|worst| worst.ray)),
+        Vec::from_iter(
+            crate::results::records::WorstRay::all_of(&tally, 0)
+                .iter()
+                .map(|worst| worst.ray)
+        ),
         [3, 4, 5, 2, 0]
     );
 }

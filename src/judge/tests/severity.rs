@@ -3,7 +3,7 @@ use glam::DVec2;
 use crate::base::random::{Purpose, Random};
 use crate::base::words::Severity::{Fault, Rounding};
 use crate::geometry::ray::WideRay;
-use crate::geometry::scene::{Placement, Scene, SceneSource};
+use crate::geometry::scene::{Placement, Scene, SceneKind};
 use crate::geometry::shapes::seen::RayFrame;
 use crate::judge::nearness::BUDGET_ULPS;
 use crate::judge::verdict::{Detail, RayChunk};
@@ -159,10 +159,7 @@ fn the_search_finds_a_way_past_wherever_random_trials_do() {
         ("boxes", "coplanar", Cull::Back),
         ("lesson", "segments", Cull::None),
     ] {
-        let design = SceneSource::parse(name, "".as_ref())
-            .unwrap()
-            .design(200)
-            .unwrap();
+        let design = name.parse::<SceneKind>().unwrap().design(200).unwrap();
         let scene = design
             .place(Placement {
                 scale: 1.0,

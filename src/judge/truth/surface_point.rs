@@ -105,7 +105,7 @@ impl OnwardRay<'_> {
 mod tests {
     use super::*;
     use crate::base::random::{Purpose, Random};
-    use crate::devices::tests::placed;
+    use crate::geometry::scene::tests::placed;
 
     #[test]
     fn a_point_that_f64_cannot_hold_still_decides_an_edge() {

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::geometry::scene::{Placement, SceneSource};
+use crate::geometry::scene::{Placement, SceneKind};
 
 type Vector = [BigRational; 3];
 
@@ -114,10 +114,7 @@ fn every_ray_set_equals_the_exhaustive_loop() {
         ("slivers", 1e6, 0.0, &["faces", "grazing"]),
         ("mixed-sizes", 1.0, -100.0, &["faces"]),
     ] {
-        let design = SceneSource::parse(name, "".as_ref())
-            .unwrap()
-            .design(20)
-            .unwrap();
+        let design = name.parse::<SceneKind>().unwrap().design(20).unwrap();
         let scene = design.place(Placement { scale, offset }).unwrap();
         for set in sets {
             assert_exact(

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use super::*;
 use crate::base::floats::ulp;
 use crate::base::random::{Purpose, Random};
-use crate::devices::tests::placed;
+use crate::geometry::scene::tests::placed;
 use crate::geometry::scene::widen;
 use crate::geometry::shapes::tested::largest;
 use crate::tracer::cpu::CpuTracer;
