@@ -3,8 +3,8 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use raygauge::{
-    CheckStatus, Clue, CpuTracer, Error, Hit, Ray, Scene, Settings, Severity, Tracer, Truth, grade,
-    grade_fn,
+    CheckStatus, Clue, CpuTracer, Cull, Error, Hit, Query, Ray, Scene, Settings, Severity, Tracer,
+    Truth, grade, grade_fn,
 };
 
 #[cfg(test)]
@@ -65,6 +65,46 @@ fn a_failed_test_prints_the_likely_bug_and_a_reproducer_that_shows_it() {
     let hits = trace(&case.scene, &case.rays, &settings);
     let judgements = Truth::new(&case.scene).judgements(&case.rays, &hits, &settings);
     assert_eq!(judgements.unwrap()[0].severity(), Some(Severity::Fault));
+}
+
+#[test]
+fn a_search_for_shadows_is_graded_apart_and_may_say_only_yes_or_no() {
+    let bugs_if = |change: fn(&mut Ray, &mut Cull)| {
+        let grade = grade_fn(|scene, rays, settings| {
+            if settings.query != Query::Shadow {
+                return true_hits(scene, rays, settings);
+            }
+            let mut rays = rays.to_vec();
+            let mut settings = settings.clone();
+            rays.iter_mut()
+                .for_each(|ray| change(ray, &mut settings.cull));
+            let blocked = |hit: Hit| if hit.found() { Hit::BLOCKED } else { Hit::MISS };
+            Vec::from_iter(true_hits(scene, &rays, &settings).into_iter().map(blocked))
+        });
+        Vec::from_iter(
+            grade
+                .unwrap()
+                .failures()
+                .map(|check| (check.name, check.bug.unwrap())),
+        )
+    };
+    assert_eq!(bugs_if(|_, _| {}), []);
+    assert_eq!(
+        bugs_if(|ray, _| *ray = ray.within(0.0, ray.t_max())),
+        [("shadows", "shadows-ignore-t-min")]
+    );
+    assert_eq!(
+        bugs_if(|ray, _| *ray = ray.within(ray.t_min(), f32::MAX)),
+        [("shadows", "shadows-ignore-t-max")]
+    );
+    assert_eq!(
+        bugs_if(|_, cull| *cull = Cull::Back),
+        [("shadows", "always-culls")]
+    );
+    assert_eq!(
+        bugs_if(|ray, _| *ray = ray.within(0.0, 0.0)),
+        [("shadows", "shadows-leak")]
+    );
 }
 
 #[test]

@@ -116,8 +116,9 @@ impl Hit {
         v: 0.0,
     };
 
-    /// A shadow ray is blocked, and its tracer says no more than that.
-    pub(crate) const BLOCKED: Self = Self {
+    /// The answer to a shadow query from a tracer that knows only that the ray is blocked. Its
+    /// primitive and its distance mean nothing.
+    pub const BLOCKED: Self = Self {
         primitive: u32::MAX - 2,
         ..Self::MISS
     };

@@ -201,6 +201,10 @@ pub fn starting_near_hit(target: &mut Target) -> Option<Ray> {
     Some(ray.within(target.near(first.at.t), f32::MAX))
 }
 
+pub fn starting_near_only_hit(target: &mut Target) -> Option<Ray> {
+    Some(plain(target)?.within(target.near(target.reach()), f32::MAX))
+}
+
 pub fn ending_near_hit(target: &mut Target) -> Option<Ray> {
     Some(plain(target)?.within(0.0, target.near(target.reach())))
 }

@@ -1,6 +1,8 @@
 //! The fixed list of checks, from the plainest on. A bug that an early check finds is not blamed on
 //! something else in a later one.
 
+use itertools::Itertools;
+
 use super::aims::{self, AimRay};
 use super::bugs::{self, Bug};
 use super::scenes;
@@ -29,6 +31,8 @@ pub struct BatteryCheck {
     pub about: &'static str,
     pub scene: fn() -> Result<Scene>,
     rays: CheckRays,
+    /// Other kinds of ray, each of which replaces a quarter of its own once the check named has passed.
+    repeats: &'static [(&'static str, AimRay)],
     pub query: Query,
     pub cull: Cull,
     /// The bugs that it is there to find, likeliest first, apart from those that are evident anywhere.
@@ -36,11 +40,18 @@ pub struct BatteryCheck {
 }
 
 impl BatteryCheck {
-    pub fn rays(&self, truth: &Truth) -> Result<Vec<Ray>> {
-        match self.rays {
-            CheckRays::Aimed(aim) => Ok(aims::at_triangles(truth, RAYS, aim)),
-            CheckRays::Set(set) => set.first(RAYS_AT_SEAMS, truth, 0),
+    pub fn rays(&self, truth: &Truth, has_passed: impl Fn(&str) -> bool) -> Result<Vec<Ray>> {
+        let mut rays = match self.rays {
+            CheckRays::Aimed(aim) => aims::at_triangles(truth, RAYS, aim),
+            CheckRays::Set(set) => set.first(RAYS_AT_SEAMS, truth, 0)?,
+        };
+        for (place, &(earlier, aim)) in self.repeats.iter().enumerate() {
+            if has_passed(earlier) {
+                let quarter = rays.iter_mut().skip(place).step_by(4);
+                quarter.set_from(aims::at_triangles(truth, RAYS / 4, aim));
+            }
         }
+        Ok(rays)
     }
 
     const fn on(self, scene: fn() -> Result<Scene>) -> Self {
@@ -59,6 +70,7 @@ const fn check(
         about,
         scene: || scenes::apart(Placement::AS_IS),
         rays: CheckRays::Aimed(aim),
+        repeats: &[],
         query: Query::Closest,
         cull: Cull::None,
         suspects,
@@ -107,9 +119,11 @@ pub const BATTERY: &[BatteryCheck] = &[
         &[&bugs::SHORTENS_INTERVAL]),
     check("t-min", "Rays whose t_min is just before or after their first hit", aims::starting_near_hit,
         &[&bugs::FILTERS_LATE, &bugs::SHORTENS_INTERVAL]).on(scenes::tangle),
+    // A tree often has a second search for shadows, which can have the bugs that the first one lacks.
     BatteryCheck { query: Query::Shadow,
-        ..check("shadows", "Shadow rays that end just before or after a blocker", aims::ending_near_hit,
-            &[&bugs::SHADOWS_UNBOUNDED, &bugs::SHADOWS_LEAK]) },
+        repeats: &[("back-faces", aims::at_back), ("t-min", aims::starting_near_only_hit)],
+        ..check("shadows", "Shadow rays that begin or end just before or after a blocker", aims::ending_near_hit,
+            &[&bugs::SHADOWS_FROM_ZERO, &bugs::SHADOWS_UNBOUNDED, &bugs::ALWAYS_CULLS, &bugs::SHADOWS_LEAK]) },
     check("inside-boxes", "Rays that start inside their triangle's bounding box", aims::from_inside_box,
         &[&bugs::ORIGIN_IN_BOX]),
     check("near-origin", "Hits from 0.00001 to 0.01 away", aims::from_very_near,

@@ -261,6 +261,12 @@ pub const FILTERS_LATE: Bug = bug(
     "It misses whenever a triangle lies before t_min. It probably finds the closest hit first, and only then compares that with t_min.",
 );
 
+pub const SHADOWS_FROM_ZERO: Bug = bug(
+    "shadows-ignore-t-min",
+    |fault| fault.is_shadow && fault.true_hit.is_none() && fault.skips_a_hit,
+    "Its shadow rays are blocked by what lies before their start, which gives acne. That query probably ignores t_min.",
+);
+
 pub const SHADOWS_UNBOUNDED: Bug = bug(
     "shadows-ignore-t-max",
     |fault| fault.is_shadow && fault.true_hit.is_none(),

@@ -100,7 +100,10 @@ impl<'a> Grader<'a> {
         self.settings.query = check.query;
         self.settings.cull = check.cull;
         let truth = Truth::new(&(check.scene)()?);
-        let chunk = RayChunk::new(&truth, check.rays(&truth)?, check.query, check.cull);
+        let earlier = &self.grade.checks;
+        let has_passed = |name: &str| earlier.iter().any(|one| one.name == name && one.passed);
+        let rays = check.rays(&truth, has_passed)?;
+        let chunk = RayChunk::new(&truth, rays, check.query, check.cull);
         let (status, reason) = match self.judge(check, &chunk) {
             Err(Error::Unsupported(reason)) if !is_first => (CheckStatus::Unsupported, reason),
             Err(Error::Failed(reason)) if !is_first => (CheckStatus::Failed, reason),

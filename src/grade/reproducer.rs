@@ -132,7 +132,8 @@ impl Reproducer {
                 describe(true_hit.map_or(Hit::MISS, |hit| hit.rounded()))
             ),
             None => format!(
-                "This is the first of the {} rays that got no answer. The check's `reproducer` has them all.",
+                "The tracer failed on {} rays that were sent together. This is only the first of them,\n    \
+                 // and need not be the cause. The check's `reproducer` has them all.",
                 self.rays.len()
             ),
         };

@@ -217,7 +217,7 @@ fn a_sound_tree_passes_checks_that_could_all_have_failed() {
     }
     for check in BATTERY {
         let truth = Truth::new(&(check.scene)().unwrap());
-        let rays = check.rays(&truth).unwrap();
+        let rays = check.rays(&truth, |_| true).unwrap();
         let chunk = RayChunk::new(&truth, rays, check.query, check.cull);
         assert_eq!(chunk.coarse_hits, 0, "{}", check.name);
     }

@@ -10,6 +10,7 @@ use itertools::izip;
 use super::answer::{Seams, Traced};
 use super::limits::{AuditLimits, Scope};
 use super::samples::AimedSample;
+use super::search::Varied;
 use super::triangles::{LostTriangles, Threshold};
 use crate::base::limits::CHUNK_RAYS;
 use crate::base::listener::Listener;
@@ -232,7 +233,12 @@ impl<'a> Auditor<'a> {
     /// That of the first sample which is predicted to lose too much, or else of the user's rays.
     pub fn telling_loss(&mut self, values: &Configuration, with_misses: bool) -> Result<Traced> {
         for sample in self.samples.clone() {
-            if self.predict(values, &sample)? > Some(self.limits.check.limit) {
+            let predicted = self.predict(values, &sample)?;
+            let at_zero = self.predict(&Varied::Epsilon.set(values, 0.0), &sample)?;
+            // An epsilon that only tips a sample over the limit would seem to cause all of its errors.
+            let limit = Some(self.limits.check.limit);
+            let is_only_tipped = at_zero <= limit && predicted < at_zero.map(|share| 2.0 * share);
+            if predicted > limit && !is_only_tipped {
                 return self.loss_in_full(values, &sample, with_misses);
             }
         }

@@ -60,7 +60,7 @@ impl Change {
         let mut change = Self::default();
         if !(old.is_measured() && new.is_measured()) {
             change.is_less_right = !new.is_measured();
-            change.remarks.push(match new.is_measured() {
+            change.remarks.push(match new.reason.is_empty() {
                 true => format!("{} → {}", old.status, new.status),
                 false => format!("{} → {} ({})", old.status, new.status, new.reason),
             });

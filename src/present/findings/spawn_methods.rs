@@ -10,14 +10,16 @@ use crate::present::names::test_of;
 use crate::present::window::{LIMIT, SpawnOutcome, is_safe, window};
 use crate::results::column::{Column, Value};
 use crate::results::columns::{BIAS, KERNEL, LEAK_RATE, OFFSET, SCALE, SELF_HIT_RATE, SPAWN};
-use crate::results::grouping::{Rows, axes_except, group, is_quantity, is_usual, key};
+use crate::results::grouping::{Rows, axes_except, group, is_quantity, is_usual, key, varying};
 use crate::results::row::Row;
 
-/// The rows of one method, which differ only in their bias and in the axes that are `moved`.
+/// The rows of one method, which differ only along one axis and in those that are `moved`.
 struct Method<'a> {
     rows: &'a [&'a Row],
+    /// The axis along which safe stretches are sought, if the rows have one.
+    along: Option<Column>,
     moved: Vec<Column>,
-    /// The rows of each placement in order of bias, with the smallest coordinates first.
+    /// The rows of each placement, in order along that axis.
     placements: Vec<Vec<&'a Row>>,
     notation: Notation,
 }
@@ -25,7 +27,11 @@ struct Method<'a> {
 /// `rows` differ only in bias, scale and offset.
 pub fn line(rows: &[&Row], conditions: &Conditions) -> Option<String> {
     let first = *rows.first()?;
-    let method = Method::of(rows, &[SCALE, OFFSET], Typed);
+    let along = BIAS.varies(rows).then_some(BIAS);
+    let mut method = Method::of(rows, along, varying(&[SCALE, OFFSET], rows), Typed);
+    // A ULP grows with the size of the coordinates.
+    let size = |row: &Row| Value::Number(row.scale + row.offset.abs());
+    method.placements.sort_by_key(|curve| size(curve[0]));
     let goes_unsaid = |&axis: &Column| is_usual(axis, first) && is_usual(axis, conditions.row);
     let mut said = [&[KERNEL, SPAWN, BIAS][..], &method.moved].concat();
     said.extend([SCALE, OFFSET].into_iter().filter(goes_unsaid));
@@ -42,19 +48,28 @@ pub fn line(rows: &[&Row], conditions: &Conditions) -> Option<String> {
 
 /// On the method that is safe in the most rows of a chart.
 pub fn title(chart: &Selection) -> Option<String> {
-    let along = Vec::from_iter(chart.request.along.iter().copied().filter(is_quantity));
-    if !chart.rows.any(is_safe) {
-        let axis = along.iter().min_by_key(|axis| **axis != BIAS)?.label;
-        return Some(format!("no {axis} here surely avoids both acne and leaks"));
+    let axes = chart.request.along.iter().copied().filter(is_quantity);
+    let axes = Vec::from_iter(axes.sorted_by_key(|axis| *axis != BIAS));
+    let (&along, moved) = axes.split_first()?;
+    let rows = chart.rows.such_that(|row| along.number(row).is_some());
+    if !rows.any(is_safe) {
+        return Some(format!(
+            "no {} here surely avoids both acne and leaks",
+            along.label
+        ));
     }
-    let methods = group(&chart.rows, &axes_except(&along));
+    let methods = group(&rows, &axes_except(&axes));
     let rows = methods
         .iter()
         .rev()
         .max_by_key(|rows| rows.count(is_safe))?;
-    let method = Method::of(rows, &along, Typeset);
-    let setting = chart.setting(rows[0], &[&along[..], &[SPAWN, BIAS]].concat());
-    let end = method.end().filter(|_| methods.len() == 1);
+    let method = Method::of(rows, Some(along), moved.into(), Typeset);
+    let setting = chart.setting(rows[0], &[&axes[..], &[SPAWN, BIAS]].concat());
+    // The end alone would pass over the other methods, or the placements that are unsafe before it.
+    let is_the_whole_story = methods.len() == 1
+        && method.open().tuple_windows().all(|(a, b)| a + 1 == b)
+        && method.open().next() == Some(0);
+    let end = method.end().filter(|_| is_the_whole_story);
     end.or_else(|| method.claim(&setting))
 }
 
@@ -68,15 +83,17 @@ fn surely(rows: &[&Row]) -> &'static str {
 }
 
 impl<'a> Method<'a> {
-    fn of(rows: &'a [&'a Row], axes: &[Column], notation: Notation) -> Self {
-        let moves = |axis: &Column| *axis != BIAS && axis.varies(rows);
-        let moved = Vec::from_iter(axes.iter().copied().filter(moves));
-        let mut placements = group(&rows.in_order_of(BIAS), &moved);
-        // A ULP grows with the size of the coordinates.
-        let size = |row: &Row| Value::Number(row.scale + row.offset.abs());
-        placements.sort_by_key(|curve| (size(curve[0]), key(curve[0], &moved)));
+    fn of(
+        rows: &'a [&'a Row],
+        along: Option<Column>,
+        moved: Vec<Column>,
+        notation: Notation,
+    ) -> Self {
+        let mut placements = group(&rows.in_order_of(along.unwrap_or(BIAS)), &moved);
+        placements.sort_by_key(|curve| key(curve[0], &moved));
         Self {
             rows,
+            along,
             moved,
             placements,
             notation,
@@ -109,16 +126,16 @@ impl<'a> Method<'a> {
     fn claim(&self, setting: &str) -> Option<String> {
         let surely = surely(self.rows);
         let first = self.rows[0];
-        let has_biases = BIAS.varies(self.rows);
+        let has_biases = self.along == Some(BIAS);
         let ends = self.open().next().zip(self.open().next_back());
         let in_order = self.placements.concat();
         let outcome = match (ends, window(&in_order)) {
             (None, _) if has_biases => format!("is not{surely} safe with any of these biases"),
-            (Some((first, last)), _) if has_biases => {
+            (Some((first, last)), _) if self.along.is_some() => {
                 let safe = [first, last]
                     .into_iter()
                     .dedup()
-                    .filter_map(|place| self.safe_biases(&self.placements[place]));
+                    .filter_map(|place| self.safe_stretch(&self.placements[place]));
                 format!("is safe {}", safe.format(", and "))
             }
             _ if self.rows.len() == 1 => format!("gives {}", acne_and_leaks(first)?),
@@ -135,18 +152,24 @@ impl<'a> Method<'a> {
         Some(format!("Spawn {}{bias}{setting} {outcome}", first.spawn))
     }
 
-    fn safe_biases(&self, curve: &[&Row]) -> Option<String> {
-        let place = self.at(curve[0]);
-        Some(match window(curve)?.map(|end| self.bias(curve[end])) {
-            [least, most] if least == most => format!("with a bias of {least}{place}"),
-            [least, most] => format!("with biases from {least} to {most}{place}"),
-        })
+    fn safe_stretch(&self, curve: &[&Row]) -> Option<String> {
+        let ends = window(curve)?.map(|end| curve[end]);
+        let stretch = match (self.along?, ends.map(|row| self.bias(row))) {
+            (axis, _) if axis != BIAS => self.notation.stretch(axis, ends),
+            (_, [least, most]) if least == most => format!("with a bias of {least}"),
+            (_, [least, most]) => format!("with biases from {least} to {most}"),
+        };
+        Some(stretch + &self.at(curve[0]))
     }
 
-    /// Where the last safe bias gives out.
+    /// The placement from which nothing is safe.
     fn end(&self) -> Option<String> {
         let closed = &self.placements[self.open().next_back()? + 1..];
-        let first = closed.first().filter(|_| BIAS.varies(self.rows))?[0];
+        let first = closed.first()?[0];
+        let values = match self.along? {
+            axis if axis == BIAS => "biases".into(),
+            axis => format!("values of {}", axis.label),
+        };
         let sides = match closed
             .iter()
             .any(|other| other[0].offset * first.offset < 0.0)
@@ -157,7 +180,7 @@ impl<'a> Method<'a> {
         let surely = surely(&closed.concat());
         let place = self.at(first);
         Some(format!(
-            "None of these biases is{surely} safe{place} or beyond{sides}"
+            "None of these {values} is{surely} safe{place} or beyond{sides}"
         ))
     }
 

@@ -169,7 +169,9 @@ pub fn title_of_time(chart: &Selection) -> Option<String> {
     if measure == FRAME_TIME && axis == TRIANGLES {
         let time = |row| duration(measure.number(row).unwrap_or_default());
         let [least, most] = ends.map(|row| format!("{} for {}", time(row), Typeset.at(axis, row)));
-        let holds = fit::frame_holds(curve, last).filter(|_| last.is_exhaustive());
+        let [first_fits, last_fits] = ends.map(|row| measure.number(row) <= Some(FRAME_MS));
+        let is_in_view = first_fits && !last_fits && last.is_exhaustive();
+        let holds = fit::frame_holds(curve, last).filter(|_| is_in_view);
         let frame = holds.unwrap_or(format!("a 1080p frame takes {least}, and {most}"));
         return Some(match whose.trim_start() {
             "" => frame,

@@ -62,8 +62,10 @@ fn unmeasured(all: &[Row]) -> Vec<String> {
         if rows[0].is_drivers() {
             subject += " of the driver's tree";
         }
-        let reason = reason.trim_end_matches('.');
-        format!("{subject} {status} on {device}{which}: {reason}.")
+        match reason.trim_end_matches('.') {
+            "" => format!("{subject} {status} on {device}."),
+            reason => format!("{subject} {status} on {device}{which}: {reason}."),
+        }
     };
     let rows = Vec::from_iter(all.iter().filter(|row| !row.is_measured()));
     let groups = group(&rows.in_order_of(STATUS), &[STATUS, TRACER, DEVICE]);

@@ -159,3 +159,57 @@ fn a_title_gives_the_same_cause_as_the_findings() {
         "Triangles seen edge on vanish: all true hits are lost at scale 0.001"
     );
 }
+
+#[test]
+fn a_title_on_acne_gives_both_ends_of_what_is_safe() {
+    let bounce = |bias, scale, offset, is_safe| Row {
+        spawn: "t-min".into(),
+        bias: Some(bias),
+        scale,
+        offset,
+        self_hits: Some(if is_safe { 0 } else { 9000 }),
+        leaks: Some(0),
+        ..row()
+    };
+    let title = |keys: &str, rows| chart(keys, rows).title;
+    let by_scale = |is_safe: fn(f64) -> bool| {
+        let cells = itertools::iproduct!([0.01, 0.1], [0.5, 1.0, 2.0, 4.0]);
+        let rows = cells.map(|(bias, scale)| bounce(bias, scale, 0.0, is_safe(scale)));
+        title("kind = 'window'\nx = 'scale'\ny = 'bias'", rows.collect())
+    };
+    assert_eq!(
+        by_scale(|scale| scale < 3.0),
+        "None of these biases is safe at scale 4 or beyond"
+    );
+    assert_eq!(
+        by_scale(|scale| (1.0..3.0).contains(&scale)),
+        "Spawn t-min is safe with biases from 0.01 to 0.1 at scale 1, and with biases from 0.01 to 0.1 at scale 2"
+    );
+    assert_eq!(
+        by_scale(|_| false),
+        "No bias here surely avoids both acne and leaks"
+    );
+
+    let rows = [-1e4, -100.0, 0.0, 1e3, 1e5]
+        .map(|offset: f64| bounce(0.01, 1.0, offset, offset.abs() < 1e4));
+    assert_eq!(
+        title("kind = 'acne'\nx = 'offset'", rows.into()),
+        "Spawn t-min with a bias of 0.01 is safe from offset −100 to 1000"
+    );
+    let cells = itertools::iproduct!([1.0, 2.0], [0.0, 100.0, 1e4]);
+    let rows = cells.map(|(scale, offset)| bounce(0.01, scale, offset, offset < 1e4));
+    assert_eq!(
+        title("kind = 'window'\nx = 'scale'\ny = 'offset'", rows.collect()),
+        "None of these values of scale is safe at offset 10000 or beyond"
+    );
+}
+
+#[test]
+fn a_title_says_what_a_frame_holds_only_if_the_chart_reaches_that_far() {
+    let title = chart(
+        "x = 'triangles'\ny = 'frame_ms'\nx_range = [16, 4096]",
+        speeds(),
+    )
+    .title;
+    assert!(title.ends_with("ms for 4,096 triangles"), "{title}");
+}
