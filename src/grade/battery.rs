@@ -47,7 +47,7 @@ impl BatteryCheck {
         };
         for (place, &(earlier, aim)) in self.repeats.iter().enumerate() {
             if has_passed(earlier) {
-                let quarter = rays.iter_mut().skip(place).step_by(4);
+                let mut quarter = rays.iter_mut().skip(place).step_by(4);
                 quarter.set_from(aims::at_triangles(truth, RAYS / 4, aim));
             }
         }
