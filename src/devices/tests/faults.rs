@@ -220,6 +220,8 @@ fn a_slice_that_did_not_run_never_passes_on_earlier_hits() {
         tuning.wanted_workgroups = 1 << 20;
         let settings = Settings { query, ..strict() };
         let mut hits = trace(&mut device, &scene, &rays, &settings);
+        // This forgets the pace, which on a busy machine may have fallen too low for slices.
+        device.prepare(&scene).unwrap();
         lose_workgroups(&mut device, |_, [columns, slices]| {
             [columns, (slices - 1).max(1)]
         });

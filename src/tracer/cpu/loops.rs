@@ -42,12 +42,8 @@ impl<K: Twin> Search<K> {
     }
 
     #[inline(always)]
-    fn test(&self, scene: &Scene, number: u32, x: &mut TestValues) -> TestOutcome {
-        let ray = &self.found.ray;
-        match scene.triangle(number) {
-            Some(corners) => K::prepare(corners).test(&self.setup, ray, self.cull, x),
-            None => test_analytic(&scene.analytic[number as usize], ray, x),
-        }
+    fn test(&self, corners: [Vec3; 3], x: &mut TestValues) -> TestOutcome {
+        K::prepare(corners).test(&self.setup, &self.found.ray, self.cull, x)
     }
 
     #[inline(always)]
@@ -58,11 +54,22 @@ impl<K: Twin> Search<K> {
         }
     }
 
-    /// The course's loop over the primitives before number `end`.
-    fn visit_each(&mut self, scene: &Scene, end: u32) {
-        for number in 0..end {
+    /// The spheres and planes, which come before the triangles in every loop.
+    fn visit_analytic(&mut self, scene: &Scene) {
+        for (number, primitive) in (0..).zip(&scene.analytic) {
+            if !self.found.is_done() {
+                let mut x = TestValues::default();
+                let outcome = test_analytic(primitive, &self.found.ray, &mut x);
+                self.record(number, outcome, x);
+            }
+        }
+    }
+
+    /// The course's loop over the triangles.
+    fn visit_each(&mut self, scene: &Scene) {
+        for (number, triangle) in (scene.first_triangle()..).zip(0..scene.triangles.len()) {
             let mut x = TestValues::default();
-            let outcome = self.test(scene, number, &mut x);
+            let outcome = self.test(scene.corners(triangle), &mut x);
             self.record(number, outcome, x);
             if outcome.is_ok() && self.found.is_done() {
                 return;
@@ -193,11 +200,7 @@ pub fn trace<K: Twin>(
 ) -> u64 {
     let frame = (traversal == Traversal::ScreenedTiles).then(|| Frame::of(scene));
     let simple = traversal == Traversal::RayByRay;
-    let one_by_one = if simple {
-        scene.primitive_count()
-    } else {
-        scene.first_triangle()
-    };
+
     let task = (rays.len() / (4 * rayon::current_num_threads()))
         .clamp(*TASK_RAYS.start(), *TASK_RAYS.end());
     rays.par_chunks(task)
@@ -205,9 +208,12 @@ pub fn trace<K: Twin>(
         .map(|(rays, hits)| {
             let mut searches: Vec<Search<K>> =
                 rays.iter().map(|ray| Search::new(ray, settings)).collect();
-            searches
-                .iter_mut()
-                .for_each(|search| search.visit_each(scene, one_by_one));
+            for search in &mut searches {
+                search.visit_analytic(scene);
+                if simple && !search.found.is_done() {
+                    search.visit_each(scene);
+                }
+            }
             if !simple {
                 pulp::Arch::new().dispatch(Tiles {
                     scene,
@@ -232,17 +238,14 @@ pub fn diagnose<K: Twin>(
     settings: &Settings,
 ) -> Diagnosis {
     let mut x = TestValues::from_bits([UNREACHED; 4]);
-    let outcome = Search::<K>::new(ray, settings).test(scene, *primitive, &mut x);
+    let outcome = match scene.triangle(*primitive) {
+        Some(corners) => Search::<K>::new(ray, settings).test(corners, &mut x),
+        None => test_analytic(&scene.analytic[*primitive as usize], ray, &mut x),
+    };
     x.diagnosis(outcome)
 }
 
-/// It has values of its own, so that those of a triangle's test can stay in registers.
-#[inline(always)]
 fn test_analytic(primitive: &Primitive, ray: &Ray, x: &mut TestValues) -> TestOutcome {
-    let mut own = *x;
-    let outcome = primitive
-        .analytic()
-        .map_or(Err(Cause::Unnamed), |shape| shape.test(ray, &mut own));
-    *x = own;
-    outcome
+    let shape = primitive.analytic().ok_or(Cause::Unnamed)?;
+    shape.test(ray, x)
 }
