@@ -117,7 +117,7 @@ impl<'a> GivenHits<'a> {
         let differing = both().filter(|(narrow, wide)| narrow.is_wrong != wide.is_wrong);
         let only_in_f32 = differing.clone().filter(|(narrow, _)| narrow.is_wrong);
         let for_f64 = Share::new(only_in_f32.count() as u64, differing.count() as u64);
-        let is_clear = for_f64.is_some_and(|share| share.interval()[0] > CLEAR_MAJORITY);
+        let is_clear = for_f64.is_some_and(|share| share.is_surely_over(CLEAR_MAJORITY));
         let t_errors = both().filter_map(|(narrow, wide)| narrow.t_error.zip(wide.t_error));
         let closer = t_errors
             .clone()

@@ -15,7 +15,7 @@ use crate::geometry::shapes::estimate::Crossing;
 use crate::geometry::shapes::seen::RayFrame;
 
 /// Distances this close, as a share of t, are the same place. docs/figures.md has its calibration.
-pub const TOLERANCE: f64 = 1.0 / 65536.0;
+const TOLERANCE: f64 = 1.0 / 65536.0;
 /// No smaller error in u or v counts, so weights may be printed with four digits or held in f16.
 const WEIGHT_TOLERANCE: f64 = 1.0 / 1024.0;
 /// A grazing ray magnifies the error in t, which can slide a hit over an edge of its triangle. This
@@ -23,7 +23,7 @@ const WEIGHT_TOLERANCE: f64 = 1.0 / 1024.0;
 const SLIDE: f64 = 1.0 / 16.0;
 
 /// How far from `t` is still the same place. Among subnormals no f32 may be within [`TOLERANCE`].
-pub fn tolerance_at(t: f64) -> f64 {
+fn tolerance_at(t: f64) -> f64 {
     (TOLERANCE * t.abs()).max(0f32.next_up().into())
 }
 

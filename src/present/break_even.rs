@@ -3,7 +3,7 @@
 use crate::base::numbers::round;
 use crate::results::column::Column;
 use crate::results::columns::{TIME_WITH_BUILD, TIME_WITH_TREE, TRIANGLES};
-use crate::results::grouping::{TRACER_AXES, axes_except, group};
+use crate::results::grouping::{Rows, TRACER_AXES, axes_except, group};
 use crate::results::row::Row;
 
 /// Another tracer's rows and one of our methods', which differ within each only in their triangles.
@@ -29,7 +29,7 @@ pub enum BreakEven {
 
 /// Every pair of another tracer and one of our methods that were timed at the same task.
 pub fn races<'a>(rows: &[&'a Row]) -> Vec<Race<'a>> {
-    let timed = Vec::from_iter(rows.iter().copied().filter(|row| row.time_ms.is_some()));
+    let timed = rows.such_that(|row| row.time_ms.is_some());
     let task = axes_except(&[&TRACER_AXES[..], &[TRIANGLES]].concat());
     let mut races = Vec::new();
     for same_task in group(&timed, &task) {

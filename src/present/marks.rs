@@ -278,10 +278,11 @@ impl Fragment for MeasuredWord {
 
 /// `text` as lines no wider than `room`.
 pub fn wrap(text: &str, size: f64, room: f64) -> Vec<String> {
+    let space = width_of(" ", size);
     let words = Vec::from_iter(text.split_whitespace().map(|word| {
         let word = shorten(word, size, room);
         let width = width_of(&word, size);
-        MeasuredWord(word, width, width_of(" ", size))
+        MeasuredWord(word, width, space)
     }));
     let lines = wrap_first_fit(&words, &[room])
         .into_iter()

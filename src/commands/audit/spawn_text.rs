@@ -74,9 +74,10 @@ impl Audit {
         let view = view.map(|(sizes, end)| self.view_reach(sizes, end));
         let holds = chain(offset, view).join(", and ");
         let fails = |row: &Traced| {
-            [row.self_hit_rate_low, row.leak_rate_low]
-                .iter()
-                .any(|&low| low > Some(self.max_loss))
+            let mut flaws = [SELF_HIT_RATE, LEAK_RATE]
+                .into_iter()
+                .filter_map(|flaw| flaw.share(row));
+            flaws.any(|share| share.is_surely_over(self.max_loss))
         };
         let outcome = match &bounce.at_origin {
             _ if !holds.is_empty() => &format!("holds {holds}"),

@@ -232,13 +232,16 @@ impl<'a> Auditor<'a> {
 
     /// That of the first sample which is predicted to lose too much, or else of the user's rays.
     pub fn telling_loss(&mut self, values: &Configuration, with_misses: bool) -> Result<Traced> {
+        let limit = Some(self.limits.check.limit);
         for sample in self.samples.clone() {
             let predicted = self.predict(values, &sample)?;
+            if predicted <= limit {
+                continue;
+            }
             let at_zero = self.predict(&Varied::Epsilon.set(values, 0.0), &sample)?;
             // An epsilon that only tips a sample over the limit would seem to cause all of its errors.
-            let limit = Some(self.limits.check.limit);
             let is_only_tipped = at_zero <= limit && predicted < at_zero.map(|share| 2.0 * share);
-            if predicted > limit && !is_only_tipped {
+            if !is_only_tipped {
                 return self.loss_in_full(values, &sample, with_misses);
             }
         }

@@ -9,7 +9,7 @@ use crate::base::statistics::Share;
 use crate::base::words::vocabulary;
 use crate::results::column::Content;
 use crate::results::columns::{BARYCENTRIC_ERROR_MEDIAN, BARYCENTRIC_ERROR_P99, COLUMNS, TIME};
-use crate::results::grouping::{SAMPLE_AXES, key};
+use crate::results::grouping::{SAMPLE_AXES, agree};
 use crate::results::row::Row;
 
 /// Times must differ by more than this share, beyond their intervals. Runs differ by about 1%.
@@ -102,7 +102,7 @@ impl Change {
     fn compare_errors(&mut self, old: &Row, new: &Row) {
         // Each kernel starts `bounce` rays from its own t.
         let same_starts = !new.is_bounce() || old.kernel == new.kernel;
-        let same_rays = same_starts && key(old, &SAMPLE_AXES) == key(new, &SAMPLE_AXES);
+        let same_rays = same_starts && agree(old, new, &SAMPLE_AXES);
         if !same_rays && !new.is_bounce() && old.true_hits.min(new.true_hits) < Some(FEWEST_HITS) {
             self.doubt = Some(TOO_FEW_HITS);
         }

@@ -16,7 +16,7 @@ use crate::base::words::look_up;
 use crate::base::{Error, Result};
 use crate::results::column::Column;
 use crate::results::columns::{DEVICE, TRACER};
-use crate::results::grouping::{AXES, describe};
+use crate::results::grouping::{AXES, describe, varying};
 use crate::results::row::{Row, Status};
 use crate::results::saved::Results;
 use crate::system::files::InputFile;
@@ -54,7 +54,7 @@ pub fn compare(old: &Results, new: &Results, options: &CompareOptions) -> Result
     let change = |&[old, new]: &[&Row; 2]| Change::between(old, new, options);
     let changes = Vec::from_iter(pairs.iter().map(change));
     let rows: Vec<&Row> = old.rows.iter().chain(&new.rows).collect();
-    let varying = Vec::from_iter(AXES.iter().copied().filter(|axis| axis.varies(&rows)));
+    let varying = varying(&AXES, &rows);
     let gaps = gaps([old, new], &pairs, &changes, &varying, options);
     let has_compared = pairs
         .iter()

@@ -152,10 +152,7 @@ impl ContactSheet {
         let legend = self.legend();
         let foot = self.grid.rows * cell[1] + (legend.len() + 1) * line;
         let page = point([page_width, foot + GAP]);
-        let mut shapes = vec![Mark::Box {
-            corners: [[0.0; 2], page],
-            colour: WHITE,
-        }];
+        let mut shapes = vec![Mark::area([[0.0; 2], page], WHITE)];
         for (index, tile) in self.tiles.iter().enumerate() {
             let [x, y] = self.corner(index);
             for (down, content) in [(1, &tile.label), (2, &tile.note)] {
@@ -167,10 +164,10 @@ impl ContactSheet {
         for ([red, green, blue], meaning) in legend {
             y += line;
             let top = y - font * 7 / 8;
-            shapes.push(Mark::Box {
-                corners: [[GAP, top], [GAP + font, top + font]].map(point),
-                colour: RGBColor(red, green, blue),
-            });
+            shapes.push(Mark::area(
+                [[GAP, top], [GAP + font, top + font]].map(point),
+                RGBColor(red, green, blue),
+            ));
             let room = page_width - line - 2 * GAP;
             shapes.push(text([GAP + line, y], font, room, &meaning));
         }

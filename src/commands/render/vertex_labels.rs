@@ -64,12 +64,7 @@ impl TrianglesInView {
                 colour: BLACK,
                 marker: Marker::Circle,
             };
-            shapes.push(Mark::Marker {
-                at,
-                look,
-                radius: 0.8 * size,
-                inside: Some(WHITE),
-            });
+            shapes.push(Mark::marker(at, look, 0.8 * size, Some(WHITE)));
             shapes.push(Mark::text(at, letter, size, BLACK, Align::Middle));
         }
         shapes

@@ -16,7 +16,7 @@ use crate::base::{Error, Result};
 use crate::present::look::Look;
 use crate::results::column::Column;
 use crate::results::columns::{EPSILON, KERNEL, LOOP, RELATIVE_EPSILON, TRACER};
-use crate::results::grouping::{AXES, Rows, agree, group};
+use crate::results::grouping::{AXES, Rows, agree, group, varying};
 use crate::results::records::DeterminantBin;
 use crate::results::row::Row;
 
@@ -159,7 +159,7 @@ impl<'a> Selection<'a> {
     pub fn varying(&self) -> Vec<Column> {
         let along = self.request.along.iter().filter(|axis| is_axis(axis));
         let all = along.chain(&self.series).chain(&self.facets).copied();
-        all.filter(|axis| axis.varies(&self.rows)).collect()
+        varying(&Vec::from_iter(all), &self.rows)
     }
 
     pub fn series_count(&self) -> usize {

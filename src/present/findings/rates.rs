@@ -121,6 +121,9 @@ fn one_curve(chart: &Selection) -> Option<String> {
     let along = &chart.request.along;
     let has_both =
         *along == [RELATIVE_EPSILON] || (along.contains(&SCALE) && along.contains(&EPSILON));
+    if !has_both || chart.request.measure != LOSS {
+        return None;
+    }
     let rows = chart
         .rows
         .such_that(|row| RELATIVE_EPSILON.number(row).is_some());
@@ -129,12 +132,12 @@ fn one_curve(chart: &Selection) -> Option<String> {
     let never_falls = intervals
         .tuple_windows()
         .all(|([low, _], [_, high])| high >= low);
-    let is_about_both = has_both && EPSILON.varies(&rows) && SCALE.varies(&rows);
+    let is_about_both = EPSILON.varies(&rows) && SCALE.varies(&rows);
     let onset = Onset::of(&rows, RELATIVE_EPSILON, LOSS)?;
     let holds = never_falls && is_about_both && matches!(onset.failures(), [None, Some(_)]);
     let most = Typeset.value(RELATIVE_EPSILON, onset.ends()[1]);
     let limit = Typeset.percent(NOTICEABLE);
-    (holds && chart.request.measure == LOSS).then(|| {
+    holds.then(|| {
         format!("only epsilon / scale² matters: up to {most}, under {limit} of hits are lost")
     })
 }
