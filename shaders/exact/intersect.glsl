@@ -73,7 +73,10 @@ uint exact_step(ExactPair pair, float t_min, float t_max, bool cull_back, out Ex
 bool exact_intersect(vec3 origin, vec3 direction, float t_min, float t_max, vec3 a, vec3 b, vec3 c,
                      bool cull_back, out float t, out float u, out float v) {
     ExactPair pair = ExactPair(origin, direction, a, b, c);
-    if (exact_clearly_misses(pair)) return false;
+    ExactView view = exact_view(pair);
+    if (exact_clearly_misses(view)) return false;
+    vec2 span = exact_span(view);
+    if (span.y < t_min || span.x > t_max) return false;
 
     ExactCrossing crossing;
     if (exact_step(pair, t_min, t_max, cull_back, crossing) != EXACT_HIT) return false;

@@ -6,7 +6,7 @@ struct ExactPair { vec3 origin; vec3 direction; vec3 a; vec3 b; vec3 c; };
 // value × 2^exponent, where |value| is 0 or in [1, 2). Its sign is exact, and its size is within 2⁻²⁰.
 struct ExactNumber { float value; int exponent; };
 
-// The determinant, and its product with the weight of each vertex and with t.
+// The determinant, and its product with the weight of each vertex and with t. Only the sign of `a` counts.
 struct ExactProducts { ExactNumber det; ExactNumber a; ExactNumber b; ExactNumber c; ExactNumber t; };
 
 // units × 2^exponent. The true distance is a little above that, equal or below, as `side` is 1, 0 or −1.
@@ -30,8 +30,8 @@ int exact_greatest(ivec3 v) {
 }
 
 int exact_top_exponent(ExactPair pair) {
-    return exact_greatest(max(max(exact_exponents(pair.origin), exact_exponents(pair.a)),
-                              max(exact_exponents(pair.b), exact_exponents(pair.c))));
+    vec3 sizes = max(max(abs(pair.origin), abs(pair.a)), max(abs(pair.b), abs(pair.c)));
+    return exact_exponents(vec3(max(max(sizes.x, sizes.y), sizes.z))).x;
 }
 
 float exact_power_of_two(int exponent) {

@@ -75,15 +75,25 @@ ExactNumber exact_wide_sum(ExactPair pair, bool with_t, int factor, int exponent
     return exact_number(size, 16 * highest - 3 * EXACT_BIAS - EXACT_ROOM_FOR_T);
 }
 
+// The size of x, as a multiple of the power of two in `other`.
+float exact_size_in(ExactNumber x, ExactNumber other) {
+    return exact_shift(abs(x.value), x.exponent - other.exponent);
+}
+
 ExactProducts exact_wide_products(ExactPair pair) {
     // With the origin in a vertex's place, the determinant becomes its product with that vertex's weight.
     ExactNumber found[5];
     for (int which = 0; which < 5; which++) {
-        ExactPair changed = ExactPair(pair.origin, pair.direction, which == 1 ? pair.origin : pair.a,
-                                      which == 2 ? pair.origin : pair.b, which == 3 ? pair.origin : pair.c);
-        found[which] = exact_wide_sum(changed, which == 4, which == 4 ? 0 : -1, 0);
+        ExactPair changed = ExactPair(pair.origin, pair.direction, which == 4 ? pair.origin : pair.a,
+                                      which == 1 ? pair.origin : pair.b, which == 2 ? pair.origin : pair.c);
+        found[which] = exact_wide_sum(changed, which == 3, which == 3 ? 0 : -1, 0);
+        // Of a's weight only the sign is used, and that is plain if the other two are small enough.
+        if (which == 3 && exact_size_in(found[1], found[0]) + exact_size_in(found[2], found[0]) < 0.999 * abs(found[0].value)) {
+            found[4] = found[0];
+            break;
+        }
     }
-    return ExactProducts(found[0], found[1], found[2], found[3], found[4]);
+    return ExactProducts(found[0], found[4], found[1], found[2], found[3]);
 }
 
 // (The true t − this t) × det.

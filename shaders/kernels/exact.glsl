@@ -1,9 +1,12 @@
-// Fits the test of shaders/exact into the loops, and counts the pairs that need its exact step.
+// Fits the test of shaders/exact into the loops, and counts the pairs that its filter cannot reject.
 
 #include "intersect.glsl"
 
 #define COUNTS_EXACT_STEPS
+#define HAS_SLOW_TEST
 uint exact_steps = 0u;
+// A loop that sifts has already put each pair through the filter.
+bool is_sifting = false;
 
 struct Record { vec3 a; vec3 b; vec3 c; };
 struct Setup { uint unused; };
@@ -18,7 +21,7 @@ Setup set_up(Ray ray) {
 
 uint test(Record r, Setup setup, Ray ray, inout Search x) {
     ExactPair pair = ExactPair(ray.origin, ray.direction, r.a, r.b, r.c);
-    if (exact_clearly_misses(pair)) return EDGE;
+    if (!is_sifting && exact_clearly_misses(exact_view(pair))) return EDGE;
 
     exact_steps++;
     ExactCrossing crossing;
@@ -35,4 +38,29 @@ uint test(Record r, Setup setup, Ray ray, inout Search x) {
     if (exact_rank(x.t) > exact_rank(x.best.t)) return INTERVAL;
     keep(Hit(x.primitive, x.t, x.u, x.v), x);
     return ACCEPTED;
+}
+
+// Whether some pairs that the filter has passed, and whose t is at least `least`, must still be tested.
+// They are counted either here or there.
+bool may_win(float least, float limit, uint pairs) {
+    if (least > limit) exact_steps += pairs;
+    return least <= limit;
+}
+
+// Whether the pair must be tested, and if so, lowers `least` to the least t that it can have. If it
+// is surely a hit, no t beyond its own matters any more, so it lowers `limit` too.
+bool sift(Record r, Ray ray, inout float limit, inout float least) {
+    is_sifting = true;
+    ExactView view = exact_view(ExactPair(ray.origin, ray.direction, r.a, r.b, r.c));
+    if (exact_clearly_misses(view)) return false;
+    vec2 span = exact_span(view);
+    if (span.y < ray.t_min || span.x > limit) {
+        exact_steps++;
+        return false;
+    }
+    least = min(least, span.x);
+    // A `min` could take a subnormal limit for zero.
+    bool is_nearer = span.x > ray.t_min && exact_rank(span.y) < exact_rank(limit);
+    if (is_nearer && exact_clearly_crosses(view, CULL_BACK)) limit = span.y;
+    return true;
 }

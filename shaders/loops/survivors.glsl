@@ -19,15 +19,60 @@ bool has_room() {
     return queued <= QUEUE_LENGTH / 2u;
 }
 
-void catch_up() {
+Ray ray_of(uint k) {
+    return rays[control.first_ray + ray_number(k)];
+}
+
+Record record_of(uint number) {
+    Triangle triangle = triangles[number];
+    return prepare(corner(triangle, 0), corner(triangle, 1), corner(triangle, 2));
+}
+
+#ifdef HAS_SLOW_TEST
+// Such a kernel can bound t cheaply. That shows most hits to be hidden, and they are never tested.
+float least_distances[QUEUE_LENGTH];
+uint sifted = 0u;
+
+void sift_queue() {
+    uint next = sifted, passed = 0u;
+    uvec2 entry = uvec2(0u);
+    float least = EXACT_LARGEST;
+    while (entry.y != 0u || next < queued) {
+        if (entry.y == 0u) entry = queue[next++];
+        uint k = entry.x % RAYS, bit = findLSB(entry.y);
+        if (sift(record_of(entry.x / RAYS + bit), ray_of(k), closest[k].t, least)) passed |= 1u << bit;
+        entry.y &= entry.y - 1u;
+        if (entry.y == 0u && passed != 0u) {
+            queue[sifted] = uvec2(entry.x, passed);
+            least_distances[sifted++] = least;
+            passed = 0u, least = EXACT_LARGEST;
+        }
+    }
+    // A later pair may have hidden an earlier one.
+    for (next = queued = 0u; next < sifted; next++) {
+        entry = queue[next];
+        if (may_win(least_distances[next], closest[entry.x % RAYS].t, bitCount(entry.y))) {
+            queue[queued] = entry;
+            least_distances[queued++] = least_distances[next];
+        }
+    }
+    sifted = queued;
+}
+#endif
+
+void catch_up(bool is_last) {
+#ifdef HAS_SLOW_TEST
+    if (!ENDS_EARLY) sift_queue();
+    if (!is_last && queued <= QUEUE_LENGTH / 4u) return;
+    sifted = 0u;
+#endif
     uvec2 entry = uvec2(0u);
     for (uint next = 0u; entry.y != 0u || next < queued;) {
         if (entry.y == 0u) entry = queue[next++];
         uint k = entry.x % RAYS, number = entry.x / RAYS + findLSB(entry.y);
         if (!ENDS_EARLY || is_open(k)) {
-            Ray ray = rays[control.first_ray + ray_number(k)];
-            Triangle triangle = triangles[number];
-            visit(k, ray, set_up(ray), number, prepare(corner(triangle, 0), corner(triangle, 1), corner(triangle, 2)));
+            Ray ray = ray_of(k);
+            visit(k, ray, set_up(ray), number, record_of(number));
         }
         entry.y &= entry.y - 1u;
     }

@@ -13,7 +13,7 @@ void stage(uint slot, vec3 a, vec3 b, vec3 c);
 void visit_tile(uint first, uint count);
 // It may put pairs off until `catch_up`, for as long as it has room for another tile's.
 bool has_room();
-void catch_up();
+void catch_up(bool is_last);
 
 Hit closest[RAYS];
 // Bit k is set while ray k needs more triangles. Spare places have no ray, and stay only for the barriers.
@@ -70,7 +70,7 @@ uint visit_tiles(uint first, uint end) {
         visit_tile(first, min(end - first, WORKGROUP_SIZE));
         first += WORKGROUP_SIZE;
         // Pairs cannot wait if a hit may end the search.
-        if (ENDS_EARLY) catch_up();
+        if (ENDS_EARLY) catch_up(true);
         if (!has_room()) atomicMax(full_at, first);
         barrier();
     } while (first < end && first != full_at);
@@ -92,7 +92,7 @@ void main() {
     uint end = min(first + control.slice_length, control.end_triangle);
     while (first < end) {
         first = visit_tiles(first, end);
-        if (!ENDS_EARLY) catch_up();
+        if (!ENDS_EARLY) catch_up(first >= end);
     }
 
     [[unroll]] for (uint k = 0u; k < RAYS; k++) {

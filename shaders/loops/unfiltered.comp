@@ -25,4 +25,4 @@ bool has_room() {
     return true;
 }
 
-void catch_up() {}
+void catch_up(bool is_last) {}

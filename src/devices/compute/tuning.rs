@@ -92,7 +92,12 @@ impl Tuning {
         let can_slice = settings.schedule.description().on_vulkan != Traversal::RayByRay;
         BatchLimits {
             rays_per_workgroup: shape.rays_per_invocation * WORKGROUP_SIZE,
-            wanted_workgroups: if can_slice { self.wanted_workgroups } else { 1 },
+            wanted_workgroups: match (can_slice, settings.kernel.is_exact()) {
+                (false, _) => 1,
+                // Each slice takes an exact step for its own closest hit.
+                (true, true) => self.wanted_workgroups.div_ceil(2),
+                (true, false) => self.wanted_workgroups,
+            },
             triangles_per_invocation: self.triangles_per_invocation,
             least_parallel_rays: self.least_parallel_rays,
             partial_hits: capacity.partial_hits() as u32,
