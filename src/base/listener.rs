@@ -1,7 +1,9 @@
 //! How notes and progress reach the library's caller. The library itself never prints.
 
 use std::fmt::{self, Display};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
+
+use crate::base::parallel::lock;
 
 /// Something that raygauge has to say while it works.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -53,7 +55,7 @@ impl Listener {
 
     /// One file may be opened for many rows, so a repeat is dropped.
     pub fn note(&self, text: String) {
-        let mut notes = self.notes.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut notes = lock(&self.notes);
         if !notes.contains(&text) {
             self.send(Message::Note(&text));
             notes.push(text);
@@ -61,9 +63,6 @@ impl Listener {
     }
 
     pub fn notes(&self) -> Vec<String> {
-        self.notes
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .clone()
+        lock(&self.notes).clone()
     }
 }

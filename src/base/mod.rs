@@ -14,6 +14,7 @@ pub mod numbers;
 pub mod saved_word;
 pub mod shader;
 
+pub mod parallel;
 pub mod random;
 pub mod source;
 pub mod statistics;

@@ -14,12 +14,14 @@ use crate::base::listener::Listener;
 use crate::base::{Error, Result};
 use crate::commands::grade::{SavedCheck, SavedGrade, withdraw};
 use crate::devices::named::EXHAUSTIVE;
+use crate::grade::battery::BATTERY;
 use crate::grade::battery::check_named;
 use crate::grade::grader::Grader;
 use crate::grade::outcome::MEND_FIRST;
 use crate::plan::axes::Axis;
 use crate::plan::axis::Level;
 use crate::system::files::{hex, is_same_file};
+use crate::system::progress::Progress;
 use crate::tracer::kernels::Kernel;
 
 #[derive(Args)]
@@ -74,6 +76,7 @@ impl GradeFlags {
             .all_faults(self.all_faults);
         tell!("Grading {}.", grader.subject());
         let mut checks = Vec::new();
+        let mut progress = Progress::new(listener);
         for check in &mut grader {
             let saved = SavedCheck::new(check?, &folder, &values)?;
             match &saved.reproducer {
@@ -86,7 +89,9 @@ impl GradeFlags {
                 None => say(&saved.check)?,
             }
             checks.push(saved);
+            progress.count(checks.len() as u64, BATTERY.len() as u64, "check");
         }
+        drop(progress);
         let grade = grader.finish()?;
         let saved = SavedGrade::new(&grade, checks, &values, open.driver())?;
         saved.save(&folder)?;

@@ -102,7 +102,7 @@ fn standard_output() -> &'static Path {
 
 /// Prints a line of results. Unlike `println!`, it does not panic when the reader has gone.
 fn say(text: impl std::fmt::Display) -> Result<()> {
-    writeln!(std::io::stdout(), "{}", text.to_string().trim_end())
+    terminal::without_bar(|| writeln!(std::io::stdout(), "{}", text.to_string().trim_end()))
         .map_err(Error::writing(standard_output()))
 }
 

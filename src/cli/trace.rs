@@ -1,5 +1,6 @@
 //! `trace` and `rays`, which write a row for each ray.
 
+use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -19,7 +20,9 @@ use crate::plan::axes::{Axes, Axis, Configuration};
 use crate::plan::axis::Level;
 use crate::results::ray_rows::VertexOrder;
 use crate::system::files::{check_not_inputs, is_same_file, write_whole};
+use crate::system::progress::Progress;
 use crate::workload::scene_cache::SceneCache;
+use crate::workload::stream::ray_count;
 
 #[derive(Args)]
 struct RayRowFlags {
@@ -70,8 +73,9 @@ impl TraceFlags {
             Some(_) => VertexOrder::AsTraced,
             None => VertexOrder::OfFile,
         };
-        self.rows
-            .write(|out| trace(open.tracer(), scenes, &values, (out, order)))
+        self.rows.write(listener, |out, progress| {
+            trace(open.as_mut(), scenes, &values, (out, order), progress)
+        })
     }
 }
 
@@ -84,8 +88,11 @@ impl RaysFlags {
         let mut scenes = SceneCache::new(listener);
         let rays = scenes.rays(&workload)?;
         self.rows.save(scenes.truth(&workload.scene)?.scene())?;
-        self.rows
-            .write(|out| Ok(format!("Wrote {}.", counted(write_rays(rays, out)?, "ray"))))
+        let count = ray_count(&workload.rays, listener)?;
+        self.rows.write(listener, |out, progress| {
+            let written = write_rays(rays, (progress, count), out)?;
+            Ok(format!("Wrote {}.", counted(written, "ray")))
+        })
     }
 }
 
@@ -109,11 +116,23 @@ impl RayRowFlags {
     }
 
     /// `rows` gives a summary, which must not end up among the rows.
-    fn write(&self, rows: impl FnOnce(RowOutput) -> Result<String>) -> Result<()> {
+    fn write(
+        &self,
+        listener: &Listener,
+        rows: impl FnOnce(RowOutput, Progress) -> Result<String>,
+    ) -> Result<()> {
+        // A bar would get among the rows.
+        let progress = match self.out.is_none() && std::io::stdout().is_terminal() {
+            true => Progress::new(&Listener::default()),
+            false => Progress::new(listener),
+        };
         match &self.out {
-            Some(path) => say(write_whole(path, |file| rows((file, path)))?),
+            Some(path) => say(write_whole(path, |file| rows((file, path), progress))?),
             None => {
-                tell!("{}", rows((&mut std::io::stdout(), standard_output()))?);
+                tell!(
+                    "{}",
+                    rows((&mut std::io::stdout(), standard_output()), progress)?
+                );
                 Ok(())
             }
         }

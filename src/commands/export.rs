@@ -6,6 +6,7 @@ use super::trace::{CHUNK_RAYS, RowOutput};
 use crate::base::{Error, Result};
 use crate::geometry::scene::Scene;
 use crate::input::written;
+use crate::system::progress::Progress;
 use crate::workload::stream::RayStream;
 
 pub fn save_scene(scene: &Scene, path: &Path) -> Result<()> {
@@ -31,11 +32,16 @@ pub fn check_format(path: &Path, writer: &str, extension: &str) -> Result<()> {
 }
 
 /// Writes a ray file with no answers in it, and gives the number of its rays.
-pub fn write_rays(mut rays: RayStream, (out, path): RowOutput) -> Result<u64> {
+pub fn write_rays(
+    mut rays: RayStream,
+    (mut progress, count): (Progress, u64),
+    (out, path): RowOutput,
+) -> Result<u64> {
     let mut written = 0;
     while let Some(batch) = rays.next_chunk(CHUNK_RAYS)? {
         written::write_rays(out, batch.first, &batch.rays).map_err(Error::writing(path))?;
         written += batch.rays.len() as u64;
+        progress.count(written, count, "ray");
     }
     Ok(written)
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::check::blind_spot;
@@ -23,6 +24,7 @@ use crate::results::ray_rows::VertexOrder;
 use crate::results::row::Row;
 use crate::system::files::write_whole;
 use crate::system::memory::{self, scene_bytes};
+use crate::system::progress::Progress;
 use crate::tracer::pass::JudgedChunk;
 use crate::workload::chunks::Chunks;
 use crate::workload::scene_cache::SceneCache;
@@ -53,7 +55,7 @@ pub struct GivenHits<'a> {
     rows: Vec<HitLine>,
     detail: Detail,
     /// Of the f32 scene, or of the unrounded one for a tracer in f64. That may have its own rays.
-    truth: Arc<Truth>,
+    truth: Truth,
     unrounded_rays: Arc<Vec<WideRay>>,
 }
 
@@ -84,7 +86,7 @@ impl<'a> GivenHits<'a> {
             },
         };
         let file = HitsFile::read(path, &rays, primitives, workload.query, listener)?;
-        let hits = file.rows.iter().map(|row| Hit::from(row.hit));
+        let hits = file.rows.par_iter().map(|row| Hit::from(row.hit));
         let mut given = Self {
             workload,
             path: path.into(),
@@ -109,7 +111,7 @@ impl<'a> GivenHits<'a> {
         }
         let scene = &files.scene;
         memory::check(2 * scene_bytes(scene.triangles.len() as u64, scene.positions.len() as u64))?;
-        let rounded = std::mem::replace(&mut self.truth, Arc::new(Truth::new(scene)));
+        let rounded = std::mem::replace(&mut self.truth, Truth::new(scene));
         self.unrounded_rays = Arc::new(files.rays);
         let (in_f64, _) = self.fits(scenes)?;
 
@@ -133,9 +135,9 @@ impl<'a> GivenHits<'a> {
     /// The fit of each answer, and the counts of all.
     fn fits(&self, scenes: &mut SceneCache) -> Result<(Vec<AnswerFit>, Row)> {
         let mut fits = Vec::new();
-        let tally = judge_every_ray(self.chunks(scenes)?, None, |first, chunk| {
-            let judged = self.judge(first, chunk)?;
-            let given = self.rows.iter().skip(first as usize);
+        let tally = judge_every_ray(self.chunks(scenes)?, self.progress(scenes), None, |chunk| {
+            let judged = self.judge(chunk)?;
+            let given = self.rows.iter().skip(chunk.first as usize);
             for ((row, truly), judgement) in
                 given.zip(chunk.true_hits.iter()).zip(&judged.judgements)
             {
@@ -160,6 +162,10 @@ impl<'a> GivenHits<'a> {
         Ok(chunks.unrounded(self.truth.clone(), self.unrounded_rays.clone()))
     }
 
+    fn progress(&self, scenes: &SceneCache) -> (Progress, u64) {
+        (Progress::new(&scenes.listener), self.rows.len() as u64)
+    }
+
     /// The truth that the answers are judged by.
     pub fn truth(&self) -> &Truth {
         &self.truth
@@ -172,12 +178,19 @@ impl<'a> GivenHits<'a> {
             .get(number as usize..)
             .unwrap_or_default();
         let Workload { query, cull, .. } = *self.workload;
-        RayChunk::with_unrounded(&self.truth, vec![ray].into(), unrounded, query, cull)
+        let mut chunk =
+            RayChunk::with_unrounded(&self.truth, vec![ray].into(), unrounded, query, cull);
+        chunk.first = number;
+        chunk
     }
 
-    /// Judges the answers for a chunk whose first ray is number `first`.
-    pub fn judge<'c>(&self, first: u64, chunk: &'c RayChunk<'c>) -> Result<JudgedChunk<'c>> {
-        let rows = self.rows.iter().skip(first as usize).take(chunk.rays.len());
+    /// Judges the answers for the rays of a chunk.
+    pub fn judge<'c>(&self, chunk: &'c RayChunk<'c>) -> Result<JudgedChunk<'c>> {
+        let rows = self
+            .rows
+            .iter()
+            .skip(chunk.first as usize)
+            .take(chunk.rays.len());
         for (row, ray) in rows.clone().zip(chunk.rays.iter()) {
             check_echoes(row, ray, self.workload)
                 .map_err(|cause| Error::in_file(&self.path, cause))?;
@@ -190,11 +203,15 @@ impl<'a> GivenHits<'a> {
     pub fn judge_all(&self, scenes: &mut SceneCache, out: Option<&Path>) -> Result<Tally> {
         let chunks = self.chunks(scenes)?;
         let Some(path) = out else {
-            return judge_every_ray(chunks, None, |first, chunk| self.judge(first, chunk));
+            return judge_every_ray(chunks, self.progress(scenes), None, |chunk| {
+                self.judge(chunk)
+            });
         };
         write_whole(path, |file| {
             let out: (RowOutput, _) = ((file, path), VertexOrder::OfFile);
-            judge_every_ray(chunks, Some(out), |first, chunk| self.judge(first, chunk))
+            judge_every_ray(chunks, self.progress(scenes), Some(out), |chunk| {
+                self.judge(chunk)
+            })
         })
     }
 

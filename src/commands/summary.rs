@@ -91,7 +91,7 @@ fn distance_errors(row: &Row) -> Option<String> {
 
 fn exact_steps(tally: &Tally, scene: &Scene) -> Option<String> {
     Some(format!(
-        "Exact arithmetic settled {} of a ray and a triangle, which is {} of them all.",
+        "The exact kernel's filter let through {} of a ray and a triangle, which is {} of them all.",
         counted(tally.exact_pairs?, "pair"),
         Typed.percent(tally.exact_share(scene.triangles.len() as u64)?)
     ))

@@ -135,6 +135,13 @@ impl Device {
         }
     }
 
+    /// Lets `cpu` skip pairs that its kernel cannot accept. That changes no hit, but its times then mean nothing.
+    pub(crate) fn skip_hopeless_pairs(&mut self) {
+        if let Backend::Cpu(tracer) = &mut self.backend {
+            tracer.skips_pairs = true;
+        }
+    }
+
     pub(crate) fn adapter(&self) -> Option<&Adapter> {
         match &self.backend {
             Backend::Cpu(_) => None,
@@ -216,6 +223,11 @@ impl Tracer for Device {
     }
 }
 
+const PORTION_PAIRS_ON_GPU: u64 = 1 << 39;
+const PORTION_PAIRS_ON_A_CORE: u64 = 1 << 30;
+/// With fewer rays, a loop would spend its time on preparing the triangles.
+const LEAST_PORTION: u64 = 4096;
+
 impl OpenTracer for Device {
     fn tracer(&mut self) -> &mut dyn Tracer {
         self
@@ -223,6 +235,22 @@ impl OpenTracer for Device {
 
     fn driver(&self) -> Option<&str> {
         Some(&self.adapter()?.driver)
+    }
+
+    fn double(&mut self) -> Option<Box<dyn OpenTracer + Send>> {
+        let backend = Backend::Vulkan(self.compute()?.double().ok()?.into());
+        Some(Box::new(Self {
+            backend,
+            notice: None,
+        }))
+    }
+
+    fn portion(&self, primitives: u64) -> usize {
+        let pairs = match self.is_gpu() {
+            true => PORTION_PAIRS_ON_GPU,
+            false => PORTION_PAIRS_ON_A_CORE * rayon::current_num_threads() as u64,
+        };
+        (pairs / primitives.max(1)).max(LEAST_PORTION) as usize
     }
 
     fn matrices(&mut self) -> Result<Option<MatrixRecord>> {

@@ -30,6 +30,16 @@ pub trait OpenTracer {
         Ok(None)
     }
 
+    /// A tracer that gives the same hits, for another thread.
+    fn double(&mut self) -> Option<Box<dyn OpenTracer + Send>> {
+        None
+    }
+
+    /// The most rays to give it at once, so that there is progress to report every few seconds.
+    fn portion(&self, _primitives: u64) -> usize {
+        usize::MAX
+    }
+
     /// Prepares a scene, and says how long that took, if that is known yet.
     fn timed_prepare(&mut self, scene: &Scene) -> Result<Option<Duration>> {
         let start = Instant::now();

@@ -152,7 +152,7 @@ impl Reproducer {
 
 /// The triangles that one answer involves, in the scene's order, which decides ties.
 fn involved(judged: &JudgedChunk, place: usize) -> Result<BTreeSet<u32>> {
-    let truth = judged.chunk.truth;
+    let truth = &judged.chunk.truth;
     let hit = judged.hits[place];
     let lost = judged.chunk.true_hits[place].map(|hit| hit.primitive);
     let named = hit.primitive().filter(|_| judged.detail != Detail::Boolean);

@@ -45,7 +45,7 @@ pub struct Symptom {
 
 impl Symptom {
     pub fn of(judged: &JudgedChunk, index: usize, settings: &Settings) -> Self {
-        let truth = judged.chunk.truth;
+        let truth = &judged.chunk.truth;
         let ray = judged.chunk.rays[index];
         let hit = judged.hits[index];
         let true_hit = judged.chunk.true_hits[index];

@@ -10,6 +10,12 @@ pub struct Histogram {
     largest: f32,
 }
 
+pub fn add_each(sums: &mut [u64], more: &[u64]) {
+    sums.iter_mut()
+        .zip(more)
+        .for_each(|(sum, more)| *sum += more);
+}
+
 impl Histogram {
     pub fn add(&mut self, value: f32) {
         let bin = (value.to_bits() >> DROPPED_BITS) as usize;
@@ -18,6 +24,13 @@ impl Histogram {
         }
         self.counts[bin] += 1;
         self.largest = self.largest.max(value);
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        self.counts
+            .resize(self.counts.len().max(other.counts.len()), 0);
+        add_each(&mut self.counts, &other.counts);
+        self.largest = self.largest.max(other.largest);
     }
 
     /// The value that `share` of all values do not exceed.

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3};
 
-use super::truth::Truth;
+use super::truth::{TrueHit, Truth};
 use crate::base::floats::ulp;
 use crate::geometry::ray::WideRay;
 use crate::geometry::shapes::estimate::size;
@@ -39,5 +39,20 @@ impl Truth {
     /// excuses losing it, wherever the ray hits.
     pub(crate) fn is_too_coarse(&self, ray: &WideRay, primitive: u32) -> bool {
         self.scene().primitive(primitive).inner_radius() <= BUDGET_ULPS * self.ulp(ray, primitive)
+    }
+
+    /// The same for a hit, whose determinant mostly settles it. A triangle's inner radius is twice
+    /// its area over its perimeter, and det is at most twice its area times the direction's length.
+    #[inline]
+    pub(crate) fn is_coarse_hit(&self, ray: &WideRay, hit: &TrueHit) -> bool {
+        let [low, high] = self.scene().bounds;
+        // The bounds are from before rounding.
+        let rounding = ulp(size(low).max(size(high)).max(size(ray.origin)) * 1.001);
+        let most_perimeter = 3.0 * (low.distance(high) + 2.0 * rounding);
+        let most_det = BUDGET_ULPS * rounding * most_perimeter * ray.direction.length();
+        hit.at
+            .triangle
+            .is_none_or(|values| values.det.abs() <= most_det)
+            && self.is_too_coarse(ray, hit.primitive)
     }
 }

@@ -1,11 +1,14 @@
 //! Counts that grow chunk by chunk, and become the error columns of a row.
 
+use std::cmp::Reverse;
+
 use rayon::prelude::*;
 
-use super::histogram::Histogram;
+use super::histogram::{Histogram, add_each};
 use super::judgement::Judgement;
 use super::suspects::Evidence;
 use super::verdict::RayChunk;
+use crate::base::parallel::TASK_ITEMS;
 use crate::base::statistics::Share;
 use crate::base::words::{Cause, Verdict};
 use crate::geometry::ray::Hit;
@@ -18,7 +21,7 @@ pub struct Tally {
     pub true_hits: u64,
     pub coarse_hits: u64,
     pub escaped: u64,
-    /// Pairs that the `exact` kernel left to its exact step.
+    /// Pairs that the filter of the `exact` kernel could not reject.
     pub exact_pairs: Option<u64>,
     /// Wrong answers that rounding does not explain.
     pub faults: u64,
@@ -50,7 +53,7 @@ fn badness(judgement: &Judgement) -> (bool, u8, f32) {
 }
 
 impl Tally {
-    /// The share of all pairs of a ray and one of so many triangles that needed the exact step.
+    /// The share of all pairs of a ray and one of so many triangles that it could not reject.
     pub fn exact_share(&self, triangles: u64) -> Option<f64> {
         Some(self.exact_pairs? as f64 / (self.rays as f64 * triangles as f64).max(1.0))
     }
@@ -60,49 +63,89 @@ impl Tally {
             .then_some("the tracer gives no u and v, so the weights of its hits were not judged")
     }
 
-    /// Adds the next chunk of rays.
+    /// Adds a chunk of rays. The order of the chunks makes no difference.
     pub fn add(&mut self, chunk: &RayChunk, hits: &[Hit], judgements: &[Judgement]) {
-        self.true_hits += chunk.true_hits.par_iter().flatten().count() as u64;
         self.coarse_hits += chunk.coarse_hits;
-        if !chunk.departures.is_empty() {
-            let flaws = || judgements.iter().map(|judgement| judgement.spawn);
-            *self.self_hits.get_or_insert(0) += flaws().filter(|ray| ray.self_hit).count() as u64;
-            *self.leaks.get_or_insert(0) += flaws().filter(|ray| ray.leak).count() as u64;
-        }
-        let bar = |worst: &[(u64, Judgement)]| {
-            worst
-                .get(WORST_RAYS - 1)
-                .map_or((false, 0, 0.0), |last| badness(&last.1))
+        let part = |start: usize| {
+            let mut part = Self::default();
+            for index in start..judgements.len().min(start + TASK_ITEMS) {
+                part.true_hits += u64::from(chunk.true_hits[index].is_some());
+                part.rank(chunk.first + index as u64, &judgements[index]);
+                part.add_answer(
+                    &hits[index],
+                    &judgements[index],
+                    !chunk.departures.is_empty(),
+                );
+            }
+            part
         };
-        let mut to_beat = bar(&self.worst);
-        for (hit, judgement) in hits.iter().zip(judgements) {
-            self.verdicts[judgement.verdict as usize] += 1;
-            if let Some(cause) = judgement.cause {
-                self.causes[cause as usize] += 1;
-                self.escaped += u64::from(!hit.found());
+        let starts = (0..judgements.len()).into_par_iter().step_by(TASK_ITEMS);
+        for part in starts.map(part).collect::<Vec<_>>() {
+            self.add_part(&part);
+        }
+    }
+
+    #[inline]
+    fn add_answer(&mut self, hit: &Hit, judgement: &Judgement, leaves_surface: bool) {
+        self.verdicts[judgement.verdict as usize] += 1;
+        if let Some(cause) = judgement.cause {
+            self.causes[cause as usize] += 1;
+            self.escaped += u64::from(!hit.found());
+        }
+        if leaves_surface {
+            *self.self_hits.get_or_insert(0) += u64::from(judgement.spawn.self_hit);
+            *self.leaks.get_or_insert(0) += u64::from(judgement.spawn.leak);
+        }
+        self.faults += u64::from(judgement.is_fault());
+        self.note_margin(judgement.margin_ulps);
+        // The t of a self-hit is all but zero, so its error in ULPs of t means nothing.
+        if judgement.verdict == Verdict::Agree && !judgement.spawn.self_hit {
+            if let Some(error) = judgement.t_error_ulps {
+                self.t_errors.add(error);
             }
-            self.faults += u64::from(judgement.is_fault());
-            if judgement.margin_ulps > self.largest_margin {
-                self.largest_margin = judgement.margin_ulps;
+            if let Some(error) = judgement.barycentric_error {
+                self.barycentric_errors.add(error);
             }
-            // The t of a self-hit is all but zero, so its error in ULPs of t means nothing.
-            if judgement.verdict == Verdict::Agree && !judgement.spawn.self_hit {
-                if let Some(error) = judgement.t_error_ulps {
-                    self.t_errors.add(error);
-                }
-                if let Some(error) = judgement.barycentric_error {
-                    self.barycentric_errors.add(error);
-                }
-            }
-            if badness(judgement) > to_beat {
-                let place = self
-                    .worst
-                    .partition_point(|known| badness(&known.1) >= badness(judgement));
-                self.worst.insert(place, (self.rays, *judgement));
-                self.worst.truncate(WORST_RAYS);
-                to_beat = bar(&self.worst);
-            }
-            self.rays += 1;
+        }
+
+        self.rays += 1;
+    }
+
+    fn add_part(&mut self, part: &Self) {
+        let sum = |ours: Option<u64>, more: Option<u64>| {
+            more.map(|more| ours.unwrap_or(0) + more).or(ours)
+        };
+        self.rays += part.rays;
+        self.true_hits += part.true_hits;
+        self.escaped += part.escaped;
+        self.faults += part.faults;
+        self.self_hits = sum(self.self_hits, part.self_hits);
+        self.leaks = sum(self.leaks, part.leaks);
+        self.note_margin(part.largest_margin);
+        add_each(&mut self.verdicts, &part.verdicts);
+        add_each(&mut self.causes, &part.causes);
+        self.t_errors.merge(&part.t_errors);
+        self.barycentric_errors.merge(&part.barycentric_errors);
+        for (ray, judgement) in &part.worst {
+            self.rank(*ray, judgement);
+        }
+    }
+
+    fn note_margin(&mut self, margin: Option<f32>) {
+        if margin > self.largest_margin {
+            self.largest_margin = margin;
+        }
+    }
+
+    /// Keeps the ray if it is among the worst.
+    #[inline]
+    fn rank(&mut self, ray: u64, judgement: &Judgement) {
+        let own = (badness(judgement), Reverse(ray));
+        let is_worse = |(other, known): &(u64, Judgement)| (badness(known), Reverse(*other)) > own;
+        if !self.worst.get(WORST_RAYS - 1).is_some_and(is_worse) && own.0 > (false, 0, 0.0) {
+            self.worst
+                .insert(self.worst.partition_point(is_worse), (ray, *judgement));
+            self.worst.truncate(WORST_RAYS);
         }
     }
 

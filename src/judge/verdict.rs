@@ -8,42 +8,43 @@ use super::answer::Answer;
 use super::departure::{Departure, SpawnedRay};
 use super::judgement::Judgement;
 use super::truth::{TrueHit, Truth};
+use crate::base::parallel::in_tasks;
 use crate::base::words::{Cull, Query};
 use crate::base::{Error, Result};
 use crate::geometry::ray::{Hit, Ray, WideRay};
 use crate::geometry::scene::Scene;
 
 /// How much of a hit a tracer really gave.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Detail {
-    /// Only whether a shadow ray is blocked: the primitive and the distance mean nothing.
-    Boolean,
     /// A primitive and a distance.
     Distance,
     /// Barycentrics too.
     Weights,
+    /// Only whether a shadow ray is blocked: the primitive and the distance mean nothing.
+    Boolean,
 }
 
 impl Detail {
     /// A tracer that gives weights for one triangle of the scene owes them for all.
-    pub fn of(scene: &Scene, hits: impl IntoIterator<Item = impl Borrow<Hit>>) -> Self {
-        let mut detail = Self::Distance;
-        for hit in hits {
-            let hit = hit.borrow();
-            if hit.primitive == Hit::BLOCKED.primitive {
-                return Self::Boolean;
+    pub fn of(scene: &Scene, hits: impl IntoParallelIterator<Item = impl Borrow<Hit>>) -> Self {
+        let of_hit = |hit: &Hit| match hit.primitive() {
+            _ if hit.primitive == Hit::BLOCKED.primitive => Self::Boolean,
+            number if number >= Some(scene.first_triangle()) && hit.weights().is_some() => {
+                Self::Weights
             }
-            if hit.primitive() >= Some(scene.first_triangle()) && hit.weights().is_some() {
-                detail = Self::Weights;
-            }
-        }
-        detail
+            _ => Self::Distance,
+        };
+        let details = hits.into_par_iter().map(|hit| of_hit(hit.borrow()));
+        details.max().unwrap_or(Self::Distance)
     }
 }
 
 /// Some rays with their true hits, ready to judge any number of answers.
 pub struct RayChunk<'a> {
-    pub truth: &'a Truth,
+    pub truth: Truth,
+    /// The number of its first ray.
+    pub first: u64,
     pub rays: Cow<'a, [Ray]>,
     pub true_hits: Vec<Option<TrueHit>>,
     /// True hits on primitives too small to tell a fault from rounding.
@@ -51,49 +52,45 @@ pub struct RayChunk<'a> {
     /// One for each ray if the rays leave a surface, and otherwise none. So is `leaks`.
     pub departures: Vec<Departure>,
     pub leaks: Vec<bool>,
-    unrounded: &'a [WideRay],
+    unrounded: Vec<WideRay>,
     pub query: Query,
     pub cull: Cull,
 }
 
 impl<'a> RayChunk<'a> {
-    pub fn new(
-        truth: &'a Truth,
-        rays: impl Into<Cow<'a, [Ray]>>,
-        query: Query,
-        cull: Cull,
-    ) -> Self {
+    pub fn new(truth: &Truth, rays: impl Into<Cow<'a, [Ray]>>, query: Query, cull: Cull) -> Self {
         Self::with_unrounded(truth, rays.into(), &[], query, cull)
     }
 
-    /// `unrounded` has the rays to judge by, of which `rays` are the f32 values. It may be empty.
+    /// `unrounded` begins with the rays to judge by, of which `rays` are the f32 values. It may be empty.
     pub fn with_unrounded(
-        truth: &'a Truth,
+        truth: &Truth,
         rays: Cow<'a, [Ray]>,
-        unrounded: &'a [WideRay],
+        unrounded: &[WideRay],
         query: Query,
         cull: Cull,
     ) -> Self {
         let mut chunk = Self {
-            truth,
+            truth: truth.clone(),
+            first: 0,
             coarse_hits: 0,
             true_hits: Vec::new(),
             departures: Vec::new(),
             leaks: Vec::new(),
+            unrounded: unrounded.iter().take(rays.len()).copied().collect(),
             rays,
-            unrounded,
             query,
             cull,
         };
-        let indices = || (0..chunk.rays.len()).into_par_iter().with_min_len(256);
-        let true_hits: Vec<_> = indices()
-            .map(|index| truth.closest(chunk.ray(index), cull))
-            .collect();
-        let is_coarse = |&index: &usize| {
-            true_hits[index]
-                .is_some_and(|hit| truth.is_too_coarse(&chunk.ray(index), hit.primitive))
+
+        let closest = |index: usize| {
+            let ray = chunk.ray(index);
+            let hit = truth.closest(ray, cull);
+            (hit, hit.is_some_and(|hit| truth.is_coarse_hit(&ray, &hit)))
         };
-        chunk.coarse_hits = indices().filter(is_coarse).count() as u64;
+        let (true_hits, are_coarse): (_, Vec<bool>) =
+            in_tasks(chunk.rays.len()).map(closest).unzip();
+        chunk.coarse_hits = are_coarse.into_iter().map(u64::from).sum();
         Self { true_hits, ..chunk }
     }
 
@@ -121,15 +118,14 @@ impl<'a> RayChunk<'a> {
                 .is_some_and(|hit| hit.primitive == self.departures[index].exact.primitive);
             !comes_up && self.spawned(index).skipped_blocker().is_some()
         };
-        let indices = (0..self.departures.len()).into_par_iter();
-        self.leaks = indices.with_min_len(256).map(leaks).collect();
+        self.leaks = in_tasks(self.departures.len()).map(leaks).collect();
         self
     }
 
     /// One of the rays, which must have a departure.
     pub fn spawned(&self, index: usize) -> SpawnedRay<'_> {
         SpawnedRay {
-            truth: self.truth,
+            truth: &self.truth,
             ray: &self.rays[index],
             from: &self.departures[index].exact,
             cull: self.cull,
@@ -161,36 +157,30 @@ impl<'a> RayChunk<'a> {
     }
 
     /// One judgement for each hit. Causes are `unnamed`.
-    pub fn judge(&self, hits: &[Hit], detail: Detail) -> Result<Vec<Judgement>> {
+    ///
+    /// A tracer that `excludes_origin` cannot be asked for a hit at exactly t = 0. Where there is
+    /// one, its answer may also be that of the ray which starts just after it.
+    pub fn judge(
+        &self,
+        hits: &[Hit],
+        detail: Detail,
+        excludes_origin: bool,
+    ) -> Result<Vec<Judgement>> {
         if !(self.query.reducer().takes_any_hit && detail == Detail::Boolean) {
             self.check_primitives(hits)?;
         }
+        let judge = |(index, (true_hit, &hit)): (usize, (&Option<TrueHit>, &Hit))| {
+            let judgement = self.judge_one(self.ray(index), true_hit.as_ref(), hit, detail);
+            if !(excludes_origin && judgement.severity().is_some() && self.starts_on_hit(index)) {
+                return judgement;
+            }
+            let ray = self.rays[index];
+            let ray = ray.within(0f32.next_up(), ray.t_max);
+            let next = self.truth.closest(&ray, self.cull);
+            self.judge_one((&ray).into(), next.as_ref(), hit, detail)
+        };
         let each = self.true_hits.par_iter().zip(hits).enumerate();
-        Ok(each
-            .with_min_len(512)
-            .map(|(index, (true_hit, &hit))| {
-                self.judge_one(self.ray(index), true_hit.as_ref(), hit, detail)
-            })
-            .collect())
-    }
-
-    /// The same for a tracer that cannot be asked for a hit at exactly t = 0. Where there is one,
-    /// its answer may also be that of the ray which starts just after it.
-    pub fn judge_excusing_origin(&self, hits: &[Hit], detail: Detail) -> Result<Vec<Judgement>> {
-        let mut judgements = self.judge(hits, detail)?;
-        judgements
-            .par_iter_mut()
-            .enumerate()
-            .filter(|(index, judgement)| {
-                judgement.severity().is_some() && self.starts_on_hit(*index)
-            })
-            .for_each(|(index, judgement)| {
-                let ray = self.rays[index];
-                let ray = ray.within(0f32.next_up(), ray.t_max);
-                let next = self.truth.closest(&ray, self.cull);
-                *judgement = self.judge_one((&ray).into(), next.as_ref(), hits[index], detail);
-            });
-        Ok(judgements)
+        Ok(each.with_min_len(512).map(judge).collect())
     }
 
     /// Whether a ray's interval begins at 0, and its true hit is exactly there.
@@ -206,7 +196,7 @@ impl<'a> RayChunk<'a> {
         detail: Detail,
     ) -> Judgement {
         let answer = Answer {
-            truth: self.truth,
+            truth: &self.truth,
             ray,
             cull: self.cull,
             true_hit,

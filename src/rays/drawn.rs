@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::spawn::Protection;
 use super::{RaySet, RaySource, Sampler};
+use crate::base::parallel::{first_where, in_tasks};
 use crate::base::random::{Purpose, Random};
 use crate::base::{Error, Result};
 use crate::geometry::ray::Ray;
@@ -58,7 +59,7 @@ pub struct RayBatch {
 
 impl RayBatch {
     pub fn checked(self) -> Result<Self> {
-        match self.rays.iter().position(|ray| !ray.is_usable()) {
+        match first_where(&self.rays, |ray| !ray.is_usable()) {
             Some(index) => Err(Error::Unsupported(format!(
                 "f32 cannot hold ray {} at this scale, offset and direction length",
                 self.first + index as u64
@@ -98,13 +99,13 @@ impl DrawnRays {
             (ray, aim.departure)
         };
         let count = (self.spec.count - first).min(most as u64) as usize;
-        let offsets = (0..count).into_par_iter();
+        let offsets = in_tasks(count);
         // Room for departures would slow down every other set.
         let (rays, departures): (_, Vec<_>) = match count == 0 || ray(0).1.is_none() {
             true => (offsets.map(|offset| ray(offset).0).collect(), Vec::new()),
             false => offsets.map(ray).unzip(),
         };
-        let departures = departures.into_iter().flatten().collect();
+        let departures = departures.into_par_iter().flatten().collect();
         RayBatch {
             first,
             rays,

@@ -186,10 +186,10 @@ axis_table! {
         /// Its upper end.
         leak_rate_high: Option<f64>;
         /// Pairs of a ray and a triangle that the `exact` kernel settled in exact arithmetic.
-        exact_pairs: Option<u64> => EXACT_PAIRS = Count("pairs that needed the exact step");
+        exact_pairs: Option<u64> => EXACT_PAIRS = Count("pairs that passed the exact filter");
         /// Those over rays × triangles.
         exact_share: Option<f64>
-            => EXACT_SHARE = Real("share of pairs that needed the exact step").in_table(105);
+            => EXACT_SHARE = Real("share of pairs that passed the exact filter").in_table(105);
     }
 
     derived {

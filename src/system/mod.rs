@@ -4,5 +4,6 @@ pub mod device_record;
 pub mod files;
 pub mod memory;
 pub mod pipes;
+pub mod progress;
 #[cfg(test)]
 pub mod test_files;

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use crate::base::error::STANDARD_INPUT;
+use crate::base::parallel::lock;
 
 pub type ByteStream = Box<dyn Read + Send + Sync>;
 
@@ -25,7 +26,7 @@ struct PipeReader {
 
 impl Read for PipeReader {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
-        let mut kept = locked(&self.kept);
+        let mut kept = lock(&self.kept);
         kept.copy.seek(SeekFrom::Start(self.position))?;
         let mut count = kept.copy.read(bytes)?;
         if count == 0 {
@@ -49,13 +50,9 @@ pub fn is_open_stream(path: &Path) -> bool {
     places.iter().any(|place| path.starts_with(place))
 }
 
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// The bytes of a file or a pipe, from its start.
 pub fn open(path: &Path) -> io::Result<ByteStream> {
-    let mut pipes = locked(&PIPES);
+    let mut pipes = lock(&PIPES);
     if !pipes.contains_key(path) {
         let pipe: ByteStream = if path == STANDARD_INPUT {
             Box::new(io::stdin())
@@ -78,5 +75,5 @@ pub fn open(path: &Path) -> io::Result<ByteStream> {
 
 /// Drops what is kept of a pipe, so that a program can send other data through it next time.
 pub fn forget(path: &Path) {
-    locked(&PIPES).remove(path);
+    lock(&PIPES).remove(path);
 }

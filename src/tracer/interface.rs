@@ -108,7 +108,7 @@ pub struct Timing {
     pub(crate) host: Duration,
     pub(crate) upload: Option<Duration>,
     pub(crate) readback: Option<Duration>,
-    /// How many pairs the `exact` kernel left to exact arithmetic, which is the slow part of its time.
+    /// How many pairs the filter of the `exact` kernel could not reject.
     pub(crate) exact_steps: Option<u64>,
 }
 

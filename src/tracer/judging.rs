@@ -6,6 +6,7 @@ use super::interface::{Settings, check_one_hit_each};
 use super::pass::JudgedChunk;
 use crate::base::Result;
 use crate::base::error::invalid;
+use crate::base::parallel::first_where;
 use crate::base::words::{Cull, Verdict};
 use crate::geometry::ray::{Hit, Ray};
 use crate::judge::judgement::Judgement;
@@ -79,7 +80,7 @@ impl Truth {
 }
 
 fn check_usable(rays: &[Ray]) -> Result<()> {
-    match rays.iter().position(|ray| !ray.is_usable()) {
+    match first_where(rays, |ray| !ray.is_usable()) {
         Some(number) => Err(invalid!("ray {number} is not finite, or has no direction")),
         None => Ok(()),
     }

@@ -26,7 +26,7 @@ pub struct JudgedChunk<'a> {
     /// How long the host waited for the trace. Zero for hits that came ready-made.
     pub trace_time: Duration,
     pub detail: Detail,
-    /// Pairs that the `exact` kernel left to its exact step.
+    /// Pairs that the filter of the `exact` kernel could not reject.
     exact_pairs: Option<u64>,
     /// What is special about each ray. Empty unless a hit was lost with no cause named.
     ray_clues: Vec<Clues>,
@@ -50,7 +50,7 @@ impl<'a> JudgedChunk<'a> {
         let detail = Detail::of(chunk.truth.scene(), &hits);
         let mut judged = Self {
             chunk,
-            judgements: judge_hits_of(tracer, chunk, &hits)?,
+            judgements: chunk.judge(&hits, detail, tracer.excludes_origin())?,
             detail,
             hits,
             trace_time: timing.host,
@@ -65,7 +65,7 @@ impl<'a> JudgedChunk<'a> {
     pub fn of_hits(chunk: &'a RayChunk<'a>, hits: Vec<Hit>, detail: Detail) -> Result<Self> {
         let judged = Self {
             chunk,
-            judgements: chunk.judge(&hits, detail)?,
+            judgements: chunk.judge(&hits, detail, false)?,
             hits,
             trace_time: Duration::ZERO,
             exact_pairs: None,
@@ -131,7 +131,7 @@ impl<'a> JudgedChunk<'a> {
         let chunk = self.chunk;
         let of_ray = |(index, hit): (usize, &Option<TrueHit>)| {
             hit.map_or_else(Clues::default, |hit| {
-                Clues::of_ray(chunk.truth, &chunk.ray(index), &hit)
+                Clues::of_ray(&chunk.truth, &chunk.ray(index), &hit)
             })
         };
         self.ray_clues = chunk.true_hits.par_iter().enumerate().map(of_ray).collect();
@@ -163,19 +163,6 @@ impl<'a> JudgedChunk<'a> {
             self.judgements[index].cause = Some(cause(&diagnosis, &self.hits[index]));
         }
         Ok(())
-    }
-}
-
-/// A judgement for each of the hits that `tracer` gave, with no cause named.
-pub fn judge_hits_of(
-    tracer: &dyn Tracer,
-    chunk: &RayChunk,
-    hits: &[Hit],
-) -> Result<Vec<Judgement>> {
-    let detail = Detail::of(chunk.truth.scene(), hits);
-    match tracer.excludes_origin() {
-        true => chunk.judge_excusing_origin(hits, detail),
-        false => chunk.judge(hits, detail),
     }
 }
 

@@ -150,7 +150,7 @@ impl Drop for Buffer {
         if self.context.is_hung() {
             return;
         }
-        // SAFETY: no submission is running, and the buffer is destroyed once.
+        // SAFETY: no submission that uses the buffer is running, and it is destroyed once.
         unsafe { self.context.device.destroy_buffer(self.handle, None) };
         if let Some(allocator) = self.context.allocator().as_mut() {
             // A failure leaves the memory to be freed with the allocator.

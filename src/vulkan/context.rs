@@ -2,7 +2,7 @@
 
 use std::ffi::CStr;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use ash::vk;
@@ -13,6 +13,7 @@ use super::adapter::Adapter;
 use super::failure::failed;
 use super::features::{Feature, RAY_PIPELINES, Switches};
 use super::instance::one_at_a_time;
+use crate::base::parallel::lock;
 use crate::base::{Error, Result};
 use crate::tracer::interface::Timing;
 
@@ -29,6 +30,8 @@ pub struct Context {
     fence: vk::Fence,
     timestamps: vk::QueryPool,
     allocator: Mutex<Option<Allocator>>,
+    /// Whoever holds this may use the queue, the command buffer, the fence and the timestamps.
+    turn: Mutex<()>,
     timeout: Duration,
     lost: AtomicBool,
     hung: AtomicBool,
@@ -78,6 +81,7 @@ impl Context {
             fence: Default::default(),
             timestamps: Default::default(),
             allocator: Mutex::new(None),
+            turn: Mutex::default(),
             timeout,
             lost: false.into(),
             hung: false.into(),
@@ -128,9 +132,7 @@ impl Context {
     }
 
     pub(super) fn allocator(&self) -> MutexGuard<'_, Option<Allocator>> {
-        self.allocator
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
+        lock(&self.allocator)
     }
 
     /// A submission failed, so nothing on this device can be trusted again.
@@ -182,6 +184,12 @@ impl Context {
 
     /// Runs what `record` records, between two timestamps, and waits for it.
     pub(super) fn submit(&self, record: impl FnOnce(vk::CommandBuffer)) -> Result<Timing> {
+        let _turn = lock(&self.turn);
+        if self.is_lost() {
+            return Err(Error::Failed(
+                "the device was lost during other work".into(),
+            ));
+        }
         let elapsed = self
             .record(record)
             .and_then(|()| self.run_and_wait())

@@ -3,11 +3,12 @@
 use std::cell::{Cell, RefCell};
 use std::ffi::{CStr, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use ash::{ext, khr, vk};
 
 use super::failure::failed;
+use crate::base::parallel::lock;
 use crate::base::{Error, Result};
 
 /// All that every tracer needs is in this version. Anything more is a feature.
@@ -48,7 +49,7 @@ pub fn one_at_a_time<T>(work: impl FnOnce() -> T) -> T {
     if HAS_TURN.replace(true) {
         return work();
     }
-    let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+    let _turn = lock(&TURN);
     let outcome = catch_unwind(AssertUnwindSafe(work));
     HAS_TURN.set(false);
     outcome.unwrap_or_else(|panic| resume_unwind(panic))
@@ -93,7 +94,7 @@ unsafe extern "system" fn collect(
 impl Instance {
     /// The process's instance of the newest version that the loader has, up to `newest`.
     pub fn shared(newest: u32) -> Result<Arc<Self>> {
-        let mut instances = INSTANCES.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut instances = lock(&INSTANCES);
         if let Some((_, instance)) = instances.iter().find(|(known, _)| *known == newest) {
             return Ok(instance.clone());
         }

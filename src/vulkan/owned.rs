@@ -29,7 +29,7 @@ impl<Handle: Copy> Owned<Handle> {
 impl<Handle: Copy> Drop for Owned<Handle> {
     fn drop(&mut self) {
         if !self.context.is_hung() {
-            // SAFETY: no submission is running. The handle came from this device, and is destroyed once.
+            // SAFETY: no submission that uses it is running. The handle came from this device, and is destroyed once.
             unsafe { (self.destroy)(&self.context.device, self.handle, None) };
         }
     }

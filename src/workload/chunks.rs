@@ -13,21 +13,14 @@ use crate::judge::truth::Truth;
 use crate::judge::verdict::RayChunk;
 
 pub struct Chunks {
-    truth: Arc<Truth>,
+    truth: Truth,
     rays: RayStream,
     /// The same rays before rounding, if they are judged so.
     unrounded: Arc<Vec<WideRay>>,
     query: Query,
     cull: Cull,
     most_rays: usize,
-}
-
-/// A chunk, with its place in the workload.
-pub struct NumberedChunk<'a> {
-    /// The number of its first ray.
-    pub first: u64,
-    pub chunk: RayChunk<'a>,
-    /// How long its true hits took to find.
+    /// How long the true hits of its chunks have taken to find.
     pub truth_time: Duration,
 }
 
@@ -41,13 +34,14 @@ impl SceneCache {
             query: workload.query,
             cull: workload.cull,
             most_rays,
+            truth_time: Duration::ZERO,
         })
     }
 }
 
 impl Chunks {
     /// The same chunks, judged by another truth and by these rays.
-    pub fn unrounded(self, truth: Arc<Truth>, unrounded: Arc<Vec<WideRay>>) -> Self {
+    pub fn unrounded(self, truth: Truth, unrounded: Arc<Vec<WideRay>>) -> Self {
         Self {
             truth,
             unrounded,
@@ -55,7 +49,7 @@ impl Chunks {
         }
     }
 
-    pub fn next_chunk(&mut self) -> Result<Option<NumberedChunk<'_>>> {
+    pub fn next_chunk(&mut self) -> Result<Option<RayChunk<'static>>> {
         let Some(batch) = self.rays.next_chunk(self.most_rays)? else {
             return Ok(None);
         };
@@ -63,12 +57,11 @@ impl Chunks {
         let first = batch.first;
         let rays = batch.rays.into();
         let unrounded = self.unrounded.get(first as usize..).unwrap_or_default();
-        let chunk = RayChunk::with_unrounded(&self.truth, rays, unrounded, self.query, self.cull)
-            .leaving(batch.departures);
-        Ok(Some(NumberedChunk {
-            first,
-            chunk,
-            truth_time: start.elapsed(),
-        }))
+        let mut chunk =
+            RayChunk::with_unrounded(&self.truth, rays, unrounded, self.query, self.cull)
+                .leaving(batch.departures);
+        chunk.first = first;
+        self.truth_time += start.elapsed();
+        Ok(Some(chunk))
     }
 }

@@ -1,6 +1,5 @@
 //! Builds scenes and their truth, keeping the last of each, since neighbouring rows share them.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::spec::{SceneSpec, Workload};
@@ -16,7 +15,7 @@ use crate::tracer::interface::{Tracer, prepare_checked};
 pub struct SceneCache {
     pub listener: Listener,
     design: Option<((SceneSource, Option<u64>), Design)>,
-    truth: Option<(SceneSpec, Arc<Truth>)>,
+    truth: Option<(SceneSpec, Truth)>,
     /// How long the last truth took to build.
     pub build_time: Duration,
 }
@@ -42,7 +41,7 @@ impl SceneCache {
         Ok(&self.design.insert(design).1)
     }
 
-    pub fn truth(&mut self, spec: &SceneSpec) -> Result<Arc<Truth>> {
+    pub fn truth(&mut self, spec: &SceneSpec) -> Result<Truth> {
         self.truth = self.truth.take().filter(|(known, _)| known == spec);
         if let Some((_, truth)) = &self.truth {
             return Ok(truth.clone());
@@ -57,13 +56,13 @@ impl SceneCache {
             .design(&spec.source, spec.triangles)?
             .place(spec.placement)?;
         let start = Instant::now();
-        let truth = Arc::new(Truth::new(&scene));
+        let truth = Truth::new(&scene);
         self.build_time = start.elapsed();
         Ok(self.truth.insert((spec.clone(), truth)).1.clone())
     }
 
     /// The truth of a scene that `tracer` now holds.
-    pub fn prepare(&mut self, spec: &SceneSpec, tracer: &mut dyn Tracer) -> Result<Arc<Truth>> {
+    pub fn prepare(&mut self, spec: &SceneSpec, tracer: &mut dyn Tracer) -> Result<Truth> {
         let truth = self.truth(spec)?;
         prepare_checked(tracer, truth.scene()).map(|()| truth)
     }
@@ -71,7 +70,7 @@ impl SceneCache {
     pub fn rays(&mut self, workload: &Workload) -> Result<RayStream> {
         RayStream::open(
             &workload.rays,
-            &*self.truth(&workload.scene)?,
+            &self.truth(&workload.scene)?,
             workload.scene.placement,
             &self.listener,
         )

@@ -85,3 +85,10 @@ impl RayStream {
         ))
     }
 }
+
+/// How many rays a stream will give.
+pub fn ray_count(spec: &RaySpec, listener: &Listener) -> Result<u64> {
+    spec.source.path().map_or(Ok(spec.count), |path| {
+        Ok(RayFile::numbers(path, listener)?.count)
+    })
+}

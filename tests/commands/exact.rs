@@ -65,9 +65,9 @@ fn rows_findings_and_traces_say_how_many_pairs_needed_the_exact_step() {
     let pairs = number(&rows[1], "exact_pairs");
     assert!((2048.0..2070.0).contains(&pairs), "{pairs}");
     assert_eq!(number(&rows[1], "exact_share"), pairs / 1024.0 / 320.0);
-    assert_says(&findings, "needs its exact step for 0.62");
+    assert_says(&findings, "filter lets through 0.62");
     let summary = desk.run(&format!("trace {flags} --kernel exact --out rays.csv"));
-    assert_says(&summary, "Exact arithmetic settled 2,0");
+    assert_says(&summary, "filter let through 2,0");
 }
 
 #[test]

@@ -190,10 +190,14 @@ impl Outcome {
             !err.contains("Vulkan validation") && !err.contains("panicked"),
             "{err}"
         );
+        // Whether there are lines of progress depends on the machine's speed.
+        let lines = err
+            .split_inclusive('\n')
+            .filter(|line| !(line.contains(", about ") && line.ends_with(" left\n")));
         Self {
             status: output.status.code(),
             out,
-            err,
+            err: lines.collect(),
         }
     }
 }

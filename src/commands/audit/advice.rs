@@ -18,7 +18,7 @@ use crate::tracer::loops::Loop;
 /// Kernels are timed in turn this often, on about this many pairs of a ray and a triangle.
 const TIMINGS: usize = 5;
 const TIMED_PAIRS_ON_GPU: u64 = 1 << 34;
-const TIMED_PAIRS: u64 = 1 << 24;
+const TIMED_PAIRS: u64 = 1 << 23;
 /// An old lavapipe runs the exact step for every pair, whether it is needed or not.
 const TIMED_PAIRS_OF_EXACT: u64 = 1 << 21;
 

@@ -13,6 +13,7 @@ mod search;
 mod spawn;
 mod spawn_text;
 mod spawn_trial;
+mod stages;
 mod text;
 mod trial;
 mod triangles;
@@ -72,6 +73,7 @@ pub fn audit(
     let loss_at_zero = (epsilon > Some(0.0))
         .then(|| auditor.loss_in_full(&at_zero, &AimedSample::SCENE, true))
         .transpose()?;
+    auditor.progress.begin(stages::EPSILONS);
     let engines = engines(auditor)?;
     let epsilons = match epsilon {
         Some(_) => RangeSearch::new(auditor, values, Varied::Epsilon, scope)?.epsilons()?,
@@ -79,14 +81,21 @@ pub fn audit(
     };
     let largest_epsilon = describe(auditor, Varied::Epsilon, epsilons.map(|range| range.1))?;
 
+    auditor.progress.begin(stages::KERNELS);
     let advice = Advice::of(auditor)?;
     let recommended = advice.values.as_ref();
     let recommended_speed = match recommended {
         Some(other) if other.kernel != values.kernel => relative_speed(auditor, other)?,
         _ => None,
     };
+    auditor.progress.begin(stages::SCALES);
     let scales = RangeSearch::new(auditor, values, Varied::Scale, scope)?.scales()?;
+    let smallest_scale = describe(auditor, Varied::Scale, scales.map(|ends| ends[0]))?;
+    let largest_scale = describe(auditor, Varied::Scale, scales.map(|ends| ends[1]))?;
+    auditor.progress.begin(stages::OFFSETS);
     let offset = RangeSearch::new(auditor, values, Varied::Offset, scope)?.offset()?;
+    let largest_offset = describe(auditor, Varied::Offset, offset)?;
+    auditor.progress.begin(stages::BOUNCES);
     let unmoved = Varied::Offset.set(values, 0.0);
     let mut audit = Audit {
         subject: text::subject(values, &device_name),
@@ -117,9 +126,9 @@ pub fn audit(
         engines,
         smallest_epsilon: epsilons.map(|range| range.0),
         largest_epsilon,
-        smallest_scale: describe(auditor, Varied::Scale, scales.map(|ends| ends[0]))?,
-        largest_scale: describe(auditor, Varied::Scale, scales.map(|ends| ends[1]))?,
-        largest_offset: describe(auditor, Varied::Offset, offset)?,
+        smallest_scale,
+        largest_scale,
+        largest_offset,
         never_hittable: auditor.lost_triangles(values)?.never_hittable,
         cracks: cracks(auditor, values)?,
         seams: auditor.seams(values)?,

@@ -11,6 +11,7 @@ use super::answer::{Seams, Traced};
 use super::limits::{AuditLimits, Scope};
 use super::samples::AimedSample;
 use super::search::Varied;
+use super::stages::{AuditProgress, PREDICTION, TRACE};
 use super::triangles::{LostTriangles, Threshold};
 use crate::base::limits::CHUNK_RAYS;
 use crate::base::listener::Listener;
@@ -20,17 +21,15 @@ use crate::commands::check::{Failure, Obstacle};
 use crate::devices::device::Device;
 use crate::geometry::ray::Ray;
 use crate::geometry::scene::Design;
-use crate::plan::axis::Level;
-use crate::results::row::Row;
-
 use crate::judge::tally::Tally;
 use crate::judge::truth::{TrueHit, Truth};
 use crate::plan::axes::Configuration;
+use crate::plan::axis::Level;
 use crate::rays::inside::topology;
 use crate::rays::{RaySet, RaySource, seams};
+use crate::results::row::Row;
 use crate::tracer::interface::{Settings, Tracer};
 use crate::tracer::pass::JudgedChunk;
-use crate::workload::chunks::NumberedChunk;
 use crate::workload::scene_cache::SceneCache;
 use crate::workload::spec::{SceneSpec, Workload};
 
@@ -46,6 +45,7 @@ pub struct Auditor<'a> {
     pub limits: AuditLimits,
     pub samples: Vec<AimedSample>,
     pub scenes: SceneCache,
+    pub progress: AuditProgress,
     prepared: Option<SceneSpec>,
     longest_direction: f64,
     /// Searches ask for the same measurements again and again.
@@ -90,12 +90,14 @@ impl<'a> Auditor<'a> {
         limits: AuditLimits,
         listener: &Listener,
     ) -> Result<Self> {
+        device.skip_hopeless_pairs();
         let mut auditor = Self {
             device,
             values,
             limits,
             samples: Vec::new(),
             scenes: SceneCache::new(listener),
+            progress: AuditProgress::new(listener),
             prepared: None,
             longest_direction: 0.0,
             rows: Vec::new(),
@@ -141,7 +143,7 @@ impl<'a> Auditor<'a> {
     }
 
     /// The truth of a scene that is now on the device.
-    pub fn truth(&mut self, workload: &Workload) -> Result<Arc<Truth>> {
+    pub fn truth(&mut self, workload: &Workload) -> Result<Truth> {
         if self.prepared.take().as_ref() != Some(&workload.scene) {
             self.scenes.prepare(&workload.scene, self.device)?;
         }
@@ -191,7 +193,7 @@ impl<'a> Auditor<'a> {
         let mut tally = Tally::default();
         let mut ray_count = 0;
         let mut chunks = self.scenes.chunks(&key.0, CHUNK_RAYS)?;
-        while let Some(NumberedChunk { mut chunk, .. }) = chunks.next_chunk()? {
+        while let Some(mut chunk) = chunks.next_chunk()? {
             ray_count += chunk.rays.len() as u64;
             if !with_misses {
                 chunk.drop_misses();
@@ -202,6 +204,7 @@ impl<'a> Auditor<'a> {
         row.ray_count = ray_count;
         row.false_acceptances.take_if(|_| !with_misses);
         self.rows.push((key, row.clone()));
+        self.progress.add(TRACE);
         Ok(traced(row))
     }
 
@@ -280,6 +283,7 @@ impl<'a> Auditor<'a> {
         let pairs = hits.filter_map(|(ray, hit)| Some(((*ray, hit?.primitive), hit?)));
         let pairs = Arc::new(pairs.unzip());
         self.true_pairs.push((workload, Arc::clone(&pairs)));
+        self.progress.add(PREDICTION);
         Ok(pairs)
     }
 

@@ -32,7 +32,7 @@ impl Threshold {
     /// `twice_area` and the edges from the first vertex are those of one triangle.
     fn rejects(&self, twice_area: f64, [e1, e2]: [DVec3; 2]) -> bool {
         self.settings.kernel.threshold().is_some_and(|factor| {
-            let factor = factor(DVec3::X * self.direction_length, e1, e2);
+            let factor = factor.of(|| [DVec3::X * self.direction_length, e1, e2]);
             twice_area * self.direction_length < f64::from(self.settings.epsilon) * factor
         })
     }

@@ -151,7 +151,8 @@ impl Explanation<'_> {
         let [det, t] = [computed.det, computed.t].map(Option::unwrap_or_default);
         let threshold = match (self.settings.kernel.threshold(), primitive) {
             (Some(factor), &Primitive::Triangle([a, b, c])) => Some(
-                f64::from(self.settings.epsilon) * factor(self.ray.direction.into(), b - a, c - a),
+                f64::from(self.settings.epsilon)
+                    * factor.of(|| [self.ray.direction.into(), b - a, c - a]),
             ),
             _ => None,
         };

@@ -131,7 +131,7 @@ impl<'a> Explanation<'a> {
         let chunk = given
             .chunk_of(number, ray)
             .leaving(Vec::from_iter(departure));
-        Self::of_answer(given.truth(), &given.judge(number, &chunk)?, settings)
+        Self::of_answer(given.truth(), &given.judge(&chunk)?, settings)
     }
 
     /// The one answer of `judged`, which is another tracer's.

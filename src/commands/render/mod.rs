@@ -33,6 +33,7 @@ use crate::plan::image::{Picture, View};
 use crate::rays::camera::Camera;
 use crate::system::files::write_bytes;
 use crate::system::memory;
+use crate::system::progress::Progress;
 use crate::workload::scene_cache::SceneCache;
 use crate::workload::spec::Workload;
 
@@ -139,6 +140,11 @@ pub fn render(
     let placements = axes.workloads();
     let mut scenes = SceneCache::new(listener);
     let mut tiles = BTreeMap::new();
+    let all_tiles: usize = placements
+        .iter()
+        .map(|placed| axes.methods(placed).len())
+        .sum();
+    let mut progress = Progress::new(listener);
     for (column, placed) in placements.iter().enumerate() {
         let workload = placed.workload();
         let truth = scenes.truth(&workload.scene)?;
@@ -153,11 +159,25 @@ pub fn render(
         }
         let film = Film::new(truth.scene(), &workload, picture)?;
         for (row, method) in axes.methods(placed).iter().enumerate() {
+            let band = open
+                .portion(truth.scene().primitive_count().into())
+                .min(BAND_PIXELS);
             let painter = Painter::new(open, &truth, &film.camera, method, picture.view);
-            let tile = paint(painter, &film, picture, label(axes, method))?;
+            let mut report = |share: f64| {
+                let share = (tiles.len() as f64 + share) / all_tiles as f64;
+                progress.report(share, format!("{:.0}% of the picture", 100.0 * share));
+            };
+            let tile = paint(
+                painter,
+                &film,
+                picture,
+                label(axes, method),
+                (band, &mut report),
+            )?;
             tiles.insert((row, column), tile);
         }
     }
+    drop(progress);
     let tracer = open.tracer();
     let link = if tracer.is_exhaustive() { "on" } else { "with" };
     let mut sheet = ContactSheet::new(axes, picture)?;
@@ -170,20 +190,34 @@ pub fn render(
         .collect())
 }
 
-fn paint(mut painter: Painter, film: &Film, picture: &Picture, label: String) -> Result<Tile> {
+/// The most rays to trace at a time, and who hears what share of the work is done.
+type Bands<'a> = (usize, &'a mut dyn FnMut(f64));
+
+fn paint(
+    mut painter: Painter,
+    film: &Film,
+    picture: &Picture,
+    label: String,
+    (most, report): Bands,
+) -> Result<Tile> {
     let view = picture.view;
+    // A mean of two depths, or of two primitives' colours, would be that of something else.
+    let is_smoothed = !picture.is_plain && !matches!(view, View::Depth | View::Primitive);
+    // How many pixels lie on edges is not known until all are painted.
+    let first_share = if is_smoothed { 0.5 } else { 1.0 };
     let scene = painter.truth.scene();
     let [width, height] = film.size;
     let mut pixels = Vec::with_capacity((width * height) as usize);
-    for first in (0..width * height).step_by(BAND_PIXELS) {
-        let band = first..(width * height).min(first + BAND_PIXELS as u32);
+    for first in (0..width * height).step_by(most) {
+        let band = first..(width * height).min(first + most as u32);
         let rays = Vec::from_iter(band.map(|at| film.ray([at % width, at / width])));
         pixels.extend(painter.paint(&rays)?);
+        report(first_share * pixels.len() as f64 / f64::from(width * height));
     }
     let mut overlay = Vec::new();
-    // A mean of two depths, or of two primitives' colours, would be that of something else.
-    if !picture.is_plain && !matches!(view, View::Depth | View::Primitive) {
-        smoothing::smooth(&mut pixels, film, &mut painter)?;
+    if is_smoothed {
+        let report = &mut |share| report(first_share + share * (1.0 - first_share));
+        smoothing::smooth(&mut pixels, film, &mut painter, (most, report))?;
         overlay = painter.in_view.labels(scene, film);
     }
     let collapsed = scene.collapsed;

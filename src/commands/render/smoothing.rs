@@ -2,8 +2,8 @@
 
 use glam::DVec2;
 
-use super::Film;
 use super::views::{Painter, Pixel};
+use super::{Bands, Film};
 use crate::base::Result;
 
 /// A pixel is on an edge if a channel differs from its neighbour's by more than this.
@@ -21,13 +21,20 @@ pub const SAMPLES: [[i8; 2]; 8] = [
 ];
 
 /// `pixels` were painted with one ray each.
-pub fn smooth(pixels: &mut [Pixel], film: &Film, painter: &mut Painter) -> Result<()> {
+pub fn smooth(
+    pixels: &mut [Pixel],
+    film: &Film,
+    painter: &mut Painter,
+    (most, report): Bands,
+) -> Result<()> {
     let width = film.size[0] as usize;
     let pixel_of = |at: usize| [at % width, at / width].map(|side| side as u32);
     let is_on_edge = on_edges(pixels, width);
-    let mut all_edges = (0..pixels.len()).filter(|&at| is_on_edge[at]).peekable();
-    while all_edges.peek().is_some() {
-        let edges = Vec::from_iter(all_edges.by_ref().take(super::BAND_PIXELS / SAMPLES.len()));
+    let mut all_edges = (0..pixels.len()).filter(|&at| is_on_edge[at]);
+    let batches = all_edges.clone().count().div_ceil(most / SAMPLES.len());
+    for batch in 0..batches {
+        report(batch as f64 / batches as f64);
+        let edges = Vec::from_iter(all_edges.by_ref().take(most / SAMPLES.len()));
         let centres = Vec::from_iter(edges.iter().map(|&at| film.ray(pixel_of(at))));
         let flaws = edges.iter().zip(painter.flaws(&centres)?);
         let sound = Vec::from_iter(flaws.filter(|(_, is_flawed)| !is_flawed).map(|(&at, _)| at));

@@ -2,10 +2,10 @@
 
 use std::time::{Duration, Instant};
 
+use super::measure::Measurer;
 use super::participant::Participant;
 use super::rows::{Job, PlannedRow};
 use crate::base::Result;
-use crate::base::limits::CHUNK_RAYS;
 use crate::geometry::ray::Hit;
 use crate::geometry::scene::SceneKind;
 use crate::judge::truth::Truth;
@@ -72,23 +72,14 @@ pub fn seconds(job: &Job, planned: &PlannedRow, participant: &Participant) -> f6
     trace + sampling + truth / job.rows.len() as f64
 }
 
-pub fn bytes(jobs: &[Job]) -> u64 {
+pub fn bytes(jobs: &[Job], measurer: &Measurer) -> u64 {
     let needs = |job: &Job| {
-        let rays = job.rows.first().map_or(0, |planned| planned.row.ray_count);
         let bytes_per_ray = match job.workload.rays.source.is_bounce() {
             true => BYTES_PER_BOUNCE,
             false => BYTES_PER_RAY,
         };
-        job.scene_bytes + rays.min(CHUNK_RAYS as u64) * bytes_per_ray
+        let (lanes, chunk_rays) = measurer.lanes_for(job);
+        lanes as u64 * (job.scene_bytes + job.ray_count().min(chunk_rays as u64) * bytes_per_ray)
     };
     BASE_BYTES + jobs.iter().map(needs).max().unwrap_or(0)
-}
-
-/// `3 s`, `4 min` or `1.5 h`.
-pub fn spoken(seconds: f64) -> String {
-    match seconds {
-        ..90.0 => format!("{:.0} s", seconds.max(1.0)),
-        ..5400.0 => format!("{:.0} min", seconds / 60.0),
-        _ => format!("{:.1} h", seconds / 3600.0),
-    }
 }

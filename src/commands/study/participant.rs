@@ -149,6 +149,12 @@ impl Participant {
         Ok(())
     }
 
+    /// Makes a second one for another thread, which calls the result. `None` if its tracer has no double.
+    pub fn double(&mut self) -> Option<impl FnOnce() -> Self + Send + use<>> {
+        let (open, record) = (self.open.double()?, self.record.clone());
+        Some(move || Self::new(open, None, record))
+    }
+
     fn is(&self, named: &NamedTracer) -> bool {
         self.named.as_ref() == Some(named)
     }

@@ -1,22 +1,20 @@
-//! How far a run is, and how long is left.
+//! How far a run is, by the forecast of each row.
 
 use std::collections::HashMap;
-use std::time::Instant;
 
-use super::estimate::spoken;
-use crate::base::listener::{Listener, Message};
+use crate::base::listener::Listener;
+use crate::system::progress::Progress;
 
-pub struct Progress {
+pub struct RunProgress {
     /// For each unfinished row, its forecast in seconds and how much of that is done.
     open: HashMap<usize, (f64, f64)>,
     rows: usize,
     total: f64,
     done: f64,
-    start: Instant,
-    listener: Listener,
+    progress: Progress,
 }
 
-impl Progress {
+impl RunProgress {
     pub fn new(forecasts: impl Iterator<Item = (usize, f64)>, listener: &Listener) -> Self {
         let open: HashMap<_, _> = forecasts
             .map(|(row, seconds)| (row, (seconds, 0.0)))
@@ -26,38 +24,26 @@ impl Progress {
             total: open.values().map(|(seconds, _)| seconds).sum(),
             open,
             done: 0.0,
-            start: Instant::now(),
-            listener: listener.clone(),
+            progress: Progress::new(listener),
         }
     }
 
     pub fn advance(&mut self, row: usize, share: f64) {
-        let Some((seconds, done)) = self.open.get_mut(&row) else {
-            return;
-        };
-        self.done += *seconds * share - std::mem::replace(done, *seconds * share);
-        // The forecast says how the rest compares with what is done; the clock says what that took.
-        let left = self.start.elapsed().as_secs_f64() * (self.total - self.done) / self.done;
-        let finished = self.rows - self.open.len();
-        let text = format!(
-            "{finished} of {} rows, about {} left",
-            self.rows,
-            spoken(left)
-        );
-        // Only the last message says that all is done.
-        let share = (self.done / self.total).min(1f64.next_down());
-        self.listener.send(Message::Progress(share, &text));
+        if let Some((seconds, done)) = self.open.get_mut(&row) {
+            self.done += *seconds * share - std::mem::replace(done, *seconds * share);
+            self.report();
+        }
     }
 
     pub fn finish(&mut self, row: usize) {
-        self.advance(row, 1.0);
-        self.open.remove(&row);
+        if let Some((seconds, done)) = self.open.remove(&row) {
+            self.done += seconds - done;
+            self.report();
+        }
     }
-}
 
-impl Drop for Progress {
-    fn drop(&mut self) {
-        let text = format!("{} of {} rows", self.rows - self.open.len(), self.rows);
-        self.listener.send(Message::Progress(1.0, &text));
+    fn report(&mut self) {
+        let done = format!("{} of {} rows", self.rows - self.open.len(), self.rows);
+        self.progress.report(self.done / self.total, done);
     }
 }

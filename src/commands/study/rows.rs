@@ -32,6 +32,12 @@ pub struct Job {
     pub max_time: Option<Duration>,
 }
 
+impl Job {
+    pub fn ray_count(&self) -> u64 {
+        self.rows.first().map_or(0, |planned| planned.row.ray_count)
+    }
+}
+
 /// The jobs of all sweeps, with their rows numbered from 0.
 pub fn jobs(sweeps: &[Sweep], participants: &[Participant], inputs: &Inputs) -> Vec<Job> {
     let mut jobs = Vec::new();

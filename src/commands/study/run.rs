@@ -10,7 +10,7 @@ use super::inputs::Inputs;
 use super::manifest::manifest;
 use super::measure::Measurer;
 use super::participant::Participant;
-use super::progress::Progress;
+use super::progress::RunProgress;
 use super::rows::{Job, PlannedRow, jobs};
 use super::{Study, estimate, sizing, timing};
 use crate::base::Result;
@@ -24,14 +24,22 @@ use crate::results::manifest::{Drift, Manifest};
 use crate::results::row::Row;
 use crate::results::saved::{IMAGES, Results};
 use crate::results::writer::{FolderWriter, SavedRows, identity};
+use crate::system::device_record::DeviceKind;
 use crate::system::files::hex;
 use crate::system::memory;
+use crate::system::progress::spoken;
 use crate::workload::scene_cache::SceneCache;
+
+/// A lane spends much of its time on one core or waiting, so it keeps about this many busy.
+const CORES_OF_A_LANE: usize = 3;
+const MOST_LANES: usize = 5;
+/// Each lane compiles its own shaders.
+const LEAST_SECONDS_FOR_LANES: f64 = 1.0;
 
 pub struct PreparedStudy {
     study: Study,
     manifest: Manifest,
-    jobs: Vec<Job>,
+    pub(super) jobs: Vec<Job>,
     pub(super) measurer: Measurer,
 }
 
@@ -56,12 +64,32 @@ impl PreparedStudy {
         for participant in &mut participants {
             participant.rate = estimate::rate(participant)?;
         }
-        Ok(Self {
+        let mut prepared = Self {
             study,
             manifest,
             jobs,
             measurer: Measurer::new(scenes, participants),
-        })
+        };
+        if prepared.gains_from_lanes() {
+            prepared.measurer.lanes =
+                (rayon::current_num_threads() / CORES_OF_A_LANE).clamp(2, MOST_LANES);
+            // One lane is slower, but better than a refusal.
+            if prepared.check_memory().is_err() {
+                prepared.measurer.lanes = 1;
+            }
+        }
+        Ok(prepared)
+    }
+
+    /// Only our own tracer has a double, and on any device but a GPU it keeps the cores busy itself.
+    fn gains_from_lanes(&self) -> bool {
+        let participants = &self.measurer.participants;
+        let untimed = self.jobs.iter().filter(|job| job.max_time.is_none());
+        let seconds: f64 = self.forecasts_of(untimed).map(|(_, seconds)| seconds).sum();
+        participants
+            .iter()
+            .all(|one| one.is_exhaustive() && one.record.kind == DeviceKind::Gpu)
+            && seconds > LEAST_SECONDS_FOR_LANES
     }
 
     fn has_users_tracer(&self) -> bool {
@@ -91,7 +119,14 @@ impl PreparedStudy {
     }
 
     fn forecasts(&self) -> impl Iterator<Item = (usize, f64)> {
-        self.jobs.iter().flat_map(|job| {
+        self.forecasts_of(self.jobs.iter())
+    }
+
+    fn forecasts_of<'a>(
+        &self,
+        jobs: impl Iterator<Item = &'a Job>,
+    ) -> impl Iterator<Item = (usize, f64)> {
+        jobs.flat_map(|job| {
             job.rows.iter().map(|planned| {
                 let participant = &self.measurer.participants[planned.participant];
                 (
@@ -109,8 +144,8 @@ impl PreparedStudy {
             "{} on {}: about {} and {:.1} GiB",
             counted(self.planned_rows().count() as u64, "row"),
             devices.map(|device| &device.name).join(" and "),
-            estimate::spoken(self.forecasts().map(|(_, seconds)| seconds).sum()),
-            estimate::bytes(&self.jobs) as f64 / f64::from(1 << 30),
+            spoken(self.forecasts().map(|(_, seconds)| seconds).sum()),
+            estimate::bytes(&self.jobs, &self.measurer) as f64 / f64::from(1 << 30),
         )
     }
 
@@ -119,7 +154,7 @@ impl PreparedStudy {
         for spec in &self.study.experiment.images {
             check_picture(&spec.axes, &spec.picture)?;
         }
-        memory::check(estimate::bytes(&self.jobs))
+        memory::check(estimate::bytes(&self.jobs, &self.measurer))
     }
 
     pub fn run(mut self, folder: &Path, style: &Style) -> Result<Results> {
@@ -158,10 +193,9 @@ impl PreparedStudy {
             ),
         });
 
-        let mut progress = Progress::new(self.forecasts(), listener);
-        for job in &self.jobs {
-            self.measurer.measure(job, &mut progress, Some(&writer))?;
-        }
+        let mut progress = RunProgress::new(self.forecasts(), listener);
+        self.measurer
+            .measure(&self.jobs, &mut progress, Some(&writer))?;
         drop(progress);
         writer.tidy()?;
         // Rows that were kept from a run that drifted are as doubtful as they were.
@@ -193,11 +227,12 @@ impl PreparedStudy {
 
     /// Measures a row again, to see whether the machine's speed changed during the run.
     fn drift(&mut self, first: &Row) -> Result<Option<Drift>> {
-        let mut silent = Progress::new(std::iter::empty(), &Listener::default());
+        let mut silent = RunProgress::new(std::iter::empty(), &Listener::default());
         for job in &mut self.jobs {
             job.rows.retain(|planned| planned.row.row == first.row);
             if !job.rows.is_empty() {
-                self.measurer.measure(job, &mut silent, None)?;
+                self.measurer
+                    .measure(std::slice::from_ref(job), &mut silent, None)?;
             }
         }
         let last = self.measurer.first_timed.take().unwrap_or_default();

@@ -53,6 +53,45 @@ fn meddler<F: FnMut(&mut [Hit]) -> Result<()>>(meddle: F) -> Meddler<F> {
 }
 
 #[test]
+fn lanes_change_no_count_and_no_worst_ray() {
+    let device = crate::vulkan::tests::test_device().name();
+    let study = || {
+        small()
+            .axis("device", &device)
+            .unwrap()
+            .axis("epsilon", "0,1e-7")
+            .unwrap()
+            .axis("rays", "edges,bounce")
+            .unwrap()
+    };
+    let folders = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let mut in_lanes = PreparedStudy::new(study()).unwrap();
+    (in_lanes.measurer.lanes, in_lanes.measurer.chunk_rays) = (3, 200);
+    let in_lanes = in_lanes
+        .run(folders[0].path(), &Default::default())
+        .unwrap();
+    assert_eq!(
+        counts(&in_lanes),
+        counts(&study().run(&folders[1]).unwrap())
+    );
+    for file in ["worst_rays.csv", "determinants.csv"] {
+        let [found, expected] = folders
+            .each_ref()
+            .map(|folder| std::fs::read_to_string(folder.path().join(file)).unwrap());
+        assert!(found == expected && found.lines().count() > 10, "{file}");
+    }
+}
+
+#[test]
+fn nothing_runs_beside_a_timed_row() {
+    for (is_timed, lanes) in [(false, 3), (true, 1)] {
+        let mut prepared = PreparedStudy::new(small().timing(is_timed)).unwrap();
+        prepared.measurer.lanes = 3;
+        assert_eq!(prepared.measurer.lanes_for(&prepared.jobs[0]).0, lanes);
+    }
+}
+
+#[test]
 fn chunks_change_no_count() {
     let folders = [(); 2].map(|()| tempfile::tempdir().unwrap());
     let mut chunked = PreparedStudy::new(small()).unwrap();

@@ -55,6 +55,18 @@ impl ComputeTracer {
         Ok(tracer)
     }
 
+    /// Another tracer on the same open device, with buffers of its own, if there is room for them.
+    pub fn double(&mut self) -> Result<Self> {
+        let context = self.workspace()?.context.clone();
+        Ok(Self {
+            workspace: Some(Workspace::new(context, Capacity::FULL)?),
+            ceiling: None,
+            scene: None,
+            tuning: self.tuning.clone(),
+            adapter: self.adapter.clone(),
+        })
+    }
+
     /// Lets go of the device until it is next used.
     pub fn close(&mut self) {
         self.ceiling = None;

@@ -71,7 +71,7 @@ impl Workspace {
         outcome
     }
 
-    fn new(context: Arc<Context>, capacity: Capacity) -> Result<Self> {
+    pub fn new(context: Arc<Context>, capacity: Capacity) -> Result<Self> {
         let hit_count = capacity.rays + capacity.partial_hits();
         Ok(Self {
             capacity,

@@ -113,11 +113,11 @@ fn only_the_hit_at_zero_is_excused() {
     };
     use Verdict::{Agree, FalseRejection};
     assert_eq!(
-        verdicts(chunk.judge(&hits, detail)),
+        verdicts(chunk.judge(&hits, detail, false)),
         [Agree, FalseRejection, FalseRejection]
     );
     assert_eq!(
-        verdicts(chunk.judge_excusing_origin(&hits, detail)),
+        verdicts(chunk.judge(&hits, detail, true)),
         [Agree, Agree, FalseRejection]
     );
 }

@@ -234,7 +234,7 @@ fn a_shadow_ends_exactly_with_its_interval() {
 }
 
 #[test]
-fn each_pair_that_takes_the_exact_step_is_counted_once() {
+fn each_pair_that_passes_the_filter_is_counted_once() {
     // 701 rays fill no workgroup. They pass through the middle of three triangles, and far from the rest.
     let layer = |z: f32, x: f32| [[x, 0.0, z], [x + 1.0, 0.0, z], [x, 1.0, z]];
     let positions =
@@ -260,4 +260,43 @@ fn each_pair_that_takes_the_exact_step_is_counted_once() {
             None
         );
     }
+}
+
+/// How many rays get another answer than on `cpu`, which gives every hit the exact step.
+fn differences_in_layers() -> usize {
+    use crate::base::random::{Purpose, Random};
+    let mut device = test_device();
+    let mut differences = 0;
+    // Small triangles that cross each other, from far apart to within a few ULPs. They overfill a queue.
+    for (seed, depth) in (0..).zip([1.0, 1e-3, 1e-5, 3e-7]) {
+        let mut random = Random::new(Purpose::Scene, seed, 0);
+        let mut corner = |[x, y]: [f32; 2]| [x, y, 1.0 + (depth * random.unit()) as f32];
+        let shape = [[-0.1, -0.1], [0.1, -0.09], [0.01, 0.1]];
+        let positions = Vec::from_iter((0..1200).flat_map(|_| shape.map(&mut corner)));
+        let triangles = Vec::from_iter(
+            (0..1200)
+                .map(|index| [0, 1 + index % 2, 2 - index % 2].map(|corner| 3 * index + corner)),
+        );
+        let scene = Scene::from_triangles(&positions, &triangles).unwrap();
+        let mut rays = rays(&scene, &["faces", "grazing"], 32);
+        let first = trace(&mut cpu(), &scene, &rays, &exact());
+        let beyond =
+            |(ray, hit): (&Ray, &Hit)| ray.within(hit.t().unwrap_or(0.0).next_up(), f32::MAX);
+        rays.extend(Vec::from_iter(rays.iter().zip(&first).map(beyond)));
+        for &cull in Cull::ALL {
+            let settings = Settings { cull, ..exact() };
+            let [found, expected] =
+                [&mut device, &mut cpu()].map(|device| trace(device, &scene, &rays, &settings));
+            let differs = |(a, b): &(&Hit, &Hit)| (a.primitive, a.t) != (b.primitive, b.t);
+            differences += found.iter().zip_eq(&expected).filter(differs).count();
+        }
+    }
+    differences
+}
+
+#[test]
+fn only_hidden_hits_are_spared_the_exact_step() {
+    assert_eq!(differences_in_layers(), 0);
+    let change = ["vec2(-error, error)", "vec2(0.0)"];
+    assert!(planting(change, differences_in_layers) > 0);
 }

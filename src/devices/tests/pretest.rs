@@ -136,3 +136,42 @@ fn the_pretest_of_baldwin_weber_loses_no_hit_on_a_needle() {
     let [_, lost] = planting(change, || found_and_lost(Arithmetic::Strict, Loop::Simple));
     assert!(lost > 10);
 }
+
+#[test]
+fn skipping_hopeless_pairs_changes_no_hit_not_even_a_false_one() {
+    let mut skipping = cpu();
+    skipping.skip_hopeless_pairs();
+    // With many tiles, most are skipped.
+    let large = [
+        ("icosphere", 1.0, 0.0),
+        ("icosphere", 7e14, 0.0),
+        ("room", 1.0, 0.0),
+        ("boxes", 1.0, 100.0),
+        ("slivers", 1.0, 0.0),
+    ]
+    .map(|(name, scale, offset)| {
+        let scene = placed(name, 1500, scale, offset);
+        // The course's test overflows before it finds a hit to leave from.
+        let last = if scale == 1.0 { "bounce" } else { "faces" };
+        let rays = rays(&scene, &["coplanar", "grazing", "random", last], 500);
+        (scene, rays)
+    });
+    for (scene, mut rays) in hard_cases().chain(large) {
+        // A single ray that is out of range would leave all of them to the plain loop.
+        let sorted = crate::tracer::cpu::SortedScene::of(&scene);
+        rays.retain(|ray| sorted.suits(ray));
+        assert!(rays.len() > 500);
+        for (kernel, query) in Kernel::built_in().cartesian_product(crate::Query::ALL) {
+            let settings = Settings {
+                kernel,
+                query: *query,
+                epsilon: 0.0,
+                ..Settings::default()
+            };
+            let [found, expected] =
+                [&mut skipping, &mut cpu()].map(|device| trace(device, &scene, &rays, &settings));
+            let bits = bytemuck::cast_slice::<Hit, u32>;
+            assert!(bits(&found) == bits(&expected), "{settings:?}");
+        }
+    }
+}

@@ -123,30 +123,26 @@ impl Scene {
         self.analytic.len() as u32
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn corners(&self, triangle: usize) -> [Vec3; 3] {
-        let [a, b, c] = self.triangles[triangle].indices;
-        [
-            self.positions[a as usize],
-            self.positions[b as usize],
-            self.positions[c as usize],
-        ]
+        corners_of(&self.positions, self.triangles[triangle])
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn wide_corners(&self, triangle: usize) -> [DVec3; 3] {
         let Some(positions) = &self.unrounded else {
             return widen(self.corners(triangle));
         };
-        let indices = self.triangles[triangle].indices;
-        indices.map(|index| positions[index as usize])
+        corners_of(positions, self.triangles[triangle])
     }
 
     /// A primitive as it is judged.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn primitive(&self, number: u32) -> Primitive {
-        self.wide_triangle(number)
-            .map_or_else(|| self.analytic[number as usize], Primitive::Triangle)
+        match self.wide_triangle(number) {
+            Some(corners) => Primitive::Triangle(corners),
+            None => self.analytic[number as usize],
+        }
     }
 
     /// The corners of a primitive as it is traced, if it is a triangle.
@@ -156,7 +152,7 @@ impl Scene {
     }
 
     /// The same as it is judged.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn wide_triangle(&self, primitive: u32) -> Option<[DVec3; 3]> {
         Some(self.wide_corners(primitive.checked_sub(self.first_triangle())? as usize))
     }
@@ -202,7 +198,18 @@ impl Scene {
     }
 }
 
-#[inline]
+/// It avoids `array::map`, which the compiler leaves as a call in the hottest loops.
+#[inline(always)]
+fn corners_of<T: Copy>(positions: &[T], triangle: Triangle) -> [T; 3] {
+    let [a, b, c] = triangle.indices;
+    [
+        positions[a as usize],
+        positions[b as usize],
+        positions[c as usize],
+    ]
+}
+
+#[inline(always)]
 pub fn widen([a, b, c]: [Vec3; 3]) -> [DVec3; 3] {
     [a.as_dvec3(), b.as_dvec3(), c.as_dvec3()]
 }

@@ -37,6 +37,7 @@ impl Bounded {
         self.0 < -self.1
     }
 
+    #[inline]
     pub fn over(self, divisor: Self) -> Option<Self> {
         let least = divisor.0.abs() - divisor.1;
         // Adding zero turns −0 into 0.
@@ -46,6 +47,7 @@ impl Bounded {
     }
 
     /// This distance as a crossing, if it is precise enough.
+    #[inline]
     pub fn crossing(self, triangle: Option<TriangleValues>) -> Option<Crossing> {
         let Self(t, t_error) = self;
         (t_error <= t.abs() * PRECISION).then_some(Crossing {
@@ -56,6 +58,7 @@ impl Bounded {
     }
 }
 
+#[inline]
 pub fn size(vector: DVec3) -> f64 {
     vector.abs().max_element()
 }
@@ -65,6 +68,7 @@ pub fn slack_for(error: f64) -> f64 {
     error * (8.0 / ROUNDING)
 }
 
+#[inline]
 pub fn in_interval(
     ray: &WideRay,
     t: Option<Bounded>,

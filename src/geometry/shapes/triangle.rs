@@ -23,7 +23,7 @@ impl Shape for [DVec3; 3] {
         None
     }
 
-    #[inline]
+    #[inline(always)]
     fn estimate(&self, ray: &WideRay, slack: f64, cull: Cull) -> Estimate {
         Products::of(ray, slack, *self).meet(ray, cull)
     }
@@ -136,7 +136,7 @@ struct Products {
 }
 
 impl Products {
-    #[inline]
+    #[inline(always)]
     fn of(ray: &WideRay, slack: f64, [a, b, c]: [DVec3; 3]) -> Self {
         let e1 = b - a;
         let e2 = c - a;
@@ -164,20 +164,20 @@ impl Products {
     }
 
     /// How many of the three weights are surely positive, and how many surely negative.
-    #[inline]
+    #[inline(always)]
     fn sure_signs(&self) -> [usize; 2] {
         let Self { det, u, v, .. } = *self;
         // The slack in ROUNDING covers the two subtractions.
         let w = Bounded(det.0 - u.0 - v.0, det.1 + u.1 + v.1);
-        let positive = [u, v, w].iter().filter(|weight| weight.positive()).count();
-        let negative = [u, v, w].iter().filter(|weight| weight.negative()).count();
-        [positive, negative]
+        let count =
+            |is: fn(Bounded) -> bool| usize::from(is(u)) + usize::from(is(v)) + usize::from(is(w));
+        [count(Bounded::positive), count(Bounded::negative)]
     }
 
-    #[inline]
+    #[inline(always)]
     fn meet(&self, ray: &WideRay, cull: Cull) -> Estimate {
         let [positive, negative] = self.sure_signs();
-        if negative > 0 && (positive > 0 || cull == Cull::Back) {
+        if (negative > 0) & ((positive > 0) | (cull == Cull::Back)) {
             Estimate::Miss
         } else if positive == 3 || negative == 3 {
             in_interval(ray, self.t.over(self.det), Some(self.values()))

@@ -127,13 +127,18 @@ fn a_tally_counts_across_chunks_and_ranks_the_worst() {
     let truth = stack();
     let rays = [ray(); 3];
     let mut tally = Tally::default();
-    let chunk = RayChunk::new(&truth, &rays[..], Query::Closest, Cull::None);
+    let mut chunk = RayChunk::new(&truth, &rays[..], Query::Closest, Cull::None);
     let three_ulps_off = 2.0 + 6.0 * f32::EPSILON;
     for hits in [
         [at(2, three_ulps_off), at(2, 2.0), at(2, 2.5)],
         [at(4, 3.0), Hit::MISS, at(3, 2.0)],
     ] {
-        tally.add(&chunk, &hits, &chunk.judge(&hits, Detail::Weights).unwrap());
+        tally.add(
+            &chunk,
+            &hits,
+            &chunk.judge(&hits, Detail::Weights, false).unwrap(),
+        );
+        chunk.first += 3;
     }
     let row = crate::Row::default().with_tally(&tally);
     assert_eq!(

@@ -127,7 +127,12 @@ fn a_culled_face_and_wrong_weights_are_faults_on_a_neighbour_too() {
 
     let from_below = [Ray::new([0.75, 0.75, -0.5], [0.0, 0.0, 1.0])];
     let culled = RayChunk::new(&truth, &from_below[..], Query::Closest, Cull::Back);
-    assert!(culled.judge(&[at(1, 0.5)], Detail::Distance).unwrap()[0].is_fault());
+    assert!(
+        culled
+            .judge(&[at(1, 0.5)], Detail::Distance, false)
+            .unwrap()[0]
+            .is_fault()
+    );
 }
 
 #[test]
@@ -135,7 +140,9 @@ fn a_shadow_without_a_blocker_is_rounding_only_beside_one() {
     let truth = square_over_floor();
     let rays = [-4.0, -40.0].map(|ulps| down(ulps * ULP, 0.5).within(0.0, 1.5));
     let chunk = RayChunk::new(&truth, &rays[..], Query::Shadow, Cull::None);
-    let judgements = chunk.judge(&[at(2, 0.0); 2], Detail::Boolean).unwrap();
+    let judgements = chunk
+        .judge(&[at(2, 0.0); 2], Detail::Boolean, false)
+        .unwrap();
     assert_margin(judgements[0], 4.0);
     assert!(judgements[1].is_fault());
 }
@@ -172,7 +179,7 @@ fn the_search_finds_a_way_past_wherever_random_trials_do() {
                 continue;
             };
             let chunk = RayChunk::new(&truth, vec![ray], Query::Closest, cull);
-            let margin = chunk.judge(&[Hit::MISS], Detail::Distance).unwrap()[0].margin_ulps;
+            let margin = chunk.judge(&[Hit::MISS], Detail::Distance, false).unwrap()[0].margin_ulps;
             excused += u32::from(margin.is_some());
 
             // No ray nearer than the margin may miss everything.

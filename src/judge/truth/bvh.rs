@@ -1,20 +1,25 @@
-//! A bounding volume hierarchy that never hides a triangle which the ray truly touches.
+//! A tree of boxes with eight children to a node, each another node or one triangle.
+//!
+//! The boxes are in f32, and a little too large. docs/proofs.md shows that a [`Walk`](super::walk::Walk)
+//! then hides no triangle which the ray truly touches.
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec3, Vec3A};
 use rayon::prelude::*;
 
-use super::WideRay;
 use super::oriented::OrientedBox;
 use crate::geometry::scene::Scene;
 
-const LEAF_TRIANGLES: usize = 3;
+pub const WIDTH: usize = 8;
+/// Each side of a box, and each ray's origin, moves outward by this share of its coordinate.
+pub const MARGIN: f64 = 1.0 / (1 << 21) as f64;
+
 const BINS: usize = 16;
-/// Below this depth nodes are halved by count, which bounds the recursion on any input.
-const MAX_AREA_SPLIT_DEPTH: u32 = 48;
+/// Below this depth a node's triangles are parted into eighths by their count.
+const MAX_AREA_SPLIT_DEPTH: usize = 16;
+/// So no input gives a tree more levels than this.
+pub const MAX_DEPTH: usize = MAX_AREA_SPLIT_DEPTH + u32::BITS.div_ceil(WIDTH.ilog2()) as usize;
 /// Smaller subtrees are not worth a task of their own.
-const PARALLEL_TRIANGLES: usize = 1 << 15;
-/// A slab distance has three roundings of 2^-53. Two of them differ by much less than this.
-const SLACK: f64 = 1.0 / (1u64 << 48) as f64;
+const PARALLEL_TRIANGLES: usize = 1 << 10;
 
 /// Triangles are tried in oriented boxes if a ray through their node meets this many of their own
 /// upright boxes on average, and if those have this many times the triangles' area.
@@ -25,332 +30,254 @@ fn half_area(DVec3 { x, y, z }: DVec3) -> f64 {
     x * y + y * z + z * x
 }
 
+/// Moves and scales the scene into [−1, 1]³, where no box test can overflow.
 #[derive(Clone, Copy)]
-struct NodeBounds([Vec3; 2]);
+pub struct TreeFrame {
+    /// The point of the scene's box that is nearest to 0, so that no coordinate grows or gets coarser.
+    pub zero: DVec3,
+    pub scale: f64,
+}
+
+impl TreeFrame {
+    fn around([low, high]: [DVec3; 2]) -> Self {
+        let zero = DVec3::ZERO.max(low).min(high);
+        let scale = (high - zero).max(zero - low).max_element().recip();
+        Self { zero, scale }
+    }
+
+    #[inline]
+    pub fn place(&self, point: DVec3) -> DVec3 {
+        (point - self.zero) * self.scale
+    }
+}
+
+#[derive(Clone, Copy)]
+struct NodeBounds([Vec3A; 2]);
 
 impl NodeBounds {
-    const EMPTY: Self = Self([Vec3::INFINITY, Vec3::NEG_INFINITY]);
-
-    /// Corners that f32 does not hold are rounded outward.
-    fn of([a, b, c]: [DVec3; 3]) -> Self {
-        let round_up = |value: f64| match value as f32 {
-            near if f64::from(near) < value => near.next_up().min(f32::MAX),
-            near => near,
-        };
-        let up = |corner: DVec3| Vec3::from(corner.to_array().map(round_up));
-        Self([-up(-a.min(b).min(c)), up(a.max(b).max(c))])
-    }
+    const EMPTY: Self = Self([Vec3A::INFINITY, Vec3A::NEG_INFINITY]);
 
     fn join(self, other: Self) -> Self {
         Self([self.0[0].min(other.0[0]), self.0[1].max(other.0[1])])
     }
 
-    fn centre(self) -> Vec3 {
-        self.0[0] * 0.5 + self.0[1] * 0.5
-    }
-
     fn half_area(self) -> f64 {
-        half_area(self.0[1].as_dvec3() - self.0[0].as_dvec3())
+        half_area((self.0[1] - self.0[0]).as_dvec3())
     }
 }
 
-struct BvhNode {
-    bounds: NodeBounds,
-    /// A leaf's first place in `order`, or how far after an inner node its second child is.
-    link: u32,
-    /// The low bits count a leaf's triangles, and are zero for an inner node, whose first child
-    /// follows it. The rest are the place of its oriented box, from 1. Two nodes fill a cache line.
-    packed: u32,
+/// Its 256 bytes are four cache lines. The first places hold its children, and the next its triangles.
+#[repr(C, align(64))]
+pub struct BvhNode {
+    /// For each axis, the low side of each place's box, and the high one.
+    pub sides: [[[f32; WIDTH]; 2]; 3],
+    pub triangles: [u32; WIDTH],
+    pub children: Box<[BvhNode]>,
+    /// A second, tighter box around the whole node, for the few that gain from one.
+    pub oriented: Option<Box<OrientedBox>>,
+    /// A bit for each place that holds something.
+    pub used: u32,
 }
 
 impl BvhNode {
-    const COUNT_BITS: u32 = LEAF_TRIANGLES.ilog2() + 1;
-
-    fn count(&self) -> usize {
-        (self.packed % (1 << Self::COUNT_BITS)) as usize
-    }
-
-    fn oriented(&self) -> Option<usize> {
-        ((self.packed >> Self::COUNT_BITS) as usize).checked_sub(1)
+    /// No coordinate of its triangles is larger than this.
+    #[inline(always)]
+    pub fn largest(&self, frame: &TreeFrame) -> f64 {
+        let sides = self.sides.as_flattened().as_flattened().iter();
+        let side = sides.fold(0f32, |most, side| most.max(side.abs()));
+        frame.zero.abs().max_element() + f64::from(side) / frame.scale
     }
 }
 
 pub struct Bvh {
-    nodes: Vec<BvhNode>,
-    order: Vec<u32>,
-    /// Second, tighter bounds for the few nodes that gain from them.
-    oriented: Vec<OrientedBox>,
+    pub frame: TreeFrame,
+    pub root: BvhNode,
+}
+
+#[derive(Clone, Copy)]
+struct BoxedTriangle {
+    corners: [Vec3; 2],
+    number: u32,
+    area: f32,
+}
+
+impl BoxedTriangle {
+    fn of(scene: &Scene, frame: &TreeFrame, number: u32) -> Self {
+        let corners = scene.wide_corners(number as usize);
+        let [a, b, c] = corners.map(|corner| frame.place(corner));
+        let [low, high] = [a.min(b).min(c), a.max(b).max(c)];
+        Self {
+            corners: [low - low.abs() * MARGIN, high + high.abs() * MARGIN].map(|at| at.as_vec3()),
+            number,
+            area: ((b - a).cross(c - a).length() / 2.0) as f32,
+        }
+    }
+
+    fn bounds(&self) -> NodeBounds {
+        NodeBounds([self.corners[0].into(), self.corners[1].into()])
+    }
+}
+
+/// Triangles that will share a place in a node.
+struct Group<'a> {
+    items: &'a mut [BoxedTriangle],
+    bounds: NodeBounds,
+}
+
+impl Bvh {
+    /// The tree of these triangles of the scene. Each must have some area.
+    pub fn build(scene: &Scene, triangles: Vec<u32>) -> Self {
+        let nothing = || [DVec3::INFINITY, DVec3::NEG_INFINITY];
+        let join = |a: [DVec3; 2], b: [DVec3; 2]| [a[0].min(b[0]), a[1].max(b[1])];
+        let corners = triangles
+            .par_iter()
+            .flat_map_iter(|&triangle| scene.wide_corners(triangle as usize));
+        let frame = TreeFrame::around(match triangles.is_empty() {
+            true => [DVec3::ZERO, DVec3::ONE],
+            false => corners.map(|at| [at; 2]).reduce(nothing, join),
+        });
+        let boxed = |triangle| BoxedTriangle::of(scene, &frame, triangle);
+        let mut items: Vec<_> = triangles.into_par_iter().map(boxed).collect();
+        let root = Group::of(&mut items).grow(scene, &frame, 0).0;
+        Self { frame, root }
+    }
 }
 
 /// What the triangles below a node add up to.
 #[derive(Clone, Copy, Default)]
 struct Contents {
-    count: usize,
     area: f64,
     half_area_of_boxes: f64,
 }
 
-type BoxedTriangle = (NodeBounds, u32);
-
-impl Bvh {
-    /// The tree of these triangles of the scene.
-    pub fn build(scene: &Scene, triangles: Vec<u32>) -> Self {
-        let boxed = |triangle: u32| {
-            (
-                NodeBounds::of(scene.wide_corners(triangle as usize)),
-                triangle,
-            )
-        };
-        let mut items: Vec<BoxedTriangle> = triangles.into_par_iter().map(boxed).collect();
-        let mut tree = Self {
-            nodes: Vec::new(),
-            order: Vec::new(),
-            oriented: Vec::new(),
-        };
-        if !items.is_empty() {
-            grow(&mut items, 0, 0, &mut tree.nodes);
-            tree.order = items.iter().map(|item| item.1).collect();
-            drop(items);
-            tree.orient(scene, 0, 0);
-        }
-        tree
+impl<'a> Group<'a> {
+    fn of(items: &'a mut [BoxedTriangle]) -> Self {
+        let boxes = items.iter().map(BoxedTriangle::bounds);
+        let bounds = boxes.fold(NodeBounds::EMPTY, NodeBounds::join);
+        Self { items, bounds }
     }
 
-    /// Gives oriented boxes to the subtree at `at`, whose triangles begin at place `first`.
-    fn orient(&mut self, scene: &Scene, at: usize, first: usize) -> Contents {
-        let node = &self.nodes[at];
-        let upright = node.bounds.half_area();
+    fn grow(self, scene: &Scene, frame: &TreeFrame, depth: usize) -> (BvhNode, Contents) {
+        let Self { items, bounds } = self;
+        let count = items.len();
+        let mut groups = Group { items, bounds }.into_places(depth < MAX_AREA_SPLIT_DEPTH);
+        groups.sort_by_key(|group| group.items.len() == 1);
+
+        let mut sides = [[[0.0; WIDTH]; 2]; 3];
+        let used = (1 << groups.len()) - 1;
+        let mut triangles = [0; WIDTH];
         let mut contents = Contents::default();
-        for &triangle in &self.order[first..][..node.count()] {
-            let [a, b, c] = scene.wide_corners(triangle as usize);
-            contents.count += 1;
-            contents.area += (b - a).cross(c - a).length() / 2.0;
-            contents.half_area_of_boxes += NodeBounds::of([a, b, c]).half_area();
-        }
-        if node.count() == 0 {
-            for child in [at + 1, at + node.link as usize] {
-                let below = self.orient(scene, child, first + contents.count);
-                contents.count += below.count;
-                contents.area += below.area;
-                contents.half_area_of_boxes += below.half_area_of_boxes;
+        for (place, group) in groups.iter().enumerate() {
+            for (axis, [low, high]) in sides.iter_mut().enumerate() {
+                [low[place], high[place]] = group.bounds.0.map(|corner| corner[axis]);
+            }
+            if let [triangle] = *group.items {
+                triangles[place] = triangle.number;
+                contents.area += f64::from(triangle.area);
+                contents.half_area_of_boxes += group.bounds.half_area();
             }
         }
-        if contents.half_area_of_boxes > (CROWDED * upright).max(HOLLOW * contents.area) {
-            let triangles = &self.order[first..][..contents.count];
-            let corners = |&triangle: &u32| scene.wide_corners(triangle as usize);
-            let model = corners(&triangles[triangles.len() / 2]);
-            let fitted = OrientedBox::around(triangles.iter().flat_map(corners), model);
-            if half_area(fitted.extent()) < upright / 2.0 {
-                self.oriented.push(fitted);
-                self.nodes[at].packed |= (self.oriented.len() as u32) << BvhNode::COUNT_BITS;
-            }
-        }
-        contents
-    }
-
-    /// Where the ray enters a node's bounds, or infinity if it does not before `limit`.
-    #[inline(never)] // Inlined into `descend`, it makes the truth slower.
-    fn entry(&self, node: &BvhNode, slabs: &Slabs, limit: f64) -> f64 {
-        self.padded_entry(node, slabs, limit, None)
-    }
-
-    #[inline(always)]
-    fn padded_entry(&self, node: &BvhNode, slabs: &Slabs, limit: f64, padding: Option<f64>) -> f64 {
-        let mut span = slabs.clip(node.bounds, limit, padding);
-        if let Some(place) = node.oriented().filter(|_| reaches(span[0], span[1])) {
-            span = self.oriented[place].clip(&slabs.ray, span, padding.unwrap_or(0.0));
-        }
-        if reaches(span[0], span[1]) {
-            span[0]
-        } else {
-            f64::INFINITY
-        }
-    }
-
-    /// Calls `test` on each triangle that the ray may touch before `limit`. It returns a new limit.
-    pub fn visit(&self, ray: &WideRay, limit: f64, test: &mut impl FnMut(u32) -> f64) {
-        let slabs = Slabs::new(ray);
-        if self
-            .nodes
-            .first()
-            .is_some_and(|root| reaches(self.entry(root, &slabs, limit), limit))
-        {
-            self.descend(0, &slabs, limit, test);
-        }
-    }
-
-    /// The triangles that may be within `radius` of the ray, given the largest coordinate of the
-    /// ray's origin and the triangle.
-    pub fn near(&self, ray: WideRay, radius: impl Fn(f64) -> f64) -> impl Iterator<Item = u32> {
-        let slabs = Slabs::new(&ray);
-        // Room for the deepest tree. Growing would take a lock, for which many threads queue.
-        let mut waiting = Vec::with_capacity((MAX_AREA_SPLIT_DEPTH + u32::BITS) as usize);
-        waiting.extend((!self.nodes.is_empty()).then_some(0));
-        let next_leaf = move || loop {
-            let at = waiting.pop()?;
-            let node = &self.nodes[at];
-            let [low, high] = node.bounds.0.map(|corner| corner.as_dvec3().abs());
-            let padding = radius(low.max(high).max(ray.origin.abs()).max_element());
-            if self.padded_entry(node, &slabs, ray.t_max, Some(padding)) < f64::INFINITY {
-                match node.count() {
-                    0 => waiting.extend([at + 1, at + node.link as usize]),
-                    count => return Some(&self.order[node.link as usize..][..count]),
-                }
-            }
+        groups.retain(|group| group.items.len() > 1);
+        let grow = |group: Group| group.grow(scene, frame, depth + 1);
+        let (children, below): (Vec<_>, Vec<_>) = match count < PARALLEL_TRIANGLES {
+            true => groups.into_iter().map(grow).unzip(),
+            false => groups.into_par_iter().map(grow).unzip(),
         };
-        std::iter::from_fn(next_leaf).flatten().copied()
+        for child in below {
+            contents.area += child.area;
+            contents.half_area_of_boxes += child.half_area_of_boxes;
+        }
+
+        let upright = bounds.half_area();
+        let gains = contents.half_area_of_boxes > (CROWDED * upright).max(HOLLOW * contents.area);
+        let corners = |item: &BoxedTriangle| scene.wide_corners(item.number as usize);
+        let fit =
+            || OrientedBox::around(items.iter().flat_map(corners), corners(&items[count / 2]));
+        let is_tight =
+            |fitted: &OrientedBox| half_area(fitted.extent() * frame.scale) < upright / 2.0;
+        let node = BvhNode {
+            sides,
+            triangles,
+            children: children.into(),
+            oriented: gains.then(fit).filter(is_tight).map(Box::new),
+            used,
+        };
+        (node, contents)
     }
 
-    fn descend(
-        &self,
-        at: usize,
-        slabs: &Slabs,
-        mut limit: f64,
-        test: &mut impl FnMut(u32) -> f64,
-    ) -> f64 {
-        let node = &self.nodes[at];
-        if node.count() > 0 {
-            let triangles = &self.order[node.link as usize..][..node.count()];
-            return triangles.iter().fold(limit, |_, &triangle| test(triangle));
-        }
-        let child = |at: usize| (self.entry(&self.nodes[at], slabs, limit), at);
-        let first = child(at + 1);
-        let second = child(at + node.link as usize);
-        for (entry, child) in if second.0 < first.0 {
-            [second, first]
-        } else {
-            [first, second]
-        } {
-            if reaches(entry, limit) {
-                limit = self.descend(child, slabs, limit, test);
+    /// Parts the group with the largest box, or else the most triangles, until a node is full.
+    fn into_places(self, by_area: bool) -> Vec<Self> {
+        let mut groups = Vec::with_capacity(WIDTH);
+        groups.push(self);
+        while groups.len() < WIDTH {
+            // A few triangles fill one node better than two, unless all of them fit in this one.
+            let free = WIDTH - groups.len();
+            let may_part = |count: usize| count > WIDTH || (2..=free + 1).contains(&count);
+            let size = |group: &Self| match by_area {
+                true => group.bounds.half_area(),
+                false => group.items.len() as f64,
+            };
+            let largest = (0..groups.len())
+                .filter(|&place| may_part(groups[place].items.len()))
+                .max_by(|&a, &b| size(&groups[a]).total_cmp(&size(&groups[b])));
+            let Some(group) = largest.map(|place| groups.swap_remove(place)) else {
+                break;
+            };
+            match group.items.len() {
+                ..=WIDTH => groups.extend(group.items.chunks_mut(1).map(Self::of)),
+                _ => groups.extend(group.split(by_area)),
             }
         }
-        limit
+        groups.retain(|group| !group.items.is_empty());
+        groups
     }
-}
 
-#[inline]
-fn reaches(entry: f64, exit: f64) -> bool {
-    entry <= exit + exit.abs() * SLACK
-}
+    /// Cuts across the longest axis of the centres: where the surface area heuristic says, or in half.
+    fn split(self, by_area: bool) -> [Self; 2] {
+        let items = self.items;
+        let centres = items.iter().map(BoxedTriangle::bounds);
+        let centres = centres.map(|NodeBounds([low, high])| NodeBounds([low + high; 2]));
+        let [low, high] = centres.fold(NodeBounds::EMPTY, NodeBounds::join).0;
+        let axis = (high - low).max_position();
+        let centre = |item: &BoxedTriangle| item.corners[0][axis] + item.corners[1][axis];
+        let (start, density) = (low[axis], BINS as f32 / (high - low)[axis]);
+        let bin =
+            |item: &BoxedTriangle| (((centre(item) - start) * density) as u8).min(BINS as u8 - 1);
 
-struct Slabs {
-    ray: WideRay,
-    inverse: DVec3,
-    /// For each axis, which of a box's two corners the ray meets first.
-    near: [usize; 3],
-}
-
-impl Slabs {
-    fn new(ray: &WideRay) -> Self {
-        let inverse = ray.direction.recip();
-        let near = inverse
-            .to_array()
-            .map(|component| usize::from(component < 0.0));
-        Self {
-            ray: *ray,
-            inverse,
-            near,
+        let mut below = [(NodeBounds::EMPTY, 0); BINS];
+        for item in items.iter() {
+            let (bounds, count) = &mut below[usize::from(bin(item))];
+            *bounds = bounds.join(item.bounds());
+            *count += 1;
         }
-    }
-
-    /// The part of the ray before `limit` that may be in the box, or within `padding` of it.
-    #[inline(always)]
-    fn clip(&self, bounds: NodeBounds, limit: f64, padding: Option<f64>) -> [f64; 2] {
-        let mut entry = self.ray.t_min;
-        let mut exit = limit;
-        for axis in 0..3 {
-            let reach = |side: usize| {
-                let to_side = f64::from(bounds.0[side][axis]) - self.ray.origin[axis];
-                padding.map_or(to_side, |padding| to_side + [-padding, padding][side])
-                    * self.inverse[axis]
-            };
-            // Not `array::map`, which the compiler leaves as a call in this hottest of loops.
-            let (near, far) = (reach(self.near[axis] & 1), reach(!self.near[axis] & 1));
-            // A ray that runs along a face gives 0 × ∞. These comparisons ignore that NaN.
-            entry = if near > entry { near } else { entry };
-            exit = if far < exit { far } else { exit };
+        let add = |a: (NodeBounds, usize), b: (NodeBounds, usize)| (a.0.join(b.0), a.1 + b.1);
+        let mut above = below;
+        for step in 1..BINS {
+            below[step] = add(below[step], below[step - 1]);
+            above[BINS - 1 - step] = add(above[BINS - 1 - step], above[BINS - step]);
         }
-        [entry, exit]
+        // A node costs a ray the same however full it is.
+        let cost = |(bounds, count): (NodeBounds, usize)| {
+            bounds.half_area() * count.div_ceil(WIDTH) as f64
+        };
+        let best = (1..BINS)
+            .filter(|&cut| by_area && below[cut - 1].1 > 0 && above[cut].1 > 0)
+            .map(|cut| (cost(below[cut - 1]) + cost(above[cut]), cut))
+            .min_by(|a, b| a.0.total_cmp(&b.0));
+        let Some((_, cut)) = best else {
+            let middle = items.len() / 2;
+            items.select_nth_unstable_by(middle, |a, b| centre(a).total_cmp(&centre(b)));
+            return <[_; 2]>::from(items.split_at_mut(middle)).map(Self::of);
+        };
+        // A branch here would be guessed wrongly half of the time.
+        let mut middle = 0;
+        for place in 0..items.len() {
+            let is_below = usize::from(bin(&items[place])) < cut;
+            items.swap(place, middle);
+            middle += usize::from(is_below);
+        }
+        let (left, right) = items.split_at_mut(middle);
+        [(left, below[cut - 1].0), (right, above[cut].0)]
+            .map(|(items, bounds)| Self { items, bounds })
     }
-}
-
-/// Appends the subtree of `items`, which begin at place `first` of the order.
-fn grow(items: &mut [BoxedTriangle], first: usize, depth: u32, nodes: &mut Vec<BvhNode>) {
-    let bounds = items
-        .iter()
-        .fold(NodeBounds::EMPTY, |all, item| all.join(item.0));
-    let at = nodes.len();
-    let count = items.len();
-    nodes.push(BvhNode {
-        bounds,
-        link: first as u32,
-        packed: count as u32,
-    });
-    if count <= LEAF_TRIANGLES {
-        return;
-    }
-    let middle = split(items, depth);
-    let (left, right) = items.split_at_mut(middle);
-    let second = if count < PARALLEL_TRIANGLES {
-        grow(left, first, depth + 1, nodes);
-        let second = nodes.len();
-        grow(right, first + middle, depth + 1, nodes);
-        second
-    } else {
-        let mut rest = Vec::new();
-        rayon::join(
-            || grow(left, first, depth + 1, nodes),
-            || grow(right, first + middle, depth + 1, &mut rest),
-        );
-        let second = nodes.len();
-        nodes.append(&mut rest);
-        second
-    };
-    nodes[at] = BvhNode {
-        bounds,
-        link: (second - at) as u32,
-        packed: 0,
-    };
-}
-
-/// Parts `items` along their longest axis, by the surface area heuristic, and returns the middle.
-fn split(items: &mut [BoxedTriangle], depth: u32) -> usize {
-    let centres = items.iter().map(|item| NodeBounds([item.0.centre(); 2]));
-    let [low, high] = centres
-        .fold(NodeBounds::EMPTY, NodeBounds::join)
-        .0
-        .map(|corner| corner.as_dvec3());
-    let axis = (high - low).max_position();
-    let density = BINS as f64 / (high - low)[axis];
-    let bin = |item: &BoxedTriangle| {
-        (((f64::from(item.0.centre()[axis]) - low[axis]) * density) as usize).min(BINS - 1)
-    };
-    let mut bins = [(NodeBounds::EMPTY, 0); BINS];
-    for item in items.iter() {
-        let (bounds, count) = &mut bins[bin(item)];
-        *bounds = bounds.join(item.0);
-        *count += 1;
-    }
-    let add = |a: (NodeBounds, usize), b: (NodeBounds, usize)| (a.0.join(b.0), a.1 + b.1);
-    let mut below = bins;
-    let mut above = bins;
-    for step in 1..BINS {
-        below[step] = add(below[step], below[step - 1]);
-        above[BINS - 1 - step] = add(above[BINS - 1 - step], above[BINS - step]);
-    }
-    let cost = |(bounds, count): (NodeBounds, usize)| bounds.half_area() * count as f64;
-    let cuts = below
-        .into_iter()
-        .zip(&above[1..])
-        .filter(|(left, right)| left.1 > 0 && right.1 > 0);
-    let best = cuts
-        .map(|(left, &right)| (cost(left) + cost(right), left.1))
-        .min_by(|a, b| a.0.total_cmp(&b.0))
-        .filter(|_| depth < MAX_AREA_SPLIT_DEPTH);
-    let middle = best.map_or(items.len() / 2, |(_, count)| count);
-    items.select_nth_unstable_by(middle, |a, b| {
-        a.0.centre()[axis].total_cmp(&b.0.centre()[axis])
-    });
-    middle
 }

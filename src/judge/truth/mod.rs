@@ -5,12 +5,13 @@
 
 mod bvh;
 mod copies;
-
 mod oriented;
 mod surface_point;
+mod walk;
 
 use std::cmp::Ordering;
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use glam::DVec3;
 use rayon::prelude::*;
@@ -18,6 +19,7 @@ use rayon::prelude::*;
 use self::bvh::Bvh;
 use self::copies::{DistinctTriangles, distinct_triangles, plainly_coplanar};
 pub use self::surface_point::{OnwardRay, SurfacePoint};
+use self::walk::Walk;
 use crate::base::words::Cull;
 use crate::geometry::ray::{Hit, Ray, WideRay};
 use crate::geometry::scene::Scene;
@@ -41,12 +43,13 @@ impl TrueHit {
     }
 }
 
-/// The exact answers for one scene.
+/// The exact answers for one scene. Cloning shares them.
+#[derive(Clone)]
 pub struct Truth {
     scene: Scene,
-    bvh: Bvh,
+    bvh: Arc<Bvh>,
     /// How many equal triangles one in the tree stands for, besides itself.
-    copies: HashMap<u32, usize>,
+    copies: Arc<HashMap<u32, usize>>,
 }
 
 impl Truth {
@@ -55,8 +58,8 @@ impl Truth {
         let DistinctTriangles { kept, copies } = distinct_triangles(scene);
         Self {
             scene: scene.clone(),
-            bvh: Bvh::build(scene, kept),
-            copies,
+            bvh: Bvh::build(scene, kept).into(),
+            copies: copies.into(),
         }
     }
 
@@ -88,40 +91,41 @@ impl Truth {
 
     /// In an exact tie, the primitive with the highest number.
     pub(crate) fn closest(&self, ray: impl Into<WideRay>, cull: Cull) -> Option<TrueHit> {
-        let ray = ray.into();
+        self.closest_of(&ray.into(), cull)
+    }
+
+    fn closest_of(&self, &ray: &WideRay, cull: Cull) -> Option<TrueHit> {
         let mut best: Option<TrueHit> = None;
-        let mut consider = |primitive: u32| {
-            if let Some(hit) = self.meet(&ray, primitive, cull) {
-                let wins = |best: &TrueHit| {
-                    self.order(&ray, &hit, best)
+        let first = self.scene.first_triangle();
+        let mut analytic = 0..first;
+        let mut walk = Walk::new(&self.bvh, ray, |_| 0.0);
+        while let Some(primitive) = analytic.next().or_else(
+            #[inline(always)]
+            || Some(first + walk.next()?),
+        ) {
+            let wins = |hit: &TrueHit| {
+                best.as_ref().is_none_or(|best| {
+                    self.order(&ray, hit, best)
                         .then(best.primitive.cmp(&primitive))
                         .is_lt()
-                };
-                if best.as_ref().is_none_or(wins) {
-                    best = Some(hit);
-                }
+                })
+            };
+            if let Some(hit) = self.meet(&ray, primitive, cull).filter(wins) {
+                walk.end_at(hit.at.t + hit.at.t_error);
+                best = Some(hit);
             }
-            best.map_or(ray.t_max, |best| best.at.t + best.at.t_error)
-        };
-        let first = self.scene.first_triangle();
-        let limit = (0..first).fold(ray.t_max, |_, primitive| consider(primitive));
-        self.bvh
-            .visit(&ray, limit, &mut |triangle| consider(first + triangle));
+        }
         best
     }
 
     /// How many triangles the ray crosses.
     pub(crate) fn crossings(&self, ray: &Ray) -> usize {
         let ray = WideRay::from(ray);
-        let mut count = 0;
-        self.bvh.visit(&ray, ray.t_max, &mut |triangle| {
-            let primitive = self.scene.first_triangle() + triangle;
-            if self.meet(&ray, primitive, Cull::None).is_some() {
-                count += 1 + self.copies.get(&triangle).unwrap_or(&0);
-            }
-            ray.t_max
-        });
-        count
+        let first = self.scene.first_triangle();
+        Walk::new(&self.bvh, ray, |_| 0.0)
+            .filter(|triangle| self.is_hit(ray, first + triangle, Cull::None))
+            .map(|triangle| 1 + self.copies.get(&triangle).unwrap_or(&0))
+            .sum()
     }
 
     /// Every primitive that may be near the ray. `radius` says how near, given the largest
@@ -132,11 +136,7 @@ impl Truth {
         radius: impl Fn(f64) -> f64,
     ) -> impl Iterator<Item = u32> {
         let first = self.scene.first_triangle();
-        (0..first).chain(
-            self.bvh
-                .near(ray, radius)
-                .map(move |triangle| first + triangle),
-        )
+        (0..first).chain(Walk::new(&self.bvh, ray, radius).map(move |triangle| first + triangle))
     }
 
     /// Whether the ray hits this primitive, even if another is nearer.
@@ -211,7 +211,7 @@ impl Truth {
             / ray.direction.length()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn meet(&self, ray: &WideRay, number: u32, cull: Cull) -> Option<TrueHit> {
         // A triangle's code is inlined, since the truth spends most of its time there.
         let at = match self.scene.wide_triangle(number) {
@@ -241,7 +241,7 @@ impl Truth {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn first_crossing(ray: &WideRay, shape: &(impl Shape + ?Sized), cull: Cull) -> Option<Crossing> {
     let estimate = match shape.estimate(ray, 0.0, cull) {
         Estimate::Unsure => shape.estimate_from_surface(ray, cull),

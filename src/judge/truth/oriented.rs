@@ -8,6 +8,9 @@ use super::WideRay;
 /// the ray, or a side of the box, along an axis by under 8 × 2^-53 of that; this is 128 × 2^-53.
 const ROUNDING: f64 = 1.0 / (1u64 << 46) as f64;
 
+/// A distance to a side has three roundings of 2^-53. Two of them differ by much less than this.
+const SLACK: f64 = 1.0 / (1u64 << 48) as f64;
+
 /// The points whose product with each axis is between `low` and `high`. Nothing relies on the axes
 /// being exactly at right angles, or exactly of length 1.
 pub struct OrientedBox {
@@ -59,9 +62,10 @@ impl OrientedBox {
         self.axes.map(|axis| axis.as_dvec3().dot(vector)).into()
     }
 
-    /// The part of an interval of the ray that may be in the box, or within `padding` of it.
-    #[inline]
-    pub fn clip(&self, ray: &WideRay, [mut entry, mut exit]: [f64; 2], padding: f64) -> [f64; 2] {
+    /// Whether the ray may come within `padding` of the box.
+    #[inline(never)] // Few nodes have one.
+    pub fn meets(&self, ray: &WideRay, padding: f64) -> bool {
+        let [mut entry, mut exit] = [ray.t_min, ray.t_max];
         let origin = self.turn(ray.origin);
         let inverse = self.turn(ray.direction).recip();
         let margin = ROUNDING * size(ray.origin) + padding;
@@ -76,6 +80,6 @@ impl OrientedBox {
             entry = if near > entry { near } else { entry };
             exit = if far < exit { far } else { exit };
         }
-        [entry, exit]
+        entry <= exit + exit.abs() * SLACK
     }
 }

@@ -194,14 +194,10 @@ fn tube(segments: u32, scale: f32, offset: f32) -> Scene {
 }
 
 fn tests_per_ray(truth: &Truth, rays: &[Ray]) -> usize {
-    let mut tests = 0;
-    for ray in rays {
-        truth.bvh.visit(&ray.into(), ray.t_max.into(), &mut |_| {
-            tests += 1;
-            ray.t_max.into()
-        });
-    }
-    tests / rays.len()
+    let tests = rays
+        .iter()
+        .map(|ray| truth.near(ray.into(), |_| 0.0).count());
+    tests.sum::<usize>() / rays.len()
 }
 
 #[test]
@@ -248,4 +244,76 @@ fn equal_triangles_cost_one_test_and_the_last_wins() {
         (tests_per_ray(&truth, &rays), truth.crossings(&rays[0])),
         (2, 90)
     );
+}
+
+/// Fails unless the tree gives every triangle that the ray hits, and gives their number.
+fn hits_in_tree(truth: &Truth, ray: &Ray) -> usize {
+    let all = 0..truth.scene().primitive_count();
+    let hits = Vec::from_iter(all.filter(|&triangle| truth.is_hit(ray, triangle, Cull::None)));
+    let near = Vec::from_iter(truth.near(ray.into(), |_| 0.0));
+    assert!(hits.iter().all(|hit| near.contains(hit)), "{ray:?}");
+    hits.len()
+}
+
+#[test]
+fn boxes_in_f32_hide_nothing_from_any_distance_at_any_scale() {
+    for (name, scale, offset) in [
+        ("boxes", 1.0, 0.0),
+        ("boxes", 0.3, 777.7),
+        ("boxes", 1e-42, 0.0),
+        ("boxes", 1e36, 0.0),
+        ("icosphere", 1e-3, -5.0),
+        ("icosphere", 1e-30, 0.0),
+    ] {
+        let truth = Truth::new(&crate::geometry::scene::tests::placed(
+            name, 80, scale, offset,
+        ));
+        let scene = truth.scene();
+        let mut hits = 0;
+        // A vertex lies on the sides of boxes, and these rays meet it exactly.
+        for (index, &vertex) in (0..).zip(scene.positions.iter()) {
+            let far = 10f32.powi(index % 38);
+            let along = |axis: usize| {
+                let mut origin = vertex;
+                origin[axis] = far;
+                Ray::new(origin.into(), (Vec3::AXES[axis] * -far).into())
+            };
+            let tiny = Vec3::new(1.0, f32::from_bits(1), -0.0);
+            let mut rays = vec![along(0), along(1), along(2)];
+            rays.push(Ray::new(vertex.into(), tiny.into()).within(0.0, 0.0));
+            let to_vertex = Ray::new([0.0; 3], vertex.into()).within(1.0, 1.0);
+            let from_far = Ray::new((vertex * 2f32.powi(index % 60)).into(), (-vertex).into());
+            rays.extend([to_vertex, from_far]);
+            let usable = rays.iter().filter(|ray| ray.is_usable());
+            hits += usable.map(|ray| hits_in_tree(&truth, ray)).sum::<usize>();
+        }
+        assert!(hits > 10 * scene.positions.len(), "{name} at {scale}");
+    }
+}
+
+#[test]
+fn no_scene_makes_a_tree_too_deep_for_its_stack() {
+    fn levels(node: &bvh::BvhNode) -> usize {
+        1 + node.children.iter().map(levels).max().unwrap_or(0)
+    }
+    // Each is a little larger than the last, so a cut by area takes off only a few, and one ray meets all.
+    let corners = |index: i32| {
+        let size = 1.02f32.powi(index - 4000);
+        [
+            [size, -size, -size],
+            [size, 3.0 * size, -size],
+            [size, -size, 3.0 * size],
+        ]
+    };
+    let positions = Vec::from_iter((0..8000).flat_map(corners));
+    let triangles = Vec::from_iter((0..8000).map(|index| [0, 1, 2].map(|at| 3 * index + at)));
+    let truth = Truth::new(&Scene::from_triangles(&positions, &triangles).unwrap());
+    assert!((17..=bvh::MAX_DEPTH).contains(&levels(&truth.bvh.root)));
+    for (ray, first) in [
+        (Ray::new([0.0; 3], [1.0, 0.0, 0.0]), 0),
+        (Ray::new([1e36, 0.0, 0.0], [-1.0, 0.0, 0.0]), 7999),
+    ] {
+        assert_eq!(truth.crossings(&ray), 8000);
+        assert_eq!(truth.closest(&ray, Cull::None).unwrap().primitive, first);
+    }
 }

@@ -135,7 +135,7 @@ fn slots(rows: &[&Row]) -> Option<String> {
     ))
 }
 
-/// How often the `exact` kernel needed its slow step.
+/// How many pairs the filter of the `exact` kernel could not reject.
 fn exact_steps(measured: &MeasuredRows, conditions: &Conditions) -> Option<String> {
     let row = highest(&measured.rows, EXACT_SHARE)?;
     let most = EXACT_SHARE.number(row)?;
@@ -143,7 +143,7 @@ fn exact_steps(measured: &MeasuredRows, conditions: &Conditions) -> Option<Strin
     let least = shares.fold(most, f64::min);
     let [least, most] = [least, most].map(|share| Typed.percent(share));
     let aside = conditions.aside(row, &[KERNEL]);
-    let lead = "The exact kernel needs its exact step for";
+    let lead = "The exact kernel's filter lets through";
     Some(match least == most {
         true => format!("{lead} {most} of all pairs{aside}."),
         false => format!("{lead} at least {least} of all pairs, and at most {most}{aside}."),

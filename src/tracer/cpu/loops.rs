@@ -1,5 +1,7 @@
 //! The loops that the CPU can run. Rays are shared among the cores; triangles among vector lanes.
 
+use std::ops::Range;
+
 use bytemuck::Pod;
 use glam::Vec3;
 use rayon::prelude::*;
@@ -17,14 +19,14 @@ use crate::tracer::loops::Traversal;
 use crate::tracer::reducer::Reduction;
 
 /// Triangles filtered at a time: one for each bit of a mask.
-const TILE: usize = 64;
+pub const TILE: usize = 64;
 /// The most f32 values in a prepared record.
 const RECORD_WORDS: usize = 12;
 /// A task prepares every triangle once, so it takes enough rays to hide that, if there are so many.
 const TASK_RAYS: std::ops::RangeInclusive<usize> = 16..=1024;
 
 /// One ray on its way through the scene.
-struct Search<K: Twin> {
+pub struct Search<K: Twin> {
     found: Reduction,
     setup: K::Setup,
     exact_steps: u64,
@@ -32,7 +34,7 @@ struct Search<K: Twin> {
 }
 
 impl<K: Twin> Search<K> {
-    fn new(ray: &Ray, settings: &Settings) -> Self {
+    fn before_any(ray: &Ray, settings: &Settings) -> Self {
         Self {
             found: Reduction::begin(ray, settings.query),
             setup: K::set_up(ray, settings.epsilon),
@@ -54,27 +56,52 @@ impl<K: Twin> Search<K> {
         }
     }
 
-    /// The spheres and planes, which come before the triangles in every loop.
-    fn visit_analytic(&mut self, scene: &Scene) {
+    /// It has met the spheres and planes, which come before the triangles in every loop.
+    pub fn new(ray: &Ray, scene: &Scene, settings: &Settings) -> Self {
+        let mut search = Self::before_any(ray, settings);
         for (number, primitive) in (0..).zip(&scene.analytic) {
-            if !self.found.is_done() {
+            if !search.found.is_done() {
                 let mut x = TestValues::default();
-                let outcome = test_analytic(primitive, &self.found.ray, &mut x);
-                self.record(number, outcome, x);
+                let outcome = test_analytic(primitive, &search.found.ray, &mut x);
+                search.record(number, outcome, x);
             }
         }
+        search
     }
 
-    /// The course's loop over the triangles.
-    fn visit_each(&mut self, scene: &Scene) {
-        for (number, triangle) in (scene.first_triangle()..).zip(0..scene.triangles.len()) {
+    pub fn ray(&self) -> &Ray {
+        &self.found.ray
+    }
+
+    #[inline(always)]
+    pub fn accepts(&self, record: &K) -> bool {
+        let x = &mut TestValues::default();
+        record
+            .test(&self.setup, &self.found.ray, self.cull, x)
+            .is_ok()
+    }
+
+    /// The course's loop.
+    pub fn visit_triangles(&mut self, scene: &Scene, triangles: Range<usize>) {
+        if self.found.is_done() {
+            return;
+        }
+        for triangle in triangles {
             let mut x = TestValues::default();
             let outcome = self.test(scene.corners(triangle), &mut x);
-            self.record(number, outcome, x);
+            self.record(scene.first_triangle() + triangle as u32, outcome, x);
             if outcome.is_ok() && self.found.is_done() {
                 return;
             }
         }
+    }
+
+    /// Writes their answers, and gives the number of pairs that took an exact step.
+    pub fn finish(searches: &[Self], hits: &mut [Hit]) -> u64 {
+        for (hit, search) in hits.iter_mut().zip(searches) {
+            *hit = search.found.answer;
+        }
+        searches.iter().map(|search| search.exact_steps).sum()
     }
 
     /// Tests, in rising order, the records whose bits are set.
@@ -93,10 +120,18 @@ impl<K: Twin> Search<K> {
 
 /// A tile's records with each field in an array of its own, as vector instructions want them.
 #[repr(align(64))]
-struct TileColumns([[f32; TILE]; RECORD_WORDS]);
+pub struct TileColumns([[f32; TILE]; RECORD_WORDS]);
 
 impl TileColumns {
     const EMPTY: Self = Self([[0.0; TILE]; RECORD_WORDS]);
+
+    pub fn of<T: Pod>(records: impl IntoIterator<Item = T>) -> Self {
+        let mut columns = Self::EMPTY;
+        for (lane, record) in records.into_iter().enumerate() {
+            columns.set(lane, record);
+        }
+        columns
+    }
 
     #[inline(always)]
     fn set<T: Pod>(&mut self, lane: usize, record: T) {
@@ -124,7 +159,7 @@ impl TileColumns {
 
     /// A bit for each record that `passes`. The compiler turns this loop into vector instructions.
     #[inline(always)]
-    fn filter<T: Pod>(&self, passes: impl Fn(&T) -> bool) -> u64 {
+    pub fn filter<T: Pod>(&self, passes: impl Fn(&T) -> bool) -> u64 {
         let mut flags = [0u8; TILE];
         for (lane, flag) in flags.iter_mut().enumerate() {
             *flag = u8::from(passes(&self.get(lane)));
@@ -206,28 +241,22 @@ pub fn trace<K: Twin>(
     rays.par_chunks(task)
         .zip(hits.par_chunks_mut(task))
         .map(|(rays, hits)| {
-            let mut searches: Vec<Search<K>> =
-                rays.iter().map(|ray| Search::new(ray, settings)).collect();
-            for search in &mut searches {
-                search.visit_analytic(scene);
-                if simple && !search.found.is_done() {
-                    search.visit_each(scene);
+            let mut searches: Vec<Search<K>> = rays
+                .iter()
+                .map(|ray| Search::new(ray, scene, settings))
+                .collect();
+            if simple {
+                for search in &mut searches {
+                    search.visit_triangles(scene, 0..scene.triangles.len());
                 }
-            }
-            if !simple {
+            } else {
                 pulp::Arch::new().dispatch(Tiles {
                     scene,
                     frame,
                     searches: &mut searches,
                 });
             }
-            hits.iter_mut()
-                .zip(&searches)
-                .for_each(|(hit, search)| *hit = search.found.answer);
-            searches
-                .iter()
-                .map(|search| search.exact_steps)
-                .sum::<u64>()
+            Search::finish(&searches, hits)
         })
         .sum()
 }
@@ -239,7 +268,7 @@ pub fn diagnose<K: Twin>(
 ) -> Diagnosis {
     let mut x = TestValues::from_bits([UNREACHED; 4]);
     let outcome = match scene.triangle(*primitive) {
-        Some(corners) => Search::<K>::new(ray, settings).test(corners, &mut x),
+        Some(corners) => Search::<K>::before_any(ray, settings).test(corners, &mut x),
         None => test_analytic(&scene.analytic[*primitive as usize], ray, &mut x),
     };
     x.diagnosis(outcome)

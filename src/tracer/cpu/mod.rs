@@ -3,11 +3,13 @@
 mod loops;
 mod record;
 mod screen;
+mod sorted;
 mod tracer;
 mod twin;
 
 pub use self::record::{hit_record, hit_records};
 pub use self::screen::Frame;
+pub use self::sorted::SortedScene;
 pub use self::tracer::{CPU, CpuTracer};
 pub use self::twin::{Twin, UNREACHED};
 use super::diagnosis::Diagnosis;
@@ -23,6 +25,7 @@ type TraceRoutine = fn(&Scene, &[Ray], Traversal, &Settings, &mut [Hit]) -> u64;
 #[derive(Debug)]
 pub struct CpuRoutines {
     pub trace: TraceRoutine,
+    trace_sorted: fn(&Scene, &SortedScene, &[Ray], &Settings, &mut [Hit]) -> u64,
     pub diagnose: fn(&Scene, &(Ray, u32), &Settings) -> Diagnosis,
 }
 
@@ -30,6 +33,7 @@ impl CpuRoutines {
     pub const fn of<K: Twin>() -> Self {
         Self {
             trace: loops::trace::<K>,
+            trace_sorted: sorted::trace::<K>,
             diagnose: loops::diagnose::<K>,
         }
     }

@@ -41,7 +41,7 @@ impl Frame {
     }
 
     #[inline(always)]
-    fn apply(&self, point: Vec3) -> Vec3 {
+    pub fn apply(&self, point: Vec3) -> Vec3 {
         (point - self.centre) * self.scale
     }
 }
@@ -50,8 +50,8 @@ impl Frame {
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Bound {
-    centre: Vec3,
-    squared_radius: f32,
+    pub centre: Vec3,
+    pub squared_radius: f32,
 }
 
 impl Bound {
@@ -62,7 +62,11 @@ impl Bound {
         let c = frame.apply(c);
         let centre = (a.min(b).min(c) + a.max(b).max(c)) * 0.5;
         let squared = |corner: Vec3| corner.distance_squared(centre);
-        let radius = squared(a).max(squared(b)).max(squared(c)).sqrt();
+        Self::with_margin(centre, squared(a).max(squared(b)).max(squared(c)).sqrt())
+    }
+
+    #[inline(always)]
+    pub fn with_margin(centre: Vec3, radius: f32) -> Self {
         let radius = radius * RELATIVE_MARGIN + ABSOLUTE_MARGIN;
         Self {
             centre,
@@ -72,10 +76,12 @@ impl Bound {
 }
 
 /// Two axes across a ray, and where the frame's origin is on each.
-#[derive(Clone, Copy, Default)]
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub struct Sight {
-    across: (Vec3, f32),
-    up: (Vec3, f32),
+    across: Vec3,
+    up: Vec3,
+    zero: [f32; 2],
 }
 
 impl Sight {
@@ -97,8 +103,9 @@ impl Sight {
         let across = across * (NEAR / far.max(NEAR));
         let up = forward.cross(across);
         Self {
-            across: (across, -across.dot(origin)),
-            up: (up, -up.dot(origin)),
+            across,
+            up,
+            zero: [-across.dot(origin), -up.dot(origin)],
         }
     }
 
@@ -111,8 +118,9 @@ impl Sight {
         }: &Bound,
     ) -> bool {
         let Self {
-            across: (across, x),
-            up: (up, y),
+            across,
+            up,
+            zero: [x, y],
         } = self;
         let x = (x + across.x * centre.x) + across.y * centre.y;
         let y = ((y + up.x * centre.x) + up.y * centre.y) + up.z * centre.z;

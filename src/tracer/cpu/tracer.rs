@@ -1,7 +1,10 @@
 //! The CPU's loops as a [`Tracer`].
 
+use std::sync::OnceLock;
+
 use rayon::prelude::*;
 
+use super::SortedScene;
 use crate::base::{Error, Result};
 use crate::geometry::ray::{Hit, Ray};
 use crate::geometry::scene::Scene;
@@ -9,6 +12,7 @@ use crate::tracer::diagnosis::Diagnosis;
 use crate::tracer::interface::{
     Settings, Timing, Tracer, check_one_hit_each, check_pairs, not_prepared,
 };
+use crate::tracer::loops::Traversal;
 
 pub const CPU: &str = "cpu";
 
@@ -17,6 +21,9 @@ pub const CPU: &str = "cpu";
 #[derive(Default)]
 pub struct CpuTracer {
     scene: Option<Scene>,
+    /// Whether `tuned` may skip pairs that its kernel cannot accept. The hits stay the same, but the time means nothing.
+    pub(crate) skips_pairs: bool,
+    sorted: OnceLock<SortedScene>,
 }
 
 impl CpuTracer {
@@ -32,6 +39,7 @@ impl Tracer for CpuTracer {
 
     fn prepare(&mut self, scene: &Scene) -> Result<()> {
         self.scene = Some(scene.clone());
+        self.sorted.take();
         Ok(())
     }
 
@@ -44,9 +52,17 @@ impl Tracer for CpuTracer {
         let traversal = schedule.description().on_cpu.ok_or_else(|| {
             Error::Unsupported(format!("the `{schedule}` loop needs a Vulkan device"))
         })?;
+        let may_skip = self.skips_pairs
+            && traversal == Traversal::PretestedTiles
+            && settings.kernel.errs_by_size();
+        let sorted = may_skip.then(|| self.sorted.get_or_init(|| SortedScene::of(scene)));
         let mut steps = 0;
-        let timing =
-            Timing::of(|| steps = (routines.trace)(scene, rays, traversal, settings, hits));
+        let timing = Timing::of(|| {
+            steps = match sorted.filter(|sorted| rays.iter().all(|ray| sorted.suits(ray))) {
+                Some(sorted) => (routines.trace_sorted)(scene, sorted, rays, settings, hits),
+                None => (routines.trace)(scene, rays, traversal, settings, hits),
+            };
+        });
         Ok(Timing {
             exact_steps: settings.kernel.is_exact().then_some(steps),
             ..timing

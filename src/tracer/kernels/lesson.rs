@@ -1,8 +1,8 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use super::BuiltIn;
 use super::pretest::Pretest;
+use super::{BuiltIn, ThresholdFactor};
 use crate::base::words::{Cause, KernelName};
 use crate::geometry::ray::Ray;
 use crate::geometry::shapes::tested::{TestOutcome, TestValues, check_distance, finite, reject_if};
@@ -13,7 +13,7 @@ pub const KERNEL: BuiltIn = BuiltIn {
     glsl: include_str!("../../../shaders/kernels/lesson.glsl"),
     pretest: Pretest::USUAL,
     twin: CpuRoutines::of::<Lesson>(),
-    threshold: Some(|_, _, _| 1.0),
+    threshold: Some(ThresholdFactor::One),
     needs_f64: false,
 };
 

@@ -1,8 +1,8 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec3};
 
-use super::BuiltIn;
 use super::pretest::Pretest;
+use super::{BuiltIn, ThresholdFactor};
 use crate::base::words::{Cause, KernelName};
 use crate::geometry::ray::Ray;
 use crate::geometry::scene::widen;
@@ -14,7 +14,7 @@ pub const KERNEL: BuiltIn = BuiltIn {
     glsl: include_str!("../../../shaders/kernels/lesson_f64.glsl"),
     pretest: Pretest::WIDE_RANGE,
     twin: CpuRoutines::of::<LessonF64>(),
-    threshold: Some(|_, _, _| 1.0),
+    threshold: Some(ThresholdFactor::One),
     needs_f64: true,
 };
 

@@ -39,8 +39,22 @@ pub const BUILT_IN: &[&BuiltIn] = &[
     &exact::KERNEL,
 ];
 
-/// The factor that turns epsilon into the least |det| accepted, from a direction and two edges.
-pub type ThresholdFactor = fn(DVec3, DVec3, DVec3) -> f64;
+/// What turns epsilon into the least |det| accepted.
+#[derive(Debug, Clone, Copy)]
+pub enum ThresholdFactor {
+    One,
+    Lengths,
+}
+
+impl ThresholdFactor {
+    /// `vectors` gives the direction and the two edges, and is called only if they matter.
+    pub fn of(self, vectors: impl FnOnce() -> [DVec3; 3]) -> f64 {
+        match self {
+            Self::One => 1.0,
+            Self::Lengths => vectors().map(DVec3::length).iter().product(),
+        }
+    }
+}
 
 #[derive(Debug)]
 pub struct BuiltIn {
@@ -157,6 +171,10 @@ impl Kernel {
             KernelSource::BuiltIn(kernel) => kernel.name.to_string(),
             KernelSource::User(user) => user.path().display().to_string(),
         }
+    }
+
+    pub(crate) fn errs_by_size(&self) -> bool {
+        matches!(&self.0, KernelSource::BuiltIn(kernel) if kernel.pretest.errs_by_size)
     }
 
     /// Whether it has an exact step, whose uses a trace counts.

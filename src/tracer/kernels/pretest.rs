@@ -10,6 +10,8 @@ pub struct Pretest {
     range: i32,
     /// The margin is never smaller than for a triangle of 2 to this power of the scene's size.
     least_edge: i32,
+    /// Whether the kernel's errors shrink with the triangle, and are no larger than those of the course's test.
+    pub errs_by_size: bool,
 }
 
 impl Pretest {
@@ -18,6 +20,7 @@ impl Pretest {
         shader: shader!("pretests/weights.glsl"),
         range: 28,
         least_edge: -20,
+        errs_by_size: true,
     };
     /// For a kernel that neither overflows nor underflows.
     pub const WIDE_RANGE: Self = Self {
@@ -27,10 +30,12 @@ impl Pretest {
     /// For a kernel that can accept a small triangle far from the ray, if it is seen edge on.
     pub const WIDE_MARGIN: Self = Self {
         least_edge: -3,
+        errs_by_size: false,
         ..Self::USUAL
     };
     pub const BALDWIN_WEBER: Self = Self {
         shader: shader!("pretests/baldwin_weber.glsl"),
+        errs_by_size: false,
         ..Self::USUAL
     };
 

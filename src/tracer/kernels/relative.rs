@@ -1,9 +1,9 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use super::BuiltIn;
 use super::lesson::Lesson;
 use super::pretest::Pretest;
+use super::{BuiltIn, ThresholdFactor};
 use crate::base::words::KernelName;
 use crate::geometry::ray::Ray;
 use crate::geometry::shapes::tested::{TestOutcome, TestValues};
@@ -14,7 +14,7 @@ pub const KERNEL: BuiltIn = BuiltIn {
     glsl: include_str!("../../../shaders/kernels/relative.glsl"),
     pretest: Pretest::USUAL,
     twin: CpuRoutines::of::<Relative>(),
-    threshold: Some(|direction, e1, e2| direction.length() * e1.length() * e2.length()),
+    threshold: Some(ThresholdFactor::Lengths),
     needs_f64: false,
 };
 

@@ -1,11 +1,14 @@
 //! The determinants of the true hits, which predict what a threshold loses.
 
-use std::collections::BTreeMap;
-
 use rayon::prelude::*;
 
+use crate::base::parallel::TASK_ITEMS;
+use crate::judge::truth::TrueHit;
 use crate::judge::verdict::RayChunk;
 use crate::tracer::kernels::ThresholdFactor;
+
+/// The quarters of a decade that f64 spans.
+const QUARTERS: std::ops::Range<i32> = -4 * 324..4 * 309;
 
 impl RayChunk<'_> {
     /// For each true hit on a triangle, the epsilon above which its f64 determinant is rejected.
@@ -15,8 +18,17 @@ impl RayChunk<'_> {
             .zip(&self.true_hits)
             .filter_map(move |(ray, true_hit)| {
                 let true_hit = true_hit.as_ref()?;
-                let [a, b, c] = self.truth.scene().wide_triangle(true_hit.primitive)?;
-                Some(true_hit.at.triangle?.det.abs() / factor(ray.direction.into(), b - a, c - a))
+                let det = true_hit.at.triangle?.det;
+                let scene = self.truth.scene();
+                Some(
+                    det.abs()
+                        / factor.of(|| {
+                            let [a, b, c] = scene.wide_corners(
+                                (true_hit.primitive - scene.first_triangle()) as usize,
+                            );
+                            [ray.direction.into(), b - a, c - a]
+                        }),
+                )
             })
     }
 }
@@ -28,12 +40,22 @@ pub fn predicted_determinant(chunk: &RayChunk, factor: ThresholdFactor, epsilon:
         .count() as u64
 }
 
-/// Adds the true hits' determinants to `bins`, which are numbered in quarters of a decade.
-pub fn determinant_bins(chunk: &RayChunk, bins: &mut BTreeMap<i32, u64>) {
-    let quarters = chunk
-        .fatal_epsilons(|_, _, _| 1.0)
-        .map(|det| (4.0 * libm::log10(det)).floor() as i32);
-    for quarter in quarters.collect::<Vec<_>>() {
-        *bins.entry(quarter).or_default() += 1;
-    }
+/// Counts of the true hits' determinants, in bins that are numbered in quarters of a decade. A bin may come more than once.
+pub fn determinant_bins(chunk: &RayChunk) -> impl Iterator<Item = (i32, u64)> + use<> {
+    let of_part = |true_hits: &[Option<TrueHit>]| {
+        let values = true_hits.iter().filter_map(|hit| hit.as_ref()?.at.triangle);
+        let mut counts = vec![0; QUARTERS.len()];
+        for values in values {
+            let quarter = (4.0 * libm::log10(values.det.abs())).floor() as i32;
+            counts[(quarter.max(QUARTERS.start) - QUARTERS.start) as usize] += 1;
+        }
+        counts
+    };
+    let parts: Vec<_> = chunk
+        .true_hits
+        .par_chunks(TASK_ITEMS)
+        .map(of_part)
+        .collect();
+    let counts = parts.into_iter().flat_map(|counts| QUARTERS.zip(counts));
+    counts.filter(|&(_, count)| count > 0)
 }

@@ -1,40 +1,104 @@
-//! Measures one job: chunk of rays by chunk, with one truth for each chunk and all its rows.
+//! Measures jobs, in one lane or in several.
+//!
+//! A lane takes the next chunk of rays, and then traces and judges it for each row in turn. With
+//! several, the cores and the GPU have the work of another while one lane waits for either.
 
 mod determinants;
+mod job_in_progress;
 mod row_in_progress;
 
-use std::time::Duration;
+use std::sync::{Arc, Mutex};
 
-use self::determinants::determinant_bins;
+use self::job_in_progress::JobInProgress;
 use self::row_in_progress::{RowInProgress, SharedMeasurements};
 use super::participant::Participant;
-use super::progress::Progress;
+use super::progress::RunProgress;
 use super::rows::Job;
-use super::timing;
+use crate::base::Result;
 use crate::base::limits::CHUNK_RAYS;
-use crate::base::{Error, Result};
-use crate::geometry::ray::Hit;
+use crate::base::parallel::lock;
 use crate::judge::verdict::RayChunk;
 use crate::results::row::Row;
 use crate::results::writer::FolderWriter;
-use crate::workload::chunks::NumberedChunk;
+use crate::system::device_record::DeviceRecord;
+use crate::workload::chunks::Chunks;
 use crate::workload::scene_cache::SceneCache;
 
-/// About this share of a timed row's time goes to judging it, and the rest to sampling.
-const JUDGING_SHARE: f64 = 0.2;
-
-struct JobInProgress<'a> {
-    shared: SharedMeasurements,
-    progress: &'a mut Progress,
-    writer: Option<&'a FolderWriter>,
-}
+/// Each lane may hold a scene of its own, so a larger one is measured in one lane.
+const MOST_SCENE_BYTES_IN_LANES: u64 = 128 << 20;
 
 pub struct Measurer {
     scenes: SceneCache,
+    /// Those of the first lane. Any other has their doubles.
     pub participants: Vec<Participant>,
     pub chunk_rays: usize,
+    /// For jobs that allow more than one.
+    pub lanes: usize,
     /// The first row with a time, since this was last taken.
     pub first_timed: Option<Row>,
+}
+
+/// Where finished rows go.
+struct Outlet<'a> {
+    /// That of each participant.
+    devices: Vec<DeviceRecord>,
+    progress: &'a mut RunProgress,
+    writer: Option<&'a FolderWriter>,
+    first_timed: &'a mut Option<Row>,
+}
+
+impl Outlet<'_> {
+    fn deliver(&mut self, row: &mut RowInProgress, shared: &SharedMeasurements) -> Result<()> {
+        let Some(finished) = row.take(shared, &self.devices[row.participant]) else {
+            return Ok(());
+        };
+        self.writer.map_or(Ok(()), |writer| writer.add(&finished))?;
+        self.progress.finish(finished.row.row);
+        if finished.row.time_ms.is_some() {
+            self.first_timed.get_or_insert(finished.row);
+        }
+        Ok(())
+    }
+}
+
+/// Makes the chunks of some jobs, one at a time and in order.
+struct Supply<'a> {
+    /// Each with the most rays in a chunk.
+    jobs: std::vec::IntoIter<(&'a Job, usize)>,
+    scenes: &'a mut SceneCache,
+    open: Option<(Arc<JobInProgress<'a>>, Option<Chunks>)>,
+}
+
+impl<'a> Supply<'a> {
+    /// Each job comes once more after its last chunk, without one.
+    fn next(&mut self) -> Option<(Arc<JobInProgress<'a>>, Option<RayChunk<'static>>)> {
+        let (job, mut chunks) = self.open.take().or_else(|| {
+            let (job, chunk_rays) = self.jobs.next()?;
+            let job = JobInProgress::new(job, chunk_rays);
+            let chunks = job.chunks(self.scenes);
+            Some((Arc::new(job), chunks))
+        })?;
+        let chunk = chunks.as_mut().and_then(|chunks| job.next_chunk(chunks));
+        self.open = chunk.is_some().then(|| (job.clone(), chunks));
+        Some((job, chunk))
+    }
+}
+
+fn run_lane(
+    participants: &mut [Participant],
+    supply: &Mutex<Supply>,
+    outlet: &Mutex<Outlet>,
+) -> Result<()> {
+    let mut steps = std::iter::from_fn(|| lock(supply).next());
+    let outcome = steps.try_for_each(|(job, chunk)| {
+        chunk.map_or(Ok(()), |chunk| job.measure(&chunk, participants, outlet))?;
+        // The last lane to let go of a job ends it.
+        Arc::into_inner(job).map_or(Ok(()), |job| job.finish(&mut lock(outlet)))
+    });
+    // Either nothing is left, or rows cannot be saved and the other lanes should stop too.
+    let mut supply = lock(supply);
+    (supply.jobs, supply.open) = Default::default();
+    outcome
 }
 
 impl Measurer {
@@ -43,129 +107,75 @@ impl Measurer {
             scenes,
             participants,
             chunk_rays: CHUNK_RAYS,
+            lanes: 1,
             first_timed: None,
         }
     }
 
-    /// Gives `writer` every row of `job`, failed ones too. Only an error of its own ends the job.
+    /// How many lanes measure this job, and the most rays in a chunk. Nothing runs beside a timed job.
+    pub fn lanes_for(&self, job: &Job) -> (usize, usize) {
+        if job.max_time.is_some() {
+            return (1, self.chunk_rays);
+        }
+        let portions = job.rows.iter().map(|planned| {
+            self.participants[planned.participant]
+                .open
+                .portion(planned.row.triangles)
+        });
+        let portion = portions.min().unwrap_or(usize::MAX);
+        match self.lanes > 1 && job.scene_bytes <= MOST_SCENE_BYTES_IN_LANES {
+            true => (self.lanes, portion.min(self.chunk_rays / 2)),
+            false => (1, portion.min(self.chunk_rays)),
+        }
+    }
+
+    /// Gives `writer` every row of the jobs, failed ones too. Only an error of its own ends them.
     pub fn measure(
         &mut self,
-        job: &Job,
-        progress: &mut Progress,
+        jobs: &[Job],
+        progress: &mut RunProgress,
         writer: Option<&FolderWriter>,
     ) -> Result<()> {
-        let mut rows = Vec::from_iter(job.rows.iter().map(RowInProgress::new));
-        let mut run = JobInProgress {
-            shared: SharedMeasurements::default(),
-            progress,
-            writer,
-        };
-        match self.trace_chunks(job, &mut rows, &mut run) {
-            Err(error @ Error::Write { .. }) => return Err(error),
-            Err(error) => rows.iter_mut().for_each(|row| row.fail(&error)),
-            Ok(()) => {}
-        }
-        rows.iter_mut()
-            .try_for_each(|row| self.deliver(row, &mut run))
-    }
-
-    fn deliver(&mut self, row: &mut RowInProgress, run: &mut JobInProgress) -> Result<()> {
-        let record = &self.participants[row.participant].record;
-        let Some(finished) = row.take(&run.shared, record) else {
-            return Ok(());
-        };
-        run.writer.map_or(Ok(()), |writer| writer.add(&finished))?;
-        run.progress.finish(finished.row.row);
-        if finished.row.time_ms.is_some() {
-            self.first_timed.get_or_insert(finished.row);
-        }
-        Ok(())
-    }
-
-    fn trace_chunks(
-        &mut self,
-        job: &Job,
-        rows: &mut [RowInProgress],
-        run: &mut JobInProgress,
-    ) -> Result<()> {
-        let is_timed = job.max_time.is_some();
-        let truth = self.scenes.truth(&job.workload.scene)?;
-        run.shared.truth_time = self.scenes.build_time;
-        let scene = truth.scene();
-        for RowInProgress { row, .. } in rows.iter_mut() {
-            row.primitives = scene.primitive_count().into();
-            row.collapsed = Some(scene.collapsed);
-            row.degenerate = Some(scene.degenerate);
-        }
-
-        // Equal chunks, so that no small last one runs at a rate of its own.
-        let total = job.rows.first().map_or(0, |planned| planned.row.ray_count);
-        let chunk_count = total.div_ceil(self.chunk_rays as u64).max(1);
-        let mut chunks = self
-            .scenes
-            .chunks(&job.workload, total.div_ceil(chunk_count) as usize)?;
-        for row in rows.iter_mut() {
-            let participant = &mut self.participants[row.participant];
-            row.attempt(|RowInProgress { row, .. }| {
-                let preparation = participant.prepare(&job.workload.scene, scene, is_timed)?;
-                row.prepare_ms = preparation.time_ms;
-                row.tree_bytes = preparation.tree_bytes;
-                Ok(())
+        let alike = jobs.chunk_by(|one, other| self.lanes_for(one).0 == self.lanes_for(other).0);
+        for jobs in Vec::from_iter(alike) {
+            let (lanes, _) = self.lanes_for(&jobs[0]);
+            let jobs = Vec::from_iter(jobs.iter().map(|job| (job, self.lanes_for(job).1)));
+            let supply = &Mutex::new(Supply {
+                jobs: jobs.into_iter(),
+                scenes: &mut self.scenes,
+                open: None,
             });
-        }
-        while rows.iter().any(RowInProgress::is_open)
-            && let Some(NumberedChunk {
-                first,
-                chunk,
-                truth_time,
-            }) = chunks.next_chunk()?
-        {
-            run.shared.truth_time += truth_time;
-            determinant_bins(&chunk, &mut run.shared.determinants);
-            let is_last = first + chunk.rays.len() as u64 == total;
-            let done =
-                first as f64 + chunk.rays.len() as f64 * if is_timed { JUDGING_SHARE } else { 1.0 };
-            for row in rows.iter_mut() {
-                let open = &mut self.participants[row.participant].open;
-                row.attempt(|row| row.judge(open.tracer(), &chunk));
-                if is_timed {
-                    row.attempt(|row| open.take_times().map(|times| row.add_reported(times)));
-                }
-                if is_last && !is_timed {
-                    self.deliver(row, run)?;
-                }
-                run.progress.advance(row.row.row, done / total as f64);
-            }
-            if let Some(max_time) = job.max_time {
-                self.sample(rows, &chunk, max_time.div_f64(chunk_count as f64));
-            }
+            let outlet = &Mutex::new(Outlet {
+                devices: Vec::from_iter(self.participants.iter().map(|one| one.record.clone())),
+                progress,
+                writer,
+                first_timed: &mut self.first_timed,
+            });
+            std::thread::scope(|scope| {
+                // A lane that cannot start leaves its share to the others.
+                let start = |_| {
+                    let doubles: Vec<_> = self
+                        .participants
+                        .iter_mut()
+                        .map(Participant::double)
+                        .collect::<Option<_>>()?;
+                    let lane = move || {
+                        run_lane(
+                            &mut Vec::from_iter(doubles.into_iter().map(|make| make())),
+                            supply,
+                            outlet,
+                        )
+                    };
+                    std::thread::Builder::new().spawn_scoped(scope, lane).ok()
+                };
+                let others = Vec::from_iter((1..lanes).map_while(start));
+                run_lane(&mut self.participants, supply, outlet)?;
+                let mut ends = others.into_iter().map(|lane| lane.join());
+                ends.try_for_each(|end| {
+                    end.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                })
+            })?;
         }
         Ok(())
-    }
-
-    /// The rows take turns, so that a change in the machine's speed falls on all alike.
-    fn sample(&mut self, rows: &mut [RowInProgress], chunk: &RayChunk, allowed: Duration) {
-        let hits = &mut vec![Hit::MISS; chunk.rays.len()];
-        // An outside program has taken its own samples.
-        let is_sampled =
-            |row: &&mut RowInProgress| !self.participants[row.participant].open.times_itself();
-        let mut rows = Vec::from_iter(rows.iter_mut().filter(is_sampled));
-        for row in &mut rows {
-            let tracer = self.participants[row.participant].open.tracer();
-            row.attempt(|row| row.warm_up(tracer, chunk, hits, timing::warm_up(allowed)));
-        }
-        for round in 0.. {
-            let mut wanting = rows
-                .iter_mut()
-                .filter(|row| row.wants_sample(round))
-                .peekable();
-            if wanting.peek().is_none() {
-                return;
-            }
-            for row in wanting {
-                let tracer = self.participants[row.participant].open.tracer();
-                row.attempt(|row| row.sample(tracer, chunk, hits, round, allowed));
-            }
-        }
     }
 }

@@ -16,14 +16,14 @@ use crate::devices::outside::ReportedTimes;
 use crate::geometry::ray::Hit;
 use crate::judge::judgement::Judgement;
 use crate::judge::tally::Tally;
-use crate::judge::verdict::RayChunk;
+use crate::judge::verdict::{Detail, RayChunk};
 use crate::results::records::{DeterminantBin, WorstRay};
 use crate::results::row::{Clock, Row, Status};
 use crate::results::writer::FinishedRow;
 use crate::system::device_record::{DeviceKind, DeviceRecord};
 use crate::tracer::interface::{Settings, Timing, Tracer, trace_all};
 use crate::tracer::loops::{RateUnit, Traversal};
-use crate::tracer::pass::{JudgedChunk, judge_hits_of};
+use crate::tracer::pass::JudgedChunk;
 
 /// One invocation follows one ray in `simple`, and large GPUs run about this many at once.
 const RAYS_TO_FILL_A_GPU: u64 = 128 << 10;
@@ -31,8 +31,18 @@ const RAYS_TO_FILL_A_GPU: u64 = 128 << 10;
 /// What all rows of a job have in common.
 #[derive(Default)]
 pub struct SharedMeasurements {
-    pub truth_time: Duration,
-    pub determinants: BTreeMap<i32, u64>,
+    /// What the truth took for its tree, and for the rays so far.
+    pub build_time: Duration,
+    pub search_time: Duration,
+    determinants: BTreeMap<i32, u64>,
+}
+
+impl SharedMeasurements {
+    pub fn add_determinants(&mut self, bins: impl Iterator<Item = (i32, u64)>) {
+        for (quarter, count) in bins {
+            *self.determinants.entry(quarter).or_default() += count;
+        }
+    }
 }
 
 /// The output that was judged for the current chunk.
@@ -121,6 +131,11 @@ impl RowInProgress {
         }
     }
 
+    /// How many rays have been judged.
+    pub fn rays(&self) -> u64 {
+        self.tally.rays
+    }
+
     /// Adds what an outside program reported for one more chunk.
     pub fn add_reported(&mut self, times: Option<ReportedTimes>) {
         self.reported = times.map(|more| match self.reported.take() {
@@ -129,21 +144,23 @@ impl RowInProgress {
         });
     }
 
-    pub fn judge(&mut self, tracer: &mut dyn Tracer, chunk: &RayChunk) -> Result<()> {
-        let judged = JudgedChunk::trace(chunk, tracer, &self.settings)?;
+    pub fn count(&mut self, judged: &JudgedChunk) {
         judged.add_to(&mut self.tally);
         if !self.row.is_exhaustive() || self.settings.kernel.path().is_some() {
             judged.add_evidence_to(&mut self.tally);
         }
         if let Some(factor) = self.settings.kernel.threshold() {
-            self.predicted += predicted_determinant(chunk, factor, self.settings.epsilon);
+            self.predicted += predicted_determinant(judged.chunk, factor, self.settings.epsilon);
         }
+    }
+
+    /// Notes the output that timed runs must give too.
+    pub fn expect(&mut self, judged: &JudgedChunk) {
         self.judged = JudgedOutput {
             digest: digest(&judged.hits),
             verdicts: count_verdicts(&judged.judgements),
             took: judged.trace_time,
         };
-        Ok(())
     }
 
     /// The judged trace counts towards the warm-up, unless it may have been mostly compilation.
@@ -177,9 +194,14 @@ impl RowInProgress {
         let start = Instant::now();
         let timing = trace_all(tracer, &chunk.rays, &self.settings, hits)?;
         // Another tracer may break ties differently each time, which changes no verdict.
-        if digest(hits) != self.judged.digest
-            && count_verdicts(&judge_hits_of(tracer, chunk, hits)?) != self.judged.verdicts
-        {
+        let judge = || {
+            chunk.judge(
+                hits,
+                Detail::of(chunk.truth.scene(), &*hits),
+                tracer.excludes_origin(),
+            )
+        };
+        if digest(hits) != self.judged.digest && count_verdicts(&judge()?) != self.judged.verdicts {
             return Err(Error::Failed(
                 "a timed run gave other hits than the run that was judged".into(),
             ));
@@ -215,7 +237,7 @@ impl RowInProgress {
         row.predicted_determinant = predicts.then_some(self.predicted);
         row.exact_pairs = tally.exact_pairs;
         row.exact_share = tally.exact_share(row.triangles);
-        row.truth_ms = Some(milliseconds(shared.truth_time));
+        row.truth_ms = Some(milliseconds(shared.build_time + shared.search_time));
         row = row.with_tally(&tally);
         let samples = match (self.stopped, &self.reported) {
             (Some(stopped), _) => {

@@ -5,12 +5,13 @@ mod group;
 use std::io::Read;
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use self::group::ProcessGroup;
 use super::interrupts;
+use crate::base::parallel::lock;
 
 const POLL: Duration = Duration::from_millis(2);
 /// How much of the error output a message shows.
@@ -63,7 +64,7 @@ pub fn run(mut command: Command, folder: &Path, timeout: Duration) -> EndedRun {
     while reader.as_ref().is_some_and(|reader| !reader.is_finished()) && start.elapsed() < GRACE {
         thread::sleep(POLL);
     }
-    let bytes = kept.lock().unwrap_or_else(PoisonError::into_inner);
+    let bytes = lock(&kept);
     let text = String::from_utf8_lossy(&bytes);
     let lines = Vec::from_iter(text.lines().filter(|line| !line.trim().is_empty()));
     let tail = lines[lines.len().saturating_sub(TAIL_LINES)..].join("\n");
@@ -73,7 +74,7 @@ pub fn run(mut command: Command, folder: &Path, timeout: Duration) -> EndedRun {
 fn keep_tail(mut errors: impl Read, kept: &Mutex<Vec<u8>>) {
     let mut piece = [0; 1 << 16];
     while let Ok(count @ 1..) = errors.read(&mut piece) {
-        let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = lock(kept);
         kept.extend(&piece[..count]);
         let excess = kept.len().saturating_sub(TAIL_BYTES);
         kept.drain(..excess);
