@@ -5,8 +5,13 @@ use std::time::Instant;
 use crate::base::listener::{Listener, Message};
 use crate::base::numbers::{count, counted};
 
+/// Before this share is done, the time taken is largely that of starting, and says little about the rest.
+const TELLING_SHARE: f64 = 0.1;
+
 /// The work ends when this is dropped.
 pub struct Progress {
+    /// The seconds that all of it should take, if that is known beforehand.
+    pub forecast: Option<f64>,
     start: Instant,
     done: String,
     listener: Listener,
@@ -15,6 +20,7 @@ pub struct Progress {
 impl Progress {
     pub fn new(listener: &Listener) -> Self {
         Self {
+            forecast: None,
             start: Instant::now(),
             done: String::new(),
             listener: listener.clone(),
@@ -23,7 +29,14 @@ impl Progress {
 
     /// `share` says how the rest compares with what is `done`; the clock says what that took.
     pub fn report(&mut self, share: f64, done: String) {
-        let left = self.start.elapsed().as_secs_f64() * (1.0 - share) / share;
+        let taken = self.start.elapsed().as_secs_f64();
+        let whole = match self.forecast {
+            Some(all) if share < TELLING_SHARE => {
+                taken / TELLING_SHARE + all * (1.0 - share / TELLING_SHARE)
+            }
+            _ => taken / share,
+        };
+        let left = whole * (1.0 - share);
         let text = match left.is_finite() {
             true => format!("{done}, about {} left", spoken(left)),
             false => done.clone(),
@@ -92,5 +105,19 @@ pub mod tests {
             all[1],
             (0.25, "1,000 of 4,000 rays, about 10 min left".into())
         );
+    }
+
+    #[test]
+    fn a_forecast_tempers_a_slow_start_and_then_gives_way_to_the_clock() {
+        let all = heard(|listener| {
+            let mut progress = Progress::new(listener);
+            progress.forecast = Some(1200.0);
+            progress.start -= std::time::Duration::from_secs(60);
+            progress.report(0.001, "begun".into());
+            progress.report(0.2, "a fifth".into());
+        });
+        // The clock alone would say 17 hours.
+        assert_eq!(all[0].1, "begun, about 30 min left");
+        assert_eq!(all[1].1, "a fifth, about 4 min left");
     }
 }

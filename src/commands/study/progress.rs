@@ -19,12 +19,15 @@ impl RunProgress {
         let open: HashMap<_, _> = forecasts
             .map(|(row, seconds)| (row, (seconds, 0.0)))
             .collect();
+        let total = open.values().map(|(seconds, _)| seconds).sum();
+        let mut progress = Progress::new(listener);
+        progress.forecast = Some(total);
         Self {
             rows: open.len(),
-            total: open.values().map(|(seconds, _)| seconds).sum(),
+            total,
             open,
             done: 0.0,
-            progress: Progress::new(listener),
+            progress,
         }
     }
 

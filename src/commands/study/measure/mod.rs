@@ -62,14 +62,14 @@ impl Outlet<'_> {
 }
 
 /// Makes the chunks of some jobs, one at a time and in order.
-struct Supply<'a> {
+struct ChunkSupply<'a> {
     /// Each with the most rays in a chunk.
     jobs: std::vec::IntoIter<(&'a Job, usize)>,
     scenes: &'a mut SceneCache,
     open: Option<(Arc<JobInProgress<'a>>, Option<Chunks>)>,
 }
 
-impl<'a> Supply<'a> {
+impl<'a> ChunkSupply<'a> {
     /// Each job comes once more after its last chunk, without one.
     fn next(&mut self) -> Option<(Arc<JobInProgress<'a>>, Option<RayChunk<'static>>)> {
         let (job, mut chunks) = self.open.take().or_else(|| {
@@ -86,7 +86,7 @@ impl<'a> Supply<'a> {
 
 fn run_lane(
     participants: &mut [Participant],
-    supply: &Mutex<Supply>,
+    supply: &Mutex<ChunkSupply>,
     outlet: &Mutex<Outlet>,
 ) -> Result<()> {
     let mut steps = std::iter::from_fn(|| lock(supply).next());
@@ -140,7 +140,7 @@ impl Measurer {
         for jobs in Vec::from_iter(alike) {
             let (lanes, _) = self.lanes_for(&jobs[0]);
             let jobs = Vec::from_iter(jobs.iter().map(|job| (job, self.lanes_for(job).1)));
-            let supply = &Mutex::new(Supply {
+            let supply = &Mutex::new(ChunkSupply {
                 jobs: jobs.into_iter(),
                 scenes: &mut self.scenes,
                 open: None,
