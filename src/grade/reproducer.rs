@@ -7,7 +7,6 @@ use crate::base::error::invalid;
 use crate::base::words::{Cull, Query};
 use crate::geometry::ray::{Hit, Ray, WideRay};
 use crate::geometry::scene::Scene;
-use crate::geometry::shapes::seen::RayFrame;
 use crate::judge::nearness::BUDGET_ULPS;
 use crate::judge::truth::Truth;
 use crate::judge::verdict::{Detail, RayChunk};
@@ -183,11 +182,8 @@ fn involved(judged: &JudgedChunk, place: usize) -> Result<BTreeSet<u32>> {
         let in_the_way = truth.hits_before(passed, None, judged.chunk.cull);
         let ulps = in_the_way.map(|hit| truth.ulp(&passed, hit.primitive));
         let radius = BUDGET_ULPS * ulps.fold(truth.ulp(&passed, lost), f64::max);
-        let frame = RayFrame::of(&passed);
-        numbers.extend(truth.near(passed, |_| radius).filter(|&number| {
-            let seen = truth.scene().primitive(number).seen(&frame);
-            seen.triangle().is_some() && seen.clearance(frame.depths) <= radius
-        }));
+        let near = truth.within(passed, radius);
+        numbers.extend(near.filter(|&number| number >= truth.scene().first_triangle()));
     }
     Ok(numbers)
 }

@@ -195,10 +195,11 @@ impl<'a> Detour<'a> {
     fn steps(&self, ray: &WideRay, ulp: f64) -> Vec<DVec2> {
         let mut outline = self.outline(ray, ulp);
         let radius = outline.radius;
-        let near = Vec::from_iter(self.truth.near(*ray, |_| radius).take(CROWD));
+        let mut near = Vec::from_iter(self.truth.within(*ray, radius).take(CROWD));
         if near.len() == CROWD {
             return rings(ulp);
         }
+        near.sort_unstable();
         for primitive in near {
             let seen = self.see(primitive);
             let is_culled =

@@ -4,6 +4,7 @@
 use std::collections::HashSet;
 
 use glam::{DVec3, Vec3};
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::aimed::is_silhouette;
@@ -84,8 +85,10 @@ pub fn find(truth: &Truth, topology: &Topology) -> Vec<Seam> {
         };
         // Each pair is met from both sides, and is kept from one.
         let is_later = |other: &OpenEdge| identity(*other) > identity(edge);
+        // Rays pick a seam by its place, which must not depend on the truth's tree.
         let others = truth
             .near(ray, |_| radius)
+            .sorted_unstable()
             .filter_map(edges_of)
             .flatten()
             .filter(is_later);

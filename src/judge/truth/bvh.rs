@@ -13,6 +13,9 @@ pub const WIDTH: usize = 8;
 /// Each side of a box, and each ray's origin, moves outward by this share of its coordinate.
 pub const MARGIN: f64 = 1.0 / (1 << 21) as f64;
 
+/// No coordinate in the tree is larger. This leaves f32 room below for a small part of a vast scene.
+pub const RANGE: f64 = (1u64 << 60) as f64;
+
 const BINS: usize = 16;
 /// Below this depth a node's triangles are parted into eighths by their count.
 const MAX_AREA_SPLIT_DEPTH: usize = 16;
@@ -30,7 +33,7 @@ fn half_area(DVec3 { x, y, z }: DVec3) -> f64 {
     x * y + y * z + z * x
 }
 
-/// Moves and scales the scene into [−1, 1]³, where no box test can overflow.
+/// Moves and scales the scene to fill [`RANGE`].
 #[derive(Clone, Copy)]
 pub struct TreeFrame {
     /// The point of the scene's box that is nearest to 0, so that no coordinate grows or gets coarser.
@@ -41,7 +44,7 @@ pub struct TreeFrame {
 impl TreeFrame {
     fn around([low, high]: [DVec3; 2]) -> Self {
         let zero = DVec3::ZERO.max(low).min(high);
-        let scale = (high - zero).max(zero - low).max_element().recip();
+        let scale = RANGE / (high - zero).max(zero - low).max_element().max(1e-200);
         Self { zero, scale }
     }
 

@@ -24,6 +24,7 @@ use crate::base::words::Cull;
 use crate::geometry::ray::{Hit, Ray, WideRay};
 use crate::geometry::scene::Scene;
 use crate::geometry::shapes::estimate::{Bounded, Crossing, Estimate};
+use crate::geometry::shapes::seen::RayFrame;
 use crate::geometry::shapes::{Shape, exactly};
 
 /// Where a ray truly meets a primitive.
@@ -137,6 +138,18 @@ impl Truth {
     ) -> impl Iterator<Item = u32> {
         let first = self.scene.first_triangle();
         (0..first).chain(Walk::new(&self.bvh, ray, radius).map(move |triangle| first + triangle))
+    }
+
+    /// Those of [`Self::near`] that truly are within `radius`. Only their order depends on the tree.
+    pub(crate) fn within(&self, ray: WideRay, radius: f64) -> impl Iterator<Item = u32> {
+        let frame = RayFrame::of(&ray);
+        self.near(ray, move |_| radius).filter(move |&number| {
+            self.scene
+                .primitive(number)
+                .seen(&frame)
+                .clearance(frame.depths)
+                <= radius
+        })
     }
 
     /// Whether the ray hits this primitive, even if another is nearer.

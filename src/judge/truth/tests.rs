@@ -292,6 +292,41 @@ fn boxes_in_f32_hide_nothing_from_any_distance_at_any_scale() {
 }
 
 #[test]
+fn one_triangle_far_away_does_not_blur_the_rest() {
+    let ball = crate::geometry::scene::tests::placed("icosphere", 1280, 0.01, 0.0);
+    let rays = crate::rays(&ball, "edges", 50, 0).unwrap();
+    for far in [1e10, 1e30, f32::MAX] {
+        let mut positions = Vec::from_iter(ball.positions.iter().map(|at| at.to_array()));
+        let next = positions.len() as u32;
+        positions.extend(Vec3::AXES.map(|axis| (far * (1.0 - axis / 2.0)).to_array()));
+        let triangles = [&ball.triangles[..], &[[next, next + 1, next + 2]]].concat();
+        let truth = Truth::new(&Scene::from_triangles(&positions, &triangles).unwrap());
+        assert!(rays.iter().all(|ray| hits_in_tree(&truth, ray) > 0));
+        assert!(tests_per_ray(&truth, &rays) < 20, "{far}");
+    }
+}
+
+#[test]
+fn a_ray_that_drifts_by_a_subnormal_step_is_followed() {
+    // It starts beside the triangle's box, and has moved into it by the time that it gets there.
+    let corners = [[1e30, 1e-12, -1.0], [1e30, 1e-12, 1.0], [1e30, 1.0, 0.0]];
+    let truth = Truth::new(&Scene::from_triangles(&corners, &[[0, 1, 2]]).unwrap());
+    let ray = Ray::new([0.0; 3], [1.0, 1e-41, 0.0]);
+    assert_eq!(hits_in_tree(&truth, &ray), 1);
+}
+
+#[test]
+fn only_what_is_truly_near_is_within_a_radius() {
+    // The ray goes through the box of each triangle, and passes the first at a distance of 0.35.
+    let corners = [[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [1.0, 1.0, 0.0]];
+    let truth = Truth::new(&Scene::from_triangles(&corners, &[[0, 1, 2], [1, 3, 2]]).unwrap());
+    let ray = WideRay::from(&Ray::new([0.75, 0.75, 1.0], [0.0, 0.0, -1.0]));
+    assert_eq!(truth.near(ray, |_| 0.3).count(), 2);
+    assert_eq!(Vec::from_iter(truth.within(ray, 0.3)), [1]);
+    assert_eq!(truth.within(ray, 0.4).count(), 2);
+}
+
+#[test]
 fn no_scene_makes_a_tree_too_deep_for_its_stack() {
     fn levels(node: &bvh::BvhNode) -> usize {
         1 + node.children.iter().map(levels).max().unwrap_or(0)

@@ -4,13 +4,15 @@ use arrayvec::ArrayVec;
 use glam::{DVec3, Vec4};
 
 use super::WideRay;
-use super::bvh::{Bvh, BvhNode, MARGIN, MAX_DEPTH, TreeFrame, WIDTH};
+use super::bvh::{Bvh, BvhNode, MARGIN, MAX_DEPTH, RANGE, TreeFrame, WIDTH};
 use crate::geometry::shapes::estimate::size;
 
-/// Covers underflow, and a component of the direction that is too small to be divided by.
-const LEAST_PADDING: f64 = 1.0 / (1u128 << 100) as f64;
+/// Covers underflow.
+const LEAST_PADDING: f64 = 1.0 / (1u128 << 120) as f64;
+/// A distance along a smaller component of the direction may be infinite, since its inverse may be.
+const LEAST_COMPONENT: f64 = f32::MIN_POSITIVE as f64;
 /// An origin farther out than this is moved along its ray, where f32 holds it more finely.
-const FAR: f64 = 8.0;
+const FAR: f64 = 8.0 * RANGE;
 /// Of the origin's size, for the rounding of f64 in that move.
 const MOVE_ROUNDING: f64 = 1.0 / (1u64 << 48) as f64;
 
@@ -43,7 +45,15 @@ impl Slabs {
             origin += direction * moved;
         }
         let extent = origin.abs() + reach;
-        reach += extent * MARGIN + LEAST_PADDING * (1.0 + size(extent));
+        let slope = direction.abs();
+        let drift = slope * 2.0 * (RANGE + size(extent));
+        reach += extent * MARGIN
+            + LEAST_PADDING
+            + DVec3::select(
+                slope.cmplt(DVec3::splat(LEAST_COMPONENT)),
+                drift,
+                DVec3::ZERO,
+            );
         let ahead = reach.copysign(ray.direction);
         let lanes = |at: DVec3| {
             [
