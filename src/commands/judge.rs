@@ -1,8 +1,10 @@
 //! `judge`: verdicts for the hits that another tracer wrote to a file.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -217,11 +219,16 @@ impl<'a> GivenHits<'a> {
 
     /// The wrong answers that `tally` has kept, worst first.
     pub fn worst_rays(&self, tally: &Tally, scenes: &mut SceneCache) -> Result<Vec<WrongRay>> {
+        // In order, so that a file is read only once.
+        let mut stream = scenes.rays(self.workload)?;
+        let mut rays = BTreeMap::new();
+        for number in tally.worst.iter().map(|&(number, _)| number).sorted() {
+            rays.insert(number, stream.nth(number)?.0);
+        }
         let mut worst = Vec::new();
         for &(number, judgement) in &tally.worst {
             if let Some(severity) = judgement.severity() {
-                let (ray, _) = scenes.rays(self.workload)?.nth(number)?;
-                let true_hit = self.chunk_of(number, ray).true_hits[0];
+                let true_hit = self.chunk_of(number, rays[&number]).true_hits[0];
                 worst.push(WrongRay {
                     ray: number,
                     verdict: judgement.verdict,

@@ -121,6 +121,7 @@ impl HitsFile {
         listener: &Listener,
     ) -> Result<Self> {
         let mut table = open(path, query, listener)?;
+        table.show_progress();
         let by_index = table.is_index(RAY);
         let has_echoes = (ORIGIN..WEIGHTS).any(|column| table.has(column));
         let after_labels = rays.labels.iter().map(|label| label.saturating_add(1));

@@ -67,7 +67,7 @@ pub struct RayFile {
 impl RayFile {
     /// Reads the whole file, and so finds any fault in it.
     pub fn numbers(path: &Path, listener: &Listener) -> Result<RayNumbers> {
-        let mut file = Self::open(path, listener)?;
+        let mut file = Self::open(path, listener)?.with_progress();
         file.try_for_each(|ray| ray.map(drop))?;
         Ok(file.numbers)
     }
@@ -89,6 +89,11 @@ impl RayFile {
         }
         file.table.note_columns();
         Ok(file)
+    }
+
+    pub fn with_progress(mut self) -> Self {
+        self.table.show_progress();
+        self
     }
 
     /// Holds at least the next ray, if there is one.

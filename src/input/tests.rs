@@ -10,6 +10,7 @@ use crate::base::Result;
 use crate::base::listener::Listener;
 use crate::base::words::Query;
 use crate::geometry::ray::WideRay;
+use crate::system::progress::tests::heard;
 use crate::system::test_files::{assert_refused, damaged, with_file};
 
 const NO_LIMIT: f64 = f32::MAX as f64;
@@ -459,5 +460,31 @@ fn damage_is_survived() {
             }
             refusal => assert_refused(refusal, "hits.csv", ""),
         }
+    }
+}
+
+#[test]
+fn a_long_file_says_how_much_of_it_has_been_read() {
+    let progress = |rows: usize, read: &dyn Fn(&Path, &Listener), [header, row]: [&str; 2]| {
+        let content = header.to_owned() + &row.repeat(rows);
+        heard(|listener| with_file("long.csv", &content, |path| read(path, listener)))
+    };
+    let rows = 2 << 16;
+    let rays = progress(
+        rows,
+        &|path, listener| drop(RayFile::numbers(path, listener).unwrap()),
+        ["ox,oy,oz,dx,dy,dz\n", "0,0,0,0,0,1\n"],
+    );
+    let hits = progress(
+        rows,
+        &|path, listener| {
+            HitsFile::read(path, &counted(rows as u64), 5, Query::Closest, listener).unwrap();
+        },
+        ["primitive,t\n", "4,1.5\n"],
+    );
+    for (all, start) in [(rays, "Reading the rays"), (hits, "Reading the hits")] {
+        let (share, text) = &all[0];
+        assert!((share - 0.5).abs() < 0.01, "{all:?}");
+        assert!(text.starts_with(start) && text.ends_with("left"), "{text}");
     }
 }

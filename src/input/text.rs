@@ -57,13 +57,19 @@ pub fn read_source(path: &Path) -> Result<String> {
 pub struct Lines {
     source: BufReader<DecodeReaderBytes<ByteStream, Vec<u8>>>,
     number: u64,
+    /// About how many bytes the lines so far have had.
+    pub bytes: u64,
 }
 
 impl Lines {
     pub fn open(path: &Path) -> Result<Self> {
         let file = pipes::open(path).map_err(Error::input)?;
         let source = BufReader::with_capacity(1 << 16, decode(file));
-        Ok(Self { source, number: 0 })
+        Ok(Self {
+            source,
+            number: 0,
+            bytes: 0,
+        })
     }
 
     /// Replaces `line` with the next one that is not blank. False at the end of the file.
@@ -101,6 +107,7 @@ impl Lines {
             if end.is_some() || length == 0 {
                 let found = end.is_some() || line.len() > start;
                 self.number += u64::from(found);
+                self.bytes += (line.len() - start) as u64 + 1;
                 return Ok(found);
             }
         }

@@ -68,8 +68,8 @@ impl RayStream {
         Ok((!batch.rays.is_empty()).then_some(batch))
     }
 
-    /// Ray `number` alone, with its departure if it leaves a surface.
-    pub fn nth(mut self, number: u64) -> Result<(Ray, Option<Departure>)> {
+    /// Ray `number` alone, with its departure if it leaves a surface. It must not have been passed yet.
+    pub fn nth(&mut self, number: u64) -> Result<(Ray, Option<Departure>)> {
         if let Supply::Generated(drawn) = &self.supply {
             self.next = number.min(drawn.spec.count);
         }

@@ -38,7 +38,7 @@ impl UnroundedFiles {
         let file = rays
             .source
             .path()
-            .map(|path| RayFile::open(path, &scenes.listener))
+            .map(|path| RayFile::open(path, &scenes.listener).map(RayFile::with_progress))
             .transpose()?;
         let placed = |ray| spec.placement.apply_to_ray(&ray, rays.direction_length);
         let file = file.into_iter().flatten();

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::answer::Traced;
-use super::stages::PREDICTION;
+use super::stages::BOUNCE;
 use super::trial::{Auditor, unfiltered, unless_unsupported};
 use crate::base::Result;
 use crate::commands::check::Obstacle;
@@ -97,7 +97,7 @@ impl Auditor<'_> {
                 break;
             }
         }
-        self.progress.add(PREDICTION);
+        self.progress.add(BOUNCE);
         Ok(counts)
     }
 }

@@ -8,6 +8,7 @@ use crate::system::progress::Progress;
 pub struct AuditStage(&'static str, u32);
 
 pub const PREDICTION: u32 = 1;
+pub const BOUNCE: u32 = 2;
 pub const TRACE: u32 = 3;
 
 pub const OWN_VALUES: AuditStage = AuditStage("Checking the mesh as it stands", 11);
@@ -15,7 +16,7 @@ pub const EPSILONS: AuditStage = AuditStage("Searching the epsilons", 25);
 pub const KERNELS: AuditStage = AuditStage("Trying other kernels", 21);
 pub const SCALES: AuditStage = AuditStage("Searching the scales", 40);
 pub const OFFSETS: AuditStage = AuditStage("Searching the offsets", 25);
-pub const BOUNCES: AuditStage = AuditStage("Searching for acne and leaks", 80);
+pub const BOUNCES: AuditStage = AuditStage("Searching for acne and leaks", 180);
 const ALL: u32 = OWN_VALUES.1 + EPSILONS.1 + KERNELS.1 + SCALES.1 + OFFSETS.1 + BOUNCES.1;
 
 pub struct AuditProgress {

@@ -6,6 +6,7 @@ use super::batch::{BatchLimits, MIN_SLICE};
 use super::layout::{Capacity, PAGE_BYTES, Vertex, WORKGROUP_SIZE};
 use super::program::TileShape;
 use crate::base::limits::LONGEST_WAIT;
+use crate::base::words::Query;
 use crate::tracer::interface::Settings;
 use crate::tracer::loops::Traversal;
 use crate::vulkan::matrices::MatrixShape;
@@ -92,7 +93,10 @@ impl Tuning {
         let can_slice = settings.schedule.description().on_vulkan != Traversal::RayByRay;
         BatchLimits {
             rays_per_workgroup: shape.rays_per_invocation * WORKGROUP_SIZE,
-            wanted_workgroups: match (can_slice, settings.kernel.is_exact()) {
+            wanted_workgroups: match (
+                can_slice,
+                settings.kernel.is_exact() && settings.query == Query::Closest,
+            ) {
                 (false, _) => 1,
                 // Each slice takes an exact step for its own closest hit.
                 (true, true) => self.wanted_workgroups.div_ceil(2),

@@ -18,6 +18,7 @@ use super::text::{Lines, parse, quoted};
 use crate::base::error::name_of;
 use crate::base::listener::Listener;
 use crate::base::{Error, Result};
+use crate::system::progress::Progress;
 
 /// The columns that `trace` writes.
 pub const TRACE_HEADER: &str = "ray,ox,oy,oz,dx,dy,dz,t_min,t_max,primitive,t,u,v,\
@@ -26,6 +27,7 @@ pub const TRACE_HEADER: &str = "ray,ox,oy,oz,dx,dy,dz,t_min,t_max,primitive,t,u,
 pub const BOUNCE_HEADER: &str = ",start_primitive,self_hit,leak";
 /// Every release of `trace` has written at least this many of them.
 const FIRST_TRACE_COLUMNS: usize = 17;
+const LINES_BETWEEN_REPORTS: u64 = 1 << 16;
 
 /// A table that is read a row at a time. Columns are numbered as in its format.
 pub struct InputTable {
@@ -38,6 +40,7 @@ pub struct InputTable {
     line: Vec<u8>,
     cells: Cells,
     decimal_mark: Option<u8>,
+    progress: Option<Progress>,
 }
 
 impl InputTable {
@@ -59,9 +62,15 @@ impl InputTable {
                 lines,
                 line,
                 decimal_mark: None,
+                progress: None,
             })
         };
         open().map_err(|cause: Error| Error::in_file(path, cause))
+    }
+
+    /// For a caller that reads it all at once, and so has no progress of its own to report.
+    pub fn show_progress(&mut self) {
+        self.progress = Some(Progress::new(&self.listener));
     }
 
     pub fn headings(&self) -> &[String] {
@@ -139,6 +148,18 @@ impl InputTable {
         let width = self.headings().len();
         let unreadable = |cause| Error::in_file(&self.path, cause);
         while self.lines.read(&mut self.line).map_err(unreadable)? {
+            if let Some(progress) = &mut self.progress
+                && self.lines.number().is_multiple_of(LINES_BETWEEN_REPORTS)
+            {
+                // A pipe has no length, and so gets no estimate.
+                let length = self.path.metadata().map_or(0, |file| file.len());
+                let share =
+                    Some(self.lines.bytes as f64 / length as f64).filter(|share| share.is_finite());
+                progress.report(
+                    share.unwrap_or(0.0).min(1.0),
+                    format!("Reading the {}", self.format.rows),
+                );
+            }
             if is_comment(&self.line) {
                 continue;
             }
