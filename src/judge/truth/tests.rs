@@ -299,7 +299,8 @@ fn one_triangle_far_away_does_not_blur_the_rest() {
         let mut positions = Vec::from_iter(ball.positions.iter().map(|at| at.to_array()));
         let next = positions.len() as u32;
         positions.extend(Vec3::AXES.map(|axis| (far * (1.0 - axis / 2.0)).to_array()));
-        let triangles = [&ball.triangles[..], &[[next, next + 1, next + 2]]].concat();
+        let mut triangles = Vec::from_iter(ball.triangles.iter().map(|triangle| triangle.indices));
+        triangles.push([next, next + 1, next + 2]);
         let truth = Truth::new(&Scene::from_triangles(&positions, &triangles).unwrap());
         assert!(rays.iter().all(|ray| hits_in_tree(&truth, ray) > 0));
         assert!(tests_per_ray(&truth, &rays) < 20, "{far}");
