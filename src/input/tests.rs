@@ -466,21 +466,22 @@ fn damage_is_survived() {
 #[test]
 fn a_long_file_says_how_much_of_it_has_been_read() {
     let progress = |rows: usize, read: &dyn Fn(&Path, &Listener), [header, row]: [&str; 2]| {
-        let content = header.to_owned() + &row.repeat(rows);
+        let lines = (0..rows).map(|ray| format!("{ray:06},{row}\n"));
+        let content = format!("ray,{header}\n{}", String::from_iter(lines));
         heard(|listener| with_file("long.csv", &content, |path| read(path, listener)))
     };
     let rows = 2 << 16;
     let rays = progress(
         rows,
         &|path, listener| drop(RayFile::numbers(path, listener).unwrap()),
-        ["ox,oy,oz,dx,dy,dz\n", "0,0,0,0,0,1\n"],
+        ["ox,oy,oz,dx,dy,dz", "0,0,0,0,0,1"],
     );
     let hits = progress(
         rows,
         &|path, listener| {
             HitsFile::read(path, &counted(rows as u64), 5, Query::Closest, listener).unwrap();
         },
-        ["primitive,t\n", "4,1.5\n"],
+        ["primitive,t", "4,1.5"],
     );
     for (all, start) in [(rays, "Reading the rays"), (hits, "Reading the hits")] {
         let (share, text) = &all[0];
