@@ -6,7 +6,6 @@ use super::batch::{BatchLimits, MIN_SLICE};
 use super::layout::{Capacity, PAGE_BYTES, Vertex, WORKGROUP_SIZE};
 use super::program::TileShape;
 use crate::base::limits::LONGEST_WAIT;
-use crate::base::words::Query;
 use crate::tracer::interface::Settings;
 use crate::tracer::loops::Traversal;
 use crate::vulkan::matrices::MatrixShape;
@@ -95,7 +94,7 @@ impl Tuning {
             rays_per_workgroup: shape.rays_per_invocation * WORKGROUP_SIZE,
             wanted_workgroups: match (
                 can_slice,
-                settings.kernel.is_exact() && settings.query == Query::Closest,
+                settings.kernel.is_exact() && settings.query.reducer().gives_closest,
             ) {
                 (false, _) => 1,
                 // Each slice takes an exact step for its own closest hit.
