@@ -90,16 +90,23 @@ impl Outline {
 
     /// The nearest borders. A ray may also end on `goal`, so its edges lead inward.
     fn borders(mut self, goal: Option<&Seen>) -> Vec<Border> {
-        let bits = |edge: &[DVec3; 2]| edge.map(point_bits);
-        self.edges.sort_unstable_by_key(bits);
-        // An edge with a triangle on either side lets no ray through.
-        let is_open = |&&[from, to]: &&[DVec3; 2]| {
-            let twin = self.edges.binary_search_by_key(&bits(&[to, from]), bits);
-            twin.is_err()
-        };
+        // An edge with a triangle on either side lets no ray through. Its two copies sort together.
+        let middle = |[from, to]: &[DVec3; 2]| ((from + to).element_sum() + 0.0).to_bits();
+        self.edges.sort_unstable_by_key(middle);
+        let mut open = Vec::new();
+        for alike in self.edges.chunk_by(|a, b| middle(a) == middle(b)) {
+            open.extend(
+                alike
+                    .iter()
+                    .copied()
+                    .filter(|&[from, to]| !alike.contains(&[to, from])),
+            );
+        }
+        open.sort_unstable_by_key(|edge| edge.map(point_bits));
         let into_goal = goal.into_iter().flat_map(|goal| self.near_edges(goal));
-        let edges = self.edges.iter().filter(is_open).copied();
-        let edges = edges.chain(into_goal.map(|[from, to]| [to, from]));
+        let edges = open
+            .into_iter()
+            .chain(into_goal.map(|[from, to]| [to, from]));
         let mut borders =
             Vec::from_iter(edges.filter_map(Border::along).chain(self.others.clone()));
         borders.sort_by(|a, b| a.distance.abs().total_cmp(&b.distance.abs()));

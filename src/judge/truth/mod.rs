@@ -144,11 +144,8 @@ impl Truth {
     pub(crate) fn within(&self, ray: WideRay, radius: f64) -> impl Iterator<Item = u32> {
         let frame = RayFrame::of(&ray);
         self.near(ray, move |_| radius).filter(move |&number| {
-            self.scene
-                .primitive(number)
-                .seen(&frame)
-                .clearance(frame.depths)
-                <= radius
+            let seen = self.scene.primitive(number).seen(&frame);
+            seen.is_within(frame.depths, radius)
         })
     }
 

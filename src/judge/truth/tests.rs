@@ -328,6 +328,26 @@ fn only_what_is_truly_near_is_within_a_radius() {
 }
 
 #[test]
+fn the_shortcuts_to_what_is_within_a_radius_agree_with_measuring_every_triangle() {
+    for (name, radius) in [("icosphere", 0.3), ("slivers", 0.05)] {
+        let scene = crate::geometry::scene::tests::placed(name, 320, 1.0, 0.0);
+        let truth = Truth::new(&scene);
+        let mut all = 0;
+        for ray in crate::rays(&scene, "segments", 100, 0).unwrap() {
+            let ray = WideRay::from(&ray);
+            let frame = RayFrame::of(&ray);
+            let clearance = |number| scene.primitive(number).seen(&frame).clearance(frame.depths);
+            let expected = (0..scene.primitive_count()).filter(|&at| clearance(at) <= radius);
+            let mut found = Vec::from_iter(truth.within(ray, radius));
+            found.sort_unstable();
+            assert_eq!(found, Vec::from_iter(expected), "{name}");
+            all += found.len();
+        }
+        assert!(all > 200, "{name}: {all}");
+    }
+}
+
+#[test]
 fn no_scene_makes_a_tree_too_deep_for_its_stack() {
     fn levels(node: &bvh::BvhNode) -> usize {
         1 + node.children.iter().map(levels).max().unwrap_or(0)
