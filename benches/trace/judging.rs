@@ -110,13 +110,15 @@ pub fn rows(criterion: &mut Criterion, device: &Device) {
     };
     let mut group = group(criterion, &format!("{name}, whole rows"));
     group.throughput(Throughput::Elements(rays as u64));
-    let bounces = ["t-min", "none", "bound"].map(|spawn| ("bounce", spawn));
-    for (set, spawn) in [("inside", "t-min")].into_iter().chain(bounces) {
-        let flags = ["--rays", set, "--spawn", spawn, "--device", &name];
-        let id = match set {
-            "bounce" => format!("{set}, {spawn}"),
-            _ => set.into(),
+    for spawn in [None, Some("t-min"), Some("none"), Some("bound")] {
+        let (id, mut flags) = match spawn {
+            Some(spawn) => (
+                format!("bounce, {spawn}"),
+                vec!["--rays", "bounce", "--spawn", spawn],
+            ),
+            None => ("inside".into(), vec!["--rays", "inside"]),
         };
+        flags.extend(["--device", &name]);
         let set_up = OnceCell::new();
         group.bench_function(id, |bencher| {
             let set_up = *set_up.get_or_init(|| by_median(3, || sweep_time(&flags, 1)) / 3);
