@@ -102,6 +102,7 @@ impl Outline {
                     .filter(|&[from, to]| !alike.contains(&[to, from])),
             );
         }
+        // This order decides among borders that are equally near.
         open.sort_unstable_by_key(|edge| edge.map(point_bits));
         let into_goal = goal.into_iter().flat_map(|goal| self.near_edges(goal));
         let edges = open

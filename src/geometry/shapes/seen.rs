@@ -83,23 +83,8 @@ pub trait SeenShape {
         ])
     }
 
-    /// Whether that clearance is at most `radius`. A triangle's corners mostly settle it sooner.
-    fn is_within(&self, depths @ [near, far]: [f64; 2], radius: f64) -> bool {
-        if let Some(&SeenTriangle {
-            corners: [a, b, c], ..
-        }) = self.triangle()
-        {
-            let gap = (a.min(b).min(c) - DVec3::new(0.0, 0.0, far))
-                .max(DVec3::new(0.0, 0.0, near) - a.max(b).max(c));
-            if gap.max(DVec3::ZERO).length() > radius {
-                return false;
-            }
-            if [a, b, c].iter().any(|&at| off_ray(at, depths) <= radius) {
-                return true;
-            }
-        }
-        self.clearance_between(depths) <= radius
-            || depths.iter().any(|&end| self.off_primitive(end) <= radius)
+    fn is_within(&self, depths: [f64; 2], radius: f64) -> bool {
+        self.clearance(depths) <= radius
     }
 
     /// A triangle's longest edge. Other shapes have no edges.

@@ -212,6 +212,18 @@ impl SeenShape for SeenTriangle {
         least(candidates.map(|point| off_ray(point, depths)))
     }
 
+    /// The corners mostly settle it, at a small part of the cost of the clearance.
+    fn is_within(&self, depths @ [near, far]: [f64; 2], radius: f64) -> bool {
+        let [a, b, c] = self.corners;
+        let gap = (a.min(b).min(c) - DVec3::new(0.0, 0.0, far))
+            .max(DVec3::new(0.0, 0.0, near) - a.max(b).max(c));
+        if gap.max(DVec3::ZERO).length() > radius {
+            return false;
+        }
+        self.corners.iter().any(|&at| off_ray(at, depths) <= radius)
+            || self.clearance(depths) <= radius
+    }
+
     fn contour(&self, depth: f64) -> Option<Contour> {
         let is_before = self.corners.iter().all(|corner| corner.z < depth);
         let is_beyond = self.corners.iter().all(|corner| corner.z > depth);
