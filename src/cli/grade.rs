@@ -14,7 +14,6 @@ use crate::base::listener::Listener;
 use crate::base::{Error, Result};
 use crate::commands::grade::{SavedCheck, SavedGrade, withdraw};
 use crate::devices::named::EXHAUSTIVE;
-use crate::grade::battery::BATTERY;
 use crate::grade::battery::check_named;
 use crate::grade::grader::Grader;
 use crate::grade::outcome::MEND_FIRST;
@@ -42,6 +41,9 @@ pub struct GradeFlags {
     /// Checks that need not pass. They still run, and are shown
     #[arg(long, value_name = "CHECKS", value_delimiter = ',', value_parser = |name: &str| check_named(name).map(|check| check.name))]
     waive: Vec<&'static str>,
+    /// Run only these checks, as after you have mended a bug
+    #[arg(long, value_name = "CHECKS", value_delimiter = ',', value_parser = |name: &str| check_named(name).map(|check| check.name))]
+    only: Vec<&'static str>,
     /// Save every ray with a fault in its reproducer, instead of one
     #[arg(long)]
     all_faults: bool,
@@ -73,10 +75,12 @@ impl GradeFlags {
         let mut open = self.programs.open(&axes, listener)?;
         let mut grader = Grader::new(open.tracer(), &values.settings())
             .waive(&self.waive)?
+            .only(&self.only)?
             .all_faults(self.all_faults);
         tell!("Grading {}.", grader.subject());
         let mut checks = Vec::new();
         let mut progress = Progress::new(listener);
+        let check_count = grader.check_count() as u64;
         for check in &mut grader {
             let saved = SavedCheck::new(check?, &folder, &values)?;
             match &saved.reproducer {
@@ -89,7 +93,7 @@ impl GradeFlags {
                 None => say(&saved.check)?,
             }
             checks.push(saved);
-            progress.count(checks.len() as u64, BATTERY.len() as u64, "check");
+            progress.count(checks.len() as u64, check_count, "check");
         }
         drop(progress);
         let grade = grader.finish()?;

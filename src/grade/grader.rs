@@ -44,6 +44,8 @@ pub struct Grader<'a> {
     /// The checks that have run.
     grade: Grade,
     waived: Vec<&'static str>,
+    /// The checks to run, in the battery's order.
+    chosen: Vec<&'static BatteryCheck>,
 }
 
 impl<'a> Grader<'a> {
@@ -65,6 +67,7 @@ impl<'a> Grader<'a> {
                 checks: Vec::new(),
             },
             waived: Vec::new(),
+            chosen: BATTERY.iter().collect(),
         }
     }
 
@@ -79,6 +82,20 @@ impl<'a> Grader<'a> {
             self.waived.push(check_named(name)?.name);
         }
         Ok(self)
+    }
+
+    /// Runs only these checks. An empty list leaves them all.
+    pub fn only(mut self, checks: &[&str]) -> Result<Self> {
+        let names = checks.iter().map(|name| Ok(check_named(name)?.name));
+        let names = names.collect::<Result<Vec<_>>>()?;
+        self.chosen
+            .retain(|check| names.is_empty() || names.contains(&check.name));
+        Ok(self)
+    }
+
+    /// How many checks the grade will have.
+    pub fn check_count(&self) -> usize {
+        self.chosen.len()
     }
 
     /// Who is graded, as in "lesson on cpu, at epsilon 1e-7".
@@ -182,7 +199,8 @@ impl Iterator for Grader<'_> {
     type Item = Result<GradedCheck>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let check = BATTERY
+        let check = *self
+            .chosen
             .get(self.grade.checks.len())
             .filter(|_| !self.has_failed)?;
         let outcome = self.attempt(check);

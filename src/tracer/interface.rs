@@ -61,6 +61,12 @@ pub trait Tracer {
         false
     }
 
+    /// Whether it traces a scene's instances as such, and not only the triangles that they make.
+    /// [`grade`](crate::grade()) then checks those too.
+    fn takes_instances(&self) -> bool {
+        false
+    }
+
     /// Whether it runs the kernel of the [`Settings`] on every pair, as ours do. A fault is then the
     /// kernel's, and is never blamed on a tree.
     fn is_exhaustive(&self) -> bool {
