@@ -1,6 +1,7 @@
 //! What turns rays into hits: the trait, the kernels and loops on the CPU, and the one pass that
 //! has any tracer's answers judged.
 
+pub mod boxes;
 pub mod cpu;
 pub mod cpu_tree;
 pub mod diagnosis;
