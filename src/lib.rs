@@ -82,7 +82,7 @@ mod cli;
 pub use base::words::{Arithmetic, Cause, Cull, Query, Severity, Verdict};
 pub use base::{Error, Result};
 pub use geometry::ray::{Hit, HitRecord, Ray};
-pub use geometry::scene::Scene;
+pub use geometry::scene::{Instance, InstancedMeshes, Scene};
 pub use grade::grader::Grader;
 pub use grade::outcome::{CheckStatus, Grade, GradedCheck};
 pub use grade::reproducer::Reproducer;

@@ -143,6 +143,15 @@ impl Hit {
         }
     }
 
+    /// The same hit on a triangle whose second and third vertex have changed places.
+    pub(crate) fn with_weights_swapped(self) -> Self {
+        Self {
+            u: self.v,
+            v: self.u,
+            ..self
+        }
+    }
+
     /// Its u and v, which weigh a triangle's second and third vertex. A miss has none, and neither
     /// has a hit whose tracer gave none.
     pub fn weights(&self) -> Option<[f32; 2]> {

@@ -163,7 +163,7 @@ impl Answer<'_> {
     /// For a shadow query whose hit says only that the ray is blocked.
     pub fn judge_boolean(&self) -> Judgement {
         self.judge_presence(|| {
-            let near = self.truth.near(self.ray, |size| BUDGET_ULPS * ulp(size));
+            let near = self.truth.within_budget(self.ray);
             let margins = near.filter_map(|primitive| self.excuse_blocker(primitive).ok());
             margins.reduce(f64::min).ok_or(None)
         })

@@ -7,6 +7,7 @@
 use std::f64::consts::TAU;
 
 use glam::{DMat2, DVec2, DVec3};
+use itertools::Itertools;
 
 use super::nearness::BUDGET_ULPS;
 use super::truth::{TrueHit, Truth};
@@ -122,6 +123,8 @@ pub struct Detour<'a> {
     ray: WideRay,
     cull: Cull,
     frame: RayFrame,
+    /// The one instance that is in the way, where each is passed on its own.
+    instance: Option<u32>,
     /// The primitive that the tracer found there, if it found one.
     goal: Option<u32>,
 }
@@ -136,19 +139,38 @@ impl<'a> Detour<'a> {
             ray,
             cull,
             frame: RayFrame::of(&ray),
+            instance: None,
             goal,
         }
     }
 
     /// How many ULPs away a ray is that truly gets as far as the tracer says, if within the budget.
-    ///
-    /// A primitive's budget lets a ray past it, but not past one with a finer ULP. So the search
-    /// begins with the finest in the way, and is made again whenever its ray meets a coarser one.
     pub fn margin(&self, lost: &TrueHit) -> Option<f64> {
         // Most hits are lost in the middle of a primitive, and these need no search.
         if self.is_blocked_by(lost) {
             return None;
         }
+        if self.truth.transforms().is_none() {
+            return self.search();
+        }
+        // The ray is rounded anew for each instance, so it can slip between two that touch.
+        let in_the_way = self.blockers(self.ray);
+        let instances = in_the_way.map(|hit| self.truth.instance_of(hit.primitive));
+        instances
+            .sorted()
+            .dedup()
+            .try_fold(0.0, |margin, instance| {
+                let alone = Self {
+                    instance,
+                    ..Self::new(self.truth, self.ray, self.cull, self.goal)
+                };
+                Some(alone.search()?.max(margin))
+            })
+    }
+
+    /// A primitive's budget lets a ray past it, but not past one with a finer ULP. So the search
+    /// begins with the finest in the way, and is made again whenever its ray meets a coarser one.
+    fn search(&self) -> Option<f64> {
         let mut way = (self.ray, 0.0);
         let mut margin = 0.0_f64;
         let by_ulp = |a: &TrueHit, b: &TrueHit| self.ulp(a).total_cmp(&self.ulp(b));
@@ -203,7 +225,9 @@ impl<'a> Detour<'a> {
     fn steps(&self, ray: &WideRay, ulp: f64) -> Vec<DVec2> {
         let mut outline = self.outline(ray, ulp);
         let radius = outline.radius;
-        let mut near = Vec::from_iter(self.truth.within(*ray, radius).take(CROWD));
+        let near = self.truth.within(*ray, radius);
+        let near = near.filter(|&number| self.counts(number));
+        let mut near = Vec::from_iter(near.take(CROWD));
         if near.len() == CROWD {
             return rings(ulp);
         }
@@ -236,7 +260,12 @@ impl<'a> Detour<'a> {
     }
 
     fn blockers(&self, ray: WideRay) -> impl Iterator<Item = TrueHit> {
-        self.truth.hits_before(ray, self.goal, self.cull)
+        let hits = self.truth.hits_before(ray, self.goal, self.cull);
+        hits.filter(|hit| self.counts(hit.primitive))
+    }
+
+    fn counts(&self, primitive: u32) -> bool {
+        self.instance.is_none() || self.truth.instance_of(primitive) == self.instance
     }
 
     /// The ray, shorter by this length at each end.

@@ -1,6 +1,7 @@
 //! Judges a tracer's hits against the truth.
 
 use std::borrow::{Borrow, Cow};
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
@@ -55,6 +56,8 @@ pub struct RayChunk<'a> {
     unrounded: Vec<WideRay>,
     pub query: Query,
     pub cull: Cull,
+    /// Its twin for tracers that take instances, made when the first of them is judged.
+    with_transforms: OnceLock<Box<RayChunk<'static>>>,
 }
 
 impl<'a> RayChunk<'a> {
@@ -81,6 +84,7 @@ impl<'a> RayChunk<'a> {
             rays,
             query,
             cull,
+            with_transforms: OnceLock::new(),
         };
 
         let closest = |index: usize| {
@@ -92,6 +96,34 @@ impl<'a> RayChunk<'a> {
             in_tasks(chunk.rays.len()).map(closest).unzip();
         chunk.coarse_hits = are_coarse.into_iter().map(u64::from).sum();
         Self { true_hits, ..chunk }
+    }
+
+    /// The chunk by which a tracer is judged. One that `takes_instances` rounds their transforms too,
+    /// so it has a wider budget, under which more hits are too coarse to judge.
+    pub fn for_tracer(&self, takes_instances: bool) -> &Self {
+        if !takes_instances || self.truth.scene().instanced.is_none() {
+            return self;
+        }
+        self.with_transforms.get_or_init(|| {
+            let truth = self.truth.allowing_transforms();
+            let is_coarse = |(index, hit): &(usize, &Option<TrueHit>)| {
+                hit.is_some_and(|hit| truth.is_coarse_hit(&self.ray(*index), &hit))
+            };
+            let hits = self.true_hits.iter().enumerate();
+            Box::new(RayChunk {
+                coarse_hits: hits.filter(is_coarse).count() as u64,
+                truth,
+                first: self.first,
+                rays: self.rays.to_vec().into(),
+                true_hits: self.true_hits.clone(),
+                departures: self.departures.clone(),
+                leaks: self.leaks.clone(),
+                unrounded: self.unrounded.clone(),
+                query: self.query,
+                cull: self.cull,
+                with_transforms: OnceLock::new(),
+            })
+        })
     }
 
     /// One of the rays, as it is judged.
@@ -139,6 +171,7 @@ impl<'a> RayChunk<'a> {
 
     /// Leaves out the rays that truly hit nothing. It is for rays without departures.
     pub fn drop_misses(&mut self) {
+        self.with_transforms.take();
         let mut true_hits = self.true_hits.iter();
         self.rays
             .to_mut()

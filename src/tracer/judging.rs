@@ -74,7 +74,9 @@ impl Truth {
     ) -> Result<T> {
         check_usable(rays)?;
         check_one_hit_each(rays, hits)?;
-        let chunk = RayChunk::new(self, rays, settings.query, settings.cull);
+        // Nothing tells whether these hits come from instances, so they may.
+        let truth = self.allowing_transforms();
+        let chunk = RayChunk::new(&truth, rays, settings.query, settings.cull);
         JudgedChunk::of_hits(&chunk, hits.to_vec(), Detail::of(self.scene(), hits)).map(read)
     }
 }

@@ -40,6 +40,7 @@ impl<'a> JudgedChunk<'a> {
         tracer: &mut dyn Tracer,
         settings: &Settings,
     ) -> Result<Self> {
+        let chunk = chunk.for_tracer(tracer.takes_instances());
         // This goes first, since an outside program keeps the times of its last run.
         let closest = chunk
             .hides_self_hits()

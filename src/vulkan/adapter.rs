@@ -11,7 +11,7 @@ use super::features::{
     COOPERATIVE_MATRICES, DRIVER_PROPERTIES, FEATURES, FLOAT_CONTROLS, Feature, MATRICES,
     RAY_TRACING, Switches, feature_for,
 };
-use super::instance::{Instance, NEWEST_VERSION, one_at_a_time};
+use super::instance::{NEWEST_VERSION, VulkanInstance, one_at_a_time};
 use super::spirv;
 use crate::base::listener::Listener;
 use crate::base::{Error, Result};
@@ -40,7 +40,7 @@ pub struct Adapter {
     /// Lets a test stand in for a device with little memory.
     #[cfg(test)]
     pub memory_bytes: u64,
-    pub(super) instance: Arc<Instance>,
+    pub(super) instance: Arc<VulkanInstance>,
     pub(super) physical: vk::PhysicalDevice,
     pub(super) queue_family: u32,
     kind: vk::PhysicalDeviceType,
@@ -53,7 +53,7 @@ pub fn adapters() -> Result<Vec<Adapter>> {
 /// Every device, under a version up to `newest`, with those of the `wanted` features that it has.
 pub(super) fn negotiate(newest: u32, wanted: &[&'static Feature]) -> Result<Vec<Adapter>> {
     let mut adapters = one_at_a_time(|| {
-        let instance = Instance::shared(newest)?;
+        let instance = VulkanInstance::shared(newest)?;
         // SAFETY: the instance is alive.
         let physicals = unsafe { instance.handle.enumerate_physical_devices() };
         let physicals = physicals
@@ -80,7 +80,7 @@ pub(super) fn number_twins<'a>(names: impl Iterator<Item = &'a mut String>) {
 
 impl Adapter {
     fn of(
-        instance: &Arc<Instance>,
+        instance: &Arc<VulkanInstance>,
         physical: vk::PhysicalDevice,
         wanted: &[&'static Feature],
     ) -> Option<Self> {

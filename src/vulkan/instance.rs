@@ -26,14 +26,14 @@ const MACOS_LOADERS: [&str; 4] = [
 ];
 
 /// Instances are shared and never destroyed. Only tests ask for a second version.
-static INSTANCES: Mutex<Vec<(u32, Arc<Instance>)>> = Mutex::new(Vec::new());
+static INSTANCES: Mutex<Vec<(u32, Arc<VulkanInstance>)>> = Mutex::new(Vec::new());
 
 thread_local! {
     /// The layer speaks on the thread that made the call, so each thread hears of its own faults.
     static MESSAGES: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) };
 }
 
-pub struct Instance {
+pub struct VulkanInstance {
     pub handle: ash::Instance,
     /// The newest version that both we and the loader know.
     pub version: u32,
@@ -91,7 +91,7 @@ unsafe extern "system" fn collect(
     vk::FALSE
 }
 
-impl Instance {
+impl VulkanInstance {
     /// The process's instance of the newest version that the loader has, up to `newest`.
     pub fn shared(newest: u32) -> Result<Arc<Self>> {
         let mut instances = lock(&INSTANCES);

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::{Indoors, Scene, Triangle, balls};
+use super::{Indoors, InstancedMeshes, Scene, Triangle, balls};
 use crate::base::exact::has_no_area;
 use crate::base::{Error, Result};
 use crate::geometry::mesh::Mesh;
@@ -124,11 +124,13 @@ impl Design {
         };
         let material = |triangle| self.mesh.materials.get(triangle).copied().unwrap_or(0);
         let triangles = self.mesh.triangles.iter().enumerate();
+        let instanced = self.mesh.instanced.as_ref();
         let mut scene = Scene {
             analytic,
             positions: Arc::new(self.mesh.positions.par_iter().map(|&p| round(p)).collect()),
             unrounded: None,
             mirrored: Arc::new(self.mesh.mirrored.clone()),
+            instanced: instanced.map(|design| InstancedMeshes::placed(design, placement)),
             normals: Arc::new(self.mesh.normals.clone()),
             triangles: Arc::new(Vec::from_iter(triangles.map(|(n, &indices)| Triangle {
                 indices,

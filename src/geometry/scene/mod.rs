@@ -3,6 +3,7 @@
 mod boxes;
 mod design;
 mod icosphere;
+mod instances;
 mod lesson;
 mod loose;
 mod room;
@@ -14,6 +15,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec3};
 
 pub use design::{Design, Placement};
+pub use instances::{Instance, InstancedMeshes};
 pub use source::{SceneKind, SceneSource};
 
 use super::mesh::Mesh;
@@ -54,6 +56,8 @@ pub struct Scene {
     pub(crate) triangles: Arc<Vec<Triangle>>,
     /// As [`Mesh::mirrored`].
     pub(crate) mirrored: Arc<Vec<bool>>,
+    /// The instances that make the triangles, if it has any.
+    pub(crate) instanced: Option<InstancedMeshes>,
     /// The box around triangles and spheres before rounding.
     pub(crate) bounds: [DVec3; 2],
     pub(crate) indoors: Option<Indoors>,
@@ -67,20 +71,7 @@ pub struct Scene {
 impl Scene {
     /// Indexed triangles. Every index must be in range and every coordinate finite.
     pub fn from_triangles(positions: &[[f32; 3]], triangles: &[[u32; 3]]) -> Result<Self> {
-        let strays = |indices: &[u32; 3]| indices.iter().any(|&i| i as usize >= positions.len());
-        if let Some(number) = triangles.iter().position(strays) {
-            return Err(invalid!(
-                "triangle {number} has the indices {:?}, but there are {} vertices",
-                triangles[number],
-                positions.len()
-            ));
-        }
-        if let Some(number) = positions.iter().position(|&p| !Vec3::from(p).is_finite()) {
-            return Err(invalid!("vertex {number} is not finite"));
-        }
-        if triangles.is_empty() {
-            return Err(invalid!("a scene needs at least one triangle"));
-        }
+        check_triangles(positions, triangles)?;
         let positions = positions
             .iter()
             .map(|&p| Vec3::from(p).as_dvec3())
@@ -175,11 +166,7 @@ impl Scene {
     /// Turns weights in the order of the scene's file into ours, or ours into those.
     pub(crate) fn reorder_weights(&self, hit: Hit) -> Hit {
         match self.is_mirrored(hit.primitive) {
-            true => Hit {
-                u: hit.v,
-                v: hit.u,
-                ..hit
-            },
+            true => hit.with_weights_swapped(),
             false => hit,
         }
     }
@@ -196,6 +183,24 @@ impl Scene {
     pub(crate) fn bounding_sphere(&self) -> (DVec3, f64) {
         sphere_around(self.bounds)
     }
+}
+
+fn check_triangles(positions: &[[f32; 3]], triangles: &[[u32; 3]]) -> Result<()> {
+    let strays = |indices: &[u32; 3]| indices.iter().any(|&i| i as usize >= positions.len());
+    if let Some(number) = triangles.iter().position(strays) {
+        return Err(invalid!(
+            "triangle {number} has the indices {:?}, but there are {} vertices",
+            triangles[number],
+            positions.len()
+        ));
+    }
+    if let Some(number) = positions.iter().position(|&p| !Vec3::from(p).is_finite()) {
+        return Err(invalid!("vertex {number} is not finite"));
+    }
+    if triangles.is_empty() {
+        return Err(invalid!("a scene needs at least one triangle"));
+    }
+    Ok(())
 }
 
 /// It avoids `array::map`, which the compiler leaves as a call in the hottest loops.

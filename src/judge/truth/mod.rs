@@ -22,7 +22,7 @@ pub use self::surface_point::{OnwardRay, SurfacePoint};
 use self::walk::Walk;
 use crate::base::words::Cull;
 use crate::geometry::ray::{Hit, Ray, WideRay};
-use crate::geometry::scene::Scene;
+use crate::geometry::scene::{InstancedMeshes, Scene};
 use crate::geometry::shapes::estimate::{Bounded, Crossing, Estimate};
 use crate::geometry::shapes::seen::RayFrame;
 use crate::geometry::shapes::{Shape, exactly};
@@ -51,6 +51,8 @@ pub struct Truth {
     bvh: Arc<Bvh>,
     /// How many equal triangles one in the tree stands for, besides itself.
     copies: Arc<HashMap<u32, usize>>,
+    /// Whether the budget is that of a tracer which moves rays into the space of each instance.
+    allows_transforms: bool,
 }
 
 impl Truth {
@@ -61,7 +63,23 @@ impl Truth {
             scene: scene.clone(),
             bvh: Bvh::build(scene, kept).into(),
             copies: copies.into(),
+            allows_transforms: false,
         }
+    }
+
+    /// The same truth, with a budget that allows for the rounding of the instances' transforms.
+    pub(crate) fn allowing_transforms(&self) -> Self {
+        Self {
+            allows_transforms: true,
+            ..self.clone()
+        }
+    }
+
+    /// The instances whose transforms the budget allows for. A tracer in f64 needs no such allowance.
+    #[inline]
+    pub(crate) fn transforms(&self) -> Option<&InstancedMeshes> {
+        let is_allowed = self.allows_transforms && self.scene.unrounded.is_none();
+        self.scene.instanced.as_ref().filter(|_| is_allowed)
     }
 
     pub(crate) fn scene(&self) -> &Scene {

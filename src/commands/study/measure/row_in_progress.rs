@@ -195,7 +195,7 @@ impl RowInProgress {
         let timing = trace_all(tracer, &chunk.rays, &self.settings, hits)?;
         // Another tracer may break ties differently each time, which changes no verdict.
         let judge = || {
-            chunk.judge(
+            chunk.for_tracer(tracer.takes_instances()).judge(
                 hits,
                 Detail::of(chunk.truth.scene(), &*hits),
                 tracer.excludes_origin(),
