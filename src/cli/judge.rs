@@ -32,7 +32,7 @@ use crate::workload::scene_cache::SceneCache;
   your-tracer scene.obj rays.csv > hits.csv
   raygauge judge --scene scene.obj --rays rays.csv --hits hits.csv --check --faults-only")]
 pub struct JudgeFlags {
-    /// The other tracer's rows: ray,primitive,t, and u,v if it has them. `-` reads standard input
+    /// The other tracer's rows: ray,t, and primitive,u,v,instance if it has them. `-` reads standard input
     #[arg(long, value_name = "FILE.csv")]
     hits: PathBuf,
     /// Also write each ray's verdict, as `trace` does
@@ -151,7 +151,8 @@ fn cells(ray: &WrongRay) -> [String; 6] {
         format!("{}{}", ray.severity, margin.unwrap_or_default()),
         ray.verdict.to_string(),
         match ray.given {
-            FileHit::Miss => "none".into(),
+            FileHit::Miss | FileHit::MinusOne => "none".into(),
+            FileHit::Distance(t) => format!("t = {t:.8e}"),
             FileHit::At { primitive, t, .. } => place((primitive, t)),
             FileHit::Blocked => "blocked".into(),
         },

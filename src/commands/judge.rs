@@ -41,7 +41,7 @@ const FAR_CLOSER: f64 = 1024.0;
 /// How one answer fares in one precision.
 struct AnswerFit {
     is_wrong: bool,
-    /// The error of its t, if it names the true primitive and has more digits than f32.
+    /// The error of its t, if it names no other primitive than the true one and has more digits than f32.
     t_error: Option<f64>,
 }
 
@@ -77,9 +77,8 @@ pub struct WrongRay {
 
 impl<'a> GivenHits<'a> {
     pub fn read(path: &Path, workload: &'a Workload, scenes: &mut SceneCache) -> Result<Self> {
-        let truth = scenes.truth(&workload.scene)?;
+        let mut truth = scenes.truth(&workload.scene)?;
         let listener = &scenes.listener;
-        let primitives = truth.scene().primitive_count().into();
         let rays = match workload.rays.source.path() {
             Some(path) => RayFile::numbers(path, listener)?,
             None => RayNumbers {
@@ -87,7 +86,12 @@ impl<'a> GivenHits<'a> {
                 labels: Vec::new(),
             },
         };
-        let file = HitsFile::read(path, &rays, primitives, workload.query, listener)?;
+        let file = HitsFile::read(path, &rays, truth.scene(), workload.query, listener)?;
+        // Only a primitive of the whole scene shows that the tracer got that scene flattened.
+        let is_unnamed = |row: &HitLine| matches!(row.hit, FileHit::Distance(_) | FileHit::Blocked);
+        if file.names_instances || file.rows.iter().any(is_unnamed) {
+            truth = truth.allowing_transforms();
+        }
         let hits = file.rows.par_iter().map(|row| Hit::from(row.hit));
         let mut given = Self {
             workload,
@@ -143,14 +147,14 @@ impl<'a> GivenHits<'a> {
             for ((row, truly), judgement) in
                 given.zip(chunk.true_hits.iter()).zip(&judged.judgements)
             {
-                let t_error = match (row.hit, truly) {
-                    (FileHit::At { primitive, t, .. }, Some(truly))
-                        if primitive == truly.primitive && has_more_digits_than_f32(t) =>
-                    {
-                        Some((t - truly.at.t).abs())
-                    }
-                    _ => None,
-                };
+                let t_error = truly.and_then(|truly| {
+                    let t = match row.hit {
+                        FileHit::At { primitive, t, .. } if primitive == truly.primitive => t,
+                        FileHit::Distance(t) => t,
+                        _ => return None,
+                    };
+                    has_more_digits_than_f32(t).then(|| (t - truly.at.t).abs())
+                });
                 let is_wrong = judgement.severity().is_some();
                 fits.push(AnswerFit { is_wrong, t_error });
             }
@@ -194,7 +198,10 @@ impl<'a> GivenHits<'a> {
             .skip(chunk.first as usize)
             .take(chunk.rays.len());
         for (row, ray) in rows.clone().zip(chunk.rays.iter()) {
-            check_echoes(row, ray, self.workload)
+            let meaning = row.hit.check_meaning(ray);
+            meaning
+                .map_err(|cause| invalid!("line {}: {cause}", row.line))
+                .and_then(|()| check_echoes(row, ray, self.workload))
                 .map_err(|cause| Error::in_file(&self.path, cause))?;
         }
         let hits = rows.map(|row| self.truth.scene().reorder_weights(row.hit.into()));

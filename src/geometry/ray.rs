@@ -97,6 +97,9 @@ impl WideRay {
 /// it is also what a wrong calculation gives.
 const NO_WEIGHT: f32 = f32::MIN;
 
+/// Stands for the primitive of a hit that is a distance alone.
+const NO_PRIMITIVE: u32 = u32::MAX - 3;
+
 /// A tracer's answer for one ray: a primitive and a distance, or a miss.
 #[repr(C)]
 #[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
@@ -134,6 +137,15 @@ impl Hit {
         }
     }
 
+    /// A hit at `t`, from a tracer that does not say what it hit.
+    pub fn at_distance(t: f32) -> Self {
+        Self::without_weights(NO_PRIMITIVE, t)
+    }
+
+    pub(crate) fn is_distance_alone(&self) -> bool {
+        self.primitive == NO_PRIMITIVE
+    }
+
     pub(crate) fn without_weights(primitive: u32, t: f32) -> Self {
         Self {
             primitive,
@@ -158,9 +170,10 @@ impl Hit {
         Some([self.u, self.v]).filter(|&weights| self.found() && weights != [NO_WEIGHT; 2])
     }
 
-    /// The primitive's number: spheres come first, then planes, then triangles.
+    /// The primitive's number: spheres come first, then planes, then triangles. A miss has none, and
+    /// neither has a hit that is a [distance alone](Self::at_distance).
     pub fn primitive(&self) -> Option<u32> {
-        self.found().then_some(self.primitive)
+        (self.found() && !self.is_distance_alone()).then_some(self.primitive)
     }
 
     /// The distance, in lengths of the ray's direction.

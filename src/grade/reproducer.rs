@@ -47,7 +47,7 @@ impl Reproducer {
     /// These rays of `judged`, in its whole scene.
     pub(crate) fn of_rays(judged: &JudgedChunk, places: &[usize]) -> Self {
         let answer = |&at: &usize| match judged.hits[at] {
-            hit if !hit.found() => hit,
+            hit if hit.primitive().is_none() => hit,
             _ if judged.detail == Detail::Boolean => Hit::BLOCKED,
             // Alone, a hit that lacks the weights which its tracer owes would seem to owe none.
             hit if judged.detail == Detail::Weights && hit.weights().is_none() => Hit {
@@ -117,6 +117,7 @@ impl Reproducer {
         let ray = self.rays[0];
         let true_hit = Truth::new(&self.scene).closest(&ray, self.cull);
         let describe = |hit: Hit| match (hit.primitive(), hit.weights()) {
+            _ if hit.is_distance_alone() => format!("a hit at t = {:?}", hit.t),
             (None, _) => "a miss".into(),
             _ if hit == Hit::BLOCKED => "that the ray is blocked".into(),
             (Some(number), None) => format!("triangle {number} at t = {:?}", hit.t),
@@ -156,6 +157,9 @@ fn involved(judged: &JudgedChunk, place: usize) -> Result<BTreeSet<u32>> {
     let lost = judged.chunk.true_hits[place].map(|hit| hit.primitive);
     let named = hit.primitive().filter(|_| judged.detail != Detail::Boolean);
     let mut numbers = BTreeSet::from_iter(lost.into_iter().chain(named));
+    if hit.is_distance_alone() {
+        numbers.extend(truth.primitives_at(&judged.chunk.ray(place), hit.t));
+    }
     match numbers
         .first()
         .map(|&first| (first, truth.scene().primitive(first)))

@@ -5,9 +5,11 @@ use std::path::Path;
 
 use npyz::{AutoSerialize, NpyFile, WriteOptions, WriterBuilder};
 
-use super::hits_file::{FileHit, means_miss};
+use super::distances::{distance_or_miss, settle_misses};
+use super::hits_file::{FileHit, Numbering, means_miss};
 use crate::base::error::invalid;
 use crate::base::{Error, Result};
+use crate::geometry::scene::Scene;
 
 /// f32 holds every whole number up to this one.
 const EXACT_IN_F32: u64 = 1 << 24;
@@ -26,25 +28,30 @@ pub fn write<T: AutoSerialize, const WIDTH: usize>(
     writer.finish()
 }
 
-/// One hit for each of so many `rays`, from rows of primitive and t, or of primitive, t, u and v.
-pub fn read_hits(path: &Path, rays: usize, primitives: u64) -> Result<Vec<FileHit>> {
+/// One hit for each of so many `rays`, and whether they name instances. A row is t alone, or the
+/// primitive and t. Then u and v may follow, and last the instance.
+pub fn read_hits(path: &Path, rays: usize, scene: &Scene) -> Result<(Vec<FileHit>, bool)> {
     let bytes = std::fs::read(path).map_err(Error::input)?;
     let array = NpyFile::new(&bytes[..]).map_err(|cause| invalid!("not a NumPy array: {cause}"))?;
     let (width, ray_step, column_step) = match (array.shape(), array.strides()) {
-        (&[rows, width @ (2 | 4)], &[down, across]) if rows == rays as u64 => {
+        (&[rows], _) if rows == rays as u64 => (1, 1, 0),
+        (&[rows, width @ 1..=5], &[down, across]) if rows == rays as u64 => {
             (width as usize, down as usize, across as usize)
         }
         (shape, _) => {
             return Err(invalid!(
-                "its shape is {shape:?}, but {rays} rays need [{rays}, 2] or [{rays}, 4]"
+                "its shape is {shape:?}, but {rays} rays need {rays} rows of 1 to 5 numbers"
             ));
         }
     };
+    let meshes = matches!(width, 3 | 5).then(|| scene.instanced());
+    let numbering = Numbering::new(scene, meshes.as_ref());
+    let primitives = numbering.count;
     let kind = array.dtype().descr();
     let values: std::io::Result<Vec<f64>> = match array.try_data::<f64>() {
         Ok(values) => values.collect(),
         Err(array) => match array.try_data::<f32>() {
-            Ok(values) if primitives <= EXACT_IN_F32 => {
+            Ok(values) if width == 1 || primitives <= EXACT_IN_F32 => {
                 values.map(|value| value.map(f64::from)).collect()
             }
             _ => return Err(invalid!("its type is {kind}, but it must be float64")),
@@ -52,15 +59,23 @@ pub fn read_hits(path: &Path, rays: usize, primitives: u64) -> Result<Vec<FileHi
     };
     let values = values.map_err(|cause| invalid!("it is cut short: {cause}"))?;
 
+    if width == 1 {
+        let mut hits = Vec::from_iter(values.into_iter().map(distance_or_miss));
+        settle_misses(hits.iter_mut().collect());
+        return Ok((hits, false));
+    }
     let hit = |ray: usize| {
         let cell = |column: usize| values[ray * ray_step + column * column_step];
         match cell(0) {
             miss if means_miss(miss) => Ok(FileHit::Miss),
             number if number.fract() == 0.0 && (0.0..primitives as f64).contains(&number) => {
+                let primitive = numbering.in_scene(cell(width - 1), number as u32);
                 Ok(FileHit::At {
-                    primitive: number as u32,
+                    primitive: primitive.map_err(|cause| {
+                        invalid!("row {ray}, whose last number is the instance: {cause}")
+                    })?,
                     t: cell(1),
-                    weights: (width == 4).then(|| [cell(2) as f32, cell(3) as f32]),
+                    weights: (width >= 4).then(|| [cell(2) as f32, cell(3) as f32]),
                 })
             }
             other => Err(invalid!(
@@ -69,7 +84,7 @@ pub fn read_hits(path: &Path, rays: usize, primitives: u64) -> Result<Vec<FileHi
             )),
         }
     };
-    (0..rays).map(hit).collect()
+    Ok(((0..rays).map(hit).collect::<Result<_>>()?, meshes.is_some()))
 }
 
 #[cfg(test)]
@@ -84,7 +99,7 @@ mod tests {
         let file = tempfile::NamedTempFile::new().unwrap();
         let bytes = [b"\x93NUMPY\x01\x00", &length[..], header.as_bytes(), data].concat();
         std::fs::write(&file, bytes).unwrap();
-        read_hits(file.path(), 2, 9)
+        Ok(read_hits(file.path(), 2, &Scene::load("soup", 9)?)?.0)
     }
 
     fn wide(values: &[f64]) -> Vec<u8> {
@@ -112,7 +127,7 @@ mod tests {
     fn nonsense_is_refused_with_its_cause() {
         let with_first = |first| read("<f8", false, "(2, 2)", &wide(&[first, 1.0, 0.0, 1.0]));
         for (outcome, cause) in [
-            (read("<f8", false, "(2, 3)", &[0; 48]), "need [2, 2] or"),
+            (read("<f8", false, "(2, 6)", &[0; 96]), "2 rows of 1 to 5"),
             (read("<f8", false, "(4,)", &[0; 32]), "its shape is [4]"),
             (read("<i8", false, "(2, 2)", &[0; 32]), "must be float64"),
             (read("<f8", false, "(2, 2)", &[0; 31]), "cut short"),

@@ -4,12 +4,15 @@ use std::path::Path;
 
 use glam::{DVec3, Vec3};
 
+use super::distances::{distance_or_miss, settle_misses};
 use super::pairing::{RAY_HINT, pair_with_rays};
 use super::ray_file::RayNumbers;
 use super::table::{InputTable, TableFormat, is_gap, is_missing};
+use crate::base::error::invalid;
 use crate::base::listener::Listener;
 use crate::base::words::Query;
 use crate::base::{Error, Result};
+use crate::geometry::scene::{InstancedMeshes, Scene};
 
 const CLOSEST: TableFormat = TableFormat {
     rows: "hits",
@@ -27,6 +30,7 @@ const CLOSEST: TableFormat = TableFormat {
         "dz",
         "u",
         "v",
+        "instance",
     ],
     synonyms: &[("blocked", &["hit", "is_hit", "occluded", "shadowed"])],
     headerless: &[&["ray", "primitive", "t"]],
@@ -47,6 +51,12 @@ const BLOCKED: usize = 3;
 const ORIGIN: usize = 4;
 const DIRECTION: usize = 7;
 const WEIGHTS: usize = 10;
+const INSTANCE: usize = 12;
+
+/// In place of a primitive, for a hit that is a distance alone.
+pub(super) const UNKNOWN: &str = "unknown";
+/// Parts of the headings under which libraries give the primitive.
+const PRIMITIVE_WORDS: [&str; 6] = ["prim", "tri", "face", "poly", "cell", "feature"];
 
 /// −1, also as a u32 or a u64, and that u32 with the six digits of `%g`. Each is rounded to f32,
 /// since it may have passed through one.
@@ -59,7 +69,11 @@ const COMPUTING_ERROR: f32 = 1e-5;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum FileHit {
     Miss,
-    /// The primitive exists. The numbers may be anything.
+    /// A miss that is written as a t of −1.
+    MinusOne,
+    /// A hit of which only t is known.
+    Distance(f64),
+    /// The primitive exists, and has its number in the whole scene. The numbers may be anything.
     At {
         primitive: u32,
         t: f64,
@@ -110,18 +124,22 @@ pub struct HitLine {
 pub struct HitsFile {
     /// One for each ray, in the order of the rays.
     pub rows: Vec<HitLine>,
+    /// Whether its primitives counted within their instances' meshes.
+    pub names_instances: bool,
 }
 
 impl HitsFile {
     pub fn read(
         path: &Path,
         rays: &RayNumbers,
-        primitives: u64,
+        scene: &Scene,
         query: Query,
         listener: &Listener,
     ) -> Result<Self> {
         let mut table = open(path, query, listener)?;
         table.show_progress();
+        let meshes = table.has(INSTANCE).then(|| scene.instanced());
+        let primitives = Numbering::new(scene, meshes.as_ref());
         let by_index = table.is_index(RAY);
         let has_echoes = (ORIGIN..WEIGHTS).any(|column| table.has(column));
         let after_labels = rays.labels.iter().map(|label| label.saturating_add(1));
@@ -149,6 +167,12 @@ impl HitsFile {
                 echoes,
             });
         }
+        if !table.has(PRIMITIVE) && table.has(T) {
+            table.note("there is no column `primitive`, so only the distances are judged.");
+            if !table.has(BLOCKED) {
+                settle_misses(rows.iter_mut().map(|row| &mut row.hit).collect());
+            }
+        }
         pair_with_rays(&mut rows, rays, by_index).map_err(|cause| Error::in_file(path, cause))?;
         table.note_columns();
         if by_index {
@@ -156,7 +180,10 @@ impl HitsFile {
                 "there is no column `ray`, so the index in the first column numbers the rays.",
             );
         }
-        Ok(Self { rows })
+        Ok(Self {
+            rows,
+            names_instances: meshes.is_some(),
+        })
     }
 }
 
@@ -173,7 +200,7 @@ fn open(path: &Path, query: Query, listener: &Listener) -> Result<InputTable> {
             // A plain list of Booleans is in the rays' order. Another column might be their numbers.
             table.require((table.headings().len() > 1).then_some(RAY))?;
         }
-        (Some(_), None) => {
+        (Some(_), None) if !table.has(T) => {
             return Err(table.blame(
                 "no column `primitive`; if the file says only which rays are blocked, add --query shadow",
             ));
@@ -183,7 +210,12 @@ fn open(path: &Path, query: Query, listener: &Listener) -> Result<InputTable> {
             if !is_shadow && !matches!(flag, Some("hit" | "is_hit")) {
                 table.ignore(BLOCKED);
             }
-            table.require([RAY, PRIMITIVE, T])?;
+            table.require([RAY, T])?;
+            // A file that seems to say what it hit is not taken for distances alone.
+            let is_alike =
+                |heading: &String| PRIMITIVE_WORDS.iter().any(|word| heading.contains(word));
+            let says_more = table.has(INSTANCE) || table.headings().iter().any(is_alike);
+            table.require(says_more.then_some(PRIMITIVE))?;
         }
     }
     // Without `dz`, for example, `dx` and `dy` are something else.
@@ -192,17 +224,27 @@ fn open(path: &Path, query: Query, listener: &Listener) -> Result<InputTable> {
             vector.for_each(|column| table.ignore(column));
         }
     }
+    if !table.has(PRIMITIVE) {
+        (WEIGHTS..=INSTANCE).for_each(|column| table.ignore(column));
+    }
     Ok(table)
 }
 
 /// Where a row has a flag, that says whether it is a hit. The rest of a miss may be left over.
-fn answer(table: &mut InputTable, primitives: u64, query: Query) -> Result<FileHit> {
-    let flag = match table.heading(PRIMITIVE) {
-        None => Some(table.boolean(BLOCKED)?),
-        Some(_) => table.boolean(BLOCKED).ok(),
+fn answer(table: &mut InputTable, primitives: Numbering, query: Query) -> Result<FileHit> {
+    let flag = match table.has(BLOCKED) && !table.has(PRIMITIVE) {
+        true => Some(table.boolean(BLOCKED)?),
+        false => table.boolean(BLOCKED).ok(),
     };
     if flag == Some(false) {
         return Ok(FileHit::Miss);
+    }
+    if !table.has(PRIMITIVE) && table.has(T) {
+        return Ok(match flag {
+            None if is_missing(table.cell(T)) => FileHit::Miss,
+            None => distance_or_miss(table.number_or_nan(T)?),
+            Some(_) => FileHit::Distance(distance(table)?),
+        });
     }
     match (flag, hit(table, primitives)?) {
         (Some(_), FileHit::Miss) if query.reducer().takes_any_hit => Ok(FileHit::Blocked),
@@ -218,22 +260,67 @@ pub(super) fn means_miss(primitive: f64) -> bool {
 }
 
 /// A miss may have any `t`, since tracers leave there whatever they began with.
-fn hit(table: &mut InputTable, primitives: u64) -> Result<FileHit> {
+fn hit(table: &mut InputTable, primitives: Numbering) -> Result<FileHit> {
+    if table
+        .cell(PRIMITIVE)
+        .eq_ignore_ascii_case(UNKNOWN.as_bytes())
+    {
+        return distance(table).map(FileHit::Distance);
+    }
     if is_gap(table.cell(PRIMITIVE)) || means_miss(table.number(PRIMITIVE)?) {
         return Ok(FileHit::Miss);
     }
     let hint = "; a miss is empty or -1, and numbers that count from 1 must be lowered by one";
-    let primitive = index(table, PRIMITIVE, primitives, hint)? as u32;
+    let face = index(table, PRIMITIVE, primitives.count, hint)? as u32;
+    let instance = table.number_or_nan(INSTANCE)?;
+    Ok(FileHit::At {
+        primitive: primitives
+            .in_scene(instance, face)
+            .map_err(|cause| table.blame(cause))?,
+        t: distance(table)?,
+        weights: weights(table)?,
+    })
+}
+
+fn distance(table: &mut InputTable) -> Result<f64> {
     if table.cell(T).is_empty() {
         return Err(table.blame(
             "t is empty; write `nan` if the tracer gave NaN, or -1 as the primitive of a miss",
         ));
     }
-    Ok(FileHit::At {
-        primitive,
-        t: table.number_or_nan(T)?,
-        weights: weights(table)?,
-    })
+    table.number_or_nan(T)
+}
+
+/// How a file's primitives count: in the whole scene, or within the meshes of these instances.
+#[derive(Clone, Copy)]
+pub(super) struct Numbering<'a> {
+    pub count: u64,
+    meshes: Option<&'a InstancedMeshes>,
+}
+
+impl<'a> Numbering<'a> {
+    pub fn new(scene: &Scene, meshes: Option<&'a InstancedMeshes>) -> Self {
+        Self {
+            count: scene.primitive_count().into(),
+            meshes,
+        }
+    }
+
+    pub fn in_scene(&self, instance: f64, primitive: u32) -> Result<u32> {
+        let Some(meshes) = self.meshes else {
+            return Ok(primitive);
+        };
+        match meshes.instances().len() {
+            // A library has no instance to name where the scene has none.
+            1 if instance == 0.0 || instance.is_nan() || means_miss(instance) => Ok(primitive),
+            _ if f64::from(instance as u32) == instance => {
+                meshes.primitive(instance as u32, primitive)
+            }
+            count => Err(invalid!(
+                "a hit needs one of the {count} instances, numbered from 0, and not {instance}"
+            )),
+        }
+    }
 }
 
 /// Empty cells, or words such as `NA`, give none. `nan` is a value, and a wrong one.

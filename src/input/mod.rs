@@ -1,6 +1,7 @@
 //! Reads what users save and type: meshes, ray files, hits files, arrays and numbers.
 
 pub mod arrays;
+mod distances;
 pub mod hits_file;
 mod limit_headings;
 pub mod mesh;

@@ -10,6 +10,7 @@ use crate::base::Result;
 use crate::base::listener::Listener;
 use crate::base::words::Query;
 use crate::geometry::ray::WideRay;
+use crate::geometry::scene::Scene;
 use crate::system::progress::tests::heard;
 use crate::system::test_files::{assert_refused, damaged, with_file};
 
@@ -30,9 +31,13 @@ fn rays(content: impl AsRef<[u8]>) -> Result<Vec<WideRay>> {
     with_file("rays.csv", content, read_rays)
 }
 
+fn five_triangles() -> Scene {
+    Scene::load("soup", 5).unwrap()
+}
+
 fn hits_for(content: impl AsRef<[u8]>, rays: &RayNumbers, query: Query) -> Result<Vec<FileHit>> {
     let file = with_file("hits.csv", content, |path| {
-        HitsFile::read(path, rays, 5, query, &Listener::default())
+        HitsFile::read(path, rays, &five_triangles(), query, &Listener::default())
     })?;
     Ok(file.rows.iter().map(|row| row.hit).collect())
 }
@@ -479,7 +484,14 @@ fn a_long_file_says_how_much_of_it_has_been_read() {
     let hits = progress(
         rows,
         &|path, listener| {
-            HitsFile::read(path, &counted(rows as u64), 5, Query::Closest, listener).unwrap();
+            HitsFile::read(
+                path,
+                &counted(rows as u64),
+                &five_triangles(),
+                Query::Closest,
+                listener,
+            )
+            .unwrap();
         },
         ["primitive,t", "4,1.5"],
     );

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use crate::base::Result;
 use crate::geometry::ray::{Hit, Ray, WideRay};
 use crate::geometry::scene::Scene;
-use crate::input::hits_file::FileHit;
+use crate::input::hits_file::{FileHit, UNKNOWN};
 use crate::input::mesh;
 
 pub const RAY_COLUMNS: &str = "ox,oy,oz,dx,dy,dz,t_min,t_max";
@@ -41,6 +41,9 @@ pub fn ray_cells(ray: impl Into<WideRay>) -> String {
 
 /// The cells `primitive,t,u,v`. NaN is written out, since it is an answer and no gap.
 pub fn hit_cells(hit: &Hit) -> String {
+    if hit.is_distance_alone() {
+        return format!("{UNKNOWN},{},,", exact(hit.t));
+    }
     hit.primitive().map_or(",,,".into(), |primitive| {
         let [u, v] = hit
             .weights()
@@ -83,7 +86,8 @@ pub fn write_scene(scene: &Scene, path: &Path) -> Result<()> {
 impl From<FileHit> for Hit {
     fn from(hit: FileHit) -> Self {
         match hit {
-            FileHit::Miss => Self::MISS,
+            FileHit::Miss | FileHit::MinusOne => Self::MISS,
+            FileHit::Distance(t) => Self::at_distance(t as f32),
             FileHit::Blocked => Self::BLOCKED,
             FileHit::At {
                 primitive,

@@ -30,7 +30,7 @@ fn tolerance_at(t: f64) -> f64 {
 /// The margin of an answer that rounding explains, or else what is wrong with a reported hit.
 type Excuse = Result<f64, Option<Clue>>;
 
-fn excused(verdict: Verdict, excuse: Excuse) -> Judgement {
+pub(super) fn excused(verdict: Verdict, excuse: Excuse) -> Judgement {
     Judgement {
         margin_ulps: excuse.ok().map(|margin| margin as f32),
         clues: Clues::from_iter(excuse.err().flatten()),
@@ -50,15 +50,36 @@ pub struct Answer<'a> {
 }
 
 /// A ray and one primitive, for measuring distances between them.
-struct Encounter {
+pub(super) struct Encounter {
     frame: RayFrame,
     seen: Seen,
     ulp: f64,
 }
 
+impl Encounter {
+    /// How near the ray comes to the primitive.
+    pub fn clearance_ulps(&self) -> f64 {
+        self.seen.clearance(self.frame.depths) / self.ulp
+    }
+
+    /// From the ray's point at `t` to the primitive.
+    pub fn off_primitive(&self, t: f64) -> f64 {
+        self.seen.off_primitive(t * self.frame.speed)
+    }
+
+    /// The same in ULPs. A point that has slid over an edge is measured to the triangle's plane.
+    pub fn off_hit_ulps(&self, t: f64) -> f64 {
+        let distance = self.off_primitive(t);
+        let longest_edge = self.seen.longest_edge();
+        let may_have_slid = longest_edge.is_some_and(|edge| distance <= SLIDE * edge);
+        let off_surface = self.seen.off_surface(t * self.frame.speed);
+        off_surface.filter(|_| may_have_slid).unwrap_or(distance) / self.ulp
+    }
+}
+
 impl Truth {
     /// `t` says how far along the ray the primitive is met. Only a plane has no size to tell that.
-    fn encounter(&self, ray: &WideRay, number: u32, t: f64) -> Encounter {
+    pub(super) fn encounter(&self, ray: &WideRay, number: u32, t: f64) -> Encounter {
         let primitive = self.scene().primitive(number);
         let frame = RayFrame::of(ray);
         let of_point = match primitive.inner_radius() {
@@ -163,7 +184,9 @@ impl Answer<'_> {
     /// For a shadow query whose hit says only that the ray is blocked.
     pub fn judge_boolean(&self) -> Judgement {
         self.judge_presence(|| {
-            let near = self.truth.within_budget(self.ray);
+            let near = self
+                .truth
+                .near(self.ray, |size| self.truth.widest_budget(size));
             let margins = near.filter_map(|primitive| self.excuse_blocker(primitive).ok());
             margins.reduce(f64::min).ok_or(None)
         })
@@ -214,7 +237,7 @@ impl Answer<'_> {
         self.excuse_facing(&encounter).is_ok() && seen.clearance(frame.depths) <= allowed
     }
 
-    fn check_interval(&self) -> Result<(), Option<Clue>> {
+    pub(super) fn check_interval(&self) -> Result<(), Option<Clue>> {
         // The reported t was rounded to f32, so the ends must be too.
         match self.hit.t {
             t if !t.is_finite() => Err(Some(Clue::NotFinite)),
@@ -265,8 +288,7 @@ impl Answer<'_> {
 
     fn excuse_blocker(&self, primitive: u32) -> Excuse {
         let encounter = self.encounter(primitive, 0.0);
-        let Encounter { frame, seen, ulp } = &encounter;
-        let clearance = within_budget(seen.clearance(frame.depths) / ulp, Clue::PassesClear)?;
+        let clearance = within_budget(encounter.clearance_ulps(), Clue::PassesClear)?;
         Ok(clearance.max(self.excuse_facing(&encounter)?))
     }
 
@@ -274,18 +296,9 @@ impl Answer<'_> {
     fn excuse_hit(&self, at: Option<&Crossing>) -> Excuse {
         self.check_interval()?;
         let encounter = self.encounter(self.hit.primitive, self.hit.t.into());
-        let Encounter { frame, seen, ulp } = &encounter;
-        let depth = f64::from(self.hit.t) * frame.speed;
-        let clearance = seen.clearance(frame.depths);
-        within_budget(clearance / ulp, Clue::PassesClear)?;
-
-        let distance = seen.off_primitive(depth);
-        let may_have_slid = seen
-            .longest_edge()
-            .is_some_and(|edge| distance <= SLIDE * edge);
-        let off_surface = seen.off_surface(depth).filter(|_| may_have_slid);
-        let distance = off_surface.map_or(distance, |off_surface| off_surface.max(clearance));
-        let margin = within_budget(distance / ulp, Clue::OffSurface)?;
+        let clearance = within_budget(encounter.clearance_ulps(), Clue::PassesClear)?;
+        let off_hit = encounter.off_hit_ulps(self.hit.t.into());
+        let margin = within_budget(off_hit, Clue::OffSurface)?.max(clearance);
         let facing = self.excuse_facing(&encounter)?;
         self.check_weights(at)?;
         Ok(margin.max(facing))

@@ -71,6 +71,12 @@ impl SpawnedRay<'_> {
     pub fn is_self_hit(&self, hit: &Hit) -> bool {
         if !hit.found() {
             false
+        } else if hit.is_distance_alone() {
+            let primitives = self.truth.primitives_at(&self.ray.into(), hit.t);
+            let naming = |&primitive| Hit::without_weights(primitive, hit.t);
+            primitives
+                .first()
+                .is_some_and(|nearest| self.is_self_hit(&naming(nearest)))
         } else if hit.primitive == self.from.primitive {
             let far_side = self
                 .left()

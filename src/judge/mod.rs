@@ -12,4 +12,5 @@ pub mod tally;
 #[cfg(test)]
 mod tests;
 pub mod truth;
+mod unnamed;
 pub mod verdict;

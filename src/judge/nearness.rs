@@ -49,12 +49,10 @@ impl Truth {
         Some(self.transforms()?.locate(primitive)?.0)
     }
 
-    /// Every primitive that may be within its own budget of the ray.
-    pub(crate) fn within_budget(&self, ray: WideRay) -> impl Iterator<Item = u32> {
-        let meshes = self.transforms();
-        self.near(ray, move |size| {
-            BUDGET_ULPS * ulp(meshes.map_or(size, |meshes| meshes.most_reach(size)))
-        })
+    /// The widest budget of any primitive, given the largest coordinate involved.
+    pub(crate) fn widest_budget(&self, size: f64) -> f64 {
+        let reach = self.transforms().map(|meshes| meshes.most_reach(size));
+        BUDGET_ULPS * ulp(reach.unwrap_or(size))
     }
 
     /// Whether the budget reaches from the middle of the primitive to its rim. Rounding then

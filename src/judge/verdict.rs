@@ -18,7 +18,7 @@ use crate::geometry::scene::Scene;
 /// How much of a hit a tracer really gave.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Detail {
-    /// A primitive and a distance.
+    /// A distance, and its primitive unless the hit is a distance alone.
     Distance,
     /// Barycentrics too.
     Weights,
@@ -138,7 +138,9 @@ impl<'a> RayChunk<'a> {
         let first_triangle = Some(self.truth.scene().first_triangle());
         self.query.reducer().gives_closest
             && detail == Detail::Distance
-            && hits.iter().any(|hit| hit.primitive() >= first_triangle)
+            && hits
+                .iter()
+                .any(|hit| hit.primitive() >= first_triangle || hit.is_distance_alone())
     }
 
     /// The same rays, known to leave these places.
@@ -202,6 +204,7 @@ impl<'a> RayChunk<'a> {
         if !(self.query.reducer().takes_any_hit && detail == Detail::Boolean) {
             self.check_primitives(hits)?;
         }
+        self.check_misses(hits)?;
         let judge = |(index, (true_hit, &hit)): (usize, (&Option<TrueHit>, &Hit))| {
             let judgement = self.judge_one(self.ray(index), true_hit.as_ref(), hit, detail);
             if !(excludes_origin && judgement.severity().is_some() && self.starts_on_hit(index)) {
@@ -237,8 +240,10 @@ impl<'a> RayChunk<'a> {
             has_weights: detail == Detail::Weights,
         };
         match (self.query, detail) {
+            (Query::Closest, _) if hit.is_distance_alone() => answer.judge_distance(),
             (Query::Closest, _) => answer.judge_closest(),
             (Query::Shadow, Detail::Boolean) => answer.judge_boolean(),
+            (Query::Shadow, _) if hit.is_distance_alone() => answer.judge_blocked_at(),
             (Query::Shadow, _) => answer.judge_blocker(),
         }
     }

@@ -218,6 +218,10 @@ impl Explanation<'_> {
     }
 
     fn acceptance(&self) -> (String, &'static str) {
+        if self.hit.is_distance_alone() {
+            let t = digits(self.hit.t);
+            return (format!("the ray truly hits nothing at t = {t}"), "");
+        }
         let Some(chosen) = &self.chosen else {
             return (
                 "the ray is said to be blocked, but nothing truly blocks it".into(),

@@ -20,6 +20,9 @@ impl Explanation<'_> {
         let truth = self.closest.as_ref().map(|pair| place(pair, pair.true_t()));
         let answer = match self.detail {
             Detail::Boolean if self.hit.found() => Some("blocked".into()),
+            _ if self.hit.is_distance_alone() => {
+                Some(format!("a hit at t = {}", digits(self.hit.t)))
+            }
             _ => self.winner().map(|pair| place(pair, self.hit.t.into())),
         };
         let cause = judgement.cause.map(|cause| format!(", cause {cause}"));

@@ -22,9 +22,11 @@ vocabulary! {
         VertexArray = "vertices.npy",
         /// An array to read: u32, n × 3.
         FaceArray = "faces.npy",
+        /// An array to read: f64, n × 14. The scene's files then hold each mesh once.
+        InstanceArray = "instances.npy",
         /// An array to read: f32, n × 8.
         RayArray = "rays.npy",
-        /// An array to write: f64, n × 2 or n × 4.
+        /// An array to write: f64, with 1 to 5 columns.
         HitArray = "hits.npy",
         /// `closest` or `shadow`.
         Query = "query",

@@ -4,41 +4,56 @@ use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use glam::Vec3;
 use tempfile::TempDir;
 
 use super::command::{OutsideCommand, Placeholder};
+use crate::base::error::invalid;
 use crate::base::listener::Listener;
 use crate::base::words::Query;
 use crate::base::{Error, Result};
 use crate::geometry::ray::{Hit, Ray};
-use crate::geometry::scene::Scene;
+use crate::geometry::scene::{Instance, InstancedMeshes, Scene};
 use crate::input::arrays;
-use crate::input::hits_file::HitsFile;
+use crate::input::hits_file::{FileHit, HitsFile};
+use crate::input::mesh::write_obj;
 use crate::input::ray_file::RayNumbers;
-use crate::input::written::{write_rays, write_scene};
+use crate::input::written::write_rays;
 
 pub struct Exchange<'a> {
     command: &'a OutsideCommand,
+    scene: &'a Scene,
+    meshes: InstancedMeshes,
     folder: TempDir,
 }
 
 impl<'a> Exchange<'a> {
     /// Writes those files that the command asks for.
-    pub fn new(command: &'a OutsideCommand, scene: &Scene, rays: &[Ray]) -> Result<Self> {
+    pub fn new(command: &'a OutsideCommand, scene: &'a Scene, rays: &[Ray]) -> Result<Self> {
         let folder = tempfile::Builder::new().prefix("raygauge-").tempdir();
         let exchange = Self {
             command,
+            scene,
+            meshes: scene.instanced(),
             folder: folder.map_err(Error::writing(&std::env::temp_dir()))?,
         };
+        let meshes = &exchange.meshes;
+        let positions = || meshes.positions().iter().copied();
+        let faces = || meshes.faces().iter().copied();
         if command.has(Placeholder::Scene) {
-            write_scene(scene, &exchange.path(Placeholder::Scene))?;
+            write_obj(
+                &exchange.path(Placeholder::Scene),
+                positions().map(Vec3::from),
+                faces(),
+            )?;
         }
         exchange.write(Placeholder::Rays, |file| write_rays(file, 0, rays))?;
         exchange.write(Placeholder::VertexArray, |file| {
-            arrays::write(file, scene.positions.iter().map(|point| point.to_array()))
+            arrays::write(file, positions())
         })?;
-        exchange.write(Placeholder::FaceArray, |file| {
-            arrays::write(file, scene.indices().into_iter())
+        exchange.write(Placeholder::FaceArray, |file| arrays::write(file, faces()))?;
+        exchange.write(Placeholder::InstanceArray, |file| {
+            arrays::write(file, meshes.instances().iter().map(instance_row))
         })?;
         exchange.write(Placeholder::RayArray, |file| {
             arrays::write(file, rays.iter().map(Ray::in_file_order))
@@ -83,36 +98,53 @@ impl<'a> Exchange<'a> {
             .ok_or_else(|| Error::Failed(format!("it did not write {{{placeholder}}}")))
     }
 
-    pub fn read_hits(
-        &self,
-        scene: &Scene,
-        rays: usize,
-        query: Query,
-        listener: &Listener,
-    ) -> Result<Vec<Hit>> {
-        let primitives = scene.primitive_count().into();
-        if self.command.has(Placeholder::HitArray) {
+    /// The program's answers, as hits on the scene's own triangles.
+    pub fn read_hits(&self, rays: &[Ray], query: Query, listener: &Listener) -> Result<Vec<Hit>> {
+        let (hits, names_instances) = if self.command.has(Placeholder::HitArray) {
             let path = self.written(Placeholder::HitArray)?;
-            let hits = arrays::read_hits(&path, rays, primitives);
-            let hits = hits.map_err(|cause| Error::in_file(&path, cause))?;
-            return Ok(hits.into_iter().map(Hit::from).collect());
-        }
-        let numbers = RayNumbers {
-            count: rays as u64,
-            labels: Vec::new(),
+            let hits = arrays::read_hits(&path, rays.len(), self.scene);
+            hits.map_err(|cause| Error::in_file(&path, cause))?
+        } else {
+            let numbers = RayNumbers {
+                count: rays.len() as u64,
+                labels: Vec::new(),
+            };
+            let path = self.written(Placeholder::Hits)?;
+            let file = HitsFile::read(&path, &numbers, self.scene, query, listener)?;
+            (
+                file.rows.iter().map(|row| row.hit).collect(),
+                file.names_instances,
+            )
         };
-        let file = HitsFile::read(
-            &self.written(Placeholder::Hits)?,
-            &numbers,
-            primitives,
-            query,
-            listener,
-        )?;
-        Ok(file.rows.iter().map(|row| row.hit.into()).collect())
+        let instances = self.meshes.instances().len();
+        let in_scene = |(number, (hit, ray)): (usize, (FileHit, &Ray))| {
+            hit.check_meaning(ray)
+                .map_err(|cause| invalid!("ray {number}: {cause}"))?;
+            match hit {
+                FileHit::At { .. } if instances > 1 && !names_instances => Err(invalid!(
+                    "it names primitives, but not which of the {instances} instances they are in"
+                )),
+                hit => Ok(self.meshes.with_scene_weights(hit.into())),
+            }
+        };
+        hits.into_iter()
+            .zip(rays)
+            .enumerate()
+            .map(in_scene)
+            .collect()
     }
 
     /// `text` with the files' bare names, since their folder is gone by the time anyone reads it.
     pub fn without_folder(&self, text: &str) -> String {
         text.replace(&self.folder().join("").display().to_string(), "")
     }
+}
+
+/// Its first face, its face count, and its matrix row by row.
+fn instance_row(instance: &Instance) -> [f64; 14] {
+    std::array::from_fn(|column| match column {
+        0 => instance.first_face.into(),
+        1 => instance.face_count.into(),
+        _ => instance.matrix.as_flattened()[column - 2].into(),
+    })
 }

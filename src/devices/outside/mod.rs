@@ -23,7 +23,7 @@ use crate::base::listener::Listener;
 use crate::base::words::{Cull, Query};
 use crate::base::{Error, Result};
 use crate::geometry::ray::{Hit, Ray};
-use crate::geometry::scene::Scene;
+use crate::geometry::scene::{InstancedMeshes, Scene};
 use crate::system::device_record::ProgramRecord;
 use crate::system::files::InputFile;
 use crate::tracer::interface::{
@@ -37,6 +37,7 @@ pub struct OutsideProgram {
     built: Option<SystemTime>,
     timeout: Duration,
     listener: Listener,
+    /// Without its instances, unless the program takes them.
     scene: Option<Scene>,
     /// From its last run. Only a timed row minds if they cannot be read.
     times: Option<Result<ReportedTimes>>,
@@ -116,7 +117,7 @@ impl OutsideProgram {
                 return Err(Error::Unsupported(exchange.without_folder(&message)));
             }
         };
-        let answers = exchange.read_hits(scene, rays.len(), settings.query, &self.listener);
+        let answers = exchange.read_hits(rays, settings.query, &self.listener);
         hits.copy_from_slice(&answers.map_err(blame_output)?);
         self.times = self.command.has(Placeholder::Times).then(|| {
             let path = exchange.written(Placeholder::Times);
@@ -139,8 +140,19 @@ impl Tracer for OutsideProgram {
     fn prepare(&mut self, scene: &Scene) -> Result<()> {
         self.scene = None;
         check_only_triangles(scene, "an outside program")?;
-        self.scene = Some(scene.clone());
+        let instanced = scene.instanced.clone().filter(|_| self.takes_instances());
+        instanced
+            .iter()
+            .try_for_each(InstancedMeshes::check_invertible)?;
+        self.scene = Some(Scene {
+            instanced,
+            ..scene.clone()
+        });
         Ok(())
+    }
+
+    fn takes_instances(&self) -> bool {
+        self.command.has(Placeholder::InstanceArray)
     }
 
     /// The time is that of the whole run, with its start and its files, so no row shows it.

@@ -159,17 +159,23 @@ impl InstancedMeshes {
     }
 
     /// The scene's own hit for one on an instance. The primitive of `hit` counts from 0 within that
-    /// instance's mesh, and its weights follow the face's vertices. A miss stays a miss.
+    /// instance's mesh, and its weights follow the face's vertices. A hit that names no primitive stays as it is.
     pub fn scene_hit(&self, instance: u32, hit: Hit) -> Result<Hit> {
         let Some(face) = hit.primitive().filter(|_| hit != Hit::BLOCKED) else {
             return Ok(hit);
         };
         let primitive = self.primitive(instance, face)?;
-        let hit = Hit { primitive, ..hit };
-        Ok(match self.derived[instance as usize].is_mirrored {
-            true => hit.with_weights_swapped(),
-            false => hit,
-        })
+        Ok(self.with_scene_weights(Hit { primitive, ..hit }))
+    }
+
+    /// The same for a hit that has its number in the scene already.
+    pub(crate) fn with_scene_weights(&self, hit: Hit) -> Hit {
+        match self.locate(hit.primitive) {
+            Some((instance, _)) if self.derived[instance as usize].is_mirrored => {
+                hit.with_weights_swapped()
+            }
+            _ => hit,
+        }
     }
 
     /// The scene's number for a face that counts from 0 within the mesh of an instance.

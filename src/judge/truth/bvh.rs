@@ -128,7 +128,7 @@ struct Group<'a> {
 }
 
 impl Bvh {
-    /// The tree of these triangles of the scene. Each must have some area.
+    /// The tree of these triangles of the scene.
     pub fn build(scene: &Scene, triangles: Vec<u32>) -> Self {
         let nothing = || [DVec3::INFINITY, DVec3::NEG_INFINITY];
         let join = |a: [DVec3; 2], b: [DVec3; 2]| [a[0].min(b[0]), a[1].max(b[1])];

@@ -13,6 +13,8 @@ use crate::geometry::topology::point_bits;
 pub struct DistinctTriangles {
     /// In rising order. Of equal triangles only the last is here, since it wins their ties.
     pub kept: Vec<u32>,
+    /// The same for those that nothing hits. Only exact arithmetic could tell each ray so.
+    pub without_area: Vec<u32>,
     /// For each that stands for others, how many others.
     pub copies: HashMap<u32, usize>,
 }
@@ -31,8 +33,6 @@ pub fn distinct_triangles(scene: &Scene) -> DistinctTriangles {
     };
     let mut all: Vec<(u64, u32)> = (0..scene.triangles.len() as u32)
         .into_par_iter()
-        // Nothing hits these, and only exact arithmetic could tell each ray so.
-        .filter(|&triangle| !has_no_area(scene.wide_corners(triangle as usize)))
         .map(hashed)
         .collect();
     all.par_sort_unstable();
@@ -47,7 +47,13 @@ pub fn distinct_triangles(scene: &Scene) -> DistinctTriangles {
         }
     }
     kept.par_sort_unstable();
-    DistinctTriangles { kept, copies }
+    let is_flat = |&triangle: &u32| has_no_area(scene.wide_corners(triangle as usize));
+    let (without_area, kept) = kept.into_par_iter().partition(is_flat);
+    DistinctTriangles {
+        kept,
+        without_area,
+        copies,
+    }
 }
 
 /// Whether a quick look shows that two triangles lie in one plane. If so, a ray that hits both hits

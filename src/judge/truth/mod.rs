@@ -49,6 +49,8 @@ impl TrueHit {
 pub struct Truth {
     scene: Scene,
     bvh: Arc<Bvh>,
+    /// The triangles that no ray truly hits, but that a tracer may.
+    without_area: Arc<Bvh>,
     /// How many equal triangles one in the tree stands for, besides itself.
     copies: Arc<HashMap<u32, usize>>,
     /// Whether the budget is that of a tracer which moves rays into the space of each instance.
@@ -58,10 +60,15 @@ pub struct Truth {
 impl Truth {
     /// Builds the tree that spares the truth, but never a tracer, most of the triangles.
     pub fn new(scene: &Scene) -> Self {
-        let DistinctTriangles { kept, copies } = distinct_triangles(scene);
+        let DistinctTriangles {
+            kept,
+            without_area,
+            copies,
+        } = distinct_triangles(scene);
         Self {
             scene: scene.clone(),
             bvh: Bvh::build(scene, kept).into(),
+            without_area: Bvh::build(scene, without_area).into(),
             copies: copies.into(),
             allows_transforms: false,
         }
@@ -156,6 +163,16 @@ impl Truth {
     ) -> impl Iterator<Item = u32> {
         let first = self.scene.first_triangle();
         (0..first).chain(Walk::new(&self.bvh, ray, radius).map(move |triangle| first + triangle))
+    }
+
+    /// The triangles that [`Self::near`] skips for having no area.
+    pub(crate) fn near_without_area(
+        &self,
+        ray: WideRay,
+        radius: impl Fn(f64) -> f64,
+    ) -> impl Iterator<Item = u32> {
+        let first = self.scene.first_triangle();
+        Walk::new(&self.without_area, ray, radius).map(move |triangle| first + triangle)
     }
 
     /// Those of [`Self::near`] that truly are within `radius`. Only their order depends on the tree.
