@@ -1,5 +1,5 @@
 """--tracer 'libigl=python with_libigl.py {vertices.npy} {faces.npy} {rays.npy} {hits.npy} {times}'
-It needs: pip install libigl"""
+libigl has no call for shadow rays, and cannot cull. It needs: pip install libigl"""
 import json, sys, time
 from pathlib import Path
 
@@ -29,4 +29,4 @@ else:
     hits = np.column_stack(found)
 hits[hits[:, 1] > t_max, 0] = -1
 np.save(sys.argv[4], hits)
-Path(sys.argv[5]).write_text(json.dumps({"build_ms": build_ms, "trace_ms": trace_ms}))
+Path(sys.argv[5]).write_text(json.dumps({"build_ms": build_ms, "trace_ms": trace_ms, "device": "cpu"}))

@@ -1,4 +1,5 @@
 """--tracer 'trimesh=python with_trimesh.py {vertices.npy} {faces.npy} {rays.npy} {hits.npy}'
+{query} may follow. A shadow ray gets only a yes or no, so that needs {hits} in place of {hits.npy}.
 This is trimesh's own NumPy tracer, not its binding to Embree. It needs: pip install trimesh rtree"""
 import sys
 
@@ -11,16 +12,26 @@ origins, directions, t_min, t_max = rays[:, :3], rays[:, 3:6], rays[:, 6], rays[
 if (t_min < 0).any():
     print("trimesh finds nothing behind a ray's origin", file=sys.stderr)
     sys.exit(77)
+is_shadow = "shadow" in sys.argv[5:]
+if is_shadow and (t_min.any() or (t_max < np.finfo(np.float32).max).any()):
+    print("trimesh's shadow rays have no t_min or t_max", file=sys.stderr)
+    sys.exit(77)
 lengths = np.linalg.norm(directions, axis=1)
 mesh = trimesh.Trimesh(vertices, faces, process=False)  # processing would renumber the triangles
 tracer = trimesh.ray.ray_triangle.RayMeshIntersector(mesh)
-triangles, numbers, points = tracer.intersects_id(origins, directions / lengths[:, None], return_locations=True)
-
-# trimesh gives every point on a ray's way, so the interval and the closest are chosen here.
-hits = np.full((len(rays), 4), [-1, np.inf, 0, 0])
-for triangle, ray, point in zip(triangles, numbers, points):
-    t = (point - origins[ray]) @ directions[ray] / lengths[ray] ** 2
-    if t_min[ray] <= t <= min(t_max[ray], hits[ray, 1]):
-        _, u, v = trimesh.triangles.points_to_barycentric(mesh.triangles[[triangle]], [point])[0]
-        hits[ray] = triangle, t, u, v
-np.save(sys.argv[4], hits)
+if is_shadow:
+    hits = tracer.intersects_any(origins, directions / lengths[:, None])
+else:
+    # trimesh gives every point on a ray's way, so the interval and the closest are chosen here.
+    hits = np.full((len(rays), 4), [-1, np.inf, 0, 0])
+    found = tracer.intersects_id(origins, directions / lengths[:, None], return_locations=True)
+    for triangle, ray, point in zip(*found):
+        t = (point - origins[ray]) @ directions[ray] / lengths[ray] ** 2
+        if t_min[ray] <= t <= min(t_max[ray], hits[ray, 1]):
+            _, u, v = trimesh.triangles.points_to_barycentric(mesh.triangles[[triangle]], [point])[0]
+            hits[ray] = triangle, t, u, v
+if sys.argv[4].endswith(".npy"):
+    np.save(sys.argv[4], hits)
+else:
+    header = "ray,blocked" if is_shadow else "ray,primitive,t,u,v"
+    np.savetxt(sys.argv[4], np.c_[: len(hits), hits], "%.17g", ",", header=header, comments="")

@@ -1,4 +1,5 @@
 """--tracer 'warp=python with_warp.py {vertices.npy} {faces.npy} {rays.npy} {hits.npy} {times}'
+{query} may follow. A shadow ray gets only a yes or no, so that needs {hits} in place of {hits.npy}.
 It runs on a CUDA GPU if there is one. It needs: pip install warp-lang"""
 import json, sys, time
 from pathlib import Path
@@ -19,6 +20,14 @@ def trace(mesh: wp.uint64, rays: wp.array2d[float], hits: wp.array[wp.vec4d]) ->
     hits[wp.tid()] = wp.vec4d(wp.float64(face), wp.float64(found.t), wp.float64(u), wp.float64(v))
 
 
+@wp.kernel
+def trace_shadow(mesh: wp.uint64, rays: wp.array2d[float], blocked: wp.array[bool]) -> None:
+    ray = rays[wp.tid()]
+    direction = wp.vec3(ray[3], ray[4], ray[5])
+    origin = wp.vec3(ray[0], ray[1], ray[2])
+    blocked[wp.tid()] = wp.mesh_query_ray_anyhit(mesh, origin, direction, ray[7])
+
+
 def tick() -> float:
     wp.synchronize()
     return time.perf_counter()
@@ -29,13 +38,21 @@ if table[:, 6].any():
     print("Warp's rays have no t_min", file=sys.stderr)
     sys.exit(77)
 points, indices = wp.array(vertices, dtype=wp.vec3), wp.array(faces.ravel().astype(np.int32))
-rays, hits = wp.array(table, dtype=float), wp.zeros(len(table), dtype=wp.vec4d)
+is_shadow = "shadow" in sys.argv[6:]
+rays, answers = wp.array(table, dtype=float), wp.zeros(len(table), dtype=wp.bool if is_shadow else wp.vec4d)
 wp.load_module(device=rays.device)
 clock: list[float] = [tick()]
 mesh = wp.Mesh(points, indices)
 for _ in range(7):
     clock.append(tick())
-    wp.launch(trace, len(table), [mesh.id, rays, hits])
+    wp.launch(trace_shadow if is_shadow else trace, len(table), [mesh.id, rays, answers])
 build_ms, *trace_ms = 1000 * np.diff(clock + [tick()])
-np.save(sys.argv[4], hits.numpy())
-Path(sys.argv[5]).write_text(json.dumps({"build_ms": build_ms, "trace_ms": trace_ms}))
+hits = answers.numpy()
+if sys.argv[4].endswith(".npy"):
+    np.save(sys.argv[4], hits)
+else:
+    header = "ray,blocked" if is_shadow else "ray,primitive,t,u,v"
+    np.savetxt(sys.argv[4], np.c_[: len(hits), hits], "%.17g", ",", header=header, comments="")
+# On the CPU, Warp runs a kernel on one thread.
+where = {"device": rays.device.name} if rays.device.is_cuda else {"device": "cpu", "threads": 1}
+Path(sys.argv[5]).write_text(json.dumps({"build_ms": build_ms, "trace_ms": trace_ms, **where}))
