@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Grades the tracers of results/grades, confirms every fault, and writes the table there.
 
-    scripts/grades.py [--raygauge PROGRAM] [--device DEVICE] [NAME ...]
+    scripts/grades.py [--raygauge PROGRAM] [--device DEVICE] [--libraries] [NAME ...]
 
-With no name it only writes the table. The adapters run under `python`, which must have their packages.
+With no name it only writes the table. results/grades/README.md says what the adapters need.
 """
 
 import argparse
@@ -12,7 +12,12 @@ import os
 import shlex
 import shutil
 import subprocess
+import sys
 import tempfile
+import tomllib
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,20 +25,50 @@ from confirm_faults import confirm_all
 
 GRADES = Path("results/grades")
 TABLE_BEGINS = "<!-- scripts/grades.py writes all below this line. -->"
-ARRAYS = "{vertices.npy} {faces.npy} {rays.npy} {hits.npy}"
+ADAPTERS = Path("examples/adapters")
+ARRAYS = "{vertices.npy} {faces.npy} {rays.npy}"
+TEXT = "{scene} {rays} {hits}"
+# These decide what later checks send and judge, so a second run needs them to get the same faults.
+DECIDING_CHECKS = ["front-faces", "back-faces", "barycentrics", "t-min"]
+# A reproducer with a larger scene is left out, to keep the repository small.
+MOST_SCENE_BYTES = 16_000
+MOST_AT_ONCE = 2
 Json = dict[str, Any]
 
 
 class Entry(NamedTuple):
     flag: str
     value: str
-    # The package on PyPI whose version is published.
-    package: str | None = None
+    # Finds the version to publish. Without it, that is the Vulkan driver's.
+    version: Callable[[], str] | None = None
 
 
-def adapter(name: str, script: str, package: str, more: str = "") -> tuple[str, Entry]:
-    command = f"python examples/adapters/with_{script}.py {ARRAYS} {more}".strip()
-    return name, Entry("--tracer", f"{name}={command}", package)
+def output(*command: str) -> str:
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
+
+
+def program(name: str, command: str, version: Callable[[], str]) -> tuple[str, Entry]:
+    return name, Entry("--tracer", f"{name}={command}", version)
+
+
+def from_pypi(name: str, package: str, words: str) -> tuple[str, Entry]:
+    lookup = f"import importlib.metadata as m; print('{package}', m.version('{package}'))"
+    script = ADAPTERS / f"with_{name.split('-')[0]}.py"
+    return program(name, f"python {script} {ARRAYS} {words}", lambda: output("python", "-c", lookup))
+
+
+def from_cargo(name: str) -> tuple[str, Entry]:
+    def version() -> str:
+        packages = tomllib.loads((ADAPTERS / "crates/Cargo.lock").read_text())["package"]
+        return next(f"{name} {package['version']}" for package in packages if package["name"] == name)
+
+    executable = ADAPTERS / f"crates/target/release/with_{name}"
+    return program(name, f"{executable} {TEXT} {{times}} {{query}} {{cull}}", version)
+
+
+def npm_versions() -> str:
+    manifests = (ADAPTERS / "node_modules" / name / "package.json" for name in ("three-mesh-bvh", "three"))
+    return ", ".join("{name} {version}".format_map(json.loads(path.read_text())) for path in manifests)
 
 
 KERNELS = ["lesson", "relative", "watertight", "plucker", "baldwin-weber", "lesson-f64", "exact"]
@@ -42,59 +77,75 @@ ENTRIES: dict[str, Entry] = dict(
     + [
         ("driver-nvidia", Entry("--tracer", "driver")),
         ("driver-lavapipe", Entry("--tracer", "driver")),
-        adapter("embree", "embree", "embreex", "{times}"),
-        adapter("embree-robust", "embree", "embreex", "{times} robust"),
-        adapter("warp", "warp", "warp-lang", "{times}"),
-        adapter("mitsuba", "mitsuba", "mitsuba"),
-        adapter("mitsuba-robust", "mitsuba", "mitsuba", "robust"),
-        adapter("trimesh", "trimesh", "trimesh"),
-        adapter("libigl", "libigl", "libigl", "{times}"),
-        ("plain-c", Entry("--tracer", "plain-c=./plain {scene} {rays} {hits} {query} {cull} {times}")),
+        from_pypi("embree", "embreex", "{hits} {times} {query}"),
+        from_pypi("embree-robust", "embreex", "{hits} {times} robust {query}"),
+        from_pypi("embree-instances", "embreex", "{hits} {times} robust {instances.npy} {query}"),
+        from_pypi("warp", "warp-lang", "{hits} {times} {query}"),
+        from_pypi("mitsuba", "mitsuba", "{hits} {query}"),
+        from_pypi("mitsuba-robust", "mitsuba", "{hits} robust {query}"),
+        from_pypi("trimesh", "trimesh", "{hits} {query}"),
+        from_pypi("libigl", "libigl", "{hits.npy} {times}"),
+        from_pypi("open3d", "open3d", "{hits} {times} {query}"),
+        program("three-mesh-bvh", f"node {ADAPTERS}/with_three_mesh_bvh.mjs {TEXT} {{times}} {{cull}}", npm_versions),
+        from_cargo("bvh"),
+        from_cargo("parry3d"),
+        program(
+            "plain-c",
+            f"./plain {TEXT} {{query}} {{cull}} {{times}}",
+            lambda: f"cc {output('cc', '-dumpfullversion')}, -O2",
+        ),
     ]
 )
 
 
-def output(*command: str) -> str:
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
-
-
 def version(entry: Entry, grade: Json) -> str:
-    if entry.package:
-        lookup = f"import importlib.metadata as m; print(m.version('{entry.package}'))"
-        return f"{entry.package} {output('python', '-c', lookup)}"
-    if grade["driver"]:
-        device = grade["subject"].split(" on ")[1].split(", at ")[0]
-        return f"{device}; {grade['driver']}"
-    return f"cc {output('cc', '-dumpfullversion')}, -O2"
+    if entry.version:
+        return entry.version()
+    device = grade["subject"].split(" on ")[1].split(", at ")[0]
+    return "; ".join(filter(None, [device, grade["driver"]]))
 
 
 def fault_counts(grade: Json) -> dict[str, int]:
     return {check["name"]: check["faults"] for check in grade["checks"] if check["faults"]}
 
 
-def publish(name: str, raygauge: str, device: str) -> None:
-    """Nothing reaches results/grades unless each of its faults is confirmed."""
-    entry = ENTRIES[name]
+def publish(name: str, raygauge: str, device: str) -> bool:
+    """Nothing stays in results/grades unless each of its faults is confirmed."""
+    entry, folder = ENTRIES[name], GRADES / name
     flags = [entry.flag, entry.value] + ([] if "=" in entry.value else ["--device", device])
 
-    def grade_into(folder: Path, *more: str) -> Json:
-        grade: Json = json.loads(output(raygauge, "grade", *flags, "--json", "--out", str(folder), *more))
+    def grade_into(out: Path, *more: str) -> Json:
+        grade: Json = json.loads(output(raygauge, "grade", *flags, "--json", "--out", str(out), *more))
         return grade
 
-    with tempfile.TemporaryDirectory() as scratch:
-        whole = grade_into(Path(scratch), "--all-faults")
-        confirmed = {check: confirm_all(Path(scratch), check) for check in fault_counts(whole)}
-    if confirmed != fault_counts(whole) or any(check["status"] == "failed" for check in whole["checks"]):
-        raise SystemExit(f"{name}: confirmed {confirmed} of {fault_counts(whole)}, or a check got no answer")
+    def confirm_every_fault(checks: list[str]) -> dict[str, int]:
+        with tempfile.TemporaryDirectory() as scratch:
+            again = grade_into(Path(scratch), "--all-faults", "--only", ",".join(DECIDING_CHECKS + checks))
+            return {check: confirm_all(Path(scratch), check) for check in fault_counts(again)}
 
-    folder = GRADES / name
-    grade = grade_into(folder)
-    if fault_counts(grade) != confirmed or not all(confirm_all(folder, check) for check in confirmed):
-        shutil.rmtree(folder)
-        raise SystemExit(f"{name}: a second run gave other faults than the one that was confirmed")
-    facts = {"version": version(entry, grade), "flags": shlex.join(flags), "confirmed_faults": confirmed}
+    shutil.rmtree(folder, ignore_errors=True)
+    try:
+        grade = grade_into(folder)
+        if failed := [check["name"] for check in grade["checks"] if check["status"] == "failed"]:
+            raise ValueError(f"it gave no answer in {', '.join(failed)}")
+        faults = fault_counts(grade)
+        confirmed = confirm_every_fault(list(faults)) if faults else {}
+        if confirmed != faults:
+            raise ValueError(f"only {confirmed} of the faults {faults} are confirmed")
+        for check in faults:
+            if not confirm_all(folder, check):
+                raise ValueError(f"the reproducer of {check} is not confirmed")
+            if (folder / f"{check}.obj").stat().st_size > MOST_SCENE_BYTES:
+                for path in list(folder.glob(f"{check}.*")):
+                    path.unlink()
+        facts = {"version": version(entry, grade), "flags": shlex.join(flags), "confirmed_faults": confirmed}
+    except (ValueError, OSError, subprocess.CalledProcessError) as error:
+        shutil.rmtree(folder, ignore_errors=True)
+        print(f"{name}: NOT PUBLISHED: {error}", flush=True)
+        return False
     (folder / "confirmed.json").write_text(json.dumps(facts, indent=2) + "\n")
     print(f"{name}: {sum(confirmed.values())} faults, all confirmed", flush=True)
+    return True
 
 
 def write_table() -> None:
@@ -122,13 +173,17 @@ def main() -> None:
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(ENTRIES))
     parser.add_argument("--raygauge", default="raygauge")
     parser.add_argument("--device", default="auto")
+    parser.add_argument("--libraries", action="store_true", help="also grade every outside program")
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - set(ENTRIES):
         parser.error(f"there is no tracer {', '.join(unknown)}")
     os.chdir(Path(__file__).parent.parent)
-    for name in arguments.names:
-        publish(name, arguments.raygauge, arguments.device)
+    names = [name for name, entry in ENTRIES.items() if name in arguments.names or (arguments.libraries and entry.version)]
+    # An adapter spends most of its time starting up, on one core.
+    with ProcessPoolExecutor(MOST_AT_ONCE) as pool:
+        published = list(pool.map(partial(publish, raygauge=arguments.raygauge, device=arguments.device), names))
     write_table()
+    sys.exit(not all(published))
 
 
 if __name__ == "__main__":
