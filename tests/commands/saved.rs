@@ -64,11 +64,17 @@ fn the_reference_results_are_indexed_and_redrawn_without_vulkan() {
         desk.bring(&folder.join("report.html"), "new/report.html");
         let outcome = desk.without_vulkan("plot old --out new");
         assert_eq!(outcome.status, Some(0), "{}", outcome.err);
-        let charts = names(&desk.path("new/charts"));
-        assert!(
-            !charts.is_empty() && charts == names(&folder.join("charts")),
-            "{folder:?}"
-        );
+        // The repository keeps few of the charts' files, but a report links to them all.
+        let charts = |report: String| {
+            let links = report.split("href=\"charts/").skip(1);
+            Vec::from_iter(links.map(|rest| rest.split('"').next().unwrap().to_owned()))
+        };
+        let saved = charts(std::fs::read_to_string(folder.join("report.html")).unwrap());
+        assert!(!saved.is_empty(), "{folder:?}");
+        assert_eq!(charts(desk.read("new/report.html")), saved, "{folder:?}");
+        for name in saved {
+            assert!(desk.path("new/charts").join(name).is_file(), "{folder:?}");
+        }
     }
 }
 
