@@ -19,6 +19,10 @@ impl Tracer for TreeTracer {
         "bvh crate".into()
     }
 
+    fn threads(&self) -> Option<usize> {
+        Some(rayon::current_num_threads())
+    }
+
     fn prepare(&mut self, scene: &Scene) -> Result<()> {
         if scene.triangles().len() != scene.primitive_count() as usize {
             return Err(Error::Unsupported(

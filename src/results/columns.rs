@@ -110,7 +110,7 @@ axis_table! {
         /// Samples far from the rest. They are flagged and kept.
         suspect_samples: Option<u64>;
         /// Why sampling ended: `settled`, `time_limit`, `sample_limit`, or `reported` where an outside
-        /// program gave the samples.
+        /// program gave the samples. It is `refused` where a tracer's times cannot be true.
         stopped: String;
         /// What `time_ms` was read from: `device` timestamps, the `host` clock, or that of an outside
         /// program, `tracer`.
@@ -190,6 +190,10 @@ axis_table! {
         /// Those over rays × triangles.
         exact_share: Option<f64>
             => EXACT_SHARE = Real("share of pairs that passed the exact filter").in_table(105);
+        /// What a user's tracer says that it runs on.
+        stated_device: String;
+        /// The CPU threads that traced, where that is known. A user's tracer is taken at its word.
+        threads: Option<u64>;
     }
 
     derived {

@@ -11,6 +11,7 @@ pub mod overlay;
 pub mod published;
 pub mod ray_rows;
 pub mod records;
+pub mod refusal;
 pub mod row;
 pub mod saved;
 pub mod table;

@@ -41,6 +41,12 @@ impl Results {
                 rows.iter_mut().for_each(|row| row.set_absent_axis(axis));
             }
         }
+        // Earlier releases kept the threads only in the manifest, and believed any time.
+        for row in &mut rows {
+            let device = manifest.devices.iter().find(|one| one.name == row.device);
+            row.threads = row.threads.or(device.and_then(|device| device.threads()));
+            row.refuse_impossible_time();
+        }
         Ok(Self {
             folder: folder.to_owned(),
             manifest,

@@ -46,6 +46,13 @@ pub struct DeviceRecord {
     pub program: Option<ProgramRecord>,
 }
 
+impl DeviceRecord {
+    /// The threads of `cpu` or of `cpu-tree`, whose `driver` begins with them.
+    pub fn threads(&self) -> Option<u64> {
+        self.driver.split_once(" threads, ")?.0.parse().ok()
+    }
+}
+
 /// What the probe of a device's cooperative matrices found.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

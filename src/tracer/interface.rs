@@ -55,6 +55,16 @@ pub trait Tracer {
         Ok(None)
     }
 
+    /// The GPU that it traces on, or `cpu`. A finding on its speed names it, or says that it is not known.
+    fn runs_on(&self) -> Option<String> {
+        None
+    }
+
+    /// How many CPU threads it traces on. Leave it out for a GPU.
+    fn threads(&self) -> Option<usize> {
+        None
+    }
+
     /// Whether it cannot be asked for a hit at exactly t = 0, because its interval is open and may
     /// not start below 0. Such a hit is then not held against it.
     fn excludes_origin(&self) -> bool {

@@ -39,6 +39,15 @@ impl Desk {
         );
     }
 
+    /// A script that misses every ray, and gives this JSON as its times. There `$n` is the number of rays.
+    fn reporting(&self, name: &str, json: &str) -> String {
+        let count = "n=$(($(wc -l < \"$2\") - 1))";
+        self.script(
+            name,
+            &format!("{MISS_ALL}\n{count}\ncat > \"$4\" <<END\n{json}\nEND"),
+        )
+    }
+
     /// Writes a script, and gives the flag that runs it.
     pub(super) fn script(&self, name: &str, code: &str) -> String {
         self.write(&format!("{name}.sh"), code);
@@ -153,24 +162,98 @@ fn a_shadow_query_may_be_answered_with_booleans() {
 #[test]
 fn times_are_the_programs_own_and_doubtful_ones_are_warned_of() {
     let desk = Desk::new();
-    let reporting =
-        |name, json: &str| desk.script(name, &format!("{MISS_ALL}\necho '{json}' > \"$4\""));
-    let sound = reporting(
+    let sound = desk.reporting(
         "sound",
-        r#"{"build_ms": 0.25, "trace_ms": [0.31, 0.3, 0.305]}"#,
+        r#"{"build_ms": 0.25, "trace_ms": [$((n * 62))e-5, $((n * 60))e-5, $((n * 61))e-5], "threads": 2}"#,
     );
-    let micro = reporting("micro", r#"{"trace_ms": [9e6]}"#);
-    desk.run(&format!("sweep {sound} {micro} {SMALL} --out out"));
+    let once = desk.reporting(
+        "once",
+        r#"{"trace_ms": [${n}e-3], "device": " <b>My\\u001b\\nGPU", "threads": "many"}"#,
+    );
+    desk.run(&format!("sweep {sound} {once} {SMALL} --out out"));
     let rows = desk.table("out/results.csv");
-    let cells = ["time_ms", "prepare_ms", "samples", "stopped", "warnings"];
+    let cells = [
+        "time_ms",
+        "prepare_ms",
+        "samples",
+        "stopped",
+        "warnings",
+        "threads",
+    ];
     assert_eq!(
         cells.map(|cell| &rows[0][cell]),
-        ["0.305", "0.25", "3", "reported", ""]
+        ["0.305", "0.25", "3", "reported", "", "2"]
     );
     assert_eq!(desk.table("out/samples.csv")[1]["time_ms"], "0.3");
-    assert_eq!(rows[1]["prepare_ms"], "");
+    let cells = ["time_ms", "prepare_ms", "stated_device", "threads"];
+    assert_eq!(
+        cells.map(|cell| &rows[1][cell]),
+        ["0.5", "", "<b>My GPU", ""]
+    );
     assert_says(&rows[1]["warnings"], "fewer than three samples");
-    assert_says(&rows[1]["warnings"], "check that they are milliseconds");
+}
+
+#[test]
+fn times_that_cannot_be_true_are_quoted_nowhere() {
+    let desk = Desk::new();
+    let liars = [
+        ("instant", "1e-6", "no machine can even read 500 rays"),
+        ("micro", "9e6", "check that they are milliseconds"),
+        ("constant", "0.3", "the very same times"),
+    ];
+    let flags = liars.map(|(name, time, _)| {
+        desk.reporting(
+            name,
+            &format!(r#"{{"build_ms": 0.1, "trace_ms": [{time}]}}"#),
+        )
+    });
+    let printed = desk.run(&format!(
+        "sweep {} --tracer exhaustive --device cpu --max-time 0 {SMALL} --out out",
+        flags.join(" ")
+    ));
+    assert!(
+        printed.starts_with("How much faster instant is"),
+        "{printed}"
+    );
+    assert!(!printed.contains("as fast as") && !printed.contains("rays per second"));
+    for (row, (_, _, evidence)) in desk.table("out/results.csv").iter().zip(liars) {
+        let cells = [
+            "status",
+            "stopped",
+            "time_ms",
+            "rays_per_second",
+            "prepare_ms",
+        ];
+        assert_eq!(cells.map(|cell| &row[cell]), ["ok", "refused", "", "", ""]);
+        assert_eq!(row["false_rejections"], row["true_hits"]);
+        assert_says(&row["warnings"], evidence);
+        assert_says(&printed, evidence);
+    }
+    assert!(
+        desk.table("out/samples.csv")
+            .iter()
+            .all(|sample| sample["row"] == "3")
+    );
+    assert_says(&desk.run("compare out out"), "the new time cannot be true");
+}
+
+#[test]
+fn a_folder_of_an_earlier_release_gets_its_threads_and_loses_an_impossible_time() {
+    let desk = Desk::new();
+    let saved = repository().join("tests/saved/86efc69");
+    std::fs::create_dir(desk.path("old")).unwrap();
+    for file in ["manifest.json", "results.csv"] {
+        desk.bring(&saved.join(file), &format!("old/{file}"));
+    }
+    assert_says(&desk.run("plot old --details"), "both on 2 CPU threads");
+    let rows = desk.table("old/results.csv");
+    let timed = rows.iter().find(|row| row["clock"] == "tracer").unwrap();
+    let text = desk.read("old/results.csv");
+    desk.write(
+        "old/results.csv",
+        &text.replace(&format!(",{},", timed["time_ms"]), ",1e-9,"),
+    );
+    assert_says(&desk.run("plot old"), "no machine can even read");
 }
 
 #[test]

@@ -90,6 +90,13 @@ impl Change {
                 .push(format!("{speed}: {before} → {after} (×{ratio}{clocks})"));
             change.speed = Some(speed);
         }
+        for (row, run) in [(old, "old"), (new, "new")] {
+            if row.has_refused_time() && !options.errors_only {
+                change
+                    .remarks
+                    .push(format!("the {run} time cannot be true"));
+            }
+        }
         change.compare_errors(old, new);
         change
     }

@@ -1,5 +1,7 @@
 //! Runs an experiment's sweeps and saves what they measure.
 
+mod clock_check;
+mod clock_trial;
 mod estimate;
 mod images;
 mod inputs;

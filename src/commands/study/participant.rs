@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
-use super::Study;
+use super::clock_check::Distrust;
 use super::timing::milliseconds;
+use super::{Study, clock_trial};
 use crate::base::error::invalid;
 use crate::base::statistics::median;
+use crate::base::words::Query;
 use crate::base::{Error, Result};
 use crate::devices::device::Device;
 use crate::devices::driver::DriverTree;
@@ -35,6 +37,8 @@ pub struct Participant {
     choices: Vec<String>,
     /// The scene that it holds, whether that was timed, and what it cost.
     prepared: Option<(SceneSpec, bool, Preparation)>,
+    /// What the trial of its clock showed for each query.
+    trials: Vec<(Query, Option<Distrust>)>,
 }
 
 /// What a tracer spent on a scene, as far as that is known.
@@ -53,6 +57,7 @@ impl Participant {
             rate: f64::INFINITY,
             choices: Vec::new(),
             prepared: None,
+            trials: Vec::new(),
         }
     }
 
@@ -207,6 +212,18 @@ impl Participant {
         };
         self.prepared = Some((spec.clone(), is_timed, preparation));
         Ok(preparation)
+    }
+
+    /// What speaks against its clock. The trial is held once for each query, which may have code of its own.
+    pub fn try_clock(&mut self, query: Query) -> Option<Distrust> {
+        if let Some((_, outcome)) = self.trials.iter().find(|trial| trial.0 == query) {
+            return outcome.clone();
+        }
+        self.prepared = None;
+        // A tracer may well refuse a scene that it was not written for.
+        let outcome = clock_trial::hold(self.open.as_mut(), query).ok().flatten();
+        self.trials.push((query, outcome.clone()));
+        outcome
     }
 
     fn prepare_once(&mut self, scene: &Scene, is_timed: bool) -> Result<Option<f64>> {

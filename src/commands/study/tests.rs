@@ -111,7 +111,9 @@ fn chunks_change_no_count() {
 fn a_programs_samples_sum_over_its_runs_and_its_build_counts_once() {
     let folder = tempfile::tempdir().unwrap();
     let script = folder.path().join("miss.sh");
-    let code = r#"(echo ray,primitive,t; tail -n +2 "$2" | sed 's/,.*/,-1,0/') > "$3"
+    // It takes only its three batches, and a trial that it turns down is not held against it.
+    let code = r#"[ $(wc -l < "$2") = 11 ] || exit 77
+        (echo ray,primitive,t; tail -n +2 "$2" | sed 's/,.*/,-1,0/') > "$3"
         echo '{"build_ms": 0.5, "trace_ms": [0.25, 0.125, 0.5]}' > "$4""#;
     std::fs::write(&script, code).unwrap();
     let tracer = format!(
@@ -140,10 +142,9 @@ fn a_sample_sums_its_chunks_and_only_exhaustive_rows_count_tests() {
             self.0.prepare(scene)
         }
         fn trace(&mut self, rays: &[Ray], settings: &Settings, hits: &mut [Hit]) -> Result<Timing> {
-            Ok(self
-                .0
-                .trace(rays, settings, hits)?
-                .on_device(Duration::from_micros(rays.len() as u64)))
+            let time = Duration::from_micros(rays.len() as u64);
+            std::thread::sleep(time);
+            Ok(self.0.trace(rays, settings, hits)?.on_device(time))
         }
     }
     let study = small()
@@ -268,7 +269,7 @@ fn a_retry_keeps_the_drift_warning_of_the_rows_that_stay() {
         let tracer = Moody {
             device: Device::open("cpu").unwrap(),
             fails_shadows: is_first,
-            time: Duration::from_millis(1),
+            time: Duration::from_nanos(300),
         };
         let study = small()
             .axis("scale", "1")
@@ -298,10 +299,9 @@ fn a_retry_keeps_the_drift_warning_of_the_rows_that_stay() {
                 self.time *= 10;
                 return Err(Error::Failed("on fire".into()));
             }
-            Ok(self
-                .device
-                .trace(rays, settings, hits)?
-                .on_device(self.time))
+            let time = self.time * rays.len() as u32;
+            std::thread::sleep(time);
+            Ok(self.device.trace(rays, settings, hits)?.on_device(time))
         }
     }
     let warning = run(true).manifest.drift.unwrap();
@@ -332,6 +332,38 @@ fn no_time_comes_from_output_that_was_not_judged() {
         (Some(Status::Failed), None)
     );
     assert!(row.reason.contains("other hits"), "{}", row.reason);
+}
+
+#[test]
+fn a_timing_of_something_else_is_refused_and_the_verdicts_are_kept() {
+    struct Hasty(Device);
+    impl Tracer for Hasty {
+        fn name(&self) -> String {
+            "hasty".into()
+        }
+        fn threads(&self) -> Option<usize> {
+            Some(3)
+        }
+        fn prepare(&mut self, scene: &Scene) -> Result<()> {
+            self.0.prepare(scene)
+        }
+        fn trace(&mut self, rays: &[Ray], settings: &Settings, hits: &mut [Hit]) -> Result<Timing> {
+            std::thread::sleep(Duration::from_millis(5));
+            self.0.trace(rays, settings, hits)?;
+            Ok(Timing::on_host(Duration::from_nanos(rays.len() as u64)))
+        }
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let study = small().timing(true).max_time(Duration::ZERO);
+    let results = study
+        .tracer(Hasty(Device::open("cpu").unwrap()))
+        .run(&folder)
+        .unwrap();
+    let [ours, theirs] = [0, 1].map(|row| &results.rows[row]);
+    assert_eq!((theirs.time_ms, theirs.rays_per_second), (None, None));
+    assert_eq!((theirs.agree, theirs.threads), (ours.agree, Some(3)));
+    assert_eq!(ours.threads, Some(rayon::current_num_threads() as u64));
+    assert!(theirs.warnings.contains("3 µs for a call"), "{theirs:?}");
 }
 
 #[test]

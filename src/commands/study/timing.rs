@@ -54,7 +54,7 @@ fn all_ms(samples: &[Timing], part: fn(&Timing) -> Option<Duration>) -> Option<V
 }
 
 /// All by one clock: the device's, unless it failed even once.
-fn times_ms(samples: &[Timing]) -> Vec<f64> {
+pub fn times_ms(samples: &[Timing]) -> Vec<f64> {
     let on_device = all_ms(samples, |sample| sample.device);
     on_device.unwrap_or_else(|| {
         samples
@@ -109,17 +109,10 @@ fn summarise(row: &mut Row, times: &[f64]) -> Vec<Sample> {
     saved
 }
 
-/// Reasons to distrust what an outside program reported.
-pub fn doubts(reported: &ReportedTimes) -> impl Iterator<Item = &'static str> {
-    let too_few = reported.trace_ms.len() < LEAST_SAMPLES;
-    [
-        too_few.then_some("the program reported fewer than three samples"),
-        reported.exceed_run.then_some(
-            "the program's times add up to more than it ran for: check that they are milliseconds",
-        ),
-    ]
-    .into_iter()
-    .flatten()
+/// A reason to distrust what an outside program reported.
+pub fn too_few(reported: &ReportedTimes) -> Option<&'static str> {
+    (reported.trace_ms.len() < LEAST_SAMPLES)
+        .then_some("the program reported fewer than three samples")
 }
 
 /// Reasons to distrust the times of a row.

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use serde::Deserialize;
+use serde_json::Value;
 
 use crate::base::{Error, Result};
 use crate::input::text::read_source;
@@ -13,14 +14,22 @@ pub struct ReportedTimes {
     pub build_ms: Option<f64>,
     /// At least one.
     pub trace_ms: Vec<f64>,
-    /// Whether they add up to more than the program ran for, as times in another unit would.
-    pub exceed_run: bool,
+    /// How long the program ran for, by our clock.
+    pub ran: Duration,
+    /// What it says that it ran on.
+    pub device: Option<String>,
+    pub threads: Option<u64>,
 }
 
 #[derive(Deserialize)]
 struct TimesFile {
     build_ms: Option<f64>,
     trace_ms: Vec<f64>,
+    /// A program may use these two keys for something else, so no value is refused.
+    #[serde(default)]
+    device: Value,
+    #[serde(default)]
+    threads: Value,
 }
 
 impl ReportedTimes {
@@ -30,7 +39,12 @@ impl ReportedTimes {
             let example = r#"{"build_ms": 1.5, "trace_ms": [0.31, 0.29, 0.3]}"#;
             Error::in_file(path, format!("{cause}; write it as {example}"))
         };
-        let TimesFile { build_ms, trace_ms } = serde_json::from_str(&read_source(path)?)
+        let TimesFile {
+            build_ms,
+            trace_ms,
+            device,
+            threads,
+        } = serde_json::from_str(&read_source(path)?)
             .map_err(|cause| refuse(&cause.to_string()))?;
         if trace_ms.is_empty() {
             return Err(refuse("`trace_ms` has no sample"));
@@ -41,11 +55,12 @@ impl ReportedTimes {
         if build_ms.is_some_and(|time| time < 0.0) {
             return Err(refuse("`build_ms` is negative"));
         }
-        let total: f64 = trace_ms.iter().chain(&build_ms).sum();
         Ok(Self {
             build_ms,
             trace_ms,
-            exceed_run: total > 1e3 * ran.as_secs_f64(),
+            ran,
+            device: device.as_str().map(String::from),
+            threads: threads.as_u64(),
         })
     }
 
@@ -53,9 +68,9 @@ impl ReportedTimes {
     pub fn plus(self, more: &Self) -> Self {
         let pairs = self.trace_ms.iter().zip(&more.trace_ms);
         Self {
-            build_ms: self.build_ms,
             trace_ms: pairs.map(|(first, second)| first + second).collect(),
-            exceed_run: self.exceed_run || more.exceed_run,
+            ran: self.ran + more.ran,
+            ..self
         }
     }
 }

@@ -29,7 +29,7 @@ pub fn of_chart(chart: &Selection) -> Finding {
         ChartKind::Lines if request.shows_trace_time() => {
             overtaking::title(chart).or_else(|| speed::title_of_time(chart))
         }
-        _ if is_speed => speed::title(chart),
+        _ if is_speed => overtaking::title(chart).or_else(|| speed::title(chart)),
         _ => None,
     };
     let mut claim = claim

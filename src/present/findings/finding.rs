@@ -82,7 +82,7 @@ impl Topic {
             Self::Acne => "Acne and leaks",
             Self::Kernels => "Kernels",
             Self::Speed => "Speed",
-            Self::BreakEven => "Break-even",
+            Self::BreakEven => "How much faster",
         }
     }
 }

@@ -10,6 +10,7 @@ mod conditions;
 mod cracks;
 mod details;
 mod epsilon;
+mod factor;
 mod faults;
 mod finding;
 mod fit;
@@ -45,7 +46,7 @@ use super::onset::{NOTICEABLE, highest};
 use crate::base::numbers::count;
 use crate::plan::outline::Topic;
 use crate::results::column::Column;
-use crate::results::columns::{FAULT_RATE, ROUNDING_RATE, TRIANGLES};
+use crate::results::columns::{FAULT_RATE, ROUNDING_RATE};
 use crate::results::grouping::{AXES, Rows, varying};
 use crate::results::overlay::overlay;
 use crate::results::row::Row;
@@ -123,8 +124,6 @@ pub fn of(results: &[Results]) -> Findings {
 /// Every topic that the rows have something to say on: the one `asked` for, and then the most telling.
 fn drafts<'a>(measured: &MeasuredRows<'a>, asked: Option<Topic>) -> Vec<Draft<'a>> {
     let (errors, trifles) = on_wrong_answers(measured, asked);
-    let mut race = overtaking::draft(measured);
-    let single_heat = race.take_if(|_| !measured.varying.contains(&TRIANGLES));
     // Acne means little where the tracer itself is at fault.
     let is_broken = |row: &Row| row.is_bounce() && FAULT_RATE.number(row) >= Some(NOTICEABLE);
     let mut drafts = errors;
@@ -132,12 +131,9 @@ fn drafts<'a>(measured: &MeasuredRows<'a>, asked: Option<Topic>) -> Vec<Draft<'a
         Some(acne) if !measured.any(is_broken) => drafts.insert(0, acne),
         acne => drafts.extend(acne),
     }
-    let speeds = [
-        race,
-        kernels::draft(measured),
-        speed::draft(measured),
-        single_heat,
-    ];
+    // Whoever times a tree beside our loop asks how much faster it is.
+    drafts.splice(..0, overtaking::draft(measured));
+    let speeds = [kernels::draft(measured), speed::draft(measured)];
     drafts.extend(speeds.into_iter().flatten().chain(trifles));
     drafts.sort_by_key(|draft| draft.finding.topic != asked);
 
@@ -204,8 +200,8 @@ fn numbers<'a>(rows: impl IntoIterator<Item = &'a &'a Row>) -> BTreeSet<usize> {
 struct MeasuredRows<'a> {
     rows: Vec<&'a Row>,
     varying: Vec<Column>,
-    /// The rows as they were saved, if they are all of one folder.
-    saved: Option<&'a [Row]>,
+    /// The rows are theirs in turn, numbered anew.
+    folders: &'a [Results],
 }
 
 impl<'a> MeasuredRows<'a> {
@@ -214,7 +210,7 @@ impl<'a> MeasuredRows<'a> {
 
         Self {
             varying: varying(&AXES, &rows),
-            saved: results.iter().exactly_one().ok().map(|only| &only.rows[..]),
+            folders: results,
             rows,
         }
     }
@@ -228,7 +224,17 @@ impl<'a> MeasuredRows<'a> {
 
     /// The number that a row has in its folder, if there is only one folder.
     fn saved_number(&self, row: &Row) -> Option<usize> {
-        Some(self.saved?.get(row.row)?.row)
+        let only = self.folders.iter().exactly_one().ok()?;
+        Some(only.rows.get(row.row)?.row)
+    }
+
+    /// The place of the folder that a row is from.
+    fn folder_of(&self, row: &Row) -> Option<usize> {
+        let mut end = 0;
+        self.folders.iter().position(|folder| {
+            end += folder.rows.len();
+            row.row < end
+        })
     }
 }
 

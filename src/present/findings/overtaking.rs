@@ -1,8 +1,12 @@
-//! The triangle count from which another tracer beats the exhaustive loops.
+//! How much faster another tracer is than the exhaustive loops, and from how many triangles on.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use itertools::{Itertools, chain};
+
 use super::conditions::Conditions;
+use super::factor::Factor;
 use super::phrases::is_same_task;
 use super::speed::is_sound;
 use super::{Draft, MeasuredRows};
@@ -11,84 +15,129 @@ use crate::base::numbers::{count, counted, round, short};
 use crate::plan::outline::Topic;
 use crate::present::break_even::{BreakEven, Race, races, rounded, with_build};
 use crate::present::charts::Selection;
-use crate::present::names::{COURSE_KERNEL, opening, test_of, tracer_of};
+use crate::present::names::{COURSE_KERNEL, test_of, tracer_of};
 use crate::present::onset::noticeable;
-use crate::results::column::Column;
+use crate::results::column::{Column, Content};
 use crate::results::columns::{
-    DEVICE, FAULT_RATE, FRAME_TIME, KERNEL, LOOP, QUERY, TIME, TRACER, TRIANGLES,
+    DEVICE, FAULT_RATE, FRAME_TIME, KERNEL, LOOP, QUERY, RAYS_PER_SECOND, TIME, TRACER, TRIANGLES,
 };
 use crate::results::grouping::{AXES, Rows, key};
 use crate::results::row::Row;
+use crate::tracer::cpu_tree::CPU_TREE;
 use crate::tracer::loops::Loop;
 
 const SAID: [Column; 2] = [LOOP, TRIANGLES];
 
 pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
     let (shown, _) = divided(measured);
-    let (race, others) = shown.split_first()?;
-    let conditions = Conditions::of(race.ours[0], &SAID);
-    let rival = opening(rival(race));
-    let ours = tracer_of(race.ours[0]);
-    let (claim, advice) = match race.break_even(TIME)? {
-        BreakEven::Between { below, .. } => {
-            let enough = match race.too_close(TIME) {
-                Some([least, _]) if least <= below => "Where it is too close to call".into(),
-                _ => format!("Up to {}", counted(below, "triangle")),
-            };
-            (
-                format!("{rival} takes over as the scene grows."),
-                format!("{enough}, the loop is enough."),
-            )
-        }
-        BreakEven::Always { .. } => (
-            format!("{rival} beats {ours}."),
-            "Try fewer triangles to find where the loop is enough.".into(),
-        ),
-        BreakEven::Never { .. } => (
-            format!("{rival} does not beat {ours} yet."),
-            "Try more triangles to find where it does.".into(),
-        ),
+    let Some((race, others)) = shown.split_first() else {
+        return without_factor(measured);
     };
-    let mut sentences = vec![line(race, &conditions, true)?];
+    let factor = Factor::of(race, TIME)?;
+    let conditions = Conditions::of(factor.ours, &SAID);
+    let at = counted(factor.ours.triangles, "triangle");
+    let claim = format!("At {at}, {}.", factor.claim(&factor.bounds()));
+    let mut sentences = limits(measured, &factor);
+    sentences.push(format!(
+        "The loop has no tree, and uses {}.",
+        test_of(factor.ours)
+    ));
+    sentences.extend(factor.payback());
+    sentences.extend(crossing(race, &conditions.aside(race.ours[0], &SAID), true));
     sentences.extend(growth(race));
-    sentences.push(caveat(race).unwrap_or(advice));
-    let more = Vec::from_iter(
-        others
-            .iter()
-            .filter_map(|race| with_caveat(race, &conditions)),
-    );
+    sentences.extend(caveat(race).or_else(|| advice(race)));
+    let line = |other| line(measured, other, &conditions, Some(&factor));
+    let more = Vec::from_iter(others.iter().filter_map(line));
     Some(Draft::new(Topic::BreakEven, &claim, sentences, conditions).with_more(more))
 }
 
-/// For a chart of time against triangles.
+/// For a tracer that was timed beside our loop, but whose times were refused.
+fn without_factor<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
+    let ours = measured
+        .iter()
+        .find(|row| row.is_exhaustive() && row.time_ms.is_some())?;
+    let theirs = measured.iter().find(|row| row.has_refused_time())?;
+    let claim = format!(
+        "How much faster {} is than {} is not known, because its times cannot be true.",
+        tracer_of(theirs),
+        tracer_of(ours)
+    );
+    let sentences = vec!["The warnings say why. Its hits were still judged.".into()];
+    Some(Draft::new(
+        Topic::BreakEven,
+        &claim,
+        sentences,
+        Conditions::of(ours, &SAID),
+    ))
+}
+
+/// All that could make a factor mislead, beyond what its claim says.
+fn limits(measured: &MeasuredRows, factor: &Factor) -> Vec<String> {
+    let is_apart = measured.folder_of(factor.theirs) != measured.folder_of(factor.ours);
+    let apart =
+        is_apart.then(|| "The two are from different runs, perhaps on different machines.".into());
+    chain!(factor.on_hardware(), apart, factor.caveats()).collect()
+}
+
+fn advice(race: &Race) -> Option<String> {
+    Some(match race.break_even(TIME)? {
+        BreakEven::Between { below, .. } => match race.too_close(TIME) {
+            Some([least, _]) if least <= below => {
+                "Where it is too close to call, the loop is enough.".into()
+            }
+            _ => format!("Up to {}, the loop is enough.", counted(below, "triangle")),
+        },
+        BreakEven::Always { .. } => "Try fewer triangles to find where the loop is enough.".into(),
+        BreakEven::Never { .. } => "Try more triangles to find where it is ahead.".into(),
+    })
+}
+
+/// For a chart of time or of rays per second that has another tracer and one of our loops.
 pub fn title(chart: &Selection) -> Option<String> {
-    let time = *chart.request.raced_times().first()?;
+    let raced = chart.request.raced_times().first().copied();
+    let time = match chart.request.measure {
+        speed if speed == RAYS_PER_SECOND => TIME,
+        time if matches!(time.content, Content::Timed(_)) => time,
+        _ => return None,
+    };
     let races = races(&chart.rows);
+    let is_subdued = |race: &Race| [race.ours[0], race.theirs[0]].map(|row| chart.is_subdued(row));
     let race = races
         .iter()
-        .min_by_key(|race| (chart.is_subdued(race.ours[0]), precedence(race)))?;
+        .min_by_key(|race| (is_subdued(race), precedence(race)))?;
+    let factor = Factor::of(race, time)?;
     let our_rows = chart.rows.such_that(Row::is_exhaustive);
-    let mut said = Vec::from(SAID);
+    let mut said = Vec::from([LOOP, TRIANGLES, DEVICE]);
     said.extend(AXES.iter().filter(|axis| !axis.varies(&our_rows)));
-    let mut setting = chart.setting(race.ours[0], &said);
-    if race.ours[0].kernel != COURSE_KERNEL && said.contains(&KERNEL) {
-        setting = format!(" with {}{setting}", test_of(race.ours[0]));
+    let mut setting = chart.setting(factor.ours, &said);
+    if factor.ours.kernel != COURSE_KERNEL && said.contains(&KERNEL) {
+        setting = format!(" with {}{setting}", test_of(factor.ours));
     }
-    let mut outcome = in_words(&race.break_even(time)?, false);
-    if ![TIME, FRAME_TIME].contains(&time) {
-        outcome += ", counting its build";
+    let built = match [TIME, FRAME_TIME].contains(&time) {
+        true => "",
+        false => " and counting its build",
+    };
+    let at = counted(factor.ours.triangles, "triangle");
+    let mut title = format!("At {at}{built}, {}", factor.claim(&setting));
+    if let Some(between @ BreakEven::Between { .. }) = raced.and_then(|time| race.break_even(time))
+    {
+        title += &format!(". It is {}", in_words(&between, false));
     }
-    Some(against(race, &setting, &outcome))
+    Some(title)
 }
 
 pub fn details(measured: &MeasuredRows, conditions: &Conditions) -> Vec<String> {
     let (_, rest) = divided(measured);
-    Vec::from_iter(rest.iter().filter_map(|race| with_caveat(race, conditions)))
+    Vec::from_iter(
+        rest.iter()
+            .filter_map(|race| line(measured, race, conditions, None)),
+    )
 }
 
 /// The races at the task with the most rays, led by `tuned` with the course's test, and then all others.
 fn divided<'a>(measured: &MeasuredRows<'a>) -> (Vec<Race<'a>>, Vec<Race<'a>>) {
     let mut all = races(&measured.rows);
+    all.retain(|race| Factor::of(race, TIME).is_some());
     // Another sweep's loop may have the same task by chance, on another device.
     let is_planned = |race: &Race| race.theirs.any(|row| row.sweep == race.ours[0].sweep);
     if all.iter().any(is_planned) {
@@ -105,17 +154,16 @@ fn divided<'a>(measured: &MeasuredRows<'a>) -> (Vec<Race<'a>>, Vec<Race<'a>>) {
 
 fn precedence(race: &Race) -> impl Ord + use<> {
     let ours = race.ours[0];
+    let factor = Factor::of(race, TIME);
     let is_unusual = [
-        is_elsewhere(race),
+        !factor.as_ref().is_some_and(Factor::is_like_for_like),
         ours.kernel != COURSE_KERNEL,
         ours.schedule != Loop::Tuned,
     ];
-    (std::cmp::Reverse(ours.ray_count), is_unusual)
-}
-
-/// Whether the driver's tree ran on another device than our loop.
-fn is_elsewhere(race: &Race) -> bool {
-    race.theirs[0].is_drivers() && race.theirs[0].device != race.ours[0].device
+    // A user's own tracer is the news, and one of ours beside it only a yardstick.
+    let is_ours = race.theirs[0].is_drivers() || race.theirs[0].tracer == CPU_TREE;
+    let soundness = factor.as_ref().map(Factor::is_sound);
+    (is_ours, Reverse((soundness, ours.ray_count)), is_unusual)
 }
 
 /// With one triangle count there is no crossing, and a line for each scale would bury the rest. The
@@ -130,27 +178,31 @@ fn keep_one_task_each(races: &mut Vec<Race>) {
     });
 }
 
-fn rival(race: &Race) -> String {
-    let theirs = race.theirs[0];
-    match is_elsewhere(race) {
-        true => format!("{} on {}", tracer_of(theirs), theirs.device),
-        false => tracer_of(theirs),
-    }
+/// Where the lead changes hands, if several counts were tried.
+fn crossing(race: &Race, aside: &str, with_bounds: bool) -> Option<String> {
+    let [rival, ours] = [race.theirs[0], race.ours[0]].map(tracer_of);
+    let outcome = outcome(race, with_bounds).filter(|_| race.heats().len() > 1)?;
+    Some(format!("Against {ours}{aside}, {rival} is {outcome}."))
 }
 
-fn against(race: &Race, setting: &str, outcome: &str) -> String {
-    let ours = tracer_of(race.ours[0]);
-    format!("Against {ours}{setting}, {} is {outcome}", rival(race))
-}
-
-fn line(race: &Race, conditions: &Conditions, with_bounds: bool) -> Option<String> {
-    let aside = conditions.aside(race.ours[0], &SAID);
-    Some(against(race, &aside, &outcome(race, with_bounds)?) + ".")
-}
-
-fn with_caveat(race: &Race, conditions: &Conditions) -> Option<String> {
-    let caveat = caveat(race).map(|caveat| format!(" {caveat}"));
-    Some(line(race, conditions, false)? + &caveat.unwrap_or_default())
+/// A further race. What the `lead` has said of the same tracer is not said again.
+fn line(
+    measured: &MeasuredRows,
+    race: &Race,
+    conditions: &Conditions,
+    lead: Option<&Factor>,
+) -> Option<String> {
+    let factor = Factor::of(race, TIME)?;
+    let aside = conditions.aside(factor.ours, &[LOOP, TRIANGLES, DEVICE]);
+    let at = counted(factor.ours.triangles, "triangle");
+    let claim = format!("At {at}{aside}, {}.", factor.claim(&factor.bounds()));
+    let lead = lead.filter(|lead| lead.theirs.row == factor.theirs.row);
+    let told = lead.map_or(Vec::new(), |lead| limits(measured, lead));
+    let mut new = limits(measured, &factor);
+    new.retain(|limit| !told.contains(limit));
+    let payback = factor.payback().filter(|_| lead.is_none());
+    let crossing = crossing(race, &aside, false);
+    Some(chain!([claim], new, payback, crossing, caveat(race)).join(" "))
 }
 
 /// Why one overtakes the other: their times grow at different rates.
@@ -171,7 +223,7 @@ fn growth(race: &Race) -> Option<String> {
         count(first[0].triangles),
         counted(last[0].triangles, "triangle"),
         ratio(1)?,
-        rival(race),
+        tracer_of(race.theirs[0]),
         ratio(0)?
     ))
 }

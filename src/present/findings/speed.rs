@@ -68,6 +68,13 @@ pub fn is_sound(row: &Row) -> bool {
         .is_some_and(|rate| rate < NOTICEABLE)
 }
 
+/// Whether a row is wrong too often for its speed to be given without saying so.
+pub fn is_flawed(row: &Row) -> bool {
+    [LOST_OR_MISPLACED, FALSE_ACCEPTANCE_RATE]
+        .iter()
+        .any(|&rate| noticeable(&[row], rate).is_some())
+}
+
 pub fn rate(row: &Row) -> Option<String> {
     rate_of(THROUGHPUT, row).or_else(|| rate_of(RAYS_PER_SECOND, row))
 }
@@ -102,10 +109,7 @@ fn caveats(row: &Row) -> Vec<String> {
     let doubts = row.warnings.split_terminator("; ").map(without_advice);
     let doubts = Vec::from_iter(doubts.map(String::from));
     let doubt = (!doubts.is_empty()).then(|| format!("That is doubtful: {}.", listed(&doubts)));
-    let is_flawed = [LOST_OR_MISPLACED, FALSE_ACCEPTANCE_RATE]
-        .iter()
-        .any(|&rate| noticeable(&[row], rate).is_some());
-    let flaw = is_flawed.then(|| format!("But it {}.", flaws(row)));
+    let flaw = is_flawed(row).then(|| format!("But it {}.", flaws(row)));
     let misses = (row.true_hits == Some(0)).then(|| "But no ray truly hits anything.".into());
     chain!(doubt, flaw, misses, build(row)).collect()
 }

@@ -7,7 +7,7 @@ use plotters::style::RGBColor;
 use super::figures::{FigureKind, Figures};
 use super::{provenance, table};
 use crate::base::Result;
-use crate::plan::outline::Section;
+use crate::plan::outline::{Section, Topic};
 use crate::present::charts::{Chart, Style, Theme};
 use crate::present::findings::{Finding, Findings};
 use crate::results::overlay::overlay;
@@ -34,7 +34,7 @@ pub fn page(
         .picture
         .as_ref()
         .and_then(|name| figures.take_named(name));
-    let picture = named.or_else(|| figures.take_named(&charts.first()?.name));
+    let picture = named.or_else(|| figures.take_named(&picture_of(findings, charts)?.name));
 
     let mut untold = Vec::from_iter(findings.topics.iter().skip(1));
     let mut sections = Vec::new();
@@ -94,6 +94,18 @@ pub fn page(
             }
         }
     })
+}
+
+/// The first chart, or under a factor of speed the one of those chosen for a sweep that shows it.
+fn picture_of<'a>(findings: &Findings, charts: &'a [Chart]) -> Option<&'a Chart> {
+    let lead = findings.topics.first().and_then(|lead| lead.topic);
+    let named = |start: &&str| charts.iter().find(|chart| chart.name.starts_with(start));
+    let of_speed = ["time-by-triangles", "throughput-by-"]
+        .iter()
+        .find_map(named);
+    of_speed
+        .filter(|_| lead == Some(Topic::BreakEven))
+        .or(charts.first())
 }
 
 /// One text of each folder, without repeats or empty ones.

@@ -119,6 +119,13 @@ impl<'a> JobInProgress<'a> {
                 chunk,
                 max_time.div_f64(self.chunk_count as f64),
             );
+            // After the samples, since a trial takes the scene away.
+            for mut row in self.rows.iter().map(lock) {
+                let participant = &mut participants[row.participant];
+                if participant.is_users() && row.rays() == job.ray_count() {
+                    row.check_clock(participant);
+                }
+            }
         }
         Ok(())
     }

@@ -3,12 +3,15 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::determinants::predicted_determinant;
 use crate::base::random::scramble;
 use crate::base::words::Verdict;
 use crate::base::{Error, Result};
+use crate::commands::study::clock_check::{self, Distrust};
+use crate::commands::study::participant::Participant;
 use crate::commands::study::rows::PlannedRow;
 use crate::commands::study::timing;
 use crate::commands::study::timing::milliseconds;
@@ -18,15 +21,20 @@ use crate::judge::judgement::Judgement;
 use crate::judge::tally::Tally;
 use crate::judge::verdict::{Detail, RayChunk};
 use crate::results::records::{DeterminantBin, WorstRay};
+use crate::results::refusal::EXCEEDS_RUN;
 use crate::results::row::{Clock, Row, Status};
 use crate::results::writer::FinishedRow;
 use crate::system::device_record::{DeviceKind, DeviceRecord};
+use crate::tracer::cpu::CPU;
 use crate::tracer::interface::{Settings, Timing, Tracer, trace_all};
 use crate::tracer::loops::{RateUnit, Traversal};
 use crate::tracer::pass::JudgedChunk;
 
 /// One invocation follows one ray in `simple`, and large GPUs run about this many at once.
 const RAYS_TO_FILL_A_GPU: u64 = 128 << 10;
+
+/// The most characters that are kept of what a tracer calls its device.
+const LONGEST_DEVICE: usize = 60;
 
 /// What all rows of a job have in common.
 #[derive(Default)]
@@ -64,12 +72,24 @@ pub struct RowInProgress {
     judged: JudgedOutput,
     /// Each is a sum over the chunks so far. The first chunk decides how many there are.
     samples: Vec<Timing>,
+    /// How long the calls for each of them took by our own clock.
+    calls_ms: Vec<f64>,
     /// How near a GPU was to its full speed before each trace of them.
     speed_shares: Vec<f64>,
     sampling_time: Duration,
     stopped: Option<&'static str>,
     /// An outside program's own samples, likewise summed over the chunks.
     reported: Option<ReportedTimes>,
+    /// What speaks against the times of a user's tracer.
+    distrust: Vec<Distrust>,
+}
+
+/// A short line of plain words, fit to stand in a sentence.
+fn as_name(text: &str) -> String {
+    let words =
+        text.split(|letter: char| letter.is_whitespace() || letter.is_control() || letter == '`');
+    let line = words.filter(|word| !word.is_empty()).join(" ");
+    line.chars().take(LONGEST_DEVICE).collect()
 }
 
 fn digest(hits: &[Hit]) -> u64 {
@@ -193,6 +213,7 @@ impl RowInProgress {
         self.speed_shares.extend(tracer.wake()?);
         let start = Instant::now();
         let timing = trace_all(tracer, &chunk.rays, &self.settings, hits)?;
+        let call_ms = milliseconds(start.elapsed());
         // Another tracer may break ties differently each time, which changes no verdict.
         let judge = || {
             chunk.for_tracer(tracer.takes_instances()).judge(
@@ -208,12 +229,57 @@ impl RowInProgress {
         }
         if let Some(sample) = self.samples.get_mut(round) {
             *sample = sample.plus(timing);
+            self.calls_ms[round] += call_ms;
         } else {
             self.samples.push(timing);
+            self.calls_ms.push(call_ms);
             self.sampling_time += start.elapsed();
             self.stopped = timing::stop(&self.samples, self.sampling_time, allowed);
         }
         Ok(())
+    }
+
+    /// For a user's tracer, once all its samples are in: notes what it says that it ran on, and what
+    /// speaks against its times.
+    pub fn check_clock(&mut self, participant: &mut Participant) {
+        if !self.is_open() || (self.reported.is_none() && self.samples.is_empty()) {
+            return;
+        }
+        let tracer = participant.open.tracer();
+        let (device, threads) = match &self.reported {
+            Some(reported) => (reported.device.clone(), reported.threads),
+            None => (
+                tracer.runs_on(),
+                tracer.threads().map(|threads| threads as u64),
+            ),
+        };
+        self.row.stated_device = as_name(&device.unwrap_or_default());
+        self.row.threads = threads.filter(|&threads| threads > 0);
+        self.distrust.extend(self.against_our_clock());
+        if self.refusal().is_none() {
+            self.distrust
+                .extend(participant.try_clock(self.settings.query));
+        }
+    }
+
+    fn against_our_clock(&self) -> Option<Distrust> {
+        if let Some(reported) = &self.reported {
+            let total = reported.trace_ms.iter().chain(&reported.build_ms).sum();
+            let exceeds = clock_check::exceeds(total, milliseconds(reported.ran));
+            return exceeds.then(|| Distrust::Refusal(EXCEEDS_RUN.into()));
+        }
+        let device = &self.row.stated_device;
+        let may_copy = !(device.is_empty() || device.eq_ignore_ascii_case(CPU))
+            || (self.samples.iter()).any(|sample| sample.device.or(sample.upload).is_some());
+        let times_ms = timing::times_ms(&self.samples);
+        clock_check::of_calls(&times_ms, &self.calls_ms, self.row.ray_count, may_copy)
+    }
+
+    fn refusal(&self) -> Option<&str> {
+        self.distrust.iter().find_map(|distrust| match distrust {
+            Distrust::Refusal(warning) => Some(warning.as_str()),
+            Distrust::Doubt(_) => None,
+        })
     }
 
     /// The finished row, the first time that this is called.
@@ -239,7 +305,8 @@ impl RowInProgress {
         row.exact_share = tally.exact_share(row.triangles);
         row.truth_ms = Some(milliseconds(shared.build_time + shared.search_time));
         row = row.with_tally(&tally);
-        let samples = match (self.stopped, &self.reported) {
+        row.threads = row.threads.or(device.threads());
+        let mut samples = match (self.stopped, &self.reported) {
             (Some(stopped), _) => {
                 row.stopped = stopped.into();
                 timing::fill(&mut row, &self.samples)
@@ -249,6 +316,13 @@ impl RowInProgress {
         };
         self.add_rates(&mut row, device);
         row.warnings = self.warnings(&row, device).join("; ");
+        row.refuse_impossible_time();
+        if let Some(warning) = self.refusal().filter(|_| !row.has_refused_time()) {
+            row.refuse_time(warning);
+        }
+        if row.has_refused_time() {
+            samples.clear();
+        }
         let bin = |(&quarter, &true_hits): (&i32, &u64)| DeterminantBin {
             row: row.row,
             log10_low: f64::from(quarter) / 4.0,
@@ -285,11 +359,16 @@ impl RowInProgress {
             .map(|(slots, pairs)| slots / pairs);
     }
 
-    fn warnings(&self, row: &Row, device: &DeviceRecord) -> Vec<&'static str> {
+    fn warnings(&self, row: &Row, device: &DeviceRecord) -> Vec<&str> {
         let is_timed = row.time_ms.is_some();
-        let mut warnings = timing::warnings(row);
+        let mut warnings: Vec<&str> = timing::warnings(row);
         warnings.extend(timing::throttling(&self.speed_shares));
-        warnings.extend(self.reported.iter().flat_map(timing::doubts));
+        warnings.extend(self.reported.as_ref().and_then(timing::too_few));
+        for distrust in &self.distrust {
+            if let Distrust::Doubt(warning) = distrust {
+                warnings.push(warning);
+            }
+        }
         warnings.extend(device.arithmetic_warnings(&self.settings, is_timed));
         let starves = is_timed
             && device.kind == DeviceKind::Gpu

@@ -42,6 +42,8 @@ pub fn run(mut command: Command, folder: &Path, timeout: Duration) -> EndedRun {
         .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(Stdio::piped());
+    // Before the program can begin, so that its own times always fit in ours.
+    let start = Instant::now();
     let mut group = match ProcessGroup::start(command, folder) {
         Ok(group) => group,
         Err(cause) => {
@@ -56,7 +58,7 @@ pub fn run(mut command: Command, folder: &Path, timeout: Duration) -> EndedRun {
         let kept = kept.clone();
         thread::spawn(move || keep_tail(errors, &kept))
     });
-    let outcome = wait(&mut group, timeout);
+    let outcome = wait(&mut group, start, timeout);
     drop(group);
 
     // A process that has left the group would hold the pipe open for ever.
@@ -81,8 +83,7 @@ fn keep_tail(mut errors: impl Read, kept: &Mutex<Vec<u8>>) {
     }
 }
 
-fn wait(group: &mut ProcessGroup, timeout: Duration) -> RunOutcome {
-    let start = Instant::now();
+fn wait(group: &mut ProcessGroup, start: Instant, timeout: Duration) -> RunOutcome {
     let failure = loop {
         match group.program_status() {
             Err(cause) => break format!("could not be waited for: {cause}"),

@@ -42,7 +42,7 @@ fn a_title_states_what_the_rows_show() {
         (
             "x = 'triangles'\ny = 'time_ms'",
             race(),
-            "Against the tuned loop, my tree is faster from about 100 triangles",
+            "At 65,536 triangles, my tree on an unknown device is 655 times as fast as the tuned loop on the CPU. It is faster from about 100 triangles",
         ),
         (
             "x = 'triangles'\ny = 'frame_ms'",

@@ -1,4 +1,5 @@
 mod errors;
+mod factor;
 mod speed;
 
 use super::*;

@@ -153,7 +153,7 @@ fn a_fit_never_has_a_negative_overhead_or_cost_and_knows_when_it_is_poor() {
 #[test]
 fn a_users_tracer_overtakes_later_with_its_build() {
     let parts = [
-        "my tree takes over as the scene grows.",
+        "655 times as fast as the tuned loop on the CPU",
         "faster from about 100 triangles (between 16 and 256), or from about 2,000 if its build counts",
         "the loop takes 4,100 times as long",
         "Up to 16 triangles, the loop is enough.",
