@@ -2,6 +2,7 @@
 
 mod boxes;
 mod design;
+mod forest;
 mod icosphere;
 mod instances;
 mod lesson;

@@ -1,6 +1,6 @@
 //! The scenes that can be generated.
 
-use super::{Design, Placement, Scene, boxes, icosphere, lesson, loose, room};
+use super::{Design, Placement, Scene, boxes, forest, icosphere, lesson, loose, room};
 use crate::base::Result;
 use crate::base::error::invalid;
 use crate::base::limits::MAX_TRIANGLES;
@@ -34,6 +34,8 @@ vocabulary! {
         Room = "room",
         /// The course's scene on a huge sphere.
         Ground = "ground",
+        /// A few meshes that are placed many times.
+        Forest = "forest",
     }
 }
 
@@ -48,6 +50,7 @@ impl SceneKind {
             Self::Boxes => boxes::GENERATOR,
             Self::Room => room::GENERATOR,
             Self::Ground => lesson::ON_SPHERE,
+            Self::Forest => forest::GENERATOR,
         }
     }
 

@@ -23,6 +23,7 @@ fn generators_make_the_count_they_announce() {
         "boxes",
         "room",
         "ground",
+        "forest",
     ] {
         let Ok(SceneSource::Generated(kind)) = SceneSource::parse(name, "".as_ref()) else {
             panic!("{name} is not generated");
@@ -140,4 +141,77 @@ pub fn placed(name: &str, triangles: u64, scale: f64, offset: f64) -> Scene {
         .design(triangles)
         .unwrap();
     design.place(Placement { scale, offset }).unwrap()
+}
+
+#[test]
+fn the_forest_has_closed_outward_meshes_under_every_kind_of_matrix() {
+    let mesh = design("forest", 5000).mesh;
+    assert!(Topology::of(&mesh.positions, &mesh.triangles).closed);
+    let scene = Scene::load("forest", 5000).unwrap();
+    let count = SceneKind::Forest.generator().count;
+    assert_eq!([count(5000), count(4992)], [4992; 2]);
+
+    let meshes = scene.instanced();
+    let instances = meshes.instances();
+    assert_eq!((instances.len(), meshes.faces().len()), (78, 4 * 64));
+    for first in (0..4992).step_by(64) {
+        let corners = (first..first + 64).map(|n| mesh.corners(n));
+        assert!(corners.map(|[a, b, c]| a.dot(b.cross(c))).sum::<f64>() > 0.0);
+    }
+    assert_eq!(instances.iter().filter(|one| one.is_mirrored()).count(), 38);
+    let scales = instances
+        .iter()
+        .map(|one| one.transform().matrix3.y_axis.length());
+    assert!(scales.clone().any(|scale| scale < 1e-4) && scales.clone().any(|scale| scale > 10.0));
+}
+
+#[test]
+fn a_hit_on_an_instance_is_the_same_point_of_the_scene_however_it_is_placed() {
+    let scene = placed("forest", 320, 7.0, -3.0);
+    let meshes = scene.instanced();
+    let point = |[a, b, c]: [DVec3; 3], hit: Hit| {
+        a + (b - a) * f64::from(hit.u) + (c - a) * f64::from(hit.v)
+    };
+    for (primitive, _) in scene.triangles() {
+        let (number, face) = meshes.locate(primitive).unwrap();
+        let instance = meshes.instances()[number as usize];
+        let own = Hit::new(face, 1.0, 0.5, 0.125);
+        let hit = meshes.scene_hit(number, own).unwrap();
+        assert_eq!(hit.primitive, primitive);
+        let corners = meshes.faces()[instance.faces()][face as usize];
+        let corners = corners.map(|at| Vec3::from(meshes.positions()[at as usize]).as_dvec3());
+        let moved = instance.transform().transform_point3(point(corners, own));
+        assert!(moved.distance(point(scene.wide_corners(primitive as usize), hit)) < 2e-5);
+    }
+    assert_eq!(meshes.locate(320), None);
+    assert!(meshes.primitive(10, 0).is_err() && meshes.primitive(0, 32).is_err());
+}
+
+#[test]
+fn instances_that_cannot_be_traced_are_refused() {
+    let corners = [[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+    let with_corner = |value| {
+        let mut matrix = Instance::IDENTITY;
+        matrix[0][0] = value;
+        vec![Instance::new(0, 1, matrix)]
+    };
+    for (instances, cause) in [
+        (vec![], "these instances make 0"),
+        (
+            vec![Instance::new(0, 0, Instance::IDENTITY)],
+            "at least one",
+        ),
+        (
+            vec![Instance::new(u32::MAX, 2, Instance::IDENTITY)],
+            "there are 1 in all",
+        ),
+        (with_corner(0.0), "no inverse"),
+        (with_corner(1e-42), "no inverse"),
+        (with_corner(f32::NAN), "no inverse"),
+    ] {
+        let refusal = Scene::from_instances(&corners, &[[0, 1, 2]], &instances).unwrap_err();
+        assert!(refusal.to_string().contains(cause), "{refusal}");
+    }
+    let shrunk = placed("forest", 64, 1e-40, 0.0).instanced();
+    assert!(shrunk.check_invertible().is_err());
 }
