@@ -1,7 +1,7 @@
 // Runs when the driver finds nothing.
 
-layout(location = 0) rayPayloadInEXT Hit hit;
+layout(location = 0) rayPayloadInEXT Payload found;
 
 void main() {
-    hit = NO_HIT;
+    found.hit = NO_HIT;
 }

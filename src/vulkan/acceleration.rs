@@ -1,61 +1,81 @@
-//! The driver's own acceleration structure over a set of triangles.
+//! The driver's own acceleration structure over meshes and their instances.
 
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::sync::Arc;
 
 use ash::{khr, vk};
-use bytemuck::Pod;
 
 use super::buffer::{Buffer, Staging};
 use super::context::Context;
 use super::failure::failed;
-use crate::base::Result;
+use crate::base::{Error, Result};
+use crate::geometry::scene::{Instance, InstancedMeshes};
 use crate::tracer::interface::Timing;
 
-const IDENTITY: [f32; 12] = [1., 0., 0., 0., 0., 1., 0., 0., 0., 0., 1., 0.];
+/// Vulkan guarantees this many. What it guarantees for triangles is above our own limit.
+const MAX_INSTANCES: usize = (1 << 24) - 1;
 
-/// The triangles, and above them the one instance through which Vulkan's rays must enter.
+/// A tree for each mesh, and above them the instances through which Vulkan's rays must enter.
 pub struct AccelerationStructure {
     top: TreeLevel,
-    bottom: TreeLevel,
+    /// By the first face and the face count of each.
+    bottom: BTreeMap<[u32; 2], TreeLevel>,
     /// What a build reads.
     _inputs: [Buffer; 3],
 }
 
 impl AccelerationStructure {
-    /// Uploads the triangles and makes room for their tree. [`build`](Self::build) fills it.
-    pub fn new(
-        staging: &mut Staging,
-        positions: &[[f32; 3]],
-        triangles: &[[u32; 3]],
-    ) -> Result<Self> {
+    /// Uploads the meshes and makes room for their trees. [`build`](Self::build) fills it.
+    pub fn new(staging: &mut Staging, meshes: &InstancedMeshes) -> Result<Self> {
         let context = &staging.context().clone();
-        let (vertices, vertex_data) = place(staging, positions)?;
-        let (indices, index_data) = place(staging, triangles)?;
-        let mesh = vk::AccelerationStructureGeometryTrianglesDataKHR::default()
-            .vertex_format(vk::Format::R32G32B32_SFLOAT)
-            .vertex_data(vertex_data)
-            .vertex_stride(size_of::<[f32; 3]>() as u64)
-            .max_vertex(positions.len().saturating_sub(1) as u32)
-            .index_type(vk::IndexType::UINT32)
-            .index_data(index_data);
-        let geometry = vk::AccelerationStructureGeometryKHR::default()
-            .geometry_type(vk::GeometryTypeKHR::TRIANGLES)
-            .geometry(vk::AccelerationStructureGeometryDataKHR { triangles: mesh })
-            .flags(vk::GeometryFlagsKHR::OPAQUE);
-        let kind = vk::AccelerationStructureTypeKHR::BOTTOM_LEVEL;
-        let bottom = TreeLevel::new(context, kind, geometry, triangles.len() as u32)?;
+        let count = meshes.instances().len();
+        if count > MAX_INSTANCES {
+            return Err(Error::Unsupported(format!(
+                "the scene has {count} instances, and the driver's tree takes only {MAX_INSTANCES}"
+            )));
+        }
+        let vertices = staging.place(meshes.positions())?;
+        let indices = staging.place(meshes.faces())?;
+        let level_of = |instance: &Instance| {
+            let faces = instance.faces();
+            let skipped = size_of_val(&meshes.faces()[..faces.start]);
+            let highest = meshes.faces()[faces].iter().flatten().max();
+            let mesh = vk::AccelerationStructureGeometryTrianglesDataKHR::default()
+                .vertex_format(vk::Format::R32G32B32_SFLOAT)
+                .vertex_data(address_in(&vertices, 0))
+                .vertex_stride(size_of::<[f32; 3]>() as u64)
+                .max_vertex(highest.copied().unwrap_or(0))
+                .index_type(vk::IndexType::UINT32)
+                .index_data(address_in(&indices, skipped));
+            let geometry = vk::AccelerationStructureGeometryKHR::default()
+                .geometry_type(vk::GeometryTypeKHR::TRIANGLES)
+                .geometry(vk::AccelerationStructureGeometryDataKHR { triangles: mesh })
+                .flags(vk::GeometryFlagsKHR::OPAQUE);
+            let kind = vk::AccelerationStructureTypeKHR::BOTTOM_LEVEL;
+            TreeLevel::new(context, kind, geometry, instance.face_count)
+        };
 
-        let (instance, instance_data) = place(staging, &instance_of(bottom.address()))?;
-        let instances =
-            vk::AccelerationStructureGeometryInstancesDataKHR::default().data(instance_data);
+        let mut bottom = BTreeMap::new();
+        let mut words = Vec::new();
+        for instance in meshes.instances() {
+            let level = match bottom.entry([instance.first_face, instance.face_count]) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new.insert(level_of(instance)?),
+            };
+            words.extend(instance_words(instance, level.address()));
+        }
+        let placed = staging.place(&words)?;
+        let instances = vk::AccelerationStructureGeometryInstancesDataKHR::default()
+            .data(address_in(&placed, 0));
         let geometry = vk::AccelerationStructureGeometryKHR::default()
             .geometry_type(vk::GeometryTypeKHR::INSTANCES)
             .geometry(vk::AccelerationStructureGeometryDataKHR { instances });
         let kind = vk::AccelerationStructureTypeKHR::TOP_LEVEL;
         Ok(Self {
-            top: TreeLevel::new(context, kind, geometry, 1)?,
+            top: TreeLevel::new(context, kind, geometry, count as u32)?,
             bottom,
-            _inputs: [vertices, indices, instance],
+            _inputs: [vertices, indices, placed],
         })
     }
 
@@ -63,7 +83,9 @@ impl AccelerationStructure {
     pub fn build(&self) -> Result<Timing> {
         let context = &self.top.context;
         context.submit(|commands| {
-            self.bottom.record_build(commands);
+            for level in self.bottom.values() {
+                level.record_build(commands);
+            }
             context.barrier(commands);
             self.top.record_build(commands);
         })
@@ -71,7 +93,7 @@ impl AccelerationStructure {
 
     /// The size of both levels, without the scratch space that only a build needs.
     pub fn bytes(&self) -> u64 {
-        self.bottom.bytes + self.top.bytes
+        self.bottom.values().map(|level| level.bytes).sum::<u64>() + self.top.bytes
     }
 
     pub(super) fn handle(&self) -> vk::AccelerationStructureKHR {
@@ -79,22 +101,18 @@ impl AccelerationStructure {
     }
 }
 
-fn place<T: Pod>(
-    staging: &mut Staging,
-    data: &[T],
-) -> Result<(Buffer, vk::DeviceOrHostAddressConstKHR)> {
-    let buffer = staging.place(data)?;
-    let device_address = buffer.address();
-    Ok((buffer, vk::DeviceOrHostAddressConstKHR { device_address }))
+fn address_in(buffer: &Buffer, offset: usize) -> vk::DeviceOrHostAddressConstKHR {
+    let device_address = buffer.address() + offset as u64;
+    vk::DeviceOrHostAddressConstKHR { device_address }
 }
 
-/// The words of a `VkAccelerationStructureInstanceKHR` that shows a tree unmoved to every ray.
-fn instance_of(tree: vk::DeviceAddress) -> Vec<u32> {
+/// The words of a `VkAccelerationStructureInstanceKHR` that shows a tree to every ray.
+fn instance_words(instance: &Instance, tree: vk::DeviceAddress) -> impl Iterator<Item = u32> {
     let visible_to_all = 0xff << 24;
     let no_flags = 0;
     let address: [u32; 2] = bytemuck::cast(tree);
-    let transform = IDENTITY.map(f32::to_bits);
-    [&transform[..], &[visible_to_all, no_flags], &address].concat()
+    let transform: [u32; 12] = bytemuck::cast(instance.matrix);
+    itertools::chain!(transform, [visible_to_all, no_flags], address)
 }
 
 struct TreeLevel {

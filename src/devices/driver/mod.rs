@@ -30,7 +30,7 @@ pub(crate) const DRIVER: &str = "driver";
 ///
 /// It takes only triangles, and no ray whose `t_min` is negative. Of the [`Settings`] it reads the
 /// query and the culling. On a device without ray-tracing pipelines, [`prepare`](Tracer::prepare)
-/// gives [`Error::Unsupported`].
+/// gives [`Error::Unsupported`]. A scene with instances gets one tree for each mesh, and one above them.
 pub struct DriverTree {
     device_name: String,
     /// `None` for a device that has no tree.
@@ -137,6 +137,10 @@ impl Tracer for DriverTree {
             let measure = || Ceiling::measure(&workspace.context);
             kept(&mut workspace.ceiling, measure)?.wake().map(Some)
         })
+    }
+
+    fn takes_instances(&self) -> bool {
+        true
     }
 
     fn excludes_origin(&self) -> bool {

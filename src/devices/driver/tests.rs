@@ -143,3 +143,32 @@ fn a_device_without_pipelines_is_unsupported() {
     let refusal = DriverTree::of(&Device::open("cpu").unwrap()).prepare(&two_floors());
     assert!(matches!(refusal, Err(Error::Unsupported(why)) if why.contains("cpu has no")));
 }
+
+#[test]
+fn it_holds_each_mesh_once_and_keeps_the_front_of_mirrored_instances() {
+    let scene = Scene::load("forest", 16_384).unwrap();
+    let flattened = Scene {
+        instanced: None,
+        ..scene.clone()
+    };
+    let Some(mut tree) = tree_of(&flattened) else {
+        return;
+    };
+    let flat_bytes = tree.bytes().unwrap();
+    let rays = crate::rays(&scene, "camera", 20_000, 0).unwrap();
+    let mut settings = Settings::default();
+    // The pipeline of a scene without instances must not be used again.
+    judged(&mut tree, &flattened, &rays[..1], &settings);
+    tree.prepare(&scene).unwrap();
+    assert!(tree.bytes().unwrap() < flat_bytes / 4);
+
+    for cull in [Cull::None, Cull::Back] {
+        settings.cull = cull;
+        let answers = judged(&mut tree, &scene, &rays, &settings);
+        let wrong = answers.iter().filter(|answer| answer.1 != Verdict::Agree);
+        let mirrored = answers
+            .iter()
+            .filter(|answer| scene.is_mirrored(answer.0.primitive));
+        assert!(wrong.count() < 20 && mirrored.count() > 500);
+    }
+}

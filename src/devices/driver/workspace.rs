@@ -12,7 +12,7 @@ use crate::base::{Error, Result};
 use crate::devices::compute::layout::{Capacity, POISON, RAY_AND_HIT, check_no_poison};
 use crate::devices::pace::Pace;
 use crate::geometry::ray::{Hit, Ray};
-use crate::geometry::scene::Scene;
+use crate::geometry::scene::{Instance, Scene};
 use crate::tracer::interface::{Settings, Timing, not_prepared};
 use crate::vulkan::acceleration::AccelerationStructure;
 use crate::vulkan::adapter::Adapter;
@@ -29,6 +29,8 @@ const FIRST_PACE: Pace = Pace {
 
 pub struct BuiltTree {
     pub structure: AccelerationStructure,
+    /// As `trace.rgen` reads them, if the scene has instances.
+    starts: Option<Buffer>,
     pub build_time: Duration,
     pace: Pace,
 }
@@ -36,8 +38,8 @@ pub struct BuiltTree {
 pub struct TreeWorkspace {
     pub tree: Option<BuiltTree>,
     has_built: bool,
-    /// The constant of each is the number of its first ray.
-    pipelines: HashMap<(Query, Cull), RayPipeline<u32>>,
+    /// The constant of each is the number of its first ray. The flag is for a scene with instances.
+    pipelines: HashMap<(Query, Cull, bool), RayPipeline<u32>>,
     /// Measured when it is first needed.
     pub ceiling: Option<Ceiling>,
     /// Room on the host for the rays as they are uploaded.
@@ -49,16 +51,21 @@ pub struct TreeWorkspace {
 }
 
 /// The shaders for generation, a miss and a hit.
-fn shaders(settings: &Settings) -> Result<[Vec<u32>; 3]> {
+fn shaders(settings: &Settings, has_instances: bool) -> Result<[Vec<u32>; 3]> {
+    let payload = shader!("driver/payload.glsl");
     let prelude = format!(
         "#extension GL_EXT_ray_tracing : require
         const bool ENDS_EARLY = {}, CULL_BACK = {};
+        #define HAS_INSTANCES {}
+        #include \"{}\"
         #include \"{}\"",
         settings.query.reducer().ends_early,
         settings.cull == Cull::Back,
-        RAY_AND_HIT.name
+        u8::from(has_instances),
+        RAY_AND_HIT.name,
+        payload.name
     );
-    let compile = |main| compile_with(&prelude, main, &[RAY_AND_HIT]);
+    let compile = |main| compile_with(&prelude, main, &[RAY_AND_HIT, payload]);
     Ok([
         compile(shader!("driver/trace.rgen"))?,
         compile(shader!("driver/miss.rmiss"))?,
@@ -89,8 +96,21 @@ impl TreeWorkspace {
     }
 
     pub fn build(&mut self, scene: &Scene) -> Result<()> {
-        let positions = bytemuck::cast_slice(&scene.positions[..]);
-        let structure = AccelerationStructure::new(&mut self.staging, positions, &scene.indices())?;
+        let meshes = scene.instanced();
+        meshes.check_invertible()?;
+        let structure = AccelerationStructure::new(&mut self.staging, &meshes)?;
+        let start = |(number, instance): (u32, &Instance)| {
+            Ok(meshes.primitive(number, 0)? | u32::from(instance.is_mirrored()) << 31)
+        };
+        let starts: Vec<u32> = (0..)
+            .zip(meshes.instances())
+            .map(start)
+            .collect::<Result<_>>()?;
+        let starts = scene
+            .instanced
+            .is_some()
+            .then(|| self.staging.place(&starts))
+            .transpose()?;
         // A driver may compile its builder during the first build, which is no part of a build's time.
         if !std::mem::replace(&mut self.has_built, true) {
             structure.build()?;
@@ -98,6 +118,7 @@ impl TreeWorkspace {
         self.tree = Some(BuiltTree {
             build_time: structure.build()?.time(),
             structure,
+            starts,
             pace: FIRST_PACE,
         });
         Ok(())
@@ -106,20 +127,26 @@ impl TreeWorkspace {
     /// Traces at least one ray, and at most as many as the buffers hold.
     pub fn trace(&mut self, rays: &[Ray], settings: &Settings, hits: &mut [Hit]) -> Result<Timing> {
         let tree = self.tree.as_mut().ok_or_else(not_prepared)?;
-        let pipeline = match self.pipelines.entry((settings.query, settings.cull)) {
+        let has_instances = tree.starts.is_some();
+        let pipeline = match self
+            .pipelines
+            .entry((settings.query, settings.cull, has_instances))
+        {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => {
-                new.insert(RayPipeline::new(&mut self.staging, &shaders(settings)?)?)
-            }
+            Entry::Vacant(new) => new.insert(RayPipeline::new(
+                &mut self.staging,
+                &shaders(settings, has_instances)?,
+            )?),
         };
         let upload = Some(self.staging.upload(rays, &self.rays)?);
         self.hits.fill(0..size_of_val(hits), POISON)?;
 
+        let mut buffers = vec![("Rays", &self.rays), ("Hits", &self.hits)];
+        buffers.extend(tree.starts.as_ref().map(|starts| ("Starts", starts)));
         let mut total = Timing::ZERO;
         let mut first = 0;
         while first < rays.len() as u32 {
             let count = (rays.len() as u32 - first).min(tree.pace.pairs as u32);
-            let buffers = [("Rays", &self.rays), ("Hits", &self.hits)];
             let elapsed = pipeline.run(&tree.structure, &buffers, first, count)?;
             tree.pace.observe(count.into(), elapsed.host);
             total = total.plus(elapsed);
