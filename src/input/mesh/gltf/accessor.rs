@@ -1,10 +1,10 @@
 //! Typed views of glTF buffers. The `gltf` crate's own readers panic on malformed ones.
 
 use std::borrow::Cow;
+use std::cell::{Cell, OnceCell};
 use std::cmp::Ordering;
 
 use gltf::json::accessor::{ComponentType, sparse::Sparse};
-use gltf::json::buffer::Stride;
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{self, Index};
 
@@ -12,6 +12,7 @@ use super::document::{AccessorIndex, Document, entry};
 use super::extensions::why_absent;
 use crate::base::Result;
 use crate::base::error::invalid;
+use crate::system::memory;
 
 /// An accessor without a view is mostly zeros, and no data in the file bounds its count.
 const MAX_IMPLICIT_ZEROS: u64 = 1 << 20;
@@ -19,7 +20,10 @@ const MAX_IMPLICIT_ZEROS: u64 = 1 << 20;
 /// A document with its buffers.
 pub struct Asset<'a> {
     pub document: Document,
-    pub buffers: Vec<Cow<'a, [u8]>>,
+    buffers: Vec<Cow<'a, [u8]>>,
+    /// For each compressed view. Only those that hold geometry are ever decoded.
+    decoded: Vec<OnceCell<Vec<u8>>>,
+    decoded_bytes: Cell<u64>,
 }
 
 /// Elements of `N` numbers each, all known to lie inside their buffer.
@@ -88,7 +92,16 @@ impl<const N: usize> Accessor<'_, N> {
     }
 }
 
-impl Asset<'_> {
+impl<'a> Asset<'a> {
+    pub fn new(document: Document, buffers: Vec<Cow<'a, [u8]>>) -> Self {
+        Self {
+            decoded: vec![OnceCell::new(); document.buffer_views.len()],
+            decoded_bytes: Cell::new(0),
+            document,
+            buffers,
+        }
+    }
+
     /// With a number of `vertices`, it must have an element for each, and may be all zeros.
     pub fn accessor<const N: usize>(
         &self,
@@ -173,6 +186,35 @@ impl Asset<'_> {
         Ok((indices, values))
     }
 
+    /// The bytes of a view that exists.
+    fn view_bytes(&self, number: usize) -> Result<&[u8]> {
+        let stored = |buffer: usize, start: u64, length: u64| {
+            part(entry(&self.buffers, buffer, "buffer")?, start, length).ok_or_else(|| {
+                let cause = invalid!("buffer view {number} ends beyond its buffer");
+                why_absent(&self.document, cause)
+            })
+        };
+        let view = &self.document.buffer_views[number];
+        let Some(packed) = view.extensions.meshopt() else {
+            return stored(view.buffer, view.byte_offset.unwrap_or(0), view.byte_length);
+        };
+        if let Some(bytes) = self.decoded[number].get() {
+            return Ok(bytes);
+        }
+        let length = packed.decoded_length();
+        if length != view.byte_length {
+            return Err(invalid!(
+                "buffer view {number} has {} bytes, but its compressed data stands for {length}",
+                view.byte_length
+            ));
+        }
+        let source = stored(packed.buffer, packed.byte_offset, packed.byte_length)?;
+        self.decoded_bytes.update(|sum| sum.saturating_add(length));
+        let bytes = memory::check(self.decoded_bytes.get()).and_then(|()| packed.decode(source));
+        let bytes = bytes.map_err(|cause| invalid!("buffer view {number}: {cause}"))?;
+        Ok(self.decoded[number].get_or_init(|| bytes))
+    }
+
     fn elements<const N: usize>(
         &self,
         view: Index<json::buffer::View>,
@@ -182,15 +224,10 @@ impl Asset<'_> {
     ) -> Result<Elements<'_, N>> {
         let number = view.value();
         let view = entry(&self.document.buffer_views, number, "buffer view")?;
-        let buffer = entry(&self.buffers, view.buffer.value(), "buffer")?;
-        let start = view.byte_offset.map_or(0, |offset| offset.0);
-        let bytes = part(buffer, start, view.byte_length.0).ok_or_else(|| {
-            let cause = invalid!("buffer view {number} ends beyond its buffer");
-            why_absent(&self.document, cause)
-        })?;
+        let bytes = self.view_bytes(number)?;
         let size = N * component.size();
         let stride = match view.byte_stride {
-            Some(Stride(stride @ 1..)) => stride,
+            Some(stride @ 1..) => stride,
             _ => size,
         };
         if stride < size {

@@ -16,6 +16,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::extensions;
+use super::meshopt::CompressedView;
 use crate::base::error::invalid;
 use crate::base::{Error, Result};
 use crate::input::text::{quoted, whole_text};
@@ -31,13 +32,13 @@ pub type AccessorIndex = Option<json::Index<json::Accessor>>;
 pub struct Document {
     asset: AssetVersion,
     pub accessors: Vec<json::Accessor>,
-    pub buffer_views: Vec<json::buffer::View>,
+    pub buffer_views: Vec<GltfView>,
     pub meshes: Vec<GltfMesh>,
     pub skins: Vec<GltfSkin>,
     pub nodes: Vec<GltfNode>,
     pub scenes: Vec<GltfScene>,
     pub scene: Option<usize>,
-    buffers: Vec<json::Buffer>,
+    buffers: Vec<GltfBuffer>,
     pub extensions_required: Vec<String>,
     pub extensions_used: Vec<String>,
     pub extensions: Map<String, Value>,
@@ -47,6 +48,62 @@ pub struct Document {
 #[serde(default, rename_all = "camelCase")]
 struct AssetVersion {
     min_version: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct GltfBuffer {
+    byte_length: u64,
+    uri: Option<String>,
+    #[serde(default)]
+    extensions: WithMeshopt<BufferRole>,
+}
+
+#[derive(Deserialize)]
+struct BufferRole {
+    /// Whether it only repeats compressed views, for programs that cannot decode those.
+    #[serde(default)]
+    fallback: bool,
+}
+
+impl GltfBuffer {
+    fn is_fallback(&self) -> bool {
+        self.extensions.meshopt().is_some_and(|role| role.fallback)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct GltfView {
+    pub buffer: usize,
+    pub byte_offset: Option<u64>,
+    pub byte_length: u64,
+    pub byte_stride: Option<usize>,
+    #[serde(default)]
+    pub extensions: WithMeshopt<CompressedView>,
+}
+
+#[derive(Deserialize)]
+pub struct WithMeshopt<T> {
+    #[serde(rename = "KHR_meshopt_compression")]
+    newer: Option<T>,
+    #[serde(rename = "EXT_meshopt_compression")]
+    older: Option<T>,
+}
+
+impl<T> Default for WithMeshopt<T> {
+    fn default() -> Self {
+        Self {
+            newer: None,
+            older: None,
+        }
+    }
+}
+
+impl<T> WithMeshopt<T> {
+    pub fn meshopt(&self) -> Option<&T> {
+        self.newer.as_ref().or(self.older.as_ref())
+    }
 }
 
 #[derive(Deserialize)]
@@ -147,7 +204,8 @@ impl Document {
 
     /// The files that buffers name, for the document at `path`.
     pub fn buffer_files(&self, path: &Path) -> Result<Vec<PathBuf>> {
-        let uris = self.buffers.iter().flat_map(|buffer| &buffer.uri);
+        let needed = self.buffers.iter().filter(|buffer| !buffer.is_fallback());
+        let uris = needed.flat_map(|buffer| &buffer.uri);
         let external = uris.filter(|uri| !uri.starts_with("data:"));
         external.map(|uri| locate(uri, path)).collect()
     }
@@ -158,11 +216,12 @@ impl Document {
         path: &Path,
         mut chunk: Option<&'a [u8]>,
     ) -> Result<Vec<Cow<'a, [u8]>>> {
-        let read = |(index, buffer): (usize, &json::Buffer)| {
+        let read = |(index, buffer): (usize, &GltfBuffer)| {
             let bytes = match buffer.uri.as_deref() {
+                _ if buffer.is_fallback() => Ok(Vec::new()),
                 None => return Ok(chunk.take().unwrap_or_default().into()),
                 Some(uri) if uri.starts_with("data:") => decode(uri),
-                Some(uri) => read_file(&locate(uri, path)?, buffer.byte_length.0),
+                Some(uri) => read_file(&locate(uri, path)?, buffer.byte_length),
             };
             let bytes = bytes.map_err(|cause| invalid!("buffer {index}: {cause}"))?;
             Ok(bytes.into())

@@ -7,9 +7,11 @@ use crate::base::error::invalid;
 use crate::base::{Error, Result};
 use crate::input::text::quoted;
 
-const APPLIED: [&str; 3] = [
+const APPLIED: [&str; 5] = [
     "EXT_mesh_gpu_instancing",
+    "EXT_meshopt_compression",
     "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
     "KHR_node_visibility",
 ];
 /// Names have the form `VENDOR_subject_detail`. These subjects leave geometry alone.
@@ -74,7 +76,7 @@ pub fn notes_on_unknown(document: &Document, path: &Path) -> Vec<String> {
 /// Data may be absent because the file uses compression without requiring it. Else `cause` holds.
 pub fn why_absent(document: &Document, cause: Error) -> Error {
     let mut used = document.extensions_used.iter();
-    let compression = used.find(|name| name.ends_with("_compression"));
+    let compression = used.find(|name| name.ends_with("_compression") && !is_understood(name));
     compression.map_or(cause, |name| unsupported(name))
 }
 

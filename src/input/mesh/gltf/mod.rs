@@ -3,6 +3,8 @@
 mod accessor;
 mod document;
 mod extensions;
+mod instances;
+mod meshopt;
 mod nodes;
 mod pose;
 mod surface;
@@ -11,20 +13,21 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::path::{Path, PathBuf};
 
-use glam::DMat4;
+use glam::{DAffine3, DMat4};
 use gltf::json::mesh::Mode;
 use gltf::json::validation::Checked::Valid;
 use itertools::Itertools;
 
 use self::accessor::Asset;
 use self::document::Document;
-use self::nodes::PlacedMesh;
+use self::instances::{INSTANCE_BYTES, InstanceList};
 use self::pose::{Pose, joint_matrices};
 use self::surface::Surface;
 use super::builder::{Builder, check_size};
 use crate::base::error::invalid;
 use crate::base::{Error, Result};
 use crate::geometry::mesh::Mesh;
+use crate::system::memory::{self, scene_bytes};
 
 pub fn buffer_files(path: &Path) -> Result<Vec<PathBuf>> {
     let file = std::fs::read(path).map_err(Error::input)?;
@@ -35,16 +38,14 @@ pub fn read(path: &Path) -> Result<Mesh> {
     let file = std::fs::read(path).map_err(Error::input)?;
     let (document, chunk) = Document::parse(&file)?;
     let notes = extensions::notes_on_unknown(&document, path);
-    let asset = Asset {
-        buffers: document.read_buffers(path, chunk)?,
-        document,
-    };
+    let buffers = document.read_buffers(path, chunk)?;
+    let asset = Asset::new(document, buffers);
     let placements = nodes::placements(&asset)?;
     let meshes = &asset.document.meshes;
 
     // A small file can hold many instances, so they are counted before any is made.
     let mut opened: Vec<Option<OpenMesh>> = meshes.iter().map(|_| None).collect();
-    let [mut triangles, mut vertices] = [0_u64; 2];
+    let [mut triangles, mut vertices, mut instances] = [0_u64; 3];
     for placement in &placements {
         let mesh = match &mut opened[placement.mesh] {
             Some(known) => known,
@@ -53,12 +54,15 @@ pub fn read(path: &Path) -> Result<Mesh> {
         let copies = placement.copies() as u64;
         triangles = triangles.saturating_add(mesh.triangles.saturating_mul(copies));
         vertices = vertices.saturating_add(mesh.vertices.saturating_mul(copies));
+        instances = instances.saturating_add(copies * mesh.triangles.min(1));
     }
     check_size(triangles, vertices)?;
+    memory::check(scene_bytes(triangles, vertices) + instances * INSTANCE_BYTES)?;
 
     let worlds = nodes::world_transforms(&asset.document);
     let mut skins = HashMap::new();
     let mut builder = Builder::default();
+    let mut list = InstanceList::default();
     for placement in &placements {
         let open = opened[placement.mesh].as_ref();
         let Some(mesh) = open.filter(|mesh| mesh.triangles > 0) else {
@@ -70,7 +74,19 @@ pub fn read(path: &Path) -> Result<Mesh> {
             slot.insert(joint_matrices(&asset, skin, &worlds)?);
         }
         let joints = placement.skin.map(|skin| skins[&skin].as_slice());
-        add_placed(&mut builder, &asset, placement, &mesh.surfaces, joints)?;
+        let weights = placement.weights.unwrap_or(&meshes[placement.mesh].weights);
+        let build = pose_mesh(&asset, placement.mesh, &mesh.surfaces, weights, joints)?;
+        let posed = (
+            placement.mesh,
+            weights.iter().map(|it| it.to_bits()).collect(),
+        );
+        for transform in (0..placement.copies()).map(|copy| placement.transform(copy)) {
+            build(&mut builder, transform)?;
+            // One mesh that stays where it is makes a scene without instances.
+            if instances > 1 || (joints.is_none() && transform != DAffine3::IDENTITY) {
+                list.add(joints.is_none().then_some(&posed), transform, &build)?;
+            }
+        }
     }
     let primitives = meshes.iter().flat_map(|mesh| &mesh.primitives);
     let modes = primitives.map(|primitive| primitive.mode).collect_vec();
@@ -83,31 +99,33 @@ pub fn read(path: &Path) -> Result<Mesh> {
         (unplaced as u64, "meshes outside the scene"),
         (asset.document.nodes.len() as u64, "nodes"),
     ])?;
-    Ok(Mesh { notes, ..mesh })
+    Ok(Mesh {
+        notes,
+        instanced: list.finish(),
+        ..mesh
+    })
 }
 
-fn add_placed(
-    builder: &mut Builder,
-    asset: &Asset,
-    placement: &PlacedMesh,
-    surfaces: &[Surface],
-    joints: Option<&[DMat4]>,
-) -> Result<()> {
-    let mesh = &asset.document.meshes[placement.mesh];
-    let weights = placement.weights.unwrap_or(&mesh.weights);
+/// What adds a mesh in this pose to a builder, under any transform.
+fn pose_mesh<'a>(
+    asset: &'a Asset<'a>,
+    mesh: usize,
+    surfaces: &'a [Surface<'a>],
+    weights: &[f64],
+    joints: Option<&'a [DMat4]>,
+) -> Result<impl Fn(&mut Builder, DAffine3) -> Result<()> + use<'a>> {
     let pose = |surface: &Surface| {
-        let primitive = &mesh.primitives[surface.number];
+        let primitive = &asset.document.meshes[mesh].primitives[surface.number];
         Pose::new(asset, primitive, surface.vertices(), weights, joints)
-            .map_err(|cause| blame(placement.mesh, surface.number, &cause))
+            .map_err(|cause| blame(mesh, surface.number, &cause))
     };
     let poses = surfaces.iter().map(pose).collect::<Result<Vec<_>>>()?;
-    for transform in (0..placement.copies()).map(|copy| placement.transform(copy)) {
-        for (surface, pose) in surfaces.iter().zip(&poses) {
+    Ok(move |builder: &mut Builder, transform| {
+        surfaces.iter().zip(&poses).try_for_each(|(surface, pose)| {
             let added = surface.add_to(builder, transform, pose);
-            added.map_err(|cause| blame(placement.mesh, surface.number, &cause))?;
-        }
-    }
-    Ok(())
+            added.map_err(|cause| blame(mesh, surface.number, &cause))
+        })
+    })
 }
 
 fn blame(mesh: usize, primitive: usize, cause: &Error) -> Error {

@@ -261,8 +261,8 @@ fn faults_are_named_with_their_place() {
         ),
         (
             "/extensionsRequired",
-            json!(["EXT_meshopt_compression"]),
-            "`EXT_meshopt_compression`",
+            json!(["EXT_future_compression"]),
+            "`EXT_future_compression`",
         ),
         (
             "/extensions",
@@ -482,4 +482,98 @@ fn a_skinned_mesh_follows_its_joints_and_not_its_node() {
     assert!(corner([127, 127, 0, 0]).abs_diff_eq(DVec3::new(3.5, 2.0, 8.0), 1e-12));
     refused("a.gltf", skinned([0, 0, 255, 0]), "joint 9 is out of range");
     assert_survives_damage("a.gltf", skinned([127, 127, 0, 0]).as_bytes());
+}
+
+#[test]
+fn nodes_share_their_mesh_unless_it_is_morphed_or_flattened() {
+    assert_eq!(changed(&[]).instanced, None);
+    let nodes = json!([
+        {"children": [2, 1], "translation": [0, 0, 5]},
+        {"mesh": 0, "scale": [-2, 1, 1]},
+        {"mesh": 0},
+        {"mesh": 0, "weights": [1]},
+        {"mesh": 0, "scale": [3, 1, 0]},
+    ]);
+    let mesh = changed(&[
+        ("/nodes", nodes),
+        ("/scenes/0/nodes", json!([0, 3, 4])),
+        ("PRIMITIVE/targets", json!([{"POSITION": 1}])),
+    ]);
+    let instanced = mesh.instanced.clone().unwrap();
+    let faces = instanced.placings.iter().map(|placing| placing.0.clone());
+    assert!(faces.eq([0..2, 0..2, 2..4, 4..6]));
+    assert_eq!(instanced.placings[1].1.matrix3.x_axis.x, -2.0);
+    assert_eq!(instanced.placings[3].1, glam::DAffine3::IDENTITY);
+
+    let again = Mesh::from(instanced);
+    assert_eq!(again.mirrored, mesh.mirrored);
+    for (one, other) in all_corners(&again)
+        .concat()
+        .into_iter()
+        .zip(all_corners(&mesh).concat())
+    {
+        assert!(DVec3::from(one).distance(other.into()) < 1e-6);
+    }
+}
+
+/// gltfpack wrote these from `forest`, as tests/packed/README.md says.
+const PLAIN: &[u8] = include_bytes!("../../../../tests/packed/plain.glb");
+const PACKED: [&[u8]; 2] = [
+    include_bytes!("../../../../tests/packed/ext.glb"),
+    include_bytes!("../../../../tests/packed/khr.glb"),
+];
+
+#[test]
+fn meshopt_files_hold_the_triangles_of_the_plain_one() {
+    let plain = loaded("a.glb", PLAIN);
+    for file in PACKED {
+        let mesh = loaded("a.glb", file);
+        assert_eq!(mesh.instanced.as_ref().unwrap().placings.len(), 8);
+        assert_eq!((mesh.triangles.len(), mesh.notes.len()), (256, 0));
+        // The triangles have another order and other first corners, and the filters drop digits.
+        for triangle in 0..256 {
+            let [a, b, c] = plain.corners(triangle);
+            let is_same = |other: usize| {
+                let found = mesh.corners(other);
+                let is_near =
+                    |corners: &[DVec3; 3]| (0..3).all(|at| corners[at].distance(found[at]) < 1e-3);
+                [[a, b, c], [b, c, a], [c, a, b]].iter().any(is_near)
+            };
+            assert!((0..256).any(is_same), "{triangle}");
+        }
+    }
+}
+
+#[test]
+fn broken_meshopt_data_is_refused_with_its_cause() {
+    let view = |count: u64, mode: &str, length: u64| {
+        let packed = json!({"buffer": 0, "byteLength": length, "byteStride": 24, "count": count, "mode": mode});
+        document(&[
+            (
+                "/bufferViews/0/extensions",
+                json!({"EXT_meshopt_compression": packed}),
+            ),
+            ("/bufferViews/0/byteLength", json!(24 * count.max(4))),
+        ])
+    };
+    for (text, cause) in [
+        (
+            view(4, "ATTRIBUTES", 96),
+            "buffer view 0: its compressed data cannot be decoded",
+        ),
+        (view(4, "ZIP", 96), "mode of compression is unknown"),
+        (view(3, "ATTRIBUTES", 96), "stands for 72"),
+        (view(4, "ATTRIBUTES", 999), "ends beyond its buffer"),
+        (view(1 << 50, "ATTRIBUTES", 96), "GiB of memory"),
+    ] {
+        refused("a.gltf", text, cause);
+    }
+    for bytes in PACKED
+        .into_iter()
+        .flat_map(|file| damaged(file).skip(file.len()))
+    {
+        if let refusal @ Err(_) = with_file("a.glb", bytes, load) {
+            assert_refused(refusal, "a.glb", "");
+        }
+    }
 }
