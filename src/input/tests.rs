@@ -455,11 +455,14 @@ fn damage_is_survived() {
         }
     }
     for content in damaged(HITS.as_bytes()) {
+        let names_primitives = content.starts_with(b"ray,primitive,t");
         match hits(content, 3) {
             Ok(hits) => {
                 assert_eq!(hits.len(), 3);
                 assert!(hits.iter().all(|hit| match hit {
                     FileHit::At { primitive, .. } => *primitive < 5,
+                    // A header that has lost its `primitive` leaves the distances.
+                    FileHit::Distance(_) => !names_primitives,
                     other => *other == FileHit::Miss,
                 }));
             }
@@ -500,4 +503,37 @@ fn a_long_file_says_how_much_of_it_has_been_read() {
         assert!((share - 0.5).abs() < 0.01, "{all:?}");
         assert!(text.starts_with(start) && text.ends_with("left"), "{text}");
     }
+}
+
+#[test]
+fn a_distance_alone_has_one_way_to_write_a_miss() {
+    use FileHit::{Distance, MinusOne, Miss};
+    let read = |cells: [&str; 3]| {
+        let [a, b, c] = cells;
+        hits(format!("ray,t\n0,{a}\n1,{b}\n2,{c}"), 3).unwrap()
+    };
+    for miss in [
+        "",
+        "None",
+        "inf",
+        "nan",
+        "3.40282e38",
+        "1.7976931348623157e308",
+    ] {
+        assert_eq!(read(["1.5", miss, miss]), [Distance(1.5), Miss, Miss]);
+    }
+    assert_eq!(read(["-1", "-1.0", "inf"]), [MinusOne, MinusOne, Miss]);
+    assert_eq!(
+        read(["-1", "inf", "0"]),
+        [Distance(-1.0), Miss, Distance(0.0)]
+    );
+    assert!(matches!(read(["nan", "nan", "-1"])[0], Distance(t) if t.is_nan()));
+
+    let flagged = hits("ray,hit,t\n0,1,-1\n1,0,5", 2).unwrap();
+    assert_eq!(flagged, [Distance(-1.0), Miss]);
+    assert_refused(
+        hits("ray,instance,t\n0,0,1", 1),
+        "hits.csv",
+        "no column `primitive`",
+    );
 }

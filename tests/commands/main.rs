@@ -13,6 +13,7 @@ mod folders;
 mod grade;
 mod homework;
 mod inside_view;
+mod instances;
 mod kernel_files;
 mod lecture;
 #[path = "../../src/base/left_out.rs"]

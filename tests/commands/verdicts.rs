@@ -4,7 +4,7 @@ use super::*;
 
 /// A desk with every file of `tests/reported` whose name begins so.
 #[cfg(test)]
-fn desk_with(case: &str) -> Desk {
+pub fn desk_with(case: &str) -> Desk {
     let desk = Desk::new();
     for file in std::fs::read_dir(repository().join("tests/reported")).unwrap() {
         let file = file.unwrap();

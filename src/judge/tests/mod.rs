@@ -1,3 +1,5 @@
+mod distances;
+mod instances;
 mod nearby;
 mod severity;
 
