@@ -232,11 +232,13 @@ def are_wrong(weights: list[float], seen: Seen) -> bool:
 
 
 def is_fault(view: View, hit: dict[str, str], is_shadow: bool) -> bool:
-    """For one row of a hits file, which must have the columns that `grade` writes."""
+    """For one row of a hits file as `grade` writes it. A hit must number its triangle in the whole scene."""
     if hit.get("blocked") == "1":
         return all(map(view.stops_none, view.around.values()))
     if hit.get("blocked") == "0" or not (hit["primitive"] or hit["t"]):
         return view.stops_all(view.far)
+    if not hit["primitive"].isdigit() or hit.get("instance"):
+        return False
     number, t = int(hit["primitive"]), float(hit["t"])
     if not (math.isfinite(t) and view.ray.t_min <= t <= view.ray.t_max):
         return True

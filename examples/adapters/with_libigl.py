@@ -1,11 +1,12 @@
 """--tracer 'libigl=python with_libigl.py {vertices.npy} {faces.npy} {rays.npy} {hits.npy} {times}'
 libigl has no call for shadow rays, and cannot cull. It needs: pip install libigl"""
-import json, sys, time
+import json, os, sys, time
 from pathlib import Path
 
 import igl
 import numpy as np
 
+os.environ["IGL_NUM_THREADS"] = "1"  # as in the other adapters
 vertices, faces, rays = (np.load(path) for path in sys.argv[1:4])
 vertices, faces, rays = vertices.astype(np.float64), faces.astype(np.int64), rays.astype(np.float64)
 origins, directions, t_min, t_max = rays[:, :3].copy(), rays[:, 3:6].copy(), rays[:, 6], rays[:, 7]
@@ -29,4 +30,4 @@ else:
     hits = np.column_stack(found)
 hits[hits[:, 1] > t_max, 0] = -1
 np.save(sys.argv[4], hits)
-Path(sys.argv[5]).write_text(json.dumps({"build_ms": build_ms, "trace_ms": trace_ms, "device": "cpu"}))
+Path(sys.argv[5]).write_text(json.dumps({"build_ms": build_ms, "trace_ms": trace_ms, "device": "cpu", "threads": 1}))

@@ -8,6 +8,7 @@ import numpy as np
 from open3d.core import Tensor
 from open3d.t.geometry import RaycastingScene
 
+THREADS = 1  # as in the other adapters
 vertices, faces, table = (np.load(path) for path in sys.argv[1:4])
 rays, t_min, t_max = Tensor(table[:, :6].copy()), table[:, 6], table[:, 7]
 if (t_min < 0).any():
@@ -34,12 +35,12 @@ if "shadow" in sys.argv[6:]:
     # One call has one interval, so rays whose intervals differ need a call each, and are timed for that.
     starts = np.flatnonzero(np.r_[True, (table[1:, 6:] != table[:-1, 6:]).any(axis=1)])
     calls = [(rays[first:end], *table[first, 6:]) for first, end in zip(starts, [*starts[1:], len(table)])]
-    found, trace_ms = timed(lambda: [scene.test_occlusions(*call) for call in calls])
+    found, trace_ms = timed(lambda: [scene.test_occlusions(*call, THREADS) for call in calls])
     header, hits = "ray,blocked", np.concatenate([part.numpy() for part in found])
 else:
     # `cast_rays` has no interval. Rays with a t_min need every hit on their way, and are timed for that.
     cast = scene.list_intersections if t_min.any() else scene.cast_rays
-    found, trace_ms = timed(lambda: cast(rays))
+    found, trace_ms = timed(lambda: cast(rays, THREADS))
     numbers = found["ray_ids"].numpy() if "ray_ids" in found else np.arange(len(table))
     rows = np.column_stack([found[key].numpy() for key in ("primitive_ids", "t_hit", "primitive_uvs")])
     counted = np.flatnonzero((t_min[numbers] <= rows[:, 1]) & (rows[:, 1] <= t_max[numbers]))
@@ -48,4 +49,5 @@ else:
     header, hits = "ray,primitive,t,u,v", np.full((len(table), 4), -1.0)
     hits[answered] = rows[by_distance[nearest]]
 np.savetxt(sys.argv[4], np.c_[: len(hits), hits], "%.17g", ",", header=header, comments="")
-Path(sys.argv[5]).write_text(json.dumps({"build_ms": build_ms, "trace_ms": trace_ms, "device": "cpu"}))
+times = {"build_ms": build_ms, "trace_ms": trace_ms, "device": "cpu", "threads": THREADS}
+Path(sys.argv[5]).write_text(json.dumps(times))
