@@ -92,6 +92,7 @@ pub use judge::judgement::Judgement;
 pub use judge::suspects::Suspect;
 pub use judge::truth::Truth;
 pub use library::{rays, rays_with_notes};
+pub use tracer::boxes::BoxTest;
 pub use tracer::cpu::CpuTracer;
 pub use tracer::diagnosis::Diagnosis;
 pub use tracer::interface::{Settings, Timing, Tracer};

@@ -1,14 +1,4 @@
-// Fits a user's function into the loops. template.glsl describes what it may use.
-
-// A variable, and no macro, so that a local `epsilon` of the user's simply hides it.
-float epsilon = control.epsilon;
-
-uint named_cause;
-
-bool reject(uint cause) {
-    named_cause = cause;
-    return false;
-}
+// Fits a user's function into the loops. offered.glsl holds what it may use.
 
 // The user's file, and `raygauge_call`, which calls its function. The host writes this part.
 #include "user's section"

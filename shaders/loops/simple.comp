@@ -19,8 +19,14 @@ void main() {
         intersect_plane(planes[i], ray, x);
     }
     Setup setup = set_up(ray);
+#ifdef HAS_BOX_TEST
+    BoxRay box_ray = box_ray_of(ray);
+#endif
     for (uint i = control.first_triangle; i < control.end_triangle && !is_done(x); i++) {
         Triangle triangle = triangles[i];
+#ifdef HAS_BOX_TEST
+        if (!meets_box_around(triangle, box_ray)) continue;
+#endif
         x.primitive = control.page_primitive + i;
         test(prepare(corner(triangle, 0), corner(triangle, 1), corner(triangle, 2)), setup, ray, x);
     }

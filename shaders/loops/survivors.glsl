@@ -40,6 +40,10 @@ void sift_queue() {
     while (entry.y != 0u || next < queued) {
         if (entry.y == 0u) entry = queue[next++];
         uint k = entry.x % RAYS, bit = findLSB(entry.y);
+#ifdef HAS_BOX_TEST
+        // The box goes first, since a hit that it rejects must not hide those behind it.
+        if (meets_box_around(triangles[entry.x / RAYS + bit], box_ray_of(ray_of(k))))
+#endif
         if (sift(record_of(entry.x / RAYS + bit), ray_of(k), closest[k].t, least)) passed |= 1u << bit;
         entry.y &= entry.y - 1u;
         if (entry.y == 0u && passed != 0u) {
@@ -58,6 +62,10 @@ void sift_queue() {
     }
     sifted = queued;
 }
+
+const bool IS_SIFTED = !ENDS_EARLY;
+#else
+const bool IS_SIFTED = false;
 #endif
 
 void catch_up(bool is_last) {
@@ -72,6 +80,9 @@ void catch_up(bool is_last) {
         uint k = entry.x % RAYS, number = entry.x / RAYS + findLSB(entry.y);
         if (!ENDS_EARLY || is_open(k)) {
             Ray ray = ray_of(k);
+#ifdef HAS_BOX_TEST
+            if (IS_SIFTED || meets_box_around(triangles[number], box_ray_of(ray)))
+#endif
             visit(k, ray, set_up(ray), number, record_of(number));
         }
         entry.y &= entry.y - 1u;

@@ -192,6 +192,8 @@ vocabulary! {
         Unexplained = "unexplained",
         /// A user's kernel or tracer gave no cause.
         Unnamed = "unnamed",
+        /// The ray seemed to miss a box around the triangle, so the triangle was never tested.
+        Box = "box",
         /// The triangle and the distance are right, but u or v is not. No hit was lost.
         Barycentrics = "barycentrics",
     }

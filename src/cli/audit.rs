@@ -61,6 +61,7 @@ impl AxisUser for AuditFlags {
         match axis {
             Axis::Scene => Some("`audit` takes its meshes without a flag"),
             Axis::Tracer => Some("`audit` is about our own kernels; `grade` and `sweep` take it"),
+            Axis::BoxTest => Some("`audit` is about triangle tests; `grade` and `sweep` take it"),
             _ => None,
         }
     }

@@ -11,21 +11,24 @@ use super::unused::NoEffect;
 use super::{say, say_json};
 use crate::base::error::invalid;
 use crate::base::listener::Listener;
+use crate::base::words::KernelName;
 use crate::base::{Error, Result};
 use crate::commands::grade::{SavedCheck, SavedGrade, withdraw};
-use crate::devices::named::EXHAUSTIVE;
+use crate::devices::named::{EXHAUSTIVE, NamedTracer};
 use crate::grade::battery::check_named;
 use crate::grade::grader::Grader;
 use crate::grade::outcome::MEND_FIRST;
-use crate::plan::axes::Axis;
+use crate::plan::axes::{Axes, Axis, Configuration};
 use crate::plan::axis::Level;
 use crate::system::files::{hex, is_same_file};
 use crate::system::progress::Progress;
-use crate::tracer::kernels::Kernel;
+use crate::tracer::boxes::BoxTest;
+use crate::tracer::kernels::{Kernel, UserKernel, UserRole};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
   raygauge grade --kernel my.glsl
+  raygauge grade --box-test fused
   raygauge grade --tracer driver --json
   raygauge grade --tracer 'mine=./mine {scene} {rays} {hits} {query} {cull}' --check --waive edges,vertices")]
 pub struct GradeFlags {
@@ -61,16 +64,19 @@ impl AxisUser for GradeFlags {
 
 impl GradeFlags {
     pub fn run(self, listener: &Listener) -> Result<()> {
-        if !self.axes.has(Axis::Kernel) && !self.axes.has(Axis::Tracer) {
+        if ![Axis::Kernel, Axis::BoxTest, Axis::Tracer]
+            .iter()
+            .any(|&axis| self.axes.has(axis))
+        {
             return Err(invalid!(
-                "say what to grade: --kernel my.glsl, --tracer driver, or --tracer 'NAME=PROGRAM ARGUMENTS'"
+                "say what to grade: --kernel my.glsl, --box-test fused, --tracer driver, or --tracer 'NAME=PROGRAM ARGUMENTS'"
             ));
         }
         let folder = self.out.clone().unwrap_or_else(|| self.default_folder());
         // Whatever stops this grade, the last one must not be taken for it.
         withdraw(&folder)?;
-        let axes = self.axes.axes()?;
-        let values = axes.single("grade")?;
+        let axes = Axes::from(self.subject(listener)?);
+        let values = axes.first();
         self.axes.check_used(&[&axes], |_| None)?;
         let mut open = self.programs.open(&axes, listener)?;
         let mut grader = Grader::new(open.tracer(), &values.settings())
@@ -118,6 +124,31 @@ impl GradeFlags {
         Ok(())
     }
 
+    /// What is graded: each test that a kernel's file defines. A box test alone stands before the
+    /// `exact` kernel, so that every fault is its own.
+    fn subject(&self, listener: &Listener) -> Result<Configuration> {
+        let mut values = self.axes.axes()?.single("grade")?;
+        let mut has_kernel = self.axes.has(Axis::Kernel);
+        if let Some(file) = values.kernel.as_user()
+            && file.defines.contains(&UserRole::BoxTest)
+            && !self.axes.has(Axis::BoxTest)
+        {
+            has_kernel = file.defines.contains(&UserRole::TriangleTest);
+            let box_test = BoxTest::read(file.path())?;
+            match box_test.as_user().map_or(Ok(()), UserKernel::check) {
+                // A whole shader may have an `intersectBox` of quite another form.
+                Err(why) if has_kernel && file.check().is_ok() => {
+                    listener.note(format!("its `intersectBox` is not graded. {why}"));
+                }
+                _ => values.box_test = box_test,
+            }
+        }
+        if !has_kernel && !values.box_test.is_none() && values.tracer == NamedTracer::Exhaustive {
+            values.kernel = Kernel::named(KernelName::Exact.word())?;
+        }
+        Ok(values)
+    }
+
     /// It goes by the flags as they were typed, since the file that they name may be unreadable.
     fn default_folder(&self) -> PathBuf {
         let typed = |wanted: Axis| {
@@ -127,7 +158,10 @@ impl GradeFlags {
         let tracer = typed(Axis::Tracer).and_then(|text| text.split('=').next());
         let usual_kernel = Kernel::default().to_string();
         let subject = tracer.filter(|name| name.trim() != EXHAUSTIVE);
-        let subject = subject.or(typed(Axis::Kernel)).unwrap_or(&usual_kernel);
+        let subject = subject
+            .or(typed(Axis::Kernel))
+            .or(typed(Axis::BoxTest))
+            .unwrap_or(&usual_kernel);
         let path = Path::new(subject.trim());
         let file = path.file_name().unwrap_or_default().to_string_lossy();
         let mut name = format!("grade-{}", file.trim_end_matches(".glsl"));

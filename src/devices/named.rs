@@ -83,6 +83,10 @@ impl NamedTracer {
         matches!(self, Self::Program(_))
     }
 
+    pub fn takes_a_box_test(&self) -> bool {
+        matches!(self, Self::Exhaustive | Self::CpuTree)
+    }
+
     /// Whether `--device` says where it runs.
     pub fn takes_a_device(&self) -> bool {
         matches!(self, Self::Exhaustive | Self::Driver)

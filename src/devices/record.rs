@@ -28,8 +28,9 @@ impl DeviceRecord {
     /// A reason to distrust this device's speed with these settings. Where its arithmetic would
     /// change the hits, it refuses to trace.
     pub fn arithmetic_warnings(&self, settings: &Settings, is_timed: bool) -> Option<&'static str> {
-        let is_precise =
-            settings.arithmetic == Arithmetic::Strict || settings.kernel.uses_precise();
+        let is_precise = settings.arithmetic == Arithmetic::Strict
+            || settings.kernel.uses_precise()
+            || settings.box_test.uses_precise();
         let is_ours = self.arithmetic.is_some();
         (is_ours && is_precise && is_timed && self.driver.contains("MoltenVK")).then_some(
             "MoltenVK does not optimise `precise` code, so this may be far slower than the GPU can be",

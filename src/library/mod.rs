@@ -14,6 +14,7 @@ use crate::geometry::ray::Ray;
 use crate::geometry::scene::{Scene, SceneSource};
 use crate::judge::truth::Truth;
 use crate::rays::RaySource;
+use crate::tracer::boxes::BoxTest;
 use crate::tracer::kernels::Kernel;
 
 impl Scene {
@@ -52,6 +53,17 @@ impl FromStr for Kernel {
     fn from_str(text: &str) -> Result<Self> {
         match is_path(text) {
             true => files::kernel(Path::new(text)),
+            false => Self::named(text),
+        }
+    }
+}
+
+impl FromStr for BoxTest {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match is_path(text) {
+            true => files::box_test(Path::new(text)),
             false => Self::named(text),
         }
     }

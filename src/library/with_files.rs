@@ -10,6 +10,7 @@ use crate::input::mesh;
 use crate::input::ray_file::RayFile;
 use crate::rays::RayBatch;
 use crate::system::pipes;
+use crate::tracer::boxes::BoxTest;
 use crate::tracer::kernels::Kernel;
 
 pub fn scene(path: &Path) -> Result<Scene> {
@@ -30,4 +31,8 @@ pub fn rays(path: &Path, count: usize) -> Result<(Vec<Ray>, Vec<String>)> {
 
 pub fn kernel(path: &Path) -> Result<Kernel> {
     Kernel::read(path)
+}
+
+pub fn box_test(path: &Path) -> Result<BoxTest> {
+    BoxTest::read(path)
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 use crate::base::{Error, Result};
 use crate::geometry::ray::Ray;
 use crate::geometry::scene::Scene;
+use crate::tracer::boxes::BoxTest;
 use crate::tracer::kernels::Kernel;
 
 fn refusal(path: &Path) -> Error {
@@ -23,5 +24,9 @@ pub fn rays(path: &Path, _: usize) -> Result<(Vec<Ray>, Vec<String>)> {
 }
 
 pub fn kernel(path: &Path) -> Result<Kernel> {
+    Err(refusal(path))
+}
+
+pub fn box_test(path: &Path) -> Result<BoxTest> {
     Err(refusal(path))
 }

@@ -18,8 +18,9 @@ use crate::input::values::{
 };
 use crate::rays::spawn::{Spawn, USUAL_BIAS};
 use crate::rays::{RaySet, RaySource};
+use crate::tracer::boxes::BoxTest;
 use crate::tracer::interface::COURSE_EPSILON;
-use crate::tracer::kernels::Kernel;
+use crate::tracer::kernels::{Kernel, UserKernel};
 use crate::tracer::loops::Loop;
 
 macro_rules! declare_axes {
@@ -169,6 +170,12 @@ impl Axes {
         self.rays.iter().any(RaySource::is_bounce)
     }
 
+    /// The kernels and the box tests that are files.
+    pub fn users_glsl(&self) -> impl Iterator<Item = &UserKernel> {
+        let kernels = self.kernel.iter().filter_map(Kernel::as_user);
+        kernels.chain(self.box_test.iter().filter_map(BoxTest::as_user))
+    }
+
     /// Every file that is read: the [`files`](Self::files), those that a mesh or a kernel refers to, and
     /// those of an outside program.
     pub fn input_files(&self) -> Result<Vec<PathBuf>> {
@@ -176,7 +183,7 @@ impl Axes {
         for mesh in self.scene.iter().filter_map(SceneSource::path) {
             files.extend(mesh::companion_files(mesh)?);
         }
-        files.extend(self.kernel.iter().flat_map(Kernel::included_paths));
+        files.extend(self.users_glsl().flat_map(UserKernel::included_paths));
         for tracer in &self.tracer {
             if let NamedTracer::Program(command) = tracer {
                 files.push(command.program.clone().into());

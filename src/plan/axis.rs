@@ -9,6 +9,7 @@ use crate::base::numbers::needs_power;
 use crate::base::source::Source;
 use crate::base::words::{KernelName, Vocabulary};
 use crate::devices::named::NamedTracer;
+use crate::tracer::boxes::{BoxTest, BoxTestName, NO_BOX_TEST};
 use crate::tracer::kernels::Kernel;
 
 pub struct AxisDescription {
@@ -44,7 +45,8 @@ pub enum Level {
     Question,
     /// Who traces. This level is not crossed here: a study makes a participant of each value.
     Device,
-    /// How our own tracer does it. Any other tracer leaves these columns empty.
+    /// How our own tracer does it. Any other tracer leaves these columns empty, except that
+    /// `cpu-tree` has a box test.
     Method,
 }
 
@@ -173,5 +175,23 @@ impl AxisValue for Kernel {
 
     fn names() -> Vec<&'static str> {
         KernelName::WORDS.to_vec()
+    }
+}
+
+impl AxisValue for BoxTest {
+    fn argument(&self) -> String {
+        BoxTest::argument(self)
+    }
+
+    fn json(&self) -> serde_json::Value {
+        self.to_string().into()
+    }
+
+    fn file(&self) -> Option<&Path> {
+        self.path()
+    }
+
+    fn names() -> Vec<&'static str> {
+        [&[NO_BOX_TEST], BoxTestName::WORDS].concat()
     }
 }

@@ -401,6 +401,26 @@ macro_rules! axis_table {
                     changes_sample: false,
                 },
             }
+
+            /// What a ray must pass before a triangle is tested. Empty for any tracer but ours and `cpu-tree`.
+            BoxTest, BOX_TEST, box_test = "box_test" {
+                value: BoxTest = BoxTest::default(),
+                parse: |text, folder| one(BoxTest::parse(text, folder)),
+                cell: Name(Word<BoxTestName>) = |values| values.box_test.to_string().into(),
+                if_absent: |row| if row.is_exhaustive() || row.tracer == CPU_TREE { NO_BOX_TEST.into() } else { Word::default() },
+                description: AxisDescription {
+                    help: "What a ray must pass before a triangle is tested: {names}, or a .glsl file",
+                    placeholder: "TEST",
+                    level: Level::Method,
+                    nesting: 25,
+                    needs: &[A_TRACER_WITH_BOXES],
+                    label: "box test",
+                    phrase: Phrase::LabelAfter,
+                    mention: 45,
+                    default_goes_unsaid: true,
+                    changes_sample: false,
+                },
+            }
         } $($more)* }
     };
 }

@@ -50,6 +50,7 @@ impl Configuration {
             epsilon: self.epsilon as f32,
             schedule: self.schedule,
             arithmetic: self.arithmetic,
+            box_test: self.box_test.clone(),
         }
     }
 
@@ -70,6 +71,7 @@ impl Configuration {
             (_, level) if !levels.contains(&level) => false,
             (Axis::Tracer, _) => !is_ours,
             (Axis::Device, _) => self.tracer.takes_a_device(),
+            (Axis::BoxTest, _) => self.tracer.takes_a_box_test() && !self.box_test.is_none(),
             (_, level) => is_ours || level != Level::Method,
         };
         let axes = Axis::ALL.iter().filter(matters);

@@ -47,12 +47,18 @@ impl Axes {
     }
 
     /// Each way in which its tracer is to trace one of the [`workloads`](Self::workloads). Only ours
-    /// has more than one.
+    /// and `cpu-tree` have more than one.
     pub fn methods(&self, workload: &Configuration) -> Vec<Configuration> {
         match workload.tracer {
             NamedTracer::Exhaustive => self.cross(workload.clone(), |level| level == Level::Method),
+            NamedTracer::CpuTree => self.trees(workload).collect(),
             _ => vec![workload.without_method()],
         }
+    }
+
+    /// The methods of `cpu-tree`.
+    pub fn trees(&self, workload: &Configuration) -> impl Iterator<Item = Configuration> {
+        self.each(Axis::BoxTest, workload.without_method())
     }
 
     fn cross(&self, start: Configuration, is_crossed: fn(Level) -> bool) -> Vec<Configuration> {

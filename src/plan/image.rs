@@ -11,11 +11,12 @@ use crate::input::values::{check_pixels, number};
 use crate::rays::camera::Viewpoint;
 
 /// The axes that may have several values, each of which makes a tile.
-const SHEET_AXES: [Axis; 6] = [
+const SHEET_AXES: [Axis; 7] = [
     Axis::Scale,
     Axis::Offset,
     Axis::Epsilon,
     Axis::Kernel,
+    Axis::BoxTest,
     Axis::Spawn,
     Axis::Bias,
 ];

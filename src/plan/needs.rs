@@ -60,6 +60,13 @@ pub const OUR_TRACER: Need = Need {
     reason: "only the exhaustive tracer has it, and --tracer does not name that one",
 };
 
+pub const A_TRACER_WITH_BOXES: Need = Need {
+    on: Axis::Tracer,
+    holds: |values| values.tracer.takes_a_box_test(),
+    otherwise: Idle::LeftOut,
+    reason: "only the tracers `exhaustive` and `cpu-tree` have it, and --tracer names neither",
+};
+
 pub const A_THRESHOLD: Need = Need {
     on: Axis::Kernel,
     holds: |values| values.kernel.uses_epsilon(),

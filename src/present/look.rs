@@ -27,6 +27,7 @@ pub const fn colour_of(cause: Cause) -> Colour {
         Cause::Order => 0xe69f00,
         Cause::Unexplained => 0x8c5a2b,
         Cause::Unnamed => 0xaa3377,
+        Cause::Box => 0x117733,
         Cause::Barycentrics => 0x999933,
     })
 }

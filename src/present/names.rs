@@ -65,6 +65,7 @@ pub fn where_lost(cause: Cause) -> &'static str {
         Cause::Interval => "at the ends of the ray's interval",
         Cause::NonFinite => "to overflow",
         Cause::Culled => "to culling",
+        Cause::Box => "to the box test",
         Cause::Order => "to a farther triangle",
         _ => "for a reason that the tracer does not name",
     }

@@ -17,6 +17,8 @@ use crate::plan::axis::Phrase;
 use crate::plan::axis_table::axis_table;
 use crate::rays::RaySet;
 use crate::rays::spawn::Spawn;
+use crate::tracer::boxes::{BoxTestName, NO_BOX_TEST};
+use crate::tracer::cpu_tree::CPU_TREE;
 use crate::tracer::loops::Loop;
 
 /// One ray for each pixel of a 1080p frame.
@@ -63,6 +65,8 @@ axis_table! {
         rejected_unexplained: Option<u64>;
         /// False rejections with the cause `unnamed`.
         rejected_unnamed: Option<u64>;
+        /// False rejections with the cause `box`.
+        rejected_box: Option<u64>;
         /// True hits whose f64 determinant is under the kernel's threshold.
         predicted_determinant: Option<u64>;
         /// Triangles that rounding to f32 flattened. The truth cannot see their loss.

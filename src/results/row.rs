@@ -46,6 +46,7 @@ impl Row {
             Cause::Order => self.rejected_order,
             Cause::Unexplained => self.rejected_unexplained,
             Cause::Unnamed => self.rejected_unnamed,
+            Cause::Box => self.rejected_box,
             Cause::Barycentrics => None,
         }
     }
@@ -65,11 +66,18 @@ impl Row {
         row
     }
 
+    /// The same for `cpu-tree`, whose only method is its box test.
+    pub(crate) fn of_tree(values: &Configuration) -> Self {
+        let mut row = Self::planned(values, Level::Device);
+        row.set_axis(Axis::BoxTest, values);
+        row
+    }
+
     pub(crate) fn is_measured(&self) -> bool {
         self.status == Status::Ok
     }
 
-    /// Whether the row is of our own tracer. No other has a kernel, a loop or any other method.
+    /// Whether the row is of our own tracer. No other has a kernel or a loop.
     pub(crate) fn is_exhaustive(&self) -> bool {
         !self.kernel.is_empty()
     }

@@ -43,6 +43,7 @@ impl Row {
             rejected_order: rejected(Cause::Order),
             rejected_unexplained: rejected(Cause::Unexplained),
             rejected_unnamed: rejected(Cause::Unnamed),
+            rejected_box: rejected(Cause::Box),
             false_rejection_rate: tally.loss().map(Share::rate),
             rate_low: tally.loss().map(|loss| loss.interval()[0]),
             rate_high: tally.loss().map(|loss| loss.interval()[1]),

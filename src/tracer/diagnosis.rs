@@ -1,5 +1,7 @@
 //! What a tracer says when it is asked why it lost a hit.
 
+use glam::Vec3;
+
 use crate::base::words::Cause;
 
 /// What a test did with one ray and one primitive.
@@ -11,6 +13,10 @@ pub struct Diagnosis {
     pub(crate) u: Option<f32>,
     pub(crate) v: Option<f32>,
     pub(crate) t: Option<f32>,
+    /// The entry and the exit on each axis, as a built-in box test computed them.
+    pub(crate) spans: Option<[Vec3; 2]>,
+    /// The box that they are of, if it is a tree's and not the triangle's own.
+    pub(crate) node: Option<[Vec3; 2]>,
 }
 
 impl Diagnosis {

@@ -3,6 +3,8 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
+use super::boxes::BoxTest;
+use super::cpu_tree::CPU_TREE;
 use super::diagnosis::Diagnosis;
 use super::kernels::Kernel;
 use super::loops::Loop;
@@ -100,6 +102,8 @@ pub struct Settings {
     pub schedule: Loop,
     /// Whether the driver may round as it likes.
     pub arithmetic: Arithmetic,
+    /// What a ray must pass, with a triangle's own box, before the kernel sees it.
+    pub box_test: BoxTest,
 }
 
 impl Default for Settings {
@@ -111,6 +115,7 @@ impl Default for Settings {
             epsilon: COURSE_EPSILON as f32,
             schedule: Loop::Tuned,
             arithmetic: Arithmetic::Native,
+            box_test: BoxTest::default(),
         }
     }
 }
@@ -266,8 +271,13 @@ fn unless_it_panics<T>(call: impl FnOnce() -> Result<T>) -> Result<T> {
 
 /// Who answers under these settings, as in "with lesson on cpu".
 pub(crate) fn answerer(tracer: &dyn Tracer, settings: &Settings) -> String {
+    let boxes = match settings.box_test.is_none() {
+        true => String::new(),
+        false => format!(" behind the {} box test", settings.box_test),
+    };
     match tracer.is_exhaustive() {
-        true => format!("{} on {}", settings.kernel, tracer.name()),
+        true => format!("{}{boxes} on {}", settings.kernel, tracer.name()),
+        false if tracer.name() == CPU_TREE => format!("{CPU_TREE}{boxes}"),
         false => tracer.name(),
     }
 }

@@ -4,6 +4,7 @@ mod acne;
 mod acne_answers;
 mod advice;
 mod audit;
+mod boxes;
 mod cases;
 mod checks;
 mod driver;

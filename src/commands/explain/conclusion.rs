@@ -53,12 +53,14 @@ impl Explanation<'_> {
                 self.judgement.cause,
                 Some(Cause::Unnamed | Cause::Unexplained)
             );
+        let is_by_box = self.judgement.cause == Some(Cause::Box);
         let lines = [
             Some(format!("What went wrong: {comparison}")),
-            (is_built_in || is_about_any_kernel).then(|| self.why_analytic().unwrap_or(why.into())),
+            (is_built_in || is_about_any_kernel || is_by_box)
+                .then(|| self.why_analytic().unwrap_or(why.into())),
             self.severity(),
         ];
-        let clues = self.clues().filter(|_| !is_built_in);
+        let clues = self.clues().filter(|_| !is_built_in && !is_by_box);
         Vec::from_iter(lines.into_iter().flatten().chain(clues)).join("\n")
     }
 
@@ -197,6 +199,7 @@ impl Explanation<'_> {
                     .map_or_else(named, |_| format!("det = {} < 0", digits(det))),
                 "The triangle is seen almost edge on, and rounding turned its front into its back.",
             ),
+            (Cause::Box, _) => self.box_rejection(pair),
             (Cause::Order, _) => (
                 format!(
                     "t = {} ≥ {}, the other primitive's",

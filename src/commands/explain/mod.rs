@@ -1,5 +1,6 @@
 //! One ray's story: what a tracer answered, what is true, and what parted them.
 
+mod boxes;
 mod conclusion;
 mod crack;
 mod departure;
@@ -16,7 +17,7 @@ use super::summary::UNROUNDED;
 use crate::base::Result;
 use crate::base::error::invalid;
 use crate::base::numbers::counted;
-use crate::base::words::Cull;
+use crate::base::words::{Cause, Cull};
 use crate::geometry::ray::{Hit, Ray, WideRay};
 use crate::geometry::scene::Scene;
 use crate::geometry::shapes::Primitive;
@@ -101,10 +102,13 @@ impl<'a> Explanation<'a> {
             .leaving(Vec::from_iter(departure));
         let judged = JudgedChunk::trace(&chunk, tracer, settings)?;
         if !tracer.is_exhaustive() {
-            return Ok(Self {
-                origin_is_excused: tracer.excludes_origin() && chunk.starts_on_hit(0),
-                ..Self::of_answer(truth, &judged, settings)?
-            });
+            let mut story = Self::of_answer(truth, &judged, settings)?;
+            story.origin_is_excused = tracer.excludes_origin() && chunk.starts_on_hit(0);
+            if let (Some(Cause::Box), Some(lost)) = (story.judgement.cause, &mut story.closest) {
+                let diagnoses = tracer.diagnose(&[(ray, lost.number)], settings)?;
+                lost.computed = diagnoses.first().copied().unwrap_or_default();
+            }
+            return Ok(story);
         }
         let author = settings
             .kernel
@@ -114,10 +118,11 @@ impl<'a> Explanation<'a> {
             let computed = tracer.diagnose(&[(ray, number)], settings)?[0];
             // GLSL leaves the `out` values of a function that returned early undefined.
             let is_undefined = |_: &_| author == Author::UsersKernel;
-            Ok(computed
-                .cause
-                .filter(is_undefined)
-                .map_or(computed, Diagnosis::rejected))
+            let without_values = |cause| Diagnosis {
+                spans: computed.spans,
+                ..Diagnosis::rejected(cause)
+            };
+            Ok((computed.cause.filter(is_undefined)).map_or(computed, without_values))
         })
     }
 

@@ -60,12 +60,18 @@ impl Explanation<'_> {
         ];
         pairs
             .into_iter()
-            .filter_map(|(role, pair)| Some(self.step(&role, pair.as_ref()?)))
+            .filter_map(|(role, pair)| Some((role, pair.as_ref()?)))
+            .flat_map(|(role, pair)| {
+                [self.step(&role, pair)]
+                    .into_iter()
+                    .chain(self.box_step(pair))
+            })
     }
 
     fn step(&self, role: &str, pair: &TestedPair) -> String {
         let computed = pair.computed;
         let absent = match pair.author {
+            _ if computed.cause == Some(Cause::Box) => "not reached",
             // `exact` keeps its determinant in integers.
             Author::BuiltIn if computed.det.is_some() || computed.u.is_none() => "not reached",
             _ => "not given",

@@ -24,7 +24,7 @@ const fn caused(verdict: Verdict, cause: Cause) -> (PixelMark, Pixel) {
 }
 
 /// In the legend's order.
-pub const MARKS: [(PixelMark, Pixel); 13] = [
+pub const MARKS: [(PixelMark, Pixel); 14] = [
     caused(Verdict::FalseRejection, Cause::Determinant),
     caused(Verdict::FalseRejection, Cause::Edge),
     caused(Verdict::FalseRejection, Cause::Interval),
@@ -33,6 +33,7 @@ pub const MARKS: [(PixelMark, Pixel); 13] = [
     caused(Verdict::FalseRejection, Cause::Order),
     caused(Verdict::FalseRejection, Cause::Unexplained),
     caused(Verdict::FalseRejection, Cause::Unnamed),
+    caused(Verdict::FalseRejection, Cause::Box),
     mark(PixelMark::Wrong(Verdict::FalseAcceptance, None), FALSE_HIT),
     mark(PixelMark::Wrong(Verdict::WrongDistance, None), MISPLACED),
     caused(Verdict::WrongDistance, Cause::Barycentrics),

@@ -255,6 +255,7 @@ fn label(axes: &Axes, values: &Configuration) -> String {
             .bias_in_use()
             .map(|bias| format!("bias {}", number(bias))),
         (axes.kernel.len() > 1 || epsilon.is_none()).then_some(who),
+        (axes.box_test != usual.box_test).then(|| format!("box test {}", values.box_test)),
         (spawn.is_none() || axes.scale != usual.scale)
             .then(|| format!("scale {}", number(values.scale))),
         (axes.offset != [0.0]).then(|| format!("offset {}", number(values.offset))),

@@ -9,7 +9,6 @@ use itertools::Itertools;
 use crate::base::numbers::counted;
 use crate::base::words::file_label;
 use crate::base::{Error, Result};
-use crate::devices::compute::check_kernel;
 use crate::input::mesh;
 use crate::input::ray_file::RayFile;
 use crate::plan::axes::Axes;
@@ -45,10 +44,9 @@ impl Inputs {
                 }
             }
         }
-        let kernels = all.iter().flat_map(|axes| &axes.kernel);
-        for kernel in kernels.filter(|kernel| kernel.path().is_some()) {
-            check_kernel(kernel)?;
-            paths.extend(kernel.included_paths());
+        for user in all.iter().flat_map(|axes| axes.users_glsl()) {
+            user.check()?;
+            paths.extend(user.included_paths());
         }
         let rays = all.iter().flat_map(|axes| &axes.rays);
         for path in rays.filter_map(|rays| rays.path()).unique() {

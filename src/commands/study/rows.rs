@@ -9,6 +9,7 @@ use crate::plan::axes::{Axes, Configuration};
 use crate::plan::axis::Level;
 use crate::plan::experiment::Sweep;
 use crate::results::row::Row;
+use crate::tracer::cpu_tree::CPU_TREE;
 use crate::tracer::interface::Settings;
 use crate::workload::spec::Workload;
 
@@ -94,12 +95,18 @@ fn jobs_of(
     jobs
 }
 
-/// Our tracer has a row for each method. Any other has one row, and no method.
+/// Our tracer has a row for each method, and `cpu-tree` for each box test. Any other has one row.
 fn ways_to_trace(
     participant: &Participant,
     axes: &Axes,
     workload: &Configuration,
 ) -> Vec<(Row, Configuration)> {
+    if !participant.is_users() && participant.name() == CPU_TREE {
+        return axes
+            .trees(workload)
+            .map(|way| (Row::of_tree(&way), way))
+            .collect();
+    }
     if !participant.is_exhaustive() {
         let row = Row::planned(workload, Level::Device);
         return vec![(row, workload.without_method())];

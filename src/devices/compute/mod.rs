@@ -12,7 +12,7 @@ mod workspace;
 
 use self::layout::Capacity;
 pub use self::probes::{Fetch, FetchComparison};
-pub use self::program::{check_kernel, sources_around_kernel};
+pub use self::program::{check_glsl, sources_around_kernel};
 use self::tuning::Tuning;
 use self::workspace::Workspace;
 use super::kept::kept;

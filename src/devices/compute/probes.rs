@@ -15,6 +15,7 @@ use crate::base::{Error, Result};
 use crate::geometry::ray::{Hit, HitRecord, Ray};
 use crate::geometry::scene::Triangle;
 use crate::geometry::shapes::tested::TestValues;
+use crate::tracer::cpu::UNREACHED;
 use crate::tracer::diagnosis::Diagnosis;
 use crate::tracer::interface::Settings;
 
@@ -121,12 +122,21 @@ impl Workspace {
             query: Query::Closest,
             ..Program::with_kernel(DIAGNOSE, settings)
         };
-        let diagnosis = |[values, [.., code]]: [[u32; 4]; 2]| match (code, cause_of(code)) {
-            (ACCEPTED, _) => Ok(TestValues::from_bits(values).diagnosis(Ok(()))),
-            (_, Some(cause)) => Ok(TestValues::from_bits(values).diagnosis(Err(cause))),
-            _ => Err(Error::Failed(format!(
-                "the shader named the cause {code}, which does not exist"
-            ))),
+        let diagnosis = |[values, entries, exits @ [.., code]]: [[u32; 4]; 3]| {
+            let outcome = match (code, cause_of(code)) {
+                (ACCEPTED, _) => Ok(()),
+                (_, Some(cause)) => Err(cause),
+                _ => {
+                    return Err(Error::Failed(format!(
+                        "the shader named the cause {code}, which does not exist"
+                    )));
+                }
+            };
+            let spans = [entries, exits].map(|ends| vector(ends).into());
+            Ok(Diagnosis {
+                spans: (entries[0] != UNREACHED).then_some(spans),
+                ..TestValues::from_bits(values).diagnosis(outcome)
+            })
         };
         self.ask(&program, settings.epsilon, &rays, &hits)?
             .into_iter()

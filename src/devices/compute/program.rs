@@ -1,13 +1,16 @@
 //! Joins a loop or a probe to a kernel, and compiles them to SPIR-V.
 
+use itertools::Itertools;
+
 use super::layout::{Capacity, POISON, RAY_AND_HIT, WORKGROUP_SIZE};
 use crate::base::shader::{ShaderFile, shader};
 use crate::base::words::{Arithmetic, Cause, Cull, Query};
 use crate::base::{Error, Result};
-use crate::devices::user_kernel::{COURSE, SECTION};
+use crate::devices::user_kernel::{BOX_SECTION, COURSE, SECTION};
+use crate::tracer::boxes::{BoxSource, BoxTest, BoxTestName};
 use crate::tracer::cpu::UNREACHED;
 use crate::tracer::interface::Settings;
-use crate::tracer::kernels::{EXACT_PARTS, Kernel, KernelSource, UserKernel};
+use crate::tracer::kernels::{EXACT_PARTS, Kernel, KernelSource, UserKernel, UserRole};
 use crate::tracer::loops::{Loop, Traversal};
 use crate::vulkan::adapter::Adapter;
 use crate::vulkan::features::FLOAT64;
@@ -21,11 +24,17 @@ pub const DIAGNOSE: ShaderFile = shader!("probes/diagnose.comp");
 /// Stands in for the shader of `tuned` where a kernel has no pre-test.
 const UNFILTERED: ShaderFile = shader!("loops/unfiltered.comp");
 const USER_WRAPPER: ShaderFile = shader!("kernels/user.glsl");
+const OFFERED: ShaderFile = shader!("kernels/offered.glsl");
+const LEAF_BOX: ShaderFile = shader!("boxes/leaf.glsl");
+const BUILT_IN_BOXES: ShaderFile = shader!("boxes/built_in.glsl");
+const USER_BOX_WRAPPER: ShaderFile = shader!("boxes/user.glsl");
 
 /// The files that other shaders include.
 const INCLUDES: &[ShaderFile] = &[
     ARITHMETIC,
     MATRIX_TYPES,
+    LEAF_BOX,
+    OFFERED,
     RAY_AND_HIT,
     shader!("analytic.glsl"),
     shader!("contract.glsl"),
@@ -40,10 +49,11 @@ const INCLUDES: &[ShaderFile] = &[
     shader!("reduction.glsl"),
 ];
 
-/// The names under which the chosen query, the kernel and its pre-test are included.
+/// The names under which the chosen query, the kernel, its pre-test and the box test are included.
 const QUERY: &str = "query";
 const KERNEL: &str = "kernel";
 const PRETEST: &str = "pretest";
+const BOX_TEST: &str = "box test";
 
 /// The shaders' code for a test that accepts. Causes follow it, in their order.
 pub const ACCEPTED: u32 = 0;
@@ -76,6 +86,7 @@ impl TileShape {
 pub struct Program {
     pub main: ShaderFile<'static>,
     pub kernel: Option<Kernel>,
+    pub box_test: BoxTest,
     pub query: Query,
     pub cull_back: bool,
     pub strict: bool,
@@ -90,6 +101,7 @@ impl Program {
         Self {
             main,
             kernel: None,
+            box_test: BoxTest::default(),
             query: Query::Closest,
             cull_back: false,
             strict: false,
@@ -101,6 +113,7 @@ impl Program {
     pub fn with_kernel(main: ShaderFile<'static>, settings: &Settings) -> Self {
         Self {
             kernel: Some(settings.kernel.clone()),
+            box_test: settings.box_test.clone(),
             query: settings.query,
             cull_back: settings.cull == Cull::Back,
             strict: settings.arithmetic == Arithmetic::Strict,
@@ -118,14 +131,18 @@ impl Program {
 
     /// For messages.
     pub fn name(&self) -> String {
-        self.kernel
-            .as_ref()
-            .map_or(self.main.name.into(), Kernel::to_string)
+        match &self.kernel {
+            None => self.main.name.into(),
+            Some(kernel) if self.box_test.is_none() => kernel.to_string(),
+            Some(kernel) => format!("{kernel} --box-test {}", self.box_test),
+        }
     }
 
     /// Whether any of its arithmetic is marked `precise`.
     pub fn is_precise(&self) -> bool {
-        self.strict || self.kernel.as_ref().is_some_and(Kernel::uses_precise)
+        self.strict
+            || self.kernel.as_ref().is_some_and(Kernel::uses_precise)
+            || self.box_test.uses_precise()
     }
 
     /// Whether it has the screen, whose margin holds only for rounding to the nearest value.
@@ -142,10 +159,9 @@ impl Program {
             Some(Kernel(KernelSource::BuiltIn(kernel))) if kernel.needs_f64 => {
                 adapter.require(kernel.name.word(), &[&FLOAT64])
             }
-            Some(Kernel(KernelSource::User(user))) if self.cull_back && !user.can_cull => {
+            Some(kernel @ Kernel(KernelSource::User(user))) if self.cull_back && !user.can_cull => {
                 Err(Error::Unsupported(format!(
-                    "`{}` does not read our CULL_BACK, so it cannot be asked for culling",
-                    self.name()
+                    "`{kernel}` does not read our CULL_BACK, so it cannot be asked for culling"
                 )))
             }
             _ => Ok(()),
@@ -154,6 +170,34 @@ impl Program {
 
     fn user_kernel(&self) -> Option<&UserKernel> {
         self.kernel.as_ref()?.as_user()
+    }
+
+    /// The users' files in it, in their order.
+    fn users(&self) -> impl Iterator<Item = &UserKernel> {
+        self.box_test
+            .as_user()
+            .into_iter()
+            .chain(self.user_kernel())
+    }
+
+    /// What stands before the kernel. With a built-in kernel and no box test, it is empty.
+    fn before_kernel(&self) -> String {
+        let mut text = String::new();
+        // A box test's file may hold a triangle test too, which must still compile.
+        let may_test_triangles = |user: &UserKernel| {
+            user.role == UserRole::TriangleTest || user.defines.contains(&UserRole::TriangleTest)
+        };
+        if self.users().any(may_test_triangles) {
+            text += &format!("#include \"{}\"\n", OFFERED.name);
+        }
+        if let Some(test) = self.box_test.as_built_in() {
+            let [fused, robust] = [BoxTestName::Fused, BoxTestName::Robust].map(|it| test == it);
+            text += &format!("const bool BOX_IS_FUSED = {fused}, BOX_IS_ROBUST = {robust};\n");
+        }
+        if !self.box_test.is_none() {
+            text += &format!("#include \"{}\"\n", LEAF_BOX.name);
+        }
+        text
     }
 
     /// The constants and the includes that stand before the main file.
@@ -193,15 +237,24 @@ impl Program {
             #include \"contract.glsl\"
             #include \"arithmetic.glsl\"
             #include \"reduction.glsl\"
-            {kernel}
+            {}{kernel}
             {matrices}",
-            u8::from(*strict)
+            u8::from(*strict),
+            self.before_kernel()
         )
     }
 
-    /// `section` is the part that joins a user's kernel. The limits on `depth` stop a user's file
-    /// from including that, or the wrapper around it, for ever.
-    fn include<'a>(&'a self, name: &str, depth: usize, section: &'a str) -> Option<&'a str> {
+    /// The sections join a user's kernel and box test. The limits on `depth` stop a user's file from
+    /// including one, or a wrapper around it, for ever.
+    fn include<'a>(
+        &'a self,
+        name: &str,
+        depth: usize,
+        [section, box_section]: &'a [String; 2],
+    ) -> Option<&'a str> {
+        if let Some(text) = self.users().find_map(|user| user.include(name, depth)) {
+            return Some(text);
+        }
         let is_part = |file: &&ShaderFile| file.name.strip_prefix("exact/") == Some(name);
         let ours = INCLUDES
             .iter()
@@ -209,6 +262,11 @@ impl Program {
             .find(|file| file.name == name);
         match (name, self.kernel.as_ref().map(|kernel| &kernel.0)) {
             (QUERY, _) => Some(self.query.reducer().glsl.text),
+            (BOX_TEST, _) if depth <= 2 => Some(match self.box_test.0 {
+                BoxSource::User(_) => USER_BOX_WRAPPER.text,
+                _ => BUILT_IN_BOXES.text,
+            }),
+            (BOX_SECTION, _) if depth <= 3 => Some(box_section),
             (KERNEL, Some(KernelSource::BuiltIn(kernel))) => Some(kernel.glsl),
             (PRETEST, Some(KernelSource::BuiltIn(kernel))) => Some(kernel.pretest.shader.text),
             (_, Some(KernelSource::BuiltIn(_))) => {
@@ -216,22 +274,28 @@ impl Program {
             }
             (KERNEL, Some(KernelSource::User(_))) if depth <= 1 => Some(USER_WRAPPER.text),
             (SECTION, _) if depth <= 2 => Some(section),
-            _ => ours
-                .map(|file| file.text)
-                .or_else(|| self.user_kernel()?.include(name, depth)),
+            _ => ours.map(|file| file.text),
         }
     }
 
     pub fn compile(&self, capacity: Capacity, preserved_widths: &[u32]) -> Result<Vec<u32>> {
-        let user = self.user_kernel();
-        let [renaming, section] = user.map_or(Ok(Default::default()), UserKernel::joining_code)?;
+        let kernel = self.user_kernel();
+        let renaming = kernel.map(UserKernel::renaming).unwrap_or_default();
+        let section = |user: Option<&UserKernel>| {
+            user.map_or(Ok(String::new()), |user| user.joining_code(&renaming))
+        };
+        let sections = [section(kernel)?, section(self.box_test.as_user())?];
         let prelude = renaming + &self.prelude(capacity);
-        let find = |name: &str, depth| self.include(name, depth, &section);
-        let spirv = glsl::compile(&prelude, self.main, &find).map_err(|log| match user {
-            Some(user) => user.explain(&log),
-            None => log.into_error(self.main),
+        let find = |name: &str, depth| self.include(name, depth, &sections);
+        let spirv = glsl::compile(&prelude, self.main, &find).map_err(|log| {
+            let blamed = self.users().find(|user| user.is_blamed_in(&log));
+            match blamed.or(self.users().last()) {
+                Some(user) => user.explain(&log),
+                None => log.into_error(self.main),
+            }
         })?;
-        user.map_or(Ok(()), |user| user.check_resources(&spirv))?;
+        self.users()
+            .try_for_each(|user| user.check_resources(&spirv))?;
         if self.strict {
             make_strict(&spirv, preserved_widths)
         } else {
@@ -249,37 +313,43 @@ fn host_of(schedule: Loop) -> ShaderFile<'static> {
     }
 }
 
-/// Every shader that a user's kernel is compiled into, with all its optional parts.
+/// Every shader that a user's file is compiled into, with all its optional parts.
 fn hosts(settings: &Settings) -> impl Iterator<Item = Program> {
-    let loops = Loop::ALL.iter().map(|&schedule| host_of(schedule));
-    loops.chain([DIAGNOSE]).map(|main| Program {
-        watch_loops: true,
-        shape: TileShape {
-            matrices: Some(MatrixShape::COMMON),
-            ..TileShape::PLAIN
-        },
-        ..Program::with_kernel(main, settings)
-    })
+    let loops = Loop::ALL
+        .iter()
+        .map(|&schedule| Program::of_loop(schedule, settings).main);
+    loops
+        .chain([DIAGNOSE, UNFILTERED])
+        .unique_by(|main| main.name)
+        .map(|main| Program {
+            box_test: match settings.box_test.is_none() {
+                true => BoxTest(BoxSource::BuiltIn(BoxTestName::Robust)),
+                false => settings.box_test.clone(),
+            },
+            watch_loops: true,
+            shape: TileShape {
+                matrices: Some(MatrixShape::COMMON),
+                ..TileShape::PLAIN
+            },
+            ..Program::with_kernel(main, settings)
+        })
 }
 
 /// All our GLSL that may stand beside a user's kernel.
 pub fn sources_around_kernel() -> Vec<String> {
     let settings = Settings::default();
-    let own =
-        hosts(&settings).flat_map(|host| [host.main.text.into(), host.prelude(Capacity::FULL)]);
-    let shared = INCLUDES.iter().chain([&USER_WRAPPER]);
+    // A user's kernel has no pre-test, and so never stands in the shader of `tuned`.
+    let hosts = hosts(&settings).filter(|host| host.main != Loop::Tuned.description().shader);
+    let own = hosts.flat_map(|host| [host.main.text.into(), host.prelude(Capacity::FULL)]);
+    let shared = INCLUDES.iter().chain([&USER_WRAPPER, &BUILT_IN_BOXES]);
     let queries = Query::ALL.iter().map(|query| query.reducer().glsl);
     own.chain(shared.copied().chain(queries).map(|file| file.text.into()))
         .collect()
 }
 
-/// Compiles a user's kernel into each loop, so that its errors come before any work.
-pub fn check_kernel(kernel: &Kernel) -> Result<()> {
-    let settings = Settings {
-        kernel: kernel.clone(),
-        ..Settings::default()
-    };
-    hosts(&settings).try_for_each(|host| host.compile(Capacity::FULL, &[32]).map(drop))
+/// Compiles the kernel and the box test into each loop.
+pub fn check_glsl(settings: &Settings) -> Result<()> {
+    hosts(settings).try_for_each(|host| host.compile(Capacity::FULL, &[32]).map(drop))
 }
 
 #[cfg(test)]

@@ -11,6 +11,7 @@ use crate::tracer::pass::JudgedChunk;
 use crate::vulkan::tests::{planting, test_device};
 use crate::{Arithmetic, Device, Hit, Loop, Ray, Scene, Settings, Tracer, Truth};
 
+mod boxes;
 mod exact;
 mod faults;
 mod hard_pairs;

@@ -151,7 +151,7 @@ fn an_honest_copy_scores_as_lesson_and_a_planted_fault_is_caught() {
 #[test]
 fn compile_errors_point_to_the_users_file_and_line() {
     let error = |glsl: &str| {
-        crate::devices::compute::check_kernel(&user_kernel(glsl).kernel)
+        crate::devices::compute::check_glsl(&user_kernel(glsl))
             .unwrap_err()
             .to_string()
     };

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use lazy_regex::regex;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Declarations {
     /// Types, functions, variables, and blocks with their members.
     pub globals: BTreeSet<String>,

@@ -7,6 +7,7 @@ use super::includes::key;
 use crate::base::Result;
 use crate::base::error::invalid;
 use crate::base::shader::{ShaderFile, shader};
+use crate::tracer::kernels::UserRole;
 
 /// The course's `Hit` and `noHit`.
 pub const COURSE: ShaderFile = shader!("kernels/course.glsl");
@@ -16,6 +17,7 @@ pub const COURSE: ShaderFile = shader!("kernels/course.glsl");
 pub enum Signature {
     Template,
     Course,
+    Box,
 }
 
 impl Signature {
@@ -23,6 +25,7 @@ impl Signature {
         match self {
             Self::Template => "intersect",
             Self::Course => "intersectTriangle",
+            Self::Box => "intersectBox",
         }
     }
 
@@ -34,6 +37,7 @@ impl Signature {
             Self::Course => {
                 "Hit intersectTriangle(Ray ray, vec3 a, vec3 b, vec3 c, float tMin, float tMax)"
             }
+            Self::Box => "bool intersectBox(Ray ray, vec3 low, vec3 high)",
         }
     }
 }
@@ -56,6 +60,28 @@ pub fn hidden(signature: Signature, own: &Declarations, ours: &Declarations) -> 
     hidden
 }
 
+/// The names that take a prefix in a box test: all its own, since it may stand beside any kernel,
+/// even one from the same file.
+pub fn hidden_in_box_test(own: &Declarations) -> BTreeSet<String> {
+    let mut hidden = own.globals.clone();
+    hidden.insert("main".into());
+    if own.globals.contains(Signature::Course.function()) {
+        hidden.insert("Hit".into());
+        hidden.extend(Declarations::of([COURSE.text]).globals);
+    }
+    hidden
+}
+
+/// Whether a macro of this name could also change a field of our ray, or one such as `.x`.
+pub fn may_be_field(name: &str) -> bool {
+    name.len() == 1 || RAY_FIELDS.iter().any(|names| names[0] == name)
+}
+
+pub fn rename(names: &BTreeSet<String>, prefix: &str) -> String {
+    let define = |name| format!("#define {name} {prefix}{name}\n");
+    names.iter().map(define).collect()
+}
+
 pub fn forget(macros: &BTreeSet<String>) -> String {
     macros
         .iter()
@@ -70,15 +96,35 @@ pub fn section(signature: Signature, own: &Declarations) -> Result<String> {
         true => Err(cause),
         false => Ok(String::new()),
     })?;
-    let course = match signature {
-        Signature::Course => format!(
-            "#define RAYGAUGE_HAS_HIT {}\n#define RAYGAUGE_HAS_NO_HIT {}\n#include \"{}\"",
+    let needs_course = match signature {
+        Signature::Box => has(Signature::Course.function()),
+        _ => signature == Signature::Course,
+    };
+    let course = match needs_course {
+        true => format!(
+            "#define RAYGAUGE_HAS_HIT {}\n#define RAYGAUGE_HAS_NO_HIT {}\n#include \"{}\"
+            #undef RAYGAUGE_HAS_HIT\n#undef RAYGAUGE_HAS_NO_HIT",
             u8::from(has("Hit")),
             u8::from(has("noHit")),
             COURSE.name
         ),
-        Signature::Template => String::new(),
+        false => String::new(),
     };
+    let forget = forget(&own.macros);
+    if signature == Signature::Box {
+        return Ok(format!(
+            "{course}
+            #include \"{file}\"
+            bool raygauge_call_box(vec3 raygauge_origin, vec3 raygauge_direction, float raygauge_t_min,
+                                   float raygauge_t_max, vec3 raygauge_low, vec3 raygauge_high) {{
+                Ray raygauge_ray;
+                {fill}
+                return intersectBox(raygauge_ray, raygauge_low, raygauge_high);
+            }}
+            {forget}",
+            file = key(UserRole::BoxTest, 0),
+        ));
+    }
     // `main` is renamed for a file that is a whole shader. An `out` that is never set holds garbage,
     // which would be judged as a wrong u or v.
     Ok(format!(
@@ -96,9 +142,8 @@ pub fn section(signature: Signature, own: &Declarations) -> Result<String> {
             {call}
         }}
         {forget}",
-        file = key(0),
+        file = key(UserRole::TriangleTest, 0),
         call = call(signature, own)?,
-        forget = forget(&own.macros),
     ))
 }
 
@@ -108,7 +153,7 @@ fn fill_ray(signature: Signature, own: &Declarations) -> Result<String> {
     let fields = own.fields.get("Ray").unwrap_or(&ours);
     let needed = match signature {
         Signature::Template => &RAY_FIELDS[..],
-        Signature::Course => &RAY_FIELDS[..2],
+        Signature::Course | Signature::Box => &RAY_FIELDS[..2],
     };
     let is_there = |names: &&&[&str]| fields.iter().any(|field| names.contains(&field.as_str()));
     if let Some(lacking) = needed.iter().find(|names| !is_there(names)) {

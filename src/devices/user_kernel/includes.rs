@@ -7,24 +7,30 @@ use lazy_regex::{Captures, regex, regex_captures};
 use crate::base::Result;
 use crate::input::text::read_source;
 use crate::system::files::is_same_file;
-use crate::tracer::kernels::KernelFile;
+use crate::tracer::kernels::{KernelFile, UserRole};
 
-const KEY: &str = "user's file ";
+/// A shader may hold the files of a triangle test and those of a box test.
+pub fn key_prefix(role: UserRole) -> &'static str {
+    match role {
+        UserRole::TriangleTest => "user's file ",
+        UserRole::BoxTest => "user's box file ",
+    }
+}
 
 /// The name under which a shader includes the file at this place in the list.
-pub fn key(place: usize) -> String {
-    format!("{KEY}{place}")
+pub fn key(role: UserRole, place: usize) -> String {
+    format!("{}{place}", key_prefix(role))
 }
 
 /// The place that `text` begins with the [`key`] of, and the rest of it.
-pub fn after_key(text: &str) -> Option<(usize, &str)> {
-    let rest = text.strip_prefix(KEY)?;
+pub fn after_key(role: UserRole, text: &str) -> Option<(usize, &str)> {
+    let rest = text.strip_prefix(key_prefix(role))?;
     let (digits, rest) = rest.split_at(rest.find(':').unwrap_or(rest.len()));
     Some((digits.parse().ok()?, rest))
 }
 
 /// The file at `path` comes first. Each file is there once, however often it is included.
-pub fn read(path: &Path) -> Result<Vec<KernelFile>> {
+pub fn read(role: UserRole, path: &Path) -> Result<Vec<KernelFile>> {
     let mut paths = vec![path.to_owned()];
     let mut files = Vec::new();
     while let Some(path) = paths.get(files.len()).cloned() {
@@ -37,7 +43,7 @@ pub fn read(path: &Path) -> Result<Vec<KernelFile>> {
                 let known = paths.iter().position(|one| is_same_file(one, &included.0));
                 let place = known.unwrap_or(paths.len());
                 paths.extend(known.is_none().then_some(included.0));
-                text += &format!("#include \"{}\"{}", key(place), included.1);
+                text += &format!("#include \"{}\"{}", key(role, place), included.1);
             } else {
                 text += line;
             }

@@ -1,4 +1,4 @@
-//! A kernel from a user's GLSL file.
+//! A kernel or a box test from a user's GLSL file.
 
 mod declarations;
 mod fit;
@@ -13,13 +13,18 @@ use self::fit::Signature;
 use crate::base::words::is_path;
 
 use crate::base::{Error, Result};
-use crate::devices::compute::{check_kernel, sources_around_kernel};
-use crate::tracer::kernels::{Kernel, KernelSource, UserKernel};
+use crate::devices::compute::{check_glsl, sources_around_kernel};
+use crate::tracer::boxes::{BoxSource, BoxTest};
+use crate::tracer::interface::Settings;
+use crate::tracer::kernels::{Kernel, KernelSource, UserKernel, UserRole};
 use crate::vulkan::glsl::{CompilerLog, HIDING_PREFIX};
 use crate::vulkan::spirv::{Resource, resources};
 
-/// The name under which `user.glsl` includes the user's part.
+/// The names under which `kernels/user.glsl` and `boxes/user.glsl` include the user's part.
 pub const SECTION: &str = "user's section";
+pub const BOX_SECTION: &str = "user's box section";
+/// Goes before the names that a box test declares.
+const BOX_PREFIX: &str = "raygauge_box_";
 const CULL_BACK: &str = "CULL_BACK";
 /// Those of the vertices and the triangles, whose layouts are documented.
 const SHARED_BINDINGS: [u32; 2] = [5, 6];
@@ -31,7 +36,7 @@ static OURS: LazyLock<Declarations> =
 
 impl UserKernel {
     /// A file that does not compile is read all the same. Its errors come when it is first used.
-    pub fn read(path: &Path) -> Result<Self> {
+    pub fn read(role: UserRole, path: &Path) -> Result<Self> {
         if path
             .extension()
             .is_some_and(|extension| extension == "wgsl")
@@ -40,19 +45,39 @@ impl UserKernel {
                 "a kernel is GLSL; translate it with `naga FILE.wgsl FILE.comp --profile core450`";
             return Err(Error::in_file(path, route));
         }
-        let files = includes::read(path)?;
+        let files = includes::read(role, path)?;
         let own = Declarations::of(files.iter().map(|file| file.text.as_str()));
         let reads_cull_back = own.words.contains(CULL_BACK) && !own.macros.contains(CULL_BACK);
+        let defines = |signature: Signature| own.globals.contains(signature.function());
+        let has_triangle_test = defines(Signature::Template) || defines(Signature::Course);
+        let roles = [
+            has_triangle_test.then_some(UserRole::TriangleTest),
+            defines(Signature::Box).then_some(UserRole::BoxTest),
+        ];
         let fitted = |signature, declared: &Declarations| Self {
+            role,
+            defines: roles.into_iter().flatten().collect(),
             files: files.clone(),
-            hidden: fit::hidden(signature, declared, &OURS),
+            hidden: match role {
+                UserRole::TriangleTest => fit::hidden(signature, declared, &OURS),
+                UserRole::BoxTest => fit::hidden_in_box_test(declared),
+            },
             section: fit::section(signature, declared).map_err(|cause| cause.to_string()),
             uses_epsilon: own.words.contains("epsilon"),
             uses_precise: own.words.contains("precise"),
             can_cull: !declared.globals.contains(CULL_BACK)
                 && (signature == Signature::Template || reads_cull_back),
         };
-        let defines = |signature: Signature| own.globals.contains(signature.function());
+        if role == UserRole::BoxTest {
+            let apart = fitted(Signature::Box, &own);
+            // The file may overload one of our names, or declare one only under an #if.
+            let mut shared = own.clone();
+            (shared.globals)
+                .retain(|name| !OURS.globals.contains(name) && !fit::may_be_field(name));
+            shared.fields.remove("Ray");
+            let candidates = [apart.clone(), fitted(Signature::Box, &shared)];
+            return Ok(candidates.into_iter().find(Self::compiles).unwrap_or(apart));
+        }
         let mut candidates = Vec::new();
         if defines(Signature::Template) || !defines(Signature::Course) {
             // A file that compiles beside all our names keeps them. It may overload one, or declare
@@ -79,37 +104,61 @@ impl UserKernel {
     }
 
     fn compiles(&self) -> bool {
-        check_kernel(&Kernel(KernelSource::User(self.clone().into()))).is_ok()
+        self.check().is_ok()
     }
 
-    /// What must stand before all our code, and the text of [`SECTION`].
-    pub fn joining_code(&self) -> Result<[String; 2]> {
+    /// Compiles it into each loop, so that its errors come before any work.
+    pub fn check(&self) -> Result<()> {
+        let mut settings = Settings::default();
+        match self.role {
+            UserRole::TriangleTest => settings.kernel.0 = KernelSource::User(self.clone().into()),
+            UserRole::BoxTest => settings.box_test.0 = BoxSource::User(self.clone().into()),
+        }
+        check_glsl(&settings)
+    }
+
+    /// What must stand before all our code, for a triangle test.
+    pub fn renaming(&self) -> String {
+        fit::rename(&self.hidden, HIDING_PREFIX)
+    }
+
+    /// The text of [`SECTION`] or [`BOX_SECTION`]. After it, the `renaming` of our names holds again.
+    pub fn joining_code(&self, renaming: &str) -> Result<String> {
         let section = self
             .section
             .as_ref()
             .map_err(|cause| Error::in_file(self.path(), cause))?;
-        let rename = |name| format!("#define {name} {HIDING_PREFIX}{name}\n");
-        let renaming = String::from_iter(self.hidden.iter().map(rename));
-        // In the user's file, none of our names is changed.
-        let section = format!("{}{section}{renaming}", fit::forget(&self.hidden));
-        Ok([renaming, section])
+        let forget = fit::forget(&self.hidden);
+        Ok(match self.role {
+            // In the user's file, none of our names is changed.
+            UserRole::TriangleTest => format!("{forget}{section}{renaming}"),
+            UserRole::BoxTest => {
+                let own = fit::rename(&self.hidden, BOX_PREFIX);
+                format!("{forget}{own}{section}{forget}{renaming}")
+            }
+        })
     }
 
     /// Refuses a compiled shader in which the user's code reads something that nobody fills.
     pub fn check_resources(&self, spirv: &[u32]) -> Result<()> {
-        let is_ours = |name: &String| {
-            name.starts_with(HIDING_PREFIX)
-                || (OURS.globals.contains(name) && !self.hidden.contains(name))
+        let is_anothers = |name: &String| match self.role {
+            UserRole::TriangleTest => {
+                name.starts_with(HIDING_PREFIX)
+                    || name.starts_with(BOX_PREFIX)
+                    || (OURS.globals.contains(name) && !self.hidden.contains(name))
+            }
+            UserRole::BoxTest => !name.starts_with(BOX_PREFIX),
         };
         let is_filled = |used: &Resource| {
-            is_ours(&used.name) || (used.is_storage && SHARED_BINDINGS.contains(&used.binding))
+            is_anothers(&used.name) || (used.is_storage && SHARED_BINDINGS.contains(&used.binding))
         };
         let mut used = resources(spirv)?.into_iter().filter(|one| one.is_used);
         match used.find(|used| !is_filled(used)) {
             Some(Resource { name, binding, .. }) => Err(Error::in_file(
                 self.path(),
                 format!(
-                    "it reads `{name}` at binding {binding}, which raygauge does not fill; make its values `const`"
+                    "it reads `{}` at binding {binding}, which raygauge does not fill; make its values `const`",
+                    name.trim_start_matches(BOX_PREFIX)
                 ),
             )),
             None => Ok(()),
@@ -118,8 +167,21 @@ impl UserKernel {
 
     /// One of its files, by the name under which a shader includes it.
     pub fn include(&self, name: &str, depth: usize) -> Option<&str> {
-        let (place, _) = includes::after_key(name).filter(|_| depth <= DEEPEST_INCLUDE)?;
+        let (place, _) =
+            includes::after_key(self.role, name).filter(|_| depth <= DEEPEST_INCLUDE)?;
         Some(&self.files.get(place)?.text)
+    }
+
+    /// Whether the compiler's errors lie in its files.
+    pub fn is_blamed_in(&self, log: &CompilerLog) -> bool {
+        log.0.contains(includes::key_prefix(self.role)) || log.0.contains(self.section_name())
+    }
+
+    fn section_name(&self) -> &'static str {
+        match self.role {
+            UserRole::TriangleTest => SECTION,
+            UserRole::BoxTest => BOX_SECTION,
+        }
     }
 
     /// The compiler's errors, in the user's terms.
@@ -134,18 +196,18 @@ impl UserKernel {
         let described = errors.take(5).map(|line| self.describe(line.trim_end()));
         let mut lines = Vec::from_iter(described);
         lines.dedup();
-        Error::Input(lines.join("\n"))
+        Error::Input(lines.join("\n").replace(BOX_PREFIX, ""))
     }
 
     fn describe(&self, error: &str) -> String {
-        let located = includes::after_key(error)
+        let located = includes::after_key(self.role, error)
             .and_then(|(place, rest)| Some((self.files.get(place)?.path.display(), rest)));
         let path = self.path().display();
         match located {
             Some((path, rest)) => match rest.split_once("'#include' : Could not process") {
                 Some((line, named)) => {
                     let name = named.rsplit(": ").next().unwrap_or_default();
-                    match includes::after_key(name) {
+                    match includes::after_key(self.role, name) {
                         Some(_) => format!(
                             "{path}{line}the files include each other without end; add #pragma once"
                         ),
@@ -154,15 +216,27 @@ impl UserKernel {
                 }
                 None => format!("{path}{rest}"),
             },
-            None if error.starts_with(SECTION) && !error.contains("syntax error") => format!(
-                "{path}: it must define `{}`, or `{}`; `raygauge template` prints an example",
-                Signature::Template.in_full(),
-                Signature::Course.in_full(),
-            ),
+            None if error.starts_with(self.section_name()) && !error.contains("syntax error") => {
+                format!("{path}: {}", self.missing_function())
+            }
             None if error.contains("push_constant") => {
                 format!("{path}: a kernel cannot have push constants of its own; make them `const`")
             }
             None => format!("{path}: a brace or an #if is probably not closed: {error}"),
+        }
+    }
+
+    fn missing_function(&self) -> String {
+        match (self.role, &self.defines[..]) {
+            (UserRole::BoxTest, _) => format!("it must define `{}`", Signature::Box.in_full()),
+            (_, [UserRole::BoxTest]) => {
+                "it defines a box test and no triangle test; give it to --box-test".into()
+            }
+            _ => format!(
+                "it must define `{}`, or `{}`; `raygauge template` prints an example",
+                Signature::Template.in_full(),
+                Signature::Course.in_full(),
+            ),
         }
     }
 }
@@ -187,6 +261,22 @@ impl Kernel {
     }
 
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        Ok(Self(KernelSource::User(UserKernel::read(path)?.into())))
+        let user = UserKernel::read(UserRole::TriangleTest, path)?;
+        Ok(Self(KernelSource::User(user.into())))
+    }
+}
+
+impl BoxTest {
+    /// A box test's name, or a path relative to `folder`.
+    pub(crate) fn parse(text: &str, folder: &Path) -> Result<Self> {
+        match is_path(text) {
+            true => Self::read(&folder.join(text)),
+            false => Self::named(text),
+        }
+    }
+
+    pub(crate) fn read(path: &Path) -> Result<Self> {
+        let user = UserKernel::read(UserRole::BoxTest, path)?;
+        Ok(Self(BoxSource::User(user.into())))
     }
 }

@@ -1,5 +1,6 @@
 //! The loops that the CPU can run. Rays are shared among the cores; triangles among vector lanes.
 
+use std::iter::from_fn;
 use std::ops::Range;
 
 use bytemuck::Pod;
@@ -13,6 +14,7 @@ use crate::geometry::ray::{Hit, Ray};
 use crate::geometry::scene::Scene;
 use crate::geometry::shapes::Primitive;
 use crate::geometry::shapes::tested::{TestOutcome, TestValues};
+use crate::tracer::boxes::{BoxRay, box_around};
 use crate::tracer::diagnosis::Diagnosis;
 use crate::tracer::interface::Settings;
 use crate::tracer::loops::Traversal;
@@ -31,6 +33,8 @@ pub struct Search<K: Twin> {
     setup: K::Setup,
     exact_steps: u64,
     cull: bool,
+    /// It keeps the ray's own interval, so that the order of the triangles changes no verdict.
+    box_ray: Option<BoxRay>,
 }
 
 impl<K: Twin> Search<K> {
@@ -40,6 +44,7 @@ impl<K: Twin> Search<K> {
             setup: K::set_up(ray, settings.epsilon),
             exact_steps: 0,
             cull: settings.cull == Cull::Back,
+            box_ray: (settings.box_test.as_built_in()).map(|test| BoxRay::new(test, ray)),
         }
     }
 
@@ -73,6 +78,7 @@ impl<K: Twin> Search<K> {
         &self.found.ray
     }
 
+    /// Whether the kernel does. The box test may yet reject the pair.
     #[inline(always)]
     pub fn accepts(&self, record: &K) -> bool {
         let x = &mut TestValues::default();
@@ -82,7 +88,14 @@ impl<K: Twin> Search<K> {
     }
 
     /// The course's loop.
-    pub fn visit_triangles(&mut self, scene: &Scene, triangles: Range<usize>) {
+    pub fn visit_triangles(&mut self, scene: &Scene, mut triangles: Range<usize>) {
+        match self.box_ray {
+            None => self.visit_each(scene, triangles),
+            Some(ray) => self.visit_each(scene, from_fn(|| ray.next_met(scene, &mut triangles))),
+        }
+    }
+
+    fn visit_each(&mut self, scene: &Scene, triangles: impl Iterator<Item = usize>) {
         if self.found.is_done() {
             return;
         }
@@ -102,6 +115,19 @@ impl<K: Twin> Search<K> {
             *hit = search.found.answer;
         }
         searches.iter().map(|search| search.exact_steps).sum()
+    }
+
+    /// Clears the bits of the triangles, from the `first` on, whose boxes the ray does not meet.
+    #[inline(always)]
+    fn within_boxes(&self, scene: &Scene, first: usize, survivors: u64) -> u64 {
+        let Some(ray) = &self.box_ray else {
+            return survivors;
+        };
+        let mut met = 0;
+        for lane in lanes(survivors, TILE) {
+            met |= u64::from(ray.meets(box_around(scene.corners(first + lane)))) << lane;
+        }
+        met
     }
 
     /// Tests, in rising order, the records whose bits are set.
@@ -175,6 +201,17 @@ impl TileColumns {
     }
 }
 
+/// The places of those among the first `count` bits that are set.
+#[inline(always)]
+pub fn lanes(bits: u64, count: usize) -> impl Iterator<Item = usize> {
+    let mut bits = bits & (u64::MAX >> (TILE - count));
+    from_fn(move || {
+        let lane = (bits != 0).then_some(bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lane
+    })
+}
+
 /// `tuned`, or `screened` if there is a frame, over all triangles for a task's rays.
 struct Tiles<'a, K: Twin> {
     scene: &'a Scene,
@@ -220,7 +257,10 @@ impl<K: Twin> pulp::WithSimd for Tiles<'_, K> {
                         |record: &K| record.may_accept(&search.setup, &search.found.ray),
                     ),
                 };
-                search.visit_survivors(&records, survivors & present, primitive);
+                if survivors != 0 {
+                    let survivors = search.within_boxes(scene, first, survivors & present);
+                    search.visit_survivors(&records, survivors, primitive);
+                }
             }
         }
     }
@@ -267,11 +307,20 @@ pub fn diagnose<K: Twin>(
     settings: &Settings,
 ) -> Diagnosis {
     let mut x = TestValues::from_bits([UNREACHED; 4]);
-    let outcome = match scene.triangle(*primitive) {
-        Some(corners) => Search::<K>::before_any(ray, settings).test(corners, &mut x),
-        None => test_analytic(&scene.analytic[*primitive as usize], ray, &mut x),
+    let Some(corners) = scene.triangle(*primitive) else {
+        let outcome = test_analytic(&scene.analytic[*primitive as usize], ray, &mut x);
+        return x.diagnosis(outcome);
     };
-    x.diagnosis(outcome)
+    let box_test = settings.box_test.as_built_in();
+    let bounds = box_around(corners);
+    let outcome = match box_test.is_none_or(|test| test.meets(ray, bounds)) {
+        true => Search::<K>::before_any(ray, settings).test(corners, &mut x),
+        false => Err(Cause::Box),
+    };
+    Diagnosis {
+        spans: box_test.map(|test| test.spans(ray, bounds)),
+        ..x.diagnosis(outcome)
+    }
 }
 
 fn test_analytic(primitive: &Primitive, ray: &Ray, x: &mut TestValues) -> TestOutcome {

@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec3, Vec4};
 use rayon::prelude::*;
 
-use super::loops::{Search, TILE, TileColumns};
+use super::loops::{Search, TILE, TileColumns, lanes};
 use super::screen::{Bound, Frame, Sight};
 use super::twin::Twin;
 use crate::geometry::ray::{Hit, Ray};
@@ -291,17 +291,6 @@ impl<K: Twin> SortedTask<'_, K> {
             }
         }
     }
-}
-
-/// The places of those among the first `count` bits that are set.
-#[inline(always)]
-fn lanes(bits: u64, count: usize) -> impl Iterator<Item = usize> {
-    let mut bits = bits & (u64::MAX >> (TILE - count));
-    std::iter::from_fn(move || {
-        let lane = (bits != 0).then_some(bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        lane
-    })
 }
 
 /// `sorted` is that of the scene, and must suit every ray. It gives the number of pairs that took an exact step.

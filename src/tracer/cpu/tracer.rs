@@ -47,6 +47,7 @@ impl Tracer for CpuTracer {
         let scene = self.prepared()?;
         settings.check()?;
         check_one_hit_each(rays, hits)?;
+        settings.box_test.twin()?;
         let routines = settings.kernel.twin()?;
         let schedule = settings.schedule;
         let traversal = schedule.description().on_cpu.ok_or_else(|| {
@@ -72,6 +73,7 @@ impl Tracer for CpuTracer {
     fn diagnose(&mut self, pairs: &[(Ray, u32)], settings: &Settings) -> Result<Vec<Diagnosis>> {
         let scene = self.prepared()?;
         check_pairs(scene, pairs, settings)?;
+        settings.box_test.twin()?;
         let diagnose = settings.kernel.twin()?.diagnose;
         Ok(pairs
             .par_iter()

@@ -31,6 +31,7 @@ impl TestValues {
             u,
             v,
             t,
+            ..Diagnosis::default()
         }
     }
 }

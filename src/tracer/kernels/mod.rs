@@ -71,9 +71,13 @@ pub struct BuiltIn {
 /// A user's GLSL file, once it has been read and fitted to our loops. Only Vulkan can run it.
 #[derive(Debug, Clone, PartialEq)]
 pub struct UserKernel {
+    /// Which of the file's functions is called.
+    pub role: UserRole,
+    /// Those that it has.
+    pub defines: Vec<UserRole>,
     /// The one that was named comes first.
     pub files: Vec<KernelFile>,
-    /// Those of our names that take a prefix, so that the file can have them for itself.
+    /// The names that take a prefix: ours beside a triangle test, and its own in a box test.
     pub hidden: BTreeSet<String>,
     /// The user's file and the function that calls it, or why that function cannot be written.
     pub section: std::result::Result<String, String>,
@@ -84,9 +88,19 @@ pub struct UserKernel {
     pub can_cull: bool,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum UserRole {
+    TriangleTest,
+    BoxTest,
+}
+
 impl UserKernel {
     pub fn path(&self) -> &Path {
         &self.files[0].path
+    }
+
+    pub fn included_paths(&self) -> impl Iterator<Item = PathBuf> {
+        self.files[1..].iter().map(|file| file.path.clone())
     }
 }
 
@@ -146,12 +160,6 @@ impl Kernel {
             KernelSource::BuiltIn(_) => None,
             KernelSource::User(user) => Some(user),
         }
-    }
-
-    /// The files that a user's kernel includes.
-    pub(crate) fn included_paths(&self) -> Vec<PathBuf> {
-        let included = self.as_user().into_iter().flat_map(|user| &user.files[1..]);
-        included.map(|file| file.path.clone()).collect()
     }
 
     #[cfg(test)]
