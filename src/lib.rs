@@ -43,6 +43,8 @@ mod judge;
 
 mod tracer;
 
+mod inquiry;
+
 mod rays;
 
 mod grade;
@@ -89,7 +91,7 @@ pub use grade::reproducer::Reproducer;
 pub use grade::{grade, grade_fn};
 pub use judge::clues::Clue;
 pub use judge::judgement::Judgement;
-pub use judge::suspects::Suspect;
+pub use judge::suspects::{Part, Suspect};
 pub use judge::truth::Truth;
 pub use library::{rays, rays_with_notes};
 pub use tracer::boxes::BoxTest;

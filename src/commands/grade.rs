@@ -26,6 +26,7 @@ pub struct SavedGrade {
     /// The version of raygauge.
     version: String,
     passed: bool,
+    left_out: usize,
     pub checks: Vec<SavedCheck>,
 }
 
@@ -69,6 +70,7 @@ impl SavedGrade {
             driver: driver.map(String::from),
             version: env!("CARGO_PKG_VERSION").into(),
             passed: grade.passed(),
+            left_out: grade.left_out,
             checks,
         })
     }

@@ -141,25 +141,26 @@ impl<'a> GivenHits<'a> {
     /// The fit of each answer, and the counts of all.
     fn fits(&self, scenes: &mut SceneCache) -> Result<(Vec<AnswerFit>, Row)> {
         let mut fits = Vec::new();
-        let tally = judge_every_ray(self.chunks(scenes)?, self.progress(scenes), None, |chunk| {
-            let judged = self.judge(chunk)?;
-            let given = self.rows.iter().skip(chunk.first as usize);
-            for ((row, truly), judgement) in
-                given.zip(chunk.true_hits.iter()).zip(&judged.judgements)
-            {
-                let t_error = truly.and_then(|truly| {
-                    let t = match row.hit {
-                        FileHit::At { primitive, t, .. } if primitive == truly.primitive => t,
-                        FileHit::Distance(t) => t,
-                        _ => return None,
-                    };
-                    has_more_digits_than_f32(t).then(|| (t - truly.at.t).abs())
-                });
-                let is_wrong = judgement.severity().is_some();
-                fits.push(AnswerFit { is_wrong, t_error });
-            }
-            Ok(judged)
-        })?;
+        let (tally, _) =
+            judge_every_ray(self.chunks(scenes)?, self.progress(scenes), None, |chunk| {
+                let judged = self.judge(chunk)?;
+                let given = self.rows.iter().skip(chunk.first as usize);
+                for ((row, truly), judgement) in
+                    given.zip(chunk.true_hits.iter()).zip(&judged.judgements)
+                {
+                    let t_error = truly.and_then(|truly| {
+                        let t = match row.hit {
+                            FileHit::At { primitive, t, .. } if primitive == truly.primitive => t,
+                            FileHit::Distance(t) => t,
+                            _ => return None,
+                        };
+                        has_more_digits_than_f32(t).then(|| (t - truly.at.t).abs())
+                    });
+                    let is_wrong = judgement.severity().is_some();
+                    fits.push(AnswerFit { is_wrong, t_error });
+                }
+                Ok(judged)
+            })?;
         Ok((fits, Row::default().with_tally(&tally)))
     }
 
@@ -211,17 +212,16 @@ impl<'a> GivenHits<'a> {
     /// Judges every answer, and writes each ray's row to `out` if there is one.
     pub fn judge_all(&self, scenes: &mut SceneCache, out: Option<&Path>) -> Result<Tally> {
         let chunks = self.chunks(scenes)?;
-        let Some(path) = out else {
-            return judge_every_ray(chunks, self.progress(scenes), None, |chunk| {
-                self.judge(chunk)
-            });
+        let progress = self.progress(scenes);
+        let (mut tally, lost) = match out {
+            None => judge_every_ray(chunks, progress, None, |chunk| self.judge(chunk))?,
+            Some(path) => write_whole(path, |file| {
+                let out: (RowOutput, _) = ((file, path), VertexOrder::OfFile);
+                judge_every_ray(chunks, progress, Some(out), |chunk| self.judge(chunk))
+            })?,
         };
-        write_whole(path, |file| {
-            let out: (RowOutput, _) = ((file, path), VertexOrder::OfFile);
-            judge_every_ray(chunks, self.progress(scenes), Some(out), |chunk| {
-                self.judge(chunk)
-            })
-        })
+        lost.conclude(None, &mut tally);
+        Ok(tally)
     }
 
     /// The wrong answers that `tally` has kept, worst first.

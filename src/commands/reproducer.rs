@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::{Error, Result};
 use crate::grade::reproducer::Reproducer;
-use crate::input::written::{hits_text, write_rays, write_scene};
+use crate::input::written::{gltf_text, hits_text, write_rays, write_scene};
 use crate::plan::axes::{Axis, Configuration};
 use crate::plan::axis::Level;
 use crate::system::files::{shell_command, write_bytes, write_whole};
@@ -44,6 +44,9 @@ impl ReproducerFiles {
         values: &Configuration,
     ) -> Result<Self> {
         let mut files = Self::named(stem, reproducer.hits.is_some());
+        if reproducer.scene.instanced.is_some() {
+            files.scene.set_extension("gltf");
+        }
         let mut command = vec!["raygauge".into()];
         command.extend(words.split(' ').map(String::from));
         command.extend([Axis::Scene.flag(), files.scene.display().to_string()]);
@@ -68,13 +71,20 @@ impl ReproducerFiles {
     }
 
     pub fn save(&self, reproducer: &Reproducer) -> Result<()> {
-        write_scene(&reproducer.scene, &self.scene)?;
+        match &reproducer.scene.instanced {
+            Some(meshes) => write_bytes(&self.scene, gltf_text(meshes).as_bytes())?,
+            None => write_scene(&reproducer.scene, &self.scene)?,
+        }
         write_whole(&self.rays, |file| {
             write_rays(file, 0, &reproducer.rays).map_err(Error::writing(&self.rays))
         })?;
         let hits = reproducer.hits.as_ref().zip(self.hits.as_ref());
         hits.map_or(Ok(()), |(hits, path)| {
-            write_bytes(path, hits_text(hits).as_bytes())
+            let hits = Vec::from_iter(
+                hits.iter()
+                    .map(|&hit| reproducer.scene.reorder_weights(hit)),
+            );
+            write_bytes(path, hits_text(&hits).as_bytes())
         })
     }
 }

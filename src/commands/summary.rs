@@ -22,7 +22,7 @@ pub fn summary(tally: &Tally, scene: &Scene) -> String {
         Some(severities(&row)),
         scene.unrounded.as_ref().map(|_| UNROUNDED.into()),
         acne_and_leaks(&row).map(|flaws| format!("Leaving the surface gives {flaws}.")),
-        (!row.diagnosis.is_empty()).then(|| format!("Likely diagnosis: {}", row.diagnosis)),
+        (!row.diagnosis.is_empty()).then(|| format!("Diagnosis: {}", row.diagnosis)),
         Some(format!("{}: {verdicts}.", counted(tally.rays, "ray"))),
         Some(losses(tally, scene)),
         (tally.count(Verdict::FalseRejection) > 0).then(|| {

@@ -6,6 +6,8 @@ use std::path::Path;
 use super::summary::summary;
 use crate::base::{Error, Result};
 use crate::devices::open::OpenTracer;
+use crate::inquiry::Witness;
+use crate::inquiry::diagnosis::LostHits;
 use crate::judge::tally::Tally;
 use crate::judge::verdict::RayChunk;
 use crate::plan::axes::Configuration;
@@ -37,12 +39,15 @@ pub fn trace(
     let chunks = scenes.chunks(&workload, portion.min(CHUNK_RAYS))?;
     let count = ray_count(&workload.rays, &scenes.listener)?;
     let tracer = open.tracer();
-    let mut tally = judge_every_ray(chunks, (progress, count), Some(out), |chunk| {
+    let (mut tally, lost) = judge_every_ray(chunks, (progress, count), Some(out), |chunk| {
         JudgedChunk::trace(chunk, tracer, &settings)
     })?;
-    // Our own kernels name their causes, so they need no guesses.
+    // Our own kernels name their causes, so they need no diagnosis.
     if tracer.is_exhaustive() && settings.kernel.path().is_none() {
         tally.evidence = Default::default();
+    } else {
+        let settings = &settings;
+        lost.conclude(Some(Witness { tracer, settings }), &mut tally);
     }
     let summary = summary(&tally, truth.scene());
     let lead = if tracer.is_exhaustive() { "On" } else { "With" };
@@ -55,16 +60,17 @@ pub fn judge_every_ray(
     (mut progress, count): (Progress, u64),
     mut out: Option<(RowOutput, VertexOrder)>,
     mut judge: impl for<'a> FnMut(&'a RayChunk<'a>) -> Result<JudgedChunk<'a>>,
-) -> Result<Tally> {
+) -> Result<(Tally, LostHits)> {
     let mut tally = Tally::default();
+    let mut lost = LostHits::default();
     while let Some(chunk) = chunks.next_chunk()? {
         let judged = judge(&chunk)?;
         judged.add_to(&mut tally);
-        judged.add_evidence_to(&mut tally);
+        lost.add(&judged, &mut tally);
         if let Some(((out, path), order)) = &mut out {
             ray_rows::write(*out, chunk.first, &judged, *order).map_err(Error::writing(path))?;
         }
         progress.count(tally.rays, count, "ray");
     }
-    Ok(tally)
+    Ok((tally, lost))
 }

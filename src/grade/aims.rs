@@ -7,6 +7,7 @@
 use glam::DVec3;
 
 use super::scenes::on_sheet;
+use super::tree_scenes::NEAR_TRIANGLES;
 use crate::base::random::{Purpose, Random};
 use crate::base::words::Cull;
 use crate::geometry::ray::Ray;
@@ -69,9 +70,27 @@ impl Target<'_> {
     /// A point beside the middle part of an edge, where the opposite vertex has this `weight`.
     fn beside_edge(&mut self, weight: f64) -> DVec3 {
         let along = self.random.between(0.2, 0.8) * (1.0 - weight);
-        let mut weights = [weight, along, 1.0 - weight - along];
+        self.weighted([weight, along, 1.0 - weight - along])
+    }
+
+    /// A point with these weights, which begin at any of the vertices.
+    fn weighted(&mut self, mut weights: [f64; 3]) -> DVec3 {
         weights.rotate_left(*self.random.pick(&[0, 1, 2]));
         self.point(weights)
+    }
+
+    /// From near the middle of the scene.
+    fn outward_to(&mut self, point: DVec3) -> Ray {
+        let [low, high] = self.truth.scene().bounds;
+        let origin = (low + high) / 2.0 + (high - low) / 4.0 * self.random.in_cube();
+        let (origin, direction) = towards(origin, point);
+        ray_along(origin, direction)
+    }
+
+    /// With a direction that is up to so many `decades` longer or shorter.
+    fn with_other_length(&mut self, ray: Ray, decades: f64) -> Ray {
+        let direction = ray.direction * self.random.decades(-decades, decades) as f32;
+        Ray { direction, ..ray }
     }
 
     /// A direction into the front, with this sine to the plane. A negative one goes into the back.
@@ -229,11 +248,8 @@ pub fn from_very_near(target: &mut Target) -> Option<Ray> {
 }
 
 pub fn not_unit(target: &mut Target) -> Option<Ray> {
-    let length = target.random.decades(-2.0, 2.0) as f32;
-    plain(target).map(|ray| Ray {
-        direction: ray.direction * length,
-        ..ray
-    })
+    let ray = plain(target)?;
+    Some(target.with_other_length(ray, 2.0))
 }
 
 pub fn grazing(target: &mut Target) -> Option<Ray> {
@@ -295,4 +311,51 @@ pub fn within_box_side(target: &mut Target) -> Option<Ray> {
         true => target.down_on_sheet([line, between], &[[0.0, 0.0], [0.0, 4.0], [0.0, -2.0]]),
         false => target.down_on_sheet([between, line], &[[0.0, 0.0], [2.0, 0.0], [-1.0, 0.0]]),
     }
+}
+
+/// Just inside a vertex, where a triangle touches the sides of its box.
+pub fn close_to_vertex(target: &mut Target) -> Option<Ray> {
+    let [u, v] = [0; 2].map(|_| target.random.decades(-3.5, -2.0));
+    let point = target.weighted([1.0 - u - v, u, v]);
+    target.shoot_at(point)
+}
+
+/// The inverse of such a component is finite, but little that it is multiplied with stays so.
+pub fn with_tiny_components(target: &mut Target) -> Option<Ray> {
+    let tiny = target.random.decades(-37.0, -9.0) * target.random.pick(&[-1.0, 1.0]);
+    target.with_zeros(tiny)
+}
+
+/// A t is then not a distance, which shows where a tree compares the two.
+pub fn not_unit_through_several(target: &mut Target) -> Option<Ray> {
+    let ray = through_several(target)?;
+    Some(target.with_other_length(ray, 1.0))
+}
+
+/// Plain, but from a fixed distance and not from outside the scene.
+pub fn from_nearby(target: &mut Target) -> Option<Ray> {
+    let ray = Target::any_ray(target.inner_point(), target.steep(), 4.0);
+    (target.truth.closest(&ray, Cull::None)?.primitive == target.number).then_some(ray)
+}
+
+/// At one of the first triangles of a chain, and on through the boxes of all the others on its side.
+pub fn along_chain(target: &mut Target) -> Option<Ray> {
+    target.corners = (target.truth.scene()).wide_corners((target.number % NEAR_TRIANGLES) as usize);
+    let point = target.inner_point();
+    let direction = (point.signum() + 0.05 * target.random.direction()).normalize();
+    Some(Target::any_ray(point, direction, 3.0))
+}
+
+/// From inside a closed mesh, at an edge. It misses the edge by more than a triangle test rounds, but by less than
+/// the spacing of f32 far from the origin.
+pub fn nearly_at_edge(target: &mut Target) -> Option<Ray> {
+    let weight = target.random.decades(-4.7, -3.7);
+    let point = target.beside_edge(weight);
+    Some(target.outward_to(point))
+}
+
+pub fn nearly_at_vertex(target: &mut Target) -> Option<Ray> {
+    let [u, v] = [0; 2].map(|_| target.random.decades(-4.7, -3.7));
+    let point = target.weighted([1.0 - u - v, u, v]);
+    Some(target.outward_to(point))
 }

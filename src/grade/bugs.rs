@@ -1,7 +1,9 @@
-//! The bugs that `grade` can name, each with the faults that it would cause.
+//! The bugs that a check's own faults show. Those that take a replay are in `inquiry::flaws`.
 
-use super::symptom::{Symptom, least_weight};
+use super::symptom::Symptom;
+use crate::inquiry::NOT_WATERTIGHT;
 use crate::judge::clues::Clue;
+use crate::judge::suspects::Part;
 
 /// A ray is near an edge where a weight is within this of 0.
 const NEAR_EDGE: f64 = 0.02;
@@ -9,9 +11,16 @@ const NEAR_EDGE: f64 = 0.02;
 /// The faults of one check, beside what went right.
 pub struct Faults<'a> {
     pub symptoms: &'a [Symptom],
+    pub rays: usize,
     pub true_hits: usize,
+    /// Where they have been shown to lie.
+    pub part: Option<Part>,
+    /// Whether an earlier check may have found a bug in the same part.
+    pub follow_others: bool,
     /// Whether they are a kernel's, which has no tree, no loop and no output of its own.
     pub are_of_kernel: bool,
+    /// Whether a retrial has shown them with no other triangles.
+    pub show_alone: bool,
     /// Whether a triangle that was lost for one ray was found for another.
     pub finds_lost_triangles: bool,
 }
@@ -25,8 +34,24 @@ pub struct Bug {
     pub fits: fn(&Symptom) -> bool,
     /// For a bug that is a threshold, the quantity that it is a threshold on.
     pub measure: Option<fn(&Symptom) -> f64>,
-    /// What must hold of a whole check before this bug is first named.
+    /// What must hold of a whole check for this bug to be named.
     pub shows_in: fn(&Faults) -> bool,
+    /// The only part that can give such an answer.
+    pub implies: Option<Part>,
+    /// Whether it says only what goes wrong, and not why.
+    pub is_vague: bool,
+    /// Whether it is shown by the kind of rays or scene, and so says nothing of later checks.
+    pub is_of_its_check: bool,
+}
+
+impl Faults<'_> {
+    fn are_first_in(&self, part: Part) -> bool {
+        self.part == Some(part) && !self.follow_others
+    }
+
+    fn lose_everything(&self) -> bool {
+        self.symptoms.len() as f64 > 0.99 * self.true_hits as f64
+    }
 }
 
 const fn bug(name: &'static str, fits: fn(&Symptom) -> bool, text: &'static str) -> Bug {
@@ -37,7 +62,24 @@ const fn bug(name: &'static str, fits: fn(&Symptom) -> bool, text: &'static str)
         fits,
         measure: None,
         shows_in: |_| true,
+        implies: None,
+        is_vague: false,
+        is_of_its_check: false,
     }
+}
+
+/// What a tree may get wrong in the scene of one check. It is named only if the tree has lost the hits.
+pub const fn in_tree(name: &'static str, text: &'static str) -> Bug {
+    bug(name, |fault| fault.is_lost, text)
+        .of_its_check()
+        .only_if(|all| all.are_first_in(Part::Tree))
+}
+
+/// The same for instances.
+pub const fn in_instances(name: &'static str, text: &'static str) -> Bug {
+    bug(name, |_| true, text)
+        .of_its_check()
+        .only_if(|all| all.are_first_in(Part::Instances))
 }
 
 impl Bug {
@@ -51,6 +93,27 @@ impl Bug {
     const fn measured_by(self, measure: fn(&Symptom) -> f64) -> Self {
         Self {
             measure: Some(measure),
+            ..self
+        }
+    }
+
+    const fn in_triangle_test(self) -> Self {
+        Self {
+            implies: Some(Part::TriangleTest),
+            ..self
+        }
+    }
+
+    const fn vague(self) -> Self {
+        Self {
+            is_vague: true,
+            ..self
+        }
+    }
+
+    const fn of_its_check(self) -> Self {
+        Self {
+            is_of_its_check: true,
             ..self
         }
     }
@@ -71,6 +134,12 @@ pub const EVIDENT: &[&Bug] = &[
         |fault| fault.has(Clue::NotFinite),
         "It reports a t that is NaN or infinite. Every comparison with NaN is false, so reject a determinant of 0 before you divide by it.",
     ),
+    &bug(
+        "t-in-instance-units",
+        |fault| fault.has(Clue::OffSurface) && fault.reports_t(fault.met_t() * fault.speed_in_instance),
+        "Its t is a distance in the space of the instance. Do not normalise the direction after you move it there.",
+    )
+    .only_if(|all| all.part == Some(Part::Instances)),
     &bug(
         "normalises-direction",
         |fault| {
@@ -99,7 +168,7 @@ pub const EVIDENT: &[&Bug] = &[
     .never_in_kernel(),
     &bug(
         "hits-behind-origin",
-        |fault| fault.met_t() < 0.0 && least_weight(fault.met_values()) >= 0.0,
+        |fault| fault.met_t() < 0.0 && fault.met_values().least_weight() >= 0.0,
         "It hits triangles that are behind the ray. It probably does not compare t with t_min.",
     ),
     &bug(
@@ -120,20 +189,18 @@ pub const EVIDENT: &[&Bug] = &[
 pub const VAGUE: &[&Bug] = &[
     &bug(
         "missing-edge-test",
-        |fault| fault.has(Clue::PassesClear),
-        "It hits triangles that the ray passes clear of. One of the three edge tests is probably missing or wrong.",
-    ),
+        |fault| fault.has(Clue::PassesClear) && fault.reports_t(fault.met_t()),
+        "It hits the planes of triangles that the ray passes clear of, so an edge test lets them through.",
+    )
+    .in_triangle_test(),
     &bug(
         "wrong-t",
         |fault| fault.has(Clue::OffSurface),
-        "The point at its t is not on its triangle. The formula for t is probably wrong, or divides by something small, such as a component that is not the largest.",
-    ),
-    &bug(
-        "loses-hits",
-        |fault| fault.is_lost,
-        "It loses some plain hits. The traversal probably skips a child, or a box is too small, or an edge test is wrong.",
+        "The point at its t is not on its triangle.",
     )
-    .in_kernel("It loses some plain hits. An edge test or the formula for t is probably wrong."),
+    .vague(),
+    &bug(NOT_WATERTIGHT, Symptom::is_lost_at_rim, "It loses rays at the edges and vertices that triangles share.").vague(),
+    &LOSES_HITS,
     &UNKNOWN,
 ];
 
@@ -141,53 +208,41 @@ pub const UNKNOWN: Bug = bug(
     "unknown",
     |_| true,
     "These faults fit no bug that raygauge knows.",
-);
+)
+.vague();
+
+pub const LOSES_HITS: Bug = bug("loses-hits", |fault| fault.is_lost, "It loses hits.").vague();
 
 pub const NO_FRONT_HITS: Bug = bug(
     "no-front-hits",
     |fault| fault.is_lost,
     "It hits no front face at all. If back-faces passes, it has the two sides reversed: the front is counter-clockwise. If not, it never reports a hit, or its t is wrong.",
 )
-.only_if(|all| all.symptoms.len() as f64 > 0.99 * all.true_hits as f64);
-
-fn runs_backward(fault: &Symptom) -> bool {
-    fault.is_lost && fault.ray.direction.min_element() < 0.0
-}
-
-pub const NEGATIVE_DIRECTION: Bug = bug(
-    "negative-direction",
-    runs_backward,
-    "It loses only rays with a negative component. A box test probably does not swap its near and far sides for them.",
-)
-.in_kernel("It loses only rays with a negative component. It probably lacks an abs(), or a swap of axes, for them.")
-.only_if(|all| all.symptoms.len() > all.true_hits / 8 && all.symptoms.iter().all(runs_backward));
+.of_its_check()
+.only_if(|all| all.lose_everything());
 
 pub const DROPS_TRIANGLES: Bug = bug(
     "drops-triangles",
     |fault| fault.is_lost,
-    "It never hits some of the triangles. The build or a loop probably leaves them out, as an index that is off by one would.",
+    "It never hits some of the triangles. Look for an index that is off by one, in the build or in a loop.",
 )
-.in_kernel("It never hits some of the triangles. It probably fails for some directions of the normal.")
-.only_if(|all| !all.finds_lost_triangles);
-
-pub const ALWAYS_CULLS: Bug = bug(
-    "always-culls",
-    |fault| fault.is_lost && fault.true_values().det < 0.0,
-    "It misses back faces although culling is off. It probably allows for only one sign of the determinant or the edge tests, as det < epsilon does without abs.",
-);
+.of_its_check()
+.only_if(|all| all.are_first_in(Part::Tree) && !all.finds_lost_triangles);
 
 pub const CULLS_FRONTS: Bug = bug(
     "culls-fronts",
     |fault| fault.is_lost && fault.culls,
     "It culls the wrong side. The front is the one from which the vertices run counter-clockwise.",
-);
+)
+.only_if(|all| all.lose_everything() && all.part != Some(Part::Instances));
 
 pub const IGNORES_CULLING: Bug = bug(
     "ignores-culling",
     |fault| fault.has(Clue::BackFace),
     "It hits back faces although culling is on. It probably does not read {cull}, or `settings.cull` in Rust.",
 )
-.in_kernel("It hits back faces although culling is on. It probably does not read CULL_BACK, which is a constant and not a macro for #ifdef.");
+.in_kernel("It hits back faces although culling is on. It probably does not read CULL_BACK, which is a constant and not a macro for #ifdef.")
+.only_if(|all| all.part != Some(Part::Instances));
 
 pub const SWAPPED_WEIGHTS: Bug = bug(
     "swapped-barycentrics",
@@ -226,40 +281,41 @@ const PARALLELOGRAM: Bug = bug(
         fault.has(Clue::PassesClear) && u.min(v) >= 0.0 && u.max(v) <= 1.0 && u + v > 1.0
     },
     "It hits beyond the edge from b to c. It probably tests v > 1, where u + v > 1 is needed.",
-);
+)
+.in_triangle_test();
 
 const FAT_TRIANGLES: Bug = bug(
     "fat-triangles",
-    |fault| fault.has(Clue::PassesClear) && (-NEAR_EDGE..0.0).contains(&least_weight(fault.met_values())),
-    "It hits outside an edge, down to a weight of −{}. The edge tests probably have a tolerance, which makes every triangle larger.",
+    |fault| fault.has(Clue::PassesClear) && (-NEAR_EDGE..0.0).contains(&fault.met_values().least_weight()),
+    "It hits outside an edge, down to a weight of −{} at least. The edge tests have a tolerance, which makes every triangle larger.",
 )
-.measured_by(|fault| -least_weight(fault.met_values()));
-
-pub const THIN_TRIANGLES: Bug = bug(
-    "thin-triangles",
-    |fault| fault.is_lost && least_weight(fault.true_values()) < NEAR_EDGE,
-    "It loses hits inside an edge, up to a weight of {}. The edge tests probably compare with an epsilon, where 0 is needed.",
-)
-.measured_by(|fault| least_weight(fault.true_values()));
+.in_triangle_test()
+.measured_by(|fault| -fault.met_values().least_weight());
 
 pub const NOT_CLOSEST: Bug = bug(
     "not-closest",
     |fault| fault.is_lost && fault.hit.found(),
-    "It reports a hit that is not the closest. It probably stops at the first hit, or keeps the last.",
+    "It reports a hit that is not the closest. Look for a search that stops at its first hit, keeps its last, or skips a box that may hold a nearer one.",
 )
-.in_kernel("A farther hit replaces the closest. It probably does not compare t with t_max, which is the closest hit so far.");
+.in_kernel("A farther hit replaces the closest. Compare t with t_max, which is the closest hit so far.")
+.only_if(|all| {
+    let are_found_alone = all.part == Some(Part::Tree) || (all.are_of_kernel && !all.show_alone);
+    are_found_alone && all.symptoms.iter().all(|fault| fault.hit.found())
+});
 
 pub const SHORTENS_INTERVAL: Bug = bug(
     "shortens-interval",
     |fault| fault.is_lost && (fault.ray.t_min > 0.0 || fault.ray.t_max < f32::MAX),
-    "It loses hits just inside an end of the interval. It probably shortens the interval by an epsilon of its own.",
-);
+    "It loses hits just inside an end of the interval.",
+)
+.vague();
 
 pub const FILTERS_LATE: Bug = bug(
     "filters-t-min-late",
     |fault| fault.is_lost && fault.skips_a_hit && !fault.hit.found(),
     "It misses whenever a triangle lies before t_min. It probably finds the closest hit first, and only then compares that with t_min.",
-);
+)
+.only_if(|all| all.part == Some(Part::Tree) && all.symptoms.iter().all(|fault| fault.skips_a_hit));
 
 pub const SHADOWS_FROM_ZERO: Bug = bug(
     "shadows-ignore-t-min",
@@ -273,121 +329,26 @@ pub const SHADOWS_UNBOUNDED: Bug = bug(
     "Its shadow rays are blocked by what lies beyond their end. That query probably ignores t_max.",
 );
 
-pub const SHADOWS_LEAK: Bug = bug(
-    "shadows-leak",
-    |fault| fault.is_shadow && fault.is_lost,
-    "Its shadow rays miss their blocker. That query probably stops early, or shortens the ray.",
-);
-
-pub const ORIGIN_IN_BOX: Bug = bug(
-    "origin-in-box",
-    |fault| fault.is_lost && fault.starts_inside,
-    "It loses rays that start inside a box. A box test probably rejects a negative entry, where only a negative exit is a miss.",
-)
-.in_kernel("It loses hits that are near the origin. It probably compares t with a large epsilon, where t_min is needed.");
-
-pub const HIDDEN_T_MIN: Bug = bug(
-    "hidden-t-min",
-    |fault| fault.is_lost,
-    "It loses hits as far away as t = {}. It probably compares t with an epsilon of its own, where t_min is needed.",
-)
-.measured_by(Symptom::true_t);
-
-pub const THRESHOLD: Bug = bug(
-    "determinant-threshold",
-    |fault| fault.is_lost && fault.true_values().det.abs() < 0.01,
-    "It loses hits with a determinant as large as {}. It probably has a fixed epsilon, which takes a small triangle or a short direction for a parallel ray.",
-)
-.measured_by(|fault| fault.true_values().det.abs());
-
-pub const ASSUMES_UNIT: Bug = bug(
-    "assumes-unit-direction",
-    |fault| (fault.speed() - 1.0).abs() > 0.01,
-    "It is right only for directions of length 1. A formula probably assumes that length.",
-);
-
-pub const TAKEN_FOR_PARALLEL: Bug = bug(
-    "grazing-threshold",
-    |fault| fault.is_lost,
-    "It loses grazing hits, with a determinant as large as {}. Its test for a parallel ray probably has too large an epsilon.",
-)
-.measured_by(|fault| fault.true_values().det.abs());
-
-pub const DIVIDES_BY_ZERO: Bug = bug(
-    "zero-component",
-    |fault| fault.ray.direction.abs().min_element() == 0.0,
-    "It fails where the direction has a 0. A box test probably mishandles the division by it, or takes 0 for negative.",
-)
-.in_kernel("It fails where the direction has a 0. It probably divides by a fixed component, where the largest is needed.");
-
-pub const NEGATIVE_ZERO: Bug = bug(
-    "negative-zero",
-    |fault| fault.has(Clue::NegativeZero),
-    "It fails where the direction has a −0. A box test probably takes that for positive, although 1 / −0 is minus infinity.",
-)
-.in_kernel("It fails where the direction has a −0. It probably takes that for positive, although 1 / −0 is minus infinity.");
-
-pub const FLAT_BOX: Bug = bug(
-    "flat-box",
-    |fault| fault.has(Clue::FlatBox),
-    "It loses triangles whose box is flat. A box test probably demands entry < exit, but there the two are equal.",
-)
-.in_kernel("It fails on triangles that lie across an axis. It probably projects along a fixed axis, or divides by a fixed component of the normal.");
-
 pub const PHANTOM: Bug = bug(
     "phantom-hit",
     |fault| fault.hit.found() && fault.met.is_none(),
     "It hits a triangle that has no area as the ray sees it. Rounding probably leaves a tiny determinant where it should be 0.",
-);
-
-/// A test that normalises is not exact even on the sheet, and rounds a few rays into a crack.
-fn is_common(all: &Faults) -> bool {
-    all.symptoms.len() > all.true_hits / 20
-}
+)
+.in_triangle_test();
 
 pub const EXCLUDES_EDGES: Bug = bug(
     "excludes-edges",
     Symptom::is_lost_at_rim,
-    "It loses rays that are exactly on an edge. A comparison is probably strict: u > 0 where u ≥ 0 is needed, or entry < exit in a box test.",
+    "It loses rays that are exactly on an edge. An edge test is strict, as u > 0 is, or compares with an epsilon, where u ≥ 0 is needed.",
 )
-.in_kernel("It loses rays that are exactly on an edge. A comparison is probably strict, as in u > 0, where u ≥ 0 is needed.")
-.only_if(is_common);
-
-pub const ZERO_TIMES_INFINITY: Bug = bug(
-    "zero-times-infinity",
-    |fault| fault.has(Clue::BoxPlane),
-    "It loses rays that run within a side of a box. A box test probably computes 0 × ∞ there, and takes the result for a miss.",
-)
-.only_if(|all| is_common(all) && !all.are_of_kernel);
-
-pub const CRACKS: Bug = bug(
-    "not-watertight",
-    Symptom::is_lost_at_rim,
-    "Rays slip between neighbouring triangles. The triangle test is not watertight, or a box test before it does not allow for rounding.",
-)
-.in_kernel("Rays slip between neighbouring triangles. The test is not watertight: the two round their shared edge differently.");
-
-pub const FIXED_TOLERANCE: Bug = bug(
-    "fixed-tolerance",
-    |fault| !fault.is_lost,
-    "It is wrong only at this scale. It probably has a tolerance that is a fixed length or area.",
-);
-
-pub const FAR_LIMIT: Bug = bug(
-    "far-limit",
-    |fault| fault.is_lost && fault.true_t() > 1e3,
-    "It loses hits that are far along the ray. It probably takes a fixed number for infinity, has a fixed tolerance, or overflows.",
-);
+.of_its_check()
+// A test that normalises is not exact even on the sheet, and rounds a few rays into a crack.
+.only_if(|all| all.part == Some(Part::TriangleTest) && all.symptoms.len() > all.true_hits / 20);
 
 pub const CANCELLATION: Bug = bug(
     "cancellation",
-    |fault| fault.ray.origin.abs().min_element() > 1e3,
-    "It fails far from the origin. It probably multiplies world coordinates, where it should subtract a nearby point first.",
-);
-
-pub const DEEP_TREE: Bug = bug(
-    "too-many-triangles",
-    |fault| fault.is_lost,
-    "It loses hits only in a large mesh. A traversal stack, a leaf or an index is probably too small.",
+    |_| true,
+    "It fails far from the origin, on rays that it gets right near it. Subtract a nearby point before you multiply coordinates.",
 )
-.in_kernel("It loses hits on this mesh. An edge test is probably wrong for some shapes of triangle.");
+.of_its_check()
+.only_if(|all| all.part == Some(Part::TriangleTest) && !all.follow_others);

@@ -1,20 +1,25 @@
 //! Runs the checks one at a time.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
-use super::battery::{BARYCENTRICS, BATTERY, BatteryCheck, check_named};
-use super::blame::{Blame, blame};
+use super::battery::{BARYCENTRICS, BATTERY, BatteryCheck, DECIDING, check_named};
+use super::blame::{Blame, blame, blame_first};
 use super::bugs::Faults;
 use super::outcome::{CheckStatus, Grade, GradedCheck};
 use super::reproducer::Reproducer;
 use super::symptom::Symptom;
+use crate::base::error::invalid;
 use crate::base::numbers::precise;
-use crate::base::words::Severity;
+use crate::base::words::{Cull, Query, Severity};
 use crate::base::{Error, Result};
+use crate::geometry::scene::Scene;
+use crate::inquiry::{Conclusion, Inquiry, RIGHT_WITHOUT_INSTANCES, Shot, Witness};
 use crate::judge::clues::Clue;
+use crate::judge::suspects::Part;
 use crate::judge::truth::Truth;
 use crate::judge::verdict::{Detail, RayChunk};
-use crate::tracer::interface::{Settings, Tracer, answerer, prepare_checked};
+use crate::tracer::interface::{Settings, Tracer, answerer};
 use crate::tracer::pass::JudgedChunk;
 
 /// A grade under way. As an iterator it runs one check at each step, for a caller that shows progress.
@@ -39,8 +44,11 @@ pub struct Grader<'a> {
     has_failed: bool,
     /// The bugs that earlier checks named.
     known: Vec<Blame>,
-    /// Whether `barycentrics` passed. Weights that fail it would spoil every later check as well.
-    has_sound_weights: bool,
+    /// The checks that have passed, chosen or not, and the hits that were found in them.
+    passed: Vec<&'static str>,
+    found: Vec<Shot>,
+    /// The place in the battery of the first check that has been neither run nor passed over.
+    next: usize,
     /// The checks that have run.
     grade: Grade,
     waived: Vec<&'static str>,
@@ -55,19 +63,23 @@ impl<'a> Grader<'a> {
         if tracer.is_exhaustive() && settings.kernel.uses_epsilon() {
             subject += &format!(", at epsilon {}", precise(settings.epsilon.into()));
         }
+        let applies = |check: &&BatteryCheck| !check.has_instances || tracer.takes_instances();
         Self {
+            chosen: BATTERY.iter().filter(applies).collect(),
             tracer,
             settings: settings.clone(),
             all_faults: false,
             has_failed: false,
             known: Vec::new(),
-            has_sound_weights: false,
+            passed: Vec::new(),
+            found: Vec::new(),
+            next: 0,
             grade: Grade {
                 subject,
                 checks: Vec::new(),
+                left_out: 0,
             },
             waived: Vec::new(),
-            chosen: BATTERY.iter().collect(),
         }
     }
 
@@ -84,12 +96,21 @@ impl<'a> Grader<'a> {
         Ok(self)
     }
 
-    /// Runs only these checks. An empty list leaves them all.
+    /// Gives only these checks. An empty list leaves them all. A few that they depend on still run.
     pub fn only(mut self, checks: &[&str]) -> Result<Self> {
         let names = checks.iter().map(|name| Ok(check_named(name)?.name));
         let names = names.collect::<Result<Vec<_>>>()?;
-        self.chosen
-            .retain(|check| names.is_empty() || names.contains(&check.name));
+        if let Some(name) = names
+            .iter()
+            .find(|&&name| self.chosen.iter().all(|check| check.name != name))
+        {
+            return Err(invalid!(
+                "the check `{name}` is only for a tracer that takes instances"
+            ));
+        }
+        let is_left_out =
+            |check: &mut &BatteryCheck| !names.is_empty() && !names.contains(&check.name);
+        self.grade.left_out += self.chosen.extract_if(.., is_left_out).count();
         Ok(self)
     }
 
@@ -111,15 +132,56 @@ impl<'a> Grader<'a> {
         Ok(self.grade)
     }
 
+    /// Runs a check, after those before it that it depends on.
+    fn reach(&mut self, check: &BatteryCheck) -> Result<GradedCheck> {
+        for earlier in BATTERY[self.next..]
+            .iter()
+            .take_while(|one| one.name != check.name)
+        {
+            if DECIDING.contains(&earlier.name) {
+                self.run(earlier)?;
+            }
+            self.next += 1;
+        }
+        self.run(check).inspect(|_| self.next += 1)
+    }
+
+    /// A check with several scenes ends at the first that does not pass, and has the figures of that one.
+    fn run(&mut self, check: &BatteryCheck) -> Result<GradedCheck> {
+        let scenes = check.scenes()?;
+        let mut all = GradedCheck::default();
+        for (scene, name) in scenes.iter().zip(check.scene_names()) {
+            let mut one = self.attempt(check, scene)?;
+            if one.status != CheckStatus::Passed {
+                if scenes.len() > 1 {
+                    one.likely_bug = one
+                        .likely_bug
+                        .map(|text| format!("The scene is {name}. {text}"));
+                    one.reason = one
+                        .reason
+                        .map(|reason| format!("in the scene {name}, {reason}"));
+                }
+                return Ok(one);
+            }
+            let sum = |a: Option<u64>, b: Option<u64>| Some(a.unwrap_or(0) + b?);
+            all = GradedCheck {
+                ray_count: sum(all.ray_count, one.ray_count),
+                true_hits: sum(all.true_hits, one.true_hits),
+                rounding: sum(all.rounding, one.rounding),
+                ..one
+            };
+        }
+        self.passed.push(check.name);
+        Ok(all)
+    }
+
     /// A tracer that cannot answer even the first check has no grade, so there that is an error.
-    fn attempt(&mut self, check: &BatteryCheck) -> Result<GradedCheck> {
-        let is_first = self.grade.checks.is_empty();
+    fn attempt(&mut self, check: &BatteryCheck, scene: &Scene) -> Result<GradedCheck> {
+        let is_first = self.next == 0;
         self.settings.query = check.query;
         self.settings.cull = check.cull;
-        let truth = Truth::new(&(check.scene)()?);
-        let earlier = &self.grade.checks;
-        let has_passed = |name: &str| earlier.iter().any(|one| one.name == name && one.passed);
-        let rays = check.rays(&truth, has_passed)?;
+        let truth = Truth::new(scene);
+        let rays = check.rays(&truth, |name| self.passed.contains(&name))?;
         let chunk = RayChunk::new(&truth, rays, check.query, check.cull);
         let (status, reason) = match self.judge(check, &chunk) {
             Err(Error::Unsupported(reason)) if !is_first => (CheckStatus::Unsupported, reason),
@@ -134,64 +196,144 @@ impl<'a> Grader<'a> {
         })
     }
 
+    fn witness(&mut self) -> Witness<'_> {
+        Witness {
+            tracer: self.tracer,
+            settings: &self.settings,
+        }
+    }
+
+    /// The places of the answers of this `severity`. Weights that fail `barycentrics` would spoil every
+    /// later check as well, so they count only there.
+    fn places(&self, check: &BatteryCheck, judged: &JudgedChunk, severity: Severity) -> Vec<usize> {
+        let judges_weights = check.name == BARYCENTRICS || self.passed.contains(&BARYCENTRICS);
+        let counts = |&place: &usize| {
+            let judgement = judged.judgements[place];
+            judgement.severity() == Some(severity)
+                && (judges_weights || !judgement.clues.has(Clue::Barycentrics))
+        };
+        (0..judged.hits.len()).filter(counts).collect()
+    }
+
     fn judge(&mut self, check: &BatteryCheck, chunk: &RayChunk) -> Result<GradedCheck> {
-        let settings = &self.settings;
-        prepare_checked(self.tracer, chunk.truth.scene())?;
-        let judged = JudgedChunk::trace(chunk, self.tracer, settings)?;
-        let is_of_weights = check.name == BARYCENTRICS;
-        let judges_weights = is_of_weights || self.has_sound_weights;
+        let judged = self.witness().answers(chunk)?;
         let has_hits = judged.hits.iter().any(|hit| hit.found());
-        if is_of_weights && has_hits && judged.detail != Detail::Weights {
+        if check.name == BARYCENTRICS && has_hits && judged.detail != Detail::Weights {
             return Err(Error::Unsupported("it gives no u and v".into()));
         }
-
-        let with_severity = |severity: Severity| {
-            let each = judged.judgements.iter().enumerate();
-            let counted = each.filter(move |(_, judgement)| {
-                judgement.severity() == Some(severity)
-                    && (judges_weights || !judgement.clues.has(Clue::Barycentrics))
-            });
-            Vec::from_iter(counted.map(|(place, _)| place))
-        };
-        let places = with_severity(Severity::Fault);
+        let places = self.places(check, &judged, Severity::Fault);
         let rays = chunk.rays.len();
-        let true_hits = chunk.true_hits.iter().flatten().count();
         let graded = GradedCheck {
             ray_count: Some(rays as u64),
-            true_hits: Some(true_hits as u64),
+            true_hits: Some(chunk.true_hits.iter().flatten().count() as u64),
             faults: Some(places.len() as u64),
             fault_rate: Some(places.len() as f64 / rays as f64),
-            rounding: Some(with_severity(Severity::Rounding).len() as u64),
+            rounding: Some(self.places(check, &judged, Severity::Rounding).len() as u64),
             ..GradedCheck::default()
         };
         let Some(&first) = places.first() else {
-            self.has_sound_weights |= is_of_weights;
+            if is_usual_question(check) {
+                self.found
+                    .extend(Shot::all_found(&Arc::new(chunk.truth.clone()), &judged));
+            }
             return Ok(graded);
         };
-
-        let symptoms = Vec::from_iter(places.iter().map(|&at| Symptom::of(&judged, at, settings)));
-        let found: HashSet<u32> = judged.hits.iter().map(|hit| hit.primitive).collect();
-        let mut lost = symptoms.iter().filter_map(|fault| fault.true_hit);
-        let faults = Faults {
-            symptoms: &symptoms,
-            true_hits,
-            are_of_kernel: self.tracer.is_exhaustive(),
-            finds_lost_triangles: lost.any(|hit| found.contains(&hit.primitive)),
+        let (blame, example) = match blame_first(&self.known) {
+            Some(blame) => (blame, first),
+            None => self.look_into(check, &judged, &places),
         };
-        let (blame, example) = blame(check, &faults, rays, &self.known);
-        self.known.push(blame);
-        let example = example.map_or(first, |fault| fault.index);
+        self.known.push(blame.clone());
         Ok(GradedCheck {
             status: CheckStatus::Faults,
-            bug: Some(blame.bug.name),
-            likely_bug: Some(blame.text(check.name, faults.are_of_kernel)),
+            bug: Some(blame.name),
+            part: blame.shown.part,
+            likely_bug: Some(blame.text),
             reproducer: Some(match self.all_faults {
                 true => Reproducer::of_rays(&judged, &places),
-                false => Reproducer::smallest(&judged, example, self.tracer, settings),
+                false => Reproducer::smallest(&judged, example, &mut self.witness()),
             }),
             ..graded
         })
     }
+
+    /// The blame for the commonest kind among the faults at these `places`, and the place of one of them.
+    fn look_into(
+        &mut self,
+        check: &BatteryCheck,
+        judged: &JudgedChunk,
+        places: &[usize],
+    ) -> (Blame, usize) {
+        let (lost, mut places): (Vec<_>, Vec<_>) = places
+            .iter()
+            .partition(|&&at| judged.judgements[at].is_lost_by_fault());
+        let inquiry = (lost.len() > places.len()).then(|| Inquiry::new(judged, &lost));
+        let lost = inquiry
+            .as_ref()
+            .map_or(&[][..], |inquiry| &inquiry.groups[0]);
+        let shown = match &inquiry {
+            Some(inquiry) => {
+                places = lost.iter().map(|shot| shot.index).collect();
+                let found_before = if is_usual_question(check) {
+                    &self.found[..]
+                } else {
+                    &[]
+                };
+                let mut witness = Witness {
+                    tracer: self.tracer,
+                    settings: &self.settings,
+                };
+                inquiry.conclude(lost, found_before, Some(&mut witness))
+            }
+            None => self.part_that_answered(check, judged),
+        };
+        let symptoms = Vec::from_iter(
+            places
+                .iter()
+                .map(|&at| Symptom::of(judged, at, &self.settings)),
+        );
+        let found: HashSet<u32> = judged.hits.iter().map(|hit| hit.primitive).collect();
+        let faults = Faults {
+            symptoms: &symptoms,
+            rays: judged.hits.len(),
+            true_hits: judged.chunk.true_hits.iter().flatten().count(),
+            part: shown.part,
+            follow_others: self
+                .known
+                .iter()
+                .any(|earlier| earlier.may_spoil(check, shown.part)),
+            are_of_kernel: self.tracer.is_exhaustive() && shown.part == Some(Part::TriangleTest),
+            show_alone: shown.shows_alone,
+            finds_lost_triangles: lost.iter().any(|shot| found.contains(&shot.primitive)),
+        };
+        blame(check, &faults, lost, shown, &self.known)
+    }
+
+    /// Where the fault lies for hits that were reported wrongly. A box test can only lose hits.
+    fn part_that_answered(&mut self, check: &BatteryCheck, judged: &JudgedChunk) -> Conclusion {
+        if self.tracer.is_exhaustive() {
+            return Conclusion::of(Some(Part::TriangleTest), "");
+        }
+        let Some(flattened) = self.witness().without_instances(&judged.chunk.truth) else {
+            return Conclusion::default();
+        };
+        let chunk = RayChunk::new(
+            &flattened,
+            judged.chunk.rays.to_vec(),
+            check.query,
+            check.cull,
+        );
+        match self.witness().answers(&chunk) {
+            Ok(again) if self.places(check, &again, Severity::Fault).is_empty() => {
+                Conclusion::of(Some(Part::Instances), RIGHT_WITHOUT_INSTANCES)
+            }
+            _ => Conclusion::default(),
+        }
+    }
+}
+
+/// A tracer may have other code for other questions, so what it finds for one says nothing of another.
+fn is_usual_question(check: &BatteryCheck) -> bool {
+    matches!((check.query, check.cull), (Query::Closest, Cull::None))
 }
 
 /// An error is the last item.
@@ -203,7 +345,7 @@ impl Iterator for Grader<'_> {
             .chosen
             .get(self.grade.checks.len())
             .filter(|_| !self.has_failed)?;
-        let outcome = self.attempt(check);
+        let outcome = self.reach(check);
         self.has_failed = outcome.is_err();
         Some(outcome.map(|graded| {
             let graded = GradedCheck {

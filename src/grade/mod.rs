@@ -12,6 +12,7 @@ mod scenes;
 mod symptom;
 #[cfg(test)]
 mod tests;
+mod tree_scenes;
 
 use self::closure::ClosureTracer;
 use self::grader::Grader;

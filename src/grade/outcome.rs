@@ -11,6 +11,7 @@ use crate::base::Result;
 use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::counted;
 use crate::base::words::vocabulary;
+use crate::judge::suspects::Part;
 
 /// Of the longest name of a check.
 const NAME_WIDTH: usize = 16;
@@ -42,6 +43,8 @@ pub struct Grade {
     pub subject: String,
     /// In the order in which they ran, from the plainest on.
     pub checks: Vec<GradedCheck>,
+    /// How many more checks a whole grade would have.
+    pub left_out: usize,
 }
 
 /// How one check went. Its figures are `None` if the tracer gave no answer.
@@ -68,9 +71,12 @@ pub struct GradedCheck {
     pub fault_rate: Option<f64>,
     /// Wrong answers that rounding explains.
     pub rounding: Option<u64>,
-    /// The name of the likely bug, such as `negative-zero`.
+    /// The name of the bug, such as `negative-zero`. Where no cause was shown it names only the
+    /// symptom, as `loses-hits` does.
     pub bug: Option<&'static str>,
-    /// The same bug in sentences.
+    /// Where the fault lies, if that has been shown.
+    pub part: Option<Part>,
+    /// What is known of the bug and how, in sentences.
     pub likely_bug: Option<String>,
     /// Why it is unsupported, or failed.
     pub reason: Option<String>,
@@ -114,8 +120,12 @@ impl Grade {
             (CheckStatus::Unsupported, "could not be made"),
         ];
         let other = |(status, what)| Some(format!(", {} {what}", tally.get(&status)?));
+        let left_out = match self.left_out {
+            0 => String::new(),
+            count => format!(" This is not a whole grade, which has {count} more."),
+        };
         format!(
-            "{} of {} passed{}. A fault is a wrong answer that rounding does not explain.",
+            "{} of {} passed{}.{left_out} A fault is a wrong answer that rounding does not explain.",
             self.checks.iter().filter(|check| check.passed).count(),
             counted(self.checks.len() as u64, "check"),
             String::from_iter(others.into_iter().filter_map(other))
@@ -149,7 +159,7 @@ impl Grade {
     ///
     /// # Panics
     ///
-    /// Unless it has [`passed`](Self::passed). The message has the likely bugs and a reproducer.
+    /// Unless it has [`passed`](Self::passed). The message has the bugs and a reproducer.
     #[track_caller]
     pub fn assert_passed(&self) {
         let lines = String::from_iter(self.failures().map(|check| format!("{check}\n")));
@@ -163,9 +173,14 @@ impl Grade {
     }
 
     fn ending(&self) -> String {
-        let first = self
-            .failures()
-            .find_map(|check| Some(check.reproducer.as_ref()?.in_rust(check.name)));
+        let first = self.failures().find_map(|check| {
+            Some(
+                check
+                    .reproducer
+                    .as_ref()?
+                    .in_rust(check_named(check.name).ok()?),
+            )
+        });
         let first = first.map(|code| format!("{MEND_FIRST} To follow it:\n\n{code}"));
         format!("{}\n{}", self.summary(), first.unwrap_or_default())
     }

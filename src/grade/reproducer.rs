@@ -2,15 +2,16 @@
 
 use std::collections::BTreeSet;
 
+use super::battery::BatteryCheck;
 use crate::base::Result;
 use crate::base::error::invalid;
 use crate::base::words::{Cull, Query};
 use crate::geometry::ray::{Hit, Ray, WideRay};
 use crate::geometry::scene::Scene;
+use crate::inquiry::Witness;
 use crate::judge::nearness::BUDGET_ULPS;
 use crate::judge::truth::Truth;
 use crate::judge::verdict::{Detail, RayChunk};
-use crate::tracer::interface::{Settings, Tracer, prepare_checked};
 use crate::tracer::pass::JudgedChunk;
 
 /// A larger scene is not written out in a message.
@@ -69,10 +70,8 @@ impl Reproducer {
         let scene = judged.chunk.truth.scene();
         let numbers = involved(judged, place)?;
         let corners = numbers.iter().filter_map(|&number| scene.triangle(number));
-        let corners = Vec::from_iter(corners.flatten().map(<[f32; 3]>::from));
-        let indices = (0..corners.len() as u32 / 3).map(|n| [3 * n, 3 * n + 1, 3 * n + 2]);
         let mut small = Self::of_rays(judged, &[place]);
-        small.scene = Scene::from_triangles(&corners, &Vec::from_iter(indices))?;
+        small.scene = Scene::of_corners(corners)?;
         for hit in small.hits.iter_mut().flatten() {
             if let Some(place) = numbers.iter().position(|&number| number == hit.primitive) {
                 hit.primitive = place as u32;
@@ -82,18 +81,12 @@ impl Reproducer {
     }
 
     /// The one that is cut down, if the tracer still has the same fault there.
-    pub(crate) fn smallest(
-        judged: &JudgedChunk,
-        place: usize,
-        tracer: &mut dyn Tracer,
-        settings: &Settings,
-    ) -> Self {
+    pub(crate) fn smallest(judged: &JudgedChunk, place: usize, witness: &mut Witness) -> Self {
         let mut reduced = || -> Result<Option<Self>> {
             let Self { scene, rays, .. } = Self::cut_down(judged, place)?;
-            prepare_checked(tracer, &scene)?;
             let truth = Truth::new(&scene);
-            let chunk = RayChunk::new(&truth, rays, settings.query, settings.cull);
-            let again = JudgedChunk::trace(&chunk, tracer, settings)?;
+            let chunk = RayChunk::new(&truth, rays, judged.chunk.query, judged.chunk.cull);
+            let again = witness.answers(&chunk)?;
             let is_same = again.judgements[0].is_fault()
                 && again.judgements[0].verdict == judged.judgements[place].verdict;
             Ok(is_same.then(|| Self::of_rays(&again, &[0])))
@@ -102,8 +95,8 @@ impl Reproducer {
         reduced.unwrap_or_else(|| Self::of_rays(judged, &[place]))
     }
 
-    /// Its scene and its first ray as Rust, for one that the `check` of this name found.
-    pub(crate) fn in_rust(&self, check: &str) -> String {
+    /// Its scene and its first ray as Rust, for one that this `check` found.
+    pub(crate) fn in_rust(&self, check: &BatteryCheck) -> String {
         let scene = match self.scene.triangles.len() {
             ..=MOST_TRIANGLES_SHOWN => {
                 let corners = Vec::from_iter(self.scene.positions.iter().map(|at| at.to_array()));
@@ -112,7 +105,17 @@ impl Reproducer {
                     self.scene.indices()
                 )
             }
-            _ => format!("Scene::of_check({check:?})"),
+            _ => {
+                let is_it = |scene: &Scene| scene.positions == self.scene.positions;
+                let place = check
+                    .scenes()
+                    .ok()
+                    .and_then(|scenes| scenes.iter().position(is_it));
+                format!(
+                    "Scene::of_check({:?})",
+                    check.scene_names()[place.unwrap_or(0)]
+                )
+            }
         };
         let ray = self.rays[0];
         let true_hit = Truth::new(&self.scene).closest(&ray, self.cull);

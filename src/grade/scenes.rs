@@ -23,7 +23,7 @@ fn draw_each(triangle: impl Fn(u64, &mut Random) -> [DVec3; 3] + Send + Sync) ->
 }
 
 /// A triangle with no sharp corner, whose front faces along `normal`.
-fn plump(centre: DVec3, radius: f64, normal: DVec3, random: &mut Random) -> [DVec3; 3] {
+pub fn plump(centre: DVec3, radius: f64, normal: DVec3, random: &mut Random) -> [DVec3; 3] {
     let right = random.across(normal);
     let up = normal.cross(right);
     [0.0, 1.0, 2.0].map(|third| {
@@ -33,7 +33,7 @@ fn plump(centre: DVec3, radius: f64, normal: DVec3, random: &mut Random) -> [DVe
 }
 
 /// A triangle in its own cell of a grid in [−1, 1]³. The cells are taken in a scattered order.
-fn in_cell(index: u64, normal: DVec3, random: &mut Random) -> [DVec3; 3] {
+pub fn in_cell(index: u64, normal: DVec3, random: &mut Random) -> [DVec3; 3] {
     let cell = [1, 4, 16].map(|stride| (index * 23 / stride % 4) as f64);
     let centre = (DVec3::from(cell) - 1.5) / 2.0 + 0.06 * random.in_cube();
     plump(centre, 0.18, normal, random)

@@ -1,9 +1,8 @@
 //! All that is known of one faulty answer.
 
-use glam::DVec3;
-
-use crate::base::words::{Cull, Verdict};
+use crate::base::words::Cull;
 use crate::geometry::ray::{Hit, Ray};
+use crate::geometry::scene::InstancedMeshes;
 use crate::geometry::shapes::estimate::{Crossing, TriangleValues};
 use crate::judge::clues::{Clue, Clues};
 use crate::judge::truth::TrueHit;
@@ -11,16 +10,6 @@ use crate::judge::verdict::Detail;
 use crate::tracer::interface::Settings;
 use crate::tracer::pass::JudgedChunk;
 
-/// What is wrong with a reported hit itself, rather than with the choice of it.
-const OF_REPORTED_HIT: [Clue; 7] = [
-    Clue::NotFinite,
-    Clue::BeforeInterval,
-    Clue::BeyondInterval,
-    Clue::PassesClear,
-    Clue::OffSurface,
-    Clue::BackFace,
-    Clue::Barycentrics,
-];
 /// Two values that agree this closely, as a share of either, are taken to be the same.
 const ALIKE: f64 = 1e-3;
 
@@ -36,8 +25,8 @@ pub struct Symptom {
     pub is_lost: bool,
     /// Whether the ray would hit something before its t_min.
     pub skips_a_hit: bool,
-    /// Whether the ray starts within the scene's box.
-    pub starts_inside: bool,
+    /// The length of the direction in the space of the reported triangle's instance, or else NaN.
+    pub speed_in_instance: f64,
     pub is_shadow: bool,
     pub culls: bool,
     clues: Clues,
@@ -50,24 +39,42 @@ impl Symptom {
         let hit = judged.hits[index];
         let true_hit = judged.chunk.true_hits[index];
         let judgement = judged.judgements[index];
-        let named = hit.primitive().filter(|_| judged.detail != Detail::Boolean);
+        // A distance alone is held against the triangle that it should be on.
+        let meant = true_hit
+            .filter(|_| hit.is_distance_alone())
+            .map(|hit| hit.primitive);
+        let named = hit
+            .primitive()
+            .filter(|_| judged.detail != Detail::Boolean)
+            .or(meant);
         let of_ray = true_hit.map(|true_hit| Clues::of_ray(truth, &(&ray).into(), &true_hit));
-        let [low, high] = truth.scene().bounds;
-        let origin = DVec3::from(ray.origin);
+        let in_instance = |(meshes, number): (&InstancedMeshes, u32)| {
+            let instance = meshes.instances()[meshes.locate(number)?.0 as usize];
+            Some(
+                instance
+                    .transform()
+                    .inverse()
+                    .transform_vector3(ray.direction.into())
+                    .length(),
+            )
+        };
+        let speed_in_instance = truth
+            .scene()
+            .instanced
+            .as_ref()
+            .zip(named)
+            .and_then(in_instance);
         Self {
             index,
             ray,
             hit,
             true_hit,
             met: named.and_then(|number| truth.unbounded(&ray, number, hit.t.into())),
-            is_lost: judgement.verdict == Verdict::FalseRejection
-                && !OF_REPORTED_HIT
-                    .iter()
-                    .any(|&clue| judgement.clues.has(clue)),
+            is_lost: judgement.is_lost_by_fault(),
             skips_a_hit: truth
                 .closest(&ray.within(0.0, ray.t_min), Cull::None)
                 .is_some(),
-            starts_inside: origin == origin.clamp(low, high),
+            speed_in_instance: speed_in_instance.unwrap_or(f64::NAN),
             is_shadow: settings.query.reducer().takes_any_hit,
             culls: settings.cull == Cull::Back,
             clues: judgement
@@ -90,18 +97,17 @@ impl Symptom {
         self.is_lost_with(Clue::SharedEdge) || self.is_lost_with(Clue::Vertex)
     }
 
-    /// The true hit's t, or NaN, which no comparison holds for. So it is with the next three.
+    /// The true hit's t, or NaN, which no comparison holds for. So it is with the next two.
     pub fn true_t(&self) -> f64 {
         self.true_hit.map_or(f64::NAN, |hit| hit.at.t)
     }
 
-    pub fn true_values(&self) -> TriangleValues {
-        values_at(self.true_hit.map(|hit| hit.at))
-    }
-
     /// The values of the ray on the reported triangle.
     pub fn met_values(&self) -> TriangleValues {
-        values_at(self.met)
+        let [det, u, v] = [f64::NAN; 3];
+        self.met
+            .and_then(|at| at.triangle)
+            .unwrap_or(TriangleValues { det, u, v })
     }
 
     pub fn met_t(&self) -> f64 {
@@ -121,18 +127,4 @@ impl Symptom {
         let error = (f64::from(self.hit.u) - u).abs() + (f64::from(self.hit.v) - v).abs();
         self.has(Clue::Barycentrics) && error <= ALIKE
     }
-}
-
-fn values_at(crossing: Option<Crossing>) -> TriangleValues {
-    let unknown = TriangleValues {
-        det: f64::NAN,
-        u: f64::NAN,
-        v: f64::NAN,
-    };
-    crossing.and_then(|at| at.triangle).unwrap_or(unknown)
-}
-
-/// Under 0 outside the triangle.
-pub fn least_weight(TriangleValues { u, v, .. }: TriangleValues) -> f64 {
-    u.min(v).min(1.0 - u - v)
 }

@@ -1,13 +1,18 @@
 //! Scenes, rays and hits as the files that other tracers exchange with us.
 
 use std::io::Write;
+use std::ops::Range;
 use std::path::Path;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+use glam::{DMat4, Vec3};
+use itertools::Itertools;
 use rayon::prelude::*;
+use serde_json::json;
 
 use crate::base::Result;
 use crate::geometry::ray::{Hit, Ray, WideRay};
-use crate::geometry::scene::Scene;
+use crate::geometry::scene::{Instance, InstancedMeshes, Scene};
 use crate::input::hits_file::{FileHit, UNKNOWN};
 use crate::input::mesh;
 
@@ -99,4 +104,41 @@ impl From<FileHit> for Hit {
             }
         }
     }
+}
+
+/// A glTF file with a node for each instance. Its vertices are in the file itself.
+pub fn gltf_text(meshes: &InstancedMeshes) -> String {
+    const FLOAT: u32 = 5126;
+    let ranges = Vec::from_iter(meshes.instances().iter().map(Instance::faces).unique());
+    let corners = meshes.faces().as_flattened().iter();
+    let corners =
+        Vec::from_iter(corners.map(|&index| Vec3::from(meshes.positions()[index as usize])));
+    let bytes: &[u8] = bytemuck::cast_slice(&corners);
+    let accessor = |faces: &Range<usize>| {
+        let own = &corners[3 * faces.start..3 * faces.end];
+        let [low, high] =
+            [Vec3::min, Vec3::max].map(|end| own.iter().copied().fold(own[0], end).to_array());
+        let offset = 3 * faces.start * size_of::<Vec3>();
+        json!({"bufferView": 0, "byteOffset": offset, "count": own.len(), "componentType": FLOAT, "type": "VEC3", "min": low, "max": high})
+    };
+    let node = |instance: &Instance| {
+        let mesh = ranges.iter().position(|faces| *faces == instance.faces());
+        json!({"mesh": mesh, "matrix": DMat4::from(instance.transform()).to_cols_array()})
+    };
+    let mesh = |number| json!({"primitives": [{"attributes": {"POSITION": number}}]});
+    let uri = format!(
+        "data:application/octet-stream;base64,{}",
+        BASE64_STANDARD.encode(bytes)
+    );
+    let file = json!({
+        "asset": {"version": "2.0"},
+        "scene": 0,
+        "scenes": [{"nodes": Vec::from_iter(0..meshes.instances().len())}],
+        "nodes": Vec::from_iter(meshes.instances().iter().map(node)),
+        "meshes": Vec::from_iter((0..ranges.len()).map(mesh)),
+        "accessors": Vec::from_iter(ranges.iter().map(accessor)),
+        "bufferViews": [{"buffer": 0, "byteLength": bytes.len(), "byteStride": size_of::<Vec3>()}],
+        "buffers": [{"byteLength": bytes.len(), "uri": uri}],
+    });
+    format!("{file:#}\n")
 }

@@ -19,8 +19,8 @@ const NEAR_END: f64 = 0.01;
 
 vocabulary! {
     /// What the truth knows of a wrong answer or of its ray.
-///
-/// Of two clues that fit some faults equally well, the earlier is the likelier cause.
+    ///
+    /// Of two clues that fit some faults equally well, the earlier is named first.
     Clue as "clue" {
         /// The reported t is NaN or infinite.
         NotFinite = "not_finite",
@@ -52,6 +52,8 @@ vocabulary! {
         ZeroComponent = "zero_component",
         /// The lost hit is near t_min or t_max.
         IntervalEnd = "interval_end",
+        /// The true hit was lost. Only a diagnosis has this clue, for faults with no more in common.
+        Lost = "lost",
     }
 }
 
@@ -74,10 +76,16 @@ impl Clue {
             Self::FlatBox => "the triangle's bounding box is flat",
             Self::ZeroComponent => "the direction has a component of zero",
             Self::IntervalEnd => "the true hit is near an end of the ray's interval",
+            Self::Lost => "the true hit was lost",
         }
     }
 
-    /// The mistake that usually leads to it, as a sentence.
+    /// Whether it is about a hit that was reported, rather than about one that was lost.
+    pub(crate) fn is_of_reported_hit(self) -> bool {
+        (self as u16) < Self::Vertex as u16
+    }
+
+    /// What it says of the tracer, as a sentence. The clue of a lost hit shows no cause by itself.
     pub fn usual_mistake(self) -> &'static str {
         match self {
             Self::NotFinite => {
@@ -95,23 +103,7 @@ impl Clue {
                 "The front is the side from which the vertices run counter-clockwise."
             }
             Self::Barycentrics => "The weight u belongs to the second vertex, and v to the third.",
-            Self::Vertex | Self::SharedEdge => {
-                "The triangle test, or the box test before it, is probably not watertight."
-            }
-            Self::TinyDeterminant => {
-                "The triangle test probably has a threshold that is too large."
-            }
-            Self::NegativeZero => {
-                "A box test probably takes −0 for positive, although 1 / −0 is minus infinity."
-            }
-            Self::BoxPlane => "A box test probably computes 0 × ∞ there, and mishandles the NaN.",
-            Self::FlatBox => {
-                "A box test probably demands entry < exit, but on a flat box the two are equal."
-            }
-            Self::ZeroComponent => "A box test probably mishandles the division by zero.",
-            Self::IntervalEnd => {
-                "The tracer probably shortens the interval by an epsilon of its own."
-            }
+            _ => "That alone does not show the cause.",
         }
     }
 }

@@ -60,9 +60,16 @@ impl Judgement {
         self.cause
     }
 
-    /// What is special about a wrong answer or its ray. The likeliest cause comes first.
+    /// What is special about a wrong answer or its ray.
     pub fn clues(&self) -> impl Iterator<Item = Clue> + use<> {
         self.clues.iter()
+    }
+
+    /// Whether it is a fault in which the true hit was passed over, for a miss or for a sound hit farther on.
+    pub(crate) fn is_lost_by_fault(&self) -> bool {
+        self.verdict == Verdict::FalseRejection
+            && self.is_fault()
+            && !self.clues().any(Clue::is_of_reported_hit)
     }
 
     /// Whether the answer is wrong, and rounding does not explain that.

@@ -1,4 +1,4 @@
-//! Sums up the clues of many rays as a likely diagnosis.
+//! Sums up the clues of many rays as a diagnosis, beside the causes that an inquiry has shown.
 //!
 //! A clue counts when it is common among the faults and rare among the right answers. On a scene of
 //! boxes every triangle has a flat box, so that clue alone says little.
@@ -10,15 +10,44 @@ use serde::Serialize;
 use super::clues::{Clue, Clues};
 use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::{count, counted, short};
+use crate::base::words::vocabulary;
 
 /// A clue must account for this share of the faults to be named.
-const LEAST_SHARE: f64 = 0.05;
+pub const LEAST_SHARE: f64 = 0.05;
 /// Faults must be this many times as common with a clue as without it.
 const LEAST_CONTRAST: f64 = 2.0;
 /// Determinants are told apart in this many steps to a decade, to find a tracer's threshold.
 const STEPS_PER_DECADE: f64 = 4.0;
 /// Under a determinant of 10 to this power, the numerator of t leaves the range of f32.
-const UNDERFLOW_DECADE: f64 = -25.0;
+pub const UNDERFLOW_DECADE: f64 = -25.0;
+
+vocabulary! {
+    /// The part of a tracer that a fault has been shown to lie in.
+    Part as "part" {
+        /// The test of one ray against one triangle.
+        TriangleTest = "triangle_test",
+        /// The test of a ray against a bounding box.
+        BoxTest = "box_test",
+        /// Whatever chooses the triangles to test: a tree's build or traversal, or a plain loop.
+        Tree = "tree",
+        /// What is done for instances, such as moving rays and boxes between spaces.
+        Instances = "instances",
+    }
+}
+
+impl Part {
+    /// Where a fault lies, and then the `evidence` for that, which may be empty.
+    pub(crate) fn sentences(part: Option<Self>, evidence: &str) -> String {
+        let place = match part {
+            Some(Self::TriangleTest) => "The fault lies in the triangle test.",
+            Some(Self::BoxTest) => "The fault lies in the box test.",
+            Some(Self::Tree) => "The fault lies in the tree or its traversal.",
+            Some(Self::Instances) => "The fault lies in what is done for instances.",
+            None => "Which part is at fault is not known.",
+        };
+        format!("{place} {evidence}").trim_end().into()
+    }
+}
 
 /// All that the diagnosis knows of a ray.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -68,18 +97,24 @@ pub struct Evidence {
     kinds: BTreeMap<Traits, FaultCount>,
     /// Whether some faults are not among them, because the tracer named their cause.
     pub omits_named_faults: bool,
+    /// What an inquiry has made of the lost hits. Their texts do not yet say how many those are.
+    pub causes: Vec<Suspect>,
 }
 
-/// A clue that accounts for some of the faults.
+/// A cause or a clue that accounts for some of the faults.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Suspect {
     /// What those faults have in common.
     pub clue: Clue,
-    /// How many they are.
+    /// How many they are. Among many thousands of lost hits, it may be estimated from a sample.
     pub faults: u64,
-    /// The clue, its usual cause and how well it fits, in sentences.
+    /// What is known of them and how, in sentences.
     pub text: String,
+    /// Where the fault lies, if that has been shown.
+    pub part: Option<Part>,
+    /// The name of the cause, such as `fused-box`, if one has been shown.
+    pub bug: Option<&'static str>,
 }
 
 /// How well one clue parts the faults from the right answers.
@@ -97,12 +132,15 @@ impl Split {
         2.0 * with.faults as f64 / (with.rays + with.faults + without.faults) as f64
     }
 
-    fn usual_mistake(&self) -> &'static str {
+    fn meaning(&self) -> Option<&'static str> {
         match self.step {
             Some(step) if f64::from(step) <= UNDERFLOW_DECADE * STEPS_PER_DECADE => {
-                "At that size, the products in a triangle test underflow f32."
+                Some("At that size, the products in a triangle test underflow f32.")
             }
-            _ => self.clue.usual_mistake(),
+            _ => self
+                .clue
+                .is_of_reported_hit()
+                .then(|| self.clue.usual_mistake()),
         }
     }
 
@@ -124,13 +162,39 @@ impl Evidence {
         count.faults += u64::from(is_fault);
     }
 
-    /// The clues that account for the most faults, each for those that the earlier ones left.
+    pub fn faults(&self) -> u64 {
+        FaultCount::sum(self.kinds.values()).faults
+    }
+
+    /// The causes that were shown, then the clues of the other faults, and last what is not known.
     pub fn suspects(&self) -> Vec<Suspect> {
-        let all_faults = FaultCount::sum(self.kinds.values()).faults;
-        let mut among = counted(all_faults, "fault");
+        let mut among = counted(self.faults(), "fault");
         if self.omits_named_faults {
             among += " without a named cause";
         }
+        let causes = self.causes.iter().map(|cause| {
+            let lost = format!(
+                "In {} of {among}, {}.",
+                count(cause.faults),
+                Clue::Lost.observation()
+            );
+            Suspect {
+                text: format!("{lost} {}", cause.text),
+                ..cause.clone()
+            }
+        });
+        // Where no one test is at fault, what the rays have in common would only mislead.
+        let (shown, open): (Vec<_>, Vec<_>) = causes.partition(|cause| {
+            cause.bug.is_some() || matches!(cause.part, Some(Part::Tree | Part::Instances))
+        });
+        let mut patterns = self.patterns(&among);
+        patterns.retain(|pattern| pattern.clue.is_of_reported_hit() || shown.is_empty());
+        [shown, patterns, open].concat()
+    }
+
+    /// The clues that account for the most faults, each for those that the earlier ones left.
+    fn patterns(&self, among: &str) -> Vec<Suspect> {
+        let all_faults = self.faults();
         let mut left = self.clone();
         let mut suspects = Vec::new();
         loop {
@@ -152,7 +216,9 @@ impl Evidence {
             suspects.push(Suspect {
                 clue: best.clue,
                 faults: best.with.faults,
-                text: describe(best, rival, &among),
+                text: describe(best, rival, among),
+                part: None,
+                bug: None,
             });
             left.kinds
                 .retain(|traits, _| !traits.fits(best.clue, best.step));
@@ -189,11 +255,11 @@ impl Evidence {
 fn describe(best: &Split, rival: Option<&Split>, among: &str) -> String {
     let Split { with, without, .. } = best;
     let mut text = format!(
-        "In {} of {among}, {}. {}",
+        "In {} of {among}, {}.",
         count(with.faults),
-        best.observation(),
-        best.usual_mistake()
+        best.observation()
     );
+    text.extend(best.meaning().map(|meaning| format!(" {meaning}")));
     if with.faults < with.rays && without.rays > 0 {
         text += &format!(
             " Of such rays {} have a fault, and of the others {}.",

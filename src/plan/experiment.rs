@@ -30,6 +30,7 @@ pub const SHIPPED: &[(&str, &str)] = shipped![
     "cracks",
     "severity",
     "distance",
+    "boxes",
     "acne",
     "kernels",
     "baseline",

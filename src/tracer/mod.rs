@@ -6,7 +6,6 @@ pub mod cpu;
 pub mod cpu_tree;
 pub mod diagnosis;
 pub mod interface;
-mod judging;
 pub mod kernels;
 pub mod loops;
 pub mod pass;

@@ -88,7 +88,7 @@ impl<'a> JudgedChunk<'a> {
         }
     }
 
-    /// Adds what a likely diagnosis is made from: the faults whose cause the tracer did not name, and
+    /// Adds what a diagnosis is made from: the faults whose cause the tracer did not name, and
     /// the right answers to hold them against.
     pub fn add_evidence_to(&self, tally: &mut Tally) {
         for (index, judgement) in self.judgements.iter().enumerate() {

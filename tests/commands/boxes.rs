@@ -33,7 +33,10 @@ fn a_sweep_counts_the_hits_that_each_box_test_loses() {
             assert_eq!(row["rejected_box"], row["false_rejections"]);
         }
     }
-    desk.refuses("sweep --tracer driver --box-test slab", "`cpu-tree` have it");
+    desk.refuses(
+        "sweep --tracer driver --box-test slab",
+        "`cpu-tree` have it",
+    );
     desk.refuses("sweep --box-test slap", "did you mean `slab`");
     desk.refuses("audit icosphere --box-test slab", "about triangle tests");
 }
@@ -58,7 +61,10 @@ fn explain_shows_the_entries_and_exits_beside_the_true_ones() {
         assert_says(&story, "0 × ∞");
     }
     let sound = explain("--box-test robust --device cpu");
-    assert_says(&sound, "passed device entry true entry device exit true exit");
+    assert_says(
+        &sound,
+        "passed device entry true entry device exit true exit",
+    );
     assert_says(&sound, "Nothing went wrong");
 
     let own = explain("--box-test own.glsl --device VULKAN --save lost");
@@ -95,9 +101,15 @@ fn a_users_box_test_stands_beside_any_kernel() {
     assert_eq!(statuses, ["unsupported", "ok", "unsupported"]);
 
     desk.write("wrong.glsl", &OWN_RAY.replace("ray.d.x", "slope"));
-    desk.refuses("sweep --kernel both.glsl --box-test wrong.glsl", "wrong.glsl:2: 'slope'");
+    desk.refuses(
+        "sweep --kernel both.glsl --box-test wrong.glsl",
+        "wrong.glsl:2: 'slope'",
+    );
     desk.write("none.glsl", "float nothing;");
-    desk.refuses("sweep --box-test none.glsl", "must define `bool intersectBox(");
+    desk.refuses(
+        "sweep --box-test none.glsl",
+        "must define `bool intersectBox(",
+    );
     desk.refuses("sweep --kernel strict.glsl", "give it to --box-test");
 }
 
@@ -115,7 +127,9 @@ fn grade_takes_each_test_that_a_file_defines() {
         ("--kernel both.glsl", "both.glsl", Some("both.glsl")),
         ("--kernel other.glsl", "other.glsl", None),
     ] {
-        let grade = desk.json(&format!("grade {flags} --only flat-boxes --device VULKAN --json"));
+        let grade = desk.json(&format!(
+            "grade {flags} --only flat-boxes --device VULKAN --json"
+        ));
         let told = grade["flags"].as_str().unwrap();
         assert_says(told, &format!("--kernel {kernel}"));
         assert_eq!(told.split("--box-test ").nth(1), box_test);

@@ -121,7 +121,7 @@ impl Explanation<'_> {
         })
     }
 
-    /// Only a fault calls for a guess at its cause, and the first clue is the likeliest.
+    /// Only a fault calls for a word on its cause.
     fn clues(&self) -> impl Iterator<Item = String> {
         let line = |(place, clue): (usize, Clue)| match place == 0 && self.judgement.is_fault() {
             true => format!("A clue: {}. {}", clue.observation(), clue.usual_mistake()),

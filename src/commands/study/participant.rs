@@ -214,6 +214,12 @@ impl Participant {
         Ok(preparation)
     }
 
+    /// Its tracer, which is then no longer known to hold any scene.
+    pub fn for_other_scenes(&mut self) -> &mut dyn Tracer {
+        self.prepared = None;
+        self.open.tracer()
+    }
+
     /// What speaks against its clock. The trial is held once for each query, which may have code of its own.
     pub fn try_clock(&mut self, query: Query) -> Option<Distrust> {
         if let Some((_, outcome)) = self.trials.iter().find(|trial| trial.0 == query) {

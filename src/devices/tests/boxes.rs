@@ -99,7 +99,11 @@ fn every_loop_gives_the_same_hits_behind_a_box_test() {
             (skipping, Loop::Tuned),
         ] {
             let settings = in_loop(schedule);
-            assert_same_bits(&trace(&mut cpu, &scene, &rays, &settings), &on_cpu, settings);
+            assert_same_bits(
+                &trace(&mut cpu, &scene, &rays, &settings),
+                &on_cpu,
+                settings,
+            );
         }
         // Vulkan lets a driver round the product within an fma.
         let expected = match box_test {

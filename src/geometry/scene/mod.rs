@@ -85,6 +85,13 @@ impl Scene {
         .place(Placement::AS_IS)
     }
 
+    /// Triangles that share no vertices.
+    pub(crate) fn of_corners(triangles: impl Iterator<Item = [Vec3; 3]>) -> Result<Self> {
+        let triangles = Vec::from_iter(triangles.map(widen));
+        Design::loose(triangles.len() as u64, |index| triangles[index as usize])
+            .place(Placement::AS_IS)
+    }
+
     /// What was ignored in its file, such as an extension of glTF.
     pub fn notes(&self) -> &[String] {
         &self.notes

@@ -104,3 +104,10 @@ pub struct TriangleValues {
     pub u: f64,
     pub v: f64,
 }
+
+impl TriangleValues {
+    /// Under 0 outside the triangle.
+    pub fn least_weight(self) -> f64 {
+        self.u.min(self.v).min(1.0 - self.u - self.v)
+    }
+}

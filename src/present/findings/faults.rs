@@ -54,9 +54,8 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
             &conditions,
         ))
     };
-    let diagnosis = |row: &Row| {
-        (!row.diagnosis.is_empty()).then(|| format!("Likely diagnosis: {}", row.diagnosis))
-    };
+    let diagnosis =
+        |row: &Row| (!row.diagnosis.is_empty()).then(|| format!("Diagnosis: {}", row.diagnosis));
     let sentences = vec![
         extent(row, rows)?,
         diagnosis(row).unwrap_or_else(|| what_goes_wrong(row)),

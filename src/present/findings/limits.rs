@@ -164,7 +164,7 @@ fn draft<'a>(
         .find(|row| !row.diagnosis.is_empty())
     {
         let place = Typed.at(lead.axis, row);
-        more.push(format!("Likely diagnosis at {place}: {}", row.diagnosis));
+        more.push(format!("Diagnosis at {place}: {}", row.diagnosis));
     }
     for other in others {
         if better.is_none_or(|better| !std::ptr::eq(better, other)) {

@@ -102,6 +102,9 @@ impl<'a> JobInProgress<'a> {
                 }
                 Ok(())
             });
+            if !is_timed && row.rays() == job.ray_count() {
+                row.inquire(participant);
+            }
             let unsampled = if is_timed { 1.0 - JUDGING_SHARE } else { 0.0 };
             let done = row.rays() as f64 - chunk.rays.len() as f64 * unsampled;
             let mut outlet = lock(outlet);
@@ -122,8 +125,11 @@ impl<'a> JobInProgress<'a> {
             // After the samples, since a trial takes the scene away.
             for mut row in self.rows.iter().map(lock) {
                 let participant = &mut participants[row.participant];
-                if participant.is_users() && row.rays() == job.ray_count() {
-                    row.check_clock(participant);
+                if row.rays() == job.ray_count() {
+                    if participant.is_users() {
+                        row.check_clock(participant);
+                    }
+                    row.inquire(participant);
                 }
             }
         }

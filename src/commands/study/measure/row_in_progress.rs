@@ -17,6 +17,8 @@ use crate::commands::study::timing;
 use crate::commands::study::timing::milliseconds;
 use crate::devices::outside::ReportedTimes;
 use crate::geometry::ray::Hit;
+use crate::inquiry::Witness;
+use crate::inquiry::diagnosis::LostHits;
 use crate::judge::judgement::Judgement;
 use crate::judge::tally::Tally;
 use crate::judge::verdict::{Detail, RayChunk};
@@ -68,6 +70,7 @@ pub struct RowInProgress {
     is_delivered: bool,
     settings: Settings,
     tally: Tally,
+    lost: LostHits,
     predicted: u64,
     judged: JudgedOutput,
     /// Each is a sum over the chunks so far. The first chunk decides how many there are.
@@ -167,10 +170,19 @@ impl RowInProgress {
     pub fn count(&mut self, judged: &JudgedChunk) {
         judged.add_to(&mut self.tally);
         if !self.row.is_exhaustive() || self.settings.kernel.path().is_some() {
-            judged.add_evidence_to(&mut self.tally);
+            self.lost.add(judged, &mut self.tally);
         }
         if let Some(factor) = self.settings.kernel.threshold() {
             self.predicted += predicted_determinant(judged.chunk, factor, self.settings.epsilon);
+        }
+    }
+
+    /// Once all rays are judged and timed: asks the tracer about the hits that it lost.
+    pub fn inquire(&mut self, participant: &mut Participant) {
+        if self.is_open() && !self.lost.is_empty() {
+            let (tracer, settings) = (participant.for_other_scenes(), &self.settings);
+            std::mem::take(&mut self.lost)
+                .conclude(Some(Witness { tracer, settings }), &mut self.tally);
         }
     }
 

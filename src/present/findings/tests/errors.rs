@@ -176,7 +176,7 @@ fn faults_that_no_other_finding_explains_are_never_hidden_behind_one() {
     assert_says(
         &text,
         &[
-            "mine has faults on 0.00153% of 65,536 rays. Likely diagnosis: It is swapped.",
+            "mine has faults on 0.00153% of 65,536 rays. Diagnosis: It is swapped.",
             "Small triangles vanish.",
         ],
     );

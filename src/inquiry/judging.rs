@@ -2,8 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::interface::{Settings, check_one_hit_each};
-use super::pass::JudgedChunk;
+use super::diagnosis::LostHits;
 use crate::base::Result;
 use crate::base::error::invalid;
 use crate::base::parallel::first_where;
@@ -14,6 +13,8 @@ use crate::judge::suspects::Suspect;
 use crate::judge::tally::Tally;
 use crate::judge::truth::Truth;
 use crate::judge::verdict::{Detail, RayChunk};
+use crate::tracer::interface::{Settings, check_one_hit_each};
+use crate::tracer::pass::JudgedChunk;
 
 impl Truth {
     /// Each ray's true closest hit, with its values rounded to f32.
@@ -50,8 +51,8 @@ impl Truth {
         self.with_judged(rays, hits, settings, |judged| judged.judgements)
     }
 
-    /// The likely diagnosis of the faults among these hits: the clues that they have in common, and
-    /// that the right answers lack. It is empty if there is no fault, or no such clue.
+    /// The diagnosis of the faults among these hits: the causes that a replay shows, and otherwise the
+    /// clues that the faults have in common. It is empty if there is no fault.
     pub fn diagnosis(
         &self,
         rays: &[Ray],
@@ -60,7 +61,9 @@ impl Truth {
     ) -> Result<Vec<Suspect>> {
         self.with_judged(rays, hits, settings, |judged| {
             let mut tally = Tally::default();
-            judged.add_evidence_to(&mut tally);
+            let mut lost = LostHits::default();
+            lost.add(&judged, &mut tally);
+            lost.conclude(None, &mut tally);
             tally.evidence.suspects()
         })
     }

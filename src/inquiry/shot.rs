@@ -1,0 +1,141 @@
+//! One ray at one triangle, which a tracer has either found or lost.
+
+use std::sync::Arc;
+
+use glam::{DVec3, Vec3};
+
+use super::{MOST_SHOTS, spread};
+use crate::base::words::Verdict;
+use crate::geometry::ray::{Ray, WideRay};
+use crate::geometry::shapes::estimate::TriangleValues;
+use crate::judge::judgement::Judgement;
+use crate::judge::nearness::BUDGET_ULPS;
+use crate::judge::truth::{TrueHit, Truth};
+use crate::judge::verdict::Detail;
+use crate::tracer::boxes::box_around;
+use crate::tracer::pass::JudgedChunk;
+
+/// A ray is well inside a box if it would still meet it with this share cut from each side. That
+/// covers boxes that are held in 8 or 16 bits.
+const BOX_MARGIN: f64 = 1.0 / 32.0;
+
+#[derive(Clone)]
+pub struct Shot {
+    pub truth: Arc<Truth>,
+    /// The ray's place in its chunk.
+    pub index: usize,
+    pub judgement: Judgement,
+    pub ray: Ray,
+    pub primitive: u32,
+    pub t: f64,
+    pub values: TriangleValues,
+    /// The other triangles that are within rounding of the hit.
+    pub neighbours: Vec<u32>,
+}
+
+impl Shot {
+    fn new(truth: &Arc<Truth>, judged: &JudgedChunk, index: usize, hit: TrueHit) -> Option<Self> {
+        let ray = judged.chunk.rays[index];
+        let wide = WideRay::from(&ray);
+        let budget = BUDGET_ULPS * truth.ulp(&wide, hit.primitive);
+        let step = budget / wide.direction.length();
+        let at_hit = WideRay {
+            t_min: hit.at.t - step,
+            t_max: hit.at.t + step,
+            ..wide
+        };
+        let is_other =
+            |&other: &u32| other != hit.primitive && other >= truth.scene().first_triangle();
+        Some(Self {
+            values: hit.at.triangle?,
+            neighbours: truth.within(at_hit, budget).filter(is_other).collect(),
+            truth: truth.clone(),
+            index,
+            judgement: judged.judgements[index],
+            ray,
+            primitive: hit.primitive,
+            t: hit.at.t,
+        })
+    }
+
+    /// The true hit of one of these rays, if it was lost by a fault. `truth` is that of `judged`.
+    pub fn lost(truth: &Arc<Truth>, judged: &JudgedChunk, index: usize) -> Option<Self> {
+        let hit = judged.chunk.true_hits[index]
+            .filter(|_| judged.judgements[index].is_lost_by_fault())?;
+        Self::new(truth, judged, index, hit)
+    }
+
+    /// The sound hits that were reported, or a sample of many. They need not be the closest.
+    pub fn all_found(truth: &Arc<Truth>, judged: &JudgedChunk) -> Vec<Self> {
+        let found = |&index: &usize| {
+            let (ray, judgement) = (judged.chunk.ray(index), judged.judgements[index]);
+            let is_right = matches!(judgement.verdict, Verdict::Agree | Verdict::Neighbour);
+            let named = judged.hits[index]
+                .primitive()
+                .filter(|_| judged.detail != Detail::Boolean);
+            let hit = match named {
+                Some(primitive) if is_right || judgement.is_lost_by_fault() => {
+                    truth.meet(&ray, primitive, judged.chunk.cull)
+                }
+                // With no primitive named, a shadow ray may have been blocked by any that it crosses.
+                None if is_right => judged.chunk.true_hits[index].filter(|_| {
+                    judged.chunk.query.reducer().gives_closest
+                        || truth.crossings(&judged.chunk.rays[index]) == 1
+                }),
+                _ => None,
+            };
+            Self::new(truth, judged, index, hit?)
+        };
+        let hits =
+            Vec::from_iter((0..judged.hits.len()).filter(|&index| judged.hits[index].found()));
+        spread(&hits, MOST_SHOTS).filter_map(found).collect()
+    }
+
+    /// Whether the ray passes within rounding of an edge or a vertex that its triangle shares.
+    pub fn is_at_seam(&self) -> bool {
+        !self.neighbours.is_empty()
+    }
+
+    /// Its own triangle, and then its neighbours.
+    pub fn primitives(&self) -> impl Iterator<Item = u32> {
+        [self.primitive]
+            .into_iter()
+            .chain(self.neighbours.iter().copied())
+    }
+
+    pub fn corners_of(&self, primitive: u32) -> [Vec3; 3] {
+        self.truth.scene().triangle(primitive).unwrap_or_default()
+    }
+
+    pub fn box_of(&self, primitive: u32) -> [Vec3; 2] {
+        box_around(self.corners_of(primitive))
+    }
+
+    /// Whether the ray starts within the scene's box.
+    pub fn starts_inside(&self) -> bool {
+        let [low, high] = self.truth.scene().bounds;
+        let origin = self.ray.origin.as_dvec3();
+        origin == origin.clamp(low, high)
+    }
+
+    pub fn speed(&self) -> f64 {
+        self.ray.direction.as_dvec3().length()
+    }
+
+    /// Whether no rounding in a box test could keep the ray from its triangle, or from a neighbour.
+    pub fn is_well_inside_boxes(&self) -> bool {
+        let ray = WideRay::from(&self.ray);
+        self.primitives().all(|primitive| {
+            let [low, high] = self.box_of(primitive).map(DVec3::from);
+            let budget = BUDGET_ULPS * self.truth.ulp(&ray, primitive);
+            let margin = ((high - low) * BOX_MARGIN).max(DVec3::splat(budget));
+            let [from, to] =
+                [low + margin, high - margin].map(|side| (side - ray.origin) / ray.direction);
+            let is_backward = ray.direction.is_negative_mask();
+            let entry = DVec3::select(is_backward, to, from);
+            let exit = DVec3::select(is_backward, from, to);
+            // Rounding keeps the two sides on one axis in their order, however near they are.
+            (0..3).all(|one| (1..3).all(|step| entry[one] <= exit[(one + step) % 3]))
+        })
+    }
+}
