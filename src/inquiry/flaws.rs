@@ -123,7 +123,7 @@ pub const FLAWS: &[Flaw] = &[
         "A box test that takes +0 for negative", "1 / +0 is plus infinity, so choose the sides by the sign of 1 / d."),
     in_boxes("origin-in-box", Always(Shot::starts_inside),
         "A box test that rejects a negative entry", "Only a negative exit is a miss."),
-    in_boxes("flat-box", InTightBox(|shot| { let [entry, exit] = slab(shot, shot.primitive); entry >= exit }),
+    in_boxes("flat-box", InTightBox(leaves_box_at_once),
         "A box test that demands entry < exit", "On a flat box the two are equal."),
     in_boxes("zero-times-infinity", Sometimes(runs_within_side),
         "A box test that takes 0 × ∞ for a miss", "That product is NaN, and comes up where a ray runs within a side of a box."),
@@ -175,10 +175,10 @@ fn runs_within_side(shot: &Shot) -> bool {
     (direction.cmpeq(Vec3::ZERO) & (origin.cmpeq(low) | origin.cmpeq(high))).any()
 }
 
-/// The entry and the exit of a triangle's box, as the test `slab` has them.
-fn slab(shot: &Shot, primitive: u32) -> [f32; 2] {
-    let [entries, exits] = BoxTestName::Slab.spans(&shot.ray, shot.box_of(primitive));
-    [entries.max_element(), exits.min_element()]
+/// Whether the test `slab` has no time between the entry and the exit of the triangle's box, and no NaN is the reason.
+fn leaves_box_at_once(shot: &Shot) -> bool {
+    let [entries, exits] = BoxTestName::Slab.spans(&shot.ray, shot.box_of(shot.primitive));
+    entries.max_element() >= exits.min_element() && !runs_within_side(shot)
 }
 
 /// The triangles at the hit that a built-in kernel accepts, at epsilon 0.

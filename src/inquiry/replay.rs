@@ -211,8 +211,10 @@ impl Record<'_> {
     /// Whether the tracer loses what a flaw without rounding predicts, and finds the rest.
     fn bears_out_rule(&self, rule: &Match) -> bool {
         let against = match rule.flaw.prediction {
-            // Alone, every triangle has a tight box.
-            Prediction::InTightBox(_) if self.is_retried => rule.count(&self.found_alone),
+            // In the scene of the faults, it spares the triangles that share a box with others.
+            Prediction::InTightBox(_) if self.is_retried => {
+                rule.count(self.found_before.iter().filter(|shot| !shot.is_at_seam()))
+            }
             _ => rule.count(self.all_found()),
         };
         let triangles = self

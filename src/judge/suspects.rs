@@ -117,6 +117,13 @@ pub struct Suspect {
     pub bug: Option<&'static str>,
 }
 
+impl Suspect {
+    /// Whether so much has been shown that the clues of its rays would only mislead.
+    pub(crate) fn is_settled(&self) -> bool {
+        self.bug.is_some() || matches!(self.part, Some(Part::Tree | Part::Instances))
+    }
+}
+
 /// How well one clue parts the faults from the right answers.
 struct Split {
     clue: Clue,
@@ -183,10 +190,7 @@ impl Evidence {
                 ..cause.clone()
             }
         });
-        // Where no one test is at fault, what the rays have in common would only mislead.
-        let (shown, open): (Vec<_>, Vec<_>) = causes.partition(|cause| {
-            cause.bug.is_some() || matches!(cause.part, Some(Part::Tree | Part::Instances))
-        });
+        let (shown, open): (Vec<_>, Vec<_>) = causes.partition(Suspect::is_settled);
         let mut patterns = self.patterns(&among);
         patterns.retain(|pattern| pattern.clue.is_of_reported_hit() || shown.is_empty());
         [shown, patterns, open].concat()

@@ -1,5 +1,5 @@
 //! `grade`, and the bugs that people really write into kernels. Those of trees are planted in
-//! `src/commands/grade/tests.rs`.
+//! `src/grade/tests`.
 
 use super::*;
 

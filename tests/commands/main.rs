@@ -33,6 +33,8 @@ mod severity;
 mod sizing;
 mod studies;
 mod traces;
+#[cfg(unix)]
+mod trees;
 mod verdicts;
 
 use std::collections::HashMap;

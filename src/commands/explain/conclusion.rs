@@ -8,6 +8,7 @@ use crate::geometry::shapes::Primitive;
 use crate::geometry::shapes::estimate::Crossing;
 use crate::judge::clues::Clue;
 use crate::judge::nearness::BUDGET_ULPS;
+use crate::judge::suspects::Suspect;
 
 /// An error in a barycentric weight that would be seen.
 const GROSS_WEIGHT: f64 = 0.01;
@@ -59,8 +60,13 @@ impl Explanation<'_> {
             (is_built_in || is_about_any_kernel || is_by_box)
                 .then(|| self.why_analytic().unwrap_or(why.into())),
             self.severity(),
+            self.retried.as_ref().map(|cause| cause.text.clone()),
         ];
-        let clues = self.clues().filter(|_| !is_built_in && !is_by_box);
+        // Where the tree lost the hit, what is special about the ray would only mislead.
+        let is_settled = self.retried.as_ref().is_some_and(Suspect::is_settled);
+        let clues = self
+            .clues()
+            .filter(|_| !is_built_in && !is_by_box && !is_settled);
         Vec::from_iter(lines.into_iter().flatten().chain(clues)).join("\n")
     }
 

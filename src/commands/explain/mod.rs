@@ -23,15 +23,19 @@ use crate::geometry::scene::Scene;
 use crate::geometry::shapes::Primitive;
 use crate::geometry::shapes::estimate::Crossing;
 use crate::grade::reproducer::Reproducer;
+use crate::inquiry::Witness;
+use crate::inquiry::diagnosis::LostHits;
 use crate::judge::departure::Departure;
 use crate::judge::judgement::Judgement;
+use crate::judge::suspects::Suspect;
+use crate::judge::tally::Tally;
 use crate::judge::truth::{TrueHit, Truth};
 use crate::judge::verdict::{Detail, RayChunk};
 use crate::plan::axes::Configuration;
 use crate::rays::spawn::Protection;
 use crate::system::files::check_not_inputs;
 use crate::tracer::diagnosis::Diagnosis;
-use crate::tracer::interface::{Settings, Tracer};
+use crate::tracer::interface::{Settings, Tracer, prepare_checked};
 use crate::tracer::pass::JudgedChunk;
 
 /// Whose answer is explained.
@@ -73,6 +77,8 @@ pub struct Explanation<'a> {
     chosen: Option<TestedPair>,
     /// The triangle that shares the edge at which the true hit was lost.
     across_crack: Option<TestedPair>,
+    /// What a retrial has shown of a hit that another tracer lost.
+    retried: Option<Suspect>,
     /// Or why there can be none.
     reproducer: Result<Reproducer>,
 }
@@ -108,6 +114,13 @@ impl<'a> Explanation<'a> {
                 let diagnoses = tracer.diagnose(&[(ray, lost.number)], settings)?;
                 lost.computed = diagnoses.first().copied().unwrap_or_default();
             }
+            let (mut lost, mut tally) = (LostHits::default(), Tally::default());
+            lost.add(&judged, &mut tally);
+            if !lost.is_empty() {
+                lost.conclude(Some(Witness { tracer, settings }), &mut tally);
+                prepare_checked(tracer, truth.scene())?;
+            }
+            story.retried = tally.evidence.causes.pop();
             return Ok(story);
         }
         let author = settings
@@ -209,6 +222,7 @@ impl<'a> Explanation<'a> {
             hit,
             detail: judged.detail,
             origin_is_excused: false,
+            retried: None,
             reproducer: Reproducer::cut_down(judged, 0),
         })
     }

@@ -54,7 +54,7 @@ fn the_deep_scenes_are_as_deep_as_the_checks_say() {
 /// The first check that a bug fails, what that calls it, and the part that it is in.
 type Verdict = (&'static str, &'static str, Option<Part>);
 
-/// Later checks may know less than the first, but none may name another cause or part than the `true` ones.
+/// Later checks may know less than the first, but none may name another cause or part than the true ones.
 fn misnamed(tracer: &mut dyn Tracer, first: Verdict, true_part: Option<Part>) -> Option<String> {
     let grade = grade(tracer).unwrap();
     let named = Vec::from_iter(
@@ -65,24 +65,7 @@ fn misnamed(tracer: &mut dyn Tracer, first: Verdict, true_part: Option<Part>) ->
     let is_true = |&(_, bug, part): &Verdict| {
         (bug == first.1 || SYMPTOMS.contains(&bug)) && (part.is_none() || part == true_part)
     };
-    let lines = String::from_iter(
-        grade
-            .failures()
-            .map(|check| format!("\n{:?} {check}", check.bug)),
-    );
-    if std::env::var("SHOW").is_ok() {
-        println!("{}:{lines}", tracer.name());
-    }
-    (named.first() != Some(&first) || !named.iter().all(is_true)).then(|| {
-        format!(
-            "{}: {:?}",
-            tracer.name(),
-            (
-                named.first(),
-                Vec::from_iter(named.iter().filter(|x| !is_true(x)))
-            )
-        )
-    })
+    (named.first() != Some(&first) || !named.iter().all(is_true)).then(|| grade.to_string())
 }
 
 fn assert_named(true_part: Option<Part>, plantings: &[(Planted, Verdict)]) {
