@@ -1,6 +1,6 @@
 //! Finds out how fast a ray tracer is, which hits it gets wrong, and why.
 //!
-//! - [`grade`](grade()) and [`grade_fn`] look for bugs in your [`Tracer`], and name the likely one.
+//! - [`grade`](grade()) and [`grade_fn`] look for bugs in your [`Tracer`], and say where each lies.
 //! - The [`Truth`] gives each [`Hit`] a [`Verdict`], each wrong one a [`Severity`], and all a diagnosis.
 //! - A [`CpuTracer`] tests every [`Ray`] against every primitive of a [`Scene`].
 //!

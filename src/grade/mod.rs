@@ -22,7 +22,7 @@ use crate::geometry::ray::{Hit, Ray};
 use crate::geometry::scene::Scene;
 use crate::tracer::interface::{Settings, Tracer};
 
-/// Puts a tracer through every check, and names the likely bug behind each fault.
+/// Puts a tracer through every check, and says what can be shown of the bug behind each fault.
 ///
 /// It is an error if the tracer cannot answer even the first check. A [`Grader`] takes other
 /// [`Settings`], and gives each check as it ends.

@@ -200,8 +200,9 @@ fn a_failed_row_keeps_its_reason_and_is_retried() {
     let calls = Rc::new(Cell::new(0));
     let run = || {
         let calls = calls.clone();
-        let fails_once = move |_: &mut [Hit]| {
-            if calls.replace(calls.get() + 1) == 0 {
+        let fails_once = move |hits: &mut [Hit]| {
+            // The retrials of a diagnosis have few rays, and are no rows.
+            if hits.len() > 1000 && calls.replace(calls.get() + 1) == 0 {
                 Err(Error::Failed("on fire".into()))
             } else {
                 Ok(())
