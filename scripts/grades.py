@@ -28,8 +28,6 @@ TABLE_BEGINS = "<!-- scripts/grades.py writes all below this line. -->"
 ADAPTERS = Path("examples/adapters")
 ARRAYS = "{vertices.npy} {faces.npy} {rays.npy}"
 TEXT = "{scene} {rays} {hits}"
-# These decide what later checks send and judge, so a second run needs them to get the same faults.
-DECIDING_CHECKS = ["front-faces", "back-faces", "barycentrics", "t-min"]
 # A reproducer with a larger scene is left out, to keep the repository small.
 MOST_SCENE_BYTES = 16_000
 MOST_AT_ONCE = 2
@@ -120,7 +118,7 @@ def publish(name: str, raygauge: str, device: str) -> bool:
 
     def confirm_every_fault(checks: list[str]) -> dict[str, int]:
         with tempfile.TemporaryDirectory() as scratch:
-            again = grade_into(Path(scratch), "--all-faults", "--only", ",".join(DECIDING_CHECKS + checks))
+            again = grade_into(Path(scratch), "--all-faults", "--only", ",".join(checks))
             return {check: confirm_all(Path(scratch), check) for check in fault_counts(again)}
 
     shutil.rmtree(folder, ignore_errors=True)

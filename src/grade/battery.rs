@@ -169,6 +169,11 @@ const DEEP_TREE: Bug = in_tree(
     "It loses hits in a scene that makes a tree deep. Look at the size of the stack, and at what the builder does at its greatest depth.",
 );
 
+/// A fused box test fails on a component of 0 only for a box that reaches across 0 on that axis.
+fn across_axes() -> Result<Scene> {
+    placed(1.0, 0.25)
+}
+
 #[rustfmt::skip]
 pub const BATTERY: &[BatteryCheck] = &[
     check("front-faces", "Plain rays at the fronts of triangles", aims::plain,
@@ -197,8 +202,8 @@ pub const BATTERY: &[BatteryCheck] = &[
     check("near-origin", "Hits from 0.00001 to 0.01 away", aims::from_very_near, &[]),
     check("direction-length", "Directions from 0.01 to 100 long", aims::not_unit, &[]),
     check("grazing", "Rays from 0.001 to 0.1 radians above a triangle", aims::grazing, &[]),
-    check("zero-components", "Directions with one or two components of 0", aims::with_zeros, &[]),
-    check("negative-zero", "The same with −0", aims::with_negative_zeros, &[]),
+    check("zero-components", "Directions with one or two components of 0", aims::with_zeros, &[]).on(across_axes),
+    check("negative-zero", "The same with −0", aims::with_negative_zeros, &[]).on(across_axes),
     check("flat-boxes", "Walls of triangles that lie across an axis", aims::plain, &[]).on(scenes::walls),
     check("coplanar", "Rays exactly in the plane of a triangle that lies across an axis", aims::in_plane,
         &[&bugs::PHANTOM]).on(scenes::flat),

@@ -94,7 +94,7 @@ const OWN_T_MIN: &str = "Compare t with the ray's t_min, and with no epsilon.";
 const OWN_T_MAX: &str =
     "Look for a fixed number that stands for infinity, or for a product that overflows.";
 const ALLOW: &str = "Move the exit out by a few ULPs, as the box test `robust` does.";
-const SUBTRACT: &str = "Far from the origin its two products cancel, so subtract the ray's origin from each plane first.";
+const SUBTRACT: &str = "Its two products cancel far from the origin, and give ∞ − ∞ for a component of 0. So subtract the ray's origin from each plane first.";
 
 use Prediction::{Always, InTightBox, Over, Sometimes, Under};
 
@@ -200,8 +200,9 @@ fn accepted(shot: &Shot, kernel: KernelName) -> impl Iterator<Item = u32> {
     })
 }
 
+/// Away from a seam, a test that loses a hit has some other flaw than a crack.
 fn by_kernel(shot: &Shot, kernel: KernelName) -> bool {
-    accepted(shot, kernel).next().is_none()
+    shot.is_at_seam() && accepted(shot, kernel).next().is_none()
 }
 
 /// A box can only be lost if the triangle's own is, since rounding keeps the order of planes. A
@@ -225,13 +226,14 @@ fn by_fused_lesson(shot: &Shot) -> bool {
     let dot = |a: Vec3, b: Vec3| a.z.mul_add(b.z, a.x.mul_add(b.x, a.y * b.y));
     let turn = |v: Vec3| Vec3::new(v.y, v.z, v.x);
     let cross = |a: Vec3, b: Vec3| turn(a.mul_add(turn(b), -(turn(a) * b)));
-    !shot.primitives().any(|primitive| {
-        let [a, b, c] = shot.corners_of(primitive);
-        let from_a = shot.ray.origin - a;
-        let p = cross(shot.ray.direction, c - a);
-        let inverse = 1.0 / dot(b - a, p);
-        let u = dot(from_a, p) * inverse;
-        let v = dot(shot.ray.direction, cross(from_a, b - a)) * inverse;
-        u >= 0.0 && v >= 0.0 && u + v <= 1.0
-    })
+    shot.is_at_seam()
+        && !shot.primitives().any(|primitive| {
+            let [a, b, c] = shot.corners_of(primitive);
+            let from_a = shot.ray.origin - a;
+            let p = cross(shot.ray.direction, c - a);
+            let inverse = 1.0 / dot(b - a, p);
+            let u = dot(from_a, p) * inverse;
+            let v = dot(shot.ray.direction, cross(from_a, b - a)) * inverse;
+            u >= 0.0 && v >= 0.0 && u + v <= 1.0
+        })
 }

@@ -4,20 +4,30 @@ use crate::base::numbers::short;
 use crate::base::words::{Cause, KernelName};
 use crate::rays::spawn::Spawn;
 use crate::results::row::Row;
+use crate::tracer::boxes::NO_BOX_TEST;
 use crate::tracer::cpu_tree::CPU_TREE;
 
 pub const COURSE_KERNEL: KernelName = KernelName::Lesson;
 pub const COURSE_TEST: &str = "the course's test";
 
-/// Whose answers a row holds.
+/// Whose answers a row holds. A box test is part of that, since it loses hits before the kernel sees them.
 pub fn test_of(row: &Row) -> String {
-    match row.is_exhaustive() {
+    let test = match row.is_exhaustive() {
         true if row.kernel == COURSE_KERNEL => COURSE_TEST.into(),
         true => format!("the {} kernel", row.kernel),
         false if row.device == CPU_TREE => "the CPU's tree".into(),
         false if row.is_users() => row.device.clone(),
         false => "the driver's tree".into(),
+    };
+    match row.box_test.as_str() {
+        "" | NO_BOX_TEST => test,
+        boxes => format!("{test} behind the {boxes} box test"),
     }
+}
+
+/// Whether most of its wrong answers are hits that a box test lost.
+pub fn is_by_box_test(row: &Row) -> bool {
+    row.rejected_box > row.wrong_answers().map(|wrong| wrong / 2)
 }
 
 /// Whose time a row holds.

@@ -140,4 +140,28 @@ fn grade_takes_each_test_that_a_file_defines() {
     }
     desk.run("grade --box-test robust --device cpu --check");
     desk.exits(1, "grade --box-test fused --device cpu --check");
+    for (box_test, names) in [
+        ("fused", &["fused-box"][..]),
+        ("slab", &["zero-times-infinity", "box-rounding"]),
+    ] {
+        let grade = desk.json(&format!("grade --box-test {box_test} --device cpu --json"));
+        let mut named = Vec::from_iter(not_passed(&grade).into_iter().map(|(_, name)| name));
+        named.dedup();
+        assert_eq!(named, names);
+    }
+}
+
+#[test]
+fn a_finding_blames_the_box_test_and_not_the_kernel_behind_it() {
+    let printed = Desk::new().run(
+        "sweep --kernel exact --box-test slab,fused,robust --rays vertices --triangles 80 --ray-count 2k --device cpu --no-timing --out out",
+    );
+    for part in [
+        "exact kernel behind the fused box test has faults",
+        "exact kernel behind the slab box test has faults",
+        "Use the robust box test",
+    ] {
+        assert_says(&printed, part);
+    }
+    assert!(!printed.contains("use the exact kernel"), "{printed}");
 }

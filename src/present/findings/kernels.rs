@@ -11,7 +11,7 @@ use crate::present::charts::Selection;
 use crate::present::names::{COURSE_KERNEL, is_built_in, opening, test_of};
 use crate::present::onset::highest;
 use crate::results::column::Content;
-use crate::results::columns::{DEVICE, EPSILON, FAULT_RATE, KERNEL};
+use crate::results::columns::{BOX_TEST, DEVICE, EPSILON, FAULT_RATE, KERNEL};
 use crate::results::grouping::{Rows, agree, axes_except, group};
 use crate::results::row::Row;
 use crate::tracer::loops::Loop;
@@ -31,7 +31,7 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
     // Every kernel fails at some scale. Where that is an untimed sweep of its own, it has its own finding.
     let faultiest = |kernel: &Row| {
         let rows = measured.such_that(|row| {
-            agree(row, kernel, &[KERNEL, DEVICE, EPSILON])
+            agree(row, kernel, &[KERNEL, BOX_TEST, DEVICE, EPSILON])
                 && (is_unchanged(row) || row.time_ms.is_some())
         });
         highest(&rows, FAULT_RATE)

@@ -11,7 +11,7 @@ use crate::base::floats::ulp;
 use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::short;
 use crate::plan::outline::Topic;
-use crate::present::names::{COURSE_KERNEL, is_built_in, opening, test_of};
+use crate::present::names::{COURSE_KERNEL, is_built_in, is_by_box_test, opening, test_of};
 use crate::present::onset::{NOTICEABLE, Onset, loses_to_epsilon, noticeable};
 use crate::results::column::Column;
 use crate::results::columns::{
@@ -27,7 +27,9 @@ pub fn of_scale<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
     let is_ours = |row: &Row| (is_built_in(row), row.kernel != COURSE_KERNEL);
     let (lead, onsets) = led_by(measured, SCALE, |onset| is_ours(onset.sound[0]))?;
     let rows = failing(&lead);
-    let is_extreme = |row: &Row| is_built_in(row) && row.scale.log10().abs() >= EXTREME_DECADES;
+    let is_extreme = |row: &Row| {
+        is_built_in(row) && !is_by_box_test(row) && row.scale.log10().abs() >= EXTREME_DECADES
+    };
     let claim = match rows.iter().all(|row| is_extreme(row)) {
         true => "f32 limits the size of a scene.".into(),
         false => format!("{} works only at some scales.", opening(test_of(rows[0]))),

@@ -6,7 +6,7 @@ use super::{Draft, MeasuredRows};
 use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::{counted, short};
 use crate::plan::outline::Topic;
-use crate::present::names::{opening, test_of};
+use crate::present::names::{is_by_box_test, opening, test_of};
 use crate::present::onset::{highest, worst};
 use crate::rays::RaySet;
 use crate::results::columns::{KERNEL, LOSS, MARGIN_MAX, ROUNDING_RATE};
@@ -39,13 +39,18 @@ fn rounded<'a>(clear: &[&'a Row], row: &'a Row, is_whole: bool) -> Option<Draft<
         Some(0) => flaws(row),
         _ => format!("is wrong by rounding on {rounded}"),
     };
+    let remedy = if is_by_box_test(row) {
+        "robust box test"
+    } else {
+        "exact kernel"
+    };
     let at_worst = if clear.len() > 1 { "At worst, " } else { "" };
     let sentences = vec![
         format!("{} {extent}.", opening(at_worst.to_owned() + &test_of(row))),
         format!(
             "Each such answer is right for a ray at most {margin} ULPs away, where a ULP is the step from one f32 value to the next."
         ),
-        "That is no bug, but if it matters, use the exact kernel.".into(),
+        format!("That is no bug, but if it matters, use the {remedy}."),
     ];
     let conditions = Conditions::of(row, &[KERNEL]);
     Some(Draft::new(Topic::Rounding, claim, sentences, conditions))
