@@ -31,7 +31,7 @@ fn losing(loses: fn(&Ray) -> bool) -> impl Fn(&Scene, &[Ray], &Settings) -> Vec<
 #[test]
 fn a_function_that_is_right_passes_every_check() {
     let grade = grade_fn(true_hits).unwrap();
-    assert_eq!(grade.checks.len(), 32);
+    assert_eq!(grade.checks.len(), 46);
     assert!(grade.checks.iter().all(|check| check.passed), "{grade}");
 }
 
@@ -103,7 +103,7 @@ fn a_search_for_shadows_is_graded_apart_and_may_say_only_yes_or_no() {
     );
     assert_eq!(
         bugs_if(|ray, _| *ray = ray.within(0.0, 0.0)),
-        [("shadows", "shadows-leak")]
+        [("shadows", "loses-hits")]
     );
 }
 

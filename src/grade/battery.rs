@@ -265,9 +265,10 @@ pub const BATTERY: &[BatteryCheck] = &[
     check("nearest-instance", "Rays through several such instances, which overlap", aims::through_several,
         &[&in_instances("nearest-instance", "It fails where a ray meets several instances. Carry the closest hit, and its instance, from each to the next.")])
         .on_instances(|| tree_scenes::instanced(0.5, tree_scenes::unscaled)),
-    check("scaled", "Rays that end near their hit, on instances that are scaled", aims::ending_near_hit,
+    BatteryCheck { repeats: &[("t-min", aims::starting_near_only_hit)],
+        ..check("scaled", "Rays that begin or end near their hit, on instances that are scaled", aims::ending_near_hit,
         &[&in_instances("scaled-instance", "It fails on scaled instances. Both t and the ray's interval are the same in each space, if the direction is not normalised.")])
-        .on_instances(|| tree_scenes::instanced(8.0, tree_scenes::scaled)),
+        .on_instances(|| tree_scenes::instanced(8.0, tree_scenes::scaled)) },
     check("stretched", "Plain rays at instances with another scale on each axis", aims::plain,
         &[&in_instances("stretched-instance", "It fails on stretched instances. Look for an inverse that takes one scale for all axes, or a direction that is moved as a normal is.")])
         .on_instances(|| tree_scenes::instanced(8.0, tree_scenes::stretched)),

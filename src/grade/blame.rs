@@ -87,10 +87,10 @@ pub fn blame(
             Part::sentences(shown.part, &shown.evidence)
         )
     };
-    if let Some(name) = shown.name.filter(|_| shown.is_replayed()) {
-        return (blame_of(name, of_lost_hits(&shown), shown, None), first);
-    }
-    if let Some(earlier) = known.iter().find(|earlier| earlier.shown.predicts(lost)) {
+    let replayed = shown.name.filter(|_| shown.is_replayed());
+    if let Some(earlier) = known.iter().find(|earlier| earlier.shown.predicts(lost))
+        && replayed != Some(earlier.name)
+    {
         let text = format!(
             "It loses hits that the bug which {} found would lose too.",
             earlier.check
@@ -99,6 +99,9 @@ pub fn blame(
             blame_of(earlier.name, text, earlier.shown.clone(), None),
             first,
         );
+    }
+    if let Some(name) = replayed {
+        return (blame_of(name, of_lost_hits(&shown), shown, None), first);
     }
 
     let (bug, taken) = most_fitting(check, faults, known);

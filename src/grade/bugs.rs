@@ -21,6 +21,8 @@ pub struct Faults<'a> {
     pub are_of_kernel: bool,
     /// Whether a retrial has shown them with no other triangles.
     pub show_alone: bool,
+    /// Whether they are at seams, and the rays beside those are spared.
+    pub are_of_seams: bool,
     /// Whether a triangle that was lost for one ray was found for another.
     pub finds_lost_triangles: bool,
 }
@@ -159,7 +161,7 @@ pub const EVIDENT: &[&Bug] = &[
         |fault| fault.has(Clue::PassesClear) && fault.reports_t(fault.true_t()),
         "It has the right t but another triangle's number. Triangles count from 0 in the file's order, even if a tree sorts or drops some, and they need more than 16 bits.",
     )
-    .never_in_kernel(),
+    .only_if(|all| !all.are_of_kernel && all.part != Some(Part::Instances)),
     &bug(
         "too-few-digits",
         |fault| fault.has(Clue::OffSurface) && fault.hit.t == ((fault.met_t() * 1e6).round() / 1e6) as f32,
@@ -199,7 +201,9 @@ pub const VAGUE: &[&Bug] = &[
         "The point at its t is not on its triangle.",
     )
     .vague(),
-    &bug(NOT_WATERTIGHT, Symptom::is_lost_at_rim, "It loses rays at the edges and vertices that triangles share.").vague(),
+    &bug(NOT_WATERTIGHT, Symptom::is_lost_at_rim, "It loses rays at the edges and vertices that triangles share.")
+    .vague()
+    .only_if(|all| all.are_of_seams),
     &LOSES_HITS,
     &UNKNOWN,
 ];
@@ -305,10 +309,17 @@ pub const NOT_CLOSEST: Bug = bug(
 
 pub const SHORTENS_INTERVAL: Bug = bug(
     "shortens-interval",
-    |fault| fault.is_lost && (fault.ray.t_min > 0.0 || fault.ray.t_max < f32::MAX),
+    |fault| fault.is_lost_with(Clue::IntervalEnd),
     "It loses hits just inside an end of the interval.",
 )
-.vague();
+.vague()
+.only_if(|all| {
+    all.symptoms
+        .iter()
+        .filter(|fault| fault.has(Clue::IntervalEnd))
+        .count()
+        >= 8
+});
 
 pub const FILTERS_LATE: Bug = bug(
     "filters-t-min-late",

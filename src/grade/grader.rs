@@ -14,7 +14,7 @@ use crate::base::numbers::precise;
 use crate::base::words::{Cull, Query, Severity};
 use crate::base::{Error, Result};
 use crate::geometry::scene::Scene;
-use crate::inquiry::{Conclusion, Inquiry, RIGHT_WITHOUT_INSTANCES, Shot, Witness};
+use crate::inquiry::{Conclusion, Inquiry, Shot, Witness};
 use crate::judge::clues::Clue;
 use crate::judge::suspects::Part;
 use crate::judge::truth::Truth;
@@ -303,6 +303,7 @@ impl<'a> Grader<'a> {
                 .any(|earlier| earlier.may_spoil(check, shown.part)),
             are_of_kernel: self.tracer.is_exhaustive() && shown.part == Some(Part::TriangleTest),
             show_alone: shown.shows_alone,
+            are_of_seams: shown.is_of_seams,
             finds_lost_triangles: lost.iter().any(|shot| found.contains(&shot.primitive)),
         };
         blame(check, &faults, lost, shown, &self.known)
@@ -313,9 +314,13 @@ impl<'a> Grader<'a> {
         if self.tracer.is_exhaustive() {
             return Conclusion::of(Some(Part::TriangleTest), "");
         }
-        let Some(flattened) = self.witness().without_instances(&judged.chunk.truth) else {
+        if !self.witness().is_given_instances(&judged.chunk.truth) {
             return Conclusion::default();
-        };
+        }
+        let flattened = Truth::new(&Scene {
+            instanced: None,
+            ..judged.chunk.truth.scene().clone()
+        });
         let chunk = RayChunk::new(
             &flattened,
             judged.chunk.rays.to_vec(),
@@ -323,9 +328,10 @@ impl<'a> Grader<'a> {
             check.cull,
         );
         match self.witness().answers(&chunk) {
-            Ok(again) if self.places(check, &again, Severity::Fault).is_empty() => {
-                Conclusion::of(Some(Part::Instances), RIGHT_WITHOUT_INSTANCES)
-            }
+            Ok(again) if self.places(check, &again, Severity::Fault).is_empty() => Conclusion::of(
+                Some(Part::Instances),
+                "It is right when it gets the same triangles already placed.",
+            ),
             _ => Conclusion::default(),
         }
     }

@@ -47,7 +47,7 @@ impl LostHits {
         let groups = inquiry
             .groups
             .iter()
-            .filter(|group| faults_in(group) >= least);
+            .filter(|group| !group.is_empty() && faults_in(group) >= least);
         let mut causes: Vec<Suspect> = Vec::new();
         for group in groups {
             let conclusion = inquiry.conclude(group, &[], witness.as_mut());
@@ -57,6 +57,7 @@ impl LostHits {
                 .find(|one| (one.part, one.bug) == (conclusion.part, conclusion.name));
             if let Some(same) = same {
                 same.faults += faults;
+                same.are_at_seams = false;
                 continue;
             }
             let is_common = |clue: &Clue| {
@@ -74,6 +75,7 @@ impl LostHits {
                 text: Part::sentences(conclusion.part, &conclusion.evidence),
                 part: conclusion.part,
                 bug: conclusion.name,
+                are_at_seams: group[0].is_at_seam(),
             });
         }
         tally.evidence.causes = causes;

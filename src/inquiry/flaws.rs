@@ -5,13 +5,11 @@ use glam::Vec3;
 use super::shot::Shot;
 use crate::base::words::KernelName;
 use crate::geometry::ray::Ray;
+use crate::geometry::scene::widen;
 use crate::judge::suspects::{Part, UNDERFLOW_DECADE};
 use crate::tracer::boxes::BoxTestName;
 use crate::tracer::interface::Settings;
 use crate::tracer::kernels::Kernel;
-
-/// Under this weight, a ray is lost by the rounding of an edge, and not by a threshold.
-const LEAST_EDGE_THRESHOLD: f64 = 1e-5;
 
 type Loses = fn(&Shot) -> bool;
 
@@ -90,6 +88,8 @@ pub const NOT_WATERTIGHT: &str = "not-watertight";
 pub const SEAMS: &str =
     "Two neighbouring triangles round their shared edge differently, so rays slip between them.";
 const SIZE: &str = "A fixed epsilon takes a small triangle, a short direction or a grazing ray for a parallel ray.";
+const PARALLEL: &str = "Only a ray for which that is 0 is parallel.";
+const EDGES_AT_0: &str = "The edge tests must compare with 0.";
 const OWN_T_MIN: &str = "Compare t with the ray's t_min, and with no epsilon.";
 const OWN_T_MAX: &str =
     "Look for a fixed number that stands for infinity, or for a product that overflows.";
@@ -107,8 +107,14 @@ pub const FLAWS: &[Flaw] = &[
         "A triangle test with a threshold {} on the determinant", SIZE),
     in_triangles("determinant-threshold", Under(|shot| determinant(shot) / shot.speed()),
         "A triangle test with a threshold {} on the determinant for a direction of length 1", SIZE),
-    in_triangles("thin-triangles", Under(least_weight),
-        "A triangle test that demands a least weight {}", "The edge tests must compare with 0."),
+    in_triangles("grazing-threshold", Under(sine),
+        "A triangle test with a threshold {} on the sine of the ray's angle to the triangle", PARALLEL),
+    in_triangles("grazing-threshold", Under(|shot| sine(shot) * shot.speed()),
+        "A triangle test with a threshold {} on the product of the direction and the unit normal", PARALLEL),
+    in_triangles("thin-triangles", Under(|shot| if_small(shot.values.least_weight())),
+        "A triangle test that demands a least weight {}", EDGES_AT_0),
+    in_triangles("thin-triangles", Under(|shot| if_small(shot.values.u.min(shot.values.v))),
+        "A triangle test that demands a least u and v {}", EDGES_AT_0),
     anywhere("hidden-t-min", Under(|shot| shot.t), "A lower limit {} on t", OWN_T_MIN),
     anywhere("hidden-t-min", Under(|shot| shot.t * shot.speed()), "A lower limit {} on the distance", OWN_T_MIN),
     anywhere("far-limit", Over(|shot| shot.t), "An upper limit {} on t", OWN_T_MAX),
@@ -121,7 +127,7 @@ pub const FLAWS: &[Flaw] = &[
         "A box test that takes −0 for positive", "1 / −0 is minus infinity, so choose the sides by the sign of 1 / d."),
     in_boxes("zero-component", Always(|shot| has_zero(shot, false)),
         "A box test that takes +0 for negative", "1 / +0 is plus infinity, so choose the sides by the sign of 1 / d."),
-    in_boxes("origin-in-box", Always(Shot::starts_inside),
+    in_boxes("origin-in-box", Always(|shot| shot.starts_within(0.0)),
         "A box test that rejects a negative entry", "Only a negative exit is a miss."),
     in_boxes("flat-box", InTightBox(leaves_box_at_once),
         "A box test that demands entry < exit", "On a flat box the two are equal."),
@@ -153,12 +159,15 @@ fn determinant(shot: &Shot) -> f64 {
         .unwrap_or(f64::NAN)
 }
 
-fn least_weight(shot: &Shot) -> f64 {
-    match shot.values.least_weight() {
-        // No threshold is below this, so such a ray speaks neither for one nor against it.
-        ..LEAST_EDGE_THRESHOLD => f64::NAN,
-        weight => weight,
-    }
+/// Of the angle between the ray and the triangle's plane.
+fn sine(shot: &Shot) -> f64 {
+    let [a, b, c] = widen(shot.corners_of(shot.primitive));
+    if_small(determinant(shot) / (b - a).cross(c - a).length() / shot.speed())
+}
+
+/// Nobody writes a threshold near 1 on a share, but one would fit a tracer that finds only the plainest ray.
+fn if_small(share: f64) -> f64 {
+    if share < 0.2 { share } else { f64::NAN }
 }
 
 fn has_zero(shot: &Shot, is_negative: bool) -> bool {
@@ -175,10 +184,12 @@ fn runs_within_side(shot: &Shot) -> bool {
     (direction.cmpeq(Vec3::ZERO) & (origin.cmpeq(low) | origin.cmpeq(high))).any()
 }
 
-/// Whether the test `slab` has no time between the entry and the exit of the triangle's box, and no NaN is the reason.
+/// Whether the test `slab` has no time between the entry and the exit of the triangle's box, on the axes that the ray moves along.
 fn leaves_box_at_once(shot: &Shot) -> bool {
     let [entries, exits] = BoxTestName::Slab.spans(&shot.ray, shot.box_of(shot.primitive));
-    entries.max_element() >= exits.min_element() && !runs_within_side(shot)
+    let is_still = shot.ray.direction.cmpeq(Vec3::ZERO);
+    Vec3::select(is_still, Vec3::MIN, entries).max_element()
+        >= Vec3::select(is_still, Vec3::MAX, exits).min_element()
 }
 
 /// The triangles at the hit that a built-in kernel accepts, at epsilon 0.

@@ -36,6 +36,11 @@ pub struct Record<'a> {
     pub found_before: &'a [Shot],
     /// The part that lost them, if the tracer is ours and so can tell.
     pub known_part: Option<Part>,
+    pub has_witness: bool,
+    /// Whether they are at seams, and the rays beside those are spared.
+    pub is_of_seams: bool,
+    /// Whether a triangle that is not quite flat is lost too, where its entry equals its exit.
+    pub blames_tight_boxes: bool,
     /// Whether some faults have shown again with their triangle alone. The next three are from there.
     pub is_retried: bool,
     pub found_alone: Vec<Shot>,
@@ -59,6 +64,13 @@ pub struct Match {
 }
 
 impl Match {
+    pub fn is_threshold(&self) -> bool {
+        matches!(
+            self.flaw.prediction,
+            Prediction::Under(_) | Prediction::Over(_)
+        )
+    }
+
     fn predicts(&self, shot: &Shot) -> bool {
         match self.flaw.prediction {
             Prediction::Always(loses)
@@ -88,12 +100,17 @@ impl Match {
             true => "all".into(),
             false => count(self.predicted as u64),
         };
-        let others = match self.false_alarms {
-            0.0 => "none".into(),
-            share => Typed.percent(share),
+        let others = match (self.flaw.prediction, self.false_alarms) {
+            // It would lose most of a flat wall, which a tree spares by putting it in thicker boxes.
+            (Prediction::InTightBox(_), _) => String::new(),
+            (_, 0.0) => ", and none of those that were found".into(),
+            (_, share) => format!(
+                ", but only {} of those that were found",
+                Typed.percent(share)
+            ),
         };
         format!(
-            "{} loses {which} of the {} that were replayed, and {others} of those that were found. {}",
+            "{} loses {which} of the {} that were replayed{others}. {}",
             self.flaw.subject.replace("{}", &range),
             counted(faults as u64, "lost hit"),
             self.flaw.advice
@@ -185,7 +202,11 @@ impl Record<'_> {
                 found.false_alarms = alarms as f64 / alike.len() as f64;
                 let chance =
                     ((alarms + 1) as f64 / (alike.len() + 1) as f64).powi(found.predicted as i32);
-                found.false_alarms <= MOST_FALSE_ALARMS && chance <= MOST_CHANCE
+                // With no retrial to rule the tree out, the fit must be closer.
+                let most = MOST_FALSE_ALARMS / if self.has_witness { 1.0 } else { 2.0 };
+                (self.is_of_seams || !is_at_seam)
+                    && found.false_alarms <= most
+                    && chance <= MOST_CHANCE
             }
         };
         is_shown.then(|| Match {
@@ -212,7 +233,8 @@ impl Record<'_> {
     fn bears_out_rule(&self, rule: &Match) -> bool {
         let against = match rule.flaw.prediction {
             // In the scene of the faults, it spares the triangles that share a box with others.
-            Prediction::InTightBox(_) if self.is_retried => {
+            Prediction::InTightBox(_) if !self.blames_tight_boxes => return false,
+            Prediction::InTightBox(_) => {
                 rule.count(self.found_before.iter().filter(|shot| !shot.is_at_seam()))
             }
             _ => rule.count(self.all_found()),

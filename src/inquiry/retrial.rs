@@ -8,6 +8,7 @@ use super::shot::Shot;
 use crate::base::Result;
 use crate::geometry::ray::Ray;
 use crate::geometry::scene::{Scene, widen};
+use crate::judge::nearness::BUDGET_ULPS;
 use crate::judge::truth::Truth;
 use crate::judge::verdict::RayChunk;
 use crate::tracer::interface::{Settings, Tracer, prepare_checked};
@@ -21,8 +22,10 @@ const DOUBLINGS: i32 = 24;
 const STEPS_BACK: i32 = 12;
 /// Powers of 1.5 by which a triangle is enlarged.
 const SIZES: std::ops::Range<i32> = -20..30;
-/// A nudged ray is aimed this share of the way from the hit to the middle of the triangle.
+/// A nudged ray is aimed at least this share of the way from the hit to the middle of the triangle.
 const NUDGE: f64 = 1e-3;
+/// A thickened triangle is this share of its size thick.
+const HAIR: f32 = 1e-5;
 /// A ray from inside starts this share of the triangle's size before it. A grazing ray keeps as much of its slope.
 const NEARLY_THERE: f64 = 1.0 / 64.0;
 /// A direction that lines up with no axis.
@@ -37,8 +40,8 @@ pub struct Witness<'a> {
 /// What a tracer did with one ray, and with some that differ from it in one way.
 pub struct Retrial {
     pub finds_it: bool,
-    /// Whether it hits when the ray is aimed a little towards the middle of the triangle.
-    pub finds_nudged_ray: bool,
+    /// Whether it hits with a plain ray that ends just behind the triangle.
+    pub finds_short_ray: bool,
     /// Whether it hits with a plain ray that starts just before the triangle.
     pub finds_ray_from_inside: bool,
     pub found: Vec<Shot>,
@@ -50,12 +53,26 @@ pub struct Retrial {
 impl Witness<'_> {
     /// With only the triangles at the hit.
     pub fn alone(&mut self, shot: &Shot) -> Result<Retrial> {
-        let triangles = Vec::from_iter(shot.primitives().map(|one| shot.corners_of(one)));
-        self.ask(
-            &Truth::new(&with_fillers(&triangles, shot)?),
+        self.with_only(
+            &Vec::from_iter(shot.primitives().map(|one| shot.corners_of(one))),
             shot.ray,
-            triangles[0],
-            shot.t,
+            shot,
+        )
+    }
+
+    /// With only its own triangle.
+    pub fn without_neighbours(&mut self, shot: &Shot) -> Result<Retrial> {
+        self.with_only(&[shot.corners_of(shot.primitive)], shot.ray, shot)
+    }
+
+    /// The same, after a triangle whose box is flat is tilted by a hair.
+    pub fn thickened(&mut self, shot: &Shot) -> Result<Retrial> {
+        let [a, b, c] = shot.corners_of(shot.primitive);
+        let hair = (a.abs() * f32::EPSILON).max(Vec3::splat(HAIR * a.distance(b)));
+        self.with_only(
+            &[[Vec3::select(a.cmpeq(b) & a.cmpeq(c), a + hair, a), b, c]],
+            shot.ray,
+            shot,
         )
     }
 
@@ -70,12 +87,7 @@ impl Witness<'_> {
             direction: turn(shot.ray.direction),
             ..shot.ray
         };
-        self.ask(
-            &Truth::new(&with_fillers(&[corners], shot)?),
-            ray,
-            corners,
-            shot.t,
-        )
+        self.with_only(&[corners], ray, shot)
     }
 
     /// With copies of the triangle in many sizes. Each gets the same ray, and one that grazes it, since
@@ -108,19 +120,43 @@ impl Witness<'_> {
         Ok([Shot::all_found(&truth, &judged), lost.collect()])
     }
 
-    /// The rays of [`alone`](Self::alone), in a whole scene.
-    pub fn in_scene(&mut self, truth: &Truth, shot: &Shot) -> Result<Retrial> {
-        self.ask(truth, shot.ray, shot.corners_of(shot.primitive), shot.t)
+    /// The rays of [`alone`](Self::alone), in the whole scene.
+    pub fn in_whole_scene(&mut self, shot: &Shot) -> Result<Retrial> {
+        self.ask(
+            &shot.truth,
+            shot.ray,
+            shot.corners_of(shot.primitive),
+            shot.t,
+        )
     }
 
-    /// The same triangles as a plain scene, if the tracer was given them as instances.
-    pub fn without_instances(&self, truth: &Truth) -> Option<Truth> {
-        let mut scene = truth.scene().clone();
-        scene
-            .instanced
-            .take()
-            .filter(|_| self.tracer.takes_instances())?;
-        Some(Truth::new(&scene))
+    /// How many of these rays of one scene hit when they are aimed a little towards the middle of their triangles.
+    pub fn count_nudged_hits(&mut self, shots: &[&Shot]) -> Result<usize> {
+        let rays = Vec::from_iter(shots.iter().map(|shot| nudged(shot)).filter(Ray::is_usable));
+        let chunk = RayChunk::new(
+            &shots[0].truth,
+            rays,
+            self.settings.query,
+            self.settings.cull,
+        );
+        let judged = self.answers(&chunk)?;
+        Ok((0..chunk.rays.len())
+            .filter(|&index| finds(&judged, index))
+            .count())
+    }
+
+    pub fn is_given_instances(&self, truth: &Truth) -> bool {
+        self.tracer.takes_instances() && truth.scene().instanced.is_some()
+    }
+
+    /// The `ray` is at the first of the `triangles`, where `shot` meets its own.
+    fn with_only(&mut self, triangles: &[[Vec3; 3]], ray: Ray, shot: &Shot) -> Result<Retrial> {
+        self.ask(
+            &Truth::new(&with_fillers(triangles, shot)?),
+            ray,
+            triangles[0],
+            shot.t,
+        )
     }
 
     /// Gives the tracer the scene of a `chunk`, and judges its answers.
@@ -130,30 +166,31 @@ impl Witness<'_> {
     }
 
     fn ask(&mut self, truth: &Truth, ray: Ray, corners: [Vec3; 3], t: f64) -> Result<Retrial> {
-        let [plain, from_inside] = plain_rays(&ray, corners, t);
+        let [plain, short, from_inside] = plain_rays(&ray, corners, t);
         let alike = [ray, plain, with_other_zeros(ray)];
-        let others = [nudged(ray, corners, t), from_inside];
+        let others = [short, from_inside];
         let usable = |other: Ray| if other.is_usable() { other } else { ray };
         let mut rays = Vec::from_iter(alike.into_iter().chain(others).map(usable));
         rays.extend(variations(ray, t).filter(Ray::is_usable));
         let chunk = RayChunk::new(truth, rays, self.settings.query, self.settings.cull);
         let judged = self.answers(&chunk)?;
         let truth = Arc::new(truth.clone());
-        let finds = |index: usize| {
-            judged.hits[index].found() && !judged.judgements[index].is_lost_by_fault()
-        };
         let lost = |count| {
             Vec::from_iter((0..count).filter_map(|index| Shot::lost(&truth, &judged, index)))
         };
         Ok(Retrial {
-            finds_it: finds(0),
-            finds_nudged_ray: finds(alike.len()),
-            finds_ray_from_inside: finds(alike.len() + 1),
+            finds_it: finds(&judged, 0),
+            finds_short_ray: finds(&judged, alike.len()),
+            finds_ray_from_inside: finds(&judged, alike.len() + 1),
             found: Shot::all_found(&truth, &judged),
             lost: lost(chunk.rays.len()),
             lost_alike: lost(alike.len()),
         })
     }
+}
+
+fn finds(judged: &JudgedChunk, index: usize) -> bool {
+    judged.hits[index].found() && !judged.judgements[index].is_lost_by_fault()
 }
 
 /// These triangles, and small ones that lie on the first, at the corner that is farthest from the
@@ -177,30 +214,39 @@ fn with_fillers(triangles: &[[Vec3; 3]], shot: &Shot) -> Result<Scene> {
     Scene::of_corners(triangles.iter().copied().chain(fillers))
 }
 
-/// At the middle of the triangle, from the same side as `ray`, from outside its box and from very near.
-fn plain_rays(ray: &Ray, corners: [Vec3; 3], t: f64) -> [Ray; 2] {
+/// At the middle of the triangle, from the same side as `ray`, from outside its box, the same with an end just
+/// behind it, and from very near.
+fn plain_rays(ray: &Ray, corners: [Vec3; 3], t: f64) -> [Ray; 3] {
     let [a, b, c] = widen(corners);
     let old = ray.direction.as_dvec3();
     let normal = (b - a).cross(c - a).normalize_or_zero();
     let direction = (normal * normal.dot(old).signum() + 0.25 * ASKEW).normalize_or_zero();
     let size = a.distance(b).max(a.distance(c));
-    [
+    let from = |distance: f64, speed: f64| {
+        Ray::rounding((a + b + c) / 3.0 - direction * distance, direction * speed)
+    };
+    let [far, near] = [
         (t.abs() * old.length()).max(2.0 * size),
         NEARLY_THERE * size,
+    ];
+    [
+        from(far, old.length()),
+        from(far, 1.0).within(0.0, (far + near) as f32),
+        from(near, old.length()),
     ]
-    .map(|distance| {
-        Ray::rounding(
-            (a + b + c) / 3.0 - direction * distance,
-            direction * old.length(),
-        )
-    })
 }
 
-fn nudged(ray: Ray, corners: [Vec3; 3], t: f64) -> Ray {
-    let middle = widen(corners).iter().sum::<DVec3>() / 3.0;
-    let to_middle = (middle - ray.origin.as_dvec3()) / t;
-    let direction = ray.direction.as_dvec3().lerp(to_middle, NUDGE).as_vec3();
-    Ray { direction, ..ray }
+/// Moved sideways, and well beyond rounding. Its direction stays, with any zeros in it.
+fn nudged(shot: &Shot) -> Ray {
+    let Ray {
+        origin, direction, ..
+    } = shot.ray;
+    let middle = widen(shot.corners_of(shot.primitive)).iter().sum::<DVec3>() / 3.0;
+    let to_middle = middle - origin.as_dvec3() - direction.as_dvec3() * shot.t;
+    let least = 4.0 * BUDGET_ULPS * shot.truth.ulp(&(&shot.ray).into(), shot.primitive)
+        / to_middle.length();
+    let origin = (origin.as_dvec3() + to_middle * least.clamp(NUDGE, 0.5)).as_vec3();
+    Ray { origin, ..shot.ray }
 }
 
 /// With +0 for −0, and −0 for +0.

@@ -5,8 +5,10 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3};
 
 use super::{MOST_SHOTS, spread};
+use crate::base::Result;
 use crate::base::words::Verdict;
 use crate::geometry::ray::{Ray, WideRay};
+use crate::geometry::scene::Scene;
 use crate::geometry::shapes::estimate::TriangleValues;
 use crate::judge::judgement::Judgement;
 use crate::judge::nearness::BUDGET_ULPS;
@@ -91,6 +93,43 @@ impl Shot {
         spread(&hits, MOST_SHOTS).filter_map(found).collect()
     }
 
+    /// The same hit on the mesh of its instance alone, with the ray moved into that mesh's space.
+    pub fn in_own_space(&self) -> Result<Self> {
+        let meshes = self.truth.scene().instanced();
+        let (number, primitive) = meshes.locate(self.primitive).unwrap_or_default();
+        let instance = meshes.instances()[number as usize];
+        let mesh = Scene::from_triangles(meshes.positions(), &meshes.faces()[instance.faces()])?;
+        let back = instance.transform().inverse();
+        let Ray {
+            origin,
+            direction,
+            t_min,
+            t_max,
+        } = self.ray;
+        let ray = Ray::rounding(
+            back.transform_point3(origin.into()),
+            back.transform_vector3(direction.into()),
+        );
+        let mut values = self.values;
+        if instance.is_mirrored() {
+            std::mem::swap(&mut values.u, &mut values.v);
+        }
+        let neighbours = self
+            .neighbours
+            .iter()
+            .filter_map(|&other| meshes.locate(other));
+        Ok(Self {
+            truth: Arc::new(Truth::new(&mesh)),
+            ray: ray.within(t_min, t_max),
+            neighbours: neighbours
+                .filter_map(|(its, face)| (its == number).then_some(face))
+                .collect(),
+            primitive,
+            values,
+            ..*self
+        })
+    }
+
     /// Whether the ray passes within rounding of an edge or a vertex that its triangle shares.
     pub fn is_at_seam(&self) -> bool {
         !self.neighbours.is_empty()
@@ -111,11 +150,11 @@ impl Shot {
         box_around(self.corners_of(primitive))
     }
 
-    /// Whether the ray starts within the scene's box.
-    pub fn starts_inside(&self) -> bool {
+    /// Whether the ray starts in the scene's box, once that is padded by this `share` of its size.
+    pub fn starts_within(&self, share: f64) -> bool {
         let [low, high] = self.truth.scene().bounds;
         let origin = self.ray.origin.as_dvec3();
-        origin == origin.clamp(low, high)
+        origin.distance(origin.clamp(low, high)) <= share * low.distance(high)
     }
 
     pub fn speed(&self) -> f64 {

@@ -115,6 +115,9 @@ pub struct Suspect {
     pub part: Option<Part>,
     /// The name of the cause, such as `fused-box`, if one has been shown.
     pub bug: Option<&'static str>,
+    /// Whether they are all hits that were lost at seams.
+    #[serde(skip)]
+    pub(crate) are_at_seams: bool,
 }
 
 impl Suspect {
@@ -181,9 +184,14 @@ impl Evidence {
         }
         let causes = self.causes.iter().map(|cause| {
             let lost = format!(
-                "In {} of {among}, {}.",
+                "In {} of {among}, {}{}.",
                 count(cause.faults),
-                Clue::Lost.observation()
+                Clue::Lost.observation(),
+                if cause.are_at_seams {
+                    " at an edge or a vertex that triangles share"
+                } else {
+                    ""
+                }
             );
             Suspect {
                 text: format!("{lost} {}", cause.text),
@@ -223,6 +231,7 @@ impl Evidence {
                 text: describe(best, rival, among),
                 part: None,
                 bug: None,
+                are_at_seams: false,
             });
             left.kinds
                 .retain(|traits, _| !traits.fits(best.clue, best.step));

@@ -15,6 +15,8 @@ use crate::judge::suspects::Traits;
 use crate::judge::tally::Tally;
 use crate::judge::truth::TrueHit;
 use crate::judge::verdict::{Detail, RayChunk};
+use crate::tracer::boxes::BoxTest;
+use crate::tracer::cpu_tree::CPU_TREE;
 use crate::tracer::diagnosis::Diagnosis;
 use crate::tracer::interface::{Settings, Tracer, trace_all};
 
@@ -160,8 +162,34 @@ impl<'a> JudgedChunk<'a> {
         if pairs.is_empty() {
             return Ok(());
         }
-        for (index, diagnosis) in lost.into_iter().zip(tracer.diagnose(&pairs, settings)?) {
+        for (&index, diagnosis) in lost.iter().zip(tracer.diagnose(&pairs, settings)?) {
             self.judgements[index].cause = Some(cause(&diagnosis, &self.hits[index]));
+        }
+        if !settings.box_test.is_none() && (tracer.is_exhaustive() || tracer.name() == CPU_TREE) {
+            self.blame_boxes_of_neighbours(&lost, tracer, settings)?;
+        }
+        Ok(())
+    }
+
+    /// A kernel may give a hit to a neighbour whose box is then missed, so each `lost` ray goes again without boxes.
+    fn blame_boxes_of_neighbours(
+        &mut self,
+        lost: &[usize],
+        tracer: &mut dyn Tracer,
+        settings: &Settings,
+    ) -> Result<()> {
+        let without = Settings {
+            box_test: BoxTest::default(),
+            ..settings.clone()
+        };
+        let rays = Vec::from_iter(lost.iter().map(|&index| self.chunk.rays[index]));
+        let mut hits = vec![Hit::MISS; rays.len()];
+        trace_all(tracer, &rays, &without, &mut hits)?;
+        let again = RayChunk::new(&self.chunk.truth, rays, settings.query, settings.cull);
+        for (&index, judgement) in lost.iter().zip(again.judge(&hits, self.detail, false)?) {
+            if judgement.verdict != Verdict::FalseRejection {
+                self.judgements[index].cause = Some(Cause::Box);
+            }
         }
         Ok(())
     }

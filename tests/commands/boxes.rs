@@ -165,3 +165,13 @@ fn a_finding_blames_the_box_test_and_not_the_kernel_behind_it() {
     }
     assert!(!printed.contains("use the exact kernel"), "{printed}");
 }
+
+#[test]
+fn what_a_tight_kernel_loses_behind_a_box_test_is_all_the_box_tests() {
+    let desk = Desk::new();
+    let printed = desk.run("sweep --kernel watertight --box-test slab --rays vertices --triangles 80 --ray-count 8k --device cpu --no-timing --out out");
+    let row = &desk.table("out/results.csv")[0];
+    assert!(number(row, "false_rejections") > 50.0);
+    assert_eq!(row["rejected_box"], row["false_rejections"]);
+    assert!(!printed.contains("slip between"), "{printed}");
+}

@@ -10,6 +10,7 @@ const GRADE_MINE: &str = "grade --kernel my.glsl --epsilon 0 --device VULKAN --j
 type Planting<'a> = (&'a [(&'a str, &'a str)], &'a str, &'a str);
 
 /// Each bug must fail the given check, and be the one bug named wherever the template passes.
+/// After plain rays have failed, no cause is sought.
 #[cfg(test)]
 fn assert_named(plantings: &[Planting]) {
     let mut wrong = Vec::new();
@@ -19,6 +20,9 @@ fn assert_named(plantings: &[Planting]) {
         let grade = desk.json(GRADE_MINE);
         let mut named = not_passed(&grade);
         named.retain(|(check, _)| !CRACKS.contains(check));
+        if check == "front-faces" {
+            named.retain(|other| other.1 != "unknown");
+        }
         if !named.contains(&(check, bug)) || named.iter().any(|other| other.1 != bug) {
             wrong.push(format!("{changes:?}: {named:?}"));
         }
@@ -93,8 +97,12 @@ fn bugs_of_facing_and_weights_are_named() {
 #[test]
 fn bugs_of_edges_and_zeros_are_named() {
     assert_named(&[
-        (&[("u + v > 1.0", "v > 1.0")], "misses", "parallelogram"),
-        (&[("v < 0.0 || ", "")], "misses", "missing-edge-test"),
+        (
+            &[("u + v > 1.0", "v > 1.0")],
+            "front-faces",
+            "parallelogram",
+        ),
+        (&[("v < 0.0 || ", "")], "front-faces", "missing-edge-test"),
         (
             &[("u < 0.0", "u < -1e-3"), ("v < 0.0", "v < -1e-3")],
             "near-edges",
@@ -168,7 +176,9 @@ fn cancellation_is_named_and_also_spoils_the_weights_of_small_triangles() {
         named,
         [
             ("distant-scene", "cancellation"),
-            ("many-triangles", "some-barycentrics")
+            ("many-triangles", "some-barycentrics"),
+            ("offset-edges", "wrong-t"),
+            ("offset-vertices", "wrong-t")
         ]
     );
 }

@@ -84,8 +84,10 @@ fn a_threshold_is_found_from_the_lost_hits_alone() {
         "abs(det) < 9e-7) return false",
     )];
     let row = planted_kernel(&silent, "--scale 0.003");
-    assert_says(&row["diagnosis"], "the determinant is under 1e-6");
-    assert_says(&row["diagnosis"], "threshold");
+    assert_says(
+        &row["diagnosis"],
+        "threshold between 8.9e-7 and 9.1e-7 on the determinant",
+    );
     let unnamed = [
         ("return reject(DETERMINANT)", "return false"),
         ("return reject(NON_FINITE)", "return false"),
@@ -223,14 +225,16 @@ fn generated_rays_expose_box_tests_that_random_rays_pass() {
     for (bug, rays, diagnosis) in [
         (BoxBug::NegativeZero, "axial", "takes −0 for positive"),
         (BoxBug::ZeroTimesInfinity, "axial", "0 × ∞"),
-        (BoxBug::Flat, "random", "on a flat box"),
+        (BoxBug::Flat, "random", "entry < exit"),
     ] {
         assert_eq!(box_row(bug, "icosphere", "random").faults, Some(0));
         let row = box_row(bug, "boxes", rays);
         assert!(row.faults > Some(100), "{row:?}");
         assert_says(&row.diagnosis, diagnosis);
         assert_eq!(
-            row.diagnosis.matches("probably").count(),
+            row.diagnosis
+                .matches("The fault lies in the box test")
+                .count(),
             1,
             "{}",
             row.diagnosis

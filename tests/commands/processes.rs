@@ -12,8 +12,9 @@ use super::programs::SMALL;
 use super::*;
 
 const SWEEP: &str = "sweep --triangles 80 --ray-count 256 --no-timing --out out";
-/// A tracer that starts a second process, and misses every ray once the file `go` is there.
-const WAITING: &str = "sleep 600 & echo $! >> pids; echo $$ >> pids; touch started
+/// A tracer that starts a second process in its first run, and misses every ray once the file `go` is there.
+const WAITING: &str =
+    "[ -e started ] || { sleep 600 & echo $! >> pids; echo $$ >> pids; touch started; }
     until [ -e go ]; do sleep 0.01; done
     (echo ray,primitive,t; tail -n +2 \"$1\" | sed 's/,.*/,-1,0/') > \"$2\"";
 

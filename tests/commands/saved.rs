@@ -200,8 +200,11 @@ fn the_terminal_the_report_and_json_give_the_same_findings() {
     let json = desk.json("plot old --json");
     let report = desk.read("old/report.html");
     let findings = json["findings"].as_array().unwrap();
-    assert_eq!(findings[0]["topic"], "acne");
-    let quoted = &desk.table("old/results.csv")[findings[0]["row"].as_u64().unwrap() as usize];
+    assert_eq!(
+        [&findings[0]["topic"], &findings[1]["topic"]],
+        ["break-even", "acne"]
+    );
+    let quoted = &desk.table("old/results.csv")[findings[1]["row"].as_u64().unwrap() as usize];
     assert!(number(quoted, "self_hits") > 0.0);
     for finding in findings {
         let claim = finding["claim"].as_str().unwrap();

@@ -96,7 +96,7 @@ fn a_diagnosis_names_what_was_shown_and_no_clue_that_misleads() {
     }
     for (bug, flags, cause) in cases {
         desk.run(&format!(
-            "sweep {} {flags} --no-timing --out {bug}",
+            "sweep {} {flags} --no-timing --overwrite --out {bug}",
             tree(bug)
         ));
         let diagnosis = &desk.table(&format!("{bug}/results.csv"))[0]["diagnosis"];

@@ -97,9 +97,15 @@ impl Explanation<'_> {
 
     /// The comparison with which a box lost the true hit, and why that happens.
     pub(super) fn box_rejection(&self, pair: &TestedPair) -> (String, &'static str) {
-        let Some(bounds) = self.box_of(pair) else {
-            let why = "The tracer says so, but not which box it was.";
-            return ("a box test rejected the ray".into(), why);
+        let Some(bounds) = self
+            .box_of(pair)
+            .filter(|_| pair.computed.cause == Some(Cause::Box))
+        else {
+            let why = "The triangle test leaves this hit to a neighbour, and finds it there under --box-test none.";
+            return (
+                "the box test rejected the box of a neighbouring triangle".into(),
+                why,
+            );
         };
         let Some(spans) = computed_spans(pair) else {
             let [entry, exit] = self.ends(self.true_spans(bounds)).map(|end| written(end.t));

@@ -117,7 +117,12 @@ impl OutsideProgram {
                 return Err(Error::Unsupported(exchange.without_folder(&message)));
             }
         };
-        let answers = exchange.read_hits(rays, settings.query, &self.listener);
+        // Each run has a folder of its own, which would make the same note seem new.
+        let notes = Listener::default();
+        let answers = exchange.read_hits(rays, settings.query, &notes);
+        for note in notes.notes() {
+            self.listener.note(exchange.without_folder(&note));
+        }
         hits.copy_from_slice(&answers.map_err(blame_output)?);
         self.times = self.command.has(Placeholder::Times).then(|| {
             let path = exchange.written(Placeholder::Times);

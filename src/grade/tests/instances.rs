@@ -2,7 +2,7 @@
 
 use glam::{BVec3, DAffine3, DVec3, Vec3};
 
-use super::tree::{PlantedTree, bounds_of};
+use super::tree::{Planted, PlantedTree, bounds_of};
 use crate::tracer::boxes::BoxTestName;
 use crate::{Cull, Hit, InstancedMeshes, Query, Ray, Result, Scene, Settings, Timing, Tracer};
 
@@ -12,9 +12,12 @@ pub enum Misplaced {
     BoxFromTwoCorners,
     ForgetsClosest,
     NormalisesDirection,
+    ForgetsTMin,
     OneScaleForAllAxes,
     ScaleLosesSign,
     CullsInTheWorld,
+    /// The tree of each mesh has this bug.
+    Inside(Planted),
 }
 use Misplaced::*;
 
@@ -55,8 +58,14 @@ impl PlantedForest {
         if self.bug == NormalisesDirection && forth != DAffine3::IDENTITY {
             direction = direction.normalize();
         }
-        Ray::rounding(back.transform_point3(ray.origin.into()), direction)
-            .within(ray.t_min, ray.t_max)
+        Ray::rounding(back.transform_point3(ray.origin.into()), direction).within(
+            if self.bug == ForgetsTMin {
+                0.0
+            } else {
+                ray.t_min
+            },
+            ray.t_max,
+        )
     }
 
     fn search(&self, mut ray: Ray, settings: &Settings) -> Result<Hit> {
@@ -103,7 +112,10 @@ impl Tracer for PlantedForest {
         for instance in meshes.instances() {
             let mesh =
                 Scene::from_triangles(meshes.positions(), &meshes.faces()[instance.faces()])?;
-            let mut tree = PlantedTree::default();
+            let mut tree = match self.bug {
+                Inside(bug) => PlantedTree::new(bug),
+                _ => PlantedTree::default(),
+            };
             tree.prepare(&mesh)?;
             let forth = instance.transform();
             let corner = |bits: u8| {

@@ -9,11 +9,20 @@ use super::battery::BATTERY;
 use super::outcome::CheckStatus;
 use super::*;
 use crate::Part::{self, *};
+use crate::inquiry::Witness;
+use crate::inquiry::diagnosis::LostHits;
+use crate::judge::tally::Tally;
 use crate::judge::truth::Truth;
 use crate::judge::verdict::RayChunk;
 
 /// These say only what goes wrong, so they are true of any bug with that symptom.
-const SYMPTOMS: [&str; 4] = ["loses-hits", "not-watertight", "wrong-t", "unknown"];
+const SYMPTOMS: [&str; 5] = [
+    "loses-hits",
+    "shortens-interval",
+    "not-watertight",
+    "wrong-t",
+    "unknown",
+];
 
 fn graded(bug: Planted) -> Grade {
     grade(&mut PlantedTree::new(bug)).unwrap()
@@ -52,23 +61,24 @@ fn the_deep_scenes_are_as_deep_as_the_checks_say() {
 }
 
 /// The first check that a bug fails, what that calls it, and the part that it is in.
-type Verdict = (&'static str, &'static str, Option<Part>);
+type Naming = (&'static str, &'static str, Option<Part>);
 
 /// Later checks may know less than the first, but none may name another cause or part than the true ones.
-fn misnamed(tracer: &mut dyn Tracer, first: Verdict, true_part: Option<Part>) -> Option<String> {
+fn misnamed(tracer: &mut dyn Tracer, first: Naming, true_part: Option<Part>) -> Option<String> {
     let grade = grade(tracer).unwrap();
     let named = Vec::from_iter(
         grade
             .failures()
             .map(|check| (check.name, check.bug.unwrap(), check.part)),
     );
-    let is_true = |&(_, bug, part): &Verdict| {
+    let is_true = |&(_, bug, part): &Naming| {
         (bug == first.1 || SYMPTOMS.contains(&bug)) && (part.is_none() || part == true_part)
     };
-    (named.first() != Some(&first) || !named.iter().all(is_true)).then(|| grade.to_string())
+    (named.first() != Some(&first) || !named.iter().all(is_true))
+        .then(|| format!("{}: {named:?}", grade.subject))
 }
 
-fn assert_named(true_part: Option<Part>, plantings: &[(Planted, Verdict)]) {
+fn assert_named(true_part: Option<Part>, plantings: &[(Planted, Naming)]) {
     let wrong = plantings
         .iter()
         .filter_map(|&(bug, first)| misnamed(&mut PlantedTree::new(bug), first, true_part));
@@ -89,6 +99,7 @@ fn bugs_of_box_tests_are_named() {
         (RejectsNegativeEntry, ("inside-boxes", "origin-in-box", Some(BoxTest))),
         (NoAllowanceForRounding, ("vertices", "box-rounding", Some(BoxTest))),
         (FusedBoxes, ("vertices", "fused-box", Some(BoxTest))),
+        (RejectsExitBeyondBest, ("closest", "loses-hits", None)),
         (ClampLosesSign, ("tiny-components", "loses-hits", None)),
     ]);
 }
@@ -99,8 +110,9 @@ fn bugs_of_builders_are_named() {
     use Planted::*;
     assert_named(Some(Tree), &[
         (BoxLacksThirdVertex, ("front-faces", "loses-hits", None)),
-        (BoxesRoundedToNearest, ("edges", "not-watertight", None)),
+        (BoxesRoundedToNearest, ("edges", "loses-hits", None)),
         (DropsLastTriangle, ("front-faces", "drops-triangles", Some(Tree))),
+        (DropsFlatTriangles, ("flat-boxes", "loses-hits", None)),
         (RootIsNeverALeaf, ("few-triangles", "few-triangles", Some(Tree))),
         (CountHasFourBits, ("node-sizes", "node-sizes", Some(Tree))),
         (DividesByThickness, ("flat-scene", "flat-scene", Some(Tree))),
@@ -122,6 +134,7 @@ fn bugs_of_traversals_are_named() {
         (StackOf32ByArea, ("deep-by-area", "deep-tree", Some(Tree))),
         (LimitsVisits, ("overlapping", "overlapping-boxes", Some(Tree))),
         (PrunesByDistance, ("pruning", "prunes-by-distance", Some(Tree))),
+        (SkipsChildAlongAnAxis, ("zero-components", "loses-hits", None)),
         (DropsLastPacket, ("inside-boxes", "unsteady", None)),
         (FiltersTMinLate, ("t-min", "filters-t-min-late", Some(Tree))),
         (ShadowsHaveNoEnd, ("shadows", "shadows-ignore-t-max", None)),
@@ -140,6 +153,7 @@ fn bugs_of_instances_are_named() {
         (BoxFromTwoCorners, "instances", "instance-transform"),
         (ForgetsClosest, "nearest-instance", "nearest-instance"),
         (NormalisesDirection, "scaled", "t-in-instance-units"),
+        (ForgetsTMin, "scaled", "ignores-t-min"),
         (OneScaleForAllAxes, "stretched", "stretched-instance"),
         (ScaleLosesSign, "mirrored", "mirrored-instance"),
         (CullsInTheWorld, "mirrored-culling", "mirrored-culling"),
@@ -153,6 +167,31 @@ fn bugs_of_instances_are_named() {
     });
     let wrong = Vec::from_iter(wrong.into_iter().flatten());
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn a_bug_in_the_tree_of_a_mesh_is_not_blamed_on_its_instances() {
+    for bug in [Planted::DropsLastTriangle, Planted::NeverSwapsSides] {
+        let mut forest = PlantedForest::new(Misplaced::Inside(bug));
+        let scene = Scene::of_check("nearest-instance").unwrap();
+        let truth = Truth::new(&scene);
+        let rays = crate::rays(&scene, "random", 8000, 0).unwrap();
+        let settings = &Settings::default();
+        let chunk = RayChunk::new(&truth, rays, settings.query, settings.cull);
+        let mut witness = Witness {
+            tracer: &mut forest,
+            settings,
+        };
+        let (mut lost, mut tally) = (LostHits::default(), Tally::default());
+        lost.add(&witness.answers(&chunk).unwrap(), &mut tally);
+        lost.conclude(Some(witness), &mut tally);
+        let parts = Vec::from_iter(tally.evidence.causes.iter().map(|cause| cause.part));
+        let part = (bug != Planted::NeverSwapsSides).then_some(Tree);
+        assert!(
+            parts[0] == part && !parts.contains(&Some(Instances)),
+            "{bug:?}: {parts:?}"
+        );
+    }
 }
 
 fn only(tree: &mut PlantedTree, check: &str) -> Result<Grade> {

@@ -22,6 +22,7 @@ pub enum Planted {
     BoxLacksThirdVertex,
     BoxesRoundedToNearest,
     DropsLastTriangle,
+    DropsFlatTriangles,
     RootIsNeverALeaf,
     CountHasFourBits,
     DividesByThickness,
@@ -29,6 +30,8 @@ pub enum Planted {
     DropsEqualCodes,
     LimitsVisits,
     PrunesByDistance,
+    RejectsExitBeyondBest,
+    SkipsChildAlongAnAxis,
     StopsAtFirstHit,
     /// In a tree that is split at the median, at the middle, and by surface area.
     StackOf14,
@@ -188,6 +191,9 @@ impl PlantedTree {
         if self.bug == PrunesByDistance && entry * ray.direction.length() > ray.t_max * 1.001 {
             return false;
         }
+        if self.bug == RejectsExitBeyondBest && exit > ray.t_max {
+            return false;
+        }
         exit = exit.min(ray.t_max);
         let allowed = exit + exit.abs() * 4.0 * f32::EPSILON;
         exit >= ray.t_min
@@ -256,6 +262,9 @@ impl PlantedTree {
                     self.bug == StackOf14 || self.meets_box(&ray, self.nodes[child].bounds)
                 };
                 stack.extend(children.into_iter().filter(is_met));
+                if self.bug == SkipsChildAlongAnAxis && ray.direction.x == 0.0 {
+                    stack.retain(|&child| child != children[0]);
+                }
                 stack.truncate(room);
                 continue;
             }
@@ -301,6 +310,12 @@ impl Tracer for PlantedTree {
                 return Err(Error::Failed("a normal is NaN".into()));
             }
             DropsLastTriangle => self.triangles.truncate(self.triangles.len().max(2) - 1),
+            DropsFlatTriangles => {
+                let is_flat = |[low, high]: [Vec3; 2]| low.cmpeq(high).any();
+                let last = self.triangles.len() as u32 - 1;
+                self.triangles
+                    .retain(|triangle| triangle.0 == last || !is_flat(box_around(triangle.1)));
+            }
             DividesByThickness | DropsEqualCodes => self.drop_equal_codes(1024.0),
             _ => {}
         }

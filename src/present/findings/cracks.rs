@@ -24,6 +24,7 @@ fn is_cracked(row: &Row) -> bool {
     is_built_in(row)
         && is_aimed(row)
         && row.faults != Some(0)
+        && row.rejected_box <= row.false_rejections.map(|lost| lost / 20)
         && row.rejected_edge > row.false_rejections.map(|lost| lost / 2)
 }
 

@@ -172,7 +172,7 @@ impl<'a> Factor<'a> {
     /// After how many rays the time that they save has made up for the build.
     pub fn payback(&self) -> Option<String> {
         let Some(build) = self.theirs.prepare_ms else {
-            return Some("The time of its build is not known, and is not counted.".into());
+            return Some("The time of the tree's build is not known, and is not counted.".into());
         };
         // A build that includes an upload is set against ours.
         let beside = with_build(&[self.theirs])
@@ -190,7 +190,7 @@ impl<'a> Factor<'a> {
             ),
         };
         Some(format!(
-            "Its build takes {}, and {outcome}.",
+            "The tree's build takes {}, and {outcome}.",
             duration(build)
         ))
     }

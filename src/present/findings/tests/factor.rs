@@ -29,14 +29,14 @@ fn the_factor_leads_with_its_interval_its_threads_and_its_build() {
     assert_eq!(
         answer(pair(10.0)),
         "At 1,280 triangles, mine is 41 times as fast as the tuned loop (95% interval: 40.6 to 41.4), both on \
-         2 CPU threads. The loop has no tree, and uses the course's test. Its build takes 200 ms, and at these \
+         2 CPU threads. The loop has no tree, and uses the course's test. The tree's build takes 200 ms, and at these \
          rates has paid for itself after about 33,000 rays. Try fewer triangles to find where the loop is enough."
     );
     let unknown = answer_with(|row| Row {
         prepare_ms: None,
         ..row
     });
-    assert_says(&unknown, &["The time of its build is not known"]);
+    assert_says(&unknown, &["The time of the tree's build is not known"]);
 }
 
 #[test]
