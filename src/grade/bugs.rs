@@ -347,15 +347,6 @@ pub const PHANTOM: Bug = bug(
 )
 .in_triangle_test();
 
-pub const EXCLUDES_EDGES: Bug = bug(
-    "excludes-edges",
-    Symptom::is_lost_at_rim,
-    "It loses rays that are exactly on an edge. An edge test is strict, as u > 0 is, or compares with an epsilon, where u ≥ 0 is needed.",
-)
-.of_its_check()
-// A test that normalises is not exact even on the sheet, and rounds a few rays into a crack.
-.only_if(|all| all.part == Some(Part::TriangleTest) && all.symptoms.len() > all.true_hits / 20);
-
 pub const CANCELLATION: Bug = bug(
     "cancellation",
     |_| true,

@@ -3,9 +3,10 @@
 use glam::Vec3;
 
 use super::shot::Shot;
-use crate::base::words::KernelName;
+use crate::base::words::{Cull, KernelName};
 use crate::geometry::ray::Ray;
 use crate::geometry::scene::widen;
+use crate::geometry::shapes::estimate::TriangleValues;
 use crate::judge::suspects::{Part, UNDERFLOW_DECADE};
 use crate::tracer::boxes::BoxTestName;
 use crate::tracer::interface::Settings;
@@ -90,6 +91,7 @@ pub const SEAMS: &str =
 const SIZE: &str = "A fixed epsilon takes a small triangle, a short direction or a grazing ray for a parallel ray.";
 const PARALLEL: &str = "Only a ray for which that is 0 is parallel.";
 const EDGES_AT_0: &str = "The edge tests must compare with 0.";
+const COUNT_EDGES: &str = "A ray that is exactly on an edge must count as a hit.";
 const OWN_T_MIN: &str = "Compare t with the ray's t_min, and with no epsilon.";
 const OWN_T_MAX: &str =
     "Look for a fixed number that stands for infinity, or for a product that overflows.";
@@ -115,6 +117,10 @@ pub const FLAWS: &[Flaw] = &[
         "A triangle test that demands a least weight {}", EDGES_AT_0),
     in_triangles("thin-triangles", Under(|shot| if_small(shot.values.u.min(shot.values.v))),
         "A triangle test that demands a least u and v {}", EDGES_AT_0),
+    in_triangles("excludes-edges", Always(|shot| is_excluded(shot, |at| at.u.min(at.v))),
+        "A triangle test that demands u > 0 and v > 0", COUNT_EDGES),
+    in_triangles("excludes-edges", Always(|shot| is_excluded(shot, TriangleValues::least_weight)),
+        "A triangle test that demands all three weights to be above 0", COUNT_EDGES),
     anywhere("hidden-t-min", Under(|shot| shot.t), "A lower limit {} on t", OWN_T_MIN),
     anywhere("hidden-t-min", Under(|shot| shot.t * shot.speed()), "A lower limit {} on the distance", OWN_T_MIN),
     anywhere("far-limit", Over(|shot| shot.t), "An upper limit {} on t", OWN_T_MAX),
@@ -168,6 +174,22 @@ fn sine(shot: &Shot) -> f64 {
 /// Nobody writes a threshold near 1 on a share, but one would fit a tracer that finds only the plainest ray.
 fn if_small(share: f64) -> f64 {
     if share < 0.2 { share } else { f64::NAN }
+}
+
+/// Whether this `weight` is above 0 on no triangle at the hit. Along a side of a box, a box test is as likely to be at fault.
+fn is_excluded(shot: &Shot, weight: fn(TriangleValues) -> f64) -> bool {
+    let at = |primitive| {
+        shot.truth
+            .meet(&(&shot.ray).into(), primitive, Cull::None)?
+            .at
+            .triangle
+    };
+    weight(shot.values) <= 0.0
+        && !runs_within_side(shot)
+        && shot
+            .primitives()
+            .filter_map(at)
+            .all(|values| weight(values) <= 0.0)
 }
 
 fn has_zero(shot: &Shot, is_negative: bool) -> bool {

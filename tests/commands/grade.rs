@@ -20,6 +20,10 @@ fn assert_named(plantings: &[Planting]) {
         let grade = desk.json(GRADE_MINE);
         let mut named = not_passed(&grade);
         named.retain(|(check, _)| !CRACKS.contains(check));
+        if bug == "excludes-edges" {
+            // There a box test would lose the same rays, so only the symptom is named.
+            named.retain(|&other| other != ("box-planes", "not-watertight"));
+        }
         if check == "front-faces" {
             named.retain(|other| other.1 != "unknown");
         }

@@ -224,7 +224,8 @@ fn generated_rays_expose_box_tests_that_random_rays_pass() {
     }
     for (bug, rays, diagnosis) in [
         (BoxBug::NegativeZero, "axial", "takes −0 for positive"),
-        (BoxBug::ZeroTimesInfinity, "axial", "0 × ∞"),
+        // A strict edge test would lose the same rays here, so there is only a clue.
+        (BoxBug::ZeroTimesInfinity, "axial", "runs within a side"),
         (BoxBug::Flat, "random", "entry < exit"),
     ] {
         assert_eq!(box_row(bug, "icosphere", "random").faults, Some(0));
@@ -235,7 +236,7 @@ fn generated_rays_expose_box_tests_that_random_rays_pass() {
             row.diagnosis
                 .matches("The fault lies in the box test")
                 .count(),
-            1,
+            usize::from(bug != BoxBug::ZeroTimesInfinity),
             "{}",
             row.diagnosis
         );
