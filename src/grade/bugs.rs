@@ -269,7 +269,7 @@ pub const SHIFTED_WEIGHTS: Bug = bug(
 pub const WRONG_WEIGHTS: Bug = bug(
     "wrong-barycentrics",
     |fault| fault.has(Clue::Barycentrics),
-    "Its u or v is wrong. They are probably not divided by the determinant, or are left over from another triangle.",
+    "Its u or v is wrong. Look for weights that are not divided by the determinant, or are left over from another triangle.",
 );
 
 pub const SOME_WEIGHTS: Bug = bug(

@@ -157,7 +157,15 @@ fn the_tree_names_a_box_that_holds_the_triangle_and_rejects_the_ray() {
         if is_boxed(judgement.cause) {
             let pair @ (ray, lost) = (rays[index], chunk.true_hits[index].unwrap().primitive);
             let found = tree.diagnose(&[pair], &behind("fused", "lesson")).unwrap();
-            let node @ [low, high] = found[0].node.unwrap();
+            let Some(node @ [low, high]) = found[0].node else {
+                // Then the box that was missed is that of the neighbour which gets the hit.
+                assert_eq!(
+                    own.judgements[index].verdict,
+                    Verdict::Neighbour,
+                    "ray {index}"
+                );
+                continue;
+            };
             let corners = scene.corners(lost as usize);
             assert_eq!(corners.map(|corner| corner.clamp(low, high)), corners);
             assert!(!BoxTestName::Fused.meets(&ray, node));
