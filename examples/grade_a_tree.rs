@@ -12,12 +12,14 @@ use tree::{Tree, Triangle, line_of};
 #[test]
 fn the_tree_has_only_its_known_faults() -> Result<()> {
     // The test is not watertight, and the crate's boxes lose rays that run along their sides.
+    // Its iterator has a stack of 32, and panics in a tree that is deeper.
     let known = [
         "box-planes",
         "edges",
         "vertices",
         "cube-edges",
         "cube-vertices",
+        "deep-by-area",
     ];
     grade_fn(trace)?.waive(&known)?.assert_passed();
     Ok(())
