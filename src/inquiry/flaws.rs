@@ -47,11 +47,8 @@ const fn in_boxes(
     advice: &'static str,
 ) -> Flaw {
     Flaw {
-        name,
         part: Some(Part::BoxTest),
-        prediction,
-        subject,
-        advice,
+        ..anywhere(name, prediction, subject, advice)
     }
 }
 
@@ -62,11 +59,8 @@ const fn in_triangles(
     advice: &'static str,
 ) -> Flaw {
     Flaw {
-        name,
         part: Some(Part::TriangleTest),
-        prediction,
-        subject,
-        advice,
+        ..anywhere(name, prediction, subject, advice)
     }
 }
 

@@ -153,7 +153,7 @@ impl<'a> JudgedChunk<'a> {
             let true_hit = chunk.true_hits[index].as_ref().filter(|_| is_lost)?;
             Some((index, (chunk.rays[index], true_hit.primitive)))
         };
-        let (lost, pairs): (Vec<usize>, Vec<_>) = self
+        let (mut lost, pairs): (Vec<usize>, Vec<_>) = self
             .judgements
             .par_iter()
             .enumerate()
@@ -166,7 +166,10 @@ impl<'a> JudgedChunk<'a> {
             self.judgements[index].cause = Some(cause(&diagnosis, &self.hits[index]));
         }
         if !settings.box_test.is_none() && (tracer.is_exhaustive() || tracer.name() == CPU_TREE) {
-            self.blame_boxes_of_neighbours(&lost, tracer, settings)?;
+            lost.retain(|&index| self.judgements[index].cause != Some(Cause::Box));
+            if !lost.is_empty() {
+                self.blame_boxes_of_neighbours(&lost, tracer, settings)?;
+            }
         }
         Ok(())
     }

@@ -7,7 +7,8 @@ use super::*;
 const PLAIN: &str = "--tracer 'plain=./plain {scene} {rays} {hits} {query} {cull} {times}'";
 pub(super) const SMALL: &str = "--triangles 80 --ray-count 500";
 /// Shell code that answers a miss for each ray of `$2`, in `$3`.
-const MISS_ALL: &str = "(echo ray,primitive,t; tail -n +2 \"$2\" | sed 's/,.*/,-1,0/') > \"$3\"";
+pub(super) const MISS_ALL: &str =
+    "(echo ray,primitive,t; tail -n +2 \"$2\" | sed 's/,.*/,-1,0/') > \"$3\"";
 
 #[cfg(test)]
 impl Desk {

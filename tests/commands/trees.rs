@@ -2,6 +2,7 @@
 
 use raygauge::Scene;
 
+use super::programs::MISS_ALL;
 use super::*;
 
 /// The flag for `tests/reported/tree.c`, with this bug.
@@ -132,11 +133,8 @@ fn hits_in_a_file_cannot_be_asked_for_again_so_their_cause_is_not_known() {
 #[test]
 fn a_reproducer_keeps_its_instances() {
     let desk = Desk::new();
-    desk.write(
-        "miss.sh",
-        "(echo ray,primitive,t; tail -n +2 \"$1\" | sed 's/,.*/,-1,0/') > \"$2\"",
-    );
-    let tracer = "'miss=sh miss.sh {rays} {hits} {vertices.npy} {faces.npy} {instances.npy}'";
+    desk.write("miss.sh", MISS_ALL);
+    let tracer = "'miss=sh miss.sh {vertices.npy} {rays} {hits} {faces.npy} {instances.npy}'";
     desk.run(&format!(
         "grade --tracer {tracer} --only mirrored,stretched --all-faults --out out"
     ));
