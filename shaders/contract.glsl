@@ -1,5 +1,5 @@
-// What the host and every shader agree on. The host sets ENDS_EARLY, CULL_BACK, STRICT and the cause
-// codes as constants, and checks these layouts against its own in tests and with the witness.
+// What the host and every shader agree on. The host sets ENDS_EARLY, COUNTING, CULL_BACK, STRICT and the
+// cause codes as constants, and checks these layouts against its own in tests and with the witness.
 
 #include "ray.glsl"
 

@@ -1,7 +1,7 @@
-// Runs when the driver finds nothing.
+// Runs when the driver finds nothing, which is also how every count ends.
 
 layout(location = 0) rayPayloadInEXT Payload found;
 
 void main() {
-    found.hit = NO_HIT;
+    if (!COUNTING) found.hit = NO_HIT;
 }

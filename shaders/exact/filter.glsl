@@ -81,3 +81,10 @@ vec2 exact_span(ExactView view) {
     float unit = exact_power_of_two(stretch) / view.forward;
     return depth * unit + vec2(-error, error) * abs(unit);
 }
+
+// Whether the filter alone shows a hit, within the edges and within the interval.
+bool exact_surely_hits(ExactView view, float t_min, float t_max, bool cull_back) {
+    vec2 span = exact_span(view);
+    bool is_inside = span.x > max(t_min, -EXACT_LARGEST) && span.y < min(t_max, EXACT_LARGEST);
+    return is_inside && exact_clearly_crosses(view, cull_back);
+}

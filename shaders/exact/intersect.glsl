@@ -9,6 +9,7 @@
 #include "narrow.glsl"
 #include "wide.glsl"
 #include "rounding.glsl"
+#include "ties.glsl"
 
 const uint EXACT_HIT = 0u, EXACT_OUTSIDE = 1u, EXACT_EDGE_ON = 2u, EXACT_BACK_FACE = 3u, EXACT_NOT_IN_INTERVAL = 4u;
 
@@ -16,6 +17,7 @@ struct ExactCrossing {
     float t;       // the f32 nearest to the true distance
     vec2 weights;  // those of b and c, once they are divided by `whole`
     float whole;
+    bvec3 is_on_edge;  // for each vertex, whether its weight is exactly 0
 };
 
 // An estimate of t is within this many f32 values of the true one.
@@ -38,7 +40,7 @@ ExactDistance exact_refine(ExactPair pair, ExactDigits narrow, ExactNumber det, 
 
 // The whole test in exact arithmetic. Edges and the ends of the interval count as hits.
 uint exact_step(ExactPair pair, float t_min, float t_max, bool cull_back, out ExactCrossing crossing) {
-    crossing = ExactCrossing(0.0, vec2(0.0), 1.0);
+    crossing = ExactCrossing(0.0, vec2(0.0), 1.0, bvec3(false));
 
     // 1. Cramer's rule. Each product has the right sign, and is zero only if it truly is.
     ExactDigits narrow;
@@ -54,6 +56,7 @@ uint exact_step(ExactPair pair, float t_min, float t_max, bool cull_back, out Ex
     crossing.weights = vec2(exact_shift(weights.y, products.b.exponent - det.exponent),
                             exact_shift(weights.z, products.c.exponent - det.exponent));
     crossing.whole = det.value;
+    crossing.is_on_edge = equal(weights, vec3(0.0));
 
     // 3. The distance, which is refined only if it may be in the interval.
     int first = exact_rank(t_min), last = exact_rank(t_max);
@@ -84,4 +87,17 @@ bool exact_intersect(vec3 origin, vec3 direction, float t_min, float t_max, vec3
     u = crossing.weights.x / crossing.whole;
     v = crossing.weights.y / crossing.whole;
     return true;
+}
+
+// Whether this triangle adds one to the count of a ray's crossings. Unlike `exact_intersect`, it breaks
+// ties at edges and vertices, so from inside a closed mesh the sum is always odd.
+bool exact_crosses(vec3 origin, vec3 direction, float t_min, float t_max, vec3 a, vec3 b, vec3 c, bool cull_back) {
+    ExactPair pair = ExactPair(origin, direction, a, b, c);
+    ExactView view = exact_view(pair);
+    if (exact_clearly_misses(view)) return false;
+    if (exact_surely_hits(view, t_min, t_max, cull_back)) return true;
+
+    ExactCrossing crossing;
+    if (exact_step(pair, t_min, t_max, cull_back, crossing) != EXACT_HIT) return false;
+    return exact_wins_ties(pair, crossing.is_on_edge, crossing.whole);
 }

@@ -24,6 +24,11 @@ uint test(Record r, Setup setup, Ray ray, inout Search x) {
     if (!is_sifting && exact_clearly_misses(exact_view(pair))) return EDGE;
 
     exact_steps++;
+    // A count needs no t, so most crossings need no exact step.
+    if (COUNTING && exact_surely_hits(exact_view(pair), ray.t_min, ray.t_max, CULL_BACK)) {
+        keep(NO_HIT, x);
+        return ACCEPTED;
+    }
     ExactCrossing crossing;
     uint outcome = exact_step(pair, ray.t_min, ray.t_max, CULL_BACK, crossing);
     if (outcome == EXACT_EDGE_ON) return DETERMINANT;
@@ -32,6 +37,7 @@ uint test(Record r, Setup setup, Ray ray, inout Search x) {
     x.u = divide(crossing.weights.x, crossing.whole);
     x.v = divide(crossing.weights.y, crossing.whole);
     if (outcome != EXACT_HIT) return INTERVAL;
+    if (COUNTING && !exact_wins_ties(pair, crossing.is_on_edge, crossing.whole)) return EDGE;
 
     // Rounding keeps order, so the least rounded t is that of the closest hit.
     x.t = crossing.t;

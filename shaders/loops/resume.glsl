@@ -10,11 +10,13 @@ Search resume(uint slice, uint number, Ray ray) {
     Search x = begin_search(ray);
     if (slice < control.resumed_slices && hits[hit_index(slice, number)].primitive != MISS) {
         x.best = hits[hit_index(slice, number)];
+        if (COUNTING) x.best.t = ray.t_max;
     }
     return x;
 }
 
 void suspend(uint slice, uint number, Hit best) {
+    if (COUNTING) best.t = 0.0;
     hits[hit_index(slice, number)] = best.primitive == MISS ? NO_HIT : best;
 }
 

@@ -63,14 +63,14 @@ void sift_queue() {
     sifted = queued;
 }
 
-const bool IS_SIFTED = !ENDS_EARLY;
+const bool IS_SIFTED = !ENDS_EARLY && !COUNTING;
 #else
 const bool IS_SIFTED = false;
 #endif
 
 void catch_up(bool is_last) {
 #ifdef HAS_SLOW_TEST
-    if (!ENDS_EARLY) sift_queue();
+    if (IS_SIFTED) sift_queue();
     if (!is_last && queued <= QUEUE_LENGTH / 4u) return;
     sifted = 0u;
 #endif

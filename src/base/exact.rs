@@ -136,6 +136,12 @@ impl Mul<&Exact> for &ExactVec3 {
 }
 
 impl ExactVec3 {
+    /// That of its first component which is not zero.
+    pub fn leading_sign(&self) -> Ordering {
+        let [x, y, z] = &self.0;
+        x.sign().then(y.sign()).then(z.sign())
+    }
+
     pub fn dot(&self, other: &Self) -> Exact {
         let [x, y, z] = std::array::from_fn(|axis| &self.0[axis] * &other.0[axis]);
         &(&x + &y) + &z

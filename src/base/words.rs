@@ -93,6 +93,8 @@ vocabulary! {
         Closest = "closest",
         /// Whether anything is in the interval. The search ends at the first blocker.
         Shadow = "shadow",
+        /// How often the ray passes through a surface within its interval.
+        Crossings = "crossings",
     }
 }
 
@@ -106,6 +108,8 @@ pub struct Reducer {
     pub takes_any_hit: bool,
     /// Whether the answer is the closest hit, whose distance and weights are judged.
     pub gives_closest: bool,
+    /// Whether the answer is a number of crossings, and no hit.
+    pub counts: bool,
 }
 
 impl Query {
@@ -116,12 +120,21 @@ impl Query {
                 ends_early: false,
                 takes_any_hit: false,
                 gives_closest: true,
+                counts: false,
             },
             Self::Shadow => Reducer {
                 glsl: shader!("queries/shadow.glsl"),
                 ends_early: true,
                 takes_any_hit: true,
                 gives_closest: false,
+                counts: false,
+            },
+            Self::Crossings => Reducer {
+                glsl: shader!("queries/crossings.glsl"),
+                ends_early: false,
+                takes_any_hit: false,
+                gives_closest: false,
+                counts: true,
             },
         }
     }
@@ -156,9 +169,9 @@ vocabulary! {
         WrongDistance = "wrong_distance",
         /// Another primitive that the ray all but hits at the true distance. It looks the same.
         Neighbour = "neighbour",
-        /// The truth has a hit, and the tracer found nothing or something farther.
+        /// The truth has a hit, and the tracer found nothing or something farther. Or it counted too few.
         FalseRejection = "false_rejection",
-        /// The tracer's primitive is not truly hit, and is no farther than the true hit.
+        /// The tracer's primitive is not truly hit, and is no farther than the true hit. Or it counted too many.
         FalseAcceptance = "false_acceptance",
     }
 }
@@ -196,6 +209,8 @@ vocabulary! {
         Box = "box",
         /// The triangle and the distance are right, but u or v is not. No hit was lost.
         Barycentrics = "barycentrics",
+        /// One place was counted twice, as an edge is if both its triangles take it.
+        Duplicate = "duplicate",
     }
 }
 

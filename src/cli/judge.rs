@@ -32,7 +32,7 @@ use crate::workload::scene_cache::SceneCache;
   your-tracer scene.obj rays.csv > hits.csv
   raygauge judge --scene scene.obj --rays rays.csv --hits hits.csv --check --faults-only")]
 pub struct JudgeFlags {
-    /// The other tracer's rows: ray,t, and primitive,u,v,instance if it has them. `-` reads standard input
+    /// The other tracer's rows: ray,t, and primitive,u,v,instance if it has them, or ray,count. `-` reads standard input
     #[arg(long, value_name = "FILE.csv")]
     hits: PathBuf,
     /// Also write each ray's verdict, as `trace` does
@@ -117,6 +117,8 @@ fn as_json(scene: &Scene, tally: &Tally, worst: &[WrongRay], failure: &Option<St
         "barycentric_error_median": row.barycentric_error_median,
         "barycentric_error_p99": row.barycentric_error_p99,
         "barycentric_error_max": row.barycentric_error_max,
+        "wrong_parity": row.wrong_parity,
+        "duplicates": row.duplicates,
         "self_hits": row.self_hits,
         "leaks": row.leaks,
         "collapsed": row.collapsed,
@@ -132,9 +134,11 @@ fn say_worst(worst: &[WrongRay]) -> Result<()> {
     if worst.is_empty() {
         return Ok(());
     }
-    let header = [
-        "ray", "severity", "verdict", "your hit", "true hit", "clues",
-    ];
+    let [yours, truly] = match worst[0].true_count {
+        Some(_) => ["your count", "true count"],
+        None => ["your hit", "true hit"],
+    };
+    let header = ["ray", "severity", "verdict", yours, truly, "clues"];
     let mut table = vec![header.map(String::from)];
     table.extend(worst.iter().map(cells));
     say("The worst rays, which `explain --hits` can follow:")?;
@@ -155,10 +159,15 @@ fn cells(ray: &WrongRay) -> [String; 6] {
             FileHit::Distance(t) => format!("t = {t:.8e}"),
             FileHit::At { primitive, t, .. } => place((primitive, t)),
             FileHit::Blocked => "blocked".into(),
+            FileHit::Count { count, .. } => count.to_string(),
         },
-        ray.true_primitive
-            .zip(ray.true_t)
-            .map_or("none".into(), place),
+        match ray.true_count {
+            Some(count) => count.to_string(),
+            None => ray
+                .true_primitive
+                .zip(ray.true_t)
+                .map_or("none".into(), place),
+        },
         ray.clues.iter().map(|clue| clue.word()).join(", "),
     ]
 }

@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::flags::{AxisFlags, AxisUser, CameraFlags, ProgramFlags};
 use super::say;
-use super::unused::NoEffect;
+use super::unused::{NoEffect, refusal};
 use crate::base::Result;
 use crate::base::listener::Listener;
 use crate::commands::export::check_format;
@@ -26,7 +26,7 @@ Examples:
   raygauge render --scene mesh.ply --scale 1,0.5,0.25 --view errors --size 320x320 --out sheet.png"
 )]
 pub struct RenderFlags {
-    /// shaded, barycentric, normal, depth, primitive or errors
+    /// shaded, barycentric, normal, depth, primitive, errors or slice
     #[arg(long, default_value = "shaded")]
     view: View,
     /// The image to write
@@ -71,8 +71,14 @@ impl RenderFlags {
     pub fn run(self, listener: &Listener) -> Result<()> {
         check_format(&self.out, "`render`", "png")?;
         let has_shadows = matches!(self.view, View::Shaded | View::Errors);
+        let is_slice = self.view == View::Slice;
+        if is_slice && self.camera.picture().viewpoint.field_of_view.is_some() {
+            return Err(refusal("--fov", "the rays of a slice are parallel"));
+        }
         let axes = self.axes.axes()?.bouncing_if(|axis| self.axes.has(axis));
         self.axes.check_used(&[&axes], |axis| match axis {
+            Axis::Query if is_slice && axes.query[0].reducer().counts => None,
+            Axis::Query | Axis::Cull if is_slice => Some("a slice counts all crossings"),
             Axis::Query if self.view != View::Errors => Some("only --view errors uses it"),
             Axis::Spawn | Axis::Bias if !has_shadows => Some("this view has no shadow rays"),
             _ => ignored_by_pixels(axis, &self.axes),

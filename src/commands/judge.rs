@@ -73,6 +73,8 @@ pub struct WrongRay {
     pub given: FileHit,
     pub true_primitive: Option<u32>,
     pub true_t: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub true_count: Option<u32>,
 }
 
 impl<'a> GivenHits<'a> {
@@ -88,7 +90,12 @@ impl<'a> GivenHits<'a> {
         };
         let file = HitsFile::read(path, &rays, truth.scene(), workload.query, listener)?;
         // Only a primitive of the whole scene shows that the tracer got that scene flattened.
-        let is_unnamed = |row: &HitLine| matches!(row.hit, FileHit::Distance(_) | FileHit::Blocked);
+        let is_unnamed = |row: &HitLine| {
+            matches!(
+                row.hit,
+                FileHit::Distance(_) | FileHit::Blocked | FileHit::Count { .. }
+            )
+        };
         if file.names_instances || file.rows.iter().any(is_unnamed) {
             truth = truth.allowing_transforms();
         }
@@ -235,7 +242,8 @@ impl<'a> GivenHits<'a> {
         let mut worst = Vec::new();
         for &(number, judgement) in &tally.worst {
             if let Some(severity) = judgement.severity() {
-                let true_hit = self.chunk_of(number, rays[&number]).true_hits[0];
+                let chunk = self.chunk_of(number, rays[&number]);
+                let true_hit = chunk.true_hits[0];
                 worst.push(WrongRay {
                     ray: number,
                     verdict: judgement.verdict,
@@ -246,6 +254,7 @@ impl<'a> GivenHits<'a> {
                     given: self.rows[number as usize].hit,
                     true_primitive: true_hit.map(|hit| hit.primitive),
                     true_t: true_hit.map(|hit| hit.at.t),
+                    true_count: chunk.true_counts.first().copied(),
                 });
             }
         }

@@ -84,7 +84,7 @@ impl ReproducerFiles {
                 hits.iter()
                     .map(|&hit| reproducer.scene.reorder_weights(hit)),
             );
-            write_bytes(path, hits_text(&hits).as_bytes())
+            write_bytes(path, hits_text(&hits, reproducer.query).as_bytes())
         })
     }
 }

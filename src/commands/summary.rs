@@ -7,7 +7,7 @@ use crate::base::numbers::{count, counted, short};
 use crate::base::words::{Cause, Verdict};
 use crate::geometry::scene::Scene;
 use crate::judge::tally::Tally;
-use crate::present::findings::{acne_and_leaks, misplacement, too_coarse};
+use crate::present::findings::{acne_and_leaks, how_wrong, misplacement, too_coarse};
 use crate::results::row::Row;
 
 pub const UNROUNDED: &str = "The answers fit the numbers in the files better than their f32 values, \
@@ -24,8 +24,12 @@ pub fn summary(tally: &Tally, scene: &Scene) -> String {
         acne_and_leaks(&row).map(|flaws| format!("Leaving the surface gives {flaws}.")),
         (!row.diagnosis.is_empty()).then(|| format!("Diagnosis: {}", row.diagnosis)),
         Some(format!("{}: {verdicts}.", counted(tally.rays, "ray"))),
-        Some(losses(tally, scene)),
-        (tally.count(Verdict::FalseRejection) > 0).then(|| {
+        Some(if tally.are_counts {
+            miscounts(tally, &row)
+        } else {
+            losses(tally, scene)
+        }),
+        (tally.count(Verdict::FalseRejection) > 0 && !tally.are_counts).then(|| {
             format!(
                 "Of the lost rays, {} escaped and hit nothing, and {} hit something farther.",
                 count(tally.escaped),
@@ -62,6 +66,21 @@ fn severities(row: &Row) -> String {
             )
         });
     format!("{found}.{}", rounding.unwrap_or_default())
+}
+
+fn miscounts(tally: &Tally, row: &Row) -> String {
+    let sides = match tally.wrong_parity {
+        Some(0) => "No count puts its origin on the wrong side of the surface.".into(),
+        Some(rays) => format!(
+            "The parity is wrong for {}, which puts the origin on the wrong side of the surface.",
+            counted(rays, "ray")
+        ),
+        None => "The parity is not judged, since that needs a closed scene and no culling.".into(),
+    };
+    match row.wrong_answers() {
+        Some(0) => sides,
+        _ => format!("{}\n{sides}", how_wrong(row)),
+    }
 }
 
 fn losses(tally: &Tally, scene: &Scene) -> String {

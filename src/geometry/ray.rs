@@ -100,7 +100,11 @@ const NO_WEIGHT: f32 = f32::MIN;
 /// Stands for the primitive of a hit that is a distance alone.
 const NO_PRIMITIVE: u32 = u32::MAX - 3;
 
-/// A tracer's answer for one ray: a primitive and a distance, or a miss.
+/// A count of crossings is added to this, and stands in the place of the primitive.
+const NO_CROSSINGS: u32 = 1 << 31;
+pub const MOST_CROSSINGS: u32 = (1 << 30) - 1;
+
+/// A tracer's answer for one ray: a primitive and a distance, a count of crossings, or a miss.
 #[repr(C)]
 #[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
 pub struct Hit {
@@ -142,6 +146,41 @@ impl Hit {
         Self::without_weights(NO_PRIMITIVE, t)
     }
 
+    /// The answer to a query for crossings. A count of 0 is a [`MISS`](Self::MISS).
+    pub fn crossings(count: u32) -> Self {
+        match count {
+            0 => Self::MISS,
+            _ => Self {
+                primitive: NO_CROSSINGS + count.min(MOST_CROSSINGS),
+                ..Self::MISS
+            },
+        }
+    }
+
+    /// The number of [`crossings`](Self::crossings). It is 0 for a miss, and a hit has none.
+    pub fn count(&self) -> Option<u32> {
+        match self.found() {
+            true => {
+                (self.primitive.checked_sub(NO_CROSSINGS)).filter(|&count| count <= MOST_CROSSINGS)
+            }
+            false => Some(0),
+        }
+    }
+
+    /// The same count, from a list of hits that has one place twice.
+    pub(crate) fn with_repeated_place(self) -> Self {
+        Self { u: 1.0, ..self }
+    }
+
+    pub(crate) fn repeats_a_place(&self) -> bool {
+        self.u == 1.0
+    }
+
+    /// Whether it is neither a miss nor a count.
+    fn is_place(&self) -> bool {
+        self.count().is_none()
+    }
+
     pub(crate) fn is_distance_alone(&self) -> bool {
         self.primitive == NO_PRIMITIVE
     }
@@ -167,18 +206,18 @@ impl Hit {
     /// Its u and v, which weigh a triangle's second and third vertex. A miss has none, and neither
     /// has a hit whose tracer gave none.
     pub fn weights(&self) -> Option<[f32; 2]> {
-        Some([self.u, self.v]).filter(|&weights| self.found() && weights != [NO_WEIGHT; 2])
+        Some([self.u, self.v]).filter(|&weights| self.is_place() && weights != [NO_WEIGHT; 2])
     }
 
     /// The primitive's number: spheres come first, then planes, then triangles. A miss has none, and
     /// neither has a hit that is a [distance alone](Self::at_distance).
     pub fn primitive(&self) -> Option<u32> {
-        (self.found() && !self.is_distance_alone()).then_some(self.primitive)
+        (self.is_place() && !self.is_distance_alone()).then_some(self.primitive)
     }
 
     /// The distance, in lengths of the ray's direction.
     pub fn t(&self) -> Option<f32> {
-        self.found().then_some(self.t)
+        self.is_place().then_some(self.t)
     }
 
     /// Whether the ray hit something.

@@ -118,7 +118,7 @@ impl Target<'_> {
     fn alone(&self, ray: Ray) -> Option<Ray> {
         let line = ray.within(f32::MIN, f32::MAX);
         let own = self.truth.is_hit(&line, self.number, Cull::None);
-        (self.truth.crossings(&line) == usize::from(own)).then_some(ray)
+        (self.truth.count(&line, Cull::None) == u32::from(own)).then_some(ray)
     }
 
     fn shoot_at(&mut self, point: DVec3) -> Option<Ray> {
@@ -211,7 +211,7 @@ pub fn close_to_edge(target: &mut Target) -> Option<Ray> {
 pub fn through_several(target: &mut Target) -> Option<Ray> {
     let ray = among_others(target)?;
     let first = target.truth.closest(&ray, Cull::None)?.at.triangle?;
-    (first.det > 0.0 && target.truth.crossings(&ray) > 1).then_some(ray)
+    (first.det > 0.0 && target.truth.count(&ray, Cull::None) > 1).then_some(ray)
 }
 
 pub fn starting_near_hit(target: &mut Target) -> Option<Ray> {

@@ -28,6 +28,44 @@ pub fn write<T: AutoSerialize, const WIDTH: usize>(
     writer.finish()
 }
 
+/// A count of crossings for each of so many `rays`.
+pub fn read_counts(path: &Path, rays: usize) -> Result<Vec<FileHit>> {
+    let bytes = std::fs::read(path).map_err(Error::input)?;
+    let array = NpyFile::new(&bytes[..]).map_err(|cause| invalid!("not a NumPy array: {cause}"))?;
+    if !matches!(*array.shape(), [rows] | [rows, 1] if rows == rays as u64) {
+        return Err(invalid!(
+            "its shape is {:?}, but a query for crossings needs one count for each of the {rays} rays",
+            array.shape()
+        ));
+    }
+    let count = |(ray, value): (usize, f64)| match f64::from(value as u32) == value {
+        true => Ok(FileHit::Count {
+            count: value as u32,
+            repeats: false,
+        }),
+        false => Err(invalid!(
+            "row {ray} has {value}, which is no count of crossings"
+        )),
+    };
+    numbers(array, true)?
+        .into_iter()
+        .enumerate()
+        .map(count)
+        .collect()
+}
+
+fn numbers(array: NpyFile<&[u8]>, fit_f32: bool) -> Result<Vec<f64>> {
+    let kind = array.dtype().descr();
+    let values: std::io::Result<Vec<f64>> = match array.try_data::<f64>() {
+        Ok(values) => values.collect(),
+        Err(array) => match array.try_data::<f32>() {
+            Ok(values) if fit_f32 => values.map(|value| value.map(f64::from)).collect(),
+            _ => return Err(invalid!("its type is {kind}, but it must be float64")),
+        },
+    };
+    values.map_err(|cause| invalid!("it is cut short: {cause}"))
+}
+
 /// One hit for each of so many `rays`, and whether they name instances. A row is t alone, or the
 /// primitive and t. Then u and v may follow, and last the instance.
 pub fn read_hits(path: &Path, rays: usize, scene: &Scene) -> Result<(Vec<FileHit>, bool)> {
@@ -47,17 +85,7 @@ pub fn read_hits(path: &Path, rays: usize, scene: &Scene) -> Result<(Vec<FileHit
     let meshes = matches!(width, 3 | 5).then(|| scene.instanced());
     let numbering = Numbering::new(scene, meshes.as_ref());
     let primitives = numbering.count;
-    let kind = array.dtype().descr();
-    let values: std::io::Result<Vec<f64>> = match array.try_data::<f64>() {
-        Ok(values) => values.collect(),
-        Err(array) => match array.try_data::<f32>() {
-            Ok(values) if width == 1 || primitives <= EXACT_IN_F32 => {
-                values.map(|value| value.map(f64::from)).collect()
-            }
-            _ => return Err(invalid!("its type is {kind}, but it must be float64")),
-        },
-    };
-    let values = values.map_err(|cause| invalid!("it is cut short: {cause}"))?;
+    let values = numbers(array, width == 1 || primitives <= EXACT_IN_F32)?;
 
     if width == 1 {
         let mut hits = Vec::from_iter(values.into_iter().map(distance_or_miss));

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use glam::{DVec3, Vec3};
 
+use super::counts_file::{count_rows, given_count};
 use super::distances::{distance_or_miss, settle_misses};
 use super::pairing::{RAY_HINT, pair_with_rays};
 use super::ray_file::RayNumbers;
@@ -31,8 +32,15 @@ const CLOSEST: TableFormat = TableFormat {
         "u",
         "v",
         "instance",
+        "count",
     ],
-    synonyms: &[("blocked", &["hit", "is_hit", "occluded", "shadowed"])],
+    synonyms: &[
+        ("blocked", &["hit", "is_hit", "occluded", "shadowed"]),
+        (
+            "count",
+            &["crossings", "counts", "n_hits", "num_hits", "hit_count"],
+        ),
+    ],
     headerless: &[&["ray", "primitive", "t"]],
 };
 const SHADOW: TableFormat = TableFormat {
@@ -44,14 +52,20 @@ const SHADOW: TableFormat = TableFormat {
     ],
     ..CLOSEST
 };
-const RAY: usize = 0;
-const PRIMITIVE: usize = 1;
-const T: usize = 2;
+const CROSSINGS: TableFormat = TableFormat {
+    header: "`ray,count` or `ray,primitive,t`",
+    headerless: &[&["ray", "primitive", "t"], &["ray", "count"], &["count"]],
+    ..CLOSEST
+};
+pub(super) const RAY: usize = 0;
+pub(super) const PRIMITIVE: usize = 1;
+pub(super) const T: usize = 2;
 const BLOCKED: usize = 3;
 const ORIGIN: usize = 4;
 const DIRECTION: usize = 7;
 const WEIGHTS: usize = 10;
-const INSTANCE: usize = 12;
+pub(super) const INSTANCE: usize = 12;
+pub(super) const COUNT: usize = 13;
 
 /// In place of a primitive, for a hit that is a distance alone.
 pub(super) const UNKNOWN: &str = "unknown";
@@ -81,6 +95,11 @@ pub enum FileHit {
     },
     /// A shadow ray's hit, of which no more is known.
     Blocked,
+    /// Of crossings. If they were listed, `repeats` says whether one place was there twice.
+    Count {
+        count: u32,
+        repeats: bool,
+    },
 }
 
 /// A ray's origin or direction, as a row of hits repeats it. A component that it lacks is NaN.
@@ -138,41 +157,11 @@ impl HitsFile {
     ) -> Result<Self> {
         let mut table = open(path, query, listener)?;
         table.show_progress();
-        let meshes = table.has(INSTANCE).then(|| scene.instanced());
-        let primitives = Numbering::new(scene, meshes.as_ref());
         let by_index = table.is_index(RAY);
-        let has_echoes = (ORIGIN..WEIGHTS).any(|column| table.has(column));
-        let after_labels = rays.labels.iter().map(|label| label.saturating_add(1));
-        let end = after_labels.fold(rays.count + u64::from(by_index), u64::max);
-        // Memory follows the file's length, whatever the rays' count is.
-        let mut rows = Vec::new();
-        while rows.len() as u64 <= rays.count && table.advance()? {
-            let ray = match table.heading(RAY) {
-                Some(_) => index(&mut table, RAY, end, RAY_HINT)?,
-                None if rows.len() as u64 == rays.count => {
-                    return Err(table.blame(format!("there are more rows than rays{RAY_HINT}")));
-                }
-                None => rows.len() as u64,
-            };
-            let hit = answer(&mut table, primitives, query)?;
-            let echoes = match has_echoes {
-                true => Some([echo(&mut table, ORIGIN)?, echo(&mut table, DIRECTION)?].into()),
-                false => None,
-            };
-            let line = table.line_number();
-            rows.push(HitLine {
-                ray,
-                line,
-                hit,
-                echoes,
-            });
-        }
-        if !table.has(PRIMITIVE) && table.has(T) {
-            table.note("there is no column `primitive`, so only the distances are judged.");
-            if !table.has(BLOCKED) {
-                settle_misses(rows.iter_mut().map(|row| &mut row.hit).collect());
-            }
-        }
+        let mut rows = match query.reducer().counts && !table.has(COUNT) {
+            true => count_rows(&mut table, path, rays, scene)?,
+            false => one_row_each(&mut table, rays, scene, query)?,
+        };
         pair_with_rays(&mut rows, rays, by_index).map_err(|cause| Error::in_file(path, cause))?;
         table.note_columns();
         if by_index {
@@ -182,19 +171,77 @@ impl HitsFile {
         }
         Ok(Self {
             rows,
-            names_instances: meshes.is_some(),
+            names_instances: table.has(INSTANCE),
         })
     }
+}
+
+/// One more than the highest number that a row may give its ray.
+pub(super) fn ray_limit(rays: &RayNumbers, by_index: bool) -> u64 {
+    let after_labels = rays.labels.iter().map(|label| label.saturating_add(1));
+    after_labels.fold(rays.count + u64::from(by_index), u64::max)
+}
+
+fn one_row_each(
+    table: &mut InputTable,
+    rays: &RayNumbers,
+    scene: &Scene,
+    query: Query,
+) -> Result<Vec<HitLine>> {
+    let meshes = table.has(INSTANCE).then(|| scene.instanced());
+    let primitives = Numbering::new(scene, meshes.as_ref());
+    let end = ray_limit(rays, table.is_index(RAY));
+    // Memory follows the file's length, whatever the rays' count is.
+    let mut rows = Vec::new();
+    while rows.len() as u64 <= rays.count && table.advance()? {
+        let ray = match table.heading(RAY) {
+            Some(_) => index(table, RAY, end, RAY_HINT)?,
+            None if rows.len() as u64 == rays.count => {
+                return Err(table.blame(format!("there are more rows than rays{RAY_HINT}")));
+            }
+            None => rows.len() as u64,
+        };
+        rows.push(HitLine {
+            ray,
+            line: table.line_number(),
+            hit: answer(table, primitives, query)?,
+            echoes: echoes(table)?,
+        });
+    }
+    if !table.has(PRIMITIVE) && table.has(T) {
+        table.note("there is no column `primitive`, so only the distances are judged.");
+        if !table.has(BLOCKED) {
+            settle_misses(rows.iter_mut().map(|row| &mut row.hit).collect());
+        }
+    }
+    Ok(rows)
 }
 
 fn open(path: &Path, query: Query, listener: &Listener) -> Result<InputTable> {
     let format = match query {
         Query::Closest => &CLOSEST,
         Query::Shadow => &SHADOW,
+        Query::Crossings => &CROSSINGS,
     };
     let is_shadow = query.reducer().takes_any_hit;
     let mut table = InputTable::open(path, format, listener)?;
+    if !query.reducer().counts {
+        let is_trace = table
+            .headings()
+            .iter()
+            .any(|heading| heading == "true_count");
+        if table.has(COUNT) && (is_trace || !(table.has(T) || table.has(BLOCKED))) {
+            return Err(table.blame("the file has counts and no hits; add --query crossings"));
+        }
+        table.ignore(COUNT);
+    }
     match (table.heading(BLOCKED), table.heading(PRIMITIVE)) {
+        _ if table.has(COUNT) => {
+            [PRIMITIVE, T, BLOCKED]
+                .into_iter()
+                .for_each(|column| table.ignore(column));
+            table.require((table.headings().len() > 1).then_some(RAY))?;
+        }
         (Some(_), None) if is_shadow => {
             table.ignore(T);
             // A plain list of Booleans is in the rays' order. Another column might be their numbers.
@@ -231,7 +278,14 @@ fn open(path: &Path, query: Query, listener: &Listener) -> Result<InputTable> {
 }
 
 /// Where a row has a flag, that says whether it is a hit. The rest of a miss may be left over.
-fn answer(table: &mut InputTable, primitives: Numbering, query: Query) -> Result<FileHit> {
+pub(super) fn answer(
+    table: &mut InputTable,
+    primitives: Numbering,
+    query: Query,
+) -> Result<FileHit> {
+    if table.has(COUNT) {
+        return given_count(table);
+    }
     let flag = match table.has(BLOCKED) && !table.has(PRIMITIVE) {
         true => Some(table.boolean(BLOCKED)?),
         false => table.boolean(BLOCKED).ok(),
@@ -333,6 +387,13 @@ fn weights(table: &mut InputTable) -> Result<Option<[f32; 2]>> {
     Ok(Some([u? as f32, v? as f32]))
 }
 
+pub(super) fn echoes(table: &mut InputTable) -> Result<Option<Box<[Echo; 2]>>> {
+    Ok(match (ORIGIN..WEIGHTS).any(|column| table.has(column)) {
+        true => Some([echo(table, ORIGIN)?, echo(table, DIRECTION)?].into()),
+        false => None,
+    })
+}
+
 fn echo(table: &mut InputTable, first: usize) -> Result<Echo> {
     let mut vector = DVec3::NAN;
     let mut rounding = DVec3::ZERO;
@@ -349,7 +410,7 @@ fn echo(table: &mut InputTable, first: usize) -> Result<Echo> {
 }
 
 /// A whole number under `count`. Data frames write those as `7.0` in a column with gaps.
-fn index(table: &mut InputTable, column: usize, count: u64, hint: &str) -> Result<u64> {
+pub(super) fn index(table: &mut InputTable, column: usize, count: u64, hint: &str) -> Result<u64> {
     let value = table.finite_number(column)?;
     if value.fract() != 0.0 {
         return Err(table.blame_cell(column, "is not a whole number"));

@@ -1,6 +1,7 @@
 //! Reads what users save and type: meshes, ray files, hits files, arrays and numbers.
 
 pub mod arrays;
+mod counts_file;
 mod distances;
 pub mod hits_file;
 mod limit_headings;
@@ -14,4 +15,4 @@ pub mod text;
 pub mod values;
 pub mod written;
 
-pub use self::table::{BOUNCE_HEADER, TRACE_HEADER};
+pub use self::table::{BOUNCE_HEADER, COUNT_HEADER, TRACE_HEADER};

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use crate::base::Result;
+use crate::base::words::Query;
 use crate::geometry::ray::{Hit, Ray, WideRay};
 use crate::geometry::scene::{Instance, InstancedMeshes, Scene};
 use crate::input::hits_file::{FileHit, UNKNOWN};
@@ -68,7 +69,12 @@ pub fn write_rays(out: &mut dyn Write, first: u64, rays: &[Ray]) -> std::io::Res
 }
 
 /// A hits file with these answers, in the order of their rays.
-pub fn hits_text(hits: &[Hit]) -> String {
+pub fn hits_text(hits: &[Hit], query: Query) -> String {
+    if query.reducer().counts {
+        let line =
+            |(ray, hit): (usize, &Hit)| format!("{ray},{}\n", hit.count().unwrap_or_default());
+        return "ray,count\n".to_owned() + &String::from_iter(hits.iter().enumerate().map(line));
+    }
     let is_boolean = hits.contains(&Hit::BLOCKED);
     let header = if is_boolean {
         "ray,blocked"
@@ -94,6 +100,14 @@ impl From<FileHit> for Hit {
             FileHit::Miss | FileHit::MinusOne => Self::MISS,
             FileHit::Distance(t) => Self::at_distance(t as f32),
             FileHit::Blocked => Self::BLOCKED,
+            FileHit::Count {
+                count,
+                repeats: false,
+            } => Self::crossings(count),
+            FileHit::Count {
+                count,
+                repeats: true,
+            } => Self::crossings(count).with_repeated_place(),
             FileHit::At {
                 primitive,
                 t,

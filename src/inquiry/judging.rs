@@ -27,6 +27,13 @@ impl Truth {
         Ok(rays.par_iter().with_min_len(256).map(hit).collect())
     }
 
+    /// How often each ray truly passes through a surface. Where a ray through an edge has several right
+    /// counts, this is that of the `exact` kernel.
+    pub fn crossings(&self, rays: &[Ray], cull: Cull) -> Result<Vec<u32>> {
+        check_usable(rays)?;
+        Ok(rays.par_iter().map(|ray| self.count(ray, cull)).collect())
+    }
+
     /// A verdict for each of the hits that a tracer found with these rays and settings.
     pub fn verdicts(
         &self,

@@ -6,7 +6,7 @@ use glam::{DVec3, Vec3};
 
 use super::{MOST_SHOTS, spread};
 use crate::base::Result;
-use crate::base::words::Verdict;
+use crate::base::words::{Cull, Verdict};
 use crate::geometry::ray::{Ray, WideRay};
 use crate::geometry::scene::Scene;
 use crate::geometry::shapes::estimate::TriangleValues;
@@ -63,7 +63,9 @@ impl Shot {
     /// The true hit of one of these rays, if it was lost by a fault. `truth` is that of `judged`.
     pub fn lost(truth: &Arc<Truth>, judged: &JudgedChunk, index: usize) -> Option<Self> {
         let hit = judged.chunk.true_hits[index]
-            .filter(|_| judged.judgements[index].is_lost_by_fault())?;
+            .filter(|_| judged.judgements[index].is_lost_by_fault())
+            // A count does not say which hit it lacks.
+            .filter(|_| !judged.chunk.query.reducer().counts)?;
         Self::new(truth, judged, index, hit)
     }
 
@@ -81,8 +83,7 @@ impl Shot {
                 }
                 // With no primitive named, a shadow ray may have been blocked by any that it crosses.
                 None if is_right => judged.chunk.true_hits[index].filter(|_| {
-                    judged.chunk.query.reducer().gives_closest
-                        || truth.crossings(&judged.chunk.rays[index]) == 1
+                    judged.chunk.query.reducer().gives_closest || truth.count(ray, Cull::None) == 1
                 }),
                 _ => None,
             };

@@ -28,7 +28,7 @@ const CROWD: usize = 256;
 const RING_ULPS: [f64; 3] = [1.0, 4.0, BUDGET_ULPS];
 const RAYS_IN_A_RING: u32 = 12;
 /// To move a ray along itself is to shorten its interval. These amounts are tried, in ULPs.
-const TRIMS: [f64; 6] = [0.0, 0.5, 1.0, 2.0, 4.0, 8.0];
+pub const TRIMS: [f64; 6] = [0.0, 0.5, 1.0, 2.0, 4.0, 8.0];
 
 /// A line across the ray, beyond which a primitive may no longer be in the way.
 #[derive(Clone, Copy)]
@@ -51,15 +51,21 @@ impl Border {
     /// Where the surface passes through a depth, once for each side.
     fn at_depth(seen: &Seen, depth: f64) -> Option<[Self; 2]> {
         let (outward, distance) = seen.contour(depth)?;
-        distance.is_finite().then_some([1.0, -1.0].map(|side| Self {
-            outward: outward * side,
-            distance: distance * side,
-        }))
+        distance
+            .is_finite()
+            .then_some(Self { outward, distance }.both_ways())
+    }
+
+    fn both_ways(self) -> [Self; 2] {
+        [1.0, -1.0].map(|side| Self {
+            outward: self.outward * side,
+            distance: self.distance * side,
+        })
     }
 }
 
 /// The borders of some primitives' shadows that are within `radius` of the ray.
-struct Outline {
+pub struct Outline {
     radius: f64,
     depths: [f64; 2],
     /// Of triangles, each with its triangle on the left.
@@ -68,6 +74,38 @@ struct Outline {
 }
 
 impl Outline {
+    pub fn new(radius: f64, depths: [f64; 2]) -> Self {
+        Self {
+            radius,
+            depths,
+            edges: Vec::new(),
+            others: Vec::new(),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.edges.is_empty() && self.others.is_empty()
+    }
+
+    pub fn join(&mut self, other: Self) {
+        self.edges.extend(other.edges);
+        self.others.extend(other.others);
+    }
+
+    /// The steps across the ray after which its count may be another, nearest first.
+    pub fn steps_to_each_side(self, ulp: f64) -> Vec<DVec2> {
+        let radius = self.radius;
+        let borders = self.borders(None);
+        if borders.is_empty() {
+            return Vec::new();
+        }
+        let nearest = borders.iter().take(MOST_BORDERS / 2);
+        let both = Vec::from_iter(nearest.flat_map(|border| border.both_ways()));
+        let mut steps = [steps_beyond(&both, STEP_ULPS * ulp, radius), rings(ulp)].concat();
+        steps.sort_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
+        steps
+    }
+
     fn near_edges(&self, seen: &Seen) -> impl Iterator<Item = [DVec3; 2]> + use<> {
         let corners = seen.triangle().map(
             |&SeenTriangle {
@@ -80,7 +118,7 @@ impl Outline {
         edges.filter(move |&edge| off_edge(edge) <= radius)
     }
 
-    fn add(&mut self, seen: &Seen) {
+    pub fn add(&mut self, seen: &Seen) {
         self.edges.extend(self.near_edges(seen));
 
         let depths = self.depths.into_iter().chain(seen.silhouette());
@@ -188,7 +226,7 @@ impl<'a> Detour<'a> {
         (ray.t_min..=ray.t_max).contains(&blocker.at.t) && {
             let mut outline = self.outline(&ray, ulp);
             outline.add(&self.see(blocker.primitive));
-            outline.edges.is_empty() && outline.others.is_empty()
+            outline.is_empty()
         }
     }
 
@@ -278,12 +316,10 @@ impl<'a> Detour<'a> {
     }
 
     fn outline(&self, ray: &WideRay, ulp: f64) -> Outline {
-        Outline {
-            radius: BUDGET_ULPS * ulp,
-            depths: [ray.t_min, ray.t_max].map(|t| t * self.frame.speed),
-            edges: Vec::new(),
-            others: Vec::new(),
-        }
+        Outline::new(
+            BUDGET_ULPS * ulp,
+            [ray.t_min, ray.t_max].map(|t| t * self.frame.speed),
+        )
     }
 }
 

@@ -8,7 +8,7 @@ use crate::base::words::{Cause, Severity, Verdict};
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Judgement {
     pub(crate) verdict: Verdict,
-    /// For a false rejection, and for wrong barycentrics.
+    /// For a false rejection, for wrong barycentrics and for a duplicate.
     pub(crate) cause: Option<Cause>,
     /// For a wrong answer that rounding explains.
     pub(crate) margin_ulps: Option<f32>,
@@ -18,6 +18,8 @@ pub struct Judgement {
     pub(crate) barycentric_error: Option<f32>,
     /// For a ray that leaves a surface. They do not change the verdict.
     pub(crate) spawn: SpawnFlaws,
+    /// For a count: whether it is odd where every right one is even, or the other way round.
+    pub(crate) has_wrong_parity: bool,
 }
 
 impl Judgement {
@@ -31,6 +33,7 @@ impl Judgement {
             t_error_ulps: None,
             barycentric_error: None,
             spawn: SpawnFlaws::default(),
+            has_wrong_parity: false,
         }
     }
 
@@ -54,7 +57,8 @@ impl Judgement {
         self.margin_ulps
     }
 
-    /// `barycentrics` for a `wrong_distance` whose u or v is wrong. For a false rejection it is
+    /// `barycentrics` for a `wrong_distance` whose u or v is wrong, and `duplicate` for a count that has one
+    /// place twice. For a false rejection it is
     /// `unnamed`, since only the tracer knows more.
     pub fn cause(&self) -> Option<Cause> {
         self.cause

@@ -2,6 +2,7 @@
 
 pub mod answer;
 pub mod clues;
+pub mod count;
 pub mod departure;
 mod detour;
 pub mod histogram;

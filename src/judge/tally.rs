@@ -32,6 +32,10 @@ pub struct Tally {
     /// Counted only for rays that leave a surface.
     pub self_hits: Option<u64>,
     pub leaks: Option<u64>,
+    /// Whether the answers are counts of crossings.
+    pub are_counts: bool,
+    /// Counted only where the parity says on which side an origin is.
+    pub wrong_parity: Option<u64>,
     verdicts: [u64; Verdict::ALL.len()],
     causes: [u64; Cause::ALL.len()],
     /// Of the hits that agree.
@@ -66,6 +70,11 @@ impl Tally {
     /// Adds a chunk of rays. The order of the chunks makes no difference.
     pub fn add(&mut self, chunk: &RayChunk, hits: &[Hit], judgements: &[Judgement]) {
         self.coarse_hits += chunk.coarse_hits;
+        self.are_counts = chunk.query.reducer().counts;
+        if chunk.tells_sides() {
+            let wrong = judgements.iter().filter(|one| one.has_wrong_parity);
+            *self.wrong_parity.get_or_insert(0) += wrong.count() as u64;
+        }
         let part = |start: usize| {
             let mut part = Self::default();
             for index in start..judgements.len().min(start + TASK_ITEMS) {

@@ -6,11 +6,12 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 
 use super::answer::Answer;
+use super::count::CountedRay;
 use super::departure::{Departure, SpawnedRay};
 use super::judgement::Judgement;
 use super::truth::{TrueHit, Truth};
-use crate::base::parallel::in_tasks;
-use crate::base::words::{Cull, Query};
+use crate::base::parallel::{first_where, in_tasks};
+use crate::base::words::{Cull, Query, Verdict};
 use crate::base::{Error, Result};
 use crate::geometry::ray::{Hit, Ray, WideRay};
 use crate::geometry::scene::Scene;
@@ -48,6 +49,8 @@ pub struct RayChunk<'a> {
     pub first: u64,
     pub rays: Cow<'a, [Ray]>,
     pub true_hits: Vec<Option<TrueHit>>,
+    /// One for each ray if the query counts, and otherwise none.
+    pub true_counts: Vec<u32>,
     /// True hits on primitives too small to tell a fault from rounding.
     pub coarse_hits: u64,
     /// One for each ray if the rays leave a surface, and otherwise none. So is `leaks`.
@@ -78,6 +81,7 @@ impl<'a> RayChunk<'a> {
             first: 0,
             coarse_hits: 0,
             true_hits: Vec::new(),
+            true_counts: Vec::new(),
             departures: Vec::new(),
             leaks: Vec::new(),
             unrounded: unrounded.iter().take(rays.len()).copied().collect(),
@@ -95,6 +99,10 @@ impl<'a> RayChunk<'a> {
         let (true_hits, are_coarse): (_, Vec<bool>) =
             in_tasks(chunk.rays.len()).map(closest).unzip();
         chunk.coarse_hits = are_coarse.into_iter().map(u64::from).sum();
+        if query.reducer().counts {
+            let count = |index| truth.count(chunk.ray(index), cull);
+            chunk.true_counts = in_tasks(chunk.rays.len()).map(count).collect();
+        }
         Self { true_hits, ..chunk }
     }
 
@@ -116,6 +124,7 @@ impl<'a> RayChunk<'a> {
                 first: self.first,
                 rays: self.rays.to_vec().into(),
                 true_hits: self.true_hits.clone(),
+                true_counts: self.true_counts.clone(),
                 departures: self.departures.clone(),
                 leaks: self.leaks.clone(),
                 unrounded: self.unrounded.clone(),
@@ -131,6 +140,15 @@ impl<'a> RayChunk<'a> {
     pub fn ray(&self, index: usize) -> WideRay {
         let unrounded = self.unrounded.get(index).copied();
         unrounded.unwrap_or_else(|| (&self.rays[index]).into())
+    }
+
+    pub fn counted(&self, index: usize) -> CountedRay<'_> {
+        CountedRay::new(&self.truth, self.ray(index), self.cull)
+    }
+
+    /// Whether the parity of its counts says on which side of a surface each origin is.
+    pub fn tells_sides(&self) -> bool {
+        self.query.reducer().counts && self.cull == Cull::None && self.truth.has_inside()
     }
 
     /// Whether these hits would have had weights to judge, had their tracer given any.
@@ -171,7 +189,7 @@ impl<'a> RayChunk<'a> {
         !self.query.reducer().gives_closest && !self.departures.is_empty()
     }
 
-    /// Leaves out the rays that truly hit nothing. It is for rays without departures.
+    /// Leaves out the rays that truly hit nothing. It is for rays without departures or counts.
     pub fn drop_misses(&mut self) {
         self.with_transforms.take();
         let mut true_hits = self.true_hits.iter();
@@ -201,6 +219,15 @@ impl<'a> RayChunk<'a> {
         detail: Detail,
         excludes_origin: bool,
     ) -> Result<Vec<Judgement>> {
+        if self.query.reducer().counts {
+            return self.judge_counts(hits);
+        }
+        if let Some(ray) = first_where(hits, |hit| hit.count() > Some(0)) {
+            return Err(Error::Failed(format!(
+                "the tracer counted crossings for ray {ray}, but the query is {}",
+                self.query
+            )));
+        }
         if !(self.query.reducer().takes_any_hit && detail == Detail::Boolean) {
             self.check_primitives(hits)?;
         }
@@ -217,6 +244,19 @@ impl<'a> RayChunk<'a> {
         };
         let each = self.true_hits.par_iter().zip(hits).enumerate();
         Ok(each.with_min_len(512).map(judge).collect())
+    }
+
+    fn judge_counts(&self, hits: &[Hit]) -> Result<Vec<Judgement>> {
+        if hits.iter().any(|hit| hit.count().is_none()) {
+            return Err(Error::Unsupported(
+                "the tracer gave hits, where a query for crossings needs `Hit::crossings`".into(),
+            ));
+        }
+        let judge = |index: usize| match hits[index].count() == Some(self.true_counts[index]) {
+            true => Judgement::new(Verdict::Agree),
+            false => self.counted(index).judge(hits[index]),
+        };
+        Ok(in_tasks(hits.len()).map(judge).collect())
     }
 
     /// Whether a ray's interval begins at 0, and its true hit is exactly there.
@@ -245,6 +285,7 @@ impl<'a> RayChunk<'a> {
             (Query::Shadow, Detail::Boolean) => answer.judge_boolean(),
             (Query::Shadow, _) if hit.is_distance_alone() => answer.judge_blocked_at(),
             (Query::Shadow, _) => answer.judge_blocker(),
+            (Query::Crossings, _) => CountedRay::new(&self.truth, ray, self.cull).judge(hit),
         }
     }
 }

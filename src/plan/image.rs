@@ -36,6 +36,8 @@ vocabulary! {
         Primitive = "primitive",
         /// Wrong pixels by verdict and cause, over a grey model.
         Errors = "errors",
+        /// A cut through the scene, with the points that a count of crossings puts on the wrong side.
+        Slice = "slice",
     }
 }
 

@@ -20,6 +20,8 @@ vocabulary! {
         Distance = "distance",
         /// Do rays slip between triangles?
         Cracks = "cracks",
+        /// Do counts of crossings put points on the right side of a mesh?
+        Parity = "parity",
         /// Which wrong answers does rounding not explain?
         Faults = "faults",
         /// How much has rounding the scene to f32 destroyed?

@@ -29,6 +29,7 @@ pub const fn colour_of(cause: Cause) -> Colour {
         Cause::Unnamed => 0xaa3377,
         Cause::Box => 0x117733,
         Cause::Barycentrics => 0x999933,
+        Cause::Duplicate => 0x882255,
     })
 }
 

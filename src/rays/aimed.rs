@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::inside::{Interior, topology};
+use super::inside::Interior;
 use super::{RaySpec, Sampler, towards};
 use crate::base::random::Random;
 use crate::base::{Error, Result};
@@ -36,7 +36,7 @@ pub fn is_silhouette([a, b]: [DVec3; 2], opposite: [DVec3; 2], origin: DVec3) ->
 }
 
 pub(super) fn edges(truth: &Truth, spec: &RaySpec) -> Result<Sampler> {
-    let topology = topology(truth.scene());
+    let topology = truth.scene().topology();
     let positions = truth.scene().positions.clone();
     if topology.shared_edges.is_empty() {
         return Err(none_shared("edges"));
@@ -58,7 +58,7 @@ pub(super) fn edges(truth: &Truth, spec: &RaySpec) -> Result<Sampler> {
 }
 
 pub(super) fn vertices(truth: &Truth, spec: &RaySpec) -> Result<Sampler> {
-    let topology = topology(truth.scene());
+    let topology = truth.scene().topology();
     let positions = truth.scene().positions.clone();
     if topology.shared_vertices.is_empty() {
         return Err(none_shared("vertices"));

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use super::MakeSampler;
 use crate::base::Error;
 use crate::base::random::{Purpose, Random};
+use crate::base::words::Cull;
 use crate::geometry::ray::Ray;
 use crate::geometry::scene::Scene;
 use crate::geometry::shapes::Shape;
@@ -13,11 +14,13 @@ use crate::geometry::topology::Topology;
 use crate::judge::truth::Truth;
 
 pub(super) const INSIDE: MakeSampler = |truth, spec| {
-    let interior = Interior::find(truth, &topology(truth.scene()), spec.seed).ok_or_else(|| {
-        Error::Unsupported(
-            "`inside` rays need a mesh that is closed, and has room inside, after rounding".into(),
-        )
-    })?;
+    let interior =
+        Interior::find(truth, &truth.scene().topology(), spec.seed).ok_or_else(|| {
+            Error::Unsupported(
+                "`inside` rays need a mesh that is closed, and has room inside, after rounding"
+                    .into(),
+            )
+        })?;
     Ok(Box::new(move |_, random| {
         (interior.point(random), random.direction()).into()
     }))
@@ -26,12 +29,6 @@ pub(super) const INSIDE: MakeSampler = |truth, spec| {
 const BALLS: usize = 64;
 /// Enough to find room in a shell that fills a ten-thousandth of its box.
 const ATTEMPTS: u64 = 1 << 17;
-
-/// How the triangles join up after rounding.
-pub fn topology(scene: &Scene) -> Topology {
-    let positions = Vec::from_iter(scene.positions.iter().map(|point| point.as_dvec3()));
-    Topology::of(&positions, &scene.indices())
-}
 
 /// Balls, as centre and radius, whose points are inside the mesh even after rounding.
 pub struct Interior(Vec<(DVec3, f64)>);
@@ -43,10 +40,10 @@ impl Interior {
         let ball = |attempt| {
             let mut random = Random::new(Purpose::Interior, seed, attempt);
             let centre = ((low + high + (high - low) * random.in_cube()) / 2.0).as_vec3();
-            // A line through an edge counts two crossings for one, so two lines must agree.
+            // Two lines, since every seed must keep the rays that it has always given.
             let mut is_odd = || {
                 let ray = Ray::new(centre.into(), random.direction().as_vec3().into());
-                truth.crossings(&ray) % 2 == 1
+                truth.count(&ray, Cull::None) % 2 == 1
             };
             (is_odd() && is_odd())
                 .then(|| (centre.as_dvec3(), clearance(truth.scene(), centre.into())))

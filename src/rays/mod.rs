@@ -7,6 +7,7 @@ pub mod camera;
 mod drawn;
 mod faces;
 pub mod inside;
+pub mod lattice;
 mod lines;
 pub mod seams;
 pub mod spawn;
@@ -75,6 +76,8 @@ vocabulary! {
         Seams = "seams",
         /// From a point of a surface.
         Bounce = "bounce",
+        /// From the points of a grid, along its axes and diagonals.
+        Lattice = "lattice",
     }
 }
 
@@ -93,6 +96,7 @@ impl RaySet {
             Self::Segments => faces::SEGMENTS,
             Self::Seams => seams::sampler,
             Self::Bounce => bounce::sampler,
+            Self::Lattice => lattice::LATTICE,
         }
     }
 }

@@ -8,7 +8,6 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::aimed::is_silhouette;
-use super::inside::topology;
 use super::{Aim, RaySpec, Sampler, towards};
 use crate::base::{Error, Result};
 use crate::geometry::ray::WideRay;
@@ -135,7 +134,7 @@ impl Seam {
 
 /// Each ray's interval ends soon after its seam, so a true miss is a ray that passes through.
 pub(super) fn sampler(truth: &Truth, _: &RaySpec) -> Result<Sampler> {
-    let seams = find(truth, &topology(truth.scene()));
+    let seams = find(truth, &truth.scene().topology());
     if seams.is_empty() {
         return Err(Error::Unsupported(
             "`seams` rays need open edges that lie along other open edges".into(),

@@ -198,6 +198,10 @@ axis_table! {
         stated_device: String;
         /// The CPU threads that traced, where that is known. A user's tracer is taken at its word.
         threads: Option<u64>;
+        /// Counts of crossings that put their origin on the wrong side. Empty unless the scene is closed, and nothing is culled.
+        wrong_parity: Option<u64> => WRONG_PARITY = Count("rays with the wrong parity");
+        /// False acceptances with the cause `duplicate`. Empty unless crossings are counted.
+        duplicates: Option<u64> => DUPLICATES = Count("rays that count one place twice");
     }
 
     derived {
@@ -245,6 +249,10 @@ axis_table! {
         )
         .in_table(47)
         .compared_as("wrong barycentrics");
+        WRONG_PARITY_RATE =
+            Column::new("wrong_parity_rate", "rays that give the wrong side", OfRays(|row| row.wrong_parity))
+                .in_table(18)
+                .compared_as("wrong parities");
         ROUNDING_RATE =
             Column::new("rounding_rate", "rays wrong by rounding", OfRays(Row::wrong_by_rounding)).in_table(27);
         ERROR_RATE =

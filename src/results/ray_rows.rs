@@ -8,7 +8,7 @@ use crate::base::numbers::short;
 use crate::base::words::{Cause, Severity};
 use crate::geometry::ray::Hit;
 use crate::input::written::{hit_cells, ray_cells};
-use crate::input::{BOUNCE_HEADER, TRACE_HEADER};
+use crate::input::{BOUNCE_HEADER, COUNT_HEADER, TRACE_HEADER};
 use crate::judge::truth::TrueHit;
 use crate::judge::verdict::Detail;
 use crate::tracer::pass::JudgedChunk;
@@ -42,7 +42,12 @@ pub fn write(
         } else {
             BOUNCE_HEADER
         };
-        writeln!(out, "{TRACE_HEADER}{bounce}{blocked}")?;
+        let counts = if chunk.query.reducer().counts {
+            COUNT_HEADER
+        } else {
+            ""
+        };
+        writeln!(out, "{TRACE_HEADER}{bounce}{blocked}{counts}")?;
     }
     let line = |index: usize| {
         let ray = chunk.ray(index);
@@ -80,8 +85,16 @@ pub fn write(
                     [judgement.spawn.self_hit, judgement.spawn.leak].map(u8::from);
                 format!(",{},{self_hit},{leak}", departure.exact.primitive)
             });
+        let counts = chunk.true_counts.get(index).zip(hit.count()).map_or(
+            String::new(),
+            |(&usual, count)| {
+                // A ray through an edge may have several right counts.
+                let truly = judgement.severity().map_or(count, |_| usual);
+                format!(",{count},{truly}")
+            },
+        );
         format!(
-            "{},{},{found},{true_hit},{},{cause},{severity},{margin},{}{bounce}{blocked}\n",
+            "{},{},{found},{true_hit},{},{cause},{severity},{margin},{}{bounce}{blocked}{counts}\n",
             first + index as u64,
             ray_cells(ray),
             judgement.verdict,

@@ -6,6 +6,7 @@ use crate::base::statistics::Share;
 use crate::base::words::{Cause, Query, vocabulary};
 use crate::plan::axes::{Axis, Configuration};
 use crate::plan::axis::Level;
+use crate::rays::RaySet;
 use crate::tracer::loops::RateUnit;
 
 /// A few slivers in a mesh are too coarse to judge at any offset, and should not fail every gate.
@@ -47,7 +48,7 @@ impl Row {
             Cause::Unexplained => self.rejected_unexplained,
             Cause::Unnamed => self.rejected_unnamed,
             Cause::Box => self.rejected_box,
-            Cause::Barycentrics => None,
+            Cause::Barycentrics | Cause::Duplicate => None,
         }
     }
 
@@ -108,6 +109,18 @@ impl Row {
     /// Whether its rays leave a surface.
     pub(crate) fn is_bounce(&self) -> bool {
         !self.spawn.is_empty()
+    }
+
+    /// Whether its answers are counts of crossings.
+    pub(crate) fn has_counts(&self) -> bool {
+        self.duplicates.is_some()
+    }
+
+    pub(crate) fn is_aimed_at_ties(&self) -> bool {
+        matches!(
+            self.rays.known(),
+            Some(RaySet::Edges | RaySet::Vertices | RaySet::Lattice)
+        )
     }
 
     /// Whether it has hits with a distance, but none with weights on a triangle.

@@ -59,6 +59,8 @@ impl Row {
             wrong_barycentrics: Some(tally.with_cause(Cause::Barycentrics))
                 .filter(|&wrong| wrong > 0 || tally.barycentric_errors.largest().is_some()),
             diagnosis: Vec::from_iter(suspects.map(|suspect| suspect.text)).join(" "),
+            wrong_parity: tally.wrong_parity,
+            duplicates: tally.are_counts.then(|| tally.with_cause(Cause::Duplicate)),
             self_hits: tally.self_hits,
             self_hit_rate: acne.map(Share::rate),
             self_hit_rate_low: acne.map(|share| share.interval()[0]),

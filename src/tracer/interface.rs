@@ -34,7 +34,8 @@ pub trait Tracer {
     fn prepare(&mut self, scene: &Scene) -> Result<()>;
 
     /// Writes one hit for each ray against the prepared scene, honouring the query and the culling
-    /// of `settings`. For a shadow query any blocker will do.
+    /// of `settings`. For a shadow query any blocker will do. A query for crossings is answered with
+    /// [`Hit::crossings`].
     fn trace(&mut self, rays: &[Ray], settings: &Settings, hits: &mut [Hit]) -> Result<Timing>;
 
     /// Tests each ray against its one primitive, to name the cause of a lost hit. Without this,
@@ -90,7 +91,7 @@ pub trait Tracer {
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Settings {
-    /// Closest hit or shadow.
+    /// Closest hit, shadow or crossings.
     pub query: Query,
     /// Which sides of a triangle can be hit.
     pub cull: Cull,

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use crate::base::Result;
 use crate::base::words::{Cause, Query, Verdict};
 use crate::geometry::ray::Hit;
-use crate::judge::clues::Clues;
+use crate::judge::clues::{Clue, Clues};
 use crate::judge::departure::SpawnFlaws;
 use crate::judge::judgement::Judgement;
 use crate::judge::suspects::Traits;
@@ -104,7 +104,11 @@ impl<'a> JudgedChunk<'a> {
                 }
                 _ => judgement.clues,
             };
-            let determinant = true_hit.and_then(|hit| Some(hit.at.triangle?.det));
+            let determinant =
+                match self.chunk.query.reducer().counts && clues.has(Clue::TinyDeterminant) {
+                    true => self.chunk.counted(index).least_determinant(),
+                    false => true_hit.and_then(|hit| Some(hit.at.triangle?.det)),
+                };
             tally
                 .evidence
                 .add(Traits::new(clues, determinant), judgement.is_fault());
@@ -133,8 +137,9 @@ impl<'a> JudgedChunk<'a> {
         }
         let chunk = self.chunk;
         let of_ray = |(index, hit): (usize, &Option<TrueHit>)| {
-            hit.map_or_else(Clues::default, |hit| {
-                Clues::of_ray(&chunk.truth, &chunk.ray(index), &hit)
+            hit.map_or_else(Clues::default, |hit| match chunk.query.reducer().counts {
+                true => chunk.counted(index).clues(),
+                false => Clues::of_ray(&chunk.truth, &chunk.ray(index), &hit),
             })
         };
         self.ray_clues = chunk.true_hits.par_iter().enumerate().map(of_ray).collect();
@@ -148,6 +153,9 @@ impl<'a> JudgedChunk<'a> {
 
     fn name_causes(&mut self, tracer: &mut dyn Tracer, settings: &Settings) -> Result<()> {
         let chunk = self.chunk;
+        if chunk.query.reducer().counts {
+            return self.name_causes_of_counts(tracer, settings);
+        }
         let lost_pair = |(index, judgement): (usize, &Judgement)| {
             let is_lost = judgement.verdict == Verdict::FalseRejection;
             let true_hit = chunk.true_hits[index].as_ref().filter(|_| is_lost)?;
@@ -169,6 +177,35 @@ impl<'a> JudgedChunk<'a> {
             lost.retain(|&index| self.judgements[index].cause != Some(Cause::Box));
             if !lost.is_empty() {
                 self.blame_boxes_of_neighbours(&lost, tracer, settings)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Tests each true crossing of a ray that has too few. One that is rejected at an edge may have
+    /// gone to a neighbour, so any other cause comes first.
+    fn name_causes_of_counts(
+        &mut self,
+        tracer: &mut dyn Tracer,
+        settings: &Settings,
+    ) -> Result<()> {
+        let chunk = self.chunk;
+        let pairs_of = |index: usize| {
+            let passages = chunk.counted(index).passages.into_iter();
+            let counted = passages.filter(|passage| passage.times() > 0);
+            counted.map(move |passage| (index, (chunk.rays[index], passage.primitive)))
+        };
+        let is_short = |&index: &usize| self.judgements[index].verdict == Verdict::FalseRejection;
+        let short = (0..self.hits.len()).into_par_iter().filter(is_short);
+        let (rays, pairs): (Vec<usize>, Vec<_>) = short.flat_map_iter(pairs_of).unzip();
+        if pairs.is_empty() {
+            return Ok(());
+        }
+        for (index, diagnosis) in rays.into_iter().zip(tracer.diagnose(&pairs, settings)?) {
+            let cause = &mut self.judgements[index].cause;
+            let named = diagnosis.cause.filter(|&cause| cause != Cause::Unnamed);
+            if matches!(cause, Some(Cause::Unnamed | Cause::Edge)) {
+                *cause = named.or(*cause);
             }
         }
         Ok(())
@@ -213,7 +250,9 @@ fn closest_hits(
 }
 
 fn has_named_cause(judgement: &Judgement) -> bool {
-    judgement.verdict == Verdict::FalseRejection && judgement.cause != Some(Cause::Unnamed)
+    judgement
+        .cause
+        .is_some_and(|cause| !matches!(cause, Cause::Unnamed | Cause::Barycentrics))
 }
 
 /// Why the true primitive lost to `hit`, given what the test does with it alone.

@@ -28,13 +28,17 @@ impl Reduction {
                 self.answer = Hit::new(primitive, found.t, found.u, found.v);
                 self.ray.t_max = found.t;
             }
+            Query::Crossings => {
+                let so_far = self.answer.count().unwrap_or_default();
+                self.answer = Hit::crossings(so_far + u32::from(!found.loses_tie));
+            }
         }
     }
 
     #[inline(always)]
     pub fn is_done(&self) -> bool {
         match self.query {
-            Query::Closest => false,
+            Query::Closest | Query::Crossings => false,
             Query::Shadow => self.answer.found(),
         }
     }

@@ -26,8 +26,9 @@ pub struct AccelerationStructure {
 }
 
 impl AccelerationStructure {
-    /// Uploads the meshes and makes room for their trees. [`build`](Self::build) fills it.
-    pub fn new(staging: &mut Staging, meshes: &InstancedMeshes) -> Result<Self> {
+    /// Uploads the meshes and makes room for their trees. [`build`](Self::build) fills it. A tree that
+    /// `counts` shows each triangle to a ray only once, which may make it slower.
+    pub fn new(staging: &mut Staging, meshes: &InstancedMeshes, counts: bool) -> Result<Self> {
         let context = &staging.context().clone();
         let count = meshes.instances().len();
         if count > MAX_INSTANCES {
@@ -51,7 +52,10 @@ impl AccelerationStructure {
             let geometry = vk::AccelerationStructureGeometryKHR::default()
                 .geometry_type(vk::GeometryTypeKHR::TRIANGLES)
                 .geometry(vk::AccelerationStructureGeometryDataKHR { triangles: mesh })
-                .flags(vk::GeometryFlagsKHR::OPAQUE);
+                .flags(match counts {
+                    true => vk::GeometryFlagsKHR::NO_DUPLICATE_ANY_HIT_INVOCATION,
+                    false => vk::GeometryFlagsKHR::OPAQUE,
+                });
             let kind = vk::AccelerationStructureTypeKHR::BOTTOM_LEVEL;
             TreeLevel::new(context, kind, geometry, instance.face_count)
         };

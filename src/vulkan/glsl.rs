@@ -50,6 +50,7 @@ pub fn compile<'a>(
     let stage = match main.name.rsplit('.').next() {
         Some("rgen") => ShaderStage::RayGeneration,
         Some("rmiss") => ShaderStage::Miss,
+        Some("rahit") => ShaderStage::AnyHit,
         Some("rchit") => ShaderStage::ClosestHit,
         _ => ShaderStage::Compute,
     };

@@ -15,12 +15,8 @@ use crate::base::Result;
 use crate::tracer::interface::Timing;
 
 const GENERATION: vk::ShaderStageFlags = vk::ShaderStageFlags::RAYGEN_KHR;
-/// Each stage is a group of its own, and has this place in the shader table.
-const STAGES: [vk::ShaderStageFlags; 3] = [
-    GENERATION,
-    vk::ShaderStageFlags::MISS_KHR,
-    vk::ShaderStageFlags::CLOSEST_HIT_KHR,
-];
+/// Generation, a miss and a hit are each a group of their own, in this order in the shader table.
+const GROUPS: usize = 3;
 /// Vulkan fixes the size of a group's handle, and the most alignment that a table may need.
 const HANDLE_BYTES: usize = 32;
 const TABLE_STRIDE: usize = 64;
@@ -34,8 +30,8 @@ pub struct RayPipeline<Constants> {
 }
 
 impl<Constants: Pod> RayPipeline<Constants> {
-    /// `shaders` are those for generation, a miss and the closest hit.
-    pub fn new(staging: &mut Staging, shaders: &[Vec<u32>; 3]) -> Result<Self> {
+    /// `shaders` are those for generation, a miss and the closest hit, or for every hit if it `counts`.
+    pub fn new(staging: &mut Staging, shaders: &[Vec<u32>; GROUPS], counts: bool) -> Result<Self> {
         let context = staging.context();
         let instance = &context.adapter.instance.handle;
         let calls = khr::ray_tracing_pipeline::Device::new(instance, &context.device);
@@ -46,12 +42,12 @@ impl<Constants: Pod> RayPipeline<Constants> {
             buffers,
             tree: Some(TREE_BINDING),
         };
-        let create = |layout| compile(context, &calls, shaders, layout);
+        let create = |layout| compile(context, &calls, shaders, counts, layout);
         let pipeline = Pipeline::laid_out(context, inputs, create)?;
 
         let handle = pipeline.object.handle;
-        let groups = STAGES.len() as u32;
-        let bytes = STAGES.len() * HANDLE_BYTES;
+        let groups = GROUPS as u32;
+        let bytes = GROUPS * HANDLE_BYTES;
         // SAFETY: the pipeline has this many groups.
         let handles =
             unsafe { calls.get_ray_tracing_shader_group_handles(handle, 0, groups, bytes) };
@@ -103,26 +99,31 @@ impl<Constants: Pod> RayPipeline<Constants> {
 fn compile(
     context: &Arc<Context>,
     calls: &khr::ray_tracing_pipeline::Device,
-    shaders: &[Vec<u32>; 3],
+    shaders: &[Vec<u32>; GROUPS],
+    counts: bool,
     layout: vk::PipelineLayout,
 ) -> Result<vk::Pipeline> {
     let modules = shaders.iter().map(|spirv| load_shader(context, spirv));
     let modules = modules.collect::<Result<Vec<_>>>()?;
-    let stages = modules.iter().zip(STAGES);
-    let stages = Vec::from_iter(stages.map(|(module, stage)| module.as_stage(stage)));
     let general = vk::RayTracingShaderGroupCreateInfoKHR::default()
         .ty(vk::RayTracingShaderGroupTypeKHR::GENERAL)
         .general_shader(vk::SHADER_UNUSED_KHR)
         .closest_hit_shader(vk::SHADER_UNUSED_KHR)
         .any_hit_shader(vk::SHADER_UNUSED_KHR)
         .intersection_shader(vk::SHADER_UNUSED_KHR);
-    let groups = [
-        general.general_shader(0),
-        general.general_shader(1),
-        general
-            .ty(vk::RayTracingShaderGroupTypeKHR::TRIANGLES_HIT_GROUP)
-            .closest_hit_shader(2),
-    ];
+    let hit = general.ty(vk::RayTracingShaderGroupTypeKHR::TRIANGLES_HIT_GROUP);
+    let (hit, hit_stage) = match counts {
+        true => (hit.any_hit_shader(2), vk::ShaderStageFlags::ANY_HIT_KHR),
+        false => (
+            hit.closest_hit_shader(2),
+            vk::ShaderStageFlags::CLOSEST_HIT_KHR,
+        ),
+    };
+    let groups = [general.general_shader(0), general.general_shader(1), hit];
+    let stages = modules
+        .iter()
+        .zip([GENERATION, vk::ShaderStageFlags::MISS_KHR, hit_stage]);
+    let stages = Vec::from_iter(stages.map(|(module, stage)| module.as_stage(stage)));
     let info = vk::RayTracingPipelineCreateInfoKHR::default()
         .stages(&stages)
         .groups(&groups)

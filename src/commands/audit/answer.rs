@@ -3,6 +3,7 @@
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
+use super::parity::PointInMesh;
 use super::samples::AimedAt;
 use super::search::Limit;
 use super::spawn::SpawnAudit;
@@ -166,6 +167,7 @@ pub struct Audit {
     pub largest_offset: Option<SafeLimit>,
     pub cracks: Option<Cracks>,
     pub seams: Option<Seams>,
+    pub point_in_mesh: PointInMesh,
     pub other_kernels: Vec<KernelLoss>,
     /// It passes the check together with this epsilon, and the method and bias that `bounce` recommends.
     pub recommended_kernel: Option<String>,

@@ -8,6 +8,7 @@ mod advice;
 mod advice_text;
 mod answer;
 mod limits;
+mod parity;
 mod samples;
 mod search;
 mod spawn;
@@ -22,16 +23,17 @@ use self::advice::{Advice, cracks, relative_speed};
 pub use self::answer::Audit;
 use self::answer::{EngineLoss, SafeLimit};
 pub use self::limits::{AuditLimits, Scope};
+use self::parity::PointInMesh;
 use self::samples::AimedSample;
 use self::search::{LARGEST_EPSILON, Limit, RangeSearch, Varied};
 use self::spawn::audit_spawn;
 use self::trial::Auditor;
 use crate::base::Result;
 use crate::base::listener::Listener;
+use crate::base::words::Query;
 use crate::commands::check::Obstacle;
 use crate::devices::device::Device;
 use crate::plan::axes::Configuration;
-use crate::rays::inside::topology;
 use crate::tracer::interface::Tracer;
 use crate::tracer::kernels::Kernel;
 
@@ -57,14 +59,28 @@ pub fn audit(
     listener: &Listener,
 ) -> Result<Audit> {
     let device_name = device.name();
+    // A count needs each of its hits, so the rest of the audit is about those.
+    let (asked, counts) = (values.query, values.query.reducer().counts);
+    let values = &Configuration {
+        query: if counts { Query::Closest } else { asked },
+        ..values.clone()
+    };
     let auditor = &mut Auditor::new(device, values, limits, listener)?;
     let truth = auditor.truth(&values.workload())?;
     let scene = truth.scene();
-    let joins = topology(scene);
+    let joins = scene.topology();
     let epsilon = values.epsilon_in_use();
     let scope = limits.scope;
 
-    let failures = auditor.check(values, scope)?;
+    let mut failures = auditor.check(values, scope)?;
+    let point_in_mesh = PointInMesh::of(auditor, &joins)?;
+    if counts && !point_in_mesh.safe {
+        let why = point_in_mesh.describe(&values.kernel.to_string());
+        failures.push(Obstacle::Loss.because(format!(
+            "a point-in-mesh test is {}",
+            why.trim_end_matches('.')
+        )));
+    }
     let loss = auditor.loss_in_full(values, &AimedSample::SCENE, true)?;
     let small = auditor.samples.clone().into_iter().skip(1);
     let small_losses = small.map(|sample| auditor.loss_in_full(values, &sample, true));
@@ -106,7 +122,7 @@ pub fn audit(
         offset: values.offset,
         direction_length: values.direction_length,
         view_distance: values.view_distance,
-        query: values.query,
+        query: asked,
         cull: values.cull,
         arithmetic: values.arithmetic,
         kernel: values.kernel.to_string(),
@@ -131,6 +147,7 @@ pub fn audit(
         largest_offset,
         never_hittable: auditor.lost_triangles(values)?.never_hittable,
         cracks: cracks(auditor, values)?,
+        point_in_mesh,
         seams: auditor.seams(values)?,
         recommended_kernel: recommended.map(|other| other.kernel.to_string()),
         recommended_epsilon: recommended.and_then(Configuration::epsilon_in_use),

@@ -165,6 +165,10 @@ impl Audit {
             [Finding::under("Cracks", cracks)],
             Finding::of_lines("Seams", self.seams.as_ref().map(Seams::describe)),
             (self.open_edges > 0).then(|| Finding::under("Open edges", holes)),
+            [Finding::under(
+                "Point in mesh",
+                self.point_in_mesh.describe(&self.kernel)
+            )],
         )
     }
 

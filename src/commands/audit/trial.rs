@@ -25,7 +25,6 @@ use crate::judge::tally::Tally;
 use crate::judge::truth::{TrueHit, Truth};
 use crate::plan::axes::Configuration;
 use crate::plan::axis::Level;
-use crate::rays::inside::topology;
 use crate::rays::{RaySet, RaySource, seams};
 use crate::results::row::Row;
 use crate::tracer::interface::{Settings, Tracer};
@@ -313,7 +312,7 @@ impl<'a> Auditor<'a> {
             return Ok(known);
         }
         let truth = self.scenes.truth(&scene)?;
-        let found = seams::find(&truth, &topology(truth.scene()));
+        let found = seams::find(&truth, &truth.scene().topology());
         let count = found.len() as u64;
         let mut measured = None;
         if count > 0 {

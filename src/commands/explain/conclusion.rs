@@ -25,6 +25,9 @@ impl Explanation<'_> {
     }
 
     fn answer_conclusion(&self) -> String {
+        if let Some(miscount) = self.miscount().filter(|_| self.is_count()) {
+            return Vec::from_iter([miscount].into_iter().chain(self.severity())).join("\n");
+        }
         let Some((comparison, why)) = self.mistake() else {
             return match self.judgement.verdict {
                 _ if self.origin_is_excused && self.hit.t() != Some(0.0) => {
@@ -112,6 +115,7 @@ impl Explanation<'_> {
 
         let is_coarse = self
             .rivals()
+            .chain(&self.touched)
             .any(|pair| self.truth.is_too_coarse(&self.wide_ray, pair.number));
         Some(match self.judgement.margin_ulps {
             None => format!(
@@ -219,7 +223,7 @@ impl Explanation<'_> {
                 "The driver rounded the same test differently in two shaders; --arithmetic strict forbids that.",
             ),
             _ if self.author == Author::OtherTracer => ("the tracer lost the true hit".into(), ""),
-            (Cause::Unnamed | Cause::Barycentrics, _) => (
+            (Cause::Unnamed | Cause::Barycentrics | Cause::Duplicate, _) => (
                 "the kernel returned false".into(),
                 "It gave no cause; `return reject(EDGE)` and the like would name one.",
             ),

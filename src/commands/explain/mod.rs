@@ -2,6 +2,7 @@
 
 mod boxes;
 mod conclusion;
+mod count;
 mod crack;
 mod departure;
 
@@ -77,6 +78,10 @@ pub struct Explanation<'a> {
     chosen: Option<TestedPair>,
     /// The triangle that shares the edge at which the true hit was lost.
     across_crack: Option<TestedPair>,
+    /// For a count, the primitives that the ray touches. It has none of the three above.
+    touched: Vec<TestedPair>,
+    /// Whether the parity of that count says on which side the origin is.
+    tells_sides: bool,
     /// What a retrial has shown of a hit that another tracer lost.
     retried: Option<Suspect>,
     /// Or why there can be none.
@@ -109,7 +114,8 @@ impl<'a> Explanation<'a> {
         let judged = JudgedChunk::trace(&chunk, tracer, settings)?;
         if !tracer.is_exhaustive() {
             let mut story = Self::of_answer(truth, &judged, settings)?;
-            story.origin_is_excused = tracer.excludes_origin() && chunk.starts_on_hit(0);
+            story.origin_is_excused =
+                tracer.excludes_origin() && chunk.starts_on_hit(0) && !story.is_count();
             if let (Some(Cause::Box), Some(lost)) = (story.judgement.cause, &mut story.closest) {
                 let diagnoses = tracer.diagnose(&[(ray, lost.number)], settings)?;
                 lost.computed = diagnoses.first().copied().unwrap_or_default();
@@ -181,7 +187,9 @@ impl<'a> Explanation<'a> {
     ) -> Result<Self> {
         let ray = judged.chunk.rays[0];
         let wide_ray = judged.chunk.ray(0);
-        let true_hit = judged.chunk.true_hits[0];
+        let counts = settings.query.reducer().counts;
+        let true_hit = judged.chunk.true_hits[0].filter(|_| !counts);
+        let touched = counts.then(|| judged.chunk.counted(0).touched());
         let hit = judged.hits[0];
         let mut pair = |number: u32, near: f64| -> Result<TestedPair> {
             let primitive = truth.scene().primitive(number);
@@ -206,7 +214,12 @@ impl<'a> Explanation<'a> {
         let across_crack = true_hit
             .and_then(|hit| crack::other_side(truth, wide_ray, &hit, &judged.judgements[0]))
             .filter(|&number| Some(number) != other);
+        let touched = touched.into_iter().flatten().take(count::MOST_TOUCHED);
         Ok(Self {
+            touched: touched
+                .map(|number| pair(number, 0.0))
+                .collect::<Result<_>>()?,
+            tells_sides: judged.chunk.tells_sides(),
             across_crack: across_crack.map(|number| pair(number, 0.0)).transpose()?,
             closest: true_hit
                 .map(|TrueHit { primitive, at }| pair(primitive, at.t))
@@ -250,6 +263,7 @@ impl<'a> Explanation<'a> {
         let mut parts = vec![self.overview()];
         parts.extend(protection.and_then(|protection| self.spawn_step(protection)));
         parts.extend(self.steps());
+        parts.extend(self.is_count().then(|| self.touched_table()).flatten());
         parts.push(self.conclusion());
         parts.join("\n\n")
     }
@@ -273,6 +287,11 @@ impl<'a> Explanation<'a> {
             .iter()
             .chain(&self.across_crack)
             .chain(&self.chosen)
+            .chain(&self.touched)
+    }
+
+    fn is_count(&self) -> bool {
+        self.settings.query.reducer().counts
     }
 
     /// The pair that the tracer's hit is on.

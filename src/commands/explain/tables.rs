@@ -25,6 +25,10 @@ impl Explanation<'_> {
             }
             _ => self.winner().map(|pair| place(pair, self.hit.t.into())),
         };
+        let [answer, truth] = match self.is_count() {
+            true => self.counts(),
+            false => [answer, truth].map(|place| place.unwrap_or("nothing".into())),
+        };
         let cause = judgement.cause.map(|cause| format!(", cause {cause}"));
         let verdict = format!("{}{}", judgement.verdict, cause.unwrap_or_default());
         let limit = match ray.t_max as f32 {
@@ -38,8 +42,8 @@ impl Explanation<'_> {
                 "interval".into(),
                 format!("{} to {limit}", digits(ray.t_min)),
             ],
-            [self.answerer().into(), answer.unwrap_or("nothing".into())],
-            ["truth".into(), truth.unwrap_or("nothing".into())],
+            [self.answerer().into(), answer],
+            ["truth".into(), truth],
             ["verdict".into(), verdict],
         ];
         if let Some(severity) = judgement.severity() {

@@ -13,6 +13,9 @@ pub enum PixelMark {
     /// These two are about a shadow ray.
     Acne,
     Leak,
+    /// These two are about a point of a slice.
+    CalledInside,
+    CalledOutside,
 }
 
 const fn mark(mark: PixelMark, RGBColor(red, green, blue): RGBColor) -> (PixelMark, Pixel) {
@@ -24,7 +27,7 @@ const fn caused(verdict: Verdict, cause: Cause) -> (PixelMark, Pixel) {
 }
 
 /// In the legend's order.
-pub const MARKS: [(PixelMark, Pixel); 14] = [
+pub const MARKS: [(PixelMark, Pixel); 17] = [
     caused(Verdict::FalseRejection, Cause::Determinant),
     caused(Verdict::FalseRejection, Cause::Edge),
     caused(Verdict::FalseRejection, Cause::Interval),
@@ -35,10 +38,13 @@ pub const MARKS: [(PixelMark, Pixel); 14] = [
     caused(Verdict::FalseRejection, Cause::Unnamed),
     caused(Verdict::FalseRejection, Cause::Box),
     mark(PixelMark::Wrong(Verdict::FalseAcceptance, None), FALSE_HIT),
+    caused(Verdict::FalseAcceptance, Cause::Duplicate),
     mark(PixelMark::Wrong(Verdict::WrongDistance, None), MISPLACED),
     caused(Verdict::WrongDistance, Cause::Barycentrics),
     mark(PixelMark::Acne, ACNE),
     mark(PixelMark::Leak, LEAK),
+    mark(PixelMark::CalledOutside, ACNE),
+    mark(PixelMark::CalledInside, LEAK),
 ];
 
 impl PixelMark {
@@ -47,8 +53,15 @@ impl PixelMark {
         MARKS.iter().position(|(mark, _)| *mark == self)
     }
 
-    pub fn meaning(self) -> String {
+    pub fn meaning(self, counts: bool) -> String {
         match self {
+            Self::Wrong(_, Some(Cause::Duplicate)) => {
+                "too many crossings: one place counted twice".into()
+            }
+            Self::Wrong(_, None) if counts => "too many crossings".into(),
+            Self::Wrong(_, Some(cause)) if counts => format!("too few crossings: {cause}"),
+            Self::CalledInside => "outside, but called inside".into(),
+            Self::CalledOutside => "inside, but called outside".into(),
             Self::Wrong(Verdict::FalseAcceptance, _) => "false hit".into(),
             Self::Wrong(Verdict::WrongDistance, None) => "misplaced hit".into(),
             Self::Wrong(Verdict::WrongDistance, Some(cause)) => format!("misplaced hit: {cause}"),

@@ -3,6 +3,7 @@
 mod lighting;
 mod marks;
 mod sheet;
+mod slice;
 mod smoothing;
 mod vertex_labels;
 mod views;
@@ -16,6 +17,7 @@ use itertools::Itertools;
 use self::lighting::Lighting;
 use self::marks::PixelMark;
 use self::sheet::{ContactSheet, Tile};
+use self::slice::SlicePlane;
 use self::views::Painter;
 use crate::base::listener::Listener;
 use crate::base::numbers::Notation::Typeset;
@@ -49,6 +51,8 @@ const COMPILER_BYTES: u64 = 64 << 20;
 /// A camera with pixels.
 pub struct Film {
     camera: Camera,
+    /// Where the rays start instead, in a slice.
+    slice: Option<SlicePlane>,
     size: [u32; 2],
     direction_length: f64,
 }
@@ -60,8 +64,14 @@ impl Film {
         for point in viewpoint.eye.iter_mut().chain(&mut viewpoint.look_at) {
             *point = workload.scene.placement.apply(*point);
         }
+        let (slice, camera) = match picture.view {
+            View::Slice => SlicePlane::with_camera(scene, &viewpoint, picture.size)
+                .map(|(plane, camera)| (Some(plane), camera))?,
+            _ => (None, Camera::new(scene, &viewpoint)?),
+        };
         let film = Self {
-            camera: Camera::new(scene, &viewpoint)?,
+            camera,
+            slice,
             size: picture.size,
             direction_length: workload.rays.direction_length,
         };
@@ -83,7 +93,13 @@ impl Film {
     fn ray_beside(&self, pixel: [u32; 2], step: DVec2) -> Ray {
         let [pixel, size] = [pixel, self.size].map(|pair| DVec2::from(pair.map(f64::from)));
         let film = (2.0 * (pixel + step) + 1.0 - size) / size.min_element();
-        let (origin, direction) = self.camera.line(DVec2::new(film.x, -film.y));
+        let (origin, direction) = match &self.slice {
+            Some(plane) => plane.line(
+                &self.camera,
+                (pixel - (size / 2.0).floor()) * DVec2::new(1.0, -1.0),
+            ),
+            None => self.camera.line(DVec2::new(film.x, -film.y)),
+        };
         Ray::new(
             origin.as_vec3().into(),
             (direction * self.direction_length).as_vec3().into(),
@@ -202,7 +218,8 @@ fn paint(
 ) -> Result<Tile> {
     let view = picture.view;
     // A mean of two depths, or of two primitives' colours, would be that of something else.
-    let is_smoothed = !picture.is_plain && !matches!(view, View::Depth | View::Primitive);
+    let is_smoothed =
+        !picture.is_plain && !matches!(view, View::Depth | View::Primitive | View::Slice);
     // How many pixels lie on edges is not known until all are painted.
     let first_share = if is_smoothed { 0.5 } else { 1.0 };
     let scene = painter.truth.scene();
@@ -224,7 +241,8 @@ fn paint(
     let marked = |mark: PixelMark| Some(*painter.wrong_pixels.get(&mark.place()?)?);
     let [acne, leaks] = [PixelMark::Acne, PixelMark::Leak].map(marked);
     let notes = [
-        (view == View::Errors).then(|| counted(painter.wrong_pixels.values().sum(), "wrong pixel")),
+        matches!(view, View::Errors | View::Slice)
+            .then(|| counted(painter.wrong_pixels.values().sum(), "wrong pixel")),
         acne.map(|pixels| format!("{} with acne", count(pixels))),
         leaks.map(|pixels| format!("{} with a leak", count(pixels))),
         (collapsed > 0).then(|| counted(collapsed, "collapsed triangle")),

@@ -6,7 +6,7 @@ use plotters::style::{RGBColor, WHITE};
 use resvg::tiny_skia::Pixmap;
 
 use super::marks::{MARKS, PixelMark};
-use super::views::Pixel;
+use super::views::{GREY, Pixel};
 use crate::base::error::invalid;
 use crate::base::numbers::count;
 use crate::base::{Error, Result};
@@ -36,7 +36,9 @@ pub struct ContactSheet {
     grid: SheetGrid,
     /// Of one tile.
     size: [usize; 2],
-    with_legend: bool,
+    /// What its legend calls grey pixels, if it has a legend.
+    grey: Option<&'static str>,
+    counts: bool,
     pub tiles: Vec<Tile>,
     pub footer: String,
 }
@@ -60,7 +62,12 @@ impl ContactSheet {
         Ok(Self {
             grid: SheetGrid::of(axes, picture.size)?,
             size: picture.size.map(|side| side as usize),
-            with_legend: picture.view == View::Errors,
+            grey: match picture.view {
+                View::Errors => Some("right"),
+                View::Slice => Some("inside"),
+                _ => None,
+            },
+            counts: axes.query[0].reducer().counts,
             tiles: Vec::new(),
             footer: String::new(),
         })
@@ -77,7 +84,7 @@ impl ContactSheet {
     }
 
     pub fn png(&self) -> Result<Vec<u8>> {
-        let mut page = if self.tiles.len() == 1 && !self.with_legend {
+        let mut page = if self.tiles.len() == 1 && self.grey.is_none() {
             Pixmap::new(self.size[0] as u32, self.size[1] as u32)
                 .ok_or_else(|| invalid!("an image needs at least one pixel"))?
         } else {
@@ -180,9 +187,14 @@ impl ContactSheet {
         let entry = |(index, &(mark, colour)): (usize, &(PixelMark, Pixel))| {
             let tiles = self.tiles.iter();
             let pixels: u64 = tiles.filter_map(|tile| tile.wrong_pixels.get(&index)).sum();
-            (pixels > 0).then(|| (colour, format!("{} ({})", mark.meaning(), count(pixels))))
+            (pixels > 0).then(|| {
+                (
+                    colour,
+                    format!("{} ({})", mark.meaning(self.counts), count(pixels)),
+                )
+            })
         };
-        let right = self.with_legend.then(|| ([170; 3], "right".to_owned()));
+        let right = self.grey.map(|meaning| (GREY, meaning.to_owned()));
         right
             .into_iter()
             .chain(MARKS.iter().enumerate().filter_map(entry))

@@ -6,9 +6,10 @@ use glam::{DVec2, Vec3};
 
 use super::lighting::{Lighting, ShadowRay};
 use super::marks::{MARKS, PixelMark};
+use super::slice;
 use super::vertex_labels::TrianglesInView;
 use crate::base::random::scramble;
-use crate::base::words::Query;
+use crate::base::words::{Cull, Query};
 use crate::base::{Error, Result};
 use crate::devices::open::OpenTracer;
 use crate::geometry::ray::{Hit, HitRecord, Ray};
@@ -26,6 +27,7 @@ use crate::tracer::pass::JudgedChunk;
 pub type Pixel = [u8; 3];
 
 const BACKGROUND: Pixel = [255; 3];
+pub const GREY: Pixel = [170; 3];
 const SKY: Pixel = [214, 228, 242];
 /// Linear reflectances, by material index.
 const MATERIALS: [[f32; 3]; 6] = [
@@ -73,8 +75,10 @@ impl<'a> Painter<'a> {
         view: View,
     ) -> Self {
         let mut settings = method.settings();
-        if view != View::Errors {
-            settings.query = Query::Closest;
+        match view {
+            View::Errors => {}
+            View::Slice => (settings.query, settings.cull) = (Query::Crossings, Cull::None),
+            _ => settings.query = Query::Closest,
         }
         let eye = camera.line(DVec2::ZERO).0;
         let mut depths = [f64::MAX, 0.0];
@@ -100,6 +104,7 @@ impl<'a> Painter<'a> {
         let [near, far] = self.depths;
         match self.view {
             View::Errors => self.errors(rays),
+            View::Slice => self.slice(rays),
             View::Shaded => self.shaded(rays),
             View::Barycentric => self.each_hit(rays, |_, record| bytes(record.barycentrics.into())),
             View::Normal => self.each_hit(rays, |_, record| {
@@ -238,16 +243,38 @@ impl<'a> Painter<'a> {
         Ok(marks)
     }
 
+    fn slice(&mut self, rays: &[Ray]) -> Result<Vec<Pixel>> {
+        let chunk = RayChunk::new(self.truth, rays, self.settings.query, self.settings.cull);
+        if !chunk.tells_sides() {
+            return Err(Error::Unsupported(
+                "a slice needs a scene that is closed after rounding, since no other has an inside"
+                    .into(),
+            ));
+        }
+        let judged = JudgedChunk::trace(&chunk, self.open.tracer(), &self.settings)?;
+        let colour = |index| {
+            let (is_inside, mark) = slice::side(&judged, index);
+            let mark = mark.and_then(PixelMark::place);
+            mark.map_or(if is_inside { GREY } else { BACKGROUND }, |mark| {
+                self.count_wrong(mark)
+            })
+        };
+        Ok((0..rays.len()).map(colour).collect())
+    }
+
+    /// Notes one more pixel with this place in `MARKS`, and gives its colour.
+    fn count_wrong(&mut self, mark: usize) -> Pixel {
+        *self.wrong_pixels.entry(mark).or_default() += 1;
+        MARKS[mark].1
+    }
+
     fn errors(&mut self, rays: &[Ray]) -> Result<Vec<Pixel>> {
         let chunk = RayChunk::new(self.truth, rays, self.settings.query, self.settings.cull);
         let marks = self.marks(&chunk)?;
         let mut colours = Vec::new();
         for ((ray, true_hit), mark) in rays.iter().zip(&chunk.true_hits).zip(marks) {
             colours.push(match (mark, true_hit) {
-                (Some(mark), _) => {
-                    *self.wrong_pixels.entry(mark).or_default() += 1;
-                    MARKS[mark].1
-                }
+                (Some(mark), _) => self.count_wrong(mark),
                 (None, Some(true_hit)) => {
                     let record = cpu::hit_record(self.truth.scene(), ray, &true_hit.rounded());
                     bytes(Vec3::splat(0.35 + 0.5 * headlight(ray, &record)))

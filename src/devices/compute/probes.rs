@@ -119,7 +119,10 @@ impl Workspace {
         let rays = Vec::from_iter(pairs.iter().map(|&(ray, _)| ray));
         let hits = Vec::from_iter(pairs.iter().map(|&(_, primitive)| question(primitive)));
         let program = Program {
-            query: Query::Closest,
+            // Only a count can change what a test accepts.
+            query: Some(settings.query)
+                .filter(|query| query.reducer().counts)
+                .unwrap_or(Query::Closest),
             ..Program::with_kernel(DIAGNOSE, settings)
         };
         let diagnosis = |[values, entries, exits @ [.., code]]: [[u32; 4]; 3]| {

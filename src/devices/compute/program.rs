@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::layout::{Capacity, POISON, RAY_AND_HIT, WORKGROUP_SIZE};
 use crate::base::shader::{ShaderFile, shader};
-use crate::base::words::{Arithmetic, Cause, Cull, Query};
+use crate::base::words::{Arithmetic, Cause, Cull, Query, Reducer};
 use crate::base::{Error, Result};
 use crate::devices::user_kernel::{BOX_SECTION, COURSE, SECTION};
 use crate::tracer::boxes::{BoxSource, BoxTest, BoxTestName};
@@ -202,7 +202,9 @@ impl Program {
 
     /// The constants and the includes that stand before the main file.
     fn prelude(&self, Capacity { rays }: Capacity) -> String {
-        let ends_early = self.query.reducer().ends_early;
+        let Reducer {
+            ends_early, counts, ..
+        } = self.query.reducer();
         let Self {
             cull_back,
             strict,
@@ -229,7 +231,7 @@ impl Program {
         };
         format!(
             "#define SPELLED_PRODUCTS {}
-            const bool ENDS_EARLY = {ends_early}, CULL_BACK = {cull_back}, STRICT = {strict};
+            const bool ENDS_EARLY = {ends_early}, COUNTING = {counts}, CULL_BACK = {cull_back}, STRICT = {strict};
             const bool WATCH_LOOPS = {watch_loops};
             const uint WORKGROUP_SIZE = {WORKGROUP_SIZE}u, RAYS = {rays_per_invocation}u, UNROLL = {unroll}u;
             const uint FIRST_PARTIAL_HIT = {rays}u;

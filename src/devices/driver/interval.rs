@@ -34,7 +34,10 @@ pub fn close(ray: &Ray, mut hit: Hit) -> Hit {
     if ray.t_max < ray.t_min {
         return Hit::MISS;
     }
-    if hit.found() && (hit.t == opened.t_min || hit.t == opened.t_max) {
+    if hit
+        .t()
+        .is_some_and(|t| t == opened.t_min || t == opened.t_max)
+    {
         hit.t = hit.t.clamp(ray.t_min, ray.t_max);
     }
     hit

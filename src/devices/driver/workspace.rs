@@ -7,9 +7,10 @@ use std::time::Duration;
 
 use crate::base::limits::{CHUNK_RAYS, LONGEST_WAIT};
 use crate::base::shader::shader;
-use crate::base::words::{Cull, Query};
+use crate::base::words::{Cull, Query, Reducer};
 use crate::base::{Error, Result};
 use crate::devices::compute::layout::{Capacity, POISON, RAY_AND_HIT, check_no_poison};
+use crate::devices::kept::kept;
 use crate::devices::pace::Pace;
 use crate::geometry::ray::{Hit, Ray};
 use crate::geometry::scene::{Instance, Scene};
@@ -29,10 +30,14 @@ const FIRST_PACE: Pace = Pace {
 
 pub struct BuiltTree {
     pub structure: AccelerationStructure,
+    /// The second tree that crossings need, which is built when they are first asked for.
+    for_counts: Option<AccelerationStructure>,
+    scene: Scene,
     /// As `trace.rgen` reads them, if the scene has instances.
     starts: Option<Buffer>,
     pub build_time: Duration,
-    pace: Pace,
+    /// A count visits every triangle on its way, so each query has its own.
+    paces: HashMap<Query, Pace>,
 }
 
 pub struct TreeWorkspace {
@@ -53,13 +58,15 @@ pub struct TreeWorkspace {
 /// The shaders for generation, a miss and a hit.
 fn shaders(settings: &Settings, has_instances: bool) -> Result<[Vec<u32>; 3]> {
     let payload = shader!("driver/payload.glsl");
+    let Reducer {
+        ends_early, counts, ..
+    } = settings.query.reducer();
     let prelude = format!(
         "#extension GL_EXT_ray_tracing : require
-        const bool ENDS_EARLY = {}, CULL_BACK = {};
+        const bool ENDS_EARLY = {ends_early}, COUNTING = {counts}, CULL_BACK = {};
         #define HAS_INSTANCES {}
         #include \"{}\"
         #include \"{}\"",
-        settings.query.reducer().ends_early,
         settings.cull == Cull::Back,
         u8::from(has_instances),
         RAY_AND_HIT.name,
@@ -69,7 +76,10 @@ fn shaders(settings: &Settings, has_instances: bool) -> Result<[Vec<u32>; 3]> {
     Ok([
         compile(shader!("driver/trace.rgen"))?,
         compile(shader!("driver/miss.rmiss"))?,
-        compile(shader!("driver/hit.rchit"))?,
+        compile(match counts {
+            true => shader!("driver/count.rahit"),
+            false => shader!("driver/hit.rchit"),
+        })?,
     ])
 }
 
@@ -98,7 +108,7 @@ impl TreeWorkspace {
     pub fn build(&mut self, scene: &Scene) -> Result<()> {
         let meshes = scene.instanced();
         meshes.check_invertible()?;
-        let structure = AccelerationStructure::new(&mut self.staging, &meshes)?;
+        let structure = AccelerationStructure::new(&mut self.staging, &meshes, false)?;
         let start = |(number, instance): (u32, &Instance)| {
             Ok(meshes.primitive(number, 0)? | u32::from(instance.is_mirrored()) << 31)
         };
@@ -119,7 +129,9 @@ impl TreeWorkspace {
             build_time: structure.build()?.time(),
             structure,
             starts,
-            pace: FIRST_PACE,
+            for_counts: None,
+            scene: scene.clone(),
+            paces: HashMap::new(),
         });
         Ok(())
     }
@@ -128,6 +140,16 @@ impl TreeWorkspace {
     pub fn trace(&mut self, rays: &[Ray], settings: &Settings, hits: &mut [Hit]) -> Result<Timing> {
         let tree = self.tree.as_mut().ok_or_else(not_prepared)?;
         let has_instances = tree.starts.is_some();
+        let counts = settings.query.reducer().counts;
+        let structure = match counts {
+            true => kept(&mut tree.for_counts, || {
+                let structure =
+                    AccelerationStructure::new(&mut self.staging, &tree.scene.instanced(), true)?;
+                structure.build().map(|_| structure)
+            })?,
+            false => &tree.structure,
+        };
+        let pace = tree.paces.entry(settings.query).or_insert(FIRST_PACE);
         let pipeline = match self
             .pipelines
             .entry((settings.query, settings.cull, has_instances))
@@ -136,6 +158,7 @@ impl TreeWorkspace {
             Entry::Vacant(new) => new.insert(RayPipeline::new(
                 &mut self.staging,
                 &shaders(settings, has_instances)?,
+                counts,
             )?),
         };
         let upload = Some(self.staging.upload(rays, &self.rays)?);
@@ -146,9 +169,9 @@ impl TreeWorkspace {
         let mut total = Timing::ZERO;
         let mut first = 0;
         while first < rays.len() as u32 {
-            let count = (rays.len() as u32 - first).min(tree.pace.pairs as u32);
-            let elapsed = pipeline.run(&tree.structure, &buffers, first, count)?;
-            tree.pace.observe(count.into(), elapsed.host);
+            let count = (rays.len() as u32 - first).min(pace.pairs as u32);
+            let elapsed = pipeline.run(structure, &buffers, first, count)?;
+            pace.observe(count.into(), elapsed.host);
             total = total.plus(elapsed);
             first += count;
         }

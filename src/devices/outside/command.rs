@@ -28,7 +28,7 @@ vocabulary! {
         RayArray = "rays.npy",
         /// An array to write: f64, with 1 to 5 columns.
         HitArray = "hits.npy",
-        /// `closest` or `shadow`.
+        /// `closest`, `shadow` or `crossings`.
         Query = "query",
         /// `none` or `back`.
         Cull = "cull",

@@ -102,7 +102,10 @@ impl<'a> Exchange<'a> {
     pub fn read_hits(&self, rays: &[Ray], query: Query, listener: &Listener) -> Result<Vec<Hit>> {
         let (hits, names_instances) = if self.command.has(Placeholder::HitArray) {
             let path = self.written(Placeholder::HitArray)?;
-            let hits = arrays::read_hits(&path, rays.len(), self.scene);
+            let hits = match query.reducer().counts {
+                true => arrays::read_counts(&path, rays.len()).map(|counts| (counts, false)),
+                false => arrays::read_hits(&path, rays.len(), self.scene),
+            };
             hits.map_err(|cause| Error::in_file(&path, cause))?
         } else {
             let numbers = RayNumbers {

@@ -73,6 +73,7 @@ impl OutsideProgram {
         let query = match settings.query {
             Query::Closest => None,
             Query::Shadow => Some("shadow rays"),
+            Query::Crossings => Some("crossings"),
         };
         let unusual = [
             query.map(|what| (Placeholder::Query, what)),

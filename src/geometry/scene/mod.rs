@@ -22,6 +22,7 @@ pub use source::{SceneKind, SceneSource};
 use super::mesh::Mesh;
 use super::ray::Hit;
 use super::shapes::{Ball, Primitive};
+use super::topology::Topology;
 use crate::base::Result;
 use crate::base::error::invalid;
 
@@ -115,6 +116,12 @@ impl Scene {
     /// Each triangle's three places in `positions`.
     pub(crate) fn indices(&self) -> Vec<[u32; 3]> {
         Vec::from_iter(self.triangles.iter().map(|triangle| triangle.indices))
+    }
+
+    /// How the triangles join up after rounding.
+    pub(crate) fn topology(&self) -> Topology {
+        let positions = Vec::from_iter(self.positions.iter().map(|point| point.as_dvec3()));
+        Topology::of(&positions, &self.indices())
     }
 
     /// The primitive number of triangle 0.

@@ -20,6 +20,8 @@ pub struct TestValues {
     pub t: f32,
     /// Whether a filter left the pair to exact arithmetic.
     pub took_exact_step: bool,
+    /// Whether the hit is on an edge that a count leaves to other triangles.
+    pub loses_tie: bool,
 }
 
 #[inline(always)]

@@ -25,6 +25,8 @@ pub const TRACE_HEADER: &str = "ray,ox,oy,oz,dx,dy,dz,t_min,t_max,primitive,t,u,
     true_primitive,true_t,verdict,cause,severity,margin_ulps,clues";
 /// Those that follow for rays which leave a surface.
 pub const BOUNCE_HEADER: &str = ",start_primitive,self_hit,leak";
+/// And those that follow for a query for crossings.
+pub const COUNT_HEADER: &str = ",count,true_count";
 /// Every release of `trace` has written at least this many of them.
 const FIRST_TRACE_COLUMNS: usize = 17;
 const LINES_BETWEEN_REPORTS: u64 = 1 << 16;
@@ -125,7 +127,10 @@ impl InputTable {
             as_in_trace @ FIRST_TRACE_COLUMNS.. => as_in_trace,
             _ => 0,
         };
-        let is_ignored = |&place: &usize| !self.places.contains(&Some(place));
+        let is_own = |place: usize| {
+            first_unknown > 0 && COUNT_HEADER.split(',').any(|own| own == headings[place])
+        };
+        let is_ignored = |&place: &usize| !self.places.contains(&Some(place)) && !is_own(place);
         let ignored = (first_unknown..headings.len()).filter(is_ignored);
         let name = |place: usize| match headings[place].as_str() {
             "" => format!("{} (unnamed)", place + 1),

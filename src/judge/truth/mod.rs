@@ -6,18 +6,20 @@
 mod bvh;
 mod copies;
 mod oriented;
+mod passages;
 mod surface_point;
 mod walk;
 
 use std::cmp::Ordering;
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::DVec3;
 use rayon::prelude::*;
 
 use self::bvh::Bvh;
 use self::copies::{DistinctTriangles, distinct_triangles, plainly_coplanar};
+pub use self::passages::{Passage, right_counts};
 pub use self::surface_point::{OnwardRay, SurfacePoint};
 use self::walk::Walk;
 use crate::base::words::Cull;
@@ -53,6 +55,8 @@ pub struct Truth {
     without_area: Arc<Bvh>,
     /// How many equal triangles one in the tree stands for, besides itself.
     copies: Arc<HashMap<u32, usize>>,
+    /// Worked out when it is first needed.
+    has_inside: Arc<OnceLock<bool>>,
     /// Whether the budget is that of a tracer which moves rays into the space of each instance.
     allows_transforms: bool,
 }
@@ -70,6 +74,7 @@ impl Truth {
             bvh: Bvh::build(scene, kept).into(),
             without_area: Bvh::build(scene, without_area).into(),
             copies: copies.into(),
+            has_inside: Arc::default(),
             allows_transforms: false,
         }
     }
@@ -91,6 +96,17 @@ impl Truth {
 
     pub(crate) fn scene(&self) -> &Scene {
         &self.scene
+    }
+
+    /// Whether every surface is closed, so that the parity of a count says if a point is inside.
+    pub(crate) fn has_inside(&self) -> bool {
+        let is_closed = || {
+            self.scene.analytic.iter().all(|shape| shape.is_curved())
+                && (self.scene.triangles.is_empty() || self.scene.topology().closed)
+        };
+        // A thread that waited for this in `get_or_init` could be one that its parallel sort needs.
+        let known = self.has_inside.get().copied().unwrap_or_else(is_closed);
+        *self.has_inside.get_or_init(|| known)
     }
 
     /// The closest hit of each ray, on all cores.
@@ -142,16 +158,6 @@ impl Truth {
             }
         }
         best
-    }
-
-    /// How many triangles the ray crosses.
-    pub(crate) fn crossings(&self, ray: &Ray) -> usize {
-        let ray = WideRay::from(ray);
-        let first = self.scene.first_triangle();
-        Walk::new(&self.bvh, ray, |_| 0.0)
-            .filter(|triangle| self.is_hit(ray, first + triangle, Cull::None))
-            .map(|triangle| 1 + self.copies.get(&triangle).unwrap_or(&0))
-            .sum()
     }
 
     /// Every primitive that may be near the ray. `radius` says how near, given the largest

@@ -222,7 +222,7 @@ fn oriented_boxes_hide_nothing_and_spare_most_thin_triangles() {
         for ray in &rays {
             let meets = |&triangle: &u32| truth.meet(&ray.into(), triangle, Cull::None).is_some();
             assert_eq!(
-                truth.crossings(ray),
+                truth.count(ray, Cull::None),
                 (0..2400).filter(meets).count(),
                 "{ray:?}"
             );
@@ -241,7 +241,10 @@ fn equal_triangles_cost_one_test_and_the_last_wins() {
         assert_exact(truth.scene(), &rays, cull);
     }
     assert_eq!(
-        (tests_per_ray(&truth, &rays), truth.crossings(&rays[0])),
+        (
+            tests_per_ray(&truth, &rays),
+            truth.count(&rays[0], Cull::None)
+        ),
         (2, 90)
     );
 }
@@ -369,7 +372,7 @@ fn no_scene_makes_a_tree_too_deep_for_its_stack() {
         (Ray::new([0.0; 3], [1.0, 0.0, 0.0]), 0),
         (Ray::new([1e36, 0.0, 0.0], [-1.0, 0.0, 0.0]), 7999),
     ] {
-        assert_eq!(truth.crossings(&ray), 8000);
+        assert_eq!(truth.count(&ray, Cull::None), 8000);
         assert_eq!(truth.closest(&ray, Cull::None).unwrap().primitive, first);
     }
 }

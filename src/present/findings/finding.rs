@@ -76,6 +76,7 @@ impl Topic {
             Self::Scale => "Scale",
             Self::Distance => "Distance from the origin",
             Self::Cracks => "Cracks",
+            Self::Parity => "Crossings",
             Self::Faults => "Faults",
             Self::Collapse => "The scene in f32",
             Self::Rounding => "Right and wrong answers",

@@ -17,6 +17,7 @@ mod fit;
 mod kernels;
 mod limits;
 mod overtaking;
+mod parity;
 mod phrases;
 mod quote;
 mod rates;
@@ -38,6 +39,7 @@ pub use self::chart::of_chart;
 pub use self::collapse::too_coarse;
 use self::conditions::Conditions;
 pub use self::finding::{Finding, Findings};
+pub use self::parity::how_wrong;
 pub use self::phrases::{loss, misplacement};
 pub use self::rates::fault_share;
 pub use self::warnings::{doubts, without_advice};
@@ -127,6 +129,7 @@ fn drafts<'a>(measured: &MeasuredRows<'a>, asked: Option<Topic>) -> Vec<Draft<'a
     // Acne means little where the tracer itself is at fault.
     let is_broken = |row: &Row| row.is_bounce() && FAULT_RATE.number(row) >= Some(NOTICEABLE);
     let mut drafts = errors;
+    drafts.splice(..0, parity::draft(measured));
     match acne::draft(measured) {
         Some(acne) if !measured.any(is_broken) => drafts.insert(0, acne),
         acne => drafts.extend(acne),
@@ -155,7 +158,7 @@ fn on_wrong_answers<'a>(
     measured: &MeasuredRows<'a>,
     asked: Option<Topic>,
 ) -> (Vec<Draft<'a>>, Option<Draft<'a>>) {
-    let judged = measured.with_only(Row::has_telling_loss);
+    let judged = measured.with_only(|row| row.has_telling_loss() && !row.has_counts());
     let causes = [
         epsilon::draft,
         limits::of_scale,

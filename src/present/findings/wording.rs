@@ -5,7 +5,7 @@ use crate::present::names::{COURSE_KERNEL, COURSE_TEST};
 use crate::results::column::{Column, Value};
 use crate::results::columns::{
     ERROR_RATE, ESCAPE_RATE, FALSE_ACCEPTANCE_RATE, FAULT_RATE, KERNEL, LEAK_RATE, LOSS,
-    LOST_OR_MISPLACED, ROUNDING_RATE, SELF_HIT_RATE, WRONG_DISTANCE_RATE,
+    LOST_OR_MISPLACED, ROUNDING_RATE, SELF_HIT_RATE, WRONG_DISTANCE_RATE, WRONG_PARITY_RATE,
 };
 use crate::results::row::Row;
 
@@ -76,11 +76,19 @@ pub fn predicate(measure: Column, row: &Row) -> Option<&'static str> {
         true => "rays escape",
         false => "the rays that should hit escape",
     };
+    let [too_few, too_many] = match row.has_counts() {
+        true => [
+            "the rays that hit count too few crossings",
+            "rays count too many crossings",
+        ],
+        false => ["true hits are lost", "rays get a false hit"],
+    };
     let predicates = [
-        (LOSS, "true hits are lost"),
+        (LOSS, too_few),
+        (WRONG_PARITY_RATE, "rays give the wrong side"),
         (LOST_OR_MISPLACED, "true hits are lost or misplaced"),
         (ESCAPE_RATE, escape),
-        (FALSE_ACCEPTANCE_RATE, "rays get a false hit"),
+        (FALSE_ACCEPTANCE_RATE, too_many),
         (WRONG_DISTANCE_RATE, "rays get a misplaced hit"),
         (FAULT_RATE, "rays get a fault"),
         (ROUNDING_RATE, "rays are wrong by rounding"),

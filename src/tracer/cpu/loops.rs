@@ -13,7 +13,7 @@ use crate::base::words::{Cause, Cull};
 use crate::geometry::ray::{Hit, Ray};
 use crate::geometry::scene::Scene;
 use crate::geometry::shapes::Primitive;
-use crate::geometry::shapes::tested::{TestOutcome, TestValues};
+use crate::geometry::shapes::tested::{TestOutcome, TestValues, reject_if};
 use crate::tracer::boxes::{BoxRay, box_around};
 use crate::tracer::diagnosis::Diagnosis;
 use crate::tracer::interface::Settings;
@@ -317,6 +317,10 @@ pub fn diagnose<K: Twin>(
         true => Search::<K>::before_any(ray, settings).test(corners, &mut x),
         false => Err(Cause::Box),
     };
+    let outcome = outcome.and(reject_if(
+        x.loses_tie && settings.query.reducer().counts,
+        Cause::Edge,
+    ));
     Diagnosis {
         spans: box_test.map(|test| test.spans(ray, bounds)),
         ..x.diagnosis(outcome)

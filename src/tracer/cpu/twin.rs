@@ -18,7 +18,7 @@ impl TestValues {
             u,
             v,
             t,
-            took_exact_step: false,
+            ..Self::default()
         }
     }
 

@@ -36,6 +36,7 @@ pub const PARTS: &[ShaderFile] = &[
     shader!("exact/narrow.glsl"),
     shader!("exact/numbers.glsl"),
     shader!("exact/rounding.glsl"),
+    shader!("exact/ties.glsl"),
     shader!("exact/wide.glsl"),
 ];
 
@@ -117,7 +118,22 @@ fn exact_step(pair: &Pair, interval: [f32; 2], cull: bool, x: &mut TestValues) -
         Cause::Interval,
     )?;
     x.t = of_rank(ranks.nearest);
+    let loses = |vertex: usize| {
+        products.weights[vertex].value == 0.0 && gain(pair, vertex) * det.value < 0.0
+    };
+    x.loses_tie = (0..3).any(loses);
     Ok(())
+}
+
+/// The sign that the rule for ties gives to a vertex's weight × det, where that is 0.
+fn gain(pair: &Pair, vertex: usize) -> f32 {
+    let [from, to] = [1, 2].map(|step| pair.corners[(vertex + step) % 3]);
+    let along = |axis: usize| {
+        let mut corners = [from, to, from];
+        [corners[0][axis], corners[1][axis], corners[2][axis]] = [0.0, 0.0, 1.0];
+        wide::determinant(pair.direction, corners).value
+    };
+    (0..3).map(along).find(|&gain| gain != 0.0).unwrap_or(0.0)
 }
 
 fn refine(

@@ -62,12 +62,14 @@ impl WideSum {
     }
 }
 
+pub fn determinant(direction: Vec3, corners: [Vec3; 3]) -> ScaledNumber {
+    let mut sum = WideSum([0; DIGITS]);
+    sum.add_along_normal(direction, corners, -1, 0);
+    sum.read()
+}
+
 pub fn products(pair: &Pair) -> CramerProducts {
-    let det = |corners| {
-        let mut sum = WideSum([0; DIGITS]);
-        sum.add_along_normal(pair.direction, corners, -1, 0);
-        sum.read()
-    };
+    let det = |corners| determinant(pair.direction, corners);
     let [a, b, c] = pair.corners;
     let o = pair.origin;
     CramerProducts {
