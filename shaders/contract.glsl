@@ -48,7 +48,8 @@ layout(push_constant) uniform TraceControl {
     float frame_scale;
     uint first_ray;
     uint ray_count;
-    uint sphere_count;
+    uint first_sphere;
+    uint sphere_count;    // where this dispatch's spheres end; planes come with the last of them
     uint plane_count;
     uint first_triangle;  // in the bound page
     uint end_triangle;

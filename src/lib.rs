@@ -100,6 +100,7 @@ pub use tracer::diagnosis::Diagnosis;
 pub use tracer::interface::{Settings, Timing, Tracer};
 pub use tracer::kernels::Kernel;
 pub use tracer::loops::Loop;
+pub use tracer::spheres::SphereTest;
 
 #[cfg(feature = "full")]
 #[doc(hidden)]

@@ -50,7 +50,14 @@ impl LoopBench<'_> {
 
     /// Adds one benchmark to the group `title`, counted in pairs.
     fn add(&mut self, title: &str, name: &str, task: Task, kernel: &str, schedule: Loop) {
-        if self.left_out.contains(&kernel) || self.left_out.contains(&schedule.word()) {
+        self.add_with(title, name, task, &method(kernel, schedule));
+    }
+
+    fn add_with(&mut self, title: &str, name: &str, task: Task, settings: &Settings) {
+        let kernel = settings.kernel.to_string();
+        if self.left_out.contains(&kernel.as_str())
+            || self.left_out.contains(&settings.schedule.word())
+        {
             return;
         }
         let mut group = group(
@@ -58,13 +65,7 @@ impl LoopBench<'_> {
             &format!("{}, {title}", self.device.borrow().name()),
         );
         group.throughput(Throughput::Elements(task.rays as u64 * task.triangles));
-        bench(
-            &mut group,
-            name,
-            &self.device,
-            task,
-            &method(kernel, schedule),
-        );
+        bench(&mut group, name, &self.device, task, settings);
     }
 
     /// Every loop with `lesson`, and every loop but `simple` with `exact`.
@@ -86,6 +87,22 @@ impl LoopBench<'_> {
         }
     }
 
+    /// Counting in the two fastest loops, to be held against the closest hit on the same task.
+    fn crossings(&mut self, about: &str, task: Task) {
+        for (unit, [_, schedule]) in UNITS {
+            for (kernel, suffix) in [("lesson", ""), ("exact", ", exact")] {
+                let mut settings = method(kernel, schedule);
+                settings.query = Query::Crossings;
+                self.add_with(
+                    &format!("{unit}{about}"),
+                    &format!("{schedule}{suffix}, crossings"),
+                    task,
+                    &settings,
+                );
+            }
+        }
+    }
+
     /// A real mesh, rays that need the exact step, and few rays against many triangles.
     fn other_tasks(&mut self, rays: usize) {
         let (name, scene) = bunny().map_or(("an icosphere", "icosphere".into()), |path| {
@@ -101,7 +118,9 @@ impl LoopBench<'_> {
                 ray_set,
                 rays,
             };
-            self.compare_loops(&format!(", {ray_set} rays on {name}"), task);
+            let about = format!(", {ray_set} rays on {name}");
+            self.compare_loops(&about, task);
+            self.crossings(&about, task);
         }
         self.compare_loops(", 16k rays", Task::soup(1 << 20, 16 << 10));
     }
@@ -145,6 +164,7 @@ pub fn bench_all(criterion: &mut Criterion, device: Device, with_kernels: bool) 
     if is_gpu {
         all.other_tasks(rays);
         let task = Task::soup(triangles[3], rays);
+        all.crossings("", task);
         all.add(
             "tests",
             "tuned, watertight",
@@ -154,6 +174,7 @@ pub fn bench_all(criterion: &mut Criterion, device: Device, with_kernels: bool) 
         );
     }
     let task = Task::soup(triangles[2], rays);
+    all.crossings("", task);
     let shadow = settings(|settings| settings.query = Query::Shadow);
     let mut shadows = group(all.criterion, &title);
     shadows.throughput(Throughput::Elements(rays as u64));

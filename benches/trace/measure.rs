@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, Criterion, SamplingMode};
-use raygauge::{Device, Error, Hit, Ray, Result, Scene, Settings, Tracer, Truth, Verdict};
+use raygauge::{Device, Error, Hit, Query, Ray, Result, Scene, Settings, Tracer, Truth, Verdict};
 
 /// How much work fills a device without taking all day.
 pub struct Sizes {
@@ -57,6 +57,8 @@ impl Task<'_> {
     fn most_wrong(self, settings: &Settings) -> f64 {
         match (settings.kernel.to_string().as_str(), self.ray_set) {
             ("exact", _) => 0.0,
+            // The course's test also counts about as many edges twice as it counts once.
+            (_, "edges") if settings.query == Query::Crossings => 0.6,
             // The course's test has cracks, and lets up to a quarter of these rays through.
             (_, "edges") => 0.3,
             // At epsilon 0 a sound tracer gets about one random ray in a million wrong.

@@ -36,6 +36,23 @@ int exact_add_term(vec3 values, int factor, int exponent) {
     return place >> 4;
 }
 
+// The sum, which has only the digits from `first` to `last`.
+ExactNumber exact_read_sum(int first, int last) {
+    // Carry upwards, leaving digits within ±2¹⁵, and keep the size in units of the highest so far.
+    float size = 0.0;
+    int carry = 0, highest = 0;
+    for (int place = first; place <= last; place++) {
+        int column = exact_sum[place] + carry;
+        carry = (column + 0x8000) >> 16;
+        int digit = column - (carry << 16);
+        if (digit != 0) {
+            size = exact_shift(size, 16 * (highest - place)) + float(digit);
+            highest = place;
+        }
+    }
+    return exact_number(size, 16 * highest - 3 * EXACT_BIAS - EXACT_ROOM_FOR_T);
+}
+
 // The numerator of t, if `with_t`, less the determinant × factor × 2^exponent.
 //
 // With [p q r] for p · (q × r), the first is [o a b] + [o b c] + [o c a] − [a b c], and the
@@ -59,20 +76,7 @@ ExactNumber exact_wide_sum(ExactPair pair, bool with_t, int factor, int exponent
         first = min(first, place), last = max(last, place + 7);
         p = p.yzx, q = q.yzx, r = r.yzx;
     }
-
-    // Carry upwards, leaving digits within ±2¹⁵, and keep the size in units of the highest so far.
-    float size = 0.0;
-    int carry = 0, highest = 0;
-    for (int place = first; place <= last; place++) {
-        int column = exact_sum[place] + carry;
-        carry = (column + 0x8000) >> 16;
-        int digit = column - (carry << 16);
-        if (digit != 0) {
-            size = exact_shift(size, 16 * (highest - place)) + float(digit);
-            highest = place;
-        }
-    }
-    return exact_number(size, 16 * highest - 3 * EXACT_BIAS - EXACT_ROOM_FOR_T);
+    return exact_read_sum(first, last);
 }
 
 // The size of x, as a multiple of the power of two in `other`.

@@ -10,7 +10,7 @@ void main() {
     Ray ray = rays[control.first_ray + number];
     Search x = resume(0u, number, ray);
 
-    for (uint i = 0u; i < control.sphere_count && !is_done(x); i++) {
+    for (uint i = control.first_sphere; i < control.sphere_count && !is_done(x); i++) {
         x.primitive = i;
         intersect_sphere(spheres[i], ray, x);
     }

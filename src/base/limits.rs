@@ -6,6 +6,8 @@ use std::time::Duration;
 pub const MAX_TRIANGLES: u64 = 128 << 20;
 /// Vertices in a scene: three for each triangle.
 pub const MAX_VERTICES: u64 = 3 * MAX_TRIANGLES;
+/// Spheres in a scene. So many fill the smallest storage buffer that Vulkan allows.
+pub const MAX_SPHERES: u64 = 4 << 20;
 /// Rays in a row. They stream through in chunks, so this bounds time rather than memory.
 pub const MAX_RAYS: u64 = 1 << 40;
 /// Rows in a plan.

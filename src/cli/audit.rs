@@ -61,7 +61,9 @@ impl AxisUser for AuditFlags {
         match axis {
             Axis::Scene => Some("`audit` takes its meshes without a flag"),
             Axis::Tracer => Some("`audit` is about our own kernels; `grade` and `sweep` take it"),
-            Axis::BoxTest => Some("`audit` is about triangle tests; `grade` and `sweep` take it"),
+            Axis::BoxTest | Axis::SphereTest => {
+                Some("`audit` is about triangle tests; `grade` and `sweep` take it")
+            }
             _ => None,
         }
     }
@@ -134,6 +136,11 @@ impl AuditFlags {
     ) -> Result<Audit> {
         axes.set(Axis::Scene, &[mesh], "".as_ref())?;
         let mut values = axes.single("audit")?;
+        if values.scene.has_only_spheres() {
+            return Err(invalid!(
+                "`audit` is about triangles, and {mesh} has only spheres; try `sweep --sphere-test lesson,stable,exact`"
+            ));
+        }
         let of_bounces = [Axis::Spawn, Axis::Bias, Axis::ViewDistance];
         let covers_spawn =
             values.rays.is_bounce() || of_bounces.iter().any(|&axis| self.axes.has(axis));

@@ -85,7 +85,7 @@ impl ExplainFlags {
         self.axes.check_used(&[&axes], |axis| match axis {
             _ if self.pixel.is_some() => ignored_by_pixels(axis, &self.axes),
             _ if self.hits.is_none() || axis.description().level < Level::Device => None,
-            Axis::Kernel => ignored_kernel(axis, &axes),
+            Axis::Kernel | Axis::SphereTest => ignored_kernel(axis, &axes),
             Axis::Epsilon if is_worked => None,
             _ => Some("--hits gives the answer"),
         })?;

@@ -11,10 +11,11 @@ use super::unused::NoEffect;
 use super::{say, say_json};
 use crate::base::error::invalid;
 use crate::base::listener::Listener;
-use crate::base::words::KernelName;
+use crate::base::words::{KernelName, Query};
 use crate::base::{Error, Result};
 use crate::commands::grade::{SavedCheck, SavedGrade, withdraw};
 use crate::devices::named::{EXHAUSTIVE, NamedTracer};
+use crate::geometry::scene::{SceneKind, SceneSource};
 use crate::grade::battery::check_named;
 use crate::grade::grader::Grader;
 use crate::grade::outcome::MEND_FIRST;
@@ -24,11 +25,14 @@ use crate::system::files::{hex, is_same_file};
 use crate::system::progress::Progress;
 use crate::tracer::boxes::BoxTest;
 use crate::tracer::kernels::{Kernel, UserKernel, UserRole};
+use crate::tracer::spheres::SphereTest;
 
 #[derive(Args)]
 #[command(after_help = "Examples:
   raygauge grade --kernel my.glsl
   raygauge grade --box-test fused
+  raygauge grade --sphere-test stable
+  raygauge grade --kernel watertight --query crossings
   raygauge grade --tracer driver --json
   raygauge grade --tracer 'mine=./mine {scene} {rays} {hits} {query} {cull}' --check --waive edges,vertices")]
 pub struct GradeFlags {
@@ -58,28 +62,33 @@ pub struct GradeFlags {
 
 impl AxisUser for GradeFlags {
     fn never_uses(axis: Axis) -> NoEffect {
-        (axis.description().level < Level::Device).then_some("`grade` has its own scenes and rays")
+        (axis.description().level < Level::Device && axis != Axis::Query)
+            .then_some("`grade` has its own scenes and rays")
     }
 }
 
 impl GradeFlags {
     pub fn run(self, listener: &Listener) -> Result<()> {
-        if ![Axis::Kernel, Axis::BoxTest, Axis::Tracer]
+        if ![Axis::Kernel, Axis::BoxTest, Axis::SphereTest, Axis::Tracer]
             .iter()
             .any(|&axis| self.axes.has(axis))
         {
             return Err(invalid!(
-                "say what to grade: --kernel my.glsl, --box-test fused, --tracer driver, or --tracer 'NAME=PROGRAM ARGUMENTS'"
+                "say what to grade: --kernel my.glsl, --box-test fused, --sphere-test stable, --tracer driver, or --tracer 'NAME=PROGRAM ARGUMENTS'"
             ));
         }
         let folder = self.out.clone().unwrap_or_else(|| self.default_folder());
         // Whatever stops this grade, the last one must not be taken for it.
         withdraw(&folder)?;
-        let axes = Axes::from(self.subject(listener)?);
-        let values = axes.first();
-        self.axes.check_used(&[&axes], |_| None)?;
+        let (values, has_triangles) = self.subject(listener)?;
+        let axes = Axes::from(values.clone());
+        self.axes.check_used(&[&axes], |axis| {
+            let is_usual = axis == Axis::Query && values.query.reducer().takes_any_hit;
+            is_usual.then_some("every grade of hits checks shadows too; only crossings have a battery of their own")
+        })?;
         let mut open = self.programs.open(&axes, listener)?;
-        let mut grader = Grader::new(open.tracer(), &values.settings())
+        let has_triangles = has_triangles && open.tracer().takes_triangles();
+        let mut grader = Grader::of_shapes(open.tracer(), &values.settings(), has_triangles)
             .waive(&self.waive)?
             .only(&self.only)?
             .all_faults(self.all_faults);
@@ -124,29 +133,52 @@ impl GradeFlags {
         Ok(())
     }
 
-    /// What is graded: each test that a kernel's file defines. A box test alone stands before the
-    /// `exact` kernel, so that every fault is its own.
-    fn subject(&self, listener: &Listener) -> Result<Configuration> {
+    /// What is graded, and whether that takes triangles: each test that a kernel's file defines. A box test
+    /// alone stands before the `exact` kernel, so that every fault is its own.
+    fn subject(&self, listener: &Listener) -> Result<(Configuration, bool)> {
         let mut values = self.axes.axes()?.single("grade")?;
+        // It stands for the battery's own scenes, which have both shapes.
+        values.scene = SceneSource::Generated(SceneKind::Lesson);
         let mut has_kernel = self.axes.has(Axis::Kernel);
-        if let Some(file) = values.kernel.as_user()
-            && file.defines.contains(&UserRole::BoxTest)
-            && !self.axes.has(Axis::BoxTest)
-        {
-            has_kernel = file.defines.contains(&UserRole::TriangleTest);
-            let box_test = BoxTest::read(file.path())?;
-            match box_test.as_user().map_or(Ok(()), UserKernel::check) {
-                // A whole shader may have an `intersectBox` of quite another form.
-                Err(why) if has_kernel && file.check().is_ok() => {
-                    listener.note(format!("its `intersectBox` is not graded. {why}"));
+        if let Some(file) = values.kernel.clone().as_user() {
+            let has_triangle_test = file.defines.contains(&UserRole::TriangleTest);
+            let is_left = |role, axis| file.defines.contains(&role) && !self.axes.has(axis);
+            // A whole shader may have such a function of quite another form.
+            let fits = |function: &str, test: Option<&UserKernel>| match test
+                .map_or(Ok(()), UserKernel::check)
+            {
+                Err(why) if has_triangle_test && file.check().is_ok() => {
+                    listener.note(format!("its `{function}` is not graded. {why}"));
+                    false
                 }
-                _ => values.box_test = box_test,
+                _ => true,
+            };
+            if is_left(UserRole::BoxTest, Axis::BoxTest) {
+                has_kernel = has_triangle_test;
+                let test = BoxTest::read(file.path())?;
+                if fits("intersectBox", test.as_user()) {
+                    values.box_test = test;
+                }
+            }
+            if is_left(UserRole::SphereTest, Axis::SphereTest) {
+                has_kernel = has_triangle_test;
+                let test = SphereTest::read(file.path())?;
+                if fits("intersectSphere", test.as_user()) {
+                    values.sphere_test = test;
+                }
             }
         }
-        if !has_kernel && !values.box_test.is_none() && values.tracer == NamedTracer::Exhaustive {
-            values.kernel = Kernel::named(KernelName::Exact.word())?;
+        let is_ours = values.tracer == NamedTracer::Exhaustive;
+        let has_boxes = !values.box_test.is_none();
+        if is_ours && !has_kernel {
+            values.kernel = if has_boxes {
+                Kernel::named(KernelName::Exact.word())?
+            } else {
+                Kernel::default()
+            };
         }
-        Ok(values)
+        let has_triangles = has_kernel || has_boxes || !is_ours || !values.sphere_test.is_chosen();
+        Ok((values, has_triangles))
     }
 
     /// It goes by the flags as they were typed, since the file that they name may be unreadable.
@@ -161,10 +193,21 @@ impl GradeFlags {
         let subject = subject
             .or(typed(Axis::Kernel))
             .or(typed(Axis::BoxTest))
+            .or(typed(Axis::SphereTest))
             .unwrap_or(&usual_kernel);
         let path = Path::new(subject.trim());
         let file = path.file_name().unwrap_or_default().to_string_lossy();
         let mut name = format!("grade-{}", file.trim_end_matches(".glsl"));
+        let is_of_crossings = |query: &str| {
+            query
+                .parse::<Query>()
+                .is_ok_and(|query| query.reducer().counts)
+        };
+        if typed(Axis::Query).is_some_and(is_of_crossings) {
+            name += "-crossings";
+        } else if typed(Axis::SphereTest) == Some(subject) && typed(Axis::Kernel).is_none() {
+            name += "-spheres";
+        }
         // The files of a class often have one name, each in a folder of its own.
         if !is_same_file(path, file.as_ref().as_ref()) {
             name += &format!("-{}", &hex(Sha256::new().chain_update(subject))[..8]);

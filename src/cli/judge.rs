@@ -49,8 +49,9 @@ pub struct JudgeFlags {
 
 impl AxisUser for JudgeFlags {
     fn never_uses(axis: Axis) -> NoEffect {
-        (axis.description().level >= Level::Device && axis != Axis::Kernel)
-            .then_some("`judge` traces nothing itself")
+        (axis.description().level >= Level::Device
+            && !matches!(axis, Axis::Kernel | Axis::SphereTest))
+        .then_some("`judge` traces nothing itself")
     }
 }
 
@@ -120,6 +121,7 @@ fn as_json(scene: &Scene, tally: &Tally, worst: &[WrongRay], failure: &Option<St
         "wrong_parity": row.wrong_parity,
         "duplicates": row.duplicates,
         "self_hits": row.self_hits,
+        "acne": tally.own_acne.advice().map(|advice| json!({"rays": tally.own_acne.rays, "longest": tally.own_acne.longest, "advice": advice})),
         "leaks": row.leaks,
         "collapsed": row.collapsed,
         "degenerate": row.degenerate,

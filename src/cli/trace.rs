@@ -29,7 +29,7 @@ struct RayRowFlags {
     /// Where the rows go [default: standard output]
     #[arg(long, value_name = "FILE.csv")]
     out: Option<PathBuf>,
-    /// Also write the triangles that these rays are for, bit for bit
+    /// Also write the triangles that these rays are for, bit for bit. Spheres go to a .csv file
     #[arg(long, value_name = "FILE.obj")]
     save_scene: Option<PathBuf>,
 }
@@ -54,8 +54,9 @@ pub struct RaysFlags {
 
 impl AxisUser for RaysFlags {
     fn never_uses(axis: Axis) -> NoEffect {
-        (axis.description().level >= Level::Question && axis != Axis::Kernel)
-            .then_some("`rays` traces nothing")
+        (axis.description().level >= Level::Question
+            && !matches!(axis, Axis::Kernel | Axis::SphereTest))
+        .then_some("`rays` traces nothing")
     }
 }
 

@@ -18,10 +18,14 @@ pub fn refusal(flag: &str, why: &str) -> Error {
     invalid!("{flag} would be ignored, because {why}")
 }
 
-/// For a command that traces nothing. A built-in kernel still finds where `bounce` rays start.
+/// For a command that traces nothing. A built-in kernel or sphere test still finds where `bounce` rays start.
 pub fn ignored_kernel(axis: Axis, axes: &Axes) -> NoEffect {
-    let starts_rays = axes.has_bounce() && axes.kernel[0].path().is_none();
-    (axis == Axis::Kernel && !starts_rays).then_some(
+    let file = match axis {
+        Axis::Kernel => axes.kernel[0].path(),
+        Axis::SphereTest => axes.sphere_test[0].path(),
+        _ => return None,
+    };
+    (!axes.has_bounce() || file.is_some()).then_some(
         "nothing is traced here, except that a built-in kernel finds where --rays bounce start",
     )
 }

@@ -10,11 +10,19 @@ use crate::system::progress::Progress;
 use crate::workload::stream::RayStream;
 
 pub fn save_scene(scene: &Scene, path: &Path) -> Result<()> {
-    if scene.first_triangle() > 0 {
-        let cause = "--save-scene writes an OBJ file, which cannot hold spheres and planes";
+    if scene.first_triangle() > 0 && !scene.has_only_spheres() {
+        let cause = "--save-scene writes an OBJ file, which cannot hold spheres and planes beside the triangles";
         return Err(Error::Input(cause.into()));
     }
-    check_format(path, "--save-scene", "obj")?;
+    check_format(
+        path,
+        "--save-scene",
+        if scene.has_only_spheres() {
+            "csv"
+        } else {
+            "obj"
+        },
+    )?;
     written::write_scene(scene, path)
 }
 

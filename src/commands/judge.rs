@@ -18,6 +18,7 @@ use crate::base::{Error, Result};
 use crate::geometry::ray::{Hit, Ray, WideRay};
 use crate::input::hits_file::{FileHit, HitLine, HitsFile};
 use crate::input::ray_file::{RayFile, RayNumbers};
+use crate::judge::acne::OwnAcne;
 use crate::judge::clues::Clue;
 use crate::judge::tally::Tally;
 use crate::judge::truth::Truth;
@@ -213,7 +214,11 @@ impl<'a> GivenHits<'a> {
                 .map_err(|cause| Error::in_file(&self.path, cause))?;
         }
         let hits = rows.map(|row| self.truth.scene().reorder_weights(row.hit.into()));
-        JudgedChunk::of_hits(chunk, hits.collect(), self.detail)
+        let mut judged = JudgedChunk::of_hits(chunk, hits.collect(), self.detail)?;
+        if self.workload.rays.source.path().is_some() {
+            judged.own_acne = OwnAcne::of(chunk, &judged.hits, self.detail);
+        }
+        Ok(judged)
     }
 
     /// Judges every answer, and writes each ray's row to `out` if there is one.

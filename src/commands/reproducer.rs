@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::base::{Error, Result};
+use crate::geometry::scene::SceneSource;
 use crate::grade::reproducer::Reproducer;
 use crate::input::written::{gltf_text, hits_text, write_rays, write_scene};
 use crate::plan::axes::{Axis, Configuration};
@@ -25,16 +26,6 @@ pub struct ReproducerFiles {
 }
 
 impl ReproducerFiles {
-    /// The names of the files, with no command yet.
-    pub fn named(stem: &Path, has_hits: bool) -> Self {
-        Self {
-            scene: stem.with_added_extension("obj"),
-            rays: stem.with_added_extension("csv"),
-            hits: has_hits.then(|| stem.with_added_extension("hits.csv")),
-            command: String::new(),
-        }
-    }
-
     /// Where `reproducer` is to be saved as `stem`, and how `raygauge` with these `words` and a tracer
     /// of these `values` is given it again. `judge` is given the answers instead.
     pub fn new(
@@ -43,10 +34,20 @@ impl ReproducerFiles {
         words: &str,
         values: &Configuration,
     ) -> Result<Self> {
-        let mut files = Self::named(stem, reproducer.hits.is_some());
-        if reproducer.scene.instanced.is_some() {
-            files.scene.set_extension("gltf");
-        }
+        let has_spheres = reproducer.scene.has_only_spheres();
+        let mut files = Self {
+            scene: stem.with_added_extension(match reproducer.scene.instanced {
+                Some(_) => "gltf",
+                None if has_spheres => "spheres.csv",
+                None => "obj",
+            }),
+            rays: stem.with_added_extension("csv"),
+            hits: reproducer
+                .hits
+                .as_ref()
+                .map(|_| stem.with_added_extension("hits.csv")),
+            command: String::new(),
+        };
         let mut command = vec!["raygauge".into()];
         command.extend(words.split(' ').map(String::from));
         command.extend([Axis::Scene.flag(), files.scene.display().to_string()]);
@@ -59,6 +60,12 @@ impl ReproducerFiles {
         let values = Configuration {
             query: reproducer.query,
             cull: reproducer.cull,
+            scene: SceneSource::File(files.scene.clone()),
+            sphere_test: if has_spheres {
+                values.sphere_test.clone()
+            } else {
+                Default::default()
+            },
             ..values.clone()
         };
         command.extend(values.flags_of(Level::Question..=last));

@@ -22,6 +22,7 @@ pub fn summary(tally: &Tally, scene: &Scene) -> String {
         Some(severities(&row)),
         scene.unrounded.as_ref().map(|_| UNROUNDED.into()),
         acne_and_leaks(&row).map(|flaws| format!("Leaving the surface gives {flaws}.")),
+        tally.own_acne.advice(),
         (!row.diagnosis.is_empty()).then(|| format!("Diagnosis: {}", row.diagnosis)),
         Some(format!("{}: {verdicts}.", counted(tally.rays, "ray"))),
         Some(if tally.are_counts {
@@ -91,9 +92,15 @@ fn losses(tally: &Tally, scene: &Scene) -> String {
         causes.map(|&cause| format!("; {} by {cause}", count(tally.with_cause(cause)))),
     );
     let loss = tally.loss().map(|loss| loss.describe("true hit", Typed));
+    let lost = format!(
+        "Lost: {}{causes}.",
+        loss.unwrap_or("unknown, since no ray truly hits".into())
+    );
+    if scene.triangles.is_empty() {
+        return lost;
+    }
     format!(
-        "Lost: {}{causes}. {}, {} degenerate.",
-        loss.unwrap_or("unknown, since no ray truly hits".into()),
+        "{lost} {}, {} degenerate.",
         counted(scene.collapsed, "collapsed triangle"),
         count(scene.degenerate),
     )
@@ -111,7 +118,10 @@ fn distance_errors(row: &Row) -> Option<String> {
 fn exact_steps(tally: &Tally, scene: &Scene) -> Option<String> {
     Some(format!(
         "The exact kernel's filter let through {} of a ray and a triangle, which is {} of them all.",
-        counted(tally.exact_pairs?, "pair"),
+        counted(
+            tally.exact_pairs.filter(|_| !scene.triangles.is_empty())?,
+            "pair"
+        ),
         Typed.percent(tally.exact_share(scene.triangles.len() as u64)?)
     ))
 }

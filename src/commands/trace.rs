@@ -43,7 +43,13 @@ pub fn trace(
         JudgedChunk::trace(chunk, tracer, &settings)
     })?;
     // Our own kernels name their causes, so they need no diagnosis.
-    if tracer.is_exhaustive() && settings.kernel.path().is_none() {
+    if tracer.is_exhaustive()
+        && settings
+            .kernel
+            .path()
+            .or(settings.sphere_test.path())
+            .is_none()
+    {
         tally.evidence = Default::default();
     } else {
         let settings = &settings;

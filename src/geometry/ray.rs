@@ -100,6 +100,10 @@ const NO_WEIGHT: f32 = f32::MIN;
 /// Stands for the primitive of a hit that is a distance alone.
 const NO_PRIMITIVE: u32 = u32::MAX - 3;
 
+/// In place of v, this stands before the three bytes of a normal's direction, as in `shaders/spheres/user.glsl`.
+/// The normal's length is in place of u.
+const NORMAL_TAG: u8 = 0xfe;
+
 /// A count of crossings is added to this, and stands in the place of the primitive.
 const NO_CROSSINGS: u32 = 1 << 31;
 pub const MOST_CROSSINGS: u32 = (1 << 30) - 1;
@@ -144,6 +148,32 @@ impl Hit {
     /// A hit at `t`, from a tracer that does not say what it hit.
     pub fn at_distance(t: f32) -> Self {
         Self::without_weights(NO_PRIMITIVE, t)
+    }
+
+    /// A hit on a sphere, with the unit normal that the tracer found there. It may point inward or outward.
+    pub fn with_normal(primitive: u32, t: f32, normal: [f32; 3]) -> Self {
+        let (direction, u) = Vec3::from(normal).normalize_and_length();
+        let [x, y, z] = direction
+            .to_array()
+            .map(|part| ((part * 127.0).round() as i8).cast_unsigned());
+        let u = if Vec3::from(normal).is_finite() {
+            u
+        } else {
+            f32::NAN
+        };
+        Self {
+            primitive,
+            t,
+            u,
+            v: f32::from_le_bytes([x, y, z, NORMAL_TAG]),
+        }
+    }
+
+    /// The normal that its tracer gave, with its direction rounded.
+    pub(crate) fn normal(&self) -> Option<Vec3> {
+        let [x, y, z, tag] = self.v.to_le_bytes();
+        let direction = Vec3::from([x, y, z].map(|part| f32::from(part.cast_signed())));
+        (tag == NORMAL_TAG && self.is_place()).then(|| direction.normalize_or_zero() * self.u)
     }
 
     /// The answer to a query for crossings. A count of 0 is a [`MISS`](Self::MISS).
@@ -206,7 +236,9 @@ impl Hit {
     /// Its u and v, which weigh a triangle's second and third vertex. A miss has none, and neither
     /// has a hit whose tracer gave none.
     pub fn weights(&self) -> Option<[f32; 2]> {
-        Some([self.u, self.v]).filter(|&weights| self.is_place() && weights != [NO_WEIGHT; 2])
+        Some([self.u, self.v]).filter(|&weights| {
+            self.is_place() && weights != [NO_WEIGHT; 2] && self.normal().is_none()
+        })
     }
 
     /// The primitive's number: spheres come first, then planes, then triangles. A miss has none, and

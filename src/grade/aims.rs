@@ -17,14 +17,14 @@ use crate::rays::towards;
 /// How far a plain ray comes, in radii of the scene.
 const REACH: f64 = 2.5;
 /// After so many draws, a triangle that the others hide is passed over.
-const DRAWS: usize = 200;
+pub const DRAWS: usize = 200;
 
 /// One triangle of a scene, and the random numbers of one ray.
 pub struct Target<'a> {
-    truth: &'a Truth,
+    pub truth: &'a Truth,
     number: u32,
     corners: [DVec3; 3],
-    random: Random,
+    pub random: Random,
 }
 
 /// Draws a ray, or none if this draw will not do.
@@ -51,7 +51,7 @@ fn ray_along(origin: DVec3, direction: DVec3) -> Ray {
 }
 
 impl Target<'_> {
-    fn normal(&self) -> DVec3 {
+    pub fn normal(&self) -> DVec3 {
         let [a, b, c] = self.corners;
         (b - a).cross(c - a).normalize_or(DVec3::ONE.normalize())
     }
@@ -62,7 +62,7 @@ impl Target<'_> {
     }
 
     /// A point with no weight under a tenth.
-    fn inner_point(&mut self) -> DVec3 {
+    pub fn inner_point(&mut self) -> DVec3 {
         let weights = self.random.on_triangle(DVec3::AXES) * 0.7 + 0.1;
         self.point(weights.into())
     }
@@ -99,17 +99,17 @@ impl Target<'_> {
         self.random.across(normal) * (1.0 - sine * sine).sqrt() - normal * sine
     }
 
-    fn steep(&mut self) -> DVec3 {
+    pub fn steep(&mut self) -> DVec3 {
         let sine = self.random.between(0.4, 1.0);
         self.inward(sine)
     }
 
-    fn reach(&self) -> f64 {
+    pub fn reach(&self) -> f64 {
         REACH * self.truth.scene().bounding_sphere().1
     }
 
     /// The ray that reaches `point` at t = `distance`, whatever else is on its line.
-    fn any_ray(point: DVec3, direction: DVec3, distance: f64) -> Ray {
+    pub fn any_ray(point: DVec3, direction: DVec3, distance: f64) -> Ray {
         let (origin, direction) = towards(point - direction * distance, point);
         ray_along(origin, direction)
     }

@@ -5,7 +5,8 @@ use itertools::Itertools;
 
 use super::aims::{self, AimRay};
 use super::bugs::{self, Bug, in_instances, in_tree};
-use super::{scenes, tree_scenes};
+use super::spheres::aims::{AimAtSphere, at_spheres};
+use super::{counts, scenes, spheres, tree_scenes};
 use crate::base::Result;
 use crate::base::error::invalid;
 use crate::base::words::{Cull, Query, look_up};
@@ -20,7 +21,7 @@ const RAYS_AT_SEAMS: usize = 8192;
 /// The one check that judges u and v. The others leave them out, so that such a bug fails only it.
 pub const BARYCENTRICS: &str = "barycentrics";
 /// These decide what later checks send and judge, or find the hits that their faults are held against.
-pub const DECIDING: [&str; 7] = [
+const DECIDING: [&str; 7] = [
     "front-faces",
     "back-faces",
     BARYCENTRICS,
@@ -30,13 +31,37 @@ pub const DECIDING: [&str; 7] = [
     "exact-edges",
 ];
 
-enum CheckRays {
+/// What the scenes of a check are made of. It is only for a tracer that takes those.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Shapes {
+    Triangles,
+    Instances,
+    Spheres,
+}
+
+/// What some checks have in common.
+pub struct Family {
+    pub shapes: Shapes,
+    /// The bugs that one answer gives away, whichever of the checks it is in.
+    pub evident: &'static [&'static Bug],
+    /// For the faults that nothing more particular fits. The last fits any.
+    pub vague: &'static [&'static Bug],
+}
+
+const OF_TRIANGLES: Family = Family {
+    shapes: Shapes::Triangles,
+    evident: bugs::EVIDENT,
+    vague: bugs::VAGUE,
+};
+
+pub enum CheckRays {
     Aimed(AimRay),
+    AtSpheres(AimAtSphere),
     /// One of the sets of `--rays`.
     Set(RaySet),
 }
 
-enum CheckScenes {
+pub enum CheckScenes {
     One(fn() -> Result<Scene>),
     /// One for each of these numbers.
     Each(&'static [i64], fn(i64) -> Result<Scene>),
@@ -46,13 +71,12 @@ pub struct BatteryCheck {
     pub name: &'static str,
     /// Which rays it sends.
     pub about: &'static str,
-    scenes: CheckScenes,
-    rays: CheckRays,
-    ray_count: usize,
-    /// Whether it is only for a tracer that takes instances.
-    pub has_instances: bool,
+    pub scenes: CheckScenes,
+    pub rays: CheckRays,
+    pub ray_count: usize,
+    pub family: &'static Family,
     /// Other kinds of ray, each of which replaces a quarter of its own once the check named has passed.
-    repeats: &'static [(&'static str, AimRay)],
+    pub repeats: &'static [(&'static str, AimRay)],
     pub query: Query,
     pub cull: Cull,
     /// The bugs that only its own faults can show, closest first.
@@ -81,6 +105,7 @@ impl BatteryCheck {
     pub fn rays(&self, truth: &Truth, has_passed: impl Fn(&str) -> bool) -> Result<Vec<Ray>> {
         let mut rays = match self.rays {
             CheckRays::Aimed(aim) => aims::at_triangles(truth, self.ray_count, aim),
+            CheckRays::AtSpheres(aim) => at_spheres(truth, self.ray_count, aim),
             CheckRays::Set(set) => set.first(self.ray_count, truth, 0)?,
         };
         for (place, &(earlier, aim)) in self.repeats.iter().enumerate() {
@@ -92,7 +117,17 @@ impl BatteryCheck {
         Ok(rays)
     }
 
-    const fn on(self, scene: fn() -> Result<Scene>) -> Self {
+    pub fn counts(&self) -> bool {
+        self.query.reducer().counts
+    }
+
+    pub fn is_deciding(&self) -> bool {
+        [&DECIDING[..], &spheres::DECIDING, &counts::DECIDING]
+            .concat()
+            .contains(&self.name)
+    }
+
+    pub const fn on(self, scene: fn() -> Result<Scene>) -> Self {
         Self {
             scenes: CheckScenes::One(scene),
             ..self
@@ -108,13 +143,16 @@ impl BatteryCheck {
 
     const fn on_instances(self, scene: fn() -> Result<Scene>) -> Self {
         Self {
-            has_instances: true,
+            family: &Family {
+                shapes: Shapes::Instances,
+                ..OF_TRIANGLES
+            },
             ..self.on(scene)
         }
     }
 }
 
-const fn check(
+pub const fn check(
     name: &'static str,
     about: &'static str,
     aim: AimRay,
@@ -126,7 +164,7 @@ const fn check(
         scenes: CheckScenes::One(|| scenes::apart(Placement::AS_IS)),
         rays: CheckRays::Aimed(aim),
         ray_count: RAYS,
-        has_instances: false,
+        family: &OF_TRIANGLES,
         repeats: &[],
         query: Query::Closest,
         cull: Cull::None,
@@ -135,7 +173,7 @@ const fn check(
 }
 
 /// The rays of the `set`, from inside a closed mesh.
-const fn at_seams(name: &'static str, about: &'static str, set: RaySet) -> BatteryCheck {
+pub const fn at_seams(name: &'static str, about: &'static str, set: RaySet) -> BatteryCheck {
     BatteryCheck {
         rays: CheckRays::Set(set),
         ray_count: RAYS_AT_SEAMS,
@@ -144,11 +182,11 @@ const fn at_seams(name: &'static str, about: &'static str, set: RaySet) -> Batte
 }
 
 /// Fine enough that a test which is tight only on edges leaks at dozens of vertices.
-fn fine_sphere() -> Result<Scene> {
+pub fn fine_sphere() -> Result<Scene> {
     scenes::sphere(5120, 1.0)
 }
 
-fn cube() -> Result<Scene> {
+pub fn cube() -> Result<Scene> {
     SceneKind::Boxes.scene(48)
 }
 
@@ -278,11 +316,18 @@ pub const BATTERY: &[BatteryCheck] = &[
             .on_instances(|| tree_scenes::instanced(4.0, tree_scenes::mirrored)) },
 ];
 
+/// Those of triangles and instances, then of spheres, and last those that count crossings.
+pub fn all_checks() -> impl Iterator<Item = &'static BatteryCheck> {
+    [BATTERY, spheres::CHECKS, counts::CHECKS]
+        .into_iter()
+        .flatten()
+}
+
 pub fn check_named(name: &str) -> Result<&'static BatteryCheck> {
     look_up(
         "check",
         name.trim(),
-        BATTERY.iter().map(|check| (check.name, check)),
+        all_checks().map(|check| (check.name, check)),
     )
 }
 

@@ -1,7 +1,7 @@
 //! Says what a check's faults have been shown to be, in the light of the checks before it.
 
-use super::battery::{BARYCENTRICS, BATTERY, BatteryCheck};
-use super::bugs::{Bug, EVIDENT, Faults, LOSES_HITS, SOME_WEIGHTS, UNKNOWN, VAGUE};
+use super::battery::{BARYCENTRICS, BatteryCheck};
+use super::bugs::{Bug, Faults, LOSES_HITS, SOME_WEIGHTS, UNKNOWN};
 use super::symptom::Symptom;
 use crate::base::numbers::{round, short};
 use crate::inquiry::{Conclusion, NOT_WATERTIGHT, Shot};
@@ -46,10 +46,10 @@ impl Blame {
 }
 
 /// For any check after a first one in which the tracer is broken.
-pub fn blame_first(known: &[Blame]) -> Option<Blame> {
+pub fn blame_first(known: &[Blame], plainest: &str) -> Option<Blame> {
     let first = known
         .first()
-        .filter(|first| first.check == BATTERY[0].name && first.share >= BROKEN)?;
+        .filter(|first| first.check == plainest && first.share >= BROKEN)?;
     Some(Blame {
         name: UNKNOWN.name,
         text: format!(
@@ -161,7 +161,7 @@ fn most_fitting<'a>(
         .filter(|bug| !bug.is_vague && !bug.is_of_its_check);
     let bugs = weights
         .chain(earlier)
-        .chain([EVIDENT, check.suspects, VAGUE].concat());
+        .chain([check.family.evident, check.suspects, check.family.vague].concat());
     let mut left = Vec::from_iter(faults.symptoms);
     let shares = bugs.filter(|bug| (bug.shows_in)(faults));
     let shares = Vec::from_iter(shares.map(|bug| {

@@ -25,6 +25,11 @@ pub struct Faults<'a> {
     pub are_of_seams: bool,
     /// Whether a triangle that was lost for one ray was found for another.
     pub finds_lost_triangles: bool,
+    /// For counts that are too low: whether each crossing is found in an interval of its own.
+    pub finds_each_alone: bool,
+    /// The earlier checks that have passed, and the bugs that the others have named.
+    pub passed: &'a [&'static str],
+    pub named: Vec<&'static str>,
 }
 
 pub struct Bug {
@@ -51,12 +56,20 @@ impl Faults<'_> {
         self.part == Some(part) && !self.follow_others
     }
 
-    fn lose_everything(&self) -> bool {
+    pub fn has_passed(&self, check: &str) -> bool {
+        self.passed.contains(&check)
+    }
+
+    pub fn has_named(&self, bug: &str) -> bool {
+        self.named.contains(&bug)
+    }
+
+    pub fn lose_everything(&self) -> bool {
         self.symptoms.len() as f64 > 0.99 * self.true_hits as f64
     }
 }
 
-const fn bug(name: &'static str, fits: fn(&Symptom) -> bool, text: &'static str) -> Bug {
+pub const fn bug(name: &'static str, fits: fn(&Symptom) -> bool, text: &'static str) -> Bug {
     Bug {
         name,
         text,
@@ -92,7 +105,7 @@ impl Bug {
         }
     }
 
-    const fn measured_by(self, measure: fn(&Symptom) -> f64) -> Self {
+    pub const fn measured_by(self, measure: fn(&Symptom) -> f64) -> Self {
         Self {
             measure: Some(measure),
             ..self
@@ -106,14 +119,21 @@ impl Bug {
         }
     }
 
-    const fn vague(self) -> Self {
+    pub const fn in_sphere_test(self) -> Self {
+        Self {
+            implies: Some(Part::SphereTest),
+            ..self
+        }
+    }
+
+    pub const fn vague(self) -> Self {
         Self {
             is_vague: true,
             ..self
         }
     }
 
-    const fn of_its_check(self) -> Self {
+    pub const fn of_its_check(self) -> Self {
         Self {
             is_of_its_check: true,
             ..self
@@ -124,12 +144,11 @@ impl Bug {
         self.only_if(|all| !all.are_of_kernel)
     }
 
-    const fn only_if(self, shows_in: fn(&Faults) -> bool) -> Self {
+    pub const fn only_if(self, shows_in: fn(&Faults) -> bool) -> Self {
         Self { shows_in, ..self }
     }
 }
 
-/// The bugs that one answer gives away, whichever check it is in.
 pub const EVIDENT: &[&Bug] = &[
     &bug(
         "accepts-nan",
@@ -187,7 +206,6 @@ pub const EVIDENT: &[&Bug] = &[
     &PARALLELOGRAM,
 ];
 
-/// For the faults that nothing more particular fits. The last fits any.
 pub const VAGUE: &[&Bug] = &[
     &bug(
         "missing-edge-test",

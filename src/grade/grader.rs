@@ -3,11 +3,13 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::battery::{BARYCENTRICS, BATTERY, BatteryCheck, DECIDING, check_named};
+use super::battery::{BARYCENTRICS, BatteryCheck, Shapes, all_checks, check_named};
 use super::blame::{Blame, blame, blame_first};
 use super::bugs::Faults;
+use super::counts::finds_each_alone;
 use super::outcome::{CheckStatus, Grade, GradedCheck};
 use super::reproducer::Reproducer;
+use super::spheres::NORMALS;
 use super::symptom::Symptom;
 use crate::base::error::invalid;
 use crate::base::numbers::precise;
@@ -52,20 +54,58 @@ pub struct Grader<'a> {
     /// The checks that have run.
     grade: Grade,
     waived: Vec<&'static str>,
+    /// The checks that apply to this tracer.
+    battery: Vec<&'static BatteryCheck>,
+    /// The first check of triangles, or of spheres once it has got to those.
+    plainest: &'static str,
     /// The checks to run, in the battery's order.
     chosen: Vec<&'static BatteryCheck>,
 }
 
 impl<'a> Grader<'a> {
-    /// Each check chooses its own query and culling, and takes the rest of `settings`.
+    /// A query for crossings in `settings` has a battery of its own. Otherwise each check chooses its query. It
+    /// also chooses its culling, and takes the rest of `settings`.
+    ///
+    /// Spheres are checked for a tracer that [takes them](Tracer::takes_spheres), and for one of ours if
+    /// `settings` name a sphere test.
     pub fn new(tracer: &'a mut dyn Tracer, settings: &Settings) -> Self {
+        let has_triangles = tracer.takes_triangles();
+        Self::of_shapes(tracer, settings, has_triangles)
+    }
+
+    /// The same with the checks of triangles, or without.
+    pub(crate) fn of_shapes(
+        tracer: &'a mut dyn Tracer,
+        settings: &Settings,
+        has_triangles: bool,
+    ) -> Self {
         let mut subject = answerer(tracer, settings);
         if tracer.is_exhaustive() && settings.kernel.uses_epsilon() {
             subject += &format!(", at epsilon {}", precise(settings.epsilon.into()));
         }
-        let applies = |check: &&BatteryCheck| !check.has_instances || tracer.takes_instances();
+        if tracer.is_exhaustive() && !has_triangles {
+            subject = format!(
+                "the {} sphere test on {}",
+                settings.sphere_test,
+                tracer.name()
+            );
+        }
+        let counts = settings.query.reducer().counts;
+        subject += if counts { ", counting crossings" } else { "" };
+        let takes = |check: &BatteryCheck| match check.family.shapes {
+            Shapes::Triangles => has_triangles,
+            Shapes::Instances => has_triangles && tracer.takes_instances(),
+            Shapes::Spheres if !tracer.is_exhaustive() => tracer.takes_spheres(),
+            // A built-in test leaves the normal to the hit record.
+            Shapes::Spheres if check.name == NORMALS => settings.sphere_test.path().is_some(),
+            Shapes::Spheres => settings.sphere_test.is_chosen(),
+        };
+        let battery =
+            Vec::from_iter(all_checks().filter(|check| check.counts() == counts && takes(check)));
         Self {
-            chosen: BATTERY.iter().filter(applies).collect(),
+            chosen: battery.clone(),
+            battery,
+            plainest: "",
             tracer,
             settings: settings.clone(),
             all_faults: false,
@@ -104,9 +144,20 @@ impl<'a> Grader<'a> {
             .iter()
             .find(|&&name| self.chosen.iter().all(|check| check.name != name))
         {
-            return Err(invalid!(
-                "the check `{name}` is only for a tracer that takes instances"
-            ));
+            let check = check_named(name)?;
+            let whom = match check.family.shapes {
+                _ if check.counts() && !self.settings.query.reducer().counts => {
+                    "a grade of crossings"
+                }
+                _ if self.settings.query.reducer().counts && !check.counts() => {
+                    "a grade of hits, not of crossings"
+                }
+                Shapes::Triangles => "a test of triangles",
+                Shapes::Instances => "a tracer that takes instances",
+                Shapes::Spheres if check.name == NORMALS => "a user's own test of spheres",
+                Shapes::Spheres => "a test of spheres",
+            };
+            return Err(invalid!("the check `{name}` is only for {whom}"));
         }
         let is_left_out =
             |check: &mut &BatteryCheck| !names.is_empty() && !names.contains(&check.name);
@@ -134,11 +185,12 @@ impl<'a> Grader<'a> {
 
     /// Runs a check, after those before it that it depends on.
     fn reach(&mut self, check: &BatteryCheck) -> Result<GradedCheck> {
-        for earlier in BATTERY[self.next..]
-            .iter()
-            .take_while(|one| one.name != check.name)
+        while let Some(&earlier) = self
+            .battery
+            .get(self.next)
+            .filter(|one| one.name != check.name)
         {
-            if DECIDING.contains(&earlier.name) {
+            if earlier.is_deciding() {
                 self.run(earlier)?;
             }
             self.next += 1;
@@ -148,6 +200,18 @@ impl<'a> Grader<'a> {
 
     /// A check with several scenes ends at the first that does not pass, and has the figures of that one.
     fn run(&mut self, check: &BatteryCheck) -> Result<GradedCheck> {
+        // A bug in the test of triangles says nothing of spheres.
+        let is_alike = |other: &&&BatteryCheck| {
+            (other.family.shapes == Shapes::Spheres) == (check.family.shapes == Shapes::Spheres)
+        };
+        let plainest = self
+            .battery
+            .iter()
+            .find(is_alike)
+            .map_or("", |first| first.name);
+        if std::mem::replace(&mut self.plainest, plainest) != plainest {
+            self.known.clear();
+        }
         let scenes = check.scenes()?;
         let mut all = GradedCheck::default();
         for (scene, name) in scenes.iter().zip(check.scene_names()) {
@@ -203,14 +267,17 @@ impl<'a> Grader<'a> {
         }
     }
 
-    /// The places of the answers of this `severity`. Weights that fail `barycentrics` would spoil every
-    /// later check as well, so they count only there.
+    /// The places of the answers of this `severity`. Weights or normals that fail their own check would spoil every
+    /// later one as well, so they count only there.
     fn places(&self, check: &BatteryCheck, judged: &JudgedChunk, severity: Severity) -> Vec<usize> {
-        let judges_weights = check.name == BARYCENTRICS || self.passed.contains(&BARYCENTRICS);
+        let is_left_out =
+            |&(name, _): &(&str, Clue)| check.name != name && !self.passed.contains(&name);
+        let left_out = [(BARYCENTRICS, Clue::Barycentrics), (NORMALS, Clue::Normal)];
+        let left_out = Vec::from_iter(left_out.into_iter().filter(is_left_out));
         let counts = |&place: &usize| {
             let judgement = judged.judgements[place];
             judgement.severity() == Some(severity)
-                && (judges_weights || !judgement.clues.has(Clue::Barycentrics))
+                && !left_out.iter().any(|&(_, clue)| judgement.clues.has(clue))
         };
         (0..judged.hits.len()).filter(counts).collect()
     }
@@ -220,6 +287,10 @@ impl<'a> Grader<'a> {
         let has_hits = judged.hits.iter().any(|hit| hit.found());
         if check.name == BARYCENTRICS && has_hits && judged.detail != Detail::Weights {
             return Err(Error::Unsupported("it gives no u and v".into()));
+        }
+        if check.name == NORMALS && has_hits && judged.hits.iter().all(|hit| hit.normal().is_none())
+        {
+            return Err(Error::Unsupported("it gives no normal".into()));
         }
         let places = self.places(check, &judged, Severity::Fault);
         let rays = chunk.rays.len();
@@ -238,7 +309,7 @@ impl<'a> Grader<'a> {
             }
             return Ok(graded);
         };
-        let (blame, example) = match blame_first(&self.known) {
+        let (blame, example) = match blame_first(&self.known, self.plainest) {
             Some(blame) => (blame, first),
             None => self.look_into(check, &judged, &places),
         };
@@ -263,9 +334,11 @@ impl<'a> Grader<'a> {
         judged: &JudgedChunk,
         places: &[usize],
     ) -> (Blame, usize) {
+        // An inquiry is into a hit that was lost on a triangle.
+        let can_inquire = !check.counts() && check.family.shapes != Shapes::Spheres;
         let (lost, mut places): (Vec<_>, Vec<_>) = places
             .iter()
-            .partition(|&&at| judged.judgements[at].is_lost_by_fault());
+            .partition(|&&at| can_inquire && judged.judgements[at].is_lost_by_fault());
         let inquiry = (lost.len() > places.len()).then(|| Inquiry::new(judged, &lost));
         let lost = inquiry
             .as_ref()
@@ -292,7 +365,13 @@ impl<'a> Grader<'a> {
                 .map(|&at| Symptom::of(judged, at, &self.settings)),
         );
         let found: HashSet<u32> = judged.hits.iter().map(|hit| hit.primitive).collect();
+        let is_short = symptoms
+            .iter()
+            .any(|fault| fault.count.is_short() && !fault.count.is_at_rim);
         let faults = Faults {
+            finds_each_alone: is_short && finds_each_alone(judged, &places, &mut self.witness()),
+            passed: &self.passed,
+            named: self.known.iter().map(|earlier| earlier.name).collect(),
             symptoms: &symptoms,
             rays: judged.hits.len(),
             true_hits: judged.chunk.true_hits.iter().flatten().count(),
@@ -312,7 +391,13 @@ impl<'a> Grader<'a> {
     /// Where the fault lies for hits that were reported wrongly. A box test can only lose hits.
     fn part_that_answered(&mut self, check: &BatteryCheck, judged: &JudgedChunk) -> Conclusion {
         if self.tracer.is_exhaustive() {
-            return Conclusion::of(Some(Part::TriangleTest), "");
+            // A box test can lose a crossing, but cannot add one.
+            let part = match check.family.shapes {
+                Shapes::Spheres => Some(Part::SphereTest),
+                _ if check.counts() && !self.settings.box_test.is_none() => None,
+                _ => Some(Part::TriangleTest),
+            };
+            return Conclusion::of(part, "");
         }
         if !self.witness().is_given_instances(&judged.chunk.truth) {
             return Conclusion::default();

@@ -5,10 +5,12 @@ pub mod battery;
 mod blame;
 mod bugs;
 mod closure;
+mod counts;
 pub mod grader;
 pub mod outcome;
 pub mod reproducer;
 mod scenes;
+mod spheres;
 mod symptom;
 #[cfg(test)]
 mod tests;

@@ -71,7 +71,14 @@ impl Reproducer {
         let numbers = involved(judged, place)?;
         let corners = numbers.iter().filter_map(|&number| scene.triangle(number));
         let mut small = Self::of_rays(judged, &[place]);
-        small.scene = Scene::of_corners(corners)?;
+        let spheres = scene
+            .spheres()
+            .zip(0..)
+            .filter(|(_, number)| numbers.contains(number));
+        small.scene = match Vec::from_iter(spheres.map(|(sphere, _)| sphere)) {
+            none if none.is_empty() => Scene::of_corners(corners)?,
+            spheres => Scene::from_spheres(&spheres)?,
+        };
         for hit in small.hits.iter_mut().flatten() {
             if let Some(place) = numbers.iter().position(|&number| number == hit.primitive) {
                 hit.primitive = place as u32;
@@ -97,7 +104,13 @@ impl Reproducer {
 
     /// Its scene and its first ray as Rust, for one that this `check` found.
     pub(crate) fn in_rust(&self, check: &BatteryCheck) -> String {
-        let scene = match self.scene.triangles.len() {
+        let scene = match self.scene.primitive_count() as usize {
+            ..=MOST_TRIANGLES_SHOWN if self.scene.has_only_spheres() => {
+                format!(
+                    "Scene::from_spheres(&{:?})",
+                    Vec::from_iter(self.scene.spheres())
+                )
+            }
             ..=MOST_TRIANGLES_SHOWN => {
                 let corners = Vec::from_iter(self.scene.positions.iter().map(|at| at.to_array()));
                 format!(
@@ -118,8 +131,18 @@ impl Reproducer {
             }
         };
         let ray = self.rays[0];
-        let true_hit = Truth::new(&self.scene).closest(&ray, self.cull);
+        let truth = Truth::new(&self.scene);
+        let true_hit = match check.counts() {
+            true => Hit::crossings(truth.count(&ray, self.cull)),
+            false => truth
+                .closest(&ray, self.cull)
+                .map_or(Hit::MISS, |hit| hit.rounded()),
+        };
         let describe = |hit: Hit| match (hit.primitive(), hit.weights()) {
+            _ if check.counts() => format!("a count of {}", hit.count().unwrap_or_default()),
+            (Some(number), _) if self.scene.has_only_spheres() => {
+                format!("sphere {number} at t = {:?}", hit.t)
+            }
             _ if hit.is_distance_alone() => format!("a hit at t = {:?}", hit.t),
             (None, _) => "a miss".into(),
             _ if hit == Hit::BLOCKED => "that the ray is blocked".into(),
@@ -132,7 +155,7 @@ impl Reproducer {
             Some(hits) => format!(
                 "The tracer gave {}.\n    // The truth is {}.",
                 describe(hits[0]),
-                describe(true_hit.map_or(Hit::MISS, |hit| hit.rounded()))
+                describe(true_hit)
             ),
             None => format!(
                 "The tracer failed on {} rays that were sent together. This is only the first of them,\n    \
@@ -163,6 +186,12 @@ fn involved(judged: &JudgedChunk, place: usize) -> Result<BTreeSet<u32>> {
     if hit.is_distance_alone() {
         numbers.extend(truth.primitives_at(&judged.chunk.ray(place), hit.t));
     }
+    if judged.chunk.query.reducer().counts {
+        numbers.extend(judged.chunk.counted(place).touched());
+    }
+    let are_spheres = numbers
+        .last()
+        .is_some_and(|&last| last < truth.scene().sphere_count());
     match numbers
         .first()
         .map(|&first| (first, truth.scene().primitive(first)))
@@ -173,9 +202,10 @@ fn involved(judged: &JudgedChunk, place: usize) -> Result<BTreeSet<u32>> {
             ));
         }
         None => return Err(invalid!("the ray involves no triangle")),
+        Some(_) if are_spheres => return Ok(numbers),
         Some((number, primitive)) if let Some(shape) = primitive.analytic() => {
             return Err(invalid!(
-                "an OBJ file cannot hold {} {number}",
+                "one file cannot hold {} {number} and the rest of the ray's scene",
                 shape.noun()
             ));
         }

@@ -128,3 +128,53 @@ pub fn sheet() -> Result<Scene> {
     };
     Design::from(mesh).place(Placement::AS_IS)
 }
+
+/// Any tree that cuts space must put the large ones into many leaves.
+pub fn large_among_small() -> Result<Scene> {
+    let triangle = |index: u64| {
+        let random = &mut Random::new(Purpose::Battery, 18, index);
+        let (spread, radius) = if index % 33 == 0 {
+            (0.5, 1.0)
+        } else {
+            (1.0, 0.08)
+        };
+        plump(
+            spread * random.in_cube(),
+            radius,
+            random.direction(),
+            random,
+        )
+    };
+    Design::loose(528, triangle).place(Placement::AS_IS)
+}
+
+/// A tilted stack, 0.03 apart.
+pub fn layers() -> Result<Scene> {
+    let normal = DVec3::new(2.0, 3.0, 6.0) / 7.0;
+    let layer = |index: u64| {
+        let random = &mut Random::new(Purpose::Battery, 19, 0);
+        plump(normal * 0.03 * (index as f64 - 50.0), 1.0, normal, random)
+    };
+    Design::loose(100, layer).place(Placement::AS_IS)
+}
+
+/// Pairs of triangles side by side. They lie at z = 0, where f32 holds the thinnest gap.
+pub fn thin_walls() -> Result<Scene> {
+    let side = |index: u64| {
+        let wall = index / 2;
+        let random = &mut Random::new(Purpose::Battery, 20, wall);
+        let [x, y] = [wall % 8, wall / 8].map(|place| (place as f64 - 3.5) / 4.0);
+        let thickness = libm::exp10(-2.0 - 5.0 * wall as f64 / 63.0);
+        let [a, b, c] = plump(DVec3::new(x, y, 0.0), 0.1, DVec3::Z, random);
+        match index % 2 {
+            0 => [a, b, c],
+            _ => [a, c, b].map(|corner| corner.with_z(-thickness)),
+        }
+    };
+    Design::loose(128, side).place(Placement::AS_IS)
+}
+
+/// Between them there is room for rays that start outside.
+pub fn two_boxes() -> Result<Scene> {
+    SceneKind::Boxes.scene(96)
+}

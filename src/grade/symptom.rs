@@ -1,5 +1,7 @@
 //! All that is known of one faulty answer.
 
+use super::counts::Miscount;
+use super::spheres::Slips;
 use crate::base::words::Cull;
 use crate::geometry::ray::{Hit, Ray};
 use crate::geometry::scene::InstancedMeshes;
@@ -29,6 +31,11 @@ pub struct Symptom {
     pub speed_in_instance: f64,
     pub is_shadow: bool,
     pub culls: bool,
+    pub count: Miscount,
+    pub slips: Slips,
+    /// Of the reported primitive and its normal, or else NaN.
+    pub radius: f64,
+    pub normal_length: f64,
     clues: Clues,
 }
 
@@ -75,6 +82,19 @@ impl Symptom {
                 .closest(&ray.within(0.0, ray.t_min), Cull::None)
                 .is_some(),
             speed_in_instance: speed_in_instance.unwrap_or(f64::NAN),
+            count: Miscount::of(judged, index),
+            slips: Slips::of(
+                truth.scene(),
+                &ray,
+                &hit,
+                named.or(true_hit.map(|hit| hit.primitive)),
+            ),
+            radius: named.map_or(f64::NAN, |number| {
+                truth.scene().primitive(number).inner_radius()
+            }),
+            normal_length: hit
+                .normal()
+                .map_or(f64::NAN, |normal| normal.length().into()),
             is_shadow: settings.query.reducer().takes_any_hit,
             culls: settings.cull == Cull::Back,
             clues: judgement

@@ -67,7 +67,8 @@ fn numbers(array: NpyFile<&[u8]>, fit_f32: bool) -> Result<Vec<f64>> {
 }
 
 /// One hit for each of so many `rays`, and whether they name instances. A row is t alone, or the
-/// primitive and t. Then u and v may follow, and last the instance.
+/// primitive and t. Then u and v may follow, and last the instance. Among spheres alone, three more
+/// numbers are the normal.
 pub fn read_hits(path: &Path, rays: usize, scene: &Scene) -> Result<(Vec<FileHit>, bool)> {
     let bytes = std::fs::read(path).map_err(Error::input)?;
     let array = NpyFile::new(&bytes[..]).map_err(|cause| invalid!("not a NumPy array: {cause}"))?;
@@ -82,7 +83,8 @@ pub fn read_hits(path: &Path, rays: usize, scene: &Scene) -> Result<(Vec<FileHit
             ));
         }
     };
-    let meshes = matches!(width, 3 | 5).then(|| scene.instanced());
+    let has_normals = width == 5 && scene.has_only_spheres();
+    let meshes = (matches!(width, 3 | 5) && !has_normals).then(|| scene.instanced());
     let numbering = Numbering::new(scene, meshes.as_ref());
     let primitives = numbering.count;
     let values = numbers(array, width == 1 || primitives <= EXACT_IN_F32)?;
@@ -97,6 +99,13 @@ pub fn read_hits(path: &Path, rays: usize, scene: &Scene) -> Result<(Vec<FileHit
         match cell(0) {
             miss if means_miss(miss) => Ok(FileHit::Miss),
             number if number.fract() == 0.0 && (0.0..primitives as f64).contains(&number) => {
+                if has_normals {
+                    return Ok(FileHit::on_sphere(
+                        number as u32,
+                        cell(1),
+                        [2, 3, 4].map(cell),
+                    ));
+                }
                 let primitive = numbering.in_scene(cell(width - 1), number as u32);
                 Ok(FileHit::At {
                     primitive: primitive.map_err(|cause| {

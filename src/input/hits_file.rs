@@ -33,6 +33,9 @@ const CLOSEST: TableFormat = TableFormat {
         "v",
         "instance",
         "count",
+        "nx",
+        "ny",
+        "nz",
     ],
     synonyms: &[
         ("blocked", &["hit", "is_hit", "occluded", "shadowed"]),
@@ -66,6 +69,7 @@ const DIRECTION: usize = 7;
 const WEIGHTS: usize = 10;
 pub(super) const INSTANCE: usize = 12;
 pub(super) const COUNT: usize = 13;
+const NORMAL: usize = 14;
 
 /// In place of a primitive, for a hit that is a distance alone.
 pub(super) const UNKNOWN: &str = "unknown";
@@ -156,6 +160,9 @@ impl HitsFile {
         listener: &Listener,
     ) -> Result<Self> {
         let mut table = open(path, query, listener)?;
+        if scene.sphere_count() == 0 || (NORMAL..NORMAL + 3).any(|column| !table.has(column)) {
+            (NORMAL..NORMAL + 3).for_each(|column| table.ignore(column));
+        }
         table.show_progress();
         let by_index = table.is_index(RAY);
         let mut rows = match query.reducer().counts && !table.has(COUNT) {
@@ -326,6 +333,10 @@ fn hit(table: &mut InputTable, primitives: Numbering) -> Result<FileHit> {
     }
     let hint = "; a miss is empty or -1, and numbers that count from 1 must be lowered by one";
     let face = index(table, PRIMITIVE, primitives.count, hint)? as u32;
+    if face < primitives.spheres && !is_missing(table.cell(NORMAL)) {
+        let [x, y, z] = [0, 1, 2].map(|axis| table.number_or_nan(NORMAL + axis));
+        return Ok(FileHit::on_sphere(face, distance(table)?, [x?, y?, z?]));
+    }
     let instance = table.number_or_nan(INSTANCE)?;
     Ok(FileHit::At {
         primitive: primitives
@@ -349,6 +360,7 @@ fn distance(table: &mut InputTable) -> Result<f64> {
 #[derive(Clone, Copy)]
 pub(super) struct Numbering<'a> {
     pub count: u64,
+    spheres: u32,
     meshes: Option<&'a InstancedMeshes>,
 }
 
@@ -356,6 +368,7 @@ impl<'a> Numbering<'a> {
     pub fn new(scene: &Scene, meshes: Option<&'a InstancedMeshes>) -> Self {
         Self {
             count: scene.primitive_count().into(),
+            spheres: scene.sphere_count(),
             meshes,
         }
     }

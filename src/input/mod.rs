@@ -8,6 +8,7 @@ mod limit_headings;
 pub mod mesh;
 mod pairing;
 pub mod ray_file;
+mod sphere_file;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -15,4 +16,17 @@ pub mod text;
 pub mod values;
 pub mod written;
 
+use std::path::Path;
+
+use crate::base::Result;
+use crate::geometry::scene::{Design, is_sphere_file};
+
 pub use self::table::{BOUNCE_HEADER, COUNT_HEADER, TRACE_HEADER};
+
+/// A mesh, or the spheres of a CSV file.
+pub fn read_design(path: &Path) -> Result<Design> {
+    match is_sphere_file(path) {
+        true => sphere_file::read(path),
+        false => mesh::load(path).map(Design::from),
+    }
+}

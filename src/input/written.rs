@@ -10,12 +10,13 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use serde_json::json;
 
-use crate::base::Result;
 use crate::base::words::Query;
+use crate::base::{Error, Result};
 use crate::geometry::ray::{Hit, Ray, WideRay};
 use crate::geometry::scene::{Instance, InstancedMeshes, Scene};
 use crate::input::hits_file::{FileHit, UNKNOWN};
 use crate::input::mesh;
+use crate::system::files::write_whole;
 
 pub const RAY_COLUMNS: &str = "ox,oy,oz,dx,dy,dz,t_min,t_max";
 
@@ -75,6 +76,16 @@ pub fn hits_text(hits: &[Hit], query: Query) -> String {
             |(ray, hit): (usize, &Hit)| format!("{ray},{}\n", hit.count().unwrap_or_default());
         return "ray,count\n".to_owned() + &String::from_iter(hits.iter().enumerate().map(line));
     }
+    if hits.iter().any(|hit| hit.normal().is_some()) {
+        let line = |(ray, hit): (usize, &Hit)| {
+            let normal = hit
+                .normal()
+                .map_or_else(Default::default, |normal| normal.to_array().map(exact));
+            format!("{ray},{},{}\n", hit_cells(hit), normal.join(","))
+        };
+        return "ray,primitive,t,u,v,nx,ny,nz\n".to_owned()
+            + &String::from_iter(hits.iter().enumerate().map(line));
+    }
     let is_boolean = hits.contains(&Hit::BLOCKED);
     let header = if is_boolean {
         "ray,blocked"
@@ -88,10 +99,35 @@ pub fn hits_text(hits: &[Hit], query: Query) -> String {
     format!("{header}\n") + &String::from_iter(hits.iter().enumerate().map(line))
 }
 
-/// Writes the triangles as an OBJ file, bit for bit.
+/// Writes the triangles as an OBJ file, bit for bit, or the spheres if it has only those.
 pub fn write_scene(scene: &Scene, path: &Path) -> Result<()> {
+    if scene.has_only_spheres() {
+        return write_whole(path, |file| {
+            write_spheres(file, scene).map_err(Error::writing(path))
+        });
+    }
     let triangles = scene.triangles.iter().map(|triangle| triangle.indices);
     mesh::write_obj(path, scene.positions.iter().copied(), triangles)
+}
+
+/// Writes spheres as a CSV file, bit for bit.
+pub fn write_spheres(out: &mut dyn Write, scene: &Scene) -> std::io::Result<()> {
+    writeln!(out, "x,y,z,radius")?;
+    scene
+        .spheres()
+        .try_for_each(|sphere| writeln!(out, "{}", sphere.map(exact).join(",")))
+}
+
+impl FileHit {
+    /// Its normal takes the place of the weights, as it does in a [`Hit`].
+    pub(super) fn on_sphere(primitive: u32, t: f64, normal: [f64; 3]) -> Self {
+        let Hit { u, v, .. } = Hit::with_normal(primitive, 0.0, normal.map(|part| part as f32));
+        Self::At {
+            primitive,
+            t,
+            weights: Some([u, v]),
+        }
+    }
 }
 
 impl From<FileHit> for Hit {

@@ -18,6 +18,8 @@ use crate::geometry::shapes::seen::RayFrame;
 const TOLERANCE: f64 = 1.0 / 65536.0;
 /// No smaller error in u or v counts, so weights may be printed with four digits or held in f16.
 const WEIGHT_TOLERANCE: f64 = 1.0 / 1024.0;
+/// The same for a normal, whose direction is kept in three bytes.
+const NORMAL_TOLERANCE: f64 = 1.0 / 64.0;
 /// A grazing ray magnifies the error in t, which can slide a hit over an edge of its triangle. This
 /// much of the triangle's longest edge is allowed.
 const SLIDE: f64 = 1.0 / 16.0;
@@ -209,7 +211,7 @@ impl Answer<'_> {
         match self.check_weights(Some(at)) {
             Ok(()) => Judgement::new(verdict),
             Err(clue) => Judgement {
-                cause: Some(Cause::Barycentrics),
+                cause: (clue == Some(Clue::Barycentrics)).then_some(Cause::Barycentrics),
                 ..excused(Verdict::WrongDistance, Err(clue))
             },
         }
@@ -276,8 +278,23 @@ impl Answer<'_> {
         let are_no_numbers = self.weights().is_some_and(|weights| !weights.is_finite());
         match are_no_numbers || at.is_some_and(is_wrong) {
             true => Err(Some(Clue::Barycentrics)),
+            false if self.has_wrong_normal() => Err(Some(Clue::Normal)),
             false => Ok(()),
         }
+    }
+
+    /// A sphere's normal is held against the tracer's own point, and may be turned either way.
+    fn has_wrong_normal(&self) -> bool {
+        self.hit.normal().is_some_and(|normal| {
+            let shape = self.truth.scene().primitive(self.hit.primitive);
+            let point = self.ray.origin + self.ray.direction * f64::from(self.hit.t);
+            let astray = shape.height_of(point).abs()
+                + BUDGET_ULPS * self.truth.ulp(&self.ray, self.hit.primitive);
+            let allowed = NORMAL_TOLERANCE + astray / shape.inner_radius();
+            let is_right =
+                |side: f64| (normal.as_dvec3() * side).distance(shape.normal_at(point)) <= allowed;
+            shape.is_curved() && !(is_right(1.0) || is_right(-1.0))
+        })
     }
 
     /// Rounding can turn a back face around only if it is seen edge on.

@@ -36,6 +36,8 @@ vocabulary! {
         BackFace = "back_face",
         /// The reported u or v is wrong.
         Barycentrics = "barycentrics",
+        /// The reported normal of a sphere is wrong.
+        Normal = "normal",
         /// The lost hit is on a corner of its triangle.
         Vertex = "vertex",
         /// The lost hit is on an edge that another triangle shares.
@@ -68,6 +70,7 @@ impl Clue {
             Self::OffSurface => "the point at the reported t is not on the reported primitive",
             Self::BackFace => "the reported triangle faces away, and should have been culled",
             Self::Barycentrics => "the triangle is right, but u or v is wrong",
+            Self::Normal => "the sphere is right, but its normal is wrong",
             Self::Vertex => "the ray goes through a vertex",
             Self::SharedEdge => "the ray goes through an edge that two triangles share",
             Self::TinyDeterminant => "the determinant is tiny",
@@ -103,6 +106,7 @@ impl Clue {
                 "The front is the side from which the vertices run counter-clockwise."
             }
             Self::Barycentrics => "The weight u belongs to the second vertex, and v to the third.",
+            Self::Normal => "The normal is (position − centre) / radius.",
             _ => "That alone does not show the cause.",
         }
     }
@@ -110,7 +114,7 @@ impl Clue {
 
 /// A set of clues.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Clues(u16);
+pub struct Clues(u32);
 
 impl Clues {
     pub fn has(self, clue: Clue) -> bool {

@@ -56,8 +56,9 @@ impl<'a> CountedRay<'a> {
             _ => Verdict::FalseAcceptance,
         };
         let judgement = excused(verdict, self.margin(count).ok_or(None));
-        let is_duplicate =
-            excess > 0 && (hit.repeats_a_place() || excess <= self.spare_triangles());
+        let is_duplicate = excess > 0
+            && (hit.repeats_a_place()
+                || excess <= self.spare_triangles(right.iter().all(|&right| right < count)));
         Judgement {
             cause: judgement.cause.or(is_duplicate.then_some(Cause::Duplicate)),
             has_wrong_parity: right.iter().all(|right| right % 2 != count % 2),
@@ -99,15 +100,18 @@ impl<'a> CountedRay<'a> {
         triangles.map(|values| values.det.abs()).reduce(f64::min)
     }
 
-    /// How many touched triangles do not count, because a neighbour takes the place that they share.
-    fn spare_triangles(&self) -> u32 {
+    /// How many touched triangles do not count, because a neighbour takes the place that they share. On
+    /// an outline none may take it, and there only a count that `is_above_all` right ones shows a duplicate.
+    fn spare_triangles(&self, is_above_all: bool) -> u32 {
         let scene = self.truth.scene();
         let counted = self.passages.iter().filter(|passage| passage.times() > 0);
         let counted = Vec::from_iter(counted.map(|passage| passage.primitive));
         let corners = |number: u32| scene.wide_triangle(number).into_iter().flatten();
         let taken = Vec::from_iter(counted.iter().flat_map(|&number| corners(number)));
         let is_spare = |&number: &u32| {
-            !counted.contains(&number) && corners(number).any(|corner| taken.contains(&corner))
+            let is_met = is_above_all && self.passages.iter().any(|one| one.primitive == number);
+            !counted.contains(&number)
+                && (is_met || corners(number).any(|corner| taken.contains(&corner)))
         };
         self.touched().into_iter().filter(is_spare).count() as u32
     }

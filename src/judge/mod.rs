@@ -1,5 +1,6 @@
 //! Says what is true, how a tracer's hits compare with it, and whether rounding explains them.
 
+pub mod acne;
 pub mod answer;
 pub mod clues;
 pub mod count;

@@ -26,6 +26,8 @@ vocabulary! {
     Part as "part" {
         /// The test of one ray against one triangle.
         TriangleTest = "triangle_test",
+        /// The test of one ray against one sphere.
+        SphereTest = "sphere_test",
         /// The test of a ray against a bounding box.
         BoxTest = "box_test",
         /// Whatever chooses the triangles to test: a tree's build or traversal, or a plain loop.
@@ -40,6 +42,7 @@ impl Part {
     pub(crate) fn sentences(part: Option<Self>, evidence: &str) -> String {
         let place = match part {
             Some(Self::TriangleTest) => "The fault lies in the triangle test.",
+            Some(Self::SphereTest) => "The fault lies in the sphere test.",
             Some(Self::BoxTest) => "The fault lies in the box test.",
             Some(Self::Tree) => "The fault lies in the tree or its traversal.",
             Some(Self::Instances) => "The fault lies in what is done for instances.",

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use rayon::prelude::*;
 
+use super::acne::OwnAcne;
 use super::histogram::{Histogram, add_each};
 use super::judgement::Judgement;
 use super::suspects::Evidence;
@@ -32,6 +33,8 @@ pub struct Tally {
     /// Counted only for rays that leave a surface.
     pub self_hits: Option<u64>,
     pub leaks: Option<u64>,
+    /// Looked for only among the rays of a file.
+    pub own_acne: OwnAcne,
     /// Whether the answers are counts of crossings.
     pub are_counts: bool,
     /// Counted only where the parity says on which side an origin is.

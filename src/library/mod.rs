@@ -16,9 +16,10 @@ use crate::judge::truth::Truth;
 use crate::rays::RaySource;
 use crate::tracer::boxes::BoxTest;
 use crate::tracer::kernels::Kernel;
+use crate::tracer::spheres::SphereTest;
 
 impl Scene {
-    /// A generated scene of about that many triangles, or a mesh file with its own: anything that
+    /// A generated scene of about that many triangles, or a file of triangles or spheres: anything that
     /// `--scene` takes. A file needs the feature `full`.
     pub fn load(name_or_path: &str, triangles: u64) -> Result<Self> {
         match SceneSource::parse(name_or_path, "".as_ref())? {
@@ -64,6 +65,17 @@ impl FromStr for BoxTest {
     fn from_str(text: &str) -> Result<Self> {
         match is_path(text) {
             true => files::box_test(Path::new(text)),
+            false => Self::named(text),
+        }
+    }
+}
+
+impl FromStr for SphereTest {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match is_path(text) {
+            true => files::sphere_test(Path::new(text)),
             false => Self::named(text),
         }
     }

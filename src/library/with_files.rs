@@ -5,16 +5,17 @@ use std::path::Path;
 use crate::base::Result;
 use crate::base::listener::Listener;
 use crate::geometry::ray::Ray;
-use crate::geometry::scene::{Design, Placement, Scene};
-use crate::input::mesh;
+use crate::geometry::scene::{Placement, Scene};
 use crate::input::ray_file::RayFile;
+use crate::input::read_design;
 use crate::rays::RayBatch;
 use crate::system::pipes;
 use crate::tracer::boxes::BoxTest;
 use crate::tracer::kernels::Kernel;
+use crate::tracer::spheres::SphereTest;
 
 pub fn scene(path: &Path) -> Result<Scene> {
-    Design::from(mesh::load(path)?).place(Placement::AS_IS)
+    read_design(path)?.place(Placement::AS_IS)
 }
 
 pub fn rays(path: &Path, count: usize) -> Result<(Vec<Ray>, Vec<String>)> {
@@ -35,4 +36,8 @@ pub fn kernel(path: &Path) -> Result<Kernel> {
 
 pub fn box_test(path: &Path) -> Result<BoxTest> {
     BoxTest::read(path)
+}
+
+pub fn sphere_test(path: &Path) -> Result<SphereTest> {
+    SphereTest::read(path)
 }

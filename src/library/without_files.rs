@@ -7,6 +7,7 @@ use crate::geometry::ray::Ray;
 use crate::geometry::scene::Scene;
 use crate::tracer::boxes::BoxTest;
 use crate::tracer::kernels::Kernel;
+use crate::tracer::spheres::SphereTest;
 
 fn refusal(path: &Path) -> Error {
     Error::in_file(
@@ -28,5 +29,9 @@ pub fn kernel(path: &Path) -> Result<Kernel> {
 }
 
 pub fn box_test(path: &Path) -> Result<BoxTest> {
+    Err(refusal(path))
+}
+
+pub fn sphere_test(path: &Path) -> Result<SphereTest> {
     Err(refusal(path))
 }

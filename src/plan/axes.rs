@@ -17,11 +17,13 @@ use crate::input::values::{
     checked, counts, gather, length, numbers, one, positive, split, threshold, whole_number,
 };
 use crate::rays::spawn::{Spawn, USUAL_BIAS};
+use crate::rays::spheres::USUAL_RADII;
 use crate::rays::{RaySet, RaySource};
 use crate::tracer::boxes::BoxTest;
 use crate::tracer::interface::COURSE_EPSILON;
 use crate::tracer::kernels::{Kernel, UserKernel};
 use crate::tracer::loops::Loop;
+use crate::tracer::spheres::SphereTest;
 
 macro_rules! declare_axes {
     (axes { $(
@@ -170,10 +172,13 @@ impl Axes {
         self.rays.iter().any(RaySource::is_bounce)
     }
 
-    /// The kernels and the box tests that are files.
+    /// The kernels and the other tests that are files.
     pub fn users_glsl(&self) -> impl Iterator<Item = &UserKernel> {
         let kernels = self.kernel.iter().filter_map(Kernel::as_user);
-        kernels.chain(self.box_test.iter().filter_map(BoxTest::as_user))
+        let sphere_tests = self.sphere_test.iter().filter_map(SphereTest::as_user);
+        kernels
+            .chain(self.box_test.iter().filter_map(BoxTest::as_user))
+            .chain(sphere_tests)
     }
 
     /// Every file that is read: the [`files`](Self::files), those that a mesh or a kernel refers to, and

@@ -11,6 +11,7 @@ use crate::base::words::{KernelName, Vocabulary};
 use crate::devices::named::NamedTracer;
 use crate::tracer::boxes::{BoxTest, BoxTestName, NO_BOX_TEST};
 use crate::tracer::kernels::Kernel;
+use crate::tracer::spheres::{SphereTest, SphereTestName};
 
 pub struct AxisDescription {
     /// For `--help`, which adds the default. `{names}` stands for the built-in values.
@@ -193,5 +194,23 @@ impl AxisValue for BoxTest {
 
     fn names() -> Vec<&'static str> {
         [&[NO_BOX_TEST], BoxTestName::WORDS].concat()
+    }
+}
+
+impl AxisValue for SphereTest {
+    fn argument(&self) -> String {
+        SphereTest::argument(self)
+    }
+
+    fn json(&self) -> serde_json::Value {
+        self.to_string().into()
+    }
+
+    fn file(&self) -> Option<&Path> {
+        self.path()
+    }
+
+    fn names() -> Vec<&'static str> {
+        SphereTestName::WORDS.to_vec()
     }
 }

@@ -29,7 +29,7 @@ macro_rules! axis_table {
                 cell: Name(Word<SceneKind>) = |values| values.scene.label().into(),
                 if_absent: |_| Default::default(),
                 description: AxisDescription {
-                    help: "{names}, or a mesh file",
+                    help: "{names}, a mesh file, or a CSV file of spheres",
                     placeholder: "SCENE",
                     level: Level::Scene,
                     nesting: 10,
@@ -42,7 +42,7 @@ macro_rules! axis_table {
                 },
             }
 
-            /// The triangles really traced.
+            /// The triangles really traced, or the spheres of a scene that has only those.
             Triangles, TRIANGLES, triangles = "triangles" {
                 value: u64 = 1280,
                 parse: |text, _| counts(text, MAX_TRIANGLES),
@@ -233,7 +233,7 @@ macro_rules! axis_table {
                     placeholder: "EPSILON",
                     level: Level::Method,
                     nesting: 20,
-                    needs: &[OUR_TRACER, A_THRESHOLD],
+                    needs: &[OUR_TRACER, A_THRESHOLD, A_SCENE_WITH_TRIANGLES],
                     label: "epsilon",
                     phrase: Phrase::LabelBefore,
                     mention: 90,
@@ -418,6 +418,46 @@ macro_rules! axis_table {
                     phrase: Phrase::LabelAfter,
                     mention: 45,
                     default_goes_unsaid: true,
+                    changes_sample: false,
+                },
+            }
+
+            /// The test of a sphere. Empty for any tracer but ours, and for a scene without spheres.
+            SphereTest, SPHERE_TEST, sphere_test = "sphere_test" {
+                value: SphereTest = SphereTest::default(),
+                parse: |text, folder| one(SphereTest::parse(text, folder)),
+                cell: Name(Word<SphereTestName>) = |values| values.sphere_test_in_use().map(|test| test.to_string().into()).unwrap_or_default(),
+                if_absent: |row| if row.is_exhaustive() && row.mixes_shapes() { SphereTestName::Lesson.into() } else { Word::default() },
+                description: AxisDescription {
+                    help: "{names}, or a .glsl file. auto is exact under --kernel exact, and else lesson",
+                    placeholder: "TEST",
+                    level: Level::Method,
+                    nesting: 27,
+                    needs: &[OUR_TRACER, A_SCENE_WITH_SPHERES],
+                    label: "sphere test",
+                    phrase: Phrase::LabelAfter,
+                    mention: 47,
+                    default_goes_unsaid: true,
+                    changes_sample: false,
+                },
+            }
+
+            /// How far from the centre of their sphere `distant` rays start, over its radius. Empty for other rays.
+            Radii, RADII, radii = "radii" {
+                value: f64 = USUAL_RADII,
+                parse: |text, _| checked(text, positive),
+                cell: Real(Option<f64>) = |values| values.radii_in_use(),
+                if_absent: |_| None,
+                description: AxisDescription {
+                    help: "How far away distant rays start, in radii of their sphere",
+                    placeholder: "RADII",
+                    level: Level::Rays,
+                    nesting: 47,
+                    needs: &[DISTANT_RAYS],
+                    label: "distance over radius",
+                    phrase: Phrase::LabelBefore,
+                    mention: 117,
+                    default_goes_unsaid: false,
                     changes_sample: false,
                 },
             }

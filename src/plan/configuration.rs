@@ -10,10 +10,12 @@ use crate::base::listener::Listener;
 use crate::devices::named::NamedTracer;
 use crate::devices::open::OpenTracer;
 use crate::geometry::scene::Placement;
-use crate::rays::RaySpec;
 use crate::rays::spawn::{Protection, Spawn};
+use crate::rays::spheres::USUAL_RADII;
+use crate::rays::{RaySet, RaySource, RaySpec};
 use crate::tracer::interface::Settings;
 use crate::tracer::kernels::Kernel;
+use crate::tracer::spheres::SphereTest;
 use crate::workload::spec::{SceneSpec, Workload};
 
 impl Configuration {
@@ -34,6 +36,8 @@ impl Configuration {
                 direction_length: self.direction_length,
                 protection: self.protection().unwrap_or_default(),
                 first_test: self.first_test(),
+                first_sphere_test: self.first_sphere_test(),
+                radii: self.radii_in_use().unwrap_or(USUAL_RADII),
                 view_distance: self.view_distance_in_use().unwrap_or(1.0),
                 targets: None,
             },
@@ -51,6 +55,7 @@ impl Configuration {
             schedule: self.schedule,
             arithmetic: self.arithmetic,
             box_test: self.box_test.clone(),
+            sphere_test: self.sphere_test.clone(),
         }
     }
 
@@ -72,6 +77,8 @@ impl Configuration {
             (Axis::Tracer, _) => !is_ours,
             (Axis::Device, _) => self.tracer.takes_a_device(),
             (Axis::BoxTest, _) => self.tracer.takes_a_box_test() && !self.box_test.is_none(),
+            (Axis::SphereTest, _) => is_ours && self.sphere_test.is_chosen(),
+            (Axis::Epsilon, _) if self.scene.has_only_spheres() => false,
             (_, level) => is_ours || level != Level::Method,
         };
         let axes = Axis::ALL.iter().filter(matters);
@@ -80,7 +87,7 @@ impl Configuration {
 
     /// As typed, before rounding to f32. `None` for a kernel that ignores it.
     pub fn epsilon_in_use(&self) -> Option<f64> {
-        self.kernel.uses_epsilon().then_some(self.epsilon)
+        (self.kernel.uses_epsilon() && !self.scene.has_only_spheres()).then_some(self.epsilon)
     }
 
     /// `None` for rays that leave no surface.
@@ -94,6 +101,17 @@ impl Configuration {
 
     pub fn view_distance_in_use(&self) -> Option<f64> {
         self.rays.is_bounce().then_some(self.view_distance)
+    }
+
+    pub fn radii_in_use(&self) -> Option<f64> {
+        (self.rays == RaySource::Generated(RaySet::Distant)).then_some(self.radii)
+    }
+
+    /// `None` for a scene without spheres.
+    pub fn sphere_test_in_use(&self) -> Option<SphereTest> {
+        self.scene
+            .has_spheres()
+            .then(|| self.sphere_test.under(&self.kernel))
     }
 
     pub fn protection(&self) -> Option<Protection> {
@@ -111,6 +129,15 @@ impl Configuration {
             true => self.kernel.clone(),
             false => Kernel::default(),
         }
+    }
+
+    /// The same for a ray that starts on a sphere or a plane.
+    fn first_sphere_test(&self) -> SphereTest {
+        let is_ours = self.rays.is_bounce() && self.tracer == NamedTracer::Exhaustive;
+        let test = self
+            .sphere_test_in_use()
+            .filter(|test| is_ours && test.path().is_none());
+        test.unwrap_or_default().under(&Kernel::default())
     }
 
     pub fn generates_rays(&self) -> bool {

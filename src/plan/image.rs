@@ -11,12 +11,13 @@ use crate::input::values::{check_pixels, number};
 use crate::rays::camera::Viewpoint;
 
 /// The axes that may have several values, each of which makes a tile.
-const SHEET_AXES: [Axis; 7] = [
+const SHEET_AXES: [Axis; 8] = [
     Axis::Scale,
     Axis::Offset,
     Axis::Epsilon,
     Axis::Kernel,
     Axis::BoxTest,
+    Axis::SphereTest,
     Axis::Spawn,
     Axis::Bias,
 ];

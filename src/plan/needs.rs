@@ -29,7 +29,7 @@ pub const GENERATED_SCENE: Need = Need {
     on: Axis::Scene,
     holds: |values| values.scene.path().is_none(),
     otherwise: Idle::LeftOut,
-    reason: "a mesh file keeps its own triangles",
+    reason: "a mesh file keeps its own triangles, and a CSV file its spheres",
 };
 
 pub const GENERATED_RAYS: Need = Need {
@@ -44,6 +44,27 @@ pub const BOUNCE_RAYS: Need = Need {
     holds: |values| values.rays.is_bounce(),
     otherwise: Idle::LeftOut,
     reason: "only --rays bounce leaves a surface",
+};
+
+pub const DISTANT_RAYS: Need = Need {
+    on: Axis::Rays,
+    holds: |values| values.radii_in_use().is_some(),
+    otherwise: Idle::LeftOut,
+    reason: "only --rays distant have it",
+};
+
+pub const A_SCENE_WITH_SPHERES: Need = Need {
+    on: Axis::Scene,
+    holds: |values| values.scene.has_spheres(),
+    otherwise: Idle::LeftOut,
+    reason: "the scene has no spheres; try --scene spheres",
+};
+
+pub const A_SCENE_WITH_TRIANGLES: Need = Need {
+    on: Axis::Scene,
+    holds: |values| !values.scene.has_only_spheres(),
+    otherwise: Idle::Lacked,
+    reason: "the scene has no triangles",
 };
 
 pub const A_BIAS: Need = Need {

@@ -22,6 +22,8 @@ vocabulary! {
         Cracks = "cracks",
         /// Do counts of crossings put points on the right side of a mesh?
         Parity = "parity",
+        /// Where does each test of a sphere fail?
+        Spheres = "spheres",
         /// Which wrong answers does rounding not explain?
         Faults = "faults",
         /// How much has rounding the scene to f32 destroyed?

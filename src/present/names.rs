@@ -6,22 +6,32 @@ use crate::rays::spawn::Spawn;
 use crate::results::row::Row;
 use crate::tracer::boxes::NO_BOX_TEST;
 use crate::tracer::cpu_tree::CPU_TREE;
+use crate::tracer::spheres::SphereTestName;
 
 pub const COURSE_KERNEL: KernelName = KernelName::Lesson;
 pub const COURSE_TEST: &str = "the course's test";
 
 /// Whose answers a row holds. A box test is part of that, since it loses hits before the kernel sees them.
 pub fn test_of(row: &Row) -> String {
+    let of_spheres = match row.sphere_test == SphereTestName::Lesson {
+        true => "the course's sphere test".into(),
+        false => format!("the {} sphere test", row.sphere_test),
+    };
     let test = match row.is_exhaustive() {
+        true if row.has_only_spheres() => return of_spheres,
         true if row.kernel == COURSE_KERNEL => COURSE_TEST.into(),
         true => format!("the {} kernel", row.kernel),
         false if row.device == CPU_TREE => "the CPU's tree".into(),
         false if row.is_users() => row.device.clone(),
         false => "the driver's tree".into(),
     };
-    match row.box_test.as_str() {
+    let test = match row.box_test.as_str() {
         "" | NO_BOX_TEST => test,
         boxes => format!("{test} behind the {boxes} box test"),
+    };
+    match row.has_own_sphere_test() {
+        true => format!("{test} with {of_spheres}"),
+        false => test,
     }
 }
 
@@ -57,6 +67,7 @@ pub fn listed(items: &[String]) -> String {
 /// Whether the row is of one of our kernels, whose steps we know.
 pub fn is_built_in(row: &Row) -> bool {
     row.kernel.known().is_some()
+        && (row.sphere_test.is_empty() || row.sphere_test.known().is_some())
 }
 
 /// Whether its kernel compares epsilon with the determinant itself.

@@ -90,6 +90,7 @@ impl Surfaces {
             test: spec.first_test.twin()?,
             settings: Settings {
                 epsilon: 0.0,
+                sphere_test: spec.first_sphere_test.clone(),
                 ..Settings::default()
             },
             areas: (0..scene.primitive_count()).map(running_total).collect(),

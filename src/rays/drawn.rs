@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::spawn::Protection;
+use super::spheres::USUAL_RADII;
 use super::{RaySet, RaySource, Sampler};
 use crate::base::parallel::{first_where, in_tasks};
 use crate::base::random::{Purpose, Random};
@@ -13,6 +14,7 @@ use crate::geometry::ray::Ray;
 use crate::judge::departure::Departure;
 use crate::judge::truth::Truth;
 use crate::tracer::kernels::Kernel;
+use crate::tracer::spheres::SphereTest;
 
 /// Which rays to send through a placed scene.
 #[derive(Debug, Clone, PartialEq)]
@@ -25,8 +27,11 @@ pub struct RaySpec {
     /// For `bounce` rays: how they are protected, and the built-in test that finds where they start.
     pub protection: Protection,
     pub first_test: Kernel,
+    pub first_sphere_test: SphereTest,
     /// How far away that test's ray starts, in diameters of the scene.
     pub view_distance: f64,
+    /// How far away `distant` rays start, in radii of their sphere.
+    pub radii: f64,
     /// If given, `faces` and `bounce` rays go to these triangles alone, and to each alike. It is not empty.
     pub targets: Option<Arc<[u32]>>,
 }
@@ -42,6 +47,8 @@ impl RaySpec {
             protection: Protection::default(),
             first_test: Kernel::default(),
             view_distance: 1.0,
+            first_sphere_test: SphereTest::default(),
+            radii: USUAL_RADII,
             targets: None,
         }
     }
@@ -76,6 +83,11 @@ pub struct DrawnRays {
 
 impl DrawnRays {
     pub fn new(set: RaySet, truth: &Truth, spec: &RaySpec) -> Result<Self> {
+        if set.is_aimed_at_triangles() && truth.scene().triangles.is_empty() {
+            return Err(Error::Unsupported(format!(
+                "`{set}` rays need triangles; for spheres try outline, distant, close, inside or surface"
+            )));
+        }
         Ok(Self {
             sampler: set.sampler()(truth, spec)?,
             spec: spec.clone(),

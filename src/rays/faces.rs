@@ -32,7 +32,7 @@ pub(super) const SEGMENTS: MakeSampler = |truth, _| {
 
 /// Which of so many triangles ray `index` gets. Consecutive rays stride through them, so that fewer
 /// rays than triangles still sample all parts of a mesh.
-fn turn(index: u64, triangles: usize) -> usize {
+pub fn turn(index: u64, triangles: usize) -> usize {
     /// A prime above any triangle count.
     const STRIDE: u64 = 2_654_435_761;
     let count = triangles as u64;

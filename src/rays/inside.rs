@@ -3,7 +3,7 @@
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::MakeSampler;
+use super::{MakeSampler, spheres};
 use crate::base::Error;
 use crate::base::random::{Purpose, Random};
 use crate::base::words::Cull;
@@ -14,13 +14,15 @@ use crate::geometry::topology::Topology;
 use crate::judge::truth::Truth;
 
 pub(super) const INSIDE: MakeSampler = |truth, spec| {
-    let interior =
-        Interior::find(truth, &truth.scene().topology(), spec.seed).ok_or_else(|| {
-            Error::Unsupported(
-                "`inside` rays need a mesh that is closed, and has room inside, after rounding"
-                    .into(),
-            )
-        })?;
+    let interior = Interior::find(truth, &truth.scene().topology(), spec.seed);
+    if interior.is_none() && truth.scene().sphere_count() > 0 {
+        return spheres::inside(truth);
+    }
+    let interior = interior.ok_or_else(|| {
+        Error::Unsupported(
+            "`inside` rays need a mesh that is closed, and has room inside, after rounding".into(),
+        )
+    })?;
     Ok(Box::new(move |_, random| {
         (interior.point(random), random.direction()).into()
     }))
@@ -43,7 +45,13 @@ impl Interior {
             // Two lines, since every seed must keep the rays that it has always given.
             let mut is_odd = || {
                 let ray = Ray::new(centre.into(), random.direction().as_vec3().into());
-                truth.count(&ray, Cull::None) % 2 == 1
+                let passages = truth.passages(&(&ray).into(), Cull::None).into_iter();
+                let through_triangles = passages.filter(|passage| passage.at.triangle.is_some());
+                through_triangles
+                    .map(|passage| passage.times())
+                    .sum::<u32>()
+                    % 2
+                    == 1
             };
             (is_odd() && is_odd())
                 .then(|| (centre.as_dvec3(), clearance(truth.scene(), centre.into())))

@@ -11,6 +11,7 @@ pub mod lattice;
 mod lines;
 pub mod seams;
 pub mod spawn;
+pub mod spheres;
 
 use glam::DVec3;
 
@@ -56,7 +57,7 @@ vocabulary! {
         Random = "random",
         /// From a pinhole camera.
         Camera = "camera",
-        /// From inside a closed mesh.
+        /// From inside a closed mesh, or else a sphere.
         Inside = "inside",
         /// At shared edges.
         Edges = "edges",
@@ -78,10 +79,25 @@ vocabulary! {
         Bounce = "bounce",
         /// From the points of a grid, along its axes and diagonals.
         Lattice = "lattice",
+        /// Just inside or outside each sphere's outline.
+        Outline = "outline",
+        /// At each sphere, from far away.
+        Distant = "distant",
+        /// From just above each sphere.
+        Close = "close",
+        /// From each sphere's surface, inward or outward.
+        Surface = "surface",
     }
 }
 
 impl RaySet {
+    fn is_aimed_at_triangles(self) -> bool {
+        matches!(
+            self,
+            Self::Faces | Self::Grazing | Self::Axial | Self::Coplanar | Self::Segments
+        )
+    }
+
     fn sampler(self) -> MakeSampler {
         match self {
             Self::Random => lines::RANDOM,
@@ -97,6 +113,10 @@ impl RaySet {
             Self::Seams => seams::sampler,
             Self::Bounce => bounce::sampler,
             Self::Lattice => lattice::LATTICE,
+            Self::Outline => spheres::OUTLINE,
+            Self::Distant => spheres::DISTANT,
+            Self::Close => spheres::CLOSE,
+            Self::Surface => spheres::SURFACE,
         }
     }
 }

@@ -161,6 +161,14 @@ impl Column {
     }
 
     /// A written value that says which axis it is of: `scale 0.01`, `1,280 triangles`.
+    pub fn phrase_in(self, row: &Row, written: &str) -> String {
+        match self.axis {
+            Some(Axis::Triangles) => self.phrased(Phrase::Counted(row.shape())).phrase(written),
+            _ => self.phrase(written),
+        }
+    }
+
+    /// The same without a row, which would say whether a size counts triangles or spheres.
     pub fn phrase(self, written: &str) -> String {
         match self.phrase {
             _ if written == "none" && self.axis != Some(Axis::Spawn) => {

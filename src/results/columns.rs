@@ -20,6 +20,7 @@ use crate::rays::spawn::Spawn;
 use crate::tracer::boxes::{BoxTestName, NO_BOX_TEST};
 use crate::tracer::cpu_tree::CPU_TREE;
 use crate::tracer::loops::Loop;
+use crate::tracer::spheres::SphereTestName;
 
 /// One ray for each pixel of a 1080p frame.
 pub const FRAME_RAYS: f64 = 1920.0 * 1080.0;

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 
 use super::column::{Column, Content, Value};
-use super::columns::{COLUMNS, DEVICE, TRACER, TRIANGLES};
+use super::columns::{COLUMNS, DEVICE, SPHERE_TEST, TRACER, TRIANGLES};
 use super::row::Row;
 use crate::base::numbers::Notation;
 use crate::plan::axes::Configuration;
@@ -78,7 +78,8 @@ pub fn telling<'a>(row: &'a Row, axes: &'a [Column]) -> impl Iterator<Item = &'a
 
 /// A row's values on these axes, in words. Those that it lacks are left out.
 pub fn describe(row: &Row, axes: &[Column]) -> String {
-    let phrase = |axis: &Column| axis.phrase(&axis.write(axis.value(row), Notation::Typed, 4));
+    let phrase =
+        |axis: &Column| axis.phrase_in(row, &axis.write(axis.value(row), Notation::Typed, 4));
     telling(row, axes).map(phrase).join(", ")
 }
 
@@ -90,6 +91,9 @@ pub fn is_usual(column: Column, row: &Row) -> bool {
         .axis
         .is_some_and(|axis| axis.description().default_goes_unsaid);
     let value = column.value(row);
+    if column == SPHERE_TEST {
+        return !row.has_own_sphere_test();
+    }
     value == Value::Missing || (goes_unsaid && value == column.value(&DEFAULT))
 }
 

@@ -2,12 +2,15 @@
 
 pub use super::columns::Row;
 use super::grouping::is_course_epsilon;
+use crate::base::numbers::counted;
 use crate::base::statistics::Share;
-use crate::base::words::{Cause, Query, vocabulary};
+use crate::base::words::{Cause, KernelName, Query, vocabulary};
+use crate::geometry::scene::{SceneKind, is_sphere_file};
 use crate::plan::axes::{Axis, Configuration};
 use crate::plan::axis::Level;
 use crate::rays::RaySet;
 use crate::tracer::loops::RateUnit;
+use crate::tracer::spheres::SphereTestName;
 
 /// A few slivers in a mesh are too coarse to judge at any offset, and should not fail every gate.
 const MOST_COARSE: f64 = 0.1;
@@ -111,6 +114,42 @@ impl Row {
         !self.spawn.is_empty()
     }
 
+    pub(crate) fn has_only_spheres(&self) -> bool {
+        self.scene == SceneKind::Spheres || is_sphere_file(self.scene.as_str().as_ref())
+    }
+
+    /// Whether its scene has both spheres and triangles.
+    pub(crate) fn mixes_shapes(&self) -> bool {
+        matches!(
+            self.scene.known(),
+            Some(SceneKind::Lesson | SceneKind::Ground)
+        )
+    }
+
+    /// What the column `triangles` counts.
+    pub(crate) fn shape(&self) -> &'static str {
+        if self.has_only_spheres() {
+            "sphere"
+        } else {
+            "triangle"
+        }
+    }
+
+    /// `1,280 triangles`.
+    pub(crate) fn size(&self) -> String {
+        counted(self.triangles, self.shape())
+    }
+
+    /// Whether its sphere test is another than its kernel brings along.
+    pub(crate) fn has_own_sphere_test(&self) -> bool {
+        let usual = if self.kernel == KernelName::Exact {
+            SphereTestName::Exact
+        } else {
+            SphereTestName::Lesson
+        };
+        !self.sphere_test.is_empty() && self.sphere_test != usual
+    }
+
     /// Whether its answers are counts of crossings.
     pub(crate) fn has_counts(&self) -> bool {
         self.duplicates.is_some()
@@ -125,7 +164,10 @@ impl Row {
 
     /// Whether it has hits with a distance, but none with weights on a triangle.
     pub(crate) fn lacks_weights(&self) -> bool {
-        let has_triangle_hits = self.triangles > 0 && self.t_error_max_ulps.is_some();
+        // Our own kernels give weights, so a row of theirs without any has hit only spheres.
+        let has_triangle_hits = !self.has_only_spheres()
+            && self.kernel.known().is_none()
+            && self.t_error_max_ulps.is_some();
         let reducer = self.query.known().map(Query::reducer);
         let asks_for_weights =
             reducer.is_some_and(|query| query.gives_closest) && self.faults.is_some();

@@ -8,6 +8,7 @@ use sysinfo::{Process, ProcessRefreshKind, ProcessesToUpdate, System};
 use crate::base::Result;
 use crate::base::error::invalid;
 use crate::geometry::mesh::Mesh;
+use crate::geometry::scene::Design;
 
 /// Under this, a forecast is mostly the program itself, and too rough to refuse anything by.
 const TOO_LITTLE_TO_ASK: u64 = 256 << 20;
@@ -104,4 +105,10 @@ fn limits() -> (u64, Vec<MemoryLimit>) {
 /// About how much memory it takes to study this mesh.
 pub fn mesh_bytes(mesh: &Mesh) -> u64 {
     scene_bytes(mesh.triangles.len() as u64, mesh.positions.len() as u64)
+}
+
+/// The same with its spheres, each of which takes about as much as a triangle and two vertices.
+pub fn design_bytes(design: &Design) -> u64 {
+    let spheres = design.analytic.len() as u64;
+    mesh_bytes(&design.mesh) + scene_bytes(spheres, 2 * spheres)
 }

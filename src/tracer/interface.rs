@@ -8,6 +8,7 @@ use super::cpu_tree::CPU_TREE;
 use super::diagnosis::Diagnosis;
 use super::kernels::Kernel;
 use super::loops::Loop;
+use super::spheres::SphereTest;
 use crate::base::error::invalid;
 use crate::base::words::{Arithmetic, Cause, Cull, Query};
 use crate::base::{Error, Result};
@@ -80,6 +81,16 @@ pub trait Tracer {
         false
     }
 
+    /// Whether it traces [spheres](Scene::spheres), so that [`grade`](crate::grade()) is to check those.
+    fn takes_spheres(&self) -> bool {
+        false
+    }
+
+    /// Whether [`grade`](crate::grade()) is to check triangles. Say no for a tracer that has only spheres.
+    fn takes_triangles(&self) -> bool {
+        true
+    }
+
     /// Whether it runs the kernel of the [`Settings`] on every pair, as ours do. A fault is then the
     /// kernel's, and is never blamed on a tree.
     fn is_exhaustive(&self) -> bool {
@@ -105,6 +116,8 @@ pub struct Settings {
     pub arithmetic: Arithmetic,
     /// What a ray must pass, with a triangle's own box, before the kernel sees it.
     pub box_test: BoxTest,
+    /// The test of a sphere, which also decides whether planes are exact.
+    pub sphere_test: SphereTest,
 }
 
 impl Default for Settings {
@@ -117,6 +130,7 @@ impl Default for Settings {
             schedule: Loop::Tuned,
             arithmetic: Arithmetic::Native,
             box_test: BoxTest::default(),
+            sphere_test: SphereTest::default(),
         }
     }
 }
@@ -242,6 +256,10 @@ pub(crate) fn not_prepared() -> Error {
 }
 
 impl Settings {
+    pub(crate) fn sphere_test_in_use(&self) -> SphereTest {
+        self.sphere_test.under(&self.kernel)
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         match self.epsilon {
             0.0..=f32::MAX => Ok(()),
@@ -276,8 +294,12 @@ pub(crate) fn answerer(tracer: &dyn Tracer, settings: &Settings) -> String {
         true => String::new(),
         false => format!(" behind the {} box test", settings.box_test),
     };
+    let spheres = match settings.sphere_test.is_chosen() {
+        true => format!(" and the {} sphere test", settings.sphere_test),
+        false => String::new(),
+    };
     match tracer.is_exhaustive() {
-        true => format!("{}{boxes} on {}", settings.kernel, tracer.name()),
+        true => format!("{}{boxes}{spheres} on {}", settings.kernel, tracer.name()),
         false if tracer.name() == CPU_TREE => format!("{CPU_TREE}{boxes}"),
         false => tracer.name(),
     }

@@ -10,3 +10,4 @@ pub mod kernels;
 pub mod loops;
 pub mod pass;
 pub mod reducer;
+pub mod spheres;

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use crate::base::Result;
 use crate::base::words::{Cause, Query, Verdict};
 use crate::geometry::ray::Hit;
+use crate::judge::acne::OwnAcne;
 use crate::judge::clues::{Clue, Clues};
 use crate::judge::departure::SpawnFlaws;
 use crate::judge::judgement::Judgement;
@@ -28,6 +29,8 @@ pub struct JudgedChunk<'a> {
     /// How long the host waited for the trace. Zero for hits that came ready-made.
     pub trace_time: Duration,
     pub detail: Detail,
+    /// Left for the caller to find, who knows whose rays these are.
+    pub own_acne: OwnAcne,
     /// Pairs that the filter of the `exact` kernel could not reject.
     exact_pairs: Option<u64>,
     /// What is special about each ray. Empty unless a hit was lost with no cause named.
@@ -58,6 +61,7 @@ impl<'a> JudgedChunk<'a> {
             hits,
             trace_time: timing.host,
             exact_pairs: timing.exact_steps,
+            own_acne: OwnAcne::default(),
             ray_clues: Vec::new(),
         };
         judged.name_causes(tracer, settings)?;
@@ -72,6 +76,7 @@ impl<'a> JudgedChunk<'a> {
             hits,
             trace_time: Duration::ZERO,
             exact_pairs: None,
+            own_acne: OwnAcne::default(),
             detail,
             ray_clues: Vec::new(),
         };
@@ -84,6 +89,7 @@ impl<'a> JudgedChunk<'a> {
 
     pub fn add_to(&self, tally: &mut Tally) {
         tally.add(self.chunk, &self.hits, &self.judgements);
+        tally.own_acne = tally.own_acne.plus(self.own_acne);
         tally.lacks_weights |= self.chunk.lacks_weights(&self.hits, self.detail);
         if let Some(pairs) = self.exact_pairs {
             *tally.exact_pairs.get_or_insert(0) += pairs;

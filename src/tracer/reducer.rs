@@ -30,7 +30,8 @@ impl Reduction {
             }
             Query::Crossings => {
                 let so_far = self.answer.count().unwrap_or_default();
-                self.answer = Hit::crossings(so_far + u32::from(!found.loses_tie));
+                let more = u32::from(!found.loses_tie) + u32::from(found.has_both_roots);
+                self.answer = Hit::crossings(so_far + more);
             }
         }
     }

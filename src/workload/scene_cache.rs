@@ -49,7 +49,7 @@ impl SceneCache {
         // A generated scene is checked before it is made, and a file once it is read.
         let bytes = match spec.source.bytes(spec.triangles) {
             Some(bytes) => bytes,
-            None => memory::mesh_bytes(&self.design(&spec.source, spec.triangles)?.mesh),
+            None => memory::design_bytes(self.design(&spec.source, spec.triangles)?),
         };
         memory::check(bytes)?;
         let scene = self

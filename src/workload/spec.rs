@@ -3,7 +3,7 @@
 use crate::base::Result;
 use crate::base::words::{Cull, Query};
 use crate::geometry::scene::{Design, Placement, SceneSource};
-use crate::input::mesh;
+use crate::input::read_design;
 use crate::rays::RaySpec;
 use crate::system::memory::scene_bytes;
 
@@ -40,7 +40,7 @@ impl SceneSource {
 
     pub fn design(&self, triangles: u64) -> Result<Design> {
         match self {
-            Self::File(path) => mesh::load(path).map(Design::from),
+            Self::File(path) => read_design(path),
             Self::Generated(kind) => kind.design(triangles),
         }
     }

@@ -9,6 +9,7 @@ use super::spec::Workload;
 use crate::base::Result;
 use crate::geometry::ray::WideRay;
 use crate::geometry::scene::Scene;
+use crate::geometry::shapes::{Primitive, Sphere};
 use crate::input::ray_file::RayFile;
 
 pub struct UnroundedFiles {
@@ -35,6 +36,22 @@ impl UnroundedFiles {
             }
             None => rounded.clone().collect(),
         };
+        let mut analytic = scene.analytic.clone();
+        if spec.source.path().is_some() {
+            let spheres = scenes
+                .design(&spec.source, spec.triangles)?
+                .analytic
+                .iter()
+                .filter_map(Primitive::as_sphere);
+            let placed = |sphere: &Sphere| {
+                Primitive::Sphere(Sphere {
+                    centre: spec.placement.apply(sphere.centre),
+                    radius: sphere.radius * spec.placement.scale,
+                    ..*sphere
+                })
+            };
+            analytic = Arc::new(spheres.map(placed).collect());
+        }
         let file = rays
             .source
             .path()
@@ -45,9 +62,11 @@ impl UnroundedFiles {
         let rays: Vec<WideRay> = file.map(|ray| ray.map(placed)).collect::<Result<_>>()?;
 
         let fits_f32 = rounded.eq(positions.iter().copied())
+            && analytic == scene.analytic
             && rays.iter().all(|ray| WideRay::from(&ray.rounded()) == *ray);
         let scene = Scene {
             unrounded: Some(Arc::new(positions)),
+            analytic,
             collapsed: 0,
             ..scene
         };

@@ -9,6 +9,7 @@ use crate::geometry::shapes::estimate::Crossing;
 use crate::judge::clues::Clue;
 use crate::judge::nearness::BUDGET_ULPS;
 use crate::judge::suspects::Suspect;
+use crate::tracer::spheres::SphereTestName;
 
 /// An error in a barycentric weight that would be seen.
 const GROSS_WEIGHT: f64 = 0.01;
@@ -84,7 +85,14 @@ impl Explanation<'_> {
             (Verdict::FalseRejection, _) => self.closest.as_ref(),
             _ => self.winner(),
         };
-        Some(culprit?.primitive.analytic()?.cancellation(&self.ray))
+        let culprit = culprit?;
+        let shape = culprit.primitive.analytic()?;
+        Some(match self.settings.sphere_test_in_use().twin() {
+            Ok(SphereTestName::Stable) if culprit.primitive.is_curved() => {
+                "The stable test still rounds centre − origin, and squares that, which costs digits near a large sphere and overflows at a large scale. --sphere-test exact does neither.".into()
+            }
+            _ => shape.cancellation(&self.ray),
+        })
     }
 
     /// The comparison that went wrong, if one did, and why that happens to a triangle in our own kernels.
@@ -103,6 +111,16 @@ impl Explanation<'_> {
                 }
                 (Verdict::FalseAcceptance, ..) => self.acceptance(),
                 (_, Some(Cause::Barycentrics), _) => (weights(), too_thin),
+                _ if self.judgement.clues.has(Clue::Normal) => {
+                    let length = self.hit.normal().unwrap_or_default().length();
+                    (
+                        format!(
+                            "the normal is wrong, and its length is {}",
+                            short(length.into())
+                        ),
+                        "",
+                    )
+                }
                 (Verdict::WrongDistance, ..) => self.wrong_distance(),
                 _ if weight_error > Some(GROSS_WEIGHT) => (weights(), too_thin),
                 _ => return None,
@@ -174,7 +192,9 @@ impl Explanation<'_> {
             .map(|shape| shape.deciding_value(&self.ray).0);
         match (cause, deciding) {
             (Cause::Determinant, Some(name)) => return (format!("{name} = 0"), ""),
-            (Cause::Edge, Some(name)) => return (format!("the {name} {} < 0", digits(det)), ""),
+            (Cause::Edge, Some(name)) if computed.det.is_some() => {
+                return (format!("the {name} {} < 0", digits(det)), "");
+            }
             _ => {}
         }
         match (cause, threshold) {

@@ -26,6 +26,7 @@ use crate::geometry::shapes::estimate::Crossing;
 use crate::grade::reproducer::Reproducer;
 use crate::inquiry::Witness;
 use crate::inquiry::diagnosis::LostHits;
+use crate::judge::acne::OwnAcne;
 use crate::judge::departure::Departure;
 use crate::judge::judgement::Judgement;
 use crate::judge::suspects::Suspect;
@@ -82,6 +83,7 @@ pub struct Explanation<'a> {
     touched: Vec<TestedPair>,
     /// Whether the parity of that count says on which side the origin is.
     tells_sides: bool,
+    own_acne: OwnAcne,
     /// What a retrial has shown of a hit that another tracer lost.
     retried: Option<Suspect>,
     /// Or why there can be none.
@@ -194,10 +196,15 @@ impl<'a> Explanation<'a> {
         let mut pair = |number: u32, near: f64| -> Result<TestedPair> {
             let primitive = truth.scene().primitive(number);
             let first = truth.scene().first_triangle();
-            // A user's kernel tests only triangles.
             let author = match author {
-                Author::UsersKernel if number < first => Author::BuiltIn,
-                author => author,
+                Author::OtherTracer => author,
+                _ if number < truth.scene().sphere_count()
+                    && settings.sphere_test.path().is_some() =>
+                {
+                    Author::UsersKernel
+                }
+                _ if number < first => Author::BuiltIn,
+                _ => author,
             };
             Ok(TestedPair {
                 number,
@@ -236,6 +243,7 @@ impl<'a> Explanation<'a> {
             detail: judged.detail,
             origin_is_excused: false,
             retried: None,
+            own_acne: judged.own_acne,
             reproducer: Reproducer::cut_down(judged, 0),
         })
     }
@@ -248,13 +256,13 @@ impl<'a> Explanation<'a> {
             _ => name,
         };
         let has_hits = self.author == Author::OtherTracer;
-        check_not_inputs(ReproducerFiles::named(stem, has_hits).paths(), inputs)?;
         let mut reproducer = self
             .reproducer
             .map_err(|why| invalid!("nothing was saved: {why}"))?;
         reproducer.hits.take_if(|_| !has_hits);
         let words = if has_hits { JUDGE } else { "trace" };
         let files = ReproducerFiles::new(&reproducer, stem, words, values)?;
+        check_not_inputs(files.paths(), inputs)?;
         files.save(&reproducer).map(|()| files.command)
     }
 
@@ -316,6 +324,7 @@ impl<'a> Explanation<'a> {
                 pair.name
             )
         }));
+        notes.extend(self.own_acne.advice());
         notes.extend(scene.unrounded.as_ref().map(|_| UNROUNDED.into()));
         let is_analytic = |pair: &TestedPair| pair.primitive.analytic().is_some();
         let is_about_no_triangle = self.rivals().count() > 0 && self.rivals().all(is_analytic);

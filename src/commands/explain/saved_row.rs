@@ -6,7 +6,9 @@ use crate::base::words::{file_label, is_path};
 use crate::base::{Error, Result};
 use crate::plan::axes::Axes;
 use crate::results::column::Column;
-use crate::results::columns::{BOX_TEST, COLUMNS, DEVICE, KERNEL, RAYS, SCENE, TRACER};
+use crate::results::columns::{
+    BOX_TEST, COLUMNS, DEVICE, KERNEL, RAYS, SCENE, SPHERE_TEST, TRACER,
+};
 use crate::results::records::WorstRay;
 use crate::results::saved::{Results, WORST_RAYS};
 use crate::system::device_record::ProgramRecord;
@@ -68,7 +70,9 @@ impl SavedRow {
                 let mut inputs = results.manifest.inputs.iter();
                 let is_file =
                     is_path(&cell) || inputs.any(|input| file_label(input.path.as_ref()) == cell);
-                let value = match is_file && [SCENE, RAYS, KERNEL, BOX_TEST].contains(column) {
+                let value = match is_file
+                    && [SCENE, RAYS, KERNEL, BOX_TEST, SPHERE_TEST].contains(column)
+                {
                     true => recorded(&cell, &|path| file_label(path) == cell)?,
                     false => cell,
                 };

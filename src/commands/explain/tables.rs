@@ -77,6 +77,7 @@ impl Explanation<'_> {
         let absent = match pair.author {
             _ if computed.cause == Some(Cause::Box) => "not reached",
             // `exact` keeps its determinant in integers.
+            _ if computed.det.is_none() && pair.primitive.analytic().is_some() => "not given",
             Author::BuiltIn if computed.det.is_some() || computed.u.is_none() => "not reached",
             _ => "not given",
         };

@@ -272,7 +272,13 @@ fn label(axes: &Axes, values: &Configuration) -> String {
         values
             .bias_in_use()
             .map(|bias| format!("bias {}", number(bias))),
-        (axes.kernel.len() > 1 || epsilon.is_none()).then_some(who),
+        (axes.kernel.len() > 1
+            || (epsilon.is_none() && !(is_ours && values.scene.has_only_spheres())))
+        .then_some(who),
+        values
+            .sphere_test
+            .is_chosen()
+            .then(|| format!("sphere test {}", values.sphere_test)),
         (axes.box_test != usual.box_test).then(|| format!("box test {}", values.box_test)),
         (spawn.is_none() || axes.scale != usual.scale)
             .then(|| format!("scale {}", number(values.scale))),

@@ -60,13 +60,10 @@ impl Inputs {
                 continue;
             };
             let design = scenes.design(source, 0)?;
-            let mesh = &design.mesh;
-            inputs
-                .counts
-                .insert(path.into(), mesh.triangles.len() as u64);
+            inputs.counts.insert(path.into(), design.size());
             inputs
                 .mesh_bytes
-                .insert(path.into(), memory::mesh_bytes(mesh));
+                .insert(path.into(), memory::design_bytes(design));
             if let degenerate @ 1.. = design.degenerate() {
                 let found = counted(degenerate, "degenerate triangle");
                 listener.note(format!(

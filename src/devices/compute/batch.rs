@@ -12,8 +12,8 @@ const MAX_SLICES: u32 = 1024;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Step {
-    /// All spheres and planes.
-    Analytic,
+    /// These spheres. The planes come with the last of them.
+    Analytic(Range<u32>),
     Triangles {
         page: usize,
         range: Range<u32>,
@@ -42,7 +42,7 @@ impl Dispatch {
                 slice_length,
                 ..
             } => (range.len() as u32).div_ceil(*slice_length),
-            Step::Analytic | Step::Merge => 1,
+            Step::Analytic(_) | Step::Merge => 1,
         }
     }
 
@@ -162,6 +162,17 @@ impl Batcher {
                 });
             }
         } else {
+            if let Step::Analytic(range) = &mut step
+                && range.end > range.start
+            {
+                let most = (pairs / costed_rays).min(self.limits.triangles_per_invocation.into());
+                primitives = even_part(range.len() as u32, most, 1);
+                let rest = range.start + primitives..range.end;
+                range.end = rest.start;
+                if !rest.is_empty() {
+                    self.pending.push_front(Step::Analytic(rest));
+                }
+            }
             self.resumed_slices = 1;
         }
         Some(Dispatch {
@@ -201,7 +212,12 @@ mod tests {
             (70_001, 1 << 24),
             (1 << 21, 1 << 34),
         ] {
-            let steps = vec![Step::Analytic, page(0, 9_000), page(1, 77), Step::Merge];
+            let steps = vec![
+                Step::Analytic(0..5_000),
+                page(0, 9_000),
+                page(1, 77),
+                Step::Merge,
+            ];
             let mut batcher = Batcher::new(rays, steps, LIMITS);
             let mut visited = 0;
             let submissions = std::iter::repeat_with(|| batcher.next_submission(pairs));
@@ -210,6 +226,10 @@ mod tests {
                 .flatten()
             {
                 assert!(dispatch.pairs <= 2 * pairs);
+                if let Step::Analytic(spheres) = &dispatch.step {
+                    assert!(spheres.len() <= 2048);
+                    visited += spheres.len() * dispatch.rays.len();
+                }
                 if let Step::Triangles {
                     range,
                     slice_length,
@@ -224,7 +244,7 @@ mod tests {
                     visited += range.len() * dispatch.rays.len();
                 }
             }
-            assert_eq!(visited, rays as usize * 9_077);
+            assert_eq!(visited, rays as usize * 14_077);
         }
     }
 

@@ -36,11 +36,11 @@ impl Geometry {
     pub fn upload(staging: &mut Staging, scene: &Scene, tuning: &Tuning) -> Result<Self> {
         let mut spheres = Vec::new();
         let mut planes = Vec::new();
-        for shape in &scene.analytic {
+        for shape in scene.analytic.iter() {
             match *shape {
                 Primitive::Sphere(sphere) => spheres.push(SphereRecord {
-                    centre: sphere.centre,
-                    radius: sphere.radius,
+                    centre: sphere.centre.as_vec3(),
+                    radius: sphere.radius as f32,
                     material: sphere.material,
                     padding: [0; 3],
                 }),

@@ -5,7 +5,7 @@ use std::mem::offset_of;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use crate::base::limits::CHUNK_RAYS;
+use crate::base::limits::{CHUNK_RAYS, MAX_SPHERES};
 use crate::base::shader::{ShaderFile, shader};
 use crate::base::{Error, Result};
 use crate::geometry::ray::{Hit, Ray};
@@ -96,6 +96,7 @@ pub struct TraceControl {
     pub frame: Frame,
     pub first_ray: u32,
     pub ray_count: u32,
+    pub first_sphere: u32,
     pub sphere_count: u32,
     pub plane_count: u32,
     pub first_triangle: u32,
@@ -116,6 +117,7 @@ const _: () = {
     assert!(size_of::<Hit>() == 16 && offset_of!(Hit, t) == 4);
     assert!(size_of::<SphereRecord>() == 32 && offset_of!(SphereRecord, material) == 16);
     assert!(size_of::<PlaneRecord>() == 32 && offset_of!(PlaneRecord, normal) == 16);
-    assert!(size_of::<TraceControl>() == 60 && offset_of!(TraceControl, first_ray) == 16);
+    assert!(size_of::<TraceControl>() == 64 && offset_of!(TraceControl, first_ray) == 16);
+    assert!(MAX_SPHERES as usize * size_of::<SphereRecord>() <= PAGE_BYTES);
     assert!((CHUNK_RAYS + Capacity::FULL.partial_hits()) * size_of::<Hit>() <= PAGE_BYTES);
 };

@@ -140,7 +140,9 @@ impl Tracer for ComputeTracer {
 
     /// Fails unless the shader fetches the first and the last triangle as the host sent them.
     fn check_prepared(&mut self) -> Result<()> {
-        let last = self.prepared()?.triangles.len() - 1;
+        let Some(last) = self.prepared()?.triangles.len().checked_sub(1) else {
+            return Ok(());
+        };
         let comparisons = self.workspace()?.witness(&[0, last])?;
         match comparisons.iter().find(|comparison| !comparison.agrees()) {
             None => Ok(()),

@@ -24,7 +24,8 @@ pub fn ranges(scene: &Scene, page_bytes: usize) -> Vec<Range<usize>> {
     } else {
         records / 3
     };
-    (0..count)
+    // Spheres alone still need buffers to bind.
+    (0..count.max(1))
         .step_by(length)
         .map(|first| first..count.min(first + length))
         .collect()

@@ -116,6 +116,32 @@ impl Workspace {
         pairs: &[(Ray, u32)],
         settings: &Settings,
     ) -> Result<Vec<Diagnosis>> {
+        let first = self.prepared()?.scene.first_triangle();
+        let mut all = vec![Diagnosis::default(); pairs.len()];
+        let (analytic, triangles): (Vec<_>, _) =
+            (0..pairs.len()).partition(|&at| pairs[at].1 < first);
+        for (places, program) in [
+            (analytic, Program::analytic(DIAGNOSE, settings)),
+            (triangles, Program::with_kernel(DIAGNOSE, settings)),
+        ] {
+            if !places.is_empty() {
+                let own = Vec::from_iter(places.iter().map(|&at| pairs[at]));
+                let answers = self.diagnose_with(program, &own, settings)?;
+                places
+                    .into_iter()
+                    .zip(answers)
+                    .for_each(|(at, answer)| all[at] = answer);
+            }
+        }
+        Ok(all)
+    }
+
+    fn diagnose_with(
+        &mut self,
+        program: Program,
+        pairs: &[(Ray, u32)],
+        settings: &Settings,
+    ) -> Result<Vec<Diagnosis>> {
         let rays = Vec::from_iter(pairs.iter().map(|&(ray, _)| ray));
         let hits = Vec::from_iter(pairs.iter().map(|&(_, primitive)| question(primitive)));
         let program = Program {
@@ -123,7 +149,7 @@ impl Workspace {
             query: Some(settings.query)
                 .filter(|query| query.reducer().counts)
                 .unwrap_or(Query::Closest),
-            ..Program::with_kernel(DIAGNOSE, settings)
+            ..program
         };
         let diagnosis = |[values, entries, exits @ [.., code]]: [[u32; 4]; 3]| {
             let outcome = match (code, cause_of(code)) {

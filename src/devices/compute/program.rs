@@ -12,6 +12,7 @@ use crate::tracer::cpu::UNREACHED;
 use crate::tracer::interface::Settings;
 use crate::tracer::kernels::{EXACT_PARTS, Kernel, KernelSource, UserKernel, UserRole};
 use crate::tracer::loops::{Loop, Traversal};
+use crate::tracer::spheres::{SphereTest, USERS_SPHERE_WRAPPER};
 use crate::vulkan::adapter::Adapter;
 use crate::vulkan::features::FLOAT64;
 use crate::vulkan::glsl;
@@ -49,11 +50,12 @@ const INCLUDES: &[ShaderFile] = &[
     shader!("reduction.glsl"),
 ];
 
-/// The names under which the chosen query, the kernel, its pre-test and the box test are included.
+/// The names under which the chosen query, the kernel, its pre-test and the other tests are included.
 const QUERY: &str = "query";
 const KERNEL: &str = "kernel";
 const PRETEST: &str = "pretest";
 const BOX_TEST: &str = "box test";
+const SPHERE_TEST: &str = "sphere test";
 
 /// The shaders' code for a test that accepts. Causes follow it, in their order.
 pub const ACCEPTED: u32 = 0;
@@ -87,6 +89,7 @@ pub struct Program {
     pub main: ShaderFile<'static>,
     pub kernel: Option<Kernel>,
     pub box_test: BoxTest,
+    pub sphere_test: SphereTest,
     pub query: Query,
     pub cull_back: bool,
     pub strict: bool,
@@ -102,6 +105,7 @@ impl Program {
             main,
             kernel: None,
             box_test: BoxTest::default(),
+            sphere_test: SphereTest::default(),
             query: Query::Closest,
             cull_back: false,
             strict: false,
@@ -121,6 +125,16 @@ impl Program {
         }
     }
 
+    /// Spheres and planes have dispatches of their own, so their test never slows a kernel or meets its names.
+    pub fn analytic(main: ShaderFile<'static>, settings: &Settings) -> Self {
+        Self {
+            kernel: Some(Kernel::default()),
+            box_test: BoxTest::default(),
+            sphere_test: settings.sphere_test_in_use(),
+            ..Self::with_kernel(main, settings)
+        }
+    }
+
     pub fn of_loop(schedule: Loop, settings: &Settings) -> Self {
         let main = match settings.kernel.0 {
             KernelSource::BuiltIn(_) => schedule.description().shader,
@@ -133,6 +147,7 @@ impl Program {
     pub fn name(&self) -> String {
         match &self.kernel {
             None => self.main.name.into(),
+            _ if self.sphere_test.is_chosen() => format!("--sphere-test {}", self.sphere_test),
             Some(kernel) if self.box_test.is_none() => kernel.to_string(),
             Some(kernel) => format!("{kernel} --box-test {}", self.box_test),
         }
@@ -142,6 +157,7 @@ impl Program {
     pub fn is_precise(&self) -> bool {
         self.strict
             || self.kernel.as_ref().is_some_and(Kernel::uses_precise)
+            || self.users().any(|user| user.uses_precise)
             || self.box_test.uses_precise()
     }
 
@@ -168,8 +184,11 @@ impl Program {
         }
     }
 
+    /// A user's test of a triangle or of a sphere. No program has both.
     fn user_kernel(&self) -> Option<&UserKernel> {
-        self.kernel.as_ref()?.as_user()
+        self.sphere_test
+            .as_user()
+            .or(self.kernel.as_ref()?.as_user())
     }
 
     /// The users' files in it, in their order.
@@ -185,7 +204,7 @@ impl Program {
         let mut text = String::new();
         // A box test's file may hold a triangle test too, which must still compile.
         let may_test_triangles = |user: &UserKernel| {
-            user.role == UserRole::TriangleTest || user.defines.contains(&UserRole::TriangleTest)
+            user.role != UserRole::BoxTest || user.defines.contains(&UserRole::TriangleTest)
         };
         if self.users().any(may_test_triangles) {
             text += &format!("#include \"{}\"\n", OFFERED.name);
@@ -268,6 +287,8 @@ impl Program {
                 BoxSource::User(_) => USER_BOX_WRAPPER.text,
                 _ => BUILT_IN_BOXES.text,
             }),
+            (SPHERE_TEST, _) if depth <= 3 => Some(self.sphere_test.glsl().text),
+            (SECTION, _) if depth <= 4 && self.sphere_test.as_user().is_some() => Some(section),
             (BOX_SECTION, _) if depth <= 3 => Some(box_section),
             (KERNEL, Some(KernelSource::BuiltIn(kernel))) => Some(kernel.glsl),
             (PRETEST, Some(KernelSource::BuiltIn(kernel))) => Some(kernel.pretest.shader.text),
@@ -343,15 +364,27 @@ pub fn sources_around_kernel() -> Vec<String> {
     // A user's kernel has no pre-test, and so never stands in the shader of `tuned`.
     let hosts = hosts(&settings).filter(|host| host.main != Loop::Tuned.description().shader);
     let own = hosts.flat_map(|host| [host.main.text.into(), host.prelude(Capacity::FULL)]);
-    let shared = INCLUDES.iter().chain([&USER_WRAPPER, &BUILT_IN_BOXES]);
+    let usual_spheres = SphereTest::default().glsl();
+    let shared = INCLUDES.iter().chain([
+        &USER_WRAPPER,
+        &BUILT_IN_BOXES,
+        &USERS_SPHERE_WRAPPER,
+        &usual_spheres,
+    ]);
     let queries = Query::ALL.iter().map(|query| query.reducer().glsl);
     own.chain(shared.copied().chain(queries).map(|file| file.text.into()))
         .collect()
 }
 
-/// Compiles the kernel and the box test into each loop.
+/// Compiles the sphere test if one is chosen, and else the kernel and the box test, into each of their shaders.
 pub fn check_glsl(settings: &Settings) -> Result<()> {
-    hosts(settings).try_for_each(|host| host.compile(Capacity::FULL, &[32]).map(drop))
+    let compile = |host: Program| host.compile(Capacity::FULL, &[32]).map(drop);
+    let analytic =
+        [Loop::Simple.description().shader, DIAGNOSE].map(|main| Program::analytic(main, settings));
+    match settings.sphere_test.is_chosen() {
+        true => analytic.into_iter().try_for_each(compile),
+        false => hosts(settings).try_for_each(compile),
+    }
 }
 
 #[cfg(test)]

@@ -179,9 +179,9 @@ impl Workspace {
         let mut pipelines = Vec::new();
         for dispatch in dispatches {
             pipelines.push(match dispatch.step {
-                Step::Analytic => self.pipeline(&Program {
+                Step::Analytic(_) => self.pipeline(&Program {
                     watch_loops: program.watch_loops,
-                    ..Program::of_loop(Loop::Simple, pass.settings)
+                    ..Program::analytic(Loop::Simple.description().shader, pass.settings)
                 }),
                 Step::Triangles { .. } => self.pipeline(program),
                 Step::Merge => self.pipeline(&Program {
@@ -225,7 +225,12 @@ impl Workspace {
         } = dispatch.step
         else {
             let page = &geometry.pages[0];
-            return self.launch(pipeline, page, without_triangles(page), [columns, 1]);
+            let mut control = without_triangles(page);
+            if let Step::Analytic(spheres) = &dispatch.step {
+                control.plane_count *= u32::from(spheres.end == control.sphere_count);
+                (control.first_sphere, control.sphere_count) = (spheres.start, spheres.end);
+            }
+            return self.launch(pipeline, page, control, [columns, 1]);
         };
         let page = &geometry.pages[page];
         let control = TraceControl {
@@ -247,11 +252,13 @@ fn pairs_of(dispatches: &[Dispatch]) -> u64 {
 
 fn steps(geometry: &Geometry, tuning: &Tuning) -> Vec<Step> {
     let pages = geometry.pages.iter().enumerate();
-    let pages = pages.map(|(page, held)| Step::Triangles {
-        page,
-        range: 0..held.triangles.len() as u32,
-        slice_length: 0,
-    });
+    let pages = pages
+        .filter(|(_, held)| !held.triangles.is_empty())
+        .map(|(page, held)| Step::Triangles {
+            page,
+            range: 0..held.triangles.len() as u32,
+            slice_length: 0,
+        });
     let mut steps = Vec::from_iter(pages.chain([Step::Merge]));
     if geometry.scene.first_triangle() > 0 {
         let place = if tuning.triangles_first {
@@ -259,7 +266,7 @@ fn steps(geometry: &Geometry, tuning: &Tuning) -> Vec<Step> {
         } else {
             0
         };
-        steps.insert(place, Step::Analytic);
+        steps.insert(place, Step::Analytic(0..geometry.scene.sphere_count()));
     }
     steps
 }

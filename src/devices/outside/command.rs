@@ -24,6 +24,10 @@ vocabulary! {
         FaceArray = "faces.npy",
         /// An array to read: f64, n × 14. The scene's files then hold each mesh once.
         InstanceArray = "instances.npy",
+        /// A file of spheres to read.
+        Spheres = "spheres",
+        /// An array to read: f32, n × 4.
+        SphereArray = "spheres.npy",
         /// An array to read: f32, n × 8.
         RayArray = "rays.npy",
         /// An array to write: f64, with 1 to 5 columns.
@@ -73,7 +77,7 @@ impl OutsideCommand {
     }
 
     fn check_placeholders(&self) -> Result<()> {
-        use Placeholder::{FaceArray, HitArray, Hits, RayArray, Rays, Scene, VertexArray};
+        use Placeholder::{HitArray, Hits, RayArray, Rays};
         const SHELL_SIGNS: [&str; 7] = [">", ">>", "<", "|", "&&", "||", "2>&1"];
         let known = || {
             Placeholder::ALL
@@ -96,9 +100,8 @@ impl OutsideCommand {
                 return Err(invalid!("has {{{word}}}; did you mean {{{meant}}}?"));
             }
         }
-        let has_triangles = self.has(Scene) || (self.has(VertexArray) && self.has(FaceArray));
-        let lack = if !has_triangles {
-            "needs {scene}, or {vertices.npy} and {faces.npy}, to read the triangles from"
+        let lack = if !self.takes_triangles() && !self.takes_spheres() {
+            "needs {scene}, or {vertices.npy} and {faces.npy}, to read the triangles from, or else {spheres}"
         } else if !self.has(Rays) && !self.has(RayArray) {
             "needs {rays} or {rays.npy} to read the rays from"
         } else if self.has(Hits) == self.has(HitArray) {
@@ -107,6 +110,15 @@ impl OutsideCommand {
             return Ok(());
         };
         Err(invalid!("{lack}; put the whole command in quotes"))
+    }
+
+    pub fn takes_triangles(&self) -> bool {
+        self.has(Placeholder::Scene)
+            || (self.has(Placeholder::VertexArray) && self.has(Placeholder::FaceArray))
+    }
+
+    pub fn takes_spheres(&self) -> bool {
+        self.has(Placeholder::Spheres) || self.has(Placeholder::SphereArray)
     }
 
     pub fn has(&self, placeholder: Placeholder) -> bool {

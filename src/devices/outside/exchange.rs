@@ -18,7 +18,7 @@ use crate::input::arrays;
 use crate::input::hits_file::{FileHit, HitsFile};
 use crate::input::mesh::write_obj;
 use crate::input::ray_file::RayNumbers;
-use crate::input::written::write_rays;
+use crate::input::written::{write_rays, write_spheres};
 
 pub struct Exchange<'a> {
     command: &'a OutsideCommand,
@@ -47,6 +47,10 @@ impl<'a> Exchange<'a> {
                 faces(),
             )?;
         }
+        exchange.write(Placeholder::Spheres, |file| write_spheres(file, scene))?;
+        exchange.write(Placeholder::SphereArray, |file| {
+            arrays::write(file, Vec::from_iter(scene.spheres()).into_iter())
+        })?;
         exchange.write(Placeholder::Rays, |file| write_rays(file, 0, rays))?;
         exchange.write(Placeholder::VertexArray, |file| {
             arrays::write(file, positions())
@@ -84,6 +88,7 @@ impl<'a> Exchange<'a> {
     pub fn path(&self, placeholder: Placeholder) -> PathBuf {
         self.folder().join(match placeholder {
             Placeholder::Scene => "scene.obj",
+            Placeholder::Spheres => "spheres.csv",
             Placeholder::Rays => "rays.csv",
             Placeholder::Hits => "hits.csv",
             Placeholder::Times => "times.json",

@@ -26,9 +26,7 @@ use crate::geometry::ray::{Hit, Ray};
 use crate::geometry::scene::{InstancedMeshes, Scene};
 use crate::system::device_record::ProgramRecord;
 use crate::system::files::InputFile;
-use crate::tracer::interface::{
-    Settings, Timing, Tracer, check_one_hit_each, check_only_triangles, not_prepared,
-};
+use crate::tracer::interface::{Settings, Timing, Tracer, check_one_hit_each, not_prepared};
 
 pub struct OutsideProgram {
     command: Arc<OutsideCommand>,
@@ -89,6 +87,25 @@ impl OutsideProgram {
         }
     }
 
+    /// A program that is not given a shape would seem to lose every hit on it.
+    fn check_shapes(&self, scene: &Scene) -> Result<()> {
+        let name = &self.command.name;
+        let why = if scene.first_triangle() > scene.sphere_count() {
+            "an outside program takes triangles and spheres, but no planes".into()
+        } else if scene.sphere_count() > 0 && !self.command.takes_spheres() {
+            format!(
+                "the command of `{name}` has no {{spheres}} or {{spheres.npy}}, so it takes only triangles"
+            )
+        } else if !scene.triangles.is_empty() && !self.command.takes_triangles() {
+            format!(
+                "the command of `{name}` has no {{scene}}, so it takes only spheres; try --scene spheres"
+            )
+        } else {
+            return Ok(());
+        };
+        Err(Error::Unsupported(why))
+    }
+
     fn run(&mut self, rays: &[Ray], settings: &Settings, hits: &mut [Hit]) -> Result<Duration> {
         let name = &self.command.name;
         let scene = self.scene.as_ref().ok_or_else(not_prepared)?;
@@ -145,7 +162,7 @@ impl Tracer for OutsideProgram {
 
     fn prepare(&mut self, scene: &Scene) -> Result<()> {
         self.scene = None;
-        check_only_triangles(scene, "an outside program")?;
+        self.check_shapes(scene)?;
         let instanced = scene.instanced.clone().filter(|_| self.takes_instances());
         instanced
             .iter()
@@ -155,6 +172,14 @@ impl Tracer for OutsideProgram {
             ..scene.clone()
         });
         Ok(())
+    }
+
+    fn takes_spheres(&self) -> bool {
+        self.command.takes_spheres()
+    }
+
+    fn takes_triangles(&self) -> bool {
+        self.command.takes_triangles()
     }
 
     fn takes_instances(&self) -> bool {

@@ -18,6 +18,7 @@ pub enum Signature {
     Template,
     Course,
     Box,
+    Sphere,
 }
 
 impl Signature {
@@ -26,6 +27,7 @@ impl Signature {
             Self::Template => "intersect",
             Self::Course => "intersectTriangle",
             Self::Box => "intersectBox",
+            Self::Sphere => "intersectSphere",
         }
     }
 
@@ -38,6 +40,19 @@ impl Signature {
                 "Hit intersectTriangle(Ray ray, vec3 a, vec3 b, vec3 c, float tMin, float tMax)"
             }
             Self::Box => "bool intersectBox(Ray ray, vec3 low, vec3 high)",
+            Self::Sphere => {
+                "Hit intersectSphere(Ray ray, vec3 centre, float radius, float tMin, float tMax)"
+            }
+        }
+    }
+
+    /// Whether a file that declares `own` is to get the course's `Hit`, when this function of it is called.
+    fn needs_course(self, own: &Declarations) -> bool {
+        let has = |other: Self| own.globals.contains(other.function());
+        match self {
+            Self::Course | Self::Sphere => true,
+            Self::Template => has(Self::Sphere),
+            Self::Box => has(Self::Sphere) || has(Self::Course),
         }
     }
 }
@@ -54,7 +69,7 @@ const RAY_FIELDS: [&[&str]; 4] = [
 pub fn hidden(signature: Signature, own: &Declarations, ours: &Declarations) -> BTreeSet<String> {
     let mut hidden = &own.globals & &ours.globals;
     hidden.remove("main");
-    if signature == Signature::Course {
+    if signature.needs_course(own) {
         hidden.insert("Hit".into());
     }
     hidden
@@ -65,7 +80,7 @@ pub fn hidden(signature: Signature, own: &Declarations, ours: &Declarations) -> 
 pub fn hidden_in_box_test(own: &Declarations) -> BTreeSet<String> {
     let mut hidden = own.globals.clone();
     hidden.insert("main".into());
-    if own.globals.contains(Signature::Course.function()) {
+    if Signature::Box.needs_course(own) {
         hidden.insert("Hit".into());
         hidden.extend(Declarations::of([COURSE.text]).globals);
     }
@@ -96,11 +111,7 @@ pub fn section(signature: Signature, own: &Declarations) -> Result<String> {
         true => Err(cause),
         false => Ok(String::new()),
     })?;
-    let needs_course = match signature {
-        Signature::Box => has(Signature::Course.function()),
-        _ => signature == Signature::Course,
-    };
-    let course = match needs_course {
+    let course = match signature.needs_course(own) {
         true => format!(
             "#define RAYGAUGE_HAS_HIT {}\n#define RAYGAUGE_HAS_NO_HIT {}\n#include \"{}\"
             #undef RAYGAUGE_HAS_HIT\n#undef RAYGAUGE_HAS_NO_HIT",
@@ -125,6 +136,16 @@ pub fn section(signature: Signature, own: &Declarations) -> Result<String> {
             file = key(UserRole::BoxTest, 0),
         ));
     }
+    let (caller, parameters) = match signature {
+        Signature::Sphere => (
+            "raygauge_call_sphere",
+            "vec3 raygauge_centre, float raygauge_radius, inout float raygauge_t, inout vec3 raygauge_normal",
+        ),
+        _ => (
+            "raygauge_call",
+            "vec3 raygauge_a, vec3 raygauge_b, vec3 raygauge_c, inout float raygauge_t, inout float raygauge_u, inout float raygauge_v",
+        ),
+    };
     // `main` is renamed for a file that is a whole shader. An `out` that is never set holds garbage,
     // which would be judged as a wrong u or v.
     Ok(format!(
@@ -134,9 +155,8 @@ pub fn section(signature: Signature, own: &Declarations) -> Result<String> {
         #include \"{file}\"
         #undef out
         #undef main
-        bool raygauge_call(vec3 raygauge_origin, vec3 raygauge_direction, float raygauge_t_min,
-                           float raygauge_t_max, vec3 raygauge_a, vec3 raygauge_b, vec3 raygauge_c,
-                           inout float raygauge_t, inout float raygauge_u, inout float raygauge_v) {{
+        bool {caller}(vec3 raygauge_origin, vec3 raygauge_direction, float raygauge_t_min,
+                      float raygauge_t_max, {parameters}) {{
             Ray raygauge_ray;
             {fill}
             {call}
@@ -153,7 +173,7 @@ fn fill_ray(signature: Signature, own: &Declarations) -> Result<String> {
     let fields = own.fields.get("Ray").unwrap_or(&ours);
     let needed = match signature {
         Signature::Template => &RAY_FIELDS[..],
-        Signature::Course | Signature::Box => &RAY_FIELDS[..2],
+        _ => &RAY_FIELDS[..2],
     };
     let is_there = |names: &&&[&str]| fields.iter().any(|field| names.contains(&field.as_str()));
     if let Some(lacking) = needed.iter().find(|names| !is_there(names)) {
@@ -183,7 +203,17 @@ fn call(signature: Signature, own: &Declarations) -> Result<String> {
     if let Some(lacking) = ["found", "t"].into_iter().find(|field| !has_field(field)) {
         return Err(invalid!("its `Hit` needs a field `{lacking}`"));
     }
-    let weights = match has_field("barycentric") {
+    let called = match signature {
+        Signature::Sphere => {
+            "intersectSphere(raygauge_ray, raygauge_centre, raygauge_radius".into()
+        }
+        _ => format!("intersectTriangle({ARGUMENTS}"),
+    };
+    let values = match has_field("barycentric") {
+        _ if signature == Signature::Sphere && has_field("normal") => {
+            "raygauge_normal = raygauge_hit.normal;"
+        }
+        _ if signature == Signature::Sphere => "",
         true => "raygauge_weights(raygauge_hit.barycentric, raygauge_u, raygauge_v);",
         false if has_field("u") && has_field("v") => {
             "raygauge_u = raygauge_hit.u; raygauge_v = raygauge_hit.v;"
@@ -191,9 +221,9 @@ fn call(signature: Signature, own: &Declarations) -> Result<String> {
         false => "",
     };
     Ok(format!(
-        "Hit raygauge_hit = intersectTriangle({ARGUMENTS}, raygauge_t_min, raygauge_t_max);
+        "Hit raygauge_hit = {called}, raygauge_t_min, raygauge_t_max);
         raygauge_t = raygauge_hit.t;
-        {weights}
+        {values}
         return bool(raygauge_hit.found);"
     ))
 }

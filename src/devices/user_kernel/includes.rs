@@ -12,7 +12,7 @@ use crate::tracer::kernels::{KernelFile, UserRole};
 /// A shader may hold the files of a triangle test and those of a box test.
 pub fn key_prefix(role: UserRole) -> &'static str {
     match role {
-        UserRole::TriangleTest => "user's file ",
+        UserRole::TriangleTest | UserRole::SphereTest => "user's file ",
         UserRole::BoxTest => "user's box file ",
     }
 }

@@ -1,4 +1,4 @@
-//! A kernel or a box test from a user's GLSL file.
+//! A test of a triangle, a box or a sphere from a user's GLSL file.
 
 mod declarations;
 mod fit;
@@ -17,6 +17,7 @@ use crate::devices::compute::{check_glsl, sources_around_kernel};
 use crate::tracer::boxes::{BoxSource, BoxTest};
 use crate::tracer::interface::Settings;
 use crate::tracer::kernels::{Kernel, KernelSource, UserKernel, UserRole};
+use crate::tracer::spheres::{SphereSource, SphereTest};
 use crate::vulkan::glsl::{CompilerLog, HIDING_PREFIX};
 use crate::vulkan::spirv::{Resource, resources};
 
@@ -53,13 +54,16 @@ impl UserKernel {
         let roles = [
             has_triangle_test.then_some(UserRole::TriangleTest),
             defines(Signature::Box).then_some(UserRole::BoxTest),
+            defines(Signature::Sphere).then_some(UserRole::SphereTest),
         ];
         let fitted = |signature, declared: &Declarations| Self {
             role,
             defines: roles.into_iter().flatten().collect(),
             files: files.clone(),
             hidden: match role {
-                UserRole::TriangleTest => fit::hidden(signature, declared, &OURS),
+                UserRole::TriangleTest | UserRole::SphereTest => {
+                    fit::hidden(signature, declared, &OURS)
+                }
                 UserRole::BoxTest => fit::hidden_in_box_test(declared),
             },
             section: fit::section(signature, declared).map_err(|cause| cause.to_string()),
@@ -68,6 +72,9 @@ impl UserKernel {
             can_cull: !declared.globals.contains(CULL_BACK)
                 && (signature == Signature::Template || reads_cull_back),
         };
+        if role == UserRole::SphereTest {
+            return Ok(fitted(Signature::Sphere, &own));
+        }
         if role == UserRole::BoxTest {
             let apart = fitted(Signature::Box, &own);
             // The file may overload one of our names, or declare one only under an #if.
@@ -112,6 +119,9 @@ impl UserKernel {
         let mut settings = Settings::default();
         match self.role {
             UserRole::TriangleTest => settings.kernel.0 = KernelSource::User(self.clone().into()),
+            UserRole::SphereTest => {
+                settings.sphere_test.0 = SphereSource::User(self.clone().into())
+            }
             UserRole::BoxTest => settings.box_test.0 = BoxSource::User(self.clone().into()),
         }
         check_glsl(&settings)
@@ -131,7 +141,7 @@ impl UserKernel {
         let forget = fit::forget(&self.hidden);
         Ok(match self.role {
             // In the user's file, none of our names is changed.
-            UserRole::TriangleTest => format!("{forget}{section}{renaming}"),
+            UserRole::TriangleTest | UserRole::SphereTest => format!("{forget}{section}{renaming}"),
             UserRole::BoxTest => {
                 let own = fit::rename(&self.hidden, BOX_PREFIX);
                 format!("{forget}{own}{section}{forget}{renaming}")
@@ -142,7 +152,7 @@ impl UserKernel {
     /// Refuses a compiled shader in which the user's code reads something that nobody fills.
     pub fn check_resources(&self, spirv: &[u32]) -> Result<()> {
         let is_anothers = |name: &String| match self.role {
-            UserRole::TriangleTest => {
+            UserRole::TriangleTest | UserRole::SphereTest => {
                 name.starts_with(HIDING_PREFIX)
                     || name.starts_with(BOX_PREFIX)
                     || (OURS.globals.contains(name) && !self.hidden.contains(name))
@@ -179,7 +189,7 @@ impl UserKernel {
 
     fn section_name(&self) -> &'static str {
         match self.role {
-            UserRole::TriangleTest => SECTION,
+            UserRole::TriangleTest | UserRole::SphereTest => SECTION,
             UserRole::BoxTest => BOX_SECTION,
         }
     }
@@ -229,6 +239,12 @@ impl UserKernel {
     fn missing_function(&self) -> String {
         match (self.role, &self.defines[..]) {
             (UserRole::BoxTest, _) => format!("it must define `{}`", Signature::Box.in_full()),
+            (UserRole::SphereTest, _) => {
+                format!("it must define `{}`", Signature::Sphere.in_full())
+            }
+            (_, [UserRole::SphereTest]) => {
+                "it defines a sphere test and no triangle test; give it to --sphere-test".into()
+            }
             (_, [UserRole::BoxTest]) => {
                 "it defines a box test and no triangle test; give it to --box-test".into()
             }
@@ -278,5 +294,20 @@ impl BoxTest {
     pub(crate) fn read(path: &Path) -> Result<Self> {
         let user = UserKernel::read(UserRole::BoxTest, path)?;
         Ok(Self(BoxSource::User(user.into())))
+    }
+}
+
+impl SphereTest {
+    /// A sphere test's name, or a path relative to `folder`.
+    pub(crate) fn parse(text: &str, folder: &Path) -> Result<Self> {
+        match is_path(text) {
+            true => Self::read(&folder.join(text)),
+            false => Self::named(text),
+        }
+    }
+
+    pub(crate) fn read(path: &Path) -> Result<Self> {
+        let user = UserKernel::read(UserRole::SphereTest, path)?;
+        Ok(Self(SphereSource::User(user.into())))
     }
 }

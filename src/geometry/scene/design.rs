@@ -54,7 +54,7 @@ impl Placement {
 #[derive(Debug, Default)]
 pub struct Design {
     pub mesh: Mesh,
-    /// Spheres and planes are designed with numbers that f32 holds.
+    /// The spheres, and then the planes.
     pub analytic: Vec<Primitive>,
     pub indoors: Option<Indoors>,
     /// Which triangles have no area, decided once for all placements.
@@ -98,6 +98,14 @@ impl Design {
         })
     }
 
+    /// Its triangles, or its spheres if it has only those.
+    pub fn size(&self) -> u64 {
+        match self.mesh.triangles.len() {
+            0 => self.analytic.len() as u64,
+            triangles => triangles as u64,
+        }
+    }
+
     pub fn degenerate(&self) -> u64 {
         self.flat().iter().filter(|&&flat| flat).count() as u64
     }
@@ -126,7 +134,7 @@ impl Design {
         let triangles = self.mesh.triangles.iter().enumerate();
         let instanced = self.mesh.instanced.as_ref();
         let mut scene = Scene {
-            analytic,
+            analytic: Arc::new(analytic),
             positions: Arc::new(self.mesh.positions.par_iter().map(|&p| round(p)).collect()),
             unrounded: None,
             mirrored: Arc::new(self.mesh.mirrored.clone()),

@@ -18,13 +18,13 @@ pub const ON_SPHERE: Generator = Generator {
     ..GENERATOR
 };
 
-const GROUND_RADIUS: f32 = 1000.0;
+const GROUND_RADIUS: f64 = 1000.0;
 
 fn on_sphere(triangles: u64) -> Design {
     let mut design = generate(triangles);
     design.analytic.pop();
     design.analytic.push(Primitive::Sphere(Sphere {
-        centre: Vec3::NEG_Y * GROUND_RADIUS,
+        centre: DVec3::NEG_Y * GROUND_RADIUS,
         radius: GROUND_RADIUS,
         material: 0,
         is_ground: true,
@@ -55,7 +55,7 @@ fn generate(triangles: u64) -> Design {
     ]
     .map(|(x, z, radius, material)| {
         Primitive::Sphere(Sphere {
-            centre: Vec3::new(x, radius, z),
+            centre: DVec3::new(x, radius, z),
             radius,
             material,
             is_ground: false,

@@ -9,6 +9,7 @@ mod lesson;
 mod loose;
 mod room;
 mod source;
+mod spheres;
 
 use std::sync::Arc;
 
@@ -17,7 +18,7 @@ use glam::{DVec3, Vec3};
 
 pub use design::{Design, Placement};
 pub use instances::{Instance, InstancedMeshes};
-pub use source::{SceneKind, SceneSource};
+pub use source::{SceneKind, SceneSource, is_sphere_file};
 
 use super::mesh::Mesh;
 use super::ray::Hit;
@@ -45,11 +46,11 @@ pub struct Indoors {
 /// The f32 geometry that is traced. Cloning shares it.
 ///
 /// Primitives are numbered from 0: spheres, then planes, then triangles. Only the scenes `lesson`
-/// and `ground` have more than triangles.
+/// and `ground` mix them.
 #[derive(Debug, Clone)]
 pub struct Scene {
     /// The spheres, and then the planes.
-    pub(crate) analytic: Vec<Primitive>,
+    pub(crate) analytic: Arc<Vec<Primitive>>,
     pub(crate) positions: Arc<Vec<Vec3>>,
     /// The positions before rounding, where answers are judged against those instead.
     pub(crate) unrounded: Option<Arc<Vec<DVec3>>>,

@@ -1,6 +1,8 @@
 //! The scenes that can be generated.
 
-use super::{Design, Placement, Scene, boxes, forest, icosphere, lesson, loose, room};
+use std::path::Path;
+
+use super::{Design, Placement, Scene, boxes, forest, icosphere, lesson, loose, room, spheres};
 use crate::base::Result;
 use crate::base::error::invalid;
 use crate::base::limits::MAX_TRIANGLES;
@@ -36,6 +38,8 @@ vocabulary! {
         Ground = "ground",
         /// A few meshes that are placed many times.
         Forest = "forest",
+        /// Spheres that do not touch, and no triangles.
+        Spheres = "spheres",
     }
 }
 
@@ -51,10 +55,14 @@ impl SceneKind {
             Self::Room => room::GENERATOR,
             Self::Ground => lesson::ON_SPHERE,
             Self::Forest => forest::GENERATOR,
+            Self::Spheres => spheres::GENERATOR,
         }
     }
 
     pub(crate) fn design(self, triangles: u64) -> Result<Design> {
+        if self == Self::Spheres {
+            spheres::check_sphere_count(triangles)?;
+        }
         match triangles {
             1..=MAX_TRIANGLES => Ok((self.generator().generate)(triangles)),
             _ => Err(invalid!(
@@ -71,7 +79,22 @@ impl SceneKind {
 /// A value of `--scene`.
 pub type SceneSource = Source<SceneKind>;
 
+/// Whether a scene's file holds spheres, and not a mesh.
+pub fn is_sphere_file(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("csv"))
+}
+
 impl SceneSource {
+    pub fn has_only_spheres(&self) -> bool {
+        *self == Self::Generated(SceneKind::Spheres) || self.path().is_some_and(is_sphere_file)
+    }
+
+    pub fn has_spheres(&self) -> bool {
+        matches!(self, Self::Generated(SceneKind::Lesson | SceneKind::Ground))
+            || self.has_only_spheres()
+    }
+
     /// The triangles made when so many are asked for. A file has to be read to tell.
     pub fn count(&self, asked: u64) -> Option<u64> {
         match self {

@@ -76,7 +76,11 @@ fn the_room_is_closed_and_every_face_has_air_in_front_of_it() {
         let normal = scene.primitive(triangle as u32).normal_at(middle);
         let in_front = (middle + normal * 1e-4).as_vec3();
         let ray = crate::Ray::new(in_front.into(), [0.31, 0.57, 0.76]);
-        assert_eq!(truth.count(&ray, Cull::None) % 2, 1, "triangle {triangle}");
+        assert_eq!(
+            truth.count(&ray, crate::Cull::None) % 2,
+            1,
+            "triangle {triangle}"
+        );
     }
 }
 

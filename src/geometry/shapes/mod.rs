@@ -1,6 +1,4 @@
 //! The shapes that a scene is made of. Each has one file, which says all that differs about it.
-//!
-//! A file holds both a shape's test and its truth, but the two share no code.
 
 pub mod distance;
 pub mod estimate;
@@ -22,7 +20,6 @@ use self::plane::SeenPlane;
 use self::seen::{RayFrame, SeenShape};
 use self::sphere::SeenSphere;
 pub use self::sphere::Sphere;
-use self::tested::{TestOutcome, TestValues};
 use self::triangle::SeenTriangle;
 use super::ray::{Ray, WideRay};
 use super::scene::Placement;
@@ -30,11 +27,20 @@ use crate::base::random::Random;
 use crate::base::words::Cull;
 
 /// One shape in a scene. It has the methods of [`Shape`].
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Primitive {
     Sphere(Sphere),
     Plane(Plane),
     Triangle([DVec3; 3]),
+}
+
+impl Primitive {
+    pub fn as_sphere(&self) -> Option<&Sphere> {
+        match self {
+            Self::Sphere(sphere) => Some(sphere),
+            _ => None,
+        }
+    }
 }
 
 impl Deref for Primitive {
@@ -74,7 +80,7 @@ impl Deref for Seen {
 pub type Ball = (DVec3, f64);
 
 pub trait Shape {
-    /// Its own test. A triangle has none, since the kernel is its test.
+    /// `None` for a triangle.
     fn analytic(&self) -> Option<&dyn Analytic>;
 
     // The truth.
@@ -143,7 +149,7 @@ pub trait Shape {
     fn rebuild(&self, point: Vec3, normal: Vec3, weights: [f32; 2]) -> RebuiltPoint;
 }
 
-/// A shape that is given by a few numbers, and that has one fixed test.
+/// A shape that is given by a few numbers: a sphere or a plane.
 pub trait Analytic {
     fn noun(&self) -> &'static str;
 
@@ -155,13 +161,10 @@ pub trait Analytic {
     /// `None` if f32 cannot hold it there.
     fn placed(&self, placement: Placement) -> Option<Primitive>;
 
-    /// The twin of its test in `shaders/analytic.glsl`.
-    fn test(&self, ray: &Ray, x: &mut TestValues) -> TestOutcome;
-
-    /// The name and the true value of what that test reports in place of a determinant.
+    /// The name and the true value of what its test reports in place of a determinant.
     fn deciding_value(&self, ray: &Ray) -> (&'static str, f64);
 
-    /// Why that test goes wrong for this ray, in sentences.
+    /// Why the course's test goes wrong for this ray, in sentences.
     fn cancellation(&self, ray: &Ray) -> String;
 }
 

@@ -7,14 +7,12 @@ use glam::{DVec3, Vec3};
 use super::estimate::{Bounded, Estimate, in_interval};
 use super::exactly::{ExactCrossing, ExactLine};
 use super::seen::{Contour, RayFrame, SeenShape};
-use super::tested::{
-    ONLY_ROUNDS, TestOutcome, TestValues, check_distance, gamma, largest, reject_if,
-};
+use super::tested::{ONLY_ROUNDS, gamma, largest};
 use super::{Analytic, Ball, Primitive, RebuiltPoint, Seen, Shape, draw_under};
 use crate::base::exact::ExactVec3;
 use crate::base::numbers::digits;
 use crate::base::random::Random;
-use crate::base::words::{Cause, Cull};
+use crate::base::words::Cull;
 use crate::geometry::ray::{Ray, WideRay};
 use crate::geometry::scene::Placement;
 
@@ -119,13 +117,6 @@ impl Analytic for Plane {
     fn placed(&self, placement: Placement) -> Option<Primitive> {
         let point = placement.apply(self.point.into()).as_vec3();
         Some(Primitive::Plane(Self { point, ..*self }))
-    }
-
-    fn test(&self, ray: &Ray, x: &mut TestValues) -> TestOutcome {
-        x.det = self.normal.dot(ray.direction);
-        reject_if(x.det == 0.0, Cause::Determinant)?;
-        x.t = (self.point - ray.origin).dot(self.normal) / x.det;
-        check_distance(x.t, ray)
     }
 
     fn deciding_value(&self, ray: &Ray) -> (&'static str, f64) {

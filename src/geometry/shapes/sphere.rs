@@ -8,23 +8,22 @@ use super::distance::Distance;
 use super::estimate::{Bounded, Estimate, ROUNDING, in_interval};
 use super::exactly::{ExactCrossing, ExactLine};
 use super::seen::{Contour, RayFrame, SeenShape, off_ray};
-use super::tested::{
-    ONLY_ROUNDS, TestOutcome, TestValues, check_distance, finite, gamma, reject_if, unit_or,
-};
+use super::tested::{ONLY_ROUNDS, gamma, unit_or};
 use super::{Analytic, Ball, Primitive, RebuiltPoint, Seen, Shape, draw_under};
 use crate::base::numbers::digits;
 use crate::base::random::Random;
-use crate::base::words::{Cause, Cull};
+use crate::base::words::Cull;
 use crate::geometry::ray::{Ray, WideRay};
 use crate::geometry::scene::Placement;
 
 /// A difference that is this many times smaller than its terms has lost a digit.
 const CANCELLED: f64 = 10.0;
 
+/// Once it is placed, f32 holds its numbers.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Sphere {
-    pub centre: Vec3,
-    pub radius: f32,
+    pub centre: DVec3,
+    pub radius: f64,
     pub material: u32,
     /// Like a plane, the ground is left out of the scene's size.
     pub is_ground: bool,
@@ -36,12 +35,12 @@ impl Shape for Sphere {
     }
 
     fn estimate(&self, ray: &WideRay, slack: f64, _: Cull) -> Estimate {
-        let to_centre = self.centre.as_dvec3() - ray.origin;
+        let to_centre = self.centre - ray.origin;
         let d = ray.direction;
         let a = d.length_squared();
         let b = to_centre.dot(d);
         let far = to_centre.length_squared();
-        let radius = f64::from(self.radius).powi(2);
+        let radius = self.radius.powi(2);
         let reach = far.sqrt() + slack;
         let discriminant = Bounded::new(b * b - a * (far - radius), a * (reach * reach + radius));
         if discriminant.negative() {
@@ -66,8 +65,8 @@ impl Shape for Sphere {
     }
 
     fn crossings(&self, line: &ExactLine) -> Vec<ExactCrossing> {
-        let to_centre = &line.place(self.centre.into()) - &line.origin;
-        let radius = line.place(DVec3::X * f64::from(self.radius));
+        let to_centre = &line.place(self.centre) - &line.origin;
+        let radius = line.place(DVec3::X * self.radius);
         let a = line.direction.dot(&line.direction);
         let b = to_centre.dot(&line.direction);
         let c = &to_centre.dot(&to_centre) - &radius.dot(&radius);
@@ -83,26 +82,26 @@ impl Shape for Sphere {
     }
 
     fn reach(&self, point: DVec3, length: fn(DVec3) -> f64) -> f64 {
-        length(self.centre.as_dvec3() - point) + f64::from(self.radius)
+        length(self.centre - point) + self.radius
     }
 
     fn inner_radius(&self) -> f64 {
-        self.radius.into()
+        self.radius
     }
 
     fn seen(&self, frame: &RayFrame) -> Seen {
         Seen::Sphere(SeenSphere {
             centre: frame.place(self.centre),
-            radius: self.radius.into(),
+            radius: self.radius,
         })
     }
 
     fn normal_at(&self, point: DVec3) -> DVec3 {
-        (point - self.centre.as_dvec3()).normalize_or_zero()
+        (point - self.centre).normalize_or_zero()
     }
 
     fn height_of(&self, point: DVec3) -> f64 {
-        point.distance(self.centre.into()) - f64::from(self.radius)
+        point.distance(self.centre) - self.radius
     }
 
     fn is_curved(&self) -> bool {
@@ -110,7 +109,7 @@ impl Shape for Sphere {
     }
 
     fn far_side(&self, start: DVec3, direction: DVec3) -> Option<f64> {
-        let halfway = (self.centre.as_dvec3() - start).dot(direction) / direction.length_squared();
+        let halfway = (self.centre - start).dot(direction) / direction.length_squared();
         (halfway > 0.0).then_some(halfway)
     }
 
@@ -129,15 +128,16 @@ impl Shape for Sphere {
     }
 
     fn outward(&self, point: Vec3) -> Vec3 {
-        point - self.centre
+        point - self.centre.as_vec3()
     }
 
     fn rebuild(&self, point: Vec3, normal: Vec3, _: [f32; 2]) -> RebuiltPoint {
-        let point = self.centre + unit_or(point - self.centre, normal) * self.radius;
+        let (centre, radius) = (self.centre.as_vec3(), self.radius as f32);
+        let point = centre + unit_or(point - centre, normal) * radius;
         RebuiltPoint {
             point,
             error: point.abs() * gamma(1.0),
-            margin: gamma(32.0) * self.radius,
+            margin: gamma(32.0) * radius,
         }
     }
 }
@@ -152,12 +152,12 @@ impl Analytic for Sphere {
     }
 
     fn bounds(&self) -> Option<Ball> {
-        (!self.is_ground).then(|| (self.centre.into(), self.radius.into()))
+        (!self.is_ground).then_some((self.centre, self.radius))
     }
 
     fn placed(&self, placement: Placement) -> Option<Primitive> {
-        let centre = placement.apply(self.centre.into()).as_vec3();
-        let radius = (f64::from(self.radius) * placement.scale) as f32;
+        let centre = placement.apply(self.centre).as_vec3().as_dvec3();
+        let radius = f64::from((self.radius * placement.scale) as f32);
         let placed = Self {
             centre,
             radius,
@@ -166,31 +166,14 @@ impl Analytic for Sphere {
         (centre.is_finite() && radius.is_finite()).then_some(Primitive::Sphere(placed))
     }
 
-    fn test(&self, ray: &Ray, x: &mut TestValues) -> TestOutcome {
-        let to_centre = self.centre - ray.origin;
-        let a = ray.direction.length_squared();
-        let b = to_centre.dot(ray.direction);
-        let c = to_centre.length_squared() - self.radius * self.radius;
-        x.det = b * b - a * c;
-        finite(x.det)?;
-        reject_if(x.det < 0.0, Cause::Edge)?;
-
-        let root = x.det.sqrt();
-        x.t = (b - root) / a;
-        if x.t < ray.t_min {
-            x.t = (b + root) / a;
-        }
-        check_distance(x.t, ray)
-    }
-
     fn deciding_value(&self, ray: &Ray) -> (&'static str, f64) {
-        let [a, b, c] = self.quadratic(ray);
+        let [a, b, c] = self.quadratic(&ray.into());
         ("discriminant", b * b - a * c)
     }
 
     fn cancellation(&self, ray: &Ray) -> String {
-        let [a, b, c] = self.quadratic(ray);
-        let radius_squared = f64::from(self.radius).powi(2);
+        let [a, b, c] = self.quadratic(&ray.into());
+        let radius_squared = self.radius.powi(2);
         let in_c = [c + radius_squared, radius_squared];
         let in_discriminant = [b * b, a * c];
         let largest = (a * in_c[0]).max(in_c[0]).max(a * radius_squared).max(a);
@@ -219,10 +202,14 @@ impl Analytic for Sphere {
 
 impl Sphere {
     /// The a, b and c of its test's a t² − 2 b t + c = 0, in f64.
-    fn quadratic(&self, ray: &Ray) -> [f64; 3] {
-        let to_centre = self.centre.as_dvec3() - ray.origin.as_dvec3();
-        let direction = ray.direction.as_dvec3();
-        let c = to_centre.length_squared() - f64::from(self.radius).powi(2);
+    pub fn quadratic(
+        &self,
+        &WideRay {
+            origin, direction, ..
+        }: &WideRay,
+    ) -> [f64; 3] {
+        let to_centre = self.centre - origin;
+        let c = to_centre.length_squared() - self.radius.powi(2);
         [direction.length_squared(), to_centre.dot(direction), c]
     }
 }

@@ -22,6 +22,9 @@ pub struct TestValues {
     pub took_exact_step: bool,
     /// Whether the hit is on an edge that a count leaves to other triangles.
     pub loses_tie: bool,
+    /// A count asks a sphere's test whether both its roots are in the interval.
+    pub wants_both_roots: bool,
+    pub has_both_roots: bool,
 }
 
 #[inline(always)]

@@ -55,9 +55,9 @@ pub fn load(path: &Path) -> Result<Mesh> {
 
 /// The other files that hold part of this mesh's geometry.
 pub fn companion_files(path: &Path) -> Result<Vec<PathBuf>> {
-    let files = format_of(path).and_then(|format| match format {
-        MeshFormat::Gltf | MeshFormat::Glb => gltf::buffer_files(path),
+    let files = match format_of(path) {
+        Ok(MeshFormat::Gltf | MeshFormat::Glb) => gltf::buffer_files(path),
         _ => Ok(Vec::new()),
-    });
+    };
     files.map_err(|cause| Error::in_file(path, cause))
 }

@@ -105,8 +105,7 @@ struct BoxedTriangle {
 }
 
 impl BoxedTriangle {
-    fn of(scene: &Scene, frame: &TreeFrame, number: u32) -> Self {
-        let corners = scene.wide_corners(number as usize);
+    fn of(corners: [DVec3; 3], frame: &TreeFrame, number: u32) -> Self {
         let [a, b, c] = corners.map(|corner| frame.place(corner));
         let [low, high] = [a.min(b).min(c), a.max(b).max(c)];
         Self {
@@ -130,16 +129,50 @@ struct Group<'a> {
 impl Bvh {
     /// The tree of these triangles of the scene.
     pub fn build(scene: &Scene, triangles: Vec<u32>) -> Self {
+        Self::around(
+            scene,
+            triangles,
+            |triangle| scene.wide_corners(triangle as usize),
+            |item| item,
+        )
+    }
+
+    /// The tree of the scene's spheres. Each stands in it as a triangle that spans its box.
+    pub fn of_spheres(scene: &Scene) -> Self {
+        let span = |number: u32| {
+            let sphere = scene.analytic[number as usize].as_sphere();
+            let (centre, radius) =
+                sphere.map_or((DVec3::ZERO, 0.0), |sphere| (sphere.centre, sphere.radius));
+            [
+                (centre - radius).map(f64::next_down),
+                centre,
+                (centre + radius).map(f64::next_up),
+            ]
+        };
+        // With so much area, no node tries an oriented box, which only triangles can have.
+        let solid = |item| BoxedTriangle {
+            area: f32::INFINITY,
+            ..item
+        };
+        Self::around(scene, (0..scene.sphere_count()).collect(), span, solid)
+    }
+
+    fn around(
+        scene: &Scene,
+        triangles: Vec<u32>,
+        corners_of: impl Fn(u32) -> [DVec3; 3] + Sync,
+        amend: impl Fn(BoxedTriangle) -> BoxedTriangle + Sync,
+    ) -> Self {
         let nothing = || [DVec3::INFINITY, DVec3::NEG_INFINITY];
         let join = |a: [DVec3; 2], b: [DVec3; 2]| [a[0].min(b[0]), a[1].max(b[1])];
         let corners = triangles
             .par_iter()
-            .flat_map_iter(|&triangle| scene.wide_corners(triangle as usize));
+            .flat_map_iter(|&triangle| corners_of(triangle));
         let frame = TreeFrame::around(match triangles.is_empty() {
             true => [DVec3::ZERO, DVec3::ONE],
             false => corners.map(|at| [at; 2]).reduce(nothing, join),
         });
-        let boxed = |triangle| BoxedTriangle::of(scene, &frame, triangle);
+        let boxed = |triangle| amend(BoxedTriangle::of(corners_of(triangle), &frame, triangle));
         let mut items: Vec<_> = triangles.into_par_iter().map(boxed).collect();
         let root = Group::of(&mut items).grow(scene, &frame, 0).0;
         Self { frame, root }

@@ -51,6 +51,7 @@ impl TrueHit {
 pub struct Truth {
     scene: Scene,
     bvh: Arc<Bvh>,
+    spheres: Option<Arc<Bvh>>,
     /// The triangles that no ray truly hits, but that a tracer may.
     without_area: Arc<Bvh>,
     /// How many equal triangles one in the tree stands for, besides itself.
@@ -72,6 +73,7 @@ impl Truth {
         Self {
             scene: scene.clone(),
             bvh: Bvh::build(scene, kept).into(),
+            spheres: (scene.sphere_count() > 0).then(|| Bvh::of_spheres(scene).into()),
             without_area: Bvh::build(scene, without_area).into(),
             copies: copies.into(),
             has_inside: Arc::default(),
@@ -136,28 +138,57 @@ impl Truth {
         self.closest_of(&ray.into(), cull)
     }
 
-    fn closest_of(&self, &ray: &WideRay, cull: Cull) -> Option<TrueHit> {
-        let mut best: Option<TrueHit> = None;
+    fn closest_of(&self, ray: &WideRay, cull: Cull) -> Option<TrueHit> {
+        let mut best = None;
         let first = self.scene.first_triangle();
-        let mut analytic = 0..first;
-        let mut walk = Walk::new(&self.bvh, ray, |_| 0.0);
-        while let Some(primitive) = analytic.next().or_else(
-            #[inline(always)]
-            || Some(first + walk.next()?),
-        ) {
-            let wins = |hit: &TrueHit| {
-                best.as_ref().is_none_or(|best| {
-                    self.order(&ray, hit, best)
-                        .then(best.primitive.cmp(&primitive))
-                        .is_lt()
-                })
-            };
-            if let Some(hit) = self.meet(&ray, primitive, cull).filter(wins) {
-                walk.end_at(hit.at.t + hit.at.t_error);
-                best = Some(hit);
+        if first > 0 {
+            for plane in self.scene.sphere_count()..first {
+                self.improve(ray, plane, cull, &mut best);
+            }
+            self.spheres
+                .iter()
+                .for_each(|tree| self.search(tree, 0, ray, cull, &mut best));
+        }
+        self.search(&self.bvh, first, ray, cull, &mut best);
+        best
+    }
+
+    /// For a tree whose primitives are numbered from `first` on.
+    #[inline(always)]
+    fn search(
+        &self,
+        tree: &Bvh,
+        first: u32,
+        ray: &WideRay,
+        cull: Cull,
+        best: &mut Option<TrueHit>,
+    ) {
+        let mut walk = Walk::new(tree, *ray, |_| 0.0);
+        while let Some(number) = walk.next() {
+            if let Some(at) = self.improve(ray, first + number, cull, best) {
+                walk.end_at(at.t + at.t_error);
             }
         }
-        best
+    }
+
+    /// Where the ray meets this primitive, if that is now the `best` hit.
+    #[inline(always)]
+    fn improve(
+        &self,
+        ray: &WideRay,
+        primitive: u32,
+        cull: Cull,
+        best: &mut Option<TrueHit>,
+    ) -> Option<Crossing> {
+        let wins = |hit: &TrueHit| {
+            best.as_ref().is_none_or(|best| {
+                self.order(ray, hit, best)
+                    .then(best.primitive.cmp(&primitive))
+                    .is_lt()
+            })
+        };
+        let hit = self.meet(ray, primitive, cull).filter(wins)?;
+        Some(best.insert(hit).at)
     }
 
     /// Every primitive that may be near the ray. `radius` says how near, given the largest
@@ -168,7 +199,14 @@ impl Truth {
         radius: impl Fn(f64) -> f64,
     ) -> impl Iterator<Item = u32> {
         let first = self.scene.first_triangle();
-        (0..first).chain(Walk::new(&self.bvh, ray, radius).map(move |triangle| first + triangle))
+        let spheres = self
+            .spheres
+            .iter()
+            .flat_map(|tree| Walk::new(tree, ray, &radius));
+        let analytic = Vec::from_iter(spheres.chain(self.scene.sphere_count()..first));
+        analytic
+            .into_iter()
+            .chain(Walk::new(&self.bvh, ray, radius).map(move |triangle| first + triangle))
     }
 
     /// The triangles that [`Self::near`] skips for having no area.

@@ -222,7 +222,7 @@ fn oriented_boxes_hide_nothing_and_spare_most_thin_triangles() {
         for ray in &rays {
             let meets = |&triangle: &u32| truth.meet(&ray.into(), triangle, Cull::None).is_some();
             assert_eq!(
-                truth.count(ray, Cull::None),
+                truth.passages(&ray.into(), Cull::None).len(),
                 (0..2400).filter(meets).count(),
                 "{ray:?}"
             );

@@ -15,7 +15,7 @@ use crate::present::names::{COURSE_KERNEL, COURSE_TEST, listed, test_of};
 use crate::results::column::{Column, Value};
 use crate::results::columns::{
     EPSILON, KERNEL, LOOP, OFFSET, PAIRS_SCREENED_PER_SECOND, SCALE, SCENE, SLOTS, SWEEP,
-    TESTS_PER_SECOND, THROUGHPUT, TRACER,
+    TESTS_PER_SECOND, THROUGHPUT, TRACER, TRIANGLES,
 };
 use crate::results::grouping::{Rows, is_course_epsilon, telling};
 use crate::results::row::Row;
@@ -146,6 +146,9 @@ impl<'a> Selection<'a> {
                 "pairs screened per second",
                 "tests, or pairs screened, per second",
             ),
+            _ if column == TRIANGLES && self.rows.iter().all(|row| row.has_only_spheres()) => {
+                return "spheres";
+            }
             _ if column == SLOTS => (
                 "instruction slots per pair screened",
                 "instruction slots per test, or pair screened",

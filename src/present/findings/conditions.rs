@@ -5,7 +5,9 @@ use itertools::Itertools;
 use crate::base::numbers::Notation::Typed;
 use crate::present::names::COURSE_KERNEL;
 use crate::results::column::{Column, Value};
-use crate::results::columns::{BOX_TEST, DEVICE, EPSILON, KERNEL, LOOP, RAY_COUNT, TRACER};
+use crate::results::columns::{
+    BOX_TEST, DEVICE, EPSILON, KERNEL, LOOP, RAY_COUNT, SPHERE_TEST, TRACER,
+};
 use crate::results::grouping::{AXES, Rows, is_usual};
 use crate::results::row::Row;
 use crate::tracer::loops::Loop;
@@ -19,7 +21,7 @@ pub struct Conditions<'a> {
 
 impl<'a> Conditions<'a> {
     pub fn of(row: &'a Row, said: &[Column]) -> Self {
-        let said = with_box_test(said);
+        let said = with_other_tests(said);
         Self { row, said }
     }
 
@@ -43,7 +45,7 @@ impl<'a> Conditions<'a> {
     /// A line that names a kernel is about its answers: only a screen can change those, and a share
     /// states its own number of rays.
     pub fn aside(&self, row: &Row, said: &[Column]) -> String {
-        let said = with_box_test(said);
+        let said = with_other_tests(said);
         let is_moot =
             |axis| axis == RAY_COUNT || (axis == LOOP && !row.screens() && !self.row.screens());
         let is_new = |axis| !said.contains(&axis) && self.differs(axis, row);
@@ -68,10 +70,13 @@ impl<'a> Conditions<'a> {
     }
 }
 
-/// Whatever names a row's kernel names its box test too.
-fn with_box_test(said: &[Column]) -> Vec<Column> {
-    let box_test = said.contains(&KERNEL).then_some(BOX_TEST);
-    said.iter().copied().chain(box_test).collect()
+/// Whatever names a row's kernel names its other tests too.
+fn with_other_tests(said: &[Column]) -> Vec<Column> {
+    let others = said.contains(&KERNEL).then_some([BOX_TEST, SPHERE_TEST]);
+    said.iter()
+        .copied()
+        .chain(others.into_iter().flatten())
+        .collect()
 }
 
 /// A tracer is the subject of its sentence, and a user's tracer stands in for its device.

@@ -77,6 +77,7 @@ impl Topic {
             Self::Distance => "Distance from the origin",
             Self::Cracks => "Cracks",
             Self::Parity => "Crossings",
+            Self::Spheres => "Spheres",
             Self::Faults => "Faults",
             Self::Collapse => "The scene in f32",
             Self::Rounding => "Right and wrong answers",

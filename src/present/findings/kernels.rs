@@ -11,17 +11,19 @@ use crate::present::charts::Selection;
 use crate::present::names::{COURSE_KERNEL, is_built_in, opening, test_of};
 use crate::present::onset::highest;
 use crate::results::column::Content;
-use crate::results::columns::{BOX_TEST, DEVICE, EPSILON, FAULT_RATE, KERNEL};
+use crate::results::columns::{BOX_TEST, DEVICE, EPSILON, FAULT_RATE, KERNEL, SPHERE_TEST};
 use crate::results::grouping::{Rows, agree, axes_except, group};
 use crate::results::row::Row;
 use crate::tracer::loops::Loop;
 
 pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
-    let timed = measured.such_that(|row| row.is_exhaustive() && row.time_ms.is_some());
+    let timed = measured
+        .such_that(|row| row.is_exhaustive() && !row.has_only_spheres() && row.time_ms.is_some());
     let course = row_to_quote(&timed.such_that(|row| row.kernel == COURSE_KERNEL))?;
     let others = timed.such_that(|row| {
         row.kernel != COURSE_KERNEL
-            && agree(row, course, &axes_except(&[KERNEL, EPSILON]))
+            && agree(row, course, &axes_except(&[KERNEL, EPSILON, SPHERE_TEST]))
+            && row.has_own_sphere_test() == course.has_own_sphere_test()
             && (row.epsilon.is_none() || row.epsilon == course.epsilon)
     });
     let mut others = Vec::from_iter(group(&others, &[KERNEL]).iter().map(|same| same[0]));

@@ -24,6 +24,7 @@ mod rates;
 mod rounding;
 mod spawn_methods;
 mod speed;
+mod spheres;
 #[cfg(test)]
 mod tests;
 
@@ -129,7 +130,12 @@ fn drafts<'a>(measured: &MeasuredRows<'a>, asked: Option<Topic>) -> Vec<Draft<'a
     // Acne means little where the tracer itself is at fault.
     let is_broken = |row: &Row| row.is_bounce() && FAULT_RATE.number(row) >= Some(NOTICEABLE);
     let mut drafts = errors;
-    drafts.splice(..0, parity::draft(measured));
+    drafts.splice(
+        ..0,
+        parity::draft(measured)
+            .into_iter()
+            .chain(spheres::draft(measured)),
+    );
     match acne::draft(measured) {
         Some(acne) if !measured.any(is_broken) => drafts.insert(0, acne),
         acne => drafts.extend(acne),
@@ -158,7 +164,8 @@ fn on_wrong_answers<'a>(
     measured: &MeasuredRows<'a>,
     asked: Option<Topic>,
 ) -> (Vec<Draft<'a>>, Option<Draft<'a>>) {
-    let judged = measured.with_only(|row| row.has_telling_loss() && !row.has_counts());
+    let judged = measured
+        .with_only(|row| row.has_telling_loss() && !row.has_counts() && !row.has_only_spheres());
     let causes = [
         epsilon::draft,
         limits::of_scale,

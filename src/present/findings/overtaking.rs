@@ -35,7 +35,7 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
     };
     let factor = Factor::of(race, TIME)?;
     let conditions = Conditions::of(factor.ours, &SAID);
-    let at = counted(factor.ours.triangles, "triangle");
+    let at = factor.ours.size();
     let claim = format!("At {at}, {}.", factor.claim(&factor.bounds()));
     let mut sentences = limits(measured, &factor);
     sentences.push(format!(
@@ -117,7 +117,7 @@ pub fn title(chart: &Selection) -> Option<String> {
         true => "",
         false => " and counting its build",
     };
-    let at = counted(factor.ours.triangles, "triangle");
+    let at = factor.ours.size();
     let mut title = format!("At {at}{built}, {}", factor.claim(&setting));
     if let Some(between @ BreakEven::Between { .. }) = raced.and_then(|time| race.break_even(time))
     {
@@ -194,7 +194,7 @@ fn line(
 ) -> Option<String> {
     let factor = Factor::of(race, TIME)?;
     let aside = conditions.aside(factor.ours, &[LOOP, TRIANGLES, DEVICE]);
-    let at = counted(factor.ours.triangles, "triangle");
+    let at = factor.ours.size();
     let claim = format!("At {at}{aside}, {}.", factor.claim(&factor.bounds()));
     let lead = lead.filter(|lead| lead.theirs.row == factor.theirs.row);
     let told = lead.map_or(Vec::new(), |lead| limits(measured, lead));
@@ -221,7 +221,7 @@ fn growth(race: &Race) -> Option<String> {
     Some(format!(
         "From {} to {}, the loop takes {} times as long, because it meets them all, and {} takes {} times as long.",
         count(first[0].triangles),
-        counted(last[0].triangles, "triangle"),
+        last[0].size(),
         ratio(1)?,
         tracer_of(race.theirs[0]),
         ratio(0)?

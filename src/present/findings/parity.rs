@@ -39,7 +39,7 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
             sentences.extend((!rows.any(Row::is_aimed_at_ties)).then(|| hint.into()));
             "Every count is right."
         }
-        (false, true) => "Counting crossings puts some points on the wrong side of the mesh.",
+        (false, true) => "Counting crossings puts some points on the wrong side of the surface.",
         (false, false) => "Some counts of crossings are wrong.",
     };
     if !wrong.is_empty() {
@@ -89,13 +89,21 @@ fn miscounts(row: &Row) -> String {
 
 /// A sentence on the wrong counts of a row that has some.
 pub fn how_wrong(row: &Row) -> String {
-    let [few, many, faults] = [row.false_rejections, row.false_acceptances, row.faults]
-        .map(|rays| count(rays.unwrap_or(0)));
+    let [few, many] = [row.false_rejections, row.false_acceptances].map(Option::unwrap_or_default);
     let twice = match row.duplicates {
-        Some(rays @ 1..) => format!(" (in {}, one place is counted twice)", count(rays)),
+        Some(rays @ 1..) => format!(" For {}, one place is counted twice.", counted(rays, "ray")),
         _ => String::new(),
     };
+    let faults = match row.faults {
+        Some(0) => "Rounding explains them all.".into(),
+        faults => format!(
+            "Rounding does not explain {}.",
+            counted(faults.unwrap_or(0), "wrong count")
+        ),
+    };
     format!(
-        "Of the wrong counts, {few} are too low and {many} too high{twice}, and {faults} are faults."
+        "The count is too low for {} and too high for {}. {faults}{twice}",
+        counted(few, "ray"),
+        count(many)
     )
 }

@@ -9,14 +9,14 @@ use crate::base::words::{Cause, KernelName};
 use crate::present::names::{listed, opening, test_of};
 use crate::results::column::{Column, Content};
 use crate::results::columns::{
-    BOX_TEST, DEVICE, FALSE_ACCEPTANCE_RATE, KERNEL, LOSS, LOST_OR_MISPLACED, TRACER,
+    BOX_TEST, DEVICE, FALSE_ACCEPTANCE_RATE, KERNEL, LOSS, LOST_OR_MISPLACED, SPHERE_TEST, TRACER,
 };
 use crate::results::grouping::{AXES, TRACER_AXES, agree, axes_except, group, is_usual};
 use crate::results::row::Row;
 
 /// The rows of each kernel or tracer, on each device.
 pub fn by_test<'a>(rows: &[&'a Row]) -> Vec<Vec<&'a Row>> {
-    group(rows, &[TRACER, KERNEL, BOX_TEST, DEVICE])
+    group(rows, &[TRACER, KERNEL, BOX_TEST, SPHERE_TEST, DEVICE])
 }
 
 /// Whether two rows have the same scene and rays.

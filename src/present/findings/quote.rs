@@ -50,7 +50,7 @@ fn quote(row: &Row, folder: &Results) -> Option<String> {
         rate(row)?,
         count(row.ray_count),
         row.rays,
-        counted(row.triangles, "triangle"),
+        row.size(),
         row.scene,
         duration(row.time_ms?),
         describe(row, &rest),

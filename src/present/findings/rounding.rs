@@ -5,6 +5,7 @@ use super::phrases::{by_test, flaws};
 use super::{Draft, MeasuredRows};
 use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::{counted, short};
+use crate::base::words::KernelName;
 use crate::plan::outline::Topic;
 use crate::present::names::{is_by_box_test, opening, test_of};
 use crate::present::onset::{highest, worst};
@@ -41,6 +42,8 @@ fn rounded<'a>(clear: &[&'a Row], row: &'a Row, is_whole: bool) -> Option<Draft<
     };
     let remedy = if is_by_box_test(row) {
         "robust box test"
+    } else if row.kernel == KernelName::Exact && row.has_own_sphere_test() {
+        "exact sphere test"
     } else {
         "exact kernel"
     };

@@ -7,7 +7,7 @@ use super::phrases::flaws;
 use super::warnings::without_advice;
 use super::{Draft, MeasuredRows, fit};
 use crate::base::numbers::Notation::{Typed, Typeset};
-use crate::base::numbers::{counted, duration, round, short};
+use crate::base::numbers::{duration, round, short};
 use crate::plan::outline::Topic;
 use crate::present::charts::Selection;
 use crate::present::names::{COURSE_KERNEL, listed, opening, tracer_of};
@@ -121,7 +121,7 @@ fn frame(measured: &MeasuredRows, row: &Row) -> Vec<String> {
     };
     let these = format!(
         "a 1080p frame of these {} would take about {}",
-        counted(row.triangles, "triangle"),
+        row.size(),
         duration(round(time, 2))
     );
     if !row.is_exhaustive() {

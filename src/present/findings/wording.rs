@@ -28,7 +28,7 @@ impl Notation {
     pub fn at(self, axis: Column, row: &Row) -> String {
         match axis == KERNEL && row.kernel == COURSE_KERNEL {
             true => COURSE_TEST.into(),
-            false => axis.phrase(&self.value(axis, row)),
+            false => axis.phrase_in(row, &self.value(axis, row)),
         }
     }
 
@@ -38,7 +38,7 @@ impl Notation {
             true => format!("at {}", self.at(axis, first)),
             false => {
                 let ends = [first, last].map(|row| self.value(axis, row));
-                format!("from {}", axis.phrase(&ends.join(" to ")))
+                format!("from {}", axis.phrase_in(first, &ends.join(" to ")))
             }
         }
     }

@@ -86,7 +86,7 @@ fn self_hits(
 
 fn question((ray, hit, landing): &(Ray, Hit, Landing)) -> [Vec4; 6] {
     let (kind, [a, b, c], radius) = match landing.primitive {
-        Primitive::Sphere(sphere) => (0.0, [sphere.centre; 3], sphere.radius),
+        Primitive::Sphere(sphere) => (0.0, [sphere.centre.as_vec3(); 3], sphere.radius as f32),
         Primitive::Plane(plane) => (1.0, [plane.point; 3], 0.0),
         Primitive::Triangle(corners) => (2.0, corners.map(|corner| corner.as_vec3()), 0.0),
     };

@@ -7,12 +7,12 @@ use bytemuck::Pod;
 use glam::Vec3;
 use rayon::prelude::*;
 
+use super::analytic;
 use super::screen::{Bound, Frame, Sight};
 use super::twin::{Twin, UNREACHED};
 use crate::base::words::{Cause, Cull};
 use crate::geometry::ray::{Hit, Ray};
 use crate::geometry::scene::Scene;
-use crate::geometry::shapes::Primitive;
 use crate::geometry::shapes::tested::{TestOutcome, TestValues, reject_if};
 use crate::tracer::boxes::{BoxRay, box_around};
 use crate::tracer::diagnosis::Diagnosis;
@@ -61,17 +61,16 @@ impl<K: Twin> Search<K> {
         }
     }
 
-    /// It has met the spheres and planes, which come before the triangles in every loop.
-    pub fn new(ray: &Ray, scene: &Scene, settings: &Settings) -> Self {
-        let mut search = Self::before_any(ray, settings);
-        for (number, primitive) in (0..).zip(&scene.analytic) {
-            if !search.found.is_done() {
-                let mut x = TestValues::default();
-                let outcome = test_analytic(primitive, &search.found.ray, &mut x);
-                search.record(number, outcome, x);
-            }
-        }
-        search
+    /// One for each ray, which has met the spheres and planes.
+    pub fn begin(rays: &[Ray], scene: &Scene, settings: &Settings) -> Vec<Self> {
+        let search = |(ray, found)| Self {
+            found,
+            ..Self::before_any(ray, settings)
+        };
+        rays.iter()
+            .zip(analytic::meet_all(scene, rays, settings))
+            .map(search)
+            .collect()
     }
 
     pub fn ray(&self) -> &Ray {
@@ -281,10 +280,7 @@ pub fn trace<K: Twin>(
     rays.par_chunks(task)
         .zip(hits.par_chunks_mut(task))
         .map(|(rays, hits)| {
-            let mut searches: Vec<Search<K>> = rays
-                .iter()
-                .map(|ray| Search::new(ray, scene, settings))
-                .collect();
+            let mut searches = Search::<K>::begin(rays, scene, settings);
             if simple {
                 for search in &mut searches {
                     search.visit_triangles(scene, 0..scene.triangles.len());
@@ -303,12 +299,12 @@ pub fn trace<K: Twin>(
 
 pub fn diagnose<K: Twin>(
     scene: &Scene,
-    (ray, primitive): &(Ray, u32),
+    pair @ (ray, primitive): &(Ray, u32),
     settings: &Settings,
 ) -> Diagnosis {
     let mut x = TestValues::from_bits([UNREACHED; 4]);
     let Some(corners) = scene.triangle(*primitive) else {
-        let outcome = test_analytic(&scene.analytic[*primitive as usize], ray, &mut x);
+        let outcome = analytic::test_alone(scene, pair, settings, &mut x);
         return x.diagnosis(outcome);
     };
     let box_test = settings.box_test.as_built_in();
@@ -325,9 +321,4 @@ pub fn diagnose<K: Twin>(
         spans: box_test.map(|test| test.spans(ray, bounds)),
         ..x.diagnosis(outcome)
     }
-}
-
-fn test_analytic(primitive: &Primitive, ray: &Ray, x: &mut TestValues) -> TestOutcome {
-    let shape = primitive.analytic().ok_or(Cause::Unnamed)?;
-    shape.test(ray, x)
 }

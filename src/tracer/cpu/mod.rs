@@ -1,5 +1,6 @@
 //! The tracer without Vulkan. Rust never fuses or reorders, so its arithmetic is always `strict`.
 
+mod analytic;
 mod loops;
 mod record;
 mod screen;

@@ -305,10 +305,7 @@ pub fn trace<K: Twin>(
         .par_chunks(TASK_RAYS)
         .zip(hits.par_chunks_mut(TASK_RAYS));
     let task = |(rays, hits): (&[Ray], &mut [Hit])| {
-        let mut searches = Vec::from_iter(
-            rays.iter()
-                .map(|ray| Search::<K>::new(ray, scene, settings)),
-        );
+        let mut searches = Search::<K>::begin(rays, scene, settings);
         let mut accepted = pulp::Arch::new().dispatch(SortedTask {
             scene,
             sorted,

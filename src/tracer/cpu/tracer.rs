@@ -48,12 +48,14 @@ impl Tracer for CpuTracer {
         settings.check()?;
         check_one_hit_each(rays, hits)?;
         settings.box_test.twin()?;
+        settings.sphere_test.twin()?;
         let routines = settings.kernel.twin()?;
         let schedule = settings.schedule;
         let traversal = schedule.description().on_cpu.ok_or_else(|| {
             Error::Unsupported(format!("the `{schedule}` loop needs a Vulkan device"))
         })?;
         let may_skip = self.skips_pairs
+            && !scene.triangles.is_empty()
             && traversal == Traversal::PretestedTiles
             && settings.kernel.errs_by_size();
         let sorted = may_skip.then(|| self.sorted.get_or_init(|| SortedScene::of(scene)));
@@ -74,6 +76,7 @@ impl Tracer for CpuTracer {
         let scene = self.prepared()?;
         check_pairs(scene, pairs, settings)?;
         settings.box_test.twin()?;
+        settings.sphere_test.twin()?;
         let diagnose = settings.kernel.twin()?.diagnose;
         Ok(pairs
             .par_iter()

@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-pub use self::exact::PARTS as EXACT_PARTS;
+pub use self::exact::{PARTS as EXACT_PARTS, spheres as exact_spheres};
 pub use self::lesson::Lesson;
 use self::pretest::Pretest;
 
@@ -77,7 +77,7 @@ pub struct UserKernel {
     pub defines: Vec<UserRole>,
     /// The one that was named comes first.
     pub files: Vec<KernelFile>,
-    /// The names that take a prefix: ours beside a triangle test, and its own in a box test.
+    /// The names that take a prefix: ours beside a triangle or sphere test, and its own in a box test.
     pub hidden: BTreeSet<String>,
     /// The user's file and the function that calls it, or why that function cannot be written.
     pub section: std::result::Result<String, String>,
@@ -92,6 +92,7 @@ pub struct UserKernel {
 pub enum UserRole {
     TriangleTest,
     BoxTest,
+    SphereTest,
 }
 
 impl UserKernel {

@@ -169,7 +169,14 @@ impl RowInProgress {
 
     pub fn count(&mut self, judged: &JudgedChunk) {
         judged.add_to(&mut self.tally);
-        if !self.row.is_exhaustive() || self.settings.kernel.path().is_some() {
+        if !self.row.is_exhaustive()
+            || self
+                .settings
+                .kernel
+                .path()
+                .or(self.settings.sphere_test.path())
+                .is_some()
+        {
             self.lost.add(judged, &mut self.tally);
         }
         if let Some(factor) = self.settings.kernel.threshold() {
@@ -311,10 +318,12 @@ impl RowInProgress {
             });
         }
         let tally = std::mem::take(&mut self.tally);
-        let predicts = row.is_exhaustive() && self.settings.kernel.threshold().is_some();
+        let predicts = row.epsilon.is_some() && self.settings.kernel.threshold().is_some();
         row.predicted_determinant = predicts.then_some(self.predicted);
-        row.exact_pairs = tally.exact_pairs;
-        row.exact_share = tally.exact_share(row.triangles);
+        if !row.has_only_spheres() {
+            row.exact_pairs = tally.exact_pairs;
+            row.exact_share = tally.exact_share(row.triangles);
+        }
         row.truth_ms = Some(milliseconds(shared.build_time + shared.search_time));
         row = row.with_tally(&tally);
         row.threads = row.threads.or(device.threads());

@@ -5,7 +5,7 @@ use super::numbers::{Pair, exponents, power_of_two};
 const VIEW_ERROR: f32 = 20.0 * f32::EPSILON;
 
 #[inline(always)]
-fn shrink(exponent: i32) -> f32 {
+pub fn shrink(exponent: i32) -> f32 {
     power_of_two((126 - exponent).min(64))
 }
 

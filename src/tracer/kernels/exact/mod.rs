@@ -4,6 +4,7 @@ mod filter;
 mod narrow;
 mod numbers;
 mod rounding;
+pub mod spheres;
 mod wide;
 
 use bytemuck::{Pod, Zeroable};
@@ -36,6 +37,7 @@ pub const PARTS: &[ShaderFile] = &[
     shader!("exact/narrow.glsl"),
     shader!("exact/numbers.glsl"),
     shader!("exact/rounding.glsl"),
+    shader!("exact/spheres.glsl"),
     shader!("exact/ties.glsl"),
     shader!("exact/wide.glsl"),
 ];

@@ -1,3 +1,5 @@
+use std::cmp::Ordering;
+
 use glam::{Vec3, Vec3Swizzles};
 
 use super::numbers::{
@@ -8,9 +10,33 @@ const DIGITS: usize = 76;
 const ROOM_FOR_T: i32 = 192;
 
 /// An integer in digits of 16 bits, whose carries wait until it is read.
-struct WideSum([i32; DIGITS]);
+pub struct WideSum([i32; DIGITS]);
+
+/// The product of two values.
+pub type Term = [f32; 2];
 
 impl WideSum {
+    pub const ZERO: Self = Self([0; DIGITS]);
+
+    /// Adds the sum of `p` × the sum of `q` × sign.
+    pub fn add_product(&mut self, p: &[Term], q: &[Term], sign: i32) {
+        let is_there = |term: &&Term| !term.contains(&0.0);
+        for &[a, b] in p.iter().filter(is_there) {
+            for &[c, d] in q.iter().filter(is_there) {
+                let last = Vec3::splat(d);
+                self.add_term(
+                    Vec3::new(a, b, c),
+                    sign * significands(last).x,
+                    exponents(last).x - BIAS,
+                );
+            }
+        }
+    }
+
+    pub fn sign(&self) -> Ordering {
+        self.read().value.total_cmp(&0.0)
+    }
+
     fn add_term(&mut self, values: Vec3, factor: i32, exponent: i32) {
         let place = (exponents(values).element_sum() + exponent + ROOM_FOR_T) as usize;
         let factors = significands(values).extend(factor).to_array();
@@ -39,7 +65,7 @@ impl WideSum {
     }
 
     fn numerator_of_t(pair: &Pair) -> Self {
-        let mut sum = Self([0; DIGITS]);
+        let mut sum = Self::ZERO;
         sum.add_bracket(pair.corners, -1, 0);
         sum.add_along_normal(pair.origin, pair.corners, 1, 0);
         sum
@@ -63,7 +89,7 @@ impl WideSum {
 }
 
 pub fn determinant(direction: Vec3, corners: [Vec3; 3]) -> ScaledNumber {
-    let mut sum = WideSum([0; DIGITS]);
+    let mut sum = WideSum::ZERO;
     sum.add_along_normal(direction, corners, -1, 0);
     sum.read()
 }

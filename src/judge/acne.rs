@@ -1,0 +1,76 @@
+//! Acne among a user's own rays, which come with no word on where they were meant to start.
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::nearness::BUDGET_ULPS;
+use super::verdict::{Detail, RayChunk};
+use crate::base::numbers::{counted, short};
+use crate::geometry::ray::Hit;
+
+/// An origin that a tracer computed from an earlier hit lies about this near to its surface, in ULPs.
+const ON_SURFACE_ULPS: f64 = 4.0 * BUDGET_ULPS;
+
+/// Rays that start on a surface, and that the tracer says hit it again where they start.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+pub struct OwnAcne {
+    pub rays: u64,
+    /// The farthest that any of them goes before that hit, as a length.
+    pub longest: f64,
+}
+
+impl OwnAcne {
+    pub fn plus(self, other: Self) -> Self {
+        Self {
+            rays: self.rays + other.rays,
+            longest: self.longest.max(other.longest),
+        }
+    }
+
+    pub fn of(chunk: &RayChunk, hits: &[Hit], detail: Detail) -> Self {
+        let one = |(index, hit)| {
+            let length = self_hit(chunk, index, hit, detail)?;
+            Some(Self {
+                rays: 1,
+                longest: length,
+            })
+        };
+        let each = hits.par_iter().enumerate().filter_map(one);
+        each.reduce(Self::default, Self::plus)
+    }
+
+    pub fn advice(self) -> Option<String> {
+        (self.rays > 0).then(|| {
+            format!(
+                "This is acne: for {}, the hit is on the very surface where the ray starts, up to {} away. Rounding leaves such an \
+                 origin a little above or under its surface, so even a right answer can be that hit. Move each origin \
+                 off the surface along the normal, or raise t_min. docs/spawn.md has code for that.",
+                counted(self.rays, "ray"),
+                short(self.longest)
+            )
+        })
+    }
+}
+
+/// The length of the way to a hit on the surface that the ray starts on.
+fn self_hit(chunk: &RayChunk, index: usize, hit: &Hit, detail: Detail) -> Option<f64> {
+    let (truth, ray) = (&chunk.truth, chunk.ray(index));
+    let (number, t) = match (hit.t()?, hit.primitive()) {
+        _ if detail == Detail::Boolean => {
+            chunk.true_hits[index].map(|hit| (hit.primitive, hit.at.t))?
+        }
+        (t, Some(number)) => (number, f64::from(t)),
+        (t, None) => (*truth.primitives_at(&ray, t).first()?, f64::from(t)),
+    };
+    let shape = truth.scene().primitive(number);
+    let near = ON_SURFACE_ULPS * truth.ulp(&ray, number);
+    // Beside a primitive of a few ULPs, every origin is that near.
+    let starts_on_it = shape.height_of(ray.origin).abs() <= near
+        && near < shape.inner_radius() / 4.0
+        && truth.encounter(&ray, number, 0.0).off_primitive(0.0) <= near;
+    let is_far_side = shape
+        .far_side(ray.origin, ray.direction)
+        .is_some_and(|halfway| t > halfway);
+    (starts_on_it && !is_far_side && t.is_finite() && t >= ray.t_min.max(0.0))
+        .then(|| t * ray.direction.length())
+}
