@@ -14,7 +14,8 @@ enum { SAMPLES = 3, LONGEST_LINE = 512 };
 typedef struct { float x, y, z; } Vector;
 typedef struct { Vector a, b, c; } Triangle;
 typedef struct { Vector origin, direction; float t_min, t_max; } Ray;
-typedef struct { long primitive; float t, u, v; } Hit;
+typedef struct { long primitive; float t, u, v; long crossings; } Hit;
+typedef enum { CLOSEST, SHADOW, CROSSINGS } Query;
 
 static Vector minus(Vector a, Vector b) { return (Vector){a.x - b.x, a.y - b.y, a.z - b.z}; }
 static float dot(Vector a, Vector b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
@@ -23,15 +24,17 @@ static Vector cross(Vector a, Vector b) {
 }
 
 // Möller and Trumbore's test with no epsilon, on every triangle.
-static Hit trace(Ray ray, const Triangle *triangles, long count, bool shadow, bool cull) {
-    Hit best = {-1, ray.t_max, 0, 0};
-    for (long i = 0; i < count && !(shadow && best.primitive >= 0); i++) {
+static Hit trace(Ray ray, const Triangle *triangles, long count, Query query, bool cull) {
+    Hit best = {-1, ray.t_max, 0, 0, 0};
+    for (long i = 0; i < count && !(query == SHADOW && best.primitive >= 0); i++) {
         Vector e1 = minus(triangles[i].b, triangles[i].a), e2 = minus(triangles[i].c, triangles[i].a);
         Vector s = minus(ray.origin, triangles[i].a), p = cross(ray.direction, e2), q = cross(s, e1);
         float det = dot(e1, p);
         if (det == 0 || (cull && det < 0)) continue;
         float u = dot(s, p) / det, v = dot(ray.direction, q) / det, t = dot(e2, q) / det;
-        if (u >= 0 && v >= 0 && u + v <= 1 && t >= ray.t_min && t <= best.t) best = (Hit){i, t, u, v};
+        if (!(u >= 0 && v >= 0 && u + v <= 1 && t >= ray.t_min && t <= best.t)) continue;
+        if (query == CROSSINGS) best.crossings++;
+        else best = (Hit){i, t, u, v, 0};
     }
     return best;
 }
@@ -79,21 +82,23 @@ int main(int argc, char **argv) {
         }
     }
 
-    bool shadow = strcmp(argv[4], "shadow") == 0, cull = strcmp(argv[5], "back") == 0;
+    Query query = strcmp(argv[4], "shadow") == 0 ? SHADOW : strcmp(argv[4], "crossings") == 0 ? CROSSINGS : CLOSEST;
+    bool cull = strcmp(argv[5], "back") == 0;
     Hit *hits = or_exit(calloc(ray_count, sizeof *hits), "memory");
     FILE *times = or_exit(fopen(argv[6], "w"), argv[6]);
     fputs("{\"build_ms\": 0, \"trace_ms\": [", times);
     for (int sample = 1; sample <= SAMPLES; sample++) {
         double start = milliseconds();
-        for (long i = 0; i < ray_count; i++) hits[i] = trace(rays[i], triangles, triangle_count, shadow, cull);
+        for (long i = 0; i < ray_count; i++) hits[i] = trace(rays[i], triangles, triangle_count, query, cull);
         fprintf(times, "%g%s", milliseconds() - start, sample < SAMPLES ? ", " : "]}\n");
     }
 
     // Nine digits give a float back exactly. A miss has the primitive -1.
     FILE *out = or_exit(fopen(argv[3], "w"), argv[3]);
-    fputs("ray,primitive,t,u,v\n", out);
+    fputs(query == CROSSINGS ? "ray,count\n" : "ray,primitive,t,u,v\n", out);
     for (long i = 0; i < ray_count; i++) {
-        fprintf(out, "%ld,%ld,%.9g,%.9g,%.9g\n", i, hits[i].primitive, hits[i].t, hits[i].u, hits[i].v);
+        if (query == CROSSINGS) fprintf(out, "%ld,%ld\n", i, hits[i].crossings);
+        else fprintf(out, "%ld,%ld,%.9g,%.9g,%.9g\n", i, hits[i].primitive, hits[i].t, hits[i].u, hits[i].v);
     }
     return fclose(out) || fclose(times);
 }

@@ -11,6 +11,7 @@ import numpy as np
 
 TRIANGLES, INSTANCE, INDICES, VERTICES, ROBUST = 0, 121, 0, 1, 4  # from rtcore.h
 UINT3, FLOAT3, FLOAT3X4_BY_ROW = 0x5003, 0x9003, 0x9134
+RAY_ID = 10  # the field's place in an RTCRay
 vertices, faces, rays = (np.load(path) for path in sys.argv[1:4])
 options = sys.argv[6:]
 instances = next((np.load(word) for word in options if word.endswith(".npy")), None)
@@ -22,6 +23,22 @@ embree = ctypes.CDLL(next(str(file.locate()) for file in files("embreex") or [] 
 for maker in embree.rtcNewDevice, embree.rtcNewScene, embree.rtcNewGeometry, embree.rtcSetNewGeometryBuffer:
     maker.restype = c_void_p
 device = c_void_p(embree.rtcNewDevice(None))
+counts: list[int] = []
+
+
+class FilterArguments(ctypes.Structure):
+    INTS = ctypes.POINTER(ctypes.c_int)
+    _fields_ = [("valid", INTS), ("user", c_void_p), ("context", c_void_p), ("rays", INTS), ("hits", INTS), ("n", ctypes.c_uint)]
+
+
+@ctypes.CFUNCTYPE(None, ctypes.POINTER(FilterArguments))
+def count_and_go_on(pointer: "ctypes._Pointer[FilterArguments]") -> None:
+    """Embree offers each hit to this filter, which refuses it. The time of a count is mostly Python's, spent here."""
+    offered = pointer.contents
+    for lane in range(offered.n):
+        if offered.valid[lane]:
+            counts[offered.rays[RAY_ID * offered.n + lane]] += 1
+            offered.valid[lane] = 0
 
 
 def scene_of(geometries: list[c_void_p]) -> c_void_p:
@@ -40,6 +57,8 @@ def mesh(first_face: int, face_count: int) -> c_void_p:
     for role, layout, array in (VERTICES, FLOAT3, vertices), (INDICES, UINT3, faces[first_face:][:face_count]):
         buffer = embree.rtcSetNewGeometryBuffer(geometry, role, 0, layout, c_size_t(12), c_size_t(len(array)))
         ctypes.memmove(buffer, array.ctypes.data, array.nbytes)
+    if "crossings" in options:
+        embree.rtcSetGeometryIntersectFilterFunction(geometry, count_and_go_on)
     return scene_of([geometry])
 
 
@@ -63,7 +82,9 @@ words[0] = -1  # says that all 16 rays are in use
 valid, *addresses = (c_void_p(aligned.ctypes.data + number * aligned.strides[0]) for number in range(count + 1))
 trace = embree.rtcOccluded16 if "shadow" in options else embree.rtcIntersect16
 trace_ms: list[float] = []
-for _ in range(8):
+words[1:, RAY_ID] = np.arange(count * 16).reshape(count, 16)
+for _ in range(2 if "crossings" in options else 8):
+    counts = [0] * (count * 16)
     packets[:, [0, 1, 2, 4, 5, 6, 3, 8]] = np.resize(rays, (count, 16, 8)).transpose(0, 2, 1)
     words[1:, [9, 17, 18, 19]] = -1  # the mask, and no triangle, mesh or instance as yet
     start = time.perf_counter()
@@ -76,6 +97,8 @@ if instances is not None:
     columns["instance"] = words[1:, 19]
 if "shadow" in options:
     columns = {"blocked": packets[:, 8] == -np.inf}
+if "crossings" in options:
+    columns = {"count": np.array(counts, dtype=float)}
 hits = np.column_stack([column.ravel() for column in columns.values()])[: len(rays)]
 if sys.argv[4].endswith(".npy"):
     np.save(sys.argv[4], hits)

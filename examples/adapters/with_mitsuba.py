@@ -7,6 +7,9 @@ import sys
 import mitsuba as mi
 import numpy as np
 
+if "crossings" in sys.argv[5:]:
+    print("Mitsuba gives only a ray's first hit", file=sys.stderr)
+    sys.exit(77)
 mi.set_variant("scalar_rgb")
 vertices, faces, rays = (np.load(path) for path in sys.argv[1:4])
 if rays[:, 6].any():

@@ -37,6 +37,17 @@ if "shadow" in sys.argv[6:]:
     calls = [(rays[first:end], *table[first, 6:]) for first, end in zip(starts, [*starts[1:], len(table)])]
     found, trace_ms = timed(lambda: [scene.test_occlusions(*call, THREADS) for call in calls])
     header, hits = "ray,blocked", np.concatenate([part.numpy() for part in found])
+elif "crossings" in sys.argv[6:]:
+    # `count_intersections` has no interval. Rays that have one need the list of their hits, and are timed for that.
+    has_interval = t_min.any() or (t_max < np.finfo(np.float32).max).any()
+    count = scene.list_intersections if has_interval else scene.count_intersections
+    found, trace_ms = timed(lambda: count(rays, THREADS))
+    if has_interval:
+        numbers, t = found["ray_ids"].numpy(), found["t_hit"].numpy()
+        hits = np.bincount(numbers[(t_min[numbers] <= t) & (t <= t_max[numbers])], minlength=len(table))
+    else:
+        hits = found.numpy()
+    header = "ray,count"
 else:
     # `cast_rays` has no interval. Rays with a t_min need every hit on their way, and are timed for that.
     cast = scene.list_intersections if t_min.any() else scene.cast_rays

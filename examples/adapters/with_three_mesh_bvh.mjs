@@ -1,5 +1,5 @@
-// --tracer 'three-mesh-bvh=node with_three_mesh_bvh.mjs {scene} {rays} {hits} {times} {cull}'
-// The library has no call for shadow rays. It needs: npm install three three-mesh-bvh
+// --tracer 'three-mesh-bvh=node with_three_mesh_bvh.mjs {scene} {rays} {hits} {times} {query} {cull}'
+// It needs: npm install three three-mesh-bvh
 import console from 'node:console';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { performance } from 'node:perf_hooks';
@@ -9,9 +9,14 @@ import { BufferGeometry, DoubleSide, Float32BufferAttribute, FrontSide, Ray, Vec
 import { MeshBVH } from 'three-mesh-bvh';
 
 const SAMPLES = 7;
-const [scenePath, raysPath, hitsPath, timesPath, cull] = process.argv.slice(2);
+const [scenePath, raysPath, hitsPath, timesPath, ...words] = process.argv.slice(2);
 const rowsOf = (path) => readFileSync(path, 'utf8').trim().split('\n').map((line) => line.split(/[ ,]/));
 const numbers = (row) => row.slice(1).map(Number);
+
+function unsupported(reason) {
+  console.error(reason);
+  process.exit(77);
+}
 
 function timed(work) {
   const start = performance.now();
@@ -25,10 +30,8 @@ const rays = rowsOf(raysPath).slice(1).map(numbers).map(([ox, oy, oz, dx, dy, dz
   const ray = new Ray(new Vector3(ox, oy, oz), direction.normalize());
   return { ray, length, near: tMin * length, far: tMax * length };
 });
-if (rays.some(({ near }) => near < 0)) {
-  console.error("three.js finds nothing behind a ray's origin");
-  process.exit(77);
-}
+if (rays.some(({ near }) => near < 0)) unsupported("three.js finds nothing behind a ray's origin");
+if (words.includes('shadow')) unsupported('three-mesh-bvh has no call for shadow rays');
 
 // The build reorders the triangles, so a hit's `faceIndex` is not our number. It leaves the vertices
 // in place, so with three of its own for each triangle, a hit's first vertex tells which that is.
@@ -38,12 +41,16 @@ const corners = faces.flat().flatMap((vertex) => vertices[vertex - 1]);
 const geometry = new BufferGeometry().setAttribute('position', new Float32BufferAttribute(corners, 3));
 const [tree, buildMs] = timed(() => new MeshBVH(geometry));
 
-const side = cull === 'back' ? FrontSide : DoubleSide;
-const traceAll = () => rays.map(({ ray, near, far }) => tree.raycastFirst(ray, side, near, far));
+const side = words.includes('back') ? FrontSide : DoubleSide;
+const isCount = words.includes('crossings');
+const closest = ({ ray, near, far }) => tree.raycastFirst(ray, side, near, far);
+const count = ({ ray, near, far }) => tree.raycast(ray, side, near, far).length;
+const traceAll = () => rays.map(isCount ? count : closest);
 const lines = traceAll().map((hit, number) => {
+  if (isCount) return `${number},${hit}\n`;
   if (!hit) return `${number},,,,\n`;
   return `${number},${hit.face.a / 3},${hit.distance / rays[number].length},${hit.barycoord.y},${hit.barycoord.z}\n`;
 });
 const traceMs = Array.from({ length: SAMPLES }, () => timed(traceAll)[1]);
-writeFileSync(hitsPath, `ray,primitive,t,u,v\n${lines.join('')}`);
+writeFileSync(hitsPath, `ray,${isCount ? 'count' : 'primitive,t,u,v'}\n${lines.join('')}`);
 writeFileSync(timesPath, JSON.stringify({ build_ms: buildMs, trace_ms: traceMs, device: 'cpu', threads: 1 }));

@@ -12,7 +12,7 @@ origins, directions, t_min, t_max = rays[:, :3], rays[:, 3:6], rays[:, 6], rays[
 if (t_min < 0).any():
     print("trimesh finds nothing behind a ray's origin", file=sys.stderr)
     sys.exit(77)
-is_shadow = "shadow" in sys.argv[5:]
+is_shadow, is_count = "shadow" in sys.argv[5:], "crossings" in sys.argv[5:]
 if is_shadow and (t_min.any() or (t_max < np.finfo(np.float32).max).any()):
     print("trimesh's shadow rays have no t_min or t_max", file=sys.stderr)
     sys.exit(77)
@@ -20,10 +20,16 @@ lengths = np.linalg.norm(directions, axis=1)
 mesh = trimesh.Trimesh(vertices, faces, process=False)  # processing would renumber the triangles
 tracer = trimesh.ray.ray_triangle.RayMeshIntersector(mesh)
 if is_shadow:
-    hits = tracer.intersects_any(origins, directions / lengths[:, None])
+    header, hits = "ray,blocked", tracer.intersects_any(origins, directions / lengths[:, None])
+elif is_count:
+    # trimesh's manual names this call for counting, and its own `contains` uses it.
+    points, numbers, _ = tracer.intersects_location(origins, directions / lengths[:, None])
+    t = ((points.reshape(-1, 3) - origins[numbers]) * directions[numbers]).sum(axis=1) / lengths[numbers] ** 2
+    counted = numbers[(t_min[numbers] <= t) & (t <= t_max[numbers])]
+    header, hits = "ray,count", np.bincount(counted, minlength=len(rays)).astype(float)
 else:
     # trimesh gives every point on a ray's way, so the interval and the closest are chosen here.
-    hits = np.full((len(rays), 4), [-1, np.inf, 0, 0])
+    header, hits = "ray,primitive,t,u,v", np.full((len(rays), 4), [-1, np.inf, 0, 0])
     found = tracer.intersects_id(origins, directions / lengths[:, None], return_locations=True)
     for triangle, ray, point in zip(*found):
         t = (point - origins[ray]) @ directions[ray] / lengths[ray] ** 2
@@ -33,5 +39,4 @@ else:
 if sys.argv[4].endswith(".npy"):
     np.save(sys.argv[4], hits)
 else:
-    header = "ray,blocked" if is_shadow else "ray,primitive,t,u,v"
     np.savetxt(sys.argv[4], np.c_[: len(hits), hits], "%.17g", ",", header=header, comments="")

@@ -28,6 +28,14 @@ def trace_shadow(mesh: wp.uint64, rays: wp.array2d[float], blocked: wp.array[boo
     blocked[wp.tid()] = wp.mesh_query_ray_anyhit(mesh, origin, direction, ray[7])
 
 
+@wp.kernel
+def trace_count(mesh: wp.uint64, rays: wp.array2d[float], counts: wp.array[wp.float64]) -> None:
+    ray = rays[wp.tid()]
+    direction = wp.vec3(ray[3], ray[4], ray[5])
+    origin = wp.vec3(ray[0], ray[1], ray[2])
+    counts[wp.tid()] = wp.float64(wp.mesh_query_ray_count_intersections(mesh, origin, direction))
+
+
 def tick() -> float:
     wp.synchronize()
     return time.perf_counter()
@@ -37,21 +45,27 @@ vertices, faces, table = (np.load(path) for path in sys.argv[1:4])
 if table[:, 6].any():
     print("Warp's rays have no t_min", file=sys.stderr)
     sys.exit(77)
+if "crossings" in sys.argv[6:] and (table[:, 7] < np.finfo(np.float32).max).any():
+    print("Warp's count has no t_max", file=sys.stderr)
+    sys.exit(77)
 points, indices = wp.array(vertices, dtype=wp.vec3), wp.array(faces.ravel().astype(np.int32))
-is_shadow = "shadow" in sys.argv[6:]
-rays, answers = wp.array(table, dtype=float), wp.zeros(len(table), dtype=wp.bool if is_shadow else wp.vec4d)
+kernel, kind, header = trace, wp.vec4d, "ray,primitive,t,u,v"
+if "shadow" in sys.argv[6:]:
+    kernel, kind, header = trace_shadow, wp.bool, "ray,blocked"
+elif "crossings" in sys.argv[6:]:
+    kernel, kind, header = trace_count, wp.float64, "ray,count"
+rays, answers = wp.array(table, dtype=float), wp.zeros(len(table), dtype=kind)
 wp.load_module(device=rays.device)
 clock: list[float] = [tick()]
 mesh = wp.Mesh(points, indices)
 for _ in range(7):
     clock.append(tick())
-    wp.launch(trace_shadow if is_shadow else trace, len(table), [mesh.id, rays, answers])
+    wp.launch(kernel, len(table), [mesh.id, rays, answers])
 build_ms, *trace_ms = 1000 * np.diff(clock + [tick()])
 hits = answers.numpy()
 if sys.argv[4].endswith(".npy"):
     np.save(sys.argv[4], hits)
 else:
-    header = "ray,blocked" if is_shadow else "ray,primitive,t,u,v"
     np.savetxt(sys.argv[4], np.c_[: len(hits), hits], "%.17g", ",", header=header, comments="")
 # On the CPU, Warp runs a kernel on one thread.
 where = {"device": rays.device.name} if rays.device.is_cuda else {"device": "cpu", "threads": 1}

@@ -17,6 +17,13 @@ pub struct Ray {
     pub t_max: f32,
 }
 
+#[derive(Clone, Copy)]
+pub enum Query {
+    Closest,
+    Shadow,
+    Crossings,
+}
+
 /// What a tracer says of one ray, as cells of a hits file.
 pub trait Answer {
     const COLUMNS: &str;
@@ -25,6 +32,14 @@ pub trait Answer {
 
 impl Answer for bool {
     const COLUMNS: &str = "blocked";
+    fn cells(&self) -> String {
+        self.to_string()
+    }
+}
+
+/// How many triangles the ray crosses.
+impl Answer for usize {
+    const COLUMNS: &str = "count";
     fn cells(&self) -> String {
         self.to_string()
     }
@@ -46,7 +61,7 @@ pub struct Job {
     pub vertices: Vec<[f32; 3]>,
     pub faces: Vec<[u32; 3]>,
     pub rays: Vec<Ray>,
-    pub is_shadow: bool,
+    pub query: Query,
     pub culls: bool,
     hits_path: String,
     times_path: String,
@@ -76,11 +91,16 @@ impl Job {
             })
         };
         let rays = std::fs::read_to_string(rays)?;
+        let query = words.iter().find_map(|word| match word.as_str() {
+            "shadow" => Some(Query::Shadow),
+            "crossings" => Some(Query::Crossings),
+            _ => None,
+        });
         Ok(Self {
             vertices: lines_of("v ").map(numbers).collect::<Result<_>>()?,
             faces: lines_of("f ").map(face).collect::<Result<_>>()?,
             rays: rays.lines().skip(1).map(ray).collect::<Result<_>>()?,
-            is_shadow: words.iter().any(|word| word == "shadow"),
+            query: query.unwrap_or(Query::Closest),
             culls: words.iter().any(|word| word == "back"),
             hits_path: hits_path.clone(),
             times_path: times_path.clone(),

@@ -3,7 +3,7 @@
 //! It needs `cargo build --release` in this package. The crate lists the triangles whose boxes a ray
 //! meets, and tests one at a time. It leaves the interval and the choice among hits to its caller.
 
-use adapters::{Job, Result, timed, unsupported};
+use adapters::{Job, Query, Result, timed, unsupported};
 use bvh::aabb::{Aabb, Bounded};
 use bvh::bounding_hierarchy::BHShape;
 use bvh::bvh::Bvh;
@@ -77,9 +77,9 @@ fn main() -> Result<()> {
                     .then_some((triangle.number, t, Some(weights)))
             })
     };
-    if job.is_shadow {
-        job.answer(build_ms, |ray| hits(ray).next().is_some())
-    } else {
-        job.answer(build_ms, |ray| hits(ray).min_by(|a, b| a.1.total_cmp(&b.1)))
+    match job.query {
+        Query::Closest => job.answer(build_ms, |ray| hits(ray).min_by(|a, b| a.1.total_cmp(&b.1))),
+        Query::Shadow => job.answer(build_ms, |ray| hits(ray).next().is_some()),
+        Query::Crossings => job.answer(build_ms, |ray| hits(ray).count()),
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! It needs `cargo build --release` in this package. A ray cast at a `TriMesh` gives no u and v.
 
-use adapters::{Job, Result, timed, unsupported};
+use adapters::{Job, Query, Result, timed, unsupported};
 use parry3d::query::{Ray, RayCast, RayCullingMode};
 use parry3d::shape::TriMesh;
 
@@ -29,12 +29,13 @@ fn main() -> Result<()> {
         };
         hit.map(|hit| (hit.subshape as usize, hit.time_of_impact, None))
     };
-    match (job.is_shadow, job.culls) {
-        (false, _) => job.answer(build_ms, closest),
-        (true, false) => job.answer(build_ms, |ray| {
+    match (job.query, job.culls) {
+        (Query::Closest, _) => job.answer(build_ms, closest),
+        (Query::Shadow, false) => job.answer(build_ms, |ray| {
             mesh.intersects_local_ray(&as_ray(ray), ray.t_max)
         }),
         // Its call for a yes or no cannot cull.
-        (true, true) => job.answer(build_ms, |ray| closest(ray).is_some()),
+        (Query::Shadow, true) => job.answer(build_ms, |ray| closest(ray).is_some()),
+        (Query::Crossings, _) => unsupported("parry3d gives only a ray's first hit"),
     }
 }
