@@ -10,6 +10,7 @@ These faults are proved, for all nearby rays at once. Any other answer stays unc
 - A false shadow: no nearby ray hits anything.
 - A misplaced hit: the reported point is over 16 ULPs from its triangle's plane, or has slid far along it.
 - Wrong weights: u or v is off by more than any nearby ray would explain.
+- A wrong count: no nearby ray crosses so many triangles.
 The query and the culling are those in FOLDER/grade.json. Without that file they are `closest` and `none`.
 It needs: pip install numpy
 """
@@ -33,6 +34,8 @@ Exact = list[int]
 # A frame's axes are this long, so that rounding them to whole numbers hardly changes a length.
 AXIS = 2**64
 BUDGET_ULPS = 16
+# One unit of a frame more takes in what is exactly a budget away, and covers the rounding of an interval's ends.
+MARGIN = 1
 # Two distances that differ by less than this share are the same place.
 SAME_PLACE = Fraction(1, 2**16)
 # No smaller error in u or v counts.
@@ -98,6 +101,26 @@ def split(polygon: Polygon, sides: list[Exact]) -> tuple[Polygon, list[Polygon]]
         if not inside:
             return [], [polygon]
     return inside, [piece for piece in rest if piece]
+
+
+def meets_disc(polygon: Polygon, radius: int) -> bool:
+    """Its nearest point to the centre is the centre itself, a corner, or the foot of the perpendicular on a side."""
+    if all(c >= 0 for (_, _, c), _ in polygon):
+        return True
+    corners = [corner for _, corner in polygon]
+    for ((a, b, c), (x, y, w)), (next_x, next_y, _) in zip(polygon, corners[1:] + corners[:1]):
+        has_foot = (a * y - b * x) * (a * next_y - b * next_x) <= 0
+        if x * x + y * y <= (radius * w) ** 2 or (has_foot and c * c <= radius**2 * (a * a + b * b)):
+            return True
+    return False
+
+
+class Cell(NamedTuple):
+    """Nearby rays that all cross at least and at most so many triangles, wherever the ends of their interval are."""
+
+    polygon: Polygon
+    least: int
+    most: int
 
 
 class Seen:
@@ -208,6 +231,40 @@ class View:
             return any(c * c > radius**2 * (a * a + b * b) for a, b, c in seen.edges)
         return any(not split(around_disc(radius, count), seen.sides(near, far))[0] for count in POLYGON_SIDES)
 
+    def is_in_doubt(self, seen: Seen) -> bool:
+        """Whether this triangle's own budget takes in rays that touch it and rays that do not."""
+        radius = seen.budget + MARGIN
+        if seen.depth is None:
+            return not self.stops_none(seen, radius)
+        reached, _ = split(around_disc(radius, 4), seen.sides(self.near - radius, self.far + radius))
+        sides = seen.sides(self.near + radius, self.far - radius)
+        stops_each = all(c > 0 and c * c > radius**2 * (a * a + b * b) for a, b, c in sides)
+        return bool(reached) and meets_disc(reached, radius) and not stops_each
+
+    def may_count(self, count: int) -> bool:
+        """Whether some nearby ray may cross so many triangles.
+
+        The edges cut the nearby rays into cells. A ray on an edge has the count of a cell beside it, so cells
+        without area add nothing. The budget is the largest of any triangle in doubt.
+        """
+        radius = MARGIN + max((seen.budget for seen in self.around.values() if self.is_in_doubt(seen)), default=0)
+        cells = [Cell(around_disc(radius, 4), 0, 0)]
+        for seen in self.around.values():
+            if seen.depth is not None and (seen.is_front or not self.culls):
+                longest = seen.sides(self.near - radius, self.far + radius)
+                shortest = seen.sides(self.near + radius, self.far - radius)
+                cells = [part for cell in cells for part in divide(cell, shortest, longest)]
+        return any(cell.least <= count <= cell.most and meets_disc(cell.polygon, radius) for cell in cells)
+
+
+def divide(cell: Cell, surely: list[Exact], perhaps: list[Exact]) -> list[Cell]:
+    """By one more triangle, which is surely crossed within some sides, and perhaps within others."""
+    polygon, least, most = cell
+    reached, missed = split(polygon, perhaps)
+    crossed, doubtful = split(reached, surely)
+    parts = [Cell(piece, least, most) for piece in missed] + [Cell(piece, least, most + 1) for piece in doubtful]
+    return [part for part in [*parts, Cell(crossed, least + 1, most + 1)] if part.polygon]
+
 
 def budget_of(values: Floats) -> float:
     largest = max(values.max(), -values.min(), 2.0**-126)
@@ -233,6 +290,8 @@ def are_wrong(weights: list[float], seen: Seen) -> bool:
 
 def is_fault(view: View, hit: dict[str, str], is_shadow: bool) -> bool:
     """For one row of a hits file as `grade` writes it. A hit must number its triangle in the whole scene."""
+    if hit.get("count"):
+        return not view.may_count(int(hit["count"]))
     if hit.get("blocked") == "1":
         return all(map(view.stops_none, view.around.values()))
     if hit.get("blocked") == "0" or not (hit["primitive"] or hit["t"]):
