@@ -141,7 +141,7 @@ impl GradeFlags {
         values.scene = SceneSource::Generated(SceneKind::Lesson);
         let mut has_kernel = self.axes.has(Axis::Kernel);
         if let Some(file) = values.kernel.clone().as_user() {
-            let has_triangle_test = file.defines.contains(&UserRole::TriangleTest);
+            let has_triangle_test = file.defines.contains(&UserRole::Triangle);
             let is_left = |role, axis| file.defines.contains(&role) && !self.axes.has(axis);
             // A whole shader may have such a function of quite another form.
             let fits = |function: &str, test: Option<&UserKernel>| match test
@@ -153,14 +153,14 @@ impl GradeFlags {
                 }
                 _ => true,
             };
-            if is_left(UserRole::BoxTest, Axis::BoxTest) {
+            if is_left(UserRole::Box, Axis::BoxTest) {
                 has_kernel = has_triangle_test;
                 let test = BoxTest::read(file.path())?;
                 if fits("intersectBox", test.as_user()) {
                     values.box_test = test;
                 }
             }
-            if is_left(UserRole::SphereTest, Axis::SphereTest) {
+            if is_left(UserRole::Sphere, Axis::SphereTest) {
                 has_kernel = has_triangle_test;
                 let test = SphereTest::read(file.path())?;
                 if fits("intersectSphere", test.as_user()) {

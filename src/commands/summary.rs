@@ -15,7 +15,7 @@ pub const UNROUNDED: &str = "The answers fit the numbers in the files better tha
 
 /// Several lines, of which the first continues a sentence.
 pub fn summary(tally: &Tally, scene: &Scene) -> String {
-    let row = Row::default().with_tally(tally);
+    let row = Row::of_scene(scene).with_tally(tally);
     let with_count = |&verdict: &Verdict| format!("{} {verdict}", count(tally.count(verdict)));
     let verdicts = Verdict::ALL.iter().map(with_count).join(", ");
     let lines = [

@@ -133,7 +133,7 @@ pub fn sheet() -> Result<Scene> {
 pub fn large_among_small() -> Result<Scene> {
     let triangle = |index: u64| {
         let random = &mut Random::new(Purpose::Battery, 18, index);
-        let (spread, radius) = if index % 33 == 0 {
+        let (spread, radius) = if index.is_multiple_of(33) {
             (0.5, 1.0)
         } else {
             (1.0, 0.08)

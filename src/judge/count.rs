@@ -4,7 +4,7 @@ use glam::DVec2;
 use itertools::{Itertools, chain};
 
 use super::answer::excused;
-use super::clues::Clues;
+use super::clues::{Clue, Clues};
 use super::detour::{Outline, TRIMS};
 use super::judgement::Judgement;
 use super::nearness::BUDGET_ULPS;
@@ -86,10 +86,12 @@ impl<'a> CountedRay<'a> {
 
     /// What is special about the ray at any of its passages.
     pub fn clues(&self) -> Clues {
-        let at_each = self.passages.iter().map(|&Passage { primitive, at, .. }| {
-            Clues::of_ray(self.truth, &self.ray, &TrueHit { primitive, at })
-        });
+        let at_each = self.passages.iter().map(|passage| self.clues_at(passage));
         at_each.flat_map(Clues::iter).collect()
+    }
+
+    fn clues_at(&self, &Passage { primitive, at, .. }: &Passage) -> Clues {
+        Clues::of_ray(self.truth, &self.ray, &TrueHit { primitive, at })
     }
 
     pub fn least_determinant(&self) -> Option<f64> {
@@ -105,9 +107,14 @@ impl<'a> CountedRay<'a> {
     fn spare_triangles(&self, is_above_all: bool) -> u32 {
         let scene = self.truth.scene();
         let counted = self.passages.iter().filter(|passage| passage.times() > 0);
-        let counted = Vec::from_iter(counted.map(|passage| passage.primitive));
         let corners = |number: u32| scene.wide_triangle(number).into_iter().flatten();
-        let taken = Vec::from_iter(counted.iter().flat_map(|&number| corners(number)));
+        let is_at_seam = |passage: &&Passage| {
+            let clues = self.clues_at(passage);
+            clues.has(Clue::Vertex) || clues.has(Clue::SharedEdge)
+        };
+        let at_seams = counted.clone().filter(is_at_seam);
+        let taken = Vec::from_iter(at_seams.flat_map(|passage| corners(passage.primitive)));
+        let counted = Vec::from_iter(counted.map(|passage| passage.primitive));
         let is_spare = |&number: &u32| {
             let is_met = is_above_all && self.passages.iter().any(|one| one.primitive == number);
             !counted.contains(&number)

@@ -32,6 +32,8 @@ pub const SHIPPED: &[(&str, &str)] = shipped![
     "distance",
     "boxes",
     "acne",
+    "parity",
+    "spheres",
     "kernels",
     "baseline",
     "break-even",

@@ -4,14 +4,16 @@ use super::records::WorstRay;
 use super::row::{Row, Status};
 use crate::base::statistics::Share;
 use crate::base::words::{Cause, Verdict};
-use crate::geometry::scene::Scene;
+use crate::geometry::scene::{Scene, SceneKind};
 use crate::judge::judgement::Judgement;
 use crate::judge::tally::Tally;
 
 impl Row {
     /// A row that says only what rounding did to a scene.
     pub(crate) fn of_scene(scene: &Scene) -> Self {
+        let spheres = scene.has_only_spheres().then_some(SceneKind::Spheres);
         Self {
+            scene: spheres.map(Into::into).unwrap_or_default(),
             collapsed: Some(scene.collapsed),
             degenerate: Some(scene.degenerate),
             status: Status::Ok.into(),

@@ -7,6 +7,7 @@ mod audit;
 mod boxes;
 mod cases;
 mod checks;
+mod crossings;
 mod driver;
 mod exact;
 #[cfg(unix)]
@@ -31,6 +32,7 @@ mod programs;
 mod saved;
 mod severity;
 mod sizing;
+mod spheres;
 mod studies;
 mod traces;
 #[cfg(unix)]

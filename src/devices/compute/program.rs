@@ -204,7 +204,7 @@ impl Program {
         let mut text = String::new();
         // A box test's file may hold a triangle test too, which must still compile.
         let may_test_triangles = |user: &UserKernel| {
-            user.role != UserRole::BoxTest || user.defines.contains(&UserRole::TriangleTest)
+            user.role != UserRole::Box || user.defines.contains(&UserRole::Triangle)
         };
         if self.users().any(may_test_triangles) {
             text += &format!("#include \"{}\"\n", OFFERED.name);

@@ -12,6 +12,7 @@ use crate::vulkan::tests::{planting, test_device};
 use crate::{Arithmetic, Device, Hit, Loop, Ray, Scene, Settings, Tracer, Truth};
 
 mod boxes;
+mod crossings;
 mod exact;
 mod faults;
 mod hard_pairs;
@@ -20,6 +21,7 @@ mod precision;
 mod pretest;
 mod records;
 mod same_bits;
+mod spheres;
 
 fn cpu() -> Device {
     Device::open("cpu").unwrap()

@@ -133,7 +133,7 @@ pub fn section(signature: Signature, own: &Declarations) -> Result<String> {
                 return intersectBox(raygauge_ray, raygauge_low, raygauge_high);
             }}
             {forget}",
-            file = key(UserRole::BoxTest, 0),
+            file = key(UserRole::Box, 0),
         ));
     }
     let (caller, parameters) = match signature {
@@ -162,7 +162,7 @@ pub fn section(signature: Signature, own: &Declarations) -> Result<String> {
             {call}
         }}
         {forget}",
-        file = key(UserRole::TriangleTest, 0),
+        file = key(UserRole::Triangle, 0),
         call = call(signature, own)?,
     ))
 }

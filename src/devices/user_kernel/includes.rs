@@ -12,8 +12,8 @@ use crate::tracer::kernels::{KernelFile, UserRole};
 /// A shader may hold the files of a triangle test and those of a box test.
 pub fn key_prefix(role: UserRole) -> &'static str {
     match role {
-        UserRole::TriangleTest | UserRole::SphereTest => "user's file ",
-        UserRole::BoxTest => "user's box file ",
+        UserRole::Triangle | UserRole::Sphere => "user's file ",
+        UserRole::Box => "user's box file ",
     }
 }
 

@@ -52,19 +52,17 @@ impl UserKernel {
         let defines = |signature: Signature| own.globals.contains(signature.function());
         let has_triangle_test = defines(Signature::Template) || defines(Signature::Course);
         let roles = [
-            has_triangle_test.then_some(UserRole::TriangleTest),
-            defines(Signature::Box).then_some(UserRole::BoxTest),
-            defines(Signature::Sphere).then_some(UserRole::SphereTest),
+            has_triangle_test.then_some(UserRole::Triangle),
+            defines(Signature::Box).then_some(UserRole::Box),
+            defines(Signature::Sphere).then_some(UserRole::Sphere),
         ];
         let fitted = |signature, declared: &Declarations| Self {
             role,
             defines: roles.into_iter().flatten().collect(),
             files: files.clone(),
             hidden: match role {
-                UserRole::TriangleTest | UserRole::SphereTest => {
-                    fit::hidden(signature, declared, &OURS)
-                }
-                UserRole::BoxTest => fit::hidden_in_box_test(declared),
+                UserRole::Triangle | UserRole::Sphere => fit::hidden(signature, declared, &OURS),
+                UserRole::Box => fit::hidden_in_box_test(declared),
             },
             section: fit::section(signature, declared).map_err(|cause| cause.to_string()),
             uses_epsilon: own.words.contains("epsilon"),
@@ -72,10 +70,10 @@ impl UserKernel {
             can_cull: !declared.globals.contains(CULL_BACK)
                 && (signature == Signature::Template || reads_cull_back),
         };
-        if role == UserRole::SphereTest {
+        if role == UserRole::Sphere {
             return Ok(fitted(Signature::Sphere, &own));
         }
-        if role == UserRole::BoxTest {
+        if role == UserRole::Box {
             let apart = fitted(Signature::Box, &own);
             // The file may overload one of our names, or declare one only under an #if.
             let mut shared = own.clone();
@@ -118,11 +116,9 @@ impl UserKernel {
     pub fn check(&self) -> Result<()> {
         let mut settings = Settings::default();
         match self.role {
-            UserRole::TriangleTest => settings.kernel.0 = KernelSource::User(self.clone().into()),
-            UserRole::SphereTest => {
-                settings.sphere_test.0 = SphereSource::User(self.clone().into())
-            }
-            UserRole::BoxTest => settings.box_test.0 = BoxSource::User(self.clone().into()),
+            UserRole::Triangle => settings.kernel.0 = KernelSource::User(self.clone().into()),
+            UserRole::Sphere => settings.sphere_test.0 = SphereSource::User(self.clone().into()),
+            UserRole::Box => settings.box_test.0 = BoxSource::User(self.clone().into()),
         }
         check_glsl(&settings)
     }
@@ -141,8 +137,8 @@ impl UserKernel {
         let forget = fit::forget(&self.hidden);
         Ok(match self.role {
             // In the user's file, none of our names is changed.
-            UserRole::TriangleTest | UserRole::SphereTest => format!("{forget}{section}{renaming}"),
-            UserRole::BoxTest => {
+            UserRole::Triangle | UserRole::Sphere => format!("{forget}{section}{renaming}"),
+            UserRole::Box => {
                 let own = fit::rename(&self.hidden, BOX_PREFIX);
                 format!("{forget}{own}{section}{forget}{renaming}")
             }
@@ -152,12 +148,12 @@ impl UserKernel {
     /// Refuses a compiled shader in which the user's code reads something that nobody fills.
     pub fn check_resources(&self, spirv: &[u32]) -> Result<()> {
         let is_anothers = |name: &String| match self.role {
-            UserRole::TriangleTest | UserRole::SphereTest => {
+            UserRole::Triangle | UserRole::Sphere => {
                 name.starts_with(HIDING_PREFIX)
                     || name.starts_with(BOX_PREFIX)
                     || (OURS.globals.contains(name) && !self.hidden.contains(name))
             }
-            UserRole::BoxTest => !name.starts_with(BOX_PREFIX),
+            UserRole::Box => !name.starts_with(BOX_PREFIX),
         };
         let is_filled = |used: &Resource| {
             is_anothers(&used.name) || (used.is_storage && SHARED_BINDINGS.contains(&used.binding))
@@ -189,8 +185,8 @@ impl UserKernel {
 
     fn section_name(&self) -> &'static str {
         match self.role {
-            UserRole::TriangleTest | UserRole::SphereTest => SECTION,
-            UserRole::BoxTest => BOX_SECTION,
+            UserRole::Triangle | UserRole::Sphere => SECTION,
+            UserRole::Box => BOX_SECTION,
         }
     }
 
@@ -238,14 +234,14 @@ impl UserKernel {
 
     fn missing_function(&self) -> String {
         match (self.role, &self.defines[..]) {
-            (UserRole::BoxTest, _) => format!("it must define `{}`", Signature::Box.in_full()),
-            (UserRole::SphereTest, _) => {
+            (UserRole::Box, _) => format!("it must define `{}`", Signature::Box.in_full()),
+            (UserRole::Sphere, _) => {
                 format!("it must define `{}`", Signature::Sphere.in_full())
             }
-            (_, [UserRole::SphereTest]) => {
+            (_, [UserRole::Sphere]) => {
                 "it defines a sphere test and no triangle test; give it to --sphere-test".into()
             }
-            (_, [UserRole::BoxTest]) => {
+            (_, [UserRole::Box]) => {
                 "it defines a box test and no triangle test; give it to --box-test".into()
             }
             _ => format!(
@@ -277,7 +273,7 @@ impl Kernel {
     }
 
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        let user = UserKernel::read(UserRole::TriangleTest, path)?;
+        let user = UserKernel::read(UserRole::Triangle, path)?;
         Ok(Self(KernelSource::User(user.into())))
     }
 }
@@ -292,7 +288,7 @@ impl BoxTest {
     }
 
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        let user = UserKernel::read(UserRole::BoxTest, path)?;
+        let user = UserKernel::read(UserRole::Box, path)?;
         Ok(Self(BoxSource::User(user.into())))
     }
 }
@@ -307,7 +303,7 @@ impl SphereTest {
     }
 
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        let user = UserKernel::read(UserRole::SphereTest, path)?;
+        let user = UserKernel::read(UserRole::Sphere, path)?;
         Ok(Self(SphereSource::User(user.into())))
     }
 }

@@ -6,6 +6,7 @@ use crate::grade::symptom::Symptom;
 use crate::judge::clues::Clue;
 
 pub const HITS: &str = "sphere-hits";
+pub const OUTLINE: &str = "sphere-outline";
 
 fn have_in_common(all: &Faults, slip: Slip) -> bool {
     Slips::is_common(slip, all.symptoms.iter().map(|fault| fault.slips))
@@ -41,7 +42,11 @@ pub const IGNORES_FAR_ROOT: Bug = bug(
     |fault| fault.slips.has(Slip::NoFarRoot),
     "It loses the far root, where a ray leaves the sphere. Try that root whenever the near one is under t_min, even if the centre is behind the origin.",
 )
-.only_if(|all| all.has_passed(HITS) && have_in_common(all, Slip::NoFarRoot));
+.only_if(|all| {
+    // A threshold on the discriminant loses far roots too, but only near the outline.
+    let is_squarely_lost = |fault: &Symptom| !fault.hit.found() && fault.slips.is_central;
+    all.has_passed(HITS) && have_in_common(all, Slip::NoFarRoot) && all.symptoms.iter().any(is_squarely_lost)
+});
 
 pub const DISCRIMINANT_CANCELS: Bug = bug(
     "discriminant-cancels",
@@ -88,7 +93,7 @@ pub const NOT_CLOSEST: Bug = bug(
     "It reports a sphere that is not the closest. Keep the nearest hit so far, and compare t with it.",
 )
 .of_its_check()
-.only_if(|all| all.has_passed(HITS) && all.symptoms.iter().all(|fault| fault.hit.found()));
+.only_if(|all| all.has_passed(OUTLINE) && all.symptoms.iter().all(|fault| fault.hit.found()));
 
 pub const UNDIVIDED_NORMAL: Bug = bug(
     "normal-not-divided",

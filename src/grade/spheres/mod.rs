@@ -65,7 +65,7 @@ pub const fn sphere_check(
 pub const CHECKS: &[BatteryCheck] = &[
     sphere_check(HITS, "Plain rays at spheres, from 1.05 to 6 radii away", aims::plain, &[]),
     sphere_check("sphere-misses", "Rays that pass well outside a sphere", aims::wide, &[]),
-    sphere_check("sphere-outline", "Rays that pass just inside or outside its outline", aims::at_outline, &[]),
+    sphere_check(OUTLINE, "Rays that pass just inside or outside its outline", aims::at_outline, &[]),
     sphere_check("sphere-closest", "Rays through several spheres, which overlap", aims::through_several, &[&NOT_CLOSEST])
         .on(|| on_grid(0.5, 0.5)),
     sphere_check(NORMALS, "Plain rays, with the normal judged", aims::plain, &[&UNDIVIDED_NORMAL, &WRONG_NORMAL]),
@@ -81,4 +81,4 @@ pub const CHECKS: &[BatteryCheck] = &[
 ];
 
 /// Later checks go by whether these have passed.
-pub const DECIDING: [&str; 2] = [HITS, NORMALS];
+pub const DECIDING: [&str; 3] = [HITS, OUTLINE, NORMALS];

@@ -129,6 +129,8 @@ pub struct Slips {
     formulas: u64,
     /// Whether the rounding of b² and a c is enough to give it.
     pub may_cancel: bool,
+    /// Whether the ray's line passes within half a radius of the centre.
+    pub is_central: bool,
 }
 
 impl Slips {
@@ -149,6 +151,10 @@ impl Slips {
             let needed = t.map_or(0.0, |t| (b - a * t).powi(2));
             (b * b - a * c - needed).abs() <= ROUNDINGS * f64::from(f32::EPSILON) * b * b
         });
+        let is_central = sphere.is_some_and(|sphere| {
+            let [a, b, c] = sphere.quadratic(&ray);
+            b * b - a * c > 0.75 * a * sphere.radius.powi(2)
+        });
         let formulas = FORMULAS
             .iter()
             .rev()
@@ -156,6 +162,7 @@ impl Slips {
         Self {
             formulas,
             may_cancel,
+            is_central,
         }
     }
 

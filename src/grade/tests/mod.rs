@@ -1,5 +1,6 @@
 //! Bugs that people really write into trees. `tests/commands/grade.rs` plants those of kernels.
 
+mod counts;
 mod instances;
 mod tree;
 

@@ -15,8 +15,8 @@ use crate::present::onset::{noticeable, worst};
 use crate::present::window::SpawnOutcome;
 use crate::results::column::{Column, Content, Value};
 use crate::results::columns::{
-    BIAS, DEVICE, FALSE_ACCEPTANCE_RATE, FAULTS, FRAME_RAYS, FRAME_TIME, LEAK_RATE, LOOP, LOSS,
-    RAY_COUNT, RAYS, RELATIVE_EPSILON, SCENE, SELF_HIT_RATE, TRACER,
+    BIAS, DEVICE, EPSILON, FALSE_ACCEPTANCE_RATE, FAULTS, FRAME_RAYS, FRAME_TIME, KERNEL,
+    LEAK_RATE, LOOP, LOSS, RAY_COUNT, RAYS, RELATIVE_EPSILON, SCENE, SELF_HIT_RATE, TRACER,
 };
 use crate::results::grouping::{AXES, Rows, TRACER_AXES, is_usual};
 use crate::results::row::Row;
@@ -58,6 +58,7 @@ fn setting(selection: &Selection) -> String {
     let is_told = |axis: &&Column| match **axis {
         axis if axis == DEVICE => true,
         axis if request.kind == ChartKind::Determinants && TRACER_AXES.contains(&axis) => false,
+        axis if [KERNEL, EPSILON].contains(&axis) && selection.has_only_spheres() => false,
         // The devices, which are always told, have the names of users' tracers already.
         axis if axis == TRACER => {
             !shown.contains(&axis) && !axis.varies(rows) && rows[0].is_drivers()
@@ -72,10 +73,11 @@ fn setting(selection: &Selection) -> String {
         values.retain(|value| *value != Value::Missing);
         let write = |value: &Value| selection.write(axis, *value);
         let noun = if axis == RAYS { "ray set" } else { axis.name };
+        let several = |written: String| selection.phrase_written(axis, &written);
         match &values[..] {
             [only] => selection.phrase(axis, *only),
-            few if few.len() <= MOST_LISTED => axis.phrase(&few.iter().map(write).join(", ")),
-            [low @ Value::Number(_), .., high] => axis.phrase(&[low, high].map(write).join(" to ")),
+            few if few.len() <= MOST_LISTED => several(few.iter().map(write).join(", ")),
+            [low @ Value::Number(_), .., high] => several([low, high].map(write).join(" to ")),
             many => counted(many.len() as u64, noun),
         }
     };

@@ -146,9 +146,7 @@ impl<'a> Selection<'a> {
                 "pairs screened per second",
                 "tests, or pairs screened, per second",
             ),
-            _ if column == TRIANGLES && self.rows.iter().all(|row| row.has_only_spheres()) => {
-                return "spheres";
-            }
+            _ if column == TRIANGLES && self.has_only_spheres() => return "spheres",
             _ if column == SLOTS => (
                 "instruction slots per pair screened",
                 "instruction slots per test, or pair screened",
@@ -160,6 +158,10 @@ impl<'a> Selection<'a> {
             true => alone,
             false => column.label,
         }
+    }
+
+    pub fn has_only_spheres(&self) -> bool {
+        self.rows.iter().all(|row| row.has_only_spheres())
     }
 
     pub fn labelled(&self, mut axis: ChartAxis<'a>) -> ChartAxis<'a> {
@@ -179,7 +181,14 @@ impl<'a> Selection<'a> {
                 COURSE_TEST.into()
             }
             _ if column == SWEEP => format!("the sweep “{}”", self.write(column, value)),
-            _ => column.phrase(&self.write(column, value)) + remark(column, value),
+            _ => self.phrase_written(column, &self.write(column, value)) + remark(column, value),
+        }
+    }
+
+    pub fn phrase_written(&self, column: Column, written: &str) -> String {
+        match self.rows.first() {
+            Some(row) if self.has_only_spheres() => column.phrase_in(row, written),
+            _ => column.phrase(written),
         }
     }
 

@@ -37,6 +37,9 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
         true => {
             "f32 values lie farther apart the larger they are, so move the scene nearer the origin."
         }
+        false if row.has_only_spheres() => {
+            "Such spheres are too small for the coordinates of the scene and its rays, so bring both nearer the origin."
+        }
         false => {
             "Such triangles are too small for their coordinates, so centre the scene on the origin, or remove them."
         }
@@ -48,8 +51,9 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
 /// Why a row's count of faults would mislead, as a clause.
 pub fn too_coarse(row: &Row) -> Option<String> {
     Some(format!(
-        "the scene is too coarse to tell faults from rounding: {} of the true hits are on triangles \
+        "the scene is too coarse to tell faults from rounding: {} of the true hits are on {}s \
          so small, or so far from the origin, that {BUDGET_ULPS} ULPs reach from their middle to their edge",
-        Typed.percent(row.too_coarse()?.rate())
+        Typed.percent(row.too_coarse()?.rate()),
+        row.shape()
     ))
 }

@@ -44,6 +44,8 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
     };
     if !wrong.is_empty() {
         sentences.push(how_wrong(row));
+        let rarity = "These rays are aimed at edges or vertices, which random rays seldom meet.";
+        sentences.extend(row.is_aimed_at_ties().then(|| rarity.into()));
         sentences
             .extend((!row.diagnosis.is_empty()).then(|| format!("Diagnosis: {}", row.diagnosis)));
         let is_sound = |other: &&&Row| {
@@ -60,6 +62,10 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
                     test_of(sound),
                     counted(sound.ray_count, "ray")
                 ),
+                None if row.has_only_spheres() => "Try the exact sphere test.".into(),
+                None if row.rejected_box > Some(0) => {
+                    "Try the exact kernel behind the robust box test.".into()
+                }
                 None => {
                     "Try the exact kernel, which gives each edge and vertex to just one triangle."
                         .into()

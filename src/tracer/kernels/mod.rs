@@ -90,9 +90,9 @@ pub struct UserKernel {
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum UserRole {
-    TriangleTest,
-    BoxTest,
-    SphereTest,
+    Triangle,
+    Box,
+    Sphere,
 }
 
 impl UserKernel {
