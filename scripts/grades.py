@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
-"""Grades the tracers of results/grades, confirms every fault, and writes the table there.
+"""Grades the tracers of results/grades, confirms every fault, and writes the tables there.
 
-    scripts/grades.py [--raygauge PROGRAM] [--device DEVICE] [--libraries] [NAME ...]
+    scripts/grades.py [--raygauge PROGRAM] [--device DEVICE] [--query crossings] [--libraries] [NAME ...]
 
-With no name it only writes the table. results/grades/README.md says what the adapters need.
+With no name it only writes the tables. results/grades/README.md says what the adapters need.
 """
 
 import argparse
@@ -24,6 +24,7 @@ from typing import Any, NamedTuple
 from confirm_faults import confirm_all
 
 GRADES = Path("results/grades")
+FOLDERS = {"closest": GRADES, "crossings": GRADES / "crossings"}
 TABLE_BEGINS = "<!-- scripts/grades.py writes all below this line. -->"
 ADAPTERS = Path("examples/adapters")
 ARRAYS = "{vertices.npy} {faces.npy} {rays.npy}"
@@ -82,9 +83,13 @@ ENTRIES: dict[str, Entry] = dict(
         from_pypi("mitsuba", "mitsuba", "{hits} {query}"),
         from_pypi("mitsuba-robust", "mitsuba", "{hits} robust {query}"),
         from_pypi("trimesh", "trimesh", "{hits} {query}"),
-        from_pypi("libigl", "libigl", "{hits.npy} {times}"),
+        from_pypi("libigl", "libigl", "{hits.npy} {times} {query}"),
         from_pypi("open3d", "open3d", "{hits} {times} {query}"),
-        program("three-mesh-bvh", f"node {ADAPTERS}/with_three_mesh_bvh.mjs {TEXT} {{times}} {{cull}}", npm_versions),
+        program(
+            "three-mesh-bvh",
+            f"node {ADAPTERS}/with_three_mesh_bvh.mjs {TEXT} {{times}} {{query}} {{cull}}",
+            npm_versions,
+        ),
         from_cargo("bvh"),
         from_cargo("parry3d"),
         program(
@@ -94,12 +99,16 @@ ENTRIES: dict[str, Entry] = dict(
         ),
     ]
 )
+# The other libraries give only a first hit, and the other rows would repeat one of these.
+COUNTING = ["lesson", "watertight", "exact", "driver-nvidia", "driver-lavapipe", "embree", "embree-robust", "warp"]
+COUNTING += ["trimesh", "libigl", "open3d", "three-mesh-bvh", "bvh", "plain-c"]
+NAMES = {"closest": list(ENTRIES), "crossings": COUNTING}
 
 
 def version(entry: Entry, grade: Json) -> str:
     if entry.version:
         return entry.version()
-    device = grade["subject"].split(" on ")[1].split(", at ")[0]
+    device = grade["subject"].replace(", counting crossings", "").split(" on ")[1].split(", at ")[0]
     return "; ".join(filter(None, [device, grade["driver"]]))
 
 
@@ -107,10 +116,12 @@ def fault_counts(grade: Json) -> dict[str, int]:
     return {check["name"]: check["faults"] for check in grade["checks"] if check["faults"]}
 
 
-def publish(name: str, raygauge: str, device: str) -> bool:
+def publish(name: str, raygauge: str, device: str, query: str) -> bool:
     """Nothing stays in results/grades unless each of its faults is confirmed."""
-    entry, folder = ENTRIES[name], GRADES / name
+    entry, folder = ENTRIES[name], FOLDERS[query] / name
     flags = [entry.flag, entry.value] + ([] if "=" in entry.value else ["--device", device])
+    if query != "closest":
+        flags += ["--query", query]
 
     def grade_into(out: Path, *more: str) -> Json:
         grade: Json = json.loads(output(raygauge, "grade", *flags, "--json", "--out", str(out), *more))
@@ -146,24 +157,37 @@ def publish(name: str, raygauge: str, device: str) -> bool:
     return True
 
 
-def write_table() -> None:
-    heading = "| tracer | passed, of the checks made | faults, as a share of the check's rays | not checked |"
-    results = [heading, "| --- | --- | --- | --- |"]
-    commands = ["| tracer | version | graded by raygauge | `raygauge grade …` |", "| --- | --- | --- | --- |"]
-    for name in (name for name in ENTRIES if (GRADES / name / "confirmed.json").exists()):
-        grade = json.loads((GRADES / name / "grade.json").read_text())
+def markdown(heading: list[str], rows: list[list[str]]) -> str:
+    return "".join(f"| {' | '.join(cells)} |\n" for cells in [heading, ["---"] * len(heading), *rows])
+
+
+def tables(query: str) -> str:
+    """The results and the commands, of the grades that are there."""
+    results, commands = [], []
+    for name in NAMES[query]:
+        folder = FOLDERS[query] / name
+        if not (folder / "confirmed.json").exists():
+            continue
+        grade, facts = (json.loads((folder / file).read_text()) for file in ("grade.json", "confirmed.json"))
         checks = grade["checks"]
-        facts = json.loads((GRADES / name / "confirmed.json").read_text())
         passed = sum(check["passed"] for check in checks)
-        faults = [f"`{check['name']}` {100 * check['fault_rate']:.3g}%" for check in checks if check["faults"]]
+        faulty = [check for check in checks if check["faults"]]
         unasked = [f"`{check['name']}`" for check in checks if check["status"] == "unsupported"]
-        share = f"{passed} of {len(checks) - len(unasked)}"
-        cells = [f"[{name}]({name})", share, ", ".join(faults) or "none", ", ".join(unasked)]
-        results.append(f"| {' | '.join(cells)} |")
-        commands.append(f"| {name} | {facts['version']} | {grade['version']} | `{facts['flags']}` |")
+        cells = [f"[{name}]({folder.relative_to(GRADES).as_posix()})", f"{passed} of {len(checks) - len(unasked)}"]
+        if query == "crossings":
+            cells.append(f"`{faulty[0]['bug']}`" if faulty else "")
+        faults = ", ".join(f"`{check['name']}` {100 * check['fault_rate']:.3g}%" for check in faulty)
+        results.append([*cells, faults or "none", ", ".join(unasked)])
+        commands.append([name, facts["version"], grade["version"], f"`{facts['flags']}`"])
+    bug = ["first bug"] if query == "crossings" else []
+    heading = ["tracer", "passed, of the checks made", *bug, "faults, as a share of the check's rays", "not checked"]
+    return markdown(heading, results) + "\n" + markdown(["tracer", "version", "graded by raygauge", "`raygauge grade …`"], commands)
+
+
+def write_tables() -> None:
     page = GRADES / "README.md"
     prose = page.read_text().split(TABLE_BEGINS)[0]
-    page.write_text(prose + "\n".join([TABLE_BEGINS, "", *results, "", *commands, ""]))
+    page.write_text(f"{prose}{TABLE_BEGINS}\n\n{tables('closest')}\n## The grades of counts\n\n{tables('crossings')}")
 
 
 def main() -> None:
@@ -171,16 +195,19 @@ def main() -> None:
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(ENTRIES))
     parser.add_argument("--raygauge", default="raygauge")
     parser.add_argument("--device", default="auto")
+    parser.add_argument("--query", choices=list(FOLDERS), default="closest")
     parser.add_argument("--libraries", action="store_true", help="also grade every outside program")
     arguments = parser.parse_args()
-    if unknown := set(arguments.names) - set(ENTRIES):
-        parser.error(f"there is no tracer {', '.join(unknown)}")
+    known = NAMES[arguments.query]
+    if unknown := set(arguments.names) - set(known):
+        parser.error(f"--query {arguments.query} has no tracer {', '.join(unknown)}")
     os.chdir(Path(__file__).parent.parent)
-    names = [name for name, entry in ENTRIES.items() if name in arguments.names or (arguments.libraries and entry.version)]
+    names = [name for name in known if name in arguments.names or (arguments.libraries and ENTRIES[name].version)]
+    grade = partial(publish, raygauge=arguments.raygauge, device=arguments.device, query=arguments.query)
     # An adapter spends most of its time starting up, on one core.
     with ProcessPoolExecutor(MOST_AT_ONCE) as pool:
-        published = list(pool.map(partial(publish, raygauge=arguments.raygauge, device=arguments.device), names))
-    write_table()
+        published = list(pool.map(grade, names))
+    write_tables()
     sys.exit(not all(published))
 
 
