@@ -25,7 +25,7 @@ uint test(Record r, Setup setup, Ray ray, inout Search x) {
 
     exact_steps++;
     // A count needs no t, so most crossings need no exact step.
-    if (COUNTING && exact_surely_hits(exact_view(pair), ray.t_min, ray.t_max, CULL_BACK)) {
+    if (COUNTING && !is_sifting && exact_surely_hits(exact_view(pair), ray.t_min, ray.t_max, CULL_BACK)) {
         keep(NO_HIT, x);
         return ACCEPTED;
     }
@@ -54,19 +54,21 @@ bool may_win(float least, float limit, uint pairs) {
 }
 
 // Whether the pair must be tested, and if so, lowers `least` to the least t that it can have. If it
-// is surely a hit, no t beyond its own matters any more, so it lowers `limit` too.
-bool sift(Record r, Ray ray, inout float limit, inout float least) {
+// is surely a hit, no t beyond its own matters any more, so it lowers `best.t` too. A count takes it at once.
+bool sift(Record r, Ray ray, inout Hit best, inout float least) {
     is_sifting = true;
     ExactView view = exact_view(ExactPair(ray.origin, ray.direction, r.a, r.b, r.c));
     if (exact_clearly_misses(view)) return false;
     vec2 span = exact_span(view);
-    if (span.y < ray.t_min || span.x > limit) {
+    bool is_counted = COUNTING && exact_surely_hits(view, ray.t_min, ray.t_max, CULL_BACK);
+    if (is_counted) best.primitive = one_more(best.primitive);
+    if (is_counted || span.y < ray.t_min || span.x > best.t) {
         exact_steps++;
         return false;
     }
     least = min(least, span.x);
     // A `min` could take a subnormal limit for zero.
-    bool is_nearer = span.x > ray.t_min && exact_rank(span.y) < exact_rank(limit);
-    if (is_nearer && exact_clearly_crosses(view, CULL_BACK)) limit = span.y;
+    bool is_nearer = !COUNTING && span.x > ray.t_min && exact_rank(span.y) < exact_rank(best.t);
+    if (is_nearer && exact_clearly_crosses(view, CULL_BACK)) best.t = span.y;
     return true;
 }

@@ -44,7 +44,7 @@ void sift_queue() {
         // The box goes first, since a hit that it rejects must not hide those behind it.
         if (meets_box_around(triangles[entry.x / RAYS + bit], box_ray_of(ray_of(k))))
 #endif
-        if (sift(record_of(entry.x / RAYS + bit), ray_of(k), closest[k].t, least)) passed |= 1u << bit;
+        if (sift(record_of(entry.x / RAYS + bit), ray_of(k), closest[k], least)) passed |= 1u << bit;
         entry.y &= entry.y - 1u;
         if (entry.y == 0u && passed != 0u) {
             queue[sifted] = uvec2(entry.x, passed);
@@ -63,7 +63,7 @@ void sift_queue() {
     sifted = queued;
 }
 
-const bool IS_SIFTED = !ENDS_EARLY && !COUNTING;
+const bool IS_SIFTED = !ENDS_EARLY;
 #else
 const bool IS_SIFTED = false;
 #endif

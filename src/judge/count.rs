@@ -13,6 +13,9 @@ use crate::base::words::{Cause, Cull, Verdict};
 use crate::geometry::ray::{Hit, WideRay};
 use crate::geometry::shapes::seen::RayFrame;
 
+/// An end may move a budget along the ray and a budget aside, which is less than so many in all.
+const REACH: f64 = 1.5;
+
 /// A ray whose crossings are counted, with what is true of it.
 pub struct CountedRay<'a> {
     truth: &'a Truth,
@@ -68,14 +71,18 @@ impl<'a> CountedRay<'a> {
 
     /// The primitives that the ray meets, or misses by no more than their budget.
     pub fn touched(&self) -> Vec<u32> {
+        self.within_budgets(1.0)
+    }
+
+    fn within_budgets(&self, budgets: f64) -> Vec<u32> {
         let near = self
             .truth
-            .near(self.ray, |size| self.truth.widest_budget(size));
+            .near(self.ray, |size| budgets * self.truth.widest_budget(size));
         let is_touched = |&number: &u32| {
             self.truth
                 .encounter(&self.ray, number, 0.0)
                 .clearance_ulps()
-                <= BUDGET_ULPS
+                <= budgets * BUDGET_ULPS
         };
         let met = self.passages.iter().map(|passage| passage.primitive);
         chain(near.filter(is_touched), met)
@@ -127,7 +134,7 @@ impl<'a> CountedRay<'a> {
     /// ray for all the surfaces, so from well inside a closed mesh its count is odd.
     fn margin(&self, count: u32) -> Option<f64> {
         let ulp = |number| self.truth.ulp(&self.ray, number);
-        let in_doubt = self.touched().into_iter();
+        let in_doubt = self.within_budgets(REACH).into_iter();
         let in_doubt = in_doubt.filter(|&number| self.outline_of(number, ulp(number)).is_some());
         let ulps = in_doubt.map(ulp).sorted_by(f64::total_cmp).dedup();
         ulps.into_iter().find_map(|ulp| self.margin_in(ulp, count))
@@ -138,7 +145,9 @@ impl<'a> CountedRay<'a> {
         let seen = self.truth.scene().primitive(number).seen(&self.frame);
         let mut outline = Outline::new(BUDGET_ULPS * ulp, self.frame.depths);
         outline.add(&seen);
-        let is_near = |&depth: &f64| seen.off_primitive(depth) <= 2.0 * BUDGET_ULPS * ulp;
+        let moved = |end: f64| [-1.0, 1.0].map(|way| end + way * BUDGET_ULPS * ulp);
+        outline.add_at_depths(&seen, self.frame.depths.into_iter().flat_map(moved));
+        let is_near = |&depth: &f64| seen.off_primitive(depth) <= REACH * BUDGET_ULPS * ulp;
         (!outline.is_empty() || self.frame.depths.iter().any(is_near)).then_some(outline)
     }
 
@@ -147,7 +156,7 @@ impl<'a> CountedRay<'a> {
         let radius = BUDGET_ULPS * ulp;
         let mut outline = Outline::new(radius, self.frame.depths);
         let mut in_doubt = Vec::new();
-        for number in self.truth.within(self.ray, radius).sorted() {
+        for number in self.truth.within(self.ray, REACH * radius).sorted() {
             if let Some(own) = self.outline_of(number, ulp) {
                 outline.join(own);
                 in_doubt.push(number);

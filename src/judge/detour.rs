@@ -120,8 +120,11 @@ impl Outline {
 
     pub fn add(&mut self, seen: &Seen) {
         self.edges.extend(self.near_edges(seen));
+        self.add_at_depths(seen, self.depths.into_iter().chain(seen.silhouette()));
+    }
 
-        let depths = self.depths.into_iter().chain(seen.silhouette());
+    /// The lines along which a primitive is at these depths.
+    pub fn add_at_depths(&mut self, seen: &Seen, depths: impl Iterator<Item = f64>) {
         let borders = depths.filter_map(|depth| Border::at_depth(seen, depth));
         let is_near = |border: &Border| border.distance.abs() <= self.radius;
         self.others.extend(borders.flatten().filter(is_near));

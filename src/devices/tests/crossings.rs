@@ -12,17 +12,17 @@ use crate::base::random::{Purpose, Random};
 use crate::judge::count::CountedRay;
 use crate::{Cause, Cull, Kernel, Query, Severity, Verdict};
 
-type Point = [BigRational; 3];
+type RationalPoint = [BigRational; 3];
 
-fn rational(point: [f32; 3]) -> Point {
+fn rational(point: [f32; 3]) -> RationalPoint {
     point.map(|value| BigRational::from_float(value).unwrap())
 }
 
-fn minus(a: &Point, b: &Point) -> Point {
+fn minus(a: &RationalPoint, b: &RationalPoint) -> RationalPoint {
     from_fn(|axis| &a[axis] - &b[axis])
 }
 
-fn volume(a: &Point, b: &Point, c: &Point) -> BigRational {
+fn volume(a: &RationalPoint, b: &RationalPoint, c: &RationalPoint) -> BigRational {
     let term =
         |i: usize| &a[i] * (&b[(i + 1) % 3] * &c[(i + 2) % 3] - &b[(i + 2) % 3] * &c[(i + 1) % 3]);
     term(0) + term(1) + term(2)
@@ -30,7 +30,7 @@ fn volume(a: &Point, b: &Point, c: &Point) -> BigRational {
 
 /// Whether the ray passes strictly inside the triangle, once it has taken this step. The interval is that of
 /// the ray itself.
-fn oracle(ray: &Ray, corners: [[f32; 3]; 3], step: &Point) -> bool {
+fn oracle(ray: &Ray, corners: [[f32; 3]; 3], step: &RationalPoint) -> bool {
     let d = rational(ray.direction());
     let seen = corners.map(|corner| minus(&rational(corner), &rational(ray.origin())));
     let [a, b, c] = seen.each_ref().map(|corner| minus(corner, step));
@@ -43,7 +43,7 @@ fn oracle(ray: &Ray, corners: [[f32; 3]; 3], step: &Point) -> bool {
     first <= t && t <= last
 }
 
-fn oracle_count(scene: &Scene, ray: &Ray, step: &Point) -> u32 {
+fn oracle_count(scene: &Scene, ray: &Ray, step: &RationalPoint) -> u32 {
     scene
         .triangles()
         .filter(|&(_, corners)| oracle(ray, corners, step))
@@ -51,7 +51,7 @@ fn oracle_count(scene: &Scene, ray: &Ray, step: &Point) -> u32 {
 }
 
 /// The usual rule, with a step that is small enough for numbers of so many bits.
-fn usual_step(bits: i32) -> Point {
+fn usual_step(bits: i32) -> RationalPoint {
     from_fn(|axis| BigRational::from_integer(2.into()).pow(-bits * (axis as i32 + 1)))
 }
 
@@ -276,6 +276,8 @@ fn a_count_is_rounding_only_within_the_budget_of_an_outline_or_an_end() {
         (at(-20.0 * ulp), 0, few, fault),
         (at(-0.5).within(1.5, 2.5), 0, Verdict::Agree, None),
         (at(-0.5).within(1.5 + 3.0 * ulp, 9.0), 2, many, rounding),
+        // That takes 14 ULPs aside and 14 along the ray, though the surface is 20 from the origin.
+        (at(-0.5).within(1.5 + 28.0 * ulp, 9.0), 2, many, rounding),
         (at(-0.5).within(1.5 + 64.0 * ulp, 9.0), 2, many, fault),
     ] {
         let judgement = truth

@@ -105,7 +105,7 @@ pub const IGNORES_INTERVAL: Bug = bug(
 pub const UNEVEN_TIES: Bug = bug(
     "uneven-ties",
     |fault| fault.count.is_at_rim,
-    "It miscounts where triangles meet, because they do not agree on which of them has the ray.",
+    "It miscounts where triangles meet. They may not agree on which of them has the ray, or a box test may lose one of them.",
 )
 .vague()
 .only_if(|all| all.has_passed(FRONTS));

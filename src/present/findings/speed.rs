@@ -133,7 +133,7 @@ fn frame(measured: &MeasuredRows, row: &Row) -> Vec<String> {
         None => (these, "A much larger scene needs"),
     };
     vec![
-        format!("Every ray meets every triangle, so {outcome}."),
+        format!("Every ray meets every {}, so {outcome}.", row.shape()),
         format!("{advice} a tree, which skips most of them."),
     ]
 }
