@@ -23,6 +23,7 @@ use clap::{Parser, Subcommand};
 use self::terminal::tell;
 use crate::base::listener::Listener;
 use crate::base::{Error, Result};
+use crate::geometry::scene::is_sphere_file;
 use crate::input::mesh;
 use crate::input::mesh::inspect::Inspection;
 use crate::tracer::kernels;
@@ -144,6 +145,12 @@ fn fail(error: Error) -> ExitCode {
 }
 
 fn inspect(path: &Path, json: bool, listener: &Listener) -> Result<()> {
+    if is_sphere_file(path) {
+        return Err(Error::in_file(
+            path,
+            "`inspect` is about triangles, and a CSV file has only spheres",
+        ));
+    }
     let mesh = mesh::load(path)?;
     let inspection = Inspection::of(&mesh);
     mesh.notes.into_iter().for_each(|note| listener.note(note));

@@ -71,7 +71,7 @@ fn severities(row: &Row) -> String {
 
 fn miscounts(tally: &Tally, row: &Row) -> String {
     let sides = match tally.wrong_parity {
-        Some(0) => "No count puts its origin on the wrong side of the surface.".into(),
+        Some(0) => "Every count has the right parity.".into(),
         Some(rays) => format!(
             "The parity is wrong for {}, which puts the origin on the wrong side of the surface.",
             counted(rays, "ray")

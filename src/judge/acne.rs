@@ -47,8 +47,8 @@ impl OwnAcne {
     pub fn advice(self) -> Option<String> {
         (2 * self.rays > self.beside).then(|| {
             format!(
-                "This is acne: for {}, the hit is on the very surface where the ray starts, up to {} away. Rounding leaves such an \
-                 origin a little above or under its surface, so even a right answer can be that hit. Move each origin \
+                "For {}, the hit is on the very surface where the ray starts, up to {} away. If they are meant to leave that \
+                 surface, this is acne: rounding can put an origin on the wrong side, so even a right answer is that hit. Move each origin \
                  off the surface along the normal, or raise t_min. docs/spawn.md has code for that.",
                 counted(self.rays, "ray"),
                 short(self.longest)

@@ -317,8 +317,29 @@ impl Answer<'_> {
         let off_hit = encounter.off_hit_ulps(self.hit.t.into());
         let margin = within_budget(off_hit, Clue::OffSurface)?.max(clearance);
         let facing = self.excuse_facing(&encounter)?;
+        let side = self.excuse_far_side(&encounter)?;
         self.check_weights(at)?;
-        Ok(margin.max(facing))
+        Ok(margin.max(facing).max(side))
+    }
+
+    /// The near side of a sphere hides its far side, unless the ray all but touches it or starts on it.
+    fn excuse_far_side(&self, Encounter { frame, ulp, .. }: &Encounter) -> Excuse {
+        let shape = self.truth.scene().primitive(self.hit.primitive);
+        let WideRay {
+            origin,
+            direction,
+            t_min,
+            ..
+        } = self.ray;
+        let Some(halfway) = shape
+            .halfway(origin, direction)
+            .filter(|&halfway| halfway > t_min)
+        else {
+            return Ok(0.0);
+        };
+        let beyond = (f64::from(self.hit.t) - halfway) * frame.speed;
+        let outside = shape.height_of(origin + direction * t_min);
+        within_budget(beyond.min(outside).max(0.0) / ulp, Clue::FarSide)
     }
 
     fn excuse_loss(&self, lost: &TrueHit) -> Excuse {

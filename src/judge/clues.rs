@@ -32,6 +32,8 @@ vocabulary! {
         PassesClear = "passes_clear",
         /// The reported point is not on the reported primitive.
         OffSurface = "off_surface",
+        /// The reported point is on the far side of a sphere, although its near side is in the way.
+        FarSide = "far_side",
         /// The reported triangle should have been culled.
         BackFace = "back_face",
         /// The reported u or v is wrong.
@@ -68,6 +70,9 @@ impl Clue {
             Self::BeyondInterval => "the reported t is over t_max",
             Self::PassesClear => "the ray passes well clear of the reported primitive",
             Self::OffSurface => "the point at the reported t is not on the reported primitive",
+            Self::FarSide => {
+                "the reported point is where the ray leaves a sphere, not where it enters"
+            }
             Self::BackFace => "the reported triangle faces away, and should have been culled",
             Self::Barycentrics => "the triangle is right, but u or v is wrong",
             Self::Normal => "the sphere is right, but its normal is wrong",
@@ -102,6 +107,7 @@ impl Clue {
             Self::OffSurface => {
                 "Either t is not in lengths of the ray's own direction, or the test has lost its digits."
             }
+            Self::FarSide => "The smaller root comes first, unless it is under t_min.",
             Self::BackFace => {
                 "The front is the side from which the vertices run counter-clockwise."
             }

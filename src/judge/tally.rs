@@ -26,6 +26,8 @@ pub struct Tally {
     pub exact_pairs: Option<u64>,
     /// Wrong answers that rounding does not explain.
     pub faults: u64,
+    /// Those of them that are about a sphere.
+    pub sphere_faults: Option<u64>,
     /// Of the wrong answers that it does explain.
     pub largest_margin: Option<f32>,
     pub evidence: Evidence,
@@ -77,6 +79,18 @@ impl Tally {
         if chunk.tells_sides() {
             let wrong = judgements.iter().filter(|one| one.has_wrong_parity);
             *self.wrong_parity.get_or_insert(0) += wrong.count() as u64;
+        }
+        let spheres = chunk.truth.scene().sphere_count();
+        if spheres > 0 && !self.are_counts {
+            let culprit = |index: usize| match judgements[index].verdict {
+                Verdict::FalseAcceptance => hits[index].primitive(),
+                _ => chunk.true_hits[index].map(|hit| hit.primitive),
+            };
+            let faults = (0..judgements.len()).filter(|&index| judgements[index].is_fault());
+            let on_spheres = faults
+                .filter_map(culprit)
+                .filter(|&number| number < spheres);
+            *self.sphere_faults.get_or_insert(0) += on_spheres.count() as u64;
         }
         let part = |start: usize| {
             let mut part = Self::default();

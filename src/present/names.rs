@@ -29,7 +29,7 @@ pub fn test_of(row: &Row) -> String {
         "" | NO_BOX_TEST => test,
         boxes => format!("{test} behind the {boxes} box test"),
     };
-    match row.has_own_sphere_test() {
+    match row.has_own_sphere_test() || is_by_sphere_test(row) {
         true => format!("{test} with {of_spheres}"),
         false => test,
     }
@@ -38,6 +38,11 @@ pub fn test_of(row: &Row) -> String {
 /// Whether most of its wrong answers are hits that a box test lost.
 pub fn is_by_box_test(row: &Row) -> bool {
     row.rejected_box > row.wrong_answers().map(|wrong| wrong / 2)
+}
+
+/// Whether most of its faults are those of one of our loops' sphere tests.
+pub fn is_by_sphere_test(row: &Row) -> bool {
+    row.is_exhaustive() && row.sphere_faults > row.faults.map(|faults| faults / 2)
 }
 
 /// Whose time a row holds.

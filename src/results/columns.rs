@@ -199,6 +199,8 @@ axis_table! {
         stated_device: String;
         /// The CPU threads that traced, where that is known. A user's tracer is taken at its word.
         threads: Option<u64>;
+        /// Faults in which a sphere was lost, misplaced or falsely hit. Empty without spheres, and for counts.
+        sphere_faults: Option<u64> => SPHERE_FAULTS = Count("faults on spheres");
         /// Counts of crossings that put their origin on the wrong side. Empty unless the scene is closed, and nothing is culled.
         wrong_parity: Option<u64> => WRONG_PARITY = Count("rays with the wrong parity");
         /// False acceptances with the cause `duplicate`. Empty unless crossings are counted.

@@ -56,6 +56,7 @@ impl Row {
             barycentric_error_p99: tally.barycentric_errors.quantile(0.99),
             barycentric_error_max: tally.barycentric_errors.largest(),
             faults: Some(tally.faults),
+            sphere_faults: tally.sphere_faults,
             margin_max_ulps: tally.largest_margin.map(f64::from),
             coarse_hits: Some(tally.coarse_hits),
             wrong_barycentrics: Some(tally.with_cause(Cause::Barycentrics))

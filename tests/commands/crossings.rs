@@ -158,7 +158,28 @@ fn audit_says_whether_a_point_in_mesh_test_is_safe() {
         "overlapping.obj",
         &(cube.clone() + &String::from_iter(moved)),
     );
+    let turn = |line: &str| {
+        format!(
+            "f {}\n",
+            line.split(' ')
+                .skip(1)
+                .collect::<Vec<_>>()
+                .into_iter()
+                .rev()
+                .collect::<Vec<_>>()
+                .join(" ")
+        )
+    };
+    let both = desk.read("overlapping.obj");
+    let turned = both[cube.len()..]
+        .lines()
+        .map(|line| match line.starts_with('f') {
+            true => turn(line),
+            false => format!("{line}\n"),
+        });
+    desk.write("turned.obj", &(cube.clone() + &String::from_iter(turned)));
     for (flags, status, answer) in [
+        ("turned.obj --kernel exact", 1, "in doubt"),
         (
             "cube.obj --kernel watertight",
             1,

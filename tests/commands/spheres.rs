@@ -34,6 +34,7 @@ fn grade_names_the_usual_slips() {
         (&[("root) / a", "root) * 2.0 / 2.0 * a")], ("sphere-direction", "wrong-factor")),
         (&[(FAR_ROOT, ""), ("t < tMin || ", "")], ("sphere-behind", "hits-behind-origin")),
         (&[(STABLE, &usual)], ("sphere-distant", "discriminant-cancels")),
+        (&[("float root = ", "float root = -")], ("sphere-hits", "takes-far-root")),
         (&[("centre) / radius", "centre)")], ("sphere-normals", "normal-not-divided")),
         (&[("(hit.position - centre) / radius", "normalize(hit.position)")], ("sphere-normals", "wrong-normal")),
         (&[(" || t > tMax", "")], ("sphere-closest", "not-closest")),
@@ -160,6 +161,43 @@ fn the_exact_kernel_brings_the_exact_sphere_test() {
 }
 
 #[test]
+fn the_far_side_of_a_sphere_is_a_fault_unless_the_ray_starts_on_it() {
+    let desk = Desk::new();
+    desk.write("ball.csv", "x,y,z,radius\n0,0,0,1\n");
+    desk.write(
+        "rays.csv",
+        "ox,oy,oz,dx,dy,dz\n0,0,-5,0,0,1\n0,0,-1.0000001,0,0,1\n",
+    );
+    for hits in ["ray,primitive,t\n0,0,6\n1,0,2\n", "ray,t\n0,6\n1,2\n"] {
+        desk.write("far.csv", hits);
+        let said = desk.run("judge --scene ball.csv --rays rays.csv --hits far.csv --out rows.csv");
+        assert_says(&said, "1 fault in 2 rays");
+        let rows = desk.table("rows.csv");
+        assert_says(&rows[0]["clues"], "far_side");
+        assert_eq!(rows[1]["severity"], "rounding");
+    }
+}
+
+#[test]
+fn a_users_test_counts_two_equal_roots_twice() {
+    let desk = with_sphere_test(&[]);
+    desk.write("ball.csv", "x,y,z,radius\n0,0,0,1\n");
+    desk.run("sweep --scene ball.csv --rays outline,lattice,distant,inside --query crossings --sphere-test ball.glsl --ray-count 4k --no-timing --faults-only --device VULKAN --out out");
+    assert!(
+        desk.table("out/results.csv")
+            .iter()
+            .all(|row| row["wrong_parity"] == "0")
+    );
+}
+
+#[test]
+fn faults_on_spheres_are_not_blamed_on_the_kernel() {
+    let said = Desk::new().run("sweep --scene lesson --rays distant --kernel watertight --device cpu --ray-count 500 --no-timing --out out");
+    assert_says(&said, "with the course's sphere test has faults");
+    assert_says(&said, "Most of the faults are on spheres");
+}
+
+#[test]
 fn judge_calls_a_hit_on_the_rays_own_surface_acne() {
     let desk = Desk::new();
     for scene in ["ground", "icosphere"] {
@@ -177,7 +215,7 @@ fn judge_calls_a_hit_on_the_rays_own_surface_acne() {
             let judge = format!("judge --scene {scene} --rays own.csv --hits hits.csv");
             let said = desk.run(&judge);
             assert_eq!(
-                said.contains("This is acne") && said.contains("raise t_min"),
+                said.contains("this is acne") && said.contains("raise t_min"),
                 has_acne,
                 "{said}"
             );

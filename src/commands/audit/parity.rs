@@ -1,5 +1,6 @@
 //! Whether counting crossings tells the inside of this mesh from its outside.
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::samples::AimedSample;
@@ -37,7 +38,7 @@ pub struct PointInMesh {
     pub safe: bool,
     open_edges: u64,
     non_manifold_edges: u64,
-    /// Of some points in its box, the share that is inside two parts at once. Parity calls them outside.
+    /// Of some points in its box, the share where parts overlap, or faces are turned against the rest.
     overlap: Option<f64>,
     own: Vec<WrongSides>,
     /// Tried only if the user's kernel is not safe.
@@ -73,12 +74,18 @@ impl PointInMesh {
 
     pub fn describe(&self, kernel: &str) -> String {
         let Some(overlap) = self.overlap else {
-            let why = match (self.open_edges, self.non_manifold_edges) {
-                (0, 0) => "the scene is not closed".into(),
-                (0, edges) => format!("more than two triangles meet on {}", counted(edges, "edge")),
-                (edges, _) => format!("the mesh has {}", counted(edges, "open edge")),
+            return match (self.open_edges, self.non_manifold_edges) {
+                (0, 0) => "not safe with any kernel, because the scene is not closed.".into(),
+                (0, edges) => format!(
+                    "in doubt, because more than two triangles meet on {}. Parity holds where solids only touch, \
+                     but not beside a stray or doubled face.",
+                    counted(edges, "edge")
+                ),
+                (edges, _) => format!(
+                    "not safe with any kernel, because the mesh has {}.",
+                    counted(edges, "open edge")
+                ),
             };
-            return format!("not safe with any kernel, because {why}.");
         };
         let all_rays = counted(self.own.iter().map(|set| set.ray_count).sum(), "ray");
         let wrong = self
@@ -108,8 +115,13 @@ impl PointInMesh {
             (true, _) => format!("safe. {counts}"),
             (false, 0.0) => format!("not safe. {counts}"),
             (false, share) => format!(
-                "not safe with any kernel. In {} of its box, parts of the mesh overlap or its faces are turned \
-                 different ways, and parity calls an overlap outside. {counts}",
+                "{}. For {} of the points in its box, parts of the mesh overlap or its faces are turned different \
+                 ways. With any kernel, parity calls an overlap outside, but turned faces do it no harm. {counts}",
+                if are_right(&self.own) {
+                    "in doubt"
+                } else {
+                    "not safe"
+                },
                 Typed.percent(share)
             ),
         }
@@ -143,11 +155,12 @@ fn wrong_sides(auditor: &mut Auditor, kernel: &Kernel) -> Result<Vec<WrongSides>
     Ok(found)
 }
 
-/// A ray from inside one part leaves once more than it enters, and from inside two parts twice.
+/// A ray from inside one part leaves once more than it enters, and from inside two parts twice. A part
+/// that is inside out would hide an overlap, so all must have one sign.
 fn overlap(auditor: &mut Auditor) -> Result<f64> {
     let workload = counting(auditor.values, RaySet::Lattice).workload();
     let truth = auditor.truth(&workload)?;
-    let is_inside_twice = |ray: &&Ray| {
+    let depth = |ray: &Ray| {
         let signed = |passage: &Passage| {
             passage
                 .at
@@ -155,9 +168,12 @@ fn overlap(auditor: &mut Auditor) -> Result<f64> {
                 .map_or(0.0, |values| values.det.signum())
                 * f64::from(passage.times())
         };
-        let passages = truth.passages(&WideRay::from(*ray), Cull::None);
-        passages.iter().map(signed).sum::<f64>().abs() > 1.0
+        let passages = truth.passages(&WideRay::from(ray), Cull::None);
+        passages.iter().map(signed).sum::<f64>() as i64
     };
     let rays = auditor.rays(&workload)?;
-    Ok(rays.iter().filter(is_inside_twice).count() as f64 / rays.len() as f64)
+    let depths = rays.iter().map(depth).counts();
+    let [outside, inside, inside_out] =
+        [0, 1, -1].map(|depth| depths.get(&depth).copied().unwrap_or(0));
+    Ok((rays.len() - outside - inside.max(inside_out)) as f64 / rays.len() as f64)
 }

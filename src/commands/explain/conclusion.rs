@@ -121,6 +121,9 @@ impl Explanation<'_> {
                         "",
                     )
                 }
+                _ if self.judgement.clues.has(Clue::FarSide) => {
+                    (Clue::FarSide.observation().into(), "")
+                }
                 (Verdict::WrongDistance, ..) => self.wrong_distance(),
                 _ if weight_error > Some(GROSS_WEIGHT) => (weights(), too_thin),
                 _ => return None,

@@ -45,6 +45,9 @@ impl Explanation<'_> {
                 [one] if one.is_on_edge() => "meets its edge or vertex exactly",
                 [one] if one.copies > 1 => "crosses it, and the triangles that equal it",
                 [_] => "crosses it",
+                [one, other] if one.at.t == other.at.t => {
+                    "touches it, which counts twice or not at all"
+                }
                 _ => "crosses it twice",
             };
             let t = own

@@ -56,6 +56,8 @@ fn it_agrees_with_the_truth_for_each_query_and_culling() {
         (Query::Closest, Cull::Back),
         (Query::Shadow, Cull::None),
         (Query::Shadow, Cull::Back),
+        (Query::Crossings, Cull::None),
+        (Query::Crossings, Cull::Back),
     ] {
         let settings = Settings {
             query,
@@ -66,7 +68,8 @@ fn it_agrees_with_the_truth_for_each_query_and_culling() {
         assert!(answers.iter().all(|answer| answer.1 == Verdict::Agree));
         found.push(answers.iter().filter(|answer| answer.0.found()).count());
     }
-    assert!(found[0] > found[1] && found[1] > 1000 && found[..2] == found[2..]);
+    assert!(found[0] > found[1] && found[1] > 1000);
+    assert!(found.chunks(2).all_equal());
 }
 
 #[test]
@@ -171,4 +174,13 @@ fn it_holds_each_mesh_once_and_keeps_the_front_of_mirrored_instances() {
             .filter(|answer| scene.is_mirrored(answer.0.primitive));
         assert!(wrong.count() < 20 && mirrored.count() > 500);
     }
+    settings.query = Query::Crossings;
+    let counts = judged(&mut tree, &scene, &rays, &settings);
+    assert!(
+        counts
+            .iter()
+            .filter(|count| count.1 != Verdict::Agree)
+            .count()
+            < 20
+    );
 }

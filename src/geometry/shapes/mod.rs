@@ -129,9 +129,15 @@ pub trait Shape {
         false
     }
 
-    /// The t beyond which a ray that leaves the surface at `start` is meant to meet it again.
-    fn far_side(&self, _start: DVec3, _direction: DVec3) -> Option<f64> {
+    /// For a shape that a line can meet twice, the t halfway between those places.
+    fn halfway(&self, _start: DVec3, _direction: DVec3) -> Option<f64> {
         None
+    }
+
+    /// The t beyond which a ray that leaves the surface at `start` is meant to meet it again.
+    fn far_side(&self, start: DVec3, direction: DVec3) -> Option<f64> {
+        self.halfway(start, direction)
+            .filter(|&halfway| halfway > 0.0)
     }
 
     /// A floor counts only as far as it is under the `scene`.

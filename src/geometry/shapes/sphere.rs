@@ -108,9 +108,8 @@ impl Shape for Sphere {
         true
     }
 
-    fn far_side(&self, start: DVec3, direction: DVec3) -> Option<f64> {
-        let halfway = (self.centre - start).dot(direction) / direction.length_squared();
-        (halfway > 0.0).then_some(halfway)
+    fn halfway(&self, start: DVec3, direction: DVec3) -> Option<f64> {
+        Some((self.centre - start).dot(direction) / direction.length_squared())
     }
 
     fn area(&self, (_, scene_radius): Ball) -> f64 {

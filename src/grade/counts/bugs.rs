@@ -76,7 +76,12 @@ pub const TWO_LEAVES: Bug = bug(
     },
     "It counts a triangle more than once, far from any edge. Look for a triangle that lies in two leaves or cells, or an any-hit shader that runs twice.",
 )
-.only_if(|all| !all.are_of_kernel && all.has_passed(MISSES));
+.only_if(|all| {
+    // A counter that is not reset between rays grows far beyond the number of leaves.
+    let is_bounded = all.symptoms.iter().all(|fault| fault.count.given <= 64 * fault.count.with_edges.max(1));
+    let is_shown = all.symptoms.iter().any(|fault| fault.count.is_over() && fault.count.is_clear_of_others);
+    !all.are_of_kernel && all.has_passed(MISSES) && is_bounded && is_shown
+});
 
 pub const SKIPS_BACKS: Bug = bug(
     "culls-back-faces",

@@ -12,6 +12,8 @@ use crate::tracer::pass::JudgedChunk;
 
 /// So many rays are sent again in pieces.
 const RETRIED_RAYS: usize = 32;
+/// The scenes of the checks are about 1 across.
+const WIDEST_PADDING: f64 = 0.01;
 
 /// All zero for a query that does not count.
 #[derive(Default)]
@@ -28,6 +30,8 @@ pub struct Miscount {
     pub least_gap: f64,
     /// Whether it comes within rounding of an edge.
     pub is_at_rim: bool,
+    /// Whether it keeps well clear of all that it does not cross, which a padded edge cannot then explain.
+    pub is_clear_of_others: bool,
 }
 
 fn distances(passages: &[Passage]) -> Vec<f64> {
@@ -69,6 +73,8 @@ impl Miscount {
             is_at_rim: ray.touched().len() > without_edges
                 || clues.has(Clue::SharedEdge)
                 || clues.has(Clue::Vertex),
+            is_clear_of_others: chunk.truth.within(chunk.ray(index), WIDEST_PADDING).count()
+                <= ray.passages.len(),
         }
     }
 

@@ -67,6 +67,13 @@ pub const ACCEPTS_NAN: Bug = bug(
     "It reports a t that is NaN or infinite. Reject a negative discriminant before you take its root.",
 );
 
+pub const TAKES_FAR_ROOT: Bug = bug(
+    "takes-far-root",
+    |fault| fault.has(Clue::FarSide),
+    "It reports where the ray leaves a sphere, although it enters within its interval. Try the smaller root first.",
+)
+.only_if(|all| 2 * all.symptoms.iter().filter(|fault| fault.has(Clue::FarSide)).count() > all.symptoms.len());
+
 pub const BEHIND_ORIGIN: Bug = bug(
     "hits-behind-origin",
     |fault| {

@@ -24,6 +24,7 @@ const FAMILY: Family = Family {
     evident: &[
         &ACCEPTS_NAN,
         &WRONG_FACTOR,
+        &TAKES_FAR_ROOT,
         &BEHIND_ORIGIN,
         &IGNORES_T_MIN,
         &IGNORES_T_MAX,

@@ -8,7 +8,7 @@ use crate::results::column::Column;
 use crate::results::columns::{
     BIAS, DEVICE, EPSILON, ERROR_RATE, FALSE_ACCEPTANCE_RATE, FAULT_RATE, KERNEL, LEAK_RATE, LOOP,
     LOSS, OFFSET, RAY_COUNT, RAYS, RAYS_PER_SECOND, ROUNDING_RATE, SCALE, SCENE, SELF_HIT_RATE,
-    SPAWN, THROUGHPUT, TIME, TRACER, TRIANGLES, TRUE_HITS, WRONG_DISTANCE_RATE,
+    SPAWN, THROUGHPUT, TIME, TRACER, TRIANGLES, TRUE_HITS, WRONG_DISTANCE_RATE, WRONG_PARITY_RATE,
 };
 use crate::results::grouping::{Rows, axes_except, axes_led_by, group, is_quantity, varying};
 use crate::results::row::Row;
@@ -43,7 +43,13 @@ pub fn choose(all: &[Row]) -> Vec<ChartRequest> {
     };
 
     let mut charts = of_acne(&rows);
-    if rows.any(Row::has_telling_loss) {
+    // A count is as wrong when it is too high, so its loss alone would flatter it.
+    if rows.iter().all(|row| row.has_counts()) {
+        for (what, measure) in [("parity", WRONG_PARITY_RATE), ("errors", ERROR_RATE)] {
+            let has_values = rows.any(|row| measure.number(row).is_some());
+            charts.extend(has_values.then(|| lines_or_bars(what, &numeric, named, measure)));
+        }
+    } else if rows.any(Row::has_telling_loss) {
         charts.extend(of_loss(&rows, &numeric, named));
     }
     charts.extend(of_speed(&rows, &sizes, &numeric, named));

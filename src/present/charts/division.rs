@@ -6,8 +6,8 @@ use super::request::{ChartKind, ChartRequest};
 use super::selection::Histograms;
 use crate::results::column::{Column, Content, Value};
 use crate::results::columns::{
-    BIAS, DEVICE, EPSILON, KERNEL, PAIRS, RAY_COUNT, RAYS, RELATIVE_EPSILON, SCALE, SPAWN, SWEEP,
-    TRACER, TRIANGLES, VIEW_DISTANCE,
+    BIAS, DEVICE, EPSILON, KERNEL, PAIRS, RADII, RAY_COUNT, RAYS, RELATIVE_EPSILON, SCALE, SPAWN,
+    SWEEP, TRACER, TRIANGLES, VIEW_DISTANCE,
 };
 use crate::results::grouping::{
     AXES, METHOD_AXES, Rows, TRACER_AXES, axes_except, group, key, varying,
@@ -63,7 +63,7 @@ pub fn divide(request: &ChartRequest, rows: &[&Row]) -> (Vec<Column>, Vec<Column
         _ if column == SWEEP => true,
         _ if column == EPSILON && request.along.contains(&KERNEL) => true,
         _ if column == BIAS && request.along.contains(&SPAWN) => true,
-        Some(&x) if x == RAYS && [SPAWN, BIAS, VIEW_DISTANCE].contains(&column) => true,
+        Some(&x) if x == RAYS && [SPAWN, BIAS, VIEW_DISTANCE, RADII].contains(&column) => true,
         Some(&x) if x == RELATIVE_EPSILON => [EPSILON, SCALE].contains(&column),
         Some(x) if matches!(x.content, Content::Name(_)) => {
             METHOD_AXES.contains(&column)

@@ -9,7 +9,7 @@ use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::counted;
 use crate::base::words::Cause;
 use crate::plan::outline::Topic;
-use crate::present::names::{is_built_in, is_by_box_test, test_of, where_lost};
+use crate::present::names::{is_built_in, is_by_box_test, is_by_sphere_test, test_of, where_lost};
 use crate::present::onset::highest;
 use crate::results::column::Column;
 use crate::results::columns::{ERROR_RATE, FAULT_RATE, KERNEL};
@@ -108,6 +108,9 @@ fn remedy(measured: &MeasuredRows, row: &Row) -> String {
     let is_by_threshold = row.epsilon > Some(0.0)
         && row.rejected_determinant > row.wrong_answers().map(|wrong| wrong / 2);
     match (better, measured.saved_number(row)) {
+        _ if is_by_sphere_test(row) => {
+            "Most of the faults are on spheres, which the kernel does not test. Compare `--sphere-test stable,exact`.".into()
+        }
         _ if is_by_box_test(row) => {
             "Use the robust box test, which is built to lose no hit.".into()
         }

@@ -44,7 +44,7 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
     };
     if !wrong.is_empty() {
         sentences.push(how_wrong(row));
-        let rarity = "These rays are aimed at edges or vertices, which random rays seldom meet.";
+        let rarity = "These rays are chosen to meet ties, such as a shared edge, which random rays seldom do.";
         sentences.extend(row.is_aimed_at_ties().then(|| rarity.into()));
         sentences
             .extend((!row.diagnosis.is_empty()).then(|| format!("Diagnosis: {}", row.diagnosis)));
