@@ -17,9 +17,13 @@ fn stream(truth: &Truth, set: &str, count: u64) -> RayStream {
 
 #[test]
 fn a_ray_depends_only_on_the_seed_and_its_number() {
-    let truth = Truth::new(&Scene::load("icosphere", 80).unwrap());
     // A closed mesh has no seams.
     for set in RaySet::ALL.iter().filter(|&&set| set != RaySet::Seams) {
+        let scene = match set {
+            RaySet::Outline | RaySet::Distant | RaySet::Close | RaySet::Surface => "spheres",
+            _ => "icosphere",
+        };
+        let truth = Truth::new(&Scene::load(scene, 80).unwrap());
         let all = crate::rays(truth.scene(), set.word(), 300, 7).unwrap();
         let mut chunks = stream(&truth, set.word(), 200);
         for range in [0..150, 150..200] {
@@ -36,10 +40,11 @@ fn a_ray_depends_only_on_the_seed_and_its_number() {
             crate::rays(truth.scene(), set.word(), 1, 8).unwrap()[0],
             all[0]
         );
-        assert!(
-            all.iter()
-                .all(|ray| (ray.direction.length() - 1.0).abs() < 1e-6)
-        );
+        let size = |ray: &crate::Ray| match set {
+            RaySet::Lattice => ray.direction.abs().max_element(),
+            _ => ray.direction.length(),
+        };
+        assert!(all.iter().all(|ray| (size(ray) - 1.0).abs() < 1e-6));
     }
 }
 

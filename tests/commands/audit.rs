@@ -150,7 +150,8 @@ fn no_scales_are_promised_where_luck_decides_what_collapses() {
 fn a_sound_mesh_gets_a_short_answer_that_leads_with_advice() {
     let text = Desk::new().run(&format!("audit icosphere {QUICK}"));
     let lines = Vec::from_iter(text.lines());
-    assert!(lines.len() <= 7, "{text}");
+    assert!(lines.len() <= 8, "{text}");
+    assert_says(&text, "Point in mesh");
     assert_says(lines[1], "watertight");
     assert_says(lines[1], "times the speed of lesson");
     assert_says(&text, "do not carry over");

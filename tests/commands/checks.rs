@@ -193,7 +193,7 @@ fn a_command_lists_and_takes_only_the_axes_that_it_uses() {
     };
     assert_eq!(
         axes_of("grade").join(" "),
-        "--epsilon --kernel --loop --arithmetic --device --tracer --box-test"
+        "--query --epsilon --kernel --loop --arithmetic --device --tracer --box-test --sphere-test"
     );
     assert_eq!(
         axes_of("witness").join(" "),

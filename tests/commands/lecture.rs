@@ -33,13 +33,14 @@ fn the_course_is_a_whole_lecture_that_opens_with_its_answer() {
     assert!(!outcome.err.contains("left out"), "{}", outcome.err);
 
     let report = desk.read("out/report.html");
-    let sections = Vec::from_iter(report.split("<section ").skip(1).take(7));
+    let sections = Vec::from_iter(report.split("<section ").skip(1).take(8));
     let expected = [
         ("its weights", "id=\"lab\""),
         ("stride fault", "12 bytes apart and read"),
         ("spheres stay", "id=\"sliders\""),
         ("A crack", "Rays slip between triangles."),
         ("Acne", "have acne"),
+        ("A sphere from far away", "1,600 times its radius"),
         ("Frame time", "16.7 ms: a"),
         ("a tree takes over", "the CPU's tree is"),
     ];

@@ -87,7 +87,10 @@ fn no_command_writes_over_an_input() {
         ("b.obj", "trace --device cpu --save-scene b.obj"),
         ("b.bin", "judge --hits hits.csv --ray-count 1 --out b.bin"),
         ("b.png", "render --device cpu --out b.png"),
-        ("b.csv", "explain --device cpu --ray 0 --save b"),
+        (
+            "b.csv",
+            "explain --device cpu --rays faces --ray 0 --save b",
+        ),
     ] {
         std::fs::write(desk.path(buffer), corners.as_flattened()).unwrap();
         let gltf = serde_json::json!({

@@ -134,7 +134,7 @@ fn ours_runs_only_if_it_is_named_and_a_program_only_for_what_it_can_be_asked() {
         ["ok", "", ""]
     );
     assert_says(&rows[1]["reason"], "has no {query}");
-    assert_says(&rows[2]["reason"], "spheres and planes");
+    assert_says(&rows[2]["reason"], "no planes");
     assert!(rows.len() == 4 && rows[1..].iter().all(|row| row["status"] == "unsupported"));
 
     desk.run(&format!(

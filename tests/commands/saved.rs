@@ -152,7 +152,7 @@ fn names_from_a_later_release_load_and_are_shown() {
     desk.run("sweep --device cpu --rays random,faces --ray-count 1k --max-time 0.05 --out new");
     let later = [
         ("results.csv", ",faces,", ",spiral,"),
-        ("results.csv", ",closest,", ",crossings,"),
+        ("results.csv", ",closest,", ",nearest-point,"),
         ("results.csv", ",lesson,tuned,", ",novel,warped,"),
         ("worst_rays.csv", ",agree,", ",unsure,"),
         (
@@ -175,14 +175,17 @@ fn names_from_a_later_release_load_and_are_shown() {
 
     let opened = raygauge::Results::open(desk.path("new")).unwrap();
     let row = &opened.rows()[1];
-    assert_eq!((row.query.as_str(), row.query.known()), ("crossings", None));
+    assert_eq!(
+        (row.query.as_str(), row.query.known()),
+        ("nearest-point", None)
+    );
     assert_eq!(row.cull.known(), Some(raygauge::Cull::None));
     let findings = desk.run("plot new");
     for part in [
         "The warped loop",
         "novel kernel",
         "spiral rays",
-        "crossings query",
+        "nearest-point query",
         "1 row skipped on cpu: no time.",
     ] {
         assert_says(&findings, part);

@@ -74,7 +74,7 @@ fn batches_pages_and_slices_change_no_bit_and_no_tie() {
                     ..settings.clone()
                 },
             );
-            let is_second_copy = |hit: &&Hit| hit.found() && hit.primitive > 504;
+            let is_second_copy = |hit: &&Hit| hit.primitive() > Some(504);
             assert_eq!(
                 expected.iter().any(|hit| is_second_copy(&hit)),
                 query == Query::Closest
