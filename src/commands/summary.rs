@@ -23,7 +23,7 @@ pub fn summary(tally: &Tally, scene: &Scene) -> String {
         scene.unrounded.as_ref().map(|_| UNROUNDED.into()),
         acne_and_leaks(&row).map(|flaws| format!("Leaving the surface gives {flaws}.")),
         tally.own_acne.advice(),
-        (!row.diagnosis.is_empty()).then(|| format!("Diagnosis: {}", row.diagnosis)),
+        row.diagnosis_line(),
         Some(format!("{}: {verdicts}.", counted(tally.rays, "ray"))),
         Some(if tally.are_counts {
             miscounts(tally, &row)

@@ -43,13 +43,7 @@ pub fn trace(
         JudgedChunk::trace(chunk, tracer, &settings)
     })?;
     // Our own kernels name their causes, so they need no diagnosis.
-    if tracer.is_exhaustive()
-        && settings
-            .kernel
-            .path()
-            .or(settings.sphere_test.path())
-            .is_none()
-    {
+    if tracer.is_exhaustive() && !settings.has_users_test() {
         tally.evidence = Default::default();
     } else {
         let settings = &settings;

@@ -56,8 +56,6 @@ pub struct Grader<'a> {
     waived: Vec<&'static str>,
     /// The checks that apply to this tracer.
     battery: Vec<&'static BatteryCheck>,
-    /// The first check of triangles, or of spheres once it has got to those.
-    plainest: &'static str,
     /// The checks to run, in the battery's order.
     chosen: Vec<&'static BatteryCheck>,
 }
@@ -105,7 +103,6 @@ impl<'a> Grader<'a> {
         Self {
             chosen: battery.clone(),
             battery,
-            plainest: "",
             tracer,
             settings: settings.clone(),
             all_faults: false,
@@ -198,18 +195,20 @@ impl<'a> Grader<'a> {
         self.run(check).inspect(|_| self.next += 1)
     }
 
+    /// The first check of spheres if this is one of those, and else the first of triangles.
+    fn plainest(&self, check: &BatteryCheck) -> &'static str {
+        let is_of_spheres = |one: &BatteryCheck| one.family.shapes == Shapes::Spheres;
+        let mut alike = self
+            .battery
+            .iter()
+            .filter(|other| is_of_spheres(other) == is_of_spheres(check));
+        alike.next().unwrap_or(&check).name
+    }
+
     /// A check with several scenes ends at the first that does not pass, and has the figures of that one.
     fn run(&mut self, check: &BatteryCheck) -> Result<GradedCheck> {
         // A bug in the test of triangles says nothing of spheres.
-        let is_alike = |other: &&&BatteryCheck| {
-            (other.family.shapes == Shapes::Spheres) == (check.family.shapes == Shapes::Spheres)
-        };
-        let plainest = self
-            .battery
-            .iter()
-            .find(is_alike)
-            .map_or("", |first| first.name);
-        if std::mem::replace(&mut self.plainest, plainest) != plainest {
+        if check.name == self.plainest(check) {
             self.known.clear();
         }
         let scenes = check.scenes()?;
@@ -309,7 +308,7 @@ impl<'a> Grader<'a> {
             }
             return Ok(graded);
         };
-        let (blame, example) = match blame_first(&self.known, self.plainest) {
+        let (blame, example) = match blame_first(&self.known, self.plainest(check)) {
             Some(blame) => (blame, first),
             None => self.look_into(check, &judged, &places),
         };

@@ -120,10 +120,7 @@ impl Row {
 
     /// Whether its scene has both spheres and triangles.
     pub(crate) fn mixes_shapes(&self) -> bool {
-        matches!(
-            self.scene.known(),
-            Some(SceneKind::Lesson | SceneKind::Ground)
-        )
+        self.scene.known().is_some_and(SceneKind::mixes_shapes)
     }
 
     /// What the column `triangles` counts.
@@ -148,6 +145,11 @@ impl Row {
             SphereTestName::Lesson
         };
         !self.sphere_test.is_empty() && self.sphere_test != usual
+    }
+
+    /// Its diagnosis as a sentence of a finding or a summary, if it has one.
+    pub(crate) fn diagnosis_line(&self) -> Option<String> {
+        (!self.diagnosis.is_empty()).then(|| format!("Diagnosis: {}", self.diagnosis))
     }
 
     /// Whether its answers are counts of crossings.

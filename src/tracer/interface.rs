@@ -260,6 +260,11 @@ impl Settings {
         self.sphere_test.under(&self.kernel)
     }
 
+    /// Whether a user wrote the test of a triangle or of a sphere, which may then name no cause.
+    pub(crate) fn has_users_test(&self) -> bool {
+        self.kernel.path().or(self.sphere_test.path()).is_some()
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         match self.epsilon {
             0.0..=f32::MAX => Ok(()),

@@ -60,7 +60,8 @@ impl PointInMesh {
             exact: Vec::new(),
         };
         let values = auditor.values;
-        if !auditor.truth(&values.workload())?.has_inside() {
+        // The truth would work out the joins again, which takes long on a large mesh.
+        if !joins.closed || !auditor.truth(&values.workload())?.has_inside() {
             return Ok(answer);
         }
         answer.overlap = Some(overlap(auditor)?);

@@ -44,6 +44,11 @@ vocabulary! {
 }
 
 impl SceneKind {
+    /// Whether it has both spheres and triangles.
+    pub(crate) fn mixes_shapes(self) -> bool {
+        matches!(self, Self::Lesson | Self::Ground)
+    }
+
     pub(crate) fn generator(self) -> Generator {
         match self {
             Self::Icosphere => icosphere::GENERATOR,
@@ -91,8 +96,7 @@ impl SceneSource {
     }
 
     pub fn has_spheres(&self) -> bool {
-        matches!(self, Self::Generated(SceneKind::Lesson | SceneKind::Ground))
-            || self.has_only_spheres()
+        matches!(self, Self::Generated(kind) if kind.mixes_shapes()) || self.has_only_spheres()
     }
 
     /// The triangles made when so many are asked for. A file has to be read to tell.

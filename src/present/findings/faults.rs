@@ -54,14 +54,14 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
             &conditions,
         ))
     };
-    let diagnosis =
-        |row: &Row| (!row.diagnosis.is_empty()).then(|| format!("Diagnosis: {}", row.diagnosis));
+
     let sentences = vec![
         extent(row, rows)?,
-        diagnosis(row).unwrap_or_else(|| what_goes_wrong(row)),
+        row.diagnosis_line().unwrap_or_else(|| what_goes_wrong(row)),
         remedy(measured, row),
     ];
-    let line = |&(row, rows): &(&Row, usize)| chain(extent(row, rows), diagnosis(row)).join(" ");
+    let line =
+        |&(row, rows): &(&Row, usize)| chain(extent(row, rows), row.diagnosis_line()).join(" ");
     let more = Vec::from_iter(others.iter().map(line));
     let claim = match row.faults {
         Some(_) => "Some wrong answers are faults, which rounding does not explain.",

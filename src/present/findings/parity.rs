@@ -46,8 +46,7 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
         sentences.push(how_wrong(row));
         let rarity = "These rays are chosen to meet ties, such as a shared edge, which random rays seldom do.";
         sentences.extend(row.is_aimed_at_ties().then(|| rarity.into()));
-        sentences
-            .extend((!row.diagnosis.is_empty()).then(|| format!("Diagnosis: {}", row.diagnosis)));
+        sentences.extend(row.diagnosis_line());
         let is_sound = |other: &&&Row| {
             is_same_task(other, row) && right.any(|one| test_of(one) == test_of(other))
         };

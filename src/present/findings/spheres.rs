@@ -15,7 +15,7 @@ use crate::results::row::Row;
 use crate::tracer::spheres::SphereTestName;
 
 /// Whether it is a row for this finding, and for none of those on triangles.
-pub fn is_about_spheres(row: &Row) -> bool {
+fn is_about_spheres(row: &Row) -> bool {
     row.has_only_spheres() && row.has_telling_loss() && !row.has_counts()
 }
 
@@ -59,7 +59,7 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
         }
         _ => "Some wrong answers are faults, which rounding does not explain.",
     };
-    sentences.extend((!row.diagnosis.is_empty()).then(|| format!("Diagnosis: {}", row.diagnosis)));
+    sentences.extend(row.diagnosis_line());
     if row.faults > Some(0) {
         let is_sound = |other: &&Row| {
             is_same_task(other, row)

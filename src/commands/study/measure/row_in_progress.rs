@@ -169,14 +169,7 @@ impl RowInProgress {
 
     pub fn count(&mut self, judged: &JudgedChunk) {
         judged.add_to(&mut self.tally);
-        if !self.row.is_exhaustive()
-            || self
-                .settings
-                .kernel
-                .path()
-                .or(self.settings.sphere_test.path())
-                .is_some()
-        {
+        if !self.row.is_exhaustive() || self.settings.has_users_test() {
             self.lost.add(judged, &mut self.tally);
         }
         if let Some(factor) = self.settings.kernel.threshold() {
