@@ -51,7 +51,7 @@ def exact(point: Floats) -> Exact:
 
 
 def minus(a: Exact, b: Exact) -> Exact:
-    return [x - y for x, y in zip(a, b)]
+    return [x - y for x, y in zip(a, b, strict=True)]
 
 
 def dot(a: Exact, b: Exact) -> int:
@@ -82,7 +82,7 @@ def clip(polygon: Polygon, cut: Exact) -> Polygon:
     """The part on the inner side of `cut`, or nothing if that has no area."""
     heights = [dot(cut, corner) for _, corner in polygon]
     clipped = []
-    for (side, corner), here, ahead in zip(polygon, heights, heights[1:] + heights[:1]):
+    for (side, corner), here, ahead in zip(polygon, heights, heights[1:] + heights[:1], strict=True):
         if here > 0:
             clipped.append((side, corner))
             if ahead <= 0:
@@ -108,7 +108,7 @@ def meets_disc(polygon: Polygon, radius: int) -> bool:
     if all(c >= 0 for (_, _, c), _ in polygon):
         return True
     corners = [corner for _, corner in polygon]
-    for ((a, b, c), (x, y, w)), (next_x, next_y, _) in zip(polygon, corners[1:] + corners[:1]):
+    for ((a, b, c), (x, y, w)), (next_x, next_y, _) in zip(polygon, corners[1:] + corners[:1], strict=True):
         has_foot = (a * y - b * x) * (a * next_y - b * next_x) <= 0
         if x * x + y * y <= (radius * w) ** 2 or (has_foot and c * c <= radius**2 * (a * a + b * b)):
             return True
@@ -168,7 +168,7 @@ class View:
         stretch = AXIS * dot(along, along)
         self.unit = UNITS * stretch
         factors = [math.isqrt(stretch**2 // dot(axis, axis)) for axis in axes]
-        self.axes = [[value * factor for value in axis] for axis, factor in zip(axes, factors)]
+        self.axes = [[value * factor for value in axis] for axis, factor in zip(axes, factors, strict=True)]
         self.depth_per_t = dot(self.axes[2], exact(ray.direction))
         self.near, self.far = self.depth_at(ray.t_min), self.depth_at(ray.t_max)
 
@@ -224,7 +224,7 @@ class View:
             return True
         radius = max(radius, seen.budget)
         near, far = self.near - radius, self.far + radius
-        limits = zip(zip(*seen.corners), (-radius, -radius, near), (radius, radius, far))
+        limits = zip(zip(*seen.corners, strict=True), (-radius, -radius, near), (radius, radius, far), strict=True)
         if any(max(values) < low or min(values) > high for values, low, high in limits):
             return True
         if seen.depth is None:
@@ -283,7 +283,9 @@ def are_wrong(weights: list[float], seen: Seen) -> bool:
         return True
     if seen.depth is None:
         return False
-    errors = (abs(Fraction(weight) - Fraction(edge[2], seen.normal[2])) for weight, edge in zip(weights, seen.edges[1:]))
+    errors = (
+        abs(Fraction(weight) - Fraction(edge[2], seen.normal[2])) for weight, edge in zip(weights, seen.edges[1:], strict=True)
+    )
     # A ray that moves across the triangle's width changes a weight by no more than 1.
     return any(error > SAME_WEIGHT and error * seen.width > seen.budget for error in errors)
 

@@ -14,20 +14,20 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import tomllib
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import tomllib
 from confirm_faults import confirm_all
 
 GRADES = Path("results/grades")
 FOLDERS = {"closest": GRADES, "crossings": GRADES / "crossings"}
 TABLE_BEGINS = "<!-- scripts/grades.py writes all below this line. -->"
 ADAPTERS = Path("examples/adapters")
-ARRAYS = "{vertices.npy} {faces.npy} {rays.npy}"
+ARRAYS = "{vertices.npy} {faces.npy} {rays.npy} {hits.npy}"
 TEXT = "{scene} {rays} {hits}"
 # A reproducer with a larger scene is left out, to keep the repository small.
 MOST_SCENE_BYTES = 16_000
@@ -76,15 +76,15 @@ ENTRIES: dict[str, Entry] = dict(
     + [
         ("driver-nvidia", Entry("--tracer", "driver")),
         ("driver-lavapipe", Entry("--tracer", "driver")),
-        from_pypi("embree", "embreex", "{hits} {times} {query}"),
-        from_pypi("embree-robust", "embreex", "{hits} {times} robust {query}"),
-        from_pypi("embree-instances", "embreex", "{hits} {times} robust {instances.npy} {query}"),
-        from_pypi("warp", "warp-lang", "{hits} {times} {query}"),
-        from_pypi("mitsuba", "mitsuba", "{hits} {query}"),
-        from_pypi("mitsuba-robust", "mitsuba", "{hits} robust {query}"),
-        from_pypi("trimesh", "trimesh", "{hits} {query}"),
-        from_pypi("libigl", "libigl", "{hits.npy} {times} {query}"),
-        from_pypi("open3d", "open3d", "{hits} {times} {query}"),
+        from_pypi("embree", "embreex", "{times} {query}"),
+        from_pypi("embree-robust", "embreex", "{times} robust {query}"),
+        from_pypi("embree-instances", "embreex", "{times} robust {instances.npy} {query}"),
+        from_pypi("warp", "warp-lang", "{times} {query}"),
+        from_pypi("mitsuba", "mitsuba", "{query}"),
+        from_pypi("mitsuba-robust", "mitsuba", "robust {query}"),
+        from_pypi("trimesh", "trimesh", "{query}"),
+        from_pypi("libigl", "libigl", "{times} {query}"),
+        from_pypi("open3d", "open3d", "{times} {query}"),
         program(
             "three-mesh-bvh",
             f"node {ADAPTERS}/with_three_mesh_bvh.mjs {TEXT} {{times}} {{query}} {{cull}}",
@@ -181,7 +181,9 @@ def tables(query: str) -> str:
         commands.append([name, facts["version"], grade["version"], f"`{facts['flags']}`"])
     bug = ["first bug"] if query == "crossings" else []
     heading = ["tracer", "passed, of the checks made", *bug, "faults, as a share of the check's rays", "not checked"]
-    return markdown(heading, results) + "\n" + markdown(["tracer", "version", "graded by raygauge", "`raygauge grade …`"], commands)
+    return (
+        markdown(heading, results) + "\n" + markdown(["tracer", "version", "graded by raygauge", "`raygauge grade …`"], commands)
+    )
 
 
 def write_tables() -> None:

@@ -13,7 +13,7 @@ MISS, BLOCKED, CLEAR = {"primitive": "", "t": ""}, {"blocked": "1"}, {"blocked":
 
 
 def hit(primitive: int, t: float, *weights: float) -> dict[str, str]:
-    return dict(zip(["primitive", "t", "u", "v"], map(str, [primitive, t, *weights])))
+    return dict(zip(["primitive", "t", "u", "v"], map(str, [primitive, t, *weights]), strict=False))
 
 
 def confirms(

@@ -30,8 +30,8 @@
 //! # Ok::<(), raygauge::Error>(())
 //! ```
 
-// Parts of the judge's layers are there for the later ones. The full build finds any that none uses.
-#![cfg_attr(not(feature = "full"), allow(dead_code, unused_imports))]
+// Parts of each layer are there for the later ones. The build with every feature finds any that none uses.
+#![cfg_attr(not(feature = "python"), allow(dead_code, unused_imports))]
 
 // The layers, in order. Each imports only those that stand before it here, and
 // tests/structure.rs reads the order from this list. The blank lines keep rustfmt from sorting it.
@@ -80,6 +80,9 @@ mod library;
 
 #[cfg(feature = "full")]
 mod cli;
+
+#[cfg(feature = "python")]
+mod python;
 
 pub use base::words::{Arithmetic, Cause, Cull, Query, Severity, Verdict};
 pub use base::{Error, Result};

@@ -1,15 +1,20 @@
-"""--tracer 'warp=python with_warp.py {vertices.npy} {faces.npy} {rays.npy} {hits.npy} {times}'
-{query} may follow. A shadow ray gets only a yes or no, so that needs {hits} in place of {hits.npy}.
-It runs on a CUDA GPU if there is one. It needs: pip install warp-lang"""
-import json, sys, time
-from pathlib import Path
+"""Warp, on a CUDA GPU if there is one. It needs: pip install warp-lang
+
+raygauge.grade(warp)
+--tracer 'warp=python with_warp.py {vertices.npy} {faces.npy} {rays.npy} {hits.npy} {times}'
+
+{query} may follow.
+"""
+
+import time
 
 import numpy as np
 import warp as wp
+from program import Answers, Array, Trace, serve
 
 
 @wp.kernel
-def trace(mesh: wp.uint64, rays: wp.array2d[float], hits: wp.array[wp.vec4d]) -> None:
+def trace_closest(mesh: wp.uint64, rays: wp.array2d[float], hits: wp.array[wp.vec4d]) -> None:
     ray = rays[wp.tid()]
     direction = wp.vec3(ray[3], ray[4], ray[5])
     origin = wp.vec3(ray[0], ray[1], ray[2])
@@ -36,37 +41,42 @@ def trace_count(mesh: wp.uint64, rays: wp.array2d[float], counts: wp.array[wp.fl
     counts[wp.tid()] = wp.float64(wp.mesh_query_ray_count_intersections(mesh, origin, direction))
 
 
+# For each query: the kernel, the type of its answer, and the names of that answer's numbers.
+QUERIES = {
+    "closest": (trace_closest, wp.vec4d, ["primitive", "t", "u", "v"]),
+    "shadow": (trace_shadow, wp.bool, ["blocked"]),
+    "crossings": (trace_count, wp.float64, ["count"]),
+}
+device = wp.get_device()
+# Now, so that no build is timed with it.
+wp.load_module(device=device)
+
+
 def tick() -> float:
     wp.synchronize()
     return time.perf_counter()
 
 
-vertices, faces, table = (np.load(path) for path in sys.argv[1:4])
-if table[:, 6].any():
-    print("Warp's rays have no t_min", file=sys.stderr)
-    sys.exit(77)
-if "crossings" in sys.argv[6:] and (table[:, 7] < np.finfo(np.float32).max).any():
-    print("Warp's count has no t_max", file=sys.stderr)
-    sys.exit(77)
-points, indices = wp.array(vertices, dtype=wp.vec3), wp.array(faces.ravel().astype(np.int32))
-kernel, kind, header = trace, wp.vec4d, "ray,primitive,t,u,v"
-if "shadow" in sys.argv[6:]:
-    kernel, kind, header = trace_shadow, wp.bool, "ray,blocked"
-elif "crossings" in sys.argv[6:]:
-    kernel, kind, header = trace_count, wp.float64, "ray,count"
-rays, answers = wp.array(table, dtype=float), wp.zeros(len(table), dtype=kind)
-wp.load_module(device=rays.device)
-clock: list[float] = [tick()]
-mesh = wp.Mesh(points, indices)
-for _ in range(7):
-    clock.append(tick())
-    wp.launch(kernel, len(table), [mesh.id, rays, answers])
-build_ms, *trace_ms = 1000 * np.diff(clock + [tick()])
-hits = answers.numpy()
-if sys.argv[4].endswith(".npy"):
-    np.save(sys.argv[4], hits)
-else:
-    np.savetxt(sys.argv[4], np.c_[: len(hits), hits], "%.17g", ",", header=header, comments="")
-# On the CPU, Warp runs a kernel on one thread.
-where = {"device": rays.device.name} if rays.device.is_cuda else {"device": "cpu", "threads": 1}
-Path(sys.argv[5]).write_text(json.dumps({"build_ms": build_ms, "trace_ms": trace_ms, **where}))
+def warp(vertices: Array, faces: Array) -> Trace:
+    mesh = wp.Mesh(wp.array(vertices, dtype=wp.vec3), wp.array(faces.ravel().astype(np.int32)))
+    wp.synchronize()
+
+    def trace(rays: Array, query: str = "closest") -> Answers:
+        if rays[:, 6].any():
+            raise NotImplementedError("Warp's rays have no t_min")
+        if query == "crossings" and (rays[:, 7] < np.finfo(np.float32).max).any():
+            raise NotImplementedError("Warp's count has no t_max")
+        kernel, kind, names = QUERIES[query]
+        uploaded, answers = wp.array(rays, dtype=float), wp.zeros(len(rays), dtype=kind)
+        start = tick()
+        wp.launch(kernel, len(rays), [mesh.id, uploaded, answers])
+        trace_ms = 1000 * (tick() - start)
+        # On the CPU, Warp runs a kernel on one thread.
+        stated = {"device": device.name} if device.is_cuda else {"device": "cpu", "threads": 1}
+        return dict(zip(names, answers.numpy().reshape(len(rays), -1).T, strict=True), trace_ms=trace_ms, **stated)
+
+    return trace
+
+
+if __name__ == "__main__":
+    serve(warp)

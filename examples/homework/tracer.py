@@ -1,7 +1,7 @@
 """Traces a ray file with the test in triangle.py, and writes a hits file. You need not change this.
 
-    python3 tracer.py ball.obj rays.csv hits.csv
-    raygauge judge --scene ball.obj --rays rays.csv --hits hits.csv --faults-only
+python3 tracer.py ball.obj rays.csv hits.csv
+raygauge judge --scene ball.obj --rays rays.csv --hits hits.csv --faults-only
 """
 
 import csv

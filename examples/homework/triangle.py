@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from vector import Vector, cross, dot
+from vector import Vector, cross, dot  # noqa: F401 (they are for your solution)
 
 
 def intersect(origin: Vector, direction: Vector, a: Vector, b: Vector, c: Vector) -> tuple[float, float, float] | None:

@@ -18,6 +18,7 @@ pub mod parallel;
 pub mod random;
 pub mod source;
 pub mod statistics;
+pub mod stop;
 
 pub mod words;
 

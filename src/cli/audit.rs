@@ -53,7 +53,7 @@ pub struct AuditFlags {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    axes: AxisFlags<AuditFlags>,
+    pub axes: AxisFlags<AuditFlags>,
 }
 
 impl AxisUser for AuditFlags {
@@ -71,22 +71,17 @@ impl AxisUser for AuditFlags {
 
 impl AuditFlags {
     pub fn run(self, listener: &Listener) -> Result<()> {
-        if self.max_loss == 0.0 {
-            return Err(invalid!(
-                "no number of rays can show a loss of 0; try --max-loss 0.01%"
-            ));
-        }
-        let axes = self.axes.over(Axes {
-            ray_count: vec![RAY_COUNT],
-            ..Axes::default()
-        })?;
-        self.check_used(axes.clone())?;
-        let mut device = open(&axes, listener)?;
+        let scenes = self
+            .meshes
+            .iter()
+            .map(|mesh| SceneSource::parse(mesh, "".as_ref()));
+        let (axes, mut device) = self.get_ready(scenes.flatten().collect(), listener)?;
         let mut answers = Vec::new();
         let mut errors = Vec::new();
         // One bad file should not hide the answers for the rest.
         for mesh in &self.meshes {
-            match self.one(mesh, axes.clone(), &mut device, listener) {
+            let scene = SceneSource::parse(mesh, "".as_ref());
+            match scene.and_then(|scene| self.one(scene, axes.clone(), &mut device, listener)) {
                 Ok(answer) => {
                     if !self.json {
                         say(&answer)?;
@@ -116,25 +111,41 @@ impl AuditFlags {
         last.map_or(Ok(()), Err)
     }
 
-    fn check_used(&self, mut axes: Axes) -> Result<()> {
-        let scenes = self
-            .meshes
-            .iter()
-            .map(|mesh| SceneSource::parse(mesh, "".as_ref()));
-        axes.scene = scenes.flatten().collect();
+    /// The axes for each of these scenes, and the device.
+    pub fn get_ready(
+        &self,
+        scene: Vec<SceneSource>,
+        listener: &Listener,
+    ) -> Result<(Axes, Device)> {
+        if self.max_loss == 0.0 {
+            return Err(invalid!(
+                "no number of rays can show a loss of 0; try --max-loss 0.01%"
+            ));
+        }
+        let axes = self.axes.over(Axes {
+            ray_count: vec![RAY_COUNT],
+            ..Axes::default()
+        })?;
+        let mut traced = Axes {
+            scene,
+            ..axes.clone()
+        };
         // An audit always has rays that leave the mesh, besides those of --rays.
-        axes.rays.push(RaySource::Generated(RaySet::Bounce));
-        self.axes.check_used(&[&axes], |_| None)
+        traced.rays.push(RaySource::Generated(RaySet::Bounce));
+        self.axes.check_used(&[&traced], listener, |_| None)?;
+        let device = open(&axes, listener)?;
+        Ok((axes, device))
     }
 
-    fn one(
+    pub fn one(
         &self,
-        mesh: &str,
+        scene: SceneSource,
         mut axes: Axes,
         device: &mut Device,
         listener: &Listener,
     ) -> Result<Audit> {
-        axes.set(Axis::Scene, &[mesh], "".as_ref())?;
+        let mesh = scene.argument();
+        axes.scene = vec![scene];
         let mut values = axes.single("audit")?;
         if values.scene.has_only_spheres() {
             return Err(invalid!(
@@ -161,7 +172,7 @@ impl AuditFlags {
                 false => Scope::FirstHits,
             },
         };
-        tell!("Auditing {mesh}.");
+        listener.step(format!("Auditing {mesh}."));
         audit(device, &values, limits, listener)
     }
 }
@@ -181,8 +192,8 @@ fn open(axes: &Axes, listener: &Listener) -> Result<Device> {
             Device::open_with(AUTO, listener)
         }
         _ => {
-            tell!(
-                "No GPU is in use, so the audit runs on cpu. `raygauge devices` says how to get a driver."
+            listener.step(
+                "No GPU is in use, so the audit runs on cpu. `raygauge devices` says how to get a driver.".into()
             );
             Device::open(CPU)
         }

@@ -82,29 +82,30 @@ impl ExplainFlags {
         let axes = axes.bouncing_if(|axis| self.pixel.is_some() && self.axes.has(axis));
         let values = axes.single("explain")?;
         let is_worked = self.worked || self.triangle.is_some();
-        self.axes.check_used(&[&axes], |axis| match axis {
-            _ if self.pixel.is_some() => ignored_by_pixels(axis, &self.axes),
-            _ if self.hits.is_none() || axis.description().level < Level::Device => None,
-            Axis::Kernel | Axis::SphereTest => ignored_kernel(axis, &axes),
-            Axis::Epsilon if is_worked => None,
-            _ => Some("--hits gives the answer"),
-        })?;
+        self.axes
+            .check_used(&[&axes], listener, |axis| match axis {
+                _ if self.pixel.is_some() => ignored_by_pixels(axis, &self.axes),
+                _ if self.hits.is_none() || axis.description().level < Level::Device => None,
+                Axis::Kernel | Axis::SphereTest => ignored_kernel(axis, &axes),
+                Axis::Epsilon if is_worked => None,
+                _ => Some("--hits gives the answer"),
+            })?;
         if let (Some(flag), None) = (self.camera.given().next(), self.pixel) {
             return Err(refusal(flag, "only --pixel uses the camera"));
         }
-        let timeout = self.programs.get_ready(&[&axes])?;
+        let timeout = self.programs.get_ready(&[&axes], listener)?;
         let scenes = &mut SceneCache::new(listener);
         let workload = &values.workload();
         let truth = scenes.truth(&workload.scene)?;
         self.triangle
             .map_or(Ok(()), |triangle| check_triangle(triangle, truth.scene()))?;
         let settings = &values.settings();
-        let given;
+        let mut given;
         let explanation = if let Some(path) = &self.hits {
             given = GivenHits::read(path, workload, scenes)?;
             let number = self
                 .ray
-                .map_or_else(|| worst_ray(&given, scenes, path), Ok)?;
+                .map_or_else(|| worst_ray(&mut given, scenes, path), Ok)?;
             let ray = scenes.rays(workload)?.nth(number)?;
             let explanation = Explanation::of_file(&given, number, ray, settings)?;
             say(format!("Ray {number}, as {} answers it", name_of(path)))?;
@@ -179,8 +180,8 @@ impl ExplainFlags {
 }
 
 /// The worst wrong answer, or else the first ray with acne or a leak.
-fn worst_ray(given: &GivenHits, scenes: &mut SceneCache, path: &Path) -> Result<u64> {
-    let kept = given.judge_all(scenes, None)?.worst;
+fn worst_ray(given: &mut GivenHits, scenes: &mut SceneCache, path: &Path) -> Result<u64> {
+    let kept = given.judge_all(scenes, None)?.0.worst;
     let worst = kept.iter().find(|ray| ray.1.severity().is_some());
     let worst = worst
         .or(kept.iter().find(|ray| ray.1.spawn.any()))

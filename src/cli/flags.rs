@@ -38,7 +38,14 @@ impl AxisUser for EveryAxis {
 }
 
 /// A flag for each axis that the command `C` uses. Each may be given more than once, which adds to its list.
-pub struct AxisFlags<C = EveryAxis>(Vec<(Axis, Vec<String>)>, PhantomData<C>);
+pub struct AxisFlags<C = EveryAxis>(Vec<(Axis, FlagValues)>, PhantomData<C>);
+
+enum FlagValues {
+    /// What followed each use of the flag.
+    Typed(Vec<String>),
+    /// Sets values that cannot be typed, such as arrays and functions.
+    Held(Box<dyn Fn(&mut Axes) + Send>),
+}
 
 impl<C: AxisUser> Args for AxisFlags<C> {
     fn augment_args(command: clap::Command) -> clap::Command {
@@ -68,7 +75,7 @@ impl<C> FromArgMatches for AxisFlags<C> {
     fn from_arg_matches(matches: &ArgMatches) -> clap::error::Result<Self> {
         let given = |&axis: &Axis| {
             let lists = matches.get_many::<String>(axis.word())?;
-            Some((axis, lists.cloned().collect()))
+            Some((axis, FlagValues::Typed(lists.cloned().collect())))
         };
         let given = Axis::ALL.iter().filter_map(given).collect();
         Ok(Self(given, PhantomData))
@@ -81,23 +88,46 @@ impl<C> FromArgMatches for AxisFlags<C> {
 }
 
 impl<C: AxisUser> AxisFlags<C> {
-    /// The axes that were given, each with what followed each use of its flag.
-    pub fn given(&self) -> impl Iterator<Item = (Axis, Vec<&str>)> {
-        let given = self.0.iter();
-        given.map(|(axis, lists)| (*axis, lists.iter().map(String::as_str).collect()))
+    pub fn given(&self) -> impl Iterator<Item = Axis> {
+        self.0.iter().map(|(axis, _)| *axis)
+    }
+
+    /// What followed the first use of a flag.
+    pub fn typed(&self, wanted: Axis) -> Option<&str> {
+        self.0.iter().find_map(|(axis, values)| match values {
+            FlagValues::Typed(lists) if *axis == wanted => Some(lists.first()?.as_str()),
+            _ => None,
+        })
+    }
+
+    /// Counts an axis as given, with the values that `set` puts on it after any that were typed.
+    pub fn hold(&mut self, axis: Axis, set: impl Fn(&mut Axes) + Send + 'static) {
+        self.0.push((axis, FlagValues::Held(Box::new(set))));
+    }
+
+    /// Puts the values that were given for an axis on it.
+    pub fn set(&self, axis: Axis, axes: &mut Axes) -> Result<()> {
+        if let Some(why) = C::never_uses(axis) {
+            return Err(refusal(&axis.flag(), why));
+        }
+        for (_, values) in self.0.iter().filter(|(given, _)| *given == axis) {
+            match values {
+                FlagValues::Typed(lists) => {
+                    axes.set_typed(axis, &Vec::from_iter(lists.iter().map(String::as_str)))?
+                }
+                FlagValues::Held(set) => set(axes),
+            }
+        }
+        Ok(())
     }
 
     pub fn has(&self, axis: Axis) -> bool {
-        self.0.iter().any(|(given, _)| *given == axis)
+        self.given().any(|given| given == axis)
     }
 
     pub fn over(&self, mut axes: Axes) -> Result<Axes> {
-        for (axis, lists) in self.given() {
-            if let Some(why) = C::never_uses(axis) {
-                return Err(refusal(&axis.flag(), why));
-            }
-            axes.set_typed(axis, &lists)?;
-        }
+        self.given()
+            .try_for_each(|axis| self.set(axis, &mut axes))?;
         Ok(axes)
     }
 
@@ -107,13 +137,18 @@ impl<C: AxisUser> AxisFlags<C> {
 
     /// Refuses a flag that none of the `sweeps` would try, or that the command `ignores` this time.
     /// Notes one that makes no difference.
-    pub fn check_used(&self, sweeps: &[&Axes], ignores: impl Fn(Axis) -> NoEffect) -> Result<()> {
-        for (axis, _) in self.given() {
+    pub fn check_used(
+        &self,
+        sweeps: &[&Axes],
+        listener: &Listener,
+        ignores: impl Fn(Axis) -> NoEffect,
+    ) -> Result<()> {
+        for axis in self.given() {
             if let Some(why) = ignores(axis).or(left_out(axis, sweeps)) {
                 return Err(refusal(&axis.flag(), why));
             }
             if let Some(why) = makes_no_difference(axis, sweeps) {
-                note_no_effect(&axis.flag(), why);
+                note_no_effect(listener, &axis.flag(), why);
             }
         }
         Ok(())
@@ -125,23 +160,28 @@ pub struct ProgramFlags {
     /// Stop an outside program that has run for this long on one batch of rays [default: 60]
     #[arg(long, value_name = "SECONDS", value_parser = timeout)]
     timeout: Option<Duration>,
+    /// For a caller that handles Ctrl-C itself.
+    #[arg(skip)]
+    pub leaves_signals: bool,
 }
 
 impl ProgramFlags {
     /// Gets ready to run the outside programs of these sweeps, and says how long each run may take.
-    pub fn get_ready(&self, sweeps: &[&Axes]) -> Result<Duration> {
+    pub fn get_ready(&self, sweeps: &[&Axes], listener: &Listener) -> Result<Duration> {
         let mut tracers = sweeps.iter().flat_map(|axes| &axes.tracer);
-        if tracers.any(NamedTracer::is_program) {
+        let has_program = tracers.any(NamedTracer::is_program);
+        if has_program && !self.leaves_signals {
             watch_interrupts()?;
-        } else if self.timeout.is_some() {
-            note_no_effect("--timeout", "no outside program runs");
+        } else if !has_program && self.timeout.is_some() {
+            note_no_effect(listener, "--timeout", "no outside program runs");
         }
         Ok(self.timeout.unwrap_or(LONGEST_WAIT))
     }
 
     /// The first tracer of these axes.
     pub fn open(&self, axes: &Axes, listener: &Listener) -> Result<Box<dyn OpenTracer>> {
-        axes.first().open_tracer(self.get_ready(&[axes])?, listener)
+        axes.first()
+            .open_tracer(self.get_ready(&[axes], listener)?, listener)
     }
 }
 

@@ -6,19 +6,18 @@ use clap::Args;
 use sha2::{Digest, Sha256};
 
 use super::flags::{AxisFlags, AxisUser, ProgramFlags};
-use super::terminal::tell;
 use super::unused::NoEffect;
 use super::{say, say_json};
 use crate::base::error::invalid;
 use crate::base::listener::Listener;
 use crate::base::words::{KernelName, Query};
 use crate::base::{Error, Result};
-use crate::commands::grade::{SavedCheck, SavedGrade, withdraw};
+use crate::commands::grade::{GradedTracer, SavedCheck, SavedGrade, withdraw};
 use crate::devices::named::{EXHAUSTIVE, NamedTracer};
 use crate::geometry::scene::{SceneKind, SceneSource};
 use crate::grade::battery::check_named;
 use crate::grade::grader::Grader;
-use crate::grade::outcome::MEND_FIRST;
+use crate::grade::outcome::{GradedCheck, MEND_FIRST};
 use crate::plan::axes::{Axes, Axis, Configuration};
 use crate::plan::axis::Level;
 use crate::system::files::{hex, is_same_file};
@@ -38,7 +37,7 @@ use crate::tracer::spheres::SphereTest;
 pub struct GradeFlags {
     /// The folder for the grade and its reproducers [default: results/local/grade-NAME]
     #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
+    pub out: Option<PathBuf>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -55,9 +54,9 @@ pub struct GradeFlags {
     #[arg(long)]
     all_faults: bool,
     #[command(flatten)]
-    programs: ProgramFlags,
+    pub programs: ProgramFlags,
     #[command(flatten)]
-    axes: AxisFlags<GradeFlags>,
+    pub axes: AxisFlags<GradeFlags>,
 }
 
 impl AxisUser for GradeFlags {
@@ -69,52 +68,21 @@ impl AxisUser for GradeFlags {
 
 impl GradeFlags {
     pub fn run(self, listener: &Listener) -> Result<()> {
-        if ![Axis::Kernel, Axis::BoxTest, Axis::SphereTest, Axis::Tracer]
-            .iter()
-            .any(|&axis| self.axes.has(axis))
-        {
-            return Err(invalid!(
-                "say what to grade: --kernel my.glsl, --box-test fused, --sphere-test stable, --tracer driver, or --tracer 'NAME=PROGRAM ARGUMENTS'"
-            ));
-        }
+        self.check_has_subject()?;
         let folder = self.out.clone().unwrap_or_else(|| self.default_folder());
         // Whatever stops this grade, the last one must not be taken for it.
         withdraw(&folder)?;
-        let (values, has_triangles) = self.subject(listener)?;
-        let axes = Axes::from(values.clone());
-        self.axes.check_used(&[&axes], |axis| {
-            let is_usual = axis == Axis::Query && values.query.reducer().takes_any_hit;
-            is_usual.then_some("every grade of hits checks shadows too; only crossings have a battery of their own")
-        })?;
-        let mut open = self.programs.open(&axes, listener)?;
-        let has_triangles = has_triangles && open.tracer().takes_triangles();
-        let mut grader = Grader::of_shapes(open.tracer(), &values.settings(), has_triangles)
-            .waive(&self.waive)?
-            .only(&self.only)?
-            .all_faults(self.all_faults);
-        tell!("Grading {}.", grader.subject());
-        let mut checks = Vec::new();
-        let mut progress = Progress::new(listener);
-        let check_count = grader.check_count() as u64;
-        for check in &mut grader {
-            let saved = SavedCheck::new(check?, &folder, &values)?;
-            match &saved.reproducer {
-                _ if self.json => {}
-                Some(files) => say(format!(
-                    "{} Reproducer: {}",
-                    saved.check,
-                    files.rays.display()
-                ))?,
-                None => say(&saved.check)?,
+        let graded = self.grade(listener, |check, values| {
+            match SavedCheck::new(check.clone(), &folder, values)?.reproducer {
+                _ if self.json => Ok(()),
+                Some(files) => say(format!("{check} Reproducer: {}", files.rays.display())),
+                None => say(check),
             }
-            checks.push(saved);
-            progress.count(checks.len() as u64, check_count, "check");
-        }
-        drop(progress);
-        let grade = grader.finish()?;
-        let saved = SavedGrade::new(&grade, checks, &values, open.driver())?;
+        })?;
+        let saved = SavedGrade::new(&graded, &folder)?;
         saved.save(&folder)?;
 
+        let grade = graded.grade;
         if self.json {
             say_json(&saved)?;
         } else {
@@ -131,6 +99,50 @@ impl GradeFlags {
             )));
         }
         Ok(())
+    }
+
+    pub fn check_has_subject(&self) -> Result<()> {
+        if ![Axis::Kernel, Axis::BoxTest, Axis::SphereTest, Axis::Tracer]
+            .iter()
+            .any(|&axis| self.axes.has(axis))
+        {
+            return Err(invalid!(
+                "say what to grade: --kernel my.glsl, --box-test fused, --sphere-test stable, --tracer driver, or --tracer 'NAME=PROGRAM ARGUMENTS'"
+            ));
+        }
+        Ok(())
+    }
+
+    /// `hear` gets each check as it ends.
+    pub fn grade(
+        &self,
+        listener: &Listener,
+        mut hear: impl FnMut(&GradedCheck, &Configuration) -> Result<()>,
+    ) -> Result<GradedTracer> {
+        let (values, has_triangles) = self.subject(listener)?;
+        let axes = Axes::from(values.clone());
+        self.axes.check_used(&[&axes], listener, |axis| {
+            let is_usual = axis == Axis::Query && values.query.reducer().takes_any_hit;
+            is_usual.then_some("every grade of hits checks shadows too; only crossings have a battery of their own")
+        })?;
+        let mut open = self.programs.open(&axes, listener)?;
+        let has_triangles = has_triangles && open.tracer().takes_triangles();
+        let mut grader = Grader::of_shapes(open.tracer(), &values.settings(), has_triangles)
+            .waive(&self.waive)?
+            .only(&self.only)?
+            .all_faults(self.all_faults);
+        listener.step(format!("Grading {}.", grader.subject()));
+        let mut progress = Progress::new(listener);
+        let check_count = grader.check_count() as u64;
+        for (done, check) in (1..).zip(&mut grader) {
+            hear(&check?, &values)?;
+            progress.count(done, check_count, "check");
+        }
+        Ok(GradedTracer {
+            grade: grader.finish()?,
+            driver: open.driver().map(String::from),
+            values,
+        })
     }
 
     /// What is graded, and whether that takes triangles: each test that a kernel's file defines. A box test
@@ -183,10 +195,7 @@ impl GradeFlags {
 
     /// It goes by the flags as they were typed, since the file that they name may be unreadable.
     fn default_folder(&self) -> PathBuf {
-        let typed = |wanted: Axis| {
-            let (_, lists) = self.axes.given().find(|(axis, _)| *axis == wanted)?;
-            lists.first().copied()
-        };
+        let typed = |axis| self.axes.typed(axis);
         let tracer = typed(Axis::Tracer).and_then(|text| text.split('=').next());
         let usual_kernel = Kernel::default().to_string();
         let subject = tracer.filter(|name| name.trim() != EXHAUSTIVE);

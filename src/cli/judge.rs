@@ -13,7 +13,8 @@ use super::{say, say_json};
 use crate::base::listener::Listener;
 use crate::base::numbers::short;
 use crate::base::{Error, Result};
-use crate::commands::check::blind_spot;
+use crate::commands::check::{Check, blind_spot};
+use crate::commands::export::check_not_array;
 use crate::commands::judge::{GivenHits, WrongRay};
 use crate::commands::summary::summary;
 use crate::commands::text_table::aligned;
@@ -32,8 +33,8 @@ use crate::workload::scene_cache::SceneCache;
   your-tracer scene.obj rays.csv > hits.csv
   raygauge judge --scene scene.obj --rays rays.csv --hits hits.csv --check --faults-only")]
 pub struct JudgeFlags {
-    /// The other tracer's rows: ray,t, and primitive,u,v,instance if it has them, or ray,count. `-` reads standard input
-    #[arg(long, value_name = "FILE.csv")]
+    /// The other tracer's rows: ray,t, and primitive,u,v,instance if it has them, or ray,count. It may be a .npy file, and `-` reads standard input
+    #[arg(long, value_name = "FILE")]
     hits: PathBuf,
     /// Also write each ray's verdict, as `trace` does
     #[arg(long, value_name = "FILE.csv")]
@@ -60,33 +61,68 @@ impl JudgeFlags {
         let axes = self.axes.axes()?;
         let values = axes.single("judge")?;
         self.axes
-            .check_used(&[&axes], |axis| ignored_kernel(axis, &axes))?;
+            .check_used(&[&axes], listener, |axis| ignored_kernel(axis, &axes))?;
 
+        check_not_array(self.out.as_deref(), "judge")?;
         let inputs = [axes.input_files()?, vec![self.hits.clone()]].concat();
         check_not_inputs(self.out.iter(), &inputs)?;
         let workload = values.workload();
         let scenes = &mut SceneCache::new(listener);
-        let given = GivenHits::read(&self.hits, &workload, scenes)?;
-        let tally = given.judge_all(scenes, self.out.as_deref())?;
-        let worst = given.worst_rays(&tally, scenes)?;
-        let scene = given.truth().scene();
-        let row = Row::of_scene(scene).with_tally(&tally);
-        let failure = self.check.asked().and_then(|check| check.failure(&row));
-        if self.json {
-            say_json(&as_json(scene, &tally, &worst, &failure))?;
-        } else {
-            say(format!(
-                "In {}: {}",
+        let mut given = GivenHits::read(&self.hits, &workload, scenes)?;
+        let (tally, _) = given.judge_all(scenes, self.out.as_deref())?;
+        let report = JudgeReport::new(&given, &tally, scenes, self.check.asked())?;
+        match self.json {
+            true => say_json(&report.json)?,
+            false => say(format!(
+                "In {}: {}{}",
                 values.scene.label(),
-                summary(&tally, scene)
-            ))?;
-            say_worst(&worst)?;
+                report.summary,
+                report.worst_rays
+            ))?,
         }
-        if let Some(warning) = blind_spot(&row).filter(|warning| Some(warning) != failure.as_ref())
+        if let Some(warning) = report
+            .warning
+            .filter(|warning| Some(warning) != report.failure.as_ref())
         {
             tell!("warning: {warning}");
         }
-        failure.map_or(Ok(()), |failure| Err(Error::Failed(failure)))
+        report
+            .failure
+            .map_or(Ok(()), |failure| Err(Error::Failed(failure)))
+    }
+}
+
+/// All that `judge` says.
+pub struct JudgeReport {
+    /// It continues a sentence.
+    pub summary: String,
+    /// It begins with a line break, unless it is empty.
+    pub worst_rays: String,
+    pub json: Value,
+    /// Why these rays may have missed a fault.
+    pub warning: Option<String>,
+    /// Why the check fails.
+    pub failure: Option<String>,
+}
+
+impl JudgeReport {
+    pub fn new(
+        given: &GivenHits,
+        tally: &Tally,
+        scenes: &mut SceneCache,
+        check: Option<Check>,
+    ) -> Result<Self> {
+        let worst = given.worst_rays(tally, scenes)?;
+        let scene = given.truth().scene();
+        let row = Row::of_scene(scene).with_tally(tally);
+        let failure = check.and_then(|check| check.failure(&row));
+        Ok(Self {
+            summary: summary(tally, scene),
+            worst_rays: worst_table(&worst),
+            json: as_json(scene, tally, &worst, &failure),
+            warning: blind_spot(&row),
+            failure,
+        })
     }
 }
 
@@ -132,9 +168,9 @@ fn as_json(scene: &Scene, tally: &Tally, worst: &[WrongRay], failure: &Option<St
     })
 }
 
-fn say_worst(worst: &[WrongRay]) -> Result<()> {
+fn worst_table(worst: &[WrongRay]) -> String {
     if worst.is_empty() {
-        return Ok(());
+        return String::new();
     }
     let [yours, truly] = match worst[0].true_count {
         Some(_) => ["your count", "true count"],
@@ -143,8 +179,10 @@ fn say_worst(worst: &[WrongRay]) -> Result<()> {
     let header = ["ray", "severity", "verdict", yours, truly, "clues"];
     let mut table = vec![header.map(String::from)];
     table.extend(worst.iter().map(cells));
-    say("The worst rays, which `explain --hits` can follow:")?;
-    say(aligned(&table))
+    format!(
+        "\nThe worst rays, which `explain --hits` can follow:\n{}",
+        aligned(&table).trim_end()
+    )
 }
 
 fn cells(ray: &WrongRay) -> [String; 6] {

@@ -1,19 +1,20 @@
 //! The command line. It parses and prints; the rest of the library does the work.
 
-mod audit;
+pub mod audit;
 mod devices;
 mod explain;
-mod flags;
-mod grade;
-mod judge;
+pub mod flags;
+pub mod grade;
+pub mod judge;
 mod render;
 mod saved;
-mod study;
+pub mod study;
 mod terminal;
-mod trace;
-mod unused;
+pub mod trace;
+pub mod unused;
 mod witness;
 
+use std::ffi::OsString;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -26,6 +27,7 @@ use crate::base::{Error, Result};
 use crate::geometry::scene::is_sphere_file;
 use crate::input::mesh;
 use crate::input::mesh::inspect::Inspection;
+use crate::system::invocation::Invocation;
 use crate::tracer::kernels;
 
 /// Measures exhaustive ray tracing: how fast it is, which hits it gets wrong, and why
@@ -113,10 +115,21 @@ fn say_json(value: &impl serde::Serialize) -> Result<()> {
 
 /// Runs the `raygauge` command with this process's arguments.
 pub fn main() -> ExitCode {
+    run(std::env::args_os(), None).into()
+}
+
+/// Runs the command that these `words` spell, and gives its exit status.
+pub fn run(words: impl Iterator<Item = OsString>, invocation: Option<Invocation>) -> u8 {
     let listener = &terminal::listener();
-    let outcome = match Arguments::parse().command {
-        Command::Run(command) => command.run(listener),
-        Command::Sweep(command) => command.run(listener),
+    let outcome = match Arguments::parse_from(words).command {
+        Command::Run(mut command) => {
+            command.common.invocation = invocation;
+            command.run(listener)
+        }
+        Command::Sweep(mut command) => {
+            command.invocation = invocation;
+            command.run(listener)
+        }
         Command::Trace(command) => command.run(listener),
         Command::Rays(command) => command.run(listener),
         Command::Judge(command) => command.run(listener),
@@ -131,16 +144,16 @@ pub fn main() -> ExitCode {
         Command::Devices { json } => devices::run(json, listener),
         Command::Template => say(kernels::TEMPLATE),
     };
-    outcome.map_or_else(fail, |()| ExitCode::SUCCESS)
+    outcome.map_or_else(fail, |()| 0)
 }
 
-fn fail(error: Error) -> ExitCode {
+fn fail(error: Error) -> u8 {
     if !matches!(&error, Error::Write { source, .. } if source.kind() == ErrorKind::BrokenPipe) {
         tell!("error: {error}");
     }
     match error {
-        Error::Input(_) | Error::Unsupported(_) => ExitCode::from(2),
-        _ => ExitCode::FAILURE,
+        Error::Input(_) | Error::Unsupported(_) => 2,
+        _ => 1,
     }
 }
 

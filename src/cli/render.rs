@@ -76,13 +76,14 @@ impl RenderFlags {
             return Err(refusal("--fov", "the rays of a slice are parallel"));
         }
         let axes = self.axes.axes()?.bouncing_if(|axis| self.axes.has(axis));
-        self.axes.check_used(&[&axes], |axis| match axis {
-            Axis::Query if is_slice && axes.query[0].reducer().counts => None,
-            Axis::Query | Axis::Cull if is_slice => Some("a slice counts all crossings"),
-            Axis::Query if self.view != View::Errors => Some("only --view errors uses it"),
-            Axis::Spawn | Axis::Bias if !has_shadows => Some("this view has no shadow rays"),
-            _ => ignored_by_pixels(axis, &self.axes),
-        })?;
+        self.axes
+            .check_used(&[&axes], listener, |axis| match axis {
+                Axis::Query if is_slice && axes.query[0].reducer().counts => None,
+                Axis::Query | Axis::Cull if is_slice => Some("a slice counts all crossings"),
+                Axis::Query if self.view != View::Errors => Some("only --view errors uses it"),
+                Axis::Spawn | Axis::Bias if !has_shadows => Some("this view has no shadow rays"),
+                _ => ignored_by_pixels(axis, &self.axes),
+            })?;
         check_not_inputs([&self.out].into_iter(), &axes.input_files()?)?;
         let picture = Picture {
             view: self.view,

@@ -24,8 +24,9 @@ use crate::present::findings;
 use crate::results::column::Content;
 use crate::results::columns::COLUMNS;
 use crate::results::row::Row;
-use crate::results::saved::{CHARTS, REPORT, ROWS};
+use crate::results::saved::{CHARTS, REPORT, ROWS, Results};
 use crate::system::files::check_no_link;
+use crate::system::invocation::Invocation;
 
 #[derive(Args)]
 #[command(after_help = "Axes given here replace the experiment's own.
@@ -43,7 +44,7 @@ pub struct RunFlags {
     #[arg(long, exclusive = true)]
     list: bool,
     #[command(flatten)]
-    common: SweepFlags,
+    pub common: SweepFlags,
 }
 
 #[derive(Args)]
@@ -55,7 +56,7 @@ pub struct RunFlags {
 pub struct SweepFlags {
     /// The result folder, or with several experiments their parent [default: under results/local]
     #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
+    pub out: Option<PathBuf>,
     /// Judge the hits, but do not time them
     #[arg(long)]
     no_timing: bool,
@@ -77,11 +78,13 @@ pub struct SweepFlags {
     #[command(flatten)]
     check: CheckFlags,
     #[command(flatten)]
-    programs: ProgramFlags,
+    pub programs: ProgramFlags,
     #[command(flatten)]
-    axes: AxisFlags,
+    pub axes: AxisFlags,
     #[command(flatten)]
-    style: StyleFlags,
+    pub style: StyleFlags,
+    #[arg(skip)]
+    pub invocation: Option<Invocation>,
 }
 
 impl RunFlags {
@@ -97,7 +100,7 @@ impl RunFlags {
         let studies = self.experiments.iter().map(|name| self.load(name));
         let studies = studies.collect::<Result<Vec<_>>>()?;
         let sweeps = Vec::from_iter(studies.iter().flat_map(Study::sweep_axes));
-        self.common.axes.check_used(&sweeps, |_| None)?;
+        self.common.axes.check_used(&sweeps, listener, |_| None)?;
         let names = Vec::from_iter(studies.iter().map(|study| study.experiment.name.clone()));
         if let Some(name) = names.iter().duplicates().next() {
             return Err(invalid!(
@@ -153,15 +156,22 @@ impl RunFlags {
 
 impl SweepFlags {
     pub fn run(self, listener: &Listener) -> Result<()> {
+        self.execute(self.sweep(listener)?, self.out.clone(), listener)
+    }
+
+    /// The study that these flags alone describe.
+    pub fn sweep(&self, listener: &Listener) -> Result<Study> {
         let study = self.adjust(Study::new("A sweep"))?;
-        self.axes.check_used(&study.sweep_axes(), |_| None)?;
-        self.execute(study, self.out.clone(), listener)
+        self.axes
+            .check_used(&study.sweep_axes(), listener, |_| None)?;
+        Ok(study)
     }
 
     fn adjust(&self, mut study: Study) -> Result<Study> {
-        for (axis, lists) in self.axes.given() {
-            study = study.with_typed(axis, &lists)?;
+        for axis in self.axes.given() {
+            study = study.with_axis(axis, |axes| self.axes.set(axis, axes))?;
         }
+        study.invocation = self.invocation.clone();
         if self.no_timing {
             study = study.timing(false);
         }
@@ -171,25 +181,27 @@ impl SweepFlags {
         Ok(study.overwrite(self.overwrite).resume(self.resume))
     }
 
-    fn execute(
-        &self,
-        mut study: Study,
-        folder: Option<PathBuf>,
-        listener: &Listener,
-    ) -> Result<()> {
-        let style = self.style.style()?;
-        let check = self.check.asked();
-
+    pub fn prepare(&self, mut study: Study, listener: &Listener) -> Result<PreparedStudy> {
         let all_axes = study.sweep_axes();
         let mut tracers = all_axes.iter().flat_map(|axes| &axes.tracer);
         if self.max_time.is_some() && !study.is_timed() {
-            note_no_effect("--max-time", "nothing is timed");
+            note_no_effect(listener, "--max-time", "nothing is timed");
         } else if self.max_time.is_some() && tracers.all(NamedTracer::is_program) {
-            note_no_effect("--max-time", "an outside program takes its own samples");
+            note_no_effect(
+                listener,
+                "--max-time",
+                "an outside program takes its own samples",
+            );
         }
-        study.timeout = self.programs.get_ready(&all_axes)?;
+        study.timeout = self.programs.get_ready(&all_axes, listener)?;
         study.listener = listener.clone();
-        let prepared = PreparedStudy::new(study)?;
+        PreparedStudy::new(study)
+    }
+
+    fn execute(&self, study: Study, folder: Option<PathBuf>, listener: &Listener) -> Result<()> {
+        let style = self.style.style()?;
+        let check = self.check.asked();
+        let prepared = self.prepare(study, listener)?;
         let folder = folder.unwrap_or_else(|| prepared.default_folder());
         if self.dry_run {
             if let Err(too_large) = prepared.check_memory() {
@@ -203,18 +215,28 @@ impl SweepFlags {
             ));
         }
         let results = prepared.run(&folder, &style)?;
-        let findings = findings::of(std::slice::from_ref(&results));
-        findings.lines(self.details).iter().try_for_each(say)?;
-        let [rows, charts, report] = [ROWS, CHARTS, REPORT].map(|name| folder.join(name));
-        say(format!(
-            "\nRows:   {}\nCharts: {}\nReport: {}",
-            rows.display(),
-            charts.display(),
-            report.display()
-        ))?;
+        say(study_text(&results, self.details))?;
         results.check_no_row_failed()?;
         check.map_or(Ok(()), |check| check.every_row(results.rows()))
     }
+}
+
+/// The findings, and where the rest is.
+pub fn study_text(results: &Results, with_details: bool) -> String {
+    let findings = findings::of(std::slice::from_ref(results));
+    let [rows, charts, report] = [ROWS, CHARTS, REPORT].map(|name| results.folder.join(name));
+    let places = format!(
+        "\nRows:   {}\nCharts: {}\nReport: {}",
+        rows.display(),
+        charts.display(),
+        report.display()
+    );
+    findings
+        .lines(with_details)
+        .iter()
+        .chain([&places])
+        .map(|line| line.trim_end())
+        .join("\n")
 }
 
 /// Each row's number and axes, below their names.

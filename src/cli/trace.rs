@@ -13,7 +13,7 @@ use crate::base::Result;
 use crate::base::error::invalid;
 use crate::base::listener::Listener;
 use crate::base::numbers::counted;
-use crate::commands::export::{save_scene, write_rays};
+use crate::commands::export::{check_not_array, save_scene, write_rays};
 use crate::commands::trace::{RowOutput, trace};
 use crate::geometry::scene::Scene;
 use crate::plan::axes::{Axes, Axis, Configuration};
@@ -22,12 +22,12 @@ use crate::results::ray_rows::VertexOrder;
 use crate::system::files::{check_not_inputs, is_same_file, write_whole};
 use crate::system::progress::Progress;
 use crate::workload::scene_cache::SceneCache;
-use crate::workload::stream::ray_count;
+use crate::workload::stream::ray_numbers;
 
 #[derive(Args)]
 struct RayRowFlags {
-    /// Where the rows go [default: standard output]
-    #[arg(long, value_name = "FILE.csv")]
+    /// Where the rows go. `rays` also writes a .npy file [default: standard output]
+    #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     /// Also write the triangles that these rays are for, bit for bit. Spheres go to a .csv file
     #[arg(long, value_name = "FILE.obj")]
@@ -63,7 +63,8 @@ impl AxisUser for RaysFlags {
 impl TraceFlags {
     pub fn run(self, listener: &Listener) -> Result<()> {
         let axes = self.axes.axes()?;
-        self.axes.check_used(&[&axes], |_| None)?;
+        self.axes.check_used(&[&axes], listener, |_| None)?;
+        check_not_array(self.rows.out.as_deref(), "trace")?;
         let values = self.rows.values("trace", &axes)?;
         let mut open = self.programs.open(&axes, listener)?;
         let scenes = &mut SceneCache::new(listener);
@@ -84,12 +85,12 @@ impl RaysFlags {
     pub fn run(self, listener: &Listener) -> Result<()> {
         let axes = self.axes.axes()?;
         self.axes
-            .check_used(&[&axes], |axis| ignored_kernel(axis, &axes))?;
+            .check_used(&[&axes], listener, |axis| ignored_kernel(axis, &axes))?;
         let workload = self.rows.values("rays", &axes)?.workload();
         let mut scenes = SceneCache::new(listener);
         let rays = scenes.rays(&workload)?;
         self.rows.save(scenes.truth(&workload.scene)?.scene())?;
-        let count = ray_count(&workload.rays, listener)?;
+        let count = ray_numbers(&workload.rays, listener)?.count;
         self.rows.write(listener, |out, progress| {
             let written = write_rays(rays, (progress, count), out)?;
             Ok(format!("Wrote {}.", counted(written, "ray")))

@@ -1,17 +1,17 @@
 //! Flags that have no effect. One is refused if the command would then trace or check something else
 //! than was asked for. One that only sets what the chosen kernel, method or device lacks gets a note.
 
-use super::terminal::tell;
 use crate::base::Error;
 use crate::base::error::invalid;
+use crate::base::listener::Listener;
 use crate::plan::axes::{Axes, Axis};
 use crate::plan::needs::Idle;
 
 /// Why a flag has no effect, if it has none. It follows "because".
 pub type NoEffect = Option<&'static str>;
 
-pub fn note_no_effect(flag: &str, why: &str) {
-    tell!("note: {flag} has no effect, because {why}.");
+pub fn note_no_effect(listener: &Listener, flag: &str, why: &str) {
+    listener.note(format!("{flag} has no effect, because {why}."));
 }
 
 pub fn refusal(flag: &str, why: &str) -> Error {

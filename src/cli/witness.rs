@@ -47,7 +47,7 @@ impl WitnessFlags {
     pub fn run(self, listener: &Listener) -> Result<()> {
         let axes = self.axes.axes()?;
         let values = axes.single("witness")?;
-        self.axes.check_used(&[&axes], |_| None)?;
+        self.axes.check_used(&[&axes], listener, |_| None)?;
         let truth = SceneCache::new(listener).truth(&values.workload().scene)?;
         check_triangle(self.triangle, truth.scene())?;
         let count = truth.scene().triangles.len();

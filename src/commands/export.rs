@@ -1,11 +1,15 @@
 //! `rays` and `--save-scene`: what another tracer needs as its input.
 
+use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use super::trace::{CHUNK_RAYS, RowOutput};
 use crate::base::{Error, Result};
+use crate::geometry::ray::Ray;
 use crate::geometry::scene::Scene;
+use crate::input::arrays::{self, is_array_file};
 use crate::input::written;
+use crate::rays::RayBatch;
 use crate::system::progress::Progress;
 use crate::workload::stream::RayStream;
 
@@ -46,10 +50,29 @@ pub fn write_rays(
     (out, path): RowOutput,
 ) -> Result<u64> {
     let mut written = 0;
-    while let Some(batch) = rays.next_chunk(CHUNK_RAYS)? {
-        written::write_rays(out, batch.first, &batch.rays).map_err(Error::writing(path))?;
-        written += batch.rays.len() as u64;
-        progress.count(written, count, "ray");
+    let mut each_batch = |write: &mut dyn FnMut(&RayBatch) -> std::io::Result<()>| {
+        while let Some(batch) = rays.next_chunk(CHUNK_RAYS)? {
+            write(&batch).map_err(Error::writing(path))?;
+            written += batch.rays.len() as u64;
+            progress.count(written, count, "ray");
+        }
+        Ok(written)
+    };
+    if !is_array_file(path) {
+        return each_batch(&mut |batch| written::write_rays(out, batch.first, &batch.rays));
     }
-    Ok(written)
+    let mut out = BufWriter::new(out);
+    let mut array = arrays::begin(&mut out, [count, 8]).map_err(Error::writing(path))?;
+    let written =
+        each_batch(&mut |batch| array.extend(batch.rays.iter().flat_map(Ray::in_file_order)))?;
+    array.finish().map_err(Error::writing(path))?;
+    out.flush().map_err(Error::writing(path)).map(|()| written)
+}
+
+/// Refuses the name of an array for rows that hold words too.
+pub fn check_not_array(out: Option<&Path>, command: &str) -> Result<()> {
+    let array = out.filter(|path| is_array_file(path));
+    array.map_or(Ok(()), |path| {
+        check_format(path, &format!("`{command} --out`"), "csv")
+    })
 }

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::reproducer::ReproducerFiles;
+use super::reproducer::{JUDGE, ReproducerFiles};
 use crate::base::{Error, Result};
+use crate::devices::named::NamedTracer;
 use crate::grade::outcome::{Grade, GradedCheck};
 use crate::plan::axes::Configuration;
 use crate::plan::axis::Level;
@@ -13,6 +14,13 @@ use crate::results::published::not_ours;
 use crate::system::files::{check_no_link, remove, shell_command, write_bytes};
 
 const GRADE_FILE: &str = "grade.json";
+
+pub struct GradedTracer {
+    pub grade: Grade,
+    pub values: Configuration,
+    /// The Vulkan driver, for a tracer that runs on one.
+    pub driver: Option<String>,
+}
 
 /// `grade.json`. Of an earlier one, no more than the files of its checks is read.
 #[derive(Default, Serialize, Deserialize)]
@@ -43,10 +51,11 @@ impl SavedCheck {
     pub fn new(check: GradedCheck, folder: &Path, values: &Configuration) -> Result<Self> {
         let reproducer = check.reproducer.as_ref().map(|reproducer| {
             let is_one_answer = reproducer.rays.len() == 1 && reproducer.hits.is_some();
-            let words = if is_one_answer {
-                "explain --ray 0"
-            } else {
-                "trace"
+            let words = match values.tracer {
+                // No command can call a function again.
+                NamedTracer::Function(..) => JUDGE,
+                _ if is_one_answer => "explain --ray 0",
+                _ => "trace",
             };
             ReproducerFiles::new(reproducer, &folder.join(check.name), words, values)
         });
@@ -59,19 +68,22 @@ impl SavedCheck {
 
 impl SavedGrade {
     pub fn new(
-        grade: &Grade,
-        checks: Vec<SavedCheck>,
-        values: &Configuration,
-        driver: Option<&str>,
+        GradedTracer {
+            grade,
+            values,
+            driver,
+        }: &GradedTracer,
+        folder: &Path,
     ) -> Result<Self> {
+        let saved = |check: &GradedCheck| SavedCheck::new(check.clone(), folder, values);
         Ok(Self {
             subject: grade.subject.clone(),
             flags: shell_command(&values.flags_of(Level::Device..=Level::Method))?,
-            driver: driver.map(String::from),
+            driver: driver.clone(),
             version: env!("CARGO_PKG_VERSION").into(),
             passed: grade.passed(),
             left_out: grade.left_out,
-            checks,
+            checks: grade.checks.iter().map(saved).collect::<Result<_>>()?,
         })
     }
 

@@ -1,7 +1,7 @@
-//! `judge`: verdicts for the hits that another tracer wrote to a file.
+//! `judge`: verdicts for the hits that another tracer gave.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -10,18 +10,18 @@ use serde::Serialize;
 
 use super::check::blind_spot;
 use super::trace::{CHUNK_RAYS, RowOutput, judge_every_ray};
-use crate::base::error::invalid;
+use crate::base::Result;
+use crate::base::error::{invalid, name_of};
 use crate::base::numbers::round;
 use crate::base::statistics::Share;
 use crate::base::words::{Cause, Severity, Verdict};
-use crate::base::{Error, Result};
 use crate::geometry::ray::{Hit, Ray, WideRay};
 use crate::input::hits_file::{FileHit, HitLine, HitsFile};
-use crate::input::ray_file::{RayFile, RayNumbers};
+use crate::inquiry::diagnosis::LostHits;
 use crate::judge::acne::OwnAcne;
 use crate::judge::clues::Clue;
 use crate::judge::tally::Tally;
-use crate::judge::truth::Truth;
+use crate::judge::truth::{TrueHit, Truth};
 use crate::judge::verdict::{Detail, RayChunk};
 use crate::results::ray_rows::VertexOrder;
 use crate::results::row::Row;
@@ -32,6 +32,7 @@ use crate::tracer::pass::JudgedChunk;
 use crate::workload::chunks::Chunks;
 use crate::workload::scene_cache::SceneCache;
 use crate::workload::spec::Workload;
+use crate::workload::stream::ray_numbers;
 use crate::workload::unrounded::UnroundedFiles;
 
 /// Of the answers that are right in only one precision, so many must surely be right in f64.
@@ -39,11 +40,29 @@ const CLEAR_MAJORITY: f64 = 2.0 / 3.0;
 /// A t that is this many times closer to the unrounded truth than to the rounded one was found in f64.
 const FAR_CLOSER: f64 = 1024.0;
 
-/// How one answer fares in one precision.
-struct AnswerFit {
-    is_wrong: bool,
-    /// The error of its t, if it names no other primitive than the true one and has more digits than f32.
-    t_error: Option<f64>,
+/// What is kept of each answer.
+pub struct RayOutcome {
+    pub verdict: Verdict,
+    pub severity: Option<Severity>,
+    pub cause: Option<Cause>,
+    pub margin_ulps: Option<f32>,
+}
+
+/// How all the answers fare in one precision.
+struct JudgedHits {
+    tally: Tally,
+    lost: LostHits,
+    outcomes: Vec<RayOutcome>,
+    /// While the precision is chosen, the error of each t that names no other primitive than the true one.
+    t_errors: Vec<Option<f64>>,
+}
+
+impl JudgedHits {
+    fn are_wrong(&self) -> impl Iterator<Item = bool> + Clone {
+        self.outcomes
+            .iter()
+            .map(|outcome| outcome.severity.is_some())
+    }
 }
 
 /// A tracer in f32 can print a round number that is exactly the unrounded t, but not such digits.
@@ -51,15 +70,19 @@ fn has_more_digits_than_f32(t: f64) -> bool {
     f64::from(t as f32) != t && round(t, 9) != t
 }
 
-/// A hits file, paired with the rays that it answers.
+/// Another tracer's hits, paired with the rays that it answers.
 pub struct GivenHits<'a> {
     workload: &'a Workload,
-    path: PathBuf,
+    /// What messages call the answers, and one of their rows.
+    place: String,
     rows: Vec<HitLine>,
+    order: VertexOrder,
     detail: Detail,
     /// Of the f32 scene, or of the unrounded one for a tracer in f64. That may have its own rays.
     truth: Truth,
     unrounded_rays: Arc<Vec<WideRay>>,
+    /// Left over from the choice of the precision.
+    judged: Option<JudgedHits>,
 }
 
 #[derive(Serialize)]
@@ -80,16 +103,25 @@ pub struct WrongRay {
 
 impl<'a> GivenHits<'a> {
     pub fn read(path: &Path, workload: &'a Workload, scenes: &mut SceneCache) -> Result<Self> {
+        let truth = scenes.truth(&workload.scene)?;
+        let rays = ray_numbers(&workload.rays, &scenes.listener)?;
+        let file = HitsFile::read(path, &rays, truth.scene(), workload.query, &scenes.listener)?;
+        Self::new(
+            &name_of(path),
+            (file, VertexOrder::OfFile),
+            workload,
+            scenes,
+        )
+    }
+
+    /// For hits that messages call by this `name`.
+    pub fn new(
+        name: &str,
+        (file, order): (HitsFile, VertexOrder),
+        workload: &'a Workload,
+        scenes: &mut SceneCache,
+    ) -> Result<Self> {
         let mut truth = scenes.truth(&workload.scene)?;
-        let listener = &scenes.listener;
-        let rays = match workload.rays.source.path() {
-            Some(path) => RayFile::numbers(path, listener)?,
-            None => RayNumbers {
-                count: workload.rays.count,
-                labels: Vec::new(),
-            },
-        };
-        let file = HitsFile::read(path, &rays, truth.scene(), workload.query, listener)?;
         // Only a primitive of the whole scene shows that the tracer got that scene flattened.
         let is_unnamed = |row: &HitLine| {
             matches!(
@@ -97,13 +129,15 @@ impl<'a> GivenHits<'a> {
                 FileHit::Distance(_) | FileHit::Blocked | FileHit::Count { .. }
             )
         };
-        if file.names_instances || file.rows.iter().any(is_unnamed) {
+        if file.names_instances || file.rows.par_iter().any(is_unnamed) {
             truth = truth.allowing_transforms();
         }
         let hits = file.rows.par_iter().map(|row| Hit::from(row.hit));
         let mut given = Self {
             workload,
-            path: path.into(),
+            place: format!("{name}: {}", file.unit),
+            order,
+            judged: None,
             detail: Detail::of(truth.scene(), hits),
             rows: file.rows,
             truth,
@@ -118,67 +152,96 @@ impl<'a> GivenHits<'a> {
     /// Keeps to f32 unless the answers fit the unrounded numbers clearly better. The choice is made
     /// for the whole file, or else a tracer in f32 would have some errors forgiven by chance.
     fn choose_precision(&mut self, files: UnroundedFiles, scenes: &mut SceneCache) -> Result<()> {
-        let has_wrong = |fits: &[AnswerFit]| fits.iter().any(|fit| fit.is_wrong);
-        let (in_f32, row) = self.fits(scenes)?;
-        if !has_wrong(&in_f32) && blind_spot(&row).is_none() {
+        let in_f32 = self.judge_each(scenes, None, true)?;
+        let row = Row::default().with_tally(&in_f32.tally);
+        if !in_f32.are_wrong().contains(&true) && blind_spot(&row).is_none() {
+            self.judged = Some(in_f32);
             return Ok(());
         }
         let scene = &files.scene;
         memory::check(2 * scene_bytes(scene.triangles.len() as u64, scene.positions.len() as u64))?;
         let rounded = std::mem::replace(&mut self.truth, Truth::new(scene));
         self.unrounded_rays = Arc::new(files.rays);
-        let (in_f64, _) = self.fits(scenes)?;
+        let in_f64 = self.judge_each(scenes, None, true)?;
 
-        let both = || in_f32.iter().zip(&in_f64);
-        let differing = both().filter(|(narrow, wide)| narrow.is_wrong != wide.is_wrong);
-        let only_in_f32 = differing.clone().filter(|(narrow, _)| narrow.is_wrong);
+        let differing = in_f32
+            .are_wrong()
+            .zip(in_f64.are_wrong())
+            .filter(|(narrow, wide)| narrow != wide);
+        let only_in_f32 = differing.clone().filter(|&(narrow, _)| narrow);
         let for_f64 = Share::new(only_in_f32.count() as u64, differing.count() as u64);
         let is_clear = for_f64.is_some_and(|share| share.is_surely_over(CLEAR_MAJORITY));
-        let t_errors = both().filter_map(|(narrow, wide)| narrow.t_error.zip(wide.t_error));
-        let closer = t_errors
-            .clone()
-            .filter(|(narrow, wide)| FAR_CLOSER * wide < *narrow);
-        let has_wide_digits = 2 * closer.count() > t_errors.count();
-        if has_wrong(&in_f64) && !is_clear && !has_wide_digits {
+        let has_wide_digits = || {
+            let each = in_f32
+                .t_errors
+                .par_iter()
+                .zip(&in_f64.t_errors)
+                .zip(&self.rows);
+            let is_closer = |((narrow, wide), row): ((&Option<f64>, &Option<f64>), &HitLine)| {
+                let (narrow, wide) = narrow.zip(*wide)?;
+                has_more_digits_than_f32(row.hit.t()?).then_some(FAR_CLOSER * wide < narrow)
+            };
+            let votes: Vec<bool> = each.filter_map(is_closer).collect();
+            2 * votes.iter().filter(|&&is_closer| is_closer).count() > votes.len()
+        };
+        if in_f64.are_wrong().contains(&true) && !is_clear && !has_wide_digits() {
             self.truth = rounded;
             self.unrounded_rays = Arc::default();
+            self.judged = Some(in_f32);
+        } else {
+            self.judged = Some(in_f64);
         }
         Ok(())
     }
 
-    /// The fit of each answer, and the counts of all.
-    fn fits(&self, scenes: &mut SceneCache) -> Result<(Vec<AnswerFit>, Row)> {
-        let mut fits = Vec::new();
-        let (tally, _) =
-            judge_every_ray(self.chunks(scenes)?, self.progress(scenes), None, |chunk| {
-                let judged = self.judge(chunk)?;
-                let given = self.rows.iter().skip(chunk.first as usize);
-                for ((row, truly), judgement) in
-                    given.zip(chunk.true_hits.iter()).zip(&judged.judgements)
-                {
-                    let t_error = truly.and_then(|truly| {
-                        let t = match row.hit {
-                            FileHit::At { primitive, t, .. } if primitive == truly.primitive => t,
-                            FileHit::Distance(t) => t,
-                            _ => return None,
-                        };
-                        has_more_digits_than_f32(t).then(|| (t - truly.at.t).abs())
-                    });
-                    let is_wrong = judgement.severity().is_some();
-                    fits.push(AnswerFit { is_wrong, t_error });
-                }
-                Ok(judged)
-            })?;
-        Ok((fits, Row::default().with_tally(&tally)))
+    fn judge_each(
+        &self,
+        scenes: &mut SceneCache,
+        out: Option<RowOutput>,
+        with_t_errors: bool,
+    ) -> Result<JudgedHits> {
+        let mut outcomes = Vec::with_capacity(self.rows.len());
+        let mut t_errors = Vec::new();
+        let progress = (Progress::new(&scenes.listener), self.rows.len() as u64);
+        let out = out.map(|out| (out, self.order));
+        let (tally, lost) = judge_every_ray(self.chunks(scenes)?, progress, out, |chunk| {
+            let judged = self.judge(chunk)?;
+            outcomes.par_extend(judged.judgements.par_iter().map(|judgement| RayOutcome {
+                verdict: judgement.verdict,
+                severity: judgement.severity(),
+                cause: judgement.cause,
+                margin_ulps: judgement.margin_ulps,
+            }));
+            let t_error = |(row, truly): (&HitLine, &Option<TrueHit>)| match (row.hit, (*truly)?) {
+                (FileHit::At { primitive, .. }, truly) if primitive != truly.primitive => None,
+                (hit, truly) => Some((hit.t()? - truly.at.t).abs()),
+            };
+            if with_t_errors {
+                t_errors.par_extend(
+                    self.rows_of(chunk)
+                        .par_iter()
+                        .zip(&chunk.true_hits)
+                        .map(t_error),
+                );
+            }
+            Ok(judged)
+        })?;
+        Ok(JudgedHits {
+            tally,
+            lost,
+            outcomes,
+            t_errors,
+        })
+    }
+
+    fn rows_of(&self, chunk: &RayChunk) -> &[HitLine] {
+        let rest = self.rows.get(chunk.first as usize..).unwrap_or_default();
+        rest.get(..chunk.rays.len()).unwrap_or(rest)
     }
 
     fn chunks(&self, scenes: &mut SceneCache) -> Result<Chunks> {
         let chunks = scenes.chunks(self.workload, CHUNK_RAYS)?;
         Ok(chunks.unrounded(self.truth.clone(), self.unrounded_rays.clone()))
-    }
-
-    fn progress(&self, scenes: &SceneCache) -> (Progress, u64) {
-        (Progress::new(&scenes.listener), self.rows.len() as u64)
     }
 
     /// The truth that the answers are judged by.
@@ -201,39 +264,45 @@ impl<'a> GivenHits<'a> {
 
     /// Judges the answers for the rays of a chunk.
     pub fn judge<'c>(&self, chunk: &'c RayChunk<'c>) -> Result<JudgedChunk<'c>> {
-        let rows = self
-            .rows
-            .iter()
-            .skip(chunk.first as usize)
-            .take(chunk.rays.len());
-        for (row, ray) in rows.clone().zip(chunk.rays.iter()) {
-            let meaning = row.hit.check_meaning(ray);
-            meaning
-                .map_err(|cause| invalid!("line {}: {cause}", row.line))
-                .and_then(|()| check_echoes(row, ray, self.workload))
-                .map_err(|cause| Error::in_file(&self.path, cause))?;
-        }
-        let hits = rows.map(|row| self.truth.scene().reorder_weights(row.hit.into()));
+        let rows = self.rows_of(chunk);
+        let flaw = |(row, ray): (&HitLine, &Ray)| {
+            let checked = row
+                .hit
+                .check_meaning(ray)
+                .and_then(|()| check_echoes(row, ray, self.workload));
+            checked
+                .err()
+                .map(|cause| invalid!("{} {}: {cause}", self.place, row.line))
+        };
+        rows.par_iter()
+            .zip(&*chunk.rays)
+            .find_map_first(flaw)
+            .map_or(Ok(()), Err)?;
+        let hits = rows
+            .par_iter()
+            .map(|row| self.order.apply(self.truth.scene(), row.hit.into()));
         let mut judged = JudgedChunk::of_hits(chunk, hits.collect(), self.detail)?;
-        if self.workload.rays.source.path().is_some() {
+        if !self.workload.rays.source.is_generated() {
             judged.own_acne = OwnAcne::of(chunk, &judged.hits, self.detail);
         }
         Ok(judged)
     }
 
     /// Judges every answer, and writes each ray's row to `out` if there is one.
-    pub fn judge_all(&self, scenes: &mut SceneCache, out: Option<&Path>) -> Result<Tally> {
-        let chunks = self.chunks(scenes)?;
-        let progress = self.progress(scenes);
-        let (mut tally, lost) = match out {
-            None => judge_every_ray(chunks, progress, None, |chunk| self.judge(chunk))?,
-            Some(path) => write_whole(path, |file| {
-                let out: (RowOutput, _) = ((file, path), VertexOrder::OfFile);
-                judge_every_ray(chunks, progress, Some(out), |chunk| self.judge(chunk))
+    pub fn judge_all(
+        &mut self,
+        scenes: &mut SceneCache,
+        out: Option<&Path>,
+    ) -> Result<(Tally, Vec<RayOutcome>)> {
+        let mut judged = match (self.judged.take().filter(|_| out.is_none()), out) {
+            (Some(judged), _) => judged,
+            (None, None) => self.judge_each(scenes, None, false)?,
+            (None, Some(path)) => write_whole(path, |file| {
+                self.judge_each(scenes, Some((file, path)), false)
             })?,
         };
-        lost.conclude(None, &mut tally);
-        Ok(tally)
+        judged.lost.conclude(None, &mut judged.tally);
+        Ok((judged.tally, judged.outcomes))
     }
 
     /// The wrong answers that `tally` has kept, worst first.
@@ -293,9 +362,8 @@ fn check_echoes(row: &HitLine, ray: &Ray, workload: &Workload) -> Result<()> {
         None => "name their ray file with --rays, which may be this same file",
     };
     Err(invalid!(
-        "line {}: the row has the {part} {}, but that ray of `{rays}`, as placed in the scene, \
+        "the row has the {part} {}, but that ray of `{rays}`, as placed in the scene, \
          has {vector}. These hits are for other rays; {advice}",
-        row.line,
         echo.vector
     ))
 }

@@ -21,7 +21,7 @@ pub struct ReproducerFiles {
     pub rays: PathBuf,
     /// The answers that the tracer gave, unless it failed.
     pub hits: Option<PathBuf>,
-    /// Gives the tracer these files again.
+    /// Gives the tracer these files again, or judges its answers. It is empty if neither can be done.
     pub command: String,
 }
 
@@ -69,7 +69,9 @@ impl ReproducerFiles {
             ..values.clone()
         };
         command.extend(values.flags_of(Level::Question..=last));
-        files.command = shell_command(&command)?;
+        if words != JUDGE || files.hits.is_some() {
+            files.command = shell_command(&command)?;
+        }
         Ok(files)
     }
 

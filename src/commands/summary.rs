@@ -10,7 +10,7 @@ use crate::judge::tally::Tally;
 use crate::present::findings::{acne_and_leaks, how_wrong, misplacement, too_coarse};
 use crate::results::row::Row;
 
-pub const UNROUNDED: &str = "The answers fit the numbers in the files better than their f32 values, \
+pub const UNROUNDED: &str = "The answers fit the numbers as they were given better than their f32 values, \
     so they are judged by those numbers, as a tracer in f64 reads them.";
 
 /// Several lines, of which the first continues a sentence.

@@ -16,7 +16,7 @@ use crate::system::progress::Progress;
 use crate::tracer::pass::JudgedChunk;
 use crate::workload::chunks::Chunks;
 use crate::workload::scene_cache::SceneCache;
-use crate::workload::stream::ray_count;
+use crate::workload::stream::ray_numbers;
 
 /// Rows are text, so chunks are smaller than a study's.
 pub const CHUNK_RAYS: usize = 1 << 18;
@@ -37,7 +37,7 @@ pub fn trace(
     let truth = scenes.truth(&workload.scene)?;
     let portion = open.portion(truth.scene().primitive_count().into());
     let chunks = scenes.chunks(&workload, portion.min(CHUNK_RAYS))?;
-    let count = ray_count(&workload.rays, &scenes.listener)?;
+    let count = ray_numbers(&workload.rays, &scenes.listener)?.count;
     let tracer = open.tracer();
     let (mut tally, lost) = judge_every_ray(chunks, (progress, count), Some(out), |chunk| {
         JudgedChunk::trace(chunk, tracer, &settings)

@@ -11,6 +11,7 @@ use super::outside::{OutsideCommand, OutsideProgram};
 use crate::base::Result;
 use crate::base::error::invalid;
 use crate::base::listener::Listener;
+use crate::base::source::Shared;
 use crate::base::words::look_up;
 use crate::tracer::cpu_tree::{CPU_TREE, CpuTree};
 use crate::tracer::interface::Tracer;
@@ -25,7 +26,11 @@ pub enum NamedTracer {
     Driver,
     CpuTree,
     Program(Arc<OutsideCommand>),
+    /// A function of the library's caller, with its name and what opens it.
+    Function(String, Shared<OpenFunction>),
 }
+
+pub type OpenFunction = dyn Fn() -> Box<dyn OpenTracer> + Send + Sync;
 
 impl NamedTracer {
     /// One that is built in. Files are passed around, so this is all that a file can name.
@@ -68,6 +73,7 @@ impl NamedTracer {
             Self::Driver => Box::new(DriverTree::of(&Device::open_with(device, listener)?)),
             Self::CpuTree => Box::new(Box::new(CpuTree::default()) as Box<dyn Tracer>),
             Self::Program(command) => Box::new(OutsideProgram::find(command, timeout, listener)?),
+            Self::Function(_, open) => open.0(),
         })
     }
 
@@ -81,6 +87,10 @@ impl NamedTracer {
 
     pub fn is_program(&self) -> bool {
         matches!(self, Self::Program(_))
+    }
+
+    pub fn is_users(&self) -> bool {
+        matches!(self, Self::Program(_) | Self::Function(..))
     }
 
     pub fn takes_a_box_test(&self) -> bool {
@@ -100,6 +110,7 @@ impl Display for NamedTracer {
             Self::Driver => DRIVER,
             Self::CpuTree => CPU_TREE,
             Self::Program(command) => &command.name,
+            Self::Function(name, _) => name,
         })
     }
 }

@@ -10,7 +10,7 @@ pub mod grader;
 pub mod outcome;
 pub mod reproducer;
 mod scenes;
-mod spheres;
+pub mod spheres;
 mod symptom;
 #[cfg(test)]
 mod tests;

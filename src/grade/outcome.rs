@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::battery::check_named;
-use super::reproducer::Reproducer;
+use super::reproducer::{Language, Reproducer};
 use crate::base::Result;
 use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::counted;
@@ -83,6 +83,17 @@ pub struct GradedCheck {
     /// A small case that shows its faults, or its failure, again.
     #[serde(skip)]
     pub reproducer: Option<Reproducer>,
+}
+
+impl GradedCheck {
+    /// Its reproducer, as indented lines.
+    pub(crate) fn code(&self, language: Language) -> Option<String> {
+        Some(
+            self.reproducer
+                .as_ref()?
+                .in_code(check_named(self.name).ok()?, language),
+        )
+    }
 }
 
 /// Its name and how it went, on one line.
@@ -162,25 +173,31 @@ impl Grade {
     /// Unless it has [`passed`](Self::passed). The message has the bugs and a reproducer.
     #[track_caller]
     pub fn assert_passed(&self) {
-        let lines = String::from_iter(self.failures().map(|check| format!("{check}\n")));
-        let names = Vec::from_iter(self.failures().map(|check| check.name));
-        assert!(
-            self.passed(),
-            "{} did not pass.\n\n{lines}\n{}\nTo accept this grade, add .waive(&{names:?})?",
-            self.subject,
-            self.ending()
-        );
+        assert!(self.passed(), "{}", self.complaint(Language::Rust));
     }
 
-    fn ending(&self) -> String {
-        let first = self.failures().find_map(|check| {
-            Some(
-                check
-                    .reproducer
-                    .as_ref()?
-                    .in_rust(check_named(check.name).ok()?),
-            )
-        });
+    /// Why it has not passed.
+    pub(crate) fn complaint(&self, language: Language) -> String {
+        let lines = String::from_iter(self.failures().map(|check| format!("{check}\n")));
+        let names = Vec::from_iter(self.failures().map(|check| check.name));
+        let waiver = match language {
+            Language::Rust => format!(".waive(&{names:?})?"),
+            Language::Python => format!("{names:?} to `waive`."),
+        };
+        format!(
+            "{} did not pass.\n\n{lines}\n{}\nTo accept this grade, add {waiver}",
+            self.subject,
+            self.ending(language)
+        )
+    }
+
+    pub(crate) fn text(&self, language: Language) -> String {
+        let lines = String::from_iter(self.checks.iter().map(|check| format!("{check}\n")));
+        format!("{lines}\n{}", self.ending(language))
+    }
+
+    fn ending(&self, language: Language) -> String {
+        let first = self.failures().find_map(|check| check.code(language));
         let first = first.map(|code| format!("{MEND_FIRST} To follow it:\n\n{code}"));
         format!("{}\n{}", self.summary(), first.unwrap_or_default())
     }
@@ -188,9 +205,6 @@ impl Grade {
 
 impl Display for Grade {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.checks
-            .iter()
-            .try_for_each(|check| writeln!(formatter, "{check}"))?;
-        write!(formatter, "\n{}", self.ending())
+        formatter.write_str(&self.text(Language::Rust))
     }
 }

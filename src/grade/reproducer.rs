@@ -17,6 +17,13 @@ use crate::tracer::pass::JudgedChunk;
 /// A larger scene is not written out in a message.
 const MOST_TRIANGLES_SHOWN: usize = 12;
 
+/// What a grade's caller is written in.
+#[derive(Clone, Copy)]
+pub enum Language {
+    Rust,
+    Python,
+}
+
 /// A small case that shows a fault again.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
@@ -102,20 +109,34 @@ impl Reproducer {
         reduced.unwrap_or_else(|| Self::of_rays(judged, &[place]))
     }
 
-    /// Its scene and its first ray as Rust, for one that this `check` found.
-    pub(crate) fn in_rust(&self, check: &BatteryCheck) -> String {
-        let scene = match self.scene.primitive_count() as usize {
-            ..=MOST_TRIANGLES_SHOWN if self.scene.has_only_spheres() => {
-                format!(
-                    "Scene::from_spheres(&{:?})",
-                    Vec::from_iter(self.scene.spheres())
-                )
+    /// Its scene and its first ray as code, for one that this `check` found.
+    pub(crate) fn in_code(&self, check: &BatteryCheck, language: Language) -> String {
+        let call = |function: &str, arrays: &[String]| match language {
+            Language::Rust => format!("Scene::{function}(&{})", arrays.join(", &")),
+            // The digits of an f32 give another number in f64.
+            Language::Python => {
+                let function = if self.scene.has_only_spheres() {
+                    "Scene.from_spheres"
+                } else {
+                    "Scene"
+                };
+                let rest = String::from_iter(arrays[1..].iter().map(|array| format!(", {array}")));
+                format!("raygauge.{function}(numpy.float32({}){rest})", arrays[0])
             }
-            ..=MOST_TRIANGLES_SHOWN => {
+        };
+        let scene = match self.scene.primitive_count() as usize {
+            ..=MOST_TRIANGLES_SHOWN if self.scene.has_only_spheres() => call(
+                "from_spheres",
+                &[format!("{:?}", Vec::from_iter(self.scene.spheres()))],
+            ),
+            ..=MOST_TRIANGLES_SHOWN if self.scene.instanced.is_none() => {
                 let corners = Vec::from_iter(self.scene.positions.iter().map(|at| at.to_array()));
-                format!(
-                    "Scene::from_triangles(&{corners:?}, &{:?})",
-                    self.scene.indices()
+                call(
+                    "from_triangles",
+                    &[
+                        format!("{corners:?}"),
+                        format!("{:?}", self.scene.indices()),
+                    ],
                 )
             }
             _ => {
@@ -124,10 +145,11 @@ impl Reproducer {
                     .scenes()
                     .ok()
                     .and_then(|scenes| scenes.iter().position(is_it));
-                format!(
-                    "Scene::of_check({:?})",
-                    check.scene_names()[place.unwrap_or(0)]
-                )
+                let name = &check.scene_names()[place.unwrap_or(0)];
+                match language {
+                    Language::Rust => format!("Scene::of_check({name:?})"),
+                    Language::Python => format!("raygauge.Scene.of_check({name:?})"),
+                }
             }
         };
         let ray = self.rays[0];
@@ -152,27 +174,48 @@ impl Reproducer {
             }
         };
         let answers = match &self.hits {
-            Some(hits) => format!(
-                "The tracer gave {}.\n    // The truth is {}.",
-                describe(hits[0]),
-                describe(true_hit)
+            Some(hits) => [
+                format!("The tracer gave {}.", describe(hits[0])),
+                format!("The truth is {}.", describe(true_hit)),
+            ],
+            None => [
+                format!(
+                    "The tracer failed on {} rays that were sent together. This is only the first of them,",
+                    self.rays.len()
+                ),
+                "and need not be the cause. The check's `reproducer` has them all.".into(),
+            ],
+        };
+        let Self { query, cull, .. } = self;
+        let Ray { t_min, t_max, .. } = ray;
+        let [origin, direction] = [ray.origin(), ray.direction()];
+        let (code, comment) = match language {
+            Language::Rust => (
+                [
+                    format!("let scene = {scene}?;"),
+                    format!(
+                        "let ray = Ray::new({origin:?}, {direction:?}).within({t_min:?}, {t_max:?});"
+                    ),
+                    format!("// Trace it with Query::{query:?} and Cull::{cull:?}."),
+                ],
+                "//",
             ),
-            None => format!(
-                "The tracer failed on {} rays that were sent together. This is only the first of them,\n    \
-                 // and need not be the cause. The check's `reproducer` has them all.",
-                self.rays.len()
+            Language::Python => (
+                [
+                    format!("scene = {scene}"),
+                    format!(
+                        "rays = numpy.float32([{:?}])",
+                        [&origin[..], &direction, &[t_min, t_max]].concat()
+                    ),
+                    format!("# Trace it with query=\"{query}\" and cull=\"{cull}\"."),
+                ],
+                "#",
             ),
         };
-        format!(
-            "    let scene = {scene}?;\n    let ray = Ray::new({:?}, {:?}).within({:?}, {:?});\n    \
-             // Trace it with Query::{:?} and Cull::{:?}.\n    // {answers}\n",
-            ray.origin(),
-            ray.direction(),
-            ray.t_min,
-            ray.t_max,
-            self.query,
-            self.cull
-        )
+        let lines = code
+            .into_iter()
+            .chain(answers.map(|line| format!("{comment} {line}")));
+        lines.map(|line| format!("    {line}\n")).collect()
     }
 }
 

@@ -1,180 +1,143 @@
-//! NumPy's `.npy` files, in which an outside program may get its rays and give its hits.
+//! NumPy's `.npy` files.
 
-use std::io::Write;
+use std::io::{BufReader, Write};
 use std::path::Path;
 
-use npyz::{AutoSerialize, NpyFile, WriteOptions, WriterBuilder};
+use itertools::Itertools;
+use npyz::{
+    AutoSerialize, DType, Deserialize, NpyFile, NpyWriter, Order, TypeChar, WriteOptions,
+    WriterBuilder,
+};
 
-use super::distances::{distance_or_miss, settle_misses};
-use super::hits_file::{FileHit, Numbering, means_miss};
 use crate::base::error::invalid;
+use crate::base::stop::stop_point;
 use crate::base::{Error, Result};
-use crate::geometry::scene::Scene;
+use crate::system::pipes::{self, ByteStream};
 
-/// f32 holds every whole number up to this one.
-const EXACT_IN_F32: u64 = 1 << 24;
+type NumberStream = Box<dyn Iterator<Item = std::io::Result<f64>> + Send>;
+
+pub fn is_array_file(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("npy"))
+}
+
+/// For an array of so many rows, which are still to come.
+pub fn begin<T: AutoSerialize>(
+    file: &mut dyn Write,
+    shape: [u64; 2],
+) -> std::io::Result<NpyWriter<T, &mut dyn Write>> {
+    WriteOptions::new()
+        .default_dtype()
+        .shape(&shape)
+        .writer(file)
+        .begin_nd()
+}
 
 /// An array with one of these `rows` in each of its own.
 pub fn write<T: AutoSerialize, const WIDTH: usize>(
     file: &mut dyn Write,
     rows: impl ExactSizeIterator<Item = [T; WIDTH]>,
 ) -> std::io::Result<()> {
-    let mut writer = WriteOptions::new()
-        .default_dtype()
-        .shape(&[rows.len() as u64, WIDTH as u64])
-        .writer(file)
-        .begin_nd()?;
+    let mut writer = begin(file, [rows.len() as u64, WIDTH as u64])?;
     writer.extend(rows.flatten())?;
     writer.finish()
 }
 
-/// A count of crossings for each of so many `rays`.
-pub fn read_counts(path: &Path, rays: usize) -> Result<Vec<FileHit>> {
-    let bytes = std::fs::read(path).map_err(Error::input)?;
-    let array = NpyFile::new(&bytes[..]).map_err(|cause| invalid!("not a NumPy array: {cause}"))?;
-    if !matches!(*array.shape(), [rows] | [rows, 1] if rows == rays as u64) {
-        return Err(invalid!(
-            "its shape is {:?}, but a query for crossings needs one count for each of the {rays} rays",
-            array.shape()
-        ));
-    }
-    let count = |(ray, value): (usize, f64)| match f64::from(value as u32) == value {
-        true => Ok(FileHit::Count {
-            count: value as u32,
-            repeats: false,
-        }),
-        false => Err(invalid!(
-            "row {ray} has {value}, which is no count of crossings"
-        )),
-    };
-    numbers(array, true)?
-        .into_iter()
-        .enumerate()
-        .map(count)
-        .collect()
+/// What an array held before its numbers became f64.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum NumberKind {
+    Boolean,
+    Whole,
+    /// With this many bytes.
+    Real(u64),
 }
 
-fn numbers(array: NpyFile<&[u8]>, fit_f32: bool) -> Result<Vec<f64>> {
-    let kind = array.dtype().descr();
-    let values: std::io::Result<Vec<f64>> = match array.try_data::<f64>() {
-        Ok(values) => values.collect(),
-        Err(array) => match array.try_data::<f32>() {
-            Ok(values) if fit_f32 => values.map(|value| value.map(f64::from)).collect(),
-            _ => return Err(invalid!("its type is {kind}, but it must be float64")),
-        },
-    };
-    values.map_err(|cause| invalid!("it is cut short: {cause}"))
+impl NumberKind {
+    /// It holds every whole number up to this one.
+    pub fn exact_up_to(self) -> u64 {
+        match self {
+            Self::Real(..4) => 1 << 11,
+            Self::Real(4) => 1 << 24,
+            _ => u64::MAX,
+        }
+    }
 }
 
-/// One hit for each of so many `rays`, and whether they name instances. A row is t alone, or the
-/// primitive and t. Then u and v may follow, and last the instance. Among spheres alone, three more
-/// numbers are the normal.
-pub fn read_hits(path: &Path, rays: usize, scene: &Scene) -> Result<(Vec<FileHit>, bool)> {
-    let bytes = std::fs::read(path).map_err(Error::input)?;
-    let array = NpyFile::new(&bytes[..]).map_err(|cause| invalid!("not a NumPy array: {cause}"))?;
-    let (width, ray_step, column_step) = match (array.shape(), array.strides()) {
-        (&[rows], _) if rows == rays as u64 => (1, 1, 0),
-        (&[rows, width @ 1..=5], &[down, across]) if rows == rays as u64 => {
-            (width as usize, down as usize, across as usize)
-        }
-        (shape, _) => {
-            return Err(invalid!(
-                "its shape is {shape:?}, but {rays} rays need {rays} rows of 1 to 5 numbers"
-            ));
-        }
-    };
-    let has_normals = width == 5 && scene.has_only_spheres();
-    let meshes = (matches!(width, 3 | 5) && !has_normals).then(|| scene.instanced());
-    let numbering = Numbering::new(scene, meshes.as_ref());
-    let primitives = numbering.count;
-    let values = numbers(array, width == 1 || primitives <= EXACT_IN_F32)?;
-
-    if width == 1 {
-        let mut hits = Vec::from_iter(values.into_iter().map(distance_or_miss));
-        settle_misses(hits.iter_mut().collect());
-        return Ok((hits, false));
-    }
-    let hit = |ray: usize| {
-        let cell = |column: usize| values[ray * ray_step + column * column_step];
-        match cell(0) {
-            miss if means_miss(miss) => Ok(FileHit::Miss),
-            number if number.fract() == 0.0 && (0.0..primitives as f64).contains(&number) => {
-                if has_normals {
-                    return Ok(FileHit::on_sphere(
-                        number as u32,
-                        cell(1),
-                        [2, 3, 4].map(cell),
-                    ));
-                }
-                let primitive = numbering.in_scene(cell(width - 1), number as u32);
-                Ok(FileHit::At {
-                    primitive: primitive.map_err(|cause| {
-                        invalid!("row {ray}, whose last number is the instance: {cause}")
-                    })?,
-                    t: cell(1),
-                    weights: (width >= 4).then(|| [cell(2) as f32, cell(3) as f32]),
-                })
-            }
-            other => Err(invalid!(
-                "row {ray} begins with {other}, which is no primitive: there are {primitives}, \
-                 counted from 0 and not from 1, and a miss is -1"
-            )),
-        }
-    };
-    Ok(((0..rays).map(hit).collect::<Result<_>>()?, meshes.is_some()))
+/// The numbers of an array, row by row.
+pub struct ArrayFile {
+    pub shape: Vec<usize>,
+    pub kind: NumberKind,
+    numbers: NumberStream,
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn read(kind: &str, is_by_column: bool, shape: &str, data: &[u8]) -> Result<Vec<FileHit>> {
-        let order = if is_by_column { "True" } else { "False" };
-        let header =
-            format!("{{'descr': '{kind}', 'fortran_order': {order}, 'shape': {shape}, }}\n");
-        let length = (header.len() as u16).to_le_bytes();
-        let file = tempfile::NamedTempFile::new().unwrap();
-        let bytes = [b"\x93NUMPY\x01\x00", &length[..], header.as_bytes(), data].concat();
-        std::fs::write(&file, bytes).unwrap();
-        Ok(read_hits(file.path(), 2, &Scene::load("soup", 9)?)?.0)
-    }
-
-    fn wide(values: &[f64]) -> Vec<u8> {
-        Vec::from_iter(values.iter().flat_map(|value| value.to_le_bytes()))
-    }
-
-    #[test]
-    fn hits_are_the_same_however_numpy_stored_them() {
-        let hit = FileHit::At {
-            primitive: 7,
-            t: 0.5,
-            weights: None,
-        };
-        let narrow = [7.0f32, 0.5, u32::MAX as f32, f32::INFINITY].map(f32::to_be_bytes);
-        for hits in [
-            read("<f8", false, "(2, 2)", &wide(&[7.0, 0.5, -1.0, f64::NAN])),
-            read("<f8", true, "(2, 2)", &wide(&[7.0, -1.0, 0.5, 0.0])),
-            read(">f4", false, "(2, 2)", narrow.as_flattened()),
-        ] {
-            assert_eq!(hits.unwrap(), [hit, FileHit::Miss]);
+impl ArrayFile {
+    pub fn open(path: &Path) -> Result<Self> {
+        let bytes = BufReader::with_capacity(1 << 16, pipes::open(path).map_err(Error::input)?);
+        let array = NpyFile::new(bytes).map_err(|cause| invalid!("not a NumPy array: {cause}"))?;
+        let shape = Vec::from_iter(array.shape().iter().map(|&length| length as usize));
+        let is_by_column = array.order() == Order::Fortran;
+        let (kind, mut numbers) = numbers_of(array)?;
+        if let (&[rows, width], true) = (&shape[..], is_by_column) {
+            let all: Vec<f64> = numbers.try_collect().map_err(cut_short)?;
+            numbers =
+                Box::new((0..all.len()).map(move |at| Ok(all[at % width * rows + at / width])));
         }
+        Ok(Self {
+            shape,
+            kind,
+            numbers,
+        })
     }
 
-    #[test]
-    fn nonsense_is_refused_with_its_cause() {
-        let with_first = |first| read("<f8", false, "(2, 2)", &wide(&[first, 1.0, 0.0, 1.0]));
-        for (outcome, cause) in [
-            (read("<f8", false, "(2, 6)", &[0; 96]), "2 rows of 1 to 5"),
-            (read("<f8", false, "(4,)", &[0; 32]), "its shape is [4]"),
-            (read("<i8", false, "(2, 2)", &[0; 32]), "must be float64"),
-            (read("<f8", false, "(2, 2)", &[0; 31]), "cut short"),
-            (read("<f8", false, "(", &[]), "not a NumPy array"),
-            (with_first(9.0), "no primitive"),
-            (with_first(0.5), "no primitive"),
-            (with_first(f64::NAN), "no primitive"),
-        ] {
-            let refusal = outcome.unwrap_err();
-            assert!(refusal.to_string().contains(cause), "{refusal}");
+    /// Fills `row` with the next numbers.
+    pub fn read(&mut self, row: &mut [f64]) -> Result<()> {
+        stop_point();
+        for (place, number) in row.iter_mut().zip(&mut self.numbers) {
+            *place = number.map_err(cut_short)?;
         }
+        Ok(())
     }
+}
+
+fn cut_short(cause: std::io::Error) -> Error {
+    invalid!("it is cut short: {cause}")
+}
+
+fn numbers_of(array: NpyFile<BufReader<ByteStream>>) -> Result<(NumberKind, NumberStream)> {
+    fn widened<T: Deserialize<TypeReader: Send> + Send + 'static>(
+        array: NpyFile<BufReader<ByteStream>>,
+        widen: fn(T) -> f64,
+    ) -> Result<NumberStream> {
+        let values = array.data::<T>().map_err(Error::input)?;
+        Ok(Box::new(values.map(move |value| value.map(widen))))
+    }
+    let refusal = invalid!(
+        "its type is {}, but it must hold plain numbers, such as float32, float64 or int64",
+        array.dtype().descr()
+    );
+    let DType::Plain(plain) = array.dtype() else {
+        return Err(refusal);
+    };
+    let bytes = plain.size_field();
+    let kind = match plain.type_char() {
+        TypeChar::Bool => NumberKind::Boolean,
+        TypeChar::Float => NumberKind::Real(bytes),
+        _ => NumberKind::Whole,
+    };
+    let numbers = match (plain.type_char(), bytes) {
+        (TypeChar::Bool, _) => widened::<bool>(array, f64::from),
+        (TypeChar::Float, 2) => widened::<half::f16>(array, f64::from),
+        (TypeChar::Float, 4) => widened::<f32>(array, f64::from),
+        (TypeChar::Float, 8) => widened::<f64>(array, f64::from),
+        (TypeChar::Int, 1) => widened::<i8>(array, f64::from),
+        (TypeChar::Int, 2) => widened::<i16>(array, f64::from),
+        (TypeChar::Int, 4) => widened::<i32>(array, f64::from),
+        (TypeChar::Int, 8) => widened::<i64>(array, |value| value as f64),
+        (TypeChar::Uint, 1) => widened::<u8>(array, f64::from),
+        (TypeChar::Uint, 2) => widened::<u16>(array, f64::from),
+        (TypeChar::Uint, 4) => widened::<u32>(array, f64::from),
+        (TypeChar::Uint, 8) => widened::<u64>(array, |value| value as f64),
+        _ => Err(refusal),
+    };
+    Ok((kind, numbers?))
 }

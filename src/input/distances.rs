@@ -31,6 +31,13 @@ pub fn settle_misses(mut hits: Vec<&mut FileHit>) {
 }
 
 impl FileHit {
+    pub fn t(self) -> Option<f64> {
+        match self {
+            Self::At { t, .. } | Self::Distance(t) => Some(t),
+            _ => None,
+        }
+    }
+
     /// Refuses a −1 that could be a hit of this ray as well as a miss.
     pub fn check_meaning(self, ray: &Ray) -> Result<()> {
         match self == Self::MinusOne && (ray.t_min..=ray.t_max).contains(&-1.0) {

@@ -4,8 +4,10 @@ use std::path::Path;
 
 use glam::{DVec3, Vec3};
 
+use super::arrays::is_array_file;
 use super::counts_file::{count_rows, given_count};
 use super::distances::{distance_or_miss, settle_misses};
+use super::hit_columns::read_array;
 use super::pairing::{RAY_HINT, pair_with_rays};
 use super::ray_file::RayNumbers;
 use super::table::{InputTable, TableFormat, is_gap, is_missing};
@@ -13,6 +15,7 @@ use crate::base::error::invalid;
 use crate::base::listener::Listener;
 use crate::base::words::Query;
 use crate::base::{Error, Result};
+use crate::geometry::ray::{Hit, Ray};
 use crate::geometry::scene::{InstancedMeshes, Scene};
 
 const CLOSEST: TableFormat = TableFormat {
@@ -149,6 +152,8 @@ pub struct HitsFile {
     pub rows: Vec<HitLine>,
     /// Whether its primitives counted within their instances' meshes.
     pub names_instances: bool,
+    /// What messages call the `line` of a row.
+    pub unit: &'static str,
 }
 
 impl HitsFile {
@@ -159,6 +164,10 @@ impl HitsFile {
         query: Query,
         listener: &Listener,
     ) -> Result<Self> {
+        if is_array_file(path) {
+            return read_array(path, rays.count, scene, query)
+                .map_err(|cause| Error::in_file(path, cause));
+        }
         let mut table = open(path, query, listener)?;
         if scene.sphere_count() == 0 || (NORMAL..NORMAL + 3).any(|column| !table.has(column)) {
             (NORMAL..NORMAL + 3).for_each(|column| table.ignore(column));
@@ -179,7 +188,30 @@ impl HitsFile {
         Ok(Self {
             rows,
             names_instances: table.has(INSTANCE),
+            unit: "line",
         })
+    }
+
+    /// The answers of a tracer that was given these `meshes` and `rays`, as hits on the scene's own triangles.
+    pub fn in_scene(&self, meshes: &InstancedMeshes, rays: &[Ray]) -> Result<Vec<Hit>> {
+        let instances = meshes.instances().len();
+        let in_scene = |(number, (row, ray)): (usize, (&HitLine, &Ray))| {
+            row.hit
+                .check_meaning(ray)
+                .map_err(|cause| invalid!("ray {number}: {cause}"))?;
+            match row.hit {
+                FileHit::At { .. } if instances > 1 && !self.names_instances => Err(invalid!(
+                    "it names primitives, but not which of the {instances} instances they are in"
+                )),
+                hit => Ok(meshes.with_scene_weights(hit.into())),
+            }
+        };
+        self.rows
+            .iter()
+            .zip(rays)
+            .enumerate()
+            .map(in_scene)
+            .collect()
     }
 }
 

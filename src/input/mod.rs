@@ -3,11 +3,13 @@
 pub mod arrays;
 mod counts_file;
 mod distances;
+pub mod hit_columns;
 pub mod hits_file;
 mod limit_headings;
 pub mod mesh;
 mod pairing;
 pub mod ray_file;
+mod ray_table;
 mod sphere_file;
 mod table;
 #[cfg(test)]

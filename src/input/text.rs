@@ -8,6 +8,7 @@ use std::str::FromStr;
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
 use crate::base::error::invalid;
+use crate::base::stop::stop_point;
 use crate::base::{Error, Result};
 use crate::system::pipes::{self, ByteStream};
 
@@ -86,6 +87,7 @@ impl Lines {
 
     /// Adds the next line, without its ending, to `line`. False at the end of the file.
     pub fn append(&mut self, line: &mut Vec<u8>) -> Result<bool> {
+        stop_point();
         let start = line.len();
         loop {
             let bytes = self.peek()?;

@@ -34,6 +34,17 @@ impl Ray {
     }
 }
 
+impl Instance {
+    /// Its first face, its face count, and its matrix row by row.
+    pub(crate) fn as_row(&self) -> [f64; 14] {
+        std::array::from_fn(|column| match column {
+            0 => self.first_face.into(),
+            1 => self.face_count.into(),
+            _ => self.matrix.as_flattened()[column - 2].into(),
+        })
+    }
+}
+
 impl WideRay {
     fn in_file_order(&self) -> [f64; 8] {
         let [ox, oy, oz] = self.origin.into();

@@ -24,7 +24,7 @@ impl Scene {
     pub fn load(name_or_path: &str, triangles: u64) -> Result<Self> {
         match SceneSource::parse(name_or_path, "".as_ref())? {
             Source::Generated(kind) => kind.scene(triangles),
-            Source::File(path) => files::scene(&path),
+            _ => files::scene(name_or_path.as_ref()),
         }
     }
 }
@@ -44,7 +44,7 @@ pub fn rays_with_notes(
 ) -> Result<(Vec<Ray>, Vec<String>)> {
     match RaySource::parse(set_or_path, "".as_ref())? {
         Source::Generated(set) => Ok((set.first(count, &Truth::new(scene), seed)?, Vec::new())),
-        Source::File(path) => files::rays(&path, count),
+        _ => files::rays(set_or_path.as_ref(), count),
     }
 }
 

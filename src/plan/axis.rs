@@ -137,7 +137,7 @@ impl<T: Vocabulary> AxisValue for T {
     }
 }
 
-impl<G: Vocabulary> AxisValue for Source<G> {
+impl<G: Vocabulary, T: Clone + PartialEq> AxisValue for Source<G, T> {
     fn argument(&self) -> String {
         Source::argument(self)
     }

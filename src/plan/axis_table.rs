@@ -69,7 +69,7 @@ macro_rules! axis_table {
                 cell: Name(Word<RaySet>) = |values| values.rays.label().into(),
                 if_absent: |_| Default::default(),
                 description: AxisDescription {
-                    help: "{names}, or a CSV file",
+                    help: "{names}, or a CSV or .npy file",
                     placeholder: "RAYS",
                     level: Level::Rays,
                     nesting: 10,

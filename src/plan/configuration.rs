@@ -141,6 +141,6 @@ impl Configuration {
     }
 
     pub fn generates_rays(&self) -> bool {
-        self.rays.path().is_none()
+        self.rays.is_generated()
     }
 }

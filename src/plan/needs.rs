@@ -27,7 +27,7 @@ pub enum Idle {
 
 pub const GENERATED_SCENE: Need = Need {
     on: Axis::Scene,
-    holds: |values| values.scene.path().is_none(),
+    holds: |values| values.scene.is_generated(),
     otherwise: Idle::LeftOut,
     reason: "a mesh file keeps its own triangles, and a CSV file its spheres",
 };
@@ -113,9 +113,9 @@ pub const A_TRACER_ON_A_DEVICE: Need = Need {
 
 pub const NO_PROGRAM: Need = Need {
     on: Axis::Tracer,
-    holds: |values| !values.tracer.is_program(),
+    holds: |values| !values.tracer.is_users(),
     otherwise: Idle::Lacked,
-    reason: "an outside program chooses its own device",
+    reason: "an outside program or a function chooses its own device",
 };
 
 impl Axis {

@@ -7,6 +7,7 @@ use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg::{Options, Tree, fontdb};
 
 use crate::base::error::invalid;
+use crate::base::stop::stop_point;
 use crate::base::{Error, Result};
 
 pub const FONT_FAMILY: &str = "DejaVu Sans";
@@ -23,6 +24,7 @@ static FONTS: LazyLock<Arc<fontdb::Database>> = LazyLock::new(|| {
 
 /// Lays out the shapes and text of an SVG document.
 pub fn parse(svg: &str) -> Result<Tree> {
+    stop_point();
     let options = Options {
         font_family: FONT_FAMILY.into(),
         fontdb: FONTS.clone(),

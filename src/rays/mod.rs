@@ -6,6 +6,7 @@ mod bounce;
 pub mod camera;
 mod drawn;
 mod faces;
+mod held;
 pub mod inside;
 pub mod lattice;
 mod lines;
@@ -16,9 +17,10 @@ pub mod spheres;
 use glam::DVec3;
 
 pub use self::drawn::{DrawnRays, RayBatch, RaySpec};
+pub use self::held::HeldRays;
 use crate::base::Result;
 use crate::base::random::Random;
-use crate::base::source::Source;
+use crate::base::source::{Shared, Source};
 use crate::base::words::vocabulary;
 use crate::judge::departure::Departure;
 use crate::judge::truth::Truth;
@@ -122,7 +124,7 @@ impl RaySet {
 }
 
 /// A value of `--rays`.
-pub type RaySource = Source<RaySet>;
+pub type RaySource = Source<RaySet, Shared<HeldRays>>;
 
 impl RaySource {
     pub fn is_bounce(&self) -> bool {

@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::source::InputFile;
 use crate::plan::chart::ChartSpec;
 use crate::plan::outline::StudyOutline;
 use crate::system::device_record::DeviceRecord;
-use crate::system::files::InputFile;
 
 /// Raised, with a migration, only when a change would stop an older folder from opening.
 pub const FORMAT_VERSION: u32 = 1;

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use crate::base::numbers::short;
 use crate::base::words::{Cause, Severity};
 use crate::geometry::ray::Hit;
+use crate::geometry::scene::Scene;
 use crate::input::written::{hit_cells, ray_cells};
 use crate::input::{BOUNCE_HEADER, COUNT_HEADER, TRACE_HEADER};
 use crate::judge::truth::TrueHit;
@@ -18,6 +19,16 @@ use crate::tracer::pass::JudgedChunk;
 pub enum VertexOrder {
     OfFile,
     AsTraced,
+}
+
+impl VertexOrder {
+    /// Turns weights in this order into ours, or ours into those.
+    pub fn apply(self, scene: &Scene, hit: Hit) -> Hit {
+        match self {
+            Self::OfFile => scene.reorder_weights(hit),
+            Self::AsTraced => hit,
+        }
+    }
 }
 
 /// Writes a chunk whose first ray is number `first`, below the header if that is 0.
@@ -51,10 +62,7 @@ pub fn write(
     }
     let line = |index: usize| {
         let ray = chunk.ray(index);
-        let hit = match order {
-            VertexOrder::OfFile => chunk.truth.scene().reorder_weights(hits[index]),
-            VertexOrder::AsTraced => hits[index],
-        };
+        let hit = order.apply(chunk.truth.scene(), hits[index]);
         let judgement = judgements[index];
         let blocked = match (is_boolean, hit.found()) {
             (false, _) => "",

@@ -5,7 +5,7 @@ use super::grouping::is_course_epsilon;
 use crate::base::numbers::counted;
 use crate::base::statistics::Share;
 use crate::base::words::{Cause, KernelName, Query, vocabulary};
-use crate::geometry::scene::{SceneKind, is_sphere_file};
+use crate::geometry::scene::{HELD_SPHERES, SceneKind, is_sphere_file};
 use crate::plan::axes::{Axis, Configuration};
 use crate::plan::axis::Level;
 use crate::rays::RaySet;
@@ -115,7 +115,9 @@ impl Row {
     }
 
     pub(crate) fn has_only_spheres(&self) -> bool {
-        self.scene == SceneKind::Spheres || is_sphere_file(self.scene.as_str().as_ref())
+        self.scene == SceneKind::Spheres
+            || is_sphere_file(self.scene.as_str().as_ref())
+            || self.scene.as_str().ends_with(HELD_SPHERES)
     }
 
     /// Whether its scene has both spheres and triangles.

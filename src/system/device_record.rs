@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::saved_word::Word;
+use crate::base::source::InputFile;
 use crate::base::words::vocabulary;
-use crate::system::files::InputFile;
 
 vocabulary! {
     /// What does the tracing.

@@ -5,24 +5,16 @@ use std::io::{BufRead, BufReader, ErrorKind, Write};
 use std::path::{Component, Path, PathBuf};
 
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
 use super::pipes;
 use crate::base::error::STANDARD_INPUT;
+use crate::base::source::InputFile;
 use crate::base::{Error, Result};
 
 /// Ends the name of a file that is still being written. No user's file is likely to have it.
 const PARTIAL: &str = ".raygauge-partial";
-
-/// A mesh, ray file, shader or program that a run read.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct InputFile {
-    pub path: String,
-    pub sha256: String,
-}
 
 impl InputFile {
     pub fn of(path: &Path) -> Result<Self> {

@@ -2,6 +2,7 @@
 
 pub mod device_record;
 pub mod files;
+pub mod invocation;
 pub mod memory;
 pub mod pipes;
 pub mod progress;

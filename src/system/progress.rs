@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use crate::base::listener::{Listener, Message};
 use crate::base::numbers::{count, counted};
+use crate::base::stop::stop_point;
 
 /// Before this share is done, the time taken is largely that of starting, and says little about the rest.
 const TELLING_SHARE: f64 = 0.1;
@@ -29,6 +30,7 @@ impl Progress {
 
     /// `share` says how the rest compares with what is `done`; the clock says what that took.
     pub fn report(&mut self, share: f64, done: String) {
+        stop_point();
         let taken = self.start.elapsed().as_secs_f64();
         let whole = match self.forecast {
             Some(all) if share < TELLING_SHARE => {

@@ -1,6 +1,6 @@
 //! The one trait that every tracer implements, ours and yours.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::time::{Duration, Instant};
 
 use super::boxes::BoxTest;
@@ -10,6 +10,7 @@ use super::kernels::Kernel;
 use super::loops::Loop;
 use super::spheres::SphereTest;
 use crate::base::error::invalid;
+use crate::base::stop::Stopped;
 use crate::base::words::{Arithmetic, Cause, Cull, Query};
 use crate::base::{Error, Result};
 use crate::geometry::ray::{Hit, Ray};
@@ -284,6 +285,9 @@ pub(crate) fn prepare_checked(tracer: &mut dyn Tracer, scene: &Scene) -> Result<
 /// A tracer in Rust that panics has failed, as a program has that crashes.
 fn unless_it_panics<T>(call: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|panic| {
+        if panic.is::<Stopped>() {
+            resume_unwind(panic);
+        }
         let text = panic.downcast_ref::<String>().map(String::as_str);
         let text = text.or(panic.downcast_ref::<&str>().copied());
         Err(Error::Failed(format!(

@@ -14,6 +14,7 @@ use super::failure::failed;
 use super::features::{Feature, RAY_PIPELINES, Switches};
 use super::instance::one_at_a_time;
 use crate::base::parallel::lock;
+use crate::base::stop::stop_point;
 use crate::base::{Error, Result};
 use crate::tracer::interface::Timing;
 
@@ -184,6 +185,7 @@ impl Context {
 
     /// Runs what `record` records, between two timestamps, and waits for it.
     pub(super) fn submit(&self, record: impl FnOnce(vk::CommandBuffer)) -> Result<Timing> {
+        stop_point();
         let _turn = lock(&self.turn);
         if self.is_lost() {
             return Err(Error::Failed(

@@ -1,5 +1,6 @@
 //! Builds scenes and their truth, keeping the last of each, since neighbouring rows share them.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::spec::{SceneSpec, Workload};
@@ -11,10 +12,13 @@ use crate::judge::truth::Truth;
 use crate::system::memory;
 use crate::tracer::interface::{Tracer, prepare_checked};
 
+/// A source, and the triangles that it makes if it is generated.
+type DesignKey = (SceneSource, Option<u64>);
+
 #[derive(Default)]
 pub struct SceneCache {
     pub listener: Listener,
-    design: Option<((SceneSource, Option<u64>), Design)>,
+    design: Option<(DesignKey, Arc<Design>)>,
     truth: Option<(SceneSpec, Truth)>,
     /// How long the last truth took to build.
     pub build_time: Duration,
@@ -25,6 +29,14 @@ impl SceneCache {
         Self {
             listener: listener.clone(),
             ..Self::default()
+        }
+    }
+
+    /// For a caller that keeps the truth of a scene from one use to the next.
+    pub fn holding(spec: &SceneSpec, truth: &Truth, listener: &Listener) -> Self {
+        Self {
+            truth: Some((spec.clone(), truth.clone())),
+            ..Self::new(listener)
         }
     }
 

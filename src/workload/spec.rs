@@ -1,5 +1,7 @@
 //! What is to be traced, before any of it is made.
 
+use std::sync::Arc;
+
 use crate::base::Result;
 use crate::base::words::{Cull, Query};
 use crate::geometry::scene::{Design, Placement, SceneSource};
@@ -38,10 +40,11 @@ impl SceneSource {
         ))
     }
 
-    pub fn design(&self, triangles: u64) -> Result<Design> {
+    pub fn design(&self, triangles: u64) -> Result<Arc<Design>> {
         match self {
-            Self::File(path) => read_design(path),
-            Self::Generated(kind) => kind.design(triangles),
+            Self::File(path) => read_design(path).map(Arc::new),
+            Self::Generated(kind) => kind.design(triangles).map(Arc::new),
+            Self::Held { content, .. } => Ok(content.0.clone()),
         }
     }
 }

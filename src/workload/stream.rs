@@ -1,19 +1,27 @@
 //! Rays in chunks, placed and rounded, so that memory does not grow with their number.
 
+use rayon::prelude::*;
+
 use crate::base::Result;
 use crate::base::error::invalid;
 use crate::base::listener::Listener;
+use crate::base::parallel::in_tasks;
+use crate::base::source::Shared;
 use crate::geometry::ray::Ray;
 use crate::geometry::scene::Placement;
-use crate::input::ray_file::RayFile;
+use crate::input::ray_file::{RayFile, RayNumbers};
 use crate::judge::departure::Departure;
 use crate::judge::truth::Truth;
-use crate::rays::{DrawnRays, RayBatch, RaySource, RaySpec};
+use crate::rays::{DrawnRays, HeldRays, RayBatch, RaySource, RaySpec};
 
 enum Supply {
     Generated(DrawnRays),
     File {
         rays: Box<RayFile>,
+        placement: Placement,
+    },
+    Held {
+        rays: Shared<HeldRays>,
         placement: Placement,
     },
 }
@@ -35,6 +43,10 @@ impl RayStream {
         let supply = match &spec.source {
             RaySource::File(path) => Supply::File {
                 rays: RayFile::open(path, listener)?.into(),
+                placement,
+            },
+            RaySource::Held { content, .. } => Supply::Held {
+                rays: content.clone(),
                 placement,
             },
             &RaySource::Generated(set) => Supply::Generated(DrawnRays::new(set, truth, spec)?),
@@ -63,6 +75,20 @@ impl RayStream {
                 }
                 .checked()
             }
+            Supply::Held { rays, placement } => {
+                let count = (rays.rounded.len() - first as usize).min(most);
+                let placed = |offset| {
+                    placement
+                        .apply_to_ray(&rays.get(first as usize + offset), length)
+                        .rounded()
+                };
+                RayBatch {
+                    first,
+                    rays: in_tasks(count).map(placed).collect(),
+                    departures: Vec::new(),
+                }
+                .checked()
+            }
         }?;
         self.next += batch.rays.len() as u64;
         Ok((!batch.rays.is_empty()).then_some(batch))
@@ -70,9 +96,11 @@ impl RayStream {
 
     /// Ray `number` alone, with its departure if it leaves a surface. It must not have been passed yet.
     pub fn nth(&mut self, number: u64) -> Result<(Ray, Option<Departure>)> {
-        if let Supply::Generated(drawn) = &self.supply {
-            self.next = number.min(drawn.spec.count);
-        }
+        self.next = match &self.supply {
+            Supply::Generated(drawn) => number.min(drawn.spec.count),
+            Supply::Held { rays, .. } => number.min(rays.rounded.len() as u64),
+            Supply::File { .. } => self.next,
+        };
         while let Some(batch) = self.next_chunk((number - self.next).min(1 << 16) as usize + 1)? {
             let index = (number - batch.first) as usize;
             if let Some(&ray) = batch.rays.get(index) {
@@ -86,9 +114,11 @@ impl RayStream {
     }
 }
 
-/// How many rays a stream will give.
-pub fn ray_count(spec: &RaySpec, listener: &Listener) -> Result<u64> {
-    spec.source.path().map_or(Ok(spec.count), |path| {
-        Ok(RayFile::numbers(path, listener)?.count)
-    })
+/// How many rays a stream will give, and what their source calls them.
+pub fn ray_numbers(spec: &RaySpec, listener: &Listener) -> Result<RayNumbers> {
+    Ok(RayNumbers::from_zero(match &spec.source {
+        RaySource::File(path) => return RayFile::numbers(path, listener),
+        RaySource::Held { content, .. } => content.rounded.len() as u64,
+        RaySource::Generated(_) => spec.count,
+    }))
 }

@@ -8,13 +8,14 @@ use super::scene_cache::SceneCache;
 use super::spec::Workload;
 use crate::base::Result;
 use crate::geometry::ray::WideRay;
-use crate::geometry::scene::Scene;
+use crate::geometry::scene::{Placement, Scene};
 use crate::geometry::shapes::{Primitive, Sphere};
 use crate::input::ray_file::RayFile;
+use crate::rays::RaySource;
 
 pub struct UnroundedFiles {
     pub scene: Scene,
-    /// Empty if the rays are generated, since those are made in f32.
+    /// Empty if the rays are in f32, as generated ones are.
     pub rays: Vec<WideRay>,
 }
 
@@ -29,15 +30,15 @@ impl UnroundedFiles {
         }
         let scene = scenes.truth(spec)?.scene().clone();
         let rounded = scene.positions.iter().map(|point| point.as_dvec3());
-        let positions: Vec<DVec3> = match spec.source.path() {
-            Some(_) => {
+        let positions: Vec<DVec3> = match spec.source.is_generated() {
+            false => {
                 let mesh = &scenes.design(&spec.source, spec.triangles)?.mesh;
                 Vec::from_iter(mesh.positions.iter().map(|&at| spec.placement.apply(at)))
             }
-            None => rounded.clone().collect(),
+            true => rounded.clone().collect(),
         };
         let mut analytic = scene.analytic.clone();
-        if spec.source.path().is_some() {
+        if !spec.source.is_generated() {
             let spheres = scenes
                 .design(&spec.source, spec.triangles)?
                 .analytic
@@ -52,14 +53,19 @@ impl UnroundedFiles {
             };
             analytic = Arc::new(spheres.map(placed).collect());
         }
-        let file = rays
-            .source
-            .path()
-            .map(|path| RayFile::open(path, &scenes.listener).map(RayFile::with_progress))
-            .transpose()?;
         let placed = |ray| spec.placement.apply_to_ray(&ray, rays.direction_length);
-        let file = file.into_iter().flatten();
-        let rays: Vec<WideRay> = file.map(|ray| ray.map(placed)).collect::<Result<_>>()?;
+        let are_moved = spec.placement != Placement::AS_IS || rays.direction_length != 1.0;
+        let rays: Vec<WideRay> = match &rays.source {
+            RaySource::File(path) => {
+                let file = RayFile::open(path, &scenes.listener)?.with_progress();
+                file.map(|ray| ray.map(placed)).collect::<Result<_>>()?
+            }
+            RaySource::Held { content, .. } if are_moved || !content.unrounded.is_empty() => (0
+                ..content.rounded.len())
+                .map(|index| placed(content.get(index)))
+                .collect(),
+            _ => Vec::new(),
+        };
 
         let fits_f32 = rounded.eq(positions.iter().copied())
             && analytic == scene.analytic

@@ -18,6 +18,33 @@ fn traced(flags: &str) -> (Desk, String) {
 }
 
 #[test]
+fn rays_in_an_array_are_those_of_the_text_file() {
+    let desk = Desk::new();
+    // More than one chunk.
+    for file in ["rays.npy", "rays.csv"] {
+        desk.run(&format!(
+            "rays --rays segments --triangles 20 --ray-count 300k --out {file}"
+        ));
+    }
+    desk.run("rays --rays rays.npy --out again.csv");
+    assert!(desk.read("again.csv") == desk.read("rays.csv"));
+    desk.run("sweep --rays rays.npy --triangles 20 --device cpu --no-timing --out out");
+    assert_eq!(desk.table("out/results.csv")[0]["ray_count"], "307200");
+
+    desk.refuses(
+        "judge --rays rays.npy --hits rays.npy",
+        "307200 rows of 1 to 5 numbers",
+    );
+    desk.refuses("trace --out rows.npy", "the name must end in .csv");
+    let bytes = std::fs::read(desk.path("rays.npy")).unwrap();
+    std::fs::write(desk.path("short.npy"), &bytes[..bytes.len() - 1]).unwrap();
+    desk.refuses(
+        "rays --rays short.npy",
+        "short.npy: row 307199: it is cut short",
+    );
+}
+
+#[test]
 fn a_sorted_trace_file_is_judged_as_it_was_before() {
     let (desk, verdicts) = traced("");
     let text = desk.read("t.csv");

@@ -464,10 +464,9 @@ fn embrees_adapter_exchanges_arrays() {
         );
     };
     let desk = Desk::new();
-    desk.bring(
-        &repository().join("examples/adapters/with_embree.py"),
-        "with_embree.py",
-    );
+    for file in ["with_embree.py", "program.py"] {
+        desk.bring(&repository().join("examples/adapters").join(file), file);
+    }
     let embree = |mode: &str| {
         let files = "{vertices.npy} {faces.npy} {rays.npy} {hits.npy} {times}";
         format!("--tracer '{mode}=\"{python}\" with_embree.py {files} {mode}'")

@@ -12,6 +12,7 @@ use change::{Change, SpeedChange};
 use itertools::Itertools;
 
 use crate::base::numbers::{count, counted};
+use crate::base::source::InputFile;
 use crate::base::words::look_up;
 use crate::base::{Error, Result};
 use crate::results::column::Column;
@@ -19,7 +20,6 @@ use crate::results::columns::{DEVICE, TRACER};
 use crate::results::grouping::{AXES, describe, varying};
 use crate::results::row::{Row, Status};
 use crate::results::saved::Results;
-use crate::system::files::InputFile;
 
 #[derive(Debug, Clone, Default)]
 pub struct CompareOptions {

@@ -1,7 +1,7 @@
 use super::*;
+use crate::base::source::InputFile;
 use crate::results::made_up::{at, external, results, row};
 use crate::results::row::Status;
-use crate::system::files::InputFile;
 
 fn across(axis: &str) -> CompareOptions {
     CompareOptions {

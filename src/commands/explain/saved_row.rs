@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::base::source::InputFile;
 use crate::base::words::{file_label, is_path};
 use crate::base::{Error, Result};
 use crate::plan::axes::Axes;
@@ -12,7 +13,7 @@ use crate::results::columns::{
 use crate::results::records::WorstRay;
 use crate::results::saved::{Results, WORST_RAYS};
 use crate::system::device_record::ProgramRecord;
-use crate::system::files::{InputFile, hash_file};
+use crate::system::files::hash_file;
 use crate::tracer::cpu_tree::CPU_TREE;
 
 #[derive(Default)]
@@ -101,7 +102,7 @@ impl SavedRow {
 fn check_unchanged(InputFile { path, sha256 }: &InputFile) -> Result<()> {
     let path = Path::new(path);
     let cause = if !path.is_file() {
-        "these results were measured with it, but it is gone, or was a pipe"
+        "these results were measured with it, but it is gone, or was a pipe or an array"
     } else if hash_file(path)? != *sha256 {
         "it has changed since these results were measured"
     } else {

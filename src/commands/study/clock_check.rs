@@ -86,7 +86,7 @@ pub fn of_calls(times_ms: &[f64], calls_ms: &[f64], rays: u64, may_copy: bool) -
         return Some(Distrust::Refusal(warning));
     }
     let warning = format!(
-        "{evidence}: put all the work inside `Timing::of`, and give a GPU's time with `on_device`"
+        "{evidence}: time all the work, and say so if it runs on a GPU. In Rust, use `Timing::of` and `on_device`"
     );
     match call - time - CALL_MS {
         untimed if may_copy || untimed <= 0.0 || call <= 10.0 * time => None,

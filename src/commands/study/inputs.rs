@@ -2,27 +2,27 @@
 
 use std::collections::HashMap;
 
-use std::path::{Path, PathBuf};
-
-use itertools::Itertools;
+use std::path::PathBuf;
 
 use crate::base::numbers::counted;
+use crate::base::source::InputFile;
 use crate::base::words::file_label;
 use crate::base::{Error, Result};
 use crate::input::mesh;
-use crate::input::ray_file::RayFile;
 use crate::plan::axes::Axes;
-use crate::system::files::{InputFile, hash_file};
+use crate::rays::RaySpec;
+use crate::system::files::hash_file;
 use crate::system::memory;
 use crate::workload::scene_cache::SceneCache;
 use crate::workload::spec::Workload;
+use crate::workload::stream::ray_numbers;
 
 #[derive(Default)]
 pub struct Inputs {
     pub files: Vec<InputFile>,
     /// The triangles of each mesh and the rays of each ray file.
-    counts: HashMap<PathBuf, u64>,
-    mesh_bytes: HashMap<PathBuf, u64>,
+    counts: HashMap<String, u64>,
+    mesh_bytes: HashMap<String, u64>,
 }
 
 impl Inputs {
@@ -48,30 +48,34 @@ impl Inputs {
             user.check()?;
             paths.extend(user.included_paths());
         }
-        let rays = all.iter().flat_map(|axes| &axes.rays);
-        for path in rays.filter_map(|rays| rays.path()).unique() {
-            let count = RayFile::numbers(path, listener)?.count;
-            inputs.counts.insert(path.into(), count);
+        for source in all.iter().flat_map(|axes| &axes.rays) {
+            if !source.is_generated() && !inputs.counts.contains_key(&source.argument()) {
+                let count = ray_numbers(&RaySpec::new(source.clone(), 0, 0), listener)?.count;
+                inputs.counts.insert(source.argument(), count);
+                inputs.files.extend_from_slice(source.held_inputs());
+            }
         }
         // Backwards, so that the cache is left holding the mesh that the run needs first.
         for source in all.iter().flat_map(|axes| &axes.scene).rev() {
-            let is_new = |path: &&Path| !inputs.counts.contains_key(*path);
-            let Some(path) = source.path().filter(is_new) else {
+            let name = source.argument();
+            if source.is_generated() || inputs.counts.contains_key(&name) {
                 continue;
-            };
+            }
             let design = scenes.design(source, 0)?;
-            inputs.counts.insert(path.into(), design.size());
+            inputs.counts.insert(name.clone(), design.size());
             inputs
                 .mesh_bytes
-                .insert(path.into(), memory::design_bytes(design));
+                .insert(name.clone(), memory::design_bytes(design));
             if let degenerate @ 1.. = design.degenerate() {
                 let found = counted(degenerate, "degenerate triangle");
                 listener.note(format!(
-                    "{} has {found}, kept but never truly hit; `inspect` lists them.",
-                    path.display()
+                    "{name} has {found}, kept but never truly hit; `inspect` lists them."
                 ));
             }
-            paths.extend(mesh::companion_files(path)?);
+            inputs.files.extend_from_slice(source.held_inputs());
+            if let Some(path) = source.path() {
+                paths.extend(mesh::companion_files(path)?);
+            }
         }
         for path in paths {
             inputs.files.push(InputFile::of(&path)?);
@@ -80,7 +84,7 @@ impl Inputs {
     }
 
     pub fn scene_bytes(&self, Workload { scene, .. }: &Workload) -> u64 {
-        let of_file = || self.mesh_bytes.get(scene.source.path()?).copied();
+        let of_file = || self.mesh_bytes.get(&scene.source.argument()).copied();
         scene
             .source
             .bytes(scene.triangles)
@@ -90,11 +94,11 @@ impl Inputs {
 
     /// The triangles and the rays that a workload really has.
     pub fn size(&self, Workload { scene, rays, .. }: &Workload) -> (u64, u64) {
-        let in_file = |path: Option<&Path>| self.counts.get(path?).copied();
-        let triangles = in_file(scene.source.path()).or(scene.source.count(scene.triangles));
+        let in_file = |name: String| self.counts.get(&name).copied();
+        let triangles = in_file(scene.source.argument()).or(scene.source.count(scene.triangles));
         (
             triangles.unwrap_or_default(),
-            in_file(rays.source.path()).unwrap_or(rays.count),
+            in_file(rays.source.argument()).unwrap_or(rays.count),
         )
     }
 }

@@ -4,19 +4,19 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::participant::Participant;
-use crate::base::{Error, Result};
+use crate::base::Result;
 use crate::plan::axes::Axis;
 use crate::plan::experiment::{Experiment, Sweep};
 use crate::results::manifest::{FORMAT_VERSION, Manifest};
-use crate::system::files::{hash_file, shell_command};
+use crate::system::files::hash_file;
+use crate::system::invocation::Invocation;
 
 /// All but the input files and the number of rows.
-pub fn manifest(experiment: &Experiment, participants: &[Participant]) -> Result<Manifest> {
-    let program = std::env::current_exe()
-        .map_err(|cause| Error::Failed(format!("cannot find this program: {cause}")))?;
-    let name = program.file_stem().unwrap_or_default().to_owned();
-    let words = [name].into_iter().chain(std::env::args_os().skip(1));
-    let words = Vec::from_iter(words.map(|word| word.to_string_lossy().into_owned()));
+pub fn manifest(
+    experiment: &Experiment,
+    participants: &[Participant],
+    invocation: Invocation,
+) -> Result<Manifest> {
     let sweeps = experiment
         .sweeps
         .iter()
@@ -26,9 +26,9 @@ pub fn manifest(experiment: &Experiment, participants: &[Participant]) -> Result
     Ok(Manifest {
         format_version: FORMAT_VERSION,
         version: env!("CARGO_PKG_VERSION").into(),
-        build: hash_file(&program)?,
+        build: hash_file(&invocation.program)?,
         date: format!("{:.0}", jiff::Timestamp::now()),
-        command: shell_command(&words)?,
+        command: invocation.command,
         title: experiment.title.clone(),
         question: experiment.question.clone(),
         plan: json!({ "sweeps": Value::from_iter(sweeps) }),

@@ -28,6 +28,7 @@ use crate::plan::experiment::{Experiment, Sweep};
 use crate::present::{charts, findings};
 use crate::results::row::Status;
 use crate::results::saved::Results;
+use crate::system::invocation::Invocation;
 use crate::system::pipes;
 use crate::tracer::interface::Tracer;
 
@@ -59,6 +60,8 @@ pub struct Study {
     /// For one run of an outside program.
     pub(crate) timeout: Duration,
     pub(crate) listener: Listener,
+    /// Where that is not the process's own, as under Python.
+    pub(crate) invocation: Option<Invocation>,
 }
 
 impl Study {
@@ -91,6 +94,7 @@ impl Study {
             trees_are_unasked: false,
             timeout: LONGEST_WAIT,
             listener: Listener::default(),
+            invocation: None,
         }
     }
 
@@ -112,13 +116,18 @@ impl Study {
     /// line: `1e-7`, `0,1e-7,1e-5` or `1e-6..1e6:13`. As there, a `tracer` of `NAME=PROGRAM …` is run, so
     /// never pass on one that came from an untrusted file.
     pub fn axis(self, name: &str, values: &str) -> Result<Self> {
-        self.with_typed(name.replace('-', "_").parse()?, &[values])
+        let axis = name.replace('-', "_").parse()?;
+        self.with_axis(axis, |axes| axes.set_typed(axis, &[values]))
     }
 
-    /// The same for a flag that may have been given more than once.
-    pub(crate) fn with_typed(mut self, axis: Axis, values: &[&str]) -> Result<Self> {
+    /// The same for values that are `set` in any other way.
+    pub(crate) fn with_axis(
+        mut self,
+        axis: Axis,
+        set: impl Fn(&mut Axes) -> Result<()>,
+    ) -> Result<Self> {
         for sweep in &mut self.experiment.sweeps {
-            sweep.axes.set_typed(axis, values)?;
+            set(&mut sweep.axes)?;
             sweep.pairs_without_gpu.take_if(|_| axis == Axis::RayCount);
         }
         // The value that a chart selects may be gone.
@@ -131,7 +140,7 @@ impl Study {
         // Images keep the scales and epsilons that they were composed for.
         if matches!(axis, Axis::Scene | Axis::Device) {
             for image in &mut self.experiment.images {
-                image.axes.set_typed(axis, values)?;
+                set(&mut image.axes)?;
                 image.axes.device.truncate(1);
                 image.axes.scene.truncate(1);
             }

@@ -69,7 +69,7 @@ impl Participant {
             NamedTracer::Driver | NamedTracer::CpuTree => {
                 study.exhaustive || !study.trees_are_unasked
             }
-            NamedTracer::Program(_) => true,
+            NamedTracer::Program(_) | NamedTracer::Function(..) => true,
         };
         for axes in study.all_axes() {
             for named in axes.tracer.iter().filter(is_wanted) {
@@ -81,7 +81,7 @@ impl Participant {
                     let open = named.open("", study.timeout, &study.listener)?;
                     let mut record = users_record(&all, named.to_string())?;
                     record.program = open.program()?;
-                    if record.program.is_none() {
+                    if !named.is_users() {
                         record.driver = cpu::description();
                     }
                     all.push(Self::new(open, Some(named), record));
@@ -170,7 +170,7 @@ impl Participant {
 
     /// Whether its code is a user's, which may load more than we can see.
     pub fn is_users(&self) -> bool {
-        self.named.as_ref().is_none_or(NamedTracer::is_program)
+        self.named.as_ref().is_none_or(NamedTracer::is_users)
     }
 
     /// As in the column `tracer`.

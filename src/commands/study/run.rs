@@ -26,6 +26,7 @@ use crate::results::saved::{IMAGES, Results};
 use crate::results::writer::{FolderWriter, SavedRows, identity};
 use crate::system::device_record::DeviceKind;
 use crate::system::files::hex;
+use crate::system::invocation::Invocation;
 use crate::system::memory;
 use crate::system::progress::spoken;
 use crate::workload::scene_cache::SceneCache;
@@ -50,6 +51,10 @@ impl PreparedStudy {
         let mut scenes = SceneCache::new(&study.listener);
         let inputs = Inputs::read(&study.all_axes(), &mut scenes)?;
         let mut participants = Participant::all_of(&mut study)?;
+        let invocation = study
+            .invocation
+            .take()
+            .map_or_else(Invocation::of_process, Ok)?;
         let experiment = &mut study.experiment;
         for sweep in &mut experiment.sweeps {
             sizing::fit_to_devices(sweep, &participants, &inputs, &study.listener);
@@ -59,7 +64,7 @@ impl PreparedStudy {
             planned_rows: jobs.iter().map(|job| job.rows.len()).sum(),
             images: experiment.images.iter().map(image_of).collect(),
             inputs: inputs.files,
-            ..manifest(experiment, &participants)?
+            ..manifest(experiment, &participants, invocation)?
         };
         for participant in &mut participants {
             participant.rate = estimate::rate(participant)?;

@@ -24,7 +24,7 @@ pub fn fit_to_devices(
         one.is_exhaustive() && one.takes_part_in(&sweep.axes) && one.record.kind != DeviceKind::Gpu
     };
     // A file's rays are all traced, however many they are.
-    let makes_rays = sweep.axes.rays.iter().all(|rays| rays.path().is_none());
+    let makes_rays = sweep.axes.rays.iter().all(|rays| rays.is_generated());
     let Some(pairs) = sweep
         .pairs_without_gpu
         .filter(|_| makes_rays && participants.iter().any(lacks_gpu))

@@ -146,7 +146,7 @@ impl OutsideCommand {
     }
 }
 
-fn check_name(name: &str) -> Result<()> {
+pub fn check_name(name: &str) -> Result<()> {
     let is_allowed = |letter: char| letter.is_alphanumeric() || "-_.+".contains(letter);
     if !name.starts_with(char::is_alphanumeric) || !name.chars().all(is_allowed) {
         return Err(invalid!(

@@ -8,14 +8,13 @@ use glam::Vec3;
 use tempfile::TempDir;
 
 use super::command::{OutsideCommand, Placeholder};
-use crate::base::error::invalid;
 use crate::base::listener::Listener;
 use crate::base::words::Query;
 use crate::base::{Error, Result};
 use crate::geometry::ray::{Hit, Ray};
 use crate::geometry::scene::{Instance, InstancedMeshes, Scene};
 use crate::input::arrays;
-use crate::input::hits_file::{FileHit, HitsFile};
+use crate::input::hits_file::HitsFile;
 use crate::input::mesh::write_obj;
 use crate::input::ray_file::RayNumbers;
 use crate::input::written::{write_rays, write_spheres};
@@ -57,7 +56,7 @@ impl<'a> Exchange<'a> {
         })?;
         exchange.write(Placeholder::FaceArray, |file| arrays::write(file, faces()))?;
         exchange.write(Placeholder::InstanceArray, |file| {
-            arrays::write(file, meshes.instances().iter().map(instance_row))
+            arrays::write(file, meshes.instances().iter().map(Instance::as_row))
         })?;
         exchange.write(Placeholder::RayArray, |file| {
             arrays::write(file, rays.iter().map(Ray::in_file_order))
@@ -105,54 +104,16 @@ impl<'a> Exchange<'a> {
 
     /// The program's answers, as hits on the scene's own triangles.
     pub fn read_hits(&self, rays: &[Ray], query: Query, listener: &Listener) -> Result<Vec<Hit>> {
-        let (hits, names_instances) = if self.command.has(Placeholder::HitArray) {
-            let path = self.written(Placeholder::HitArray)?;
-            let hits = match query.reducer().counts {
-                true => arrays::read_counts(&path, rays.len()).map(|counts| (counts, false)),
-                false => arrays::read_hits(&path, rays.len(), self.scene),
-            };
-            hits.map_err(|cause| Error::in_file(&path, cause))?
-        } else {
-            let numbers = RayNumbers {
-                count: rays.len() as u64,
-                labels: Vec::new(),
-            };
-            let path = self.written(Placeholder::Hits)?;
-            let file = HitsFile::read(&path, &numbers, self.scene, query, listener)?;
-            (
-                file.rows.iter().map(|row| row.hit).collect(),
-                file.names_instances,
-            )
-        };
-        let instances = self.meshes.instances().len();
-        let in_scene = |(number, (hit, ray)): (usize, (FileHit, &Ray))| {
-            hit.check_meaning(ray)
-                .map_err(|cause| invalid!("ray {number}: {cause}"))?;
-            match hit {
-                FileHit::At { .. } if instances > 1 && !names_instances => Err(invalid!(
-                    "it names primitives, but not which of the {instances} instances they are in"
-                )),
-                hit => Ok(self.meshes.with_scene_weights(hit.into())),
-            }
-        };
-        hits.into_iter()
-            .zip(rays)
-            .enumerate()
-            .map(in_scene)
-            .collect()
+        let path = self.written(match self.command.has(Placeholder::HitArray) {
+            true => Placeholder::HitArray,
+            false => Placeholder::Hits,
+        })?;
+        let numbers = RayNumbers::from_zero(rays.len() as u64);
+        HitsFile::read(&path, &numbers, self.scene, query, listener)?.in_scene(&self.meshes, rays)
     }
 
     /// `text` with the files' bare names, since their folder is gone by the time anyone reads it.
     pub fn without_folder(&self, text: &str) -> String {
         text.replace(&self.folder().join("").display().to_string(), "")
     }
-}
-
-/// Its first face, its face count, and its matrix row by row.
-fn instance_row(instance: &Instance) -> [f64; 14] {
-    std::array::from_fn(|column| match column {
-        0 => instance.first_face.into(),
-        1 => instance.face_count.into(),
-        _ => instance.matrix.as_flattened()[column - 2].into(),
-    })
 }

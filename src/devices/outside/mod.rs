@@ -11,8 +11,8 @@ use std::process::Command;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-pub use self::command::OutsideCommand;
 use self::command::Placeholder;
+pub use self::command::{OutsideCommand, check_name};
 use self::exchange::Exchange;
 pub use self::interrupts::watch_interrupts;
 use self::process::{EndedRun, RunOutcome};
@@ -20,12 +20,12 @@ pub use self::times::ReportedTimes;
 use super::open::OpenTracer;
 use crate::base::error::invalid;
 use crate::base::listener::Listener;
+use crate::base::source::InputFile;
 use crate::base::words::{Cull, Query};
 use crate::base::{Error, Result};
 use crate::geometry::ray::{Hit, Ray};
-use crate::geometry::scene::{InstancedMeshes, Scene};
+use crate::geometry::scene::Scene;
 use crate::system::device_record::ProgramRecord;
-use crate::system::files::InputFile;
 use crate::tracer::interface::{Settings, Timing, Tracer, check_one_hit_each, not_prepared};
 
 pub struct OutsideProgram {
@@ -163,14 +163,7 @@ impl Tracer for OutsideProgram {
     fn prepare(&mut self, scene: &Scene) -> Result<()> {
         self.scene = None;
         self.check_shapes(scene)?;
-        let instanced = scene.instanced.clone().filter(|_| self.takes_instances());
-        instanced
-            .iter()
-            .try_for_each(InstancedMeshes::check_invertible)?;
-        self.scene = Some(Scene {
-            instanced,
-            ..scene.clone()
-        });
+        self.scene = Some(scene.for_tracer(self.takes_instances())?);
         Ok(())
     }
 

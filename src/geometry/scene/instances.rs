@@ -240,6 +240,43 @@ impl Scene {
         instances: &[Instance],
     ) -> Result<Self> {
         check_triangles(positions, triangles)?;
+        Design::of_instances(positions, triangles, instances)?.place(Placement::AS_IS)
+    }
+
+    /// Without its instances, unless the tracer takes them.
+    pub(crate) fn for_tracer(&self, takes_instances: bool) -> Result<Self> {
+        let instanced = self.instanced.clone().filter(|_| takes_instances);
+        instanced
+            .iter()
+            .try_for_each(InstancedMeshes::check_invertible)?;
+        Ok(Self {
+            instanced,
+            ..self.clone()
+        })
+    }
+
+    /// Its meshes and their instances. A scene without instances has one, with the identity.
+    pub fn instanced(&self) -> InstancedMeshes {
+        self.instanced.clone().unwrap_or_else(|| {
+            let all = Instance::new(0, self.triangles.len() as u32, Instance::IDENTITY);
+            let faces = Arc::new(self.indices());
+            InstancedMeshes::new(
+                self.positions.clone(),
+                faces,
+                vec![all],
+                self.first_triangle(),
+            )
+        })
+    }
+}
+
+impl Design {
+    /// Every index of the `triangles` must be in range, and every coordinate finite.
+    pub fn of_instances(
+        positions: &[[f32; 3]],
+        triangles: &[[u32; 3]],
+        instances: &[Instance],
+    ) -> Result<Self> {
         for (number, instance) in instances.iter().enumerate() {
             let [first, count] = [instance.first_face, instance.face_count].map(u64::from);
             if count == 0 || first + count > triangles.len() as u64 {
@@ -265,20 +302,6 @@ impl Scene {
             faces: Arc::new(triangles.to_vec()),
             placings: instances.iter().map(placing).collect_vec(),
         };
-        Design::from(Mesh::from(instanced)).place(Placement::AS_IS)
-    }
-
-    /// Its meshes and their instances. A scene without instances has one, with the identity.
-    pub fn instanced(&self) -> InstancedMeshes {
-        self.instanced.clone().unwrap_or_else(|| {
-            let all = Instance::new(0, self.triangles.len() as u32, Instance::IDENTITY);
-            let faces = Arc::new(self.indices());
-            InstancedMeshes::new(
-                self.positions.clone(),
-                faces,
-                vec![all],
-                self.first_triangle(),
-            )
-        })
+        Ok(Mesh::from(instanced).into())
     }
 }

@@ -9,7 +9,7 @@ mod lesson;
 mod loose;
 mod room;
 mod source;
-mod spheres;
+pub mod spheres;
 
 use std::sync::Arc;
 
@@ -18,7 +18,7 @@ use glam::{DVec3, Vec3};
 
 pub use design::{Design, Placement};
 pub use instances::{Instance, InstancedMeshes};
-pub use source::{SceneKind, SceneSource, is_sphere_file};
+pub use source::{HELD_MESH, HELD_SPHERES, SceneKind, SceneSource, is_sphere_file};
 
 use super::mesh::Mesh;
 use super::ray::Hit;

@@ -6,7 +6,7 @@ use super::{Design, Placement, Scene, boxes, forest, icosphere, lesson, loose, r
 use crate::base::Result;
 use crate::base::error::invalid;
 use crate::base::limits::MAX_TRIANGLES;
-use crate::base::source::Source;
+use crate::base::source::{Shared, Source};
 use crate::base::words::vocabulary;
 
 pub struct Generator {
@@ -82,7 +82,11 @@ impl SceneKind {
 }
 
 /// A value of `--scene`.
-pub type SceneSource = Source<SceneKind>;
+pub type SceneSource = Source<SceneKind, Shared<Design>>;
+
+/// These end the label of a scene that was given as arrays, so that it passes for no file or generator.
+pub const HELD_MESH: &str = " (arrays)";
+pub const HELD_SPHERES: &str = " (spheres)";
 
 /// Whether a scene's file holds spheres, and not a mesh.
 pub fn is_sphere_file(path: &Path) -> bool {
@@ -92,7 +96,11 @@ pub fn is_sphere_file(path: &Path) -> bool {
 
 impl SceneSource {
     pub fn has_only_spheres(&self) -> bool {
-        *self == Self::Generated(SceneKind::Spheres) || self.path().is_some_and(is_sphere_file)
+        match self {
+            Self::Generated(kind) => *kind == SceneKind::Spheres,
+            Self::File(path) => is_sphere_file(path),
+            Self::Held { content, .. } => content.mesh.triangles.is_empty(),
+        }
     }
 
     pub fn has_spheres(&self) -> bool {
@@ -103,7 +111,7 @@ impl SceneSource {
     pub fn count(&self, asked: u64) -> Option<u64> {
         match self {
             Self::Generated(kind) => Some((kind.generator().count)(asked)),
-            Self::File(_) => None,
+            _ => None,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The readers of mesh files.
 
-mod builder;
+pub mod builder;
 mod gltf;
 pub mod inspect;
 mod obj;

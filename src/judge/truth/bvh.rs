@@ -7,6 +7,7 @@ use glam::{DVec3, Vec3, Vec3A};
 use rayon::prelude::*;
 
 use super::oriented::OrientedBox;
+use crate::base::stop::stop_point;
 use crate::geometry::scene::Scene;
 
 pub const WIDTH: usize = 8;
@@ -194,6 +195,7 @@ impl<'a> Group<'a> {
     }
 
     fn grow(self, scene: &Scene, frame: &TreeFrame, depth: usize) -> (BvhNode, Contents) {
+        stop_point();
         let Self { items, bounds } = self;
         let count = items.len();
         let mut groups = Group { items, bounds }.into_places(depth < MAX_AREA_SPLIT_DEPTH);

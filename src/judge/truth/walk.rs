@@ -5,6 +5,7 @@ use glam::{DVec3, Vec4};
 
 use super::WideRay;
 use super::bvh::{Bvh, BvhNode, MARGIN, MAX_DEPTH, RANGE, TreeFrame, WIDTH};
+use crate::base::stop::stop_point;
 use crate::geometry::shapes::estimate::size;
 
 /// Covers underflow.
@@ -122,6 +123,7 @@ pub struct Walk<'a, R> {
 impl<'a, R: Fn(f64) -> f64> Walk<'a, R> {
     #[inline(always)]
     pub fn new(tree: &'a Bvh, ray: WideRay, radius: R) -> Self {
+        stop_point();
         Self {
             frame: &tree.frame,
             slabs: Slabs::new(&tree.frame, &ray, radius(0.0)),

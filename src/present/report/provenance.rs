@@ -4,9 +4,9 @@ use maud::{Markup, html};
 
 use crate::base::numbers::Notation::Typeset;
 use crate::base::numbers::{count, duration, short};
+use crate::base::source::InputFile;
 use crate::results::saved::Results;
 use crate::system::device_record::{DeviceKind, DeviceRecord};
-use crate::system::files::InputFile;
 
 pub fn devices(results: &[Results]) -> Markup {
     let mut shown: Vec<&DeviceRecord> = Vec::new();

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use super::analytic;
 use super::screen::{Bound, Frame, Sight};
 use super::twin::{Twin, UNREACHED};
+use crate::base::stop::stop_point;
 use crate::base::words::{Cause, Cull};
 use crate::geometry::ray::{Hit, Ray};
 use crate::geometry::scene::Scene;
@@ -280,6 +281,7 @@ pub fn trace<K: Twin>(
     rays.par_chunks(task)
         .zip(hits.par_chunks_mut(task))
         .map(|(rays, hits)| {
+            stop_point();
             let mut searches = Search::<K>::begin(rays, scene, settings);
             if simple {
                 for search in &mut searches {

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use super::loops::{Search, TILE, TileColumns, lanes};
 use super::screen::{Bound, Frame, Sight};
 use super::twin::Twin;
+use crate::base::stop::stop_point;
 use crate::geometry::ray::{Hit, Ray};
 use crate::geometry::scene::Scene;
 use crate::tracer::interface::Settings;
@@ -305,6 +306,7 @@ pub fn trace<K: Twin>(
         .par_chunks(TASK_RAYS)
         .zip(hits.par_chunks_mut(TASK_RAYS));
     let task = |(rays, hits): (&[Ray], &mut [Hit])| {
+        stop_point();
         let mut searches = Search::<K>::begin(rays, scene, settings);
         let mut accepted = pulp::Arch::new().dispatch(SortedTask {
             scene,

@@ -17,6 +17,7 @@ use super::rows::Job;
 use crate::base::Result;
 use crate::base::limits::CHUNK_RAYS;
 use crate::base::parallel::lock;
+use crate::base::stop::StopSwitch;
 use crate::judge::verdict::RayChunk;
 use crate::results::row::Row;
 use crate::results::writer::FolderWriter;
@@ -159,7 +160,9 @@ impl Measurer {
                         .iter_mut()
                         .map(Participant::double)
                         .collect::<Option<_>>()?;
+                    let switch = StopSwitch::of_this_thread();
                     let lane = move || {
+                        switch.obey();
                         run_lane(
                             &mut Vec::from_iter(doubles.into_iter().map(|make| make())),
                             supply,

@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 use self::group::ProcessGroup;
 use super::interrupts;
 use crate::base::parallel::lock;
+use crate::base::stop::stop_point;
 
 const POLL: Duration = Duration::from_millis(2);
 /// How much of the error output a message shows.
@@ -85,6 +86,7 @@ fn keep_tail(mut errors: impl Read, kept: &Mutex<Vec<u8>>) {
 
 fn wait(group: &mut ProcessGroup, start: Instant, timeout: Duration) -> RunOutcome {
     let failure = loop {
+        stop_point();
         match group.program_status() {
             Err(cause) => break format!("could not be waited for: {cause}"),
             Ok(Some(status)) => match status.code() {
