@@ -58,37 +58,40 @@ fn judge(source: &str, lose_every: usize) -> Outcome<()> {
     let mut turns = Vec::new();
     for _ in 0..TURNS {
         let start = Instant::now();
-        // A diagnosis judges every hit on its way, so each case is one pass.
-        match lose_every {
-            0 => drop(truth.judgements(&rays, &hits, &Settings::default())?),
-            _ => drop(truth.diagnosis(&rays, &hits, &Settings::default())?),
-        }
-        let library = start.elapsed().as_secs_f64();
+        truth.judgements(&rays, &hits, &Settings::default())?;
+        let verdicts = start.elapsed().as_secs_f64();
+        truth.diagnosis(&rays, &hits, &Settings::default())?;
+        let both = start.elapsed().as_secs_f64();
         let numbers = [TRIANGLES as usize, RAYS, lose_every].map(|number| number.to_string());
-        turns.push([
-            library,
-            in_python(&["judge", source, &numbers[0], &numbers[1], &numbers[2]])?,
-        ]);
+        let python = in_python(&["judge", source, &numbers[0], &numbers[1], &numbers[2]])?;
+        turns.push([verdicts, both, python]);
     }
-    let [library, python] =
-        [0, 1].map(|side| 1e3 * median(turns.iter().map(|turn| turn[side]).collect()));
-    let added = median(
-        turns
-            .iter()
-            .map(|[library, python]| python / library - 1.0)
-            .collect(),
-    );
+    let times = [0, 1, 2].map(|side| 1e3 * median(turns.iter().map(|turn| turn[side]).collect()));
     let name = Path::new(source).file_name().unwrap_or_default().display();
     let answers = if lose_every == 0 {
         "all right"
     } else {
         "some lost"
     };
-    println!(
-        "judge, {name}, {answers}: library {library:.0} ms, Python {python:.0} ms, {:+.0}%, {}",
-        100.0 * added,
-        verdict(added <= MOST_ADDED)
-    );
+    println!("judge, {name}, {answers}: Python {:.0} ms", times[2]);
+    // Python's `judge` gives what these two calls do, and also the totals and the worst rays.
+    for (side, calls) in ["judgements alone", "judgements and diagnosis"]
+        .into_iter()
+        .enumerate()
+    {
+        let added = median(
+            turns
+                .iter()
+                .map(|turn| turn[2] / turn[side] - 1.0)
+                .collect(),
+        );
+        println!(
+            "  against {calls}, {:.0} ms: {:+.0}%, {}",
+            times[side],
+            100.0 * added,
+            verdict(added <= MOST_ADDED)
+        );
+    }
     Ok(())
 }
 

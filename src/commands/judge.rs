@@ -16,7 +16,7 @@ use crate::base::numbers::round;
 use crate::base::statistics::Share;
 use crate::base::words::{Cause, Severity, Verdict};
 use crate::geometry::ray::{Hit, Ray, WideRay};
-use crate::input::hits_file::{FileHit, HitLine, HitsFile};
+use crate::input::hits_file::{Echo, FileHit, HitsFile};
 use crate::inquiry::diagnosis::LostHits;
 use crate::judge::acne::OwnAcne;
 use crate::judge::clues::Clue;
@@ -73,9 +73,9 @@ fn has_more_digits_than_f32(t: f64) -> bool {
 /// Another tracer's hits, paired with the rays that it answers.
 pub struct GivenHits<'a> {
     workload: &'a Workload,
-    /// What messages call the answers, and one of their rows.
-    place: String,
-    rows: Vec<HitLine>,
+    /// What messages call the answers.
+    name: String,
+    file: HitsFile,
     order: VertexOrder,
     detail: Detail,
     /// Of the f32 scene, or of the unrounded one for a tracer in f64. That may have its own rays.
@@ -123,23 +123,23 @@ impl<'a> GivenHits<'a> {
     ) -> Result<Self> {
         let mut truth = scenes.truth(&workload.scene)?;
         // Only a primitive of the whole scene shows that the tracer got that scene flattened.
-        let is_unnamed = |row: &HitLine| {
+        let is_unnamed = |hit: &FileHit| {
             matches!(
-                row.hit,
+                hit,
                 FileHit::Distance(_) | FileHit::Blocked | FileHit::Count { .. }
             )
         };
-        if file.names_instances || file.rows.par_iter().any(is_unnamed) {
+        if file.names_instances || file.hits.par_iter().any(is_unnamed) {
             truth = truth.allowing_transforms();
         }
-        let hits = file.rows.par_iter().map(|row| Hit::from(row.hit));
+        let hits = file.hits.par_iter().map(|&hit| Hit::from(hit));
         let mut given = Self {
             workload,
-            place: format!("{name}: {}", file.unit),
+            name: name.into(),
             order,
             judged: None,
             detail: Detail::of(truth.scene(), hits),
-            rows: file.rows,
+            file,
             truth,
             unrounded_rays: Arc::default(),
         };
@@ -176,10 +176,10 @@ impl<'a> GivenHits<'a> {
                 .t_errors
                 .par_iter()
                 .zip(&in_f64.t_errors)
-                .zip(&self.rows);
-            let is_closer = |((narrow, wide), row): ((&Option<f64>, &Option<f64>), &HitLine)| {
+                .zip(&self.file.hits);
+            let is_closer = |((narrow, wide), hit): ((&Option<f64>, &Option<f64>), &FileHit)| {
                 let (narrow, wide) = narrow.zip(*wide)?;
-                has_more_digits_than_f32(row.hit.t()?).then_some(FAR_CLOSER * wide < narrow)
+                has_more_digits_than_f32(hit.t()?).then_some(FAR_CLOSER * wide < narrow)
             };
             let votes: Vec<bool> = each.filter_map(is_closer).collect();
             2 * votes.iter().filter(|&&is_closer| is_closer).count() > votes.len()
@@ -200,9 +200,9 @@ impl<'a> GivenHits<'a> {
         out: Option<RowOutput>,
         with_t_errors: bool,
     ) -> Result<JudgedHits> {
-        let mut outcomes = Vec::with_capacity(self.rows.len());
+        let mut outcomes = Vec::with_capacity(self.file.hits.len());
         let mut t_errors = Vec::new();
-        let progress = (Progress::new(&scenes.listener), self.rows.len() as u64);
+        let progress = (Progress::new(&scenes.listener), self.file.hits.len() as u64);
         let out = out.map(|out| (out, self.order));
         let (tally, lost) = judge_every_ray(self.chunks(scenes)?, progress, out, |chunk| {
             let judged = self.judge(chunk)?;
@@ -212,13 +212,13 @@ impl<'a> GivenHits<'a> {
                 cause: judgement.cause,
                 margin_ulps: judgement.margin_ulps,
             }));
-            let t_error = |(row, truly): (&HitLine, &Option<TrueHit>)| match (row.hit, (*truly)?) {
+            let t_error = |(&hit, truly): (&FileHit, &Option<TrueHit>)| match (hit, (*truly)?) {
                 (FileHit::At { primitive, .. }, truly) if primitive != truly.primitive => None,
                 (hit, truly) => Some((hit.t()? - truly.at.t).abs()),
             };
             if with_t_errors {
                 t_errors.par_extend(
-                    self.rows_of(chunk)
+                    self.hits_of(chunk)
                         .par_iter()
                         .zip(&chunk.true_hits)
                         .map(t_error),
@@ -234,8 +234,12 @@ impl<'a> GivenHits<'a> {
         })
     }
 
-    fn rows_of(&self, chunk: &RayChunk) -> &[HitLine] {
-        let rest = self.rows.get(chunk.first as usize..).unwrap_or_default();
+    fn hits_of(&self, chunk: &RayChunk) -> &[FileHit] {
+        let rest = self
+            .file
+            .hits
+            .get(chunk.first as usize..)
+            .unwrap_or_default();
         rest.get(..chunk.rays.len()).unwrap_or(rest)
     }
 
@@ -264,23 +268,29 @@ impl<'a> GivenHits<'a> {
 
     /// Judges the answers for the rays of a chunk.
     pub fn judge<'c>(&self, chunk: &'c RayChunk<'c>) -> Result<JudgedChunk<'c>> {
-        let rows = self.rows_of(chunk);
-        let flaw = |(row, ray): (&HitLine, &Ray)| {
-            let checked = row
-                .hit
-                .check_meaning(ray)
-                .and_then(|()| check_echoes(row, ray, self.workload));
-            checked
-                .err()
-                .map(|cause| invalid!("{} {}: {cause}", self.place, row.line))
+        let given = self.hits_of(chunk);
+        let flaw = |(index, hit): (usize, &FileHit)| {
+            let (ray, number) = (&chunk.rays[index], chunk.first as usize + index);
+            let line = self.file.lines.get(number);
+            let echoes = line.and_then(|(_, echoes)| echoes.as_deref());
+            let checked = hit.check_meaning(ray).and_then(|()| {
+                echoes.map_or(Ok(()), |echoes| check_echoes(echoes, ray, self.workload))
+            });
+            let cause = checked.err()?;
+            let place = line.map_or(format!("row {number}"), |(line, _)| format!("line {line}"));
+            Some(invalid!("{}: {place}: {cause}", self.name))
         };
-        rows.par_iter()
-            .zip(&*chunk.rays)
-            .find_map_first(flaw)
-            .map_or(Ok(()), Err)?;
-        let hits = rows
+        // Only these can have a flaw.
+        if !self.file.lines.is_empty() || given.par_iter().any(|&hit| hit == FileHit::MinusOne) {
+            given
+                .par_iter()
+                .enumerate()
+                .find_map_first(flaw)
+                .map_or(Ok(()), Err)?;
+        }
+        let hits = given
             .par_iter()
-            .map(|row| self.order.apply(self.truth.scene(), row.hit.into()));
+            .map(|&hit| self.order.apply(self.truth.scene(), hit.into()));
         let mut judged = JudgedChunk::of_hits(chunk, hits.collect(), self.detail)?;
         if !self.workload.rays.source.is_generated() {
             judged.own_acne = OwnAcne::of(chunk, &judged.hits, self.detail);
@@ -325,7 +335,7 @@ impl<'a> GivenHits<'a> {
                     margin_ulps: judgement.margin_ulps,
                     cause: judgement.cause,
                     clues: judgement.clues.iter().collect(),
-                    given: self.rows[number as usize].hit,
+                    given: self.file.hits[number as usize],
                     true_primitive: true_hit.map(|hit| hit.primitive),
                     true_t: true_hit.map(|hit| hit.at.t),
                     true_count: chunk.true_counts.first().copied(),
@@ -337,10 +347,7 @@ impl<'a> GivenHits<'a> {
 }
 
 /// Refuses a row that repeats another ray than the one that it would be judged against.
-fn check_echoes(row: &HitLine, ray: &Ray, workload: &Workload) -> Result<()> {
-    let Some([origin, direction]) = row.echoes.as_deref() else {
-        return Ok(());
-    };
+fn check_echoes([origin, direction]: &[Echo; 2], ray: &Ray, workload: &Workload) -> Result<()> {
     // Some tracers print a direction after they have normalised it.
     let unit = ray.direction.as_dvec3().normalize_or_zero().as_vec3();
     // One ULP decides whether a ray that leaves a surface has acne.

@@ -61,6 +61,7 @@ impl Ray {
     }
 
     /// Whether every value is finite, and the direction not zero.
+    #[inline]
     pub(crate) fn is_usable(&self) -> bool {
         let values: [f32; 8] = bytemuck::cast(*self);
         values.iter().all(|value| value.is_finite()) && self.direction != Vec3::ZERO
@@ -88,6 +89,7 @@ impl From<&Ray> for WideRay {
 }
 
 impl WideRay {
+    #[inline]
     pub fn rounded(&self) -> Ray {
         Ray::rounding(self.origin, self.direction).within(self.t_min as f32, self.t_max as f32)
     }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use self::HitPart::*;
 use super::arrays::{ArrayFile, NumberKind};
 use super::distances::{distance_or_miss, settle_misses};
-use super::hits_file::{FileHit, HitLine, HitsFile, Numbering, means_miss};
+use super::hits_file::{FileHit, HitsFile, Numbering, means_miss};
 use crate::base::Result;
 use crate::base::error::invalid;
 use crate::base::parallel::first_where;
@@ -227,30 +227,23 @@ impl<'a> HitColumns<'a> {
                 weights: u.get(row).map(|&u| [u as f32, v[row] as f32]),
             },
         };
-        let line = |row: usize| HitLine {
-            ray: row as u64,
-            line: row as u64,
-            hit: hit(row),
-            echoes: None,
-        };
-        let mut rows: Vec<HitLine> = (0..rays).into_par_iter().map(line).collect();
+        let mut hits: Vec<FileHit> = (0..rays).into_par_iter().map(hit).collect();
 
         if self.0.len() == 1 && self.has(T) {
-            settle_misses(rows.iter_mut().map(|row| &mut row.hit).collect());
+            settle_misses(hits.iter_mut().collect());
         }
         let meshes = self.has(Instance).then(|| scene.instanced());
         let numbering = Numbering::new(scene, meshes.as_ref());
-        for (row, &instance) in rows.iter_mut().zip(instances) {
-            if let FileHit::At { primitive, .. } = &mut row.hit {
+        for (row, (hit, &instance)) in hits.iter_mut().zip(instances).enumerate() {
+            if let FileHit::At { primitive, .. } = hit {
                 let in_scene = numbering.in_scene(instance, *primitive);
-                *primitive =
-                    in_scene.map_err(|cause| invalid!("instance: row {}: {cause}", row.line))?;
+                *primitive = in_scene.map_err(|cause| invalid!("instance: row {row}: {cause}"))?;
             }
         }
         Ok(HitsFile {
-            rows,
+            hits,
+            lines: Vec::new(),
             names_instances: meshes.is_some(),
-            unit: "row",
         })
     }
 }
@@ -269,7 +262,7 @@ mod tests {
         std::fs::write(&file, bytes).unwrap();
         let scene = Scene::load("soup", 9)?;
         let file = read_array(file.path(), 2, &scene, Query::Closest)?;
-        Ok(file.rows.iter().map(|row| row.hit).collect())
+        Ok(file.hits)
     }
 
     fn wide(values: &[f64]) -> Vec<u8> {

@@ -138,7 +138,7 @@ impl Echo {
 }
 
 #[derive(Debug)]
-pub struct HitLine {
+pub(super) struct HitLine {
     pub(super) ray: u64,
     pub line: u64,
     pub hit: FileHit,
@@ -149,11 +149,11 @@ pub struct HitLine {
 #[derive(Debug)]
 pub struct HitsFile {
     /// One for each ray, in the order of the rays.
-    pub rows: Vec<HitLine>,
+    pub hits: Vec<FileHit>,
+    /// The line of each in a text file, and what that repeats of its ray. An array has none.
+    pub lines: Vec<(u64, Option<Box<[Echo; 2]>>)>,
     /// Whether its primitives counted within their instances' meshes.
     pub names_instances: bool,
-    /// What messages call the `line` of a row.
-    pub unit: &'static str,
 }
 
 impl HitsFile {
@@ -186,27 +186,26 @@ impl HitsFile {
             );
         }
         Ok(Self {
-            rows,
+            hits: rows.iter().map(|row| row.hit).collect(),
+            lines: rows.into_iter().map(|row| (row.line, row.echoes)).collect(),
             names_instances: table.has(INSTANCE),
-            unit: "line",
         })
     }
 
     /// The answers of a tracer that was given these `meshes` and `rays`, as hits on the scene's own triangles.
     pub fn in_scene(&self, meshes: &InstancedMeshes, rays: &[Ray]) -> Result<Vec<Hit>> {
         let instances = meshes.instances().len();
-        let in_scene = |(number, (row, ray)): (usize, (&HitLine, &Ray))| {
-            row.hit
-                .check_meaning(ray)
+        let in_scene = |(number, (&hit, ray)): (usize, (&FileHit, &Ray))| {
+            hit.check_meaning(ray)
                 .map_err(|cause| invalid!("ray {number}: {cause}"))?;
-            match row.hit {
+            match hit {
                 FileHit::At { .. } if instances > 1 && !self.names_instances => Err(invalid!(
                     "it names primitives, but not which of the {instances} instances they are in"
                 )),
                 hit => Ok(meshes.with_scene_weights(hit.into())),
             }
         };
-        self.rows
+        self.hits
             .iter()
             .zip(rays)
             .enumerate()

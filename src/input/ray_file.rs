@@ -104,23 +104,42 @@ pub fn check_ray_shape(shape: &[usize]) -> Result<()> {
 impl WideRay {
     /// From a row of an array that has passed [`check_ray_shape`].
     pub fn of_row(row: &[impl Copy + Into<f64>]) -> Result<Self> {
-        let mut numbers = [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, NO_LIMIT];
-        for (column, (number, &given)) in numbers.iter_mut().zip(row).enumerate() {
-            *number = given.into();
-            if number.is_nan() || (column < 6 && number.is_infinite()) {
-                let name = RAY_COLUMNS.split(',').nth(column).unwrap_or_default();
-                return Err(invalid!("{name} is {number}"));
-            }
-        }
-        let [ox, oy, oz, dx, dy, dz, t_min, t_max] = numbers;
-        let ray = Self {
-            origin: DVec3::new(ox, oy, oz),
-            direction: DVec3::new(dx, dy, dz),
-            t_min: as_limit(t_min),
-            t_max: as_limit(t_max),
+        let is_flawed = |&(column, number): &(usize, f64)| {
+            number.is_nan() || (column < 6 && number.is_infinite())
         };
+        if let Some((column, number)) = row
+            .iter()
+            .map(|&number| number.into())
+            .enumerate()
+            .find(is_flawed)
+        {
+            let name = RAY_COLUMNS.split(',').nth(column).unwrap_or_default();
+            return Err(invalid!("{name} is {number}"));
+        }
+        let ray = Self::of_unchecked_row(row);
         ray.check_direction()?;
         ray.check_interval().map(|()| ray)
+    }
+
+    #[inline]
+    pub fn of_unchecked_row(row: &[impl Copy + Into<f64>]) -> Self {
+        let vector = |first: usize| {
+            DVec3::new(
+                row[first].into(),
+                row[first + 1].into(),
+                row[first + 2].into(),
+            )
+        };
+        let limit = |column: usize, default| {
+            row.get(column)
+                .map_or(default, |&value| as_limit(value.into()))
+        };
+        Self {
+            origin: vector(0),
+            direction: vector(3),
+            t_min: limit(6, 0.0),
+            t_max: limit(7, NO_LIMIT),
+        }
     }
 
     pub(super) fn check_direction(&self) -> Result<()> {
@@ -140,6 +159,7 @@ impl WideRay {
 }
 
 /// However the largest f32 was printed, it means no limit.
+#[inline]
 pub(super) fn as_limit(value: f64) -> f64 {
     match value.abs() as f32 >= f32::MAX {
         true => NO_LIMIT.copysign(value),

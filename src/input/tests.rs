@@ -39,7 +39,7 @@ fn hits_for(content: impl AsRef<[u8]>, rays: &RayNumbers, query: Query) -> Resul
     let file = with_file("hits.csv", content, |path| {
         HitsFile::read(path, rays, &five_triangles(), query, &Listener::default())
     })?;
-    Ok(file.rows.iter().map(|row| row.hit).collect())
+    Ok(file.hits)
 }
 
 fn counted(count: u64) -> RayNumbers {

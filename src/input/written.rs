@@ -142,6 +142,7 @@ impl FileHit {
 }
 
 impl From<FileHit> for Hit {
+    #[inline]
     fn from(hit: FileHit) -> Self {
         match hit {
             FileHit::Miss | FileHit::MinusOne => Self::MISS,

@@ -132,23 +132,32 @@ fn held_rays<T: Pod + Into<f64> + Sync>(
     are_recorded: bool,
 ) -> Result<RaySource> {
     memory::check(3 * size_of_val(values) as u64)?;
-    let rows = || values.par_chunks_exact(width).map(WideRay::of_row);
-    let flaw = |(row, ray): (usize, Result<WideRay>)| match ray {
-        Ok(ray) => (!ray.rounded().is_usable())
-            .then(|| in_argument("rays", row, "f32 cannot hold this ray")),
-        Err(cause) => Some(in_argument("rays", row, cause)),
+    let rows = || values.par_chunks_exact(width);
+    let rounded: Vec<Ray> = rows()
+        .map(|row| WideRay::of_unchecked_row(row).rounded())
+        .collect();
+    let is_wide = size_of::<T>() == size_of::<f64>();
+    // Most rays are plainly sound, which is far quicker to see than what is wrong with one.
+    let flaw = |(number, (ray, row)): (usize, (&Ray, &[T]))| {
+        let cause = match ray.is_usable() {
+            true if ray.t_min < ray.t_max => return None,
+            true => WideRay::of_row(row).err()?,
+            false => WideRay::of_row(row)
+                .err()
+                .unwrap_or_else(|| invalid!("f32 cannot hold this ray")),
+        };
+        Some(in_argument("rays", number, cause))
     };
-    rows()
+    rounded
+        .par_iter()
+        .zip(rows())
         .enumerate()
         .find_map_first(flaw)
         .map_or(Ok(()), Err)?;
-    // No row has an error, and a plain map lets each thread write to its own part of the list.
-    let unused = WideRay::from(&Ray::new([0.0; 3], [0.0; 3]));
-    let rays = || rows().map(|ray| ray.unwrap_or(unused));
     let held = HeldRays {
-        rounded: rays().map(|ray| ray.rounded()).collect(),
-        unrounded: if size_of::<T>() == size_of::<f64>() {
-            rays().collect()
+        rounded,
+        unrounded: if is_wide {
+            rows().map(WideRay::of_unchecked_row).collect()
         } else {
             Vec::new()
         },

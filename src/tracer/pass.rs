@@ -100,7 +100,7 @@ impl<'a> JudgedChunk<'a> {
     /// the right answers to hold them against.
     pub fn add_evidence_to(&self, tally: &mut Tally) {
         for (index, judgement) in self.judgements.iter().enumerate() {
-            let true_hit = self.chunk.true_hits[index];
+            let true_hit = &self.chunk.true_hits[index];
             let clues = match (judgement.severity(), self.ray_clues.get(index)) {
                 (None, Some(&clues)) if true_hit.is_some() => clues,
                 _ if !judgement.is_fault() => continue,

@@ -84,7 +84,10 @@ impl RayStream {
                 };
                 RayBatch {
                     first,
-                    rays: in_tasks(count).map(placed).collect(),
+                    rays: match *placement == Placement::AS_IS && length == 1.0 {
+                        true => rays.rounded[first as usize..][..count].to_vec(),
+                        false => in_tasks(count).map(placed).collect(),
+                    },
                     departures: Vec::new(),
                 }
                 .checked()
