@@ -14,12 +14,28 @@ Values: TypeAlias = Value | Iterable[Value]
 
 Keywords: TypeAlias = list[tuple[str, list[str]]]
 RayArgument: TypeAlias = str | NDArray[np.float32] | NDArray[np.float64]
-Column: TypeAlias = tuple[NDArray[np.float64], str, int]
-Answers: TypeAlias = list[tuple[str | None, Column]]
+
+COLUMNS = {
+    "vertices": ["x", "y", "z"],
+    "spheres": ["x", "y", "z", "radius"],
+    "rays": ["ox", "oy", "oz", "dx", "dy", "dz", "t_min", "t_max"],
+}
+
+
+def in_order(name: str, table: Any) -> Any:
+    """A data frame whose columns have our names goes by those, as a file does."""
+    ours, labels = COLUMNS.get(name, []), [str(label).lower() for label in getattr(table, "columns", [])]
+    wanted = ours[: len(labels)]
+    if all(label not in ours or wanted[place:][:1] == [label] for place, label in enumerate(labels)):
+        return table
+    if sorted(labels) != sorted(wanted):
+        raise ValueError(f"{name}: its columns are {', '.join(labels)}, but they must be {', '.join(ours)}")
+    return table[[table.columns[labels.index(label)] for label in wanted]]
 
 
 def numbers(name: str, value: object) -> NDArray[Any]:
     """The argument with this name as an array of Booleans, whole numbers or floats."""
+    value = in_order(name, value)
     # Converting would drop the mask, and keep whatever lies under it.
     if isinstance(value, np.ma.MaskedArray) and np.ma.is_masked(value):
         row = np.argwhere(np.atleast_1d(np.ma.getmaskarray(value)))[0][0]
@@ -61,36 +77,19 @@ def listed(values: Any) -> list[Any]:
     return list(values) if is_several(values) else [values]
 
 
+def check_not_empty(given: Mapping[str, object]) -> None:
+    """An empty list would otherwise stand for the default."""
+    for name, values in given.items():
+        if isinstance(values, list) and not values:
+            raise ValueError(f"{name}: the list is empty")
+
+
 def keywords(given: Mapping[str, Values]) -> Keywords:
     """Each value as it would be typed after its flag. `None` and `False` leave the flag out, and `True` is a switch."""
+    given = {name: listed(values) if is_several(values) else values for name, values in given.items()}
+    check_not_empty(given)
     return [
         (name, [] if values is True else [os.fspath(one) if isinstance(one, os.PathLike) else str(one) for one in listed(values)])
         for name, values in given.items()
         if values is not None and values is not False
     ]
-
-
-def columns(name: str, value: object) -> list[Column]:
-    """An array with a row for each ray, one column at a time."""
-    array = numbers(name, value)
-    if array.ndim not in (1, 2):
-        raise ValueError(f"{name}: its shape is {list(array.shape)}, but it needs a row for each ray")
-    if array.ndim == 2 and array.shape[1] > 5:
-        raise ValueError(
-            f"{name}: its shape is {list(array.shape)}, but a ray's row has at most 5 numbers; several arrays go in a tuple"
-        )
-    each = [array] if array.ndim == 1 else array.T
-    return [(np.require(column, np.float64, ("C", "A")), array.dtype.kind, array.itemsize) for column in each]
-
-
-def named_answers(given: Mapping[str, object]) -> Answers:
-    """Those that are not `None`. A normal is three columns."""
-    answers: Answers = []
-    for name, value in given.items():
-        if value is not None:
-            names = ["nx", "ny", "nz"] if name == "normal" else [name]
-            found = columns(name, value)
-            if len(found) != len(names):
-                raise ValueError(f"{name}: each row has {len(found)} numbers, but it needs {len(names)}")
-            answers += zip(names, found, strict=True)
-    return answers

@@ -4,7 +4,8 @@ from typing import Any, final
 import numpy as np
 from numpy.typing import NDArray
 
-from ._arguments import Answers, Keywords, RayArgument
+from ._answers import Answers
+from ._arguments import Keywords, RayArgument
 from ._tracers import FunctionTracer
 
 __all__ = ["AXES", "VERSION", "HeldResults", "HeldScene", "audit", "command", "grade", "judge", "rays", "sweep", "trace", "truth"]

@@ -26,7 +26,7 @@ class Reproducer:
     query: str
     cull: str
     code: str
-    """The scene and the first ray as Python, with the tracer's answer and the true one."""
+    """The scene and one ray as Python, with the tracer's answer and the true one."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Check:
     about: str
     """Which rays it sends."""
     passed: bool
-    """Whether it was made, and found no fault. A waiver does not change this."""
+    """Whether it was made, and found no fault. A waiver does not change this. It is also the object's truth value."""
     status: str
     """One of "passed", "faults", "unsupported" and "failed"."""
     waived: bool
@@ -60,6 +60,9 @@ class Check:
     error: BaseException | None = field(repr=False)
     """The exception that made it fail, with its traceback."""
     reproducer: Reproducer | None = field(repr=False)
+
+    def __bool__(self) -> bool:
+        return self.passed
 
 
 class Grade(Shown):
@@ -101,13 +104,17 @@ class Grade(Shown):
         return self._rows
 
     def _html(self) -> str:
-        others = [row | {"waived": "yes" * row["waived"]} for row in self._rows if not row["passed"]]
+        others = [
+            row | {"waived": "yes" * row["waived"], "why": row["likely_bug"] or row["reason"]}
+            for row in self._rows
+            if not row["passed"]
+        ]
         passed = [check.name for check in self.checks if check.passed]
         case = next((check.reproducer for check in self.checks if check.reproducer and not check.waived), None)
         code = f"<p>To follow the first one:</p><pre>{escape(case.code + self._traceback)}</pre>" if case else ""
         return (
             paragraphs([f"{self.subject}: {self._summary}"])
-            + table(others, ["name", "status", "waived", "faults", "ray_count", "likely_bug", "reason"])
+            + table(others, ["name", "status", "waived", "faults", "ray_count", "why"])
             + paragraphs([f"Passed: {', '.join(passed)}."] * bool(passed))
             + code
         )

@@ -1,7 +1,7 @@
 """Rays, and their hits: the true ones, and those of our own tracer."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, overload
 
 import numpy as np
@@ -15,19 +15,23 @@ from ._shown import Shown, table
 ROWS_SHOWN = 10
 
 
+@dataclass(frozen=True, eq=False)
 class PerRay(Shown):
     """Arrays with a row for each ray. They unpack in their order, as a tuple does."""
 
+    _question: dict[str, Value] = field(default_factory=dict, kw_only=True, repr=False)
+    """The query and the culling that they answer."""
+
     def __iter__(self) -> Iterator[NDArray[Any]]:
-        return iter(vars(self).values())
+        return iter(self._table().values())
 
     def _table(self) -> dict[str, NDArray[Any]]:
-        return vars(self)
+        return {name: array for name, array in vars(self).items() if name != "_question"}
 
     def _html(self) -> str:
         rows = zip(*(array[:ROWS_SHOWN].tolist() for array in self), strict=True)
-        named = [dict(zip(vars(self), row, strict=True), ray=ray) for ray, row in enumerate(rows)]
-        return table(named, ["ray", *vars(self)], len(next(iter(self))))
+        named = [dict(zip(self._table(), row, strict=True), ray=ray) for ray, row in enumerate(rows)]
+        return table(named, ["ray", *self._table()], len(next(iter(self))))
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,12 +51,13 @@ class Counts(PerRay):
     count: NDArray[np.int64]
 
 
-def answers(array: NDArray[Any]) -> Hits | Counts:
+def answers(array: NDArray[Any], query: str, cull: Value) -> Hits | Counts:
     """From the one array that the extension module gives."""
+    question: dict[str, Value] = {"query": query, "cull": cull}
     if array.ndim == 1:
-        return Counts(array)
+        return Counts(array, _question=question)
     primitive, t, u, v = np.ascontiguousarray(array.T)
-    return Hits(primitive.astype(np.int64), t, u, v)
+    return Hits(primitive.astype(np.int64), t, u, v, _question=question)
 
 
 def rays(
@@ -75,7 +80,7 @@ def truth(scene: Scene | FilePath, rays: Rays, *, query: str = "closest", **axes
 
     It is the truth for the scene and the rays in f32, and t, u and v are the f64 values nearest to it.
     """
-    return answers(_core.truth(held(scene), ray_argument(rays), keywords({"query": query, **axes})))
+    return answers(_core.truth(held(scene), ray_argument(rays), keywords({"query": query, **axes})), query, axes.get("cull"))
 
 
 @overload
@@ -88,4 +93,4 @@ def trace(scene: Scene | FilePath, rays: Rays, *, query: str = "closest", **axes
     Keywords such as `kernel`, `epsilon`, `loop`, `device` and `tracer="driver"` choose how it traces. By default
     it has the course's test with an epsilon of 1e-7, on a GPU if there is one.
     """
-    return answers(_core.trace(held(scene), ray_argument(rays), keywords({"query": query, **axes})))
+    return answers(_core.trace(held(scene), ray_argument(rays), keywords({"query": query, **axes})), query, axes.get("cull"))

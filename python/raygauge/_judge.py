@@ -1,5 +1,6 @@
 """Verdicts for the hits of any tracer."""
 
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
@@ -7,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._arguments import FilePath, Rays, Value, keywords, named_answers, ray_argument
-from ._hits import Counts, Hits
+from ._answers import STATED, Returned
+from ._arguments import FilePath, Rays, Value, keywords, ray_argument
+from ._hits import PerRay
 from ._scene import Scene, held
 from ._shown import Shown, paragraphs, table
 
@@ -73,7 +75,7 @@ class Judged(Shown):
 def judge(
     scene: Scene | FilePath,
     rays: Rays,
-    primitive: ArrayLike | Hits | Counts | None = None,
+    primitive: ArrayLike | PerRay | Mapping[str, Any] | tuple[ArrayLike, ...] | None = None,
     t: ArrayLike | None = None,
     u: ArrayLike | None = None,
     v: ArrayLike | None = None,
@@ -90,10 +92,15 @@ def judge(
     Give `primitive`, with -1 for a miss, and `t`. The weights `u` and `v` are judged if you give them, and so is
     the `normal` of a hit on a sphere. With `instance`, a primitive counts within its mesh. `t` alone is judged too.
     For shadow rays give `blocked`, and for crossings `count`. The query then follows from that.
+
+    In place of all these, the third argument may be the tuple, the dict or the table that a tracer returns to `grade`.
     """
     given = {"t": t, "u": u, "v": v, "instance": instance, "normal": normal, "blocked": blocked, "count": count}
-    given = {name: value for name, value in given.items() if value is not None}
-    given = (vars(primitive) if isinstance(primitive, Hits | Counts) else {"primitive": primitive}) | given
-    if query is None:
-        query = "crossings" if "count" in given else "shadow" if "blocked" in given else "closest"
-    return Judged(_core.judge(held(scene), ray_argument(rays), named_answers(given), keywords({"query": query, **axes})))
+    # One column alone could be anything, so it is the primitive that its name says.
+    has_parts = isinstance(primitive, PerRay | Mapping | tuple) or getattr(primitive, "ndim", 1) == 2
+    is_whole = has_parts and all(value is None for value in given.values())
+    returned = Returned("the hits", primitive if is_whole else {"primitive": primitive, **given})
+    implied = {("count",): "crossings", ("blocked",): "shadow"}.get(tuple(returned.parts))
+    question = primitive._question if isinstance(primitive, PerRay) else {"query": implied}
+    asked = {name: value for name, value in {"query": query, **axes}.items() if value is not None and name not in STATED}
+    return Judged(_core.judge(held(scene), ray_argument(rays), returned.answers(), keywords(question | asked)))

@@ -3,6 +3,8 @@
 import sys
 from typing import Any
 
+BAR = "{bar:30} {desc}"
+
 
 class Display:
     """What one call has to say while it works."""
@@ -24,7 +26,9 @@ class Display:
             # It takes longer to import than most calls do to run.
             from tqdm import tqdm
 
-            self._bar = tqdm(desc=text, total=1.0, initial=share, leave=False, miniters=0, bar_format="{bar:30} {desc}")
+            # A log or a saved notebook keeps every state of the bar.
+            pace = 0.1 if sys.stderr.isatty() else 2
+            self._bar = tqdm(desc=text, total=1.0, initial=share, leave=False, miniters=0, mininterval=pace, bar_format=BAR)
         self._bar.set_description_str(text, refresh=False)
         self._bar.update(share - self._bar.n)
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arguments import FilePath, RayArgument, Rays, Values, is_several, keywords, listed, ray_argument
+from ._arguments import FilePath, RayArgument, Rays, Values, check_not_empty, is_several, keywords, listed, ray_argument
 from ._scene import Scene, held
 from ._shown import Shown, findings_html, paragraphs, table
 from ._tracers import FunctionTracer, Tracer
@@ -138,9 +138,7 @@ def sweep(
     recorded = given | {"rays": ray_sets or None, "tracers": own or None, "timing": None if timing else False}
     call = ", ".join(f"{name}={described(value)}" for name, value in recorded.items() if value is not None)
 
-    for name in "scene", "tracer":
-        if isinstance(given.get(name), list) and not given[name]:
-            raise ValueError(f"{name}: the list is empty")
+    check_not_empty(given)
     scenes = [os.fspath(one) if isinstance(one, str | os.PathLike) else held(one) for one in listed(given.pop("scene", None))]
     named = listed(given.pop("tracer", None))
     if not all(isinstance(one, str) for one in named):

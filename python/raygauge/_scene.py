@@ -12,7 +12,7 @@ from ._arguments import FilePath, keywords, wide
 
 
 class Meshes(NamedTuple):
-    """Each mesh of a scene once, and the instances that place them. `Scene(*meshes)` takes them back."""
+    """Each mesh of a scene once, and the instances that place them. Their matrices are rounded to f32."""
 
     vertices: NDArray[np.float32]
     faces: NDArray[np.uint32]
@@ -64,7 +64,10 @@ class Scene:
 
     @property
     def faces(self) -> NDArray[np.uint32]:
-        """Each triangle's three rows in `vertices`. The weights u and v belong to its second and third."""
+        """Each triangle's three rows in `vertices`. The weights u and v belong to its second and third.
+
+        Under an instance that mirrors, those two have changed places, so that the triangle keeps its front.
+        """
         return self._flattened.faces
 
     @cached_property

@@ -4,13 +4,14 @@ import inspect
 import re
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._arguments import Answers, columns, named_answers, numbers
-from ._hits import PerRay
+from ._answers import Answers, Returned
+from ._progress import Display
 
 # A function gets each of these only if it has a parameter of that name.
 BY_NAME = ("spheres", "instances", "query", "cull")
@@ -34,7 +35,16 @@ class BuildsApart(Protocol):
 
 # The device, the threads, and the milliseconds of the trace alone.
 Stated: TypeAlias = tuple[str | None, int | None, float | None]
+# Vertices, faces, instances and spheres.
+SceneArrays: TypeAlias = tuple[NDArray[Any], NDArray[Any], NDArray[Any], NDArray[Any]]
 Tracer: TypeAlias = Callable[..., object] | BuildsApart
+
+
+class Cull(str):
+    """No culling is false, so that `if cull:` does what its author means."""
+
+    def __bool__(self) -> bool:
+        return self != "none"
 
 
 class UsersFunction:
@@ -48,14 +58,22 @@ class UsersFunction:
             parameters = [inspect.Parameter("arrays", inspect.Parameter.VAR_POSITIONAL)]
         self.names = {one.name for one in parameters}
         self.takes_any = any(one.kind == one.VAR_POSITIONAL for one in parameters)
+        self.may_hide_names = any(one.kind == one.VAR_KEYWORD for one in parameters) and "query" not in self.names
         positional = [one for one in parameters if one.kind in (one.POSITIONAL_ONLY, one.POSITIONAL_OR_KEYWORD)]
         self._positional = [one.name for one in positional]
-        plain = [one for one in positional if one.name not in BY_NAME]
-        self.required = [one.name for one in plain if one.default is one.empty or one.name == "rays"]
+        self.required = [one.name for one in positional if one.default is one.empty and one.name not in BY_NAME]
+        self.required += {"rays"} & self.names - set(self.required)
+        self._flags = {one.name for one in parameters if isinstance(one.default, bool) or one.annotation in (bool, "bool")}
+        if flags := self._flags & set(BY_NAME) - {"cull"}:
+            raise TypeError(f"raygauge fills the parameter `{min(flags)}`, and not with a Boolean; rename it")
 
     def __call__(self, arrays: list[NDArray[Any]], by_name: Mapping[str, object]) -> Any:
-        arguments: list[object] = []
+        """The rays are the last of the `arrays`, if it takes any."""
         arrays, by_name = list(arrays), {name: value for name, value in by_name.items() if name in self.names}
+        if "rays" in self.names and arrays:
+            by_name["rays"] = arrays.pop()
+        by_name |= {name: bool(by_name[name]) for name in self._flags & by_name.keys()}
+        arguments: list[object] = []
         for name in self._positional:
             if name in by_name:
                 arguments.append(by_name.pop(name))
@@ -89,14 +107,30 @@ class FunctionTracer:
         self._arrays: list[NDArray[Any]] = []
         self._by_name: dict[str, NDArray[Any]] = {}
         self._traces = self._first
+        self._is_warm = self._has_warned = False
 
-    def prepare(self, vertices: NDArray[Any], faces: NDArray[Any], instances: NDArray[Any], spheres: NDArray[Any]) -> float:
-        """Takes a scene, and gives the seconds that its build took."""
+    def prepare(self, scene: SceneArrays, probe: NDArray[np.float32] | None) -> float:
+        """Takes a scene, and gives the seconds of its build. One that is timed comes with a ray, the `probe`."""
+        if probe is None:
+            return self._build(*scene)
+        if not self._is_warm:
+            # What a library does only once, such as compiling, is no part of a build.
+            self._is_warm = True
+            self.prepare(scene, probe)
+        seconds = self._build(*scene)
+        # Many libraries put off their build until the first ray. A function may also have no answer to this query.
+        with suppress(Exception):
+            first, second = (self.trace(probe.copy(), "closest", "none")[1] for _ in range(2))
+            seconds += max(first - second, 0)
+        return seconds
+
+    def _build(self, vertices: NDArray[Any], faces: NDArray[Any], instances: NDArray[Any], spheres: NDArray[Any]) -> float:
         arrays = [vertices, faces] if self.takes_triangles else []
         by_name = {"instances": instances, "spheres": spheres}
         if not self.builds_apart:
             self._arrays, self._by_name = arrays, by_name
             return 0.0
+        arrays, by_name = copies(arrays, by_name)
         start = time.perf_counter()
         built = self._first(arrays, by_name)
         seconds = time.perf_counter() - start
@@ -111,25 +145,20 @@ class FunctionTracer:
         """The answers, the seconds that the call took, and what the function states."""
         if cull != "none" and "cull" not in self._traces.names:
             raise NotImplementedError("it has no parameter `cull`")
-        # Each call gets arrays of its own, which it may change.
-        arrays = [*(array.copy() for array in self._arrays), rays]
-        by_name = {name: array.copy() for name, array in self._by_name.items()}
+        if query != "closest" and self._traces.may_hide_names and not self._has_warned:
+            self._has_warned = True
+            Display().say(
+                f"note: `{self.name}` is not told the query, since ** names no parameter. A decorator needs functools.wraps."
+            )
+        arrays, by_name = copies(self._arrays, self._by_name)
         start = time.perf_counter()
-        returned = self._traces(arrays, {**by_name, "query": query, "cull": cull})
-        returned = vars(returned) if isinstance(returned, PerRay) else returned
-        is_named = isinstance(returned, Mapping)
-        what = f"what `{self.name}` returned"
-        if is_named:
-            parts = {name: part for name, part in returned.items() if part is not None}
-        elif isinstance(returned, tuple):
-            parts = {f"item {place} of {what}": part for place, part in enumerate(returned)}
-        else:
-            parts = {what: returned}
-        device, threads, trace_ms = (parts.pop(name, None) for name in ("device", "threads", "trace_ms"))
-        stated = device and str(device), threads, trace_ms
+        value = self._traces([*arrays, rays], {**by_name, "query": query, "cull": Cull(cull)})
         # Some libraries finish their work only when an array is read, so that is timed too.
-        parts = {name: numbers(name, part) for name, part in parts.items()}
+        returned = Returned(f"what `{self.name}` returned", value)
         seconds = time.perf_counter() - start
-        if is_named:
-            return named_answers(parts), seconds, stated
-        return [(None, column) for name, part in parts.items() for column in columns(name, part)], seconds, stated
+        return returned.answers(), seconds, (returned.device and str(returned.device), returned.threads, returned.trace_ms)
+
+
+def copies(arrays: list[NDArray[Any]], by_name: dict[str, NDArray[Any]]) -> tuple[list[NDArray[Any]], dict[str, NDArray[Any]]]:
+    """Each call gets arrays of its own, which it may change."""
+    return [array.copy() for array in arrays], {name: array.copy() for name, array in by_name.items()}

@@ -184,7 +184,10 @@ impl<'a> GivenHits<'a> {
             let votes: Vec<bool> = each.filter_map(is_closer).collect();
             2 * votes.iter().filter(|&&is_closer| is_closer).count() > votes.len()
         };
-        if in_f64.are_wrong().contains(&true) && !is_clear && !has_wide_digits() {
+        // Misses alone fit both precisions.
+        let shows_nothing = in_f32.tally.true_hits + in_f64.tally.true_hits == 0;
+        if shows_nothing || (in_f64.are_wrong().contains(&true) && !is_clear && !has_wide_digits())
+        {
             self.truth = rounded;
             self.unrounded_rays = Arc::default();
             self.judged = Some(in_f32);

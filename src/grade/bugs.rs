@@ -149,7 +149,15 @@ impl Bug {
     }
 }
 
+pub const MISS_AS_HIT: Bug = bug(
+    "miss-as-hit",
+    |fault| fault.true_hit.is_none() && fault.hit.t() == Some(f32::INFINITY),
+    "For every ray that misses, it names a primitive and an infinite t. Give -1, or no primitive, for a miss. This happens when a search for the least t finds only infinite ones, and still gives an index.",
+)
+.only_if(|all| all.symptoms.len() >= all.rays - all.true_hits);
+
 pub const EVIDENT: &[&Bug] = &[
+    &MISS_AS_HIT,
     &bug(
         "accepts-nan",
         |fault| fault.has(Clue::NotFinite),

@@ -31,7 +31,7 @@ pub struct Reproducer {
     /// Only the triangles that the ray involves, if the fault still shows there. A bug in a tree
     /// often needs the whole scene.
     pub scene: Scene,
-    /// One ray, unless all were asked for, or the tracer gave no answer.
+    /// One ray, unless all were asked for, the fault shows only in its batch, or the tracer gave no answer.
     pub rays: Vec<Ray>,
     /// What the tracer answered, if it did.
     pub hits: Option<Vec<Hit>>,
@@ -39,6 +39,8 @@ pub struct Reproducer {
     pub query: Query,
     /// Which sides they can hit.
     pub cull: Cull,
+    /// The place of the ray with the fault, where that needs the other rays of its batch.
+    in_batch: Option<usize>,
 }
 
 impl Reproducer {
@@ -49,6 +51,7 @@ impl Reproducer {
             hits: None,
             query: chunk.query,
             cull: chunk.cull,
+            in_batch: None,
         }
     }
 
@@ -94,22 +97,27 @@ impl Reproducer {
         Ok(small)
     }
 
-    /// The one that is cut down, if the tracer still has the same fault there.
+    /// The smallest that still shows the same fault: the ray in a scene that is cut down, the ray alone, or its batch.
     pub(crate) fn smallest(judged: &JudgedChunk, place: usize, witness: &mut Witness) -> Self {
-        let mut reduced = || -> Result<Option<Self>> {
-            let Self { scene, rays, .. } = Self::cut_down(judged, place)?;
-            let truth = Truth::new(&scene);
-            let chunk = RayChunk::new(&truth, rays, judged.chunk.query, judged.chunk.cull);
-            let again = witness.answers(&chunk)?;
+        let mut again = |truth: &Truth| {
+            let ray = vec![judged.chunk.rays[place]];
+            let chunk = RayChunk::new(truth, ray, judged.chunk.query, judged.chunk.cull);
+            let again = witness.answers(&chunk).ok()?;
             let is_same = again.judgements[0].is_fault()
                 && again.judgements[0].verdict == judged.judgements[place].verdict;
-            Ok(is_same.then(|| Self::of_rays(&again, &[0])))
+            is_same.then(|| Self::of_rays(&again, &[0]))
         };
-        let reduced = reduced().ok().flatten();
-        reduced.unwrap_or_else(|| Self::of_rays(judged, &[place]))
+        let small = Self::cut_down(judged, place).ok();
+        let reduced = small.and_then(|small| again(&Truth::new(&small.scene)));
+        reduced
+            .or_else(|| again(&judged.chunk.truth))
+            .unwrap_or_else(|| Self {
+                in_batch: Some(place),
+                ..Self::of_rays(judged, &Vec::from_iter(0..judged.hits.len()))
+            })
     }
 
-    /// Its scene and its first ray as code, for one that this `check` found.
+    /// Its scene and one ray as code, for one that this `check` found.
     pub(crate) fn in_code(&self, check: &BatteryCheck, language: Language) -> String {
         let call = |function: &str, arrays: &[String]| match language {
             Language::Rust => format!("Scene::{function}(&{})", arrays.join(", &")),
@@ -152,7 +160,8 @@ impl Reproducer {
                 }
             }
         };
-        let ray = self.rays[0];
+        let place = self.in_batch.unwrap_or(0);
+        let ray = self.rays[place];
         let truth = Truth::new(&self.scene);
         let true_hit = match check.counts() {
             true => Hit::crossings(truth.count(&ray, self.cull)),
@@ -175,7 +184,7 @@ impl Reproducer {
         };
         let answers = match &self.hits {
             Some(hits) => [
-                format!("The tracer gave {}.", describe(hits[0])),
+                format!("The tracer gave {}.", describe(hits[place])),
                 format!("The truth is {}.", describe(true_hit)),
             ],
             None => [
@@ -212,9 +221,14 @@ impl Reproducer {
                 "#",
             ),
         };
-        let lines = code
+        let batch = self.in_batch.map(|place| {
+            format!("That was as ray {place} of {}. Alone it did not show this fault, so the check's `reproducer` has them all.", self.rays.len())
+        });
+        let comments = answers
             .into_iter()
-            .chain(answers.map(|line| format!("{comment} {line}")));
+            .chain(batch)
+            .map(|line| format!("{comment} {line}"));
+        let lines = code.into_iter().chain(comments);
         lines.map(|line| format!("    {line}\n")).collect()
     }
 }

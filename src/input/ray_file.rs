@@ -14,6 +14,9 @@ use crate::geometry::ray::WideRay;
 
 pub(super) const NO_LIMIT: f64 = f32::MAX as f64;
 
+/// So many rays show the order of their numbers.
+const TELLING_RAYS: usize = 256;
+
 /// How many rays a file has, and what it calls them.
 #[derive(Debug, Clone, Default)]
 pub struct RayNumbers {
@@ -58,13 +61,18 @@ impl RayFile {
             return Ok(Self::Table(RayTable::open(path, listener)?.into()));
         }
         let blame = |cause| Error::in_file(path, cause);
-        let array = ArrayFile::open(path).map_err(blame)?;
-        check_ray_shape(&array.shape).map_err(blame)?;
-        Ok(Self::Array {
-            array,
-            path: path.into(),
-            next: 0,
-        })
+        let open = || {
+            let array = ArrayFile::open(path)?;
+            check_ray_shape(&array.shape)?;
+            Ok(Self::Array {
+                array,
+                path: path.into(),
+                next: 0,
+            })
+        };
+        check_ray_order(open().map_err(blame)?.map_while(Result::ok))
+            .and_then(|()| open())
+            .map_err(blame)
     }
 
     pub fn with_progress(mut self) -> Self {
@@ -99,6 +107,27 @@ pub fn check_ray_shape(shape: &[usize]) -> Result<()> {
              {RAY_COLUMNS} or the first 6 of them"
         )),
     }
+}
+
+/// Refuses the order of Embree and Vulkan, which has t_min fourth. An array has no header that could
+/// clear up a doubt, so all of its first rays must fit that order.
+pub fn check_ray_order(rays: impl Iterator<Item = WideRay>) -> Result<()> {
+    let first = Vec::from_iter(rays.take(TELLING_RAYS));
+    let fits = |ray: &WideRay| ray.direction.x >= 0.0 && is_unit(ray.shifted_direction());
+    match first.iter().all(fits)
+        && first
+            .iter()
+            .any(|ray| ray.looks_interleaved() && !is_unit(ray.direction))
+    {
+        true => Err(invalid!(
+            "t_min seems to be the fourth number of each row, but the order must be {RAY_COLUMNS}"
+        )),
+        false => Ok(()),
+    }
+}
+
+fn is_unit(vector: DVec3) -> bool {
+    (vector.length() - 1.0).abs() < 1e-4
 }
 
 impl WideRay {
@@ -140,6 +169,18 @@ impl WideRay {
             t_min: limit(6, 0.0),
             t_max: limit(7, NO_LIMIT),
         }
+    }
+
+    /// Its direction, if its eight numbers are an origin, t_min, a direction and t_max.
+    fn shifted_direction(&self) -> DVec3 {
+        DVec3::new(self.direction.y, self.direction.z, self.t_min)
+    }
+
+    /// Whether they make more sense that way.
+    pub(super) fn looks_interleaved(&self) -> bool {
+        let is_only_shifted_unit = is_unit(self.shifted_direction()) && !is_unit(self.direction);
+        self.direction.x >= 0.0
+            && (self.t_min < 0.0 || (self.t_min > self.direction.x && is_only_shifted_unit))
     }
 
     pub(super) fn check_direction(&self) -> Result<()> {

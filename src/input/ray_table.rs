@@ -29,18 +29,6 @@ const T_MIN: usize = 6;
 const T_MAX: usize = 7;
 const NUMBER: usize = 8;
 
-impl WideRay {
-    /// Whether eight numbers make more sense as an origin, t_min, a direction and t_max.
-    fn looks_interleaved(&self) -> bool {
-        let is_unit = |vector: DVec3| (vector.length() - 1.0).abs() < 1e-4;
-        let DVec3 { x, y, z } = self.direction;
-        let shifted = DVec3::new(y, z, self.t_min);
-        x >= 0.0
-            && (self.t_min < 0.0
-                || (self.t_min > x && is_unit(shifted) && !is_unit(self.direction)))
-    }
-}
-
 /// The rays of a file, in the order of their numbers. An error is the last item.
 ///
 /// Rows are streamed while they are in order. From the first that is not, the rest are held.

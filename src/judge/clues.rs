@@ -97,7 +97,7 @@ impl Clue {
     pub fn usual_mistake(self) -> &'static str {
         match self {
             Self::NotFinite => {
-                "Every comparison with NaN is false, so a test that only rejects lets NaN through."
+                "Every comparison with NaN is false, so a test that only rejects lets NaN through. If an infinite t is meant as a miss, give no primitive with it, or -1."
             }
             Self::BeforeInterval => "The tracer probably does not compare t with t_min.",
             Self::BeyondInterval => "The tracer probably does not compare t with t_max.",

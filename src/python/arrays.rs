@@ -20,7 +20,7 @@ use crate::geometry::ray::{Ray, WideRay};
 use crate::geometry::scene::Scene;
 use crate::input::arrays::NumberKind;
 use crate::input::hit_columns::{HitColumns, NumberColumn};
-use crate::input::ray_file::check_ray_shape;
+use crate::input::ray_file::{check_ray_order, check_ray_shape};
 use crate::rays::{HeldRays, RaySource};
 use crate::system::files::hex;
 use crate::system::memory;
@@ -133,6 +133,8 @@ fn held_rays<T: Pod + Into<f64> + Sync>(
 ) -> Result<RaySource> {
     memory::check(3 * size_of_val(values) as u64)?;
     let rows = || values.par_chunks_exact(width);
+    let first = values.chunks_exact(width).map(WideRay::of_unchecked_row);
+    check_ray_order(first).map_err(|cause| invalid!("rays: {cause}"))?;
     let rounded: Vec<Ray> = rows()
         .map(|row| WideRay::of_unchecked_row(row).rounded())
         .collect();

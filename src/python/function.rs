@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use glam::DVec3;
 use pyo3::exceptions::{PyException, PyNotImplementedError, PyValueError};
 use pyo3::prelude::*;
 
@@ -99,6 +100,29 @@ impl PythonTracer {
         })?
     }
 
+    fn build(&mut self, scene: &Scene, is_timed: bool) -> Result<Duration> {
+        self.prepared = None;
+        self.check_shapes(scene)?;
+        let scene = scene.for_tracer(self.takes_instances())?;
+        let prepared = (scene.clone(), scene.instanced());
+        let meshes = prepared.1.clone();
+        let (centre, radius) = scene.bounding_sphere();
+        let probe = Ray::rounding(centre + 2.0 * radius * DVec3::Z, DVec3::NEG_Z);
+        let seconds: f64 = self.call(move |py, function| {
+            let (vertices, faces, instances) = mesh_arrays(py, &meshes)?;
+            let spheres = new_table(py, scene.spheres().collect())?;
+            let probe = is_timed
+                .then(|| new_table(py, vec![probe.in_file_order()]))
+                .transpose()?;
+            function
+                .prepare
+                .call1(py, ((vertices, faces, instances, spheres), probe))?
+                .extract(py)
+        })?;
+        self.prepared = Some(prepared);
+        Ok(Duration::from_secs_f64(seconds))
+    }
+
     /// A function that is not given a shape would seem to lose every hit on it.
     fn check_shapes(&self, scene: &Scene) -> Result<()> {
         let lack = if scene.first_triangle() > scene.sphere_count() {
@@ -123,7 +147,7 @@ impl Tracer for PythonTracer {
     }
 
     fn prepare(&mut self, scene: &Scene) -> Result<()> {
-        self.timed_prepare(scene).map(drop)
+        self.build(scene, false).map(drop)
     }
 
     fn trace(&mut self, rays: &[Ray], settings: &Settings, hits: &mut [Hit]) -> Result<Timing> {
@@ -206,24 +230,8 @@ impl OpenTracer for PythonTracer {
     }
 
     fn timed_prepare(&mut self, scene: &Scene) -> Result<Option<Duration>> {
-        self.prepared = None;
-        self.check_shapes(scene)?;
-        let scene = scene.for_tracer(self.takes_instances())?;
-        let prepared = (scene.clone(), scene.instanced());
-        let meshes = prepared.1.clone();
-        let seconds: f64 = self.call(move |py, function| {
-            let (vertices, faces, instances) = mesh_arrays(py, &meshes)?;
-            let spheres = new_table(py, scene.spheres().collect())?;
-            function
-                .prepare
-                .call1(py, (vertices, faces, instances, spheres))?
-                .extract(py)
-        })?;
-        self.prepared = Some(prepared);
-        Ok(self
-            .function
-            .builds_apart
-            .then(|| Duration::from_secs_f64(seconds)))
+        let time = self.build(scene, self.function.builds_apart)?;
+        Ok(self.function.builds_apart.then_some(time))
     }
 
     /// A call that also builds would pass for a slow trace, so it gets no samples.

@@ -87,7 +87,8 @@ pub fn grade<'py>(
         })?;
         flags.out.iter().try_for_each(|folder| withdraw(folder))?;
         let mut graded = flags.grade(&caller.listener, |_, _| Ok(()))?;
-        if matches!(graded.values.tracer, NamedTracer::Function(..)) {
+        // A check that was asked for by name must be made.
+        if matches!(graded.values.tracer, NamedTracer::Function(..)) && !keywords.has("only") {
             graded
                 .grade
                 .checks

@@ -44,7 +44,7 @@ pub fn judge<'py>(
     answers: AnswerArgument,
     keywords: Keywords,
 ) -> PyResult<JudgedFields<'py>> {
-    let flags: AxisFlags<JudgeFlags> = keywords.parse(is_keyword, &[], &[])?;
+    let flags: AxisFlags<JudgeFlags> = keywords.parse(is_keyword::<JudgeFlags>, &[], &[])?;
     let (rays, answers) = (rays.borrowed()?, answers.borrowed()?);
     let (report, diagnosis, outcomes) = run(py, |caller| {
         let (values, mut scenes) =
@@ -60,13 +60,18 @@ pub fn judge<'py>(
         } else {
             VertexOrder::AsTraced
         };
+        let may_be_swapped = !hits.names_instances && geometry.mirrored.contains(&true);
         let mut given = GivenHits::new("t", (hits, order), &workload, &mut scenes)?;
         let (tally, outcomes) = given.judge_all(&mut scenes, None)?;
         let check = Check {
             rule: Rule::Faults,
             limit: 0.0,
         };
-        let report = JudgeReport::new(&given, &tally, &mut scenes, Some(check))?;
+        let mut report = JudgeReport::new(&given, &tally, &mut scenes, Some(check))?;
+        if may_be_swapped && tally.with_cause(Cause::Barycentrics) > 0 {
+            report.summary += "\nNote that u and v are judged by `scene.faces`, where a mirrored triangle has its last two vertices \
+                swapped. If yours follow the mesh's own order, give `instance` too.";
+        }
         Ok((
             report,
             Row::of_scene(geometry).with_tally(&tally).diagnosis,

@@ -3,7 +3,7 @@
 use std::error::Error as _;
 
 use clap::error::ContextKind;
-use clap::{Args, Command};
+use clap::{Arg, Args, Command};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 
@@ -28,6 +28,7 @@ impl Keywords {
     ) -> PyResult<Flags> {
         let axes = Axis::ALL.iter().filter(|&&axis| takes(axis));
         let known = Vec::from_iter(axes.map(|axis| axis.word()).chain(others.iter().copied()));
+        let command = Flags::augment_args(Command::new("raygauge").no_binary_name(true));
         let mut words = Vec::from_iter(operands.iter().map(|&word| word.to_owned()));
         for (keyword, values) in &self.0 {
             if !known.contains(&keyword.as_str()) {
@@ -35,11 +36,18 @@ impl Keywords {
                     "keyword", keyword, &known,
                 )));
             }
-            let flag = format!("--{}", keyword.replace('_', "-"));
+            let long = keyword.replace('_', "-");
+            let needs_value =
+                |flag: &Arg| flag.get_long() == Some(&long) && flag.get_action().takes_values();
+            if values.is_empty() && command.get_arguments().any(needs_value) {
+                return Err(PyValueError::new_err(format!(
+                    "{keyword}: it needs a value, as after --{long}, and not True"
+                )));
+            }
+            let flag = format!("--{long}");
             words.extend(values.iter().map(|value| format!("{flag}={value}")));
             words.extend(values.is_empty().then_some(flag));
         }
-        let command = Flags::augment_args(Command::new("raygauge").no_binary_name(true));
         let matches = command.try_get_matches_from(words);
         matches
             .and_then(|matches| Flags::from_arg_matches(&matches))

@@ -11,7 +11,7 @@ use super::scene::HeldScene;
 use crate::base::Result;
 use crate::base::error::invalid;
 use crate::base::limits::{self, LONGEST_WAIT};
-use crate::cli::flags::AxisFlags;
+use crate::cli::flags::{AxisFlags, AxisUser, EveryAxis};
 use crate::cli::judge::JudgeFlags;
 use crate::cli::trace::RaysFlags;
 use crate::cli::unused::ignored_kernel;
@@ -29,8 +29,8 @@ use crate::workload::stream::ray_numbers;
 const MISS: [f64; 4] = [-1.0, f64::INFINITY, f64::NAN, f64::NAN];
 
 /// The scene is an argument, and so are the rays. A scale would move the rays that were made for it.
-pub fn is_keyword(axis: Axis) -> bool {
-    axis.description().level > Level::Scene && axis != Axis::Rays
+pub fn is_keyword<C: AxisUser>(axis: Axis) -> bool {
+    axis.description().level > Level::Scene && axis != Axis::Rays && C::never_uses(axis).is_none()
 }
 
 /// A list that gets a row for each ray, and reports its progress.
@@ -85,7 +85,7 @@ pub fn rays<'py>(
     rays: RayArgument,
     keywords: Keywords,
 ) -> PyResult<Bound<'py, PyArray2<f32>>> {
-    let flags: AxisFlags<RaysFlags> = keywords.parse(is_keyword, &[], &[])?;
+    let flags: AxisFlags<RaysFlags> = keywords.parse(is_keyword::<RaysFlags>, &[], &[])?;
     let rays = rays.borrowed()?;
     let rows = run(py, |caller| {
         let (values, mut scenes) =
@@ -107,7 +107,7 @@ pub fn truth<'py>(
     rays: RayArgument,
     keywords: Keywords,
 ) -> PyResult<AnswerArray<'py>> {
-    let flags: AxisFlags<JudgeFlags> = keywords.parse(is_keyword, &[], &[])?;
+    let flags: AxisFlags<JudgeFlags> = keywords.parse(is_keyword::<JudgeFlags>, &[], &[])?;
     let rays = rays.borrowed()?;
     let answers = run(py, |caller| {
         let (values, mut scenes) =
@@ -143,7 +143,7 @@ pub fn trace<'py>(
     rays: RayArgument,
     keywords: Keywords,
 ) -> PyResult<AnswerArray<'py>> {
-    let flags: AxisFlags = keywords.parse(is_keyword, &[], &[])?;
+    let flags: AxisFlags = keywords.parse(is_keyword::<EveryAxis>, &[], &[])?;
     let rays = rays.borrowed()?;
     let answers = run(py, |caller| {
         let (values, mut scenes) =

@@ -1,5 +1,7 @@
 """Arrays as users have them give the same result as clean ones, or an error that says where the flaw is."""
 
+from collections import namedtuple
+
 import numpy as np
 import pandas
 import pytest
@@ -100,7 +102,9 @@ FLAWS = [
     (lambda: judge(blocked=[1, 2]), "blocked: row 1: 2"),
     (lambda: judge(), "there are no answers"),
     (lambda: raygauge.rays("soup", count=2**39), "GiB of memory"),
-    (lambda: raygauge.sweep(scale=[]), "scale"),
+    (lambda: raygauge.sweep(scale=[]), "scale: the list is empty"),
+    (lambda: judge([0, 0], [2, 2], cull=True), "cull: it needs a value"),
+    (lambda: judge(np.array([2.0, 2.0])), "t is needed"),
     (lambda: raygauge.sweep(scene=[]), "scene: the list is empty"),
     (lambda: raygauge.sweep(scale=[1, np.nan]), "scale: `nan`"),
     (lambda: raygauge.grade(kernel="lesson", waive="edge"), "did you mean `edges`"),
@@ -145,3 +149,22 @@ def test_the_command_reads_what_numpy_saves_and_numpy_what_it_writes(ball, form)
     np.save("hits.npy", form(np.column_stack(list(hits))))
     printed = command("judge", *scene, "--rays", "rays.npy", "--hits", "hits.npy")
     assert printed == f"{raygauge.judge(ball, rays, hits)}\n"
+
+
+def test_named_columns_go_by_their_names(ball):
+    rays = raygauge.rays(ball, count=300)
+    hits = raygauge.truth(ball, rays)
+    frame = pandas.DataFrame(rays, columns=["ox", "oy", "oz", "dx", "dy", "dz", "t_min", "t_max"])
+    assert raygauge.judge(ball, frame[frame.columns[::-1]], hits.to_pandas()[["v", "u", "t", "primitive"]]).passed
+    assert raygauge.judge(ball, rays, namedtuple("Found", "t primitive")(hits.t, hits.primitive)).passed
+    with pytest.raises(ValueError, match="rays: its columns are ox, oy, oz, dx, dy, dz, t_max, but"):
+        raygauge.truth(ball, frame.drop(columns="t_min"))
+
+
+def test_rays_in_the_order_of_embree_are_refused_and_no_others(ball):
+    np.save("rays.npy", raygauge.rays(ball, count=300)[:, [0, 1, 2, 6, 3, 4, 5, 7]])
+    for rays in "rays.npy", np.load("rays.npy"):
+        with pytest.raises(ValueError, match="t_min seems to be the fourth"):
+            raygauge.truth(ball, rays)
+    for ray in [*DOWN, -1, 9], [0, 0, 0, 1, 1, 0, 0, 9], [0, 0, 0, 1, 0, 0, -1, 9]:
+        assert len(raygauge.truth(ball, [ray]).t) == 1

@@ -121,6 +121,7 @@ FORMS = {
     "distances": lambda v, f, r: exact(v, f, r)[1],
     "dict": lambda v, f, r: dict(zip(["primitive", "t"], exact(v, f, r), strict=True)),
     "misses as u32": lambda v, f, r: (exact(v, f, r)[0].astype(np.uint32), exact(v, f, r)[1]),
+    "rays by name": lambda vertices, faces, unused=0, *, rays: exact(vertices, faces, rays),
     "spoiler": spoils_its_arguments,
 }
 
@@ -163,10 +164,11 @@ def test_spheres_instances_and_counts_have_their_checks():
         grade.assert_passed()
         assert any(check.passed and check.name.startswith(prefix) for check in grade.checks)
     plain, instanced = (
-        {check.name: check.passed for check in raygauge.grade(tracer).checks}
+        {check.name: check.status for check in raygauge.grade(tracer).checks}
         for tracer in (embree, partial(embree_instances, robust=True))
     )
-    assert [instanced[name] for name in instanced.keys() - plain.keys()] == [True] * 6
+    assert sorted(instanced[name] for name in instanced.keys() - plain.keys()) == ["passed"] * 5 + ["unsupported"]
+    assert instanced["mirrored-culling"] == "unsupported"
 
 
 @pytest.mark.parametrize("query", [{}, {"query": "crossings"}], ids=str)
@@ -180,3 +182,42 @@ def test_an_adapter_gives_one_grade_both_ways_in(query):
     direct = raygauge.grade(embree, only=only, **query)
     assert outcomes(direct) == outcomes(raygauge.grade(program, only=only, **query))
     assert {check.status for check in direct.checks} == {"passed", "faults"}
+
+
+def test_cull_may_be_used_as_a_flag():
+    def with_default(vertices, faces, rays, cull=False):
+        return lesson(vertices, faces, rays, "closest", "back" if cull is True else "none")
+
+    def without(vertices, faces, rays, cull):
+        return with_default(vertices, faces, rays, bool(cull))
+
+    for tracer in with_default, without:
+        assert all(raygauge.grade(tracer, only=["back-faces", "culling"]).checks)
+
+
+def test_a_check_that_is_named_must_be_made():
+    grade = raygauge.grade(exact, only=["barycentrics", "culling"])
+    assert not grade
+    assert not any(grade.checks)
+
+
+def test_a_decorator_that_hides_the_query_gets_a_note(capsys):
+    raygauge.grade(lambda *arrays, **named: exact(*arrays, **named), only="shadows")
+    assert "is not told the query" in capsys.readouterr().err
+
+
+def test_the_index_of_an_infinite_distance_is_named():
+    def by_argmin(vertices, faces, rays):
+        primitive, t = exact(vertices, faces, rays)
+        return np.maximum(primitive, 0), t
+
+    assert raygauge.grade(by_argmin, only="misses")["misses"].bug == "miss-as-hit"
+
+
+def test_a_fault_that_needs_its_batch_keeps_it():
+    def one_t_max_for_all(vertices, faces, rays):
+        return exact(vertices, faces, np.c_[rays[:, :7], np.full(len(rays), rays[:, 7].max())])
+
+    case = raygauge.grade(one_t_max_for_all, only="t-max")["t-max"].reproducer
+    assert "Alone it did not show this fault" in case.code
+    assert raygauge.judge(case.scene, case.rays, one_t_max_for_all(case.scene.vertices, case.scene.faces, case.rays)).faults > 0

@@ -51,7 +51,9 @@ def test_weights_follow_the_faces_that_the_tracer_had():
     scene, rays = Scene.load(REPORTED / "mirrored.gltf"), ray_array(REPORTED / "mirrored.csv")
     as_traced = raygauge.truth(Scene(scene.vertices, scene.faces), rays)
     assert raygauge.judge(scene, rays, as_traced).faults == 0
-    assert raygauge.judge(scene, rays, as_traced.primitive, as_traced.t, as_traced.v, as_traced.u).faults > 0
+    swapped = raygauge.judge(scene, rays, as_traced.primitive, as_traced.t, as_traced.v, as_traced.u)
+    assert swapped.faults > 0
+    assert "give `instance` too" in str(swapped)
     mirror = Scene(CORNERS, FACE, [[0, 1, -1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0]])
     for again in mirror, Scene(*mirror.meshes):
         faults = [
@@ -108,3 +110,18 @@ def test_an_audit_says_what_the_command_does():
     assert not found.passed
     assert expected["findings"][0]["claim"] in str(found)
     assert found.to_pandas()["seams.count"].item() == expected["seams"]["count"]
+
+
+def test_answers_are_judged_for_the_question_that_they_answer():
+    scene = Scene.load("soup", 500)
+    rays = raygauge.rays(scene, count=2000)
+    for question in {"query": "shadow"}, {"cull": "back"}:
+        hits = raygauge.trace(scene, rays, kernel="exact", device="cpu", **question)
+        assert raygauge.judge(scene, rays, hits).faults == 0 < raygauge.judge(scene, rays, *hits).faults
+    primitive, t, _, _ = raygauge.truth(scene, rays)
+    assert raygauge.judge(scene, rays, primitive, 2 * t, blocked=primitive >= 0).faults == (primitive >= 0).sum()
+
+
+def test_misses_alone_say_nothing_of_the_precision():
+    found = raygauge.judge(Scene(np.array(CORNERS) / 3, FACE), [[5, 5, 1, 0, 0, -1]], [-1], [0])
+    assert found.values["precision"] == "f32"

@@ -1,6 +1,7 @@
 import json
 import shutil
 import time
+from functools import cache
 from pathlib import Path
 
 import nbclient
@@ -73,7 +74,7 @@ def test_only_a_tracer_that_builds_apart_is_timed(capsys):
     def slow_to_build(vertices, faces):
         time.sleep(0.2)
         scene = raygauge.Scene(vertices, faces)
-        return lambda rays: vars(raygauge.truth(scene, rays)) | {"device": "cpu", "threads": 3}
+        return lambda rays: {"t": raygauge.truth(scene, rays).t, "device": "cpu", "threads": 3}
 
     whole, apart = raygauge.sweep(
         tracers={"whole": exact, "apart": slow_to_build}, ray_count=200, triangles=80, max_time=0.01
@@ -83,6 +84,15 @@ def test_only_a_tracer_that_builds_apart_is_timed(capsys):
     assert apart["prepare_ms"] >= 200
     assert apart["samples"] >= 3
     assert (apart["stated_device"], apart["threads"]) == ("cpu", 3)
+
+
+def test_a_build_that_waits_for_the_first_ray_is_counted():
+    def lazy(vertices, faces):
+        scene = cache(lambda: (time.sleep(0.2), raygauge.Scene(vertices, faces))[1])
+        return lambda rays: raygauge.truth(scene(), rays)
+
+    (row,) = raygauge.sweep(tracers={"lazy": lazy}, ray_count=200, triangles=80, max_time=0.01).rows
+    assert row["prepare_ms"] > 100
 
 
 def test_a_time_that_cannot_be_true_is_refused():

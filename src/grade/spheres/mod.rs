@@ -22,6 +22,7 @@ const SPHERES: u64 = 27;
 const FAMILY: Family = Family {
     shapes: Shapes::Spheres,
     evident: &[
+        &super::bugs::MISS_AS_HIT,
         &ACCEPTS_NAN,
         &WRONG_FACTOR,
         &TAKES_FAR_ROOT,
