@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
+from functools import partial
 
 import pytest
 import raygauge
@@ -22,7 +23,9 @@ ENDLESS = {
 
 def stopped_under_way(words):
     """The exit status of a process that gets Ctrl-C once it says how long is left, and what it printed."""
-    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    # A job in the background ignores Ctrl-C, and so would its children.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, preexec_fn=listen) as process:
         said = b""
         while b"left" not in said:
             said += (more := process.stderr.read1())
