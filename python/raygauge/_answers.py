@@ -34,7 +34,8 @@ class Returned:
             parts = {f"item {place} of {what}": part for place, part in enumerate(value)}
         else:
             parts = {what: value}
-        self.device, self.threads, self.trace_ms = (parts.pop(name, None) for name in STATED)
+        device, self.threads, self.trace_ms = (parts.pop(name, None) for name in STATED)
+        self.device = device and str(device)
         self.parts = {name: numbers(name, part) for name, part in parts.items()}
 
     def answers(self) -> Answers:

@@ -33,8 +33,6 @@ class BuildsApart(Protocol):
         """Takes (rays)."""
 
 
-# The device, the threads, and the milliseconds of the trace alone.
-Stated: TypeAlias = tuple[str | None, int | None, float | None]
 # Vertices, faces, instances and spheres.
 SceneArrays: TypeAlias = tuple[NDArray[Any], NDArray[Any], NDArray[Any], NDArray[Any]]
 Tracer: TypeAlias = Callable[..., object] | BuildsApart
@@ -141,7 +139,7 @@ class FunctionTracer:
         self._traces = UsersFunction(traces)
         return seconds
 
-    def trace(self, rays: NDArray[np.float32], query: str, cull: str) -> tuple[Answers, float, Stated]:
+    def trace(self, rays: NDArray[np.float32], query: str, cull: str) -> tuple[Answers, float, Returned]:
         """The answers, the seconds that the call took, and what the function states."""
         if cull != "none" and "cull" not in self._traces.names:
             raise NotImplementedError("it has no parameter `cull`")
@@ -156,7 +154,7 @@ class FunctionTracer:
         # Some libraries finish their work only when an array is read, so that is timed too.
         returned = Returned(f"what `{self.name}` returned", value)
         seconds = time.perf_counter() - start
-        return returned.answers(), seconds, (returned.device and str(returned.device), returned.threads, returned.trace_ms)
+        return returned.answers(), seconds, returned
 
 
 def copies(arrays: list[NDArray[Any]], by_name: dict[str, NDArray[Any]]) -> tuple[list[NDArray[Any]], dict[str, NDArray[Any]]]:

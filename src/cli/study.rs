@@ -1,6 +1,6 @@
 //! `run` and `sweep`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
@@ -20,11 +20,11 @@ use crate::devices::named::NamedTracer;
 use crate::input::values::number;
 use crate::plan::axes::{Axes, Axis};
 use crate::plan::experiment::{SHIPPED, TOUR, seconds};
-use crate::present::findings;
+use crate::present::findings::{self, Findings};
 use crate::results::column::Content;
 use crate::results::columns::COLUMNS;
 use crate::results::row::Row;
-use crate::results::saved::{CHARTS, REPORT, ROWS, Results};
+use crate::results::saved::{CHARTS, REPORT, ROWS};
 use crate::system::files::check_no_link;
 use crate::system::invocation::Invocation;
 
@@ -215,16 +215,16 @@ impl SweepFlags {
             ));
         }
         let results = prepared.run(&folder, &style)?;
-        say(study_text(&results, self.details))?;
+        let findings = findings::of(std::slice::from_ref(&results));
+        say(study_text(&findings, &folder, self.details))?;
         results.check_no_row_failed()?;
         check.map_or(Ok(()), |check| check.every_row(results.rows()))
     }
 }
 
 /// The findings, and where the rest is.
-pub fn study_text(results: &Results, with_details: bool) -> String {
-    let findings = findings::of(std::slice::from_ref(results));
-    let [rows, charts, report] = [ROWS, CHARTS, REPORT].map(|name| results.folder.join(name));
+pub fn study_text(findings: &Findings, folder: &Path, with_details: bool) -> String {
+    let [rows, charts, report] = [ROWS, CHARTS, REPORT].map(|name| folder.join(name));
     let places = format!(
         "\nRows:   {}\nCharts: {}\nReport: {}",
         rows.display(),

@@ -7,10 +7,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::base::listener::{Listener, Message};
 use crate::base::parallel::lock;
+use crate::system::progress::FIRST_BAR;
 
 const STEPS: u64 = 1000;
-/// Shorter work needs no word of its progress.
-const FIRST_BAR: Duration = Duration::from_millis(500);
 const FIRST_LOG: Duration = Duration::from_secs(3);
 /// A log keeps every line, so they thin out to one in this time, and do not bury the findings.
 const LOG_INTERVAL: Duration = Duration::from_secs(60);

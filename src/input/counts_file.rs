@@ -5,9 +5,8 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use super::hits_file::{
-    COUNT, FileHit, HitLine, INSTANCE, Numbering, RAY, answer, echoes, index, ray_limit,
-};
+use super::hits_file::{FileHit, Numbering};
+use super::hits_table::{COUNT, HitLine, INSTANCE, RAY, answer, echoes, index, ray_limit};
 use super::pairing::RAY_HINT;
 use super::ray_file::RayNumbers;
 use super::table::InputTable;

@@ -5,6 +5,7 @@ mod counts_file;
 mod distances;
 pub mod hit_columns;
 pub mod hits_file;
+mod hits_table;
 mod limit_headings;
 pub mod mesh;
 mod pairing;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use super::hits_file::HitLine;
+use super::hits_table::HitLine;
 use super::ray_file::RayNumbers;
 use crate::base::Result;
 use crate::base::error::invalid;

@@ -142,6 +142,16 @@ impl<'a> RayChunk<'a> {
         unrounded.unwrap_or_else(|| (&self.rays[index]).into())
     }
 
+    /// A ray's true hit with every value correctly rounded, which is slow, for showing it.
+    pub fn exact_hit(&self, index: usize) -> Option<TrueHit> {
+        let TrueHit { primitive, at } = self.true_hits[index]?;
+        let at = self
+            .truth
+            .exactly_unbounded(self.ray(index), primitive, at.t)
+            .unwrap_or(at);
+        Some(TrueHit { primitive, at })
+    }
+
     pub fn counted(&self, index: usize) -> CountedRay<'_> {
         CountedRay::new(&self.truth, self.ray(index), self.cull)
     }

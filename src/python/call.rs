@@ -14,11 +14,10 @@ use crate::base::listener::{Listener, Message};
 use crate::base::parallel::lock;
 use crate::base::stop::{StopSwitch, stop_point};
 use crate::base::{Error, Result};
+use crate::system::progress::FIRST_BAR;
 
 /// How often Python may handle a signal.
 const POLL: Duration = Duration::from_millis(50);
-/// Shorter work needs no word of its progress.
-const FIRST_BAR: Duration = Duration::from_millis(500);
 /// That of a main thread on Linux, where the command runs the same work.
 const STACK_BYTES: usize = 8 << 20;
 /// Each exception holds on to the arrays of its call.

@@ -64,9 +64,13 @@ impl TracerArgument {
     }
 }
 
-/// The device and the threads that a function says it ran on, and the milliseconds of its trace alone.
+/// What a function says of its own run. These are attributes of a `Returned`.
 #[derive(Default, FromPyObject)]
-struct StatedRun(Option<String>, Option<usize>, Option<f64>);
+struct StatedRun {
+    device: Option<String>,
+    threads: Option<usize>,
+    trace_ms: Option<f64>,
+}
 
 struct PythonTracer {
     function: Arc<PythonFunction>,
@@ -183,17 +187,17 @@ impl Tracer for PythonTracer {
                 .in_scene(meshes, rays)
         };
         hits.copy_from_slice(&read().map_err(refuse)?);
-        let own_time = stated
-            .2
-            .map(|ms| match Duration::try_from_secs_f64(ms / 1e3) {
-                Ok(time) if ms > 0.0 && ms < MOST_MS => Ok(time),
-                _ => Err(refuse(invalid!(
-                    "its trace_ms is {ms:?}, which is no time that a trace can take"
-                ))),
-            });
         self.stated = stated;
-        if let Some(time) = own_time {
-            return time.map(Timing::on_host);
+        match self.stated.trace_ms {
+            Some(ms) if ms > 0.0 && ms < MOST_MS => {
+                return Ok(Timing::on_host(Duration::from_secs_f64(ms / 1e3)));
+            }
+            Some(ms) => {
+                return Err(refuse(invalid!(
+                    "its trace_ms is {ms:?}, which is no time that a trace can take"
+                )));
+            }
+            None => {}
         }
         let time = Duration::from_secs_f64(seconds);
         Ok(Timing {
@@ -204,11 +208,11 @@ impl Tracer for PythonTracer {
     }
 
     fn runs_on(&self) -> Option<String> {
-        self.stated.0.clone()
+        self.stated.device.clone()
     }
 
     fn threads(&self) -> Option<usize> {
-        self.stated.1
+        self.stated.threads
     }
 
     fn takes_instances(&self) -> bool {

@@ -17,6 +17,7 @@ use crate::cli::trace::RaysFlags;
 use crate::cli::unused::ignored_kernel;
 use crate::commands::trace::CHUNK_RAYS;
 use crate::geometry::ray::{Hit, Ray};
+use crate::judge::truth::TrueHit;
 use crate::plan::axes::{Axis, Configuration};
 use crate::plan::axis::Level;
 use crate::system::memory;
@@ -115,19 +116,15 @@ pub fn truth<'py>(
         let mut all = Filling::new(&values, &scenes)?;
         let mut chunks = scenes.chunks(&values.workload(), CHUNK_RAYS)?;
         while let Some(chunk) = chunks.next_chunk()? {
-            let row = |index: usize| match (chunk.true_counts.get(index), chunk.true_hits[index]) {
-                (Some(&count), _) => [count.into(); 4],
-                (None, None) => MISS,
-                (None, Some(hit)) => {
-                    let at = chunk
-                        .truth
-                        .exactly_unbounded(chunk.ray(index), hit.primitive, hit.at.t)
-                        .unwrap_or(hit.at);
-                    let [u, v] = at
-                        .triangle
-                        .map_or([f64::NAN; 2], |values| [values.u, values.v]);
-                    [hit.primitive.into(), at.t, u, v]
-                }
+            let of_hit = |TrueHit { primitive, at }| {
+                let [u, v] = at
+                    .triangle
+                    .map_or([f64::NAN; 2], |values| [values.u, values.v]);
+                [primitive.into(), at.t, u, v]
+            };
+            let row = |index: usize| match chunk.true_counts.get(index) {
+                Some(&count) => [count.into(); 4],
+                None => chunk.exact_hit(index).map_or(MISS, of_hit),
             };
             all.add((0..chunk.rays.len()).into_par_iter().map(row));
         }

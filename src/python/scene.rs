@@ -100,25 +100,23 @@ impl HeldScene {
 
     /// One that the library has made.
     pub fn of_scene(name: &str, scene: &Scene, listener: &Listener) -> Result<Self> {
-        let placing = |one: &Instance| (one.first_face..one.faces().end as u32, one.transform());
-        let instanced = |meshes: &InstancedMeshes| Instanced {
-            positions: Arc::new(cast_slice(meshes.positions()).to_vec()),
-            faces: Arc::new(meshes.faces().to_vec()),
-            placings: meshes.instances().iter().map(placing).collect(),
+        let instanced = |meshes: &InstancedMeshes| {
+            Instanced::new(meshes.positions(), meshes.faces(), meshes.instances())
         };
+        let faces = scene.indices();
         let mut design = Design::from(Mesh {
             positions: scene
                 .positions
                 .iter()
                 .map(|point| point.as_dvec3())
                 .collect(),
-            triangles: scene.indices(),
+            triangles: faces.clone(),
             mirrored: scene.mirrored.to_vec(),
             instanced: scene.instanced.as_ref().map(instanced),
             ..Mesh::default()
         });
         design.analytic = scene.analytic.to_vec();
-        let (faces, spheres) = (scene.indices(), Vec::from_iter(scene.spheres()));
+        let spheres = Vec::from_iter(scene.spheres());
         let arrays = [
             cast_slice(&scene.positions[..]),
             cast_slice(&faces),

@@ -171,12 +171,13 @@ pub struct HeldResults {
 
 impl HeldResults {
     fn new(mut results: Results, style: Style) -> Result<Self> {
-        let text = study_text(&results, false);
+        let findings = findings::of(std::slice::from_ref(&results));
+        let text = study_text(&findings, &results.folder, false);
         // Charts are drawn later, perhaps from another working folder.
         results.folder = std::path::absolute(&results.folder)
             .map_err(|cause| Error::in_file(&results.folder, cause))?;
         Ok(Self {
-            findings: findings::of(std::slice::from_ref(&results)),
+            findings,
             text,
             results,
             style,

@@ -70,16 +70,11 @@ pub fn write(
             (true, true) => ",1",
         };
         let found = hit_cells(if is_boolean { &Hit::MISS } else { &hit });
-        let true_hit = chunk.true_hits[index].map_or(",".into(), |TrueHit { primitive, at }| {
-            format!(
-                "{primitive},{:?}",
-                chunk
-                    .truth
-                    .exactly_unbounded(ray, primitive, at.t)
-                    .unwrap_or(at)
-                    .t
-            )
-        });
+        let true_hit = chunk
+            .exact_hit(index)
+            .map_or(",".into(), |TrueHit { primitive, at }| {
+                format!("{primitive},{:?}", at.t)
+            });
         let cause = judgement.cause.map_or("", Cause::word);
         let severity = judgement.severity().map_or("", Severity::word);
         let margin = judgement

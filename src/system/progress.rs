@@ -1,11 +1,13 @@
 //! How far a long piece of work is, and how long is left.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crate::base::listener::{Listener, Message};
 use crate::base::numbers::{count, counted};
 use crate::base::stop::stop_point;
 
+/// Shorter work needs no word of its progress.
+pub const FIRST_BAR: Duration = Duration::from_millis(500);
 /// Before this share is done, the time taken is largely that of starting, and says little about the rest.
 const TELLING_SHARE: f64 = 0.1;
 

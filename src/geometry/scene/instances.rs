@@ -296,12 +296,17 @@ impl Design {
                 "a scene has 1 to {MAX_TRIANGLES} triangles, but these instances make {total}"
             ));
         }
+        Ok(Mesh::from(Instanced::new(positions, triangles, instances)).into())
+    }
+}
+
+impl Instanced {
+    pub fn new(positions: &[[f32; 3]], faces: &[[u32; 3]], instances: &[Instance]) -> Self {
         let placing = |one: &Instance| (one.first_face..one.faces().end as u32, one.transform());
-        let instanced = Instanced {
+        Self {
             positions: Arc::new(positions.iter().map(|&at| at.into()).collect()),
-            faces: Arc::new(triangles.to_vec()),
+            faces: Arc::new(faces.to_vec()),
             placings: instances.iter().map(placing).collect_vec(),
-        };
-        Ok(Mesh::from(instanced).into())
+        }
     }
 }
