@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._answers import Answers, Returned
-from ._progress import Display
 
 # A function gets each of these only if it has a parameter of that name.
 BY_NAME = ("spheres", "instances", "query", "cull")
@@ -105,7 +104,7 @@ class FunctionTracer:
         self._arrays: list[NDArray[Any]] = []
         self._by_name: dict[str, NDArray[Any]] = {}
         self._traces = self._first
-        self._is_warm = self._has_warned = False
+        self._is_warm = False
 
     def prepare(self, scene: SceneArrays, probe: NDArray[np.float32] | None) -> float:
         """Takes a scene, and gives the seconds of its build. One that is timed comes with a ray, the `probe`."""
@@ -141,13 +140,12 @@ class FunctionTracer:
 
     def trace(self, rays: NDArray[np.float32], query: str, cull: str) -> tuple[Answers, float, Returned]:
         """The answers, the seconds that the call took, and what the function states."""
-        if cull != "none" and "cull" not in self._traces.names:
+        names = self._traces.names
+        # Behind a decorator there may be code for these questions, which must not pass unseen.
+        if self._traces.may_hide_names and (query == "shadow" or (cull != "none" and "cull" not in names)):
+            raise NotImplementedError("its ** may hide `query` and `cull`. Name them, or give a decorator functools.wraps")
+        if cull != "none" and "cull" not in names:
             raise NotImplementedError("it has no parameter `cull`")
-        if query != "closest" and self._traces.may_hide_names and not self._has_warned:
-            self._has_warned = True
-            Display().say(
-                f"note: `{self.name}` is not told the query, since ** names no parameter. A decorator needs functools.wraps."
-            )
         arrays, by_name = copies(self._arrays, self._by_name)
         start = time.perf_counter()
         value = self._traces([*arrays, rays], {**by_name, "query": query, "cull": Cull(cull)})

@@ -201,9 +201,11 @@ def test_a_check_that_is_named_must_be_made():
     assert not any(grade.checks)
 
 
-def test_a_decorator_that_hides_the_query_gets_a_note(capsys):
-    raygauge.grade(lambda *arrays, **named: exact(*arrays, **named), only="shadows")
-    assert "is not told the query" in capsys.readouterr().err
+def test_a_decorator_that_may_hide_parameters_does_not_pass_their_checks():
+    grade = raygauge.grade(lambda *arrays, **named: exact(*arrays, **named))
+    unmet = [check for check in grade.checks if not check.passed and not check.waived]
+    assert sorted(check.name for check in unmet) == ["culling", "shadows"]
+    assert all("functools.wraps" in check.reason for check in unmet)
 
 
 def test_the_index_of_an_infinite_distance_is_named():
