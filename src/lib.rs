@@ -31,7 +31,10 @@
 //! ```
 
 // Parts of each layer are there for the later ones. The build with every feature finds any that none uses.
-#![cfg_attr(not(feature = "python"), allow(dead_code, unused_imports))]
+#![cfg_attr(
+    not(all(feature = "python", feature = "workbench")),
+    allow(dead_code, unused_imports)
+)]
 
 // The layers, in order. Each imports only those that stand before it here, and
 // tests/structure.rs reads the order from this list. The blank lines keep rustfmt from sorting it.
@@ -48,6 +51,12 @@ mod inquiry;
 mod rays;
 
 mod grade;
+
+#[cfg(feature = "course")]
+mod course;
+
+#[cfg(feature = "workbench")]
+mod workbench;
 
 #[cfg(feature = "full")]
 mod system;

@@ -1,15 +1,14 @@
-"""Traces a ray file with the test in triangle.py, and writes a hits file. You need not change this.
+"""Runs a student's `intersect` on every ray and triangle that raygauge hands it. You need not change this.
 
-python3 tracer.py ball.obj rays.csv hits.csv
-raygauge judge --scene ball.obj --rays rays.csv --hits hits.csv --faults-only
+raygauge grade --battery course --tracer 'mine=python3 tracer.py triangle.py {scene} {rays} {hits}'
 """
 
 import csv
+import runpy
 import sys
 from pathlib import Path
 
-from triangle import intersect
-from vector import Vector
+from vector import Ray, Vector
 
 
 def read_triangles(path: Path) -> list[list[Vector]]:
@@ -18,22 +17,23 @@ def read_triangles(path: Path) -> list[list[Vector]]:
     return [[vertices[int(index) - 1] for index in words[1:]] for words in lines if words[:1] == ["f"]]
 
 
-def main(scene: Path, rays: Path, hits: Path) -> None:
+def main(submission: Path, scene: Path, rays: Path, hits: Path) -> None:
+    intersect = runpy.run_path(str(submission))["intersect"]
     triangles = read_triangles(scene)
     rows = ["ray,primitive,t,u,v"]
-    for number, ray in enumerate(csv.DictReader(rays.read_text().splitlines())):
-        origin = Vector(float(ray["ox"]), float(ray["oy"]), float(ray["oz"]))
-        direction = Vector(float(ray["dx"]), float(ray["dy"]), float(ray["dz"]))
-        nearest, answer = float(ray["t_max"]), "-1,,,"
+    for number, row in enumerate(csv.DictReader(rays.read_text().splitlines())):
+        ray = Ray(*(Vector(*(float(row[start + axis]) for axis in "xyz")) for start in "od"))
+        t_max, answer = float(row["t_max"]), "-1,,,"
         for primitive, (a, b, c) in enumerate(triangles):
-            hit = intersect(origin, direction, a, b, c)
-            if hit is not None and float(ray["t_min"]) <= hit[0] <= nearest:
-                nearest, answer = hit[0], f"{primitive},{hit[0]},{hit[1]},{hit[2]}"
+            hit = intersect(ray, a, b, c, float(row["t_min"]), t_max)
+            if hit is not None:
+                t_max, u, v = hit
+                answer = f"{primitive},{t_max},{u},{v}"
         rows.append(f"{number},{answer}")
     hits.write_text("\n".join(rows) + "\n")
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 4:
-        sys.exit("usage: python3 tracer.py SCENE.obj RAYS.csv HITS.csv")
+    if len(sys.argv) != 5:
+        sys.exit("usage: python3 tracer.py TRIANGLE.py SCENE.obj RAYS.csv HITS.csv")
     main(*map(Path, sys.argv[1:]))

@@ -1,22 +1,22 @@
 // Homework: write the ray-triangle test. As it stands, every ray misses.
 //
-//     raygauge grade --kernel triangle.glsl --epsilon 0
-//
-// Return true if the ray hits the triangle with ray.t_min <= t <= ray.t_max. Then set t, u and v so that
-//
-//     ray.origin + t * ray.direction == (1 - u - v) * a + u * b + v * c
-//
-// The direction may have any length. Edges count as part of the triangle. If CULL_BACK is true, a ray
-// that sees the vertices clockwise must miss. `epsilon` holds the value of --epsilon.
+// You have ray.origin and ray.direction. The direction may have any length.
+// Return noHit() for a miss. For a hit with tMin <= t <= tMax, return a Hit with
+//   found        true
+//   t            so that position = ray.origin + t * ray.direction
+//   position     the point that is hit
+//   normal       of length 1, and turned to face the ray
+//   barycentric  the weights of a, b and c, which mix them to the position
+// Both sides of the triangle can be hit, and so can its edges.
 
-bool intersect(Ray ray, vec3 a, vec3 b, vec3 c, out float t, out float u, out float v) {
-    // 1. Compute the determinant, and reject a ray that is parallel to the triangle.
+Hit intersectTriangle(Ray ray, vec3 a, vec3 b, vec3 c, float tMin, float tMax) {
+    // 1. Compute the determinant. If its size is under 1e-7, the ray is parallel.
 
-    // 2. Compute u, and reject it if it cannot be the weight of b.
+    // 2. Compute the weights, and reject a point outside the triangle.
 
-    // 3. Compute v, and reject it if the weight of c or of a would be negative.
+    // 3. Compute t, and reject it if it is outside the interval.
 
-    // 4. Compute t, and reject it if it is outside the ray's interval.
+    // 4. Fill in the record of the hit, and return it.
 
-    return false;
+    return noHit();
 }

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from vector import Vector, cross, dot  # noqa: F401 (they are for your solution)
+from vector import Ray, Vector, cross, dot  # noqa: F401 (they are for your solution)
 
 
-def intersect(origin: Vector, direction: Vector, a: Vector, b: Vector, c: Vector) -> tuple[float, float, float] | None:
-    """Returns (t, u, v) with origin + t direction = (1 - u - v) a + u b + v c, or None if the line misses."""
-    # 1. Compute the determinant, and reject a ray that is parallel to the triangle.
-    # 2. Compute u and v, and reject them if any of the three weights would be negative.
-    # 3. Compute t.
+def intersect(ray: Ray, a: Vector, b: Vector, c: Vector, t_min: float, t_max: float) -> tuple[float, float, float] | None:
+    """Returns (t, u, v) with ray.origin + t ray.direction = (1 - u - v) a + u b + v c, or None for a miss.
+
+    A hit has t_min <= t <= t_max. Both sides of the triangle can be hit, and so can its edges.
+    """
+    # 1. Compute the determinant. If its size is under 1e-7, the ray is parallel.
+    # 2. Compute u and v, and reject a point outside the triangle.
+    # 3. Compute t, and reject it if it is outside the interval.
     return None

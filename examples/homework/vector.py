@@ -1,4 +1,4 @@
-"""Vectors of three numbers, with all that a triangle test needs."""
+"""Vectors and rays, with all that a triangle test needs."""
 
 from __future__ import annotations
 
@@ -13,6 +13,12 @@ class Vector:
 
     def __sub__(self, other: Vector) -> Vector:
         return Vector(self.x - other.x, self.y - other.y, self.z - other.z)
+
+
+@dataclass(frozen=True)
+class Ray:
+    origin: Vector
+    direction: Vector
 
 
 def dot(a: Vector, b: Vector) -> float:

@@ -1,6 +1,7 @@
 // A kernel in the course's form. raygauge supplies Ray, Hit and noHit.
 //
 //     raygauge grade --kernel course.glsl
+//     raygauge grade --battery course --kernel course.glsl
 
 Hit intersectTriangle(Ray ray, vec3 a, vec3 b, vec3 c, float tMin, float tMax) {
     vec3 e1 = b - a, e2 = c - a;
@@ -24,7 +25,8 @@ Hit intersectTriangle(Ray ray, vec3 a, vec3 b, vec3 c, float tMin, float tMax) {
     hit.found = true;
     hit.t = t;
     hit.position = ray.origin + t * ray.direction;
-    hit.normal = normalize(cross(e1, e2));
+    vec3 outward = normalize(cross(e1, e2));
+    hit.normal = dot(ray.direction, outward) < 0.0 ? outward : -outward;
     hit.barycentric = vec3(1.0 - u - v, u, v);
     return hit;
 }

@@ -4,7 +4,7 @@
 //     raygauge grade --kernel course.comp
 
 struct Ray { origin: vec3f, direction: vec3f }
-struct Hit { found: bool, t: f32, barycentric: vec3f }
+struct Hit { found: bool, t: f32, position: vec3f, normal: vec3f, barycentric: vec3f }
 
 fn intersectTriangle(ray: Ray, a: vec3f, b: vec3f, c: vec3f, tMin: f32, tMax: f32) -> Hit {
     let e1 = b - a;
@@ -24,7 +24,9 @@ fn intersectTriangle(ray: Ray, a: vec3f, b: vec3f, c: vec3f, tMin: f32, tMax: f3
 
     let t = dot(e2, q) * inv;
     if t < tMin || t > tMax { return Hit(); }
-    return Hit(true, t, vec3f(1.0 - u - v, u, v));
+    let outward = normalize(cross(e1, e2));
+    let normal = select(-outward, outward, det > 0.0);
+    return Hit(true, t, ray.origin + t * ray.direction, normal, vec3f(1.0 - u - v, u, v));
 }
 
 // naga keeps only what an entry point calls. raygauge never runs this one.

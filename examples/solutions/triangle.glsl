@@ -1,23 +1,31 @@
 // A solution to examples/homework/triangle.glsl.
 
-bool intersect(Ray ray, vec3 a, vec3 b, vec3 c, out float t, out float u, out float v) {
+Hit intersectTriangle(Ray ray, vec3 a, vec3 b, vec3 c, float tMin, float tMax) {
     // 1. The determinant is positive when the ray sees the front.
     vec3 e1 = b - a, e2 = c - a;
     vec3 p = cross(ray.direction, e2);
     float det = dot(e1, p);
-    if (det == 0.0 || (CULL_BACK ? det : abs(det)) < epsilon) return false;
+    if (abs(det) < 1e-7) return noHit();
 
-    // 2. The weight of b.
+    // 2. The weights of b and c. What is left of 1 is the weight of a.
     vec3 s = ray.origin - a;
-    u = dot(s, p) / det;
-    if (u < 0.0 || u > 1.0) return false;
-
-    // 3. The weight of c. What is left of 1 is the weight of a.
+    float u = dot(s, p) / det;
+    if (u < 0.0 || u > 1.0) return noHit();
     vec3 q = cross(s, e1);
-    v = dot(ray.direction, q) / det;
-    if (v < 0.0 || u + v > 1.0) return false;
+    float v = dot(ray.direction, q) / det;
+    if (v < 0.0 || u + v > 1.0) return noHit();
 
-    // 4. The distance.
-    t = dot(e2, q) / det;
-    return t >= ray.t_min && t <= ray.t_max;
+    // 3. The distance.
+    float t = dot(e2, q) / det;
+    if (t < tMin || t > tMax) return noHit();
+
+    // 4. The record.
+    vec3 outward = normalize(cross(e1, e2));
+    Hit hit = noHit();
+    hit.found = true;
+    hit.t = t;
+    hit.position = ray.origin + t * ray.direction;
+    hit.normal = det > 0.0 ? outward : -outward;
+    hit.barycentric = vec3(1.0 - u - v, u, v);
+    return hit;
 }

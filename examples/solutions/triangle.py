@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from vector import Vector, cross, dot
+from vector import Ray, Vector, cross, dot
 
 
-def intersect(origin: Vector, direction: Vector, a: Vector, b: Vector, c: Vector) -> tuple[float, float, float] | None:
-    e1, e2, s = b - a, c - a, origin - a
-    p, q = cross(direction, e2), cross(s, e1)
+def intersect(ray: Ray, a: Vector, b: Vector, c: Vector, t_min: float, t_max: float) -> tuple[float, float, float] | None:
+    e1, e2, s = b - a, c - a, ray.origin - a
+    p, q = cross(ray.direction, e2), cross(s, e1)
     det = dot(e1, p)
-    if det == 0:
+    if abs(det) < 1e-7:
         return None
-    u, v = dot(s, p) / det, dot(direction, q) / det
+    u, v = dot(s, p) / det, dot(ray.direction, q) / det
     if u < 0 or v < 0 or u + v > 1:
         return None
-    return dot(e2, q) / det, u, v
+    t = dot(e2, q) / det
+    if t < t_min or t > t_max:
+        return None
+    return t, u, v

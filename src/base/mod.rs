@@ -1,5 +1,7 @@
 //! What every other layer uses: errors, messages, limits, numbers and words.
 
+#[cfg(feature = "course")]
+pub mod declarations;
 pub mod error;
 pub mod exact;
 

@@ -159,7 +159,7 @@ impl<C: AxisUser> AxisFlags<C> {
 pub struct ProgramFlags {
     /// Stop an outside program that has run for this long on one batch of rays [default: 60]
     #[arg(long, value_name = "SECONDS", value_parser = timeout)]
-    timeout: Option<Duration>,
+    pub timeout: Option<Duration>,
     /// For a caller that handles Ctrl-C itself.
     #[arg(skip)]
     pub leaves_signals: bool,
@@ -185,7 +185,7 @@ impl ProgramFlags {
     }
 }
 
-fn timeout(text: &str) -> Result<Duration> {
+pub fn timeout(text: &str) -> Result<Duration> {
     match number(text).and_then(seconds)? {
         Duration::ZERO => Err(invalid!("a program needs more than 0 seconds")),
         time => Ok(time),

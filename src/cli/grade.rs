@@ -1,8 +1,9 @@
 //! `grade`.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 use sha2::{Digest, Sha256};
 
 use super::flags::{AxisFlags, AxisUser, ProgramFlags};
@@ -13,6 +14,7 @@ use crate::base::listener::Listener;
 use crate::base::words::{KernelName, Query};
 use crate::base::{Error, Result};
 use crate::commands::grade::{GradedTracer, SavedCheck, SavedGrade, withdraw};
+use crate::course::checks::CourseCheck;
 use crate::devices::named::{EXHAUSTIVE, NamedTracer};
 use crate::geometry::scene::{SceneKind, SceneSource};
 use crate::grade::battery::check_named;
@@ -29,34 +31,52 @@ use crate::tracer::spheres::SphereTest;
 #[derive(Args)]
 #[command(after_help = "Examples:
   raygauge grade --kernel my.glsl
+  raygauge grade --battery course --kernel triangle.js
   raygauge grade --box-test fused
   raygauge grade --sphere-test stable
   raygauge grade --kernel watertight --query crossings
   raygauge grade --tracer driver --json
   raygauge grade --tracer 'mine=./mine {scene} {rays} {hits} {query} {cull}' --check --waive edges,vertices")]
 pub struct GradeFlags {
+    /// Which checks are made
+    #[arg(long, default_value = "full")]
+    battery: BatteryChoice,
     /// The folder for the grade and its reproducers [default: results/local/grade-NAME]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
     /// Print JSON
     #[arg(long)]
-    json: bool,
+    pub json: bool,
     /// Exit with status 1 unless every check passes or is waived
     #[arg(long)]
-    check: bool,
+    pub check: bool,
     /// Checks that need not pass. They still run, and are shown
-    #[arg(long, value_name = "CHECKS", value_delimiter = ',', value_parser = |name: &str| check_named(name).map(|check| check.name))]
-    waive: Vec<&'static str>,
+    #[arg(long, value_name = "CHECKS", value_delimiter = ',', value_parser = name_of_check)]
+    pub waive: Vec<&'static str>,
     /// Run only these checks, as after you have mended a bug
     #[arg(long, value_name = "CHECKS", value_delimiter = ',', value_parser = |name: &str| check_named(name).map(|check| check.name))]
-    only: Vec<&'static str>,
+    pub only: Vec<&'static str>,
     /// Save every ray with a fault in its reproducer, instead of one
     #[arg(long)]
-    all_faults: bool,
+    pub all_faults: bool,
     #[command(flatten)]
     pub programs: ProgramFlags,
     #[command(flatten)]
     pub axes: AxisFlags<GradeFlags>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum BatteryChoice {
+    /// All that a tracer should get right
+    Full,
+    /// Only what the course asks of a student, with a mark. --kernel may then be JavaScript or a whole shader
+    Course,
+}
+
+/// Of either battery.
+fn name_of_check(name: &str) -> Result<&'static str> {
+    let of_course = CourseCheck::named(name).map(|check| check.name);
+    of_course.or_else(|_| Ok(check_named(name)?.name))
 }
 
 impl AxisUser for GradeFlags {
@@ -67,11 +87,14 @@ impl AxisUser for GradeFlags {
 }
 
 impl GradeFlags {
-    pub fn run(self, listener: &Listener) -> Result<()> {
+    pub fn run(self, launcher: Option<Vec<OsString>>, listener: &Listener) -> Result<()> {
         self.check_has_subject()?;
         let folder = self.out.clone().unwrap_or_else(|| self.default_folder());
         // Whatever stops this grade, the last one must not be taken for it.
         withdraw(&folder)?;
+        if self.battery == BatteryChoice::Course {
+            return self.run_course(&folder, launcher, listener);
+        }
         let graded = self.grade(listener, |check, values| {
             match SavedCheck::new(check.clone(), &folder, values)?.reproducer {
                 _ if self.json => Ok(()),
@@ -212,7 +235,9 @@ impl GradeFlags {
                 .parse::<Query>()
                 .is_ok_and(|query| query.reducer().counts)
         };
-        if typed(Axis::Query).is_some_and(is_of_crossings) {
+        if self.battery == BatteryChoice::Course {
+            name += "-course";
+        } else if typed(Axis::Query).is_some_and(is_of_crossings) {
             name += "-crossings";
         } else if typed(Axis::SphereTest) == Some(subject) && typed(Axis::Kernel).is_none() {
             name += "-spheres";

@@ -1,11 +1,13 @@
 //! The command line. It parses and prints; the rest of the library does the work.
 
 pub mod audit;
+mod course;
 mod devices;
 mod explain;
 pub mod flags;
 pub mod grade;
 pub mod judge;
+mod mark;
 mod render;
 mod saved;
 pub mod study;
@@ -24,6 +26,7 @@ use clap::{Parser, Subcommand};
 use self::terminal::tell;
 use crate::base::listener::Listener;
 use crate::base::{Error, Result};
+use crate::devices::submissions::job;
 use crate::geometry::scene::is_sphere_file;
 use crate::input::mesh;
 use crate::input::mesh::inspect::Inspection;
@@ -43,6 +46,7 @@ const EXAMPLES: &str = "Examples:
   raygauge run baseline --scene mesh.obj         the speed that your tree has to beat
   raygauge audit mesh.obj                        which epsilon is safe for this mesh
   raygauge grade --kernel my.glsl                what is wrong with your triangle test
+  raygauge mark class/*.js                       marks and feedback for a class
   raygauge sweep --scale 1e-4..1:9 --epsilon 0,1e-7 --no-timing
   raygauge render --scale 1,0.003 --view errors --out errors.png
 
@@ -67,6 +71,11 @@ enum Command {
     Judge(judge::JudgeFlags),
     /// Say what is wrong with a kernel or a tracer, from a fixed battery of checks
     Grade(grade::GradeFlags),
+    /// Mark a class's homework on the triangle test, with a page of feedback for each file
+    Mark(mark::MarkFlags),
+    /// Run one submission, in the process that `mark` starts for it
+    #[command(name = job::ANSWER, hide = true)]
+    Answer,
     /// Count a mesh's triangles, and find what is wrong with them
     #[command(after_help = "Example:\n  raygauge inspect part.stl --json")]
     Inspect {
@@ -115,11 +124,16 @@ fn say_json(value: &impl serde::Serialize) -> Result<()> {
 
 /// Runs the `raygauge` command with this process's arguments.
 pub fn main() -> ExitCode {
-    run(std::env::args_os(), None).into()
+    run(std::env::args_os(), None, None).into()
 }
 
-/// Runs the command that these `words` spell, and gives its exit status.
-pub fn run(words: impl Iterator<Item = OsString>, invocation: Option<Invocation>) -> u8 {
+/// Runs the command that these `words` spell, and gives its exit status. A process that is not the command itself gives
+/// its `invocation`, and the `launcher` that starts the command anew.
+pub fn run(
+    words: impl Iterator<Item = OsString>,
+    invocation: Option<Invocation>,
+    launcher: Option<Vec<OsString>>,
+) -> u8 {
     let listener = &terminal::listener();
     let outcome = match Arguments::parse_from(words).command {
         Command::Run(mut command) => {
@@ -133,7 +147,9 @@ pub fn run(words: impl Iterator<Item = OsString>, invocation: Option<Invocation>
         Command::Trace(command) => command.run(listener),
         Command::Rays(command) => command.run(listener),
         Command::Judge(command) => command.run(listener),
-        Command::Grade(command) => command.run(listener),
+        Command::Grade(command) => command.run(launcher, listener),
+        Command::Mark(command) => command.run(launcher, listener),
+        Command::Answer => job::answer(),
         Command::Inspect { mesh, json } => inspect(&mesh, json, listener),
         Command::Audit(command) => command.run(listener),
         Command::Render(command) => command.run(listener),

@@ -33,6 +33,9 @@ pub struct SavedGrade {
     driver: Option<String>,
     /// The version of raygauge.
     version: String,
+    /// Under the course's battery.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mark: Option<u8>,
     passed: bool,
     left_out: usize,
     pub checks: Vec<SavedCheck>,
@@ -81,9 +84,27 @@ impl SavedGrade {
             flags: shell_command(&values.flags_of(Level::Device..=Level::Method))?,
             driver: driver.clone(),
             version: env!("CARGO_PKG_VERSION").into(),
+            mark: None,
             passed: grade.passed(),
             left_out: grade.left_out,
             checks: grade.checks.iter().map(saved).collect::<Result<_>>()?,
+        })
+    }
+
+    /// It has no reproducers, since no other command runs a student's file.
+    pub fn of_course(grade: &Grade, flags: &[String], mark: Option<u8>) -> Result<Self> {
+        let saved = |check: &GradedCheck| SavedCheck {
+            check: check.clone(),
+            reproducer: None,
+        };
+        Ok(Self {
+            subject: grade.subject.clone(),
+            flags: format!("--battery course {}", shell_command(flags)?),
+            version: env!("CARGO_PKG_VERSION").into(),
+            mark,
+            passed: mark == Some(100),
+            checks: grade.checks.iter().map(saved).collect(),
+            ..Self::default()
         })
     }
 

@@ -8,6 +8,7 @@ pub mod export;
 
 pub mod grade;
 pub mod judge;
+pub mod mark;
 pub mod render;
 pub mod reproducer;
 pub mod study;

@@ -1,7 +1,7 @@
 //! The tracers that need more than Rust: ours in compute shaders, the driver's own tree, and outside
-//! programs.
+//! programs, and students' homework.
 
-mod choice;
+pub mod choice;
 pub mod compute;
 pub mod device;
 pub mod driver;
@@ -11,6 +11,7 @@ pub mod open;
 pub mod outside;
 mod pace;
 mod record;
+pub mod submissions;
 #[cfg(test)]
 pub mod tests;
 pub mod user_kernel;

@@ -88,7 +88,7 @@ impl Target<'_> {
     }
 
     /// With a direction that is up to so many `decades` longer or shorter.
-    fn with_other_length(&mut self, ray: Ray, decades: f64) -> Ray {
+    pub fn with_other_length(&mut self, ray: Ray, decades: f64) -> Ray {
         let direction = ray.direction * self.random.decades(-decades, decades) as f32;
         Ray { direction, ..ray }
     }

@@ -1,6 +1,6 @@
 //! A fixed battery of checks that says what is wrong with a kernel or a tracer.
 
-mod aims;
+pub mod aims;
 pub mod battery;
 mod blame;
 mod bugs;
@@ -9,7 +9,7 @@ mod counts;
 pub mod grader;
 pub mod outcome;
 pub mod reproducer;
-mod scenes;
+pub mod scenes;
 pub mod spheres;
 mod symptom;
 #[cfg(test)]

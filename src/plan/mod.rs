@@ -12,4 +12,4 @@ pub mod needs;
 pub mod outline;
 #[cfg(test)]
 mod tests;
-mod toml_keys;
+pub mod toml_keys;

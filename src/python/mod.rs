@@ -47,7 +47,9 @@ fn command(py: Python, arguments: Vec<OsString>) -> PyResult<u8> {
             .chain(arguments.iter().cloned())
     };
     let invocation = Invocation::of_words(own_file(py)?, words())?;
-    Ok(py.detach(|| cli::run(words(), Some(invocation))))
+    let python: OsString = py.import("sys")?.getattr("executable")?.extract()?;
+    let launcher = vec![python, "-m".into(), "raygauge".into()];
+    Ok(py.detach(|| cli::run(words(), Some(invocation), Some(launcher))))
 }
 
 #[pymodule]

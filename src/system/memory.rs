@@ -102,6 +102,16 @@ fn limits() -> (u64, Vec<MemoryLimit>) {
     (held, limits)
 }
 
+/// The bytes that this process holds now, or 0 if the system does not say.
+pub fn held() -> u64 {
+    let (Ok(mut system), Ok(pid)) = (System::new(), sysinfo::get_current_pid()) else {
+        return 0;
+    };
+    let memory = ProcessRefreshKind::nothing().with_memory();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, memory);
+    system.process(pid).map_or(0, Process::memory)
+}
+
 /// About how much memory it takes to study this mesh.
 pub fn mesh_bytes(mesh: &Mesh) -> u64 {
     scene_bytes(mesh.triangles.len() as u64, mesh.positions.len() as u64)

@@ -40,6 +40,14 @@ pub const RAY_TRACING: &[&Feature] = &[
     &RAY_PIPELINES,
 ];
 
+/// Keeps a shader that is not trusted within its buffers. Every device has it, and it can cost speed.
+pub const ROBUST_BUFFERS: Feature = Feature {
+    name: "robust buffers",
+    core_since: Some(vk::API_VERSION_1_0),
+    extension: None,
+    switch: Some(|switches| &mut switches.basic.robust_buffer_access),
+};
+
 /// The feature that a shader's capability needs. `None` for one that we never turn on.
 pub fn feature_for(capability: Capability) -> Option<&'static Feature> {
     match capability {

@@ -163,6 +163,68 @@ pub fn without_names(spirv: &[u32]) -> Result<Vec<u32>> {
     Ok(module.assemble())
 }
 
+/// The names of the global variables whose values the code uses.
+pub fn globals_read(spirv: &[u32]) -> Result<BTreeSet<String>> {
+    let module = parse(spirv)?;
+    let code = module.functions.iter().flat_map(Function::all_inst_iter);
+    let read = code.flat_map(|line| {
+        line.operands
+            .iter()
+            .skip((line.class.opcode == Op::Store).into())
+    });
+    let read: BTreeSet<Word> = read.filter_map(Operand::id_ref_any).collect();
+    let variables = module
+        .types_global_values
+        .iter()
+        .filter(|line| line.class.opcode == Op::Variable);
+    let variables = variables
+        .filter_map(|line| line.result_id)
+        .filter(|id| read.contains(id));
+    Ok(variables
+        .filter_map(|id| Some(name_of(&module, id)?.into()))
+        .collect())
+}
+
+/// The same shader with zero in each variable that it does not set, as in WebGL. Vulkan leaves such a value to the driver.
+pub fn with_zeroed_variables(spirv: &[u32]) -> Result<Vec<u32>> {
+    let mut module = parse(spirv)?;
+    let mut next = module.header.as_ref().map_or(0, |header| header.bound);
+    let own = [StorageClass::Function, StorageClass::Private].map(Operand::from);
+    // For each type of pointer, the zero that it may point to. A zero is declared right after that type.
+    let mut zeros = BTreeMap::new();
+    for line in std::mem::take(&mut module.types_global_values) {
+        let is_pointer = line.class.opcode == Op::TypePointer && own.contains(&line.operands[0]);
+        let zero = is_pointer.then(|| {
+            zeros.insert(line.result_id, next);
+            next += 1;
+            Instruction::new(
+                Op::ConstantNull,
+                line.operands[1].id_ref_any(),
+                Some(next - 1),
+                Vec::new(),
+            )
+        });
+        module
+            .types_global_values
+            .extend([line].into_iter().chain(zero));
+    }
+    for line in module
+        .all_inst_iter_mut()
+        .filter(|line| line.class.opcode == Op::Variable && line.operands.len() == 1)
+    {
+        line.operands.extend(
+            zeros
+                .get(&line.result_type)
+                .map(|&zero| Operand::IdRef(zero)),
+        );
+    }
+    module
+        .header
+        .iter_mut()
+        .for_each(|header| header.bound = next);
+    Ok(module.assemble())
+}
+
 /// The same shader with floats of these widths rounded to the nearest value, which Vulkan does not
 /// promise otherwise. Only `strict` asks: NVIDIA's driver then compiles other and slower arithmetic.
 pub fn rounding_to_nearest(spirv: &[u32], widths: &[u32]) -> Result<Vec<u32>> {

@@ -231,6 +231,7 @@ fn wgsl_through_naga_is_graded_as_the_same_glsl_is() {
     let [direct, through_naga] = ["course.glsl", "course.comp"]
         .map(|file| desk.json(&format!("grade --kernel {file} --device VULKAN --json")));
     assert_eq!(not_passed(&direct), not_passed(&through_naga));
+    desk.run("grade --battery course --kernel course.comp --device VULKAN --check");
     desk.refuses("grade --kernel course.wgsl", "translate it with `naga");
     assert_eq!(
         not_passed(&direct)[..2],

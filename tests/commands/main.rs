@@ -34,6 +34,7 @@ mod severity;
 mod sizing;
 mod spheres;
 mod studies;
+mod submissions;
 mod traces;
 #[cfg(unix)]
 mod trees;

@@ -148,11 +148,30 @@ fn every_check_of_grade_is_documented() {
 }
 
 #[test]
+fn every_check_of_the_course_is_documented_and_the_rubric_shown_is_taken() {
+    let page = page("marks.md");
+    let desk = homework::desk();
+    let grade = desk.json("grade --battery course --kernel shader.comp --device VULKAN --json");
+    for check in grade["checks"].as_array().unwrap() {
+        let [name, about] = ["name", "about"].map(|key| check[key].as_str().unwrap());
+        let row = page
+            .lines()
+            .find(|line| line.starts_with(&format!("| `{name}` |")));
+        assert_says(row.unwrap(), about);
+    }
+    desk.write(
+        "rubric.toml",
+        page.split("```").nth(1).unwrap().trim_start_matches("toml"),
+    );
+    desk.run("mark triangle.js --rubric rubric.toml");
+}
+
+#[test]
 fn every_flag_and_column_is_documented() {
     let desk = Desk::new();
     let commands = page("commands.md");
     for command in
-        "run sweep trace rays judge grade inspect audit render explain witness plot compare devices template"
+        "run sweep trace rays judge grade mark inspect audit render explain witness plot compare devices template"
             .split(' ')
     {
         assert_says(&commands, &format!("`{command}"));

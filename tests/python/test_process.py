@@ -10,7 +10,7 @@ from functools import partial
 
 import pytest
 import raygauge
-from helpers import COMMAND, exact, rows_of
+from helpers import COMMAND, ROOT, exact, rows_of
 
 # Each would run for hours. It is stopped once its bar shows that it is under way.
 ENDLESS = {
@@ -102,3 +102,9 @@ def test_every_public_name_has_a_docstring():
         thing = getattr(raygauge, name)
         members = [one for key, one in vars(thing).items() if key[0] != "_" and hasattr(one, "__get__")]
         assert all(one.__doc__ for one in [thing, *members]), name
+
+
+def test_the_command_marks_without_importing_a_students_file(tmp_path):
+    (tmp_path / "raygauge.py").write_text("raise SystemExit('this is a student\\'s')")
+    marked = subprocess.run([COMMAND, "mark", ROOT / "examples/solutions/triangle.js"], cwd=tmp_path, capture_output=True)
+    assert marked.stdout.split()[0] == b"100", marked

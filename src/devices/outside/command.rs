@@ -1,10 +1,12 @@
 //! The command of an outside program, with placeholders for what raygauge hands it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crate::base::Result;
+use lazy_regex::regex_is_match;
+
 use crate::base::error::{invalid, nearest_word};
 use crate::base::words::vocabulary;
+use crate::base::{Error, Result};
 use crate::devices::driver::DRIVER;
 use crate::devices::named::EXHAUSTIVE;
 use crate::tracer::cpu_tree::CPU_TREE;
@@ -47,13 +49,17 @@ impl Placeholder {
     }
 }
 
-#[derive(Debug, PartialEq)]
+const SUBMISSION: &str = "{file}";
+
+#[derive(Debug, Clone, PartialEq)]
 pub struct OutsideCommand {
     pub name: String,
     /// As it was typed.
     pub line: String,
     pub program: String,
     arguments: Vec<String>,
+    /// What `{file}` stands for.
+    submission: Option<String>,
 }
 
 impl OutsideCommand {
@@ -69,6 +75,7 @@ impl OutsideCommand {
             line: line.trim().into(),
             program: program.clone(),
             arguments: arguments.into(),
+            submission: None,
         };
         command
             .check_placeholders()
@@ -112,6 +119,54 @@ impl OutsideCommand {
         Err(invalid!("{lack}; put the whole command in quotes"))
     }
 
+    /// For `mark`: a command that names each submission as `{file}`. It may have a name, but needs none.
+    pub fn of_class(text: &str) -> Result<Self> {
+        let named = text
+            .split_once('=')
+            .filter(|(name, _)| check_name(name.trim()).is_ok());
+        let (name, line) = named.unwrap_or(("homework", text));
+        let command = Self::parse(name.trim(), line)?;
+        let words = || command.arguments.iter().chain([&command.program]);
+        if !line.contains(SUBMISSION) {
+            return Err(invalid!(
+                "the command needs {SUBMISSION}, which stands for each submission"
+            ));
+        }
+        // Inside a script, a file's name would be run as code.
+        if words().any(|word| {
+            word.contains(SUBMISSION) && !regex_is_match!(r"^([\w-]+=)?\{file\}[\w./-]*$", word)
+        }) {
+            return Err(invalid!(
+                "{SUBMISSION} must be an argument of its own, since students choose their files' names; hand it to a script as in sh -c 'cc \"$0\" …' {SUBMISSION}"
+            ));
+        }
+        if !command.program.contains(SUBMISSION) {
+            command.executable()?;
+        }
+        Ok(command)
+    }
+
+    /// The path is made absolute, so that no name can pass for an option.
+    pub fn for_file(&self, path: &Path) -> Result<Self> {
+        let path = std::path::absolute(path).map_err(|cause| Error::in_file(path, cause))?;
+        let path = path.display().to_string();
+        Ok(Self {
+            program: self.program.replace(SUBMISSION, &path),
+            submission: Some(path),
+            ..self.clone()
+        })
+    }
+
+    pub fn executable(&self) -> Result<PathBuf> {
+        let Self { name, program, .. } = self;
+        which::which(program).map_err(|_| {
+            invalid!(
+                "the tracer `{name}` needs the program `{program}`, which was not found or is not \
+                 executable; one in this folder is written ./NAME"
+            )
+        })
+    }
+
     pub fn takes_triangles(&self) -> bool {
         self.has(Placeholder::Scene)
             || (self.has(Placeholder::VertexArray) && self.has(Placeholder::FaceArray))
@@ -129,9 +184,11 @@ impl OutsideCommand {
     /// The arguments, with the `value` of each placeholder in its place.
     pub fn arguments(&self, value: impl Fn(Placeholder) -> String) -> Vec<String> {
         let fill = |word: &String| {
-            Placeholder::ALL.iter().fold(word.clone(), |word, &one| {
+            let word = Placeholder::ALL.iter().fold(word.clone(), |word, &one| {
                 word.replace(&one.in_braces(), &value(one))
-            })
+            });
+            // Last, since a file's name may have braces of its own.
+            word.replace(SUBMISSION, self.submission.as_deref().unwrap_or(SUBMISSION))
         };
         self.arguments.iter().map(fill).collect()
     }

@@ -3,7 +3,7 @@
 mod command;
 mod exchange;
 mod interrupts;
-mod process;
+pub mod process;
 mod times;
 
 use std::path::{Path, PathBuf};
@@ -18,7 +18,6 @@ pub use self::interrupts::watch_interrupts;
 use self::process::{EndedRun, RunOutcome};
 pub use self::times::ReportedTimes;
 use super::open::OpenTracer;
-use crate::base::error::invalid;
 use crate::base::listener::Listener;
 use crate::base::source::InputFile;
 use crate::base::words::{Cull, Query};
@@ -48,13 +47,7 @@ impl OutsideProgram {
         timeout: Duration,
         listener: &Listener,
     ) -> Result<Self> {
-        let OutsideCommand { name, program, .. } = &**command;
-        let executable = which::which(program).map_err(|_| {
-            invalid!(
-                "the tracer `{name}` needs the program `{program}`, which was not found or is not \
-                 executable; one in this folder is written ./NAME"
-            )
-        })?;
+        let executable = command.executable()?;
         Ok(Self {
             command: command.clone(),
             built: last_change(&executable),

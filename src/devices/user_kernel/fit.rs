@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::declarations::Declarations;
 use super::includes::key;
 use crate::base::Result;
+use crate::base::declarations::{Declarations, RAY_FIELDS};
 use crate::base::error::invalid;
 use crate::base::shader::{ShaderFile, shader};
 use crate::tracer::kernels::UserRole;
@@ -57,14 +57,6 @@ impl Signature {
     }
 }
 
-/// What users call each field of a ray. Ours comes first.
-const RAY_FIELDS: [&[&str]; 4] = [
-    &["origin", "orig", "o"],
-    &["direction", "dir", "d"],
-    &["t_min", "tMin", "tmin"],
-    &["t_max", "tMax", "tmax"],
-];
-
 /// Those of `ours` that must take a prefix, beside a file that is taken to declare `own`.
 pub fn hidden(signature: Signature, own: &Declarations, ours: &Declarations) -> BTreeSet<String> {
     let mut hidden = &own.globals & &ours.globals;
@@ -106,11 +98,18 @@ pub fn forget(macros: &BTreeSet<String>) -> String {
 
 pub fn section(signature: Signature, own: &Declarations) -> Result<String> {
     let has = |name: &str| own.globals.contains(name);
+    let needed = if signature == Signature::Template {
+        RAY_FIELDS.len()
+    } else {
+        2
+    };
     // That the function is missing matters more than a field, and the compiler will say so.
-    let fill = fill_ray(signature, own).or_else(|cause| match has(signature.function()) {
-        true => Err(cause),
-        false => Ok(String::new()),
-    })?;
+    let fill = own
+        .fill_ray(needed)
+        .or_else(|cause| match has(signature.function()) {
+            true => Err(cause),
+            false => Ok(String::new()),
+        })?;
     let course = match signature.needs_course(own) {
         true => format!(
             "#define RAYGAUGE_HAS_HIT {}\n#define RAYGAUGE_HAS_NO_HIT {}\n#include \"{}\"
@@ -165,28 +164,6 @@ pub fn section(signature: Signature, own: &Declarations) -> Result<String> {
         file = key(UserRole::Triangle, 0),
         call = call(signature, own)?,
     ))
-}
-
-/// A field that is left unset would give wrong hits that are no fault of the kernel's.
-fn fill_ray(signature: Signature, own: &Declarations) -> Result<String> {
-    let ours = Vec::from_iter(RAY_FIELDS.map(|names| names[0].to_owned()));
-    let fields = own.fields.get("Ray").unwrap_or(&ours);
-    let needed = match signature {
-        Signature::Template => &RAY_FIELDS[..],
-        _ => &RAY_FIELDS[..2],
-    };
-    let is_there = |names: &&&[&str]| fields.iter().any(|field| names.contains(&field.as_str()));
-    if let Some(lacking) = needed.iter().find(|names| !is_there(names)) {
-        return Err(invalid!("its `Ray` needs a field `{}`", lacking[0]));
-    }
-    let assign = |field: &String| {
-        let names = RAY_FIELDS
-            .iter()
-            .find(|names| names.contains(&field.as_str()));
-        let names = names.ok_or_else(|| invalid!("raygauge cannot fill the field `{field}` of its `Ray`; compute that inside the function"))?;
-        Ok(format!("raygauge_ray.{field} = raygauge_{};", names[0]))
-    };
-    fields.iter().map(assign).collect()
 }
 
 fn call(signature: Signature, own: &Declarations) -> Result<String> {

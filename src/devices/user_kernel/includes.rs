@@ -29,8 +29,13 @@ pub fn after_key(role: UserRole, text: &str) -> Option<(usize, &str)> {
     Some((digits.parse().ok()?, rest))
 }
 
-/// The file at `path` comes first. Each file is there once, however often it is included.
-pub fn read(role: UserRole, path: &Path) -> Result<Vec<KernelFile>> {
+/// The file at `path` comes first. Each file is there once, however often it is included. One that `takes` declines is left
+/// to the compiler, since its line may be switched off.
+pub fn read(
+    role: UserRole,
+    path: &Path,
+    takes: &dyn Fn(&Path) -> Result<bool>,
+) -> Result<Vec<KernelFile>> {
     let mut paths = vec![path.to_owned()];
     let mut files = Vec::new();
     while let Some(path) = paths.get(files.len()).cloned() {
@@ -39,7 +44,9 @@ pub fn read(role: UserRole, path: &Path) -> Result<Vec<KernelFile>> {
         for line in without_workgroup_size(read_source(&path)?).lines() {
             if regex!(r"^\s*#\s*pragma\s+once\s*(//|$)").is_match(line) {
                 is_once = true;
-            } else if let Some(included) = included_file(line, &path) {
+            } else if let Some(included) = included_file(line, &path)
+                && takes(&included.0)?
+            {
                 let known = paths.iter().position(|one| is_same_file(one, &included.0));
                 let place = known.unwrap_or(paths.len());
                 paths.extend(known.is_none().then_some(included.0));
@@ -66,10 +73,9 @@ fn without_workgroup_size(text: String) -> String {
         .into()
 }
 
-/// The file that this line includes, and what follows its name. One that is not there is left to the
-/// compiler, since the line may be switched off.
+/// The file that this line includes, and what follows its name.
 fn included_file<'a>(line: &'a str, includer: &Path) -> Option<(PathBuf, &'a str)> {
     let (_, name, rest) = regex_captures!(r#"^\s*#\s*include\s*["<]([^">]*)[">](.*)"#, line)?;
     let path = includer.parent()?.join(name.replace('\\', "/"));
-    path.is_file().then_some((path, rest))
+    Some((path, rest))
 }

@@ -1,18 +1,18 @@
 //! A test of a triangle, a box or a sphere from a user's GLSL file.
 
-mod declarations;
 mod fit;
-mod includes;
+pub mod includes;
 
 use std::path::Path;
 use std::sync::LazyLock;
 
-pub use self::declarations::Declarations;
 pub use self::fit::COURSE;
 use self::fit::Signature;
+use crate::base::declarations::Declarations;
 use crate::base::words::is_path;
 
 use crate::base::{Error, Result};
+use crate::course::script::is_script;
 use crate::devices::compute::{check_glsl, sources_around_kernel};
 use crate::tracer::boxes::{BoxSource, BoxTest};
 use crate::tracer::interface::Settings;
@@ -46,7 +46,13 @@ impl UserKernel {
                 "a kernel is GLSL; translate it with `naga FILE.wgsl FILE.comp --profile core450`";
             return Err(Error::in_file(path, route));
         }
-        let files = includes::read(role, path)?;
+        if is_script(path) {
+            return Err(Error::in_file(
+                path,
+                "a kernel is GLSL; JavaScript is for `grade --battery course` and `mark`",
+            ));
+        }
+        let files = includes::read(role, path, &|included| Ok(included.is_file()))?;
         let own = Declarations::of(files.iter().map(|file| file.text.as_str()));
         let reads_cull_back = own.words.contains(CULL_BACK) && !own.macros.contains(CULL_BACK);
         let defines = |signature: Signature| own.globals.contains(signature.function());

@@ -2,7 +2,26 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use lazy_regex::regex;
+use lazy_regex::{Captures, regex};
+
+use super::Result;
+use super::error::invalid;
+
+/// What users call each field of a ray. Ours comes first.
+pub const RAY_FIELDS: [&[&str]; 4] = [
+    &["origin", "orig", "o"],
+    &["direction", "dir", "d"],
+    &["t_min", "tMin", "tmin"],
+    &["t_max", "tMax", "tmax"],
+];
+
+/// Each line keeps its number.
+pub fn without_comments(text: &str) -> String {
+    let blank = |comment: &Captures| comment[0].replace(|letter| letter != '\n', "") + " ";
+    regex!(r"//.*|/\*(?s:.*?)(\*/|$)")
+        .replace_all(text, blank)
+        .into()
+}
 
 #[derive(Debug, Clone, Default)]
 pub struct Declarations {
@@ -20,7 +39,7 @@ impl Declarations {
         let mut found = Self::default();
         for file in files {
             let text = file.replace('\r', "").replace("\\\n", "");
-            let text = regex!(r"//.*|/\*(?s:.*?)(\*/|$)").replace_all(&text, " ");
+            let text = without_comments(&text);
             let mut code = Vec::new();
             for line in text.lines() {
                 let line = Vec::from_iter(
@@ -39,6 +58,26 @@ impl Declarations {
             found.globals.extend(globals);
         }
         found
+    }
+
+    /// GLSL that sets each field of `raygauge_ray`, which must have the first `needed` of [`RAY_FIELDS`]. A field
+    /// that is left unset would give wrong hits that are no fault of the user's.
+    pub fn fill_ray(&self, needed: usize) -> Result<String> {
+        let ours = Vec::from_iter(RAY_FIELDS.map(|names| names[0].to_owned()));
+        let fields = self.fields.get("Ray").unwrap_or(&ours);
+        let is_there =
+            |names: &&&[&str]| fields.iter().any(|field| names.contains(&field.as_str()));
+        if let Some(lacking) = RAY_FIELDS[..needed].iter().find(|names| !is_there(names)) {
+            return Err(invalid!("its `Ray` needs a field `{}`", lacking[0]));
+        }
+        let assign = |field: &String| {
+            let names = RAY_FIELDS
+                .iter()
+                .find(|names| names.contains(&field.as_str()));
+            let names = names.ok_or_else(|| invalid!("raygauge cannot fill the field `{field}` of its `Ray`; compute that inside the function"))?;
+            Ok(format!("raygauge_ray.{field} = raygauge_{};", names[0]))
+        };
+        fields.iter().map(assign).collect()
     }
 }
 
