@@ -16,3 +16,20 @@ install_missing() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
+
+readonly WASM=wasm32-unknown-unknown
+
+# Puts a Rust that can build for $WASM on the path: this one if it has that target, and else conda-forge's.
+use_wasm_rust() {
+    local prefix="$PWD/target/wasm-rust"
+    [[ ! -d "$(rustc --print target-libdir --target "$WASM")" ]] || return 0
+    if [[ ! -d "$prefix/lib/rustlib/$WASM" ]]; then
+        if ! command -v micromamba >/dev/null; then
+            echo "error: run \`rustup target add $WASM\`, or install micromamba" >&2
+            exit 1
+        fi
+        rm -rf "$prefix"
+        micromamba create -y -q -p "$prefix" -c conda-forge rust=1.96 "rust-std-$WASM=1.96"
+    fi
+    PATH="$prefix/bin:$PATH"
+}
