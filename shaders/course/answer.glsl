@@ -7,7 +7,7 @@ mat4 raygauge_call(vec3 origin, vec3 direction, float t_min, float t_max, vec3 a
 // The condition of each of their loops asks this first, so no loop can hang the device.
 int raygauge_turns = 0;
 bool raygauge_goes_on() {
-    const int most = 2048;
+    const int most = 16384;
     raygauge_turns = min(raygauge_turns + 1, most + 1);
     return raygauge_turns <= most;
 }

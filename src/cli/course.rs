@@ -14,6 +14,7 @@ use crate::commands::grade::SavedGrade;
 use crate::commands::mark::{Runner, mark_class};
 use crate::commands::text_table::aligned;
 use crate::course::checks::CourseCheck;
+use crate::course::diagnosis::Insight;
 use crate::course::marking::Marking;
 use crate::course::rubric::Rubric;
 use crate::devices::device::AUTO;
@@ -153,7 +154,7 @@ fn text_of(marking: &Marking) -> String {
     let made = marking
         .checks
         .iter()
-        .filter(|one| marking.works || one.standing.is_some());
+        .filter(|one| marking.insight != Insight::Nothing || one.standing.is_some());
     let checks = Vec::from_iter(made.map(|one| [one.sighting.check.name.into(), one.outcome()]));
     let mut text = format!(
         "{}\n\n{}.\n",

@@ -69,7 +69,7 @@ pub struct GradeFlags {
 enum BatteryChoice {
     /// All that a tracer should get right
     Full,
-    /// Only what the course asks of a student, with a mark. --kernel may then be JavaScript or a whole shader
+    /// Only what the course asks of a student, with a mark. --kernel may then be JavaScript or a whole shader, and --timeout is 10 by default
     Course,
 }
 

@@ -52,7 +52,7 @@ impl Case {
         let is_before_truth = reply.found()
             && truth
                 .as_ref()
-                .is_none_or(|truth| f64::from(reply.t) < truth.t * (1.0 - 1e-4));
+                .is_none_or(|truth| f64::from(reply.t) < truth.t && !reply.has_t(truth.t));
         let triangle = match (&truth, reply.primitive()) {
             (_, Some(reported)) if is_before_truth => reported,
             (Some(truth), _) => truth.triangle,
@@ -173,7 +173,7 @@ fn compare(reply: &Reply, truth: Option<&TrueRecord>, form: Form) -> Vec<Compare
     if !reply.found() && truth.is_none() {
         return rows;
     }
-    let is_placed = truth.is_some_and(|truth| truth.has_t_of(reply));
+    let is_placed = truth.is_some_and(|truth| reply.has_t(truth.t));
     add(
         "t",
         number(reply.t.into()),

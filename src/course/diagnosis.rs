@@ -1,22 +1,12 @@
 //! Gives each check that a submission fails to one mistake.
 
 use super::case::Case;
-use super::checks::{
-    COPLANAR, COURSE_CHECKS, CourseCheck, DEGENERATE, EXACT_EDGES, FRONT_FACES, LooksAt, MISSES,
-    STRIDE,
-};
-use super::fields::{Field, TrueRecord};
-use super::paper::{Answered, Paper};
+use super::checks::{COURSE_CHECKS, CourseCheck, EXACT_EDGES, FRONT_FACES, LooksAt, STRIDE};
+use super::fields::{Field, POSITION_IS_NORMAL, TrueRecord};
+use super::paper::Answered;
 use super::replay::Shown;
-use super::reply::Reply;
-use super::slips::{Mistake, mistake, slips_of};
-use super::submission::{Form, NoAnswer};
-
-/// A test that hits plain rays less often than this, beyond how often it hits rays that miss, is no test yet.
-const LEAST_SKILL: f64 = 0.2;
-/// The name of a bug whose cause has not been shown.
-pub const UNKNOWN: &str = "unknown";
-const PARALLEL_PAPERS: [&str; 2] = [COPLANAR, DEGENERATE];
+use super::slips::{Mistake, slips_of};
+use super::symptoms::{PARALLEL_PAPERS, Sitting, UNKNOWN};
 
 /// What one check saw.
 pub struct Sighting {
@@ -29,77 +19,98 @@ pub struct Sighting {
 }
 
 impl Sighting {
-    fn of_nothing(check: &'static CourseCheck) -> Self {
+    fn of_nothing(check: &'static CourseCheck, mistake: Option<Mistake>) -> Self {
         Self {
             check,
             looked_at: 0,
             faults: 0,
-            mistake: None,
+            mistake,
             example: None,
         }
     }
 }
 
-/// A submission's answers to the whole exam. It has answered the first paper.
-pub struct Sitting<'a> {
-    pub form: Form,
-    pub answered: Vec<Answered<'a>>,
-    pub unanswered: Vec<(&'a Paper, NoAnswer)>,
+/// How much the checks can say of a submission.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Insight {
+    Clear,
+    /// Most plain rays fail for a cause that is not known, which could hide any other bug.
+    Obscured,
+    /// It does not run, or is no test yet.
+    Nothing,
 }
 
 /// A sighting for each check that applies.
 pub struct Diagnosed {
     pub sightings: Vec<Sighting>,
-    /// Whether it tells hits from misses, or would but for slips that were shown.
-    pub works: bool,
+    pub insight: Insight,
+}
+
+fn has_accepted_nan(one: &Answered) -> bool {
+    PARALLEL_PAPERS.contains(&one.paper.name) && one.has_nan()
 }
 
 impl Sitting<'_> {
-    fn paper(&self, name: &str) -> Option<&Answered<'_>> {
-        self.answered.iter().find(|one| one.paper.name == name)
-    }
-
-    fn hits(&self) -> impl Iterator<Item = &Reply> {
-        self.answered
-            .iter()
-            .flat_map(|one| &one.replies)
-            .filter(|reply| reply.found())
-    }
-
     pub fn diagnose(&self) -> Diagnosed {
         // What the model does with a determinant of 0, or exactly on an edge, depends on rounding.
-        let is_replayed = |one: &&Answered| {
-            !PARALLEL_PAPERS.contains(&one.paper.name) && one.paper.name != EXACT_EDGES
-        };
+        let judged = self
+            .answered
+            .iter()
+            .filter(|one| one.paper.name != EXACT_EDGES);
+        let replayed = judged
+            .clone()
+            .filter(|one| !PARALLEL_PAPERS.contains(&one.paper.name));
         let slips = slips_of(self.form);
-        let shown = Shown::among(
-            &slips,
-            &Vec::from_iter(self.answered.iter().filter(is_replayed)),
-        );
-        let hit_share = |name| self.paper(name).map_or(0.0, Answered::hit_share);
-        let is_explained = [FRONT_FACES, MISSES].map(|name| {
-            self.paper(name)
-                .and_then(|one| shown.behind(one.paper))
-                .is_some()
+        let shown = Shown::among(&slips, &Vec::from_iter(replayed));
+        let faulty = judged.filter(|one| {
+            !one.faults.is_empty() && !has_accepted_nan(one) && shown.behind(one.paper).is_none()
         });
-        let works = is_explained.contains(&true)
-            || hit_share(FRONT_FACES) - hit_share(MISSES) >= LEAST_SKILL;
+        let plain = &self.answered[0];
+        // A slip that breaks the whole test may have a variant which the model lacks.
+        let basic = shown
+            .mistakes()
+            .find(|found| [FRONT_FACES, STRIDE].contains(&found.check));
+        let unexplained = basic
+            .cloned()
+            .or_else(|| self.unexplained(&Vec::from_iter(faulty)));
 
+        let insight = match shown.behind(plain.paper) {
+            Some(_) => Insight::Clear,
+            None if !self.shows_skill() => Insight::Nothing,
+            None if plain.share(plain.faults.len()) > 0.5
+                && unexplained
+                    .as_ref()
+                    .is_some_and(|found| found.name == UNKNOWN) =>
+            {
+                Insight::Obscured
+            }
+            None => Insight::Clear,
+        };
         let mut sightings: Vec<Sighting> = Vec::new();
         for check in COURSE_CHECKS
             .iter()
             .filter(|check| check.applies_to(self.form))
         {
             let sighting = match check.looks_at {
-                _ if !works && check.name == FRONT_FACES => self.of_no_test(check),
-                _ if !works => Sighting::of_nothing(check),
-                LooksAt::Rays(..) => self.of_rays(check, &shown, &sightings),
-                LooksAt::Buffers => Self::of_buffers(check, &shown, &sightings[0]),
+                _ if insight == Insight::Nothing => self.of_no_test(check),
+                LooksAt::Rays(..) => self.of_rays(check, &shown, &unexplained),
+                LooksAt::Buffers if insight == Insight::Obscured => {
+                    Sighting::of_nothing(check, None)
+                }
+                // The plain rays show whether the buffers are read rightly.
+                LooksAt::Buffers => self.of_faults(
+                    check,
+                    plain,
+                    shown
+                        .mistakes()
+                        .find(|found| found.check == STRIDE)
+                        .cloned(),
+                ),
                 LooksAt::Field(field) => self.of_field(check, field, &sightings),
             };
             sightings.push(sighting);
         }
-        Diagnosed { sightings, works }
+        Diagnosed { sightings, insight }
     }
 
     fn of_faults(
@@ -113,129 +124,41 @@ impl Sitting<'_> {
         } else {
             &[]
         };
+        let case = |&at: &usize| Case::new(answered.paper, at, answered.replies[at], self.form);
         Sighting {
             check,
             looked_at: answered.replies.len(),
             faults: faults.len(),
-            example: faults
-                .first()
-                .map(|&at| Case::new(answered.paper, at, answered.replies[at], self.form)),
+            example: faults.first().map(case),
             mistake,
         }
     }
 
     fn of_no_test(&self, check: &'static CourseCheck) -> Sighting {
-        let plain = &self.answered[0];
-        let (name, text) = if plain.has_nan() {
-            (
-                "not-a-number",
-                "Its t is not a number, even for a plain ray. Look for a value that was never set, or for arithmetic that does not work on vectors.",
-            )
-        } else if self.hits().next().is_none() {
-            (
-                "never-hits",
-                "It never reports a hit. Follow a plain ray through it by hand, and see which step rejects it, or whether the hit is returned.",
-            )
-        } else {
-            (
-                "cannot-tell-hits",
-                "It does not yet tell hits from misses, and the cause is not known. Follow a plain ray through it by hand.",
-            )
-        };
-        // One that hits everything may have its faults only in the other paper.
-        let shows_it = self
-            .answered
-            .iter()
-            .find(|one| !one.faults.is_empty())
-            .unwrap_or(plain);
-        self.of_faults(check, shows_it, Some(mistake(name, check.name, text)))
+        match check.name {
+            FRONT_FACES => self.of_faults(check, &self.answered[0], Some(self.no_test())),
+            _ => Sighting::of_nothing(check, None),
+        }
     }
 
     fn of_rays(
         &self,
         check: &'static CourseCheck,
         shown: &Shown,
-        earlier: &[Sighting],
+        unexplained: &Option<Mistake>,
     ) -> Sighting {
-        // Faults that nothing explains are taken for one bug, since nothing shows that they are more.
-        let as_earlier = |name: &str| {
-            earlier
-                .iter()
-                .filter_map(|one| one.mistake.clone())
-                .find(|one| one.name == name)
-        };
-        let is_parallel = PARALLEL_PAPERS.contains(&check.name);
-        let no_parallel_test = |what: &str| {
-            let text = format!(
-                "It goes wrong where the determinant is 0, as for a ray that is parallel to the triangle. {what}"
-            );
-            let own = mistake("no-parallel-test", check.name, text);
-            as_earlier(own.name).unwrap_or(own)
-        };
         let Some(answered) = self.paper(check.name) else {
-            let failure = self
-                .unanswered
-                .iter()
-                .find(|(paper, _)| paper.name == check.name);
-            let mistake = failure.map(
-                |(
-                    _,
-                    NoAnswer {
-                        trouble, reason, ..
-                    },
-                )| {
-                    let own = mistake(
-                        trouble.word(),
-                        check.name,
-                        format!("{}: {reason}", check.about),
-                    );
-                    let fails_only_there = self
-                        .unanswered
-                        .iter()
-                        .all(|(paper, _)| PARALLEL_PAPERS.contains(&paper.name));
-                    match fails_only_there {
-                        true => no_parallel_test(reason),
-                        false => as_earlier(own.name).unwrap_or(own),
-                    }
-                },
-            );
-            return Sighting {
-                mistake,
-                ..Sighting::of_nothing(check)
-            };
+            return Sighting::of_nothing(check, self.failure());
         };
-        let own = shown.mistakes().find(|one| one.check == check.name);
+        let own = shown.mistakes().find(|found| found.check == check.name);
         let behind = || own.or_else(|| shown.behind(answered.paper)).cloned();
-        let mistake = match answered.faults.first() {
-            None => own.cloned(),
-            Some(_) if check.name == EXACT_EDGES => shown.open_edges(answered).or_else(behind),
-            Some(_) if is_parallel && answered.has_nan() => Some(no_parallel_test(
-                "It then reports a hit whose t is not a number, since every comparison with such a value is false.",
-            )),
-            Some(&at) => behind()
-                .or_else(|| as_earlier(UNKNOWN))
-                .or_else(|| Some(unknown(check, answered, at))),
+        let mistake = match check.name {
+            _ if answered.faults.is_empty() => own.cloned(),
+            EXACT_EDGES => shown.open_edges(answered).or_else(behind),
+            _ if has_accepted_nan(answered) => Some(self.accepted_nan()),
+            _ => behind().or_else(|| unexplained.clone()),
         };
         self.of_faults(check, answered, mistake)
-    }
-
-    /// The plain rays show whether the buffers are read rightly, unless they fail for a cause that is not known.
-    fn of_buffers(check: &'static CourseCheck, shown: &Shown, plain: &Sighting) -> Sighting {
-        let mistake = shown.mistakes().find(|one| one.check == STRIDE).cloned();
-        if plain
-            .mistake
-            .as_ref()
-            .is_some_and(|one| one.name == UNKNOWN)
-        {
-            return Sighting::of_nothing(check);
-        }
-        Sighting {
-            check,
-            looked_at: plain.looked_at,
-            faults: if mistake.is_some() { plain.faults } else { 0 },
-            example: mistake.as_ref().and(plain.example.clone()),
-            mistake,
-        }
     }
 
     fn of_field(
@@ -260,17 +183,21 @@ impl Sitting<'_> {
                 .iter()
                 .filter(|(one, at, truth)| !field.is_right(&one.replies[*at], truth)),
         );
-        // A bug in the formula or in the buffers may well spoil the record too. Only the second reaches the material.
-        let may_spoil = |one: &Mistake| {
-            one.check == STRIDE || (one.check == FRONT_FACES && field != Field::Material)
+        // A bug in the formula or in the buffers may well spoil the record too. The first cannot reach the material.
+        let may_spoil = |found: &Mistake| match found.check {
+            FRONT_FACES => field != Field::Material || found.name == UNKNOWN,
+            STRIDE => true,
+            _ => field == Field::Normal && found.name == POSITION_IS_NORMAL,
         };
-        let in_plain_rays = earlier[0].mistake.clone().filter(may_spoil);
-        let mistake = if !self.hits().any(|reply| field.is_given(reply)) {
-            Some(field.lacking(check.name))
-        } else {
-            wrong
+        let spoiler = earlier
+            .iter()
+            .filter_map(|one| one.mistake.clone())
+            .find(may_spoil);
+        let mistake = match self.hits().any(|reply| field.is_given(reply)) {
+            true => wrong
                 .first()
-                .map(|_| in_plain_rays.unwrap_or_else(|| field.mistake(check.name, &hits)))
+                .map(|_| spoiler.unwrap_or_else(|| field.mistake(check.name, &hits))),
+            false => Some(field.lacking(check.name)),
         };
         Sighting {
             check,
@@ -282,21 +209,4 @@ impl Sitting<'_> {
             mistake,
         }
     }
-}
-
-/// Says only what is seen of the fault at this `place`.
-fn unknown(check: &'static CourseCheck, answered: &Answered, place: usize) -> Mistake {
-    let seen = match (
-        answered.paper.chunk.true_hits[place],
-        answered.replies[place].found(),
-    ) {
-        (Some(_), false) => "loses hits",
-        (None, _) => "reports hits where there are none",
-        (Some(_), true) => "reports a wrong t or a wrong triangle",
-    };
-    let text = format!(
-        "It {seen} in the check {}. None of the usual slips gives these answers, so the cause is not known. Follow a failed ray through it by hand.",
-        check.name
-    );
-    mistake(UNKNOWN, check.name, text)
 }

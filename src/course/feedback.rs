@@ -3,9 +3,12 @@
 use maud::{Markup, html};
 
 use super::case::Case;
+use super::diagnosis::Insight;
 use super::diagram::diagram;
-use super::marking::{MarkedCheck, Marking, Standing};
+use super::marking::{IF_OBSCURED, MarkedCheck, Marking, Standing};
 use super::slips::Mistake;
+use super::submission::Trouble;
+use super::symptoms::UNKNOWN;
 use crate::base::numbers::{count, counted, short};
 use crate::grade::outcome::{CheckStatus, Grade, GradedCheck};
 
@@ -36,13 +39,24 @@ impl Marking {
             .map_or("Not marked".into(), |mark| format!("Mark: {mark} of 100"))
     }
 
+    /// Whether the mark may not say how near it came.
+    pub fn needs_reading(&self) -> bool {
+        let is_open =
+            |found: &Mistake| found.name == UNKNOWN || found.name.parse::<Trouble>().is_ok();
+        self.insight != Insight::Clear || self.mistakes.iter().any(is_open)
+    }
+
     /// A mistake's text, with what it costs.
     pub fn told(&self, mistake: &Mistake) -> String {
         let is_charged = |one: &&MarkedCheck| {
             one.standing == Some(Standing::Failed) && one.sighting.mistake.as_ref() == Some(mistake)
         };
         match self.checks.iter().find(is_charged) {
-            Some(_) if !self.works => format!(
+            Some(_) if self.insight == Insight::Obscured && mistake.name == UNKNOWN => format!(
+                "{} It could hide any other bug, so the mark is at most {IF_OBSCURED}.",
+                mistake.text
+            ),
+            Some(_) if self.insight == Insight::Nothing => format!(
                 "{} Nothing else can be checked until this is mended.",
                 mistake.text
             ),

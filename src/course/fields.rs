@@ -9,6 +9,8 @@ use crate::geometry::ray::WideRay;
 
 /// Far above rounding, and far under any slip. For a position it is a share of the scene's radius.
 const TOLERANCE: f64 = 1e-3;
+/// The one slip that spoils two fields.
+pub const POSITION_IS_NORMAL: &str = "position-is-normal";
 /// The weights of a ray that grazes more than this are too sensitive to judge.
 const LEAST_SINE: f64 = 0.05;
 
@@ -54,17 +56,13 @@ impl TrueRecord {
         })
     }
 
-    pub fn has_t_of(&self, reply: &Reply) -> bool {
-        (f64::from(reply.t) / self.t - 1.0).abs() < 1e-4
-    }
-
     /// Whether a reply is for this very hit, and well enough inside its triangle for its fields to be judged.
     pub fn is_of(&self, reply: &Reply) -> bool {
         reply.found()
             && reply
                 .primitive()
                 .is_none_or(|number| number == self.triangle)
-            && self.has_t_of(reply)
+            && reply.has_t(self.t)
             && self.weights.min_element() > TOLERANCE
             && self.normal.dot(self.ray.direction.normalize()) < -LEAST_SINE
     }
@@ -140,6 +138,8 @@ impl Field {
                     "Its weights of b and c are right, but that of a is not. What do the three add up to?"),
             ], ("wrong-barycentrics", "Its hits are in the right place, but their weights are wrong. Mixed by those weights, a, b and c should give the position.")),
             Self::Position => (&[
+                (POSITION_IS_NORMAL, |reply, truth| is_near(reply.position().normalize().cross(truth.normal), DVec3::ZERO),
+                    "Its position and its normal have changed places in the record."),
                 ("position-without-origin", |reply, truth| is_near(reply.position() + truth.ray.origin, truth.position),
                     "Its position is measured from the start of the ray, and not from the origin of the world."),
             ], ("wrong-position", "Its t is right, but its position is not the ray's point at that t.")),

@@ -8,7 +8,7 @@ use crate::base::declarations::{Declarations, without_comments};
 use crate::base::shader::shader;
 
 /// The number of the source string that holds our code, in the compiler's messages. The student's files count from 0.
-const OUR_SOURCE: usize = 9999;
+pub const OUR_SOURCE: usize = 9999;
 
 /// What students call each field of a hit. The course's name comes first.
 const FOUND: &[&str] = &["found", "hit", "didHit", "isHit", "valid"];

@@ -3,16 +3,19 @@
 use itertools::Itertools;
 
 use super::checks::FRONT_FACES;
-use super::diagnosis::{Diagnosed, Sighting, Sitting};
+use super::diagnosis::{Diagnosed, Insight, Sighting};
 use super::paper::{Answered, Paper};
 use super::reply::Reply;
 use super::rubric::Rubric;
 use super::slips::{Mistake, mistake};
 use super::submission::{Form, NoAnswer, Replies, Trouble};
+use super::symptoms::Sitting;
 use crate::base::words::vocabulary;
 
 /// Any attempt that runs gets this much, which a blank does not.
 const FOR_TRYING: u8 = 10;
+/// The most for a submission that is [`Insight::Obscured`], so that a further bug cannot raise a mark by hiding others.
+pub const IF_OBSCURED: u8 = 50;
 
 vocabulary! {
     /// How a submission fared in one check.
@@ -39,8 +42,7 @@ pub struct Marking {
     pub mark: Option<u8>,
     /// Each once, from the plainest on.
     pub mistakes: Vec<Mistake>,
-    /// Whether it tells hits from misses, or would but for slips that were shown.
-    pub works: bool,
+    pub insight: Insight,
     /// Empty if it did not run.
     pub checks: Vec<MarkedCheck>,
 }
@@ -54,7 +56,7 @@ impl From<NoAnswer> for Marking {
         Self {
             mark: (trouble != Trouble::NotMarked).then_some(0),
             mistakes: vec![mistake(trouble.word(), FRONT_FACES, reason)],
-            works: false,
+            insight: Insight::Nothing,
             checks: Vec::new(),
         }
     }
@@ -91,13 +93,13 @@ impl Exam {
             }
         }
         let mut diagnosed = sitting.diagnose();
-        if !diagnosed.works {
+        if diagnosed.insight == Insight::Nothing {
             diagnosed = as_if_reported(sitting).unwrap_or(diagnosed);
         }
         self.add_up(diagnosed, is_attempt)
     }
 
-    fn add_up(&self, Diagnosed { sightings, works }: Diagnosed, is_attempt: bool) -> Marking {
+    fn add_up(&self, Diagnosed { sightings, insight }: Diagnosed, is_attempt: bool) -> Marking {
         let weight = |sighting: &Sighting| self.rubric.weight(sighting.check.name);
         let Some(first_counted) = sightings.iter().position(|one| weight(one) > 0.0) else {
             return Trouble::NotMarked
@@ -139,16 +141,20 @@ impl Exam {
             .iter()
             .filter(|one| one.standing == Some(Standing::Failed));
         let lost: f64 = failed.map(|one| one.points).sum();
-        let mark = match works {
-            true if lost == 0.0 => 100,
-            true => ((100.0 - lost).round() as u8).clamp(FOR_TRYING, 99),
-            false if is_attempt => FOR_TRYING,
-            false => 0,
+        let left = match lost {
+            0.0 => 100,
+            _ => ((100.0 - lost).round() as u8).clamp(FOR_TRYING, 99),
+        };
+        let mark = match insight {
+            Insight::Clear => left,
+            Insight::Obscured => left.min(IF_OBSCURED),
+            Insight::Nothing if is_attempt => FOR_TRYING,
+            Insight::Nothing => 0,
         };
         Marking {
             mark: Some(mark),
             mistakes,
-            works,
+            insight,
             checks,
         }
     }
@@ -168,7 +174,8 @@ fn as_if_reported(mut sitting: Sitting) -> Option<Diagnosed> {
         )
         .ok()?;
     }
-    let mut diagnosed = Some(sitting.diagnose()).filter(|diagnosed| diagnosed.works)?;
+    let mut diagnosed =
+        Some(sitting.diagnose()).filter(|diagnosed| diagnosed.insight == Insight::Clear)?;
     let text = "It finds each hit and fills in its record, but the caller is told of a miss. Look at how the caller tells the two apart.";
     let plain = &mut diagnosed.sightings[0];
     plain.mistake = Some(mistake("hit-not-reported", FRONT_FACES, text));

@@ -18,5 +18,6 @@ pub mod rubric;
 pub mod script;
 pub mod slips;
 pub mod submission;
+pub mod symptoms;
 #[cfg(test)]
 mod tests;

@@ -57,24 +57,33 @@ pub enum Keeps {
 pub struct Model {
     pub formula: Operands,
     pub normalises: bool,
+    /// What each component of a cross product is multiplied by.
+    pub cross_signs: DVec3,
+    /// Whether it first finds t, with the wrong sign, and then the weights of the point there.
+    pub mirrors_point: bool,
     pub threshold: f64,
     /// Given the determinant and the threshold.
     pub is_crossing: fn(f64, f64) -> bool,
     /// What the numerators of u, v and t are multiplied by, given the determinant.
     pub factors: fn(f64) -> [f64; 3],
-    /// Whether u and v are within each edge.
-    pub edges: [fn(f64, f64) -> bool; 3],
-    /// How far the edges are moved outward, as a weight.
-    pub margin: f64,
+    /// Whether u, v and 1 − u − v are each on the inner side of their edge, once their margins are added.
+    pub edges: [fn(f64) -> bool; 3],
+    pub margins: [f64; 3],
+    /// The largest u and v. They matter only where an edge is not tested.
+    pub caps: [f64; 2],
     /// Given t and that end of the interval.
     pub is_after_start: fn(f64, f64) -> bool,
     pub is_before_end: fn(f64, f64) -> bool,
+    /// Whether it takes the hits that those two reject.
+    pub inverts_interval: bool,
     pub keeps: Keeps,
     /// The triangles that the loop visits, given their count.
     pub visits: fn(usize) -> Range<usize>,
     /// The strides, in words of four bytes.
     pub vertex_words: usize,
     pub triangle_words: usize,
+    /// Where a triangle's first index is in its record.
+    pub index_word: usize,
     pub follows_indices: bool,
 }
 
@@ -82,21 +91,22 @@ impl Model {
     pub const RIGHT: Self = Self {
         formula: FORMULA,
         normalises: false,
+        cross_signs: DVec3::ONE,
+        mirrors_point: false,
         threshold: COURSE_EPSILON,
         is_crossing: |det, threshold| det.abs() >= threshold,
         factors: |det| [1.0 / det; 3],
-        edges: [
-            |u, _| (0.0..=1.0).contains(&u),
-            |_, v| v >= 0.0,
-            |u, v| u + v <= 1.0,
-        ],
-        margin: 0.0,
+        edges: [|weight| weight >= 0.0; 3],
+        margins: [0.0; 3],
+        caps: [1.0, f64::INFINITY],
         is_after_start: |t, t_min| t >= t_min,
         is_before_end: |t, t_max| t <= t_max,
+        inverts_interval: false,
         keeps: Keeps::Nearest,
         visits: |count| 0..count,
         vertex_words: 4,
         triangle_words: 4,
+        index_word: 0,
         follows_indices: true,
     };
 
@@ -113,7 +123,7 @@ impl Model {
         let corner = |triangle: usize, which: usize| {
             let index = match self.follows_indices {
                 true => indices
-                    .get(self.triangle_words * triangle + which)
+                    .get(self.triangle_words * triangle + self.index_word + which)
                     .map_or(0, |&index| index as usize),
                 false => 3 * triangle + which,
             };
@@ -154,12 +164,25 @@ impl Model {
     }
 
     fn test(&self, ray: &WideRay, corners: [DVec3; 3]) -> Option<f64> {
-        let [det, u, v, t] = self.values(ray, corners);
-        let [u, v] = [u, v].map(|weight| (weight + self.margin) / (1.0 + 3.0 * self.margin));
+        let [det, mut u, mut v, mut t] = self.values(ray, corners);
+        if self.mirrors_point {
+            t = -t;
+            let [a, b, c] = corners;
+            let straight_down = WideRay {
+                origin: ray.origin + t * ray.direction,
+                direction: (b - a).cross(c - a),
+                ..*ray
+            };
+            [_, u, v, _] = self.values(&straight_down, corners);
+        }
+        let is_within =
+            |(edge, weight): (usize, f64)| (self.edges[edge])(weight + self.margins[edge]);
         let is_hit = (self.is_crossing)(det, self.threshold)
-            && self.edges.iter().all(|is_within| is_within(u, v))
-            && (self.is_after_start)(t, ray.t_min)
-            && (self.is_before_end)(t, ray.t_max);
+            && [u, v, 1.0 - (u + v)].into_iter().enumerate().all(is_within)
+            && u <= self.caps[0]
+            && v <= self.caps[1]
+            && ((self.is_after_start)(t, ray.t_min) && (self.is_before_end)(t, ray.t_max))
+                != self.inverts_interval;
         is_hit.then_some(t)
     }
 
@@ -174,7 +197,7 @@ impl Model {
             let [left, right] = [vectors[left as usize], vectors[right as usize]];
             vectors[E1 as usize + step] = match DIFFERENCES.contains(&step) {
                 true => left - right,
-                false => left.cross(right),
+                false => left.cross(right) * self.cross_signs,
             };
         }
         let dot = |place: usize| {

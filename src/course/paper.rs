@@ -94,7 +94,7 @@ impl Paper {
             Err(Error::Write { .. }) => {
                 Err(Trouble::NotMarked.because("Its files could not be written."))
             }
-            Err(cause) => Err(Trouble::Crashes.because(format!("It gives no answer: {cause}"))),
+            Err(cause) => Err(Trouble::Crashes.because(format!("It fails: {cause}"))),
         }
     }
 
@@ -141,13 +141,16 @@ impl<'a> Answered<'a> {
         })
     }
 
-    pub fn hit_share(&self) -> f64 {
-        self.replies.iter().filter(|reply| reply.found()).count() as f64 / self.replies.len() as f64
+    pub fn hits(&self) -> impl Iterator<Item = &Reply> {
+        self.replies.iter().filter(|reply| reply.found())
+    }
+
+    /// Of its rays.
+    pub fn share(&self, count: usize) -> f64 {
+        count as f64 / self.replies.len() as f64
     }
 
     pub fn has_nan(&self) -> bool {
-        self.replies
-            .iter()
-            .any(|reply| reply.found() && !reply.t.is_finite())
+        self.hits().any(|reply| !reply.t.is_finite())
     }
 }

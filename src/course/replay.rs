@@ -46,10 +46,7 @@ pub struct Shown<'a>(Vec<&'a UsualSlip>);
 
 impl<'a> Shown<'a> {
     pub fn among(slips: &'a [UsualSlip], answered: &[&Answered]) -> Self {
-        let mut hits = answered
-            .iter()
-            .flat_map(|one| &one.replies)
-            .filter(|reply| reply.found());
+        let mut hits = answered.iter().flat_map(|one| one.hits());
         if answered.iter().all(|one| one.faults.is_empty()) || hits.nth(FEWEST_CHANGES).is_none() {
             return Self(Vec::new());
         }

@@ -67,6 +67,11 @@ impl Reply {
         self.state == FOUND
     }
 
+    /// But for rounding.
+    pub fn has_t(&self, t: f64) -> bool {
+        (f64::from(self.t) / t - 1.0).abs() < 1e-4
+    }
+
     pub fn is_endless(&self) -> bool {
         self.state == ENDLESS
     }

@@ -18,12 +18,20 @@ pub fn is_script(path: &Path) -> bool {
 
 /// It defines `raygaugeAnswer`. The student's lines keep their order and their number, after ours.
 pub fn with_harness(source: &str) -> String {
-    // A file from a course may be a module. The helpers that it imports are global here.
+    // A file from a course may be a module. Whatever it imports from, it gets the helpers.
     let of_modules = regex!(
-        r#"(?m)^\s*(import\s[^;'"]*['"][^'"\n]*['"]|export\s*\{[^}]*\}|export(\s+default)?\b)"#
+        r#"(?m)^[ \t]*(?:import\s+(?:\*\s*as\s)?([^;'"]*?)(?:\bfrom\s*)?['"][^'"\n]*['"]|export\s*\{[^}]*\}|export(?:\s+default)?\b)"#
     );
-    let blank = |found: &Captures| found[0].replace(|letter| letter != '\n', "");
-    format!("{HARNESS}{}\n", of_modules.replace_all(source, blank))
+    let as_script = |found: &Captures| {
+        let names = found.get(1).map_or("", |names| names.as_str().trim());
+        let names = regex!(r"\s+").replace_all(names, " ").replace(" as ", ": ");
+        let newlines = found[0].replace(|letter| letter != '\n', "");
+        match names.is_empty() {
+            true => newlines,
+            false => format!("var {names} = require();{newlines}"),
+        }
+    };
+    format!("{HARNESS}{}\n", of_modules.replace_all(source, as_script))
 }
 
 /// For an error that an engine gave as a `message`, and a `stack` whose lines end in `:LINE:COLUMN`.

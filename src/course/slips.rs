@@ -71,7 +71,7 @@ fn in_buffers() -> Vec<UsualSlip> {
     let triangle = mistake(
         "triangle-stride",
         STRIDE,
-        "It reads the triangles from the wrong bytes, so they join the wrong vertices. Count the bytes that one triangle takes in the buffer, and those that your declaration gives it.",
+        "It reads the triangles from the wrong bytes, so they join the wrong vertices. Count where each field of a triangle lies in the buffer, and where your declaration puts it.",
     );
     let indices = mistake(
         "ignores-indices",
@@ -81,12 +81,19 @@ fn in_buffers() -> Vec<UsualSlip> {
     let beyond = mistake(
         "one-too-many",
         STRIDE,
-        "It tests one triangle beyond the last. Look at where its loop ends.",
+        "It goes on beyond the last triangle. Look at where its loop ends.",
     );
     let mut slips = vec![
         indices.by(|model| model.follows_indices = false),
         beyond.by(|model| model.visits = |count| 0..count + 1),
     ];
+    // The material comes first, with and without the padding that std430 puts before a uvec3.
+    for (words, index_word) in [(4, 1), (8, 4)] {
+        slips.push(
+            triangle
+                .by(move |model| (model.triangle_words, model.index_word) = (words, index_word)),
+        );
+    }
     // A field too few, or one too many.
     for words in [3, 8] {
         slips.push(vertex.by(move |model| model.vertex_words = words));
@@ -153,16 +160,22 @@ fn in_interval(form: Form) -> Vec<UsualSlip> {
     let reversed = mistake(
         "reversed-interval",
         FRONT_FACES,
-        "It hits only outside the ray's interval. One of its comparisons of t is the wrong way round.",
+        "It hits only outside the ray's interval. Its test of t is the wrong way round.",
     );
     let anywhere: fn(f64, f64) -> bool = |_, _| true;
     let ahead: fn(f64, f64) -> bool = |t, _| t > 0.0;
     let mut slips = vec![
         behind.by(move |model| model.is_after_start = anywhere),
         t_min.by(move |model| model.is_after_start = ahead),
+        reversed.by(|model| model.inverts_interval = true),
         reversed.by(|model| model.is_after_start = |t, t_min| t <= t_min),
         reversed.by(|model| model.is_before_end = |t, t_max| t >= t_max),
     ];
+    // `tMin <= t <= tMax` compares a truth value with tMax.
+    slips.push(both.by(move |model| {
+        model.is_after_start = anywhere;
+        model.is_before_end = |t, t_max| f64::from(t >= 0.0) <= t_max;
+    }));
     let mut endless: Vec<fn(&mut Model)> = vec![|model| model.is_before_end = |_, _| true];
     if form.has_own_loop() {
         endless.push(|model| model.keeps = Keeps::NearestAnywhere);
@@ -253,9 +266,23 @@ fn in_edges() -> Vec<UsualSlip> {
         "near-edges",
         "It misses a little inside the edges, which leaves gaps in a mesh. The tests of the weights need no tolerance.",
     );
-    let mut slips = vec![parallelogram.by(|model| model.edges[2] = |_, v| v <= 1.0)];
-    let reversed: [fn(f64, f64) -> bool; 3] =
-        [|u, _| u <= 0.0, |_, v| v <= 0.0, |u, v| u + v >= 1.0];
+    let mut slips = vec![parallelogram.by(|model| {
+        model.edges[2] = |_| true;
+        model.caps = [1.0; 2];
+    })];
+    // Right tests differ in which needless comparisons they have, and those show once another is missing.
+    let mut leave_out = |mistake: &Mistake, edges: Vec<usize>| {
+        for caps in [Model::RIGHT.caps, [f64::INFINITY; 2], [1.0; 2]] {
+            let edges = edges.clone();
+            if edges != [2] || caps != [1.0; 2] {
+                slips.push(mistake.by(move |model| {
+                    edges.iter().for_each(|&edge| model.edges[edge] = |_| true);
+                    model.caps = caps;
+                }));
+            }
+        }
+    };
+    let mut reversed = Vec::new();
     for (place, edge) in EDGES.iter().enumerate() {
         let missing = mistake(
             unbounded.name,
@@ -271,14 +298,18 @@ fn in_edges() -> Vec<UsualSlip> {
                 "It hits only on the outer side of the edge from {edge}. One of its comparisons of a weight is the wrong way round."
             ),
         );
-        slips.push(missing.by(move |model| model.edges[place] = |_, _| true));
-        slips.push(wrong_way.by(move |model| model.edges[place] = reversed[place]));
+        leave_out(&missing, vec![place]);
+        reversed.push(wrong_way.by(move |model| model.edges[place] = |weight| weight <= 0.0));
     }
-    slips.push(unbounded.by(|model| model.edges[1..].fill(|_, _| true)));
-    slips.push(unbounded.by(|model| model.edges.fill(|_, _| true)));
-    for margin in between(-4, -1) {
-        slips.push(fat.by(move |model| model.margin = margin));
-        slips.push(thin.by(move |model| model.margin = -margin));
+    (0..3)
+        .powerset()
+        .filter(|edges| edges.len() > 1)
+        .for_each(|edges| leave_out(&unbounded, edges));
+    slips.extend(reversed);
+    for (margin, of_a) in iproduct!(between(-4, -1), [1.0, 0.0]) {
+        let margins = [margin, margin, of_a * margin];
+        slips.push(fat.by(move |model| model.margins = margins));
+        slips.push(thin.by(move |model| model.margins = margins.map(|margin| -margin)));
     }
     slips
 }
@@ -290,12 +321,11 @@ pub fn open_edges() -> Vec<UsualSlip> {
         EXACT_EDGES,
         "It misses rays that go exactly through an edge, so they slip between two triangles. A weight of 0 is still inside.",
     );
-    let strict: [fn(f64, f64) -> bool; 3] = [|u, _| u > 0.0, |_, v| v > 0.0, |u, v| u + v < 1.0];
     let leaving_out = |places: Vec<usize>| {
         open.by(move |model| {
             places
                 .iter()
-                .for_each(|&place| model.edges[place] = strict[place])
+                .for_each(|&place| model.edges[place] = |weight| weight > 0.0)
         })
     };
     (0..3).powerset().skip(1).map(leaving_out).collect()
@@ -331,6 +361,15 @@ fn in_formula() -> Vec<UsualSlip> {
     let mut slips = Vec::from_iter(formulas.into_iter().filter_map(slip));
     let negative_t = wrong_sign("t");
     slips.push(negative_t.by(|model| model.factors = |det| [1.0 / det, 1.0 / det, -1.0 / det]));
+    slips.push(negative_t.by(|model| model.mirrors_point = true));
+    let cross = mistake(
+        "wrong-cross-product",
+        FRONT_FACES,
+        "Its cross product has the wrong sign in one component. Try it on two of the axes, for which you know the answer.",
+    );
+    slips.extend(
+        DVec3::AXES.map(|axis| cross.by(move |model| model.cross_signs = 1.0 - 2.0 * axis)),
+    );
     slips
 }
 

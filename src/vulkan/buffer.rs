@@ -16,6 +16,9 @@ use crate::base::{Error, Result};
 /// The most that Vulkan may ask of the address of a tree, its scratch space or a shader table.
 const ADDRESS_ALIGNMENT: u64 = 256;
 
+/// Vulkan has no empty buffers, and a binding must hold at least one of its elements.
+const FEWEST_BYTES: usize = 64;
+
 pub struct Buffer {
     pub(super) handle: vk::Buffer,
     allocation: Allocation,
@@ -25,12 +28,18 @@ pub struct Buffer {
 impl Buffer {
     /// In the device's own memory. Data reaches it through [`Staging`].
     pub fn local(context: &Arc<Context>, bytes: usize) -> Result<Self> {
-        Self::new(context, bytes, MemoryLocation::GpuOnly)
+        Self::new(context, bytes.max(FEWEST_BYTES), MemoryLocation::GpuOnly)
+    }
+
+    /// One word of zeros, so an array of vectors or structs has the length 0 there. Reading it needs robust buffers.
+    pub fn all_but_empty(context: &Arc<Context>) -> Result<Self> {
+        let buffer = Self::new(context, size_of::<u32>(), MemoryLocation::GpuOnly)?;
+        buffer.fill(0..size_of::<u32>(), 0).map(|()| buffer)
     }
 
     /// In memory that the host can read directly.
     pub fn readable(context: &Arc<Context>, bytes: usize) -> Result<Self> {
-        Self::new(context, bytes, MemoryLocation::GpuToCpu)
+        Self::new(context, bytes.max(FEWEST_BYTES), MemoryLocation::GpuToCpu)
     }
 
     fn new(context: &Arc<Context>, bytes: usize, location: MemoryLocation) -> Result<Self> {
@@ -51,9 +60,8 @@ impl Buffer {
                 | Usage::ACCELERATION_STRUCTURE_STORAGE_KHR
                 | Usage::SHADER_BINDING_TABLE_KHR;
         }
-        // Vulkan has no empty buffers, and a binding must hold at least one of its elements.
         let info = vk::BufferCreateInfo::default()
-            .size(bytes.max(64) as u64)
+            .size(bytes as u64)
             .usage(usage);
         // SAFETY: the device is alive.
         let handle = unsafe { context.device.create_buffer(&info, None) }

@@ -185,6 +185,16 @@ pub fn globals_read(spirv: &[u32]) -> Result<BTreeSet<String>> {
         .collect())
 }
 
+/// Whether the code asks for the length of the array at this binding.
+pub fn measures_buffer(spirv: &[u32], binding: u32) -> Result<bool> {
+    let module = parse(spirv)?;
+    let there = decorated(&module, Decoration::Binding)
+        .filter(|found| found.1 == [Operand::LiteralBit32(binding)]);
+    let there = Vec::from_iter(there.map(|found| Operand::IdRef(found.0)));
+    let mut code = module.all_inst_iter();
+    Ok(code.any(|line| line.class.opcode == Op::ArrayLength && there.contains(&line.operands[0])))
+}
+
 /// The same shader with zero in each variable that it does not set, as in WebGL. Vulkan leaves such a value to the driver.
 pub fn with_zeroed_variables(spirv: &[u32]) -> Result<Vec<u32>> {
     let mut module = parse(spirv)?;

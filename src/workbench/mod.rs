@@ -100,8 +100,9 @@ impl Attempt {
             .min_by_key(|log| log.lines().count())
             .map_or("", String::as_str);
         let mut failure = glsl::failure(self.form, log, &[], self.source.lines().count());
-        if log.contains("ternary operator") {
-            failure.reason += "\nThat is a limit of WebGL, and costs nothing when the file is handed in. Here, use `if`.";
+        if webgl::may_be_too_strict(log) {
+            failure.trouble = Trouble::NotMarked;
+            failure.reason += "\nWebGL is stricter than the marker, which may accept this. To see your mark here, use no `double`, no `?:` between structs and no list in braces, and write float(n) where an integer meets a float.";
         }
         self.failure = Some(failure);
     }

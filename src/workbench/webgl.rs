@@ -4,7 +4,7 @@ use lazy_regex::{Captures, regex, regex_is_match};
 
 use crate::base::declarations::Declarations;
 use crate::base::shader::shader;
-use crate::course::glsl::{Surroundings, prepared};
+use crate::course::glsl::{OUR_SOURCE, Surroundings, prepared};
 use crate::course::submission::{Form, NoAnswer, Trouble};
 
 /// The text as it is, and then with the conversions spelt out that Vulkan's GLSL makes by itself.
@@ -26,6 +26,19 @@ pub fn shaders(form: Form, source: &str) -> Result<Vec<String>, NoAnswer> {
         )
     };
     Ok(vec![whole(&text), whole(&relaxed(&text))])
+}
+
+/// Whether Vulkan's GLSL might take what this log refuses first. Any compiler refuses a name that is not declared, or broken syntax.
+pub fn may_be_too_strict(log: &str) -> bool {
+    let first = log
+        .lines()
+        .find(|line| line.starts_with("ERROR"))
+        .unwrap_or_default();
+    let is_broken = regex_is_match!(
+        r"undeclared identifier|syntax error|no such field|redefinition",
+        first
+    ) || first.contains(&format!(" {OUR_SOURCE}:"));
+    !is_broken || first.contains("'{'")
 }
 
 /// Whole numbers become floats, but not where they count, index or divide each other. A float that is put where an

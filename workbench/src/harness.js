@@ -83,9 +83,15 @@
     return replies;
   }
 
+  // A name that is imported and is no helper must fail when it is used. As `undefined` it would give wrong answers.
+  const absent = (/** @type {string} */ name) => {
+    const fail = () => { throw new ReferenceError(`${name} is imported, but is none of the course's helpers`); };
+    return new Proxy(fail, { get: fail });
+  };
+  const imported = new Proxy(helpers, { get: (all, name) => Reflect.get(all, name) ?? absent(String(name)) });
   const quiet = () => {};
   const module = { exports: {} };
-  const offered = { ...helpers, module, exports: module.exports, require: () => helpers, raygaugeAnswer };
+  const offered = { ...helpers, module, exports: module.exports, require: () => imported, window: globalThis, raygaugeAnswer };
   // A student's own function of the same name stays.
   Object.assign(globalThis, Object.fromEntries(Object.entries(offered).filter(([name]) => !(name in globalThis))));
   // A line for each of a million calls would stall the browser.

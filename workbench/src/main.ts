@@ -61,9 +61,18 @@ async function run(): Promise<void> {
   if (current === own) setStatus(`Checked as ${hasGlsl ? 'GLSL' : 'JavaScript'}.${warning}`, false);
 }
 
-function startFrom(starter: string): void {
-  const isOwnWork = ![SCRIPT_STARTER, GLSL_STARTER, ''].includes(editor.source);
-  if (!isOwnWork || confirm('Replace your code with an empty function?')) editor.source = starter;
+/** The code in the other language is kept for its return. */
+function turnTo(wantsGlsl: boolean): void {
+  const key = (glsl: boolean) => (glsl ? 'glsl' : 'javascript');
+  const { source } = editor;
+  if (!source.trim()) {
+    editor.source = wantsGlsl ? GLSL_STARTER : SCRIPT_STARTER;
+  } else if (isGlsl(source) !== wantsGlsl) {
+    const isKept = remember(key(!wantsGlsl), source);
+    if (isKept || confirm('This browser cannot keep your code. Replace it?')) {
+      editor.source = recall(key(wantsGlsl)) ?? (wantsGlsl ? GLSL_STARTER : SCRIPT_STARTER);
+    }
+  }
 }
 
 function save(): void {
@@ -75,8 +84,8 @@ function save(): void {
 
 element('run').addEventListener('click', () => runIn(0));
 element('save').addEventListener('click', save);
-element('start-script').addEventListener('click', () => startFrom(SCRIPT_STARTER));
-element('start-glsl').addEventListener('click', () => startFrom(GLSL_STARTER));
+element('start-script').addEventListener('click', () => turnTo(false));
+element('start-glsl').addEventListener('click', () => turnTo(true));
 // A page that is left in an orderly way has not been brought down by its code.
 addEventListener('pagehide', () => remember('running', ''));
 if (recall('running')) setStatus('Your code did not finish last time, and may have used up the memory. Press Run to try it again.', false);

@@ -129,6 +129,17 @@ withPage('an endless loop leaves the page alive, and the code survives a reload'
   await page.reload();
   await checked(page);
   assert.equal(await text(page, '.mark'), 'Mark: 100 of 100');
+  for (const [button, mark] of [['#start-script', 0], ['#start-glsl', 100]]) {
+    await page.locator(button).click();
+    await checked(page);
+    assert.equal(await text(page, '.mark'), `Mark: ${mark} of 100`);
+  }
+});
+
+withPage('GLSL that only WebGL may refuse gets no mark, and not 0', {}, async (page) => {
+  await check(page, GLSL.replace('det > 0.0 ? outward : -outward', 'outward * side').replace('// 4.', 'int side = int(sign(det)); // 4.'));
+  assert.equal(await text(page, '.mark'), 'Not marked');
+  assert.match(await text(page, '.finding'), /Line 28:.*WebGL is stricter/s);
 });
 
 withPage("a student's code cannot reach the network", {}, async (page) => {

@@ -6,7 +6,6 @@ use itertools::Itertools;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::{MarkedClass, MarkedFile};
-use crate::course::diagnosis::UNKNOWN;
 
 const STYLE: &str = concat!(
     include_str!("../../present/report/report.css"),
@@ -99,14 +98,7 @@ fn files<'a>(files: impl Iterator<Item = &'a MarkedFile>) -> Markup {
 }
 
 pub fn class_page(class: &MarkedClass) -> Markup {
-    let needs_reading = |one: &&MarkedFile| {
-        !one.marking.works
-            || one
-                .marking
-                .mistakes
-                .iter()
-                .any(|found| found.name == UNKNOWN)
-    };
+    let needs_reading = |one: &&MarkedFile| one.marking.needs_reading();
     page(
         "The marks of the class",
         html! {

@@ -30,14 +30,10 @@ pub fn is_of_other_shapes(name: &str) -> bool {
 }
 
 impl HostSetting {
-    pub fn is_triangle_count(&self) -> bool {
-        is_triangle_count(&self.member)
-    }
-
     /// In GLSL, if it is known.
     fn value(&self) -> Option<String> {
         match self.member.as_str() {
-            _ if self.is_triangle_count() => Some("raygauge_question(0).x".into()),
+            name if is_triangle_count(name) => Some("raygauge_question(0).x".into()),
             name if regex_is_match!(r"(?i)^(vertex_?count|num_?vertices)$", name) => {
                 Some("raygauge_question(0).z".into())
             }

@@ -18,15 +18,18 @@ use crate::course::submission::NoAnswer;
 use crate::devices::choice;
 use crate::devices::user_kernel::includes::{after_key, key};
 use crate::tracer::kernels::UserRole;
-use crate::vulkan::buffer::Staging;
+use crate::vulkan::buffer::{Buffer, Staging};
 use crate::vulkan::context::Context;
 use crate::vulkan::features::ROBUST_BUFFERS;
 use crate::vulkan::glsl;
 use crate::vulkan::pipeline::Pipeline;
-use crate::vulkan::spirv::{Resource, globals_read, resources, with_zeroed_variables};
+use crate::vulkan::spirv::{
+    Resource, globals_read, measures_buffer, resources, with_zeroed_variables,
+};
 
 /// As in `answer.comp`.
 const WORKGROUP_SIZE: usize = 64;
+/// Of the vertices, the triangles, the questions and the replies.
 const BINDINGS: [u32; 4] = [5, 6, 30, 31];
 const STAGING_BYTES: usize = 1 << 16;
 /// Stops a file that includes itself.
@@ -95,31 +98,30 @@ fn run(
     if let Some(Resource { name, .. }) = used.iter().find(|resource| !resource.is_storage) {
         return Err(invalid!("it uses `{name}`, which is not a buffer"));
     }
-    let has_count = settings.iter().any(|setting| setting.is_triangle_count());
+    let goes_by_length = measures_buffer(spirv, BINDINGS[1])?;
 
     let context = Context::open(&adapter, LONGEST_WAIT)?;
     let pipeline = Pipeline::new(&context, &with_zeroed_variables(spirv)?)?;
     let mut staging = Staging::new(&context, STAGING_BYTES)?;
+    let nothing = Buffer::all_but_empty(&context)?;
     let mut answers = ExamAnswers::default();
     for paper in papers {
         let rays = paper.chunk.rays.len();
         let mut replies = vec![0u32; rays * size_of::<Reply>() / size_of::<u32>()];
         let mut triangles = paper.triangle_buffer();
-        // A shader without a count goes by the length of the buffer.
-        triangles.truncate(paper.scene().triangles.len() + usize::from(has_count));
+        triangles.truncate(paper.scene().triangles.len() + usize::from(!goes_by_length));
         let buffers = [
             staging.place(&paper.vertex_buffer())?,
             staging.place(&triangles)?,
             staging.place(&paper.questions())?,
             staging.place(&replies)?,
-            staging.place(&[0u32])?,
         ];
-        let [.., output, zeros] = &buffers;
+        let [.., output] = &buffers;
         let at = |binding| {
             BINDINGS
                 .iter()
                 .position(|&own| own == binding)
-                .map_or(zeros, |place| &buffers[place])
+                .map_or(&nothing, |place| &buffers[place])
         };
         let named = Vec::from_iter(
             used.iter()
