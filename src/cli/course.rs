@@ -18,7 +18,9 @@ use crate::course::diagnosis::Insight;
 use crate::course::marking::Marking;
 use crate::course::rubric::Rubric;
 use crate::devices::device::AUTO;
+use crate::devices::named::NamedTracer;
 use crate::devices::submissions::Examiner;
+use crate::devices::submissions::files::holds_attempt;
 use crate::plan::axes::{Axes, Axis};
 use crate::plan::axis::Level;
 use crate::tracer::interface::answerer;
@@ -141,8 +143,12 @@ impl GradeFlags {
             .check_used(&[&Axes::from(values.clone())], listener, |_| None)?;
         let mut open = values.open_tracer(examiner.timeout, listener)?;
         let settings = values.settings();
+        let is_attempt = match &values.tracer {
+            NamedTracer::Program(command) => command.named_files().any(|path| holds_attempt(&path)),
+            _ => false,
+        };
         Ok(MarkedSubject {
-            marking: examiner.mark_tracer(open.tracer(), &settings, false),
+            marking: examiner.mark_tracer(open.tracer(), &settings, is_attempt),
             subject: answerer(open.tracer(), &settings),
             flags: values.flags_of(Level::Device..=Level::Method),
         })

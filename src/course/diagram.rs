@@ -9,7 +9,7 @@ use super::case::Case;
 const WIDTH: f64 = 340.0;
 /// Of the part that shows the triangle.
 const HEIGHT: f64 = 210.0;
-const MARGIN: f64 = 22.0;
+const MARGIN: f64 = 26.0;
 
 pub fn diagram(case: &Case) -> Markup {
     html! {
@@ -38,6 +38,8 @@ fn in_space(case: &Case) -> Markup {
     let centre = (a + b + c) / 3.0;
     let heading = ray.direction.normalize();
     let nearest = (centre - ray.origin).dot(ray.direction) / ray.direction.length_squared();
+    // Rounding can leave the corners and the origin at one point.
+    let least_size = f64::from(f32::EPSILON) * ray.origin.length() + f64::from(f32::MIN_POSITIVE);
     let size = [
         a - b,
         b - c,
@@ -46,7 +48,7 @@ fn in_space(case: &Case) -> Markup {
     ]
     .map(DVec3::length)
     .into_iter()
-    .fold(f64::MIN_POSITIVE, f64::max);
+    .fold(least_size, f64::max);
     let step = size / ray.direction.length();
     let is_in_view = |t: &f64| (t - nearest).abs() <= 3.0 * step;
     let crossing = case.crossing.map(|at| at.t).filter(is_in_view);
@@ -83,6 +85,7 @@ fn in_space(case: &Case) -> Markup {
 
     let [start, end] = ends.map(|t| place(on_ray(t)));
     let forward = (end - start).normalize_or_zero();
+    let goes_behind = crossing.unwrap_or(ends[1]);
     let stretch = |from: f64, to: f64| {
         let within = [from, to].map(|t| t.max(ray.t_min).min(ray.t_max));
         html! { @if within[0] < within[1] { (line("ray", within.map(|t| place(on_ray(t))))) } }
@@ -94,13 +97,13 @@ fn in_space(case: &Case) -> Markup {
         .join(" ");
     html! {
         (line("beyond", [start, end]))
-        (stretch(middle, ends[1]))
+        (stretch(goes_behind, ends[1]))
         // It dims the part of the ray that is behind it.
         polygon points=(outline) {}
         @for (name, corner) in ["a", "b", "c"].into_iter().zip(corners.map(place)) {
             (label("", corner + 12.0 * (corner - place(centre)).normalize_or(DVec2::NEG_Y), name))
         }
-        (stretch(ends[0], middle))
+        (stretch(ends[0], goes_behind))
         @for side in [-4.0, 4.0] { (line("ray", [end, end - 9.0 * forward + side * forward.perp()])) }
         (label("", start - 12.0 * forward, "ray"))
         @if let Some(t) = crossing { (dot("true", place(on_ray(t)), 4)) }

@@ -20,7 +20,7 @@ pub fn is_script(path: &Path) -> bool {
 pub fn with_harness(source: &str) -> String {
     // A file from a course may be a module. Whatever it imports from, it gets the helpers.
     let of_modules = regex!(
-        r#"(?m)^[ \t]*(?:import\s+(?:\*\s*as\s)?([^;'"]*?)(?:\bfrom\s*)?['"][^'"\n]*['"]|export\s*\{[^}]*\}|export(?:\s+default)?\b)"#
+        r#"(?m)^[ \t]*(?:import\s+(?:\*\s*as\s)?([^;'"]*?)(?:\bfrom\s*)?['"][^'"\n]*['"]|#!.*|export\s*\{[^}]*\}|export(?:\s+default)?\b)"#
     );
     let as_script = |found: &Captures| {
         let names = found.get(1).map_or("", |names| names.as_str().trim());

@@ -72,9 +72,16 @@ pub struct NoAnswer {
 impl Trouble {
     pub fn because(self, reason: impl Into<String>) -> NoAnswer {
         const MOST_LETTERS: usize = 1500;
+        // A student's own message must not steer the terminal.
+        let is_shown = |letter: &char| *letter == '\n' || !letter.is_control();
         NoAnswer {
             trouble: self,
-            reason: reason.into().chars().take(MOST_LETTERS).collect(),
+            reason: reason
+                .into()
+                .chars()
+                .filter(is_shown)
+                .take(MOST_LETTERS)
+                .collect(),
             line: None,
         }
     }

@@ -29,6 +29,8 @@ const CORNERS: [Vec3; 3] = [
     Vec3::new(90.0, 200.0, 170.0),
     Vec3::new(90.0, 130.0, 250.0),
 ];
+/// A weight that rounding can take below 0.
+const ON_EDGE: f64 = 1e-5;
 const WRONG: [u8; 4] = [255, 90, 0, 255];
 
 /// Balls of three sizes, which vanish in turn, in front of a wall that shows its back. They come first, so that a loop which
@@ -121,6 +123,11 @@ impl Painting {
         values.is_some_and(|values| values.det.abs() < COURSE_EPSILON * 1.001)
     }
 
+    fn is_on_edge(&self, pixel: usize) -> bool {
+        TrueRecord::of(&self.paper, pixel)
+            .is_some_and(|truth| truth.weights.min_element() < ON_EDGE)
+    }
+
     fn caption(&self, wrong: &[usize], rounded: usize) -> String {
         let pixels = |number: usize| counted(number as u64, "pixel");
         let mut text = match wrong.len() {
@@ -139,6 +146,16 @@ impl Painting {
             text += &format!(
                 " At {} of those the determinant is under 1e-7, so the course's own function loses the hit too.",
                 count(small as u64)
+            );
+        }
+        let cracks = wrong
+            .iter()
+            .filter(|&&pixel| self.is_on_edge(pixel) && !self.is_under_threshold(pixel))
+            .count();
+        if cracks > 0 && small + cracks == wrong.len() {
+            text += &format!(
+                " At {} the ray goes through an edge, where even the course's function can let it slip between two triangles.",
+                count(cracks as u64)
             );
         }
         if rounded > 0 {

@@ -37,8 +37,8 @@ pub fn may_be_too_strict(log: &str) -> bool {
     let is_broken = regex_is_match!(
         r"undeclared identifier|syntax error|no such field|redefinition",
         first
-    ) || first.contains(&format!(" {OUR_SOURCE}:"));
-    !is_broken || first.contains("'{'")
+    );
+    !first.contains(&format!(" {OUR_SOURCE}:")) && (!is_broken || first.contains("'{'"))
 }
 
 /// Whole numbers become floats, but not where they count, index or divide each other. A float that is put where an

@@ -80,6 +80,9 @@ withPage('a right function draws the true picture, until the scene is small', {}
   await slide(page, '#offset', '7');
   assert.match(await text(page, '#caption'), /Both pictures lack \d+ triangles/);
   assert.equal(await page.locator('#offset').getAttribute('aria-valuetext'), '10,000,000');
+  await slide(page, '#scale', '-4');
+  await page.locator('#marks').click();
+  assert.doesNotMatch(await page.locator('#pixel').innerHTML(), /NaN/);
 });
 
 withPage('a wrong pixel is marked, and shows its ray by mouse and by keyboard', {}, async (page) => {
