@@ -154,11 +154,20 @@ impl Sitting<'_> {
         };
         let check = home.paper.name;
         if check == FRONT_FACES && faulty.iter().all(has_right_hits) {
-            return Some(mistake(
-                "wrong-t",
-                check,
-                "It knows which rays hit, but the t that it reports is wrong. Look at what it puts into the record of a hit.",
-            ));
+            let has_true_t = |&at: &usize| {
+                home.paper.chunk.true_hits[at].is_some_and(|hit| home.replies[at].has_t(hit.at.t))
+            };
+            let (name, text) = match home.faults.iter().all(has_true_t) {
+                true => (
+                    "wrong-number",
+                    "It has the right t, but another triangle's number. Triangles count from 0, in the order of the file.",
+                ),
+                false => (
+                    "wrong-t",
+                    "It knows which rays hit, but the t that it reports is wrong. Look at what it puts into the record of a hit.",
+                ),
+            };
+            return Some(mistake(name, check, text));
         }
         let seen = match (
             is_hit_truly(home, home.faults[0]),

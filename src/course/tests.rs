@@ -99,6 +99,21 @@ fn every_built_in_kernel_gets_full_marks() {
 }
 
 #[test]
+fn a_right_t_on_another_triangle_is_no_wrong_t() {
+    let on_first = |paper: &Paper| {
+        let hit = |t: Option<f64>| t.map_or(Hit::MISS, |t| Hit::without_weights(0, t as f32));
+        Ok(Model::RIGHT
+            .answers(paper)
+            .map(|t| Reply::of_hit(&hit(t)))
+            .collect())
+    };
+    assert_eq!(
+        charged(&exam().mark(Form::Program, true, on_first)),
+        ["wrong-number"]
+    );
+}
+
+#[test]
 fn nonsense_gets_no_more_than_an_attempt_does() {
     let exam = exam();
     let guesses: [fn(DVec3) -> Option<f64>; 3] = [
