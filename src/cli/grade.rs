@@ -38,7 +38,7 @@ use crate::tracer::spheres::SphereTest;
   raygauge grade --tracer driver --json
   raygauge grade --tracer 'mine=./mine {scene} {rays} {hits} {query} {cull}' --check --waive edges,vertices")]
 pub struct GradeFlags {
-    /// Which checks are made
+    /// `course` checks only what the course asks of a student, and gives a mark. --kernel may then be JavaScript or a whole shader, and --timeout is 10 by default
     #[arg(long, default_value = "full")]
     battery: BatteryChoice,
     /// The folder for the grade and its reproducers [default: results/local/grade-NAME]
@@ -67,9 +67,7 @@ pub struct GradeFlags {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum BatteryChoice {
-    /// All that a tracer should get right
     Full,
-    /// Only what the course asks of a student, with a mark. --kernel may then be JavaScript or a whole shader, and --timeout is 10 by default
     Course,
 }
 
