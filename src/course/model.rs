@@ -29,12 +29,12 @@ use Operand::{A, B, C, Direction, E1, E2, Origin, P, Q, S};
 
 /// The operands of three differences, which give e1, e2 and s; of two cross products, which give p and q; and of
 /// four dot products, which give the determinant and the numerators of u, v and t.
-pub type Operands = [[Operand; 2]; 9];
+pub type OperandTable = [[Operand; 2]; 9];
 pub const DIFFERENCES: Range<usize> = 0..3;
 pub const CROSS_PRODUCTS: Range<usize> = 3..5;
 
 #[rustfmt::skip]
-pub const FORMULA: Operands = [
+pub const FORMULA: OperandTable = [
     [B, A], [C, A], [Origin, A],
     [Direction, E2], [S, E1],
     [E1, P], [S, P], [Direction, Q], [E2, Q],
@@ -55,7 +55,7 @@ pub enum Keeps {
 
 #[derive(Clone)]
 pub struct Model {
-    pub formula: Operands,
+    pub formula: OperandTable,
     pub normalises: bool,
     /// What each component of a cross product is multiplied by.
     pub cross_signs: DVec3,

@@ -5,7 +5,7 @@ use glam::DVec3;
 use itertools::{Itertools, iproduct};
 
 use super::checks::{EXACT_EDGES, FRONT_FACES, MISSES, STRIDE};
-use super::model::{CROSS_PRODUCTS, DIFFERENCES, FORMULA, Keeps, Model, Operand, Operands};
+use super::model::{CROSS_PRODUCTS, DIFFERENCES, FORMULA, Keeps, Model, Operand, OperandTable};
 use super::submission::Form;
 use crate::geometry::ray::WideRay;
 
@@ -374,7 +374,7 @@ fn in_formula() -> Vec<UsualSlip> {
 }
 
 /// Formulas that answer alike cannot be told apart, so it is described by the values that it gets wrong.
-fn of_formula(formula: Operands) -> Option<Mistake> {
+fn of_formula(formula: OperandTable) -> Option<Mistake> {
     const NAMES: [&str; 3] = ["the weight of b", "the weight of c", "t"];
     let ray = WideRay {
         origin: DVec3::new(2.0, -3.0, 5.0),
