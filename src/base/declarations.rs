@@ -15,9 +15,14 @@ pub const RAY_FIELDS: [&[&str]; 4] = [
     &["t_max", "tMax", "tmax"],
 ];
 
+/// What takes the place of text that is cut out, so that later lines keep their numbers.
+pub fn line_ends(text: &str) -> String {
+    text.replace(|letter| letter != '\n', "")
+}
+
 /// Each line keeps its number.
 pub fn without_comments(text: &str) -> String {
-    let blank = |comment: &Captures| comment[0].replace(|letter| letter != '\n', "") + " ";
+    let blank = |comment: &Captures| line_ends(&comment[0]) + " ";
     regex!(r"//.*|/\*(?s:.*?)(\*/|$)")
         .replace_all(text, blank)
         .into()

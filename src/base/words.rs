@@ -78,6 +78,14 @@ pub(crate) fn is_path(argument: &str) -> bool {
     argument.contains(['.', '/', '\\']) || argument == STANDARD_INPUT
 }
 
+/// Whether its extension is one of these, in any letter case.
+pub(crate) fn has_ending(path: &Path, endings: &[&str]) -> bool {
+    let own = path.extension().unwrap_or_default();
+    endings
+        .iter()
+        .any(|ending| own.eq_ignore_ascii_case(ending))
+}
+
 /// What rows call a user's file: its name, so that results compare across machines.
 pub(crate) fn file_label(path: &Path) -> String {
     path.file_name()

@@ -23,6 +23,7 @@ use crate::course::submission::TIME_LIMIT;
 use crate::devices::device::AUTO;
 use crate::devices::outside::OutsideCommand;
 use crate::devices::submissions::Examiner;
+use crate::system::invocation::own_program;
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -59,16 +60,15 @@ pub fn examiner(
     timeout: Option<Duration>,
     launcher: Option<Vec<OsString>>,
 ) -> Result<Examiner> {
-    let own = || {
-        std::env::current_exe()
-            .map_err(|cause| Error::Failed(format!("cannot find this program: {cause}")))
-    };
     Ok(Examiner {
         exam: Exam {
             papers: papers()?,
             rubric,
         },
-        launcher: launcher.map_or_else(|| own().map(|program| vec![program.into()]), Ok)?,
+        launcher: match launcher {
+            Some(words) => words,
+            None => vec![own_program()?.into()],
+        },
         timeout: timeout.unwrap_or(TIME_LIMIT),
     })
 }

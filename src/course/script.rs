@@ -5,15 +5,13 @@ use std::path::Path;
 use lazy_regex::{Captures, regex};
 
 use super::submission::{NoAnswer, Trouble};
+use crate::base::declarations::line_ends;
+use crate::base::words::has_ending;
 
 const HARNESS: &str = include_str!("../../workbench/src/harness.js");
 
 pub fn is_script(path: &Path) -> bool {
-    let is = |ending: &&str| {
-        path.extension()
-            .is_some_and(|own| own.eq_ignore_ascii_case(ending))
-    };
-    ["js", "mjs", "cjs"].iter().any(is)
+    has_ending(path, &["js", "mjs", "cjs"])
 }
 
 /// It defines `raygaugeAnswer`. The student's lines keep their order and their number, after ours.
@@ -25,7 +23,7 @@ pub fn with_harness(source: &str) -> String {
     let as_script = |found: &Captures| {
         let names = found.get(1).map_or("", |names| names.as_str().trim());
         let names = regex!(r"\s+").replace_all(names, " ").replace(" as ", ": ");
-        let newlines = found[0].replace(|letter| letter != '\n', "");
+        let newlines = line_ends(&found[0]);
         match names.is_empty() {
             true => newlines,
             false => format!("var {names} = require();{newlines}"),

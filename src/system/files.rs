@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use itertools::Itertools;
 use sha2::{Digest, Sha256};
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempDir};
 
 use super::pipes;
 use crate::base::error::STANDARD_INPUT;
@@ -167,6 +167,12 @@ pub fn write_bytes(path: &Path, bytes: &[u8]) -> Result<()> {
     write_whole(path, |file| {
         file.write_all(bytes).map_err(Error::writing(path))
     })
+}
+
+/// For one run of another process. It goes when it is dropped.
+pub fn scratch_folder() -> Result<TempDir> {
+    let folder = tempfile::Builder::new().prefix("raygauge-").tempdir();
+    folder.map_err(Error::writing(&std::env::temp_dir()))
 }
 
 /// Removes a file, if it is there.

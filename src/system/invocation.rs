@@ -13,11 +13,15 @@ pub struct Invocation {
     pub command: String,
 }
 
+pub fn own_program() -> Result<PathBuf> {
+    std::env::current_exe()
+        .map_err(|cause| Error::Failed(format!("cannot find this program: {cause}")))
+}
+
 impl Invocation {
     /// For a program that has raygauge linked into it.
     pub fn of_process() -> Result<Self> {
-        let program = std::env::current_exe()
-            .map_err(|cause| Error::Failed(format!("cannot find this program: {cause}")))?;
+        let program = own_program()?;
         let name = program.file_stem().unwrap_or_default().to_owned();
         Self::of_words(
             program,

@@ -18,6 +18,7 @@ use crate::input::hits_file::HitsFile;
 use crate::input::mesh::write_obj;
 use crate::input::ray_file::RayNumbers;
 use crate::input::written::{write_rays, write_spheres};
+use crate::system::files::scratch_folder;
 
 pub struct Exchange<'a> {
     command: &'a OutsideCommand,
@@ -29,12 +30,11 @@ pub struct Exchange<'a> {
 impl<'a> Exchange<'a> {
     /// Writes those files that the command asks for.
     pub fn new(command: &'a OutsideCommand, scene: &'a Scene, rays: &[Ray]) -> Result<Self> {
-        let folder = tempfile::Builder::new().prefix("raygauge-").tempdir();
         let exchange = Self {
             command,
             scene,
             meshes: scene.instanced(),
-            folder: folder.map_err(Error::writing(&std::env::temp_dir()))?,
+            folder: scratch_folder()?,
         };
         let meshes = &exchange.meshes;
         let positions = || meshes.positions().iter().copied();

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::Result;
 use crate::base::declarations::Declarations;
 use crate::base::error::invalid;
-use crate::base::words::file_label;
+use crate::base::words::{file_label, has_ending};
 use crate::course::script::is_script;
 use crate::course::submission::{Form, NoAnswer, Trouble, is_attempt};
 use crate::devices::user_kernel::includes;
@@ -30,11 +30,7 @@ pub struct HandedIn {
 }
 
 pub fn is_glsl(path: &Path) -> bool {
-    let is = |ending: &&str| {
-        path.extension()
-            .is_some_and(|own| own.eq_ignore_ascii_case(ending))
-    };
-    GLSL_ENDINGS.iter().any(is)
+    has_ending(path, &GLSL_ENDINGS)
 }
 
 /// The size of a plain file. A link in a student's archive could lead to the solutions.

@@ -14,13 +14,14 @@ use crate::base::{Error, Result};
 use crate::course::paper::papers;
 use crate::course::submission::{Form, NoAnswer, Trouble};
 use crate::devices::outside::process::{self, RunOutcome};
+use crate::system::files::scratch_folder;
 use crate::system::memory;
 
 /// The hidden command that calls [`answer`].
 pub const ANSWER: &str = "answer-exam";
 const JOB_FILE: &str = "job.json";
 const ANSWER_FILE: &str = "answer.json";
-/// For the whole process. The compilers take about a third of it by themselves.
+/// For the whole process, with its compilers.
 const MOST_MIB: u64 = 512;
 const POLL: Duration = Duration::from_millis(5);
 /// Compilers and interpreters recurse as deeply as their input is nested.
@@ -54,8 +55,7 @@ fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
 
 impl AnswerJob {
     pub fn run_apart(&self, launcher: &[OsString], timeout: Duration) -> Result<ExamOutcome> {
-        let folder = tempfile::Builder::new().prefix("raygauge-").tempdir();
-        let folder = folder.map_err(Error::writing(&std::env::temp_dir()))?;
+        let folder = scratch_folder()?;
         write_json(&folder.path().join(JOB_FILE), self)?;
         let mut command = Command::new(launcher.first().cloned().unwrap_or_default());
         // Python would import from the current folder, which may be full of students' files.

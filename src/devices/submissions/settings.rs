@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use lazy_regex::{Captures, regex, regex_is_match};
 
-use crate::base::declarations::Declarations;
+use crate::base::declarations::{Declarations, line_ends};
 use crate::tracer::interface::COURSE_EPSILON;
 
 /// One value that a host would give.
@@ -62,7 +62,6 @@ pub fn take_settings(texts: &mut [String]) -> Vec<HostSetting> {
     let block =
         regex!(r"layout\s*\(([^)]*)\)[\w\s]*?\b(uniform|buffer)\b[\w\s]+\{([^}]*)\}\s*(\w*)\s*;");
     let constant = regex!(r"layout\s*\(\s*constant_id[^)]*\)\s*const(\s+\w+\s+(\w+))[^;]*;");
-    let newlines = |text: &str| text.replace(|letter| letter != '\n', "");
     let mut settings = Vec::new();
     let mut instances = BTreeSet::new();
     for text in texts.iter_mut() {
@@ -92,7 +91,7 @@ pub fn take_settings(texts: &mut [String]) -> Vec<HostSetting> {
                     true => add(instance, &word[0]),
                     false => word[0].to_owned(),
                 });
-                format!("{variables}{}", newlines(whole))
+                format!("{variables}{}", line_ends(whole))
             })
             .into();
         *text = constant
@@ -100,7 +99,7 @@ pub fn take_settings(texts: &mut [String]) -> Vec<HostSetting> {
                 match is_triangle_count(&found[2]) {
                     true => {
                         add("", &found[2]);
-                        format!("{};{}", found[1].replace('\n', " "), newlines(&found[0]))
+                        format!("{};{}", found[1].replace('\n', " "), line_ends(&found[0]))
                     }
                     false => found[0].to_owned(),
                 }

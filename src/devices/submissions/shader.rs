@@ -16,7 +16,7 @@ use crate::course::paper::Paper;
 use crate::course::reply::Reply;
 use crate::course::submission::NoAnswer;
 use crate::devices::choice;
-use crate::devices::user_kernel::includes::{after_key, key};
+use crate::devices::user_kernel::includes::{key, place_of};
 use crate::tracer::kernels::UserRole;
 use crate::vulkan::buffer::{Buffer, Staging};
 use crate::vulkan::context::Context;
@@ -32,8 +32,6 @@ const WORKGROUP_SIZE: usize = 64;
 /// Of the vertices, the triangles, the questions and the replies.
 const BINDINGS: [u32; 4] = [5, 6, 30, 31];
 const STAGING_BYTES: usize = 1 << 16;
-/// Stops a file that includes itself.
-const DEEPEST_INCLUDE: usize = 32;
 
 pub fn answer(handed_in: &HandedIn, papers: &[Paper], device: &str) -> ExamOutcome {
     let mut texts = Vec::from_iter(handed_in.texts.iter().map(|text| prepared(text)));
@@ -57,8 +55,7 @@ fn compile(
     )?;
     let text = format!("{before}#include \"{}\"{after}", key(UserRole::Triangle, 0));
     let find = |name: &str, depth| {
-        let (place, _) =
-            after_key(UserRole::Triangle, name).filter(|_| depth <= DEEPEST_INCLUDE)?;
+        let place = place_of(UserRole::Triangle, name, depth)?;
         texts.get(place).map(String::as_str)
     };
     let main = ShaderFile {

@@ -5,9 +5,13 @@ use std::path::{Path, PathBuf};
 use lazy_regex::{Captures, regex, regex_captures};
 
 use crate::base::Result;
+use crate::base::declarations::line_ends;
 use crate::input::text::read_source;
 use crate::system::files::is_same_file;
 use crate::tracer::kernels::{KernelFile, UserRole};
+
+/// Stops a file that includes itself.
+const DEEPEST_INCLUDE: usize = 32;
 
 /// A shader may hold the files of a triangle test and those of a box test.
 pub fn key_prefix(role: UserRole) -> &'static str {
@@ -27,6 +31,12 @@ pub fn after_key(role: UserRole, text: &str) -> Option<(usize, &str)> {
     let rest = text.strip_prefix(key_prefix(role))?;
     let (digits, rest) = rest.split_at(rest.find(':').unwrap_or(rest.len()));
     Some((digits.parse().ok()?, rest))
+}
+
+/// The place of the file that a shader includes by this `name`, unless that nests too deeply.
+pub fn place_of(role: UserRole, name: &str, depth: usize) -> Option<usize> {
+    let (place, _) = after_key(role, name)?;
+    (depth <= DEEPEST_INCLUDE).then_some(place)
 }
 
 /// The file at `path` comes first. Each file is there once, however often it is included. One that `takes` declines is left
@@ -67,7 +77,7 @@ pub fn read(
 
 /// The size of a workgroup is the loop's to choose, even if the file is a whole shader.
 fn without_workgroup_size(text: String) -> String {
-    let blank = |statement: &Captures| statement[0].replace(|letter| letter != '\n', "");
+    let blank = |statement: &Captures| line_ends(&statement[0]);
     regex!(r"layout\s*\(\s*local_size_[^;]*\)\s*in\s*;")
         .replace_all(&text, blank)
         .into()

@@ -29,8 +29,6 @@ const BOX_PREFIX: &str = "raygauge_box_";
 const CULL_BACK: &str = "CULL_BACK";
 /// Those of the vertices and the triangles, whose layouts are documented.
 const SHARED_BINDINGS: [u32; 2] = [5, 6];
-/// Stops a file that includes itself.
-const DEEPEST_INCLUDE: usize = 32;
 
 static OURS: LazyLock<Declarations> =
     LazyLock::new(|| Declarations::of(sources_around_kernel().iter().map(String::as_str)));
@@ -179,8 +177,7 @@ impl UserKernel {
 
     /// One of its files, by the name under which a shader includes it.
     pub fn include(&self, name: &str, depth: usize) -> Option<&str> {
-        let (place, _) =
-            includes::after_key(self.role, name).filter(|_| depth <= DEEPEST_INCLUDE)?;
+        let place = includes::place_of(self.role, name, depth)?;
         Some(&self.files.get(place)?.text)
     }
 
