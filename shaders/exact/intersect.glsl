@@ -1,4 +1,4 @@
-// A ray-triangle test with no wrong answer. docs/exact.md explains it, and docs/proofs.md derives its bounds.
+// A ray-triangle test with no wrong answer. docs/kernels.md explains it, and docs/proofs.md derives its bounds.
 //
 // The files of this folder need nothing else, so you can copy them into a renderer. They use f32
 // and 32-bit integers only. A driver may fuse, reorder and flush subnormals as it likes.

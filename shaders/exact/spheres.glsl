@@ -1,4 +1,4 @@
-// Tests of a sphere and of a plane with no wrong answer. docs/spheres.md explains them.
+// Tests of a sphere and of a plane with no wrong answer. docs/kernels.md explains them.
 //
 // Whether a root lies before or after some t is the sign of a sum of products, which integers settle.
 // So the root is found by halving the f32 values of the interval, and no square root is taken.

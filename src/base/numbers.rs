@@ -15,6 +15,8 @@ impl Notation {
         let rounded = round(value, digits);
         if needs_power(rounded) {
             self.scientific(rounded, digits)
+        } else if self == Self::Typeset && rounded >= 1000.0 && rounded.fract() == 0.0 {
+            count(rounded as u64)
         } else {
             self.signed((rounded + 0.0).to_string())
         }
@@ -38,11 +40,19 @@ impl Notation {
 
     /// A share of one as a percentage. Only the whole is written `100%`.
     pub fn percent(self, share: f64) -> String {
+        self.percent_to(3, share)
+    }
+
+    /// The same with this many significant digits.
+    pub fn percent_to(self, least_digits: usize, share: f64) -> String {
         let percent = 100.0 * share;
-        let digits = (3..17).find(|&digits| share >= 1.0 || round(percent, digits) < 100.0);
+        let digits =
+            (least_digits..17).find(|&digits| share >= 1.0 || round(percent, digits) < 100.0);
         match round(percent, digits.unwrap_or(17)) {
             // A power of ten before a percent sign is easily misread, so it is a last resort.
-            tiny if tiny > 0.0 && tiny < 1e-6 => format!("{}%", self.scientific(tiny, 3)),
+            tiny if tiny > 0.0 && tiny < 1e-6 => {
+                format!("{}%", self.scientific(tiny, least_digits))
+            }
             rounded => format!("{rounded}%"),
         }
     }
@@ -83,6 +93,25 @@ fn superscript(character: char) -> char {
 pub fn round(value: f64, digits: usize) -> f64 {
     format!("{value:.*e}", digits.saturating_sub(1))
         .parse()
+        .unwrap_or(value)
+}
+
+/// The roundest number near `value` on the way to `limit`. One of two digits is round enough as it is.
+pub fn round_towards(value: f64, limit: f64) -> f64 {
+    // A value from a range misses its power of ten by the last few bits.
+    let value = round(value, 7);
+    if round(value, 2) == value {
+        return value;
+    }
+    let step = if limit > value { f64::ceil } else { f64::floor };
+    let with_digits = |digits: usize| {
+        let unit = 10_f64.powi((value.abs().log10().floor() + 1.0 - digits as f64) as i32);
+        round(step(round(value / unit, 9)) * unit, digits)
+    };
+    let way = value.min(limit)..=value.max(limit);
+    (1..7)
+        .map(with_digits)
+        .find(|near| way.contains(near))
         .unwrap_or(value)
 }
 
@@ -147,6 +176,23 @@ mod tests {
                 [Typed.number(value, 3), Typeset.number(value, 3)],
                 [typed, typeset]
             );
+        }
+    }
+
+    #[test]
+    fn a_number_is_rounded_only_towards_its_limit_and_never_past_it() {
+        for (value, limit, round) in [
+            (0.00858, 1.0, 0.009),
+            (0.00858, 0.0, 0.008),
+            (81_920.0, 20.0, 80_000.0),
+            (0.0999, 1.0, 0.1),
+            (9.999_999_999_999_9e-8, 1.0, 1e-7),
+            (2500.0, 1.0, 2500.0),
+            (31.62, 35.0, 32.0),
+            (-316.2, 0.0, -300.0),
+            (0.0, 1.0, 0.0),
+        ] {
+            assert_eq!(round_towards(value, limit), round, "{value}");
         }
     }
 

@@ -94,8 +94,8 @@ impl RenderFlags {
         let mut open = self.programs.open(&axes, listener)?;
         self.stride
             .map_or(Ok(()), |stride| open.set_vertex_stride(stride))?;
-        let notes = render(open.as_mut(), &axes, &picture, &self.out, listener)?;
-        notes.iter().try_for_each(say)?;
+        let sheet = render(open.as_mut(), &axes, &picture, &self.out, listener)?;
+        sheet.notes().try_for_each(say)?;
         say(format!("Image: {}", self.out.display()))
     }
 }

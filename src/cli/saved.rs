@@ -76,7 +76,8 @@ impl PlotFlags {
             "\nCharts: {}\nReport: {}",
             out.join(CHARTS).display(),
             out.join(REPORT).display()
-        ))
+        ))?;
+        super::study::slides_in(&out).map_or(Ok(()), say)
     }
 }
 

@@ -20,11 +20,12 @@ use crate::devices::named::NamedTracer;
 use crate::input::values::number;
 use crate::plan::axes::{Axes, Axis};
 use crate::plan::experiment::{SHIPPED, TOUR, seconds};
+use crate::plan::outline::UNTITLED;
 use crate::present::findings::{self, Findings};
 use crate::results::column::Content;
 use crate::results::columns::COLUMNS;
 use crate::results::row::Row;
-use crate::results::saved::{CHARTS, REPORT, ROWS};
+use crate::results::saved::{CHARTS, DECKS, REPORT, ROWS};
 use crate::system::files::check_no_link;
 use crate::system::invocation::Invocation;
 
@@ -161,7 +162,7 @@ impl SweepFlags {
 
     /// The study that these flags alone describe.
     pub fn sweep(&self, listener: &Listener) -> Result<Study> {
-        let study = self.adjust(Study::new("A sweep"))?;
+        let study = self.adjust(Study::new(UNTITLED))?;
         self.axes
             .check_used(&study.sweep_axes(), listener, |_| None)?;
         Ok(study)
@@ -222,6 +223,18 @@ impl SweepFlags {
     }
 }
 
+/// The line that says where a folder's slides are, if it has any.
+pub fn slides_in(folder: &Path) -> Option<String> {
+    let [shown, editable] = DECKS.map(|name| folder.join(name));
+    (shown.exists()).then(|| {
+        format!(
+            "Slides: {}, or to edit them, {}",
+            shown.display(),
+            editable.display()
+        )
+    })
+}
+
 /// The findings, and where the rest is.
 pub fn study_text(findings: &Findings, folder: &Path, with_details: bool) -> String {
     let [rows, charts, report] = [ROWS, CHARTS, REPORT].map(|name| folder.join(name));
@@ -234,7 +247,9 @@ pub fn study_text(findings: &Findings, folder: &Path, with_details: bool) -> Str
     findings
         .lines(with_details)
         .iter()
-        .chain([&places])
+        .chain(&Vec::from_iter(
+            [places].into_iter().chain(slides_in(folder)),
+        ))
         .map(|line| line.trim_end())
         .join("\n")
 }

@@ -49,7 +49,7 @@ impl OwnAcne {
             format!(
                 "For {}, the hit is on the very surface where the ray starts, up to {} away. If they are meant to leave that \
                  surface, this is acne: rounding can put an origin on the wrong side, so even a right answer is that hit. Move each origin \
-                 off the surface along the normal, or raise t_min. docs/spawn.md has code for that.",
+                 off the surface along the normal, or raise t_min. shaders/spawn.glsl has code for that.",
                 counted(self.rays, "ray"),
                 short(self.longest)
             )

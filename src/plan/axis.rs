@@ -60,6 +60,8 @@ pub enum Phrase {
     LabelBefore,
     /// `lesson kernel`
     LabelAfter,
+    /// `100 radii away`, with these words.
+    Before(&'static str),
     /// `1,280 triangles`, with this noun.
     Counted(&'static str),
 }

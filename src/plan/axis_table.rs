@@ -15,6 +15,11 @@
 //! `if_absent` must say how releases before the axis behaved, so it stays as it is even if the
 //! default changes. Where no value can be assumed, it gives an empty cell, or 0 for the two
 //! counts, which every released folder has.
+//!
+//! After adding an entry, use its value: hand it on in `configuration.rs`, and apply it where rays
+//! or scenes are made, and in `Film` for the pixels of `render`. A command that has no use for it
+//! says so in its `never_uses`. If other axes can leave it idle, give it a need from `needs.rs`.
+//! The tests then ask for its flag in docs/commands.md, and its column in docs/formats.md.
 
 /// Hands the table, and then anything more, to the macro `$declare`. The order is that of the
 /// columns in `results.csv`. Names in `value`, `parse` and `description` are looked up in
@@ -454,8 +459,8 @@ macro_rules! axis_table {
                     level: Level::Rays,
                     nesting: 47,
                     needs: &[DISTANT_RAYS],
-                    label: "distance over radius",
-                    phrase: Phrase::LabelBefore,
+                    label: "distance in radii",
+ phrase: Phrase::Before("radii away"),
                     mention: 117,
                     default_goes_unsaid: false,
                     changes_sample: false,

@@ -48,6 +48,13 @@ pub struct ChartSpec {
     pub notes: Option<NoteSpecs>,
     /// Whether 95% intervals are drawn.
     pub intervals: bool,
+    /// For the value of a line, a bar or a panel, the name that it is shown under.
+    #[serde(deserialize_with = "texts_by_value")]
+    pub names: BTreeMap<String, String>,
+    #[serde(alias = "colors", deserialize_with = "texts_by_value")]
+    pub colours: BTreeMap<String, String>,
+    /// The values that come first.
+    pub order: Option<Scalars>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -129,8 +136,28 @@ impl ChartSpec {
         "footer",
         "notes",
         "intervals",
+        "names",
+        "colours",
+        "order",
+        // Other spellings.
         "note",
+        "colors",
     ];
+}
+
+fn texts_by_value<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<BTreeMap<String, String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(
+        untagged,
+        expecting = "expected a table of texts such as { lesson = \"…\", \"0.01\" = \"…\" }, where a value with a point in it needs quotes"
+    )]
+    enum TextsByValue {
+        Table(BTreeMap<String, String>),
+    }
+    let TextsByValue::Table(texts) = TextsByValue::deserialize(deserializer)?;
+    Ok(texts)
 }
 
 fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {

@@ -6,10 +6,10 @@ use std::time::Duration;
 use super::axes::Axes;
 use super::chart::ChartSpec;
 use super::image::{ImageSpec, Picture, SheetGrid, View, point, stride};
-use super::outline::{SLIDERS, Section, StudyOutline, Topic, WEIGHTS};
+use super::outline::{Diagram, SLIDERS, Section, SlideSpec, StudyOutline, Topic, WEIGHTS};
 use super::toml_keys::{KnownKeys, TomlResult, blame, deserialize, root_table};
 use crate::base::error::{invalid, unknown_word};
-use crate::base::words::{is_path, look_up};
+use crate::base::words::{Vocabulary, is_path, look_up};
 use crate::base::{Error, Result};
 use crate::input::text::read_source;
 use crate::input::values::{self, size};
@@ -207,10 +207,27 @@ impl KnownKeys<'_> {
         let among =
             |known, name: String| check_among("chart or image", &name, known).map(|()| name);
         let topic = |word: String| word.parse::<Topic>().map(Into::into);
-        let with_interactive = [figures, &[WEIGHTS, SLIDERS]].concat();
+        let drawn = [figures, Diagram::WORDS].concat();
+        let with_interactive = [&drawn[..], &[WEIGHTS, SLIDERS]].concat();
         let mut sections = Vec::new();
         for (_, table) in self.tables("section")? {
-            let keys = KnownKeys::of(table, &["title", "text", "topic", "figures"], None)?;
+            let keys = KnownKeys::of(table, &["title", "text", "slide", "topic", "figures"], None)?;
+            let mut slides = Vec::new();
+            for (value, table) in keys.tables("slide")? {
+                let keys = KnownKeys::of(table, &["title", "text", "figure"], None)?;
+                let slide = SlideSpec {
+                    title: keys.get("title")?.unwrap_or_default(),
+                    text: keys.get("text")?.unwrap_or_default(),
+                    figure: keys.checked("figure", |name| among(&drawn, name))?,
+                };
+                if slide == SlideSpec::default() {
+                    return Err(blame(
+                        value,
+                        "a slide needs a `title`, a `text` or a `figure`",
+                    ));
+                }
+                slides.push(slide);
+            }
             let all_known = |names: Vec<String>| -> Result<_> {
                 let known = |name| among(&with_interactive, name);
                 names.into_iter().map(known).collect()
@@ -219,6 +236,7 @@ impl KnownKeys<'_> {
             sections.push(Section {
                 title: keys.get("title")?.unwrap_or(numbered),
                 text: keys.get("text")?.unwrap_or_default(),
+                slides,
                 topic: keys.checked("topic", topic)?,
                 figures: keys.checked("figures", all_known)?.unwrap_or_default(),
             });

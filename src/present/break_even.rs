@@ -24,6 +24,8 @@ pub enum BreakEven {
         /// Where the two lines cross on log scales, and the time there.
         triangles: f64,
         time_ms: f64,
+        /// Whether they were also ahead at some lower count.
+        led_before: bool,
     },
 }
 
@@ -54,9 +56,15 @@ pub fn with_build(rows: &[&Row]) -> Column {
     }
 }
 
-/// The count to quote: two digits are all that an interpolation is good for.
+/// The count to quote. An interpolation between two noisy times is good for about one digit.
 pub fn rounded(triangles: f64, [below, above]: [u64; 2]) -> u64 {
-    (round(triangles, 2).round() as u64).clamp(below, above)
+    let is_near = |near: &f64| {
+        (below as f64..=above as f64).contains(near) && (near / triangles).ln().abs() < 0.15
+    };
+    let near = (1..4)
+        .map(|digits| round(triangles, digits).round())
+        .find(is_near);
+    near.unwrap_or(triangles.round()) as u64
 }
 
 impl<'a> Race<'a> {
@@ -106,6 +114,9 @@ impl<'a> Race<'a> {
             above: after.0,
             triangles: between(before.0 as f64, after.0 as f64),
             time_ms: between(before.1, after.1),
+            led_before: points[..behind]
+                .iter()
+                .any(|&(_, theirs, ours)| theirs < ours),
         })
     }
 }

@@ -45,6 +45,10 @@ pub enum Mark {
         corners: [Point; 2],
         colour: Colour,
     },
+    Polygon {
+        corners: Vec<Point>,
+        colour: Colour,
+    },
     /// A marker is hollow when it has a colour `inside`.
     Marker {
         at: Point,
@@ -141,7 +145,10 @@ impl Mark {
 
     pub fn moved(mut self, to: impl Fn(Point) -> Point) -> Self {
         let points = match &mut self {
-            Self::Line { points, .. } => points.as_mut_slice(),
+            Self::Line { points, .. }
+            | Self::Polygon {
+                corners: points, ..
+            } => points.as_mut_slice(),
             Self::Box { corners, .. } => corners,
             Self::Marker { at, .. } | Self::Text { at, .. } | Self::Ring { at, .. } => {
                 std::slice::from_mut(at)
@@ -170,6 +177,13 @@ impl Mark {
             Self::Box { corners, colour } => {
                 area.draw(&Rectangle::new(corners.map(coordinates), colour.filled()))
             }
+            Self::Polygon {
+                ref corners,
+                colour,
+            } => area.draw(&Polygon::new(
+                Vec::from_iter(corners.iter().copied().map(coordinates)),
+                colour,
+            )),
             Self::Marker {
                 at,
                 look,

@@ -8,5 +8,6 @@ pub mod marks;
 pub mod names;
 mod onset;
 pub mod report;
+mod slides;
 pub mod typeset;
 mod window;

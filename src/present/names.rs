@@ -2,19 +2,46 @@
 
 use crate::base::numbers::short;
 use crate::base::words::{Cause, KernelName};
+use crate::rays::RaySet;
 use crate::rays::spawn::Spawn;
+use crate::results::column::{Column, Value};
+use crate::results::columns::{KERNEL, RAYS, SPHERE_TEST};
 use crate::results::row::Row;
 use crate::tracer::boxes::NO_BOX_TEST;
 use crate::tracer::cpu_tree::CPU_TREE;
 use crate::tracer::spheres::SphereTestName;
 
 pub const COURSE_KERNEL: KernelName = KernelName::Lesson;
-pub const COURSE_TEST: &str = "the course's test";
+const COURSE_TEST: &str = "the course's test";
+const COURSE_SPHERE_TEST: &str = "the course's sphere test";
+
+/// Plain words for a value whose name on the command line would tell a reader nothing.
+pub fn plainly(axis: Column, value: Value) -> Option<&'static str> {
+    let Value::Text(name) = value else {
+        return None;
+    };
+    match axis {
+        _ if axis == KERNEL && name == COURSE_KERNEL.word() => Some(COURSE_TEST),
+        _ if axis == SPHERE_TEST && name == SphereTestName::Lesson.word() => {
+            Some(COURSE_SPHERE_TEST)
+        }
+        _ if axis == RAYS => match RaySet::ALL.iter().find(|set| set.word() == name)? {
+            RaySet::Edges => Some("rays aimed at edges"),
+            RaySet::Vertices => Some("rays aimed at vertices"),
+            RaySet::Faces => Some("rays aimed at each triangle"),
+            RaySet::Inside => Some("rays from inside"),
+            RaySet::Axial => Some("rays along the axes"),
+            RaySet::Lattice => Some("rays along a grid"),
+            _ => None,
+        },
+        _ => None,
+    }
+}
 
 /// Whose answers a row holds. A box test is part of that, since it loses hits before the kernel sees them.
 pub fn test_of(row: &Row) -> String {
     let of_spheres = match row.sphere_test == SphereTestName::Lesson {
-        true => "the course's sphere test".into(),
+        true => COURSE_SPHERE_TEST.into(),
         false => format!("the {} sphere test", row.sphere_test),
     };
     let test = match row.is_exhaustive() {
@@ -86,13 +113,14 @@ pub fn has_fixed_threshold(row: &Row) -> bool {
 /// A cause, to follow "hits are lost".
 pub fn where_lost(cause: Cause) -> &'static str {
     match cause {
-        Cause::Determinant => "to the test of the determinant",
+        Cause::Determinant => "to a determinant that is too small",
         Cause::Edge => "at edges",
         Cause::Interval => "at the ends of the ray's interval",
         Cause::NonFinite => "to overflow",
         Cause::Culled => "to culling",
         Cause::Box => "to the box test",
         Cause::Order => "to a farther triangle",
+        Cause::Unexplained => "in a way that a second try did not repeat",
         _ => "for a reason that the tracer does not name",
     }
 }

@@ -12,10 +12,12 @@ use crate::results::row::Row;
 /// The rate that marks where a test stops working.
 pub const NOTICEABLE: f64 = 0.01;
 
-/// Rows that differ only in one axis, of which the longest stretch is surely under [`NOTICEABLE`].
+/// Rows that differ only in one axis, of which the longest stretch is surely under a limit.
 pub struct Onset<'a> {
     pub axis: Column,
-    measure: Column,
+    pub measure: Column,
+    /// Under a limit of 0, a sound row has no event at all.
+    pub limit: f64,
     /// In rising order.
     pub sound: Vec<&'a Row>,
     /// The rows below that stretch and those above it, each beginning with the nearest.
@@ -23,11 +25,18 @@ pub struct Onset<'a> {
 }
 
 impl<'a> Onset<'a> {
-    /// `None` if no row is surely under the limit.
+    /// `None` if no row is surely under [`NOTICEABLE`].
     pub fn of(curve: &[&'a Row], axis: Column, measure: Column) -> Option<Self> {
+        Self::under(NOTICEABLE, curve, axis, measure)
+    }
+
+    pub fn under(limit: f64, curve: &[&'a Row], axis: Column, measure: Column) -> Option<Self> {
         let curve = curve.such_that(|row| measure.number(row).is_some());
         let curve = curve.in_order_of(axis);
-        let is_sound = |row: &Row| measure.is_surely_under(NOTICEABLE, row);
+        let is_sound = |row: &Row| match limit > 0.0 {
+            true => measure.is_surely_under(limit, row),
+            false => measure.number(row) == Some(0.0),
+        };
         let stretches = Vec::from_iter(curve.chunk_by(|a, b| is_sound(a) == is_sound(b)));
         let sound = stretches
             .iter()
@@ -39,6 +48,7 @@ impl<'a> Onset<'a> {
         Some(Self {
             axis,
             measure,
+            limit,
             sound: longest.to_vec(),
             beyond: [below, stretches[place + 1..].concat()],
         })
@@ -66,7 +76,7 @@ impl<'a> Onset<'a> {
         self.beyond.each_ref().map(|side| {
             let first = side
                 .iter()
-                .find(|row| self.measure.number(row) >= Some(NOTICEABLE))?;
+                .find(|row| self.measure.number(row) >= Some(self.limit.max(f64::MIN_POSITIVE)))?;
             Some([*first, highest(side, self.measure)?])
         })
     }

@@ -47,6 +47,10 @@ pub fn rasterise(tree: &Tree, zoom: f32) -> Result<Pixmap> {
     Ok(pixels)
 }
 
+pub fn png_size(png: &[u8]) -> std::result::Result<[u32; 2], png::DecodingError> {
+    Ok(png::Decoder::new(png).read_header_info()?.size().into())
+}
+
 type Encoded = std::result::Result<Vec<u8>, Box<dyn std::error::Error>>;
 
 /// An opaque picture as a PNG file, with every pixel as it is.

@@ -1,6 +1,6 @@
 //! The ways to keep a ray off the surface that it leaves, in f32 as a renderer has them.
 //!
-//! docs/spawn.md has each in GLSL, and a test holds that page to this file.
+//! shaders/spawn.glsl has each in GLSL, and a test holds it to this file.
 
 use glam::Vec3;
 

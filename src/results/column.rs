@@ -177,6 +177,7 @@ impl Column {
             Phrase::Alone => written.into(),
             Phrase::LabelBefore => format!("{} {written}", self.label),
             Phrase::LabelAfter => format!("{written} {}", self.label),
+            Phrase::Before(words) => format!("{written} {words}"),
             Phrase::Counted(noun) if written == "1" => format!("1 {noun}"),
             Phrase::Counted(noun) => format!("{written} {noun}s"),
         }

@@ -139,3 +139,9 @@ pub fn varying(axes: &[Column], rows: &[&Row]) -> Vec<Column> {
     let axes = axes.iter().copied();
     axes.filter(|axis| axis.varies(rows)).collect()
 }
+
+/// Whether an axis varies on its own. One that only follows another, as triangles follow the mesh, does not.
+pub fn is_swept(rows: &[&Row], axis: Column) -> bool {
+    let lines = group(rows, &axes_except(&[axis]));
+    lines.iter().any(|line| axis.varies(line))
+}

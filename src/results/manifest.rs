@@ -52,6 +52,15 @@ pub struct Image {
     /// The file's name in the folder `images`.
     pub file: String,
     pub caption: String,
+    /// The left, top, width and height of each tile with its label, and of the legend. A phone shows
+    /// them one under the other. A picture without labels has none.
+    pub parts: Vec<[u32; 4]>,
+}
+
+impl Image {
+    pub fn name(&self) -> &str {
+        self.file.trim_end_matches(".png")
+    }
 }
 
 /// The first timed row, measured again at the end of the run.

@@ -4,9 +4,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::saved::{CHART_FORMATS, CHARTS, REPORT};
+use super::saved::{CHART_FORMATS, CHARTS, DECKS, REPORT};
 use crate::base::{Error, Result};
-use crate::system::files::check_no_link;
+use crate::system::files::{check_no_link, hash_file};
 
 /// Texts that every report holds, and every chart's SVG file. Each release must keep them.
 const REPORT_MARKS: [&str; 2] = ["<html lang=\"en\" class=", "<h2>To reproduce</h2>"];
@@ -20,6 +20,8 @@ const SIGNATURE_START: &str = "<!-- raygauge chart ";
 pub struct Published {
     /// The names of the charts in the report, if there is one.
     pub charts: Vec<String>,
+    /// The files of slides that are still as we wrote them. The report has their hashes, since they are meant to be edited.
+    pub decks: Vec<PathBuf>,
 }
 
 impl Published {
@@ -38,7 +40,15 @@ impl Published {
             .skip(1)
             .filter_map(|rest| rest.split('"').next()?.strip_suffix(".svg"));
         let charts = names.filter(|name| is_plain_name(name)).map(String::from);
+        let mut decks = Vec::new();
+        for path in DECKS.map(|name| folder.join(name)) {
+            check_no_link(&path)?;
+            if path.is_file() && report.contains(&hash_file(&path)?) {
+                decks.push(path);
+            }
+        }
         Ok(Self {
+            decks,
             charts: charts.collect(),
         })
     }

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 
-use super::manifest::{FORMAT_VERSION, Manifest};
+use super::manifest::{FORMAT_VERSION, Image, Manifest};
+use super::published::is_plain_name;
 use super::row::Row;
 use super::table;
 use crate::base::{Error, Result};
@@ -16,6 +17,7 @@ pub(crate) const ROWS: &str = "results.csv";
 pub(crate) const SAMPLES: &str = "samples.csv";
 pub(crate) const WORST_RAYS: &str = "worst_rays.csv";
 pub(crate) const DETERMINANTS: &str = "determinants.csv";
+pub(crate) const DECKS: [&str; 2] = ["slides.pdf", "slides.pptx"];
 pub(crate) const CHARTS: &str = "charts";
 pub const CHART_FORMATS: [&str; 4] = ["svg", "png", "pdf", "csv"];
 pub(crate) const IMAGES: &str = "images";
@@ -65,6 +67,23 @@ impl Results {
         &self.notes
     }
 
+    /// `None` if an unfinished run has yet to render it.
+    pub(crate) fn read_image(&self, image: &Image) -> Result<Option<Vec<u8>>> {
+        if !is_plain_name(&image.file) {
+            let cause = format!(
+                "the image `{}` is not a file in the folder `{IMAGES}`",
+                image.file
+            );
+            return Err(Error::in_file(&self.folder.join(MANIFEST), cause));
+        }
+        let path = self.folder.join(IMAGES).join(&image.file);
+        match std::fs::read(&path) {
+            Ok(png) => Ok(Some(png)),
+            Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => Ok(None),
+            Err(cause) => Err(Error::in_file(&path, cause)),
+        }
+    }
+
     /// The records of one of the tables beside `results.csv`.
     pub(crate) fn table<T: serde::Serialize + DeserializeOwned>(
         &self,
@@ -77,7 +96,10 @@ impl Results {
 /// Result folders are passed around, so none of the names that we use in one may lead out of it.
 pub(crate) fn check_self_contained(folder: &Path) -> Result<()> {
     let tables = [ROWS, SAMPLES, WORST_RAYS, DETERMINANTS];
-    let mut names = tables.into_iter().chain([MANIFEST, CHARTS, IMAGES, REPORT]);
+    let mut names = tables
+        .into_iter()
+        .chain([MANIFEST, CHARTS, IMAGES, REPORT])
+        .chain(DECKS);
     names.try_for_each(|name| check_no_link(&folder.join(name)))
 }
 

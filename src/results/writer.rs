@@ -137,6 +137,7 @@ fn own_files(folder: &Path, old: &Manifest, report: &Published) -> Vec<PathBuf> 
             .flat_map(|name| chart_files(folder, name)),
     );
     files.extend(image_files(old).map(|image| folder.join(image)));
+    files.extend(report.decks.iter().cloned());
     // The report lists the charts, so it goes after them.
     files.push(folder.join(REPORT));
     files

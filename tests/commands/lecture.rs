@@ -33,10 +33,11 @@ fn the_course_is_a_whole_lecture_that_opens_with_its_answer() {
     assert!(!outcome.err.contains("left out"), "{}", outcome.err);
 
     let report = desk.read("out/report.html");
-    let sections = Vec::from_iter(report.split("<section ").skip(1).take(8));
+    let sections = Vec::from_iter(report.split("<section ").skip(1).take(9));
     let expected = [
         ("its weights", "id=\"lab\""),
-        ("stride fault", "12 bytes apart and read"),
+        ("winding", "Swap B and C"),
+        ("16 bytes", "12 bytes apart and read"),
         ("spheres stay", "id=\"sliders\""),
         ("A crack", "Rays slip between triangles."),
         ("Acne", "have acne"),
@@ -49,6 +50,27 @@ fn the_course_is_a_whole_lecture_that_opens_with_its_answer() {
         assert_says(section, content);
     }
     assert!(!report.contains("<h2>Charts</h2>") && !report.contains("<h2>Images</h2>"));
+
+    assert_says(
+        &outcome.out,
+        "Slides: out/slides.pdf, or to edit them, out/slides.pptx",
+    );
+    let slides =
+        String::from_utf8_lossy(&std::fs::read(desk.path("out/slides.pdf")).unwrap()).into_owned();
+    assert_eq!(
+        slides.matches("/MediaBox [0 0 960 540]").count(),
+        1 + lecture.matches("[[section.slide]]").count()
+    );
+    // A phone shows a sheet's three tiles and its foot one under the other.
+    assert_eq!(
+        report
+            .split("</header>")
+            .next()
+            .unwrap()
+            .matches("<image ")
+            .count(),
+        4
+    );
 
     let mut grid = desk.table("out/results.csv");
     grid.retain(|row| row["sweep"] == "grid" && row["epsilon"] == "1e-7");
@@ -64,6 +86,32 @@ fn the_course_is_a_whole_lecture_that_opens_with_its_answer() {
             .count()
     };
     assert!(lost(0..160) > 20 && lost(168..328) == 0);
+}
+
+#[test]
+fn the_worked_example_of_the_lecture_has_the_numbers_that_explain_gives() {
+    let desk = Desk::new();
+    desk.write("one.obj", "v 1 0 0\nv 5 0 0\nv 1 4 0\nf 1 2 3\n");
+    desk.write("ray.csv", "ox,oy,oz,dx,dy,dz\n1,1,2,1,0,-1\n");
+    let worked = desk.run("explain --scene one.obj --rays ray.csv --device cpu --ray 0 --worked");
+    let worked = worked.split_whitespace().join(" ").replace(".0", "");
+    let lecture = std::fs::read_to_string(repository().join("experiments/course.toml")).unwrap();
+    for (on_slide, explained) in [
+        (
+            "e1 = (4, 0, 0) and e2 = (0, 4, 0)",
+            "B - A [4, 0, 0] e2 C - A [0, 4, 0]",
+        ),
+        ("p = d × e2 = (4, 0, 4)", "d × e2 [4, 0, 4]"),
+        ("det = e1 · p = 16", "cos θ 16 truly 16"),
+        ("s = o − A = (0, 1, 2)", "origin - A [0, 1, 2]"),
+        ("u = s · p / det = 8 / 16", "weight of B 0.5 "),
+        ("q = s × e1 = (0, 8, −4)", "s × e1 [0, 8, -4]"),
+        ("v = d · q / det = 4 / 16", "weight of C 0.25 "),
+        ("t = e2 · q / det = 32 / 16", "e2 · q / det 2 "),
+    ] {
+        assert_says(&lecture, on_slide);
+        assert_says(&worked, explained);
+    }
 }
 
 #[test]

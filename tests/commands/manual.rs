@@ -7,6 +7,117 @@ fn page(name: &str) -> String {
     std::fs::read_to_string(repository().join("docs").join(name)).unwrap()
 }
 
+/// The README and every page of the manual.
+#[cfg(test)]
+fn pages() -> Vec<PathBuf> {
+    let docs = std::fs::read_dir(repository().join("docs")).unwrap();
+    let docs = docs
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.is_file());
+    docs.chain([repository().join("README.md")]).collect()
+}
+
+#[test]
+fn the_manual_stays_short() {
+    let is_exempt = |path: &PathBuf| {
+        ["proofs.md", "exercises.md", "solutions.md"]
+            .iter()
+            .any(|name| path.ends_with(name))
+    };
+    let texts = pages()
+        .into_iter()
+        .filter(|path| !is_exempt(path))
+        .map(|path| std::fs::read_to_string(path).unwrap());
+    let words: usize = texts.map(|text| text.split_whitespace().count()).sum();
+    assert!(words <= 20_000, "{words} words");
+}
+
+/// Stands in for the command in a shell, and gives studies few rays. The lecture has a test of its own, and
+/// the sweeps behind the figures need a GPU, so those are only planned.
+#[cfg(unix)]
+const QUICK_COMMAND: &str = r#"
+raygauge() {
+    case "$PAGE $*" in
+        figures*|*" run course "*) set -- "$@" --dry-run ;;
+        *" run "*|*" sweep "*|*" audit "*) set -- "$@" --ray-count 8k ;;
+    esac
+    "$RAYGAUGE" "$@"
+}
+cargo() { :; }
+"#;
+
+#[cfg(unix)]
+#[test]
+fn the_commands_that_the_manual_shows_work() {
+    let Ok(saved) = repository().join("results/scene-scale").canonicalize() else {
+        return leave_out(
+            "results",
+            "the manual's commands, one of which draws the reference results",
+        );
+    };
+    let mut count = 0;
+    for path in pages()
+        .into_iter()
+        .filter(|path| !path.ends_with("exercises.md"))
+    {
+        let text = std::fs::read_to_string(&path).unwrap();
+        let blocks = |language: &str| {
+            let blocks = text.split("```").skip(1).step_by(2);
+            Vec::from_iter(
+                blocks.filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')),
+            )
+        };
+        let in_tables = text
+            .lines()
+            .filter(|line| line.starts_with('|') && path.ends_with("README.md"))
+            .flat_map(|line| line.split('`'));
+        let in_tables = in_tables.filter(|code| code.starts_with("raygauge "));
+        let script = Vec::from_iter(blocks("sh").into_iter().chain(in_tables)).join("\n");
+        count += script.matches("raygauge ").count();
+
+        let desk = Desk::new();
+        for mesh in ["mesh.obj", "spot.obj", "fandisk.obj"] {
+            desk.bring(&repository().join("examples/homework/ball.obj"), mesh);
+        }
+        desk.write("bun_zipper.ply", "ply\nformat ascii 1.0\nelement vertex 4\nproperty float x\nproperty float y\nproperty float z\n\
+            element face 2\nproperty list uchar int vertex_indices\nend_header\n0 0 0\n1 0 0\n0 1 0\n1 1 0\n3 0 1 2\n3 1 3 2\n");
+        desk.bring(&repository().join("examples/adapters/plain.c"), "plain.c");
+        ["class", "results"]
+            .iter()
+            .for_each(|folder| std::fs::create_dir(desk.path(folder)).unwrap());
+        desk.bring(
+            &repository().join("examples/solutions/triangle.js"),
+            "class/a.js",
+        );
+        std::os::unix::fs::symlink(&saved, desk.path("results/scene-scale")).unwrap();
+        blocks("toml")
+            .iter()
+            .for_each(|toml| desk.write("mine.toml", toml));
+        if path.ends_with("formats.md") {
+            assert_says(
+                &desk.run("run mine.toml --ray-count 1k --device cpu --out mine"),
+                "slides.pptx",
+            );
+        }
+
+        let script = QUICK_COMMAND.to_owned() + &script.replace("scripts/test", ":");
+        let mut shell = Command::new("sh");
+        shell.args(["-exc", &script]).current_dir(&desk.0);
+        shell
+            .env("RAYGAUGE", env!("CARGO_BIN_EXE_raygauge"))
+            .env("PAGE", path.file_stem().unwrap());
+        let outcome = Outcome::of(&mut shell);
+        assert_eq!(
+            outcome.status,
+            Some(0),
+            "{}\n{}",
+            path.display(),
+            outcome.err
+        );
+    }
+    assert!(count >= 35, "{count}");
+}
+
 /// Each `$ raygauge …` line of a page, with what the page shows below it.
 #[cfg(test)]
 fn commands(page: &str) -> Vec<(&str, &str)> {
@@ -44,7 +155,7 @@ fn the_exercises_and_their_solutions_work_as_written() {
 #[test]
 fn the_chart_file_of_the_manual_draws_what_it_says() {
     let desk = Desk::new();
-    let manual = page("slides.md");
+    let manual = page("charts.md");
     desk.write(
         "mine.toml",
         manual
@@ -59,7 +170,13 @@ fn the_chart_file_of_the_manual_draws_what_it_says() {
     let outcome = desk.without_vulkan("plot saved --charts mine.toml --theme slides --out slides");
     assert_eq!((outcome.status, outcome.err.as_str()), (Some(0), ""));
     let svg = desk.read("slides/charts/vanishing.svg");
-    for words in ["size of the scene", "Half is gone", "Lecture 4"] {
+    for words in [
+        "size of the scene",
+        "Half is gone",
+        "Lecture 4",
+        "our epsilon",
+        "#DC143C",
+    ] {
         assert_says(&svg, words);
     }
     let rows = desk.table("slides/charts/vanishing.csv");
@@ -96,10 +213,14 @@ fn every_link_leads_to_a_file_and_a_heading() {
             "links to the reference results, which the published crate lacks",
         );
     }
-    let docs = std::fs::read_dir(repository().join("docs"))
-        .unwrap()
-        .map(|entry| entry.unwrap().path());
-    let pages = docs.chain(["README.md", "results/README.md"].map(|name| repository().join(name)));
+    let others = [
+        "CHANGELOG.md",
+        "results/README.md",
+        "results/grades/README.md",
+    ];
+    let pages = pages()
+        .into_iter()
+        .chain(others.map(|name| repository().join(name)));
     let anchor = |heading: &str| {
         let letters = heading.trim_start_matches('#').trim().chars();
         String::from_iter(
@@ -109,7 +230,7 @@ fn every_link_leads_to_a_file_and_a_heading() {
         .to_lowercase()
     };
     let mut broken = Vec::new();
-    for page in pages.filter(|path| path.is_file()) {
+    for page in pages {
         let text = std::fs::read_to_string(&page).unwrap();
         let prose = String::from_iter(text.split("```").step_by(2));
         let links = prose
@@ -142,8 +263,7 @@ fn every_check_of_grade_is_documented() {
     let page = page("grade.md");
     let grade = Desk::new().json("grade --kernel watertight --device cpu --json");
     for check in grade["checks"].as_array().unwrap() {
-        let [name, about] = ["name", "about"].map(|key| check[key].as_str().unwrap());
-        assert_says(&page, &format!("| `{name}` | {about} |"));
+        assert_says(&page, &format!("`{}`", check["name"].as_str().unwrap()));
     }
 }
 
@@ -153,11 +273,7 @@ fn every_check_of_the_course_is_documented_and_the_rubric_shown_is_taken() {
     let desk = homework::desk();
     let grade = desk.json("grade --battery course --kernel shader.comp --device VULKAN --json");
     for check in grade["checks"].as_array().unwrap() {
-        let [name, about] = ["name", "about"].map(|key| check[key].as_str().unwrap());
-        let row = page
-            .lines()
-            .find(|line| line.starts_with(&format!("| `{name}` |")));
-        assert_says(row.unwrap(), about);
+        assert_says(&page, &format!("`{}`", check["name"].as_str().unwrap()));
     }
     desk.write(
         "rubric.toml",

@@ -198,10 +198,7 @@ fn misplaced_hits_are_never_called_no_loss() {
         "sweep --kernel watertight --scale 2^-44,2^-30,2^-20,2^-10,1,2^10 --ray-count 4k --device cpu --no-timing --out out",
     );
     assert_says(&findings, "misplaces 9");
-    assert_says(
-        &findings,
-        "over 99% of the true hits right from scale 9.31e-10",
-    );
+    assert_says(&findings, "over 99% of the true hits right from scale 1e-9");
     assert!(!findings.contains("loses no"), "{findings}");
 }
 

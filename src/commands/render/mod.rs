@@ -144,14 +144,14 @@ pub fn check_picture(axes: &Axes, picture: &Picture) -> Result<()> {
     memory::check_pictures(COMPILER_BYTES + sheet.most_bytes() + rays * bytes_per_ray)
 }
 
-/// Writes a PNG, and returns what it says about each tile.
+/// Writes a PNG of the sheet that it returns.
 pub fn render(
     open: &mut dyn OpenTracer,
     axes: &Axes,
     picture: &Picture,
     path: &Path,
     listener: &Listener,
-) -> Result<Vec<String>> {
+) -> Result<ContactSheet> {
     check_picture(axes, picture)?;
     let placements = axes.workloads();
     let mut scenes = SceneCache::new(listener);
@@ -200,10 +200,7 @@ pub fn render(
     sheet.tiles.extend(tiles.into_values());
     sheet.footer = format!("scene {}, {link} {}", axes.scene[0].label(), tracer.name());
     write_bytes(path, &sheet.png()?)?;
-    let noted = sheet.tiles.iter().filter(|tile| !tile.note.is_empty());
-    Ok(noted
-        .map(|tile| format!("{}: {}", tile.label, tile.note))
-        .collect())
+    Ok(sheet)
 }
 
 /// The most rays to trace at a time, and who hears what share of the work is done.

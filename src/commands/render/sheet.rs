@@ -83,12 +83,43 @@ impl ContactSheet {
         (rows * columns) as u64 * tile + page * typeset::BYTES_PER_PIXEL
     }
 
+    /// What it says about each tile.
+    pub fn notes(&self) -> impl Iterator<Item = String> {
+        let noted = self.tiles.iter().filter(|tile| !tile.note.is_empty());
+        noted.map(|tile| format!("{}: {}", tile.label, tile.note))
+    }
+
+    fn is_bare(&self) -> bool {
+        self.tiles.len() == 1 && self.grey.is_none()
+    }
+
+    /// The left, top, width and height of each tile with its labels, and of the words under them all.
+    pub fn parts(&self) -> Vec<[u32; 4]> {
+        let [across, down] = self.cell();
+        let tiles = (0..self.tiles.len()).map(|index| self.corner(index));
+        let top = self.grid.rows * down;
+        let (page, marks) = self.lettering();
+        let below = marks
+            .iter()
+            .filter_map(Mark::text_corners)
+            .filter(|[low, high]| low[1] > top as f64 && low[0] < high[0]);
+        let right = below.map(|corners| corners[1][0]).fold(0.0, f64::max);
+        let foot = [0, top, right as usize, page[1] as usize - top];
+        let parts = tiles.map(|[x, y]| [x, y, across - GAP, down]).chain([foot]);
+        Vec::from_iter(
+            parts
+                .filter(|_| !self.is_bare())
+                .map(|part| part.map(|pixels| pixels as u32)),
+        )
+    }
+
     pub fn png(&self) -> Result<Vec<u8>> {
-        let mut page = if self.tiles.len() == 1 && self.grey.is_none() {
+        let mut page = if self.is_bare() {
             Pixmap::new(self.size[0] as u32, self.size[1] as u32)
                 .ok_or_else(|| invalid!("an image needs at least one pixel"))?
         } else {
-            self.labelled_page()?
+            let (page, shapes) = self.lettering();
+            typeset::rasterise(&typeset::parse(&to_svg(&shapes, page, page)?)?, 1.0)?
         };
         let width = self.size[0];
         let stride = page.width() as usize;
@@ -149,8 +180,8 @@ impl ContactSheet {
         ]
     }
 
-    /// Everything but the tiles themselves.
-    fn labelled_page(&self) -> Result<Pixmap> {
+    /// The size of the page, and everything on it but the tiles themselves.
+    fn lettering(&self) -> ([f64; 2], Vec<Mark>) {
         let font = self.font_size();
         let line = self.line_height();
         let cell = self.cell();
@@ -180,7 +211,7 @@ impl ContactSheet {
         }
         let room = page_width - 2 * GAP;
         shapes.push(text([GAP, foot], font * 7 / 8, room, &self.footer));
-        typeset::rasterise(&typeset::parse(&to_svg(&shapes, page, page)?)?, 1.0)
+        (page, shapes)
     }
 
     fn legend(&self) -> Vec<(Pixel, String)> {

@@ -15,6 +15,7 @@ pub fn image_of(spec: &ImageSpec) -> Image {
     Image {
         file: format!("{}.png", spec.name),
         caption: spec.caption.clone(),
+        parts: Vec::new(),
     }
 }
 
@@ -38,7 +39,10 @@ pub fn images(specs: &[ImageSpec], folder: &Path, listener: &Listener) -> Vec<Im
             render(tracer.as_mut(), &spec.axes, &spec.picture, &path, listener)
         });
         match rendered {
-            Ok(_) => images.push(image),
+            Ok(sheet) => images.push(Image {
+                parts: sheet.parts(),
+                ..image
+            }),
             Err(error) => listener.note(format!("The image `{}` is left out: {error}", spec.name)),
         }
     }

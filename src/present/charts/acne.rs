@@ -20,6 +20,7 @@ use crate::results::columns::{BIAS, LEAK_RATE, SELF_HIT_RATE, SPAWN};
 use crate::results::grouping::Rows;
 use crate::results::row::Row;
 
+pub const PARTS: [&str; 2] = ["acne", "leaks"];
 /// Between the colours of acne and of leaks.
 const BOTH: Colour = rgb(0x6b3fa0);
 
@@ -30,14 +31,36 @@ fn safe_meaning() -> String {
 pub fn lines<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     let along = selection.request.along[0];
     let look = |place, colour| palette.look(place).in_colour(colour);
-    let flaws = [
-        (SELF_HIT_RATE, look(0, ACNE), "acne"),
-        (LEAK_RATE, look(1, LEAK), "leaks"),
-    ];
-    let mut heights = flaws.map(|(column, ..)| extent(selection, column)).concat();
+    let flaws = [(SELF_HIT_RATE, ACNE, 0), (LEAK_RATE, LEAK, 1)].map(|(column, colour, place)| {
+        let (meaning, look) = selection.request.tailoring.styling.part(
+            PARTS[place],
+            PARTS[place],
+            look(place, colour),
+        );
+        (column, look, meaning)
+    });
+    let (flaws, absent): (Vec<_>, Vec<_>) = flaws.into_iter().partition(|(column, ..)| {
+        selection
+            .rows
+            .any(|row| column.number(row) != Some(0.0) || row.has_collapsed())
+    });
+    let notes = Vec::from_iter(
+        absent
+            .iter()
+            .map(|(.., meaning)| format!("These rows have no {meaning}.")),
+    );
+    let mut heights = Vec::from_iter(
+        flaws
+            .iter()
+            .flat_map(|(column, ..)| extent(selection, *column)),
+    );
     heights.push(LIMIT);
     let y = ChartAxis::log(SELF_HIT_RATE.labelled("share of rays"), &heights);
     let figure = Figure::new(horizontal_axis(selection), selection.on_side(1, y));
+
+    if flaws.is_empty() {
+        return Figure { notes, ..figure };
+    }
 
     let plot = PointPlot::new(selection, palette, &figure);
     let mut panels = Vec::new();
@@ -45,9 +68,9 @@ pub fn lines<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
         let rows = rows.in_order_of(along);
         let mut layers = Layers::default();
         let mut panel = Panel::new(heading, Vec::new());
-        for (place, (column, look, meaning)) in flaws.into_iter().enumerate() {
+        for (place, (column, look, meaning)) in flaws.iter().cloned().enumerate() {
             let paths = plot.line(&rows, column, look, 0.6 * place as f64 - 0.3, &mut layers);
-            let label = FloatingLabel::of_series(meaning.into(), look.colour, paths, place);
+            let label = FloatingLabel::of_series(meaning, look.colour, paths, place);
             panel.labels.push(label);
         }
         let limit = figure.y.place_number(LIMIT).map(|y| [[0.0, y], [1.0, y]]);
@@ -60,9 +83,14 @@ pub fn lines<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     }
     let mut legend = vec![LegendKey::area(palette.safe, safe_meaning())];
     legend.extend(plot.ring_key());
-    let series_keys = Vec::from(flaws.map(|(_, look, meaning)| plot.key(look, meaning)));
+    let series_keys = Vec::from_iter(
+        flaws
+            .into_iter()
+            .map(|(_, look, meaning)| plot.key(look, meaning)),
+    );
     Figure {
         panels,
+        notes,
         series_keys,
         legend,
         least_panel: [170.0, 120.0],
@@ -88,7 +116,7 @@ pub fn map<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
         for (spawn, label) in slots.iter_mut().filter(|_| column == SPAWN) {
             *label += &only_bias(selection, *spawn);
         }
-        ChartAxis::slots(column, slots)
+        selection.labelled(ChartAxis::slots(column, slots))
     });
     let flaws = [
         (SpawnOutcome::Acne, ACNE, "acne"),

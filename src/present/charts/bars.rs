@@ -1,7 +1,7 @@
 //! Bars from zero, each with its value. They lie down, to leave room for long names.
 
 use super::axis::ChartAxis;
-use super::figure::{Figure, Panel};
+use super::figure::{Figure, Panel, shows_frames};
 use super::legend::{LegendKey, emblem};
 use super::naming::remark;
 use super::points::extent;
@@ -27,14 +27,15 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     let measure = selection.request.measure;
     let mut slots = selection.slots(along);
     slots.reverse();
-    for (value, label) in slots.iter_mut().filter(|slot| slot.0.number().is_some()) {
+    let is_as_written = |value| selection.own_name(along, value).is_none();
+    for (value, label) in slots.iter_mut().filter(|slot| is_as_written(slot.0)) {
         label.push_str(remark(along, *value));
     }
     let series_count = selection.series_count() as f64;
     let bar_count = slots.len() as f64 * series_count;
     let thickness = (FILLED / bar_count).min(0.16);
     let mut reach = extent(selection, measure);
-    let has_frame = selection.request.shows_trace_time();
+    let has_frame = shows_frames(selection);
     reach.extend(has_frame.then_some(FRAME_MS));
     if let Some([_, high]) = selection.request.tailoring.ranges[1] {
         reach = vec![high];
@@ -96,7 +97,7 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
         }
         let mut panel = Panel::new(heading, marks);
         if let Some(x) = figure.x.place_number(FRAME_MS).filter(|_| has_frame) {
-            panel.mark_frame([[x, 0.0], [x, 1.0]], selection, palette);
+            panel.mark_frame([[x, 0.0], [x, 1.0]], palette);
         }
         figure.panels.push(panel);
     }

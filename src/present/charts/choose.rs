@@ -10,7 +10,7 @@ use crate::results::columns::{
     LOSS, OFFSET, RAY_COUNT, RAYS, RAYS_PER_SECOND, ROUNDING_RATE, SCALE, SCENE, SELF_HIT_RATE,
     SPAWN, THROUGHPUT, TIME, TRACER, TRIANGLES, TRUE_HITS, WRONG_DISTANCE_RATE, WRONG_PARITY_RATE,
 };
-use crate::results::grouping::{Rows, axes_except, axes_led_by, group, is_quantity, varying};
+use crate::results::grouping::{Rows, axes_led_by, is_quantity, is_swept, varying};
 use crate::results::row::Row;
 
 fn chart(what: &str, kind: ChartKind, along: &[Column], measure: Column) -> ChartRequest {
@@ -19,14 +19,11 @@ fn chart(what: &str, kind: ChartKind, along: &[Column], measure: Column) -> Char
     ChartRequest::new(&name, kind, along, measure)
 }
 
-/// Those of `axes` that vary on their own. One that only follows another, as triangles follow the
-/// mesh, is not swept.
 fn swept(rows: &[&Row], axes: &[Column]) -> Vec<Column> {
-    let is_swept = |axis: &Column| {
-        let lines = group(rows, &axes_except(&[*axis]));
-        lines.iter().any(|line| axis.varies(line))
-    };
-    axes.iter().copied().filter(is_swept).collect()
+    axes.iter()
+        .copied()
+        .filter(|&axis| is_swept(rows, axis))
+        .collect()
 }
 
 /// Charts of acne, loss and speed, against whichever axes vary.

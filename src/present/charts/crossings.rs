@@ -23,12 +23,14 @@ pub fn mark(
 ) {
     let races = races(rows);
     let mut crossings = Vec::new();
-    for (time, race) in iproduct!(selection.request.raced_times(), &races) {
+    // The rings of a second time would lie almost on those of the first.
+    for (&time, race) in iproduct!(selection.request.raced_times().first(), &races) {
         if let Some(BreakEven::Between {
             below,
             above,
             triangles,
             time_ms,
+            ..
         }) = race.break_even(time)
             && let Some(x) = figure.x.place_number(triangles)
             && let Some(y) = figure.y.place_number(time_ms)

@@ -15,7 +15,10 @@ use crate::tracer::interface::COURSE_EPSILON;
 pub struct Figure<'a> {
     pub x: ChartAxis<'a>,
     pub y: ChartAxis<'a>,
+    /// With none, the page has only its words.
     pub panels: Vec<Panel>,
+    /// Sentences that stand in for lines which would only have lain on zero.
+    pub notes: Vec<String>,
     /// Shown in place of the series' labels, if those find no room.
     pub series_keys: Vec<LegendKey>,
     pub legend: Vec<LegendKey>,
@@ -42,6 +45,7 @@ impl<'a> Figure<'a> {
             x,
             y,
             panels: Vec::new(),
+            notes: Vec::new(),
             series_keys: Vec::new(),
             legend: Vec::new(),
             colour_bar: None,
@@ -75,13 +79,13 @@ impl Panel {
     }
 
     /// A dashed line at the time of one frame.
-    pub fn mark_frame(&mut self, ends: [Point; 2], selection: &Selection, palette: &Palette) {
+    pub fn mark_frame(&mut self, ends: [Point; 2], palette: &Palette) {
         self.marks.insert(0, Mark::dashes(ends, palette.muted, 1.0));
-        let text = match shows_frames(selection) {
-            true => format!("{FRAME_MS} ms: a frame at 60 Hz"),
-            false => format!("{FRAME_MS} ms (these rays are not a frame's)"),
-        };
-        self.note(text, palette.muted, ends);
+        self.note(
+            format!("{FRAME_MS} ms: a frame at 60 Hz"),
+            palette.muted,
+            ends,
+        );
     }
 
     /// A label that is placed before all others, and so is sure of room.
@@ -91,10 +95,12 @@ impl Panel {
     }
 }
 
-/// Whether each time is that of a whole frame's rays.
+/// Whether it shows times, each of a whole frame's rays. No others can be held against a frame's time.
 pub fn shows_frames(selection: &Selection) -> bool {
     let is_frame = |row: &&Row| (row.ray_count as f64 / FRAME_RAYS - 1.0).abs() < 0.05;
-    selection.request.measure == FRAME_TIME || selection.rows.iter().all(is_frame)
+    let request = selection.request;
+    request.measure == FRAME_TIME
+        || (request.shows_trace_time() && selection.rows.iter().all(is_frame))
 }
 
 /// The stretches of a path that lie between the two places `[low, high]` on one `side`: 0 for x, 1 for y.

@@ -16,7 +16,8 @@ impl Chart {
         let png = typeset::palette_png(&pixels)
             .map_err(|cause| Error::Failed(format!("cannot make {}.png: {cause}", self.name)))?;
         let svg = format!("{}\n{}\n", self.svg, signature(&self.name));
-        let contents = [svg.as_bytes(), &png, &self.pdf, &self.csv];
+        let csv = self.numbers.as_ref().map(|(_, csv)| &csv[..]);
+        let contents = [svg.as_bytes(), &png, &self.pdf].into_iter().chain(csv);
         for (path, bytes) in chart_files(folder, &self.name).iter().zip(contents) {
             write_bytes(path, bytes)?;
         }

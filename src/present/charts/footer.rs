@@ -2,7 +2,6 @@
 
 use itertools::Itertools;
 
-use super::figure::shows_frames;
 use super::request::ChartKind;
 use super::selection::Selection;
 use super::stacks;
@@ -16,7 +15,7 @@ use crate::present::window::SpawnOutcome;
 use crate::results::column::{Column, Content, Value};
 use crate::results::columns::{
     BIAS, DEVICE, EPSILON, FALSE_ACCEPTANCE_RATE, FAULTS, FRAME_RAYS, FRAME_TIME, KERNEL,
-    LEAK_RATE, LOOP, LOSS, RAY_COUNT, RAYS, RELATIVE_EPSILON, SCENE, SELF_HIT_RATE, TRACER,
+    LEAK_RATE, LOOP, LOSS, RAYS, RELATIVE_EPSILON, SCENE, SELF_HIT_RATE, TRACER,
 };
 use crate::results::grouping::{AXES, Rows, TRACER_AXES, is_usual};
 use crate::results::row::Row;
@@ -138,21 +137,10 @@ fn shows_speed(selection: &Selection) -> bool {
     columns.any(|column| matches!(column.content, Content::Timed(_) | Content::Speed(_)))
 }
 
-/// The line at 16.7 ms must not pass the time of a few rays off as a frame's.
 fn frame(selection: &Selection) -> Option<String> {
-    let measure = selection.request.measure;
     let rays = count(FRAME_RAYS as u64);
-    match measure {
-        _ if measure == FRAME_TIME => {
-            Some(format!("Times are scaled to the {rays} rays of a frame."))
-        }
-        _ if !selection.request.shows_trace_time() || shows_frames(selection) => None,
-        _ if RAY_COUNT.varies(&selection.rows) => Some(format!("A 1080p frame has {rays} rays.")),
-        _ => Some(format!(
-            "These times are for {}, and a 1080p frame has {rays}.",
-            counted(selection.rows[0].ray_count, "ray")
-        )),
-    }
+    (selection.request.measure == FRAME_TIME)
+        .then(|| format!("Times are scaled to the {rays} rays of a frame."))
 }
 
 fn warnings(selection: &Selection) -> Option<String> {

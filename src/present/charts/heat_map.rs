@@ -21,7 +21,8 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     let request = selection.request;
     let measure = request.measure;
     let along = [request.along[0], request.along[1]];
-    let axes = along.map(|column| ChartAxis::slots(column, selection.map_slots(column)));
+    let axes = along
+        .map(|column| selection.labelled(ChartAxis::slots(column, selection.map_slots(column))));
     let counts = axes
         .each_ref()
         .map(|axis| axis.slot_count().unwrap_or(1) as f64);

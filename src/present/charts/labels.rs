@@ -145,7 +145,7 @@ impl LabelRoom {
                 }
                 Mark::Marker { at, radius, .. } => ink.push(((*at).into(), radius + 1.0)),
                 Mark::Ring { at, .. } => ink.push(((*at).into(), 8.0)),
-                Mark::Box { .. } | Mark::Text { .. } => {}
+                Mark::Box { .. } | Mark::Polygon { .. } | Mark::Text { .. } => {}
             }
         }
         let texts = marks.iter().filter_map(Mark::text_corners);

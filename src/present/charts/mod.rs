@@ -11,12 +11,12 @@ mod choose;
 mod crossings;
 mod data;
 mod determinants;
+mod diagrams;
 mod division;
 mod figure;
 mod files;
 mod footer;
 mod format;
-
 mod heat_map;
 mod labels;
 mod legend;
@@ -28,6 +28,7 @@ mod points;
 mod request;
 mod selection;
 mod stacks;
+mod styling;
 mod tailoring;
 #[cfg(test)]
 mod tests;
@@ -44,12 +45,16 @@ pub use request::ChartKind;
 use request::ChartRequest;
 use selection::Histograms;
 pub use selection::Selection;
+use theme::Palette;
 pub use theme::{Style, Theme};
 
 use super::marks;
 use crate::base::listener::Listener;
 use crate::base::{Error, Result};
 use crate::plan::chart::ChartSpec;
+use crate::plan::outline::Diagram;
+use crate::results::column::Column;
+use crate::results::grouping::Rows;
 use crate::results::overlay::overlay;
 use crate::results::records::DeterminantBin;
 use crate::results::row::Row;
@@ -62,10 +67,13 @@ pub struct Chart {
     /// The footer's words.
     pub caption: String,
     pub svg: String,
-    /// The same chart in the theme `print`, which also suits a narrow screen.
-    pub narrow_svg: String,
+    /// The same chart in the theme `print`, which also suits a narrow screen. A diagram is narrow as it is, and has none.
+    pub narrow_svg: Option<String>,
+    /// The same without its title, for a slide that has that. It is empty where there are no slides.
+    pub slide_svg: String,
     pub pdf: Vec<u8>,
-    pub csv: Vec<u8>,
+    /// The column that it draws, and its rows. A diagram has neither.
+    pub numbers: Option<(Column, Vec<u8>)>,
     pub pixels: [u32; 2],
 }
 
@@ -128,10 +136,21 @@ pub fn draw(
         }
         selections.push((name, selection));
     }
+    let outlines = results.iter().map(|folder| &folder.manifest.outline);
+    let outlines = Vec::from_iter(outlines.filter(|_| file.is_none_or(|file| file.keeps_others)));
+    let has_slides = outlines.iter().any(|outline| outline.has_slides());
     let selections = selections.into_par_iter();
-    selections
-        .map(|(name, selection)| chart(name, &selection, style, listener))
-        .collect()
+    let mut charts: Vec<Chart> = selections
+        .map(|(name, selection)| chart(name, &selection, style, has_slides, listener))
+        .collect::<Result<_>>()?;
+    for &diagram in Diagram::ALL {
+        if outlines.iter().any(|outline| outline.shows(diagram.word()))
+            && !taken.contains(diagram.word())
+        {
+            charts.push(diagrams::draw(diagram, style)?);
+        }
+    }
+    Ok(charts)
 }
 
 fn read_all(specs: &[ChartSpec], path: &Path) -> Result<Vec<ChartRequest>> {
@@ -153,42 +172,75 @@ fn of_folders(results: &[Results], rows: &[Row]) -> Result<Vec<ChartRequest>> {
     Ok(requests)
 }
 
-fn chart(name: String, selection: &Selection, style: &Style, listener: &Listener) -> Result<Chart> {
+fn chart(
+    name: String,
+    selection: &Selection,
+    style: &Style,
+    has_slides: bool,
+    listener: &Listener,
+) -> Result<Chart> {
     let svg_of = |page: &Page, style: &Style| {
         let shown = page.pixels.map(|side| f64::from(side) / style.density());
         marks::to_svg(&page.marks, page.size, shown)
     };
-    let (page, text) = compose(selection, style, listener);
+    let title = selection.title();
+    let (page, text) = compose(selection, &title, style, listener);
     let svg = svg_of(&page, style)?;
     let print = Style {
         theme: Theme::Print,
         size: None,
     };
-    let narrow_svg = svg_of(&compose(selection, &print, listener).0, &print)?;
+    let narrow_svg = svg_of(&compose(selection, &title, &print, listener).0, &print)?;
+    let slide = Style {
+        theme: Theme::Slides,
+        size: Some([1920, 900]),
+    };
+    let slide_svg = match has_slides {
+        true => svg_of(&compose(selection, "", &slide, listener).0, &slide)?,
+        false => String::new(),
+    };
     // Unless another look was asked for, the PDF is the one for a page of text.
     let is_default = *style == Style::default();
     let pdf = files::pdf(if is_default { &narrow_svg } else { &svg }, &name)?;
     Ok(Chart {
         title: text.title,
         caption: text.footer.join(" "),
-        csv: data::csv(selection).map_err(Error::writing(name.as_ref()))?,
+        numbers: Some((
+            selection.request.measure,
+            data::csv(selection).map_err(Error::writing(name.as_ref()))?,
+        )),
         pixels: page.pixels,
         name,
         svg,
-        narrow_svg,
+        narrow_svg: Some(narrow_svg),
+        slide_svg,
         pdf,
     })
 }
 
-fn compose(selection: &Selection, style: &Style, listener: &Listener) -> (Page, PageText) {
-    let palette = style.theme.palette();
-    let mut figure = selection.request.kind.draw(selection, &palette);
-    let text = PageText {
-        title: selection.finding().claim,
-        notes: notes::add(&mut figure, selection, &palette, listener),
-        footer: footer::footer(selection),
+fn compose(
+    selection: &Selection,
+    title: &str,
+    style: &Style,
+    listener: &Listener,
+) -> (Page, PageText) {
+    let in_palette = |palette: &Palette| {
+        let mut figure = selection.request.kind.draw(selection, palette);
+        let text = PageText {
+            title: title.into(),
+            notes: notes::add(&mut figure, selection, palette, listener),
+            footer: footer::footer(selection),
+        };
+        (page::lay_out(&figure, &text, style), text)
     };
-    (page::lay_out(&figure, &text, style), text)
+    let mut palette = style.theme.palette();
+    let composed = in_palette(&palette);
+    palette.greys_lines =
+        !composed.0.has_series_keys || selection.leaders.count(|row| selection.is_subdued(row)) < 2;
+    match palette.greys_lines {
+        true => composed,
+        false => in_palette(&palette),
+    }
 }
 
 /// The folders' histograms, by the numbers that [`overlay`] gives their rows.

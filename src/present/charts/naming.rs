@@ -8,32 +8,55 @@ use super::labels::FloatingLabel;
 use super::legend::LegendKey;
 use super::selection::Selection;
 use super::theme::Palette;
-use crate::present::findings::{Finding, of_chart};
+use crate::present::findings::title_of;
 use crate::present::look::Look;
 use crate::present::marks::Point;
-use crate::present::names::{COURSE_KERNEL, COURSE_TEST, listed, test_of};
+use crate::present::names::{listed, plainly, tracer_of};
 use crate::results::column::{Column, Value};
 use crate::results::columns::{
-    EPSILON, KERNEL, LOOP, OFFSET, PAIRS_SCREENED_PER_SECOND, SCALE, SCENE, SLOTS, SWEEP,
-    TESTS_PER_SECOND, THROUGHPUT, TRACER, TRIANGLES,
+    BOX_TEST, EPSILON, KERNEL, LOOP, OFFSET, PAIRS_SCREENED_PER_SECOND, RAYS, SCALE, SCENE, SLOTS,
+    SPAWN, SPHERE_TEST, SWEEP, TESTS_PER_SECOND, THROUGHPUT, TRACER, TRIANGLES,
 };
 use crate::results::grouping::{Rows, is_course_epsilon, telling};
 use crate::results::row::Row;
 
+const THE_COURSES: &str = " (the course's)";
+
 impl<'a> Selection<'a> {
-    /// Its title, which is a user's own or else states what the rows show.
-    pub fn finding(&self) -> Finding {
+    /// A user's own, or else what the rows show.
+    pub fn title(&self) -> String {
         let own = self.request.title.clone();
-        own.map_or_else(|| of_chart(self), Finding::from)
+        own.unwrap_or_else(|| title_of(self))
+    }
+
+    /// The name that the chart's table gives to a value.
+    pub fn own_name(&self, axis: Column, value: Value) -> Option<&'a str> {
+        self.styling.names.of_value(axis, value)
+    }
+
+    /// Whose time a row holds.
+    pub fn tracer_name(&self, row: &Row) -> String {
+        let axes: &[Column] = if row.is_exhaustive() {
+            &[LOOP, TRACER]
+        } else {
+            &[TRACER]
+        };
+        let own = self.styling.names.of_row(row, axes);
+        own.map_or_else(|| tracer_of(row), String::from)
     }
 
     /// A row's values on these axes, for use in a sentence.
     pub fn named(&self, row: &Row, axes: &[Column]) -> String {
         let with_article = |part: String| {
-            let is_a_method = part.ends_with(KERNEL.label) || part.ends_with(LOOP.label);
-            match is_a_method && !part.starts_with("the ") {
-                true => format!("the {part}"),
-                false => part,
+            let is_a_method = [KERNEL, LOOP, BOX_TEST, SPHERE_TEST]
+                .iter()
+                .any(|axis| part.ends_with(axis.label));
+            let is_own = self.styling.names.of_row(row, axes) == Some(&part);
+            match part {
+                _ if is_own || part.starts_with("the ") || part.starts_with("no ") => part,
+                _ if part.ends_with(THE_COURSES) => "the course's epsilon".into(),
+                _ if is_a_method => format!("the {part}"),
+                _ => part,
             }
         };
         listed(&Vec::from_iter(
@@ -60,7 +83,7 @@ impl<'a> Selection<'a> {
         paths: Vec<Vec<Point>>,
         palette: &Palette,
     ) -> FloatingLabel {
-        let colour = match self.is_subdued(row) {
+        let colour = match self.look(row, palette).colour == palette.subdued {
             true => palette.muted,
             false => self.look(row, palette).colour,
         };
@@ -102,14 +125,24 @@ impl<'a> Selection<'a> {
 
     /// An axis with a slot for each value that the rows have.
     pub fn slots(&self, column: Column) -> Vec<(Value<'a>, String)> {
-        let label = |value| match value {
-            Value::Text(name) if column == KERNEL && name == COURSE_KERNEL.word() => {
-                COURSE_TEST.into()
+        // Beside the label "rays", a set's own word is plain enough, and fits.
+        let plain = |value| plainly(column, value).filter(|_| column != RAYS);
+        let label = |value| match self.own_name(column, value).or(plain(value)) {
+            Some(name) => name.into(),
+            None if value == Value::Missing && column == KERNEL => self.without_kernel(),
+            None => self.write(column, value),
+        };
+        let place = |value: &Value| match value {
+            Value::Missing => {
+                let lacking = self.rows.iter().filter(|row| column.value(row) == *value);
+                lacking
+                    .filter_map(|row| self.styling.places.of_row(row, &[TRACER]))
+                    .min()
             }
-            Value::Missing if column == KERNEL => self.without_kernel(),
-            _ => self.write(column, value),
+            _ => self.styling.places.of_value(column, *value),
         };
         let values = column.distinct(&self.rows).into_iter();
+        let values = values.sorted_by_key(|value| place(value).unwrap_or(usize::MAX));
         values.map(|value| (value, label(value))).collect()
     }
 
@@ -128,7 +161,7 @@ impl<'a> Selection<'a> {
     fn without_kernel(&self) -> String {
         let others = self.rows.such_that(|row| !row.is_exhaustive());
         match TRACER.distinct(&others)[..] {
-            [_] => test_of(others[0]),
+            [_] => self.tracer_name(others[0]),
             _ => "other tracers".into(),
         }
     }
@@ -146,6 +179,9 @@ impl<'a> Selection<'a> {
                 "pairs screened per second",
                 "tests, or pairs screened, per second",
             ),
+            _ if column == OFFSET => return "offset from the origin",
+            _ if column == SCALE => return "scale of the scene",
+            _ if column == SPAWN => return "spawn method",
             _ if column == TRIANGLES && self.has_only_spheres() => return "spheres",
             _ if column == SLOTS => (
                 "instruction slots per pair screened",
@@ -176,10 +212,8 @@ impl<'a> Selection<'a> {
 
     /// A value that says which axis it is of.
     pub fn phrase(&self, column: Column, value: Value) -> String {
-        match value {
-            Value::Text(name) if column == KERNEL && name == COURSE_KERNEL.word() => {
-                COURSE_TEST.into()
-            }
+        match self.own_name(column, value).or(plainly(column, value)) {
+            Some(name) => name.into(),
             _ if column == SWEEP => format!("the sweep “{}”", self.write(column, value)),
             _ => self.phrase_written(column, &self.write(column, value)) + remark(column, value),
         }
@@ -216,10 +250,15 @@ impl<'a> Selection<'a> {
             told.retain(|column| *column != TRACER);
         }
         let phrase = move |column: Column| match column.value(row) {
-            _ if column == TRACER && row.is_exhaustive() => self.phrase(LOOP, LOOP.value(row)),
-            _ if column == TRACER => test_of(row),
+            _ if column == TRACER && row.is_exhaustive() => {
+                match self.own_name(TRACER, TRACER.value(row)) {
+                    Some(name) => name.into(),
+                    None => self.phrase(LOOP, LOOP.value(row)),
+                }
+            }
+            _ if column == TRACER => self.tracer_name(row),
             Value::Missing if !row.is_exhaustive() && [KERNEL, LOOP, EPSILON].contains(&column) => {
-                test_of(row)
+                self.tracer_name(row)
             }
             Value::Missing if column == EPSILON && !KERNEL.varies(&without_epsilon) => {
                 self.phrase(KERNEL, KERNEL.value(row))
@@ -233,9 +272,7 @@ impl<'a> Selection<'a> {
 /// What must be said wherever this value is named.
 pub fn remark(column: Column, value: Value) -> &'static str {
     match value {
-        Value::Number(epsilon) if column == EPSILON && is_course_epsilon(epsilon) => {
-            " (the course's)"
-        }
+        Value::Number(epsilon) if column == EPSILON && is_course_epsilon(epsilon) => THE_COURSES,
         _ => "",
     }
 }

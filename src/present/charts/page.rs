@@ -32,6 +32,8 @@ pub struct Page {
     /// In points.
     pub size: Point,
     pub pixels: [u32; 2],
+    /// Whether its series are named in the legend, for lack of room beside them.
+    pub has_series_keys: bool,
 }
 
 /// Series are labelled where they run, or all go into the legend if one finds no room.
@@ -54,7 +56,11 @@ fn fitted<'a>(
     has_series_keys: bool,
 ) -> PageLayout<'a> {
     const ATTEMPTS: i32 = 32;
-    let ([width, height], zoom) = style.page();
+    let (size, zoom) = style.page();
+    // A chart without a title stands under that of a slide, and its letters must make up for the room.
+    let closer = if text.title.is_empty() { 1.2 } else { 1.0 };
+    let [width, height] = size.map(|side| side / closer);
+    let zoom = zoom * closer;
     let mut attempt = 0;
     loop {
         let growth = 1.07_f64.powi(attempt);
@@ -67,12 +73,12 @@ fn fitted<'a>(
         let mut layout = PageLayout {
             figure,
             palette,
-            has_series_keys,
             may_widen: style.size.is_some() || style.theme != Theme::Print,
             page: Page {
                 marks: Vec::new(),
                 size,
                 pixels: size.map(|side| (side * zoom / shrink).round() as u32),
+                has_series_keys,
             },
             frames: Vec::new(),
         };
@@ -86,7 +92,6 @@ fn fitted<'a>(
 struct PageLayout<'a> {
     figure: &'a Figure<'a>,
     palette: &'a Palette,
-    has_series_keys: bool,
     may_widen: bool,
     page: Page,
     /// Each panel's top left corner and size.
@@ -115,14 +120,19 @@ impl PageLayout<'_> {
             title_size,
             palette.ink,
         );
-        for note in &text.notes {
+        let in_panels = self.figure.panels.is_empty().then_some(&self.figure.notes);
+        for note in text
+            .notes
+            .iter()
+            .chain(self.figure.notes.iter().filter(|_| in_panels.is_none()))
+        {
             top = self.paragraph(top, &wrap(note, LABEL, room), LABEL, palette.muted);
         }
         let series_keys = self
             .figure
             .series_keys
             .iter()
-            .filter(|_| self.has_series_keys);
+            .filter(|_| self.page.has_series_keys);
         let keys = Vec::from_iter(series_keys.chain(&self.figure.legend));
         top += legend::draw(
             &keys,
@@ -134,6 +144,24 @@ impl PageLayout<'_> {
         let footer = Vec::from_iter(text.footer.iter().flat_map(|text| wrap(text, FOOTER, room)));
         let bottom = height - MARGIN / 2.0 - footer.len() as f64 * FOOTER * LEADING;
         self.paragraph(bottom, &footer, FOOTER, palette.muted);
+        if let Some(notes) = in_panels {
+            let lines = wrap(&notes.join(" "), title_size, room - 2.0 * MARGIN);
+            self.add(Mark::area(
+                [[MARGIN, top + 10.0], [width - MARGIN, bottom - 8.0]],
+                palette.strip,
+            ));
+            for (down, line) in lines.iter().enumerate() {
+                let down = (down as f64 - (lines.len() - 1) as f64 / 2.0) * title_size * LEADING;
+                self.label(
+                    [width / 2.0, top.midpoint(bottom) + down],
+                    line,
+                    title_size,
+                    room,
+                    Align::Middle,
+                );
+            }
+            return bottom - top > 8.0 * title_size;
+        }
         self.panels([MARGIN, top + 10.0], [width - MARGIN, bottom - 8.0])
     }
 
@@ -152,7 +180,7 @@ impl PageLayout<'_> {
     }
 
     fn label_margin(&self) -> f64 {
-        match self.has_series_keys || self.palette.is_narrow {
+        match self.page.has_series_keys || self.palette.is_narrow {
             true => 0.0,
             false => self.figure.label_margin,
         }
@@ -160,7 +188,8 @@ impl PageLayout<'_> {
 
     /// Whether every series can be told by its label or its key.
     fn place_labels(&mut self) -> bool {
-        let mut unnamed = BTreeSet::from_iter(0..self.figure.series_keys.len());
+        let mut unnamed = BTreeSet::new();
+        let mut named = BTreeSet::new();
         for (panel, &frame) in self.figure.panels.iter().zip(&self.frames) {
             let to_page = on_page(frame);
             let marks = Vec::from_iter(panel.marks.iter().map(|one| one.clone().moved(to_page)));
@@ -170,17 +199,18 @@ impl PageLayout<'_> {
             let mut room = LabelRoom::new(corners, &marks);
             for (place, label) in labels.iter().enumerate() {
                 let series = match &label.role {
-                    LabelRole::Series(_) if self.has_series_keys => continue,
+                    LabelRole::Series(_) if self.page.has_series_keys => continue,
                     LabelRole::Series(series) => &series[..],
                     _ => &[],
                 };
+                unnamed.extend(series.iter().copied());
                 if let Some(marks) = room.take(&labels, place, self.palette.ground) {
                     self.page.marks.extend(marks);
-                    unnamed.retain(|one| !series.contains(one));
+                    named.extend(series.iter().copied());
                 }
             }
         }
-        unnamed.is_empty()
+        unnamed.is_subset(&named) || self.figure.series_keys.is_empty()
     }
 
     fn panels(&mut self, [left, top]: Point, [right, bottom]: Point) -> bool {

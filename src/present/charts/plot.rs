@@ -47,7 +47,7 @@ impl<'a> PointPlot<'a> {
     }
 
     /// Where a row's value is, if that is within the panel.
-    pub fn point(&self, row: &Row, measure: Column) -> Option<Point> {
+    fn point(&self, row: &Row, measure: Column) -> Option<Point> {
         let along = self.selection.request.along[0];
         Some([
             self.x.place(along.value(row))?,

@@ -1,20 +1,23 @@
 //! Lines and scatter plots, each labelled where it runs.
 
+use itertools::{Itertools, chain};
+
 use super::axis::ChartAxis;
 use super::crossings;
-use super::figure::{Figure, Panel};
+use super::figure::{Figure, Panel, shows_frames};
 use super::labels::{FloatingLabel, LabelRole};
 use super::legend::LegendKey;
 use super::page::SMALL;
 use super::plot::{Layers, PointPlot};
-use super::request::ChartKind;
+use super::request::{ChartKind, ChartRequest};
 use super::selection::Selection;
 use super::theme::Palette;
 use crate::base::numbers::Notation::Typeset;
+use crate::base::numbers::counted;
 use crate::present::marks::{Mark, width_of};
 use crate::results::column::Column;
 use crate::results::columns::{EPSILON, FRAME_MS, SEED};
-use crate::results::grouping::{AXES, key};
+use crate::results::grouping::{AXES, Rows, key};
 use crate::results::row::Row;
 use crate::tracer::interface::COURSE_EPSILON;
 
@@ -23,27 +26,32 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     let measure = request.measure;
     let measures = [measure].into_iter().chain(request.beside);
     let mut heights = Vec::from_iter(measures.flat_map(|column| extent(selection, column)));
-    let has_frame = request.shows_trace_time();
+    let (flat, drawn): (Vec<_>, Vec<_>) = (selection.curves(&selection.rows).into_iter())
+        .partition(|curve| is_flat(selection, curve));
+    if !flat.is_empty() && !drawn.concat().any(|row| measure.number(row) == Some(0.0)) {
+        heights.retain(|&height| height != 0.0);
+    }
+    let has_frame = shows_frames(selection);
     heights.extend(has_frame.then_some(FRAME_MS));
     let mut y = selection.on_side(1, ChartAxis::measure(measure, &heights, request.log));
-    if has_frame && request.beside.is_some() {
+    if request.shows_trace_time() && request.beside.is_some() {
         y.label = "time (ms)".into();
     }
     let figure = Figure::new(horizontal_axis(selection), y);
 
+    if drawn.is_empty() {
+        let size = counted(selection.rows.len() as u64, "row");
+        let notes = vec![format!(
+            "There is no line to draw, because this is zero in all {size}."
+        )];
+        return Figure { notes, ..figure };
+    }
+
     let plot = PointPlot::new(selection, palette, &figure);
-    let quoted = selection.finding().row;
     let mut panels = Vec::new();
     for (heading, rows) in selection.panels() {
         let mut panel = series(selection, &rows, &plot, palette);
         panel.heading = heading;
-        if let Some(row) = rows.iter().find(|row| Some(row.row) == quoted)
-            && let Some(at) = plot.point(row, measure)
-        {
-            let value = measure.write(measure.value(row), Typeset, 3);
-            let label = FloatingLabel::new(value, palette.ink, [at], LabelRole::Remark);
-            panel.labels.push(label);
-        }
         crossings::mark(&mut panel, selection, &rows, &figure, palette);
         if let Some(x) = figure.x.place_number(COURSE_EPSILON)
             && request.along == [EPSILON]
@@ -51,7 +59,7 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
             panel.mark_course_epsilon(x, palette);
         }
         if let Some(y) = figure.y.place_number(FRAME_MS).filter(|_| has_frame) {
-            panel.mark_frame([[0.0, y], [1.0, y]], selection, palette);
+            panel.mark_frame([[0.0, y], [1.0, y]], palette);
         }
         panels.push(panel);
     }
@@ -63,8 +71,20 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
         legend.push(LegendKey::new([dashes], beside.label));
     }
     legend.extend(plot.ring_key());
-    let series_keys = selection.legend(palette, |look, label| plot.key(look, label));
+    let is_drawn = |place: &usize| {
+        drawn
+            .iter()
+            .any(|curve| selection.series_of(curve[0]) == *place)
+    };
+    let keys = selection.legend(palette, |look, label| plot.key(look, label));
+    let series_keys = Vec::from_iter(
+        (0..)
+            .zip(keys)
+            .filter(|(place, _)| is_drawn(place))
+            .map(|(_, key)| key),
+    );
     Figure {
+        notes: in_place_of_flat_lines(selection),
         label_margin: label_margin(&panels),
         panels,
         series_keys,
@@ -73,11 +93,63 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     }
 }
 
+/// Whether nothing at all went wrong along a line.
+fn is_flat(selection: &Selection, curve: &[&Row]) -> bool {
+    let ChartRequest {
+        kind,
+        measure,
+        beside,
+        ..
+    } = *selection.request;
+    let is_clean = |row: &&Row| {
+        !row.has_collapsed()
+            && [measure]
+                .iter()
+                .chain(&beside)
+                .all(|column| column.number(row) == Some(0.0))
+    };
+    kind == ChartKind::Lines && measure.trial().is_some() && curve.iter().all(is_clean)
+}
+
+/// A sentence for the series that are flat in every panel, and one for each panel that has more.
+fn in_place_of_flat_lines(selection: &Selection) -> Vec<String> {
+    let everywhere = selection
+        .rows
+        .iter()
+        .copied()
+        .into_group_map_by(|row| selection.series_of(row));
+    let is_always_flat = |row: &Row| is_flat(selection, &everywhere[&selection.series_of(row)]);
+    let sentence = |rows: Vec<&Row>, place: String| {
+        let none = Typeset.amount(selection.request.measure, rows.first()?);
+        let names = Vec::from_iter(
+            rows.iter()
+                .map(|row| selection.named(row, &selection.series)),
+        );
+        let with = if names[0].is_empty() {
+            String::new()
+        } else {
+            format!(" with {}", names.join(" or "))
+        };
+        Some(format!("{}{with}{place}.", none.replacen("no ", "No ", 1)))
+    };
+    let in_panel = |(_, rows): (String, Vec<&Row>)| {
+        let curves = selection.curves(&rows).into_iter();
+        let flat = curves.filter(|curve| is_flat(selection, curve) && !is_always_flat(curve[0]));
+        sentence(
+            flat.map(|curve| curve[0]).collect(),
+            format!(", for {}", selection.named(rows[0], &selection.facets)),
+        )
+    };
+    let in_all = sentence(selection.leaders.such_that(is_always_flat), String::new());
+    chain(in_all, selection.panels().filter_map(in_panel)).collect()
+}
+
 /// The lines of one panel, with the highlighted ones on top. Lines that coincide share a label.
 fn series(selection: &Selection, rows: &[&Row], plot: &PointPlot, palette: &Palette) -> Panel {
     let request = selection.request;
     let columns = [request.along[0], request.measure];
     let mut curves = selection.curves(rows);
+    curves.retain(|curve| !is_flat(selection, curve));
     curves.sort_by_key(|curve| !selection.is_subdued(curve[0]));
     let mut layers = [Layers::default(), Layers::default()];
     let mut labels: Vec<(Vec<_>, FloatingLabel)> = Vec::new();

@@ -57,6 +57,15 @@ impl ChartKind {
         }
     }
 
+    /// The words for what it tells apart by colours of its own.
+    pub fn parts(self) -> Vec<&'static str> {
+        match self {
+            Self::Acne => acne::PARTS.into(),
+            Self::Causes | Self::Severity => stacks::parts(self),
+            _ => Vec::new(),
+        }
+    }
+
     pub fn shows_acne_and_leaks(self) -> bool {
         matches!(self, Self::Acne | Self::Window)
     }

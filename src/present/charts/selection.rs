@@ -7,15 +7,16 @@ use itertools::Itertools;
 use super::division::{divide, ordered, readable, usable_rows};
 use super::format::ValueFormat;
 use super::request::{ChartKind, ChartRequest};
+use super::styling::{RowStyling, with_names_of_tracers};
 use super::tailoring::{Highlight, under};
 use super::theme::Palette;
 use super::wanted::{RowFilter, check_among, is_axis};
 use crate::base::error::invalid;
 use crate::base::listener::Listener;
 use crate::base::{Error, Result};
-use crate::present::look::Look;
+use crate::present::look::{Colour, Look};
 use crate::results::column::Column;
-use crate::results::columns::{EPSILON, KERNEL, LOOP, RELATIVE_EPSILON, TRACER};
+use crate::results::columns::{EPSILON, KERNEL, LOOP, RELATIVE_EPSILON, SCALE, TRACER};
 use crate::results::grouping::{AXES, Rows, agree, group, varying};
 use crate::results::records::DeterminantBin;
 use crate::results::row::Row;
@@ -42,6 +43,7 @@ pub struct Selection<'a> {
     pub leaders: Vec<&'a Row>,
     /// The numbers of the rows that stand out. If there are any, the others are subdued.
     highlighted: BTreeSet<usize>,
+    pub styling: RowStyling<'a>,
     /// How the values of each axis are written, by its name.
     pub formats: BTreeMap<&'static str, ValueFormat>,
 }
@@ -71,7 +73,13 @@ impl<'a> Selection<'a> {
         let is_off_panel =
             |row: &Row| request.kind != ChartKind::Bars && !is_in_range(request, row, 1);
         let off_panel = rows.such_that(is_off_panel).len();
-        let leaders = Vec::from_iter(ordered(&rows, &series).iter().map(|same| same[0]));
+        let styling = request
+            .tailoring
+            .styling
+            .among(&styled(request, &series, &facets), &usable);
+        let mut leaders = Vec::from_iter(ordered(&rows, &series).iter().map(|same| same[0]));
+        let of_series = with_names_of_tracers(&series);
+        leaders.sort_by_key(|row| styling.places.of_row(row, &of_series).unwrap_or(usize::MAX));
         let formats = (AXES.iter().chain([&RELATIVE_EPSILON]))
             .map(|&column| (column.name, ValueFormat::of(column, &rows)))
             .collect();
@@ -87,6 +95,7 @@ impl<'a> Selection<'a> {
             facets,
             series,
             leaders,
+            styling,
             formats,
         })
     }
@@ -131,12 +140,20 @@ impl<'a> Selection<'a> {
             Some(Highlight::Rows(filter)) => filter.check(&selection.usable),
             None => Ok(()),
         };
-        under("highlight", outcome)
+        under("highlight", outcome)?;
+        let styled = styled(request, &selection.series, &selection.facets);
+        let axes = [&styled[..], &selection.coloured()];
+        request
+            .tailoring
+            .styling
+            .check(axes, &kind.parts(), &selection.usable)
     }
 
     /// Each panel's heading and rows.
     pub fn panels(&self) -> impl Iterator<Item = (String, Vec<&'a Row>)> {
+        let place = |rows: &Vec<&Row>| self.styling.places.of_row(rows[0], &self.facets);
         let panels = ordered(&self.rows, &self.facets).into_iter();
+        let panels = panels.sorted_by_key(|rows| place(rows).unwrap_or(usize::MAX));
         panels.map(|rows| (self.name(rows[0], &self.facets), rows))
     }
 
@@ -183,11 +200,26 @@ impl<'a> Selection<'a> {
             && !self.highlighted.is_empty()
             && row.has_course_epsilon()
             && self.leaders.count(|leader| !self.is_subdued(leader)) == 1;
-        match self.is_subdued(row) {
-            true => look.in_colour(palette.subdued),
-            false if is_the_courses => look.in_colour(palette.course),
-            false => look,
-        }
+        look.in_colour(match self.own_colour(row) {
+            Some(own) => own,
+            None if self.is_subdued(row) && palette.greys_lines => palette.subdued,
+            None if is_the_courses => palette.course,
+            None => look.colour,
+        })
+    }
+
+    /// The colour that the chart's table gives to a row.
+    pub fn own_colour(&self, row: &Row) -> Option<Colour> {
+        self.styling.colours.of_row(row, &self.coloured())
+    }
+
+    /// The axes whose values have a colour.
+    fn coloured(&self) -> Vec<Column> {
+        let apart = with_names_of_tracers(&telling_apart(self.request, &self.series));
+        apart
+            .into_iter()
+            .filter(|_| self.request.kind.has_series())
+            .collect()
     }
 
     /// The look of the row's kernel, loop or tracer, if that tells every series from the others.
@@ -223,6 +255,17 @@ fn is_in_range(request: &ChartRequest, row: &Row, side: usize) -> bool {
     request.kind == ChartKind::Determinants || column.number(row).is_none_or(is_admitted)
 }
 
+/// The axes whose values a chart may name and order.
+fn styled(request: &ChartRequest, series: &[Column], facets: &[Column]) -> Vec<Column> {
+    let slotted = request
+        .along
+        .iter()
+        .filter(|_| !request.kind.has_numeric_x());
+    with_names_of_tracers(&Vec::from_iter(
+        slotted.chain(series).chain(facets).copied(),
+    ))
+}
+
 /// The axes in which one line or bar differs from the next.
 fn telling_apart(request: &ChartRequest, series: &[Column]) -> Vec<Column> {
     match request.kind {
@@ -244,7 +287,11 @@ fn highlighted<'a>(request: &ChartRequest, rows: &[&'a Row], series: &[Column]) 
         None => {
             let epsilons = rows.iter().filter_map(|row| Some(row.epsilon?.to_bits()));
             let marks_course = apart.contains(&EPSILON) && epsilons.unique().count() > 1;
-            rows.such_that(|row| marks_course && row.has_course_epsilon())
+            // Against epsilon, the line that matters is that of the scene in its own units.
+            let marks_own_size = request.along == [EPSILON] && apart == [SCALE];
+            rows.such_that(|row| {
+                (marks_course && row.has_course_epsilon()) || (marks_own_size && row.scale == 1.0)
+            })
         }
     }
 }

@@ -11,6 +11,7 @@ use crate::base::statistics::Share;
 use crate::base::words::{Cause, Severity};
 use crate::present::look::{Look, MISPLACED, colour_of};
 use crate::present::marks::{Mark, Point, width_of};
+use crate::present::names::where_lost;
 use crate::results::column::{Column, Value};
 use crate::results::columns::{EPSILON, ERROR_RATE, FAULT_RATE, LOST_OR_MISPLACED, ROUNDING_RATE};
 use crate::results::grouping::Rows;
@@ -41,25 +42,34 @@ impl Layer {
         }
     }
 
-    /// `place` is its own among all layers.
-    fn look(self, place: usize, palette: &Palette) -> Look {
-        let colour = match self {
-            Self::Lost(cause) => colour_of(cause),
-            Self::Misplaced => MISPLACED,
-            Self::Wrong(Severity::Fault) => palette.look(4).colour,
-            Self::Wrong(Severity::Rounding) => palette.subdued,
-        };
-        palette.look(place).in_colour(colour)
+    /// What a chart's `names` and `colours` call it.
+    fn word(self) -> &'static str {
+        match self {
+            Self::Lost(cause) => cause.word(),
+            Self::Misplaced => "misplaced",
+            Self::Wrong(severity) => severity.word(),
+        }
     }
 
-    fn label(self) -> &'static str {
-        match self {
-            Self::Lost(Cause::NonFinite) => "non_finite (overflow)",
-            Self::Lost(cause) => cause.word(),
-            Self::Misplaced => "misplaced hit",
-            Self::Wrong(Severity::Fault) => "fault: no nearby ray has this answer",
-            Self::Wrong(Severity::Rounding) => "rounding: right for a nearby ray",
-        }
+    /// Its label and its look. `place` is its own among all layers.
+    fn key(self, place: usize, selection: &Selection, palette: &Palette) -> (String, Look) {
+        let (label, colour) = match self {
+            Self::Lost(cause) => (format!("lost {}", where_lost(cause)), colour_of(cause)),
+            Self::Misplaced => ("misplaced hit".into(), MISPLACED),
+            Self::Wrong(Severity::Fault) => (
+                "fault: no nearby ray has this answer".into(),
+                palette.look(4).colour,
+            ),
+            Self::Wrong(Severity::Rounding) => {
+                ("rounding: right for a nearby ray".into(), palette.subdued)
+            }
+        };
+        let look = palette.look(place).in_colour(colour);
+        selection
+            .request
+            .tailoring
+            .styling
+            .part(self.word(), &label, look)
     }
 
     /// Its share, if the row has any of it.
@@ -72,6 +82,10 @@ impl Layer {
         };
         share.filter(|share| share.events > 0).map(Share::rate)
     }
+}
+
+pub fn parts(kind: ChartKind) -> Vec<&'static str> {
+    Layer::all(kind).into_iter().map(Layer::word).collect()
 }
 
 /// What a chart's whole stacks add up to. For any other chart, that is its measure.
@@ -98,7 +112,7 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
         .map(|slot| width_of(&slot.1, SMALL) + 4.0)
         .fold(8.0, f64::max);
     let mut figure = Figure::new(
-        ChartAxis::slots(along, slots),
+        selection.labelled(ChartAxis::slots(along, slots)),
         selection.on_side(1, ChartAxis::linear(total, &rates)),
     );
     figure.least_panel = [(count * slot_width).clamp(190.0, 600.0), 85.0];
@@ -122,7 +136,7 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
                     continue;
                 };
                 let bottom = top;
-                let look = layer.look(place, palette);
+                let (_, look) = layer.key(place, selection, palette);
                 top = (top + height.max(SLIVER)).min(1.0);
                 marks.push(Mark::area(
                     [[x - half, bottom], [x + half, top]],
@@ -143,7 +157,8 @@ pub fn draw<'a>(selection: &Selection<'a>, palette: &Palette) -> Figure<'a> {
     let legend = &mut figure.legend;
     for (place, &layer) in layers.iter().enumerate() {
         if selection.rows.any(|row| layer.rate(row).is_some()) {
-            legend.push(LegendKey::bar(layer.look(place, palette), layer.label()));
+            let (label, look) = layer.key(place, selection, palette);
+            legend.push(LegendKey::bar(look, label));
         }
     }
     if rates.contains(&0.0) {

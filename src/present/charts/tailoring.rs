@@ -1,5 +1,6 @@
 //! What a `[[chart]]` table says about its rows, labels, ranges, highlight, footer and notes.
 
+use super::styling::Styling;
 use super::wanted::{RowFilter, Wanted};
 use crate::base::Result;
 use crate::base::error::invalid;
@@ -19,6 +20,7 @@ pub struct Tailoring {
     pub footer: Option<String>,
     pub notes: Vec<ChartNote>,
     pub intervals: bool,
+    pub styling: Styling,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -64,6 +66,7 @@ impl Tailoring {
             },
             notes: under("notes", notes.iter().map(note).collect())?,
             intervals: spec.intervals,
+            styling: Styling::read(spec)?,
         })
     }
 

@@ -37,6 +37,8 @@ pub struct Style {
     pub size: Option<[u32; 2]>,
 }
 
+/// A heat map has few enough colours that dark mode can replace each.
+const HEAT_STEPS: u32 = 24;
 const LEAST_SIDE: u32 = 200;
 const MOST_ELONGATION: u32 = 4;
 /// Larger charts are drawn one at a time, so that more cores need no more memory.
@@ -113,6 +115,8 @@ pub struct Palette {
     pub line_width: f64,
     /// Whether the page is too narrow for values in the cells of a wide map.
     pub is_narrow: bool,
+    /// Whether the series beside a highlighted one are grey. In a legend, greys cannot be told apart.
+    pub greys_lines: bool,
     /// Each can be read as text on the ground.
     series: [Colour; 7],
 }
@@ -131,6 +135,7 @@ impl Theme {
             safe: rgb(0xbfe7dc),
             line_width: 2.0,
             is_narrow: false,
+            greys_lines: true,
             series: [
                 0x005a9c, 0xa87000, 0x00805c, 0x8e4aa8, 0x7a1f00, 0x1a8cab, 0x5f6b00,
             ]
@@ -158,6 +163,7 @@ impl Theme {
                 safe: rgb(0x14503f),
                 line_width: 2.5,
                 is_narrow: false,
+                greys_lines: true,
                 series: [
                     0x62b0f0, 0xf0d442, 0x35c79a, 0xcf9be6, 0xffb9a0, 0x7fdcee, 0xbccb5a,
                 ]
@@ -172,7 +178,12 @@ impl Theme {
             let all = theme.palette();
             let plain = [all.ground, all.ink, all.muted, all.subdued, all.grid];
             let telling = [all.strip, all.course, all.rejected, all.safe];
-            [&plain[..], &telling, &all.series].concat()
+            let heat = Vec::from_iter(
+                (0..=HEAT_STEPS).map(|step| all.heat(f64::from(step) / f64::from(HEAT_STEPS))),
+            );
+            let fills = [&plain[..], &telling, &all.series, &heat].concat();
+            let inks = Vec::from_iter(fills.iter().map(|&fill| legible_on(fill)));
+            [fills, inks].concat()
         });
         own.into_iter().zip(dark).map(Into::into)
     }
@@ -221,6 +232,7 @@ impl Palette {
 
     /// A heat map's colour. More stands out more from the ground.
     pub fn heat(&self, amount: f64) -> Colour {
+        let amount = (amount * f64::from(HEAT_STEPS)).round() / f64::from(HEAT_STEPS);
         match is_dark(self.ground) {
             true => ramp(0.1 + 0.9 * amount),
             // Pale at the low end, so that one stray ray does not shout.
@@ -246,7 +258,11 @@ fn is_dark(RGBColor(red, green, blue): Colour) -> bool {
     0.299 * f64::from(red) + 0.587 * f64::from(green) + 0.114 * f64::from(blue) < 135.0
 }
 
-/// Black or white, whichever can be read on `fill`. The white is not the ground's, which dark mode replaces.
+/// Nearly black or nearly white, whichever can be read on `fill`. Its tint tells dark mode which fill it goes with.
 pub fn legible_on(fill: Colour) -> Colour {
-    rgb(if is_dark(fill) { 0xfefefe } else { 0x000000 })
+    mix(
+        rgb(if is_dark(fill) { 0xfefefe } else { 0x000000 }),
+        fill,
+        0.15,
+    )
 }

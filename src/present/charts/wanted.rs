@@ -45,7 +45,7 @@ impl Wanted {
         }
     }
 
-    fn typed(text: &str) -> Self {
+    pub fn typed(text: &str) -> Self {
         let text = text.trim();
         let value = match text.strip_suffix('%') {
             Some(percent) => number(percent.trim()).map(|percent| percent / 100.0),
@@ -55,6 +55,10 @@ impl Wanted {
             text: text.into(),
             number: value.ok().filter(|value| value.is_finite()),
         }
+    }
+
+    pub fn is(&self, word: &str) -> bool {
+        self.text.eq_ignore_ascii_case(word)
     }
 
     /// Those of a column's `values` that it names.
@@ -157,7 +161,7 @@ pub fn check_among(wanted: &[Wanted], columns: &[Column], rows: &[&Row]) -> Resu
         }
     };
     let choices = match columns {
-        [] => "the chart has only one line or bar".into(),
+        [] => "the chart has no lines or bars that an axis tells apart".into(),
         _ => columns.iter().map(choices).join("; "),
     };
     let value = &unknown.text;

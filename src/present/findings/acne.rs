@@ -70,17 +70,28 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
         format!("With {method}{}", conditions.aside(row, said))
     };
     let mut sentences = Vec::new();
+    let safe = window(&curve)
+        .filter(|_| has_biases)
+        .map(|ends| ends.map(|place| curve[place]));
     for (row, flaw, meaning) in [(acne, SELF_HIT_RATE, HAVE_ACNE), (leaks, LEAK_RATE, LEAK)] {
-        let rays = row.map(|row| format!("{}, {}", with(row), Typed.value(flaw, row)));
+        let rays = row.map(|row| match safe {
+            Some([least, _]) => {
+                let size = if row.bias < least.bias {
+                    "small"
+                } else {
+                    "large"
+                };
+                format!("With too {size} a bias, up to {}", Typed.roughly(flaw, row))
+            }
+            None => format!("{}, {}", with(row), Typed.value(flaw, row)),
+        });
         sentences.extend(rays.map(|rays| format!("{rays} of the rays {meaning}.")));
     }
     if sentences.is_empty() {
         sentences.push(ACNE_AND_LEAK.into());
     }
     let limit = Typed.percent(LIMIT);
-    let safe_biases = window(&curve)
-        .filter(|_| has_biases)
-        .map(|ends| ends.map(|place| Typed.value(BIAS, curve[place])));
+    let safe_biases = safe.map(|ends| Typed.ends(BIAS, ends));
     let methods = group(&all, &[SPAWN, BIAS]);
     let safe_method = methods.iter().find(|rows| are_safe(rows));
     sentences.push(match (&safe_biases, safe_method) {
@@ -89,6 +100,8 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
         (None, Some(rows)) => format!("{}, it is safe: both acne and leaks stay under {limit}.", with(rows[0])),
         (None, None) => format!("To keep both acne and leaks under {limit}, which is called safe, try other biases, or `--spawn bound`."),
     });
+    let undecided = spawn_methods::undecided(&curve, BIAS, Typed).filter(|_| has_biases);
+    sentences.extend(undecided.map(|clause| format!("With these rays, {clause}.")));
     let rest = [axes_except(&[BIAS, SCALE, OFFSET]), vec![SWEEP]].concat();
     let is_told = |row: &Row| safe_biases.is_some() && curve.any(|told| told.row == row.row);
     let more = group(&all, &rest)

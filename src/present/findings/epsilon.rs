@@ -11,7 +11,7 @@ use super::{Draft, MeasuredRows};
 use crate::base::numbers::Notation::Typed;
 use crate::plan::outline::Topic;
 use crate::present::names::{COURSE_KERNEL, opening, test_of};
-use crate::present::onset::{NOTICEABLE, Onset, highest, loses_to_epsilon};
+use crate::present::onset::{Onset, highest, loses_to_epsilon};
 use crate::rays::RaySet;
 use crate::results::column::{Column, Value};
 use crate::results::columns::{
@@ -75,7 +75,7 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
         false => format!("an epsilon of {}", Typed.value(EPSILON, row)),
     };
     let loss = match &found {
-        Some(found) => Typed.setting_in(LOSS, found.onset.axis, [found.first, found.most]),
+        Some(found) => Typed.onset(&found.onset, found.is_above.into())?,
         None => format!("it loses {}", LOSS.share(row)?.describe("true hit", Typed)),
     };
     let test = opening(test_of(row));
@@ -128,7 +128,7 @@ fn onset<'a>(measured: &MeasuredRows<'a>) -> Option<EpsilonOnset<'a>> {
 impl EpsilonOnset<'_> {
     fn advice(&self) -> String {
         let axis = self.onset.axis;
-        let [least, most] = self.onset.ends().map(|row| Typed.value(axis, row));
+        let [least, most] = Typed.ends(axis, self.onset.ends());
         let is_open = self.onset.beyond[usize::from(!self.is_above)].is_empty();
         let range = match self.is_above {
             _ if least == most => format!("at {least}"),
@@ -141,8 +141,7 @@ impl EpsilonOnset<'_> {
             _ if axis == EPSILON => axis.label.into(),
             _ => format!("the {}", axis.label),
         };
-        let limit = Typed.percent(NOTICEABLE);
-        format!("To be sure of losing under {limit}, keep {what} {range}")
+        format!("Keep {what} {range}")
     }
 }
 

@@ -5,7 +5,7 @@ use itertools::{Itertools, chain};
 use super::phrases::flaws;
 use super::speed::{is_flawed, is_sound};
 use super::warnings::without_advice;
-use crate::base::numbers::Notation::Typed;
+use crate::base::numbers::Notation::{Typed, Typeset};
 use crate::base::numbers::{count, counted, duration, round, short};
 use crate::present::break_even::{Race, with_build};
 use crate::present::names::{listed, opening, test_of, tracer_of};
@@ -73,7 +73,7 @@ impl<'a> Factor<'a> {
     }
 
     /// `is 41 times as fast as`.
-    pub fn predicate(&self) -> String {
+    fn predicate(&self) -> String {
         let about = if self.interval.is_none() {
             "about "
         } else {
@@ -84,6 +84,33 @@ impl<'a> Factor<'a> {
             _ if self.is_too_close() => "is neither surely faster nor slower than".into(),
             true => format!("takes {about}{times} times as long as"),
             false => format!("is {about}{times} times as fast as"),
+        }
+    }
+
+    /// The same to two digits, for a title, which has no room for the interval.
+    pub fn rough_predicate(&self) -> String {
+        let times = |ratio| Typeset.number(ratio, 2);
+        match self.is_slower() {
+            _ if self.is_too_close() => self.predicate(),
+            true => format!("takes {} times as long as", times(self.ratio.recip())),
+            false => format!("is {} times as fast as", times(self.ratio)),
+        }
+    }
+
+    pub fn is_faster(&self) -> bool {
+        !self.is_slower() && !self.is_too_close()
+    }
+
+    /// Where both ran, if that is a CPU, and their names, each with its hardware if the two differ.
+    pub fn parties(&self, name: impl Fn(&Row) -> String) -> (Option<String>, [String; 2]) {
+        let on = |row| format!("on {}", hardware(row).unwrap_or("an unknown device".into()));
+        let rows = [self.theirs, self.ours];
+        match self.is_like_for_like() {
+            true => (
+                (self.ours.device == CPU).then(|| on(self.ours)),
+                rows.map(name),
+            ),
+            false => (None, rows.map(|row| format!("{} {}", name(row), on(row)))),
         }
     }
 
@@ -120,13 +147,18 @@ impl<'a> Factor<'a> {
             true => format!("{rival} {predicate} {ours}{aside}, both on {here}"),
             false => format!("{rival} on {there} {predicate} {ours} on {here}{aside}"),
         };
+        claim + &self.flaws()
+    }
+
+    /// `, but mine loses 25% of the true hits`, if either is often wrong.
+    pub fn flaws(&self) -> String {
         let flawed = [self.theirs, self.ours]
             .into_iter()
             .filter(|row| is_flawed(row));
         let flawed = flawed.map(|row| format!("{} {}", tracer_of(row), flaws(row)));
         match flawed.collect_vec().join(", and ") {
-            none if none.is_empty() => claim,
-            flaws => format!("{claim}, but {flaws}"),
+            none if none.is_empty() => none,
+            flaws => format!(", but {flaws}"),
         }
     }
 

@@ -18,7 +18,7 @@ pub struct Finding {
     pub more: Vec<String>,
     /// All of them for the first finding, and for the others those that differ from its.
     pub conditions: String,
-    /// The number of the row that it quotes. A chart writes that row's value beside its point.
+    /// The number of the row that has its conditions.
     pub row: Option<usize>,
 }
 

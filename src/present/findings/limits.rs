@@ -9,10 +9,9 @@ use super::phrases::{advice_rank, by_test, flaws, is_same_task};
 use super::{Draft, MeasuredRows};
 use crate::base::floats::ulp;
 use crate::base::numbers::Notation::Typed;
-use crate::base::numbers::short;
 use crate::plan::outline::Topic;
 use crate::present::names::{COURSE_KERNEL, is_built_in, is_by_box_test, opening, test_of};
-use crate::present::onset::{NOTICEABLE, Onset, loses_to_epsilon, noticeable};
+use crate::present::onset::{NOTICEABLE, Onset, highest, loses_to_epsilon, noticeable};
 use crate::results::column::Column;
 use crate::results::columns::{
     DEVICE, FALSE_ACCEPTANCE_RATE, KERNEL, LOST_OR_MISPLACED, OFFSET, SCALE, TRACER,
@@ -37,12 +36,12 @@ pub fn of_scale<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
     let beyond = |row: &&Row| {
         let cause = match row.scale < 1.0 {
             _ if !is_extreme(row) => "",
-            true => "products of lengths underflow, and ",
-            false => "products of lengths overflow, and ",
+            true => ", where products of lengths underflow",
+            false => ", where products of lengths overflow",
         };
-        format!("{}, {cause}it {}", Typed.at(SCALE, row), flaws(row))
+        format!("by scale {}{cause}", Typed.by(&lead, row))
     };
-    let cause = format!("At {}.", rows.iter().map(beyond).join("; at "));
+    let cause = format!("It fails {}.", rows.iter().map(beyond).join(", and "));
     Some(draft(
         measured,
         (Topic::Scale, &claim),
@@ -60,10 +59,9 @@ pub fn of_distance<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
     let (lead, onsets) = led_by(&rows, OFFSET, |onset| onset.sound.len())?;
     let row = *failing(&lead).last()?;
     let cause = format!(
-        "At {}, where f32 values are {} apart, it {}.",
-        Typed.at(OFFSET, row),
-        short(ulp(row.offset.abs() + row.scale)),
-        flaws(row)
+        "It fails by offset {}, where f32 values are about {} apart.",
+        Typed.by(&lead, row),
+        Typed.number(ulp(row.offset.abs() + row.scale), 1),
     );
     let claim = (Topic::Distance, "Far from the origin, hits go wrong.");
     Some(draft(measured, claim, &lead, &onsets, cause))
@@ -144,12 +142,20 @@ fn draft<'a>(
     });
     let test = opening(test_of(failed[0]));
     let most = Typed.percent(1.0 - NOTICEABLE);
+    let sides = lead.failures().into_iter().flatten();
+    let hardest = Vec::from_iter(
+        sides
+            .filter(|ends| !loses_to_epsilon(ends[0]))
+            .map(|ends| ends[1]),
+    );
+    let hardest = highest(&hardest, LOST_OR_MISPLACED).unwrap_or(failed[0]);
     let sentences = vec![
         format!(
             "{test} gets over {most} of the true hits right {}.",
             range(lead)
         ),
         cause,
+        format!("At worst it {}.", flaws(hardest)),
         match lead.sound[..] {
             [only] => format!(
                 "Keep the scene near {}{instead}.",

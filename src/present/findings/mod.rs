@@ -36,7 +36,7 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 
 pub use self::acne::{ACNE_AND_LEAK, acne_and_leaks};
-pub use self::chart::of_chart;
+pub use self::chart::title_of;
 pub use self::collapse::too_coarse;
 use self::conditions::Conditions;
 pub use self::finding::{Finding, Findings};

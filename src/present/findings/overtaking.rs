@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use itertools::{Itertools, chain};
 
+use super::chart::led_by;
 use super::conditions::Conditions;
 use super::factor::Factor;
 use super::phrases::is_same_task;
@@ -21,7 +22,7 @@ use crate::results::column::{Column, Content};
 use crate::results::columns::{
     DEVICE, FAULT_RATE, FRAME_TIME, KERNEL, LOOP, QUERY, RAYS_PER_SECOND, TIME, TRACER, TRIANGLES,
 };
-use crate::results::grouping::{AXES, Rows, key};
+use crate::results::grouping::{AXES, Rows, agree, axes_except, key};
 use crate::results::row::Row;
 use crate::tracer::cpu_tree::CPU_TREE;
 use crate::tracer::loops::Loop;
@@ -81,6 +82,9 @@ fn limits(measured: &MeasuredRows, factor: &Factor) -> Vec<String> {
 
 fn advice(race: &Race) -> Option<String> {
     Some(match race.break_even(TIME)? {
+        BreakEven::Between {
+            led_before: true, ..
+        } => "With few triangles, the lead changes hands more than once.".into(),
         BreakEven::Between { below, .. } => match race.too_close(TIME) {
             Some([least, _]) if least <= below => {
                 "Where it is too close to call, the loop is enough.".into()
@@ -94,17 +98,15 @@ fn advice(race: &Race) -> Option<String> {
 
 /// For a chart of time or of rays per second that has another tracer and one of our loops.
 pub fn title(chart: &Selection) -> Option<String> {
-    let raced = chart.request.raced_times().first().copied();
     let time = match chart.request.measure {
         speed if speed == RAYS_PER_SECOND => TIME,
         time if matches!(time.content, Content::Timed(_)) => time,
         _ => return None,
     };
-    let races = races(&chart.rows);
+    let mut races = races(&chart.rows);
     let is_subdued = |race: &Race| [race.ours[0], race.theirs[0]].map(|row| chart.is_subdued(row));
-    let race = races
-        .iter()
-        .min_by_key(|race| (is_subdued(race), precedence(race)))?;
+    races.sort_by_key(|race| (is_subdued(race), precedence(race)));
+    let (race, others) = races.split_first()?;
     let factor = Factor::of(race, time)?;
     let our_rows = chart.rows.such_that(Row::is_exhaustive);
     let mut said = Vec::from([LOOP, TRIANGLES, DEVICE]);
@@ -113,17 +115,58 @@ pub fn title(chart: &Selection) -> Option<String> {
     if factor.ours.kernel != COURSE_KERNEL && said.contains(&KERNEL) {
         setting = format!(" with {}{setting}", test_of(factor.ours));
     }
-    let built = match [TIME, FRAME_TIME].contains(&time) {
-        true => "",
-        false => " and counting its build",
+    let (place, [rival, ours]) = factor.parties(|row| chart.tracer_name(row));
+    let built = (![TIME, FRAME_TIME].contains(&time)).then(|| "counting its build".into());
+    let lead = chain!(place, built).join(" and ");
+
+    let overtaking = |race: &Race| match race.break_even(time)? {
+        BreakEven::Between {
+            below,
+            above,
+            triangles,
+            led_before,
+            ..
+        } if chart.request.along == [TRIANGLES] => {
+            let for_good = if led_before { "for good " } else { "" };
+            Some(format!(
+                "{for_good}at about {}",
+                counted(rounded(triangles, [below, above]), "triangle")
+            ))
+        }
+        _ => None,
     };
-    let at = factor.ours.size();
-    let mut title = format!("At {at}{built}, {}", factor.claim(&setting));
-    if let Some(between @ BreakEven::Between { .. }) = raced.and_then(|time| race.break_even(time))
-    {
-        title += &format!(". It is {}", in_words(&between, false));
-    }
-    Some(title)
+    let size = match race.heats().len() {
+        1 => factor.ours.size(),
+        _ => format!(
+            "about {}",
+            counted(round(factor.ours.triangles as f64, 2) as u64, "triangle")
+        ),
+    };
+    let is_beside = |other: &&Race| {
+        is_subdued(other) == is_subdued(race)
+            && other.theirs[0].row == race.theirs[0].row
+            && agree(
+                other.ours[0],
+                race.ours[0],
+                &axes_except(&[LOOP, TRIANGLES]),
+            )
+    };
+    let second = others.iter().filter(is_beside).exactly_one().ok();
+    let second =
+        second.and_then(|other| Some((chart.tracer_name(other.ours[0]), overtaking(other)?)));
+    let predicate = factor.rough_predicate();
+    let claim = match (overtaking(race), second) {
+        (Some(first), Some((name, second))) => {
+            format!("{rival} overtakes {ours}{setting} {first}, and {name} {second}")
+        }
+        (Some(first), None) if factor.is_faster() => {
+            let times = predicate.trim_end_matches(" as");
+            let size = size.trim_end_matches(" triangles");
+            format!("{rival} overtakes {ours}{setting} {first}, and at {size} {times}")
+        }
+        _ => format!("at {size}, {rival} {predicate} {ours}{setting}"),
+    };
+    Some(led_by(&lead, &(claim + &factor.flaws())))
 }
 
 pub fn details(measured: &MeasuredRows, conditions: &Conditions) -> Vec<String> {
@@ -279,12 +322,14 @@ fn in_words(break_even: &BreakEven, with_bounds: bool) -> String {
             below,
             above,
             triangles,
+            led_before,
             ..
         } => {
             let estimate = counted(rounded(triangles, [below, above]), "triangle");
             let bounds = format!(" (between {} and {})", count(below), count(above));
             let bounds = if with_bounds { &bounds } else { "" };
-            format!("faster from about {estimate}{bounds}")
+            let for_good = if led_before { " for good" } else { "" };
+            format!("faster from about {estimate}{for_good}{bounds}")
         }
     }
 }

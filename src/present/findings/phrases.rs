@@ -6,7 +6,7 @@ use super::conditions::Conditions;
 use crate::base::numbers::Notation::Typed;
 use crate::base::numbers::{count, counted};
 use crate::base::words::{Cause, KernelName};
-use crate::present::names::{listed, opening, test_of};
+use crate::present::names::{listed, opening, test_of, where_lost};
 use crate::results::column::{Column, Content};
 use crate::results::columns::{
     BOX_TEST, DEVICE, FALSE_ACCEPTANCE_RATE, KERNEL, LOSS, LOST_OR_MISPLACED, SPHERE_TEST, TRACER,
@@ -80,7 +80,7 @@ pub fn loss(row: &Row) -> String {
         .filter(|&&cause| cause != Cause::Unnamed)
         .filter_map(|&cause| Some((row.rejected(cause).filter(|&n| n > 0)?, cause)))
         .sorted_by_key(|(lost, _)| std::cmp::Reverse(*lost))
-        .map(|(lost, cause)| format!("{cause}: {}", count(lost)))
+        .map(|(lost, cause)| format!("{} {}", count(lost), where_lost(cause)))
         .join(", ");
     let rate = match LOSS.share(row).map(|lost| lost.describe("true hit", Typed)) {
         None => "has no true hits to lose".into(),

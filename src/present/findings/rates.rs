@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
+use super::chart::led_by;
 use super::epsilon;
 use super::phrases::{advice_rank, is_same_task};
-use super::wording::predicate;
 use crate::base::numbers::Notation::Typeset;
 use crate::base::numbers::counted;
 use crate::base::words::Cause;
@@ -15,9 +15,10 @@ use crate::present::names::where_lost;
 use crate::present::onset::{NOTICEABLE, Onset, highest, loses_to_epsilon};
 use crate::results::column::{Column, Content, Value};
 use crate::results::columns::{
-    EPSILON, FALSE_ACCEPTANCE_RATE, LOSS, RELATIVE_EPSILON, SCALE, WRONG_DISTANCE_RATE,
+    EPSILON, FALSE_ACCEPTANCE_RATE, FAULT_RATE, LOSS, LOST_OR_MISPLACED, RELATIVE_EPSILON, SCALE,
+    WRONG_DISTANCE_RATE,
 };
-use crate::results::grouping::{Rows, TRACER_AXES, agree, group};
+use crate::results::grouping::{Rows, TRACER_AXES, group};
 use crate::results::row::Row;
 use crate::tracer::interface::COURSE_EPSILON;
 
@@ -40,75 +41,94 @@ fn none(measure: Column, rows: &[&Row], whose: &str) -> String {
     format!("{} in these rows{whose}{but}", Typeset.amount(measure, row))
 }
 
-/// `under 1% of true hits are lost`.
-fn negligible(measure: Column, row: &Row) -> Option<String> {
-    let limit = Typeset.percent(NOTICEABLE);
-    Some(format!("under {limit} of {}", predicate(measure, row)?))
-}
-
 /// `from scale 0.01 to 100 with the exact kernel`.
 fn sound_stretch(chart: &Selection, onset: &Onset) -> String {
     Typeset.stretch(onset.axis, onset.ends()) + &chart.setting(onset.sound[0], &[onset.axis])
 }
 
-/// Where along `x` the rate sets in, or else where it is highest, and the row that this quotes.
-pub fn along_lines(chart: &Selection) -> Option<(String, Option<usize>)> {
+/// `up to 6% of true hits are lost`, for the highest of several `rows`.
+fn up_to(measure: Column, rows: &[&Row]) -> Option<String> {
+    let most = highest(rows, measure)?;
+    let is_alike = |row: &&Row| Typeset.roughly(measure, row) == Typeset.roughly(measure, most);
+    let amount = Typeset.amount(measure, most);
+    Some(match measure.number(most) {
+        _ if rows.iter().all(is_alike) => amount,
+        Some(1.0) => format!("at worst {amount}"),
+        _ => format!("up to {amount}"),
+    })
+}
+
+/// Where along `x` the rate sets in, or else how high it gets.
+pub fn along_lines(chart: &Selection) -> Option<String> {
     let measure = chart.request.measure;
     let axis = chart.request.along[0];
     let rows = chart.focus();
     let peak = highest(&rows, measure)?;
     let curves = chart.curves(&rows);
     if let Some(law) = one_curve(chart) {
-        return Some((law, None));
+        return Some(law);
     }
-    if measure.number(peak) == Some(0.0) {
-        let whose = match curves.len() {
-            _ if rows.len() == chart.rows.len() => String::new(),
-            1 => chart.setting(peak, &[axis]),
-            _ => return None,
-        };
-        return Some((none(measure, &rows, &whose), None));
-    }
+    let is_rate = measure.trial().is_some();
+    let limits: &[f64] = match measure.number(peak)? {
+        0.0 => {
+            let whose = match curves.len() {
+                _ if rows.len() == chart.rows.len() => String::new(),
+                1 => chart.setting(peak, &[axis]),
+                _ => return None,
+            };
+            return Some(none(measure, &rows, &whose));
+        }
+        // A stray event is no onset, and to pass a limit by a hair is no news.
+        peak if peak < NOTICEABLE / 10.0 => &[],
+        peak if peak < 2.0 * NOTICEABLE || !is_rate => &[0.0],
+        _ => &[NOTICEABLE, 0.0],
+    };
     // The line nearest the scene's own size speaks for the rest, or else the one that fails soonest.
     let precedence = |onset: &Onset| {
         let shrinking =
             (axis == EPSILON).then(|| Value::Number(onset.sound[0].scale.log10().abs()));
         (shrinking, onset.sound.len())
     };
-    let onset = (curves.iter())
-        .filter_map(|curve| Onset::of(curve, axis, measure))
-        .filter(Onset::fails)
-        .min_by_key(|onset| (precedence(onset), Reverse(onset.steepness())));
-    let (ends, cause) = match onset.as_ref().map(|onset| (onset, onset.failures())) {
-        Some((onset, [Some(_), Some(_)])) => {
-            let stretch = sound_stretch(chart, onset);
-            return Some((
-                format!("{} only {stretch}", negligible(measure, peak)?),
-                None,
-            ));
-        }
-        Some((_, [Some(ends), _] | [_, Some(ends)])) => {
-            (ends, cause(measure, axis, ends[0], &rows))
-        }
-        _ => ([peak; 2], None),
+    let worst_line = curves
+        .iter()
+        .find(|curve| curve.any(|row| row.row == peak.row))?;
+    let onset_under = |&limit: &f64| {
+        let speaks = |curve: &&Vec<&Row>| limit > 0.0 || std::ptr::eq(*curve, worst_line);
+        (curves.iter().filter(speaks))
+            .filter_map(|curve| Onset::under(limit, curve, axis, measure))
+            .filter(Onset::fails)
+            .min_by_key(|onset| (precedence(onset), Reverse(onset.steepness())))
     };
-    let cause = cause.map_or(String::new(), |cause| format!("{cause}: "));
-    let amounts = Typeset.setting_in(measure, axis, ends);
-    let whose = chart.setting(ends[0], &[axis]);
-    let has_two_parts = amounts != Typeset.setting_in(measure, axis, [ends[0]; 2]);
-    let comma = if has_two_parts && !whose.is_empty() {
-        ","
-    } else {
-        ""
+    // A line that is never sound must not hide behind one that is.
+    let is_ever_sound = |&limit: &f64| Onset::under(limit, worst_line, axis, measure).is_some();
+    let mut limits = limits
+        .iter()
+        .filter(|limit| is_ever_sound(limit) || axis == EPSILON);
+    let Some(onset) = limits.find_map(onset_under) else {
+        let claim = up_to(measure, worst_line).filter(|_| is_rate)?;
+        return Some(led_by(&chart.setting(peak, &[axis]), &claim));
     };
-    Some((format!("{cause}{amounts}{comma}{whose}"), Some(ends[0].row)))
+    let claim = match onset.failures() {
+        [Some(_), Some(_)] => format!(
+            "{} {}, and at worst {} outside that range",
+            Typeset.negligible(&onset)?,
+            Typeset.stretch(axis, onset.ends()),
+            Typeset.roughly(measure, highest(&onset.beyond.concat(), measure)?)
+        ),
+        [below, above] => {
+            let side = usize::from(above.is_some());
+            let cause =
+                cause(&onset, below.or(above)?[0], side).map(|cause| cause.to_lowercase() + ": ");
+            cause.unwrap_or_default() + &Typeset.onset(&onset, side)?
+        }
+    };
+    Some(led_by(&chart.setting(onset.sound[0], &[axis]), &claim))
 }
 
-/// Why a rate sets in at the row `first`, if epsilon is why.
-fn cause(measure: Column, axis: Column, first: &Row, rows: &[&Row]) -> Option<&'static str> {
-    let falls = !rows
-        .any(|row| row.epsilon > first.epsilon && measure.number(row) >= measure.number(first));
-    if measure == FALSE_ACCEPTANCE_RATE && axis == EPSILON && falls {
+/// Why a rate sets in at the row `first` on this `side`, if epsilon is why.
+fn cause(onset: &Onset, first: &Row, side: usize) -> Option<&'static str> {
+    let Onset { axis, measure, .. } = *onset;
+    if measure == FALSE_ACCEPTANCE_RATE && axis == EPSILON && side == 0 {
         return Some("a small epsilon lets false hits in");
     }
     let is_by_epsilon =
@@ -135,7 +155,7 @@ fn one_curve(chart: &Selection) -> Option<String> {
     let is_about_both = EPSILON.varies(&rows) && SCALE.varies(&rows);
     let onset = Onset::of(&rows, RELATIVE_EPSILON, LOSS)?;
     let holds = never_falls && is_about_both && matches!(onset.failures(), [None, Some(_)]);
-    let most = Typeset.value(RELATIVE_EPSILON, onset.ends()[1]);
+    let [_, most] = Typeset.ends(RELATIVE_EPSILON, onset.ends());
     let limit = Typeset.percent(NOTICEABLE);
     holds.then(|| {
         format!("only epsilon / scale² matters: up to {most}, under {limit} of hits are lost")
@@ -148,7 +168,7 @@ pub fn on_a_map(chart: &Selection) -> Option<String> {
         .or_else(|| contrast(chart))
 }
 
-/// On a map of names against a quantity: the widest sound stretch, beside the narrowest.
+/// On a map of names against a quantity: the widest sound stretch, and where the narrowest has ended.
 fn widest(chart: &Selection) -> Option<String> {
     let measure = chart.request.measure;
     let is_name = |axis: Column| matches!(axis.content, Content::Name(_));
@@ -165,34 +185,63 @@ fn widest(chart: &Selection) -> Option<String> {
     );
     let most = onsets.iter().max_by_key(|onset| onset.sound.len())?;
     let least = onsets.iter().rev().min_by_key(|onset| onset.sound.len())?;
-    let [wide, narrow] = [most, least].map(|onset| sound_stretch(chart, onset));
-    let negligible = negligible(measure, most.sound[0])?;
-    (least.sound.len() < most.sound.len())
-        .then(|| format!("{negligible} {wide}, but only {narrow}"))
+    let failures = least.failures().into_iter().flatten();
+    let failures = failures
+        .map(|[first, _]| Typeset.by(least, first))
+        .join(" and by ");
+    let claim = format!(
+        "{} {}, but {} has failed by {failures}",
+        Typeset.negligible(most)?,
+        sound_stretch(chart, most),
+        chart.named(least.sound[0], &[&[name][..], &chart.facets].concat())
+    );
+    (least.sound.len() < most.sound.len() && least.fails()).then_some(claim)
 }
 
-/// The highest rate, beside the lowest in its panel.
+/// The highest rate of the worst test, beside the highest of the best. With one test, rows stand in for tests.
 pub fn contrast(chart: &Selection) -> Option<String> {
     let measure = chart.request.measure;
     let most = highest(&chart.focus(), measure)?;
     if !chart.rows.any(|row| measure.number(row) != Some(0.0)) {
         return Some(none(measure, &chart.rows, ""));
     }
-    let is_peer = |row: &Row| agree(row, most, &chart.facets) && measure.number(row).is_some();
-    let mut peers = chart.rows.such_that(is_peer);
-    // Where tests differ, they are compared on the same scene and rays.
-    if TRACER_AXES.iter().any(|axis| axis.varies(&peers)) {
-        peers.retain(|row| is_same_task(row, most));
-    }
-    let least = peers
+    let (tests, tasks): (Vec<_>, Vec<_>) =
+        (chart.varying().into_iter()).partition(|axis| TRACER_AXES.contains(axis));
+    let (apart, pooled) = match tests.is_empty() {
+        true => (tasks, Vec::new()),
+        false => (tests, tasks),
+    };
+    let groups = group(
+        &chart.rows.such_that(|row| measure.number(row).is_some()),
+        &apart,
+    );
+    let worst = groups
         .iter()
-        .min_by_key(|row| (measure.value(row), advice_rank(row)))?;
-    let first = Typeset.amount(measure, most) + &chart.setting(most, &[]);
-    let second = Typeset.value(measure, least) + &chart.setting(least, &chart.facets);
-    Some(match measure.value(least) < measure.value(most) {
-        true => format!("{first}, and {second}"),
-        false => first,
-    })
+        .find(|rows| rows.any(|row| row.row == most.row))?;
+    let first = up_to(measure, worst)? + &chart.setting(most, &pooled);
+    // A test that was spared the hardest task is no rival.
+    let rivals = groups
+        .iter()
+        .filter(|rows| pooled.is_empty() || rows.any(|row| is_same_task(row, most)));
+    let (best, rows) = rivals
+        .filter_map(|rows| Some((highest(rows, measure)?, rows.len())))
+        .min_by_key(|(row, _)| (measure.value(row), chart.is_subdued(row), advice_rank(row)))?;
+    let second = Typeset.roughly(measure, best);
+    let at_most = if rows > 1 && measure.number(best) > Some(0.0) {
+        "at most "
+    } else {
+        ""
+    };
+    Some(
+        match measure.value(best) < measure.value(most) && second != Typeset.roughly(measure, most)
+        {
+            true => format!(
+                "{first}, and {at_most}{second}{}",
+                chart.setting(best, &pooled)
+            ),
+            false => first,
+        },
+    )
 }
 
 /// The cause that loses the most in these rows.
@@ -208,18 +257,29 @@ fn main_cause(rows: &[&Row]) -> Option<Cause> {
     causes.max_by_key(|cause| (lost(cause), *cause != Cause::Unnamed))
 }
 
+/// The main cause on each side of a sound stretch, or else of all rows.
 pub fn causes(chart: &Selection) -> Option<String> {
     let axis = chart.request.along[0];
-    let slots = group(&chart.rows.in_order_of(axis), &[axis]);
-    let ends = [slots.first()?, slots.last()?];
-    let [first, last] = ends.map(|rows| Typeset.at(axis, rows[0]));
-    let how = match ends.map(|rows| main_cause(rows).map(where_lost)) {
-        [Some(low), Some(high)] if low != high && axis.number(slots[0][0]).is_some() => {
-            format!("{low} at {first}, and {high} at {last}")
-        }
-        _ => where_lost(main_cause(&chart.rows)?).into(),
+    let by_side = || {
+        let (_, rows) = chart.panels().exactly_one().ok()?;
+        let onset =
+            Onset::of(&rows, axis, LOST_OR_MISPLACED).filter(|_| axis.number(rows[0]).is_some())?;
+        let [below, above] = onset
+            .beyond
+            .each_ref()
+            .map(|rows| main_cause(rows).map(where_lost));
+        let stretch = Typeset.stretch(axis, onset.ends());
+        Some(format!(
+            "the test holds {stretch}. Below that, hits are mainly lost {}, and above it {}",
+            below?, above?
+        ))
     };
-    Some(format!("hits are mainly lost {how}"))
+    by_side().or_else(|| {
+        Some(format!(
+            "hits are mainly lost {}",
+            where_lost(main_cause(&chart.rows)?)
+        ))
+    })
 }
 
 /// The share of the wrong answers in these rows that are faults, if there are any and all were judged.
@@ -230,27 +290,14 @@ pub fn fault_share(rows: &[&Row]) -> Option<f64> {
     Some(sum(|row| row.faults)? / sum(Row::wrong_answers)?).filter(|share| share.is_finite())
 }
 
-/// That share, where it is highest and lowest.
+/// The faults, as shares of the rays, since that is what the bars show.
 pub fn severity(chart: &Selection) -> Option<String> {
-    let axes = match chart.facets.is_empty() {
-        true => chart.varying(),
-        false => chart.facets.clone(),
-    };
-    let shares = group(&chart.rows, &axes)
-        .into_iter()
-        .filter_map(|rows| Some((fault_share(&rows)?, chart.named(rows[0], &axes))))
-        .sorted_by(|a, b| b.0.total_cmp(&a.0))
-        .collect_vec();
-    let [(most, worse), (least, better)] = [shares.first()?, shares.last()?];
-    let faults = format!("{} of the wrong answers are faults", Typeset.percent(*most));
-    Some(match *most {
-        0.0 => "rounding explains every wrong answer in these rows".into(),
-        _ if most == least => faults,
-        _ => format!(
-            "{faults} with {worse}, and {} with {better}",
-            Typeset.percent(*least)
-        ),
-    })
+    match FAULT_RATE.number(highest(&chart.rows, FAULT_RATE)?)? {
+        0.0 if chart.rows.any(|row| row.wrong_answers() > Some(0)) => {
+            Some("rounding explains every wrong answer in these rows".into())
+        }
+        _ => contrast(chart),
+    }
 }
 
 pub fn determinants(chart: &Selection) -> Option<String> {
@@ -271,7 +318,10 @@ pub fn determinants(chart: &Selection) -> Option<String> {
         }
         _ => format!(
             "the course's epsilon rejects {} of the true hits{whose}",
-            Typeset.percent(share)
+            match share {
+                1.0 => "all".into(),
+                _ => Typeset.percent_to(2, share),
+            }
         ),
     })
 }

@@ -3,11 +3,13 @@
 use itertools::Itertools;
 
 use super::acne::acne_and_leaks;
+use super::chart::led_by;
 use super::conditions::Conditions;
 use crate::base::numbers::Notation::{self, Typed, Typeset};
 use crate::present::charts::Selection;
-use crate::present::names::test_of;
+use crate::present::names::{listed, test_of};
 use crate::present::window::{LIMIT, SpawnOutcome, is_safe, window};
+use crate::rays::spawn::Spawn;
 use crate::results::column::{Column, Value};
 use crate::results::columns::{BIAS, KERNEL, LEAK_RATE, OFFSET, SCALE, SELF_HIT_RATE, SPAWN};
 use crate::results::grouping::{Rows, axes_except, group, is_quantity, is_usual, key, varying};
@@ -70,7 +72,52 @@ pub fn title(chart: &Selection) -> Option<String> {
         && method.open().tuple_windows().all(|(a, b)| a + 1 == b)
         && method.open().next() == Some(0);
     let end = method.end().filter(|_| is_the_whole_story);
-    end.or_else(|| method.claim(&setting))
+    end.or_else(|| {
+        let limit = Typeset.percent(LIMIT);
+        let only = method.placements.iter().exactly_one().ok();
+        let undecided = only.and_then(|curve| undecided(curve, along, Typeset));
+        let safe = method.safe_stretches()?
+            + &undecided.map_or(String::new(), |clause| format!(", and {clause}"));
+        let way = match chart.varying().contains(&SPAWN) {
+            true => format!(
+                "{}{} keeps acne and leaks",
+                way_of(chart, rows[0]),
+                method.own_bias()
+            ),
+            false => "acne and leaks both stay".into(),
+        };
+        let setting = match chart.varying().contains(&BIAS) && !chart.varying().contains(&SPAWN) {
+            true => method.own_bias() + &setting,
+            false => setting,
+        };
+        Some(led_by(&setting, &format!("{way} under {limit} {safe}")))
+    })
+}
+
+/// What a row's spawn method does, as the subject of a sentence.
+fn way_of(chart: &Selection, row: &Row) -> String {
+    let built_in = row.spawn.known().map(|spawn| match spawn {
+        Spawn::None => "doing nothing",
+        Spawn::TMin => "raising t-min",
+        Spawn::Normal => "stepping along the normal",
+        Spawn::Ulps => "stepping by ULPs",
+        Spawn::Bound => "stepping by the error bound",
+    });
+    let own = chart.own_name(SPAWN, SPAWN.value(row));
+    own.or(built_in).unwrap_or(row.spawn.as_str()).into()
+}
+
+/// The rows next to the safe stretch that may be safe too, which a reader would take for unsafe.
+pub fn undecided(curve: &[&Row], along: Column, notation: Notation) -> Option<String> {
+    let [first, last] = window(curve)?;
+    let next = [first.checked_sub(1), Some(last + 1)].into_iter().flatten();
+    let next = next.filter_map(|place| curve.get(place));
+    let close = next.filter(|row| SpawnOutcome::of(row) == Some(SpawnOutcome::TooClose));
+    match &Vec::from_iter(close.map(|row| notation.value(along, row)))[..] {
+        [] => None,
+        [only] => Some(format!("{only} is too close to call")),
+        both => Some(format!("{} are too close to call", listed(both))),
+    }
 }
 
 /// For rows of which none is safe. More rays might still clear one that is close to the limit.
@@ -127,17 +174,10 @@ impl<'a> Method<'a> {
         let surely = surely(self.rows);
         let first = self.rows[0];
         let has_biases = self.along == Some(BIAS);
-        let ends = self.open().next().zip(self.open().next_back());
         let in_order = self.placements.concat();
-        let outcome = match (ends, window(&in_order)) {
+        let outcome = match (self.safe_stretches(), window(&in_order)) {
             (None, _) if has_biases => format!("is not{surely} safe with any of these biases"),
-            (Some((first, last)), _) if self.along.is_some() => {
-                let safe = [first, last]
-                    .into_iter()
-                    .dedup()
-                    .filter_map(|place| self.safe_stretch(&self.placements[place]));
-                format!("is safe {}", safe.format(", and "))
-            }
+            (Some(stretches), _) => format!("is safe {stretches}"),
             _ if self.rows.len() == 1 => format!("gives {}", acne_and_leaks(first)?),
             (_, None) => format!("is not{surely} safe in any row"),
             (_, Some(ends)) => match ends.map(|end| self.place(in_order[end])) {
@@ -145,16 +185,37 @@ impl<'a> Method<'a> {
                 [from, to] => format!("is safe from {from} to {to}"),
             },
         };
-        let bias = match first.bias {
-            Some(_) if !has_biases => format!(" with a bias of {}", self.bias(first)),
+        Some(format!(
+            "Spawn {}{}{setting} {outcome}",
+            first.spawn,
+            self.own_bias()
+        ))
+    }
+
+    /// ` with a bias of 0.001`, if all its rows have that one.
+    fn own_bias(&self) -> String {
+        match self.rows[0].bias {
+            Some(_) if self.along != Some(BIAS) => {
+                format!(" with a bias of {}", self.bias(self.rows[0]))
+            }
             _ => String::new(),
-        };
-        Some(format!("Spawn {}{bias}{setting} {outcome}", first.spawn))
+        }
+    }
+
+    /// Those of the first and the last placement that have one.
+    fn safe_stretches(&self) -> Option<String> {
+        let ends = [self.open().next()?, self.open().next_back()?]
+            .into_iter()
+            .dedup();
+        let stretches: Option<Vec<_>> = ends
+            .map(|place| self.safe_stretch(&self.placements[place]))
+            .collect();
+        Some(stretches?.join(", and "))
     }
 
     fn safe_stretch(&self, curve: &[&Row]) -> Option<String> {
         let ends = window(curve)?.map(|end| curve[end]);
-        let stretch = match (self.along?, ends.map(|row| self.bias(row))) {
+        let stretch = match (self.along?, self.notation.ends(BIAS, ends)) {
             (axis, _) if axis != BIAS => self.notation.stretch(axis, ends),
             (_, [least, most]) if least == most => format!("with a bias of {least}"),
             (_, [least, most]) => format!("with biases from {least} to {most}"),

@@ -2,6 +2,7 @@
 
 use itertools::{Itertools, chain};
 
+use super::chart::led_by;
 use super::conditions::Conditions;
 use super::phrases::flaws;
 use super::warnings::without_advice;
@@ -170,69 +171,81 @@ pub fn title_of_time(chart: &Selection) -> Option<String> {
         .min_by_key(|curve| curve[0].schedule != Loop::Tuned)?;
     let ends @ [first, last] = [*curve.first()?, *curve.last()?];
     let whose = chart.setting(first, &[axis]);
-    if measure == FRAME_TIME && axis == TRIANGLES {
-        let time = |row| duration(measure.number(row).unwrap_or_default());
-        let [least, most] = ends.map(|row| format!("{} for {}", time(row), Typeset.at(axis, row)));
-        let [first_fits, last_fits] = ends.map(|row| measure.number(row) <= Some(FRAME_MS));
-        let is_in_view = first_fits && !last_fits && last.is_exhaustive();
-        let holds = fit::frame_holds(curve, last).filter(|_| is_in_view);
-        let frame = holds.unwrap_or(format!("a 1080p frame takes {least}, and {most}"));
-        return Some(match whose.trim_start() {
-            "" => frame,
-            whose => format!("{whose}, {frame}"),
-        });
+    let [first_fits, last_fits] = ends.map(|row| measure.number(row) <= Some(FRAME_MS));
+    let shows_limit = measure == FRAME_TIME && axis == TRIANGLES && first_fits && !last_fits;
+    if let Some(holds) =
+        fit::frame_holds(curve, last).filter(|_| shows_limit && last.is_exhaustive())
+    {
+        return Some(led_by(&whose, &holds));
     }
     let growth = |column: Column| {
         Some(column.number(last)? / column.number(first)?).filter(|ratio| ratio.is_finite())
     };
     let work = growth(axis).filter(|&ratio| ratio > 1.0 && SIZES.contains(&axis))?;
-    let [work, time] = [work, growth(measure)?].map(|ratio| Typeset.number(ratio, 3));
+    let [work, time] = [work, growth(measure)?].map(|ratio| Typeset.number(ratio, 2));
     let what = if axis == TRIANGLES {
         "triangles"
     } else {
         "rays"
     };
-    Some(format!(
-        "{work} times the {what} take {time} times as long{whose}"
+    Some(led_by(
+        &whose,
+        &format!("{work} times the {what} take {time} times as long"),
     ))
 }
 
-/// The highest rate of tests, beside the lowest for the same work. Screened pairs count only alone.
+/// How many times as fast the fastest is as the slowest, over all the work that both have done.
 pub fn title(chart: &Selection) -> Option<String> {
     let request = chart.request;
     let measure = request.measure;
-    let mut rows = chart.focus();
-    if chart.mixes_units() && rows.any(|row| !row.screens()) {
-        rows.retain(|row| !row.screens());
-    }
-    // A rate settles as the work grows, so the most work speaks for a line.
-    if let Some(size) = request.along.iter().find(|axis| SIZES.contains(axis)) {
-        rows = rows.into_iter().max_set_by_key(|row| size.value(row));
-    }
-    let fastest = highest(&rows, measure)?;
     let varying = chart.varying();
     let has_several_tracers = varying.iter().any(|axis| TRACER_AXES.contains(axis));
-    let (same_work, apart): (Vec<_>, Vec<_>) = varying.into_iter().partition(|axis| {
+    let (work, apart): (Vec<_>, Vec<_>) = varying.into_iter().partition(|axis| {
         (request.kind.has_numeric_x() && request.along.contains(axis))
             || chart.facets.contains(axis)
             || (has_several_tracers && !TRACER_AXES.contains(axis))
     });
-    let peers = chart.rows.such_that(|row| {
-        let is_same_unit = measure == RAYS_PER_SECOND || row.screens() == fastest.screens();
-        is_same_unit && agree(row, fastest, &same_work)
-    });
-    let slowest = *peers.in_order_of(measure).first()?;
-    let rate = rate_of(measure, fastest)?;
+    // A rate settles as the work grows, so the most work decides the order.
+    let size = |row: &&Row| {
+        SIZES.map(|size| {
+            work.contains(&size)
+                .then(|| size.number(row).map(Value::Number))
+        })
+    };
+    let fastest = highest(&chart.focus().into_iter().max_set_by_key(size), measure)?;
+    let peers = chart
+        .rows
+        .such_that(|row| agree(row, fastest, &work))
+        .in_order_of(measure);
+    let slowest = *peers.first()?;
     if slowest.row == fastest.row {
-        return Some(format!(
-            "the speed reaches {rate}{}",
-            chart.setting(fastest, &[])
-        ));
+        let rate = rate_of(measure, fastest)?;
+        return Some(format!("the speed reaches {rate}"));
     }
+    let factor = |faster: &Row| {
+        let ratio = |row: &&Row| {
+            let is_rival =
+                |other: &&&Row| agree(other, slowest, &apart) && agree(other, row, &work);
+            Some(measure.number(row)? / measure.number(chart.rows.iter().find(is_rival)?)?)
+        };
+        let own = chart.rows.such_that(|row| agree(row, faster, &apart));
+        let (least, most) = own.iter().filter_map(ratio).minmax().into_option()?;
+        let two_digits = |ratio| Typeset.number(ratio, 2);
+        Some(match two_digits(least) {
+            same if same == two_digits(most) => format!("{same} times"),
+            least => format!("{least} to {} times", two_digits(most)),
+        })
+    };
     let [faster, slower] = [fastest, slowest].map(|row| chart.named(row, &apart));
-    let ratio = Typeset.number(measure.number(fastest)? / measure.number(slowest)?, 2);
-    let setting = chart.setting(fastest, &apart);
-    Some(format!(
-        "{faster} reaches {rate}{setting}, which is {ratio} times the speed of {slower}"
-    ))
+    let mut claim = format!("{faster} is {} as fast as {slower}", factor(fastest)?);
+    if let [_, between, last] = peers[..]
+        && last.row == fastest.row
+    {
+        claim += &format!(
+            ", and {} {}",
+            chart.named(between, &apart),
+            factor(between)?
+        );
+    }
+    Some(claim)
 }

@@ -92,13 +92,12 @@ fn extent(rows: &[&Row], worst: &Row) -> String {
     let curve =
         rows.such_that(|row| row.radii.is_some() && agree(row, worst, &axes_except(&[RADII])));
     let reach = |onset: Onset| {
-        let [first, _] = onset.failures()[1]?;
+        let [_, worst] = onset.failures()[1]?;
+        let [_, farthest] = Typed.ends(RADII, onset.ends());
         Some(format!(
-            "is wrong for under {} of the rays up to {} radii away, and for {} at {}",
+            "is wrong for under {} of the rays up to {farthest} radii away, and at worst for {} beyond that",
             Typed.percent(NOTICEABLE),
-            Typed.value(RADII, onset.ends()[1]),
-            Typed.value(ERROR_RATE, first),
-            Typed.value(RADII, first)
+            Typed.roughly(ERROR_RATE, worst),
         ))
     };
     Onset::of(&curve, RADII, ERROR_RATE)

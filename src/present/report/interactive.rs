@@ -3,7 +3,7 @@
 use maud::{Markup, PreEscaped, html};
 use serde_json::json;
 
-use crate::base::numbers::Notation::Typeset;
+use crate::base::numbers::Notation::{Typed, Typeset};
 use crate::base::numbers::round;
 use crate::present::findings::loss;
 use crate::present::names::{opening, test_of};
@@ -38,6 +38,8 @@ pub fn sliders(rows: &[Row]) -> Option<Markup> {
         };
         json!({
             "labels": values.iter().map(|&value| column.write(value, Typeset, 3)).collect::<Vec<_>>(),
+            // A screen reader passes over raised digits.
+            "spoken": values.iter().map(|&value| column.write(value, Typed, 3)).collect::<Vec<_>>(),
             "start": (0..values.len()).min_by(|a, b| distance(a).total_cmp(&distance(b))),
         })
     };

@@ -14,14 +14,14 @@ use rayon::prelude::*;
 
 use super::charts::{ChartFile, Style};
 use super::findings::Findings;
-use super::{charts, findings};
+use super::{charts, findings, slides};
 use crate::base::listener::Listener;
 use crate::base::{Error, Result};
 use crate::results::published::{Published, chart_files};
 use crate::results::saved::{CHARTS, REPORT, Results};
 use crate::system::files::{remove, write_bytes};
 
-/// Writes `charts/` and `report.html` into `out` in place of our earlier ones, and returns the
+/// Writes `charts/`, `report.html` and any slides into `out` in place of our earlier ones, and returns the
 /// findings.
 pub fn publish(
     results: &[Results],
@@ -43,7 +43,14 @@ pub fn publish(
         ));
     }
     let findings = findings::of(results);
-    let html = page::page(results, &findings, &charts, style)?.into_string();
+    let decks = match results
+        .first()
+        .filter(|_| file.is_none_or(|file| file.keeps_others))
+    {
+        Some(folder) => slides::decks(folder, &charts, listener)?,
+        None => Vec::new(),
+    };
+    let html = page::page(results, &findings, &charts, &decks, style)?.into_string();
 
     let before = Published::read(out)?;
     for chart in &charts {
@@ -58,6 +65,16 @@ pub fn publish(
     std::fs::create_dir_all(&folder).map_err(Error::writing(&folder))?;
     for some in charts.chunks(style.charts_at_once()) {
         some.par_iter().try_for_each(|chart| chart.save(out))?;
+    }
+    before.decks.iter().try_for_each(|path| remove(path))?;
+    for (name, bytes) in &decks {
+        match out.join(name) {
+            path if path.exists() => listener.note(format!(
+                "{} is not as raygauge wrote it, so it stays as it is. Move it away to get a new one.",
+                path.display()
+            )),
+            path => write_bytes(&path, bytes)?,
+        }
     }
     write_bytes(&out.join(REPORT), html.as_bytes())?;
     Ok(findings)

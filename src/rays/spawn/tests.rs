@@ -12,7 +12,7 @@ use crate::vulkan::tests::run_shader;
 use crate::{Scene, Settings, Tracer};
 
 const BIAS: f32 = 3e-4;
-/// Calls the functions of the page. A question is a ray, a normal, three points, and a few numbers.
+/// Calls the functions of the file. A question is a ray, a normal, three points, and a few numbers.
 const CALLER: &str = "
     struct Question { vec4 origin, direction, n, a, b, c; };
     layout(local_size_x = 1) in;
@@ -31,12 +31,7 @@ const CALLER: &str = "
             : spawn_bound_triangle(q.a.xyz, q.b.xyz, q.c.xyz, q.b.w, q.c.w, n);
     }";
 
-fn manual() -> String {
-    let blocks = include_str!("../../../docs/spawn.md")
-        .split("```glsl")
-        .skip(1);
-    String::from_iter(blocks.filter_map(|rest| rest.split("```").next()))
-}
+const GLSL: &str = include_str!("../../../shaders/spawn.glsl");
 
 fn watertight() -> Settings {
     Settings {
@@ -102,7 +97,7 @@ fn question((ray, hit, landing): &(Ray, Hit, Landing)) -> [Vec4; 6] {
 
 #[test]
 fn the_glsl_in_the_manual_does_what_the_rays_do() {
-    let shader = manual() + CALLER;
+    let shader = [GLSL, CALLER].concat();
     let mut device = crate::vulkan::tests::test_device();
     for (name, scale, offset) in [
         ("room", 1.0, 0.0),
@@ -181,7 +176,7 @@ fn no_method_fails_where_f32_has_no_normal() {
     let question = |&[a, b, c]: &[Vec3; 3]| [a, b, c, down].map(|point| point.extend(0.0).into());
     let questions = Vec::from_iter(triangles.iter().map(question));
     let answers: Vec<[[f32; 4]; 3]> =
-        run_shader::<[[f32; 4]; 4], _>(&(manual() + CALLER), &questions);
+        run_shader::<[[f32; 4]; 4], _>(&[GLSL, CALLER].concat(), &questions);
 
     for (corners @ [a, b, c], answer) in triangles.into_iter().zip_eq(answers) {
         let [normal, bound, off_centre] = answer.map(|point| Vec3::from_slice(&point));

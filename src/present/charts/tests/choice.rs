@@ -28,16 +28,13 @@ fn rows_that_differ_in_an_unnamed_axis_are_never_one_line() {
 
 #[test]
 fn series_without_room_are_owned_up_to_and_kept_in_the_csv() {
-    let chart = chart(LOSS_BY_SCALE, grid(&[0], &Vec::from_iter(-20..0)));
+    let chart = chart(LOSS_BY_SCALE, grid(&[-9], &Vec::from_iter(-20..0)));
     assert!(
         chart.caption.contains("15 rows for lack of room") && chart.svg.contains("10⁻⁷"),
         "{}",
         chart.caption
     );
-    assert_eq!(
-        csv::Reader::from_reader(&chart.csv[..]).records().count(),
-        20
-    );
+    assert_eq!(csv::Reader::from_reader(chart.csv()).records().count(), 20);
 }
 
 #[test]
@@ -128,7 +125,7 @@ fn a_users_tracer_is_charted_with_and_without_its_build() {
     };
     assert!(throughput.svg.contains("rays per second") && throughput.svg.contains("my tree"));
     assert!(time.svg.contains("time to build and trace"));
-    assert!(String::from_utf8_lossy(&time.csv).contains(",100.0,2000.0,"));
+    assert!(String::from_utf8_lossy(time.csv()).contains(",100.0,2000.0,"));
 }
 
 #[test]
@@ -205,8 +202,8 @@ fn the_listed_keys_are_the_fields_of_a_spec() {
     let fields = serde_json::to_value(ChartSpec::default()).unwrap();
     assert_eq!(
         fields.as_object().unwrap().keys().collect::<Vec<_>>(),
-        // The last key is another spelling.
-        ChartSpec::KEYS[..ChartSpec::KEYS.len() - 1]
+        // The last two keys are other spellings.
+        ChartSpec::KEYS[..ChartSpec::KEYS.len() - 2]
     );
 }
 

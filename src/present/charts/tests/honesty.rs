@@ -60,7 +60,7 @@ fn the_csv_holds_derived_columns_exactly() {
         "x = 'epsilon_over_scale_squared'\ny = 'false_rejection_rate'",
         vec![at(0.25, 1e-4)],
     );
-    let line: BTreeMap<String, String> = csv::Reader::from_reader(&chart.csv[..])
+    let line: BTreeMap<String, String> = csv::Reader::from_reader(chart.csv())
         .deserialize()
         .next()
         .unwrap()
@@ -127,11 +127,71 @@ fn screened_pairs_are_marked_under_any_label_and_only_beside_tests() {
 }
 
 #[test]
-fn a_footer_says_what_a_warning_is_of_and_that_few_rays_are_no_frame() {
+fn a_footer_says_what_a_warning_is_of_and_few_rays_are_not_held_against_a_frame() {
     let mut rows = speeds();
     rows[0].warnings = "the work is too small: raise --ray-count".into();
-    let caption = chart("x = 'triangles'\ny = 'time_ms'", rows).caption;
-    assert!(caption.starts_with("These times are for 65,536 rays, and a 1080p frame has 2,073,600. In 1 row, the work is too small. Made-up"), "{caption}");
+    let few_rays = chart("x = 'triangles'\ny = 'time_ms'", rows.clone());
+    assert!(
+        few_rays
+            .caption
+            .starts_with("In 1 row, the work is too small. Made-up")
+    );
+    assert!(!few_rays.svg.contains("16.7 ms"));
+    assert!(
+        chart("x = 'triangles'\ny = 'frame_ms'", rows)
+            .svg
+            .contains("16.7 ms: a frame")
+    );
+}
+
+#[test]
+fn where_nothing_was_lost_a_sentence_stands_in_for_the_line() {
+    let drawn = |rows: &[Row]| {
+        let page = page(LOSS_BY_SCALE, rows, &Style::default()).unwrap();
+        (
+            line_colours(&page).len(),
+            Vec::from_iter(texts(&page).iter().map(|text| text.0)).join(" "),
+        )
+    };
+    let (lines, words) = drawn(&grid(&[0, 1], &[-9, -7]));
+    assert!(
+        lines == 0 && words.contains("zero in all 4 rows") && !words.contains("100%"),
+        "{words}"
+    );
+    let (lines, words) = drawn(&grid(&[-3, -2, 0], &[-30, -7]));
+    assert!(
+        lines == 1 && words.contains("No true hits are lost with epsilon 10⁻³⁰."),
+        "{words}"
+    );
+}
+
+#[test]
+fn greys_that_only_a_legend_would_tell_apart_are_given_colours() {
+    let (_, rows) = hard_cases()
+        .into_iter()
+        .find(|case| case.0 == "twelve-epsilons")
+        .unwrap();
+    let print = Style {
+        theme: Theme::Print,
+        size: None,
+    };
+    let page = page(
+        &format!("{LOSS_BY_SCALE}\nseries = 'epsilon'"),
+        &rows,
+        &print,
+    )
+    .unwrap();
+    assert!(page.has_series_keys && !line_colours(&page).contains(&Theme::Print.palette().subdued));
+}
+
+#[test]
+fn each_colour_has_one_other_for_dark_mode() {
+    let pairs = Vec::from_iter(Theme::Paper.colours_in_the_dark());
+    assert!(pairs.iter().all(|pair| {
+        pairs
+            .iter()
+            .all(|other| other[0] != pair[0] || other[1] == pair[1])
+    }));
 }
 
 #[test]

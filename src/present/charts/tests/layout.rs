@@ -85,7 +85,7 @@ fn a_pdf_that_is_345_pt_wide_has_no_text_under_8_pt() {
 fn a_line_is_labelled_beside_itself_in_its_own_colour() {
     for &theme in Theme::ALL {
         let page = page(
-            "x = 'triangles'\ny = 'time_ms'",
+            "x = 'triangles'\ny = 'frame_ms'",
             &speeds(),
             &Style { theme, size: None },
         )

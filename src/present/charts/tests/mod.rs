@@ -4,6 +4,7 @@ mod honesty;
 mod layout;
 mod tailoring;
 mod titles;
+mod truth;
 
 use super::*;
 use crate::present::marks::{Mark, Point};
@@ -18,6 +19,12 @@ const SCATTER: &str = "kind = 'scatter'\nx = 'throughput'\ny = 'error_rate'";
 const HISTOGRAM: &str = "kind = 'determinants'";
 const SEVERITY: &str = "kind = 'severity'\nx = 'scale'";
 const KINDS: [&str; 6] = [LOSS_BY_SCALE, HEAT_MAP, CAUSES, BARS, SCATTER, HISTOGRAM];
+
+impl Chart {
+    fn csv(&self) -> &[u8] {
+        &self.numbers.as_ref().unwrap().1
+    }
+}
 
 fn spec(table: &str) -> ChartSpec {
     toml::from_str(&format!("name = 'chart'\n{table}")).unwrap()
@@ -51,18 +58,12 @@ fn page(table: &str, rows: &[Row], style: &Style) -> Option<Page> {
     };
     let histograms = rows.iter().map(histogram).collect();
     let request = ChartRequest::read(&spec(table)).unwrap();
-    Some(
-        compose(
-            &Selection::new(&request, &rows, &histograms)?,
-            style,
-            &Listener::default(),
-        )
-        .0,
-    )
+    let selection = Selection::new(&request, &rows, &histograms)?;
+    Some(compose(&selection, &selection.title(), style, &Listener::default()).0)
 }
 
 /// Each text with its lower and upper corner.
-fn texts(page: &Page) -> Vec<(&str, [Point; 2])> {
+pub fn texts(page: &Page) -> Vec<(&str, [Point; 2])> {
     let texts = page.marks.iter().filter_map(|mark| match mark {
         Mark::Text { text, .. } => Some((text.as_str(), mark.text_corners()?)),
         _ => None,
@@ -88,7 +89,7 @@ fn line_colours(page: &Page) -> Vec<crate::present::look::Colour> {
 }
 
 /// The first text that leaves the page or touches another.
-fn illegible(page: &Page) -> Option<String> {
+pub fn illegible(page: &Page) -> Option<String> {
     let texts = texts(page);
     texts
         .iter()

@@ -38,7 +38,7 @@ fn laid_out(keys: &str) -> Page {
 #[test]
 fn where_selects_rows_however_a_value_is_typed() {
     let rows = |keys: &str| {
-        csv::Reader::from_reader(&from_file(keys).unwrap().csv[..])
+        csv::Reader::from_reader(from_file(keys).unwrap().csv())
             .records()
             .count()
     };
@@ -132,6 +132,68 @@ fn labels_notes_footer_and_highlight_are_the_charts_own() {
 #[test]
 fn intervals_are_drawn_when_asked_for_and_are_always_in_the_csv() {
     assert!(laid_out("intervals = true").marks.len() > laid_out("").marks.len() + 3);
-    let csv = String::from_utf8(from_file("").unwrap().csv).unwrap();
+    let csv = String::from_utf8(from_file("").unwrap().csv().into()).unwrap();
     assert!(csv.contains("predicted_rate") && csv.contains("false_rejection_rate_high"));
+}
+
+#[test]
+fn series_take_the_names_colours_and_order_that_are_given() {
+    let keys = "names = { tuned = 'schnell', simple = 'einfach' }\ncolors = { tuned = 'crimson', simple = '#123456' }\n\
+                order = ['screened', 'simple']";
+    let one_size = Vec::from_iter(speeds().into_iter().take(3));
+    for (table, rows) in [
+        ("x = 'triangles'", speeds()),
+        ("kind = 'bars'\nx = 'loop'", one_size),
+    ] {
+        let page = page(
+            &format!("{table}\ny = 'throughput'\n{keys}"),
+            &rows,
+            &Style::default(),
+        )
+        .unwrap();
+        let words = Vec::from_iter(texts(&page).iter().map(|text| text.0)).join(" ");
+        assert!(
+            words.contains("as fast as einfach, and schnell") && !words.contains("tuned"),
+            "{words}"
+        );
+        for own in [0xdc143c, 0x123456].map(crate::present::look::rgb) {
+            let has = |mark: &Mark| matches!(mark, Mark::Line { colour, .. } | Mark::Box { colour, .. } if *colour == own);
+            assert!(page.marks.iter().any(has), "{table}");
+        }
+        let height = |name| Some(texts(&page).into_iter().find(|text| text.0 == name)?.1[0][1]);
+        assert!(
+            !table.contains("bars")
+                || ["screened", "einfach", "schnell"]
+                    .map(|name| height(name).unwrap())
+                    .is_sorted()
+        );
+    }
+    let race = chart(
+        "x = 'triangles'\ny = 'time_ms'\nnames = { 'my tree' = 'our BVH' }",
+        race(),
+    );
+    assert!(
+        race.title.starts_with("Our BVH on") && race.svg.contains("\nour BVH"),
+        "{}",
+        race.title
+    );
+    assert!(
+        from_file("names = { 1e-7 = 'ours' }")
+            .unwrap()
+            .title
+            .starts_with("With ours, ")
+    );
+    for (keys, cause) in [
+        (
+            "names = { plucker = 'P' }",
+            "`names`: none of the rows has `plucker`",
+        ),
+        ("colours = { 1e-7 = 'blu' }", "`blu` is not a solid colour"),
+        ("order = [1e-6]", "`order`: none of the rows has `1e-6`"),
+    ] {
+        assert!(
+            from_file(keys).err().unwrap().to_string().contains(cause),
+            "{keys}"
+        );
+    }
 }

@@ -17,7 +17,7 @@ fn a_title_states_what_the_rows_show() {
         (
             LOSS_BY_SCALE,
             sweep(),
-            "Small triangles vanish: all true hits are lost at scale 0.001 with epsilon 10⁻⁷ (the course's)",
+            "With the course's epsilon, small triangles vanish: under 1% of true hits are lost down to scale 0.01, and all by 0.001",
         ),
         (
             LOSS_BY_SCALE,
@@ -32,7 +32,7 @@ fn a_title_states_what_the_rows_show() {
         (
             CAUSES,
             sweep(),
-            "Hits are mainly lost to the test of the determinant",
+            "Hits are mainly lost to a determinant that is too small",
         ),
         (
             BARS,
@@ -42,7 +42,7 @@ fn a_title_states_what_the_rows_show() {
         (
             "x = 'triangles'\ny = 'time_ms'",
             race(),
-            "At 65,536 triangles, my tree on an unknown device is 655 times as fast as the tuned loop on the CPU. It is faster from about 100 triangles",
+            "my tree on an unknown device overtakes the tuned loop on the CPU at about 100 triangles, and at about 66,000 is 660 times as fast",
         ),
         (
             "x = 'triangles'\ny = 'frame_ms'",
@@ -52,7 +52,7 @@ fn a_title_states_what_the_rows_show() {
         (
             "x = 'triangles'\ny = 'throughput'",
             speeds(),
-            "The tuned loop reaches 998 G tests per second with 65,536 triangles, which is 2.5 times the speed of the simple loop",
+            "The screened loop is 1.2 to 6.2 times as fast as the simple loop, and the tuned loop 1.1 to 2.5 times",
         ),
     ] {
         assert_eq!(chart(table, rows).title, title);
@@ -69,7 +69,7 @@ fn a_title_claims_no_cause_or_law_that_the_rows_lack() {
     let rows = grid(&[-3, -2, 0], &[-7]).into_iter().map(cracked).collect();
     assert_eq!(
         chart(LOSS_BY_SCALE, rows).title,
-        "All true hits are lost at scale 0.001"
+        "Under 1% of true hits are lost down to scale 0.01, and all by 0.001"
     );
 
     let mut rows = grid(&[-3, -2, -1, 0], &[-7, -5]);
@@ -86,8 +86,11 @@ fn a_title_speaks_of_the_highlighted_line_and_of_the_rows_in_view() {
         )
         .title
     };
-    assert!(title("highlight = 1e-5").ends_with("at scale 0.01 with epsilon 10⁻⁵"));
-    assert!(title("x_range = [0.01, 1]").starts_with("0.245% of true hits are lost at scale 0.01"));
+    assert!(title("highlight = 1e-5").starts_with("With epsilon 10⁻⁵, small triangles vanish: under 1% of true hits are lost down to scale 0.1,"));
+    assert!(
+        title("x_range = [0.01, 1]")
+            .ends_with("no true hits are lost down to scale 0.1, and at worst 0.24% below that")
+    );
     assert_eq!(title("title = 'Mine'"), "Mine");
 }
 
@@ -141,7 +144,7 @@ fn two_kernels_are_compared_on_one_scene() {
     assert!(
         chart(BARS, rows)
             .title
-            .ends_with("0.1% with b and the plucker kernel")
+            .ends_with("2% of the rays that should hit escape with the course's test, and at most 0.1% with the plucker kernel")
     );
 }
 
@@ -156,7 +159,7 @@ fn a_title_gives_the_same_cause_as_the_findings() {
     assert_eq!(findings.topics[0].claim, "Triangles seen edge on vanish.");
     assert_eq!(
         chart(LOSS_BY_SCALE, rows).title,
-        "Triangles seen edge on vanish: all true hits are lost at scale 0.001"
+        "Triangles seen edge on vanish: under 1% of true hits are lost down to scale 0.01, and all by 0.001"
     );
 }
 
@@ -183,7 +186,7 @@ fn a_title_on_acne_gives_both_ends_of_what_is_safe() {
     );
     assert_eq!(
         by_scale(|scale| (1.0..3.0).contains(&scale)),
-        "Spawn t-min is safe with biases from 0.01 to 0.1 at scale 1, and with biases from 0.01 to 0.1 at scale 2"
+        "Acne and leaks both stay under 0.1% with biases from 0.01 to 0.1 at scale 1, and with biases from 0.01 to 0.1 at scale 2"
     );
     assert_eq!(
         by_scale(|_| false),
@@ -194,13 +197,13 @@ fn a_title_on_acne_gives_both_ends_of_what_is_safe() {
         .map(|offset: f64| bounce(0.01, 1.0, offset, offset.abs() < 1e4));
     assert_eq!(
         title("kind = 'acne'\nx = 'offset'", rows.into()),
-        "Spawn t-min with a bias of 0.01 is safe from offset −100 to 1000"
+        "Acne and leaks both stay under 0.1% from offset −100 to 1,000"
     );
     let cells = itertools::iproduct!([1.0, 2.0], [0.0, 100.0, 1e4]);
     let rows = cells.map(|(scale, offset)| bounce(0.01, scale, offset, offset < 1e4));
     assert_eq!(
         title("kind = 'window'\nx = 'scale'\ny = 'offset'", rows.collect()),
-        "None of these values of scale is safe at offset 10000 or beyond"
+        "None of these values of scale is safe at offset 10,000 or beyond"
     );
 }
 
@@ -211,5 +214,8 @@ fn a_title_says_what_a_frame_holds_only_if_the_chart_reaches_that_far() {
         speeds(),
     )
     .title;
-    assert!(title.ends_with("ms for 4,096 triangles"), "{title}");
+    assert!(
+        title.ends_with("260 times the triangles take 25 times as long"),
+        "{title}"
+    );
 }

@@ -10,7 +10,7 @@ fn a_loss_has_its_causes_and_collapsed_triangles() {
     };
     assert_eq!(
         loss(&lossy),
-        "loses 0.22% of 20,000 true hits (edge: 40, determinant: 4), with 3 triangles collapsed"
+        "loses 0.22% of 20,000 true hits (40 at edges, 4 to a determinant that is too small), with 3 triangles collapsed"
     );
     assert_says(
         &loss(&row()),
@@ -34,8 +34,8 @@ fn a_sweep_of_scale_opens_with_the_answer_its_cause_and_what_to_do() {
         .to_vec();
     rows.extend(grid(&[-2, 0], &[-5]));
     let start = "Small triangles vanish. The course's test rejects a triangle whose determinant, a measure of its area, is \
-                 under an epsilon of 1e-7. So 9.77% of true hits are lost at scale 0.004, and all at scale 0.001. To \
-                 be sure of losing under 1%, keep the scale at 0.01 or more, or ";
+                 under an epsilon of 1e-7. So under 1% of true hits are lost down to scale 0.01, and all by 0.001. \
+                 Keep the scale at 0.01 or more, or ";
     assert_eq!(
         answer(rows.clone()),
         format!("{start}try the watertight kernel, which has no epsilon.")
@@ -59,7 +59,7 @@ fn advice_on_epsilon_holds_for_the_most_demanding_scene() {
         &answer(rows),
         &[
             "A large epsilon loses hits.",
-            "keep epsilon at 1e-5 or less",
+            "Keep epsilon at 1e-5 or less",
         ],
     );
 }
@@ -75,7 +75,7 @@ fn under_one_percent_is_claimed_only_where_the_interval_shows_it() {
     assert_says(
         &printed(rows.clone()),
         &[
-            "keep the scale between 0.01 and 1,",
+            "Keep the scale between 0.01 and 1,",
             "so few hits cannot rule out more",
         ],
     );
@@ -139,7 +139,7 @@ fn a_range_of_scales_has_its_cause_only_where_f32_runs_out() {
         &[
             "f32 limits",
             "from scale 0.5 to 2.",
-            "1e-15, products of lengths underflow",
+            "by scale 1e-15, where products of lengths underflow",
             "overflow",
         ],
     );
@@ -147,7 +147,7 @@ fn a_range_of_scales_has_its_cause_only_where_f32_runs_out() {
         &answer(rows(10.0)),
         &[
             "works only at some scales.",
-            "At scale 0.1, it loses all of the true hits; at scale 10,",
+            "It fails by scale 0.1, and by scale 10. At worst it loses all of the true hits.",
         ],
     );
     let moved = [
@@ -159,7 +159,10 @@ fn a_range_of_scales_has_its_cause_only_where_f32_runs_out() {
     ];
     assert_says(
         &answer(moved),
-        &["Far from the origin", "where f32 values are 6.1e-5 apart"],
+        &[
+            "Far from the origin",
+            "by offset 1000, where f32 values are about 6e-5 apart",
+        ],
     );
 }
 

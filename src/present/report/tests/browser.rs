@@ -89,6 +89,15 @@ impl Browser {
         self.call("Input.insertText", json!({ "text": text }));
     }
 
+    /// Presses a key that WebDriver knows by this character.
+    pub fn press(&mut self, key: char) {
+        let steps = ["keyDown", "keyUp"].map(|step| json!({ "type": step, "value": key }));
+        self.post(
+            "/actions",
+            json!({ "actions": [{ "type": "key", "id": "keys", "actions": steps }] }),
+        );
+    }
+
     /// What the body of an async function returns. It may use `one`, `all` and `slide`.
     pub fn run(&mut self, body: &str) -> Value {
         let script = format!(

@@ -90,14 +90,33 @@ fn the_barycentric_lab_takes_weights_that_are_dragged_or_typed() {
         "−0.001 | 160.16 | -0.08 | outside | outside: γ < 0"
     );
     assert_eq!(browser.run("return one('#lab-beta').value"), "0.5");
-    browser.type_into("#lab-beta-value", "-");
+    for (alpha, beta, gamma) in [
+        ("1/3", "0,5", "0.166666667"),
+        ("⅓", "2/3", "0.00"),
+        ("−0.5", " .25", "1.25"),
+        ("0.5", "-", "?"),
+        ("0.5", "1/0", "?"),
+        ("1½", "0", "?"),
+    ] {
+        browser.type_into("#lab-alpha-value", alpha);
+        browser.type_into("#lab-beta-value", beta);
+        assert_eq!(
+            browser.run("return one('#lab-gamma').value"),
+            gamma,
+            "{alpha}, {beta}"
+        );
+    }
     assert!(
         browser
             .run(LAB)
             .as_str()
             .unwrap()
-            .ends_with("not known until both weights are numbers")
+            .ends_with("numbers, such as 0.25 or 1/3")
     );
+    browser.type_into("#lab-alpha-value", "0.3");
+    const ARROW_UP: char = '\u{e013}';
+    browser.press(ARROW_UP);
+    assert_eq!(browser.run("return one('#lab-gamma').value"), "0.69");
 }
 
 const SLIDERS: &str = "return ['scale-value', 'epsilon-value', 'verdict'].map((name) => one('#sliders-' + name).value).join(' | ')";
@@ -120,6 +139,10 @@ fn the_sliders_show_measured_rows_and_nothing_else() {
             "0.01 | 10⁻⁷ | The course's test {}.",
             findings::loss(&rows[2])
         )
+    );
+    assert_eq!(
+        browser.run("return all('#sliders input').map((slider) => slider.ariaValueText)"),
+        json!(["0.01", "1e-7"])
     );
     let bars =
         "return all('#sliders .lost').map((bar) => (bar.height.baseVal.value / 1.4).toFixed(3))";
@@ -175,7 +198,7 @@ fn a_table_sorts_by_number_filters_and_shows_every_kind_of_wrong_answer() {
         "barycentrics",
         "fault",
         "rounding",
-        "by determinant",
+        "hits lost to a determinant that is too small",
     ] {
         assert!(headings.as_str().unwrap().contains(kind), "{kind}");
     }
@@ -187,16 +210,52 @@ fn a_table_sorts_by_number_filters_and_shows_every_kind_of_wrong_answer() {
     assert_eq!(click("true hits lost"), json!([0, 3, 2, 1]));
     assert_eq!(click("true hits lost"), json!([1, 2, 3, 0]));
     assert_eq!(click("row"), json!([0, 1, 2, 3]));
-    browser.type_into(".filter input", "Scale 0.0");
-    assert_eq!(browser.run(order), json!([2, 3]));
-    assert_eq!(
-        browser.run("return one('.filter output').value"),
-        "2 of 4 rows"
-    );
+    browser.run("one('th.axis button').focus()");
+    browser.press(' ');
+    assert_eq!(browser.run(order), json!([1, 2, 3, 0]));
 }
 
 #[test]
-fn it_fits_a_phone_follows_dark_mode_and_prints_whole() {
+fn a_table_leads_with_what_varies_and_the_time_and_filters_by_column() {
+    let cells = itertools::iproduct!([1, 1024, 10_240], [1.0, 0.1, 1e-5], ["tuned", "simple"]);
+    let rows = cells.map(|(triangles, scale, name)| {
+        at(scale, 1e-7)
+            .with_triangles(triangles)
+            .in_loop(name)
+            .taking(1.0)
+    });
+    let (_folder, mut browser) = opened(results(rows));
+    assert_eq!(
+        browser
+            .run("return all('thead th').slice(0, 5).map((heading) => heading.textContent).join()"),
+        "row,loop,scale,triangles,time to trace (ms)"
+    );
+    for (typed, shown) in [
+        ("1024", "6 of 18"),
+        ("1,024 triangles", "6 of 18"),
+        ("1k", "6 of 18"),
+        ("scale 1", "6 of 18"),
+        ("Scale = 1, triangles 1", "2 of 18"),
+        ("scale 0,1 tuned", "3 of 18"),
+        ("scale 1e-5", "6 of 18"),
+        ("10⁻⁵", "6 of 18"),
+        ("simple loop scale 1", "3 of 18"),
+        ("true hits lost 100%", "6 of 18"),
+        ("epsilon 1e-7", "18"),
+        ("epsilon 0", "0 of 18"),
+        ("scale", "18"),
+    ] {
+        browser.type_into(".filter input", typed);
+        assert_eq!(
+            browser.run("return one('.filter output').value"),
+            format!("{shown} rows"),
+            "{typed}"
+        );
+    }
+}
+
+#[test]
+fn it_fits_a_phone_follows_dark_mode_and_prints_only_short_tables() {
     let (_folder, mut browser) = opened(sweep());
     let screen = |width: u32| json!({ "width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false });
     browser.call("Emulation.setDeviceMetricsOverride", screen(1800));
@@ -225,6 +284,14 @@ fn it_fits_a_phone_follows_dark_mode_and_prints_whole() {
         json!(["rgb(20, 23, 28)", "rgb(20, 23, 28)"])
     );
 
+    let heat = browser.run(
+        "const cells = all('.chart')[2].querySelectorAll('.wide rect');
+         const green = (cell) => Number(getComputedStyle(cell).fill.match(/\\d+/g)[1]);
+         return [green(cells[2]), green(cells[1])]",
+    );
+    let [total_loss, no_loss] = [0, 1].map(|place| heat[place].as_u64().unwrap());
+    assert!(total_loss > 200 && no_loss < 50, "{heat}");
+
     // About the width of a page of A4 on its side.
     browser.call("Emulation.setDeviceMetricsOverride", screen(1040));
     browser.call(
@@ -235,6 +302,9 @@ fn it_fits_a_phone_follows_dark_mode_and_prints_whole() {
         browser.run(grounds),
         json!(["rgb(255, 255, 255)", "rgb(255, 255, 255)"])
     );
+    assert_eq!(browser.run("return one('.rows').offsetHeight"), 0);
+    browser.run("slide('.filter input', 'epsilon 1e-7')");
+    assert_eq!(browser.run("return one('.rows').offsetHeight > 100"), true);
     let hidden = "const box = one('.rows'); return [box.scrollHeight - box.clientHeight, box.scrollWidth - box.clientWidth]";
     assert_eq!(browser.run(hidden), json!([0, 0]));
     // Browsers leave backgrounds out of print, so the bars must be shapes.
@@ -247,6 +317,8 @@ fn it_fits_a_phone_follows_dark_mode_and_prints_whole() {
 #[test]
 fn its_charts_and_data_can_be_saved_without_its_folder() {
     let (folder, mut browser) = opened(sweep());
+    // A link that only answers to a click would lead nowhere in a new tab.
+    browser.run("while (all('a[download]').some((link) => !link.href.startsWith('blob:'))) await new Promise((done) => setTimeout(done, 20))");
     let saved = folder.path().join("saved");
     browser.call(
         "Browser.setDownloadBehavior",

@@ -2,7 +2,7 @@ mod browser;
 mod in_browser;
 
 use super::*;
-use crate::plan::outline::{Section, StudyOutline, Topic};
+use crate::plan::outline::{Section, SlideSpec, StudyOutline, Topic};
 use crate::present::charts::Theme;
 use crate::results::made_up::{grid, results, row, speeds};
 use crate::results::manifest::Image;
@@ -58,15 +58,17 @@ fn the_report_has_its_parts_in_order_and_needs_no_other_file() {
         .map(|file| Image {
             file: file.into(),
             caption: "A view".into(),
+            parts: Vec::new(),
         })
         .into();
 
     let (html, _) = published(folder, &Style::default());
     let mut rest = html.as_str();
     for part in [
+        "<h1>A sweep of loop and triangles on icosphere</h1>",
+        "<nav",
         "tests per second",
         "<svg",
-        "<nav",
         "base64,cGl4ZWxz",
         "A view",
         "b.png is missing",
@@ -136,15 +138,16 @@ fn a_section_has_its_finding_and_its_figures_and_nothing_is_shown_twice() {
             title: "How fast?".into(),
             text: "One.\n\nRun `two`.".into(),
             topic: Some(Topic::Speed.into()),
+            slides: Vec::new(),
             figures: ["time-by-triangles", "weights"].map(String::from).into(),
         }],
         ..StudyOutline::default()
     };
     let (html, _) = published(folder, &Style::default());
     let parts = [
+        "href=\"#1-how-fast\"",
         "<strong>Small triangles vanish.",
         "charts/loss-by-scale.svg",
-        "href=\"#1-how-fast\"",
         "id=\"1-how-fast\"><h2>How fast?</h2><p>One.</p><p>Run <code>two</code>.</p>",
         "<strong>The tuned loop reaches",
         "charts/time-by-triangles.svg",
@@ -158,4 +161,72 @@ fn a_section_has_its_finding_and_its_figures_and_nothing_is_shown_twice() {
         parts.map(|part| html.matches(part).count())
     );
     assert!(parts.map(|part| html.find(part)).is_sorted());
+}
+
+#[test]
+fn slides_hold_their_texts_as_text_and_edits_to_them_are_never_replaced() {
+    const AWKWARD: &str = "<a:t>Möller & \u{1}Trumbore</a:t>";
+    let slide = |title: &str, text: &str, figure: Option<&str>| SlideSpec {
+        title: title.into(),
+        text: text.into(),
+        figure: figure.map(Into::into),
+    };
+    let mut folder = results(grid(&[-3, -2, 0], &[-7]));
+    folder.manifest.outline.sections = vec![Section {
+        slides: vec![
+            slide(AWKWARD, "One.\n\nTwo.", Some("diagram-ray")),
+            slide("", "", Some("loss-by-scale")),
+            slide("Its picture could not be made", "", Some("stride")),
+            slide("Too much", &"words ".repeat(2000), None),
+        ],
+        ..Section::default()
+    }];
+    let out = tempfile::tempdir().unwrap();
+    let notes = |folder: &Results| {
+        let listener = Listener::default();
+        publish(
+            std::slice::from_ref(folder),
+            out.path(),
+            None,
+            &Style::default(),
+            &listener,
+        )
+        .unwrap();
+        listener.notes().concat()
+    };
+    assert_eq!(
+        notes(&folder),
+        "Slide 4 has more text than fits. Split it into two slides."
+    );
+
+    let [pdf, editable] = ["slides.pdf", "slides.pptx"].map(|name| out.path().join(name));
+    let pages = || {
+        String::from_utf8_lossy(&std::fs::read(&pdf).unwrap())
+            .matches("/MediaBox [0 0 960 540]")
+            .count()
+    };
+    assert_eq!(pages(), 4);
+    let deck = pptx::Presentation::open(&editable).unwrap();
+    assert_eq!(deck.slide_size().unwrap(), Some((12_192_000, 6_858_000)));
+    let slides = deck.slides().unwrap();
+    let [first, second] =
+        [1, 2].map(|place| String::from_utf8_lossy(deck.slide_xml(&slides[place]).unwrap()));
+    assert!(
+        first.contains("&lt;a:t&gt;Möller &amp;  Trumbore")
+            && first.contains("<a:t>Two.</a:t>")
+            && first.contains("<p:pic")
+    );
+    assert!(
+        second.contains("<a:t>Small triangles vanish: under 1%"),
+        "{second}"
+    );
+
+    std::fs::write(&editable, "a teacher's edits").unwrap();
+    folder.manifest.outline.sections[0].slides.truncate(1);
+    for _ in 0..2 {
+        assert!(notes(&folder).contains("slides.pptx is not as raygauge wrote it"));
+    }
+    assert_eq!(pages(), 2);
+    notes(&results([row()]));
+    assert!(!pdf.exists() && std::fs::read(&editable).unwrap() == b"a teacher's edits");
 }
