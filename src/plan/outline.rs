@@ -124,11 +124,11 @@ pub struct SlideSpec {
     pub figure: Option<String>,
 }
 
-/// The paragraphs of a text, which empty lines part.
+/// The paragraphs of a text, which empty lines part. Each item of a list is one.
 pub fn paragraphs(text: &str) -> Vec<String> {
     let lines = Vec::from_iter(text.lines().map(str::trim));
     let paragraphs = lines
         .split(|line| line.is_empty())
-        .filter(|lines| !lines.is_empty());
+        .flat_map(|lines| lines.chunk_by(|_, next| !next.starts_with("- ")));
     paragraphs.map(|lines| lines.join(" ")).collect()
 }

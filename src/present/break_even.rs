@@ -24,7 +24,7 @@ pub enum BreakEven {
         /// Where the two lines cross on log scales, and the time there.
         triangles: f64,
         time_ms: f64,
-        /// Whether they were also ahead at some lower count.
+        /// Whether they were also clearly ahead at some lower count.
         led_before: bool,
     },
 }
@@ -116,7 +116,7 @@ impl<'a> Race<'a> {
             time_ms: between(before.1, after.1),
             led_before: points[..behind]
                 .iter()
-                .any(|&(_, theirs, ours)| theirs < ours),
+                .any(|&(_, theirs, ours)| theirs < 0.9 * ours),
         })
     }
 }

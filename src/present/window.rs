@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::onset::NOTICEABLE;
 use crate::results::columns::{LEAK_RATE, SELF_HIT_RATE};
 use crate::results::row::Row;
 
@@ -16,7 +17,7 @@ pub enum SpawnOutcome {
     Leaks,
     Both,
     TooClose,
-    /// The tracer loses so many hits that its lack of acne means nothing.
+    /// The tracer loses so many hits or triangles that its lack of acne means nothing.
     Blind,
 }
 
@@ -33,7 +34,9 @@ impl SpawnOutcome {
                 (true, true) => Self::Both,
                 (true, false) => Self::Acne,
                 (false, true) => Self::Leaks,
-                (false, false) if row.blind_share() > LIMIT => Self::Blind,
+                (false, false) if row.blind_share() > LIMIT || row.unseen_share() >= NOTICEABLE => {
+                    Self::Blind
+                }
                 (false, false) if flaws.iter().all(|flaw| flaw.is_surely_under(LIMIT)) => {
                     Self::Safe
                 }

@@ -205,6 +205,8 @@ axis_table! {
         wrong_parity: Option<u64> => WRONG_PARITY = Count("rays with the wrong parity");
         /// False acceptances with the cause `duplicate`. Empty unless crossings are counted.
         duplicates: Option<u64> => DUPLICATES = Count("rays that count one place twice");
+        /// `bounce` rays whose f64 determinant with the triangle that they leave is under the kernel's threshold.
+        unseen_surfaces: Option<u64>;
     }
 
     derived {

@@ -186,6 +186,11 @@ impl Row {
         Share::new(blind, self.ray_count).map_or(0.0, Share::rate)
     }
 
+    /// The share of rays that epsilon keeps from seeing the triangle that they leave.
+    pub(crate) fn unseen_share(&self) -> f64 {
+        Share::new(self.unseen_surfaces.unwrap_or(0), self.ray_count).map_or(0.0, Share::rate)
+    }
+
     /// `bounce` rays that start within rounding of their surface lose many hits on it, which is no harm.
     /// Their loss is worth a word only where it has faults.
     pub(crate) fn has_telling_loss(&self) -> bool {

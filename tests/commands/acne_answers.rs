@@ -181,6 +181,22 @@ fn explain_names_the_cancellation_of_a_sphere_or_a_plane() {
 }
 
 #[test]
+fn no_bias_is_safe_for_a_kernel_that_cannot_see_the_mesh() {
+    let desk = Desk::new();
+    let sweep = "sweep --rays bounce --bias 1e-5,1e-4 --triangles 320 --ray-count 8k --device cpu --no-timing";
+    let blind = desk.run(&format!("{sweep} --scale 1e-3 --out blind"));
+    assert_says(
+        &blind,
+        "epsilon rejects the very triangle that 100% of the rays leave",
+    );
+    assert!(!blind.contains(" safe"), "{blind}");
+    let seeing = desk.run(&format!(
+        "{sweep} --scale 1e-3 --epsilon 1e-13 --out seeing"
+    ));
+    assert_says(&seeing, "Biases from 1e-5 to 1e-4 are safe");
+}
+
+#[test]
 fn a_sweep_of_biases_names_its_window_and_charts_it() {
     let desk = Desk::new();
     desk.write("cube.obj", CUBE);

@@ -284,3 +284,49 @@ fn bound_has_acne_only_on_a_longer_neighbour_and_none_with_exact() {
     assert!(!found.is_empty() && found.iter().all(is_from_tile_to_road));
     assert!(acne("exact").is_empty());
 }
+
+#[test]
+fn no_finding_or_title_passes_over_the_rows_that_fail() {
+    for (flags, chart, says) in [
+        (
+            "--scene spheres --triangles 16 --rays distant --radii 1,100,1e4,1e6 --sphere-test stable",
+            "",
+            "from 100 to 10000 radii away, and at worst for 5.9% at other distances",
+        ),
+        (
+            "--scale 0.0019..0.0031:5",
+            "",
+            ", and at worst all (scale 0.0019).",
+        ),
+        (
+            "--epsilon 1e-3,1e-2,1e-1 --kernel lesson,relative",
+            "",
+            "use the relative kernel with epsilon 0.001, which loses none",
+        ),
+        (
+            "--offset -1e4,-100,0,1,1e4 --kernel baldwin-weber --triangles 320",
+            "",
+            "It fails by offset -100, where",
+        ),
+        (
+            "--scale 1e-2,1 --epsilon 1e-9..1e-3:4 --triangles 320",
+            "loss-by-epsilon",
+            "but at worst all at scale 0.01",
+        ),
+        (
+            "--offset -1e6,-1e3,-10 --triangles 320 --rays edges",
+            "severity",
+            "at offset −1,000",
+        ),
+    ] {
+        let desk = Desk::new();
+        let printed = desk.run(&format!(
+            "sweep {flags} --device cpu --ray-count 4k --no-timing --out out"
+        ));
+        let text = match chart {
+            "" => printed,
+            _ => desk.read(&format!("out/charts/{chart}.svg")),
+        };
+        assert_says(&text, says);
+    }
+}

@@ -94,7 +94,11 @@ fn the_worked_example_of_the_lecture_has_the_numbers_that_explain_gives() {
     desk.write("one.obj", "v 1 0 0\nv 5 0 0\nv 1 4 0\nf 1 2 3\n");
     desk.write("ray.csv", "ox,oy,oz,dx,dy,dz\n1,1,2,1,0,-1\n");
     let worked = desk.run("explain --scene one.obj --rays ray.csv --device cpu --ray 0 --worked");
-    let worked = worked.split_whitespace().join(" ").replace(".0", "");
+    let worked = worked
+        .split_whitespace()
+        .join(" ")
+        .replace("-0.0", "0")
+        .replace(".0", "");
     let lecture = std::fs::read_to_string(repository().join("experiments/course.toml")).unwrap();
     for (on_slide, explained) in [
         (

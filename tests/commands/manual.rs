@@ -39,7 +39,7 @@ const QUICK_COMMAND: &str = r#"
 raygauge() {
     case "$PAGE $*" in
         figures*|*" run course "*) set -- "$@" --dry-run ;;
-        *" run "*|*" sweep "*|*" audit "*) set -- "$@" --ray-count 8k ;;
+        *" run "*|*" sweep "*) set -- "$@" --ray-count 8k ;;
     esac
     "$RAYGAUGE" "$@"
 }

@@ -196,7 +196,7 @@ fn hidden_acne(selection: &Selection) -> Option<String> {
     let rows =
         rows_where(selection, is_blind).filter(|_| selection.request.measure == SELF_HIT_RATE)?;
     Some(format!(
-        "In {rows} the tracer loses true hits, which can hide acne."
+        "In {rows} the tracer loses triangles, which can hide acne."
     ))
 }
 

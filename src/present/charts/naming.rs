@@ -68,12 +68,7 @@ impl<'a> Selection<'a> {
     pub fn setting(&self, row: &Row, said: &[Column]) -> String {
         let mut axes = self.varying();
         axes.retain(|axis| !said.contains(axis));
-        match (self.named(row, &axes), &axes[..]) {
-            (name, _) if name.is_empty() => name,
-            (name, [only]) if [SCALE, OFFSET].contains(only) => format!(" at {name}"),
-            (name, [only]) if *only == SCENE => format!(" on {name}"),
-            (name, _) => format!(" with {name}"),
-        }
+        linked(&axes, &self.named(row, &axes))
     }
 
     /// The label of a row's series, which may stand beside these `paths`.
@@ -266,6 +261,16 @@ impl<'a> Selection<'a> {
             value => self.phrase(column, value),
         };
         told.into_iter().map(phrase)
+    }
+}
+
+/// ` at scale 1` or ` with the exact kernel`, for a `name` that is made of values on these axes.
+pub fn linked(axes: &[Column], name: &str) -> String {
+    match axes {
+        _ if name.is_empty() => String::new(),
+        [only] if [SCALE, OFFSET].contains(only) => format!(" at {name}"),
+        [only] if *only == SCENE => format!(" on {name}"),
+        _ => format!(" with {name}"),
     }
 }
 

@@ -7,6 +7,7 @@ use super::crossings;
 use super::figure::{Figure, Panel, shows_frames};
 use super::labels::{FloatingLabel, LabelRole};
 use super::legend::LegendKey;
+use super::naming::linked;
 use super::page::SMALL;
 use super::plot::{Layers, PointPlot};
 use super::request::{ChartKind, ChartRequest};
@@ -125,11 +126,12 @@ fn in_place_of_flat_lines(selection: &Selection) -> Vec<String> {
             rows.iter()
                 .map(|row| selection.named(row, &selection.series)),
         );
-        let with = if names[0].is_empty() {
-            String::new()
-        } else {
-            format!(" with {}", names.join(" or "))
-        };
+        let (last, others) = names.split_last()?;
+        let either = if others.is_empty() { "" } else { " or " };
+        let with = linked(
+            &selection.series,
+            &format!("{}{either}{last}", others.join(", ")),
+        );
         Some(format!("{}{with}{place}.", none.replacen("no ", "No ", 1)))
     };
     let in_panel = |(_, rows): (String, Vec<&Row>)| {

@@ -216,9 +216,11 @@ impl<'a> Selection<'a> {
     /// The axes whose values have a colour.
     fn coloured(&self) -> Vec<Column> {
         let apart = with_names_of_tracers(&telling_apart(self.request, &self.series));
+        // Where a legend gives the colours of the series, no slot may have another.
+        let is_slot = |axis: &Column| !self.series.is_empty() && self.request.along.contains(axis);
         apart
             .into_iter()
-            .filter(|_| self.request.kind.has_series())
+            .filter(|axis| self.request.kind.has_series() && !is_slot(axis))
             .collect()
     }
 

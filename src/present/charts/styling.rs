@@ -1,6 +1,6 @@
 //! The names, colours and order that a `[[chart]]` table gives to its lines, bars and panels.
 
-use itertools::chain;
+use itertools::{Itertools, chain};
 use plotters::style::RGBColor;
 
 use super::tailoring::under;
@@ -47,6 +47,18 @@ impl Styling {
                 "`{text}` is not a solid colour; write one such as \"crimson\" or \"#005a9c\""
             )),
         };
+        if let Some(twice) = spec
+            .names
+            .values()
+            .map(|name| name.trim())
+            .duplicates()
+            .next()
+        {
+            return under(
+                "names",
+                Err(invalid!("two values are both named `{twice}`")),
+            );
+        }
         let order = spec.order.as_ref().map(Wanted::read_all).transpose();
         Ok(Self {
             names: under("names", spec.names.iter().map(name).collect())?,

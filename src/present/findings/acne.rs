@@ -6,7 +6,7 @@ use super::conditions::Conditions;
 use super::{Draft, MeasuredRows, spawn_methods};
 use crate::base::numbers::Notation::Typed;
 use crate::plan::outline::Topic;
-use crate::present::onset::highest;
+use crate::present::onset::{NOTICEABLE, highest};
 use crate::present::window::{LIMIT, SpawnOutcome, is_safe, window};
 use crate::results::columns::{BIAS, LEAK_RATE, OFFSET, SCALE, SELF_HIT_RATE, SPAWN, SWEEP};
 use crate::results::grouping::{Rows, axes_except, group, telling};
@@ -30,13 +30,26 @@ pub fn acne_and_leaks(row: &Row) -> Option<String> {
         (_, 0) => format!("acne on {acne_in_full}, and no leaks"),
         _ => format!("acne on {acne_in_full}, and leaks on {leak_rate}"),
     };
-    Some(match SpawnOutcome::of(row)? {
-        SpawnOutcome::Blind => format!(
-            "{found}, but the tracer loses the true hit of {} of the rays, which can hide acne",
-            Typed.percent(row.blind_share())
-        ),
-        _ => found,
+    Some(match blindness(row) {
+        Some(blindness) => format!("{found}, but {blindness}"),
+        None => found,
     })
+}
+
+/// Why a row's lack of acne means nothing, if that is so.
+fn blindness(row: &Row) -> Option<String> {
+    let [unseen, lost] = [row.unseen_share(), row.blind_share()];
+    let cause = match unseen >= NOTICEABLE {
+        true => format!(
+            "epsilon rejects the very triangle that {} of the rays leave",
+            Typed.percent(unseen)
+        ),
+        false => format!(
+            "the tracer loses the true hit of {} of the rays",
+            Typed.percent(lost)
+        ),
+    };
+    (SpawnOutcome::of(row)? == SpawnOutcome::Blind).then(|| cause + ", which can hide acne")
 }
 
 pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
@@ -90,6 +103,8 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
     if sentences.is_empty() {
         sentences.push(ACNE_AND_LEAK.into());
     }
+    let blind = (all.iter()).find_map(|row| Some(format!("{}, {}.", with(row), blindness(row)?)));
+    sentences.extend(blind);
     let limit = Typed.percent(LIMIT);
     let safe_biases = safe.map(|ends| Typed.ends(BIAS, ends));
     let methods = group(&all, &[SPAWN, BIAS]);
@@ -98,6 +113,7 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
         (Some([least, most]), _) if least == most => format!("A bias of {least} is safe: it keeps both acne and leaks under {limit}."),
         (Some([least, most]), _) => format!("Biases from {least} to {most} are safe: they keep both acne and leaks under {limit}."),
         (None, Some(rows)) => format!("{}, it is safe: both acne and leaks stay under {limit}.", with(rows[0])),
+        (None, None) if !all.any(|row| row.unseen_share() < NOTICEABLE) => "Make epsilon smaller, or use the watertight kernel, before you choose a bias.".into(),
         (None, None) => format!("To keep both acne and leaks under {limit}, which is called safe, try other biases, or `--spawn bound`."),
     });
     let undecided = spawn_methods::undecided(&curve, BIAS, Typed).filter(|_| has_biases);

@@ -76,7 +76,18 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
     };
     let loss = match &found {
         Some(found) => Typed.onset(&found.onset, found.is_above.into())?,
-        None => format!("it loses {}", LOSS.share(row)?.describe("true hit", Typed)),
+        None => {
+            let own = lossy.such_that(|other| test_of(other) == test_of(row));
+            let worst = highest(&own, LOSS).filter(|worst| LOSS.number(worst) > LOSS.number(row));
+            let worst = worst.map_or(String::new(), |worst| {
+                let aside = conditions.aside(worst, &[KERNEL]);
+                format!(", and at worst {}{aside}", Typed.roughly(LOSS, worst))
+            });
+            format!(
+                "it loses {}{worst}",
+                LOSS.share(row)?.describe("true hit", Typed)
+            )
+        }
     };
     let test = opening(test_of(row));
     let sentences = vec![
@@ -158,7 +169,11 @@ fn remedy(measured: &MeasuredRows, found: Option<&EpsilonOnset>, row: &Row) -> S
     let other = match better.iter().min_by_key(|other| advice_rank(other)) {
         Some(other) => {
             let loss = Typed.value(LOSS, other);
-            format!("use {}, which loses {loss} there", test_of(other))
+            let epsilon = match other.epsilon.is_some() && other.epsilon != hardest.epsilon {
+                true => format!(" with {}", Typed.at(EPSILON, other)),
+                false => String::new(),
+            };
+            format!("use {}{epsilon}, which loses {loss} there", test_of(other))
         }
         None => "try the watertight kernel, which has no epsilon".into(),
     };

@@ -57,11 +57,16 @@ pub fn of_distance<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
         |row: &Row| !(row.has_collapsed() || row.too_coarse().is_some()) || is_lossy(row);
     let rows = measured.such_that(is_telling);
     let (lead, onsets) = led_by(&rows, OFFSET, |onset| onset.sound.len())?;
-    let row = *failing(&lead).last()?;
+    let beyond = |row: &&Row| {
+        format!(
+            "by offset {}, where f32 values are about {} apart",
+            Typed.by(&lead, row),
+            Typed.number(ulp(row.offset.abs() + row.scale), 1),
+        )
+    };
     let cause = format!(
-        "It fails by offset {}, where f32 values are about {} apart.",
-        Typed.by(&lead, row),
-        Typed.number(ulp(row.offset.abs() + row.scale), 1),
+        "It fails {}.",
+        failing(&lead).iter().map(beyond).join(", and ")
     );
     let claim = (Topic::Distance, "Far from the origin, hits go wrong.");
     Some(draft(measured, claim, &lead, &onsets, cause))

@@ -8,7 +8,7 @@ use super::chart::led_by;
 use super::epsilon;
 use super::phrases::{advice_rank, is_same_task};
 use crate::base::numbers::Notation::Typeset;
-use crate::base::numbers::counted;
+use crate::base::numbers::{counted, round_towards};
 use crate::base::words::Cause;
 use crate::present::charts::{Selection, shares};
 use crate::present::names::where_lost;
@@ -58,6 +58,17 @@ fn up_to(measure: Column, rows: &[&Row]) -> Option<String> {
     })
 }
 
+/// `, but at worst 30% at scale 0.01`, where the highlighted lines are sound up to their `peak`, and another is not.
+fn in_grey_lines(chart: &Selection, peak: &Row) -> String {
+    let measure = chart.request.measure;
+    let fails = |row: &Row| measure.trial().is_some() && measure.number(row) >= Some(NOTICEABLE);
+    let worst = highest(&chart.rows, measure).filter(|row| fails(row) && !fails(peak));
+    worst.map_or(String::new(), |row| {
+        let whose = chart.setting(row, &chart.request.along);
+        format!(", but at worst {}{whose}", Typeset.roughly(measure, row))
+    })
+}
+
 /// Where along `x` the rate sets in, or else how high it gets.
 pub fn along_lines(chart: &Selection) -> Option<String> {
     let measure = chart.request.measure;
@@ -76,7 +87,7 @@ pub fn along_lines(chart: &Selection) -> Option<String> {
                 1 => chart.setting(peak, &[axis]),
                 _ => return None,
             };
-            return Some(none(measure, &rows, &whose));
+            return Some(none(measure, &rows, &whose) + &in_grey_lines(chart, peak));
         }
         // A stray event is no onset, and to pass a limit by a hair is no news.
         peak if peak < NOTICEABLE / 10.0 => &[],
@@ -106,7 +117,7 @@ pub fn along_lines(chart: &Selection) -> Option<String> {
         .filter(|limit| is_ever_sound(limit) || axis == EPSILON);
     let Some(onset) = limits.find_map(onset_under) else {
         let claim = up_to(measure, worst_line).filter(|_| is_rate)?;
-        return Some(led_by(&chart.setting(peak, &[axis]), &claim));
+        return Some(led_by(&chart.setting(peak, &[axis]), &claim) + &in_grey_lines(chart, peak));
     };
     let claim = match onset.failures() {
         [Some(_), Some(_)] => format!(
@@ -223,22 +234,24 @@ pub fn contrast(chart: &Selection) -> Option<String> {
     let rivals = groups
         .iter()
         .filter(|rows| pooled.is_empty() || rows.any(|row| is_same_task(row, most)));
+    // Where rounding has ruined the scene, a low rate is no merit.
+    let is_ruined = |row: &Row| row.too_coarse().is_some() || row.has_collapsed();
     let (best, rows) = rivals
+        .filter(|rows| is_ruined(most) || rows.any(|row| !is_ruined(row)))
         .filter_map(|rows| Some((highest(rows, measure)?, rows.len())))
         .min_by_key(|(row, _)| (measure.value(row), chart.is_subdued(row), advice_rank(row)))?;
     let second = Typeset.roughly(measure, best);
-    let at_most = if rows > 1 && measure.number(best) > Some(0.0) {
-        "at most "
-    } else {
-        ""
+    let bound = match measure.number(best)? {
+        rate if rows > 1 && rate > 0.0 => format!(
+            "at most {}",
+            Typeset.percent_to(2, round_towards(rate, 1.1 * rate))
+        ),
+        _ => second.clone(),
     };
     Some(
         match measure.value(best) < measure.value(most) && second != Typeset.roughly(measure, most)
         {
-            true => format!(
-                "{first}, and {at_most}{second}{}",
-                chart.setting(best, &pooled)
-            ),
+            true => format!("{first}, and {bound}{}", chart.setting(best, &pooled)),
             false => first,
         },
     )
@@ -293,6 +306,12 @@ pub fn fault_share(rows: &[&Row]) -> Option<f64> {
 /// The faults, as shares of the rays, since that is what the bars show.
 pub fn severity(chart: &Selection) -> Option<String> {
     match FAULT_RATE.number(highest(&chart.rows, FAULT_RATE)?)? {
+        0.0 if chart
+            .rows
+            .any(|row| row.wrong_answers() > Some(0) && row.too_coarse().is_some()) =>
+        {
+            Some("no fault shows, but some rows are too coarse to tell one from rounding".into())
+        }
         0.0 if chart.rows.any(|row| row.wrong_answers() > Some(0)) => {
             Some("rounding explains every wrong answer in these rows".into())
         }

@@ -8,7 +8,7 @@ use super::phrases::flaws;
 use super::warnings::without_advice;
 use super::{Draft, MeasuredRows, fit};
 use crate::base::numbers::Notation::{Typed, Typeset};
-use crate::base::numbers::{duration, round, short};
+use crate::base::numbers::{duration, round, round_towards, short};
 use crate::plan::outline::Topic;
 use crate::present::charts::Selection;
 use crate::present::names::{COURSE_KERNEL, listed, opening, tracer_of};
@@ -195,7 +195,7 @@ pub fn title_of_time(chart: &Selection) -> Option<String> {
 }
 
 /// How many times as fast the fastest is as the slowest, over all the work that both have done.
-pub fn title(chart: &Selection) -> Option<String> {
+pub fn title<'a>(chart: &Selection<'a>) -> Option<String> {
     let request = chart.request;
     let measure = request.measure;
     let varying = chart.varying();
@@ -223,16 +223,26 @@ pub fn title(chart: &Selection) -> Option<String> {
         return Some(format!("the speed reaches {rate}"));
     }
     let factor = |faster: &Row| {
-        let ratio = |row: &&Row| {
+        let with_rival = |row: &&'a Row| {
             let is_rival =
                 |other: &&&Row| agree(other, slowest, &apart) && agree(other, row, &work);
-            Some(measure.number(row)? / measure.number(chart.rows.iter().find(is_rival)?)?)
+            Some([*row, *chart.rows.iter().find(is_rival)?])
         };
         let own = chart.rows.such_that(|row| agree(row, faster, &apart));
-        let (least, most) = own.iter().filter_map(ratio).minmax().into_option()?;
+        let pairs = Vec::from_iter(own.iter().filter_map(with_rival));
+        let ratio = |[own, rival]: &[&Row; 2]| Some(measure.number(own)? / measure.number(rival)?);
+        let (least, most) = pairs.iter().filter_map(ratio).minmax().into_option()?;
         let two_digits = |ratio| Typeset.number(ratio, 2);
+        // A starved or noisy rival would flatter the other.
+        let is_flattered = pairs
+            .iter()
+            .any(|pair| ratio(pair) == Some(most) && !pair[1].warnings.is_empty());
         Some(match two_digits(least) {
             same if same == two_digits(most) => format!("{same} times"),
+            _ if is_flattered && least > 1.1 => format!(
+                "at least {} times",
+                two_digits(round_towards(least, 0.95 * least))
+            ),
             least => format!("{least} to {} times", two_digits(most)),
         })
     };
@@ -242,7 +252,7 @@ pub fn title(chart: &Selection) -> Option<String> {
         && last.row == fastest.row
     {
         claim += &format!(
-            ", and {} {}",
+            ", and {} is {} as fast",
             chart.named(between, &apart),
             factor(between)?
         );

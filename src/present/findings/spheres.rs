@@ -84,6 +84,17 @@ pub fn draft<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
     )
 }
 
+fn in_radii(words: &str) -> String {
+    format!(
+        "{words} {}",
+        if words.ends_with(" 1") {
+            "radius"
+        } else {
+            "radii"
+        }
+    )
+}
+
 /// How wrong a test is in its `worst` row, or how far it holds if the distance varies.
 fn extent(rows: &[&Row], worst: &Row) -> String {
     if worst.wrong_answers() == Some(0) {
@@ -92,12 +103,21 @@ fn extent(rows: &[&Row], worst: &Row) -> String {
     let curve =
         rows.such_that(|row| row.radii.is_some() && agree(row, worst, &axes_except(&[RADII])));
     let reach = |onset: Onset| {
-        let [_, worst] = onset.failures()[1]?;
-        let [_, farthest] = Typed.ends(RADII, onset.ends());
+        onset.failures()[1]?;
+        let [nearest, farthest] = Typed.ends(RADII, onset.ends());
+        let (range, elsewhere) = match onset.beyond[0].is_empty() {
+            true => (format!("up to {farthest}"), "beyond that"),
+            false if nearest == farthest => (format!("from {farthest}"), "at other distances"),
+            false => (
+                format!("from {nearest} to {farthest}"),
+                "at other distances",
+            ),
+        };
         Some(format!(
-            "is wrong for under {} of the rays up to {farthest} radii away, and at worst for {} beyond that",
+            "is wrong for under {} of the rays {} away, and at worst for {} {elsewhere}",
             Typed.percent(NOTICEABLE),
-            Typed.roughly(ERROR_RATE, worst),
+            in_radii(&range),
+            Typed.roughly(ERROR_RATE, highest(&onset.beyond.concat(), ERROR_RATE)?),
         ))
     };
     Onset::of(&curve, RADII, ERROR_RATE)
@@ -105,7 +125,7 @@ fn extent(rows: &[&Row], worst: &Row) -> String {
         .unwrap_or_else(|| {
             let place = worst
                 .radii
-                .map(|_| format!(", from {} radii away", Typed.value(RADII, worst)));
+                .map(|_| in_radii(&format!(", from {}", Typed.value(RADII, worst))) + " away");
             let is_rounding = worst.faults == Some(0) && worst.too_coarse().is_none();
             flaws(worst)
                 + &place.unwrap_or_default()

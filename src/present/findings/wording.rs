@@ -68,11 +68,14 @@ impl Notation {
     /// The place of a row that lies beyond the sound stretch, rounded away from that, to follow "by".
     pub fn by(self, onset: &Onset, row: &Row) -> String {
         let axis = onset.axis;
-        let away = match axis.value(row) > axis.value(onset.sound[0]) {
-            true => f64::INFINITY,
-            false => f64::NEG_INFINITY,
+        // To move it by more than a third would misplace what the reader sees.
+        let way = match axis.value(row) > axis.value(onset.sound[0]) {
+            true => 1.0 / 3.0,
+            false => -1.0 / 3.0,
         };
-        let place = axis.number(row).map(|place| round_towards(place, away));
+        let place = axis
+            .number(row)
+            .map(|place| round_towards(place, place + way * place.abs()));
         axis.write(place.map_or(Value::Missing, Value::Number), self, 7)
     }
 

@@ -21,10 +21,12 @@ const valueOf = (text, exact, isAxis) => ({
   number: exact ? Number(exact) : text === "none" && !isAxis ? 0 : numberIn(text),
 });
 
-// A number must be the cell's whole value, to the four digits that are shown. A word may be a part of its text.
+// A number must be the cell's whole value, to the four digits that are shown, or a whole word of a name.
+// Any other word may be a part of its text.
 const matches = (value, word) => {
   const number = numberIn(word);
-  if (Number.isNaN(number) || Number.isNaN(value.number)) return value.text.includes(word);
+  if (Number.isNaN(number)) return value.text.includes(word);
+  if (Number.isNaN(value.number)) return wordsIn(value.text).includes(word);
   const slack = Number.isInteger(value.number) && /^[\d,]+$/.test(value.text) ? 0 : 5e-4;
   return Math.abs(number - value.number) <= slack * Math.abs(number);
 };

@@ -3,6 +3,8 @@
 use rayon::prelude::*;
 
 use crate::base::parallel::TASK_ITEMS;
+use crate::geometry::ray::Ray;
+use crate::judge::departure::Departure;
 use crate::judge::truth::TrueHit;
 use crate::judge::verdict::RayChunk;
 use crate::tracer::kernels::ThresholdFactor;
@@ -38,6 +40,24 @@ pub fn predicted_determinant(chunk: &RayChunk, factor: ThresholdFactor, epsilon:
         .fatal_epsilons(factor)
         .filter(|&fatal| fatal < epsilon.into())
         .count() as u64
+}
+
+/// The rays that leave a triangle which the threshold hides from them. No hit shows that, if they have none.
+pub fn unseen_surfaces(chunk: &RayChunk, factor: ThresholdFactor, epsilon: f32) -> u64 {
+    let scene = chunk.truth.scene();
+    let is_unseen = |(ray, departure): &(&Ray, &Departure)| {
+        let triangle = departure
+            .exact
+            .primitive
+            .checked_sub(scene.first_triangle());
+        triangle.is_some_and(|triangle| {
+            let [a, b, c] = scene.wide_corners(triangle as usize);
+            let sides @ [direction, e1, e2] = [ray.direction.into(), b - a, c - a];
+            e1.dot(direction.cross(e2)).abs() / factor.of(|| sides) < epsilon.into()
+        })
+    };
+    let leaving = chunk.rays.par_iter().zip(&chunk.departures);
+    leaving.filter(is_unseen).count() as u64
 }
 
 /// Counts of the true hits' determinants, in bins that are numbered in quarters of a decade. A bin may come more than once.

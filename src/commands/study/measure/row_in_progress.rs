@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::determinants::predicted_determinant;
+use super::determinants::{predicted_determinant, unseen_surfaces};
 use crate::base::random::scramble;
 use crate::base::words::Verdict;
 use crate::base::{Error, Result};
@@ -72,6 +72,7 @@ pub struct RowInProgress {
     tally: Tally,
     lost: LostHits,
     predicted: u64,
+    unseen: u64,
     judged: JudgedOutput,
     /// Each is a sum over the chunks so far. The first chunk decides how many there are.
     samples: Vec<Timing>,
@@ -174,6 +175,7 @@ impl RowInProgress {
         }
         if let Some(factor) = self.settings.kernel.threshold() {
             self.predicted += predicted_determinant(judged.chunk, factor, self.settings.epsilon);
+            self.unseen += unseen_surfaces(judged.chunk, factor, self.settings.epsilon);
         }
     }
 
@@ -313,6 +315,7 @@ impl RowInProgress {
         let tally = std::mem::take(&mut self.tally);
         let predicts = row.epsilon.is_some() && self.settings.kernel.threshold().is_some();
         row.predicted_determinant = predicts.then_some(self.predicted);
+        row.unseen_surfaces = (predicts && row.is_bounce()).then_some(self.unseen);
         if !row.has_only_spheres() {
             row.exact_pairs = tally.exact_pairs;
             row.exact_share = tally.exact_share(row.triangles);

@@ -22,7 +22,7 @@ use crate::tracer::interface::COURSE_EPSILON;
 use crate::tracer::kernels::Lesson;
 
 /// The worked example of experiments/course.toml.
-const EXAMPLE: Pair = Pair {
+const EXAMPLE: RayAndTriangle = RayAndTriangle {
     corners: [
         vec3(1.0, 0.0, 0.0),
         vec3(5.0, 0.0, 0.0),
@@ -32,15 +32,14 @@ const EXAMPLE: Pair = Pair {
     direction: vec3(1.0, 0.0, -1.0),
 };
 
-/// A triangle and a ray.
 #[derive(Clone, Copy)]
-struct Pair {
+struct RayAndTriangle {
     corners: [Vec3; 3],
     origin: Vec3,
     direction: Vec3,
 }
 
-impl Pair {
+impl RayAndTriangle {
     /// Whether the course's test accepts it, and what it computed on the way.
     fn tested(&self) -> (bool, TestValues) {
         let ray = Ray::new(self.origin.into(), self.direction.into());

@@ -3,7 +3,7 @@
 use glam::{DVec2, Vec3, dvec2, vec3};
 use itertools::iproduct;
 
-use super::Pair;
+use super::RayAndTriangle;
 use super::canvas::{Canvas, number};
 use crate::base::floats::ulp;
 use crate::base::numbers::round;
@@ -32,7 +32,7 @@ pub fn accepted_by(steps: [i32; 2]) -> [bool; 2] {
         middle.z,
     );
     [[a, b, c], [c, b, d]].map(|corners| {
-        Pair {
+        RayAndTriangle {
             corners,
             origin,
             direction,
@@ -46,7 +46,7 @@ pub fn crack(canvas: &mut Canvas) {
     const CELL: f64 = 13.0;
     let corner = dvec2(150.0, 38.0);
     let [first, second] = [canvas.palette.safe, canvas.palette.grid];
-    let [both, neither] = [canvas.colours([0])[0], canvas.palette.course];
+    let [both, neither] = [canvas.palette.course, canvas.colours([0])[0]];
 
     let at = |point: Vec3| dvec2(58.0, 165.0) + 22.0 * dvec2(point.x.into(), (-point.y).into());
     let [a, b, c, d] = SQUARE;
@@ -98,7 +98,7 @@ pub fn sunken_point() -> DVec2 {
     let direction = vec3(0.6, 0.0, -0.8);
     let hit_point = |tenths: u8| {
         let origin = vec3(f32::from(tenths) / 10.0, 0.0, 5.0);
-        let (_, found) = Pair {
+        let (_, found) = RayAndTriangle {
             corners: RAMP,
             origin,
             direction,

@@ -3,7 +3,7 @@
 use glam::{DVec2, Vec3, dvec2, vec3};
 
 use super::canvas::{Canvas, number, triple};
-use super::{EXAMPLE, Pair};
+use super::{EXAMPLE, RayAndTriangle};
 use crate::tracer::interface::COURSE_EPSILON;
 
 /// Where a point lies on the page, if x runs to the right, y into the page and z up.
@@ -20,7 +20,7 @@ fn from_above(origin: DVec2, unit: f64) -> impl Fn(Vec3) -> DVec2 + Copy {
 }
 
 pub fn ray(canvas: &mut Canvas) {
-    let Pair {
+    let RayAndTriangle {
         corners: [a, b, c],
         origin,
         direction,
@@ -66,7 +66,7 @@ pub fn ray(canvas: &mut Canvas) {
 }
 
 pub fn volume(canvas: &mut Canvas) {
-    let flatter = Pair {
+    let flatter = RayAndTriangle {
         direction: vec3(1.0, 0.0, -0.25),
         ..EXAMPLE
     };
@@ -105,7 +105,7 @@ pub fn volume(canvas: &mut Canvas) {
             &format!("{name}{gap}base {base} × height {height} = {det}"),
         );
     }
-    let Pair {
+    let RayAndTriangle {
         corners: [a, b, c],
         direction,
         ..
@@ -122,7 +122,7 @@ pub fn volume(canvas: &mut Canvas) {
 }
 
 /// The box whose edges are e1, e2 and −d.
-fn parallelepiped(canvas: &mut Canvas, pair: &Pair, at: impl Fn(Vec3) -> DVec2 + Copy) {
+fn parallelepiped(canvas: &mut Canvas, pair: &RayAndTriangle, at: impl Fn(Vec3) -> DVec2 + Copy) {
     let [a, b, c] = pair.corners;
     let base = [a, b, b + c - a, c];
     let lid = base.map(|corner| corner - pair.direction);
@@ -157,7 +157,7 @@ pub fn winding(canvas: &mut Canvas) {
                 name,
             );
         }
-        let det = Pair { corners, ..EXAMPLE }.tested().1.det;
+        let det = RayAndTriangle { corners, ..EXAMPLE }.tested().1.det;
         let side = if det > 0.0 { "front" } else { "back" };
         canvas.text(
             [left + 110.0, 268.0],
@@ -171,7 +171,7 @@ const SMALL_SCALE: f32 = 5e-5;
 
 pub fn degenerate(canvas: &mut Canvas) {
     let [a, b, _] = EXAMPLE.corners;
-    let in_a_row = Pair {
+    let in_a_row = RayAndTriangle {
         corners: [a, b, a.midpoint(b)],
         ..EXAMPLE
     };

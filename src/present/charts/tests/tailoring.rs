@@ -189,6 +189,7 @@ fn series_take_the_names_colours_and_order_that_are_given() {
             "`names`: none of the rows has `plucker`",
         ),
         ("colours = { 1e-7 = 'blu' }", "`blu` is not a solid colour"),
+        ("names = { 1e-7 = 'A', 1e-5 = 'A' }", "both named `A`"),
         ("order = [1e-6]", "`order`: none of the rows has `1e-6`"),
     ] {
         assert!(
@@ -196,4 +197,11 @@ fn series_take_the_names_colours_and_order_that_are_given() {
             "{keys}"
         );
     }
+}
+
+#[test]
+fn the_colour_of_one_slot_does_not_take_over_the_legend_of_the_series() {
+    let table = "kind = 'bars'\nx = 'loop'\ny = 'throughput'\nseries = 'triangles'\ncolours = { tuned = 'crimson' }";
+    let svg = chart(table, speeds()).svg;
+    assert!(svg.contains("tuned") && !svg.contains("#DC143C"));
 }

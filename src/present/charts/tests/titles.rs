@@ -52,7 +52,7 @@ fn a_title_states_what_the_rows_show() {
         (
             "x = 'triangles'\ny = 'throughput'",
             speeds(),
-            "The screened loop is 1.2 to 6.2 times as fast as the simple loop, and the tuned loop 1.1 to 2.5 times",
+            "The screened loop is 1.2 to 6.2 times as fast as the simple loop, and the tuned loop is 1.1 to 2.5 times as fast",
         ),
     ] {
         assert_eq!(chart(table, rows).title, title);
@@ -218,4 +218,16 @@ fn a_title_says_what_a_frame_holds_only_if_the_chart_reaches_that_far() {
         title.ends_with("260 times the triangles take 25 times as long"),
         "{title}"
     );
+}
+
+#[test]
+fn rounding_does_not_move_a_place_far() {
+    let title = chart(
+        LOSS_BY_SCALE,
+        [0.001, 0.001995, 0.1, 1.0]
+            .map(|scale| at(scale, 1e-7))
+            .into(),
+    )
+    .title;
+    assert!(title.ends_with("all by 0.0019"), "{title}");
 }

@@ -7,8 +7,8 @@ use proptest::prelude::*;
 use super::*;
 use crate::base::left_out::leave_out;
 use crate::base::numbers::round;
-use crate::results::columns::{BIAS, KERNEL, LEAK_RATE, LOOP, RAY_COUNT, SCALE, TRIANGLES};
-use crate::results::grouping::group;
+use crate::results::columns::{BIAS, LEAK_RATE, LOOP, RAY_COUNT, SCALE, TRIANGLES};
+use crate::results::grouping::{TRACER_AXES, group};
 
 const NUMBER: &str = r"[\d,.]*\d(?:×10)?[⁻⁰¹²³⁴-⁹]*%?";
 
@@ -84,11 +84,13 @@ fn check_title(chart: &Selection) -> usize {
         );
     }
     if let Some([up_to]) = numbers(title, "^Up to # of") {
-        let tests = group(&chart.rows, &[KERNEL]);
+        let tests = group(&chart.rows, &TRACER_AXES);
         let least = tests.iter().map(|rows| most(rows)).fold(1.0, f64::min);
         claims.push(is_about(up_to, most(&chart.focus())));
-        claims
-            .push(numbers(title, "at most #").map_or(least == 0.0, |[told]| is_about(told, least)));
+        claims.push(
+            numbers(title, "at most #")
+                .map_or(least == 0.0, |[told]| (least..=1.1 * least).contains(&told)),
+        );
     }
     if let Some([low, high]) = numbers(title, "0.1% with biases from # to #(?:$|, and [^w])") {
         let is_under = |row: &Row| value(row) < 0.001 && LEAK_RATE.number(row) < Some(0.001);
@@ -127,12 +129,24 @@ fn check_title(chart: &Selection) -> usize {
             heats.iter().filter(is_beyond).all(|heat| is_ahead(&heat))
                 && !before.last().is_some_and(is_ahead),
         );
-        claims.push(
-            before.iter().any(is_ahead) == regex!("tuned loop[^,]* for good").is_match(title),
-        );
+        let is_clear = |heat: &Vec<&Row>| 0.9 * most(heat) > value(heat.in_order_of(measure)[0]);
+        let led_before = before.iter().any(|heat| is_ahead(heat) && is_clear(heat));
+        claims.push(led_before == regex!("tuned loop[^,]* for good").is_match(title));
     }
-    if let Some((_, low, high)) = regex_captures!(
-        r"^The [a-z' ]+ is ([\d.]+)(?: to ([\d.]+))? times as fast as",
+    if let Some([size, factor]) = numbers(
+        title,
+        "at about #(?: triangles, [a-z' ]+)? is # times as fast",
+    ) {
+        let is_there = |row: &Row| {
+            is_about(size, row.triangles as f64)
+                && (!row.is_exhaustive() || row.schedule == "tuned")
+        };
+        let heat = chart.rows.such_that(is_there).in_order_of(measure);
+        let rival = heat[usize::from(measure.name.ends_with("per_second"))];
+        claims.push(!rival.is_exhaustive() && is_about(factor, most(&heat) / value(heat[0])));
+    }
+    if let Some((_, at_least, low, high)) = regex_captures!(
+        r"^The [a-z' ]+ is (at least )?([\d.]+)(?: to ([\d.]+))? times as fast as",
         title
     ) {
         let tasks = group(&chart.rows, &[RAY_COUNT, TRIANGLES]);
@@ -140,10 +154,13 @@ fn check_title(chart: &Selection) -> usize {
             .iter()
             .map(|rows| most(rows) / value(rows.in_order_of(measure)[0]));
         let (least, greatest) = leads.minmax().into_option().unwrap();
-        claims.push(
-            is_about(number(low), least)
-                && is_about(number(if high.is_empty() { low } else { high }), greatest),
-        );
+        claims.push(match at_least {
+            "" => {
+                is_about(number(low), least)
+                    && is_about(number(if high.is_empty() { low } else { high }), greatest)
+            }
+            _ => number(low) <= least && is_about(number(low), least),
+        });
         let fastest = tasks.last().unwrap().in_order_of(measure).pop().unwrap();
         let apart = chart
             .varying()
@@ -165,7 +182,11 @@ fn check_title(chart: &Selection) -> usize {
         .replace("16.7 ms", "")
         .replace("1080p", "")
         .replace("99th", "");
-    for quoted in lazy_regex::Regex::new(NUMBER).unwrap().find_iter(&words) {
+    // The name of a line keeps its own digits.
+    let words = words
+        .strip_prefix("With 20,480 triangles")
+        .unwrap_or(&words);
+    for quoted in lazy_regex::Regex::new(NUMBER).unwrap().find_iter(words) {
         let quoted = number(quoted.as_str());
         assert_eq!(round(quoted, 2), quoted, "{title}");
     }

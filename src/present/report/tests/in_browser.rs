@@ -219,10 +219,14 @@ fn a_table_sorts_by_number_filters_and_shows_every_kind_of_wrong_answer() {
 fn a_table_leads_with_what_varies_and_the_time_and_filters_by_column() {
     let cells = itertools::iproduct!([1, 1024, 10_240], [1.0, 0.1, 1e-5], ["tuned", "simple"]);
     let rows = cells.map(|(triangles, scale, name)| {
-        at(scale, 1e-7)
-            .with_triangles(triangles)
-            .in_loop(name)
-            .taking(1.0)
+        let device = "GPU 102400".into();
+        Row {
+            device,
+            ..at(scale, 1e-7)
+        }
+        .with_triangles(triangles)
+        .in_loop(name)
+        .taking(1.0)
     });
     let (_folder, mut browser) = opened(results(rows));
     assert_eq!(
@@ -244,6 +248,7 @@ fn a_table_leads_with_what_varies_and_the_time_and_filters_by_column() {
         ("epsilon 1e-7", "18"),
         ("epsilon 0", "0 of 18"),
         ("scale", "18"),
+        ("102400", "18"),
     ] {
         browser.type_into(".filter input", typed);
         assert_eq!(
