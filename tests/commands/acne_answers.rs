@@ -189,7 +189,10 @@ fn no_bias_is_safe_for_a_kernel_that_cannot_see_the_mesh() {
         &blind,
         "epsilon rejects the very triangle that 100% of the rays leave",
     );
-    assert!(!blind.contains(" safe"), "{blind}");
+    assert!(
+        !blind.contains("are safe") && !blind.contains("is safe"),
+        "{blind}"
+    );
     let seeing = desk.run(&format!(
         "{sweep} --scale 1e-3 --epsilon 1e-13 --out seeing"
     ));

@@ -315,8 +315,8 @@ fn no_finding_or_title_passes_over_the_rows_that_fail() {
         ),
         (
             "--offset -1e6,-1e3,-10 --triangles 320 --rays edges",
-            "severity",
-            "at offset −1,000",
+            "severity-by-offset",
+            "8.9% at offset −10³",
         ),
     ] {
         let desk = Desk::new();
