@@ -59,3 +59,11 @@ fn a_map_colours_each_cell_by_its_flaw() {
 fn other_rays_have_no_place_on_them() {
     assert!(page(LINES, &grid(&[0, 1], &[-7]), &Style::default()).is_none());
 }
+
+#[test]
+fn no_bias_is_safe_where_hits_are_lost() {
+    let rows = Vec::from_iter(bouncing(&[1.0]).into_iter().map(|row| row.losing(500)));
+    let told = crate::present::findings::acne_and_leaks(&rows[3]).unwrap();
+    assert!(told.contains("loses the true hit of 0.763%"), "{told}");
+    assert!(chart(LINES, rows).title.starts_with("No bias"));
+}
