@@ -115,7 +115,10 @@ fn a_kernel_that_loses_the_surface_is_not_called_safe() {
     let sweep = "sweep --rays bounce --spawn none --scale 1e-3,1 --ray-count 8k --device cpu --no-timing --out out";
     let findings = Desk::new().run(sweep);
     assert_says(&findings, "is not surely safe in any row");
-    assert_says(&findings, "but epsilon rejects the very triangle that 100% of the rays leave");
+    assert_says(
+        &findings,
+        "but epsilon rejects the very triangle that 100% of the rays leave",
+    );
 }
 
 #[test]
