@@ -247,9 +247,8 @@ pub fn study_text(findings: &Findings, folder: &Path, with_details: bool) -> Str
     findings
         .lines(with_details)
         .iter()
-        .chain(&Vec::from_iter(
-            [places].into_iter().chain(slides_in(folder)),
-        ))
+        .chain([&places])
+        .chain(&slides_in(folder))
         .map(|line| line.trim_end())
         .join("\n")
 }

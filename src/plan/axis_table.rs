@@ -460,7 +460,7 @@ macro_rules! axis_table {
                     nesting: 47,
                     needs: &[DISTANT_RAYS],
                     label: "distance in radii",
- phrase: Phrase::Before("radii away"),
+                    phrase: Phrase::Before("radii away"),
                     mention: 117,
                     default_goes_unsaid: false,
                     changes_sample: false,

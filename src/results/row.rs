@@ -214,6 +214,11 @@ impl Row {
         self.collapsed.is_some_and(|collapsed| collapsed > 0)
     }
 
+    /// Whether rounding has so damaged the scene that a low rate is no merit.
+    pub(crate) fn is_ruined(&self) -> bool {
+        self.has_collapsed() || self.too_coarse().is_some()
+    }
+
     pub(crate) fn pairs(&self) -> f64 {
         self.ray_count as f64 * self.primitives as f64
     }

@@ -78,9 +78,9 @@ impl<'a> Selection<'a> {
         paths: Vec<Vec<Point>>,
         palette: &Palette,
     ) -> FloatingLabel {
-        let colour = match self.look(row, palette).colour == palette.subdued {
-            true => palette.muted,
-            false => self.look(row, palette).colour,
+        let colour = match self.look(row, palette).colour {
+            grey if grey == palette.subdued => palette.muted,
+            own => own,
         };
         FloatingLabel::of_series(self.series_name(row), colour, paths, self.series_of(row))
     }

@@ -34,20 +34,12 @@ pub struct Findings {
     pub quotes: Vec<String>,
 }
 
-impl From<String> for Finding {
-    fn from(claim: String) -> Self {
-        Self {
-            claim,
-            ..Self::default()
-        }
-    }
-}
-
 impl Finding {
     pub fn under(heading: &'static str, claim: String) -> Self {
         Self {
             heading,
-            ..claim.into()
+            claim,
+            ..Self::default()
         }
     }
 

@@ -52,10 +52,7 @@ pub fn of_scale<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
 }
 
 pub fn of_distance<'a>(measured: &MeasuredRows<'a>) -> Option<Draft<'a>> {
-    // To lose nothing of a scene that rounding has ruined is no merit.
-    let is_telling =
-        |row: &Row| !(row.has_collapsed() || row.too_coarse().is_some()) || is_lossy(row);
-    let rows = measured.such_that(is_telling);
+    let rows = measured.such_that(|row| !row.is_ruined() || is_lossy(row));
     let (lead, onsets) = led_by(&rows, OFFSET, |onset| onset.sound.len())?;
     let beyond = |row: &&Row| {
         format!(

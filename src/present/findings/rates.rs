@@ -234,10 +234,8 @@ pub fn contrast(chart: &Selection) -> Option<String> {
     let rivals = groups
         .iter()
         .filter(|rows| pooled.is_empty() || rows.any(|row| is_same_task(row, most)));
-    // Where rounding has ruined the scene, a low rate is no merit.
-    let is_ruined = |row: &Row| row.too_coarse().is_some() || row.has_collapsed();
     let (best, rows) = rivals
-        .filter(|rows| is_ruined(most) || rows.any(|row| !is_ruined(row)))
+        .filter(|rows| most.is_ruined() || rows.any(|row| !row.is_ruined()))
         .filter_map(|rows| Some((highest(rows, measure)?, rows.len())))
         .min_by_key(|(row, _)| (measure.value(row), chart.is_subdued(row), advice_rank(row)))?;
     let second = Typeset.roughly(measure, best);
